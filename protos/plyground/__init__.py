@@ -1,0 +1,1 @@
+"""The wire contract. Each version is a subpackage of generated stubs."""

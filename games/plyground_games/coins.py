@@ -1,0 +1,67 @@
+"""Coins: take one, two or three; whoever takes the last one loses."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plyground_games.game import SEATS, Game, Mover, Traits
+from plyground_games.options import require_range
+
+
+class Pile(NamedTuple):
+    """A move is the number of coins to take."""
+
+    coins: int
+    seat: Mover
+
+    def mover(self) -> Mover:
+        return self.seat if self.coins else Mover.NOBODY
+
+    def moves(self) -> range:
+        return range(1, min(self.coins, 3) + 1)
+
+    def play(self, taken: int) -> "Pile":
+        return Pile(self.coins - taken, self.seat.other)
+
+    def utilities(self) -> tuple[float, float]:
+        # The seat that would move next did not take the last coin.
+        return (1.0, -1.0) if self.seat is Mover.FIRST else (-1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Coins(Game[Pile]):
+    n: int = 21
+
+    name = "coins"
+    summary = "Take 1, 2 or 3 coins; whoever takes the last one loses."
+
+    def __post_init__(self) -> None:
+        require_range("n", self.n, 1, 1000)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(max_moves=self.n)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {"control": 1}
+
+    def features(self, position: Pile) -> tuple[int]:
+        # Facing 1, 5, 9, … coins, whatever one takes is made up to four by the other.
+        in_control = position.seat.other if position.coins % 4 == 1 else position.seat
+        return (1 if in_control is Mover.FIRST else -1,)
+
+    def start(self) -> Pile:
+        return Pile(self.n, Mover.FIRST)
+
+    def view(self, position: Pile, seat: Mover) -> str:
+        return f"Coins left: {position.coins}"
+
+    def state(self, position: Pile) -> str:
+        return f"{position.coins} {position.seat.name.lower()}"
+
+    def restore(self, state: str) -> Pile:
+        match = re.fullmatch(r"(\d+) (first|second)", state)
+        if not match or int(match[1]) > self.n:
+            raise ValueError(f"A position is up to {self.n} coins and the mover, like '1 first'.")
+        return Pile(int(match[1]), SEATS[match[2] == "second"])

@@ -1,0 +1,155 @@
+"""Connect Four: drop stones into columns to make four in a line."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from plyground_games.bits import count_bits
+from plyground_games.game import Game, Mover, Traits
+from plyground_games.grid import draw_rows, read_rows
+from plyground_games.options import require_range
+
+
+class Board(NamedTuple):
+    """A move is a column's number, from 1 at the left.
+
+    Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the
+    bottom up; the spare bit stays empty, so that no line wraps into the next column.
+
+    All but `rows` keep to the Python that Numba compiles, where a board must fit in 63 bits.
+    """
+
+    first: int
+    second: int
+    plies: int
+    won: bool  # By the seat that moved last.
+    width: int
+    height: int
+    cells: int  # Every bit that is on the board.
+
+    def mover(self) -> Mover:
+        if self.won or self.plies == self.width * self.height:
+            return Mover.NOBODY
+        return Mover.SECOND if self.plies % 2 else Mover.FIRST
+
+    def moves(self) -> list[int]:
+        empty = 0 if self.won else ~(self.first | self.second)
+        stride = self.height + 1
+        return [c for c in range(1, self.width + 1) if empty >> (c * stride - 2) & 1]
+
+    def play(self, column: int) -> "Board":
+        first, second, plies, _, width, height, cells = self
+        filled = first | second
+        # Adding a column's lowest bit carries up through its stones, into the first empty cell.
+        stone = (filled + (1 << (column - 1) * (height + 1))) & ~filled
+        if plies % 2:
+            second |= stone
+        else:
+            first |= stone
+        won = self.has_four(second if plies % 2 else first)
+        return Board(first, second, plies + 1, won, width, height, cells)
+
+    def utilities(self) -> tuple[float, float]:
+        if not self.won:
+            return (0.0, 0.0)
+        return (1.0, -1.0) if self.plies % 2 else (-1.0, 1.0)
+
+    def steps(self) -> tuple[int, int, int, int]:
+        """How many bits apart a line's cells are: up, down and right, right, up and right."""
+        return (1, self.height, self.height + 1, self.height + 2)
+
+    def has_four(self, stones: int) -> bool:
+        for step in self.steps():
+            pairs = stones & stones >> step
+            if pairs & pairs >> 2 * step:
+                return True
+        return False
+
+    def open_lines(self, stones: int, blockers: int) -> tuple[int, int]:
+        """Of the lines of four cells with no blocker, how many hold three stones, and two."""
+        free = self.cells & ~blockers
+        threes = twos = 0
+        for step in self.steps():
+            # Each line is one bit, at its first cell; a, b, c and d say which cells hold a stone.
+            lines = free & free >> step
+            lines &= lines >> 2 * step
+            a, b, c, d = stones, stones >> step, stones >> 2 * step, stones >> 3 * step
+            several = lines & (a & b | c & d | (a | b) & (c | d))
+            odd = several & (a ^ b ^ c ^ d)
+            threes += count_bits(odd)
+            twos += count_bits(several ^ odd)
+        return threes, twos
+
+    def features(self) -> tuple[int, int, int]:
+        """The first seat's lead in open threes, open twos and stones in the middle."""
+        first_threes, first_twos = self.open_lines(self.first, self.second)
+        second_threes, second_twos = self.open_lines(self.second, self.first)
+        stride = self.height + 1
+        column = (1 << self.height) - 1
+        middle = column << self.width // 2 * stride | column << (self.width - 1) // 2 * stride
+        return (
+            first_threes - second_threes,
+            first_twos - second_twos,
+            count_bits(self.first & middle) - count_bits(self.second & middle),
+        )
+
+    def rows(self) -> list[str]:
+        """The board from the top down, as X (the first seat), O and `.`."""
+        return draw_rows(self.first, self.second, _cells(self.width, self.height))
+
+
+@dataclass(frozen=True)
+class ConnectFour(Game[Board]):
+    width: int = 7
+    height: int = 6
+
+    name = "connect4"
+    summary = "Drop stones to make four in a line. Moves are columns: 1 is at the left."
+    opening_plies = 4
+    evaluation_scale = 20.0
+
+    def __post_init__(self) -> None:
+        require_range("width", self.width, 4, 9)
+        require_range("height", self.height, 4, 9)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(max_moves=self.width * self.height)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        return {"threes": 5, "twos": 1, "middle": 2}
+
+    def features(self, position: Board) -> tuple[int, int, int]:
+        return position.features()
+
+    def start(self) -> Board:
+        cells = sum(map(sum, _cells(self.width, self.height)))
+        return Board(0, 0, 0, False, self.width, self.height, cells)
+
+    def view(self, position: Board, seat: Mover) -> str:
+        return "\n".join(map(" ".join, [*position.rows(), "123456789"[: self.width]]))
+
+    def state(self, position: Board) -> str:
+        return "/".join(position.rows())
+
+    def restore(self, state: str) -> Board:
+        cells = _cells(self.width, self.height)
+        first, second = read_rows(state, cells)
+        filled = first | second
+        if filled & ~(filled << 1 | sum(cells[-1])):
+            raise ValueError("A stone cannot lie above an empty cell.")
+        empty = self.start()
+        won = empty.has_four(first) or empty.has_four(second)
+        return empty._replace(first=first, second=second, plies=count_bits(filled), won=won)
+
+    def symmetries(self, position: Board) -> set[Board]:
+        return {position, self.restore("/".join(row[::-1] for row in position.rows()))}
+
+
+@cache
+def _cells(width: int, height: int) -> list[list[int]]:
+    return [
+        [1 << column * (height + 1) + row for column in range(width)]
+        for row in reversed(range(height))
+    ]

@@ -1,0 +1,143 @@
+"""What a game is: positions that know the rules, and a `Game` that describes them."""
+
+import enum
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
+
+from plyground_games.options import changed_options
+
+# Any hashable value. Each game says which it uses.
+Move: TypeAlias = Any
+
+
+class Mover(enum.IntEnum):
+    """Whose turn it is. The two seats double as indexes into a pair of utilities."""
+
+    FIRST = 0
+    SECOND = 1
+    CHANCE = 2
+    NOBODY = 3
+
+    @property
+    def other(self) -> "Mover":
+        """The opposing seat."""
+        return Mover(1 - self)
+
+
+SEATS = (Mover.FIRST, Mover.SECOND)
+
+
+class IllegalMove(ValueError):
+    """A move's text names no move that can be made."""
+
+
+class Position(Protocol):
+    """A state of a game: an immutable, hashable value.
+
+    A seat may move twice running, so ask `mover` rather than assume that seats alternate.
+    """
+
+    def mover(self) -> Mover:
+        """Whose turn it is; `NOBODY` once the game is over."""
+
+    def moves(self) -> Sequence[Move]:
+        """The mover's legal moves (chance's too) in a fixed order; none once the game is over."""
+
+    def play(self, move: Move, /) -> Self:
+        """The position after one of `moves`. It does not check: see `Game.parse_move`."""
+
+    def utilities(self) -> tuple[float, float]:
+        """What the finished game is worth to the first seat and to the second."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What an agent must know of a game to say whether it can play it."""
+
+    max_moves: int  # A match that reaches this many moves, chance included, is drawn.
+    chance: bool = False
+    hidden_information: bool = False
+    zero_sum: bool = True
+    min_utility: float = -1.0
+    max_utility: float = 1.0
+
+
+P = TypeVar("P", bound=Position)
+
+
+@dataclass(frozen=True)
+class Game(ABC, Generic[P]):
+    """A set of rules. A subclass is a frozen dataclass whose fields are its parameters."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    # Plies of random opening. Small games have none: there it would decide the match.
+    opening_plies: ClassVar[int] = 0
+    # The evaluation at which a seat is taken to be halfway from a draw to a win.
+    evaluation_scale: ClassVar[float] = 1.0
+
+    @cached_property
+    def spec(self) -> str:
+        """The text that `load_game` turns back into this game."""
+        options = changed_options(self)
+        return f"{self.name}:{options}" if options else self.name
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
+
+    @abstractmethod
+    def start(self) -> P: ...
+
+    @abstractmethod
+    def view(self, position: P, seat: Mover) -> str:
+        """What a seat sees, drawn for a person to read."""
+
+    @abstractmethod
+    def state(self, position: P) -> str:
+        """Text from which `restore` rebuilds the position exactly."""
+
+    @abstractmethod
+    def restore(self, state: str) -> P:
+        """Raises `ValueError` if the text is not a state of this game."""
+
+    def chances(self, position: P) -> Sequence[tuple[Move, float]]:
+        """Chance's moves with their probabilities: equal ones, unless a game says otherwise."""
+        moves = position.moves()
+        return [(move, 1 / len(moves)) for move in moves]
+
+    def move_text(self, position: P, move: Move) -> str:
+        return str(move)
+
+    def parse_move(self, position: P, text: str) -> Move:
+        legal = {self.move_text(position, move): move for move in position.moves()}
+        if text not in legal:
+            choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
+            raise IllegalMove(f"{text!r} cannot be played: {choices}.")
+        return legal[text]
+
+    def shows_move(self, position: P, move: Move, seat: Mover) -> bool:
+        """Whether a seat may see a move that is made from this position."""
+        return not self.traits.hidden_information or position.mover() is seat
+
+    def symmetries(self, position: P) -> Iterable[P]:
+        """The position and all that are equivalent to it."""
+        return [position]
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        """The name and weight of each of `features`."""
+        return {}
+
+    def features(self, position: P) -> Sequence[float]:
+        """Measures of an unfinished position, as the first seat sees it."""
+        return ()
+
+    def evaluate(self, position: P) -> float:
+        """How good an unfinished position looks for the first seat."""
+        total: float = sum(map(operator.mul, self.weights.values(), self.features(position)))
+        return total

@@ -1,0 +1,84 @@
+"""Reads what people type to name a game or an agent: `KIND[:key=value,…]`."""
+
+import dataclasses
+import difflib
+import enum
+import math
+import re
+import typing
+from collections.abc import Iterable
+from typing import Any, NewType
+
+Seconds = NewType("Seconds", float)
+
+_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
+_SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
+
+
+class SpecError(ValueError):
+    """A game, an agent or an option was named wrongly."""
+
+
+def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
+    """The error for a name that is not among the valid ones."""
+    names = list(valid)
+    close = difflib.get_close_matches(typed.lower(), names, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none."
+    return SpecError(f"Unknown {what} {typed!r}.{hint} {choices}")
+
+
+def require_range(name: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise SpecError(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}.")
+
+
+def parse_duration(text: str) -> Seconds:
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match:
+        raise SpecError(f"{text!r} is not a length of time. Write it like 100ms, 2.5s or 3m.")
+    return Seconds(float(match[1]) * _SECONDS_PER_UNIT[match[2]])
+
+
+def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
+    """Reads `key=value,…` as arguments for the dataclass `cls`, by the types of its fields."""
+    hints = typing.get_type_hints(cls)
+    types = {field.name: hints[field.name] for field in dataclasses.fields(cls)}
+    options: dict[str, Any] = {}
+    for item in filter(str.strip, text.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise SpecError(f"Write {kind}'s options as key=value, not {item!r}.")
+        if key not in types:
+            raise unknown(f"{kind} option", key, types)
+        if key in options:
+            raise SpecError(f"{kind}'s option {key} is given twice.")
+        options[key] = _convert(key, value, types[key])
+    return options
+
+
+def changed_options(instance: Any) -> str:
+    """The inverse of `parse_options`, leaving out what has its default."""
+    return ",".join(
+        f"{field.name}={getattr(instance, field.name)}"
+        for field in dataclasses.fields(instance)
+        if getattr(instance, field.name) != field.default
+    )
+
+
+def _convert(key: str, text: str, annotation: Any) -> object:
+    target = (typing.get_args(annotation) or (annotation,))[0]  # `X | None` is read as X.
+    if target is Seconds:
+        return parse_duration(text)
+    if issubclass(target, enum.Enum):
+        names = [member.value for member in target]
+        if text not in names:
+            raise unknown(key, text, names)
+        return target(text)
+    try:
+        number = target(text)
+        if math.isfinite(number):
+            return number
+    except (ValueError, OverflowError):
+        pass
+    raise SpecError(f"{key} must be a {'whole ' if target is int else ''}number, not {text!r}.")

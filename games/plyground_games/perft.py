@@ -1,0 +1,12 @@
+"""Counts move sequences, the usual check of a game's rules."""
+
+from plyground_games.game import Position
+
+
+def perft(position: Position, depth: int) -> int:
+    """How many sequences of exactly `depth` moves there are, chance's included."""
+    if depth == 0:
+        return 1
+    if depth == 1:
+        return len(position.moves())
+    return sum(perft(position.play(move), depth - 1) for move in position.moves())

@@ -1,0 +1,125 @@
+"""Tic-tac-toe on a square board: fill a row, a column or a diagonal."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from plyground_games.game import Game, Mover, Traits
+from plyground_games.grid import draw_rows, read_rows
+from plyground_games.options import require_range
+
+_FILES = "abcde"
+
+
+class Grid(NamedTuple):
+    """A move is a cell's number: 0 for a1 at the bottom left, 1 for b1, and so on.
+
+    Bit n of `crosses` or `noughts` is set when cell n holds that mark.
+    """
+
+    crosses: int
+    noughts: int
+    size: int
+    won: bool  # By the seat that moved last.
+
+    def mover(self) -> Mover:
+        plies = (self.crosses | self.noughts).bit_count()
+        if self.won or plies == self.size**2:
+            return Mover.NOBODY
+        return Mover.SECOND if plies % 2 else Mover.FIRST
+
+    def moves(self) -> list[int]:
+        taken = self.crosses | self.noughts
+        return [] if self.won else [cell for cell in range(self.size**2) if not taken >> cell & 1]
+
+    def play(self, cell: int) -> "Grid":
+        if self.crosses.bit_count() == self.noughts.bit_count():
+            crosses = self.crosses | 1 << cell
+            return Grid(crosses, self.noughts, self.size, _has_line(crosses, self.size))
+        noughts = self.noughts | 1 << cell
+        return Grid(self.crosses, noughts, self.size, _has_line(noughts, self.size))
+
+    def utilities(self) -> tuple[float, float]:
+        if not self.won:
+            return (0.0, 0.0)
+        return (1.0, -1.0) if _has_line(self.crosses, self.size) else (-1.0, 1.0)
+
+    def rows(self) -> list[str]:
+        """The board from the top down, as X, O and `.`."""
+        return draw_rows(self.crosses, self.noughts, _cells(self.size))
+
+
+@dataclass(frozen=True)
+class TicTacToe(Game[Grid]):
+    size: int = 3
+
+    name = "tictactoe"
+    summary = "Fill a row, a column or a diagonal. Moves are cells: a1 is at the bottom left."
+    evaluation_scale = 6.0
+
+    def __post_init__(self) -> None:
+        require_range("size", self.size, 2, len(_FILES))
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(max_moves=self.size**2)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """On 3×3 this is the textbook's 3·X2 + X1 − (3·O2 + O1)."""
+        return {f"lines_of_{marks}": 3 ** (marks - 1) for marks in range(1, self.size)}
+
+    def features(self, position: Grid) -> list[int]:
+        """For each number of marks: the lines that X alone holds with so many, less O's."""
+        lead = [0] * (self.size + 1)
+        for line in _lines(self.size):
+            crosses, noughts = position.crosses & line, position.noughts & line
+            if not noughts:
+                lead[crosses.bit_count()] += 1
+            elif not crosses:
+                lead[noughts.bit_count()] -= 1
+        return lead[1 : self.size]
+
+    def start(self) -> Grid:
+        return Grid(0, 0, self.size, False)
+
+    def move_text(self, position: Grid, move: int) -> str:
+        rank, file = divmod(move, self.size)
+        return f"{_FILES[file]}{rank + 1}"
+
+    def view(self, position: Grid, seat: Mover) -> str:
+        lines = [f"{self.size - i} {' '.join(row)}" for i, row in enumerate(position.rows())]
+        return "\n".join([*lines, f"  {' '.join(_FILES[: self.size])}"])
+
+    def state(self, position: Grid) -> str:
+        return "/".join(position.rows())
+
+    def restore(self, state: str) -> Grid:
+        crosses, noughts = read_rows(state, _cells(self.size))
+        won = _has_line(crosses, self.size) or _has_line(noughts, self.size)
+        return Grid(crosses, noughts, self.size, won)
+
+    def symmetries(self, position: Grid) -> set[Grid]:
+        images = set()
+        rows = position.rows()
+        for _ in range(4):
+            rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
+            images |= {self.restore("/".join(rows)), self.restore("/".join(reversed(rows)))}
+        return images
+
+
+@cache
+def _cells(size: int) -> list[list[int]]:
+    return [[1 << rank * size + file for file in range(size)] for rank in reversed(range(size))]
+
+
+@cache
+def _lines(size: int) -> list[int]:
+    rows = _cells(size)
+    diagonals = [[row[i] for i, row in enumerate(board)] for board in (rows, rows[::-1])]
+    return [sum(line) for line in (*rows, *zip(*rows, strict=True), *diagonals)]
+
+
+@lru_cache(maxsize=4096)
+def _has_line(marks: int, size: int) -> bool:
+    return any(marks & line == line for line in _lines(size))

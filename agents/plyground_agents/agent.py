@@ -1,0 +1,78 @@
+"""What an agent is, and what it is told on its turn."""
+
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from plyground_games import Game, Move, Mover
+
+
+@dataclass(frozen=True)
+class Report:
+    """An agent's account of its search, which is stored with the move."""
+
+    value: float | None = None  # The utility that it expects.
+    depth: int = 0
+    nodes: int = 0
+    cut_short: bool = False  # By the clock, before the search's own budget was spent.
+
+
+@dataclass
+class Turn:
+    """One request for a move."""
+
+    game: Game[Any] | None  # None if the referee plays a game whose rules are not installed here.
+    seat: Mover
+    number: int  # Counts both seats' turns, from 1.
+    view: str
+    state: str
+    move_texts: Sequence[str]
+    history: Sequence[str]  # Every move so far that this seat may see, as text.
+    seed: int
+    deadline: float  # On `time.monotonic`.
+    match_time_left: float | None = None  # Seconds on the match clock, if there is one.
+    increment: float = 0.0
+    report: Report | None = field(default=None, init=False)  # For the agent to set.
+
+    @property
+    def time_left(self) -> float:
+        """Seconds from now until the move must have reached the referee."""
+        return self.deadline - time.monotonic()
+
+    @cached_property
+    def position(self) -> Any:
+        if self.game is None or not self.state:
+            raise LookupError("There is no position for this game here: read turn.view instead.")
+        return self.game.restore(self.state)
+
+    @cached_property
+    def moves(self) -> Sequence[Move]:
+        """The legal moves: ones for `position.play` if there is a position, else their texts."""
+        return list(self.position.moves() if self.game and self.state else self.move_texts)
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """Seeded by the referee, so that a seeded tournament repeats exactly."""
+        return random.Random(self.seed << 32 | self.number)
+
+    def text_of(self, choice: Move) -> str:
+        """What to send for an agent's choice. The referee judges one that is no legal move."""
+        if self.game and self.state and choice in self.moves:
+            return self.game.move_text(self.position, self.moves[self.moves.index(choice)])
+        return str(choice)
+
+
+class Resign(Exception):
+    """Raise this in `choose` to give up the match."""
+
+
+class Agent(ABC):
+    """A player. Each match gets a new instance."""
+
+    @abstractmethod
+    def choose(self, turn: Turn) -> Move:
+        """Returns one of `turn.moves`, or a move's text."""

@@ -1,0 +1,160 @@
+"""The agents that come with Plyground. An agent's fields are its options."""
+
+import enum
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from plyground_agents.agent import Agent, Report, Turn
+from plyground_agents.search import (
+    Analysis,
+    Budget,
+    Node,
+    alphabeta_moves,
+    deepen,
+    expectimax_moves,
+    minimax_moves,
+)
+from plyground_agents.search.deepening import MAX_DEPTH
+from plyground_games import Game, Move
+from plyground_games.options import Seconds, require_range
+
+# The same for every search, so that results do not depend on the machine, and pruning shows
+# as strength.
+DEFAULT_NODES = 2000
+
+# What a search leaves on the clock, for the network and for a busy machine.
+_RESERVE_SECONDS = 0.05
+_RESERVE_SHARE = 0.1
+# On a match clock, a search spends as if it always had this many moves to go.
+_MOVES_TO_GO = 20
+
+
+@dataclass
+class BuiltIn(Agent):
+    def refusal(self, game: Game[Any]) -> str | None:
+        """Why this agent cannot play a game, if it cannot."""
+        return None
+
+
+@dataclass
+class RandomAgent(BuiltIn):
+    def choose(self, turn: Turn) -> Move:
+        return turn.rng.choice(turn.moves)
+
+
+@dataclass
+class SearchAgent(BuiltIn):
+    """Deepens until the first of its limits, or the clock, stops it."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    time: Seconds | None = None
+
+    def __post_init__(self) -> None:
+        require_range("depth", self.depth, 1, MAX_DEPTH)
+        require_range("nodes", self.nodes, 1, 10**12)
+        require_range("time, in seconds,", self.time, 0.001, 86_400)
+
+    @abstractmethod
+    def value_moves(self, root: Node) -> dict[Move, float]: ...
+
+    def pick(self, analysis: Analysis, turn: Turn) -> Move:
+        return turn.rng.choice(analysis.best_moves)
+
+    def choose(self, turn: Turn) -> Move:
+        if turn.game is None:
+            raise LookupError("A search needs the game's rules, and they are not installed here.")
+        unlimited = self.depth is None and self.nodes is None and self.time is None
+        wanted, allowed = self.time or math.inf, _thinking_time(turn)
+        budget = Budget(
+            depth=self.depth or MAX_DEPTH,
+            nodes=DEFAULT_NODES if unlimited else self.nodes or math.inf,
+            seconds=min(wanted, allowed),
+        )
+        analysis = deepen(self.value_moves, turn.game, turn.position, budget)
+        move = self.pick(analysis, turn)
+        turn.report = Report(
+            value=analysis.values[move] if analysis.depth else None,
+            depth=analysis.depth,
+            nodes=analysis.nodes,
+            cut_short=analysis.out_of_time and allowed < wanted,
+        )
+        return move
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        if game.traits.hidden_information:
+            return "it needs to see the whole position"
+        if not game.traits.zero_sum:
+            return "it assumes that one seat's gain is the other's loss"
+        return None
+
+
+def _thinking_time(turn: Turn) -> float:
+    left = turn.time_left
+    usable = left - min(left / 2, _RESERVE_SECONDS + _RESERVE_SHARE * left)
+    if turn.match_time_left is None:
+        return usable
+    return min(usable, turn.match_time_left / _MOVES_TO_GO + turn.increment / 2)
+
+
+@dataclass
+class MinimaxAgent(SearchAgent):
+    def value_moves(self, root: Node) -> dict[Move, float]:
+        return minimax_moves(root)
+
+
+@dataclass
+class AlphaBetaAgent(SearchAgent):
+    def value_moves(self, root: Node) -> dict[Move, float]:
+        return alphabeta_moves(root)
+
+
+@dataclass
+class ExpectimaxAgent(SearchAgent):
+    epsilon: float = 1.0  # How often it expects the opponent to move at random.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("epsilon", self.epsilon, 0, 1)
+
+    def value_moves(self, root: Node) -> dict[Move, float]:
+        return expectimax_moves(root, self.epsilon)
+
+
+class Mistake(enum.StrEnum):
+    RANDOM = "random"  # Any legal move, which may happen to be a best one.
+    SECOND = "second"  # A move of the highest value below the best.
+    WORST = "worst"
+
+
+@dataclass
+class SuboptimalMinAgent(MinimaxAgent):
+    """Minimax, except that it makes a mistake with probability epsilon."""
+
+    epsilon: float = 0.2
+    mistake: Mistake = Mistake.RANDOM
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("epsilon", self.epsilon, 0, 1)
+
+    def pick(self, analysis: Analysis, turn: Turn) -> Move:
+        best = super().pick(analysis, turn)
+        if turn.rng.random() >= self.epsilon:
+            return best
+        if self.mistake is Mistake.RANDOM:
+            return turn.rng.choice(turn.moves)
+        ranked = sorted(set(analysis.values.values()), reverse=True)
+        target = ranked[-1] if self.mistake is Mistake.WORST else ranked[:2][-1]
+        return turn.rng.choice([move for move in turn.moves if analysis.values[move] == target])
+
+
+BUILT_IN: dict[str, type[BuiltIn]] = {
+    "random": RandomAgent,
+    "minimax": MinimaxAgent,
+    "alphabeta": AlphaBetaAgent,
+    "expectimax": ExpectimaxAgent,
+    "suboptimal-min": SuboptimalMinAgent,
+}

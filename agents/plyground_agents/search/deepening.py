@@ -1,0 +1,63 @@
+"""Iterative deepening: search one ply further each time, until a limit is reached."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from plyground_agents.search.tree import Node, OutOfNodes, OutOfTime, Search
+from plyground_games import Game, Move, Position
+
+MAX_DEPTH = 100  # Keeps a search well inside Python's recursion limit.
+
+
+@dataclass(frozen=True)
+class Budget:
+    """When to stop. Nodes and seconds count over all iterations."""
+
+    depth: int = MAX_DEPTH
+    nodes: float = math.inf
+    seconds: float = math.inf
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What the deepest finished iteration found."""
+
+    values: dict[Move, float]  # In the game's order of moves. All 0 if no iteration finished.
+    depth: int
+    nodes: int
+    out_of_time: bool
+
+    @property
+    def best_moves(self) -> list[Move]:
+        best = max(self.values.values())
+        return [move for move, value in self.values.items() if value == best]
+
+
+def deepen(
+    value_moves: Callable[[Node], dict[Move, float]],
+    game: Game[Any],
+    position: Position,
+    budget: Budget,
+) -> Analysis:
+    """Values the mover's moves with `value_moves`, such as `alphabeta_moves`."""
+    search = Search(game, position.mover(), budget.nodes, time.monotonic() + budget.seconds)
+    moves = position.moves()
+    values = dict.fromkeys(moves, 0.0)
+    depth = 0
+    out_of_time = False
+    # An interrupted iteration has not seen every move, so all of it is thrown away.
+    try:
+        while depth < budget.depth:
+            estimates_before = search.estimates
+            values = value_moves(search.root(position, depth + 1))
+            depth += 1
+            if search.estimates == estimates_before:
+                break  # Every line ran to the end of the game: there is nothing deeper.
+    except OutOfNodes:
+        pass
+    except OutOfTime:
+        out_of_time = True
+    return Analysis({move: values[move] for move in moves}, depth, search.nodes, out_of_time)

@@ -1,0 +1,22 @@
+"""Minimax: assume that the opponent always makes the move that is worst for us."""
+
+from plyground_agents.search.tree import Kind, Node
+from plyground_games import Move
+
+
+def minimax(node: Node) -> float:
+    """The value that MAX can guarantee. With chance nodes, this is expectiminimax."""
+    match node.kind:
+        case Kind.LEAF:
+            return node.leaf_value()
+        case Kind.MAX:
+            return max(minimax(child) for child in node.children())
+        case Kind.MIN:
+            return min(minimax(child) for child in node.children())
+        case Kind.CHANCE:
+            return sum(chance * minimax(child) for chance, child in node.chance_children())
+
+
+def minimax_moves(root: Node) -> dict[Move, float]:
+    """The value of every move."""
+    return {child.move: minimax(child) for child in root.children()}

@@ -1,0 +1,1 @@
+"""Starts agents as commands."""

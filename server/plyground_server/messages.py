@@ -1,0 +1,74 @@
+"""Translates between the server's records and the protocol's messages."""
+
+import math
+
+from plyground.v1 import match_pb2, tournaments_pb2
+from plyground_games import Mover
+from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, State
+from plyground_server.settings import Settings
+
+SEATS = {
+    Mover.FIRST: match_pb2.SEAT_FIRST,
+    Mover.SECOND: match_pb2.SEAT_SECOND,
+    Mover.CHANCE: match_pb2.SEAT_UNSPECIFIED,
+}
+RESULTS = {result: match_pb2.Result.Value(f"RESULT_{result.name}") for result in Result}
+REASONS = {reason: match_pb2.Reason.Value(f"REASON_{reason.name}") for reason in Reason}
+STATES = {s: tournaments_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{s.name}") for s in State}
+
+
+def outcome_message(outcome: Outcome) -> match_pb2.Outcome:
+    return match_pb2.Outcome(
+        result=RESULTS[outcome.result],
+        reason=REASONS[outcome.reason],
+        first_utility=outcome.utilities[Mover.FIRST],
+        second_utility=outcome.utilities[Mover.SECOND],
+        detail=outcome.detail,
+    )
+
+
+def move_message(move: PlayedMove) -> match_pb2.PlayedMove:
+    report = match_pb2.SearchReport(**move.report._asdict()) if move.report else None
+    return match_pb2.PlayedMove(
+        text=move.text, seat=SEATS[move.mover], seconds=move.seconds, report=report
+    )
+
+
+def read_report(report: match_pb2.SearchReport) -> Report:
+    # JSON has no infinity or NaN, so such a value counts as not reported.
+    is_usable = report.HasField("value") and math.isfinite(report.value)
+    return Report(report.value if is_usable else None, report.depth, report.nodes, report.cut_short)
+
+
+def time_control_message(settings: Settings) -> match_pb2.TimeControl:
+    return match_pb2.TimeControl(
+        move_seconds=settings.move_time,
+        match_seconds=settings.match_time,
+        increment_seconds=settings.increment,
+    )
+
+
+def settings_message(settings: Settings) -> tournaments_pb2.TournamentSettings:
+    return tournaments_pb2.TournamentSettings(
+        name=settings.name,
+        game=settings.game,
+        rounds=settings.rounds,
+        opening_plies=settings.opening_plies,
+        time_control=time_control_message(settings),
+        startup_seconds=settings.startup_time,
+        open=settings.open,
+    )
+
+
+def read_settings(message: tournaments_pb2.TournamentSettings) -> Settings:
+    return Settings.of(
+        name=message.name,
+        game=message.game,
+        rounds=message.rounds if message.HasField("rounds") else None,
+        opening_plies=message.opening_plies if message.HasField("opening_plies") else None,
+        move_time=message.time_control.move_seconds or None,
+        match_time=message.time_control.match_seconds or None,
+        increment=message.time_control.increment_seconds,
+        startup_time=message.startup_seconds if message.HasField("startup_seconds") else None,
+        open=message.open,
+    )

@@ -1,0 +1,92 @@
+"""The facts that the referee produces and the store keeps."""
+
+import enum
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plyground_games import Mover
+from plyground_server.identity import Version
+
+
+class Result(enum.StrEnum):
+    FIRST_WINS = "1-0"
+    SECOND_WINS = "0-1"
+    DRAW = "1/2-1/2"
+    BOTH_FORFEIT = "0-0"
+
+
+class Reason(enum.StrEnum):
+    RULES = "rules"
+    MOVE_LIMIT = "move_limit"
+    RESIGNED = "resigned"
+    TIMEOUT = "timeout"
+    ILLEGAL_MOVE = "illegal_move"
+    CRASH = "crash"
+    MEMORY = "memory"
+    DISCONNECTED = "disconnected"
+    NO_SHOW = "no_show"
+
+
+class State(enum.StrEnum):
+    """Of a tournament."""
+
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+    @property
+    def is_over(self) -> bool:
+        return self in (State.FINISHED, State.CANCELLED)
+
+
+class Fixture(NamedTuple):
+    """A match's place in a schedule."""
+
+    round: int
+    first: Version
+    second: Version
+
+
+class Report(NamedTuple):
+    """What an agent says of its own search."""
+
+    value: float | None
+    depth: int
+    nodes: int
+    cut_short: bool
+
+
+class PlayedMove(NamedTuple):
+    text: str
+    mover: Mover
+    seconds: float = 0.0
+    report: Report | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    reason: Reason
+    utilities: tuple[float, float]
+    detail: str = ""  # The referee's account of a forfeit, which anyone may read.
+
+
+@dataclass(frozen=True)
+class Void:
+    """An attempt that a fault of the rules or of the host spoiled. It is never rated."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One go at a fixture, now over."""
+
+    id: int
+    tournament_id: int
+    fixture: Fixture
+    ending: Outcome | Void
+    moves: list[PlayedMove]
+    opening_plies: int
+    traceback: str = ""  # It may quote an agent's code, so it is never served.

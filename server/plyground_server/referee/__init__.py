@@ -1,0 +1,1 @@
+"""Judges matches and runs tournaments."""

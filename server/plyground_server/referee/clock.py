@@ -1,0 +1,27 @@
+"""One seat's clock."""
+
+import math
+from typing import NamedTuple, Self
+
+from plyground_server.settings import Settings
+
+
+class Clock(NamedTuple):
+    """All in seconds. A limit that is not set is infinite."""
+
+    per_move: float
+    remaining: float
+    increment: float
+
+    @classmethod
+    def at_start(cls, settings: Settings) -> Self:
+        per_move, per_match = settings.move_time or math.inf, settings.match_time or math.inf
+        return cls(per_move, per_match, settings.increment)
+
+    @property
+    def allowance(self) -> float:
+        """How long the next move may take."""
+        return min(self.per_move, self.remaining)
+
+    def after_move(self, seconds: float) -> Self:
+        return self._replace(remaining=self.remaining - seconds + self.increment)

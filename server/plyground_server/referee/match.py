@@ -1,0 +1,199 @@
+"""One match, as a state machine with no I/O: events and their times in, decisions out.
+
+    starting ── both seats ready ──▶ playing ── the end, or a forfeit ──▶ over
+        └────────── both have answered, and one or both failed ──────────▶
+
+Whatever does not fit the state (a second reply, one for an old turn, anything once the match
+is over) is ignored, so a match ends exactly once.
+"""
+
+import math
+import random
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from plyground_games import SEATS, Game, Move, Mover
+from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, Void
+from plyground_server.referee.clock import Clock
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """Asks a seat for a move."""
+
+    seat: Mover
+    number: int
+    view: str
+    state: str
+    legal: dict[str, Move]
+    asked_at: float
+
+
+Decision = Prompt | Outcome | Void | None
+
+
+class Match:
+    def __init__(
+        self,
+        game: Game[Any],
+        opening: Callable[[], list[Move]],
+        dice: random.Random,
+        clock: Clock,
+        startup_seconds: float,
+        now: Callable[[], float],
+    ) -> None:
+        self._game = game
+        self._traits = game.traits
+        self._opening = opening  # It runs the rules, so it is called under `_by_the_rules`.
+        self._dice = dice
+        self._now = now
+        self._unanswered = set(SEATS)
+        self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
+
+        self.clocks = [clock, clock]
+        self.deadline = now() + startup_seconds  # When to call `expire`.
+        self.prompt: Prompt | None = None
+        self.moves: list[PlayedMove] = []
+        self.visible_moves: tuple[list[str], list[str]] = ([], [])
+        self.opening_plies = 0
+        self.ending: Outcome | Void | None = None
+
+    def ready(self, seat: Mover) -> Decision:
+        if self.ending or seat not in self._unanswered:
+            return None
+        self._unanswered.remove(seat)
+        return self._start_if_answered()
+
+    def reply(
+        self, seat: Mover, number: int, text: str, report: Report | None, arrived: float
+    ) -> Decision:
+        prompt = self.prompt
+        if prompt is None or (seat, number) != (prompt.seat, prompt.number):
+            return None
+        if arrived < prompt.asked_at:
+            return None  # Sent before the turn was, it cannot be an answer to it.
+        if arrived > self.deadline:
+            return self.expire()
+        if text not in prompt.legal:
+            shown = text if len(text) <= 40 else f"{text[:40]}…"
+            legal = " ".join(prompt.legal)
+            detail = f"played {shown!r}; the legal moves were {legal}"
+            if self._traits.hidden_information:
+                detail = "played an illegal move"
+            return self.forfeit(seat, Reason.ILLEGAL_MOVE, detail)
+
+        seconds = arrived - prompt.asked_at
+        self.clocks[seat] = self.clocks[seat].after_move(seconds)
+
+        def play_on() -> Prompt | Outcome:
+            self._play(prompt.legal[text], seconds, report)
+            return self._advance(number + 1)
+
+        return self._by_the_rules(play_on)
+
+    def forfeit(self, seat: Mover, reason: Reason, what_it_did: str) -> Decision:
+        """`what_it_did` completes a sentence that begins "The first seat"."""
+        if self.ending or seat in self._failed_starts:
+            return None
+        failure = (reason, f"The {seat.name.lower()} seat {what_it_did}.")
+        if self.prompt:
+            return self._decide(self._forfeited({seat: failure}))
+        # Wait for the other seat: one that cannot start either has not earned a win.
+        self._failed_starts[seat] = failure
+        self._unanswered.discard(seat)
+        return self._start_if_answered()
+
+    def expire(self) -> Decision:
+        """The deadline has passed."""
+        if self.prompt:
+            allowance = self.clocks[self.prompt.seat].allowance
+            return self.forfeit(self.prompt.seat, Reason.TIMEOUT, f"took over {allowance:.3g} s")
+        decision = None
+        for seat in sorted(self._unanswered):
+            decision = self.forfeit(seat, Reason.NO_SHOW, "was not ready in time")
+        return decision
+
+    def abandon(self, cause: str) -> Decision:
+        return None if self.ending else self._decide(Void(cause))
+
+    def is_waiting_for(self, seat: Mover) -> bool:
+        return seat is self.prompt.seat if self.prompt else seat in self._unanswered
+
+    def _start_if_answered(self) -> Decision:
+        if self._unanswered:
+            return None
+        if self._failed_starts:
+            return self._decide(self._forfeited(self._failed_starts))
+        return self._by_the_rules(self._start)
+
+    def _start(self) -> Prompt | Outcome:
+        self._position = self._game.start()
+        for move in self._opening():
+            self._play(move)
+        self.opening_plies = len(self.moves)
+        return self._advance(1)
+
+    def _play(self, move: Move, seconds: float = 0.0, report: Report | None = None) -> None:
+        game, position = self._game, self._position
+        text = game.move_text(position, move)
+        self.moves.append(PlayedMove(text, position.mover(), seconds, report))
+        for seat in SEATS:
+            if game.shows_move(position, move, seat):
+                self.visible_moves[seat].append(text)
+        self._position = position.play(move)
+
+    def _advance(self, number: int) -> Prompt | Outcome:
+        """Rolls the dice until a seat is to move, or the match is over."""
+        game = self._game
+        while (mover := self._position.mover()) is not Mover.NOBODY:
+            if len(self.moves) >= self._traits.max_moves:
+                halfway = (self._traits.min_utility + self._traits.max_utility) / 2
+                return Outcome(Result.DRAW, Reason.MOVE_LIMIT, (halfway, halfway))
+            if mover is not Mover.CHANCE:
+                return self._ask(mover, number)
+            moves, chances = zip(*game.chances(self._position), strict=True)
+            self._play(self._dice.choices(moves, chances)[0])
+
+        first, second = map(float, self._position.utilities())
+        if not math.isfinite(first + second):
+            raise ValueError(f"the utilities are {first} and {second}")
+        winner = Result.FIRST_WINS if first > second else Result.SECOND_WINS
+        return Outcome(Result.DRAW if first == second else winner, Reason.RULES, (first, second))
+
+    def _ask(self, seat: Mover, number: int) -> Prompt:
+        game, position = self._game, self._position
+        legal = {game.move_text(position, move): move for move in position.moves()}
+        if not legal:
+            raise ValueError("a seat is to move, but has no legal move")
+        state = "" if self._traits.hidden_information else game.state(position)
+        return Prompt(seat, number, game.view(position, seat), state, legal, self._now())
+
+    def _forfeited(self, failures: dict[Mover, tuple[Reason, str]]) -> Outcome:
+        losers = sorted(failures)
+        low, high = self._traits.min_utility, self._traits.max_utility
+        first, second = (low if seat in losers else high for seat in SEATS)
+        winner = Result.FIRST_WINS if Mover.SECOND in losers else Result.SECOND_WINS
+        return Outcome(
+            Result.BOTH_FORFEIT if len(losers) == 2 else winner,
+            reason=failures[losers[0]][0],
+            utilities=(first, second),
+            detail=" ".join(failures[seat][1] for seat in losers),
+        )
+
+    def _by_the_rules(self, step: Callable[[], Prompt | Outcome]) -> Decision:
+        """Runs the game's own code. Its faults are no agent's."""
+        try:
+            return self._decide(step())
+        except Exception as error:
+            cause = traceback.format_exception_only(error)[-1].strip()
+            return self._decide(Void(f"The rules of {self._game.name} raised {cause}"))
+
+    def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
+        if isinstance(decision, Prompt):
+            self.prompt = decision
+            self.deadline = decision.asked_at + self.clocks[decision.seat].allowance
+        else:
+            self.prompt, self.ending = None, decision
+        return decision

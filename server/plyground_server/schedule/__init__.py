@@ -1,0 +1,1 @@
+"""Decides who meets whom, when, and from which opening."""

@@ -1,0 +1,81 @@
+"""What a tournament plays, checked once for every way of asking: flags, files and gRPC."""
+
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from plyground_games import load_game
+from plyground_games.options import parse_duration
+from plyground_server.errors import Refusal
+from plyground_server.identity import checked_name
+
+DEFAULT_MOVE_SECONDS = 10.0
+MAX_SLOTS = 1024
+
+
+def _seconds(value: object) -> object:
+    return parse_duration(value) if isinstance(value, str) else value
+
+
+Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=86_400, allow_inf_nan=False)]
+
+
+class Checked(BaseModel):
+    """A model whose errors read as one sentence."""
+
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Values that are None take their default."""
+        try:
+            return cls(**{key: value for key, value in values.items() if value is not None})
+        except pydantic.ValidationError as error:
+            problem = error.errors()[0]
+            if problem["type"] == "value_error":
+                raise Refusal(str(problem["ctx"]["error"])) from None
+            key, message = problem["loc"][0], problem["msg"].removeprefix("Input ")
+            if problem["type"] == "missing":
+                raise Refusal(f"{key} is required.") from None
+            raise Refusal(f"{key} {message}, not {problem['input']!r}.") from None
+
+
+class Settings(Checked):
+    name: str = ""
+    game: str
+    rounds: int = Field(default=5, ge=1, le=1_000_000)
+    opening_plies: int = Field(default=0, ge=0, le=100)
+    move_time: Annotated[Duration, Field(gt=0)] | None = None
+    match_time: Annotated[Duration, Field(gt=0)] | None = None
+    increment: Duration = 0.0
+    startup_time: Annotated[Duration, Field(gt=0)] = 30.0
+    open: bool = False
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _fill_in_what_depends_on_the_rest(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(values.get("game"), str):
+            game = load_game(values["game"])
+            values = {"opening_plies": game.opening_plies, **values, "game": game.spec}
+        if values.get("match_time") is None:
+            values = {"move_time": DEFAULT_MOVE_SECONDS, **values}
+        return values
+
+    @pydantic.field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        return name and checked_name(name, "A tournament's name")
+
+    @pydantic.model_validator(mode="after")
+    def _check_clocks(self) -> Self:
+        if self.increment and self.match_time is None:
+            raise ValueError("An increment is added to a match time, so give one of those too.")
+        return self
+
+
+class Capacity(Checked):
+    """How much a referee plays at once. It has no bearing on a seeded tournament's matches."""
+
+    concurrency: int | None = Field(default=None, ge=1, le=10_000)
+    slots: int = Field(default=1, ge=1, le=MAX_SLOTS)  # For each process that it starts.

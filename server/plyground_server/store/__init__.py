@@ -1,0 +1,1 @@
+"""The database: its tables, what is written to them, and the queries that all readers share."""

@@ -23,7 +23,10 @@ def main() -> None:
     except SpecError as error:
         sys.exit(str(error))
     # The stream ends only when the referee is done with this process, or is gone.
-    with contextlib.suppress(grpc.RpcError), open_channel(os.environ["PLYGROUND_SERVER"]) as channel:
+    with (
+        contextlib.suppress(grpc.RpcError),
+        open_channel(os.environ["PLYGROUND_SERVER"]) as channel,
+    ):
         play(AgentServiceStub(channel), os.environ["PLYGROUND_TOKEN"], Hello(), player)
 
 

@@ -20,6 +20,7 @@ class BuiltInSpec:
     name: str
     kind: str
     agent: BuiltIn
+    was_named: bool
 
     @property
     def text(self) -> str:
@@ -38,6 +39,7 @@ class FileSpec:
     name: str
     path: Path
     code: bytes
+    was_named: bool
 
     @property
     def version(self) -> str:
@@ -69,7 +71,7 @@ def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
     kind, _, options = text.partition(":")
     if kind in BUILT_IN:
         agent = BUILT_IN[kind](**parse_options(kind, BUILT_IN[kind], options))
-        return BuiltInSpec(name or text, kind, agent)
+        return BuiltInSpec(name or text, kind, agent, bool(name))
     if kind == "remote":
         if name or not options.strip():
             raise SpecError("Write remote:NAME, with the name that the agent registers under.")
@@ -77,7 +79,7 @@ def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
     if text.endswith(".py"):
         path = folder / Path(text).expanduser()
         try:
-            return FileSpec(name or path.stem, path, path.read_bytes())
+            return FileSpec(name or path.stem, path, path.read_bytes(), bool(name))
         except OSError as error:
             raise SpecError(f"Cannot read {path}: {error.strerror}.") from error
     raise unknown("agent", kind, [*BUILT_IN, "FILE.py", "remote:NAME"])

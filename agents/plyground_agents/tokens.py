@@ -19,6 +19,10 @@ def config_folder() -> Path:
     return Path(os.environ.get("PLYGROUND_CONFIG") or platformdirs.user_config_dir("plyground"))
 
 
+def admin_token_path() -> Path:
+    return config_folder() / "admin-token"
+
+
 def agent_token(server: str, name: str) -> str:
     """One token for each referee and name, so that no referee learns another's."""
     host, port = split_address(server)

@@ -1,5 +1,6 @@
-"""Who plays: names and versions."""
+"""Who plays: names, tokens and versions."""
 
+import hashlib
 import unicodedata
 from dataclasses import dataclass, field
 
@@ -27,9 +28,22 @@ class Version:
         return not self.games or game_name in self.games
 
 
+@dataclass(frozen=True)
+class Program:
+    """How to start a version. The command runs in a folder that holds the snapshot's files."""
+
+    command: tuple[str, ...]  # The word "{python}" stands for the referee's own interpreter.
+    snapshot: bytes = b""  # A zip archive.
+
+
+def composed(name: str) -> str:
+    """One spelling for names that look the same."""
+    return unicodedata.normalize("NFC", name)
+
+
 def checked_name(text: str, what: str = "An agent's name") -> str:
     """A name that is safe to show. `@` is kept for `NAME@VERSION`."""
-    name = unicodedata.normalize("NFC", text)
+    name = composed(text)
     if not 1 <= len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"{what} must have 1 to {MAX_NAME_LENGTH} characters, not {len(name)}.")
     if not name.isprintable() or name != name.strip() or "@" in name:
@@ -37,3 +51,8 @@ def checked_name(text: str, what: str = "An agent's name") -> str:
             f"{what} must be printable, without '@' or spaces at its ends, unlike {name!r}."
         )
     return name
+
+
+def hash_token(token: str) -> str:
+    """A token is long and random, so unlike a password it needs no slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()

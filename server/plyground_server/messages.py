@@ -1,9 +1,10 @@
 """Translates between the server's records and the protocol's messages."""
 
 import math
+from dataclasses import asdict
 
-from plyground.v1 import match_pb2, tournaments_pb2
-from plyground_games import Mover
+from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
+from plyground_games import GAMES, Mover, load_game
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, State
 from plyground_server.settings import Settings
 
@@ -42,8 +43,8 @@ def read_report(report: match_pb2.SearchReport) -> Report:
 
 def time_control_message(settings: Settings) -> match_pb2.TimeControl:
     return match_pb2.TimeControl(
-        move_seconds=settings.move_time,
-        match_seconds=settings.match_time,
+        move_seconds=settings.move_time or 0,
+        match_seconds=settings.match_time or 0,
         increment_seconds=settings.increment,
     )
 
@@ -71,4 +72,19 @@ def read_settings(message: tournaments_pb2.TournamentSettings) -> Settings:
         increment=message.time_control.increment_seconds,
         startup_time=message.startup_seconds if message.HasField("startup_seconds") else None,
         open=message.open,
+    )
+
+
+def games_message() -> results_pb2.ListGamesResponse:
+    return results_pb2.ListGamesResponse(
+        games=[
+            results_pb2.Game(
+                name=game.name,
+                summary=game.summary,
+                parameters={key: str(value) for key, value in asdict(game).items()},
+                opening_plies=game.opening_plies,
+                **asdict(game.traits),
+            )
+            for game in map(load_game, sorted(GAMES))
+        ]
     )

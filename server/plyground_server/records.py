@@ -77,6 +77,7 @@ class Void:
     """An attempt that a fault of the rules or of the host spoiled. It is never rated."""
 
     cause: str
+    may_recur: bool = True  # Such attempts are retried only so often.
 
 
 @dataclass(frozen=True)

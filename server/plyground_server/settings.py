@@ -1,5 +1,7 @@
 """What a tournament plays, checked once for every way of asking: flags, files and gRPC."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -74,8 +76,17 @@ class Settings(Checked):
         return self
 
 
+def check_field(settings: Settings, names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise Refusal(f"{name!r} is entered twice. Give each agent a name of its own.")
+    if len(names) < 2 and not settings.open:
+        raise Refusal(f"A round robin needs at least two agents, not {len(names)}.")
+
+
 class Capacity(Checked):
     """How much a referee plays at once. It has no bearing on a seeded tournament's matches."""
 
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
     slots: int = Field(default=1, ge=1, le=MAX_SLOTS)  # For each process that it starts.
+    max_processes: int | None = Field(default=None, ge=2, le=20_000)

@@ -259,7 +259,7 @@ Global___Hello: _TypeAlias = Hello  # noqa: Y015
 
 @_typing.final
 class Welcome(_message.Message):
-    """Accepts a process."""
+    """Accepts a process. Any match from an earlier stream is over unless it is announced again."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -137,7 +137,7 @@ class Tournament(_message.Message):
     matches_scheduled: _builtins.int
     """Matches that the field's schedule holds, played or not. Default 0."""
     void_attempts: _builtins.int
-    """Attempts that a fault of the rules or the host made void. Default 0."""
+    """Attempts that were void, and so not rated. Default 0."""
     revision: _builtins.int
     """Rises with every change to the tournament, from 1."""
     @_builtins.property

@@ -2,11 +2,16 @@
 
 import asyncio
 import contextlib
+import io
 import os
 import signal
 import subprocess
 import sys
+import tempfile
+import zipfile
 from collections.abc import Mapping, Sequence
+
+from plyground_server.identity import Program
 
 _TAIL_BYTES = 4000
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
@@ -29,15 +34,24 @@ class _Watcher(asyncio.SubprocessProtocol):
         self.exited.set()
 
 
-async def run_process(command: Sequence[str], settings: Mapping[str, str]) -> tuple[int, str]:
-    """Runs a command to its end, and returns its exit status and the last of its output.
+async def run_program(program: Program, settings: Mapping[str, str]) -> tuple[int, str]:
+    """Runs a program to its end, and returns its exit status and the last of its output.
 
     Cancelling this kills the process. `settings` replace all our own in its environment.
     """
+    command = [sys.executable if word == "{python}" else word for word in program.command]
+    with tempfile.TemporaryDirectory(prefix="plyground-", ignore_cleanup_errors=True) as folder:
+        if program.snapshot:
+            zipfile.ZipFile(io.BytesIO(program.snapshot)).extractall(folder)
+        return await _run(command, folder, settings)
+
+
+async def _run(command: Sequence[str], folder: str, settings: Mapping[str, str]) -> tuple[int, str]:
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")}
     transport, watcher = await asyncio.get_running_loop().subprocess_exec(
         _Watcher,
         *command,
+        cwd=folder,
         env={**inherited, **settings},
         stdin=subprocess.DEVNULL,
         stderr=subprocess.STDOUT,

@@ -120,7 +120,8 @@ class _Model:
         return leads
 
     def _surprises(self, strengths: Array) -> Array:
-        return (self._scores - _logistic(self._leads(strengths))) * self._is_rated
+        surprises: Array = (self._scores - _logistic(self._leads(strengths))) * self._is_rated
+        return surprises
 
     def _log_likelihood(self, strengths: Array) -> float:
         leads = self._leads(strengths)

@@ -47,7 +47,9 @@ def records_by_opponent(totals: Totals) -> dict[tuple[int, int], Record]:
     counts: Counter[tuple[int, int, float]] = Counter()
     for version, opponent, score, n in _scores(totals):
         counts[version, opponent, score] += n
-    return {(a, b): Record(counts[a, b, 1], counts[a, b, 0.5], counts[a, b, 0]) for a, b, _ in counts}
+    return {
+        (a, b): Record(counts[a, b, 1], counts[a, b, 0.5], counts[a, b, 0]) for a, b, _ in counts
+    }
 
 
 def records(totals: Totals) -> dict[int, Record]:

@@ -115,8 +115,8 @@ class Match:
             decision = self.forfeit(seat, Reason.NO_SHOW, "was not ready in time")
         return decision
 
-    def abandon(self, cause: str) -> Decision:
-        return None if self.ending else self._decide(Void(cause))
+    def abandon(self, void: Void) -> Decision:
+        return None if self.ending else self._decide(void)
 
     def is_waiting_for(self, seat: Mover) -> bool:
         return seat is self.prompt.seat if self.prompt else seat in self._unanswered

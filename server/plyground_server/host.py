@@ -1,0 +1,49 @@
+"""A whole referee: its database, its server and its agents' processes, started and stopped."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from plyground_server.errors import Refusal
+from plyground_server.referee.referee import Referee
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint, RpcServer
+from plyground_server.settings import Capacity
+from plyground_server.store.attempts import last_attempt_id
+from plyground_server.store.database import Database
+from plyground_server.store.threads import Store
+from plyground_server.tasks import Tasks
+
+__all__ = ["Access", "Endpoint", "Host", "open_host"]
+
+
+@dataclass(frozen=True)
+class Host:
+    referee: Referee
+    server: RpcServer
+
+
+@contextlib.asynccontextmanager
+async def open_host(
+    database: str, endpoint: Endpoint, access: Access, capacity: Capacity
+) -> AsyncIterator[Host]:
+    """If background work fails, as on a full disk, the block is interrupted with its error."""
+    if access.takes_remote_agents and not endpoint.is_loopback and not access.join_code:
+        raise Refusal("A referee that listens beyond loopback needs a join code.")
+    async with contextlib.AsyncExitStack() as stack:  # It unwinds from the bottom up.
+        server = RpcServer(endpoint)
+        store = Store(Database(database, exclusive=True))
+        stack.callback(store.close)
+        stack.push_async_callback(server.stop)
+        tasks = await stack.enter_async_context(Tasks())
+
+        referee = Referee(store, tasks, capacity, await store.read(last_attempt_id))
+        referee.roster.launcher.address = str(server.endpoint.from_this_machine())
+        stack.callback(referee.roster.close)
+        await server.start(referee, access)
+        try:
+            yield Host(referee, server)
+        finally:
+            store.stop_waiting_for_lock()
+            if not tasks.failure:
+                await referee.stop()

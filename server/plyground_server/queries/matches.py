@@ -1,0 +1,88 @@
+"""Stored matches."""
+
+from sqlalchemy import Select, or_, select
+from sqlalchemy.orm import Session
+
+from plyground.v1 import match_pb2
+from plyground.v1 import results_pb2 as pb
+from plyground_games import Mover
+from plyground_games.options import unknown
+from plyground_server.errors import NotFound
+from plyground_server.identity import Version, composed
+from plyground_server.messages import move_message, outcome_message
+from plyground_server.queries.pages import page_bounds
+from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
+from plyground_server.store import tournaments
+from plyground_server.store.models import MatchRow, TournamentRow, VoidAttemptRow
+
+_PAGE_BYTES = 2_000_000  # Half of what a gRPC client takes by default.
+
+
+def get_match(session: Session, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
+    row = session.get(MatchRow, request.id)
+    if row is None:
+        void = session.get(VoidAttemptRow, request.id)
+        because = f" That attempt was void. {void.cause}" if void else ""
+        raise NotFound(f"There is no match {request.id}.{because}")
+    tournament = tournaments.find(session, row.tournament_id)
+    return pb.GetMatchResponse(match=_message(row, tournament, _versions(session, tournament)))
+
+
+def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
+    size, after = page_bounds(request.page_size, request.page_token)
+    tournament = tournaments.find(session, request.tournament_id)
+    query = select(MatchRow).where(MatchRow.id > after).order_by(MatchRow.id)
+    if request.agent:
+        versions = _versions(session, tournament).values()
+        ids = [version.id for version in versions if version.agent == composed(request.agent)]
+        if not ids:
+            raise NotFound(
+                str(unknown("agent", request.agent, sorted({v.agent for v in versions})))
+            )
+        query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
+    matches, last = page_of_matches(session, tournament, query, size)
+    return pb.ListMatchesResponse(matches=matches, next_page_token=str(last.id) if last else "")
+
+
+def page_of_matches(
+    session: Session, tournament: TournamentRow, query: Select[MatchRow], size: int
+) -> tuple[list[match_pb2.Match], MatchRow | None]:
+    """The page, and its last row if more follow."""
+    versions = _versions(session, tournament)
+    rows = session.scalars(query.filter_by(tournament_id=tournament.id).limit(size + 1)).all()
+    matches = []
+    room = _PAGE_BYTES
+    for row in rows[:size]:
+        matches.append(_message(row, tournament, versions))
+        room -= matches[-1].ByteSize()
+        if room < 0:
+            break
+    return matches, rows[len(matches) - 1] if len(matches) < len(rows) else None
+
+
+def _versions(session: Session, tournament: TournamentRow) -> dict[int, Version]:
+    return {e.version_id: e.version.version() for e in tournaments.entries(session, tournament.id)}
+
+
+def _message(
+    row: MatchRow, tournament: TournamentRow, versions: dict[int, Version]
+) -> match_pb2.Match:
+    first, second = versions[row.first_id], versions[row.second_id]
+    utilities = (row.first_utility, row.second_utility)
+    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
+    return match_pb2.Match(
+        id=row.id,
+        tournament_id=tournament.id,
+        round=row.round,
+        game=tournament.game,
+        first=first.agent,
+        first_version=first.label,
+        second=second.agent,
+        second_version=second.label,
+        outcome=outcome_message(outcome),
+        moves=[
+            move_message(PlayedMove(text, Mover(mover), seconds, report and Report(*report)))
+            for text, mover, seconds, report in row.moves
+        ],
+        opening_plies=row.opening_plies,
+    )

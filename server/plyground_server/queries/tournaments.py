@@ -1,0 +1,74 @@
+"""Tournaments and their progress."""
+
+from sqlalchemy import or_, select
+from sqlalchemy.orm import Session
+
+from plyground.v1 import tournaments_pb2 as pb
+from plyground_server.errors import Refusal
+from plyground_server.messages import STATES, settings_message
+from plyground_server.queries.matches import page_of_matches
+from plyground_server.queries.pages import DEFAULT_PAGE_SIZE, page_bounds
+from plyground_server.ratings.totals import count_matches
+from plyground_server.records import State
+from plyground_server.settings import Settings
+from plyground_server.store import tournaments
+from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
+from plyground_server.store.totals import stored_totals
+
+
+def get_tournament(session: Session, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
+    row = tournaments.find(session, request.id)
+    return pb.GetTournamentResponse(tournament=_message(session, row))
+
+
+def list_tournaments(
+    session: Session, request: pb.ListTournamentsRequest
+) -> pb.ListTournamentsResponse:
+    size, after = page_bounds(request.page_size, request.page_token)
+    query = select(TournamentRow).where(TournamentRow.id > after).order_by(TournamentRow.id)
+    rows = session.scalars(query.limit(size + 1)).all()
+    return pb.ListTournamentsResponse(
+        tournaments=[_message(session, row) for row in rows[:size]],
+        next_page_token=str(rows[size - 1].id) if len(rows) > size else "",
+    )
+
+
+def watch_tournament(
+    session: Session, request: pb.WatchTournamentRequest
+) -> pb.WatchTournamentResponse:
+    """The next page of changes. If there are none, its revision is the request's."""
+    row = tournaments.find(session, request.id)
+    if request.after_revision > row.revision:
+        raise Refusal(
+            f"Tournament {row.id} is at revision {row.revision}, not {request.after_revision}."
+        )
+    query = select(MatchRow).where(MatchRow.revision > request.after_revision)
+    matches, last = page_of_matches(
+        session, row, query.order_by(MatchRow.revision), DEFAULT_PAGE_SIZE
+    )
+    return pb.WatchTournamentResponse(
+        tournament=_message(session, row), matches=matches, revision=(last or row).revision
+    )
+
+
+def _message(session: Session, row: TournamentRow) -> pb.Tournament:
+    settings = Settings.of(**row.settings)
+    entries = tournaments.entries(session, row.id)
+    agents = sorted(entry.version.agent.name for entry in entries if not entry.retired)
+    scheduled = len(agents) * (len(agents) - 1) * settings.rounds
+    if retired := [entry.version_id for entry in entries if entry.retired]:
+        theirs = or_(PairingRow.one_id.in_(retired), PairingRow.other_id.in_(retired))
+        scheduled += count_matches(
+            stored_totals(session, PairingRow.tournament_id == row.id, theirs)
+        )
+    return pb.Tournament(
+        id=row.id,
+        settings=settings_message(settings),
+        state=STATES[State(row.state)],
+        closed=row.closed,
+        agents=agents,
+        matches_played=row.matches_played,
+        matches_scheduled=scheduled,
+        void_attempts=row.void_attempts,
+        revision=row.revision,
+    )

@@ -1,0 +1,192 @@
+"""Runs tournaments: admits agents, starts matches as they become playable, and takes orders."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+
+from plyground_server.errors import Refusal, Taken, WrongState
+from plyground_server.identity import Version
+from plyground_server.records import Attempt, State
+from plyground_server.referee.floor import Floor
+from plyground_server.referee.rater import Rater
+from plyground_server.referee.roster import Roster
+from plyground_server.referee.tournament import Tournament
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Capacity, Settings, check_field
+from plyground_server.store import agents, tournaments
+from plyground_server.store.threads import Store
+from plyground_server.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+_REMOTE_CONCURRENCY = 1024
+_IDLE_PROCESSES = 32  # Kept between matches unless told otherwise: a start costs most of a second.
+_TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
+
+
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Referee:
+    def __init__(self, store: Store, tasks: Tasks, capacity: Capacity, last_id: int) -> None:
+        self.store = store
+        self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # Those that are not over.
+        self.listeners: list[Callable[[Attempt], None]] = []  # Told of each stored attempt.
+        busiest = 2 * (capacity.concurrency or count_cores())
+        max_processes = capacity.max_processes or max(busiest, _IDLE_PROCESSES)
+        self.roster = Roster(store, tasks, capacity.slots, max_processes)
+
+        self._tasks = tasks
+        self._capacity = capacity
+        self._floor = Floor(store, self.roster, last_id, self._note_stored)
+        self._rater = Rater(store)
+        self._fields = asyncio.Lock()  # Held while a tournament's field changes.
+        self._has_news = asyncio.Event()
+        self._dispatcher = tasks.start(self._dispatch())
+        tasks.start(self._floor.store_endings())
+        tasks.start(self._rater.run())
+
+    async def create(
+        self, settings: Settings, field: Sequence[Version], seed: str | None
+    ) -> Tournament:
+        secret = Seed.from_text(seed).secret
+        check_field(settings, [version.agent for version in field])
+        _check_games(settings, field)
+        async with self._fields:
+            saved = await self.store.write(tournaments.create, settings, secret, field)
+            return await self._take_up(saved, "Started")
+
+    async def take_up(self, tournament_id: int) -> Tournament:
+        """Goes on with a stored tournament that is not over."""
+        async with self._fields:
+            saved = await self.store.read(tournaments.load, tournament_id)
+            return await self._take_up(saved, "Took up")
+
+    def check_remote_name(self, name: str) -> None:
+        for tournament in self.tournaments.values():
+            entered = tournament.field.get(name)
+            if tournament.takes_latecomers and entered and entered.is_local:
+                raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
+
+    async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
+        """Makes a remote agent's version current, and enters it in every open tournament."""
+        async with self._fields:
+            self.check_remote_name(name)
+            version = await self.store.write(agents.use_version, name, label, games)
+            for tournament in list(self.tournaments.values()):
+                await self._enter(tournament, version)
+        return version
+
+    async def enter(self, tournament: Tournament, version: Version) -> None:
+        async with self._fields:
+            await self._enter(tournament, version)
+        self.wake()
+
+    def wake(self) -> None:
+        """A match may have become playable."""
+        self._has_news.set()
+
+    async def pause(self, tournament_id: int) -> None:
+        await self._change(await self._live(tournament_id), State.PAUSED, "Paused")
+
+    async def resume(self, tournament_id: int) -> None:
+        await self._change(await self._live(tournament_id), State.RUNNING, "Resumed")
+
+    async def close(self, tournament_id: int) -> None:
+        tournament = await self._live(tournament_id)
+        if not tournament.settings.open:
+            raise WrongState(f"Tournament {tournament_id} is not open. To end it early, cancel it.")
+        tournament.closed = True
+        await self._change(tournament, tournament.state, "Closed")
+
+    async def cancel(self, tournament_id: int) -> None:
+        tournament = await self._live(tournament_id)
+        self._end(tournament, State.CANCELLED)
+        await tournament.ended.wait()
+
+    async def stop(self) -> None:
+        """Voids the matches in play, so that the stop costs nobody anything."""
+        self._dispatcher.cancel()
+        await self._floor.clear("The referee stopped.")
+        await self._rater.catch_up()
+
+    async def _take_up(self, saved: tournaments.SavedTournament, verb: str) -> Tournament:
+        tournament = self.tournaments[saved.id] = Tournament(saved)
+        log.info("%s tournament %d (%s).", verb, saved.id, saved.settings.game)
+        for version in self.roster.remote_versions():
+            if version.agent not in tournament.field:
+                await self._enter(tournament, version)
+        self.wake()
+        return tournament
+
+    async def _enter(self, tournament: Tournament, version: Version) -> None:
+        if tournament.would_admit(version):
+            played = await self.store.write(tournaments.enter, tournament.id, version)
+            tournament.enter(version, played)
+            log.info("%s@%s entered tournament %d.", version.agent, version.label, tournament.id)
+
+    async def _live(self, tournament_id: int) -> Tournament:
+        if not tournament_id:
+            raise Refusal("Give the tournament's id.")
+        if tournament := self.tournaments.get(tournament_id):
+            return tournament
+        await self.store.read(tournaments.find, tournament_id)
+        raise WrongState(f"Tournament {tournament_id} is not being played here: it may be over.")
+
+    async def _change(self, tournament: Tournament, state: State, verb: str) -> None:
+        tournament.state = state
+        await self.store.write(tournaments.set_state, tournament.id, state, tournament.closed)
+        log.info("%s tournament %d.", verb, tournament.id)
+        self.wake()
+
+    def _end(self, tournament: Tournament, state: State) -> None:
+        async def wind_up() -> None:
+            await self._floor.clear("The tournament was cancelled.", tournament)
+            await self._rater.catch_up()  # Whoever sees that it is over sees the final ratings.
+            await self._change(tournament, state, state.capitalize())
+            tournament.ended.set()
+
+        tournament.state = state
+        del self.tournaments[tournament.id]
+        self._tasks.start(wind_up())
+
+    async def _dispatch(self) -> None:
+        while True:
+            self._has_news.clear()
+            while self._start_a_match():
+                pass
+            for tournament in list(self.tournaments.values()):
+                if tournament.is_complete(self.roster.is_present):
+                    self._end(tournament, State.FINISHED)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._has_news.wait()
+
+    def _start_a_match(self) -> bool:
+        for tournament in self.tournaments.values():
+            has_room = len(self._floor.tables) < self._concurrency(tournament)
+            if has_room and self._floor.start_match(tournament):
+                self.tournaments.move_to_end(tournament.id)  # Tournaments take turns.
+                return True
+        return False
+
+    def _concurrency(self, tournament: Tournament) -> int:
+        """One seat of a match thinks at a time, so the agents that we start get a core a match."""
+        usual = count_cores() if tournament.launches else _REMOTE_CONCURRENCY
+        return self._capacity.concurrency or usual
+
+    def _note_stored(self, attempt: Attempt) -> None:
+        for listener in self.listeners:
+            listener(attempt)
+        self.wake()
+
+
+def _check_games(settings: Settings, field: Sequence[Version]) -> None:
+    for version in field:
+        if not version.plays(settings.game.partition(":")[0]):
+            plays = ", ".join(version.games)
+            raise Refusal(f"{version.agent} plays {plays}, and not {settings.game}.")

@@ -1,0 +1,136 @@
+"""Which agents' processes are here, and which of them can take a match."""
+
+import asyncio
+import logging
+import time
+
+from plyground.v1 import agents_pb2 as pb
+from plyground_server.errors import Dropped
+from plyground_server.identity import Version
+from plyground_server.records import Reason
+from plyground_server.referee.client import Client
+from plyground_server.referee.launcher import Launcher
+from plyground_server.referee.outbox import Outbox
+from plyground_server.store.threads import Store
+from plyground_server.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 10.0  # For a process to come back to its matches after its stream is lost.
+
+
+class Roster:
+    def __init__(self, store: Store, tasks: Tasks, slots: int, max_processes: int) -> None:
+        self.launcher = Launcher(store, tasks, on_gone=self._remove)
+        self._slots = slots
+        self._max_processes = max_processes
+        self._clients: dict[Version, list[Client]] = {}
+        self._left_at: dict[Version, float] = {}
+
+    def is_present(self, version: Version) -> bool:
+        return version.is_local or version in self._clients
+
+    def remote_versions(self) -> list[Version]:
+        """Those that are here, the latest to arrive first."""
+        return [version for version in reversed(self._clients) if not version.is_local]
+
+    def absent_since(self, version: Version) -> float:
+        return time.monotonic() if self.is_present(version) else self._left_at.get(version, 0.0)
+
+    def is_free(self, version: Version) -> bool:
+        clients = self._clients.get(version, ())
+        if not version.is_local:
+            return any(client.is_free for client in clients)
+        # A match may put two more processes to work.
+        has_room = self.launcher.count_busy() + 2 <= self._max_processes
+        return has_room or any(client.is_free and client.tables for client in clients)
+
+    def claim(self, version: Version) -> Client | None:
+        """A client with a free slot, started if need be. None if a remote version has none."""
+        free = [client for client in self._clients.get(version, ()) if client.is_free]
+        if not version.is_local:
+            return min(free, key=lambda client: len(client.tables), default=None)
+        if free:
+            client = max(free, key=lambda client: len(client.tables))
+            self.launcher.note_use(client)
+        else:
+            client = self._add(Client(version, self._slots))
+            self.launcher.start(client)
+        return client
+
+    def trim(self) -> None:
+        self.launcher.trim(self._max_processes)
+
+    def release(self, client: Client) -> None:
+        """One of a client's matches is over."""
+        if client.version.is_local:
+            # It may be stuck, so its next match gets a new process.
+            if (client.missed or client.grace) and not client.tables:
+                self.launcher.stop(client)
+            return
+        if client.missed is Reason.NO_SHOW and client.outbox:
+            client.outbox.close(Dropped("The agent did not say ready in time. Connect again."))
+            self.detach(client, client.outbox)
+        client.missed = None
+        if client.grace and not client.tables:
+            self._remove(client)
+
+    def remote_client(self, version: Version, slots: int, process_id: str) -> Client:
+        """The client that a new stream belongs to."""
+        for client in self._clients.get(version, ()):
+            if process_id and client.process_id == process_id:
+                return client
+        log.info("%s@%s connected.", version.agent, version.label)
+        return self._add(Client(version, slots, process_id))
+
+    def attach(self, client: Client, outbox: Outbox) -> None:
+        if client.outbox:
+            client.outbox.close(Dropped("A newer stream of this process has taken over."))
+        if client.grace:
+            client.grace.cancel()
+        client.outbox, client.grace = outbox, None
+        welcome = pb.Welcome(name=client.version.agent, version=client.version.label)
+        client.send(pb.RefereeEvent(welcome=welcome))
+        for table in client.tables.values():
+            table.announce(client)
+
+    def detach(self, client: Client, outbox: Outbox) -> None:
+        if client.outbox is not outbox:
+            return  # A newer stream has taken over, or it is gone already.
+        client.outbox = None
+        may_return = client.tables and (client.process_id or client.version.is_local)
+        loop = asyncio.get_running_loop()
+        client.grace = loop.call_later(GRACE_SECONDS if may_return else 0, self._give_up, client)
+        for table in client.tables.values():
+            table.lose_stream(client)
+
+    def close(self) -> None:
+        for client in [client for clients in self._clients.values() for client in clients]:
+            self.launcher.stop(client)
+            self._remove(client)
+
+    def _give_up(self, client: Client) -> None:
+        for table in client.tables.values():
+            table.forfeit(client, Reason.DISCONNECTED, "lost its connection")
+        self.launcher.stop(client)
+        self._remove(client)
+
+    def _add(self, client: Client) -> Client:
+        self._clients.setdefault(client.version, []).append(client)
+        return client
+
+    def _remove(self, client: Client) -> None:
+        version = client.version
+        if client not in self._clients.get(version, ()):
+            return
+        if client.grace:
+            client.grace.cancel()
+        if client.outbox:
+            client.outbox.close()
+            client.outbox = None
+        self._clients[version].remove(client)
+        if not self._clients[version]:
+            del self._clients[version]
+            self._left_at[version] = time.monotonic()
+        if not version.is_local:
+            log.info("%s@%s left.", version.agent, version.label)

@@ -1,0 +1,61 @@
+"""Who may register and who may steer, and how a refusal reaches the caller."""
+
+import contextlib
+import hmac
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import grpc
+
+from plyground_games import SpecError
+from plyground_server.errors import Denied, HostError, Refusal, Unauthenticated
+
+Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+
+
+@dataclass(frozen=True)
+class Access:
+    takes_remote_agents: bool = False
+    join_code: str = ""  # Empty if registering needs none.
+    admin_token: str = ""  # Empty if nobody may steer.
+
+    def check_join_code(self, offered: str) -> None:
+        if self.join_code and not _same(offered.strip(), self.join_code):
+            problem = "That join code is wrong" if offered else "This referee needs a join code"
+            raise Denied(f"{problem}. Ask its operator, and give it with --join-code.")
+
+    def check_remote_agents(self) -> None:
+        if not self.takes_remote_agents:
+            raise Denied("This referee plays only the agents that it starts itself.")
+
+    def check_admin(self, context: Context) -> None:
+        if not self.admin_token:
+            raise Denied("This referee runs one tournament, and cannot be steered.")
+        if not _same(bearer_token(context, "the admin token"), self.admin_token):
+            raise Denied("That is not this referee's admin token.")
+
+
+def bearer_token(context: Context, what: str) -> str:
+    for key, value in context.invocation_metadata() or ():
+        scheme, _, token = str(value).partition(" ")
+        if key == "authorization" and scheme.lower() == "bearer":
+            return token.strip()
+    raise Unauthenticated(f"This call needs {what}, as the metadata 'authorization: Bearer TOKEN'.")
+
+
+@contextlib.asynccontextmanager
+async def refusals(context: Context) -> AsyncIterator[None]:
+    """Ends the call with the status and message of an error that the block raises."""
+    try:
+        yield
+    except (Refusal, SpecError) as error:
+        status = error.status if isinstance(error, Refusal) else Refusal.status
+        # The message travels as metadata, of which a client takes only a few kilobytes.
+        await context.abort(grpc.StatusCode[status], str(error)[:600])
+    except HostError:
+        await context.abort(grpc.StatusCode.INTERNAL, "The referee cannot use its database.")
+
+
+def _same(offered: str, secret: str) -> bool:
+    return hmac.compare_digest(offered.encode(), secret.encode())

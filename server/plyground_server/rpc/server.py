@@ -1,0 +1,95 @@
+"""The gRPC server: our services, health checking and reflection, on one port."""
+
+import ipaddress
+from dataclasses import dataclass
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
+from plyground.v1.agents_pb2_grpc import add_AgentServiceServicer_to_server
+from plyground.v1.results_pb2_grpc import add_ResultsServiceServicer_to_server
+from plyground.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
+from plyground_server.errors import HostError
+from plyground_server.referee.referee import Referee
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.agents import AgentService
+from plyground_server.rpc.results import ResultsService
+from plyground_server.rpc.tournaments import TournamentService
+
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # Or a second referee would silently share the port.
+    # Notice a client that has vanished. The last option is the one that enforces the timeout.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    # Let clients check on us too.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+]
+_SERVICES = [
+    service.full_name
+    for module in (agents_pb2, tournaments_pb2, results_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+]
+_STOP_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    host: str = "127.0.0.1"
+    port: int = 0  # 0 for any that is free.
+
+    def __str__(self) -> str:
+        host = self.host.strip("[]")
+        return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host.strip("[]")).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def from_this_machine(self) -> "Endpoint":
+        is_everywhere = self.host.strip("[]") in ("0.0.0.0", "::")
+        return Endpoint("127.0.0.1", self.port) if is_everywhere else self
+
+
+class RpcServer:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._server = grpc.aio.server(options=_OPTIONS)
+        self._health = health.aio.HealthServicer()
+        try:
+            self.endpoint = Endpoint(endpoint.host, self._server.add_insecure_port(str(endpoint)))
+        except RuntimeError:
+            raise HostError(
+                f"Cannot listen on {endpoint}: the port is in use, or the address is not this "
+                "machine's. Choose another with --port or --host."
+            ) from None
+
+    async def start(self, referee: Referee, access: Access) -> None:
+        server = self._server
+        add_AgentServiceServicer_to_server(AgentService(referee, access), server)
+        add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
+        add_ResultsServiceServicer_to_server(ResultsService(referee.store), server)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        everything = [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(everything, server)
+        await self._set_health(is_ready=False)
+        await server.start()
+
+    async def report_ready(self) -> None:
+        await self._set_health(is_ready=True)
+
+    async def stop(self) -> None:
+        await self._health.enter_graceful_shutdown()
+        await self._server.stop(_STOP_SECONDS)
+
+    async def _set_health(self, *, is_ready: bool) -> None:
+        statuses = health_pb2.HealthCheckResponse
+        status = statuses.SERVING if is_ready else statuses.NOT_SERVING
+        for service in ["", *_SERVICES]:
+            await self._health.set(service, status)

@@ -1,0 +1,101 @@
+"""TournamentService: making, steering and following tournaments."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from plyground.v1 import tournaments_pb2 as pb
+from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
+from plyground_server import queries
+from plyground_server.identity import composed
+from plyground_server.messages import read_settings
+from plyground_server.referee.referee import Referee
+from plyground_server.rpc.access import Access, Context, refusals
+from plyground_server.store import agents
+
+_OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
+_WATCH_PAUSE_SECONDS = 0.1  # Lets changes gather, so that a watcher costs few queries.
+
+
+class TournamentService(TournamentServiceServicer):
+    def __init__(self, referee: Referee, access: Access) -> None:
+        self._referee = referee
+        self._store = referee.store
+        self._access = access
+
+    async def CreateTournament(
+        self, request: pb.CreateTournamentRequest, context: Context
+    ) -> pb.CreateTournamentResponse:
+        async with refusals(context):
+            self._access.check_admin(context)
+            settings = read_settings(request.settings)
+            field = [
+                await self._store.read(agents.current_version, composed(name))
+                for name in request.agents
+            ]
+            seed = request.seed if request.HasField("seed") else None
+            tournament = await asyncio.shield(self._referee.create(settings, field, seed))
+            return pb.CreateTournamentResponse(tournament=await self._describe(tournament.id))
+
+    async def PauseTournament(
+        self, request: pb.PauseTournamentRequest, context: Context
+    ) -> pb.PauseTournamentResponse:
+        tournament = await self._steer(self._referee.pause, request.id, context)
+        return pb.PauseTournamentResponse(tournament=tournament)
+
+    async def ResumeTournament(
+        self, request: pb.ResumeTournamentRequest, context: Context
+    ) -> pb.ResumeTournamentResponse:
+        tournament = await self._steer(self._referee.resume, request.id, context)
+        return pb.ResumeTournamentResponse(tournament=tournament)
+
+    async def CloseTournament(
+        self, request: pb.CloseTournamentRequest, context: Context
+    ) -> pb.CloseTournamentResponse:
+        tournament = await self._steer(self._referee.close, request.id, context)
+        return pb.CloseTournamentResponse(tournament=tournament)
+
+    async def CancelTournament(
+        self, request: pb.CancelTournamentRequest, context: Context
+    ) -> pb.CancelTournamentResponse:
+        tournament = await self._steer(self._referee.cancel, request.id, context)
+        return pb.CancelTournamentResponse(tournament=tournament)
+
+    async def GetTournament(
+        self, request: pb.GetTournamentRequest, context: Context
+    ) -> pb.GetTournamentResponse:
+        async with refusals(context):
+            return await self._store.read(queries.get_tournament, request)
+
+    async def ListTournaments(
+        self, request: pb.ListTournamentsRequest, context: Context
+    ) -> pb.ListTournamentsResponse:
+        async with refusals(context):
+            return await self._store.read(queries.list_tournaments, request)
+
+    async def WatchTournament(
+        self, request: pb.WatchTournamentRequest, context: Context
+    ) -> AsyncIterator[pb.WatchTournamentResponse]:
+        async with refusals(context):
+            while True:
+                change = self._store.next_commit()
+                news = await self._store.read(queries.watch_tournament, request)
+                if news.revision > request.after_revision:
+                    yield news
+                request.id, request.after_revision = news.tournament.id, news.revision
+                if news.revision == news.tournament.revision:
+                    if news.tournament.state in _OVER:
+                        return
+                    await change.wait()
+                    await asyncio.sleep(_WATCH_PAUSE_SECONDS)
+
+    async def _steer(
+        self, order: Callable[[int], Awaitable[None]], tournament_id: int, context: Context
+    ) -> pb.Tournament:
+        async with refusals(context):
+            self._access.check_admin(context)
+            await asyncio.shield(order(tournament_id))
+            return await self._describe(tournament_id)
+
+    async def _describe(self, tournament_id: int) -> pb.Tournament:
+        request = pb.GetTournamentRequest(id=tournament_id)
+        return (await self._store.read(queries.get_tournament, request)).tournament

@@ -1,0 +1,65 @@
+"""Writes finished matches and void attempts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from plyground_server.records import Attempt, Void
+from plyground_server.store.models import MatchRow, TournamentRow, VoidAttemptRow, now
+from plyground_server.store.totals import add_to_totals
+
+
+def last_attempt_id(session: Session) -> int:
+    tables = (MatchRow, VoidAttemptRow)
+    return max(session.scalar(select(func.max(table.id))) or 0 for table in tables)
+
+
+def record(session: Session, attempts: Sequence[Attempt]) -> None:
+    by_tournament = defaultdict(list)
+    for attempt in attempts:
+        by_tournament[attempt.tournament_id].append(attempt)
+    for tournament_id, group in by_tournament.items():
+        _record_in(session, session.get_one(TournamentRow, tournament_id), group)
+
+
+def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attempt]) -> None:
+    matches: list[dict[str, Any]] = []
+    ended_at = now()
+    for revision, attempt in enumerate(attempts, tournament.revision + 1):
+        ending = attempt.ending
+        place = {
+            "id": attempt.id,
+            "tournament_id": attempt.tournament_id,
+            "round": attempt.fixture.round,
+            "first_id": attempt.fixture.first.id,
+            "second_id": attempt.fixture.second.id,
+            "ended_at": ended_at,
+        }
+        if isinstance(ending, Void):
+            session.add(VoidAttemptRow(**place, cause=ending.cause))
+            continue
+        matches.append(
+            {
+                **place,
+                "revision": revision,
+                "result": ending.result,
+                "reason": ending.reason,
+                "first_utility": ending.utilities[0],
+                "second_utility": ending.utilities[1],
+                "detail": ending.detail,
+                "opening_plies": attempt.opening_plies,
+                "moves": attempt.moves,
+                "traceback": attempt.traceback,
+            }
+        )
+
+    if matches:
+        played = [(m["round"], m["first_id"], m["second_id"], m["result"]) for m in matches]
+        add_to_totals(session, tournament.id, played)
+        session.execute(insert(MatchRow), matches)
+    tournament.revision += len(attempts)
+    tournament.matches_played += len(matches)
+    tournament.void_attempts += len(attempts) - len(matches)

@@ -1,0 +1,123 @@
+"""Opens a database: checks that it is ours, brings it up to date, and hands out transactions."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from plyground_server.errors import HostError, NotFound, Refusal
+from plyground_server.store import migrations
+
+_BUSY_SECONDS = 1.0  # For one try at the write lock.
+
+
+class DatabaseBusy(HostError):
+    """Another process holds the write lock."""
+
+
+class Database:
+    """With `exclusive`, it is made if it is missing, and no other referee can open it."""
+
+    def __init__(self, location: str, *, exclusive: bool = False) -> None:
+        self.path = _sqlite_path(location)
+        if not exclusive and not self.path.exists():
+            raise NotFound(
+                f"There is no database at {self.path}. Play a tournament first (try "
+                "`plyground demo`), or say where the results are with --db or --server."
+            )
+        self._resources = contextlib.ExitStack()
+        self._readers = self._engine("BEGIN", pool_size=4, max_overflow=-1)
+        # One connection writes: older SQLite has a race between several. It locks as it begins,
+        # since a transaction that has read cannot wait for the lock.
+        self._writer = self._engine("BEGIN IMMEDIATE", pool_size=1, max_overflow=0)
+        try:
+            self._prepare(exclusive)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[Session]:
+        """A session that sees one moment of the database."""
+        with self._explaining("read"), Session(self._readers) as session:
+            yield session
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A session that is committed to disk when the block ends."""
+        with self._explaining("write to"), Session(self._writer) as session, session.begin():
+            yield session
+
+    def close(self) -> None:
+        self._readers.dispose()
+        self._writer.dispose()
+        self._resources.close()
+
+    def _prepare(self, exclusive: bool) -> None:
+        if self.path.is_dir():
+            raise Refusal(f"{self.path} is a folder. Name a database file, such as results.db.")
+        if not self.path.parent.is_dir():
+            raise Refusal(f"There is no folder {self.path.parent} to keep {self.path.name} in.")
+        # Nothing is written until the file is known to be ours.
+        with self.reading() as session:
+            revision = migrations.stored_revision(session.connection(), str(self.path))
+        if revision is None and not exclusive:
+            raise NotFound(f"{self.path} holds no results yet.")
+        if exclusive:
+            self._lock()
+        if revision != migrations.HEAD:
+            with self._explaining("prepare"):
+                migrations.upgrade(self._writer)
+
+    def _lock(self) -> None:
+        lock = filelock.FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False)
+        try:
+            self._resources.enter_context(lock)
+        except filelock.Timeout:
+            raise HostError(
+                f"Another referee is using {self.path}. Stop it, or name another file with --db."
+            ) from None
+        except OSError as error:
+            raise HostError(f"Cannot write beside {self.path}: {error.strerror}.") from error
+
+    def _engine(self, begin: str, **pool: int) -> sa.Engine:
+        url = sa.URL.create("sqlite", database=str(self.path))
+        engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, **pool)
+
+        @sa.event.listens_for(engine, "connect")
+        def configure(connection: Any, _: object) -> None:
+            connection.isolation_level = None  # The driver would leave DDL outside transactions.
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA synchronous = FULL")
+
+        sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+        return engine
+
+    @contextlib.contextmanager
+    def _explaining(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.DBAPIError as error:
+            code = getattr(error.orig, "sqlite_errorname", "")
+            if code == "SQLITE_NOTADB":
+                raise Refusal(f"{self.path} is not a Plyground database.") from error
+            kind = DatabaseBusy if code.startswith("SQLITE_BUSY") else HostError
+            raise kind(f"Cannot {verb} {self.path}: {error.orig}.") from error
+
+
+def _sqlite_path(location: str) -> Path:
+    if "://" in location:
+        try:
+            url = sa.make_url(location)
+        except (sa.exc.ArgumentError, ValueError):
+            raise Refusal("--db takes a file's path, or a URL like sqlite:///results.db.") from None
+        if url.get_backend_name() != "sqlite":
+            raise Refusal(f"Results are kept in SQLite, not {url.get_backend_name()}.")
+        location = url.database or ""
+    if location in ("", ":memory:"):
+        raise Refusal("Results are kept in a file. Name one, such as results.db.")
+    return Path(location).expanduser()

@@ -1,0 +1,46 @@
+"""Brings a database's tables up to date, with Alembic."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from plyground_server.errors import HostError, Refusal
+
+# Oldest first. Knowing them here spares most runs the import of Alembic.
+REVISIONS = ("0001",)
+HEAD = REVISIONS[-1]
+# Not Alembic's usual name, so that another program's database is never taken for ours.
+VERSION_TABLE = "plyground_version"
+
+
+def stored_revision(connection: sa.Connection, name: str) -> str | None:
+    """None for an empty database. One that this release cannot use is refused."""
+    tables = sa.inspect(connection).get_table_names()
+    if not tables:
+        return None
+    if VERSION_TABLE not in tables:
+        raise Refusal(f"{name} is not a Plyground database.")
+    revision: str = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if revision not in REVISIONS:
+        raise Refusal(f"{name} was made by a newer Plyground. Upgrade this one to open it.")
+    return revision
+
+
+def upgrade(engine: sa.Engine) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    with engine.connect() as connection:
+        # Pragmas are ignored inside a transaction, so these go to the driver directly.
+        driver = connection.connection.cursor()
+        driver.execute("PRAGMA journal_mode = WAL")
+        # With foreign keys on, rebuilding a table would delete the rows that refer to it.
+        driver.execute("PRAGMA foreign_keys = OFF")
+        with connection.begin():
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise HostError("The database was not upgraded: it refers to rows that it lacks.")
+        driver.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,181 @@
+"""The tables. Matches are the truth: totals and ratings derive from them."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from plyground_server.identity import Version
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """SQLite drops a time's offset without converting it, so it is given UTC alone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Base(DeclarativeBase):
+    # A migration can alter a constraint only if it has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, datetime: UtcDateTime}
+
+
+class AgentRow(Base):
+    __tablename__ = "agents"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    # None for a name that has only been launched, never registered.
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class VersionRow(Base):
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("agent_id", "label"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    agent_id: Mapped[int] = mapped_column(ForeignKey("agents.id"))
+    label: Mapped[str]
+    games: Mapped[list[str]] = mapped_column(JSON, default=list)
+    # The agent's current version is the one that was used last.
+    used_at: Mapped[datetime] = mapped_column(default=now)
+
+    agent: Mapped[AgentRow] = relationship(lazy="joined")
+
+    def version(self) -> Version:
+        return Version(self.id, self.agent.name, self.label, tuple(self.games))
+
+
+class ProgramRow(Base):
+    """How to start a version that we launch."""
+
+    __tablename__ = "programs"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    command: Mapped[list[str]] = mapped_column(JSON)
+    snapshot: Mapped[bytes]
+
+
+class TournamentRow(Base):
+    __tablename__ = "tournaments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    game: Mapped[str]
+    settings: Mapped[dict[str, Any]] = mapped_column(JSON)
+    seed: Mapped[bytes]
+    state: Mapped[str]
+    closed: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    revision: Mapped[int] = mapped_column(BigInteger, default=1)
+    matches_played: Mapped[int] = mapped_column(default=0)
+    void_attempts: Mapped[int] = mapped_column(default=0)
+
+    # What the stored ratings cover.
+    rated_revision: Mapped[int] = mapped_column(BigInteger, default=0)
+    rated_matches: Mapped[int] = mapped_column(default=0)
+    first_move_advantage: Mapped[float] = mapped_column(default=0.0)
+
+
+class EntryRow(Base):
+    __tablename__ = "entries"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    # A retired version keeps its results, and starts no more matches.
+    retired: Mapped[bool] = mapped_column(default=False)
+
+    version: Mapped[VersionRow] = relationship(lazy="joined")
+
+
+class PairingRow(Base):
+    """The schedule: two versions that play a pair in each round. `one` has the lower id."""
+
+    __tablename__ = "pairings"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    one_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    other_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    # For each way that their pairs went: [result with one first, with other first, how often].
+    totals: Mapped[list[Any]] = mapped_column(JSON, default=list)
+
+
+class _AttemptColumns:
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False, sort_order=-1)
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), sort_order=-1)
+    round: Mapped[int] = mapped_column(sort_order=-1)
+    first_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), sort_order=-1)
+    second_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), sort_order=-1)
+    ended_at: Mapped[datetime]
+
+
+class MatchRow(_AttemptColumns, Base):
+    __tablename__ = "matches"
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "round", "first_id", "second_id"),
+        Index(None, "tournament_id", "revision"),
+        Index(None, "tournament_id", "id"),
+    )
+
+    revision: Mapped[int] = mapped_column(BigInteger)
+    result: Mapped[str]
+    reason: Mapped[str]
+    first_utility: Mapped[float]
+    second_utility: Mapped[float]
+    detail: Mapped[str]
+    opening_plies: Mapped[int]
+    # Each is [text, mover, seconds, report], as in `records.PlayedMove`.
+    moves: Mapped[list[Any]] = mapped_column(JSON)
+    traceback: Mapped[str]
+
+
+class VoidAttemptRow(_AttemptColumns, Base):
+    __tablename__ = "void_attempts"
+
+    cause: Mapped[str]
+
+
+class RatingRow(Base):
+    """A version's Elo over all matches up to a round. The highest round's is the current one."""
+
+    __tablename__ = "ratings"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    round: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    elo: Mapped[float]
+    margin: Mapped[float]  # Half the width of the 95% interval.
+    wins: Mapped[int]
+    draws: Mapped[int]
+    losses: Mapped[int]

@@ -1,0 +1,119 @@
+"""Tournaments, their fields and their schedules in the database."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from sqlalchemy import func, insert, or_, select
+from sqlalchemy.orm import Session
+
+from plyground_server.errors import NotFound
+from plyground_server.identity import Version
+from plyground_server.records import Fixture, State
+from plyground_server.settings import Settings
+from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
+
+
+@dataclass(frozen=True)
+class SavedTournament:
+    """All that a referee needs to go on with a tournament."""
+
+    id: int
+    settings: Settings
+    seed: bytes
+    state: State
+    closed: bool
+    field: list[Version]
+    played: list[Fixture]
+
+
+def find(session: Session, tournament_id: int) -> TournamentRow:
+    """Id 0 stands for the latest."""
+    latest = session.scalar(select(func.max(TournamentRow.id)))
+    if latest is None:
+        raise NotFound("There is no tournament yet.")
+    row = session.get(TournamentRow, tournament_id or latest)
+    if row is None:
+        raise NotFound(f"There is no tournament {tournament_id}. The latest is {latest}.")
+    return row
+
+
+def entries(session: Session, tournament_id: int) -> Sequence[EntryRow]:
+    return session.scalars(select(EntryRow).filter_by(tournament_id=tournament_id)).all()
+
+
+def create(
+    session: Session, settings: Settings, seed: bytes, field: Sequence[Version]
+) -> SavedTournament:
+    row = TournamentRow(
+        game=settings.game, settings=settings.model_dump(), seed=seed, state=State.RUNNING
+    )
+    session.add(row)
+    session.flush()
+    session.add_all(EntryRow(tournament_id=row.id, version_id=version.id) for version in field)
+    _add_pairings(session, row.id, combinations([version.id for version in field], 2))
+    return SavedTournament(row.id, settings, seed, State.RUNNING, False, list(field), [])
+
+
+def enter(session: Session, tournament_id: int, version: Version) -> list[Fixture]:
+    """Enters a version in place of its agent's others. Returns what it has already played."""
+    everyone = entries(session, tournament_id)
+    for entry in everyone:
+        if entry.version.agent.name == version.agent:
+            entry.retired = entry.version_id != version.id
+    if all(entry.version_id != version.id for entry in everyone):
+        session.add(EntryRow(tournament_id=tournament_id, version_id=version.id))
+        rivals = [e.version_id for e in everyone if e.version.agent.name != version.agent]
+        _add_pairings(session, tournament_id, [(rival, version.id) for rival in rivals])
+    find(session, tournament_id).revision += 1
+    return _played(session, tournament_id, version) if any(e.retired for e in everyone) else []
+
+
+def set_state(session: Session, tournament_id: int, state: State, closed: bool) -> None:
+    row = find(session, tournament_id)
+    row.state, row.closed = state, closed
+    row.revision += 1
+
+
+def unfinished_ids(session: Session) -> Sequence[int]:
+    is_unfinished = TournamentRow.state.in_([State.RUNNING, State.PAUSED])
+    return session.scalars(select(TournamentRow.id).where(is_unfinished)).all()
+
+
+def load(session: Session, tournament_id: int) -> SavedTournament:
+    row = find(session, tournament_id)
+    return SavedTournament(
+        row.id,
+        Settings.of(**row.settings),
+        row.seed,
+        State(row.state),
+        row.closed,
+        field=_field(session, row.id),
+        played=_played(session, row.id),
+    )
+
+
+def _field(session: Session, tournament_id: int) -> list[Version]:
+    return [e.version.version() for e in entries(session, tournament_id) if not e.retired]
+
+
+def _played(session: Session, tournament_id: int, by: Version | None = None) -> list[Fixture]:
+    """The stored fixtures among the present field."""
+    field = {version.id: version for version in _field(session, tournament_id)}
+    query = select(MatchRow.round, MatchRow.first_id, MatchRow.second_id)
+    query = query.filter_by(tournament_id=tournament_id)
+    if by:
+        query = query.where(or_(MatchRow.first_id == by.id, MatchRow.second_id == by.id))
+    return [
+        Fixture(round, field[first], field[second])
+        for round, first, second in session.execute(query)
+        if first in field and second in field
+    ]
+
+
+def _add_pairings(session: Session, tournament_id: int, ids: Iterable[tuple[int, int]]) -> None:
+    rows = [
+        {"tournament_id": tournament_id, "one_id": min(two), "other_id": max(two)} for two in ids
+    ]
+    if rows:
+        session.execute(insert(PairingRow), rows)

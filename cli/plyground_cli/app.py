@@ -1,0 +1,86 @@
+"""Puts the commands together, and turns their errors into messages and exit codes."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from plyground_cli.commands import (
+    agent,
+    demo,
+    games,
+    leaderboard,
+    matches,
+    perft,
+    replay,
+    run,
+    serve,
+    tournament,
+)
+from plyground_cli.output import say
+from plyground_cli.parsing import Command, spread_groups
+from plyground_games import SpecError
+from plyground_server.errors import HostError, Refusal
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Play a tournament": [demo.demo, run.run],
+    "Read results": [leaderboard.leaderboard, matches.matches, replay.replay],
+    "Study a game": [games.games, perft.perft],
+    "Host or join a server": [serve.serve, agent.agent],
+}
+
+app = typer.Typer(
+    help="A tournament server for game-playing programs. Start with: plyground demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(cls=Command, rich_help_panel=panel)(spread_groups(command))
+app.add_typer(tournament.app, name="tournament", rich_help_panel="Host or join a server")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"plyground {version('plyground')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
+    try:
+        app(prog_name="plyground")
+    except Exception as error:
+        code = _exit_code(error)
+        if code is None:
+            raise
+        say(f"Error: {error}")
+        sys.exit(code)
+
+
+def _exit_code(error: Exception) -> int | None:
+    """None for an error that is our own bug."""
+    from plyground_agents import RefereeError
+
+    if isinstance(error, RefereeError):
+        return 2 if error.refused else 1
+    if isinstance(error, SpecError | Refusal):
+        return 2
+    return 1 if isinstance(error, HostError | OSError) else None

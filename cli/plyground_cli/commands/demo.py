@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from plyground_cli.options import (
+    DEFAULT_DB,
+    Db,
+    NetworkOptions,
+    Rows,
+    TournamentOptions,
+    db_option,
+    option,
+)
+from plyground_cli.output import Format, say
+
+_AGENTS = ["random", "minimax", "alphabeta", "expectimax", "suboptimal-min"]
+
+
+def demo(
+    rounds: Annotated[int, option(None, "N", "Pairs of matches for every two agents.")] = 8,
+    seed: Annotated[str, option(None, "TEXT", "Another seed gives other matches.")] = "demo",
+    db: Db = DEFAULT_DB,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Watch the five built-in agents play Connect Four."""
+    from plyground_cli.plan import gather, plan_of
+    from plyground_cli.playing import play_tournament
+
+    options = TournamentOptions("connect4", _AGENTS, rounds, seed, name="demo")
+    play_tournament(plan_of(gather(None, options)), db, NetworkOptions(), format)
+    say(f"Next, try `plyground leaderboard --cross-table{db_option(db)}`.")

@@ -1,0 +1,39 @@
+from typing import Annotated
+
+from plyground_cli.options import Rows, SourceOptions, option
+from plyground_cli.output import Format, show_csv, show_json, show_table
+
+_TRAITS = ["chance", "hidden_information", "zero_sum", "min_utility", "max_utility", "max_moves"]
+
+
+def games(
+    server: Annotated[str | None, option(None, "HOST:PORT", "List a referee's games.")] = None,
+    format: Rows = Format.TABLE,
+) -> None:
+    """List the games, with their parameters' defaults."""
+    from plyground.v1.results_pb2 import ListGamesRequest
+    from plyground_cli.sources import open_source
+    from plyground_server.messages import games_message
+
+    if server:
+        with open_source(SourceOptions(server=server)) as referee:
+            found = referee.ask(ListGamesRequest()).games
+    else:
+        found = games_message().games
+
+    columns = ["name", "summary", "opening_plies", *_TRAITS]
+    records = [
+        {column: getattr(game, column) for column in columns}
+        | {"parameters": dict(sorted(game.parameters.items()))}
+        for game in found
+    ]
+    if format is Format.JSON:
+        show_json(records)
+        return
+    for record in records:
+        record["parameters"] = ",".join(map("=".join, record["parameters"].items()))
+    if format is Format.CSV:
+        show_csv([*columns, "parameters"], records)
+    else:
+        rows = [[record["name"], record["parameters"], record["summary"]] for record in records]
+        show_table(["Game", "Parameters", "Rules"], rows)

@@ -1,0 +1,29 @@
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import Rows, SourceOptions, TournamentId, option
+from plyground_cli.output import Format
+
+
+def leaderboard(
+    *,
+    tournament: TournamentId = None,
+    game: Annotated[
+        str, option(None, "GAME", "Rate all its tournaments together.", "--game", "-g")
+    ] = "",
+    cross_table: Annotated[
+        bool, typer.Option("--cross-table", help="Add each agent's record against each other.")
+    ] = False,
+    source: SourceOptions,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Rank agents by Elo."""
+    from plyground.v1.results_pb2 import GetCrossTableRequest, GetLeaderboardRequest
+    from plyground_cli.sources import open_source
+    from plyground_cli.views.standings import show_standings
+
+    with open_source(source) as results:
+        board = results.ask(GetLeaderboardRequest(tournament_id=tournament or 0, game=game))
+        request = GetCrossTableRequest(tournament_id=board.tournament_id, game=game)
+        show_standings(board, format, results.ask(request) if cross_table else None)

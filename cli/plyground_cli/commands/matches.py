@@ -1,0 +1,19 @@
+from typing import Annotated
+
+from plyground_cli.options import Rows, SourceOptions, TournamentId, option
+from plyground_cli.output import Format
+
+
+def matches(
+    *,
+    tournament: TournamentId = None,
+    agent: Annotated[str, option(None, "NAME", "Only this agent's.", "--agent", "-a")] = "",
+    source: SourceOptions,
+    format: Rows = Format.TABLE,
+) -> None:
+    """List a tournament's finished matches."""
+    from plyground_cli.sources import all_matches, open_source
+    from plyground_cli.views.matches import show_matches
+
+    with open_source(source) as results:
+        show_matches(all_matches(results, tournament or 0, agent), format)

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+import typer
+
+import plyground_games
+from plyground_cli.options import GameArgument, Plain
+from plyground_cli.output import PlainFormat, show, show_json
+
+
+def perft(
+    game: GameArgument,
+    depth: Annotated[int, typer.Argument(help="Moves in each sequence.", min=0, max=100)],
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Count move sequences from the start, to check a game's rules."""
+    rules = plyground_games.load_game(game)
+    nodes = plyground_games.perft(rules.start(), depth)
+    if format is PlainFormat.JSON:
+        show_json({"game": rules.spec, "depth": depth, "nodes": nodes})
+    else:
+        show(str(nodes))

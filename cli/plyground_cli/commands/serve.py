@@ -1,0 +1,66 @@
+import contextlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import (
+    DEFAULT_DB,
+    CapacityOptions,
+    Db,
+    NetworkOptions,
+    TournamentFile,
+    TournamentOptions,
+    option,
+)
+
+
+def serve(
+    *,
+    file: TournamentFile = None,
+    tournament: TournamentOptions,
+    open: Annotated[
+        bool | None,
+        typer.Option(
+            "--open/--fixed",
+            help="Whether every agent that connects is entered.",
+            show_default="open, if under two agents are named",
+            rich_help_panel="Tournament",
+        ),
+    ] = None,
+    capacity: CapacityOptions,
+    network: NetworkOptions,
+    admin_token_file: Annotated[
+        Path | None,
+        option(None, "FILE", "Made if missing.", show_default="admin-token, in the config folder"),
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Keep a referee running for agents to join.
+
+    It listens on port 50051, finishes interrupted tournaments, and starts any that you describe.
+
+    Example: plyground serve --game connect4 --agent alphabeta --open
+    """
+    from plyground_agents.tokens import admin_token_path, keep_secret
+    from plyground_agents.wire import DEFAULT_PORT
+    from plyground_cli import hosting, serving
+    from plyground_cli.logs import show_logs
+    from plyground_cli.plan import capacity_of, gather, plan_of
+    from plyground_server.host import Access, Endpoint
+
+    values = gather(file, tournament, capacity)
+    is_open = values.get("open", len(values.get("agents", [])) < 2) if open is None else open
+    is_described = file or open is not None or any(asdict(tournament).values())
+    plan = plan_of(values | {"open": is_open}) if is_described else None
+    load = capacity_of(values)
+
+    show_logs(everything=True)
+    endpoint = Endpoint(network.host, DEFAULT_PORT if network.port is None else network.port)
+    admin_token = keep_secret(admin_token_file or admin_token_path())
+    access = Access(True, hosting.join_code_for(network), admin_token)
+    if plan and plan.agents:
+        hosting.warn_of_overload(load)
+    with contextlib.suppress(hosting.Terminated):
+        hosting.run_async(serving.serve(plan, db, endpoint, access, load))

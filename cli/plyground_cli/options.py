@@ -1,0 +1,118 @@
+"""Options that several commands share, so that each means the same in all."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from plyground_cli.output import Format, PlainFormat
+
+DEFAULT_DB = "plyground.db"
+DEFAULT_SERVER = "localhost:50051"
+LARGEST_ID = 2**32 - 1
+
+
+def option(panel: str | None, metavar: str, help: str, *flags: str, **more: Any) -> Any:
+    return typer.Option(*flags, rich_help_panel=panel, metavar=metavar, help=help, **more)
+
+
+def db_option(db: str) -> str:
+    """What to add to a suggested command, so that it reads this database."""
+    return "" if db == DEFAULT_DB else f" --db {shlex.quote(db)}"
+
+
+_DB_HELP = "The database: a path or a SQLAlchemy URL."
+_GAME_HELP = "Such as connect4 or coins:n=9. See `plyground games`."
+
+Db = Annotated[str, option(None, "FILE", _DB_HELP)]
+Server = Annotated[str, option(None, "HOST:PORT", "The referee.", envvar="PLYGROUND_SERVER")]
+Rows = Annotated[Format, typer.Option(help="How to print.", case_sensitive=False)]
+Plain = Annotated[PlainFormat, typer.Option(help="How to print.", case_sensitive=False)]
+GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
+TournamentId = Annotated[
+    int | None, option(None, "ID", "Which one.", show_default="the latest", min=1, max=LARGEST_ID)
+]
+TournamentFile = Annotated[
+    Path | None, typer.Argument(metavar="FILE.toml", help="Settings, which options override.")
+]
+
+
+@dataclass
+class SourceOptions:
+    """Where results are read from."""
+
+    db: Annotated[str | None, option(None, "FILE", _DB_HELP, show_default=DEFAULT_DB)] = None
+    server: Annotated[str | None, option(None, "HOST:PORT", "Ask a referee instead.")] = None
+
+
+_WHAT = "Tournament"
+_CLOCKS = "Clocks, written like 100ms, 2.5s or 3m"
+_LOAD = "Load on this machine"
+_NETWORK = "Remote agents"
+
+
+@dataclass
+class TournamentOptions:
+    """What is played. None leaves a value to the file, or to its default."""
+
+    game: Annotated[str | None, option(_WHAT, "GAME", _GAME_HELP, "--game", "-g")] = None
+    agents: Annotated[
+        list[str] | None,
+        option(
+            _WHAT,
+            "AGENT…",
+            "Such as random, deep=alphabeta:depth=6, mine.py or remote:NAME.",
+            *("--agent", "-a"),
+        ),
+    ] = None
+    rounds: Annotated[
+        int | None, option(_WHAT, "N", "Pairs of matches for every two agents.", show_default="5")
+    ] = None
+    seed: Annotated[
+        str | None, option(_WHAT, "TEXT", "Makes it repeatable.", show_default="a random secret")
+    ] = None
+    opening_plies: Annotated[
+        int | None, option(_WHAT, "N", "Random moves to begin with.", show_default="by game")
+    ] = None
+    name: Annotated[str | None, option(_WHAT, "TEXT", "A title for it.")] = None
+
+    move_time: Annotated[
+        str | None,
+        option(_CLOCKS, "TIME", "For each move.", show_default="10s, if no match time"),
+    ] = None
+    match_time: Annotated[str | None, option(_CLOCKS, "TIME", "For all a seat's moves.")] = None
+    increment: Annotated[
+        str | None, option(_CLOCKS, "TIME", "Added to the match time after each move.")
+    ] = None
+    startup_time: Annotated[
+        str | None, option(_CLOCKS, "TIME", "To start and say ready.", show_default="30s")
+    ] = None
+
+
+@dataclass
+class CapacityOptions:
+    concurrency: Annotated[
+        int | None, option(_LOAD, "N", "Matches at once.", show_default="one for each core")
+    ] = None
+    slots: Annotated[
+        int | None, option(_LOAD, "N", "Matches at once in one process.", show_default="1")
+    ] = None
+    max_processes: Annotated[
+        int | None,
+        option(_LOAD, "N", "Agent processes alive at once.", show_default="32, or 2 a match"),
+    ] = None
+
+
+@dataclass
+class NetworkOptions:
+    port: Annotated[
+        int | None, option(_NETWORK, "N", "Where they connect; 0 for any.", min=0, max=65535)
+    ] = None
+    host: Annotated[
+        str, option(_NETWORK, "ADDRESS", "Beyond loopback, they need the join code.")
+    ] = "127.0.0.1"
+    join_code_file: Annotated[
+        Path | None, option(_NETWORK, "FILE", "Holds the join code. Made if missing.")
+    ] = None

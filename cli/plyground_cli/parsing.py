@@ -1,0 +1,46 @@
+"""Two things that Typer lacks: groups of options, and options that take several words."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from typer.core import TyperCommand
+
+
+class Command(TyperCommand):
+    """Reads `--agent a b` as `--agent a --agent b`, so that `--agent *.py` works."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        repeatable = {flag for p in self.params if p.multiple for flag in p.opts}
+        words: list[str] = []
+        for word in args:
+            follows_value = len(words) >= 2 and words[-2] in repeatable
+            if follows_value and not word.startswith("-") and not word.endswith(".toml"):
+                words.append(words[-2])
+            words.append(word)
+        return super().parse_args(ctx, words)
+
+
+def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Makes each field of a command's dataclass parameters an option of the command."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if dataclasses.is_dataclass(parameter.annotation):
+            group = groups[name] = parameter.annotation
+            parameters += inspect.signature(group).parameters.values()  # type: ignore[arg-type]
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def spread(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
+        command(**values)
+
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    spread.__signature__ = signature  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return spread

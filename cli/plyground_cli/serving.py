@@ -1,0 +1,73 @@
+"""A referee that stays, for `serve`."""
+
+import asyncio
+import logging
+from typing import NoReturn
+
+from plyground.v1.results_pb2 import GetLeaderboardRequest
+from plyground_agents.spec import RemoteSpec
+from plyground_cli import hosting
+from plyground_cli.output import Format
+from plyground_cli.plan import Plan
+from plyground_cli.views.standings import show_standings
+from plyground_server import queries
+from plyground_server.host import Access, Endpoint, Host, open_host
+from plyground_server.referee.referee import Referee
+from plyground_server.referee.tournament import Tournament
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Capacity
+from plyground_server.store import tournaments
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 1.0
+
+
+async def serve(
+    plan: Plan | None, db: str, endpoint: Endpoint, access: Access, capacity: Capacity
+) -> NoReturn:
+    async with open_host(db, endpoint, access, capacity) as host:
+        referee = host.referee
+        has_news: set[int] = set()
+        referee.listeners.append(lambda attempt: has_news.add(attempt.tournament_id))
+        for tournament_id in await referee.store.read(tournaments.unfinished_ids):
+            await referee.take_up(tournament_id)
+        await host.server.report_ready()
+        log.info("Listening on %s. Results go to %s.", host.server.endpoint, db)
+        if plan:
+            await _carry_out(plan, host)
+        elif not referee.tournaments:
+            log.info("No tournament yet. Try: plyground tournament create --game connect4 --open")
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            await _show_those_at_rest(referee, has_news)
+
+
+async def _carry_out(plan: Plan, host: Host) -> None:
+    """Starts the plan's tournament, unless it is one of those that were taken up."""
+    referee, is_open = host.referee, plan.settings.open
+    specs = [spec for spec in plan.agents if not (is_open and isinstance(spec, RemoteSpec))]
+    field = await hosting.find_versions(host, specs)
+    for tournament in list(referee.tournaments.values()):
+        if _is_planned(tournament, plan) and (is_open or {*field} == {*tournament.field.values()}):
+            for version in field:
+                await referee.enter(tournament, version)
+            return
+        # Its settings have been edited. Left open, it would take every latecomer too.
+        if tournament.takes_latecomers and "" != tournament.settings.name == plan.settings.name:
+            await referee.close(tournament.id)
+    await referee.create(plan.settings, field, plan.seed)
+
+
+def _is_planned(tournament: Tournament, plan: Plan) -> bool:
+    has_seed = plan.seed is None or tournament.seed == Seed.from_text(plan.seed)
+    return has_seed and tournament.settings == plan.settings and not tournament.closed
+
+
+async def _show_those_at_rest(referee: Referee, has_news: set[int]) -> None:
+    for tournament_id in sorted(has_news):
+        tournament = referee.tournaments.get(tournament_id)
+        if tournament is None or tournament.is_idle(referee.roster.is_present):
+            has_news.remove(tournament_id)
+            request = GetLeaderboardRequest(tournament_id=tournament_id)
+            show_standings(await referee.store.read(queries.get_leaderboard, request), Format.TABLE)

@@ -1,0 +1,60 @@
+"""Shows how far a long job has come: a bar in a terminal, a line now and then in a log."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+from plyground_cli.output import say
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextlib.contextmanager
+def progress(title: str, total: int, unit: str = "matches") -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each amount of work that is done."""
+    if not sys.stderr.isatty():
+        yield _Lines(title, total, unit).advance
+        return
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        f"{unit},",
+        TimeRemainingColumn(),
+        "left",
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda amount: bar.advance(task, amount)
+
+
+class _Lines:
+    def __init__(self, title: str, total: int, unit: str) -> None:
+        self._title, self._total, self._unit = title, total, unit
+        self._done = 0
+        self._began = self._last_line = time.monotonic()
+        say(f"{title}: {total:,} {unit} to go.")
+
+    def advance(self, amount: int) -> None:
+        self._done += amount
+        now = time.monotonic()
+        if self._done and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            left = timedelta(seconds=round((now - self._began) * (self._total / self._done - 1)))
+            say(
+                f"{self._title}: {self._done:,} of {self._total:,} {self._unit}, about {left} left."
+            )

@@ -1,0 +1,44 @@
+"""Lists of tournaments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from plyground.v1 import tournaments_pb2 as pb
+from plyground_cli.output import Format, show, show_csv, show_json, show_table
+
+_COLUMNS = ["id", "name", "game", "state", "open", "rounds", "played", "scheduled", "void"]
+
+
+def tournament_record(tournament: pb.Tournament) -> dict[str, Any]:
+    settings = tournament.settings
+    state = pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
+    return {
+        "id": tournament.id,
+        "name": settings.name,
+        "game": settings.game,
+        "state": state,
+        "open": settings.open and not tournament.closed and state in ("running", "paused"),
+        "rounds": settings.rounds,
+        "played": tournament.matches_played,
+        "scheduled": tournament.matches_scheduled,
+        "void": tournament.void_attempts,
+        "agents": list(tournament.agents),
+    }
+
+
+def show_tournaments(tournaments: Iterable[pb.Tournament], format: Format) -> None:
+    records = list(map(tournament_record, tournaments))
+    if format is Format.JSON:
+        show_json(records)
+    elif format is Format.CSV:
+        show_csv(_COLUMNS, records)
+    elif not records:
+        show("There is no tournament yet.")
+    else:
+        show_table([">Id", "Name", "Game", "State", ">Agents", ">Matches"], map(_row, records))
+
+
+def _row(record: dict[str, Any]) -> list[object]:
+    state = record["state"] + (", open" if record["open"] else "")
+    matches = f"{record['played']:,} of {record['scheduled']:,}"
+    return [record["id"], record["name"], record["game"], state, len(record["agents"]), matches]

@@ -1,0 +1,22 @@
+FROM python:3.11-slim
+
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
+WORKDIR /src
+
+# The dependencies get a layer of their own, so that a change to the code does not fetch them again.
+COPY pyproject.toml constraints.txt ./
+RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > /tmp/requirements.txt \
+    && pip install -q -c constraints.txt -r /tmp/requirements.txt
+COPY . .
+RUN pip install -q -c constraints.txt .
+
+# A new named volume takes its owner from the folder that it is mounted on.
+RUN useradd --uid 10001 --create-home plyground \
+    && install -d -o plyground -m 700 /data /join
+USER 10001
+WORKDIR /data
+ENV PLYGROUND_CONFIG=/data/config PYTHONUNBUFFERED=1
+
+EXPOSE 50051
+ENTRYPOINT ["plyground"]
+CMD ["--help"]

@@ -1,0 +1,75 @@
+# A referee and the five built-in agents, in an open round robin. See docs/server.md.
+name: plyground
+
+x-container: &container
+  image: plyground:local
+  init: true
+  restart: on-failure
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-agent: &agent
+  <<: *container
+  pull_policy: never # The server's build makes the image.
+  entrypoint: [plyground, agent, --server, "server:50051", --join-code-file, /join/code]
+  depends_on:
+    server: { condition: service_healthy }
+  mem_limit: 512m
+  memswap_limit: 512m
+  pids_limit: 256
+
+services:
+  server:
+    <<: *container
+    build: .
+    pull_policy: build
+    command:
+      - serve
+      - --host=0.0.0.0
+      - --join-code-file=/join/code
+      - --open
+      - --name=compose
+      - --game=${PLYGROUND_GAME:-connect4}
+      - --rounds=${PLYGROUND_ROUNDS:-8}
+    ports: ["127.0.0.1:${PLYGROUND_PORT:-50051}:50051"]
+    # The database and the admin token are in /data, which no agent mounts.
+    volumes: ["results:/data", "join:/join"]
+    stop_grace_period: 30s
+    healthcheck:
+      test: [CMD, python, -m, plyground_cli.health]
+      interval: 5s
+      timeout: 10s
+      start_period: 60s
+
+  # Each agent keeps its own token in /data, so that it still owns its name after a restart.
+  random:
+    <<: *agent
+    command: [random]
+    volumes: ["random:/data", "join:/join:ro"]
+  minimax:
+    <<: *agent
+    command: [minimax]
+    volumes: ["minimax:/data", "join:/join:ro"]
+  alphabeta:
+    <<: *agent
+    command: [alphabeta]
+    volumes: ["alphabeta:/data", "join:/join:ro"]
+  expectimax:
+    <<: *agent
+    command: [expectimax]
+    volumes: ["expectimax:/data", "join:/join:ro"]
+  suboptimal-min:
+    <<: *agent
+    command: [suboptimal-min]
+    volumes: ["suboptimal-min:/data", "join:/join:ro"]
+
+volumes:
+  results:
+  join:
+  random:
+  minimax:
+  alphabeta:
+  expectimax:
+  suboptimal-min:

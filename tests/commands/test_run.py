@@ -1,0 +1,130 @@
+import signal
+import sys
+from collections import Counter, defaultdict
+
+import psutil
+import pytest
+
+from support.outside import ROOT
+from support.terminal import wait_until
+
+QUICK = ["random", "alphabeta:nodes=100", "suboptimal-min:nodes=100", "expectimax:nodes=100"]
+
+
+def by_fixture(matches):
+    return {(m["round"], m["first"], m["second"]): (m["moves"], m["result"]) for m in matches}
+
+
+def test_the_demo_ranks_alphabeta_above_minimax_and_random_last(terminal):
+    result = terminal.json("demo")
+    order = [row["agent"] for row in result["standings"]]
+    assert order.index("alphabeta") < order.index("minimax")
+    assert (len(order), order[-1]) == (5, "random")
+    assert (result["tournament"], result["game"], result["matches"]) == (1, "connect4", 160)
+    assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
+
+
+@pytest.mark.parametrize("game", ["connect4", "pig:goal=15"])
+def test_a_seed_gives_the_same_matches_at_any_concurrency(terminal, game):
+    def play(seed, agents, *options):
+        terminal.run("run", "-g", game, "-a", *agents, "--rounds", 2, "--seed", seed, *options)
+        return by_fixture(terminal.json("matches"))
+
+    alone = play(7, QUICK, "--concurrency", 1)
+    assert len(alone) == 24
+    assert play(7, QUICK[::-1], "--concurrency", 8) == alone
+    assert play(8, QUICK, "--concurrency", 8, "--slots", 8) != alone
+
+
+def test_a_slow_import_is_not_charged_to_a_quick_move_clock(terminal):
+    terminal.write_agent("heavy.py", before="time.sleep(5)")
+    options = ["-g", "coins:n=5", "-a", "heavy.py", "random", "--rounds", 1]
+    terminal.run("run", *options, "--move-time", "100ms")
+    assert [match["reason"] for match in terminal.json("matches")] == ["rules"] * 2
+    terminal.run("run", *options, "--startup-time", "2s")
+    assert [match["reason"] for match in terminal.json("matches")] == ["no_show"] * 2
+
+
+def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
+    terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
+    for name, take in [("a", 1), ("b", 1), ("two", 2)]:
+        terminal.write_agent(f"{name}.py", f"return {take}")
+    agents = ["-a", "a.py", "b.py", "two.py"]
+    done = terminal.run("run", "-g", "faulty", *agents, "--rounds", 1, status=1)
+    assert "ZeroDivisionError: two is too hard" in done.stderr
+    assert "4 matches could not be played" in done.stderr
+
+    (tournament,) = terminal.json("tournament", "list", "--db", "plyground.db")
+    assert (tournament["played"], tournament["void"]) == (2, 12)
+    standings = terminal.json("leaderboard")["standings"]
+    assert [(r["agent"], r["elo"], r["wins"], r["losses"]) for r in standings] == [
+        ("a", 1500, 1, 1),
+        ("b", 1500, 1, 1),
+        ("two", 1500, 0, 0),
+    ]
+
+
+def test_stopped_halfway_every_pairing_has_had_the_same_openings_about_as_often(terminal):
+    terminal.write_agent("slow.py", "time.sleep(0.004)\nreturn turn.moves[0]")
+    agents = ["-a", "slow.py", "random", "random", "random"]
+    running = terminal.start("run", "-g", "connect4", *agents, "--rounds", 10_000)
+    running.wait_for("to go")
+    wait_until(lambda: len(terminal.json("tournament", "list", "--db", "plyground.db")))
+    wait_until(lambda: terminal.json("leaderboard")["matches"] > 100)
+    children = psutil.Process(running.process.pid).children()
+    assert running.stop(signal.SIGINT) == 130
+    assert children
+    assert not any(child.is_running() for child in children)
+
+    matches = terminal.json("matches")
+    assert {match["reason"] for match in matches} == {"rules"}
+    counts = Counter((match["first"], match["second"]) for match in matches)
+    assert len(counts) == 12
+    assert max(counts.values()) - min(counts.values()) <= 3
+    openings = defaultdict(set)
+    for match in matches:
+        openings[match["round"]].add(tuple(match["moves"][:4]))
+    assert {len(seen) for seen in openings.values()} == {1}
+    assert len(set.union(*openings.values())) > len(openings) / 2
+
+
+def test_forfeits_and_hurried_searches_are_reported(terminal):
+    terminal.write_agent("wrong.py", "return 99")
+    agents = ["-a", "wrong.py", "deep=minimax:depth=30"]
+    done = terminal.run("run", "-g", "connect4", *agents, "--rounds", 1, "--move-time", "1s")
+    assert "wrong forfeited 2 matches (illegal_move). See: plyground replay" in done.stderr
+    assert "the clock cut deep's search short on 1 move" in done.stderr
+
+
+def test_searches_keep_inside_a_match_clock(terminal):
+    agents = ["-a", "alphabeta:depth=30", "expectimax:depth=30"]
+    clock = ["--match-time", "2s", "--increment", "20ms"]
+    terminal.run("run", "-g", "connect4", *agents, "--rounds", 1, *clock)
+    assert [match["reason"] for match in terminal.json("matches")] == ["rules"] * 2
+
+
+def test_a_remote_agent_joins_a_run(terminal):
+    running = terminal.start("run", "-g", "coins", "-a", "remote:far", "random", "--port", 0)
+    address = running.wait_for(r"Waiting for far to connect to (\S+)\.\n")[1]
+    terminal.start("agent", "far=alphabeta", "--server", address)
+    assert running.wait() == 0
+    assert terminal.json("leaderboard")["standings"][0]["agent"] == "far"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("-a random random", "Name a game with --game. Choose from: coins"),
+        ("-g go -a random random", "Unknown game 'go'"),
+        ("-g coins -a random", "at least two agents, not 1"),
+        ("-g coins -a x=random x=minimax", "'x' is entered twice"),
+        ("-g coins -a random random --rounds 0", "rounds should be greater than or equal to 1"),
+        ("-g coins -a random random --move-time fast", "not a length of time"),
+        ("-g coins -a random random --increment 1s", "match time"),
+        ("-g coins -a random remote:far", "Add --port"),
+        ("-g coins -a random random --db nowhere/a.db", "no folder nowhere"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_nothing_behind(terminal, words, message):
+    assert message in terminal.refused("run", *words.split())
+    assert list(terminal.folder.iterdir()) == []

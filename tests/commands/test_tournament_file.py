@@ -1,0 +1,41 @@
+import pytest
+
+from plyground_cli.options import TournamentOptions
+from plyground_cli.plan import gather, plan_of
+from plyground_games import SpecError
+from plyground_server.errors import Refusal
+from support.outside import ROOT
+
+TEXT = 'name = "café"\ngame = "coins"\nmove-time = 2\nseed = 7\nagents = ["mine.py", "random"]\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_read_however_it_was_saved_with_paths_beside_it(terminal, encoding):
+    agent = terminal.write_agent("course/mine.py")
+    path = agent.with_name("a.toml")
+    path.write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
+    plan = plan_of(gather(path, TournamentOptions(rounds=9)))
+    assert (plan.settings.name, plan.settings.move_time, plan.settings.rounds) == ("café", 2, 9)
+    assert (plan.seed, [spec.name for spec in plan.agents]) == ("7", ["mine", "random"])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("round = 3", "Unknown key 'round'. Did you mean rounds"),
+        ('rounds = "many"', "rounds should be a valid integer, not 'many'"),
+        ("move_time = 10s", r"line 2.*in quotes"),
+        ("name = “a”", "straight quotes"),
+        ('agents = "random"', "must be a list"),
+        (r'agents = ["C:\Users\me.py"]', "single quotes"),
+    ],
+)
+def test_a_mistake_in_a_file_is_named(terminal, line, message):
+    with pytest.raises((SpecError, Refusal), match=message):
+        plan_of(gather(terminal.write("a.toml", f'game = "coins"\n{line}\n')))
+
+
+def test_the_example_runs(terminal):
+    result = terminal.json("run", ROOT / "examples/tournament.toml", "--rounds", 1)
+    assert {row["agent"] for row in result["standings"]} == {"mine", "shallow", "deep", "careless"}
+    assert {match["reason"] for match in terminal.json("matches")} == {"rules"}

@@ -1,0 +1,97 @@
+"""The README's three steps, as they are written, against real containers."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.checkout import copy_checkout
+from support.documents import block_with
+from support.outside import lack, need_program
+from support.terminal import Background, free_port, wait_until
+
+pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
+
+BUILT_IN = {"random", "minimax", "alphabeta", "expectimax", "suboptimal-min"}
+
+
+class Project:
+    """A compose project with a name and a port of its own, so that it disturbs no other."""
+
+    def __init__(self, folder):
+        self.folder = copy_checkout(folder)
+        (self.folder / ".venv").symlink_to(sys.prefix)
+        self.address = f"localhost:{os.environ['PLYGROUND_PORT']}"
+
+    def shell(self, script):
+        script = script.replace("localhost:50051", self.address)
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=self.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def wait_for_log(self, words):
+        wait_until(lambda: words in self.shell("docker compose logs server"), seconds=300)
+
+    def ask(self, command):
+        words = f".venv/bin/plyground {command} --server localhost:50051 --format json"
+        return json.loads(self.shell(words))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    if subprocess.run([need_program("docker"), "info"], capture_output=True).returncode:
+        lack("no Docker engine is running")
+    need_program("grpcurl")
+    monkeypatch.setenv("COMPOSE_PROJECT_NAME", f"plyground-test-{os.getpid()}")
+    monkeypatch.setenv("PLYGROUND_PORT", str(free_port()))
+    monkeypatch.setenv("PLYGROUND_ROUNDS", "2")
+    made = Project(tmp_path / "clone")
+    yield made
+    made.shell("docker compose down --volumes")
+
+
+def play_own_agent(project, join_line, until):
+    # The virtual environment is there already, and the port is this test's.
+    script = join_line.replace("make install && ", "").replace(
+        "plyground agent", "exec plyground agent"
+    )
+    environment = {**os.environ, "PLYGROUND_SERVER": project.address}
+    agent = Background(["bash", "-ec", script], project.folder, env=environment)
+    try:
+        agent.wait_for("Connected as mine")
+        project.wait_for_log(until)
+    finally:
+        assert agent.stop(signal.SIGINT) == 130
+
+
+def test_launch_join_query_and_come_back(project):
+    launch = block_with("README.md", "sh", "docker compose up")
+    project.shell(launch)
+    project.wait_for_log("connect4, 40 matches")
+
+    (project.folder / "mine.py").write_text(block_with("README.md", "python", "class Mine"))
+    play_own_agent(project, block_with("README.md", "sh", "--join-code"), "connect4, 60 matches")
+    table, _, reply = project.shell(block_with("README.md", "sh", "grpcurl")).partition("{")
+    assert " mine " in table
+    assert {row["agent"] for row in json.loads("{" + reply)["standings"]} == BUILT_IN | {"mine"}
+    assert {match["reason"] for match in project.ask("matches")} == {"rules"}
+
+    assert project.shell("docker compose port server 50051").startswith("127.0.0.1:")
+    assert project.shell("docker compose exec -T server id -u") != "0\n"
+    readable = project.shell("docker compose exec -T random find /data /join -type f").split()
+    assert sorted(path.rpartition("/")[0] for path in readable) == ["/data/config/tokens", "/join"]
+    assert "paused" in project.shell("docker compose exec -T server plyground tournament pause 1")
+    project.shell("docker compose exec -T server plyground tournament resume 1")
+
+    before = project.ask("leaderboard")
+    project.shell(f"docker compose down\n{launch}")
+    for name in BUILT_IN:
+        project.wait_for_log(f" {name}@")
+    # It still owns its name, and so needs no join code.
+    play_own_agent(project, ". .venv/bin/activate\nplyground agent mine.py", " mine@")
+    assert project.ask("leaderboard") == before

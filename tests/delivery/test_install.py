@@ -1,0 +1,44 @@
+"""Installs a copy of the project where the checkout cannot be seen, and plays the demo."""
+
+import subprocess
+import sys
+
+import pytest
+
+from support.checkout import copy_checkout
+from support.documents import block_with
+from support.outside import ROOT, need_program
+
+pytestmark = [pytest.mark.install, pytest.mark.timeout(600)]
+
+
+def wheel_of(source):
+    subprocess.run([sys.executable, "-m", "build", "-o", source.parent, source], check=True)
+    (wheel,) = source.parent.glob("*.whl")
+    return wheel
+
+
+def git_url_of(source):
+    git = [need_program("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@test"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Everything"]):
+        subprocess.run([*git, *words], check=True)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel_of, git_url_of])
+def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
+    elsewhere = tmp_path_factory.mktemp("installed")
+    requirement = package(copy_checkout(elsewhere / "source"))
+    subprocess.run([sys.executable, "-m", "venv", elsewhere / "venv"], check=True)
+    install = [elsewhere / "venv/bin/pip", "install", "-q", "-c", ROOT / "constraints.txt"]
+    subprocess.run([*install, requirement], check=True)
+
+    terminal.command = [elsewhere / "venv/bin/plyground"]
+    assert terminal.json("demo", "--rounds", 1)["matches"] == 20
+    assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
+
+
+def test_make_demo_on_a_fresh_copy_prints_what_the_readme_shows(tmp_path):
+    source = copy_checkout(tmp_path / "source")
+    done = subprocess.run(["make", "demo"], cwd=source, capture_output=True, text=True, check=True)
+    assert block_with("README.md", "text", "160 matches") in done.stdout

@@ -1,0 +1,97 @@
+"""What every game must do."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plyground_games import GAMES, SEATS, IllegalMove, Mover, SpecError, load_game
+from support.positions import after, random_match
+
+SPECS = [*GAMES, "connect4:width=9,height=9", "connect4:width=4,height=4", "tictactoe:size=4"]
+PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
+
+
+@given(st.sampled_from(SPECS), st.integers(0, 2**32))
+def test_positions_keep_the_interface(spec, seed):
+    game = load_game(spec)
+    *unfinished, end = random_match(game, seed)
+    for position in [*unfinished, end]:
+        assert game.restore(game.state(position)) == position
+        for move in position.moves():
+            assert game.parse_move(position, game.move_text(position, move)) == move
+    for position in unfinished:
+        assert len(game.features(position)) == len(game.weights)
+        assert {game.evaluate(p) for p in game.symmetries(position)} == {game.evaluate(position)}
+        if position.mover() is Mover.CHANCE:
+            assert game.traits.chance
+            assert sum(p for _, p in game.chances(position)) == pytest.approx(1)
+        else:
+            assert position.mover() in SEATS
+    assert end.mover() is Mover.NOBODY
+    assert sum(end.utilities()) == 0
+
+
+def playthrough(game, moves):
+    position, pages = game.start(), [f"{game.spec}\n{moves}"]
+    for text in moves.split():
+        legal = " ".join(game.move_text(position, move) for move in position.moves())
+        title = f"{position.mover().name.lower()} plays {text}, of {legal}"
+        position = position.play(game.parse_move(position, text))
+        worth = game.evaluate(position) if position.moves() else position.utilities()
+        worth = f"evaluation {worth:g}" if position.moves() else f"utilities {worth}"
+        pages.append(
+            f"{title}\n{game.view(position, Mover.FIRST)}\n{game.state(position)}; {worth}"
+        )
+    return "\n\n".join(pages) + "\n"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_recorded_playthrough_still_holds(name):
+    recorded = (PLAYTHROUGHS / f"{name}.txt").read_text()
+    spec, moves = recorded.splitlines()[:2]
+    assert playthrough(load_game(spec), moves) == recorded
+
+
+@pytest.mark.parametrize(
+    ("moves", "utilities"),
+    [
+        ("1 1 2 2 3 3 4", (1, -1)),
+        ("7 1 7 1 6 1 7 1", (-1, 1)),
+        ("1 2 2 3 3 4 3 4 4 7 4", (1, -1)),
+        ("7 6 6 5 5 4 5 4 4 1 4", (1, -1)),
+    ],
+)
+def test_connect_four_is_won_in_every_direction(moves, utilities):
+    end = after(load_game("connect4"), moves)
+    assert (end.moves(), end.utilities()) == ([], utilities)
+
+
+def test_a_line_does_not_wrap_from_the_top_of_one_column_into_the_next():
+    assert after(load_game("connect4"), "2 1 2 1 7 1 1 7 1 7 1").moves()
+
+
+def test_an_illegal_move_lists_the_legal_ones():
+    with pytest.raises(IllegalMove, match="legal moves are 2 3 4 5 6 7"):
+        after(load_game("connect4"), "1 1 1 1 1 1 1")
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("conect4", "Did you mean connect4. Choose from: coins, connect4, pig, tictactoe"),
+        ("connect4:wide=5", "Choose from: width, height"),
+        ("coins:n=many", "n must be a whole number"),
+        ("coins:n=0", "n must be from 1 to 1,000"),
+        ("coins:9", "key=value"),
+        ("coins:n=2,n=3", "given twice"),
+    ],
+)
+def test_a_wrong_spec_says_what_would_do(spec, message):
+    with pytest.raises(SpecError, match=message):
+        load_game(spec)
+
+
+def test_one_game_has_one_spec():
+    assert load_game(" connect4: height = 6 , width=8").spec == "connect4:width=8"

@@ -1,0 +1,83 @@
+from collections import Counter
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plyground_games import Mover, load_game
+from plyground_server.errors import Refusal
+from plyground_server.identity import Version
+from plyground_server.records import Fixture
+from plyground_server.schedule.round_robin import RoundRobin, circle_pairings
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Settings, check_field
+
+
+def field_of(size):
+    return [Version(i, f"agent{i}", "1") for i in range(size)]
+
+
+def schedule_of(field, rounds, played=()):
+    schedule = RoundRobin(rounds, in_step=True)
+    schedule.add(circle_pairings(field), played)
+    return schedule
+
+
+def all_of(schedule):
+    return list(iter(lambda: schedule.take(lambda _: True), None))
+
+
+@pytest.mark.parametrize("size", range(10))
+def test_every_two_agents_meet_equally_often_in_each_seat(size):
+    field = field_of(size)
+    seatings = Counter((f.first, f.second) for f in all_of(schedule_of(field, rounds=3)))
+    assert seatings == dict.fromkeys(permutations(field, 2), 3)
+
+
+@pytest.mark.parametrize("names", [[], ["alone"]])
+def test_fewer_than_two_agents_is_an_error(names):
+    with pytest.raises(Refusal, match="at least two agents"):
+        check_field(Settings.of(game="coins"), names)
+
+
+@given(st.integers(3, 7), st.randoms(use_true_random=False))
+def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
+    field = field_of(size)
+    schedule = schedule_of(field, rounds=20)
+    played = Counter(dict.fromkeys(permutations(field, 2), 0))
+    for step in range(100):
+        free = {version for version in field[1:] if rng.random() < 0.9}
+        free |= {field[0]} if step % 10 == 0 else set()
+        if fixture := schedule.take(free.__contains__):
+            played[fixture.first, fixture.second] += 1
+        assert max(played.values()) - min(played.values()) <= 2
+
+
+@given(st.data())
+def test_a_schedule_that_is_taken_up_again_holds_just_what_was_not_played(data):
+    field = field_of(4)
+    everything = all_of(schedule_of(field, 3))
+    played = data.draw(st.lists(st.sampled_from(everything), unique=True))
+    assert Counter(played + all_of(schedule_of(field, 3, played))) == Counter(everything)
+
+
+def test_openings_vary_by_round_and_seed_and_never_end_the_game():
+    game = load_game("connect4")
+    seeds = [Seed.from_text("a"), Seed.from_text("b")]
+    openings = {tuple(seed.opening(game, round, 4)) for seed in seeds for round in range(1, 21)}
+    assert len(openings) >= 38
+    assert sum(seeds[0].opening(load_game("coins:n=5"), 1, 50)) == 4
+
+
+def test_an_opening_stops_short_of_chance():
+    openings = [Seed.from_text("a").opening(load_game("pig"), round, 6) for round in range(20)]
+    assert all(set(opening[:-1]) <= {"hold"} for opening in openings)
+
+
+def test_seeds_follow_names_and_not_ids():
+    seed, (a, b) = Seed.from_text("a"), field_of(2)
+    renumbered = Fixture(1, Version(7, a.agent, "1"), Version(3, b.agent, "1"))
+    assert seed.dice(Fixture(1, a, b)).random() == seed.dice(renumbered).random()
+    fixtures = [Fixture(1, a, b), renumbered, Fixture(1, b, a), Fixture(2, a, b)]
+    assert len({seed.for_agent(fixture, Mover.FIRST) for fixture in fixtures}) == 3

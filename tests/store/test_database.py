@@ -1,0 +1,75 @@
+import contextlib
+import sqlite3
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import text
+
+from plyground_server.errors import HostError, NotFound, Refusal
+from plyground_server.store import migrations
+from plyground_server.store.database import Database
+from plyground_server.store.models import Base
+
+
+def test_the_migrations_make_the_tables_that_the_models_describe(tmp_path):
+    database = Database(str(tmp_path / "a.db"), exclusive=True)
+    with contextlib.closing(database), database.reading() as session:
+        options = {"version_table": migrations.VERSION_TABLE}
+        context = MigrationContext.configure(session.connection(), opts=options)
+        assert compare_metadata(context, Base.metadata) == []
+
+
+def test_the_list_of_revisions_is_alembics():
+    scripts = ScriptDirectory(str(Path(migrations.__file__).parent)).walk_revisions()
+    assert tuple(script.revision for script in scripts)[::-1] == migrations.REVISIONS
+
+
+def test_a_commit_is_durable_and_checked(tmp_path):
+    database = Database(f"sqlite:///{tmp_path}/a.db", exclusive=True)
+    with contextlib.closing(database), database.writing() as session:
+        pragmas = ["journal_mode", "synchronous", "foreign_keys"]
+        assert [session.scalar(text(f"PRAGMA {name}")) for name in pragmas] == ["wal", 2, 1]
+
+
+def test_reading_does_not_make_a_database(tmp_path):
+    with pytest.raises(NotFound, match="no database"):
+        Database(str(tmp_path / "a.db"))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_one_referee_at_a_time_though_anyone_may_read(tmp_path):
+    path = str(tmp_path / "odd ?#%20 name.db")
+    with contextlib.closing(Database(path, exclusive=True)):
+        Database(path).close()
+        with pytest.raises(HostError, match="Another referee"):
+            Database(path, exclusive=True)
+    Database(path, exclusive=True).close()
+
+
+def run_sql(path, statement):
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.execute(statement)
+
+
+def from_a_newer_release(path):
+    Database(str(path), exclusive=True).close()
+    run_sql(path, f"UPDATE {migrations.VERSION_TABLE} SET version_num = '9999'")
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda path: path.write_text("my essay " * 100), "not a Plyground database"),
+        (lambda path: run_sql(path, "CREATE TABLE grades (a)"), "not a Plyground database"),
+        (from_a_newer_release, "newer Plyground"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, make, message):
+    make(path := tmp_path / "a.db")
+    before = path.read_bytes()
+    with pytest.raises(Refusal, match=message):
+        Database(str(path), exclusive=True)
+    assert path.read_bytes() == before

@@ -1,0 +1,56 @@
+"""Totals, ratings and history always equal what the matches alone would give."""
+
+import contextlib
+import random
+from itertools import permutations
+
+import pytest
+from sqlalchemy import select
+
+from plyground_server.ratings.elo import fit_ratings
+from plyground_server.records import Attempt, Fixture, Outcome, Reason, Result
+from plyground_server.settings import Settings
+from plyground_server.store import agents, attempts, ratings, tournaments
+from plyground_server.store.database import Database
+from plyground_server.store.models import MatchRow, RatingRow
+from plyground_server.store.totals import count_pairs, played_matches, stored_totals
+
+
+@pytest.fixture
+def session(tmp_path):
+    database = Database(str(tmp_path / "a.db"), exclusive=True)
+    with contextlib.closing(database), database.writing() as opened:
+        yield opened
+
+
+def play_in_any_order(session, rounds, rng):
+    field = [agents.use_version(session, name, "1") for name in "abc"]
+    saved = tournaments.create(session, Settings.of(game="coins", rounds=rounds), b"seed", field)
+    fixtures = [Fixture(r + 1, *seats) for r in range(rounds) for seats in permutations(field, 2)]
+    fixtures.sort(key=lambda fixture: fixture.round + rng.uniform(0, rounds / 2))
+    outcomes = [Outcome(result, Reason.RULES, (0, 0)) for result in Result]
+    waiting = [Attempt(i, saved.id, f, rng.choice(outcomes), [], 0) for i, f in enumerate(fixtures)]
+    while waiting:
+        size = rng.randint(1, rounds)
+        attempts.record(session, waiting[:size])
+        del waiting[:size]
+        if not waiting or rng.random() < 0.5:
+            ratings.save(session, ratings.refit(session, saved.id))
+    return [version.id for version in field]
+
+
+@pytest.mark.parametrize(
+    ("rounds", "checkpoints"), [(7, [*range(1, 8)]), (203, [*range(3, 203, 3), 203])]
+)
+def test_history_by_round_is_the_fit_of_the_matches_up_to_it(session, rounds, checkpoints):
+    field = play_in_any_order(session, rounds, random.Random(rounds))
+    assert stored_totals(session) == count_pairs(played_matches(session))
+
+    history = {(r.round, r.version_id): r.elo for r in session.scalars(select(RatingRow))}
+    expected = {}
+    for round in checkpoints:
+        totals = count_pairs(played_matches(session, MatchRow.round <= round))
+        for version, rating in fit_ratings(field, totals).by_version.items():
+            expected[round, version] = rating.elo
+    assert history == expected
+    assert ratings.stale_tournaments(session) == []

@@ -1,0 +1,28 @@
+"""Things outside the project that a test may need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def lack(reason):
+    """Skips on a user's machine. CI must have everything, so there it fails."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def need_program(name):
+    return shutil.which(name) or lack(f"{name} is not installed")
+
+
+def reference_file(name):
+    """Other people's data, which is not distributed with the project."""
+    folder = os.environ.get("PLYGROUND_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("PLYGROUND_REFERENCE_DATA is not set")
+    return Path(folder, name)

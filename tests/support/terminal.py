@@ -1,0 +1,146 @@
+"""Runs the real command, in a folder of the test's own."""
+
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import textwrap
+import threading
+import time
+
+from plyground.v1.results_pb2_grpc import ResultsServiceStub
+from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
+from plyground_agents.wire import open_channel
+from support.raw_agent import RawAgent
+
+PLYGROUND = (sys.executable, "-P", "-m", "plyground_cli")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.03)
+    return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Background:
+    def __init__(self, command, folder, **options):
+        self.process = subprocess.Popen(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            # A test run started in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            **options,
+        )
+        self.output = ""
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self.output += line
+
+    def wait_for(self, pattern):
+        wait_until(lambda: re.search(pattern, self.output) or not self._reader.is_alive())
+        found = re.search(pattern, self.output)
+        assert found, self.output
+        return found
+
+    def wait(self):
+        status = self.process.wait(60)
+        self._reader.join(5)
+        return status
+
+    def stop(self, signal_number=signal.SIGTERM):
+        self.process.send_signal(signal_number)
+        return self.wait()
+
+
+class Server(Background):
+    def connect(self):
+        self.address = self.wait_for(r"Listening on (\S+)\. ")[1]
+        self.channel = open_channel(self.address)
+        self.results = ResultsServiceStub(self.channel)
+        self.tournaments = TournamentServiceStub(self.channel)
+
+    def join(self, name, **hello):
+        """A registered and welcomed agent that the test plays by hand."""
+        agent = RawAgent(self.channel, name)
+        agent.register()
+        agent.open(**hello)
+        agent.expect("welcome")
+        return agent
+
+
+class Terminal:
+    def __init__(self, folder):
+        self.folder = folder
+        self.command = PLYGROUND
+        self._started = []
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    def write_agent(self, name, choose="return turn.rng.choice(turn.moves)", before=""):
+        body = textwrap.indent(textwrap.dedent(choose).strip("\n"), " " * 8)
+        head = f"import os, sys, time\nfrom plyground_agents import *\n{textwrap.dedent(before)}"
+        return self.write(
+            name, f"{head}\nclass Mine(Agent):\n    def choose(self, turn):\n{body}\n"
+        )
+
+    def run(self, *words, status=0, **options):
+        done = subprocess.run(
+            [*self.command, *map(str, words)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            **options,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *words, **options):
+        return json.loads(self.run(*words, "--format", "json", **options).stdout)
+
+    def refused(self, *words, status=2):
+        """The message, which must come without a result or a traceback."""
+        done = self.run(*words, status=status)
+        assert not done.stdout
+        assert "Traceback" not in done.stderr
+        return done.stderr
+
+    def start(self, *words, kind=Background, **options):
+        started = kind([*self.command, *map(str, words)], self.folder, **options)
+        self._started.append(started)
+        return started
+
+    def serve(self, *words, port=0):
+        server = self.start("serve", "--port", port, *words, kind=Server)
+        server.connect()
+        return server
+
+    def close(self):
+        for started in reversed(self._started):
+            try:
+                started.stop()
+            finally:
+                started.process.kill()
+        for server in [started for started in self._started if isinstance(started, Server)]:
+            assert "Traceback" not in server.output, server.output

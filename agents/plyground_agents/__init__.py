@@ -5,8 +5,21 @@ import os
 # gRPC reads this once, as it is imported. It keeps its chatter off standard error.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-from plyground_agents.agent import Agent, Report, Resign, Turn
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
 from plyground_agents.client import connect
+from plyground_agents.practice import PlayedMatch, play_match, turn_after
 from plyground_agents.wire import RefereeError
 
-__all__ = ["Agent", "RefereeError", "Report", "Resign", "Turn", "connect"]
+__all__ = [
+    "Agent",
+    "Ending",
+    "MatchInfo",
+    "PlayedMatch",
+    "RefereeError",
+    "Report",
+    "Resign",
+    "Turn",
+    "connect",
+    "play_match",
+    "turn_after",
+]

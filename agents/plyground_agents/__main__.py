@@ -1,34 +1,55 @@
-"""The process that a referee starts for an agent: `python -m plyground_agents AGENT`."""
+"""The process that a referee starts for an agent.
 
-import contextlib
+python -m plyground_agents built-in KIND[:OPTIONS]
+python -m plyground_agents python FILE
+python -m plyground_agents stdio COMMAND…
+"""
+
 import os
+import random
 import sys
-
-import grpc
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from types import TracebackType
 
 from plyground.v1.agents_pb2 import Hello
-from plyground.v1.agents_pb2_grpc import AgentServiceStub
-from plyground_agents.client import play
+from plyground_agents.agent import Agent
+from plyground_agents.builtin import built_in
+from plyground_agents.link import Link
+from plyground_agents.loading import load_agent_class
 from plyground_agents.player import Player
-from plyground_agents.spec import RemoteSpec, parse_agent
-from plyground_agents.wire import open_channel
-from plyground_games import SpecError
+from plyground_agents.stdio import Bridge
+from plyground_agents.wire import Address
 
 
-def main() -> None:
+def main(how: str, *words: str) -> None:
+    address, token = Address(os.environ["PLYGROUND_SERVER"]), os.environ["PLYGROUND_TOKEN"]
+    sys.argv = list(words[:1])  # As if the user's file had been run by itself.
+    # With the shared generator seeded, at import and at each match, any code can be rerun.
+    random.seed(0)
+    make_agent = _load(how, words)
+    Link(address, token, Hello(), reconnects=False).play(Player(make_agent, random.seed))
+    if isinstance(make_agent, Bridge):
+        make_agent.close()
+
+
+def _load(how: str, words: tuple[str, ...]) -> Callable[[], Agent]:
+    if how == "stdio":
+        return Bridge(words)
+    if how == "built-in":
+        return partial(replace, built_in(words[0]))
     try:
-        spec = parse_agent(sys.argv[1])
-        assert not isinstance(spec, RemoteSpec)
-        player = Player(spec.load())
-    except SpecError as error:
-        sys.exit(str(error))
-    # The stream ends only when the referee is done with this process, or is gone.
-    with (
-        contextlib.suppress(grpc.RpcError),
-        open_channel(os.environ["PLYGROUND_SERVER"]) as channel,
-    ):
-        play(AgentServiceStub(channel), os.environ["PLYGROUND_TOKEN"], Hello(), player)
+        return load_agent_class(Path(words[0]))
+    except (Exception, SystemExit) as error:
+        return partial(_fail, error, error.__traceback__)
+
+
+def _fail(error: BaseException, frames: TracebackType | None) -> Agent:
+    """Code that cannot be loaded loses each match with the reason why."""
+    raise error.with_traceback(frames)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from plyground_games import Game, Move, Mover
 
@@ -36,6 +36,9 @@ class Turn:
     deadline: float  # On `time.monotonic`.
     match_time_left: float | None = None  # Seconds on the match clock, if there is one.
     increment: float = 0.0
+    cpu_time_left: float | None = (
+        None  # CPU seconds for the rest of the match, if they are limited.
+    )
     report: Report | None = field(default=None, init=False)  # For the agent to set.
 
     @property
@@ -61,9 +64,32 @@ class Turn:
 
     def text_of(self, choice: Move) -> str:
         """What to send for an agent's choice. The referee judges one that is no legal move."""
-        if self.game and self.state and choice in self.moves:
-            return self.game.move_text(self.position, self.moves[self.moves.index(choice)])
+        if self.game and self.state:
+            for move in self.position.moves():  # Not `moves`, which the agent may have changed.
+                if move == choice:
+                    return self.game.move_text(self.position, move)
         return str(choice)
+
+
+@dataclass(frozen=True)
+class MatchInfo:
+    """What an agent is told before a match."""
+
+    game: Game[Any] | None  # None if its rules are not installed here.
+    game_name: str  # With its parameters, such as "coins:n=9".
+    seat: Mover
+    opponent: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class Ending:
+    """What an agent is told after a match."""
+
+    result: Literal["won", "drawn", "lost", "void"]
+    reason: str = ""  # Such as "rules" or "timeout".
+    utility: float = 0.0
+    history: Sequence[str] = ()
 
 
 class Resign(Exception):
@@ -73,6 +99,14 @@ class Resign(Exception):
 class Agent(ABC):
     """A player. Each match gets a new instance."""
 
+    games: ClassVar[Sequence[str]] = ()  # The names of those that it plays. Empty for all.
+
+    def start(self, match: MatchInfo) -> None:  # noqa: B027
+        """Called before the match, while no clock but the start-up time is running."""
+
     @abstractmethod
     def choose(self, turn: Turn) -> Move:
         """Returns one of `turn.moves`, or a move's text."""
+
+    def end(self, ending: Ending) -> None:  # noqa: B027
+        """Called after the match, unless the process was stopped for breaking a limit."""

@@ -18,7 +18,7 @@ from plyground_agents.search import (
 )
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_games import Game, Move
-from plyground_games.options import Seconds, require_range
+from plyground_games.options import Seconds, parse_options, require_range, unknown
 
 # The same for every search, so that results do not depend on the machine, and pruning shows
 # as strength.
@@ -94,6 +94,8 @@ class SearchAgent(BuiltIn):
 def _thinking_time(turn: Turn) -> float:
     left = turn.time_left
     usable = left - min(left / 2, _RESERVE_SECONDS + _RESERVE_SHARE * left)
+    if turn.cpu_time_left is not None:
+        usable = min(usable, turn.cpu_time_left / _MOVES_TO_GO)
     if turn.match_time_left is None:
         return usable
     return min(usable, turn.match_time_left / _MOVES_TO_GO + turn.increment / 2)
@@ -158,3 +160,11 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "expectimax": ExpectimaxAgent,
     "suboptimal-min": SuboptimalMinAgent,
 }
+
+
+def built_in(text: str) -> BuiltIn:
+    """The agent for `KIND[:key=value,…]`."""
+    kind, _, options = text.strip().partition(":")
+    if kind not in BUILT_IN:
+        raise unknown("built-in agent", kind, BUILT_IN)
+    return BUILT_IN[kind](**parse_options(kind, BUILT_IN[kind], options))

@@ -1,29 +1,20 @@
-"""Connects an agent to a referee over gRPC."""
+"""Registers an agent with a referee, and plays."""
 
-import contextlib
-import logging
-import queue
 import secrets
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import grpc
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.agent import Agent
+from plyground_agents.link import Link
 from plyground_agents.player import Player
-from plyground_agents.tokens import agent_token
-from plyground_agents.wire import RefereeError, bearer, open_channel
-
-log = logging.getLogger(__name__)
+from plyground_agents.tokens import agent_token, replace_agent_token
+from plyground_agents.wire import Address, RefereeError
 
 _REGISTER_SECONDS = 10
-_FIRST_RETRY_SECONDS = 0.1
-_LONGEST_RETRY_SECONDS = 3.0
-_EVENTS_PER_FRAME = 256
 
 
 def connect(
@@ -33,79 +24,40 @@ def connect(
     server: str = "localhost:50051",
     version: str = "1",
     join_code: str = "",
+    token: str = "",
     games: Sequence[str] = (),
     slots: int = 1,
-) -> NoReturn:
+    tls: bool = False,
+    tls_ca: str | Path | None = None,
+) -> None:
     """Registers an `Agent` class under a name, and plays until interrupted.
+
+    Give a `token` only when the referee's admin has issued a new one: it replaces the kept one.
 
     Raises `RefereeError` if the referee refuses, or cannot be reached at first. After that,
     a lost connection is retried for ever.
     """
-    token = agent_token(server, name)
-    registration = pb.RegisterRequest(name=name, token=token, join_code=join_code)
-    hello = pb.Hello(version=version, games=games, slots=slots, process_id=secrets.token_hex(8))
-    player = Player(agent)
-    pause: float | None = None  # None until the referee has answered once.
-    while True:
+    address = Address(server, tls, tls_ca)
+    token = register(address, name, join_code, token)
+    games = games or getattr(agent, "games", ())
+    hello = pb.Hello(
+        version=version,
+        games=[games] if isinstance(games, str) else games,
+        slots=slots,
+        process_id=secrets.token_hex(8),
+    )
+    Link(address, token, hello, reconnects=True).play(Player(agent))
+
+
+def register(address: Address, name: str, join_code: str, new_token: str = "") -> str:
+    """Returns the token that owns the name."""
+    token = new_token.strip() or agent_token(address, name)
+    request = pb.RegisterRequest(name=name, token=token, join_code=join_code)
+    with address.open_channel() as channel:
         try:
-            with open_channel(server) as channel:
-                stub = AgentServiceStub(channel)
-                stub.Register(registration, timeout=_REGISTER_SECONDS)
-                pause = _FIRST_RETRY_SECONDS
-                play(stub, token, hello, player)
+            AgentServiceStub(channel).Register(request, timeout=_REGISTER_SECONDS)
         except grpc.RpcError as error:
-            failure = RefereeError(server, error)
-            if failure.refused or pause is None:
-                raise failure from None
-            if pause == _FIRST_RETRY_SECONDS:
-                log.warning("%s Reconnecting.", failure)
-        time.sleep(pause)
-        pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
-
-
-def play(stub: AgentServiceStub, token: str, hello: pb.Hello, player: Player) -> None:
-    """Plays on one stream until it ends. The agent's code runs in the calling thread."""
-    outbox: queue.SimpleQueue[pb.AgentEvent | None] = queue.SimpleQueue()
-    outbox.put(pb.AgentEvent(hello=hello))
-    call = stub.Play(_frames(outbox), metadata=bearer(token))
-    try:
-        for frame, arrived in _stamped(call):
-            for event in frame.events:
-                if answer := player.answer(event, arrived):
-                    outbox.put(answer)
-    finally:
-        outbox.put(None)
-        call.cancel()
-
-
-def _frames(outbox: queue.SimpleQueue[pb.AgentEvent | None]) -> Iterator[pb.PlayRequest]:
-    """Sends all that is waiting in one frame: a frame costs the same whatever it carries."""
-    while event := outbox.get():
-        events = [event]
-        with contextlib.suppress(queue.Empty):
-            while len(events) < _EVENTS_PER_FRAME:
-                if not (event := outbox.get_nowait()):
-                    return
-                events.append(event)
-        yield pb.PlayRequest(events=events)
-
-
-def _stamped(call: Iterator[pb.PlayResponse]) -> Iterator[tuple[pb.PlayResponse, float]]:
-    """Reads on another thread, so that a turn which comes during a think knows how old it is."""
-    inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float] | grpc.RpcError | None]
-    inbox = queue.SimpleQueue()
-
-    def read() -> None:
-        try:
-            for frame in call:
-                inbox.put((frame, time.monotonic()))
-        except grpc.RpcError as error:
-            inbox.put(error)
-        finally:
-            inbox.put(None)
-
-    threading.Thread(target=read, daemon=True).start()
-    while item := inbox.get():
-        if isinstance(item, grpc.RpcError):
-            raise item
-        yield item
+            raise RefereeError(address, error) from None
+    if new_token:
+        replace_agent_token(address, name, token)
+    return token

@@ -1,9 +1,13 @@
 """Reads text files as editors and shells save them."""
 
 import codecs
+import tomllib
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from plyground_games import SpecError
+from plyground_games.options import unknown
 
 
 def read_text(path: Path) -> str:
@@ -21,3 +25,32 @@ def read_text(path: Path) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise SpecError(f"{path} is not a text file. Save it as UTF-8.")
+
+
+def read_toml(path: Path, keys: Collection[str]) -> dict[str, Any]:
+    """A key may be written in any case, and with `-` for `_`."""
+    text = read_text(path).replace("\xa0", " ")  # As pasted from a page or a PDF.
+    try:
+        found = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise SpecError(f"{path} is not valid TOML: {error}.{_hint(text, error)}") from None
+
+    values: dict[str, Any] = {}
+    for typed, value in found.items():
+        key = typed.lower().replace("-", "_")
+        if key not in keys:
+            raise SpecError(f"{path}: {unknown('key', typed, keys)}")
+        if key in values:
+            raise SpecError(f"{path} sets {key} twice.")
+        values[key] = value
+    return values
+
+
+def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    if "\\" in str(error) or "hex value" in str(error):
+        return " Write a path with / or between single quotes."
+    if set(text) & set("“”\u2018\u2019"):
+        return " Use straight quotes, not curly ones."
+    if str(error).startswith(("Invalid value", "Expected newline")):
+        return ' Text goes in quotes, like move_time = "10s".'
+    return ""

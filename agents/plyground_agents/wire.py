@@ -2,9 +2,12 @@
 
 import ipaddress
 import re
+from dataclasses import dataclass
+from pathlib import Path
 
 import grpc
 
+from plyground_agents.text_files import read_text
 from plyground_games import SpecError
 
 DEFAULT_PORT = 50051
@@ -30,37 +33,77 @@ _REFUSALS = {
 }
 
 
+_TLS_FAULTS = {
+    "CERTIFICATE_VERIFY_FAILED": "Its certificate is not trusted. Name its issuer with --tls-ca.",
+    "Hostname Verification": "Its certificate is for another host name.",
+    "WRONG_VERSION_NUMBER": "It does not use TLS.",
+}
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a referee is, and how to trust it."""
+
+    server: str  # HOST:PORT
+    tls: bool = False
+    tls_ca: str | Path | None = None  # A PEM file to trust in place of the public authorities.
+
+    @property
+    def host_and_port(self) -> tuple[str, int]:
+        match = re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(?::(\d{1,5}))?", self.server.strip())
+        if not match or int(match[2] or 0) > 65535:
+            raise SpecError(
+                f"Write the server as HOST:PORT, like localhost:50051, not {self.server!r}."
+            )
+        return match[1].lower(), int(match[2] or DEFAULT_PORT)
+
+    @property
+    def is_local(self) -> bool:
+        host, _ = self.host_and_port
+        try:
+            return ipaddress.ip_address(host.strip("[]")).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.tls or self.tls_ca is not None
+
+    def open_channel(self) -> grpc.Channel:
+        target = "{}:{}".format(*self.host_and_port)
+        if not self.uses_tls:
+            return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
+        roots = read_pem(Path(self.tls_ca), "CERTIFICATE") if self.tls_ca else None
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), _CHANNEL_OPTIONS)
+
+
 class RefereeError(Exception):
     """A referee refused a call, or could not be reached."""
 
-    def __init__(self, server: str, error: grpc.RpcError) -> None:
+    def __init__(self, address: Address, error: grpc.RpcError) -> None:
         self.refused = error.code() in _REFUSALS
+        message = error.details() or error.code().name
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
-            super().__init__(f"No referee answers at {server}.")
-        else:
-            super().__init__(error.details() or error.code().name)
+            message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
+        super().__init__(message)
 
 
-def split_address(server: str) -> tuple[str, int]:
-    match = re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(?::(\d{1,5}))?", server.strip())
-    if not match or int(match[2] or 0) > 65535:
-        raise SpecError(f"Write the server as HOST:PORT, like localhost:50051, not {server!r}.")
-    return match[1].lower(), int(match[2] or DEFAULT_PORT)
+def _hint(address: Address, details: str) -> str:
+    if address.uses_tls:
+        return next((hint for sign, hint in _TLS_FAULTS.items() if sign in details), "")
+    was_hung_up_on = re.search("failed to connect.*(Socket closed|reset by peer)", details)
+    return "If it uses TLS, add --tls or --tls-ca." if was_hung_up_on else ""
 
 
-def is_local(server: str) -> bool:
-    host, _ = split_address(server)
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def open_channel(server: str) -> grpc.Channel:
-    host, port = split_address(server)
-    return grpc.insecure_channel(f"{host}:{port}", options=_CHANNEL_OPTIONS)
+def read_pem(path: Path, kind: str) -> bytes:
+    text = read_text(path)
+    if f"{kind}-----" not in text:
+        raise SpecError(f"{path} holds no {kind.lower()} in PEM form.")
+    return text.encode()
 
 
 def bearer(token: str) -> tuple[tuple[str, str]]:
     """The metadata that presents a token."""
+    if not (token.isascii() and token.isprintable()):
+        raise SpecError("A token is one line of printable ASCII characters.")
     return (("authorization", f"Bearer {token}"),)

@@ -8,9 +8,12 @@ from typing import Annotated
 import typer
 
 from plyground_cli.commands import (
+    admin,
     agent,
+    check,
     demo,
     games,
+    init,
     leaderboard,
     matches,
     perft,
@@ -18,6 +21,7 @@ from plyground_cli.commands import (
     run,
     serve,
     tournament,
+    versions,
 )
 from plyground_cli.output import say
 from plyground_cli.parsing import Command, spread_groups
@@ -26,7 +30,8 @@ from plyground_server.errors import HostError, Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [demo.demo, run.run],
-    "Read results": [leaderboard.leaderboard, matches.matches, replay.replay],
+    "Write an agent": [init.init, check.check],
+    "Read results": [leaderboard.leaderboard, matches.matches, replay.replay, versions.versions],
     "Study a game": [games.games, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],
 }
@@ -41,7 +46,8 @@ app = typer.Typer(
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(cls=Command, rich_help_panel=panel)(spread_groups(command))
-app.add_typer(tournament.app, name="tournament", rich_help_panel="Host or join a server")
+for name, group in {"tournament": tournament.app, "admin": admin.app}.items():
+    app.add_typer(group, name=name, rich_help_panel="Host or join a server")
 
 
 def _show_version(is_asked: bool) -> None:
@@ -67,6 +73,9 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
     try:
         app(prog_name="plyground")
+    except UnicodeEncodeError as error:
+        say(f"Error: {error.object!r} is not valid Unicode text.")
+        sys.exit(2)
     except Exception as error:
         code = _exit_code(error)
         if code is None:

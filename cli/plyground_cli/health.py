@@ -7,16 +7,17 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from plyground_agents.wire import RefereeError, open_channel
+from plyground_agents.wire import Address, RefereeError
 
 
 def main(server: str = "localhost") -> None:
-    with open_channel(server) as channel:
+    address = Address(server)
+    with address.open_channel() as channel:
         stub: Any = HealthStub(channel)  # Its published types leave out the methods.
         try:
             status = stub.Check(HealthCheckRequest(), timeout=5).status
         except grpc.RpcError as error:
-            sys.exit(str(RefereeError(server, error)))
+            sys.exit(str(RefereeError(address, error)))
     if status != HealthCheckResponse.SERVING:
         sys.exit("The referee is not ready.")
 

@@ -1,30 +1,26 @@
-"""What `run` and `serve` share: starting a referee, and finding a plan's agents for it."""
+"""Starting a referee from the command line."""
 
 import asyncio
 import contextlib
-import io
 import signal
-import zipfile
-from collections.abc import Coroutine
+import ssl
+import tempfile
+from collections.abc import AsyncIterator, Coroutine
+from pathlib import Path
 from typing import Any, TypeVar
 
-from plyground_agents.spec import AgentSpec, BuiltInSpec, FileSpec, RemoteSpec
 from plyground_agents.tokens import config_folder, keep_secret
+from plyground_agents.wire import read_pem
 from plyground_cli.options import NetworkOptions
 from plyground_cli.output import say
-from plyground_server.host import Endpoint, Host
-from plyground_server.identity import LOCAL_PREFIX, Program, Version
-from plyground_server.referee.referee import count_cores
-from plyground_server.settings import Capacity
-from plyground_server.store import agents
+from plyground_server.errors import Refusal
+from plyground_server.host import Access, Endpoint, Host, Tls, open_host
+from plyground_server.settings import Capacity, count_cores
 
 T = TypeVar("T")
 
-# -P keeps the working folder off the import path, where an agent's `random.py` would break us.
-_PYTHON_AGENT = ("{python}", "-P", "-m", "plyground_agents")
 
-
-class Terminated(Exception):
+class Terminated(KeyboardInterrupt):
     """The process was asked to stop by a signal other than Ctrl-C."""
 
 
@@ -47,6 +43,33 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
         raise Terminated from None
 
 
+@contextlib.asynccontextmanager
+async def scratch_host(capacity: Capacity) -> AsyncIterator[Host]:
+    """A referee whose results are thrown away, and so move no rating."""
+    with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
+        async with open_host(
+            str(Path(folder, "scratch.db")), Endpoint(), Access(), capacity
+        ) as host:
+            yield host
+
+
+def endpoint_for(network: NetworkOptions, usual_port: int = 0) -> Endpoint:
+    port = usual_port if network.port is None else network.port
+    if not network.tls_cert and not network.tls_key:
+        return Endpoint(network.host, port)
+    if not network.tls_cert or not network.tls_key:
+        raise Refusal("TLS needs both --tls-cert and --tls-key.")
+    tls = Tls(read_pem(network.tls_key, "PRIVATE KEY"), read_pem(network.tls_cert, "CERTIFICATE"))
+    try:  # gRPC would say only that it cannot listen.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(network.tls_cert, network.tls_key, password="")
+    except ssl.SSLError:
+        raise Refusal(
+            f"{network.tls_key} is not the key of {network.tls_cert}, or it has a password."
+        ) from None
+    return Endpoint(network.host, port, tls)
+
+
 def join_code_for(network: NetworkOptions) -> str:
     if not network.join_code_file and Endpoint(network.host).is_loopback:
         return ""
@@ -60,32 +83,3 @@ def warn_of_overload(capacity: Capacity) -> None:
     thinking = -(-(capacity.concurrency or 0) // capacity.slots)
     if thinking > (cores := count_cores()):
         say(f"Warning: {thinking} agents may think at once on {cores} cores, which slows them all.")
-
-
-async def find_versions(host: Host, specs: list[AgentSpec]) -> list[Version]:
-    """Stores the code of those that we launch, and waits for the remote ones to connect."""
-    found = {
-        spec.name: await host.referee.store.write(
-            agents.add_program, spec.name, LOCAL_PREFIX + spec.version, _program(spec)
-        )
-        for spec in specs
-        if not isinstance(spec, RemoteSpec)
-    }
-    announced: list[str] = []
-    while True:
-        here = {v.agent: v for v in reversed(host.referee.roster.remote_versions())} | found
-        missing = [spec.name for spec in specs if spec.name not in here]
-        if not missing:
-            return [here[spec.name] for spec in specs]
-        if missing != announced:
-            say(f"Waiting for {', '.join(missing)} to connect to {host.server.endpoint}.")
-            announced = missing
-        await asyncio.sleep(0.1)
-
-
-def _program(spec: BuiltInSpec | FileSpec) -> Program:
-    if isinstance(spec, BuiltInSpec):
-        return Program((*_PYTHON_AGENT, spec.text))
-    with zipfile.ZipFile(snapshot := io.BytesIO(), "w") as archive:
-        archive.writestr(spec.path.name, spec.code)
-    return Program((*_PYTHON_AGENT, f"./{spec.path.name}"), snapshot.getvalue())

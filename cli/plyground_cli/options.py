@@ -3,11 +3,14 @@
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from plyground_cli.output import Format, PlainFormat
+
+if TYPE_CHECKING:
+    from plyground_agents.wire import Address
 
 DEFAULT_DB = "plyground.db"
 DEFAULT_SERVER = "localhost:50051"
@@ -27,7 +30,10 @@ _DB_HELP = "The database: a path or a SQLAlchemy URL."
 _GAME_HELP = "Such as connect4 or coins:n=9. See `plyground games`."
 
 Db = Annotated[str, option(None, "FILE", _DB_HELP)]
-Server = Annotated[str, option(None, "HOST:PORT", "The referee.", envvar="PLYGROUND_SERVER")]
+AdminTokenFile = Annotated[
+    Path | None,
+    option(None, "FILE", "Or set PLYGROUND_ADMIN_TOKEN. A local referee needs neither."),
+]
 Rows = Annotated[Format, typer.Option(help="How to print.", case_sensitive=False)]
 Plain = Annotated[PlainFormat, typer.Option(help="How to print.", case_sensitive=False)]
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
@@ -39,16 +45,56 @@ TournamentFile = Annotated[
 ]
 
 
+_SECURE = "A referee that uses TLS"
+
+
 @dataclass
-class SourceOptions:
+class TlsOptions:
+    tls: Annotated[
+        bool,
+        typer.Option(
+            "--tls",
+            help="Trust public authorities.",
+            envvar="PLYGROUND_TLS",
+            rich_help_panel=_SECURE,
+        ),
+    ] = False
+    tls_ca: Annotated[
+        Path | None, option(_SECURE, "FILE", "Trust this certificate.", envvar="PLYGROUND_TLS_CA")
+    ] = None
+
+    def address_of(self, server: str) -> "Address":
+        from plyground_agents.wire import Address
+
+        return Address(server, self.tls, self.tls_ca)
+
+
+@dataclass
+class SourceOptions(TlsOptions):
     """Where results are read from."""
 
     db: Annotated[str | None, option(None, "FILE", _DB_HELP, show_default=DEFAULT_DB)] = None
     server: Annotated[str | None, option(None, "HOST:PORT", "Ask a referee instead.")] = None
 
 
+@dataclass
+class RefereeOptions(TlsOptions):
+    server: Annotated[str, option(None, "HOST:PORT", "The referee.", envvar="PLYGROUND_SERVER")] = (
+        DEFAULT_SERVER
+    )
+
+    @property
+    def address(self) -> "Address":
+        return self.address_of(self.server)
+
+
+@dataclass
+class AdminOptions(RefereeOptions):
+    admin_token_file: AdminTokenFile = None
+
+
 _WHAT = "Tournament"
-_CLOCKS = "Clocks, written like 100ms, 2.5s or 3m"
+_LIMITS = "Limits, written like 100ms, 2.5s, 3m or 512MB"
 _LOAD = "Load on this machine"
 _NETWORK = "Remote agents"
 
@@ -63,7 +109,8 @@ class TournamentOptions:
         option(
             _WHAT,
             "AGENT…",
-            "Such as random, deep=alphabeta:depth=6, mine.py or remote:NAME.",
+            "Such as random, deep=alphabeta:depth=6, mine.py, a folder, stdio:./bot, "
+            "cmd:COMMAND, remote:NAME or NAME@VERSION.",
             *("--agent", "-a"),
         ),
     ] = None
@@ -78,16 +125,25 @@ class TournamentOptions:
     ] = None
     name: Annotated[str | None, option(_WHAT, "TEXT", "A title for it.")] = None
 
+
+@dataclass
+class LimitOptions:
     move_time: Annotated[
         str | None,
-        option(_CLOCKS, "TIME", "For each move.", show_default="10s, if no match time"),
+        option(_LIMITS, "TIME", "For each move.", show_default="10s, if no match time"),
     ] = None
-    match_time: Annotated[str | None, option(_CLOCKS, "TIME", "For all a seat's moves.")] = None
+    match_time: Annotated[str | None, option(_LIMITS, "TIME", "For all a seat's moves.")] = None
     increment: Annotated[
-        str | None, option(_CLOCKS, "TIME", "Added to the match time after each move.")
+        str | None, option(_LIMITS, "TIME", "Added to the match time after each move.")
     ] = None
     startup_time: Annotated[
-        str | None, option(_CLOCKS, "TIME", "To start and say ready.", show_default="30s")
+        str | None, option(_LIMITS, "TIME", "To start and say ready.", show_default="30s")
+    ] = None
+    cpu_time: Annotated[
+        str | None, option(_LIMITS, "TIME", "For one match, over all an agent's processes.")
+    ] = None
+    memory: Annotated[
+        str | None, option(_LIMITS, "SIZE", "For all an agent's processes.", show_default="2GB")
     ] = None
 
 
@@ -116,3 +172,7 @@ class NetworkOptions:
     join_code_file: Annotated[
         Path | None, option(_NETWORK, "FILE", "Holds the join code. Made if missing.")
     ] = None
+    tls_cert: Annotated[
+        Path | None, option(_NETWORK, "FILE", "Serve TLS with this PEM certificate chain.")
+    ] = None
+    tls_key: Annotated[Path | None, option(_NETWORK, "FILE", "Its private key.")] = None

@@ -1,17 +1,19 @@
 """Joins a tournament file and the options into one checked plan, before anything is started."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from plyground_agents.spec import AgentSpec, BuiltInSpec, RemoteSpec, parse_agent
-from plyground_cli.options import CapacityOptions, TournamentOptions
+from plyground_agents.spec import AgentSpec, StoredSpec, parse_agent
+from plyground_cli.options import CapacityOptions, LimitOptions, TournamentOptions
 from plyground_cli.tournament_file import read_tournament_file
 from plyground_games import GAMES, load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
 from plyground_server.settings import Capacity, Settings, check_field
+
+S = TypeVar("S", bound=AgentSpec)
 
 _KEYS = [*Settings.model_fields, "agents", "seed", *Capacity.model_fields]
 
@@ -20,11 +22,13 @@ _KEYS = [*Settings.model_fields, "agents", "seed", *Capacity.model_fields]
 class Plan:
     settings: Settings
     agents: list[AgentSpec]
-    seed: str | None
+    seed: str | None  # None for a secret one.
     capacity: Capacity
 
 
-def gather(file: Path | None, *groups: TournamentOptions | CapacityOptions) -> dict[str, Any]:
+def gather(
+    file: Path | None, *groups: TournamentOptions | LimitOptions | CapacityOptions
+) -> dict[str, Any]:
     """The file's values, overridden by the options that were given."""
     values = read_tournament_file(file, _KEYS) if file else {}
     values["folder"] = file.parent if file else Path()
@@ -45,25 +49,34 @@ def capacity_of(values: dict[str, Any]) -> Capacity:
 
 
 def plan_of(values: dict[str, Any]) -> Plan:
-    settings = settings_of(values)
-    agents = _named_apart([parse_agent(a, values["folder"]) for a in values.get("agents", [])])
-    check_field(settings, [agent.name for agent in agents])
+    settings, capacity = settings_of(values), capacity_of(values)
+    if settings.cpu_time and capacity.slots > 1:
+        raise Refusal("A CPU time needs --slots 1: matches that share a process share its CPU.")
+    agents = named_apart([parse_agent(a, values["folder"]) for a in values.get("agents", [])])
+    check_field(settings, [_entry(agent) for agent in agents])
     game = load_game(settings.game)
     for agent in agents:
-        if isinstance(agent, BuiltInSpec) and (reason := agent.agent.refusal(game)):
+        if reason := agent.refusal(game):
             raise Refusal(f"{agent.name} cannot play {game.name}: {reason}.")
-    return Plan(settings, agents, values.get("seed"), capacity_of(values))
+    return Plan(settings, agents, values.get("seed"), capacity)
 
 
-def _named_apart(agents: list[AgentSpec]) -> list[AgentSpec]:
+def named_apart(agents: Sequence[S]) -> list[S]:
     """Agents that were given no name, and would share one, become `random` and `random#2`."""
-    agents = [replace(agent, name=checked_name(agent.name)) for agent in agents]
-    taken = Counter(a.name for a in agents if isinstance(a, RemoteSpec) or a.was_named)
-    for place, agent in enumerate(agents):
-        if not isinstance(agent, RemoteSpec) and not agent.was_named:
+    named = [replace(agent, name=checked_name(agent.name)) for agent in agents]
+    taken = {agent.name for agent in named if agent.was_named}
+    for place, agent in enumerate(named):
+        if not agent.was_named and not isinstance(agent, StoredSpec):
             name, copies = agent.name, 1
-            while taken[name]:
-                name = checked_name(f"{agent.name}#{(copies := copies + 1)}")
-            taken[name] += 1
-            agents[place] = replace(agent, name=name)
-    return agents
+            while name in taken:
+                name = f"{agent.name}#{(copies := copies + 1)}"
+            taken.add(name)
+            named[place] = replace(agent, name=name)
+    return named
+
+
+def _entry(agent: AgentSpec) -> str:
+    """An agent's earlier versions may play beside it, under its name."""
+    if isinstance(agent, StoredSpec) and not agent.was_named:
+        return f"{agent.name}@{agent.label}"
+    return agent.name

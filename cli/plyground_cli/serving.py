@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
-from plyground_cli import hosting
+from plyground_cli.entrants import find_versions
 from plyground_cli.output import Format
 from plyground_cli.plan import Plan
 from plyground_cli.views.standings import show_standings
@@ -16,7 +16,7 @@ from plyground_server.referee.referee import Referee
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity
-from plyground_server.store import tournaments
+from plyground_server.store import agents, tournaments
 
 log = logging.getLogger(__name__)
 
@@ -47,16 +47,18 @@ async def _carry_out(plan: Plan, host: Host) -> None:
     """Starts the plan's tournament, unless it is one of those that were taken up."""
     referee, is_open = host.referee, plan.settings.open
     specs = [spec for spec in plan.agents if not (is_open and isinstance(spec, RemoteSpec))]
-    field = await hosting.find_versions(host, specs)
+    withdrawn = await referee.store.read(agents.withdrawn_names)
+    for name in sorted(withdrawn & {spec.name for spec in specs}):
+        log.warning("%s is left out: the admin has withdrawn it.", name)
+    field = await find_versions(host, [spec for spec in specs if spec.name not in withdrawn])
     for tournament in list(referee.tournaments.values()):
-        if _is_planned(tournament, plan) and (is_open or {*field} == {*tournament.field.values()}):
-            for version in field:
-                await referee.enter(tournament, version)
+        if _is_planned(tournament, plan) and (is_open or set(field) == tournament.field):
+            await referee.enter(tournament, field)
             return
         # Its settings have been edited. Left open, it would take every latecomer too.
         if tournament.takes_latecomers and "" != tournament.settings.name == plan.settings.name:
             await referee.close(tournament.id)
-    await referee.create(plan.settings, field, plan.seed)
+    await referee.create(plan.settings, field, Seed.from_text(plan.seed))
 
 
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:

@@ -1,16 +1,20 @@
 """Asks a database or a referee: the two answer the same queries with the same messages."""
 
 import contextlib
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 import grpc
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
-from plyground_agents.wire import RefereeError, bearer, open_channel
-from plyground_cli.options import DEFAULT_DB, SourceOptions
+from plyground_agents.tokens import admin_token_path, read_secret
+from plyground_agents.wire import Address, RefereeError, bearer
+from plyground_cli.options import DEFAULT_DB, AdminOptions, SourceOptions
 from plyground_server.errors import Refusal
 
 _CALL_SECONDS = 60
@@ -23,41 +27,68 @@ class Source(Protocol):
 
 class DatabaseSource:
     def __init__(self, session: Any) -> None:
-        self._session = session
+        self.session = session
 
     def ask(self, request: Any) -> Any:
         from plyground_server.queries import QUERIES
 
-        return QUERIES[type(request)](self._session, request)
+        return QUERIES[type(request)](self.session, request)
 
 
 class RefereeSource:
-    def __init__(self, server: str, channel: grpc.Channel, admin_token: str) -> None:
-        self._server = server
-        self._calls = vars(ResultsServiceStub(channel)) | vars(TournamentServiceStub(channel))
-        self._metadata = bearer(admin_token) if admin_token else None
+    def __init__(self, address: Address, channel: grpc.Channel, token: str) -> None:
+        self._address = address
+        stubs = (AgentServiceStub, ResultsServiceStub, TournamentServiceStub)
+        self._calls = {name: call for stub in stubs for name, call in vars(stub(channel)).items()}
+        self._metadata = bearer(token) if token else None
 
     def ask(self, request: Any) -> Any:
         call = self._calls[type(request).__name__.removesuffix("Request")]
         try:
             return call(request, timeout=_CALL_SECONDS, metadata=self._metadata)
         except grpc.RpcError as error:
-            raise RefereeError(self._server, error) from None
+            raise RefereeError(self._address, error) from None
+
+
+def open_source(options: SourceOptions) -> contextlib.AbstractContextManager[Source]:
+    if options.server is None:
+        return open_database(DEFAULT_DB if options.db is None else options.db)
+    if options.db is not None:
+        raise Refusal("Give --db or --server, not both.")
+    return open_referee(options.address_of(options.server))
 
 
 @contextlib.contextmanager
-def open_source(options: SourceOptions, admin_token: str = "") -> Iterator[Source]:
-    if options.db is not None and options.server is not None:
-        raise Refusal("Give --db or --server, not both.")
-    if options.server is not None:
-        with open_channel(options.server) as channel:
-            yield RefereeSource(options.server, channel, admin_token)
-        return
+def open_referee(address: Address, token: str = "") -> Iterator[RefereeSource]:
+    with address.open_channel() as channel:
+        yield RefereeSource(address, channel, token)
+
+
+@contextlib.contextmanager
+def open_database(location: str) -> Iterator[DatabaseSource]:
     from plyground_server.store.database import Database
 
-    location = DEFAULT_DB if options.db is None else options.db
     with contextlib.closing(Database(location)) as database, database.reading() as session:
         yield DatabaseSource(session)
+
+
+def admin_token(address: Address, file: Path | None) -> str:
+    """Empty if there is none."""
+    if file:
+        return read_secret(file)
+    if token := os.environ.get("PLYGROUND_ADMIN_TOKEN", "").strip():
+        return token
+    # This user's own token is never sent to another machine.
+    is_at_hand = address.is_local and admin_token_path().exists()
+    return read_secret(admin_token_path()) if is_at_hand else ""
+
+
+def ask_as_admin(options: AdminOptions, request: Any) -> Any:
+    token = admin_token(options.address, options.admin_token_file)
+    if not token:
+        raise Refusal("Give the admin token, with --admin-token-file or PLYGROUND_ADMIN_TOKEN.")
+    with open_referee(options.address, token) as referee:
+        return referee.ask(request)
 
 
 def all_matches(source: Source, tournament_id: int, agent: str = "") -> Iterator[match_pb2.Match]:

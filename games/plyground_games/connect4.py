@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from plyground_games.bits import count_bits
 from plyground_games.game import Game, Mover, Traits
-from plyground_games.grid import draw_rows, read_rows
+from plyground_games.grid import draw_rows, owner, read_rows
 from plyground_games.options import require_range
 
 
@@ -16,7 +16,8 @@ class Board(NamedTuple):
     Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the
     bottom up; the spare bit stays empty, so that no line wraps into the next column.
 
-    All but `rows` keep to the Python that Numba compiles, where a board must fit in 63 bits.
+    All but `cell` and `rows` keep to the Python that Numba compiles, where a board must fit in
+    63 bits.
     """
 
     first: int
@@ -92,6 +93,10 @@ class Board(NamedTuple):
             first_twos - second_twos,
             count_bits(self.first & middle) - count_bits(self.second & middle),
         )
+
+    def cell(self, column: int, row: int) -> Mover | None:
+        """The seat whose stone is there, if any. Column 1, row 1 is at the bottom left."""
+        return owner(self.first, self.second, _cells(self.width, self.height), column, row)
 
     def rows(self) -> list[str]:
         """The board from the top down, as X (the first seat), O and `.`."""

@@ -1,6 +1,20 @@
-"""Text for boards of X, O and empty cells. Rows run from the top down."""
+"""Reads and writes boards that are kept as bits. Rows of text run from the top down."""
 
 from collections.abc import Sequence
+
+from plyground_games.game import Mover
+
+
+def owner(
+    first: int, second: int, cells: Sequence[Sequence[int]], column: int, row: int
+) -> Mover | None:
+    if not (1 <= column <= len(cells[0]) and 1 <= row <= len(cells)):
+        raise IndexError(
+            f"Columns run from 1 to {len(cells[0])} and rows from 1 to {len(cells)}: "
+            f"there is no cell ({column}, {row})."
+        )
+    bit = cells[-row][column - 1]
+    return Mover.FIRST if first & bit else Mover.SECOND if second & bit else None
 
 
 def draw_rows(first: int, second: int, cells: Sequence[Sequence[int]]) -> list[str]:

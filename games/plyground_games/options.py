@@ -12,6 +12,7 @@ from typing import Any, NewType
 Seconds = NewType("Seconds", float)
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
+_SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmg])(?:i?b)?")
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
 
 
@@ -38,6 +39,18 @@ def parse_duration(text: str) -> Seconds:
     if not match:
         raise SpecError(f"{text!r} is not a length of time. Write it like 100ms, 2.5s or 3m.")
     return Seconds(float(match[1]) * _SECONDS_PER_UNIT[match[2]])
+
+
+def parse_size(text: str) -> int:
+    """Bytes. A megabyte is 1,024 kilobytes here, as memory is usually counted."""
+    match = _SIZE.fullmatch(text.strip().lower())
+    if not match:
+        raise SpecError(f"{text!r} is not a size. Write it like 512MB or 2GB.")
+    return int(float(match[1]) * 1024 ** " kmg".index(match[2]))
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 2**20:,.0f} MB"
 
 
 def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:

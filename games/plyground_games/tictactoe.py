@@ -5,7 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from plyground_games.game import Game, Mover, Traits
-from plyground_games.grid import draw_rows, read_rows
+from plyground_games.grid import draw_rows, owner, read_rows
 from plyground_games.options import require_range
 
 _FILES = "abcde"
@@ -43,6 +43,10 @@ class Grid(NamedTuple):
         if not self.won:
             return (0.0, 0.0)
         return (1.0, -1.0) if _has_line(self.crosses, self.size) else (-1.0, 1.0)
+
+    def cell(self, column: int, row: int) -> Mover | None:
+        """The seat whose mark is there, if any. Column 1, row 1 is a1, at the bottom left."""
+        return owner(self.crosses, self.noughts, _cells(self.size), column, row)
 
     def rows(self) -> list[str]:
         """The board from the top down, as X, O and `.`."""

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from plyground_server.errors import Refusal
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
-from plyground_server.rpc.server import Endpoint, RpcServer
+from plyground_server.rpc.server import Endpoint, RpcServer, Tls
 from plyground_server.settings import Capacity
 from plyground_server.store.attempts import last_attempt_id
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
-__all__ = ["Access", "Endpoint", "Host", "open_host"]
+__all__ = ["Access", "Endpoint", "Host", "Tls", "open_host"]
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,15 @@ async def open_host(
         tasks = await stack.enter_async_context(Tasks())
 
         referee = Referee(store, tasks, capacity, await store.read(last_attempt_id))
-        referee.roster.launcher.address = str(server.endpoint.from_this_machine())
-        stack.callback(referee.roster.close)
+        referee.roster.launcher.address = str(server.local_endpoint)
+        secrets = [
+            access.admin_token,
+            access.join_code,
+            database,
+            str(store.database.path.resolve()),
+        ]
+        referee.roster.launcher.secrets = [s for s in secrets if s]
+        stack.push_async_callback(referee.roster.close)
         await server.start(referee, access)
         try:
             yield Host(referee, server)

@@ -20,6 +20,9 @@ class Version:
     label: str = field(compare=False)
     games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays them all.
 
+    def __str__(self) -> str:
+        return f"{self.agent}@{self.label}"
+
     @property
     def is_local(self) -> bool:
         return self.label.startswith(LOCAL_PREFIX)
@@ -30,10 +33,13 @@ class Version:
 
 @dataclass(frozen=True)
 class Program:
-    """How to start a version. The command runs in a folder that holds the snapshot's files."""
+    """How to start a version."""
 
-    command: tuple[str, ...]  # The word "{python}" stands for the referee's own interpreter.
-    snapshot: bytes = b""  # A zip archive.
+    # "{python}" stands for the referee's own interpreter, and "{snapshot}" for the unpacked folder.
+    command: tuple[str, ...]
+    snapshot: bytes  # A zip archive.
+    folder: str = ""  # Where it runs, if not in the unpacked folder.
+    origin: str = ""  # For a snapshot of one file: the folder whose other files it may need.
 
 
 def composed(name: str) -> str:

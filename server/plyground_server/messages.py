@@ -49,6 +49,10 @@ def time_control_message(settings: Settings) -> match_pb2.TimeControl:
     )
 
 
+def limits_message(settings: Settings) -> match_pb2.Limits:
+    return match_pb2.Limits(cpu_seconds=settings.cpu_time or 0, memory_bytes=settings.memory)
+
+
 def settings_message(settings: Settings) -> tournaments_pb2.TournamentSettings:
     return tournaments_pb2.TournamentSettings(
         name=settings.name,
@@ -58,6 +62,7 @@ def settings_message(settings: Settings) -> tournaments_pb2.TournamentSettings:
         time_control=time_control_message(settings),
         startup_seconds=settings.startup_time,
         open=settings.open,
+        limits=limits_message(settings),
     )
 
 
@@ -72,6 +77,8 @@ def read_settings(message: tournaments_pb2.TournamentSettings) -> Settings:
         increment=message.time_control.increment_seconds,
         startup_time=message.startup_seconds if message.HasField("startup_seconds") else None,
         open=message.open,
+        cpu_time=message.limits.cpu_seconds or None,
+        memory=message.limits.memory_bytes or None,
     )
 
 

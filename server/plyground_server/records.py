@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plyground_games import Mover
+from plyground_games import SEATS, Mover
 from plyground_server.identity import Version
 
 
@@ -71,6 +71,15 @@ class Outcome:
     utilities: tuple[float, float]
     detail: str = ""  # The referee's account of a forfeit, which anyone may read.
 
+    @property
+    def forfeiters(self) -> tuple[Mover, ...]:
+        """The seats that lost by a fault of their own, and not by play or by choice."""
+        if self.reason in (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED):
+            return ()
+        if self.result is Result.BOTH_FORFEIT:
+            return SEATS
+        return (Mover.SECOND if self.result is Result.FIRST_WINS else Mover.FIRST,)
+
 
 @dataclass(frozen=True)
 class Void:
@@ -78,6 +87,15 @@ class Void:
 
     cause: str
     may_recur: bool = True  # Such attempts are retried only so often.
+
+
+class SeatRecord(NamedTuple):
+    """What one seat used and printed. The text may quote its code, so it is private."""
+
+    cpu_seconds: float | None = None
+    peak_memory: int | None = None
+    output: str = ""
+    traceback: str = ""
 
 
 @dataclass(frozen=True)
@@ -90,4 +108,4 @@ class Attempt:
     ending: Outcome | Void
     moves: list[PlayedMove]
     opening_plies: int
-    traceback: str = ""  # It may quote an agent's code, so it is never served.
+    seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())

@@ -1,5 +1,6 @@
 """What a tournament plays, checked once for every way of asking: flags, files and gRPC."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
@@ -8,16 +9,24 @@ import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from plyground_games import load_game
-from plyground_games.options import parse_duration
+from plyground_games.options import parse_duration, parse_size
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
 
 DEFAULT_MOVE_SECONDS = 10.0
 MAX_SLOTS = 1024
+_LEAST_MEMORY = 16 * 2**20
 
 
 def _seconds(value: object) -> object:
     return parse_duration(value) if isinstance(value, str) else value
+
+
+def _bytes(value: object) -> object:
+    size = parse_size(value) if isinstance(value, str) else value
+    if isinstance(size, int) and size < _LEAST_MEMORY:
+        raise ValueError(f"memory must be at least 16MB, written with its unit, not {value!r}.")
+    return size
 
 
 Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=86_400, allow_inf_nan=False)]
@@ -52,6 +61,8 @@ class Settings(Checked):
     match_time: Annotated[Duration, Field(gt=0)] | None = None
     increment: Duration = 0.0
     startup_time: Annotated[Duration, Field(gt=0)] = 30.0
+    cpu_time: Annotated[Duration, Field(gt=0)] | None = None
+    memory: Annotated[int, BeforeValidator(_bytes), Field(le=2**50)] = 2 * 2**30
     open: bool = False
 
     @pydantic.model_validator(mode="before")
@@ -79,7 +90,7 @@ class Settings(Checked):
 def check_field(settings: Settings, names: Sequence[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise Refusal(f"{name!r} is entered twice. Give each agent a name of its own.")
+            raise Refusal(f"{name!r} is entered twice. Give one of them another name, with NAME=….")
     if len(names) < 2 and not settings.open:
         raise Refusal(f"A round robin needs at least two agents, not {len(names)}.")
 
@@ -90,3 +101,7 @@ class Capacity(Checked):
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
     slots: int = Field(default=1, ge=1, le=MAX_SLOTS)  # For each process that it starts.
     max_processes: int | None = Field(default=None, ge=2, le=20_000)
+
+
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

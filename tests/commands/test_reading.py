@@ -57,9 +57,9 @@ def test_matches_can_be_narrowed_to_one_agent(played):
 
 def test_a_replay_shows_every_position(played):
     (match,) = played.json("replay", 1)
-    assert match == played.json("matches", "--tournament", 1)[0]
+    assert match == played.json("matches", "--tournament", 1)[0] | {"logs": []}
     text = played.run("replay", 1, "--step", input="\n").stdout
-    assert text.count("  a b c") == len(match["moves"])
+    assert text.count("  a b c") == len(match["moves"]) + 1
     assert f"Result: {match['result']} (rules)" in text
 
 
@@ -72,6 +72,8 @@ def test_a_replay_shows_every_position(played):
         ("leaderboard --db other.db", "no database at other.db"),
         ("matches --agent alphabet", "Did you mean alphabeta"),
         ("matches --server http://x", "HOST:PORT"),
+        ("matches --agent \udcff", "not valid Unicode"),
+        ("serve --game coins --rounds 0", "rounds should be greater"),
         ("replay 999", "no match 999"),
     ],
 )

@@ -21,14 +21,14 @@ def test_the_demo_ranks_alphabeta_above_minimax_and_random_last(terminal):
     assert order.index("alphabeta") < order.index("minimax")
     assert (len(order), order[-1]) == (5, "random")
     assert (result["tournament"], result["game"], result["matches"]) == (1, "connect4", 160)
-    assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
+    assert {match["reason"] for match in terminal.read("matches")} == {"rules"}
 
 
 @pytest.mark.parametrize("game", ["connect4", "pig:goal=15"])
 def test_a_seed_gives_the_same_matches_at_any_concurrency(terminal, game):
     def play(seed, agents, *options):
         terminal.run("run", "-g", game, "-a", *agents, "--rounds", 2, "--seed", seed, *options)
-        return by_fixture(terminal.json("matches"))
+        return by_fixture(terminal.read("matches"))
 
     alone = play(7, QUICK, "--concurrency", 1)
     assert len(alone) == 24
@@ -40,9 +40,9 @@ def test_a_slow_import_is_not_charged_to_a_quick_move_clock(terminal):
     terminal.write_agent("heavy.py", before="time.sleep(5)")
     options = ["-g", "coins:n=5", "-a", "heavy.py", "random", "--rounds", 1]
     terminal.run("run", *options, "--move-time", "100ms")
-    assert [match["reason"] for match in terminal.json("matches")] == ["rules"] * 2
+    assert [match["reason"] for match in terminal.read("matches")] == ["rules"] * 2
     terminal.run("run", *options, "--startup-time", "2s")
-    assert [match["reason"] for match in terminal.json("matches")] == ["no_show"] * 2
+    assert [match["reason"] for match in terminal.read("matches")] == ["no_show"] * 2
 
 
 def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
@@ -56,7 +56,7 @@ def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
 
     (tournament,) = terminal.json("tournament", "list", "--db", "plyground.db")
     assert (tournament["played"], tournament["void"]) == (2, 12)
-    standings = terminal.json("leaderboard")["standings"]
+    standings = terminal.read("leaderboard")["standings"]
     assert [(r["agent"], r["elo"], r["wins"], r["losses"]) for r in standings] == [
         ("a", 1500, 1, 1),
         ("b", 1500, 1, 1),
@@ -68,15 +68,15 @@ def test_stopped_halfway_every_pairing_has_had_the_same_openings_about_as_often(
     terminal.write_agent("slow.py", "time.sleep(0.004)\nreturn turn.moves[0]")
     agents = ["-a", "slow.py", "random", "random", "random"]
     running = terminal.start("run", "-g", "connect4", *agents, "--rounds", 10_000)
-    running.wait_for("to go")
+    running.wait_for("0 of")
     wait_until(lambda: len(terminal.json("tournament", "list", "--db", "plyground.db")))
-    wait_until(lambda: terminal.json("leaderboard")["matches"] > 100)
+    wait_until(lambda: terminal.read("leaderboard")["matches"] > 100)
     children = psutil.Process(running.process.pid).children()
     assert running.stop(signal.SIGINT) == 130
     assert children
     assert not any(child.is_running() for child in children)
 
-    matches = terminal.json("matches")
+    matches = terminal.read("matches")
     assert {match["reason"] for match in matches} == {"rules"}
     counts = Counter((match["first"], match["second"]) for match in matches)
     assert len(counts) == 12
@@ -100,7 +100,7 @@ def test_searches_keep_inside_a_match_clock(terminal):
     agents = ["-a", "alphabeta:depth=30", "expectimax:depth=30"]
     clock = ["--match-time", "2s", "--increment", "20ms"]
     terminal.run("run", "-g", "connect4", *agents, "--rounds", 1, *clock)
-    assert [match["reason"] for match in terminal.json("matches")] == ["rules"] * 2
+    assert [match["reason"] for match in terminal.read("matches")] == ["rules"] * 2
 
 
 def test_a_remote_agent_joins_a_run(terminal):
@@ -108,7 +108,7 @@ def test_a_remote_agent_joins_a_run(terminal):
     address = running.wait_for(r"Waiting for far to connect to (\S+)\.\n")[1]
     terminal.start("agent", "far=alphabeta", "--server", address)
     assert running.wait() == 0
-    assert terminal.json("leaderboard")["standings"][0]["agent"] == "far"
+    assert terminal.read("leaderboard")["standings"][0]["agent"] == "far"
 
 
 @pytest.mark.parametrize(
@@ -122,6 +122,11 @@ def test_a_remote_agent_joins_a_run(terminal):
         ("-g coins -a random random --move-time fast", "not a length of time"),
         ("-g coins -a random random --increment 1s", "match time"),
         ("-g coins -a random remote:far", "Add --port"),
+        ("-g coins -a random random --host localhost", "Add --port"),
+        ("-g coins -a random ~typo/x.py", "no file or folder"),
+        ("-g coins -a random stdio:./absent", "no program ./absent"),
+        ("-g coins -a random random --memory 512", "not a size"),
+        ("-g coins -a random random --cpu-time 1s --slots 2", "needs --slots 1"),
         ("-g coins -a random random --db nowhere/a.db", "no folder nowhere"),
     ],
 )

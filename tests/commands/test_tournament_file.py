@@ -6,7 +6,13 @@ from plyground_games import SpecError
 from plyground_server.errors import Refusal
 from support.outside import ROOT
 
-TEXT = 'name = "café"\ngame = "coins"\nmove-time = 2\nseed = 7\nagents = ["mine.py", "random"]\n'
+TEXT = """name = "café"
+game = "coins"
+move-time =\xa02
+slots = "3"
+seed = 7
+agents = ["mine.py", "random"]
+"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -52,7 +52,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PLYGROUND_ROUNDS", "2")
     made = Project(tmp_path / "clone")
     yield made
-    made.shell("docker compose down --volumes")
+    made.shell("docker compose -f docker-compose.yml -f examples/compose.agent.yml down --volumes")
 
 
 def play_own_agent(project, join_line, until):
@@ -95,3 +95,11 @@ def test_launch_join_query_and_come_back(project):
     # It still owns its name, and so needs no join code.
     play_own_agent(project, ". .venv/bin/activate\nplyground agent mine.py", " mine@")
     assert project.ask("leaderboard") == before
+
+
+def test_the_override_adds_ones_own_agent_as_a_container(project):
+    (project.folder / "mine.py").write_text(block_with("README.md", "python", "class Mine"))
+    project.shell(block_with("docs/server.md", "sh", "compose.agent.yml"))
+    project.wait_for_log("connect4, 60 matches")
+    assert {row["agent"] for row in project.ask("leaderboard")["standings"]} == BUILT_IN | {"mine"}
+    assert {match["reason"] for match in project.ask("matches")} == {"rules"}

@@ -1,7 +1,5 @@
 import stat
 
-import grpc
-import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
@@ -12,12 +10,7 @@ from plyground_agents.wire import bearer
 from plyground_cli.hosting import join_code_for
 from plyground_cli.options import NetworkOptions
 from support.raw_agent import RawAgent
-
-
-def refusal(call, *args, **options):
-    with pytest.raises(grpc.RpcError) as raised:
-        call(*args, **options)
-    return f"{raised.value.code().name}: {raised.value.details()}"
+from support.terminal import refusal
 
 
 def test_it_listens_on_loopback_with_health_and_reflection(server):
@@ -95,3 +88,10 @@ def test_the_wire_cannot_name_a_file_to_load(terminal, server):
     create = ["tournament", "create", "--server", server.address, "--game", "coins", "--open"]
     assert "Unknown agent 'mine.py'" in terminal.refused(*create, "--agent", "mine.py")
     assert not (terminal.folder / "ran").exists()
+
+
+def test_an_owner_keeps_its_name_when_a_local_referee_moves_to_another_port(terminal):
+    for _ in range(2):
+        server = terminal.serve()
+        terminal.start("agent", "random", "--server", server.address).wait_for("Connected as")
+        server.stop()

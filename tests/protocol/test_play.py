@@ -28,7 +28,8 @@ def test_a_turn_stands_alone_and_the_result_is_stored_when_it_is_announced(termi
     first.answer(last)
 
     end = first.expect("match_end")
-    assert end == second.expect("match_end")
+    assert end.outcome == second.expect("match_end").outcome
+    assert (end.earlier_moves, end.new_moves) == (2, ["1"])
     stored = server.results.GetMatch(results_pb2.GetMatchRequest(id=end.match_id)).match
     assert (stored.first, stored.outcome) == (first.name, end.outcome)
     assert (end.outcome.result, end.outcome.second_utility) == (match_pb2.RESULT_SECOND_WINS, 1)
@@ -95,5 +96,5 @@ def test_an_agent_that_leaves_before_a_match_begins_loses_nothing(terminal):
 def test_an_agent_is_entered_only_for_games_that_it_plays(terminal):
     server, *_ = duel(terminal, games=["coins", "pig"])
     server.join("c", games=["connect4"])
-    board = terminal.json("leaderboard")
+    board = terminal.read("leaderboard")
     assert [row["agent"] for row in board["standings"]] == ["a", "b"]

@@ -5,6 +5,7 @@ import pytest
 
 from plyground.v1 import agents_pb2, results_pb2
 from plyground.v1 import tournaments_pb2 as pb
+from plyground_agents.wire import bearer
 from support.raw_agent import begin_match
 from support.terminal import free_port, wait_until
 
@@ -33,7 +34,7 @@ def test_a_latecomer_plays_everyone_and_joins_the_leaderboard(terminal):
     assert steer(terminal, server, "close", 1)["open"] is False
     server.wait_for("Finished tournament 1")
     board = terminal.json("leaderboard", "--server", server.address)
-    assert board == terminal.json("leaderboard")
+    assert board == terminal.read("leaderboard")
     played = {row["agent"]: row["wins"] + row["losses"] for row in board["standings"]}
     assert played == {"alphabeta": 8, "random": 8, "late": 8}
     (token,) = (terminal.folder / "config/tokens").iterdir()
@@ -128,11 +129,64 @@ def test_a_restarted_server_goes_on_and_its_stop_cost_nobody_anything(terminal):
     (terminal.folder / "go").touch()
 
     terminal.serve(*options, port=port).wait_for("Tournament 1: coins, 4 matches")
-    assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
-    assert "Match 1 against random was void" in agent.output
+    assert {match["reason"] for match in terminal.read("matches")} == {"rules"}
+    assert "Match 1 against random: void" in agent.output
 
 
 def test_a_second_referee_is_refused(terminal, server):
     port = server.address.split(":")[1]
     assert "port is in use" in terminal.refused("serve", "--port", port, "--db", "b.db", status=1)
     assert "Another referee" in terminal.refused("serve", "--port", 0, status=1)
+
+
+def test_a_closed_tournament_waits_for_its_agents_after_a_restart(terminal):
+    server = terminal.serve("-g", "coins", "--rounds", 1)
+    server.wait_for("Started")
+    begin_match(server.join("a"), server.join("b"))
+    steer(terminal, server, "close", 1)
+    server.stop()
+
+    server = terminal.serve()
+    a, b = server.join("a"), server.join("b")
+    resign(a, b)
+    resign(a, b)
+    server.wait_for("Finished tournament 1")
+
+
+def test_neither_a_restart_nor_a_pause_counts_as_absence(terminal, server):
+    def let_the_start_up_time_pass(server):
+        """Another tournament's absentees show that it has."""
+        id = steer(terminal, server, "create", *options, "-a", "x", "y")["id"]
+        server.wait_for(f"Finished tournament {id}")
+
+    options = ["-g", "coins", "--rounds", 1, "--startup-time", "2s", "--move-time", "1m"]
+    for name in "xy":
+        server.join(name).drop()
+    a, b = server.join("a"), server.join("b")
+    creating = terminal.start(
+        "tournament", "create", *options, "-a", "a", "b", "--server", server.address
+    )
+    begin_match(a, b)
+    creating.wait()
+    server.stop()
+
+    server = terminal.serve()
+    let_the_start_up_time_pass(server)
+    steer(terminal, server, "pause", 1)
+    for name in "ab":
+        server.join(name).drop()
+    let_the_start_up_time_pass(server)
+    assert state_of(server, 1).matches_played == 0
+    token = bearer((terminal.folder / "config/admin-token").read_text().strip())
+    server.tournaments.ResumeTournament(pb.ResumeTournamentRequest(id=1), metadata=token)
+    resign(server.join("a"), server.join("b"))
+    assert terminal.json("matches", "--tournament", 1)[0]["reason"] == "resigned"
+
+
+def test_remote_matches_do_not_take_the_cores_of_launched_agents(terminal):
+    server = terminal.serve("-g", "coins", "-a", "random", "--rounds", 200)
+    server.wait_for("Started")
+    a, _ = (server.join(name, games=["pig"], slots=300) for name in "ab")
+    steer(terminal, server, "create", "-g", "pig", "-a", "a", "b", "--rounds", 200)
+    assert len([a.expect("match_start") for _ in range(300)]) == 300
+    assert server.join("c").expect("match_start").opponent == "random"

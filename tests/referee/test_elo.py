@@ -38,6 +38,13 @@ def test_extreme_results_give_finite_ratings_and_intervals_of_some_width(pairs, 
     assert (lead > 0) - (lead < 0) == leader
 
 
+def test_the_only_agent_that_has_both_won_and_lost_still_has_an_interval():
+    ladder = Counter(Pair(one, other, WIN, LOSS) for one, other in [(1, 2), (1, 3), (2, 3)])
+    middle = fit_ratings([1, 2, 3], ladder).by_version[2]
+    assert middle.elo == pytest.approx(1500)
+    assert middle.margin > 100
+
+
 def test_nobody_at_all():
     assert fit_ratings([], Counter()).by_version == {}
 

@@ -77,7 +77,7 @@ def test_an_agent_is_called_what_was_typed(text, name):
 
 def test_a_version_follows_the_options_and_not_the_name():
     a, b, c = map(parse_agent, ["a=minimax:depth=2", "b=minimax: depth=2", "a=minimax:depth=3"])
-    assert a.version == b.version != c.version
+    assert a.snapshot().label == b.snapshot().label != c.snapshot().label
 
 
 @pytest.mark.parametrize(

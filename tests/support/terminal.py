@@ -10,9 +10,14 @@ import textwrap
 import threading
 import time
 
+import grpc
+import pytest
+from typer.testing import CliRunner
+
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
-from plyground_agents.wire import open_channel
+from plyground_agents.wire import Address
+from plyground_cli.app import app
 from support.raw_agent import RawAgent
 
 PLYGROUND = (sys.executable, "-P", "-m", "plyground_cli")
@@ -73,7 +78,7 @@ class Background:
 class Server(Background):
     def connect(self):
         self.address = self.wait_for(r"Listening on (\S+)\. ")[1]
-        self.channel = open_channel(self.address)
+        self.channel = Address(self.address).open_channel()
         self.results = ResultsServiceStub(self.channel)
         self.tournaments = TournamentServiceStub(self.channel)
 
@@ -84,6 +89,20 @@ class Server(Background):
         agent.open(**hello)
         agent.expect("welcome")
         return agent
+
+
+def refusal(call, *args, **options):
+    with pytest.raises(grpc.RpcError) as raised:
+        call(*args, **options)
+    return f"{raised.value.code().name}: {raised.value.details()}"
+
+
+def reasons(matches):
+    return [match["reason"] for match in matches]
+
+
+def loser(match):
+    return {"1-0": match["second"], "0-1": match["first"]}[match["result"]]
 
 
 class Terminal:
@@ -125,6 +144,16 @@ class Terminal:
         assert not done.stdout
         assert "Traceback" not in done.stderr
         return done.stderr
+
+    def duel(self, agent, *options, game="coins:n=9", rival="random"):
+        """Plays one pair, and returns its matches, each with its logs."""
+        self.last = self.run("run", "-g", game, "-a", agent, rival, "--rounds", 1, *options)
+        return [self.read("replay", match["id"])[0] for match in self.read("matches")]
+
+    def read(self, *words):
+        """A command that only reads, run in this process to save the start of another."""
+        words = [*map(str, words), "--db", str(self.folder / "plyground.db"), "--format", "json"]
+        return json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
 
     def start(self, *words, kind=Background, **options):
         started = kind([*self.command, *map(str, words)], self.folder, **options)

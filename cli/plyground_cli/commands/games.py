@@ -1,22 +1,24 @@
 from typing import Annotated
 
-from plyground_cli.options import Rows, SourceOptions, option
+from plyground_cli.options import Rows, TlsOptions, option
 from plyground_cli.output import Format, show_csv, show_json, show_table
 
 _TRAITS = ["chance", "hidden_information", "zero_sum", "min_utility", "max_utility", "max_moves"]
 
 
 def games(
+    *,
     server: Annotated[str | None, option(None, "HOST:PORT", "List a referee's games.")] = None,
+    tls: TlsOptions,
     format: Rows = Format.TABLE,
 ) -> None:
     """List the games, with their parameters' defaults."""
     from plyground.v1.results_pb2 import ListGamesRequest
-    from plyground_cli.sources import open_source
+    from plyground_cli.sources import open_referee
     from plyground_server.messages import games_message
 
     if server:
-        with open_source(SourceOptions(server=server)) as referee:
+        with open_referee(tls.address_of(server)) as referee:
             found = referee.ask(ListGamesRequest()).games
     else:
         found = games_message().games

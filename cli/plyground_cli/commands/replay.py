@@ -1,34 +1,76 @@
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground_cli.options import LARGEST_ID, Plain, SourceOptions
+from plyground_cli.options import (
+    DEFAULT_DB,
+    LARGEST_ID,
+    AdminTokenFile,
+    Plain,
+    SourceOptions,
+    db_option,
+    option,
+)
 from plyground_cli.output import PlainFormat, say, show, show_json
+from plyground_server.errors import Refusal
+
+if TYPE_CHECKING:
+    from plyground.v1.match_pb2 import Match
+    from plyground.v1.results_pb2 import SeatLog
 
 
 def replay(
     *,
     id: Annotated[int, typer.Argument(help="From `plyground matches`.", min=1, max=LARGEST_ID)],
     step: Annotated[bool, typer.Option("--step", help="Wait for Enter after each move.")] = False,
+    rerun: Annotated[
+        bool, typer.Option("--rerun", help="Play it again from the stored code, unrated.")
+    ] = False,
+    agents: Annotated[
+        list[str] | None,
+        option(None, "AGENT…", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
+    ] = None,
     source: SourceOptions,
+    admin_token_file: AdminTokenFile = None,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
-    """Show one match, move by move."""
-    from plyground.v1.results_pb2 import GetMatchRequest
-    from plyground_cli.sources import open_source
-    from plyground_cli.views.matches import match_record, replay_steps
+    """Show one match move by move, with its logs and any traceback.
 
-    with open_source(source) as results:
-        match = results.ask(GetMatchRequest(id=id)).match
+    A server shows both logs to its admin, and its own to an agent's owner.
+    """
+    from plyground_cli.match_logs import read_match
+
+    if agents and not rerun:
+        raise Refusal("--agent gives new code for a rerun. Add --rerun.")
+    if rerun and source.server:
+        raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
+    db = source.db or DEFAULT_DB
+    stored, logs = read_match(source, id, admin_token_file)
+    if not rerun:
+        _show(stored, logs, step, format)
+        if stored.outcome.detail and not source.server:
+            say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
+        return
+
+    from plyground_cli import hosting, rerunning
+
+    again, logs = hosting.run_async(rerunning.rerun(db, id, agents or []))
+    _show(again, logs, step, format)
+    say(f"\n{rerunning.comparison(stored, again)}")
+
+
+def _show(match: "Match", logs: list["SeatLog"], step: bool, format: PlainFormat) -> None:
+    from plyground_cli.views.matches import match_record
+    from plyground_cli.views.replay import log_record, replay_ending, replay_steps
+
     if format is PlainFormat.JSON:
-        show_json([match_record(match)])
+        show_json([match_record(match) | {"logs": list(map(log_record, logs))}])
         return
     if step:
         say("Press Enter for each move.")
-    *steps, result = replay_steps(match)
-    for text in steps:
+    for text in replay_steps(match):
         show(text)
         if not (step and sys.stdin.readline()):
             show()
-    show(result)
+    show(replay_ending(match, logs))

@@ -2,6 +2,7 @@ from plyground_cli.options import (
     DEFAULT_DB,
     CapacityOptions,
     Db,
+    LimitOptions,
     NetworkOptions,
     Rows,
     TournamentFile,
@@ -14,6 +15,7 @@ def run(
     *,
     file: TournamentFile = None,
     tournament: TournamentOptions,
+    limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     db: Db = DEFAULT_DB,
@@ -26,4 +28,4 @@ def run(
     from plyground_cli.plan import gather, plan_of
     from plyground_cli.playing import play_tournament
 
-    play_tournament(plan_of(gather(file, tournament, capacity)), db, network, format)
+    play_tournament(plan_of(gather(file, tournament, limits, capacity)), db, network, format)

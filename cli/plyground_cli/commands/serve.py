@@ -1,5 +1,5 @@
 import contextlib
-from dataclasses import asdict
+from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +9,7 @@ from plyground_cli.options import (
     DEFAULT_DB,
     CapacityOptions,
     Db,
+    LimitOptions,
     NetworkOptions,
     TournamentFile,
     TournamentOptions,
@@ -29,6 +30,7 @@ def serve(
             rich_help_panel="Tournament",
         ),
     ] = None,
+    limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     admin_token_file: Annotated[
@@ -48,16 +50,17 @@ def serve(
     from plyground_cli import hosting, serving
     from plyground_cli.logs import show_logs
     from plyground_cli.plan import capacity_of, gather, plan_of
-    from plyground_server.host import Access, Endpoint
+    from plyground_server.host import Access
 
-    values = gather(file, tournament, capacity)
+    values = gather(file, tournament, limits, capacity)
     is_open = values.get("open", len(values.get("agents", [])) < 2) if open is None else open
-    is_described = file or open is not None or any(asdict(tournament).values())
+    described = [file, open, *astuple(tournament), *astuple(limits)]
+    is_described = any(value is not None for value in described)
     plan = plan_of(values | {"open": is_open}) if is_described else None
     load = capacity_of(values)
 
     show_logs(everything=True)
-    endpoint = Endpoint(network.host, DEFAULT_PORT if network.port is None else network.port)
+    endpoint = hosting.endpoint_for(network, DEFAULT_PORT)
     admin_token = keep_secret(admin_token_file or admin_token_path())
     access = Access(True, hosting.join_code_for(network), admin_token)
     if plan and plan.agents:

@@ -1,17 +1,14 @@
-import os
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from plyground_cli.options import (
-    DEFAULT_SERVER,
     LARGEST_ID,
+    AdminOptions,
+    LimitOptions,
     Plain,
+    RefereeOptions,
     Rows,
-    Server,
-    SourceOptions,
     TournamentFile,
     TournamentOptions,
     option,
@@ -29,39 +26,15 @@ _ORDERS = {
 }
 
 
-@dataclass
-class Admin:
-    server: Server = DEFAULT_SERVER
-    admin_token_file: Annotated[
-        Path | None,
-        option(None, "FILE", "Or set PLYGROUND_ADMIN_TOKEN. A local referee needs neither."),
-    ] = None
-    format: Plain = PlainFormat.TABLE
+def _send(admin: AdminOptions, request: Any, format: PlainFormat) -> None:
+    from plyground_cli.sources import ask_as_admin
+    from plyground_cli.views.tournaments import show_tournaments, tournament_record
 
-    def send(self, request: Any) -> None:
-        from plyground_cli.sources import open_source
-        from plyground_cli.views.tournaments import show_tournaments, tournament_record
-
-        with open_source(SourceOptions(server=self.server), self._token()) as source:
-            tournament = source.ask(request).tournament
-        if self.format is PlainFormat.JSON:
-            show_json(tournament_record(tournament))
-        else:
-            show_tournaments([tournament], Format.TABLE)
-
-    def _token(self) -> str:
-        from plyground_agents.tokens import admin_token_path, read_secret
-        from plyground_agents.wire import is_local
-        from plyground_games import SpecError
-
-        if self.admin_token_file:
-            return read_secret(self.admin_token_file)
-        if token := os.environ.get("PLYGROUND_ADMIN_TOKEN", "").strip():
-            return token
-        # This user's own token is never sent to another machine.
-        if is_local(self.server) and admin_token_path().exists():
-            return read_secret(admin_token_path())
-        raise SpecError("Give the admin token, with --admin-token-file or PLYGROUND_ADMIN_TOKEN.")
+    tournament = ask_as_admin(admin, request).tournament
+    if format is PlainFormat.JSON:
+        show_json(tournament_record(tournament))
+    else:
+        show_tournaments([tournament], Format.TABLE)
 
 
 @app.command(cls=Command)
@@ -71,14 +44,16 @@ def create(
     file: TournamentFile = None,
     tournament: TournamentOptions,
     open: Annotated[bool, typer.Option("--open", help="Enter every agent that connects.")] = False,
-    admin: Admin,
+    limits: LimitOptions,
+    admin: AdminOptions,
+    format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Start a round robin. Here an agent is the name of one that the referee knows."""
     from plyground.v1.tournaments_pb2 import CreateTournamentRequest
     from plyground_cli.plan import gather, settings_of
     from plyground_server.messages import settings_message
 
-    values = gather(file, tournament)
+    values = gather(file, tournament, limits)
     if open:
         values["open"] = True
     request = CreateTournamentRequest(
@@ -86,30 +61,35 @@ def create(
         agents=[name.removeprefix("remote:") for name in values.get("agents", [])],
         seed=values.get("seed"),
     )
-    admin.send(request)
+    _send(admin, request, format)
 
 
 @app.command("list")
+@spread_groups
 def list_all(
-    server: Server = DEFAULT_SERVER,
+    referee: RefereeOptions,
     db: Annotated[str | None, option(None, "FILE", "Read a database instead.")] = None,
     format: Rows = Format.TABLE,
 ) -> None:
     """List tournaments and their progress."""
-    from plyground_cli.sources import all_tournaments, open_source
+    from plyground_cli.sources import all_tournaments, open_database, open_referee
     from plyground_cli.views.tournaments import show_tournaments
 
-    with open_source(SourceOptions(db=db) if db else SourceOptions(server=server)) as source:
+    with open_database(db) if db else open_referee(referee.address) as source:
         show_tournaments(all_tournaments(source), format)
 
 
 def _add_order(verb: str, help: str) -> None:
     @app.command(verb, help=help)
     @spread_groups
-    def order(id: Annotated[int, typer.Argument(min=1, max=LARGEST_ID)], admin: Admin) -> None:
+    def order(
+        id: Annotated[int, typer.Argument(min=1, max=LARGEST_ID)],
+        admin: AdminOptions,
+        format: Plain = PlainFormat.TABLE,
+    ) -> None:
         from plyground.v1 import tournaments_pb2
 
-        admin.send(getattr(tournaments_pb2, f"{verb.title()}TournamentRequest")(id=id))
+        _send(admin, getattr(tournaments_pb2, f"{verb.title()}TournamentRequest")(id=id), format)
 
 
 for verb, help in _ORDERS.items():

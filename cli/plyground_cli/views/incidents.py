@@ -1,47 +1,56 @@
-"""What a leaderboard does not show, and its reader should know: forfeits and hurried searches."""
+"""What a leaderboard does not show, and its reader should know."""
 
 from collections import Counter
 
 from plyground_cli.options import db_option
 from plyground_cli.output import count, say
-from plyground_games import SEATS, Mover
+from plyground_games import SEATS
 from plyground_server.records import Attempt, Outcome, Reason, Result
 
-_FAIR_ENDS = (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED)
-_LOSERS = {
-    Result.FIRST_WINS: [Mover.SECOND],
-    Result.SECOND_WINS: [Mover.FIRST],
-    Result.BOTH_FORFEIT: list(SEATS),
-}
+# Beyond this much more CPU than its own turns lasted, it is no rounding or overhead.
+_CPU_SLACK_SECONDS = 0.25
+_CPU_SLACK_SHARE = 0.25
 
 
 class Incidents:
     def __init__(self) -> None:
-        self._forfeits: Counter[tuple[str, Reason]] = Counter()
-        self._examples: dict[tuple[str, Reason], int] = {}
+        self._counts: Counter[tuple[str, str]] = Counter()  # By agent, and what it did.
+        self._examples: dict[tuple[str, str], tuple[int, str]] = {}
         self._cut_short: Counter[str] = Counter()
 
     def note(self, attempt: Attempt) -> None:
         ending = attempt.ending
         if not isinstance(ending, Outcome):
             return
-        names = (attempt.fixture.first.agent, attempt.fixture.second.agent)
-        if ending.reason not in _FAIR_ENDS:
-            for seat in _LOSERS[ending.result]:
-                self._forfeits[names[seat], ending.reason] += 1
-                self._examples.setdefault((names[seat], ending.reason), attempt.id)
-        for move in attempt.moves:
-            if move.report and move.report.cut_short:
-                self._cut_short[names[move.mover]] += 1
+        for seat, version in zip(SEATS, attempt.fixture[1:], strict=True):
+            name, used = version.agent, attempt.seats[seat]
+            own = [move for move in attempt.moves if move.mover is seat]
+            self._cut_short[name] += sum(bool(m.report and m.report.cut_short) for m in own)
+            on_turn = sum(move.seconds for move in own)
+            if seat in ending.forfeiters:
+                why: str = ending.reason
+                if ending.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
+                    why = Reason.CRASH if used.traceback else "could not start"
+                last_line = used.traceback.partition("\n(")[0].rstrip().rpartition("\n")[2][:200]
+                self._add(name, f"forfeited {{}} ({why})", attempt.id, last_line)
+            elif (used.cpu_seconds or 0) > on_turn * (1 + _CPU_SLACK_SHARE) + _CPU_SLACK_SECONDS:
+                figures = f"{used.cpu_seconds:.1f} s of CPU for {on_turn:.1f} s on its clock"
+                deed = "computed on its opponent's turn, or on several cores, in {}"
+                self._add(name, deed, attempt.id, figures)
 
     def report(self, db: str) -> None:
-        for (name, reason), times in sorted(self._forfeits.items()):
+        for (name, deed), times in sorted(self._counts.items()):
+            match_id, example = self._examples[name, deed]
             say(
-                f"Warning: {name} forfeited {count(times, 'match', 'matches')} ({reason}). "
-                f"See: plyground replay {self._examples[name, reason]}{db_option(db)}"
+                f"Warning: {name} {deed.format(count(times, 'match', 'matches'))}"
+                f"{f': {example}'.rstrip(': .')}. See: plyground replay {match_id}{db_option(db)}"
             )
-        for name, times in sorted(self._cut_short.items()):
+        for name, times in sorted((+self._cut_short).items()):
             say(
                 f"Warning: the clock cut {name}'s search short on {count(times, 'move')}, so its "
                 "results depend on this machine. Give it more time, or a smaller budget."
             )
+
+    def _add(self, name: str, deed: str, match_id: int, example: str) -> None:
+        self._counts[name, deed] += 1
+        self._examples.setdefault((name, deed), (match_id, example))

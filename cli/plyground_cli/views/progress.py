@@ -47,7 +47,7 @@ class _Lines:
         self._title, self._total, self._unit = title, total, unit
         self._done = 0
         self._began = self._last_line = time.monotonic()
-        say(f"{title}: {total:,} {unit} to go.")
+        say(f"{title}: 0 of {total:,} {unit}.")
 
     def advance(self, amount: int) -> None:
         self._done += amount

@@ -76,6 +76,96 @@ class RegisterResponse(_message.Message):
 Global___RegisterResponse: _TypeAlias = RegisterResponse  # noqa: Y015
 
 @_typing.final
+class RotateTokenRequest(_message.Message):
+    """Asks for a new token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The agent's name. Required."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenRequest: _TypeAlias = RotateTokenRequest  # noqa: Y015
+
+@_typing.final
+class RotateTokenResponse(_message.Message):
+    """Answers RotateToken."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """For the agent's owner. The referee keeps only its hash. Always set."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenResponse: _TypeAlias = RotateTokenResponse  # noqa: Y015
+
+@_typing.final
+class WithdrawAgentRequest(_message.Message):
+    """Asks to withdraw an agent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The agent's name. Required."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawAgentRequest: _TypeAlias = WithdrawAgentRequest  # noqa: Y015
+
+@_typing.final
+class WithdrawAgentResponse(_message.Message):
+    """Answers WithdrawAgent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The tournaments that it was taken out of. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        tournament_ids: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament_ids", b"tournament_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawAgentResponse: _TypeAlias = WithdrawAgentResponse  # noqa: Y015
+
+@_typing.final
 class PlayRequest(_message.Message):
     """A frame from an agent. Send whatever is waiting; never wait to fill a frame."""
 
@@ -296,6 +386,7 @@ class MatchStart(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     TIME_CONTROL_FIELD_NUMBER: _builtins.int
     RESUMED_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """The id under which the match will be stored, from 1."""
     game: _builtins.str
@@ -314,6 +405,10 @@ class MatchStart(_message.Message):
     def time_control(self) -> _match_pb2.TimeControl:
         """The clocks. Always set."""
 
+    @_builtins.property
+    def limits(self) -> _match_pb2.Limits:
+        """What it may use. Default: it connected by itself, and has only the clocks."""
+
     def __init__(
         self,
         *,
@@ -324,10 +419,11 @@ class MatchStart(_message.Message):
         seed: _builtins.int = ...,
         time_control: _match_pb2.TimeControl | None = ...,
         resumed: _builtins.bool = ...,
+        limits: _match_pb2.Limits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time_control", b"time_control"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "time_control", b"time_control"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "match_id", b"match_id", "opponent", b"opponent", "resumed", b"resumed", "seat", b"seat", "seed", b"seed", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "limits", b"limits", "match_id", b"match_id", "opponent", b"opponent", "resumed", b"resumed", "seat", b"seat", "seed", b"seed", "time_control", b"time_control"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -490,8 +586,8 @@ class Crash(_message.Message):
     match_id: _builtins.int
     """From the MatchStart. Required."""
     traceback: _builtins.str
-    """What went wrong. The last 4,000 characters are stored for the referee's operator,
-    and never served. Default empty.
+    """What went wrong. The last 4,000 characters are stored, and shown only to this agent
+    and the admin. Default empty.
     """
     def __init__(
         self,
@@ -515,21 +611,31 @@ class MatchEnd(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    NEW_MOVES_FIELD_NUMBER: _builtins.int
+    EARLIER_MOVES_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart."""
+    earlier_moves: _builtins.int
+    """How many visible moves came before new_moves. Default 0."""
     @_builtins.property
     def outcome(self) -> _match_pb2.Outcome:
         """The result, which is stored by now. Default: the attempt was void and costs nothing."""
+
+    @_builtins.property
+    def new_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The visible moves that no Turn has carried. Default: none."""
 
     def __init__(
         self,
         *,
         match_id: _builtins.int = ...,
         outcome: _match_pb2.Outcome | None = ...,
+        new_moves: _abc.Iterable[_builtins.str] | None = ...,
+        earlier_moves: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_moves", b"earlier_moves", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

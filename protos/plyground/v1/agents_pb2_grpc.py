@@ -45,6 +45,16 @@ class AgentServiceStub:
                 request_serializer=plyground_dot_v1_dot_agents__pb2.PlayRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_agents__pb2.PlayResponse.FromString,
                 _registered_method=True)
+        self.RotateToken = channel.unary_unary(
+                '/plyground.v1.AgentService/RotateToken',
+                request_serializer=plyground_dot_v1_dot_agents__pb2.RotateTokenRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_agents__pb2.RotateTokenResponse.FromString,
+                _registered_method=True)
+        self.WithdrawAgent = channel.unary_unary(
+                '/plyground.v1.AgentService/WithdrawAgent',
+                request_serializer=plyground_dot_v1_dot_agents__pb2.WithdrawAgentRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_agents__pb2.WithdrawAgentResponse.FromString,
+                _registered_method=True)
 
 
 class AgentServiceServicer:
@@ -66,6 +76,22 @@ class AgentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RotateToken(self, request, context):
+        """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
+        Send the admin token as the bearer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawAgent(self, request, context):
+        """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
+        Send the admin token as the bearer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AgentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -78,6 +104,16 @@ def add_AgentServiceServicer_to_server(servicer, server):
                     servicer.Play,
                     request_deserializer=plyground_dot_v1_dot_agents__pb2.PlayRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_agents__pb2.PlayResponse.SerializeToString,
+            ),
+            'RotateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotateToken,
+                    request_deserializer=plyground_dot_v1_dot_agents__pb2.RotateTokenRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_agents__pb2.RotateTokenResponse.SerializeToString,
+            ),
+            'WithdrawAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawAgent,
+                    request_deserializer=plyground_dot_v1_dot_agents__pb2.WithdrawAgentRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_agents__pb2.WithdrawAgentResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -135,6 +171,60 @@ class AgentService:
             '/plyground.v1.AgentService/Play',
             plyground_dot_v1_dot_agents__pb2.PlayRequest.SerializeToString,
             plyground_dot_v1_dot_agents__pb2.PlayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.AgentService/RotateToken',
+            plyground_dot_v1_dot_agents__pb2.RotateTokenRequest.SerializeToString,
+            plyground_dot_v1_dot_agents__pb2.RotateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.AgentService/WithdrawAgent',
+            plyground_dot_v1_dot_agents__pb2.WithdrawAgentRequest.SerializeToString,
+            plyground_dot_v1_dot_agents__pb2.WithdrawAgentResponse.FromString,
             options,
             channel_credentials,
             insecure,

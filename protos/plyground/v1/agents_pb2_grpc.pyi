@@ -39,6 +39,14 @@ class AgentServiceStub:
     """Plays matches, on one stream for each process. Send the metadata
     "authorization: Bearer TOKEN", and a Hello as the first event.
     """
+    RotateToken: _grpc.UnaryUnaryMultiCallable[_agents_pb2.RotateTokenRequest, _agents_pb2.RotateTokenResponse]
+    """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
+    Send the admin token as the bearer.
+    """
+    WithdrawAgent: _grpc.UnaryUnaryMultiCallable[_agents_pb2.WithdrawAgentRequest, _agents_pb2.WithdrawAgentResponse]
+    """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
+    Send the admin token as the bearer.
+    """
 
 @_typing.type_check_only
 class AgentServiceAsyncStub(AgentServiceStub):
@@ -50,6 +58,14 @@ class AgentServiceAsyncStub(AgentServiceStub):
     Play: _aio.StreamStreamMultiCallable[_agents_pb2.PlayRequest, _agents_pb2.PlayResponse]  # type: ignore[assignment]
     """Plays matches, on one stream for each process. Send the metadata
     "authorization: Bearer TOKEN", and a Hello as the first event.
+    """
+    RotateToken: _aio.UnaryUnaryMultiCallable[_agents_pb2.RotateTokenRequest, _agents_pb2.RotateTokenResponse]  # type: ignore[assignment]
+    """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
+    Send the admin token as the bearer.
+    """
+    WithdrawAgent: _aio.UnaryUnaryMultiCallable[_agents_pb2.WithdrawAgentRequest, _agents_pb2.WithdrawAgentResponse]  # type: ignore[assignment]
+    """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
+    Send the admin token as the bearer.
     """
 
 class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -71,6 +87,26 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_agents_pb2.PlayResponse], _abc.AsyncIterator[_agents_pb2.PlayResponse]]:
         """Plays matches, on one stream for each process. Send the metadata
         "authorization: Bearer TOKEN", and a Hello as the first event.
+        """
+
+    @_abc_1.abstractmethod
+    def RotateToken(
+        self,
+        request: _agents_pb2.RotateTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_agents_pb2.RotateTokenResponse, _abc.Awaitable[_agents_pb2.RotateTokenResponse]]:
+        """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
+        Send the admin token as the bearer.
+        """
+
+    @_abc_1.abstractmethod
+    def WithdrawAgent(
+        self,
+        request: _agents_pb2.WithdrawAgentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_agents_pb2.WithdrawAgentResponse, _abc.Awaitable[_agents_pb2.WithdrawAgentResponse]]:
+        """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
+        Send the admin token as the bearer.
         """
 
 def add_AgentServiceServicer_to_server(servicer: AgentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -24,27 +24,31 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18plyground/v1/match.proto\x12\x0cplyground.v1\"U\n\x0bTimeControl\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\x01\x12\x15\n\rmatch_seconds\x18\x02 \x01(\x01\x12\x19\n\x11increment_seconds\x18\x03 \x01(\x01\"]\n\x0cSearchReport\x12\x12\n\x05value\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\r\x12\r\n\x05nodes\x18\x03 \x01(\x04\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x42\x08\n\x06_value\"y\n\nPlayedMove\x12\x0c\n\x04text\x18\x01 \x01(\t\x12 \n\x04seat\x18\x02 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x1a.plyground.v1.SearchReport\"\x94\x01\n\x07Outcome\x12$\n\x06result\x18\x01 \x01(\x0e\x32\x14.plyground.v1.Result\x12$\n\x06reason\x18\x02 \x01(\x0e\x32\x14.plyground.v1.Reason\x12\x15\n\rfirst_utility\x18\x03 \x01(\x01\x12\x16\n\x0esecond_utility\x18\x04 \x01(\x01\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"\xfd\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\r\x12\x15\n\rtournament_id\x18\x02 \x01(\r\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0c\n\x04game\x18\x04 \x01(\t\x12\r\n\x05\x66irst\x18\x05 \x01(\t\x12\x15\n\rfirst_version\x18\x06 \x01(\t\x12\x0e\n\x06second\x18\x07 \x01(\t\x12\x16\n\x0esecond_version\x18\x08 \x01(\t\x12&\n\x07outcome\x18\t \x01(\x0b\x32\x15.plyground.v1.Outcome\x12\'\n\x05moves\x18\n \x03(\x0b\x32\x18.plyground.v1.PlayedMove\x12\x15\n\ropening_plies\x18\x0b \x01(\r*=\n\x04Seat\x12\x14\n\x10SEAT_UNSPECIFIED\x10\x00\x12\x0e\n\nSEAT_FIRST\x10\x01\x12\x0f\n\x0bSEAT_SECOND\x10\x02*y\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x15\n\x11RESULT_FIRST_WINS\x10\x01\x12\x16\n\x12RESULT_SECOND_WINS\x10\x02\x12\x0f\n\x0bRESULT_DRAW\x10\x03\x12\x17\n\x13RESULT_BOTH_FORFEIT\x10\x04*\xdd\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x10\n\x0cREASON_RULES\x10\x01\x12\x15\n\x11REASON_MOVE_LIMIT\x10\x02\x12\x13\n\x0fREASON_RESIGNED\x10\x03\x12\x12\n\x0eREASON_TIMEOUT\x10\x04\x12\x17\n\x13REASON_ILLEGAL_MOVE\x10\x05\x12\x10\n\x0cREASON_CRASH\x10\x06\x12\x11\n\rREASON_MEMORY\x10\x07\x12\x17\n\x13REASON_DISCONNECTED\x10\x08\x12\x12\n\x0eREASON_NO_SHOW\x10\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18plyground/v1/match.proto\x12\x0cplyground.v1\"U\n\x0bTimeControl\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\x01\x12\x15\n\rmatch_seconds\x18\x02 \x01(\x01\x12\x19\n\x11increment_seconds\x18\x03 \x01(\x01\"3\n\x06Limits\x12\x13\n\x0b\x63pu_seconds\x18\x01 \x01(\x01\x12\x14\n\x0cmemory_bytes\x18\x02 \x01(\x04\"x\n\x05Usage\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\x12\x18\n\x0b\x63pu_seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x1e\n\x11peak_memory_bytes\x18\x03 \x01(\x04H\x01\x88\x01\x01\x42\x0e\n\x0c_cpu_secondsB\x14\n\x12_peak_memory_bytes\"]\n\x0cSearchReport\x12\x12\n\x05value\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\r\x12\r\n\x05nodes\x18\x03 \x01(\x04\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x42\x08\n\x06_value\"y\n\nPlayedMove\x12\x0c\n\x04text\x18\x01 \x01(\t\x12 \n\x04seat\x18\x02 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x1a.plyground.v1.SearchReport\"\x94\x01\n\x07Outcome\x12$\n\x06result\x18\x01 \x01(\x0e\x32\x14.plyground.v1.Result\x12$\n\x06reason\x18\x02 \x01(\x0e\x32\x14.plyground.v1.Reason\x12\x15\n\rfirst_utility\x18\x03 \x01(\x01\x12\x16\n\x0esecond_utility\x18\x04 \x01(\x01\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"\xd2\x02\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\r\x12\x15\n\rtournament_id\x18\x02 \x01(\r\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0c\n\x04game\x18\x04 \x01(\t\x12\r\n\x05\x66irst\x18\x05 \x01(\t\x12\x15\n\rfirst_version\x18\x06 \x01(\t\x12\x0e\n\x06second\x18\x07 \x01(\t\x12\x16\n\x0esecond_version\x18\x08 \x01(\t\x12&\n\x07outcome\x18\t \x01(\x0b\x32\x15.plyground.v1.Outcome\x12\'\n\x05moves\x18\n \x03(\x0b\x32\x18.plyground.v1.PlayedMove\x12\x15\n\ropening_plies\x18\x0b \x01(\r\x12(\n\x0b\x66irst_usage\x18\x0c \x01(\x0b\x32\x13.plyground.v1.Usage\x12)\n\x0csecond_usage\x18\r \x01(\x0b\x32\x13.plyground.v1.Usage*=\n\x04Seat\x12\x14\n\x10SEAT_UNSPECIFIED\x10\x00\x12\x0e\n\nSEAT_FIRST\x10\x01\x12\x0f\n\x0bSEAT_SECOND\x10\x02*y\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x15\n\x11RESULT_FIRST_WINS\x10\x01\x12\x16\n\x12RESULT_SECOND_WINS\x10\x02\x12\x0f\n\x0bRESULT_DRAW\x10\x03\x12\x17\n\x13RESULT_BOTH_FORFEIT\x10\x04*\xdd\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x10\n\x0cREASON_RULES\x10\x01\x12\x15\n\x11REASON_MOVE_LIMIT\x10\x02\x12\x13\n\x0fREASON_RESIGNED\x10\x03\x12\x12\n\x0eREASON_TIMEOUT\x10\x04\x12\x17\n\x13REASON_ILLEGAL_MOVE\x10\x05\x12\x10\n\x0cREASON_CRASH\x10\x06\x12\x11\n\rREASON_MEMORY\x10\x07\x12\x17\n\x13REASON_DISCONNECTED\x10\x08\x12\x12\n\x0eREASON_NO_SHOW\x10\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'plyground.v1.match_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SEAT']._serialized_start=754
-  _globals['_SEAT']._serialized_end=815
-  _globals['_RESULT']._serialized_start=817
-  _globals['_RESULT']._serialized_end=938
-  _globals['_REASON']._serialized_start=941
-  _globals['_REASON']._serialized_end=1162
+  _globals['_SEAT']._serialized_start=1014
+  _globals['_SEAT']._serialized_end=1075
+  _globals['_RESULT']._serialized_start=1077
+  _globals['_RESULT']._serialized_end=1198
+  _globals['_REASON']._serialized_start=1201
+  _globals['_REASON']._serialized_end=1422
   _globals['_TIMECONTROL']._serialized_start=42
   _globals['_TIMECONTROL']._serialized_end=127
-  _globals['_SEARCHREPORT']._serialized_start=129
-  _globals['_SEARCHREPORT']._serialized_end=222
-  _globals['_PLAYEDMOVE']._serialized_start=224
-  _globals['_PLAYEDMOVE']._serialized_end=345
-  _globals['_OUTCOME']._serialized_start=348
-  _globals['_OUTCOME']._serialized_end=496
-  _globals['_MATCH']._serialized_start=499
-  _globals['_MATCH']._serialized_end=752
+  _globals['_LIMITS']._serialized_start=129
+  _globals['_LIMITS']._serialized_end=180
+  _globals['_USAGE']._serialized_start=182
+  _globals['_USAGE']._serialized_end=302
+  _globals['_SEARCHREPORT']._serialized_start=304
+  _globals['_SEARCHREPORT']._serialized_end=397
+  _globals['_PLAYEDMOVE']._serialized_start=399
+  _globals['_PLAYEDMOVE']._serialized_end=520
+  _globals['_OUTCOME']._serialized_start=523
+  _globals['_OUTCOME']._serialized_end=671
+  _globals['_MATCH']._serialized_start=674
+  _globals['_MATCH']._serialized_end=1012
 # @@protoc_insertion_point(module_scope)

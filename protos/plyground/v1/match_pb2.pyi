@@ -90,7 +90,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_RESIGNED: _Reason.ValueType  # 3
     """The agent gave up."""
     REASON_TIMEOUT: _Reason.ValueType  # 4
-    """The agent's move did not arrive in time."""
+    """The agent's move did not arrive in time, or its CPU time ran out."""
     REASON_ILLEGAL_MOVE: _Reason.ValueType  # 5
     """The agent's move was not among the legal ones."""
     REASON_CRASH: _Reason.ValueType  # 6
@@ -114,7 +114,7 @@ REASON_MOVE_LIMIT: Reason.ValueType  # 2
 REASON_RESIGNED: Reason.ValueType  # 3
 """The agent gave up."""
 REASON_TIMEOUT: Reason.ValueType  # 4
-"""The agent's move did not arrive in time."""
+"""The agent's move did not arrive in time, or its CPU time ran out."""
 REASON_ILLEGAL_MOVE: Reason.ValueType  # 5
 """The agent's move was not among the legal ones."""
 REASON_CRASH: Reason.ValueType  # 6
@@ -158,6 +158,71 @@ class TimeControl(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TimeControl: _TypeAlias = TimeControl  # noqa: Y015
+
+@_typing.final
+class Limits(_message.Message):
+    """What an agent that the referee starts may use, over all its processes. The referee cannot
+    see, and so does not limit, an agent that connects by itself.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
+    MEMORY_BYTES_FIELD_NUMBER: _builtins.int
+    cpu_seconds: _builtins.float
+    """CPU seconds for one match, from the agent's Ready, on either seat's turn. Default 0: no limit."""
+    memory_bytes: _builtins.int
+    """Bytes of resident memory. Default, in a request: 2 GiB."""
+    def __init__(
+        self,
+        *,
+        cpu_seconds: _builtins.float = ...,
+        memory_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_seconds", b"cpu_seconds", "memory_bytes", b"memory_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Limits: _TypeAlias = Limits  # noqa: Y015
+
+@_typing.final
+class Usage(_message.Message):
+    """What one seat used in a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SECONDS_FIELD_NUMBER: _builtins.int
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
+    PEAK_MEMORY_BYTES_FIELD_NUMBER: _builtins.int
+    seconds: _builtins.float
+    """Seconds charged for its moves. Default 0."""
+    cpu_seconds: _builtins.float
+    """CPU seconds. Default: not measured, as for a remote agent or one with several slots."""
+    peak_memory_bytes: _builtins.int
+    """The most resident memory seen, in bytes. Default: not measured, as for a remote agent."""
+    def __init__(
+        self,
+        *,
+        seconds: _builtins.float = ...,
+        cpu_seconds: _builtins.float | None = ...,
+        peak_memory_bytes: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cpu_seconds", b"_cpu_seconds", "_peak_memory_bytes", b"_peak_memory_bytes", "cpu_seconds", b"cpu_seconds", "peak_memory_bytes", b"peak_memory_bytes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cpu_seconds", b"_cpu_seconds", "_peak_memory_bytes", b"_peak_memory_bytes", "cpu_seconds", b"cpu_seconds", "peak_memory_bytes", b"peak_memory_bytes", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cpu_seconds: _TypeAlias = _typing.Literal["cpu_seconds"]  # noqa: Y015
+    _WhichOneofArgType__cpu_seconds: _TypeAlias = _typing.Literal["_cpu_seconds", b"_cpu_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__peak_memory_bytes: _TypeAlias = _typing.Literal["peak_memory_bytes"]  # noqa: Y015
+    _WhichOneofArgType__peak_memory_bytes: _TypeAlias = _typing.Literal["_peak_memory_bytes", b"_peak_memory_bytes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cpu_seconds) -> _WhichOneofReturnType__cpu_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__peak_memory_bytes) -> _WhichOneofReturnType__peak_memory_bytes | None: ...
+
+Global___Usage: _TypeAlias = Usage  # noqa: Y015
 
 @_typing.final
 class SearchReport(_message.Message):
@@ -286,6 +351,8 @@ class Match(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
     OPENING_PLIES_FIELD_NUMBER: _builtins.int
+    FIRST_USAGE_FIELD_NUMBER: _builtins.int
+    SECOND_USAGE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique in the database, from 1."""
     tournament_id: _builtins.int
@@ -312,6 +379,14 @@ class Match(_message.Message):
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayedMove]:
         """Every move in order, the opening and chance included. Default: none was made."""
 
+    @_builtins.property
+    def first_usage(self) -> Global___Usage:
+        """What the first seat used. Always set."""
+
+    @_builtins.property
+    def second_usage(self) -> Global___Usage:
+        """What the second seat used. Always set."""
+
     def __init__(
         self,
         *,
@@ -326,10 +401,12 @@ class Match(_message.Message):
         outcome: Global___Outcome | None = ...,
         moves: _abc.Iterable[Global___PlayedMove] | None = ...,
         opening_plies: _builtins.int = ...,
+        first_usage: Global___Usage | None = ...,
+        second_usage: Global___Usage | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first_usage", b"first_usage", "outcome", b"outcome", "second_usage", b"second_usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "second", b"second", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_usage", b"first_usage", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "second", b"second", "second_usage", b"second_usage", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from plyground.v1 import match_pb2 as plyground_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplyground/v1/results.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"\xab\x01\n\x08Standing\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0f\n\x07\x65lo_low\x18\x04 \x01(\x01\x12\x10\n\x08\x65lo_high\x18\x05 \x01(\x01\x12\x0c\n\x04wins\x18\x06 \x01(\r\x12\r\n\x05\x64raws\x18\x07 \x01(\r\x12\x0e\n\x06losses\x18\x08 \x01(\r\x12\"\n\x05\x62ound\x18\t \x01(\x0e\x32\x13.plyground.v1.Bound\"<\n\x15GetLeaderboardRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"\x97\x01\n\x16GetLeaderboardResponse\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07matches\x18\x03 \x01(\r\x12)\n\tstandings\x18\x04 \x03(\x0b\x32\x16.plyground.v1.Standing\x12\x1c\n\x14\x66irst_move_advantage\x18\x05 \x01(\x01\";\n\x14GetCrossTableRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"O\n\x0e\x43rossTableCell\x12\x10\n\x08opponent\x18\x01 \x01(\r\x12\x0c\n\x04wins\x18\x02 \x01(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r\x12\x0e\n\x06losses\x18\x04 \x01(\r\"\\\n\rCrossTableRow\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12+\n\x05\x63\x65lls\x18\x03 \x03(\x0b\x32\x1c.plyground.v1.CrossTableCell\"B\n\x15GetCrossTableResponse\x12)\n\x04rows\x18\x01 \x03(\x0b\x32\x1b.plyground.v1.CrossTableRow\"a\n\x12ListMatchesRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x13ListMatchesResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.plyground.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\r\"6\n\x10GetMatchResponse\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.plyground.v1.Match\"\x12\n\x10ListGamesRequest\"\xa2\x02\n\x04Game\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".plyground.v1.Game.ParametersEntry\x12\x0e\n\x06\x63hance\x18\x04 \x01(\x08\x12\x1a\n\x12hidden_information\x18\x05 \x01(\x08\x12\x10\n\x08zero_sum\x18\x06 \x01(\x08\x12\x13\n\x0bmin_utility\x18\x07 \x01(\x01\x12\x13\n\x0bmax_utility\x18\x08 \x01(\x01\x12\x11\n\tmax_moves\x18\t \x01(\r\x12\x15\n\ropening_plies\x18\n \x01(\r\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11ListGamesResponse\x12!\n\x05games\x18\x01 \x03(\x0b\x32\x12.plyground.v1.Game*E\n\x05\x42ound\x12\x15\n\x11\x42OUND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42OUND_AT_LEAST\x10\x01\x12\x11\n\rBOUND_AT_MOST\x10\x02\x32\xb4\x03\n\x0eResultsService\x12[\n\x0eGetLeaderboard\x12#.plyground.v1.GetLeaderboardRequest\x1a$.plyground.v1.GetLeaderboardResponse\x12X\n\rGetCrossTable\x12\".plyground.v1.GetCrossTableRequest\x1a#.plyground.v1.GetCrossTableResponse\x12R\n\x0bListMatches\x12 .plyground.v1.ListMatchesRequest\x1a!.plyground.v1.ListMatchesResponse\x12I\n\x08GetMatch\x12\x1d.plyground.v1.GetMatchRequest\x1a\x1e.plyground.v1.GetMatchResponse\x12L\n\tListGames\x12\x1e.plyground.v1.ListGamesRequest\x1a\x1f.plyground.v1.ListGamesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplyground/v1/results.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"\xab\x01\n\x08Standing\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0f\n\x07\x65lo_low\x18\x04 \x01(\x01\x12\x10\n\x08\x65lo_high\x18\x05 \x01(\x01\x12\x0c\n\x04wins\x18\x06 \x01(\r\x12\r\n\x05\x64raws\x18\x07 \x01(\r\x12\x0e\n\x06losses\x18\x08 \x01(\r\x12\"\n\x05\x62ound\x18\t \x01(\x0e\x32\x13.plyground.v1.Bound\"<\n\x15GetLeaderboardRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"\x97\x01\n\x16GetLeaderboardResponse\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07matches\x18\x03 \x01(\r\x12)\n\tstandings\x18\x04 \x03(\x0b\x32\x16.plyground.v1.Standing\x12\x1c\n\x14\x66irst_move_advantage\x18\x05 \x01(\x01\";\n\x14GetCrossTableRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"O\n\x0e\x43rossTableCell\x12\x10\n\x08opponent\x18\x01 \x01(\r\x12\x0c\n\x04wins\x18\x02 \x01(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r\x12\x0e\n\x06losses\x18\x04 \x01(\r\"\\\n\rCrossTableRow\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12+\n\x05\x63\x65lls\x18\x03 \x03(\x0b\x32\x1c.plyground.v1.CrossTableCell\"B\n\x15GetCrossTableResponse\x12)\n\x04rows\x18\x01 \x03(\x0b\x32\x1b.plyground.v1.CrossTableRow\"a\n\x12ListMatchesRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x13ListMatchesResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.plyground.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\r\"6\n\x10GetMatchResponse\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.plyground.v1.Match\"!\n\x13GetMatchLogsRequest\x12\n\n\x02id\x18\x01 \x01(\r\"N\n\x07SeatLog\x12 \n\x04seat\x18\x01 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x11\n\ttraceback\x18\x03 \x01(\t\";\n\x14GetMatchLogsResponse\x12#\n\x04logs\x18\x01 \x03(\x0b\x32\x15.plyground.v1.SeatLog\"\x12\n\x10ListGamesRequest\"\xa2\x02\n\x04Game\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".plyground.v1.Game.ParametersEntry\x12\x0e\n\x06\x63hance\x18\x04 \x01(\x08\x12\x1a\n\x12hidden_information\x18\x05 \x01(\x08\x12\x10\n\x08zero_sum\x18\x06 \x01(\x08\x12\x13\n\x0bmin_utility\x18\x07 \x01(\x01\x12\x13\n\x0bmax_utility\x18\x08 \x01(\x01\x12\x11\n\tmax_moves\x18\t \x01(\r\x12\x15\n\ropening_plies\x18\n \x01(\r\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11ListGamesResponse\x12!\n\x05games\x18\x01 \x03(\x0b\x32\x12.plyground.v1.Game*E\n\x05\x42ound\x12\x15\n\x11\x42OUND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42OUND_AT_LEAST\x10\x01\x12\x11\n\rBOUND_AT_MOST\x10\x02\x32\x8b\x04\n\x0eResultsService\x12[\n\x0eGetLeaderboard\x12#.plyground.v1.GetLeaderboardRequest\x1a$.plyground.v1.GetLeaderboardResponse\x12X\n\rGetCrossTable\x12\".plyground.v1.GetCrossTableRequest\x1a#.plyground.v1.GetCrossTableResponse\x12R\n\x0bListMatches\x12 .plyground.v1.ListMatchesRequest\x1a!.plyground.v1.ListMatchesResponse\x12I\n\x08GetMatch\x12\x1d.plyground.v1.GetMatchRequest\x1a\x1e.plyground.v1.GetMatchResponse\x12U\n\x0cGetMatchLogs\x12!.plyground.v1.GetMatchLogsRequest\x1a\".plyground.v1.GetMatchLogsResponse\x12L\n\tListGames\x12\x1e.plyground.v1.ListGamesRequest\x1a\x1f.plyground.v1.ListGamesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GAME_PARAMETERSENTRY']._loaded_options = None
   _globals['_GAME_PARAMETERSENTRY']._serialized_options = b'8\001'
-  _globals['_BOUND']._serialized_start=1405
-  _globals['_BOUND']._serialized_end=1474
+  _globals['_BOUND']._serialized_start=1581
+  _globals['_BOUND']._serialized_end=1650
   _globals['_STANDING']._serialized_start=71
   _globals['_STANDING']._serialized_end=242
   _globals['_GETLEADERBOARDREQUEST']._serialized_start=244
@@ -58,14 +58,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETMATCHREQUEST']._serialized_end=978
   _globals['_GETMATCHRESPONSE']._serialized_start=980
   _globals['_GETMATCHRESPONSE']._serialized_end=1034
-  _globals['_LISTGAMESREQUEST']._serialized_start=1036
-  _globals['_LISTGAMESREQUEST']._serialized_end=1054
-  _globals['_GAME']._serialized_start=1057
-  _globals['_GAME']._serialized_end=1347
-  _globals['_GAME_PARAMETERSENTRY']._serialized_start=1298
-  _globals['_GAME_PARAMETERSENTRY']._serialized_end=1347
-  _globals['_LISTGAMESRESPONSE']._serialized_start=1349
-  _globals['_LISTGAMESRESPONSE']._serialized_end=1403
-  _globals['_RESULTSSERVICE']._serialized_start=1477
-  _globals['_RESULTSSERVICE']._serialized_end=1913
+  _globals['_GETMATCHLOGSREQUEST']._serialized_start=1036
+  _globals['_GETMATCHLOGSREQUEST']._serialized_end=1069
+  _globals['_SEATLOG']._serialized_start=1071
+  _globals['_SEATLOG']._serialized_end=1149
+  _globals['_GETMATCHLOGSRESPONSE']._serialized_start=1151
+  _globals['_GETMATCHLOGSRESPONSE']._serialized_end=1210
+  _globals['_LISTGAMESREQUEST']._serialized_start=1212
+  _globals['_LISTGAMESREQUEST']._serialized_end=1230
+  _globals['_GAME']._serialized_start=1233
+  _globals['_GAME']._serialized_end=1523
+  _globals['_GAME_PARAMETERSENTRY']._serialized_start=1474
+  _globals['_GAME_PARAMETERSENTRY']._serialized_end=1523
+  _globals['_LISTGAMESRESPONSE']._serialized_start=1525
+  _globals['_LISTGAMESRESPONSE']._serialized_end=1579
+  _globals['_RESULTSSERVICE']._serialized_start=1653
+  _globals['_RESULTSSERVICE']._serialized_end=2176
 # @@protoc_insertion_point(module_scope)

@@ -389,6 +389,84 @@ class GetMatchResponse(_message.Message):
 Global___GetMatchResponse: _TypeAlias = GetMatchResponse  # noqa: Y015
 
 @_typing.final
+class GetMatchLogsRequest(_message.Message):
+    """Asks for a match's logs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Which match. Required."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMatchLogsRequest: _TypeAlias = GetMatchLogsRequest  # noqa: Y015
+
+@_typing.final
+class SeatLog(_message.Message):
+    """What one agent printed and raised in a match. It may hold terminal escapes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    TRACEBACK_FIELD_NUMBER: _builtins.int
+    seat: _match_pb2.Seat.ValueType
+    """Whose it is. Always set."""
+    output: _builtins.str
+    """Its standard output and error, if the referee started it. Beyond 16 KiB the middle is cut,
+    and the cut is marked. Default empty.
+    """
+    traceback: _builtins.str
+    """From its Crash. Default empty."""
+    def __init__(
+        self,
+        *,
+        seat: _match_pb2.Seat.ValueType = ...,
+        output: _builtins.str = ...,
+        traceback: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["output", b"output", "seat", b"seat", "traceback", b"traceback"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatLog: _TypeAlias = SeatLog  # noqa: Y015
+
+@_typing.final
+class GetMatchLogsResponse(_message.Message):
+    """Answers GetMatchLogs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def logs(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatLog]:
+        """One for each seat that the caller may read, and that has a log. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        logs: _abc.Iterable[Global___SeatLog] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["logs", b"logs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMatchLogsResponse: _TypeAlias = GetMatchLogsResponse  # noqa: Y015
+
+@_typing.final
 class ListGamesRequest(_message.Message):
     """Asks for the games."""
 

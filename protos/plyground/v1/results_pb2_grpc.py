@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class ResultsServiceStub:
-    """Read-only, and needs no token.
+    """Read-only. Only GetMatchLogs needs a token.
     """
 
     def __init__(self, channel):
@@ -55,6 +55,11 @@ class ResultsServiceStub:
                 request_serializer=plyground_dot_v1_dot_results__pb2.GetMatchRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchResponse.FromString,
                 _registered_method=True)
+        self.GetMatchLogs = channel.unary_unary(
+                '/plyground.v1.ResultsService/GetMatchLogs',
+                request_serializer=plyground_dot_v1_dot_results__pb2.GetMatchLogsRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchLogsResponse.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/plyground.v1.ResultsService/ListGames',
                 request_serializer=plyground_dot_v1_dot_results__pb2.ListGamesRequest.SerializeToString,
@@ -63,7 +68,7 @@ class ResultsServiceStub:
 
 
 class ResultsServiceServicer:
-    """Read-only, and needs no token.
+    """Read-only. Only GetMatchLogs needs a token.
     """
 
     def GetLeaderboard(self, request, context):
@@ -89,6 +94,14 @@ class ResultsServiceServicer:
 
     def GetMatch(self, request, context):
         """Gives one finished match.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetMatchLogs(self, request, context):
+        """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+        token, and its own to the bearer of an agent's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -124,6 +137,11 @@ def add_ResultsServiceServicer_to_server(servicer, server):
                     request_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_results__pb2.GetMatchResponse.SerializeToString,
             ),
+            'GetMatchLogs': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMatchLogs,
+                    request_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchLogsRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_results__pb2.GetMatchLogsResponse.SerializeToString,
+            ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGames,
                     request_deserializer=plyground_dot_v1_dot_results__pb2.ListGamesRequest.FromString,
@@ -138,7 +156,7 @@ def add_ResultsServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ResultsService:
-    """Read-only, and needs no token.
+    """Read-only. Only GetMatchLogs needs a token.
     """
 
     @staticmethod
@@ -239,6 +257,33 @@ class ResultsService:
             '/plyground.v1.ResultsService/GetMatch',
             plyground_dot_v1_dot_results__pb2.GetMatchRequest.SerializeToString,
             plyground_dot_v1_dot_results__pb2.GetMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMatchLogs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.ResultsService/GetMatchLogs',
+            plyground_dot_v1_dot_results__pb2.GetMatchLogsRequest.SerializeToString,
+            plyground_dot_v1_dot_results__pb2.GetMatchLogsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ResultsServiceStub:
-    """Read-only, and needs no token."""
+    """Read-only. Only GetMatchLogs needs a token."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -41,12 +41,16 @@ class ResultsServiceStub:
     """Lists finished matches by id."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]
     """Gives one finished match."""
+    GetMatchLogs: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]
+    """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+    token, and its own to the bearer of an agent's.
+    """
     ListGames: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListGamesRequest, _results_pb2.ListGamesResponse]
     """Lists the games that this referee knows."""
 
 @_typing.type_check_only
 class ResultsServiceAsyncStub(ResultsServiceStub):
-    """Read-only, and needs no token."""
+    """Read-only. Only GetMatchLogs needs a token."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLeaderboardRequest, _results_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
@@ -57,11 +61,15 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     """Lists finished matches by id."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gives one finished match."""
+    GetMatchLogs: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]  # type: ignore[assignment]
+    """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+    token, and its own to the bearer of an agent's.
+    """
     ListGames: _aio.UnaryUnaryMultiCallable[_results_pb2.ListGamesRequest, _results_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Lists the games that this referee knows."""
 
 class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Read-only, and needs no token."""
+    """Read-only. Only GetMatchLogs needs a token."""
 
     @_abc_1.abstractmethod
     def GetLeaderboard(
@@ -94,6 +102,16 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetMatchResponse, _abc.Awaitable[_results_pb2.GetMatchResponse]]:
         """Gives one finished match."""
+
+    @_abc_1.abstractmethod
+    def GetMatchLogs(
+        self,
+        request: _results_pb2.GetMatchLogsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.GetMatchLogsResponse, _abc.Awaitable[_results_pb2.GetMatchLogsResponse]]:
+        """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+        token, and its own to the bearer of an agent's.
+        """
 
     @_abc_1.abstractmethod
     def ListGames(

@@ -65,6 +65,7 @@ class TournamentSettings(_message.Message):
     TIME_CONTROL_FIELD_NUMBER: _builtins.int
     STARTUP_SECONDS_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, under the same rules as an agent's name. Default empty."""
     game: _builtins.str
@@ -81,6 +82,10 @@ class TournamentSettings(_message.Message):
     def time_control(self) -> _match_pb2.TimeControl:
         """The clocks. Default: 10 seconds for each move."""
 
+    @_builtins.property
+    def limits(self) -> _match_pb2.Limits:
+        """What each agent that the referee starts may use. Default: 2 GiB, and no limit on CPU."""
+
     def __init__(
         self,
         *,
@@ -91,10 +96,11 @@ class TournamentSettings(_message.Message):
         time_control: _match_pb2.TimeControl | None = ...,
         startup_seconds: _builtins.float | None = ...,
         open: _builtins.bool = ...,
+        limits: _match_pb2.Limits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "limits", b"limits", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__opening_plies: _TypeAlias = _typing.Literal["opening_plies"]  # noqa: Y015
     _WhichOneofArgType__opening_plies: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies"]  # noqa: Y015
@@ -188,8 +194,8 @@ class CreateTournamentRequest(_message.Message):
 
     @_builtins.property
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Names of agents that have connected before. A tournament that is not open needs
-        two or more. Default: none.
+        """Agents that have played or connected here, each as NAME or NAME@VERSION. A tournament
+        that is not open needs two or more. Default: none.
         """
 
     def __init__(

@@ -7,25 +7,55 @@ from plyground.v1 import match_pb2
 from plyground.v1 import results_pb2 as pb
 from plyground_games import Mover
 from plyground_games.options import unknown
-from plyground_server.errors import NotFound
+from plyground_server.errors import Denied, NotFound
 from plyground_server.identity import Version, composed
-from plyground_server.messages import move_message, outcome_message
+from plyground_server.messages import SEATS, move_message, outcome_message
 from plyground_server.queries.pages import page_bounds
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
 from plyground_server.store import tournaments
-from plyground_server.store.models import MatchRow, TournamentRow, VoidAttemptRow
+from plyground_server.store.models import (
+    LogRow,
+    MatchRow,
+    TournamentRow,
+    VersionRow,
+    VoidAttemptRow,
+)
 
 _PAGE_BYTES = 2_000_000  # Half of what a gRPC client takes by default.
 
 
 def get_match(session: Session, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-    row = session.get(MatchRow, request.id)
-    if row is None:
-        void = session.get(VoidAttemptRow, request.id)
-        because = f" That attempt was void. {void.cause}" if void else ""
-        raise NotFound(f"There is no match {request.id}.{because}")
+    row = find_match(session, request.id)
     tournament = tournaments.find(session, row.tournament_id)
     return pb.GetMatchResponse(match=_message(row, tournament, _versions(session, tournament)))
+
+
+def get_match_logs(
+    session: Session, request: pb.GetMatchLogsRequest, *, only_of: str | None = None
+) -> pb.GetMatchLogsResponse:
+    """`only_of` names a remote agent, which may read its own seat's log and no other."""
+    row = find_match(session, request.id)
+    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
+    readable = [only_of is None or (v.agent == only_of and not v.is_local) for v in versions]
+    if not any(readable):
+        raise Denied(f"{only_of} did not play match {row.id}, so its logs are not for it to read.")
+    logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
+    return pb.GetMatchLogsResponse(
+        logs=[
+            pb.SeatLog(seat=SEATS[Mover(log.seat)], output=log.output, traceback=log.traceback)
+            for log in logs
+            if readable[log.seat]
+        ]
+    )
+
+
+def find_match(session: Session, match_id: int) -> MatchRow:
+    row = session.get(MatchRow, match_id)
+    if row is None:
+        void = session.get(VoidAttemptRow, match_id)
+        because = f" That attempt was void. {void.cause}" if void else ""
+        raise NotFound(f"There is no match {match_id}.{because}")
+    return row
 
 
 def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
@@ -85,4 +115,11 @@ def _message(
             for text, mover, seconds, report in row.moves
         ],
         opening_plies=row.opening_plies,
+        first_usage=_usage(row, Mover.FIRST, row.first_cpu_seconds, row.first_peak_memory),
+        second_usage=_usage(row, Mover.SECOND, row.second_cpu_seconds, row.second_peak_memory),
     )
+
+
+def _usage(row: MatchRow, seat: Mover, cpu: float | None, memory: int | None) -> match_pb2.Usage:
+    seconds = sum(seconds for _, mover, seconds, _ in row.moves if mover == seat)
+    return match_pb2.Usage(seconds=seconds, cpu_seconds=cpu, peak_memory_bytes=memory)

@@ -50,12 +50,9 @@ def fit_ratings(field: Iterable[int], totals: Totals, prior: float = DEFAULT_PRI
     # A version with all or none of the points could be anywhere, so it is left out of the
     # average. Otherwise its uncertainty would widen everyone's interval.
     in_average = [v for v, r in record_of.items() if r.draws or (r.wins and r.losses)]
-    average = np.append(np.isin(versions, in_average or list(record_of)), 0.0)
-    average /= max(average.sum(), 1)
-    has_played = np.append(np.isin(versions, list(record_of)), False)
-    contrasts = np.eye(len(strengths)) - np.outer(has_played, average)
-
-    elo = _ELO_PER_LOGIT * contrasts @ strengths
+    elo = _ELO_PER_LOGIT * _contrasts(versions, record_of, in_average or record_of) @ strengths
+    # One version alone in the average would be measured against itself, with no doubt at all.
+    contrasts = _contrasts(versions, record_of, in_average if in_average[1:] else record_of)
     margins = _Z_95 * _ELO_PER_LOGIT * np.sqrt(model.variances(strengths, contrasts))
     return Ratings(
         {
@@ -65,6 +62,14 @@ def fit_ratings(field: Iterable[int], totals: Totals, prior: float = DEFAULT_PRI
         first_move_advantage=float(elo[-1]),
         matches=count_matches(totals),
     )
+
+
+def _contrasts(versions: list[int], played: Iterable[int], in_average: Iterable[int]) -> Array:
+    """The matrix that measures each version that has played from the average of some."""
+    average = np.append(np.isin(versions, list(in_average)), 0.0)
+    has_played = np.append(np.isin(versions, list(played)), False)
+    matrix: Array = np.eye(len(average)) - np.outer(has_played, average / max(average.sum(), 1))
+    return matrix
 
 
 class _Model:

@@ -1,11 +1,15 @@
 """One process of an agent, as the referee sees it."""
 
 import asyncio
+import math
+import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_server.identity import Version
+from plyground_server.launch.local import Process
+from plyground_server.launch.trees import Usage
 from plyground_server.records import Reason
 from plyground_server.referee.outbox import Outbox
 
@@ -22,12 +26,26 @@ class Client:
     process_id: str = ""
     outbox: Outbox | None = None  # None while it has no stream.
     grace: asyncio.TimerHandle | None = None  # Runs from when its stream is lost.
-    missed: Reason | None = None  # The deadline that it last let pass in silence.
+    overran: Reason | None = None  # The limit that it last broke.
+    # The deadline of a turn that it had not answered when its match ended.
+    may_think_until: float = -math.inf
     tables: dict[int, "Table"] = field(default_factory=dict)
+
+    # Of one that we start.
+    process: Process | None = None
+    usage: Usage | None = None  # As last measured.
+    memory_limit: float = math.inf
+    cpu_at_last_end: float = 0.0
 
     @property
     def is_free(self) -> bool:
-        return len(self.tables) < self.slots and not self.grace and not self.missed
+        return len(self.tables) < self.slots and not self.grace and not self.overran
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether it is connected, and waiting for the referee."""
+        is_busy = self.tables or self.overran or time.monotonic() < self.may_think_until
+        return self.outbox is not None and not is_busy
 
     def send(self, event: pb.RefereeEvent) -> None:
         """Without a stream nothing is kept: a new stream is told each match afresh."""

@@ -2,9 +2,8 @@
 
 import asyncio
 import itertools
-import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from plyground_server.identity import Version
 from plyground_server.records import Attempt, Fixture, Reason, Void
@@ -12,15 +11,27 @@ from plyground_server.referee.client import Client
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.table import Table
 from plyground_server.referee.tournament import Tournament
+from plyground_server.settings import Capacity, count_cores
 from plyground_server.store import attempts
 from plyground_server.store.threads import Store
+
+_REMOTE_CONCURRENCY = 1024
 
 
 class Floor:
     def __init__(
-        self, store: Store, roster: Roster, last_id: int, on_stored: Callable[[Attempt], None]
+        self,
+        store: Store,
+        roster: Roster,
+        capacity: Capacity,
+        last_id: int,
+        on_stored: Callable[[Attempt], None],
     ) -> None:
         self.tables: dict[int, Table] = {}
+        self._most = capacity.concurrency or _REMOTE_CONCURRENCY
+        # One seat of a match thinks at a time, so the agents that we start get a core a match.
+        self._most_local = capacity.concurrency or count_cores()
+        self._local_tables = 0
         self._store = store
         self._roster = roster
         self._ids = itertools.count(last_id + 1)
@@ -31,7 +42,9 @@ class Floor:
 
     def start_match(self, tournament: Tournament) -> bool:
         """Starts the tournament's next match, if both its agents can play."""
-        fixture = tournament.start_next(partial(self._can_play, tournament))
+        if len(self.tables) >= self._most:
+            return False
+        fixture = tournament.start_next(cache(partial(self._can_play, tournament)))
         if fixture:
             self._seat(tournament, fixture)
         return fixture is not None
@@ -57,22 +70,24 @@ class Floor:
             self._has_stored.set()
 
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
+        if version.is_local and self._local_tables >= self._most_local:
+            return False
         if self._roster.is_free(version):
             return True
         # A fixed field cannot wait for ever: its absentees are seated, and forfeit.
-        since = max(self._roster.absent_since(version), tournament.taken_up_at)
-        is_overdue = time.monotonic() - since > tournament.settings.startup_time
-        return is_overdue and not tournament.settings.open
+        absent_since = self._roster.absent_since(version)
+        return not tournament.settings.open and tournament.has_given_up_on(absent_since)
 
     def _seat(self, tournament: Tournament, fixture: Fixture) -> None:
         first, second = self._roster.claim(fixture.first), self._roster.claim(fixture.second)
         clients = (first or Client(fixture.first), second or Client(fixture.second))
         table = Table(next(self._ids), tournament, fixture, clients, self._queue)
         self.tables[table.id] = table
+        self._local_tables += fixture.first.is_local or fixture.second.is_local
         for client in clients:
             if client not in (first, second):
                 table.forfeit(client, Reason.NO_SHOW, "was not connected")
-        self._roster.trim()
+        self._roster.launcher.trim()
 
     def _queue(self, attempt: Attempt) -> None:
         self._unstored.append(attempt)
@@ -80,6 +95,7 @@ class Floor:
 
     def _clear_table(self, attempt: Attempt) -> None:
         table = self.tables.pop(attempt.id)
+        self._local_tables -= attempt.fixture.first.is_local or attempt.fixture.second.is_local
         table.announce_end()
         table.tournament.settle(attempt)
         for client in table.clients:

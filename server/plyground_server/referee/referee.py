@@ -3,32 +3,27 @@
 import asyncio
 import contextlib
 import logging
-import os
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
 from plyground_server.errors import Refusal, Taken, WrongState
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, State
+from plyground_server.records import Attempt, Fixture, State
 from plyground_server.referee.floor import Floor
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity, Settings, check_field
+from plyground_server.settings import Capacity, Settings, check_field, count_cores
 from plyground_server.store import agents, tournaments
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-_REMOTE_CONCURRENCY = 1024
 _IDLE_PROCESSES = 32  # Kept between matches unless told otherwise: a start costs most of a second.
 _TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
-
-
-def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Referee:
@@ -41,8 +36,7 @@ class Referee:
         self.roster = Roster(store, tasks, capacity.slots, max_processes)
 
         self._tasks = tasks
-        self._capacity = capacity
-        self._floor = Floor(store, self.roster, last_id, self._note_stored)
+        self._floor = Floor(store, self.roster, capacity, last_id, self._note_stored)
         self._rater = Rater(store)
         self._fields = asyncio.Lock()  # Held while a tournament's field changes.
         self._has_news = asyncio.Event()
@@ -50,26 +44,32 @@ class Referee:
         tasks.start(self._floor.store_endings())
         tasks.start(self._rater.run())
 
-    async def create(
-        self, settings: Settings, field: Sequence[Version], seed: str | None
-    ) -> Tournament:
-        secret = Seed.from_text(seed).secret
-        check_field(settings, [version.agent for version in field])
+    async def create(self, settings: Settings, field: Sequence[Version], seed: Seed) -> Tournament:
+        check_field(settings, [str(version) for version in field])
         _check_games(settings, field)
         async with self._fields:
-            saved = await self.store.write(tournaments.create, settings, secret, field)
-            return await self._take_up(saved, "Started")
+            saved = await self.store.write(tournaments.create, settings, seed.secret, field)
+            return await self._take_up(Tournament(saved, is_new=True))
+
+    async def create_match(self, settings: Settings, fixture: Fixture, seed: Seed) -> Tournament:
+        """A tournament of one fixture."""
+        field = [fixture.first, fixture.second]
+        saved = await self.store.write(tournaments.create, settings, seed.secret, field)
+        tournament = Tournament(saved, is_new=True)
+        tournament.play_only(fixture)
+        return await self._take_up(tournament)
 
     async def take_up(self, tournament_id: int) -> Tournament:
         """Goes on with a stored tournament that is not over."""
         async with self._fields:
             saved = await self.store.read(tournaments.load, tournament_id)
-            return await self._take_up(saved, "Took up")
+            return await self._take_up(Tournament(saved, is_new=False))
 
     def check_remote_name(self, name: str) -> None:
         for tournament in self.tournaments.values():
-            entered = tournament.field.get(name)
-            if tournament.takes_latecomers and entered and entered.is_local:
+            if tournament.takes_latecomers and any(
+                v.is_local for v in tournament.versions_of(name)
+            ):
                 raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
 
     async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
@@ -78,13 +78,22 @@ class Referee:
             self.check_remote_name(name)
             version = await self.store.write(agents.use_version, name, label, games)
             for tournament in list(self.tournaments.values()):
-                await self._enter(tournament, version)
+                await self._enter(tournament, [version])
         return version
 
-    async def enter(self, tournament: Tournament, version: Version) -> None:
+    async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         async with self._fields:
-            await self._enter(tournament, version)
+            await self._enter(tournament, versions)
         self.wake()
+
+    async def retire_agent(self, name: str) -> list[int]:
+        """Returns the ids of the tournaments that it was in."""
+        async with self._fields:
+            places = [(t, v) for t in self.tournaments.values() for v in t.versions_of(name)]
+            for tournament, version in places:
+                await self._retire(tournament, version)
+        self.wake()
+        return sorted({tournament.id for tournament, _ in places})
 
     def wake(self) -> None:
         """A match may have become playable."""
@@ -94,7 +103,9 @@ class Referee:
         await self._change(await self._live(tournament_id), State.PAUSED, "Paused")
 
     async def resume(self, tournament_id: int) -> None:
-        await self._change(await self._live(tournament_id), State.RUNNING, "Resumed")
+        tournament = await self._live(tournament_id)
+        tournament.running_since = time.monotonic()  # Nobody had to be here during the pause.
+        await self._change(tournament, State.RUNNING, "Resumed")
 
     async def close(self, tournament_id: int) -> None:
         tournament = await self._live(tournament_id)
@@ -114,20 +125,28 @@ class Referee:
         await self._floor.clear("The referee stopped.")
         await self._rater.catch_up()
 
-    async def _take_up(self, saved: tournaments.SavedTournament, verb: str) -> Tournament:
-        tournament = self.tournaments[saved.id] = Tournament(saved)
-        log.info("%s tournament %d (%s).", verb, saved.id, saved.settings.game)
+    async def _take_up(self, tournament: Tournament) -> Tournament:
+        self.tournaments[tournament.id] = tournament
+        verb = "Started" if tournament.is_new else "Took up"
+        log.info("%s tournament %d (%s).", verb, tournament.id, tournament.settings.game)
         for version in self.roster.remote_versions():
-            if version.agent not in tournament.field:
-                await self._enter(tournament, version)
+            if not tournament.versions_of(version.agent):
+                await self._enter(tournament, [version])
         self.wake()
         return tournament
 
-    async def _enter(self, tournament: Tournament, version: Version) -> None:
-        if tournament.would_admit(version):
+    async def _enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
+        """Each takes the place of any version of its agent that is not among them."""
+        for version in filter(tournament.would_admit, versions):
+            for earlier in set(tournament.versions_of(version.agent)) - set(versions):
+                await self._retire(tournament, earlier)
             played = await self.store.write(tournaments.enter, tournament.id, version)
             tournament.enter(version, played)
-            log.info("%s@%s entered tournament %d.", version.agent, version.label, tournament.id)
+            log.info("%s entered tournament %d.", version, tournament.id)
+
+    async def _retire(self, tournament: Tournament, version: Version) -> None:
+        tournament.retire(version)
+        await self.store.write(tournaments.retire, tournament.id, version)
 
     async def _live(self, tournament_id: int) -> Tournament:
         if not tournament_id:
@@ -160,7 +179,7 @@ class Referee:
             while self._start_a_match():
                 pass
             for tournament in list(self.tournaments.values()):
-                if tournament.is_complete(self.roster.is_present):
+                if tournament.is_complete(self.roster.absent_since):
                     self._end(tournament, State.FINISHED)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
@@ -168,16 +187,10 @@ class Referee:
 
     def _start_a_match(self) -> bool:
         for tournament in self.tournaments.values():
-            has_room = len(self._floor.tables) < self._concurrency(tournament)
-            if has_room and self._floor.start_match(tournament):
+            if self._floor.start_match(tournament):
                 self.tournaments.move_to_end(tournament.id)  # Tournaments take turns.
                 return True
         return False
-
-    def _concurrency(self, tournament: Tournament) -> int:
-        """One seat of a match thinks at a time, so the agents that we start get a core a match."""
-        usual = count_cores() if tournament.launches else _REMOTE_CONCURRENCY
-        return self._capacity.concurrency or usual
 
     def _note_stored(self, attempt: Attempt) -> None:
         for listener in self.listeners:

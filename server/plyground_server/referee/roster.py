@@ -5,9 +5,9 @@ import logging
 import time
 
 from plyground.v1 import agents_pb2 as pb
-from plyground_server.errors import Dropped
+from plyground_server.errors import Dropped, Refusal
 from plyground_server.identity import Version
-from plyground_server.records import Reason
+from plyground_server.records import Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox
@@ -21,9 +21,8 @@ GRACE_SECONDS = 10.0  # For a process to come back to its matches after its stre
 
 class Roster:
     def __init__(self, store: Store, tasks: Tasks, slots: int, max_processes: int) -> None:
-        self.launcher = Launcher(store, tasks, on_gone=self._remove)
+        self.launcher = Launcher(store, tasks, max_processes, on_gone=self._remove)
         self._slots = slots
-        self._max_processes = max_processes
         self._clients: dict[Version, list[Client]] = {}
         self._left_at: dict[Version, float] = {}
 
@@ -34,16 +33,16 @@ class Roster:
         """Those that are here, the latest to arrive first."""
         return [version for version in reversed(self._clients) if not version.is_local]
 
-    def absent_since(self, version: Version) -> float:
-        return time.monotonic() if self.is_present(version) else self._left_at.get(version, 0.0)
+    def absent_since(self, version: Version) -> float | None:
+        """Now, if it is here. None if it has never been."""
+        return time.monotonic() if self.is_present(version) else self._left_at.get(version)
 
     def is_free(self, version: Version) -> bool:
         clients = self._clients.get(version, ())
         if not version.is_local:
             return any(client.is_free for client in clients)
-        # A match may put two more processes to work.
-        has_room = self.launcher.count_busy() + 2 <= self._max_processes
-        return has_room or any(client.is_free and client.tables for client in clients)
+        is_at_work = any(client.is_free and client.tables for client in clients)
+        return is_at_work or self.launcher.has_room_for_a_match()
 
     def claim(self, version: Version) -> Client | None:
         """A client with a free slot, started if need be. None if a remote version has none."""
@@ -58,20 +57,17 @@ class Roster:
             self.launcher.start(client)
         return client
 
-    def trim(self) -> None:
-        self.launcher.trim(self._max_processes)
-
     def release(self, client: Client) -> None:
         """One of a client's matches is over."""
         if client.version.is_local:
-            # It may be stuck, so its next match gets a new process.
-            if (client.missed or client.grace) and not client.tables:
+            # If it may be stuck or still thinking, its next match gets a new process.
+            if not client.tables and not client.is_at_rest:
                 self.launcher.stop(client)
             return
-        if client.missed is Reason.NO_SHOW and client.outbox:
+        if client.overran is Reason.NO_SHOW and client.outbox:
             client.outbox.close(Dropped("The agent did not say ready in time. Connect again."))
             self.detach(client, client.outbox)
-        client.missed = None
+        client.overran = None
         if client.grace and not client.tables:
             self._remove(client)
 
@@ -80,10 +76,12 @@ class Roster:
         for client in self._clients.get(version, ()):
             if process_id and client.process_id == process_id:
                 return client
-        log.info("%s@%s connected.", version.agent, version.label)
+        log.info("%s connected.", version)
         return self._add(Client(version, slots, process_id))
 
     def attach(self, client: Client, outbox: Outbox) -> None:
+        if client not in self._clients.get(client.version, ()):
+            raise Dropped("The referee has no more use for this process.")
         if client.outbox:
             client.outbox.close(Dropped("A newer stream of this process has taken over."))
         if client.grace:
@@ -104,10 +102,25 @@ class Roster:
         for table in client.tables.values():
             table.lose_stream(client)
 
-    def close(self) -> None:
-        for client in [client for clients in self._clients.values() for client in clients]:
-            self.launcher.stop(client)
-            self._remove(client)
+    def expel(self, agent: str, refusal: Refusal) -> None:
+        """Ends an agent's streams. Its matches in play are void."""
+        for client in self._everyone():
+            if client.version.agent == agent:
+                for table in client.tables.values():
+                    table.abandon(Void(f"{agent}: {refusal}", may_recur=False))
+                if client.outbox:
+                    client.outbox.close(refusal)
+                self.launcher.stop(client)
+                self._remove(client)
+
+    async def close(self) -> None:
+        for client in self._everyone():
+            if not client.version.is_local:
+                self._remove(client)
+        await self.launcher.close()
+
+    def _everyone(self) -> list[Client]:
+        return [client for clients in self._clients.values() for client in clients]
 
     def _give_up(self, client: Client) -> None:
         for table in client.tables.values():
@@ -133,4 +146,4 @@ class Roster:
             del self._clients[version]
             self._left_at[version] = time.monotonic()
         if not version.is_local:
-            log.info("%s@%s left.", version.agent, version.label)
+            log.info("%s left.", version)

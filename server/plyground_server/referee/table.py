@@ -13,6 +13,7 @@ from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.match import Decision, Match, Prompt
+from plyground_server.referee.meter import Meter
 from plyground_server.referee.tournament import Tournament
 
 _TRACEBACK_LENGTH = 4000
@@ -34,35 +35,38 @@ class Table:
         self._on_end = on_end
 
         game, seed, settings = tournament.game, tournament.seed, tournament.settings
+        # One that is within its time for a turn of an abandoned match cannot say ready yet.
+        still_thinking = max(0, *(c.may_think_until - time.monotonic() for c in clients))
         self._match = Match(
             game,
             opening=partial(seed.opening, game, fixture.round, settings.opening_plies),
             dice=seed.dice(fixture),
             clock=Clock.at_start(settings),
-            startup_seconds=settings.startup_time,
+            startup_seconds=settings.startup_time + still_thinking,
             now=time.monotonic,
         )
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
-        self._traceback = ""
+        self._meters = [Meter(client) for client in clients]
         self._set_timer()
         for client in clients:
-            client.tables[id] = self
+            client.tables[id], client.memory_limit = self, settings.memory
             self.announce(client)
 
     def announce(self, client: Client) -> None:
         """Tells a client of the match, and of its turn if one is waiting."""
         if client.outbox is None or self._match.ending:
             return
-        seat = self._seat_of(client)
+        seat, settings = self._seat_of(client), self.tournament.settings
         start = pb.MatchStart(
             match_id=self.id,
-            game=self.tournament.settings.game,
+            game=settings.game,
             seat=messages.SEATS[seat],
             opponent=self.clients[seat.other].version.agent,
             seed=self.tournament.seed.for_agent(self._fixture, seat),
-            time_control=messages.time_control_message(self.tournament.settings),
+            time_control=messages.time_control_message(settings),
             resumed=self._was_announced[seat],
+            limits=messages.limits_message(settings) if client.version.is_local else None,
         )
         client.send(pb.RefereeEvent(match_start=start))
         self._was_announced[seat], self._moves_sent[seat] = True, 0
@@ -70,7 +74,12 @@ class Table:
         if prompt and prompt.seat is seat:
             self._ask(prompt)
 
+    def meter_of(self, client: Client) -> Meter:
+        return self._meters[self._seat_of(client)]
+
     def ready(self, client: Client) -> None:
+        client.may_think_until = -math.inf
+        self.meter_of(client).start()
         self._act_on(self._match.ready(self._seat_of(client)))
 
     def reply(self, client: Client, reply: pb.Reply, arrived: float) -> None:
@@ -79,8 +88,11 @@ class Table:
         self._act_on(self._match.reply(seat, reply.turn, reply.move, report, arrived))
 
     def forfeit(self, client: Client, reason: Reason, what_it_did: str, trace: str = "") -> None:
-        self._traceback = self._traceback or trace[-_TRACEBACK_LENGTH:]
-        self._act_on(self._match.forfeit(self._seat_of(client), reason, what_it_did))
+        meter, seat = self.meter_of(client), self._seat_of(client)
+        meter.traceback = meter.traceback or trace[-_TRACEBACK_LENGTH:].replace("\0", "")
+        if self._match.prompt and self._match.prompt.seat is not seat:
+            self._leave_thinking()
+        self._act_on(self._match.forfeit(seat, reason, what_it_did))
 
     def lose_stream(self, client: Client) -> None:
         """In an open tournament, a match that has not begun waits for an agent that left."""
@@ -89,19 +101,30 @@ class Table:
             self.abandon(Void(f"{client.version.agent} left before it began.", may_recur=False))
 
     def abandon(self, void: Void) -> None:
+        self._leave_thinking()
         self._act_on(self._match.abandon(void))
 
     def announce_end(self) -> None:
         """Call this once the ending is stored."""
         ending = self._match.ending
         outcome = messages.outcome_message(ending) if isinstance(ending, Outcome) else None
-        event = pb.RefereeEvent(match_end=pb.MatchEnd(match_id=self.id, outcome=outcome))
-        for client in self.clients:
-            client.send(event)
+        for seat, client in zip(SEATS, self.clients, strict=True):
+            earlier = self._moves_sent[seat]
+            end = pb.MatchEnd(
+                match_id=self.id,
+                outcome=outcome,
+                new_moves=self._match.visible_moves[seat][earlier:],
+                earlier_moves=earlier,
+            )
+            client.send(pb.RefereeEvent(match_end=end))
             del client.tables[self.id]
 
     def _seat_of(self, client: Client) -> Mover:
         return Mover.FIRST if client is self.clients[0] else Mover.SECOND
+
+    def _leave_thinking(self) -> None:
+        if prompt := self._match.prompt:
+            self.clients[prompt.seat].may_think_until = self._match.deadline
 
     def _act_on(self, decision: Decision) -> None:
         if isinstance(decision, Prompt):
@@ -149,7 +172,7 @@ class Table:
                 if client.grace:
                     self.forfeit(client, Reason.DISCONNECTED, "lost its connection")
                 else:
-                    client.missed = Reason.TIMEOUT if match.prompt else Reason.NO_SHOW
+                    client.overran = Reason.TIMEOUT if match.prompt else Reason.NO_SHOW
         self._act_on(match.expire())
 
     def _attempt(self, ending: Outcome | Void) -> Attempt:
@@ -161,5 +184,5 @@ class Table:
             ending,
             match.moves,
             match.opening_plies,
-            self._traceback,
+            (self._meters[0].close(), self._meters[1].close()),
         )

@@ -19,16 +19,16 @@ MAX_ATTEMPTS = 3  # At one fixture, when faults of the rules or the host spoil t
 
 
 class Tournament:
-    def __init__(self, saved: SavedTournament) -> None:
+    def __init__(self, saved: SavedTournament, *, is_new: bool) -> None:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
         self.seed = Seed(saved.seed)
         self.state = saved.state
         self.closed = saved.closed
-        self.field = {version.agent: version for version in saved.field}
-        self.launches = any(version.is_local for version in saved.field)
-        self.taken_up_at = time.monotonic()
+        self.field = set(saved.field)
+        self.is_new = is_new  # Or else it was taken up after an interruption.
+        self.running_since = time.monotonic()
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.ended = asyncio.Event()
 
@@ -42,17 +42,30 @@ class Tournament:
         return self.settings.open and not self.closed and not self.state.is_over
 
     def would_admit(self, version: Version) -> bool:
-        is_new = self.field.get(version.agent) != version
-        return self.takes_latecomers and is_new and version.plays(self.game.name)
+        return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
+
+    def versions_of(self, agent: str) -> list[Version]:
+        return [version for version in self.field if version.agent == agent]
 
     def enter(self, version: Version, played: Iterable[Fixture]) -> None:
-        """Schedules a version against everyone, in place of its agent's earlier one."""
-        if earlier := self.field.pop(version.agent, None):
-            self._schedule.remove(earlier)
         started = [fixture for fixture in self.in_play if version in fixture]
-        self._schedule.add([(version, rival) for rival in self.field.values()], [*played, *started])
-        self.field[version.agent] = version
-        self.launches |= version.is_local
+        self._schedule.add([(version, rival) for rival in self.field], [*played, *started])
+        self.field.add(version)
+
+    def retire(self, version: Version) -> None:
+        self.field.remove(version)
+        self._schedule.remove(version)
+
+    def play_only(self, fixture: Fixture) -> None:
+        self._schedule = RoundRobin(0, in_step=False)
+        self._schedule.put_back(fixture)
+
+    def has_given_up_on(self, absent_since: float | None) -> bool:
+        """None stands for an agent that this referee has not seen at all."""
+        if absent_since is None and not self.is_new and not self.settings.open:
+            return False  # It may well not know that the tournament is going on again.
+        since = max(self.running_since, absent_since or self.running_since)
+        return time.monotonic() - since > self.settings.startup_time
 
     def start_next(self, can_play: Callable[[Version], bool]) -> Fixture | None:
         fixture = self._schedule.take(can_play) if self.state is State.RUNNING else None
@@ -73,16 +86,16 @@ class Tournament:
                 *(self._faults[fixture], MAX_ATTEMPTS, fixture.first.agent, fixture.second.agent),
                 *(fixture.round, ending.cause),
             )
-        are_entered = all(self.field.get(v.agent) == v for v in (fixture.first, fixture.second))
+        are_entered = {fixture.first, fixture.second} <= self.field
         if are_entered and self._faults[fixture] < MAX_ATTEMPTS:
             self._schedule.put_back(fixture)
 
     def is_idle(self, is_present: Callable[[Version], bool]) -> bool:
         return not self.in_play and not self._schedule.peek(is_present)
 
-    def is_complete(self, is_present: Callable[[Version], bool]) -> bool:
+    def is_complete(self, absent_since: Callable[[Version], float | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:
             return False
         if self.settings.open:
-            return self.closed and self.is_idle(is_present)
+            return self.closed and self.is_idle(lambda v: not self.has_given_up_on(absent_since(v)))
         return not self._schedule

@@ -29,10 +29,13 @@ class Access:
         if not self.takes_remote_agents:
             raise Denied("This referee plays only the agents that it starts itself.")
 
+    def is_admin(self, token: str) -> bool:
+        return bool(self.admin_token) and _same(token, self.admin_token)
+
     def check_admin(self, context: Context) -> None:
         if not self.admin_token:
             raise Denied("This referee runs one tournament, and cannot be steered.")
-        if not _same(bearer_token(context, "the admin token"), self.admin_token):
+        if not self.is_admin(bearer_token(context, "the admin token")):
             raise Denied("That is not this referee's admin token.")
 
 

@@ -12,6 +12,7 @@ from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_server.errors import Refusal, Unauthenticated
 from plyground_server.identity import LOCAL_PREFIX, checked_name, hash_token
 from plyground_server.records import Reason
+from plyground_server.referee import accounts
 from plyground_server.referee.client import Client
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.referee import Referee
@@ -39,8 +40,26 @@ class AgentService(AgentServiceServicer):
             if await store.read(agents.name_of_token, token_hash) != name:
                 self._access.check_join_code(request.join_code)
                 self._referee.check_remote_name(name)
-                await store.write(agents.register, name, token_hash)
+                await store.write(
+                    agents.register, name, token_hash, is_shared=bool(self._access.join_code)
+                )
             return pb.RegisterResponse(name=name)
+
+    async def RotateToken(
+        self, request: pb.RotateTokenRequest, context: Context
+    ) -> pb.RotateTokenResponse:
+        async with refusals(context):
+            self._access.check_admin(context)
+            token = await asyncio.shield(accounts.rotate_token(self._referee, request.name))
+            return pb.RotateTokenResponse(token=token)
+
+    async def WithdrawAgent(
+        self, request: pb.WithdrawAgentRequest, context: Context
+    ) -> pb.WithdrawAgentResponse:
+        async with refusals(context):
+            self._access.check_admin(context)
+            left = await asyncio.shield(accounts.withdraw(self._referee, request.name))
+            return pb.WithdrawAgentResponse(tournament_ids=left)
 
     # The stubs know only handlers that yield, though gRPC also takes those that write.
     async def Play(  # type: ignore[override]
@@ -49,9 +68,10 @@ class AgentService(AgentServiceServicer):
         async with refusals(context):
             token = bearer_token(context, "the agent's token")
             client = self._referee.roster.launcher.client_for(token)
-            name = client.version.agent if client else await self._registered_name(token)
+            if not client:
+                await self._registered_name(token)
             hello, rest = await _read_hello(frames)
-            client = client or await self._admit(name, hello)
+            client = client or await self._admit(token, hello)
 
             outbox = Outbox()
             self._referee.roster.attach(client, outbox)
@@ -77,15 +97,17 @@ class AgentService(AgentServiceServicer):
             raise Unauthenticated("No agent has that token. Call Register first.")
         return name
 
-    async def _admit(self, name: str, hello: pb.Hello) -> Client:
+    async def _admit(self, token: str, hello: pb.Hello) -> Client:
         label = checked_name(hello.version or "1", "A version")
         if label.startswith(LOCAL_PREFIX):
             raise Refusal(f"Only a version that the referee starts may begin {LOCAL_PREFIX!r}.")
         if hello.slots > MAX_SLOTS:
             raise Refusal(f"slots may be at most {MAX_SLOTS}, not {hello.slots}.")
         games = [checked_name(game, "A game's name").partition(":")[0] for game in hello.games]
+        name = await self._registered_name(token)
         # The field and the database must change together, even if the caller goes meanwhile.
         version = await asyncio.shield(self._referee.admit(name, label, games))
+        await self._registered_name(token)  # The admin may have revoked it during that wait.
         return self._referee.roster.remote_client(version, hello.slots or 1, hello.process_id)
 
 

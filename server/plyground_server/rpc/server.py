@@ -2,6 +2,7 @@
 
 import ipaddress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -37,10 +38,18 @@ _SERVICES = [
 _STOP_SECONDS = 0.2
 
 
+class Tls(NamedTuple):
+    """Both in PEM form."""
+
+    key: bytes
+    certificate: bytes
+
+
 @dataclass(frozen=True)
 class Endpoint:
     host: str = "127.0.0.1"
     port: int = 0  # 0 for any that is free.
+    tls: Tls | None = None
 
     def __str__(self) -> str:
         host = self.host.strip("[]")
@@ -62,19 +71,16 @@ class RpcServer:
     def __init__(self, endpoint: Endpoint) -> None:
         self._server = grpc.aio.server(options=_OPTIONS)
         self._health = health.aio.HealthServicer()
-        try:
-            self.endpoint = Endpoint(endpoint.host, self._server.add_insecure_port(str(endpoint)))
-        except RuntimeError:
-            raise HostError(
-                f"Cannot listen on {endpoint}: the port is in use, or the address is not this "
-                "machine's. Choose another with --port or --host."
-            ) from None
+        self.endpoint = self._listen(endpoint)
+        # The agents that we start could not know whom to trust, and their traffic stays here.
+        plain = self._listen(Endpoint()) if endpoint.tls else self.endpoint
+        self.local_endpoint = plain.from_this_machine()
 
     async def start(self, referee: Referee, access: Access) -> None:
         server = self._server
         add_AgentServiceServicer_to_server(AgentService(referee, access), server)
         add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
-        add_ResultsServiceServicer_to_server(ResultsService(referee.store), server)
+        add_ResultsServiceServicer_to_server(ResultsService(referee.store, access), server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         everything = [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(everything, server)
@@ -87,6 +93,20 @@ class RpcServer:
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
         await self._server.stop(_STOP_SECONDS)
+
+    def _listen(self, endpoint: Endpoint) -> Endpoint:
+        try:
+            if endpoint.tls:
+                credentials = grpc.ssl_server_credentials([endpoint.tls])
+                port = self._server.add_secure_port(str(endpoint), credentials)
+            else:
+                port = self._server.add_insecure_port(str(endpoint))
+        except RuntimeError:
+            raise HostError(
+                f"Cannot listen on {endpoint}: the port is in use, or the address is not this "
+                "machine's. Choose another with --port or --host."
+            ) from None
+        return Endpoint(endpoint.host, port, endpoint.tls)
 
     async def _set_health(self, *, is_ready: bool) -> None:
         statuses = health_pb2.HealthCheckResponse

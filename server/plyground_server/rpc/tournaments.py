@@ -10,6 +10,7 @@ from plyground_server.identity import composed
 from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, refusals
+from plyground_server.schedule.seeds import Seed
 from plyground_server.store import agents
 
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
@@ -29,10 +30,10 @@ class TournamentService(TournamentServiceServicer):
             self._access.check_admin(context)
             settings = read_settings(request.settings)
             field = [
-                await self._store.read(agents.current_version, composed(name))
+                await self._store.read(agents.find_version, *composed(name).split("@", 1))
                 for name in request.agents
             ]
-            seed = request.seed if request.HasField("seed") else None
+            seed = Seed.from_text(request.seed if request.HasField("seed") else None)
             tournament = await asyncio.shield(self._referee.create(settings, field, seed))
             return pb.CreateTournamentResponse(tournament=await self._describe(tournament.id))
 

@@ -1,35 +1,60 @@
 """Agents and their versions in the database."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_games.options import unknown
 from plyground_server.errors import Denied, NotFound, Taken
-from plyground_server.identity import Program, Version
+from plyground_server.identity import LOCAL_PREFIX, Program, Version
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
+
+WITHDRAWN = "The admin has withdrawn this agent."
 
 
 def name_of_token(session: Session, token_hash: str) -> str | None:
-    return session.scalar(select(AgentRow.name).filter_by(token_hash=token_hash))
+    agent = session.scalar(select(AgentRow).filter_by(token_hash=token_hash))
+    if agent and agent.withdrawn:
+        raise Denied(WITHDRAWN)
+    return agent.name if agent else None
 
 
-def register(session: Session, name: str, token_hash: str) -> None:
+def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -> None:
+    """On a referee that is not shared, the name of a launched agent is its own user's to take."""
     owner = name_of_token(session, token_hash)
     if owner == name:
         return
     if owner is not None:
         raise Denied("That token belongs to another name. Make a new token for each name.")
-    agent = _agent(session, name)
-    if agent.token_hash is not None:
-        raise Taken(f"The name {name!r} belongs to another token. Choose another name.")
-    agent.token_hash = token_hash
+    agent = session.scalar(select(AgentRow).filter_by(name=name))
+    if agent and (agent.token_hash or agent.withdrawn or is_shared):
+        raise Taken(
+            f"The name {name!r} is taken. Choose another, as in `plyground agent NAME=mine.py`. "
+            "If it is yours and its token is lost, the admin can issue a new one."
+        )
+    _agent(session, name).token_hash = token_hash
+
+
+def set_token(session: Session, name: str, token_hash: str) -> None:
+    agent = _known_agent(session, name)
+    agent.token_hash, agent.withdrawn = token_hash, False
+
+
+def withdraw(session: Session, name: str) -> None:
+    _known_agent(session, name).withdrawn = True
+
+
+def withdrawn_names(session: Session) -> set[str]:
+    return set(session.scalars(select(AgentRow.name).where(AgentRow.withdrawn)))
 
 
 def use_version(session: Session, name: str, label: str, games: Sequence[str] = ()) -> Version:
     """Makes a version its agent's current one, and adds it if it is new."""
     agent = _agent(session, name)
+    if agent.withdrawn:
+        raise _withdrawn(name)
     row = session.scalar(select(VersionRow).filter_by(agent=agent, label=label))
     if row is None:
         session.add(row := VersionRow(agent=agent, label=label))
@@ -40,24 +65,54 @@ def use_version(session: Session, name: str, label: str, games: Sequence[str] = 
 
 def add_program(session: Session, name: str, label: str, program: Program) -> Version:
     version = use_version(session, name, label)
-    session.merge(
-        ProgramRow(version_id=version.id, command=list(program.command), snapshot=program.snapshot)
-    )
+    session.merge(ProgramRow(version_id=version.id, **asdict(program)))
     return version
 
 
 def load_program(session: Session, version: Version) -> Program:
-    row = session.get_one(ProgramRow, version.id)
-    return Program(tuple(row.command), row.snapshot)
-
-
-def current_version(session: Session, name: str) -> Version:
-    versions = select(VersionRow).join(AgentRow).order_by(VersionRow.used_at.desc())
-    row = session.scalar(versions.where(AgentRow.name == name).limit(1))
+    row = session.get(ProgramRow, version.id)
     if row is None:
-        known = session.scalars(select(AgentRow.name).join(VersionRow).distinct())
-        raise NotFound(f"{unknown('agent', name, sorted(known))} An agent must connect first.")
-    return row.version()
+        raise NotFound(f"{version} connected by itself, so its code is not stored.")
+    return Program(tuple(row.command), row.snapshot, row.folder, row.origin)
+
+
+def find_version(session: Session, name: str, label: str = "") -> Version:
+    """By the start of its label, or with no label the agent's current one."""
+    if _known_agent(session, name).withdrawn:
+        raise _withdrawn(name)
+    rows = version_rows(session, name)
+    if not rows:
+        raise NotFound(f"{name} has registered, but has never connected.")
+    fitting = [row for row in rows if row.label == label] or [
+        row for row in rows if row.label.startswith((label, LOCAL_PREFIX + label))
+    ]
+    if label and len(fitting) != 1:
+        problem = "several versions that begin" if fitting else "no version"
+        labels = ", ".join(row.label for row in fitting or rows)
+        raise NotFound(f"{name} has {problem} {label!r}. Choose from: {labels}.")
+    return fitting[0].version()
+
+
+def version_rows(session: Session, name: str = "") -> Sequence[VersionRow]:
+    """One agent's, or with no name everyone's. The one used last comes first."""
+    query = select(VersionRow).order_by(VersionRow.used_at.desc())
+    return session.scalars(
+        query.filter_by(agent=_known_agent(session, name)) if name else query
+    ).all()
+
+
+def _withdrawn(name: str) -> Denied:
+    return Denied(
+        f"The admin has withdrawn {name}. Enter it under another name, or let it back in on a "
+        "server with `plyground admin rotate-token`."
+    )
+
+
+def _known_agent(session: Session, name: str) -> AgentRow:
+    agent = session.scalar(select(AgentRow).filter_by(name=name))
+    if agent is None:
+        raise NotFound(str(unknown("agent", name, sorted(session.scalars(select(AgentRow.name))))))
+    return agent
 
 
 def _agent(session: Session, name: str) -> AgentRow:

@@ -8,7 +8,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from plyground_server.records import Attempt, Void
-from plyground_server.store.models import MatchRow, TournamentRow, VoidAttemptRow, now
+from plyground_server.store.models import LogRow, MatchRow, TournamentRow, VoidAttemptRow, now
 from plyground_server.store.totals import add_to_totals
 
 
@@ -27,6 +27,7 @@ def record(session: Session, attempts: Sequence[Attempt]) -> None:
 
 def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attempt]) -> None:
     matches: list[dict[str, Any]] = []
+    logs: list[dict[str, Any]] = []
     ended_at = now()
     for revision, attempt in enumerate(attempts, tournament.revision + 1):
         ending = attempt.ending
@@ -52,14 +53,24 @@ def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attem
                 "detail": ending.detail,
                 "opening_plies": attempt.opening_plies,
                 "moves": attempt.moves,
-                "traceback": attempt.traceback,
+                "first_cpu_seconds": attempt.seats[0].cpu_seconds,
+                "second_cpu_seconds": attempt.seats[1].cpu_seconds,
+                "first_peak_memory": attempt.seats[0].peak_memory,
+                "second_peak_memory": attempt.seats[1].peak_memory,
             }
         )
+        logs += [
+            {"match_id": attempt.id, "seat": seat, "output": s.output, "traceback": s.traceback}
+            for seat, s in enumerate(attempt.seats)
+            if s.output or s.traceback
+        ]
 
     if matches:
         played = [(m["round"], m["first_id"], m["second_id"], m["result"]) for m in matches]
         add_to_totals(session, tournament.id, played)
         session.execute(insert(MatchRow), matches)
+    if logs:
+        session.execute(insert(LogRow), logs)
     tournament.revision += len(attempts)
     tournament.matches_played += len(matches)
     tournament.void_attempts += len(attempts) - len(matches)

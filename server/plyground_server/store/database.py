@@ -1,6 +1,7 @@
 """Opens a database: checks that it is ours, brings it up to date, and hands out transactions."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -120,4 +121,4 @@ def _sqlite_path(location: str) -> Path:
         location = url.database or ""
     if location in ("", ":memory:"):
         raise Refusal("Results are kept in a file. Name one, such as results.db.")
-    return Path(location).expanduser()
+    return Path(os.path.expanduser(location))  # noqa: PTH111  # Path's own raises at "~typo".

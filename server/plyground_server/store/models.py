@@ -57,6 +57,7 @@ class AgentRow(Base):
     name: Mapped[str] = mapped_column(unique=True)
     # None for a name that has only been launched, never registered.
     token_hash: Mapped[str | None] = mapped_column(unique=True)
+    withdrawn: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -85,6 +86,8 @@ class ProgramRow(Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     command: Mapped[list[str]] = mapped_column(JSON)
     snapshot: Mapped[bytes]
+    folder: Mapped[str]
+    origin: Mapped[str]
 
 
 class TournamentRow(Base):
@@ -157,6 +160,20 @@ class MatchRow(_AttemptColumns, Base):
     opening_plies: Mapped[int]
     # Each is [text, mover, seconds, report], as in `records.PlayedMove`.
     moves: Mapped[list[Any]] = mapped_column(JSON)
+    first_cpu_seconds: Mapped[float | None]
+    second_cpu_seconds: Mapped[float | None]
+    first_peak_memory: Mapped[int | None] = mapped_column(BigInteger)
+    second_peak_memory: Mapped[int | None] = mapped_column(BigInteger)
+
+
+class LogRow(Base):
+    """What a seat printed and raised in a match, if anything."""
+
+    __tablename__ = "logs"
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    seat: Mapped[int] = mapped_column(primary_key=True)
+    output: Mapped[str]
     traceback: Mapped[str]
 
 

@@ -56,17 +56,20 @@ def create(
 
 
 def enter(session: Session, tournament_id: int, version: Version) -> list[Fixture]:
-    """Enters a version in place of its agent's others. Returns what it has already played."""
-    everyone = entries(session, tournament_id)
-    for entry in everyone:
-        if entry.version.agent.name == version.agent:
-            entry.retired = entry.version_id != version.id
-    if all(entry.version_id != version.id for entry in everyone):
-        session.add(EntryRow(tournament_id=tournament_id, version_id=version.id))
-        rivals = [e.version_id for e in everyone if e.version.agent.name != version.agent]
-        _add_pairings(session, tournament_id, [(rival, version.id) for rival in rivals])
+    """Returns what the version has played already, if it was entered before."""
     find(session, tournament_id).revision += 1
-    return _played(session, tournament_id, version) if any(e.retired for e in everyone) else []
+    if entry := session.get(EntryRow, (tournament_id, version.id)):
+        entry.retired = False
+    else:
+        rivals = [entry.version_id for entry in entries(session, tournament_id)]
+        session.add(EntryRow(tournament_id=tournament_id, version_id=version.id))
+        _add_pairings(session, tournament_id, [(rival, version.id) for rival in rivals])
+    return _played(session, tournament_id, version) if entry else []
+
+
+def retire(session: Session, tournament_id: int, version: Version) -> None:
+    find(session, tournament_id).revision += 1
+    session.get_one(EntryRow, (tournament_id, version.id)).retired = True
 
 
 def set_state(session: Session, tournament_id: int, state: State, closed: bool) -> None:

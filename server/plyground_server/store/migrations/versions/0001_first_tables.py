@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("token_hash", sa.Text(), nullable=True),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_agents")),
         sa.UniqueConstraint("name", name=op.f("uq_agents_name")),
@@ -74,7 +75,10 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text(), nullable=False),
         sa.Column("opening_plies", sa.Integer(), nullable=False),
         sa.Column("moves", sa.JSON(), nullable=False),
-        sa.Column("traceback", sa.Text(), nullable=False),
+        sa.Column("first_cpu_seconds", sa.Double(), nullable=True),
+        sa.Column("second_cpu_seconds", sa.Double(), nullable=True),
+        sa.Column("first_peak_memory", sa.BigInteger(), nullable=True),
+        sa.Column("second_peak_memory", sa.BigInteger(), nullable=True),
         sa.Column("ended_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["first_id"], ["versions.id"], name=op.f("fk_matches_first_id")),
         sa.ForeignKeyConstraint(["second_id"], ["versions.id"], name=op.f("fk_matches_second_id")),
@@ -117,6 +121,8 @@ def upgrade() -> None:
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("command", sa.JSON(), nullable=False),
         sa.Column("snapshot", sa.LargeBinary(), nullable=False),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["version_id"], ["versions.id"], name=op.f("fk_programs_version_id")
         ),
@@ -159,4 +165,13 @@ def upgrade() -> None:
             ["tournament_id"], ["tournaments.id"], name=op.f("fk_void_attempts_tournament_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_void_attempts")),
+    )
+    op.create_table(
+        "logs",
+        sa.Column("match_id", sa.Integer(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("output", sa.Text(), nullable=False),
+        sa.Column("traceback", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["match_id"], ["matches.id"], name=op.f("fk_logs_match_id")),
+        sa.PrimaryKeyConstraint("match_id", "seat", name=op.f("pk_logs")),
     )

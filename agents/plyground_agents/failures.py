@@ -1,0 +1,31 @@
+"""Describes a failure of a user's code, as its author needs to see it."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from plyground_games import SpecError
+
+_OURS = (str(Path(__file__).parent), "<frozen importlib")
+
+
+def describe_failure(error: BaseException) -> str:
+    """A traceback that starts in the user's code, with paths relative to the working folder."""
+    if isinstance(error, SpecError):
+        return str(error)
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_OURS):
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    return text.replace(f'"{Path.cwd()}{os.sep}', '"').rstrip() + _hint(error)
+
+
+def _hint(error: BaseException) -> str:
+    if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
+        return "\n(An agent with data files must be entered as a folder.)"
+    if isinstance(error, AttributeError | ImportError):
+        for name in sys.stdlib_module_names:
+            if f"'{name}'" in str(error) and Path(f"{name}.py").exists():
+                return f"\n(Rename {name}.py: Python has a module of that name.)"
+    return ""

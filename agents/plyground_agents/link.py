@@ -1,0 +1,102 @@
+"""An agent's stream to a referee.
+
+A thread of its own keeps it, so that during a long think a turn is still stamped as it arrives,
+and a lost connection is still mended within the referee's grace period.
+"""
+
+import contextlib
+import logging
+import queue
+import random
+import threading
+import time
+from collections.abc import Iterator
+
+import grpc
+
+from plyground.v1 import agents_pb2 as pb
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
+from plyground_agents.player import Player
+from plyground_agents.wire import Address, RefereeError, bearer
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS = 0.1
+_LONGEST_RETRY_SECONDS = 2.0
+_EVENTS_PER_FRAME = 256
+
+Outbox = queue.SimpleQueue[pb.AgentEvent | None]
+
+
+class Link:
+    def __init__(self, address: Address, token: str, hello: pb.Hello, *, reconnects: bool) -> None:
+        self._address = address
+        self._metadata = bearer(token)
+        self._hello = hello
+        self._reconnects = reconnects
+        self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float] | Exception | None]
+        self._inbox = queue.SimpleQueue()
+        self._outbox = Outbox()
+        self._pause = _FIRST_RETRY_SECONDS
+        self._jitter = random.Random()  # Not the shared one, which an agent may have seeded.
+
+    def play(self, player: Player) -> None:
+        """Plays until the link ends. The agent's code runs in the calling thread."""
+        threading.Thread(target=self._keep, daemon=True).start()
+        try:
+            while item := self._inbox.get():
+                if isinstance(item, Exception):
+                    raise item
+                frame, arrived = item
+                for event in frame.events:
+                    if answer := player.answer(event, arrived):
+                        self._outbox.put(answer)
+        finally:
+            self._reconnects = False
+            self._outbox.put(None)
+
+    def _keep(self) -> None:
+        try:
+            self._stream()
+            while self._reconnects:
+                # At random, so that a class's agents do not all come back in the same instant.
+                time.sleep(self._pause * self._jitter.uniform(0.5, 1))
+                self._pause = min(2 * self._pause, _LONGEST_RETRY_SECONDS)
+                self._stream()
+        except Exception as error:
+            self._inbox.put(error)
+        self._inbox.put(None)
+
+    def _stream(self) -> None:
+        outbox = Outbox()
+        outbox.put(pb.AgentEvent(hello=self._hello))
+        self._outbox = outbox
+        cause = "The referee ended the stream."
+        try:
+            with self._address.open_channel() as channel:
+                for frame in AgentServiceStub(channel).Play(
+                    _frames(outbox), metadata=self._metadata
+                ):
+                    self._inbox.put((frame, time.monotonic()))
+                    self._pause = _FIRST_RETRY_SECONDS
+        except grpc.RpcError as error:
+            failure = RefereeError(self._address, error)
+            if failure.refused:
+                raise failure from None
+            cause = str(failure)
+        finally:
+            outbox.put(None)
+        if self._reconnects and self._pause == _FIRST_RETRY_SECONDS:
+            log.warning("%s Reconnecting.", cause)
+
+
+def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:
+    """Sends all that is waiting in one frame: a frame costs the same whatever it carries."""
+    while event := outbox.get():
+        events = [event]
+        with contextlib.suppress(queue.Empty):
+            while len(events) < _EVENTS_PER_FRAME:
+                if not (event := outbox.get_nowait()):
+                    return
+                events.append(event)
+        yield pb.PlayRequest(events=events)

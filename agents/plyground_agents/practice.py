@@ -1,0 +1,126 @@
+"""Plays in this process, with no referee: for a debugger, or a unit test of one's own agent.
+
+No limit is enforced, and whatever an agent raises comes through.
+"""
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
+from plyground_agents.builtin import built_in
+from plyground_games import SEATS, Game, Move, Mover, load_game
+
+Entrant = Agent | Callable[[], Agent] | str
+
+
+@dataclass(frozen=True)
+class PlayedMatch:
+    winner: Mover | None  # None for a draw.
+    reason: str
+    utilities: tuple[float, float]
+    moves: list[str]
+    position: Any
+
+
+def turn_after(
+    game: str | Game[Any], moves: str | Sequence[str] = "", *, seed: int = 0, seconds: float = 10
+) -> Turn:
+    """The turn that an agent would be given after some moves, such as "4 4 3"."""
+    line = _Line(game, moves)
+    if line.position.mover() not in SEATS:
+        raise ValueError("After those moves, no seat is to move.")
+    return line.turn(seed, seconds)
+
+
+def play_match(
+    game: str | Game[Any],
+    first: Entrant,
+    second: Entrant,
+    *,
+    opening: str | Sequence[str] = "",
+    seed: int = 0,
+    seconds: float = 10,
+) -> PlayedMatch:
+    """Each entrant is an agent, its class, or a built-in one such as "alphabeta:depth=3".
+
+    Each turn is told that it has `seconds`. An illegal move raises `IllegalMove`.
+    """
+    line, dice = _Line(game, opening), random.Random(seed)
+    agents = [_agent(first), _agent(second)]
+    seeds = [dice.getrandbits(32) for _ in SEATS]
+    for seat in SEATS:
+        opponent = type(agents[seat.other]).__name__
+        agents[seat].start(MatchInfo(line.game, line.game.spec, seat, opponent, seeds[seat]))
+
+    reason, utilities = _play_out(line, agents, seeds, dice, seconds)
+    winner = None if utilities[0] == utilities[1] else SEATS[utilities[1] > utilities[0]]
+    for seat in SEATS:
+        result: Literal["won", "drawn", "lost"]
+        result = "drawn" if winner is None else "won" if seat is winner else "lost"
+        agents[seat].end(Ending(result, reason, utilities[seat], tuple(line.seen[seat])))
+    return PlayedMatch(winner, reason, utilities, line.moves, line.position)
+
+
+class _Line:
+    """A position, and the moves that led to it."""
+
+    def __init__(self, game: str | Game[Any], moves: str | Sequence[str]) -> None:
+        self.game = load_game(game) if isinstance(game, str) else game
+        self.position = self.game.start()
+        self.moves: list[str] = []
+        self.seen: tuple[list[str], list[str]] = ([], [])
+        self._turns = 0
+        for text in moves.split() if isinstance(moves, str) else moves:
+            self.play(self.game.parse_move(self.position, str(text)))
+
+    def play(self, move: Move) -> None:
+        self.moves.append(self.game.move_text(self.position, move))
+        for seat in SEATS:
+            if self.game.shows_move(self.position, move, seat):
+                self.seen[seat].append(self.moves[-1])
+        self.position = self.position.play(move)
+
+    def turn(self, seed: int, seconds: float) -> Turn:
+        game, position, seat = self.game, self.position, self.position.mover()
+        self._turns += 1
+        return Turn(
+            game,
+            seat,
+            self._turns,
+            game.view(position, seat),
+            "" if game.traits.hidden_information else game.state(position),
+            [game.move_text(position, move) for move in position.moves()],
+            tuple(self.seen[seat]),
+            seed,
+            deadline=time.monotonic() + seconds,
+        )
+
+
+def _play_out(
+    line: _Line, agents: list[Agent], seeds: list[int], dice: random.Random, seconds: float
+) -> tuple[str, tuple[float, float]]:
+    game = line.game
+    low, high = game.traits.min_utility, game.traits.max_utility
+    while (mover := line.position.mover()) is not Mover.NOBODY:
+        if len(line.moves) >= game.traits.max_moves:
+            return "move_limit", ((low + high) / 2, (low + high) / 2)
+        if mover is Mover.CHANCE:
+            moves, chances = zip(*game.chances(line.position), strict=True)
+            line.play(dice.choices(moves, chances)[0])
+            continue
+        turn = line.turn(seeds[mover], seconds)
+        try:
+            text = turn.text_of(agents[mover].choose(turn))
+        except Resign:
+            return "resigned", (low, high) if mover is Mover.FIRST else (high, low)
+        line.play(game.parse_move(line.position, text))
+    return "rules", line.position.utilities()
+
+
+def _agent(entrant: Entrant) -> Agent:
+    if isinstance(entrant, str):
+        return built_in(entrant)
+    return entrant if isinstance(entrant, Agent) else entrant()

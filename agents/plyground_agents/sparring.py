@@ -1,0 +1,30 @@
+"""The opponent that `plyground check` sets against an agent."""
+
+import time
+
+from plyground_agents.agent import Agent, Resign, Turn
+from plyground_agents.builtin import AlphaBetaAgent
+from plyground_games import Move
+
+_PATIENCE_SECONDS = 10
+
+
+class SparringPartner(Agent):
+    """Blocks, and puts off winning, since most faults show late in a match.
+
+    It resigns a match that drags, so that a check is brief even for an agent that takes its time.
+    """
+
+    def __init__(self) -> None:
+        self._search = AlphaBetaAgent(depth=2)
+        self._began: float | None = None
+
+    def choose(self, turn: Turn) -> Move:
+        self._began = self._began or time.monotonic()
+        if time.monotonic() - self._began > _PATIENCE_SECONDS:
+            raise Resign
+        if turn.game is None or self._search.refusal(turn.game):
+            return turn.rng.choice(turn.moves)
+        going_on = [move for move in turn.moves if turn.position.play(move).moves()]
+        best = self._search.choose(turn)
+        return best if best in going_on or not going_on else turn.rng.choice(going_on)

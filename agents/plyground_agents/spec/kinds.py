@@ -1,0 +1,106 @@
+"""The kinds of agent that can be named."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import plyground_games
+from plyground_agents.agent import Agent
+from plyground_agents.builtin import BuiltIn
+from plyground_agents.loading import load_agent_class
+from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
+from plyground_games import Game
+from plyground_games.options import changed_options
+
+
+@dataclass(frozen=True)
+class _Spec:
+    name: str
+    was_named: bool = field(default=False, kw_only=True)  # By the user, and not by us.
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        """Why this agent cannot play a game, if that is known."""
+        return None
+
+
+@dataclass(frozen=True)
+class BuiltInSpec(_Spec):
+    kind: str
+    agent: BuiltIn
+
+    @property
+    def text(self) -> str:
+        return f"{self.kind}:{changed_options(self.agent)}".removesuffix(":")
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return self.agent.refusal(game)
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot({}, self.text.encode() + _built_in_code())
+
+    def load(self) -> Callable[[], Agent]:
+        return lambda: replace(self.agent)
+
+
+@dataclass(frozen=True)
+class PythonSpec(_Spec):
+    """A file with the modules that it imports, or a whole folder."""
+
+    entry: Path
+    files: Files
+    games: tuple[str, ...]
+    is_folder: bool
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        plays_it = not self.games or game.name in self.games
+        return None if plays_it else f"its class lists only {', '.join(self.games)} in `games`"
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self.files, self.entry.name.encode())
+
+    def load(self) -> Callable[[], Agent]:
+        return load_agent_class(self.entry)
+
+
+@dataclass(frozen=True)
+class CommandSpec(_Spec):
+    """A program, which speaks either gRPC or lines."""
+
+    speaks_lines: bool
+    words: tuple[str, ...]
+    folder: Path  # Where it runs.
+    files: Files
+    is_folder: bool  # Whether the files are that whole folder, or else at most its own one.
+    own_word: int | None = None  # Which of the words names that file.
+
+    def snapshot(self) -> Snapshot:
+        # A lone file may use any other around it, so elsewhere it is another version.
+        places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
+        return take_snapshot(self.files, ascii([self.speaks_lines, self.words, places]).encode())
+
+
+@dataclass(frozen=True)
+class StoredSpec(_Spec):
+    """A version that is in the database."""
+
+    agent: str
+    label: str
+
+
+@dataclass(frozen=True)
+class RemoteSpec(_Spec):
+    """An agent that connects by itself."""
+
+
+LocalSpec = BuiltInSpec | PythonSpec | CommandSpec
+AgentSpec = LocalSpec | StoredSpec | RemoteSpec
+
+
+@cache
+def _built_in_code() -> bytes:
+    """All that decides how a built-in agent plays: the searches and the games' evaluations."""
+    here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
+    files = [here / "builtin.py", *sorted(here.glob("search/*.py")), *sorted(games.glob("*.py"))]
+    return b"".join(file.read_bytes() for file in files)

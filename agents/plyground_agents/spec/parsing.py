@@ -1,0 +1,122 @@
+"""Reads `[NAME=]KIND[:key=value,…]`, and all that may stand in place of a kind."""
+
+import os
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.spec import folders
+from plyground_agents.spec.kinds import (
+    AgentSpec,
+    BuiltInSpec,
+    CommandSpec,
+    LocalSpec,
+    PythonSpec,
+    RemoteSpec,
+    StoredSpec,
+)
+from plyground_agents.spec.python_source import declared_games, with_its_modules
+from plyground_agents.spec.snapshots import files_under, within_limits
+from plyground_games import SpecError
+from plyground_games.options import unknown
+
+_FORMS = ["FILE.py", "FOLDER", "cmd:COMMAND", "stdio:COMMAND", "remote:NAME", "NAME@VERSION"]
+_LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
+
+
+def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
+    """Paths are taken relative to `folder`."""
+    text = text.strip()
+    if "\0" in text:
+        raise SpecError(f"{text!r} cannot name an agent: it holds a null character.")
+    named = re.fullmatch(r"([^:=]+)=(.*)", text)
+    if not named or _existing(folder, text):
+        return _parse_unnamed(text, folder)
+    spec = _parse_unnamed(named[2].strip(), folder)
+    if isinstance(spec, RemoteSpec):
+        raise SpecError("Write remote:NAME, with the name that the agent registers under.")
+    return replace(spec, name=named[1].strip(), was_named=True)
+
+
+def parse_path(path: Path) -> LocalSpec:
+    if not path.is_dir():
+        files = within_limits(with_its_modules(path), path.parent, path)
+        return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
+    name = _as_name(path.resolve().name)
+    if command := folders.manifest_command(path):
+        spec = replace(_parse_command(command, path), name=name, is_folder=True, own_word=None)
+        return replace(spec, files=within_limits(files_under(path), path, path))
+    entry = folders.entry_file(path)
+    files = within_limits(files_under(path), path, path)
+    return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
+
+
+def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
+    kind, colon, rest = text.partition(":")
+    if kind in BUILT_IN:
+        return BuiltInSpec(_as_name(text), kind, built_in(text))
+    if colon and kind in ("cmd", "stdio"):
+        return _parse_command(text, folder)
+    if colon and kind == "remote" and rest.strip():
+        return RemoteSpec(rest.strip(), was_named=True)
+    if path := _existing(folder, text):
+        if path.is_dir() or path.suffix == ".py":
+            return parse_path(path)
+        raise SpecError(f"{path} is not a Python file. Enter a program as stdio:… or cmd:….")
+    if text.endswith((".py", "/", os.sep)):
+        raise SpecError(f"There is no file or folder {folder / text}.")
+    if "@" in text:
+        agent, _, label = text.partition("@")
+        return StoredSpec(agent, agent, label)
+    raise unknown("agent", kind, [*BUILT_IN, *_FORMS])
+
+
+def _parse_command(text: str, folder: Path) -> CommandSpec:
+    kind, _, command = text.partition(":")
+    try:
+        # On Windows a backslash is part of a path.
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise SpecError(f"Cannot read the command {command!r}: {error}.") from None
+    if not words:
+        raise SpecError(f"Write the command after the colon, like {kind}:./bot.")
+    words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
+    is_path = os.sep in words[0] or "/" in words[0]
+    if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
+        hint = (
+            f" To run the file here, write ./{words[0]}." if not is_path else " Is it executable?"
+        )
+        found = _existing(folder, words[0])
+        raise SpecError(f"There is no program {words[0]} to run.{hint if found else ''}")
+
+    spec = CommandSpec(_as_name(text), kind == "stdio", tuple(words), folder.absolute(), {}, False)
+    for place, word in enumerate(words):
+        path = _existing(spec.folder, word)
+        if path and path.is_file() and (place or (is_path and not _is_installed(path))):
+            path = path.resolve()
+            name = spec.name if spec.name == text else _as_name(path.stem)
+            files = within_limits([path], path.parent, path)
+            return replace(spec, name=name, files=files, own_word=place)
+    return spec
+
+
+def _is_installed(program: Path) -> bool:
+    """An interpreter, and not the user's code. A copy of one would not find its libraries."""
+    is_in_environment = (program.parent.parent / "pyvenv.cfg").exists()
+    return is_in_environment or str(program.resolve().parent) in os.get_exec_path()
+
+
+def _existing(folder: Path, text: str) -> Path | None:
+    try:
+        path = folder / Path(text).expanduser()
+        return path if text and path.exists() else None
+    except (OSError, RuntimeError):  # It is too long to be a path, or names an unknown user.
+        return None
+
+
+def _as_name(text: str) -> str:
+    name = "".join(c if c.isprintable() and c != "@" else "_" for c in text)
+    return name[:_LONGEST_DEFAULT_NAME].strip() or "_"

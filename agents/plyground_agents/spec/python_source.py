@@ -1,0 +1,59 @@
+"""What can be learned of a user's Python by reading it."""
+
+import ast
+import contextlib
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from plyground_agents.spec.snapshots import MAX_BYTES, files_under
+
+
+def has_choose(path: Path) -> bool:
+    return any(isinstance(node, ast.FunctionDef) and node.name == "choose" for node in _nodes(path))
+
+
+def declared_games(path: Path) -> tuple[str, ...]:
+    """From a plain `games = [...]` in a class that has `choose`."""
+    for node in _nodes(path):
+        body = node.body if isinstance(node, ast.ClassDef) else []
+        if any(isinstance(line, ast.FunctionDef) and line.name == "choose" for line in body):
+            for line in body:
+                if said := re.fullmatch(r"games(?::[^=]+)? = (.*)", ast.unparse(line)):
+                    with contextlib.suppress(ValueError, TypeError):
+                        games = ast.literal_eval(said[1])
+                        return (games,) if isinstance(games, str) else tuple(map(str, games))
+    return ()
+
+
+def with_its_modules(entry: Path) -> set[Path]:
+    """A file, and the modules and packages beside it that it imports, directly or not."""
+    found, unread = {entry}, [entry]
+    while unread:
+        for name in set(_imports(unread.pop())) - sys.stdlib_module_names:
+            module, package = entry.with_name(f"{name}.py"), entry.with_name(name)
+            new = {module} if module.is_file() else set()
+            if any(package.glob("*.py")):
+                new |= set(files_under(package))
+            unread += [path for path in new - found if path.suffix == ".py"]
+            found |= new
+    return found
+
+
+def _imports(path: Path) -> Iterator[str]:
+    for node in _nodes(path):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module.partition(".")[0]
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+
+
+def _nodes(path: Path) -> list[ast.AST]:
+    """None if it cannot be parsed: running it will say why."""
+    failures = (SyntaxError, ValueError, RecursionError, MemoryError, OSError)
+    with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
+        if path.stat().st_size <= MAX_BYTES:
+            return list(ast.walk(ast.parse(path.read_bytes())))
+    return []

@@ -1,0 +1,144 @@
+"""Lets a program play by reading and writing lines. The protocol is in docs/protocol.md."""
+
+import atexit
+import contextlib
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from errno import ENOEXEC
+from pathlib import Path
+
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_games import SpecError
+
+_LONGEST_LINE = 65_536
+_LONGEST_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
+
+
+class ProgramError(SpecError):
+    """The program broke the line protocol, or ended."""
+
+
+@dataclass
+class Bridge:
+    """Makes agents. A program plays one match at a time, and is kept for the next."""
+
+    command: Sequence[str]
+    idle: list["_Program"] = field(default_factory=list)
+
+    def __call__(self) -> Agent:
+        return _LineAgent(self)
+
+    def close(self) -> None:
+        """Lets the programs finish with what they have been told."""
+        for program in self.idle:
+            program.close()
+
+
+class _LineAgent(Agent):
+    def __init__(self, bridge: Bridge) -> None:
+        self._bridge = bridge
+
+    def start(self, match: MatchInfo) -> None:
+        line = f"match {match.game_name} {match.seat.name.lower()} {match.seed}"
+        if self._bridge.idle:
+            self._program = self._bridge.idle.pop()
+            with contextlib.suppress(ProgramError):  # It is free to exit after a match.
+                self._program.ask([line], ["ready"], _LONGEST_START_SECONDS)
+                return
+        self._program = _Program(self._bridge.command)
+        self._program.ask([line], ["ready"], _LONGEST_START_SECONDS)
+
+    def choose(self, turn: Turn) -> str:
+        lines = [" ".join(["history", *turn.history])]
+        lines += [f"view {line}" for line in turn.view.splitlines()]
+        lines += [f"state {turn.state}"] if turn.state else []
+        if turn.match_time_left is not None:
+            lines += [
+                f"match-time {_milliseconds(turn.match_time_left)} {_milliseconds(turn.increment)}"
+            ]
+        lines += [f"time {_milliseconds(turn.time_left)}", " ".join(["choose", *turn.move_texts])]
+        # The referee is to judge lateness, so we wait a little longer than it does.
+        keyword, *words = self._program.ask(lines, ["move", "resign"], turn.time_left + 1)
+        if keyword == "resign":
+            raise Resign
+        move, *more = words or [""]
+        turn.report = _report(dict(zip(more[::2], more[1::2], strict=False))) if more else None
+        return move
+
+    def end(self, ending: Ending) -> None:
+        self._program.tell([f"end {ending.result}"])
+        self._bridge.idle.append(self._program)
+
+
+def _report(said: dict[str, str]) -> Report:
+    try:
+        value = float(said["value"]) if "value" in said else None
+        return Report(value, int(said.get("depth", 0)), int(said.get("nodes", 0)))
+    except ValueError as error:
+        raise ProgramError(f"After a move come `value X depth N nodes N`: {error}.") from None
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(0, int(1000 * seconds))
+
+
+class _Program:
+    def __init__(self, command: Sequence[str]) -> None:
+        environment = {k: v for k, v in os.environ.items() if k != "PLYGROUND_TOKEN"}
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+        except OSError as error:
+            hint = " A script needs a first line like #!/bin/sh." if error.errno == ENOEXEC else ""
+            raise ProgramError(
+                f"Cannot run {Path(command[0]).name}: {error.strerror}.{hint}"
+            ) from None
+        atexit.register(self._process.kill)
+        self._awaited: Sequence[str] = ()
+        self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def tell(self, lines: Sequence[str]) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # If it has ended, `ask` will say so.
+            self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+            self._process.stdin.flush()
+
+    def ask(self, lines: Sequence[str], keywords: Sequence[str], seconds: float) -> list[str]:
+        """The words of the next line that begins with a keyword."""
+        self._awaited = keywords
+        self.tell(lines)
+        try:
+            words = self._answers.get(timeout=max(0, seconds))
+        except queue.Empty:
+            self._process.kill()
+            words = None
+        if words is None:
+            self._answers.put(None)
+            status = self._process.wait()
+            atexit.unregister(self._process.kill)
+            raise ProgramError(f"The program ended with status {status}, before `{keywords[0]}`.")
+        return words
+
+    def close(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()
+            self._process.wait(timeout=1)
+
+    def _listen(self) -> None:
+        """Any line but the awaited answer is logged, a second answer included."""
+        assert self._process.stdout
+        while line := self._process.stdout.readline(_LONGEST_LINE).decode("utf-8-sig", "replace"):
+            words = line.split()
+            if words and words[0] in self._awaited:
+                self._awaited = ()
+                self._answers.put(words)
+            else:
+                sys.stderr.write(line)
+        self._answers.put(None)

@@ -1,0 +1,46 @@
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import CapacityOptions, LimitOptions, Rows, TournamentOptions, option
+from plyground_cli.output import Format
+
+
+def check(
+    *,
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT…", help="Agents, or a folder of submissions.")
+    ],
+    game: Annotated[
+        str | None,
+        option(None, "GAME", "What to play.", "--game", "-g", show_default="its own, or connect4"),
+    ] = None,
+    rounds: Annotated[int, option(None, "N", "Pairs of matches for each.", min=1, max=1000)] = 2,
+    limits: LimitOptions,
+    concurrency: Annotated[
+        int | None, option(None, "N", "Agents at once.", show_default="one for each core")
+    ] = None,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Play agents briefly from both seats, and say what is wrong and where.
+
+    Exits with 1 if any has a problem. No result is stored.
+    """
+    from plyground_cli import checking
+    from plyground_cli.hosting import run_async
+    from plyground_cli.logs import show_logs
+    from plyground_cli.plan import capacity_of, gather, settings_of
+    from plyground_cli.views.progress import progress
+    from plyground_cli.views.verdicts import show_verdicts
+
+    values = gather(
+        None, TournamentOptions(game, rounds=rounds), limits, CapacityOptions(concurrency)
+    )
+    settings_of({"game": checking.DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
+    candidates = checking.find_candidates(agents)
+    show_logs(everything=False)
+    with progress("Checking", len(candidates), "agents") as advance:
+        verdicts = run_async(checking.check_all(candidates, values, capacity_of(values), advance))
+    show_verdicts(verdicts, format)
+    if any(verdict.problem for verdict in verdicts):
+        raise typer.Exit(1)

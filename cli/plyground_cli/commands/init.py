@@ -1,0 +1,32 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import option
+from plyground_cli.output import say
+from plyground_cli.starter import starter
+from plyground_games import SpecError, load_game
+
+
+def init(
+    path: Annotated[
+        Path, typer.Argument(help="A .py file, or a folder to hold an agent.py.")
+    ] = Path("mine.py"),
+    game: Annotated[
+        str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
+    ] = "connect4",
+) -> None:
+    """Write a starter agent, ready to play and to improve."""
+    rules, typed = load_game(game), shlex.quote(str(path))
+    if path.suffix not in (".py", "") and not path.is_dir():
+        raise SpecError(f"A starter is Python: name a .py file or a folder, not {path}.")
+    file = path if path.suffix == ".py" else path / "agent.py"
+    if file.exists():
+        raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(starter(rules, typed), encoding="utf-8")
+    say(f"Wrote {file}. Next:")
+    say(f"  plyground check {typed}")
+    say(f"  plyground run --game {rules.spec} --agent {typed} random alphabeta")

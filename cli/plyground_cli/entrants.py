@@ -1,0 +1,77 @@
+"""Turns the agents that a user named into versions that a referee can schedule."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from plyground_agents.spec import (
+    AgentSpec,
+    BuiltInSpec,
+    CommandSpec,
+    LocalSpec,
+    PythonSpec,
+    RemoteSpec,
+    StoredSpec,
+)
+from plyground_cli.output import say
+from plyground_server.host import Host
+from plyground_server.identity import LOCAL_PREFIX, Program, Version, composed
+from plyground_server.store import agents
+
+# -P keeps the working folder off the import path, where an agent's `random.py` would break us.
+_SDK = ("{python}", "-P", "-m", "plyground_agents")
+
+
+async def find_versions(host: Host, specs: Sequence[AgentSpec]) -> list[Version]:
+    """Stores the code of those that we launch, and waits for the remote ones to connect."""
+    found = {}
+    for place, spec in enumerate(specs):
+        if isinstance(spec, StoredSpec):
+            found[place] = await host.referee.store.write(_stored_version, spec)
+        elif not isinstance(spec, RemoteSpec):
+            found[place] = await install(host, spec)
+
+    announced: list[str] = []
+    while True:
+        here = {version.agent: version for version in host.referee.roster.remote_versions()[::-1]}
+        missing = [s.name for s in specs if isinstance(s, RemoteSpec) and s.name not in here]
+        if not missing:
+            return [found.get(place) or here[spec.name] for place, spec in enumerate(specs)]
+        if missing != announced:
+            say(f"Waiting for {', '.join(missing)} to connect to {host.server.endpoint}.")
+            announced = missing
+        await asyncio.sleep(0.1)
+
+
+async def install(host: Host, spec: LocalSpec) -> Version:
+    if isinstance(spec, CommandSpec) and not spec.files:
+        say(f"Warning: {spec.name} names no file to freeze, so an edit makes no new version.")
+    label, archive = await asyncio.to_thread(spec.snapshot)
+    program = _program(spec, archive)
+    return await host.referee.store.write(
+        agents.add_program, spec.name, LOCAL_PREFIX + label, program
+    )
+
+
+def _stored_version(session: Session, spec: StoredSpec) -> Version:
+    version = agents.find_version(session, composed(spec.agent), spec.label)
+    program = agents.load_program(session, version)
+    if spec.name == version.agent:
+        return version
+    return agents.add_program(session, spec.name, version.label, program)
+
+
+def _program(spec: LocalSpec, archive: bytes) -> Program:
+    match spec:
+        case BuiltInSpec():
+            return Program((*_SDK, "built-in", spec.text), archive)
+        case PythonSpec():
+            return Program((*_SDK, "python", spec.entry.name), archive)
+        case CommandSpec():
+            words, origin = list(spec.words), ""
+            if spec.own_word is not None:
+                ((name, path),) = spec.files.items()
+                words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
+            command = (*_SDK, "stdio", *words) if spec.speaks_lines else tuple(words)
+            return Program(command, archive, "" if spec.is_folder else str(spec.folder), origin)

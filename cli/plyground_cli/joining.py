@@ -1,0 +1,79 @@
+"""Connects any kind of agent to a referee that is running elsewhere."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+from plyground_agents import Agent, connect
+from plyground_agents.client import register
+from plyground_agents.failures import describe_failure
+from plyground_agents.spec import CommandSpec, LocalSpec, PythonSpec
+from plyground_agents.stdio import Bridge
+from plyground_agents.wire import Address
+from plyground_cli.logs import show_logs
+from plyground_games import SpecError
+
+
+class Ticket(NamedTuple):
+    address: Address
+    join_code: str
+    new_token: str
+
+
+def join(spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int) -> None:
+    show_logs(everything=True)
+    address = ticket.address
+    if address.tls_ca:  # A folder agent runs in its folder.
+        address = replace(address, tls_ca=Path(address.tls_ca).absolute())
+    version = spec.snapshot().label
+    if isinstance(spec, CommandSpec) and not spec.speaks_lines:
+        if games or slots > 1:
+            raise SpecError("A cmd: program says its own games and slots, in its Hello.")
+        token = register(address, spec.name, ticket.join_code, ticket.new_token)
+        raise typer.Exit(_run_program(spec, address, token, version))
+    connect(
+        _load(spec),
+        name=spec.name,
+        server=address.server,
+        version=version,
+        join_code=ticket.join_code,
+        token=ticket.new_token,
+        games=games,
+        slots=slots,
+        tls=address.tls,
+        tls_ca=address.tls_ca,
+    )
+
+
+def _load(spec: LocalSpec) -> Callable[[], Agent]:
+    if isinstance(spec, CommandSpec):
+        os.chdir(spec.folder)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
+        return Bridge(spec.words)
+    if isinstance(spec, PythonSpec) and spec.is_folder:
+        spec = replace(spec, entry=spec.entry.absolute())
+        os.chdir(spec.entry.parent)
+    try:
+        return spec.load()
+    except (Exception, SystemExit) as error:
+        raise SpecError(f"{spec.name} cannot be loaded.\n{describe_failure(error)}") from None
+
+
+def _run_program(spec: CommandSpec, address: Address, token: str, version: str) -> int:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")} | {
+        "PLYGROUND_SERVER": "{}:{}".format(*address.host_and_port),
+        "PLYGROUND_TOKEN": token,
+        "PLYGROUND_VERSION": version,
+        "PLYGROUND_TLS": "1" if address.uses_tls else "",
+        "PLYGROUND_TLS_CA": str(address.tls_ca or ""),
+    }
+    os.chdir(spec.folder)
+    if os.name == "posix":  # In our place, so that a signal to us is a signal to it.
+        os.execvpe(spec.words[0], spec.words, environment)
+    return int(bool(subprocess.call(spec.words, env=environment)))

@@ -1,0 +1,87 @@
+"""Plays a stored match again: the same code, seats, opening, dice and agents' seeds."""
+
+import operator
+from collections.abc import Sequence
+from itertools import takewhile
+
+from plyground.v1.match_pb2 import Match
+from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
+from plyground_agents.spec import LocalSpec, parse_agent
+from plyground_cli.entrants import install
+from plyground_cli.hosting import scratch_host
+from plyground_cli.output import count
+from plyground_cli.sources import open_database
+from plyground_server import queries
+from plyground_server.errors import HostError, Refusal
+from plyground_server.identity import Version
+from plyground_server.queries.matches import find_match
+from plyground_server.records import Attempt, Fixture, Void
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Capacity, Settings
+from plyground_server.store import agents, tournaments
+from plyground_server.store.models import VersionRow
+
+
+async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match, list[SeatLog]]:
+    """Each stand-in plays in place of the agent whose name it has."""
+    with open_database(db) as source:
+        row = find_match(source.session, match_id)
+        tournament = tournaments.find(source.session, row.tournament_id)
+        seated = [
+            source.session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)
+        ]
+        specs = _stand_ins(stand_ins, seated)
+        programs = {v: agents.load_program(source.session, v) for v in seated if v not in specs}
+    settings = Settings.of(**tournament.settings | {"open": False})
+
+    async with scratch_host(Capacity()) as host:
+        store, attempts = host.referee.store, list[Attempt]()
+        host.referee.listeners.append(attempts.append)
+        first, second = [
+            await install(host, specs[v])
+            if v in specs
+            else await store.write(agents.add_program, v.agent, v.label, programs[v])
+            for v in seated
+        ]
+        if first == second:
+            raise Refusal(f"The stand-in is {first}, which would then be playing itself.")
+        fixture = Fixture(row.round, first, second)
+        await (
+            await host.referee.create_match(settings, fixture, Seed(tournament.seed))
+        ).ended.wait()
+        last = attempts[-1]
+        if isinstance(last.ending, Void):
+            raise HostError(f"The rerun was void. {last.ending.cause}")
+        match = (await store.read(queries.get_match, GetMatchRequest(id=last.id))).match
+        logs = (await store.read(queries.get_match_logs, GetMatchLogsRequest(id=last.id))).logs
+    match.id, match.tournament_id = row.id, row.tournament_id
+    return match, list(logs)
+
+
+def comparison(stored: Match, again: Match) -> str:
+    before, after = ([move.text for move in match.moves] for match in (stored, again))
+    ends = {(match.outcome.result, match.outcome.reason) for match in (stored, again)}
+    if before == after and len(ends) == 1:
+        return "The rerun went as the stored match did."
+    shared = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
+    return (
+        f"The rerun left the stored match after {count(shared, 'move')}. Unchanged code does so "
+        "only if it goes by the clock, or keeps something from one match to the next."
+    )
+
+
+def _stand_ins(texts: Sequence[str], seated: list[Version]) -> dict[Version, LocalSpec]:
+    specs = {}
+    for spec in map(parse_agent, texts):
+        fitting = [version for version in seated if version.agent == spec.name]
+        if not fitting or not isinstance(spec, LocalSpec):
+            names = " or ".join(version.agent for version in seated)
+            raise Refusal(f"A stand-in is code under the name of {names}, as in NAME=mine.py.")
+        specs[max(fitting, key=lambda version: version.id)] = spec
+    for version in seated:
+        if not version.is_local and version not in specs:
+            raise Refusal(
+                f"{version.agent} connected by itself, so its code is not stored. "
+                f"Give it with --agent {version.agent}=FILE."
+            )
+    return specs

@@ -1,0 +1,127 @@
+"""Finds, measures and kills all the processes that descend from one, from outside."""
+
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import psutil
+
+# In each descendant's environment, so that one is found though it leaves its parent and session.
+MARK_VARIABLE = "PLYGROUND_PROCESS"
+
+_KILL_ROUNDS = 50
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float  # Since it started.
+    memory: int  # Resident now, in bytes.
+
+
+class Unmeasurable(Exception):
+    """The system will not say what a process uses."""
+
+
+class Tree:
+    def __init__(self, mark: str) -> None:
+        self.mark = mark
+        self.root = 0  # Its process id, once it has one.
+        self.members: dict[int, psutil.Process] = {}
+        self._cpu_of: dict[psutil.Process, float] = {}
+        self._cpu_of_the_dead = 0.0
+        self._cpu = 0.0
+
+    def adopt(self, pid: int) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self.members.setdefault(pid, psutil.Process(pid))
+
+    def forget(self, pid: int) -> None:
+        self._cpu_of_the_dead += self._cpu_of.pop(self.members.pop(pid), 0.0)
+
+    def measure(self, memory_limit: float) -> Usage:
+        with_reaped, memory = 0.0, 0
+        for process in self.members.values():
+            try:
+                times, resident = process.cpu_times(), process.memory_info().rss
+            except psutil.NoSuchProcess:
+                continue
+            except psutil.AccessDenied as error:
+                raise Unmeasurable from error
+            self._cpu_of[process] = times.user + times.system
+            with_reaped += sum(times[:4])
+            memory += resident
+        # One sum misses the orphans that have died, the other the children too brief to be seen.
+        self._cpu = max(self._cpu, with_reaped, self._cpu_of_the_dead + sum(self._cpu_of.values()))
+        if memory > memory_limit and len(self.members) > 1:
+            memory = sum(map(_unshared_memory, self.members.values()))
+        return Usage(self._cpu, memory)
+
+    def kill_members(self) -> bool:
+        """Whether any was still alive."""
+        alive = [process for process in self.members.values() if _is_alive(process)]
+        if sys.platform != "win32" and any(_session(p.pid) == self.root for p in alive):
+            with contextlib.suppress(OSError):
+                os.killpg(self.root, signal.SIGKILL)  # At one stroke, so that forking cannot win.
+        for process in alive:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        return bool(alive)
+
+
+class Census:
+    """Looks once at each new process on the machine, to see whose it is."""
+
+    def __init__(self, known: set[int]) -> None:
+        self.trees: dict[str, Tree] = {}
+        self._known = known
+
+    def refresh(self) -> None:
+        pids = set(psutil.pids())
+        new, self._known = pids - self._known, pids
+        for tree in self.trees.values():
+            for pid in tree.members.keys() - pids:
+                tree.forget(pid)
+        for pid in sorted(new):  # So that a parent usually comes before its children.
+            with contextlib.suppress(psutil.Error):
+                if owner := self._owner_of(psutil.Process(pid)):
+                    owner.adopt(pid)
+
+    def kill(self, tree: Tree) -> Iterator[None]:
+        """Kills until none is left, yielding whenever the caller should wait a moment."""
+        for _ in range(_KILL_ROUNDS):
+            self.refresh()
+            if not tree.kill_members():
+                break
+            yield
+
+    def _owner_of(self, process: psutil.Process) -> Tree | None:
+        parent, session = process.ppid(), _session(process.pid)
+        for tree in self.trees.values():
+            if parent in tree.members or (tree.root and tree.root in (session, process.pid)):
+                return tree
+        return self.trees.get(process.environ().get(MARK_VARIABLE, ""))
+
+
+def _session(pid: int) -> int | None:
+    with contextlib.suppress(OSError):
+        if sys.platform != "win32":
+            return os.getsid(pid)
+    return None
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _unshared_memory(process: psutil.Process) -> int:
+    """Slower to read than the resident size, which counts a forked page in every process."""
+    with contextlib.suppress(psutil.Error):
+        info = process.memory_full_info()
+        return int(getattr(info, "pss", info.uss))
+    with contextlib.suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0

@@ -1,0 +1,73 @@
+"""The docs' examples, run as they are written."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.documents import block_with
+from support.outside import ROOT, need_program
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def shell(script, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["bash", "-ec", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, script + done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_tutorial(terminal):
+    """A Python block is saved under the name in its first line."""
+    text = (ROOT / "docs/tutorial.md").read_text()
+    for language, block in re.findall(
+        r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
+    ):
+        if language == "python":
+            terminal.write(block.splitlines()[0].removeprefix("# "), block)
+        else:
+            shell(block, terminal.folder)
+    new, old = terminal.json("leaderboard")["standings"]
+    assert [new["version"], old["version"]] == [
+        v["version"] for v in terminal.json("versions", "mine")
+    ]
+    assert new["wins"] > 2 * old["wins"]
+
+
+def test_the_protocols_grpcurl_lines(terminal):
+    need_program("grpcurl")
+    server = terminal.serve("-g", "coins", "-a", "random", "minimax", "--open", "--rounds", 1)
+    server.wait_for("coins, 2 matches")
+    script = block_with("docs/protocol.md", "sh", "grpcurl")
+    printed = shell(script.replace("localhost:50051", server.address), terminal.folder)
+    listed, _, replies = printed.partition("{")
+    registered, welcomed, board, page = json.loads("[{" + replies.replace("}\n{", "},{") + "]")
+    assert "plyground.v1.AgentService" in listed
+    assert registered["name"] == welcomed["events"][0]["welcome"]["name"] == "by-hand"
+    assert {"minimax", "random"} <= {row["agent"] for row in board["standings"]}
+    assert len(page["matches"]) == 1
+
+
+def test_the_readmes_run_without_a_server(terminal):
+    assert "Result: " in shell(block_with("README.md", "sh", "plyground replay"), terminal.folder)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

@@ -1,9 +1,12 @@
 """The agents that come with Plyground. An agent's fields are its options."""
 
+import contextlib
 import enum
 import math
+import time
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from plyground_agents.agent import Agent, Report, Turn
@@ -11,13 +14,22 @@ from plyground_agents.search import (
     Analysis,
     Budget,
     Node,
+    Search,
+    alphabeta,
     alphabeta_moves,
     deepen,
+    expectimax,
     expectimax_moves,
+    maxn,
+    maxn_moves,
+    minimax,
     minimax_moves,
 )
 from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_games import Game, Move
+from plyground_agents.search.expectimax import Outlook
+from plyground_agents.search.memory import Memory, TooManyPositions
+from plyground_agents.search.tree import OutOfTime, Pair
+from plyground_games import Game, Move, Mover, Position, SpecError
 from plyground_games.options import Seconds, parse_options, require_range, unknown
 
 # The same for every search, so that results do not depend on the machine, and pruning shows
@@ -51,14 +63,35 @@ class SearchAgent(BuiltIn):
     depth: int | None = None
     nodes: int | None = None
     time: Seconds | None = None
+    # For small games: searches to the end, remembers every position, and is in no haste to win.
+    exact: bool = False
 
     def __post_init__(self) -> None:
         require_range("depth", self.depth, 1, MAX_DEPTH)
         require_range("nodes", self.nodes, 1, 10**12)
         require_range("time, in seconds,", self.time, 0.001, 86_400)
+        if self.exact and self.has_limit:
+            raise SpecError("An exact search goes to the end: give it no depth, nodes or time.")
+
+    @property
+    def has_limit(self) -> bool:
+        return (self.depth, self.nodes, self.time) != (None, None, None)
+
+    @abstractmethod
+    def search(self, node: Node) -> Any:
+        """The algorithm's result for one node."""
 
     @abstractmethod
     def value_moves(self, root: Node) -> dict[Move, float]: ...
+
+    def solve_moves(
+        self, game: Game[Any], position: Position, seconds: float = math.inf
+    ) -> dict[Move, float]:
+        """`value_moves` to the end of the game, with a memory that lasts as long as the process."""
+        seat, deadline = position.mover(), time.monotonic() + seconds
+        search = Search(game, seat, deadline=deadline, haste=0, observer=_memory_of(game, seat))
+        values = self.value_moves(search.root(position))
+        return {move: values[move] for move in position.moves()}
 
     def pick(self, analysis: Analysis, turn: Turn) -> Move:
         return turn.rng.choice(analysis.best_moves)
@@ -66,14 +99,8 @@ class SearchAgent(BuiltIn):
     def choose(self, turn: Turn) -> Move:
         if turn.game is None:
             raise LookupError("A search needs the game's rules, and they are not installed here.")
-        unlimited = self.depth is None and self.nodes is None and self.time is None
         wanted, allowed = self.time or math.inf, _thinking_time(turn)
-        budget = Budget(
-            depth=self.depth or MAX_DEPTH,
-            nodes=DEFAULT_NODES if unlimited else self.nodes or math.inf,
-            seconds=min(wanted, allowed),
-        )
-        analysis = deepen(self.value_moves, turn.game, turn.position, budget)
+        analysis = self._analyse(turn.game, turn.position, min(wanted, allowed))
         move = self.pick(analysis, turn)
         turn.report = Report(
             value=analysis.values[move] if analysis.depth else None,
@@ -87,8 +114,27 @@ class SearchAgent(BuiltIn):
         if game.traits.hidden_information:
             return "it needs to see the whole position"
         if not game.traits.zero_sum:
-            return "it assumes that one seat's gain is the other's loss"
+            return "it assumes that one seat's gain is the other's loss (maxn does not)"
+        if self.exact and game.traits.repeats:
+            return "its positions recur, so an exact search would never end"
         return None
+
+    def _analyse(self, game: Game[Any], position: Position, seconds: float) -> Analysis:
+        if self.exact:
+            with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
+                values = self.solve_moves(game, position, seconds / 2)
+                return Analysis(values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
+            fallback = deepen(self.value_moves, game, position, Budget(seconds=seconds / 4))
+            return replace(fallback, out_of_time=True)
+        nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
+        return deepen(
+            self.value_moves, game, position, Budget(self.depth or MAX_DEPTH, nodes, seconds)
+        )
+
+
+@lru_cache(maxsize=4)
+def _memory_of(game: Game[Any], seat: Mover) -> Memory:
+    return Memory()
 
 
 def _thinking_time(turn: Turn) -> float:
@@ -103,12 +149,18 @@ def _thinking_time(turn: Turn) -> float:
 
 @dataclass
 class MinimaxAgent(SearchAgent):
+    def search(self, node: Node) -> float:
+        return minimax(node)
+
     def value_moves(self, root: Node) -> dict[Move, float]:
         return minimax_moves(root)
 
 
 @dataclass
 class AlphaBetaAgent(SearchAgent):
+    def search(self, node: Node) -> float:
+        return alphabeta(node)
+
     def value_moves(self, root: Node) -> dict[Move, float]:
         return alphabeta_moves(root)
 
@@ -121,8 +173,27 @@ class ExpectimaxAgent(SearchAgent):
         super().__post_init__()
         require_range("epsilon", self.epsilon, 0, 1)
 
+    def search(self, node: Node) -> Outlook:
+        return expectimax(node, self.epsilon)
+
     def value_moves(self, root: Node) -> dict[Move, float]:
         return expectimax_moves(root, self.epsilon)
+
+
+@dataclass
+class MaxnAgent(SearchAgent):
+    def search(self, node: Node) -> Pair:
+        return maxn(node)
+
+    def value_moves(self, root: Node) -> dict[Move, float]:
+        return maxn_moves(root)
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return (
+            super().refusal(game)
+            if game.traits.zero_sum or game.traits.hidden_information
+            else None
+        )
 
 
 class Mistake(enum.StrEnum):
@@ -159,6 +230,7 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "alphabeta": AlphaBetaAgent,
     "expectimax": ExpectimaxAgent,
     "suboptimal-min": SuboptimalMinAgent,
+    "maxn": MaxnAgent,
 }
 
 

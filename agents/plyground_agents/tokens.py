@@ -10,9 +10,9 @@ from pathlib import Path
 
 import platformdirs
 
-from plyground_agents.text_files import read_text
 from plyground_agents.wire import Address
 from plyground_games import SpecError
+from plyground_games.text_files import read_text
 
 
 def config_folder() -> Path:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import grpc
 
-from plyground_agents.text_files import read_text
 from plyground_games import SpecError
+from plyground_games.text_files import read_text
 
 DEFAULT_PORT = 50051
 

@@ -20,7 +20,10 @@ from plyground_cli.commands import (
     replay,
     run,
     serve,
+    solve,
+    study,
     tournament,
+    tree,
     versions,
 )
 from plyground_cli.output import say
@@ -32,7 +35,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [demo.demo, run.run],
     "Write an agent": [init.init, check.check],
     "Read results": [leaderboard.leaderboard, matches.matches, replay.replay, versions.versions],
-    "Study a game": [games.games, perft.perft],
+    "Study a game": [games.games, solve.solve, tree.tree, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],
 }
 
@@ -46,6 +49,7 @@ app = typer.Typer(
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(cls=Command, rich_help_panel=panel)(spread_groups(command))
+app.add_typer(study.app, name="study", rich_help_panel="Study a game")
 for name, group in {"tournament": tournament.app, "admin": admin.app}.items():
     app.add_typer(group, name=name, rich_help_panel="Host or join a server")
 

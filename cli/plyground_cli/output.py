@@ -5,7 +5,10 @@ import enum
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
+
+from plyground_games import SpecError
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -38,8 +41,17 @@ def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def brief(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def number(value: float) -> str:
+    """To six digits, with no trailing zeros and no negative zero."""
+    return f"{round(value, 9) + 0:.6g}" if abs(value) < 1e6 else f"{value:,.0f}"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
 def show_json(value: Any) -> None:
@@ -75,3 +87,17 @@ def _spreadsheet_cell(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     text = " ".join(value) if isinstance(value, list) else value
     return f"'{text}" if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
+
+
+def tidy(value: float) -> float:
+    """For JSON: 8.6 and 3, where arithmetic gave 8.600000000000001 and 3.0."""
+    rounded = round(value, 12)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        raise SpecError(f"Cannot write {path}: {error.strerror}.") from error
+    say(f"Wrote {path}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from plyground_agents.spec import AgentSpec, StoredSpec, parse_agent
+from plyground_cli.game_files import open_game
 from plyground_cli.options import CapacityOptions, LimitOptions, TournamentOptions
 from plyground_cli.tournament_file import read_tournament_file
 from plyground_games import GAMES, load_game
@@ -31,10 +32,13 @@ def gather(
 ) -> dict[str, Any]:
     """The file's values, overridden by the options that were given."""
     values = read_tournament_file(file, _KEYS) if file else {}
-    values["folder"] = file.parent if file else Path()
+    values["folder"] = folder = file.parent if file else Path()
     for group in groups:
         given = {key: value for key, value in asdict(group).items() if value is not None}
         values |= given | ({"folder": Path()} if "agents" in given else {})
+        folder = Path() if "game" in given else folder
+    if isinstance(values.get("game"), str):
+        values["game"] = open_game(values["game"], folder).spec
     return values
 
 

@@ -8,7 +8,7 @@ from plyground_cli import hosting
 from plyground_cli.entrants import find_versions
 from plyground_cli.logs import show_logs
 from plyground_cli.options import NetworkOptions
-from plyground_cli.output import Format, count, say
+from plyground_cli.output import Format, brief, count, say
 from plyground_cli.plan import Plan
 from plyground_cli.views.incidents import Incidents
 from plyground_cli.views.progress import progress
@@ -54,7 +54,7 @@ async def _play(
     async with open_host(db, endpoint, access, plan.capacity) as host:
         await host.server.report_ready()
         field = await find_versions(host, plan.agents)
-        with progress(plan.settings.game, _size(plan)) as advance:
+        with progress(brief(plan.settings.game), _size(plan)) as advance:
             host.referee.listeners += [
                 incidents.note,
                 lambda attempt: advance(isinstance(attempt.ending, Outcome)),

@@ -1,5 +1,7 @@
 """The commented agent that `plyground init` writes."""
 
+import json
+import shlex
 import textwrap
 from typing import Any
 
@@ -38,7 +40,7 @@ class Mine(Agent):
 
 if __name__ == "__main__":
     # One match in this process, where a debugger can follow it.
-    match = play_match("{spec}", Mine, "random")
+    match = play_match({literal}, Mine, "random")
     print("Moves:", *match.moves)
     print("Utilities:", match.utilities)
 '''
@@ -88,9 +90,10 @@ def starter(game: Game[Any], file: str) -> str:
     body = _BODIES.get(game.name, f"{_LOOK_AHEAD}    return 0\n")
     return _TEMPLATE.format(
         game=game.name,
-        spec=game.spec,
+        spec=shlex.quote(game.spec),
+        literal=json.dumps(game.spec, ensure_ascii=False),
         summary=game.summary,
         file=file.replace("\\", "/").replace('"', '\\"'),
-        check_game="" if game.spec == game.name else f" --game {game.spec}",
+        check_game="" if game.spec == game.name else f" --game {shlex.quote(game.spec)}",
         body=textwrap.indent(body.rstrip(), "    "),
     )

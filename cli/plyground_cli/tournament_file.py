@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from plyground_agents.text_files import read_toml
 from plyground_games import SpecError
+from plyground_games.text_files import read_toml
 
 _TEXT_KEYS = ("name", "seed")
 

@@ -2,24 +2,32 @@
 
 from typing import Any
 
+from plyground_games.centipede import Centipede
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
 from plyground_games.game import Game
 from plyground_games.options import parse_options, unknown
 from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe
+from plyground_games.trees.generated import RandomTree
+from plyground_games.trees.typed import TypedTree
 
 GAMES: dict[str, type[Game[Any]]] = {
+    Centipede.name: Centipede,
     Coins.name: Coins,
     ConnectFour.name: ConnectFour,
     Pig.name: Pig,
+    RandomTree.name: RandomTree,
     TicTacToe.name: TicTacToe,
+    TypedTree.name: TypedTree,
 }
 
 
 def load_game(spec: str) -> Game[Any]:
-    """The game for `NAME[:key=value,…]`, such as `coins:n=9`."""
+    """The game for `NAME[:key=value,…]`, such as `coins:n=9`. It never opens a file."""
     name, _, options = spec.strip().partition(":")
     if name not in GAMES:
         raise unknown("game", name, GAMES)
+    if name == TypedTree.name and options:
+        return TypedTree(options)
     return GAMES[name](**parse_options(name, GAMES[name], options))

@@ -121,6 +121,15 @@ class ConnectFour(Game[Board]):
     def traits(self) -> Traits:
         return Traits(max_moves=self.width * self.height)
 
+    @property
+    def fillings(self) -> int:
+        return int(3 ** (self.width * self.height))
+
+    def score(self, position: Board) -> float:
+        """1 for a win with one's last stone, and 1 more for each stone to spare."""
+        spare = (self.width * self.height - position.plies) // 2
+        return position.utilities()[Mover.FIRST] * (spare + 1)
+
     @cached_property
     def weights(self) -> dict[str, float]:
         return {"threes": 5, "twos": 1, "middle": 2}

@@ -1,12 +1,13 @@
 """What a game is: positions that know the rules, and a `Game` that describes them."""
 
 import enum
+import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from plyground_games.options import changed_options
 
@@ -41,6 +42,8 @@ class Position(Protocol):
     A seat may move twice running, so ask `mover` rather than assume that seats alternate.
     """
 
+    def __hash__(self) -> int: ...
+
     def mover(self) -> Mover:
         """Whose turn it is; `NOBODY` once the game is over."""
 
@@ -64,6 +67,15 @@ class Traits:
     zero_sum: bool = True
     min_utility: float = -1.0
     max_utility: float = 1.0
+    repeats: bool = False  # Whether a position can come again, so that its tree has no end.
+
+
+class Bounds(NamedTuple):
+    """What a search may assume of the utilities that it has not seen. Any may be infinite."""
+
+    lowest: float  # Of one seat's.
+    highest: float
+    total: float  # The most that the two seats' can add up to.
 
 
 P = TypeVar("P", bound=Position)
@@ -104,6 +116,19 @@ class Game(ABC, Generic[P]):
     @abstractmethod
     def restore(self, state: str) -> P:
         """Raises `ValueError` if the text is not a state of this game."""
+
+    def bounds(self, seat: Mover) -> Bounds:
+        traits = self.traits
+        return Bounds(traits.min_utility, traits.max_utility, 0 if traits.zero_sum else math.inf)
+
+    def score(self, position: P) -> float:
+        """The first seat's margin in a finished game. A win's is at least the highest utility."""
+        return position.utilities()[Mover.FIRST]
+
+    @property
+    def fillings(self) -> int | None:
+        """For a board, the ways to fill its cells, whether or not play can lead to them."""
+        return None
 
     def chances(self, position: P) -> Sequence[tuple[Move, float]]:
         """Chance's moves with their probabilities: equal ones, unless a game says otherwise."""

@@ -13,6 +13,7 @@ Seconds = NewType("Seconds", float)
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
 _SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmg])(?:i?b)?")
+_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
 
 
@@ -83,6 +84,10 @@ def _convert(key: str, text: str, annotation: Any) -> object:
     target = (typing.get_args(annotation) or (annotation,))[0]  # `X | None` is read as X.
     if target is Seconds:
         return parse_duration(text)
+    if target is bool:
+        if text.lower() not in _TRUTHS:
+            raise SpecError(f"{key} must be yes or no, not {text!r}.")
+        return _TRUTHS[text.lower()]
     if issubclass(target, enum.Enum):
         names = [member.value for member in target]
         if text not in names:

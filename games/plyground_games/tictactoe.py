@@ -68,6 +68,10 @@ class TicTacToe(Game[Grid]):
     def traits(self) -> Traits:
         return Traits(max_moves=self.size**2)
 
+    @property
+    def fillings(self) -> int:
+        return int(3 ** (self.size**2))
+
     @cached_property
     def weights(self) -> dict[str, float]:
         """On 3×3 this is the textbook's 3·X2 + X1 − (3·O2 + O1)."""

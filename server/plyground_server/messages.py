@@ -90,7 +90,7 @@ def games_message() -> results_pb2.ListGamesResponse:
                 summary=game.summary,
                 parameters={key: str(value) for key, value in asdict(game).items()},
                 opening_plies=game.opening_plies,
-                **asdict(game.traits),
+                **{key: value for key, value in asdict(game.traits).items() if key != "repeats"},
             )
             for game in map(load_game, sorted(GAMES))
         ]

@@ -7,9 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyground_games import GAMES, SEATS, IllegalMove, Mover, SpecError, load_game
+from plyground_games.trees.generated import Relation
 from support.positions import after, random_match
 
-SPECS = [*GAMES, "connect4:width=9,height=9", "connect4:width=4,height=4", "tictactoe:size=4"]
+SPECS = [
+    *GAMES,
+    *("connect4:width=9,height=9", "connect4:width=4,height=4", "tictactoe:size=4"),
+    *(f"random-tree:depth=5,chance=0.3,repeat=0.3,utilities={kind},k=3" for kind in Relation),
+    "tree:[a: chance [1/3: (1, 2), 2/3: [(0, 5), (4, 4)]], b: (3, 0)]",
+]
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 
@@ -30,7 +36,13 @@ def test_positions_keep_the_interface(spec, seed):
         else:
             assert position.mover() in SEATS
     assert end.mover() is Mover.NOBODY
-    assert sum(end.utilities()) == 0
+    assert sum(end.utilities()) == 0 or not game.traits.zero_sum
+    for seat, utility in zip(SEATS, end.utilities(), strict=True):
+        lowest, highest, total = game.bounds(seat)
+        assert game.traits.min_utility <= utility <= game.traits.max_utility
+        assert lowest <= utility <= highest
+        assert sum(end.utilities()) <= total
+    assert load_game(game.spec).spec == game.spec
 
 
 def playthrough(game, moves):
@@ -80,7 +92,7 @@ def test_an_illegal_move_lists_the_legal_ones():
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("conect4", "Did you mean connect4. Choose from: coins, connect4, pig, tictactoe"),
+        ("conect4", "Did you mean connect4. Choose from: centipede, coins, connect4, pig"),
         ("connect4:wide=5", "Choose from: width, height"),
         ("coins:n=many", "n must be a whole number"),
         ("coins:n=0", "n must be from 1 to 1,000"),

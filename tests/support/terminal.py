@@ -150,10 +150,13 @@ class Terminal:
         self.last = self.run("run", "-g", game, "-a", agent, rival, "--rounds", 1, *options)
         return [self.read("replay", match["id"])[0] for match in self.read("matches")]
 
-    def read(self, *words):
-        """A command that only reads, run in this process to save the start of another."""
-        words = [*map(str, words), "--db", str(self.folder / "plyground.db"), "--format", "json"]
+    def here(self, *words):
+        """The JSON of a command that starts nothing, run in this process to save time."""
+        words = [*map(str, words), "--format", "json"]
         return json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
+
+    def read(self, *words):
+        return self.here(*words, "--db", self.folder / "plyground.db")
 
     def start(self, *words, kind=Background, **options):
         started = kind([*self.command, *map(str, words)], self.folder, **options)

@@ -2,11 +2,12 @@
 
 import math
 
-from plyground_agents.search.tree import Kind, Node
+from plyground_agents.search.tree import Kind, Node, just_under, observed
 from plyground_games import Move
 
 
-def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf) -> float:
+@observed
+def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf, /) -> float:
     """The node's minimax value, if that lies strictly between alpha and beta.
 
     Higher up the tree, MAX is already sure of alpha and MIN of beta, so play comes here only
@@ -16,8 +17,7 @@ def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf) -> f
     if node.kind is Kind.LEAF:
         return node.leaf_value()
     if node.kind is Kind.CHANCE:
-        # An average needs exact values, so each outcome starts with an unbounded window.
-        return sum(chance * alphabeta(child) for chance, child in node.chance_children())
+        return _star1(node, alpha, beta)
 
     best = -math.inf if node.kind is Kind.MAX else math.inf
     for child in node.promising_children():
@@ -35,13 +35,33 @@ def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf) -> f
     return best
 
 
+def _star1(node: Node, alpha: float, beta: float) -> float:
+    """Averages a chance node's outcomes, until the rest could not bring it back into the window.
+
+    That can be known early only if the game bounds its utilities.
+    """
+    lowest, highest, _ = node.search.bounds[node.search.seat]
+    seen, unseen = 0.0, 1.0  # The weighted sum so far, and the probability that is left.
+    for chance, child in node.chance_children():
+        unseen -= chance
+        at_least, at_most = (unseen * lowest, unseen * highest) if unseen > 1e-9 else (0, 0)
+        too_low, too_high = (alpha - seen - at_most) / chance, (beta - seen - at_least) / chance
+        value = alphabeta(child, too_low, too_high)
+        seen += chance * value
+        if value <= too_low:
+            return min(seen + at_most, alpha)  # The `min` and `max` only undo rounding.
+        if value >= too_high:
+            return max(seen + at_least, beta)
+    return seen
+
+
 def alphabeta_moves(root: Node) -> dict[Move, float]:
     """The value of every best move, and for each other move an upper bound below that."""
     values = {}
     best = -math.inf
     for child in root.promising_children():
         # With alpha just under the best so far, a tie gets its exact value and not a bound.
-        values[child.move] = value = alphabeta(child, alpha=math.nextafter(best, -math.inf))
+        values[child.move] = value = alphabeta(child, just_under(best), math.inf)
         if value > best:
             best, best_child = value, child
     root.remember(best_child)

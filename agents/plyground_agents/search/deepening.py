@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from plyground_agents.search.tree import Node, OutOfNodes, OutOfTime, Search
+from plyground_agents.search.tree import Node, OutOfNodes, OutOfTime, Search, best_of
 from plyground_games import Game, Move, Position
 
 MAX_DEPTH = 100  # Keeps a search well inside Python's recursion limit.
@@ -32,8 +32,7 @@ class Analysis:
 
     @property
     def best_moves(self) -> list[Move]:
-        best = max(self.values.values())
-        return [move for move, value in self.values.items() if value == best]
+        return best_of(self.values)
 
 
 def deepen(

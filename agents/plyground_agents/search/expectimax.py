@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from plyground_agents.search.tree import Kind, Node
+from plyground_agents.search.tree import Kind, Node, is_tie, observed
 from plyground_games import Move
 
 
@@ -12,7 +12,8 @@ class Outlook(NamedTuple):
     guaranteed: float  # The minimax value, by which that opponent chooses when it is careful.
 
 
-def expectimax(node: Node, epsilon: float = 1.0) -> Outlook:
+@observed
+def expectimax(node: Node, epsilon: float = 1.0, /) -> Outlook:
     """The node's value against a MIN that moves at random with probability epsilon.
 
     Otherwise MIN makes one of its minimax-best moves. So epsilon 1 is the textbook's uniformly
@@ -32,7 +33,7 @@ def expectimax(node: Node, epsilon: float = 1.0) -> Outlook:
             moves = [expectimax(child, epsilon) for child in node.children()]
             guaranteed = min(move.guaranteed for move in moves)
             careless = fmean(move.expected for move in moves)
-            careful = fmean(move.expected for move in moves if move.guaranteed == guaranteed)
+            careful = fmean(move.expected for move in moves if is_tie(move.guaranteed, guaranteed))
             return Outlook(epsilon * careless + (1 - epsilon) * careful, guaranteed)
         case Kind.CHANCE:
             rolls = [(p, expectimax(child, epsilon)) for p, child in node.chance_children()]

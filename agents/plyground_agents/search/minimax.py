@@ -1,9 +1,10 @@
 """Minimax: assume that the opponent always makes the move that is worst for us."""
 
-from plyground_agents.search.tree import Kind, Node
+from plyground_agents.search.tree import Kind, Node, observed
 from plyground_games import Move
 
 
+@observed
 def minimax(node: Node) -> float:
     """The value that MAX can guarantee. With chance nodes, this is expectiminimax."""
     match node.kind:

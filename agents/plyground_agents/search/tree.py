@@ -5,15 +5,23 @@ of them is only its own idea.
 """
 
 import enum
+import functools
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from plyground_games import Game, Move, Mover, Position
+from plyground_games import SEATS, Bounds, Game, Move, Mover, Position
 
+Pair = tuple[float, float]  # One number for each seat.
+# Called in place of each step of a search, with that step's function and arguments.
+Observer = Callable[..., Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Sums that differ by less than this share are equal but for rounding.
+_ROUNDING = 1e-12
 # Estimates stay within this share of a win, so that any win beats any estimate.
 _BEST_ESTIMATE = 0.99
 
@@ -35,7 +43,7 @@ class OutOfTime(Exception):
 
 @dataclass
 class Search:
-    """One seat's search of a two-player, zero-sum game. All values are that seat's utility."""
+    """One seat's search. A value that is one number is that seat's utility."""
 
     game: Game[Any]
     seat: Mover
@@ -43,6 +51,9 @@ class Search:
     deadline: float = math.inf  # On `time.monotonic`.
     # A result shrinks by this share for each ply before it: win quickly, lose slowly.
     haste: float = 1e-6
+    by_score: bool = False  # Values a finished game by its margin, such as the stones to spare.
+    order: Callable[["Node"], Sequence[Move]] | None = None  # In place of the search's own.
+    observer: Observer | None = None
 
     nodes: int = field(default=0, init=False)
     estimates: int = field(default=0, init=False)  # Leaves at which the game was not over.
@@ -52,8 +63,15 @@ class Search:
     )
 
     def __post_init__(self) -> None:
-        sign = 1 if self.seat is Mover.FIRST else -1
-        self._estimate_limit = sign * _BEST_ESTIMATE * self.game.traits.max_utility
+        traits = self.game.traits
+        self.is_zero_sum = traits.zero_sum
+        self.bounds = [self._bounds_of(seat) for seat in SEATS]
+        lowest = max(traits.min_utility, self.bounds[self.seat].lowest)
+        highest = min(traits.max_utility, self.bounds[self.seat].highest)
+        self._even = (lowest + highest) / 2
+        self._reach = (
+            (1 if self.seat is Mover.FIRST else -1) * _BEST_ESTIMATE * (highest - self._even)
+        )
 
     def root(self, position: Position, depth: float = math.inf) -> "Node":
         """The tree of `depth` plies below a position. Chance's moves are not counted as plies."""
@@ -70,13 +88,28 @@ class Search:
         """The game's evaluation, squeezed between a loss and a win with its order kept."""
         self.estimates += 1
         evaluation = self.game.evaluate(position)
-        return self._estimate_limit * evaluation / (abs(evaluation) + self.game.evaluation_scale)
+        return self._even + self._reach * evaluation / (
+            abs(evaluation) + self.game.evaluation_scale
+        )
+
+    def evaluation_for(self, estimate: float) -> float:
+        """Undoes `estimate`, but keeps to the searching seat's side."""
+        share = (estimate - self._even) / (abs(self._reach) or 1)
+        return round(self.game.evaluation_scale * share / (1 - abs(share)), 9)
+
+    def _bounds_of(self, seat: Mover) -> Bounds:
+        lowest, highest, total = self.game.bounds(seat)
+        if self.by_score and type(self.game).score is not Game.score:
+            return Bounds(-math.inf, math.inf, total)  # They bound utilities, and not margins.
+        if self.haste:  # It draws values towards 0.
+            return Bounds(min(lowest, 0), max(highest, 0), max(total, 0))
+        return Bounds(lowest, highest, total)
 
 
 class Node:
     """A position at its place in a search. Making one counts as visiting it."""
 
-    __slots__ = ("depth", "is_over", "kind", "move", "ply", "position", "search")
+    __slots__ = ("depth", "kind", "move", "mover", "ply", "position", "search")
 
     def __init__(
         self, search: Search, position: Position, move: Move, ply: int, depth: float
@@ -88,28 +121,47 @@ class Node:
         self.ply = ply  # Plies above this node.
         self.depth = depth  # Plies left below it.
 
-        mover = position.mover()
-        self.is_over = mover is Mover.NOBODY
+        self.mover = mover = position.mover()
         if mover is Mover.CHANCE:
             self.kind = Kind.CHANCE
-        elif self.is_over or depth == 0:
+        elif mover is Mover.NOBODY or depth == 0:
             self.kind = Kind.LEAF
         else:
             self.kind = Kind.MAX if mover is search.seat else Kind.MIN
 
+    @property
+    def branching(self) -> int:
+        return len(self.position.moves() if self.kind is Kind.CHANCE else self._moves())
+
     def leaf_value(self) -> float:
         """The utility if the game is over, otherwise an estimate of it."""
+        if self.mover is Mover.NOBODY:
+            return self.leaf_values()[self.search.seat]
+        return self.search.estimate(self.position)
+
+    def leaf_values(self) -> Pair:
+        """The same, for both seats."""
         search = self.search
-        if self.is_over:
-            return self.position.utilities()[search.seat] * (1 - search.haste * self.ply)
-        return search.estimate(self.position)
+        if self.mover is not Mover.NOBODY:
+            # An evaluation speaks for one seat, so the other is given the rest.
+            ours, total = search.estimate(self.position), search.bounds[search.seat].total
+            theirs = -ours if search.is_zero_sum else min(ours, total - ours)
+            return (ours, theirs) if search.seat is Mover.FIRST else (theirs, ours)
+        if search.by_score and search.is_zero_sum:
+            score = search.game.score(self.position)
+            return (score, 0 - score)
+        first, second = self.position.utilities()
+        share = 1 - search.haste * self.ply
+        return (first * share, second * share)
 
     def children(self) -> Iterator["Node"]:
         """Below a MAX or MIN node, in the game's order."""
-        return self._after(self.position.moves())
+        return self._after(self._moves())
 
     def promising_children(self) -> Iterator["Node"]:
         """Below a MAX or MIN node, starting with the moves that did best elsewhere at this ply."""
+        if self.search.order:
+            return self.children()
         merit = self.search.merit[self.ply]
         return self._after(sorted(self.position.moves(), key=merit.__getitem__, reverse=True))
 
@@ -123,6 +175,36 @@ class Node:
         for move, probability in search.game.chances(position):
             yield probability, Node(search, position.play(move), move, self.ply, self.depth)
 
+    def _moves(self) -> Sequence[Move]:
+        return self.search.order(self) if self.search.order else self.position.moves()
+
     def _after(self, moves: Iterable[Move]) -> Iterator["Node"]:
         for move in moves:
             yield Node(self.search, self.position.play(move), move, self.ply + 1, self.depth - 1)
+
+
+def observed(algorithm: F) -> F:
+    """Lets a search's observer see each call, to count it, draw it or answer it from memory."""
+
+    @functools.wraps(algorithm)
+    def step(node: Node, *args: Any) -> Any:
+        if observer := node.search.observer:
+            return observer(algorithm, node, *args)
+        return algorithm(node, *args)
+
+    return cast(F, step)
+
+
+def best_of(values: Mapping[Move, float]) -> list[Move]:
+    """The moves of the highest value."""
+    best = max(values.values())
+    return [move for move, value in values.items() if is_tie(value, best)]
+
+
+def is_tie(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
+
+
+def just_under(value: float) -> float:
+    """Lower than any value that ties with it."""
+    return value - 1000 * _ROUNDING * max(1, abs(value))

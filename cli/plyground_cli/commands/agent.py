@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.game_files import open_game
 from plyground_cli.options import RefereeOptions, option
 
 
@@ -31,11 +32,11 @@ def agent(
     from plyground_agents.spec import LocalSpec, parse_agent
     from plyground_agents.tokens import read_secret
     from plyground_cli.joining import Ticket, join
-    from plyground_games import SpecError, load_game
+    from plyground_games import SpecError
 
     parsed = parse_agent(spec)
     if not isinstance(parsed, LocalSpec):
         raise SpecError(f"{spec} is for `run` and `serve`. Here, name code or a built-in agent.")
     code = read_secret(join_code_file) if join_code_file else join_code
-    names = [load_game(game).name for game in games or ()]
+    names = [open_game(game).name for game in games or ()]
     join(parsed, Ticket(referee.address, code, token), names, slots)

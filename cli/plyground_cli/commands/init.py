@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.game_files import open_game
 from plyground_cli.options import option
 from plyground_cli.output import say
 from plyground_cli.starter import starter
-from plyground_games import SpecError, load_game
+from plyground_games import SpecError
 
 
 def init(
@@ -19,7 +20,7 @@ def init(
     ] = "connect4",
 ) -> None:
     """Write a starter agent, ready to play and to improve."""
-    rules, typed = load_game(game), shlex.quote(str(path))
+    rules, typed = open_game(game), shlex.quote(str(path))
     if path.suffix not in (".py", "") and not path.is_dir():
         raise SpecError(f"A starter is Python: name a .py file or a folder, not {path}.")
     file = path if path.suffix == ".py" else path / "agent.py"
@@ -29,4 +30,4 @@ def init(
     file.write_text(starter(rules, typed), encoding="utf-8")
     say(f"Wrote {file}. Next:")
     say(f"  plyground check {typed}")
-    say(f"  plyground run --game {rules.spec} --agent {typed} random alphabeta")
+    say(f"  plyground run --game {shlex.quote(game)} --agent {typed} random alphabeta")

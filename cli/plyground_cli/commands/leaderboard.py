@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.game_files import open_game
 from plyground_cli.options import Rows, SourceOptions, TournamentId, option
 from plyground_cli.output import Format
 
@@ -23,6 +24,7 @@ def leaderboard(
     from plyground_cli.sources import open_source
     from plyground_cli.views.standings import show_standings
 
+    game = game and open_game(game).spec
     with open_source(source) as results:
         board = results.ask(GetLeaderboardRequest(tournament_id=tournament or 0, game=game))
         request = GetCrossTableRequest(tournament_id=board.tournament_id, game=game)

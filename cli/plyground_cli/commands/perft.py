@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 import plyground_games
+from plyground_cli.game_files import open_game
 from plyground_cli.options import GameArgument, Plain
 from plyground_cli.output import PlainFormat, show, show_json
 
@@ -13,7 +14,7 @@ def perft(
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Count move sequences from the start, to check a game's rules."""
-    rules = plyground_games.load_game(game)
+    rules = open_game(game)
     nodes = plyground_games.perft(rules.start(), depth)
     if format is PlainFormat.JSON:
         show_json({"game": rules.spec, "depth": depth, "nodes": nodes})

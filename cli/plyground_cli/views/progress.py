@@ -2,9 +2,11 @@
 
 import contextlib
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import (
@@ -16,6 +18,8 @@ from rich.progress import (
 )
 
 from plyground_cli.output import say
+
+T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -58,3 +62,24 @@ class _Lines:
             say(
                 f"{self._title}: {self._done:,} of {self._total:,} {self._unit}, about {left} left."
             )
+
+
+@contextlib.contextmanager
+def say_if_slow(message: str, seconds: float = 10) -> Iterator[None]:
+    """For a job whose length cannot be known."""
+    timer = threading.Timer(seconds, say, [message])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def collect(items: Iterable[T], title: str, total: int, unit: str) -> list[T]:
+    collected = []
+    with progress(title, total, unit) as advance:
+        for item in items:
+            collected.append(item)
+            advance(1)
+    return collected

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from plyground.v1 import match_pb2 as pb
 from plyground.v1.results_pb2 import SeatLog
+from plyground_cli.output import brief
 from plyground_cli.views.matches import match_record
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.options import megabytes
@@ -15,7 +16,7 @@ def replay_steps(match: pb.Match) -> Iterator[str]:
     start, *views = positions(match)
     yield (
         f"Match {match.id}: {match.first} (first) against {match.second} (second)\n"
-        f"Tournament {match.tournament_id}, round {match.round}, {match.game}\n{start}"
+        f"Tournament {match.tournament_id}, round {match.round}, {brief(match.game)}\n{start}"
     ).rstrip()
     for ply, (move, view) in enumerate(zip(match.moves, views, strict=True), 1):
         yield f"{ply}. {_describe(match, ply, move)}\n{view}".rstrip()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plyground.v1 import results_pb2 as pb
-from plyground_cli.output import Format, count, show, show_csv, show_json, show_table
+from plyground_cli.output import Format, brief, count, show, show_csv, show_json, show_table
 
 _COLUMNS = ["agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "bound"]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
@@ -19,6 +19,11 @@ def show_standings(
         {column: getattr(row, column) for column in _COLUMNS} | {"bound": _BOUNDS.get(row.bound)}
         for row in board.standings
     ]
+    columns = _COLUMNS
+    if has_means := any(row.HasField("mean_utility") for row in board.standings):
+        columns = [*_COLUMNS, "mean_utility"]
+        for record, row in zip(standings, board.standings, strict=True):
+            record["mean_utility"] = row.mean_utility if row.HasField("mean_utility") else None
     if format is Format.JSON:
         result = {
             "tournament": board.tournament_id or None,
@@ -29,24 +34,27 @@ def show_standings(
         }
         show_json(result | ({"cross_table": _cells(cross)} if cross else {}))
     elif format is Format.CSV:
-        show_csv(*((_CROSS_COLUMNS, _cells(cross)) if cross else (_COLUMNS, standings)))
+        show_csv(*((_CROSS_COLUMNS, _cells(cross)) if cross else (columns, standings)))
     else:
-        _show_leaderboard(board)
+        _show_leaderboard(board, has_means)
         if cross and cross.rows:
             _show_cross_table(cross)
 
 
-def _show_leaderboard(board: pb.GetLeaderboardResponse) -> None:
+def _show_leaderboard(board: pb.GetLeaderboardResponse, has_means: bool) -> None:
     scope = f"Tournament {board.tournament_id}" if board.tournament_id else "All tournaments"
-    show(f"{scope}: {board.game}, {count(board.matches, 'match', 'matches')}")
+    show(f"{scope}: {brief(board.game)}, {count(board.matches, 'match', 'matches')}")
     if not board.standings:
         show("Nobody has entered yet.")
         return
     headings = [">#", "Agent", ">Elo", ">95% interval", ">Won", ">Drawn", ">Lost", ">Score"]
     named = zip(_names(board.standings), board.standings, strict=True)
-    show_table(
-        headings, [[place, name, *_figures(row)] for place, (name, row) in enumerate(named, 1)]
-    )
+    rows = [[place, name, *_figures(row)] for place, (name, row) in enumerate(named, 1)]
+    if has_means:
+        headings.append(">Mean utility")
+        for cells, row in zip(rows, board.standings, strict=True):
+            cells.append(f"{row.mean_utility:.2f}" if row.HasField("mean_utility") else "-")
+    show_table(headings, rows)
     if any(row.bound for row in board.standings):
         show("With all of the points or none, a rating is only a bound.")
 

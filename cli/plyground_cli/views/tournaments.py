@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from plyground.v1 import tournaments_pb2 as pb
-from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_cli.output import Format, brief, show, show_csv, show_json, show_table
 
 _COLUMNS = ["id", "name", "game", "state", "open", "rounds", "played", "scheduled", "void"]
 
@@ -41,4 +41,11 @@ def show_tournaments(tournaments: Iterable[pb.Tournament], format: Format) -> No
 def _row(record: dict[str, Any]) -> list[object]:
     state = record["state"] + (", open" if record["open"] else "")
     matches = f"{record['played']:,} of {record['scheduled']:,}"
-    return [record["id"], record["name"], record["game"], state, len(record["agents"]), matches]
+    return [
+        record["id"],
+        record["name"],
+        brief(record["game"], 30),
+        state,
+        len(record["agents"]),
+        matches,
+    ]

@@ -59,6 +59,7 @@ class Standing(_message.Message):
     DRAWS_FIELD_NUMBER: _builtins.int
     LOSSES_FIELD_NUMBER: _builtins.int
     BOUND_FIELD_NUMBER: _builtins.int
+    MEAN_UTILITY_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -77,6 +78,8 @@ class Standing(_message.Message):
     """Matches lost. Default 0."""
     bound: Global___Bound.ValueType
     """Whether the rating is only a bound. Default: it is not."""
+    mean_utility: _builtins.float
+    """Its mean utility over its rated matches. Default: it has none, or the game is zero-sum."""
     def __init__(
         self,
         *,
@@ -89,12 +92,15 @@ class Standing(_message.Message):
         draws: _builtins.int = ...,
         losses: _builtins.int = ...,
         bound: Global___Bound.ValueType = ...,
+        mean_utility: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "mean_utility", b"mean_utility"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "losses", b"losses", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "agent", b"agent", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "losses", b"losses", "mean_utility", b"mean_utility", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
+    _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_utility) -> _WhichOneofReturnType__mean_utility | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 

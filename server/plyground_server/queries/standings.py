@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import func, select, union_all
 from sqlalchemy.orm import Session
 
 from plyground.v1 import results_pb2 as pb
@@ -11,8 +11,9 @@ from plyground_server.errors import NotFound, Refusal
 from plyground_server.identity import Version
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.totals import Totals, records_by_opponent
+from plyground_server.records import Result
 from plyground_server.store import tournaments
-from plyground_server.store.models import EntryRow, PairingRow, TournamentRow
+from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
 from plyground_server.store.ratings import stored_ratings
 from plyground_server.store.totals import stored_totals
 
@@ -22,12 +23,14 @@ def get_leaderboard(
 ) -> pb.GetLeaderboardResponse:
     """With `may_lag`, stored ratings will do though there are newer matches."""
     scope = _Scope.of(session, request.tournament_id, request.game)
-    ratings = scope.ratings(may_lag)
+    ratings, means = scope.ratings(may_lag), scope.mean_utilities()
     return pb.GetLeaderboardResponse(
         tournament_id=scope.tournament.id if scope.tournament else 0,
         game=scope.game,
         matches=ratings.matches,
-        standings=[_standing(v, ratings.by_version[v.id]) for v in scope.ranked(ratings)],
+        standings=[
+            _standing(v, ratings.by_version[v.id], means.get(v.id)) for v in scope.ranked(ratings)
+        ],
         first_move_advantage=ratings.first_move_advantage,
     )
 
@@ -91,6 +94,20 @@ class _Scope:
                 return stored_ratings(self.session, row)
         return fit_ratings({entry.version_id for entry in self._entries}, self.totals())
 
+    def mean_utilities(self) -> dict[int, float]:
+        """Only where a win does not say it all."""
+        if load_game(self.game).traits.zero_sum:
+            return {}
+        rated = (MatchRow.tournament_id.in_(self.ids), MatchRow.result != Result.BOTH_FORFEIT)
+        seats = union_all(
+            select(MatchRow.first_id.label("id"), MatchRow.first_utility.label("utility")).where(
+                *rated
+            ),
+            select(MatchRow.second_id, MatchRow.second_utility).where(*rated),
+        ).subquery()
+        means = select(seats.c.id, func.avg(seats.c.utility)).group_by(seats.c.id)
+        return dict(self.session.execute(means).all())
+
     def ranked(self, ratings: Ratings) -> list[Version]:
         """Strongest first. A version that retired before it had played is left out."""
         rated = ratings.by_version
@@ -106,7 +123,7 @@ class _Scope:
         )
 
 
-def _standing(version: Version, rating: Rating) -> pb.Standing:
+def _standing(version: Version, rating: Rating, mean_utility: float | None) -> pb.Standing:
     wins, draws, losses = rating.record
     bound = pb.BOUND_UNSPECIFIED
     if not draws and bool(wins) != bool(losses):
@@ -121,4 +138,5 @@ def _standing(version: Version, rating: Rating) -> pb.Standing:
         draws=draws,
         losses=losses,
         bound=bound,
+        mean_utility=mean_utility,
     )

@@ -128,7 +128,7 @@ class Referee:
     async def _take_up(self, tournament: Tournament) -> Tournament:
         self.tournaments[tournament.id] = tournament
         verb = "Started" if tournament.is_new else "Took up"
-        log.info("%s tournament %d (%s).", verb, tournament.id, tournament.settings.game)
+        log.info("%s tournament %d (%.60s).", verb, tournament.id, tournament.settings.game)
         for version in self.roster.remote_versions():
             if not tournament.versions_of(version.agent):
                 await self._enter(tournament, [version])

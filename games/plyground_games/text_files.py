@@ -6,8 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from plyground_games import SpecError
-from plyground_games.options import unknown
+from plyground_games.options import SpecError, unknown
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,62 @@
+"""What is to be analysed, and by which search."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from plyground_agents.analysis.orders import Ordering
+from plyground_agents.builtin import BUILT_IN, ExpectimaxAgent, SearchAgent, built_in
+from plyground_agents.search import Search
+from plyground_agents.search.expectimax import Outlook
+from plyground_agents.search.tree import Observer
+from plyground_games import SEATS, Game, Mover, Position, SpecError
+
+
+@dataclass(frozen=True)
+class Question:
+    game: Game[Any]
+    position: Position
+    agent: SearchAgent
+    ordering: Ordering = field(default_factory=Ordering)
+
+    def __post_init__(self) -> None:
+        if self.position.mover() is Mover.NOBODY:
+            raise SpecError("The game is over there, so there is nothing to search.")
+        if self.ordering.merges_symmetries and self.models_opponent:
+            raise SpecError("Merging moves would change expectimax's averages over them.")
+
+    @property
+    def seat(self) -> Mover:
+        """The mover, or the first seat if chance is to move."""
+        mover = self.position.mover()
+        return mover if mover in SEATS else Mover.FIRST
+
+    @property
+    def models_opponent(self) -> bool:
+        return isinstance(self.agent, ExpectimaxAgent)
+
+    @property
+    def averages(self) -> bool:
+        return self.models_opponent or self.game.traits.chance
+
+    def search(self, seat: Mover, observer: Observer | None = None, **more: Any) -> Search:
+        """With no haste, so that values are the game's own."""
+        return Search(self.game, seat, haste=0, observer=observer, order=self.ordering, **more)
+
+
+def searcher(text: str | None, game: Game[Any]) -> SearchAgent:
+    """The built-in agent that is named, or else the one that suits the game."""
+    text = text or ("alphabeta" if game.traits.zero_sum else "maxn")
+    agent, kind = built_in(text), text.partition(":")[0]
+    if not isinstance(agent, SearchAgent):
+        kinds = [name for name, cls in BUILT_IN.items() if issubclass(cls, SearchAgent)]
+        raise SpecError(f"{kind} does not search. Choose from: {', '.join(kinds)}.")
+    if reason := agent.refusal(game):
+        raise SpecError(f"{kind} cannot search {game.name}: {reason}.")
+    return agent
+
+
+def worth(result: Any, seat: Mover) -> float:
+    """One number from any of the searches' results, for the seat that searched."""
+    if isinstance(result, Outlook):
+        return result.expected
+    return float(result[seat] if isinstance(result, tuple) else result)

@@ -1,0 +1,1 @@
+"""Experiments on the searches. Each returns rows of figures."""

@@ -1,0 +1,138 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyground_cli.game_files import open_game
+from plyground_cli.options import Rows, option
+from plyground_cli.output import Format, brief, count
+from plyground_cli.parsing import Command, spread_groups
+from plyground_games import SpecError
+
+if TYPE_CHECKING:
+    from plyground_cli.views.studies import Findings
+
+app = typer.Typer(help="Run an experiment on the searches.", no_args_is_help=True)
+
+StudiedGame = Annotated[str, option(None, "GAME", "See `plyground games`.", "--game", "-g")]
+Branching = Annotated[int, option(None, "N", "Moves at each node.", min=1, max=100)]
+Depth = Annotated[int, option(None, "N", "Plies.", min=1, max=50)]
+Trees = Annotated[int, option(None, "N", "Random trees to average over.", min=1, max=10_000)]
+TreeSeed = Annotated[int, option(None, "N", "Another gives other trees.", min=0, max=2**32)]
+
+
+@dataclass
+class Report:
+    plot: Annotated[Path | None, option(None, "FILE.svg", "Also draw a chart.")] = None
+    format: Rows = Format.TABLE
+
+    def __post_init__(self) -> None:
+        if self.plot and self.plot.suffix.lower() != ".svg":
+            raise SpecError(f"A plot is SVG: name it {self.plot.stem}.svg.")
+
+    def show(self, findings: "Findings") -> None:
+        from plyground_cli.views.studies import show_findings
+
+        show_findings(findings, self.format, self.plot)
+
+
+@app.command()
+@spread_groups
+def states(
+    *,
+    game: StudiedGame = "tictactoe",
+    depth: Annotated[int, option(None, "N", "Moves, chance's included.", min=0, max=1000)] = 30,
+    report: Report,
+) -> None:
+    """How large is a game? Positions, positions up to symmetry and tree size, by depth."""
+    from plyground_agents.studies.states import study_states
+    from plyground_cli.views.studies import states_findings
+
+    rules = open_game(game)
+    report.show(states_findings(rules, study_states(rules, depth)))
+
+
+@app.command()
+@spread_groups
+def ordering(
+    *,
+    branching: Branching = 4,
+    depth: Depth = 6,
+    trees: Trees = 5,
+    seed: TreeSeed = 0,
+    game: Annotated[
+        str | None, option(None, "GAME", "In place of random trees.", "--game", "-g")
+    ] = None,
+    report: Report,
+) -> None:
+    """What gets pruned? Leaves by depth, in the best, a shuffled and the worst order."""
+    from plyground_agents.studies.ordering import study_game, study_random_trees
+    from plyground_cli.views.progress import collect
+    from plyground_cli.views.studies import ordering_findings
+
+    if game:
+        rules = open_game(game)
+        subject, rows = brief(rules.spec), study_game(rules, depth, seed)
+    else:
+        subject = f"{count(trees, 'random tree')} of branching {branching}"
+        rows = study_random_trees(branching, depth, trees, seed)
+    report.show(ordering_findings(subject, collect(rows, "Searching", depth, "depths")))
+
+
+@app.command(cls=Command)
+@spread_groups
+def suboptimal(
+    *,
+    game: StudiedGame = "tictactoe",
+    epsilon: Annotated[
+        list[float] | None,
+        option(None, "P…", "How often the opponent errs.", show_default="0 0.25 0.5 1"),
+    ] = None,
+    matches: Annotated[
+        int, option(None, "N", "Refereed for each figure; 0 for none.", min=0, max=100_000)
+    ] = 200,
+    seed: Annotated[str, option(None, "TEXT", "Another gives other matches.")] = "study",
+    report: Report,
+) -> None:
+    """What if MIN errs? Minimax and expectimax, exactly and in refereed matches."""
+    from plyground_cli import fallible
+    from plyground_cli.hosting import run_async
+    from plyground_cli.views.progress import progress
+    from plyground_cli.views.studies import suboptimal_findings
+
+    rules = open_game(game)
+    rows, wrong = fallible.exact_rows(rules, sorted(set(epsilon or [0, 0.25, 0.5, 1])))
+    if matches:
+        with progress("Refereeing", matches * len(rows)) as advance:
+            run_async(fallible.referee(rules, rows, matches, seed, advance))
+    report.show(suboptimal_findings(rules, rows, wrong))
+
+
+@app.command(cls=Command)
+@spread_groups
+def utilities(
+    *,
+    k: Annotated[
+        list[int] | None,
+        option(None, "N…", "How far from exact.", "--k", show_default="5 20 50", min=0, max=10**6),
+    ] = None,
+    branching: Branching = 4,
+    depth: Depth = 4,
+    trees: Trees = 50,
+    seed: TreeSeed = 0,
+    bounded: Annotated[
+        bool, typer.Option("--bounded", help="Tell the search the highest utility.")
+    ] = False,
+    report: Report,
+) -> None:
+    """What if it is not zero-sum? Cuts and utility, from opposed seats to cooperative ones."""
+    from plyground_agents.studies.utilities import relations, study_utilities
+    from plyground_cli.views.progress import collect
+    from plyground_cli.views.studies import utilities_findings
+    from plyground_games.trees.generated import RandomTree
+
+    ks, shape = k or [5, 20, 50], RandomTree(branching, depth, seed, bounded=bounded)
+    rows = collect(study_utilities(shape, trees, ks), "Searching", len(relations(ks)), "rows")
+    subject = f"{count(trees, 'random tree')} of branching {branching} and depth {depth}"
+    report.show(utilities_findings(subject, rows))

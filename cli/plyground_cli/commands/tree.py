@@ -1,0 +1,53 @@
+import enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_cli.game_files import open_game
+from plyground_cli.options import GameArgument, PositionOptions, option
+from plyground_cli.output import save, show
+from plyground_games import SpecError
+
+
+class TreeFormat(enum.StrEnum):
+    TABLE = "table"  # Every command's name for what is meant for a terminal.
+    SVG = "svg"
+    DOT = "dot"
+    JSON = "json"
+
+
+_SUFFIXES = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".json": "json", ".txt": "table"}
+
+
+def tree(
+    *,
+    game: GameArgument,
+    depth: Annotated[
+        int | None, option(None, "N", "Plies to search.", show_default="to the end", min=1, max=100)
+    ] = None,
+    where: PositionOptions,
+    format: Annotated[
+        TreeFormat | None, typer.Option(help="How to draw.", show_default="by the file, or table")
+    ] = None,
+    output: Annotated[
+        Path | None, option(None, "FILE", "Such as tree.svg.", "--output", "-o")
+    ] = None,
+) -> None:
+    """Draw a search: its values, α and β, and what it prunes.
+
+    Example: plyground tree "tree:[[3,12,8],[2,4,6],[14,5,2]]" --output tree.svg
+    """
+    from plyground_cli.questions import question_of
+    from plyground_cli.views.tree import draw
+
+    if output and not format and output.suffix.lower() not in _SUFFIXES:
+        raise SpecError(
+            f"End the file's name with one of {', '.join(_SUFFIXES)}, or give --format."
+        )
+    kind = format or _SUFFIXES[output.suffix.lower() if output else ".txt"]
+    drawing = draw(question_of(open_game(game), where), depth, kind)
+    if output:
+        save(output, drawing)
+    else:
+        show(drawing)

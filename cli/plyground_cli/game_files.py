@@ -1,0 +1,21 @@
+"""Games that are named by a file. Only what a user types may do that, and never the network."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from plyground_games import Game, SpecError, load_game
+from plyground_games.text_files import read_text
+
+
+def open_game(text: str, folder: Path = Path()) -> Game[Any]:
+    kind, _, rest = text.strip().partition(":")
+    path = folder / os.path.expanduser(rest)  # noqa: PTH111  # Path's own raises at "~typo".
+    is_inline = "[" in rest and not os.path.isfile(path)  # noqa: PTH113  # It may be too long.
+    if kind != "tree" or not rest or is_inline:
+        return load_game(text)
+    notation = read_text(path)
+    try:
+        return load_game(f"tree:{notation}" if notation.strip() else "tree:#")
+    except SpecError as error:
+        raise SpecError(f"{path}: {error}") from None

@@ -1,0 +1,63 @@
+"""Reads what `solve` and `tree` are asked: a game, positions in it, and a search."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plyground_agents.analysis.orders import Order, Ordering
+from plyground_agents.analysis.question import Question, searcher
+from plyground_cli.options import PositionOptions
+from plyground_games import Game, IllegalMove, Position, SpecError
+from plyground_games.options import unknown
+from plyground_games.text_files import read_text
+
+
+def question_of(game: Game[Any], options: PositionOptions) -> Question:
+    if options.moves is not None and options.position is not None:
+        raise SpecError("Give --moves or --position, not both.")
+    if options.order not in list(Order):
+        raise unknown("order", options.order, Order)
+    ordering = Ordering(Order(options.order), options.symmetry, options.seed)
+    agent = searcher(options.searcher, game)
+    try:
+        position = game.restore(options.position.strip()) if options.position else None
+    except ValueError as error:
+        raise SpecError(f"{options.position!r} is no position of {game.name}. {error}") from None
+    return Question(game, position or _after(game, options.moves or ""), agent, ordering)
+
+
+def questions_in(
+    path: Path, game: Game[Any], options: PositionOptions
+) -> list[tuple[str, Question]]:
+    """Each line of a file, with its question. All are read before any is searched."""
+    if options.moves is not None or options.position is not None:
+        raise SpecError("--batch gives the positions, so leave out --moves and --position.")
+    start, questions = question_of(game, options), []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if moves := line.partition("#")[0].strip(" \t\xa0,;\"'"):
+            try:
+                questions.append((moves, replace(start, position=_after(game, moves))))
+            except SpecError as error:
+                raise SpecError(f"{path}, line {number}: {error}") from None
+    if not questions:
+        raise SpecError(f"{path} holds no moves. Write one position's moves on each line.")
+    return questions
+
+
+def _after(game: Game[Any], text: str) -> Position:
+    position: Position = game.start()
+    words = re.findall(r"[^\s,;\"']+", text)
+    first_moves = [game.move_text(position, move) for move in position.moves()]
+    # Moves of one character may be run together, and test sets put a known score after them.
+    if words and len(words[0]) > 1 and all(len(move) == 1 for move in first_moves):
+        has_score = (
+            len(words) == 2 and re.fullmatch(r"[-+]?\d{1,2}", words[1]) and len(words[0]) > 2
+        )
+        words = list(words[0] if has_score else "".join(words))
+    for place, word in enumerate(words, 1):
+        try:
+            position = position.play(game.parse_move(position, word))
+        except IllegalMove as error:
+            raise SpecError(f"Move {place}: {error}") from None
+    return position

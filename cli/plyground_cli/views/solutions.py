@@ -1,0 +1,64 @@
+"""What `solve` found."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from plyground_agents.analysis import Question, Solution
+from plyground_cli.output import Format, count, number, show, show_csv, show_json, show_table, tidy
+from plyground_games import SEATS
+
+_COLUMNS = ["value", "score", "exact", "best_moves", "line", "nodes", "leaves", "cuts", "seconds"]
+
+
+def show_solution(question: Question, solution: Solution, format: Format) -> None:
+    if format is Format.JSON:
+        show_json(_record(solution))
+        return
+    if format is Format.CSV:
+        show_csv(_COLUMNS, [_record(solution)])
+        return
+    whose = f"for the {question.seat.name.lower()} seat"
+    whose += ", which is to move" if question.position.mover() in SEATS else "; chance is to move"
+    how = "" if solution.is_exact else f" (an estimate, from depth {solution.depth})"
+    work = [count(solution.nodes, "node"), count(solution.leaves, "leaf", "leaves")]
+    lines = {
+        "Value": f"{number(solution.value)} {whose}{how}",
+        "Score" if solution.is_exact else "Evaluation": solution.score != solution.value
+        and number(solution.score),
+        "Utilities": solution.utilities and ", ".join(map(number, solution.utilities)),
+        "Best moves": " ".join(solution.best_moves),
+        "Line": " ".join(solution.line),
+        "Work": f"{', '.join(work)}, {count(solution.cuts, 'cut')}, {solution.seconds:.3f} s",
+    }
+    show(question.game.view(question.position, question.seat) + "\n")
+    show("\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text))
+
+
+def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) -> None:
+    records = [{"moves": moves} | _record(solution) for moves, solution in solutions]
+    if format is Format.JSON:
+        show_json(records)
+    elif format is Format.CSV:
+        show_csv(["moves", *_COLUMNS], records)
+    else:
+        rows = [
+            [moves, number(s.value), number(s.score), " ".join(s.best_moves), f"{s.nodes:,}"]
+            for moves, s in solutions
+        ]
+        show_table(["Moves", ">Value", ">Score", "Best moves", ">Nodes"], rows)
+
+
+def _record(solution: Solution) -> dict[str, Any]:
+    return {
+        "value": tidy(solution.value),
+        "score": tidy(solution.score),
+        "exact": solution.is_exact,
+        "utilities": solution.utilities and list(map(tidy, solution.utilities)),
+        "best_moves": solution.best_moves,
+        "line": solution.line,
+        "depth": solution.depth,
+        "nodes": solution.nodes,
+        "leaves": solution.leaves,
+        "cuts": solution.cuts,
+        "seconds": round(solution.seconds, 6),
+    }

@@ -1,0 +1,52 @@
+"""Draws a traced search, in any of four forms."""
+
+import json
+import math
+
+from plyground_agents.analysis import Question, trace
+from plyground_agents.analysis.sizes import Size, tree_size
+from plyground_cli.views.tree.dot import as_dot
+from plyground_cli.views.tree.figure import Figure, as_record, figure_of
+from plyground_cli.views.tree.svg import as_svg
+from plyground_cli.views.tree.text import as_text
+from plyground_games import SpecError
+
+MAX_NODES = 5000
+MAX_SVG_LEAVES = 150  # Beyond this, a picture is too wide to read.
+
+
+def draw(question: Question, depth: int | None, kind: str) -> str:
+    agent = question.agent
+    if agent.nodes or agent.time or (depth and agent.depth and depth != agent.depth):
+        raise SpecError("A drawing is of one search to one depth. Give only --depth as its limit.")
+    plies = depth or agent.depth or math.inf
+    _check_size(question, plies, kind)
+    drawers = {"table": as_text, "svg": as_svg, "dot": as_dot, "json": _as_json}
+    return drawers[kind](figure_of(trace(question, plies)))
+
+
+def _as_json(figure: Figure) -> str:
+    return json.dumps(as_record(figure), indent=2)
+
+
+def _check_size(question: Question, depth: float, kind: str) -> None:
+    def fits(size: Size | None) -> bool:
+        return bool(
+            size and size.nodes <= MAX_NODES and (kind != "svg" or size.leaves <= MAX_SVG_LEAVES)
+        )
+
+    size = tree_size(question, depth)
+    if fits(size):
+        return
+    most = 0
+    while fits(tree_size(question, most + 1)):
+        most += 1
+    found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
+    limit = f"{MAX_SVG_LEAVES} leaves in SVG, and " * (kind == "svg") + f"{MAX_NODES:,} nodes"
+    hints = [f"--depth {most}"] * (most > 0) + ["--symmetry"] * (
+        not question.ordering.merges_symmetries
+    )
+    raise SpecError(
+        f"This tree is too large to draw: it has {found}, and the limit is {limit}. "
+        f"Try {', '.join([*hints, 'or starting later with --moves'])}."
+    )

@@ -1,0 +1,66 @@
+"""Centipede: a pot grows while both pass, and whoever takes it gets the larger share."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plyground_games.game import SEATS, Bounds, Game, Mover, Traits
+from plyground_games.options import require_range
+
+
+class Pot(NamedTuple):
+    """The moves are "take" and "pass". After the last pass, the next seat takes perforce."""
+
+    passes: int
+    taken: bool
+    length: int
+
+    def mover(self) -> Mover:
+        return Mover.NOBODY if self.taken or self.passes == self.length else SEATS[self.passes % 2]
+
+    def moves(self) -> tuple[str, ...]:
+        return () if self.mover() is Mover.NOBODY else ("take", "pass")
+
+    def play(self, move: str) -> "Pot":
+        return (
+            self._replace(taken=True) if move == "take" else self._replace(passes=self.passes + 1)
+        )
+
+    def utilities(self) -> tuple[float, float]:
+        takers, others = self.passes + 2, self.passes
+        return (others, takers) if self.passes % 2 else (takers, others)
+
+
+@dataclass(frozen=True)
+class Centipede(Game[Pot]):
+    length: int = 10
+
+    name = "centipede"
+    summary = "Each pass adds 1 to both shares; whoever takes gets 2 more than the other."
+
+    def __post_init__(self) -> None:
+        require_range("length", self.length, 1, 50)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(self.length, zero_sum=False, min_utility=0, max_utility=self.length + 2)
+
+    def bounds(self, seat: Mover) -> Bounds:
+        return Bounds(0, self.length + 2, total=2 * self.length + 2)
+
+    def start(self) -> Pot:
+        return Pot(0, False, self.length)
+
+    def view(self, position: Pot, seat: Mover) -> str:
+        first, second = position.utilities()
+        when = "Shares" if position.mover() is Mover.NOBODY else "Shares if taken now"
+        return f"{when}: first {first}, second {second}"
+
+    def state(self, position: Pot) -> str:
+        return f"{position.passes}{' taken' if position.taken else ''}"
+
+    def restore(self, state: str) -> Pot:
+        match = re.fullmatch(r"(\d+)( taken)?", state)
+        if not match or int(match[1]) > self.length:
+            raise ValueError(f"A position is the number of passes so far, up to {self.length}.")
+        return Pot(int(match[1]), bool(match[2]), self.length)

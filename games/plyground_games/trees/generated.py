@@ -1,0 +1,120 @@
+"""A uniform tree made from a seed. A node exists only while a search is looking at it."""
+
+import enum
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from plyground_games.game import Bounds, Mover, Traits
+from plyground_games.options import require_range
+from plyground_games.trees.paths import PathGame
+
+_BITS = 2**64 - 1
+# A move is from 1, so these draws from a node's key are apart from its children's keys.
+_IS_CHANCE, _REPEATS, _FIRSTS_UTILITY, _SECONDS_UTILITY, _WEIGHTS = -1, -2, -3, -4, -5
+
+
+class Relation(enum.StrEnum):
+    """Between the two utilities at a leaf."""
+
+    OPPOSED = "opposed"  # |U1 + U2| ≤ k. With k = 0, the game is zero-sum.
+    UNRELATED = "unrelated"
+    ALIGNED = "aligned"  # |U1 − U2| ≤ k: almost cooperative.
+    OFFSET = "offset"  # U1 = U2 + k.
+
+
+class Twig(NamedTuple):
+    """A move is a branch's number, from 1."""
+
+    path: tuple[int, ...]
+    key: int  # All that is random about this node derives from it.
+    due: Mover  # The seat that moves here, or after chance has.
+    tree: "RandomTree"
+
+    def mover(self) -> Mover:
+        if len(self.path) == self.tree.depth:
+            return Mover.NOBODY
+        return (
+            Mover.CHANCE if self.path and self.happens(_IS_CHANCE, self.tree.chance) else self.due
+        )
+
+    def moves(self) -> range:
+        return range(1, 1 if len(self.path) == self.tree.depth else self.tree.branching + 1)
+
+    def play(self, move: int) -> "Twig":
+        keeps_turn = self.mover() is Mover.CHANCE or self.happens(_REPEATS, self.tree.repeat)
+        due = self.due if keeps_turn else self.due.other
+        return Twig((*self.path, move), _mix(self.key, move), due, self.tree)
+
+    def utilities(self) -> tuple[float, float]:
+        tree, first = self.tree, self.spread(_FIRSTS_UTILITY, self.tree.values)
+        match tree.utilities:
+            case Relation.OPPOSED:
+                return (first, self.spread(_SECONDS_UTILITY, tree.k) - first)
+            case Relation.UNRELATED:
+                return (first, self.spread(_SECONDS_UTILITY, tree.values))
+            case Relation.ALIGNED:
+                return (first, first + self.spread(_SECONDS_UTILITY, tree.k))
+            case Relation.OFFSET:
+                return (first, first - tree.k)
+
+    def happens(self, purpose: int, probability: float) -> bool:
+        return probability > 0 and _mix(self.key, purpose) < probability * 2**64
+
+    def spread(self, purpose: int, reach: int) -> int:
+        return _mix(self.key, purpose) % (2 * reach + 1) - reach
+
+
+@dataclass(frozen=True)
+class RandomTree(PathGame[Twig]):
+    branching: int = 3
+    depth: int = 3
+    seed: int = 0
+    values: int = 9  # The first seat's utilities are whole numbers within this far of 0.
+    chance: float = 0.0  # The share of inner nodes at which chance moves.
+    repeat: float = 0.0  # The share of nodes after which the same seat moves again.
+    utilities: Relation = Relation.OPPOSED
+    k: int = 0
+    bounded: bool = True  # Whether a search is told the lowest and highest utility.
+
+    name = "random-tree"
+    summary = "A uniform tree with random leaves. Moves are branches, from 1."
+
+    def __post_init__(self) -> None:
+        require_range("branching", self.branching, 1, 100)
+        require_range("depth", self.depth, 1, 50)
+        require_range("seed", self.seed, 0, _BITS)
+        for name in ("values", "k"):
+            require_range(name, getattr(self, name), 0, 10**8)
+        for name in ("chance", "repeat"):
+            require_range(name, getattr(self, name), 0, 1)
+
+    @cached_property
+    def traits(self) -> Traits:
+        is_zero_sum = self.utilities is Relation.OPPOSED and not self.k
+        reach = self.values + self.k
+        return Traits(self.depth, self.chance > 0, False, is_zero_sum, -reach, reach)
+
+    def bounds(self, seat: Mover) -> Bounds:
+        reach = self.values if seat is Mover.FIRST else self.values + self.k
+        reach_told = reach if self.bounded else math.inf
+        return Bounds(
+            -reach_told, reach_told, self.k if self.utilities is Relation.OPPOSED else math.inf
+        )
+
+    def start(self) -> Twig:
+        return Twig((), _mix(self.seed, 1), Mover.FIRST, self)
+
+    def chances(self, position: Twig) -> list[tuple[int, float]]:
+        weights = {move: 3 + position.spread(_WEIGHTS - move, 2) for move in position.moves()}
+        total = sum(weights.values())
+        return [(move, weight / total) for move, weight in weights.items()]
+
+
+def _mix(key: int, step: int) -> int:
+    """The SplitMix64 generator's output, so many steps on from a key."""
+    bits = key + step * 0x9E3779B97F4A7C15 & _BITS
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _BITS
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _BITS
+    return bits ^ bits >> 31

@@ -1,0 +1,211 @@
+"""Reads and writes the notation for trees.
+
+tree   = {("lowest" | "highest" | "total") "=" number} node
+node   = number | "(" number "," number ")" | ["max" | "min" | "chance"] "[" branch… "]"
+branch = [[label] [probability] ":"] node
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from plyground_games.game import Mover
+from plyground_games.options import unknown
+from plyground_games.trees.tokens import Token, tokenize
+
+MAX_NODES = 10_000
+MAX_DEPTH = 50
+LARGEST_UTILITY = 10**9
+_LEAST_PROBABILITY = Fraction(1, 10**6)
+
+_KINDS = {"max": Mover.FIRST, "min": Mover.SECOND, "chance": Mover.CHANCE}
+_WORDS = {mover: word for word, mover in _KINDS.items()}
+_DECLARATIONS = ("lowest", "highest", "total")
+
+
+@dataclass(eq=False)
+class Fork:
+    """A node. With no branches it is a leaf."""
+
+    mover: Mover
+    branches: dict[str, "Fork"] = field(default_factory=dict)
+    probabilities: dict[str, Fraction] = field(default_factory=dict)
+    utilities: tuple[float, float] = (0.0, 0.0)
+
+    def descendants(self) -> Iterator["Fork"]:
+        yield self
+        for branch in self.branches.values():
+            yield from branch.descendants()
+
+
+@dataclass
+class Notation:
+    root: Fork
+    declared: dict[str, float]
+    has_pairs: bool
+
+    def __str__(self) -> str:
+        """The shortest way to write it, with no spaces."""
+        declarations = "".join(f"{key}={_plain(value)};" for key, value in self.declared.items())
+        return declarations + self._write(self.root, Mover.FIRST)
+
+    def _write(self, fork: Fork, due: Mover) -> str:
+        if not fork.branches:
+            first, second = map(_plain, fork.utilities)
+            return f"({first},{second})" if self.has_pairs else first
+        parts = []
+        for place, (label, branch) in enumerate(fork.branches.items(), 1):
+            if fork.probabilities:
+                head = f'"{label}"{fork.probabilities[label]}:'
+            else:
+                head = "" if label == str(place) else f"{label}:"
+            parts.append(head + self._write(branch, _due_after(fork.mover, due)))
+        return f"{'' if fork.mover is due else _WORDS[fork.mover]}[{','.join(parts)}]"
+
+
+def read_notation(text: str) -> Notation:
+    return _Reader(tokenize(text)).read()
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens[::-1]
+        self._declared: dict[str, float] = {}
+        self._has_pairs: bool | None = None
+        self._nodes = 0
+
+    def read(self) -> Notation:
+        while self._peek().is_word and self._peek(1).text == "=":
+            self._declaration()
+        start = self._peek()
+        root = self._node(Mover.FIRST, 0)
+        self._skip_separators()
+        if len(self._tokens) > 1:
+            raise self._peek().unexpected("the end of the tree")
+        if not root.branches:
+            raise start.error("a tree needs a move. Put its leaves in brackets, like [3, 5].")
+        return Notation(root, self._declared, bool(self._has_pairs))
+
+    def _declaration(self) -> None:
+        key, _ = self._take(), self._take()
+        if key.text.lower() not in _DECLARATIONS:
+            raise key.error(str(unknown("bound", key.text, _DECLARATIONS)))
+        self._declared[key.text.lower()] = self._utility()
+        self._skip_separators()
+
+    def _node(self, due: Mover, depth: int) -> Fork:
+        """Where no kind is written, the seats alternate. `due` is the one whose turn it is."""
+        start = self._peek()
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise start.error(f"a tree may have {MAX_NODES:,} nodes, and this is one more.")
+        if depth > MAX_DEPTH:
+            raise start.error(f"a tree may be {MAX_DEPTH} moves deep, and this is one more.")
+        mover = _KINDS.get(start.text.lower())
+        if mover is None and start.text != "[":
+            return self._leaf()
+        if mover is not None:
+            self._take()
+        self._expect("[")
+        fork = Fork(due if mover is None else mover)
+        self._skip_separators()
+        while self._peek().text != "]":
+            if len(self._tokens) == 1:
+                raise start.error("this node's [ is never closed.")
+            label = self._label(fork)
+            fork.branches[label] = self._node(_due_after(fork.mover, due), depth + 1)
+            self._skip_separators()
+        self._take()
+        if not fork.branches:
+            raise start.error("this node is empty. Give it a branch, or write a leaf in its place.")
+        if fork.probabilities and (total := sum(fork.probabilities.values())) != 1:
+            raise start.error(
+                f"this node's probabilities add up to {float(total):.10g}, not 1. "
+                "Fractions such as 1/3 are exact."
+            )
+        return fork
+
+    def _label(self, fork: Fork) -> str:
+        """Reads what stands before a branch's colon, and notes any probability."""
+        start, is_chance = self._peek(), fork.mover is Mover.CHANCE
+        words = self._head()
+        label = str(len(fork.branches) + 1)
+        if is_chance:
+            probability = words.pop().number() if words else None
+            if probability is None or not _LEAST_PROBABILITY <= probability <= 1:
+                raise start.error("an outcome needs a probability above 0, like `heads 0.5: 3`.")
+        elif len(words) == 2 and words[1].number() is not None:
+            raise start.error("only the branches of `chance [ … ]` have probabilities.")
+        if words:
+            label = " ".join(word.text for word in words)
+        if not re.fullmatch(r"[\w.+*-]{1,30}", label):
+            raise start.error(f"a label is one word of up to 30 characters, unlike {label[:40]!r}.")
+        if label in fork.branches:
+            raise start.error(f"this node has two branches called {label}.")
+        if is_chance and probability:
+            fork.probabilities[label] = probability
+        return label
+
+    def _head(self) -> list[Token]:
+        for size in (1, 2):
+            ahead = [self._peek(step) for step in range(size + 1)]
+            is_on_one_line = len({token.line for token in ahead}) == 1
+            if all(t.is_word for t in ahead[:-1]) and ahead[-1].text == ":" and is_on_one_line:
+                del self._tokens[-size - 1 :]
+                return ahead[:-1]
+        return []
+
+    def _leaf(self) -> Fork:
+        start = self._peek()
+        if is_pair := start.text == "(":
+            self._take()
+            first, _, second = self._utility(), self._expect(","), self._utility()
+            self._expect(")", "`)`, since round brackets hold a pair of utilities")
+        else:
+            first = self._utility("a number, a pair like (3, 1), or a node in [ ]")
+            second = 0 - first
+        if self._has_pairs not in (None, is_pair):
+            raise start.error("leaves must be all numbers or all pairs.")
+        self._has_pairs = is_pair
+
+        declared, shown = self._declared, (first, second) if is_pair else (first,)
+        for key, is_broken in [
+            ("lowest", min(shown) < declared.get("lowest", -LARGEST_UTILITY)),
+            ("highest", max(shown) > declared.get("highest", LARGEST_UTILITY)),
+            ("total", first + second > declared.get("total", 2 * LARGEST_UTILITY) + 1e-9),
+        ]:
+            if is_broken:
+                raise start.error(f"this leaf breaks the declared {key} = {_plain(declared[key])}.")
+        return Fork(Mover.NOBODY, utilities=(first, second))
+
+    def _utility(self, wanted: str = "a number") -> float:
+        token = self._take()
+        if (number := token.number()) is None:
+            raise token.unexpected(wanted)
+        if abs(number) > LARGEST_UTILITY:
+            raise token.error(f"a utility must lie within ±{LARGEST_UTILITY:,}.")
+        return float(number)
+
+    def _expect(self, sign: str, wanted: str = "") -> Token:
+        if (token := self._take()).text != sign:
+            raise token.unexpected(wanted or f"`{sign}`")
+        return token
+
+    def _skip_separators(self) -> None:
+        while self._peek().text in (",", ";"):
+            self._take()
+
+    def _peek(self, ahead: int = 0) -> Token:
+        return self._tokens[max(0, len(self._tokens) - 1 - ahead)]
+
+    def _take(self) -> Token:
+        return self._tokens.pop() if len(self._tokens) > 1 else self._tokens[0]
+
+
+def _due_after(mover: Mover, due: Mover) -> Mover:
+    return due if mover is Mover.CHANCE else mover.other
+
+
+def _plain(number: float) -> str:
+    return repr(number).removesuffix(".0")

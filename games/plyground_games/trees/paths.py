@@ -1,0 +1,30 @@
+"""What both kinds of tree share: a position is the path that leads to it."""
+
+from typing import Protocol, TypeVar
+
+from plyground_games.game import Game, Mover, Position
+
+
+class OnPath(Position, Protocol):
+    @property
+    def path(self) -> tuple[object, ...]: ...
+
+
+P = TypeVar("P", bound=OnPath)
+
+
+class PathGame(Game[P]):
+    def view(self, position: P, seat: Mover) -> str:
+        if position.mover() is Mover.NOBODY:
+            first, second = position.utilities()
+            return f"At {self.state(position)}, worth {first:g} and {second + 0:g}"
+        return f"At {self.state(position)}"
+
+    def state(self, position: P) -> str:
+        return "/" + "/".join(map(str, position.path))
+
+    def restore(self, state: str) -> P:
+        position = self.start()
+        for text in filter(None, state.split("/")):
+            position = position.play(self.parse_move(position, text))
+        return position

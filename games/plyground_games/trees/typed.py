@@ -1,0 +1,77 @@
+"""A tree that a person typed, as a game."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from plyground_games.game import Bounds, Mover, Traits
+from plyground_games.trees.notation import Fork, Notation, read_notation
+from plyground_games.trees.paths import PathGame
+
+
+@dataclass(frozen=True)
+class Place:
+    """A move is a branch's label."""
+
+    path: tuple[str, ...]
+    fork: Fork = field(compare=False, repr=False)
+
+    def mover(self) -> Mover:
+        return self.fork.mover
+
+    def moves(self) -> list[str]:
+        return list(self.fork.branches)
+
+    def play(self, label: str) -> "Place":
+        return Place((*self.path, label), self.fork.branches[label])
+
+    def utilities(self) -> tuple[float, float]:
+        return self.fork.utilities
+
+
+@dataclass(frozen=True)
+class TypedTree(PathGame[Place]):
+    text: str = "[[3,12,8],[2,4,6],[14,5,2]]"
+
+    name = "tree"
+    summary = "A tree that you type: tree:FILE, or tree:[[3,12,8],[2,4,6]]."
+
+    def __post_init__(self) -> None:
+        self.start()  # So that a mistake shows now.
+
+    @cached_property
+    def _notation(self) -> Notation:
+        return read_notation(self.text)
+
+    @cached_property
+    def spec(self) -> str:
+        """The whole tree, so that no referee or agent need open a file that another names."""
+        return f"{self.name}:{self._notation}"
+
+    @cached_property
+    def traits(self) -> Traits:
+        forks = list(self._notation.root.descendants())
+        leaves = [fork.utilities for fork in forks if not fork.branches]
+        return Traits(
+            max_moves=len(forks),
+            chance=any(fork.mover is Mover.CHANCE for fork in forks),
+            zero_sum=all(first + second == 0 for first, second in leaves),
+            min_utility=min(map(min, leaves)),
+            max_utility=max(map(max, leaves)),
+        )
+
+    def bounds(self, seat: Mover) -> Bounds:
+        """Only what the tree declares: a search has not seen the leaves that it would prune."""
+        declared = self._notation.declared
+        lowest, highest = declared.get("lowest", -math.inf), declared.get("highest", math.inf)
+        if seat is Mover.SECOND and not self._notation.has_pairs:
+            lowest, highest = -highest, -lowest
+        return Bounds(
+            lowest, highest, 0 if self.traits.zero_sum else declared.get("total", math.inf)
+        )
+
+    def start(self) -> Place:
+        return Place((), self._notation.root)
+
+    def chances(self, position: Place) -> list[tuple[str, float]]:
+        return [(label, float(p)) for label, p in position.fork.probabilities.items()]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.documents import block_with
+from support.documents import block_with, code_blocks
 from support.outside import ROOT, need_program
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -61,6 +61,19 @@ def test_the_protocols_grpcurl_lines(terminal):
 
 def test_the_readmes_run_without_a_server(terminal):
     assert "Result: " in shell(block_with("README.md", "sh", "plyground replay"), terminal.folder)
+
+
+def test_each_command_about_search_shows_what_its_comment_says(terminal):
+    (terminal.folder / "examples").symlink_to(ROOT / "examples")
+    for line in "".join(code_blocks("docs/search.md", "sh")).splitlines():
+        assert line.partition("# ")[2] in shell(line, terminal.folder), line
+    drawn = (terminal.folder / "two-ply.svg").read_text()
+    assert drawn == (ROOT / "docs/two-ply.svg").read_text()
+
+
+def test_the_example_of_a_typed_tree(terminal):
+    terminal.write("mine.txt", block_with("docs/trees.md", "text", "chance"))
+    assert terminal.json("solve", "tree:mine.txt")["value"] == pytest.approx(2 / 3 * 9)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -85,7 +85,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def _spreadsheet_cell(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = " ".join(value) if isinstance(value, list) else value
+    text = " ".join(map(str, value)) if isinstance(value, list) else value
     return f"'{text}" if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
 
 

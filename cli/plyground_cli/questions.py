@@ -7,6 +7,7 @@ from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
 from plyground_agents.analysis.question import Question, searcher
+from plyground_agents.builtin import SuboptimalMinAgent
 from plyground_cli.options import PositionOptions
 from plyground_games import Game, IllegalMove, Position, SpecError
 from plyground_games.options import unknown
@@ -20,6 +21,10 @@ def question_of(game: Game[Any], options: PositionOptions) -> Question:
         raise unknown("order", options.order, Order)
     ordering = Ordering(Order(options.order), options.symmetry, options.seed)
     agent = searcher(options.searcher, game)
+    if agent.exact:
+        raise SpecError("Leave out exact: with no limit, this searches to the end anyway.")
+    if isinstance(agent, SuboptimalMinAgent):
+        raise SpecError("suboptimal-min errs only in play. Its search is minimax's.")
     try:
         position = game.restore(options.position.strip()) if options.position else None
     except ValueError as error:
@@ -36,6 +41,11 @@ def questions_in(
     start, questions = question_of(game, options), []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if moves := line.partition("#")[0].strip(" \t\xa0,;\"'"):
+            # Test sets put a known score after moves that are run together.
+            if (scored := re.fullmatch(r"(\S{3,})\s+[-+]?\d{1,2}", moves)) and _has_short_moves(
+                game
+            ):
+                moves = scored[1]
             try:
                 questions.append((moves, replace(start, position=_after(game, moves))))
             except SpecError as error:
@@ -48,16 +58,17 @@ def questions_in(
 def _after(game: Game[Any], text: str) -> Position:
     position: Position = game.start()
     words = re.findall(r"[^\s,;\"']+", text)
-    first_moves = [game.move_text(position, move) for move in position.moves()]
-    # Moves of one character may be run together, and test sets put a known score after them.
-    if words and len(words[0]) > 1 and all(len(move) == 1 for move in first_moves):
-        has_score = (
-            len(words) == 2 and re.fullmatch(r"[-+]?\d{1,2}", words[1]) and len(words[0]) > 2
-        )
-        words = list(words[0] if has_score else "".join(words))
+    if words and len(words[0]) > 1 and _has_short_moves(game):
+        words = list("".join(words))
     for place, word in enumerate(words, 1):
         try:
             position = position.play(game.parse_move(position, word))
         except IllegalMove as error:
             raise SpecError(f"Move {place}: {error}") from None
     return position
+
+
+def _has_short_moves(game: Game[Any]) -> bool:
+    """Moves of one character may be run together."""
+    start = game.start()
+    return all(len(game.move_text(start, move)) == 1 for move in start.moves())

@@ -34,6 +34,25 @@ def test_a_limited_search_calls_its_value_an_estimate(terminal):
     assert f"an estimate, from depth {solved['depth']}" in terminal.run(*words).stdout
 
 
+def test_rounding_does_not_break_a_tie(terminal):
+    game = "tree:[[(1,3),chance[0.2:(9,3),0.8:(9,3)]]]"
+    assert terminal.here("solve", game)["utilities"] == [1, 3]
+
+
+def test_the_highest_utility_is_no_proof_where_an_estimate_swayed_the_other_seat(terminal):
+    solved = terminal.here("solve", "tree:[[(5,4),[(0,5)]]]", "--with", "maxn:depth=2")
+    assert (solved["value"], solved["exact"]) == (5, False)
+
+
+def test_only_a_file_may_have_a_score_after_its_moves(terminal):
+    assert terminal.here("tree", "coins:n=9", "--moves", "123 1")["root"]["state"] == "2 first"
+
+
+def test_leaves_are_drawn_as_they_were_typed(terminal):
+    leaves = terminal.here("tree", "tree:[1.0001, 123.457, 10001.5, 7]")["root"]["children"]
+    assert [leaf["label"] for leaf in leaves] == ["1.0001", "123.457", "10001.5", "7"]
+
+
 def test_a_terminal_tree_shows_windows_bounds_and_pruning(terminal):
     drawn = terminal.run("tree", TWO_PLY).stdout
     assert "2: MIN ≤ 2" in drawn.replace("≤2", "≤ 2")
@@ -82,6 +101,9 @@ def test_a_study_prints_a_table_and_plots_it(terminal, study):
         ("solve centipede --with alphabeta", "alphabeta cannot search centipede"),
         ("run -g centipede -a minimax maxn", "minimax cannot play centipede"),
         ("solve coins --with random", "random does not search"),
+        ("solve coins --with suboptimal-min", "errs only in play"),
+        ("solve coins --with minimax:exact=yes", "Leave out exact"),
+        ("study ordering -g connect4 --depth 9", "Try --depth"),
         ("solve coins:n=2 --moves 2", "game is over"),
         ("solve tictactoe --moves b2,b2", "Move 2: 'b2' cannot be played"),
         ("solve tictactoe --batch bad.txt", "bad.txt, line 2: Move 1"),

@@ -43,7 +43,7 @@ def unpruned(game, position):
     if position.mover() is Mover.CHANCE:
         weighted = list(zip(game.chances(position), pairs, strict=True))
         return tuple(sum(p * pair[seat] for (_, p), pair in weighted) for seat in SEATS)
-    return max(pairs, key=lambda pair: pair[position.mover()])
+    return max(pairs, key=lambda pair: round(pair[position.mover()], 9))
 
 
 def best_moves(game):

@@ -10,6 +10,8 @@ from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.tree import Observer
 from plyground_games import SEATS, Game, Mover, Position, SpecError
 
+GIVE_A_LIMIT = "Give it a limit, as in --with alphabeta:depth=4."
+
 
 @dataclass(frozen=True)
 class Question:

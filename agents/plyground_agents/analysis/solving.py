@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.analysis.question import Question, worth
+from plyground_agents.analysis.question import GIVE_A_LIMIT, Question, worth
 from plyground_agents.search import Kind, Node
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.expectimax import Outlook
@@ -72,13 +72,14 @@ def solve(question: Question) -> Solution:
         best_moves = _best_moves(question, question.position, done.depth)
         line = _principal_line(question, best_moves, done.depth)
     except RecursionError:
-        raise SpecError("The game is too long to search to its end. Give a depth.") from None
+        raise SpecError(f"The game is too long to search to its end. {GIVE_A_LIMIT}") from None
 
     game, score = question.game, worth(done.result, question.seat)
     lowest, highest = game.traits.min_utility, game.traits.max_utility
     value = min(max(score, lowest), highest)
-    is_exact = not done.has_estimates or value in (lowest, highest)
-    if not is_exact and not question.averages:
+    # Only in a zero-sum game is a win forced. In others, an estimate may have swayed a choice.
+    is_exact = not done.has_estimates or (game.traits.zero_sum and value in (lowest, highest))
+    if not is_exact and game.weights and not question.averages:
         score = question.search(question.seat).evaluation_for(value)
     is_pair = isinstance(done.result, tuple) and not isinstance(done.result, Outlook)
     return Solution(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_agents.analysis.question import Question
+from plyground_agents.analysis.question import GIVE_A_LIMIT, Question
 from plyground_agents.analysis.solving import Solution
 from plyground_agents.search.tree import best_of
 from plyground_games import SEATS, Move, Mover, Position, SpecError
@@ -36,7 +36,7 @@ def solve_by_iteration(question: Question) -> Solution:
     game, position = question.game, question.position
     if question.models_opponent or not game.traits.zero_sum:
         raise SpecError(
-            f"Positions recur in {game.name}, so that search needs a limit, like depth=4."
+            f"Positions recur in {game.name}, so that search would never end. {GIVE_A_LIMIT}"
         )
     began = time.perf_counter()
     graph = _explore(question)
@@ -76,7 +76,7 @@ def _explore(question: Question) -> _Graph:
             if found == len(positions):
                 positions.append(successor)
         if len(positions) > MAX_POSITIONS:
-            raise SpecError(f"It has over {MAX_POSITIONS:,} positions. Give a limit, like depth=4.")
+            raise SpecError(f"It has over {MAX_POSITIONS:,} positions. {GIVE_A_LIMIT}")
     graph.first_edges.append(len(graph.successors))
     return graph
 

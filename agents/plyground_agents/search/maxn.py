@@ -2,7 +2,7 @@
 
 import math
 
-from plyground_agents.search.tree import Kind, Node, Pair, just_under, observed
+from plyground_agents.search.tree import Kind, Node, Pair, is_tie, just_under, observed
 from plyground_games import Move, Mover
 
 _NOTHING: Pair = (-math.inf, -math.inf)
@@ -31,7 +31,7 @@ def maxn(node: Node, sure: Pair = _NOTHING, /) -> Pair:
         if child.mover is not me and not node.search.is_zero_sum:
             theirs = -math.inf
         pair = maxn(child, _pair(me, mine, theirs))
-        if pair[me] > best[me]:
+        if pair[me] > best[me] and not is_tie(pair[me], best[me]):
             best = pair
         if best[me] >= bounds.highest:
             break  # An immediate cut: no move can be better.

@@ -7,6 +7,7 @@ from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
 from plyground_agents.analysis.question import Question, searcher
+from plyground_agents.analysis.sizes import tree_size
 from plyground_agents.analysis.solving import one_pass
 from plyground_games import Game, SpecError
 from plyground_games.trees.generated import RandomTree
@@ -41,7 +42,17 @@ def study_random_trees(
 
 
 def study_game(game: Game[Any], depth: int, seed: int) -> Iterator[dict[str, Any]]:
-    for plies in range(1, depth + 1):
+    """It stops at the game's last depth."""
+    whole = Question(game, game.start(), searcher("minimax", game))
+    sizes = [tree_size(whole, 0)]
+    while len(sizes) <= depth:
+        size = tree_size(whole, len(sizes))
+        if size is None or size.leaves > MAX_LEAVES:
+            raise SpecError(f"The tree is too large at that depth. Try --depth {len(sizes) - 1}.")
+        if size == sizes[-1]:
+            break
+        sizes.append(size)
+    for plies in range(1, len(sizes)):
         yield _row([game], plies, seed, None)
 
 

@@ -7,7 +7,7 @@ from plyground_agents.analysis import Question, Solution
 from plyground_cli.output import Format, count, number, show, show_csv, show_json, show_table, tidy
 from plyground_games import SEATS
 
-_COLUMNS = ["value", "score", "exact", "best_moves", "line", "nodes", "leaves", "cuts", "seconds"]
+NO_EVALUATION = "This game has no evaluation, so an unfinished one counts as midway."
 
 
 def show_solution(question: Question, solution: Solution, format: Format) -> None:
@@ -15,7 +15,7 @@ def show_solution(question: Question, solution: Solution, format: Format) -> Non
         show_json(_record(solution))
         return
     if format is Format.CSV:
-        show_csv(_COLUMNS, [_record(solution)])
+        show_csv(list(record := _record(solution)), [record])
         return
     whose = f"for the {question.seat.name.lower()} seat"
     whose += ", which is to move" if question.position.mover() in SEATS else "; chance is to move"
@@ -32,6 +32,8 @@ def show_solution(question: Question, solution: Solution, format: Format) -> Non
     }
     show(question.game.view(question.position, question.seat) + "\n")
     show("\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text))
+    if not solution.is_exact and not question.game.weights:
+        show(NO_EVALUATION)
 
 
 def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) -> None:
@@ -39,13 +41,20 @@ def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) ->
     if format is Format.JSON:
         show_json(records)
     elif format is Format.CSV:
-        show_csv(["moves", *_COLUMNS], records)
+        show_csv(list(records[0]), records)
     else:
         rows = [
-            [moves, number(s.value), number(s.score), " ".join(s.best_moves), f"{s.nodes:,}"]
+            [
+                moves,
+                number(s.value),
+                number(s.score),
+                "yes" if s.is_exact else "no",
+                " ".join(s.best_moves),
+                f"{s.nodes:,}",
+            ]
             for moves, s in solutions
         ]
-        show_table(["Moves", ">Value", ">Score", "Best moves", ">Nodes"], rows)
+        show_table(["Moves", ">Value", ">Score", "Exact", "Best moves", ">Nodes"], rows)
 
 
 def _record(solution: Solution) -> dict[str, Any]:

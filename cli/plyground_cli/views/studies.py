@@ -155,7 +155,11 @@ def suboptimal_findings(game: Game[Any], rows: Sequence[Row], wrong: Sequence[Ro
         tables.append(
             Table(title, [">Assumes", *(f">True ε {number(e)}" for e in epsilons)], cells)
         )
-    assuming = {f"assumes ε = {number(a)}": [costs[a, e] for e in epsilons] for a in epsilons}
+    alike: dict[tuple[float, ...], list[str]] = {}  # Models that play the same share a line.
+    for assumed in epsilons:
+        line = tuple(round(costs[assumed, e], 9) for e in epsilons)
+        alike.setdefault(line, []).append(number(assumed))
+    assuming = {f"assumes ε = {' or '.join(names)}": list(line) for line, names in alike.items()}
     panels.append(Panel(title, axis, "Expected utility", epsilons, assuming))
     heading = f"Against an opponent that errs: {brief(game.spec)}"
     return Findings(heading, rows, tables, panels, {"wrong_model": wrong})

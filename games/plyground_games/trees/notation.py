@@ -134,7 +134,9 @@ class _Reader:
         if is_chance:
             probability = words.pop().number() if words else None
             if probability is None or not _LEAST_PROBABILITY <= probability <= 1:
-                raise start.error("an outcome needs a probability above 0, like `heads 0.5: 3`.")
+                raise start.error(
+                    "an outcome needs a probability from 0.000001 to 1, like `heads 0.5: 3`."
+                )
         elif len(words) == 2 and words[1].number() is not None:
             raise start.error("only the branches of `chance [ … ]` have probabilities.")
         if words:

@@ -79,7 +79,7 @@ class Standing(_message.Message):
     bound: Global___Bound.ValueType
     """Whether the rating is only a bound. Default: it is not."""
     mean_utility: _builtins.float
-    """Its mean utility over its rated matches. Default: it has none, or the game is zero-sum."""
+    """Its mean utility over its rated matches. Default: it has none, or the result says it all."""
     def __init__(
         self,
         *,

@@ -96,7 +96,8 @@ class _Scope:
 
     def mean_utilities(self) -> dict[int, float]:
         """Only where a win does not say it all."""
-        if load_game(self.game).traits.zero_sum:
+        traits = load_game(self.game).traits
+        if traits.zero_sum and (traits.min_utility, traits.max_utility) == (-1, 1):
             return {}
         rated = (MatchRow.tournament_id.in_(self.ids), MatchRow.result != Result.BOTH_FORFEIT)
         seats = union_all(

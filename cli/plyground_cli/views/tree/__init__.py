@@ -9,7 +9,7 @@ from plyground_cli.views.tree.dot import as_dot
 from plyground_cli.views.tree.figure import Figure, as_record, figure_of
 from plyground_cli.views.tree.svg import as_svg
 from plyground_cli.views.tree.text import as_text
-from plyground_games import SpecError
+from plyground_games import Game, SpecError
 
 MAX_NODES = 5000
 MAX_SVG_LEAVES = 150  # Beyond this, a picture is too wide to read.
@@ -43,9 +43,9 @@ def _check_size(question: Question, depth: float, kind: str) -> None:
         most += 1
     found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
     limit = f"{MAX_SVG_LEAVES} leaves in SVG, and " * (kind == "svg") + f"{MAX_NODES:,} nodes"
-    hints = [f"--depth {most}"] * (most > 0) + ["--symmetry"] * (
-        not question.ordering.merges_symmetries
-    )
+    game, can_merge = question.game, not question.ordering.merges_symmetries
+    can_merge &= type(game).symmetries is not Game.symmetries and not question.models_opponent
+    hints = [f"--depth {most}"] * (most > 0) + ["--symmetry"] * can_merge
     raise SpecError(
         f"This tree is too large to draw: it has {found}, and the limit is {limit}. "
         f"Try {', '.join([*hints, 'or starting later with --moves'])}."

@@ -7,9 +7,10 @@ from typing import Any
 
 from plyground_agents.analysis import Trace, TraceNode
 from plyground_agents.analysis.question import worth
-from plyground_agents.builtin import BUILT_IN
+from plyground_agents.builtin import BUILT_IN, ExpectimaxAgent
 from plyground_agents.search import Kind
 from plyground_cli.output import brief, count, tidy
+from plyground_cli.views.solutions import NO_EVALUATION
 from plyground_games import Mover
 
 _SIGNS = {"exact": "", "upper": "≤", "lower": "≥"}
@@ -60,15 +61,9 @@ def figure_of(trace: Trace) -> Figure:
     )
     summary += f"of {leaves}, with {count(counts['cuts'], 'cut')}."
 
-    seat = "first" if trace.search.seat is Mover.FIRST else "second"
-    notes = ["Values are (first seat's, second seat's)."] if trace.has_pairs else []
-    if not trace.has_pairs and question.game.name not in ("tree", "random-tree"):
-        unit = "evaluations" if scale.shows_evaluations else "utilities"
-        notes.append(f"MAX is the {seat} seat, and values are its {unit}.")
-    if trace.has_estimates and not scale.shows_evaluations:
-        notes.append("Unfinished games are estimated on the same scale.")
+    seat = trace.search.seat.name.lower()
     facts = {"game": question.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
-    return Figure(", ".join(how), summary, notes, root, facts | counts)
+    return Figure(", ".join(how), summary, list(_notes(trace, scale)), root, facts | counts)
 
 
 def as_record(figure: Figure) -> dict[str, Any]:
@@ -86,6 +81,11 @@ class _Scale:
         question = trace.question
         can = not question.averages and not trace.has_pairs and bool(question.game.weights)
         self.shows_evaluations = trace.has_estimates and can
+        # Enough to show each utility as it was typed, so that no choice looks arbitrary.
+        ends = [n.node.position for n in trace.root.walk() if n.node.mover is Mover.NOBODY]
+        utilities = {utility for end in ends for utility in end.utilities()}
+        exact = (d for d in range(4, 10) if all(float(_rounded(u, d)) == u for u in utilities))
+        self._digits = next(exact, 6)
 
     def number(self, value: float) -> float | None:
         if math.isinf(value):
@@ -96,13 +96,36 @@ class _Scale:
     def text(self, value: float) -> str:
         if (shown := self.number(value)) is None:
             return "∞" if value > 0 else "−∞"
-        digits = f"{shown:.0f}" if abs(shown) >= 1000 else f"{round(shown, 4) + 0:.4g}"
+        digits = _rounded(shown, self._digits)
         return self._verdict(value) or digits.replace("-", "−")
 
     def _verdict(self, value: float) -> str:
         """A win is worth 1, and must not be taken for an evaluation of 1."""
         verdicts = {self._traits.max_utility: "win", self._traits.min_utility: "loss"}
         return verdicts.get(value, "") if self.shows_evaluations else ""
+
+
+def _notes(trace: Trace, scale: _Scale) -> Iterator[str]:
+    game, agent, seat = trace.question.game, trace.question.agent, trace.search.seat
+    if trace.has_pairs:
+        yield "Values are (first seat's, second seat's)."
+    elif game.name not in ("tree", "random-tree"):
+        unit = "evaluations" if scale.shows_evaluations else "utilities"
+        yield f"MAX is the {seat.name.lower()} seat, and values are its {unit}."
+    if trace.has_estimates and not scale.shows_evaluations:
+        yield "Unfinished games are estimated on the same scale." if game.weights else NO_EVALUATION
+    if isinstance(agent, ExpectimaxAgent):
+        yield f"MIN moves at random with probability {agent.epsilon:g}."
+    elif trace.counts()["cuts"] and (game.traits.chance or not game.traits.zero_sum):
+        lowest, highest, total = game.bounds(seat)
+        known = {"lowest": lowest, "highest": highest}
+        known |= {} if game.traits.zero_sum else {"total": total}
+        if told := [f"{key} {scale.text(v)}" for key, v in known.items() if math.isfinite(v)]:
+            yield f"Known bounds: {', '.join(told)}."
+
+
+def _rounded(value: float, digits: int) -> str:
+    return f"{value:.0f}" if abs(value) >= 10**digits else f"{value + 0:.{digits}g}"
 
 
 def _shape(trace: Trace, scale: _Scale, record: TraceNode) -> Shape:

@@ -11,7 +11,7 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 test-compose: .venv/installed-dev
 	$(BIN)/pytest -m docker

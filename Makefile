@@ -3,7 +3,7 @@ BIN := .venv/bin
 PROTOS := $(wildcard protos/plyground/v1/*.proto)
 STUBS ?= protos
 
-.PHONY: demo install test test-compose test-install lint stubs check-stubs
+.PHONY: demo install test test-compose test-install lint stubs check-stubs benchmarks
 
 demo: install
 	$(BIN)/plyground demo
@@ -25,6 +25,10 @@ lint: .venv/installed-dev check-stubs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
+
+benchmarks: .venv/installed
+	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'
+	$(BIN)/python -m benchmarks $(NAMES)
 
 stubs: .venv/installed-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I protos \

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,10 @@ from hypothesis import settings
 pytest.register_assert_rewrite("support")
 
 from support.terminal import Terminal  # noqa: E402
+
+# A run that was started in the background would pass on its deafness to Ctrl-C. This cannot be
+# left to a preexec_fn, since that forks a process in which gRPC has threads.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

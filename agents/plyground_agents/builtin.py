@@ -196,6 +196,17 @@ class MaxnAgent(SearchAgent):
         )
 
 
+@dataclass
+class GreedyAgent(BuiltIn):
+    """Makes the move after which the position looks best."""
+
+    def choose(self, turn: Turn) -> Move:
+        return MaxnAgent(depth=1).choose(turn)
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return MaxnAgent(depth=1).refusal(game)
+
+
 class Mistake(enum.StrEnum):
     RANDOM = "random"  # Any legal move, which may happen to be a best one.
     SECOND = "second"  # A move of the highest value below the best.
@@ -230,6 +241,7 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "alphabeta": AlphaBetaAgent,
     "expectimax": ExpectimaxAgent,
     "suboptimal-min": SuboptimalMinAgent,
+    "greedy": GreedyAgent,
     "maxn": MaxnAgent,
 }
 

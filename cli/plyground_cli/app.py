@@ -11,12 +11,15 @@ from plyground_cli.commands import (
     admin,
     agent,
     check,
+    compare,
     demo,
+    export,
     games,
     init,
     leaderboard,
     matches,
     perft,
+    rate,
     replay,
     run,
     serve,
@@ -24,6 +27,7 @@ from plyground_cli.commands import (
     study,
     tournament,
     tree,
+    verify,
     versions,
 )
 from plyground_cli.output import say
@@ -32,9 +36,10 @@ from plyground_games import SpecError
 from plyground_server.errors import HostError, Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Play a tournament": [demo.demo, run.run],
+    "Play a tournament": [demo.demo, run.run, compare.compare],
     "Write an agent": [init.init, check.check],
     "Read results": [leaderboard.leaderboard, matches.matches, replay.replay, versions.versions],
+    "Share and check results": [export.export, rate.rate, verify.verify],
     "Study a game": [games.games, solve.solve, tree.tree, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],
 }

@@ -1,5 +1,6 @@
 """Options that several commands share, so that each means the same in all."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plyground_cli.output import Format, PlainFormat
+from plyground_games import SpecError
 
 if TYPE_CHECKING:
     from plyground_agents.wire import Address
@@ -70,6 +72,25 @@ class PositionOptions:
     seed: Annotated[int, option(None, "N", "For the shuffled order.")] = 0
 
 
+@dataclass
+class RatingOptions:
+    anchor: Annotated[str | None, option(None, "NAME=ELO", "Fix one rating, like random=0.")] = None
+    prior: Annotated[
+        float | None,
+        option(
+            None, "N", "Draws with an average player added to each; 0 for none.", show_default="1"
+        ),
+    ] = None
+
+    def anchor_and_elo(self) -> tuple[str, float]:
+        name, _, elo = (self.anchor or "").rpartition("=")
+        if self.anchor is None:
+            return "", 0
+        if not name.strip() or not re.fullmatch(r"\s*[-+]?\d+\.?\d*\s*", elo):
+            raise SpecError(f"Write the anchor as NAME=ELO, like random=0, not {self.anchor!r}.")
+        return name.strip(), float(elo)
+
+
 _SECURE = "A referee that uses TLS"
 
 
@@ -123,12 +144,20 @@ _LIMITS = "Limits, written like 100ms, 2.5s, 3m or 512MB"
 _LOAD = "Load on this machine"
 _NETWORK = "Remote agents"
 
+GameOption = Annotated[str | None, option(_WHAT, "GAME", _GAME_HELP, "--game", "-g")]
+SeedOption = Annotated[
+    str | None, option(_WHAT, "TEXT", "Makes it repeatable.", show_default="a random secret")
+]
+OpeningPlies = Annotated[
+    int | None, option(_WHAT, "N", "Random moves to begin with.", show_default="by game")
+]
+
 
 @dataclass
 class TournamentOptions:
     """What is played. None leaves a value to the file, or to its default."""
 
-    game: Annotated[str | None, option(_WHAT, "GAME", _GAME_HELP, "--game", "-g")] = None
+    game: GameOption = None
     agents: Annotated[
         list[str] | None,
         option(
@@ -139,15 +168,15 @@ class TournamentOptions:
             *("--agent", "-a"),
         ),
     ] = None
+    references: Annotated[
+        list[str] | None,
+        option(_WHAT, "AGENT…", "Makes it a gauntlet: agents play only these.", "--reference"),
+    ] = None
     rounds: Annotated[
         int | None, option(_WHAT, "N", "Pairs of matches for every two agents.", show_default="5")
     ] = None
-    seed: Annotated[
-        str | None, option(_WHAT, "TEXT", "Makes it repeatable.", show_default="a random secret")
-    ] = None
-    opening_plies: Annotated[
-        int | None, option(_WHAT, "N", "Random moves to begin with.", show_default="by game")
-    ] = None
+    seed: SeedOption = None
+    opening_plies: OpeningPlies = None
     name: Annotated[str | None, option(_WHAT, "TEXT", "A title for it.")] = None
 
 

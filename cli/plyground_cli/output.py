@@ -1,16 +1,18 @@
 """Prints results as tables, JSON or CSV. Users' text stays text in all three."""
 
+import contextlib
 import csv
 import enum
 import json
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from plyground_games import SpecError
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(enum.StrEnum):
@@ -59,9 +61,16 @@ def show_json(value: Any) -> None:
 
 
 def show_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    write = csv_writer(columns, sys.stdout)
+    for row in rows:
+        write(row)
+
+
+def csv_writer(columns: Sequence[str], stream: TextIO) -> Callable[[Mapping[str, Any]], None]:
+    """Writes the header, and gives a function to call with each row."""
+    writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([_spreadsheet_cell(row[column]) for column in columns] for row in rows)
+    return lambda row: writer.writerow([_spreadsheet_cell(row[column]) for column in columns])
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -86,7 +95,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def _spreadsheet_cell(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     text = " ".join(map(str, value)) if isinstance(value, list) else value
-    return f"'{text}" if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
+    return f"'{text}" if isinstance(text, str) and text.startswith(FORMULA_STARTS) else text
 
 
 def tidy(value: float) -> float:
@@ -96,8 +105,31 @@ def tidy(value: float) -> float:
 
 
 def save(path: Path, text: str) -> None:
+    with writing(path) as stream:
+        print(text, file=stream)
+    say(f"Wrote {path}.")
+
+
+@contextlib.contextmanager
+def writing(path: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a file that takes the place of any earlier one only once it is whole."""
+    if path is None:
+        yield sys.stdout
+        return
+    target = path.resolve()
+    is_special = path.exists() and not path.is_file()  # Such as a pipe.
+    draft = path if is_special else target.with_name(f".{os.getpid()}.{target.name[-100:]}")
     try:
-        path.write_text(text + "\n", encoding="utf-8")
+        if target.is_file():
+            with target.open("r+b") as earlier:
+                if earlier.read(15) == b"SQLite format 3":
+                    raise SpecError(f"{path} is a database. Name another file to write.")
+        with draft.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        if not is_special:
+            draft.replace(target)
     except OSError as error:
         raise SpecError(f"Cannot write {path}: {error.strerror}.") from error
-    say(f"Wrote {path}.")
+    finally:
+        if not is_special and draft.is_file():
+            draft.unlink()

@@ -12,19 +12,35 @@ from plyground_cli.tournament_file import read_tournament_file
 from plyground_games import GAMES, load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
+from plyground_server.schedule.round_robin import count_pairings
 from plyground_server.settings import Capacity, Settings, check_field
 
 S = TypeVar("S", bound=AgentSpec)
 
-_KEYS = [*Settings.model_fields, "agents", "seed", *Capacity.model_fields]
+_WITH_PATHS = ("game", "agents", "references")
+_SETTINGS = [key for key in Settings.model_fields if key != "test"]  # That is for `compare`.
+_KEYS = [*_SETTINGS, "agents", "references", "seed", *Capacity.model_fields]
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
     agents: list[AgentSpec]
+    references: list[AgentSpec]  # If there are any, the agents play only these.
     seed: str | None  # None for a secret one.
     capacity: Capacity
+
+    @property
+    def everyone(self) -> list[AgentSpec]:
+        return [*self.agents, *self.references]
+
+    @property
+    def matches(self) -> int:
+        return (
+            2
+            * self.settings.rounds
+            * count_pairings(len(self.agents), len(self.references) or None)
+        )
 
 
 def gather(
@@ -32,13 +48,14 @@ def gather(
 ) -> dict[str, Any]:
     """The file's values, overridden by the options that were given."""
     values = read_tournament_file(file, _KEYS) if file else {}
-    values["folder"] = folder = file.parent if file else Path()
+    folders = dict.fromkeys(_WITH_PATHS, file.parent if file else Path())
     for group in groups:
         given = {key: value for key, value in asdict(group).items() if value is not None}
-        values |= given | ({"folder": Path()} if "agents" in given else {})
-        folder = Path() if "game" in given else folder
+        values |= given
+        folders |= dict.fromkeys(given, Path())
     if isinstance(values.get("game"), str):
-        values["game"] = open_game(values["game"], folder).spec
+        values["game"] = open_game(values["game"], folders["game"]).spec
+    values["folders"] = folders
     return values
 
 
@@ -56,13 +73,19 @@ def plan_of(values: dict[str, Any]) -> Plan:
     settings, capacity = settings_of(values), capacity_of(values)
     if settings.cpu_time and capacity.slots > 1:
         raise Refusal("A CPU time needs --slots 1: matches that share a process share its CPU.")
-    agents = named_apart([parse_agent(a, values["folder"]) for a in values.get("agents", [])])
-    check_field(settings, [_entry(agent) for agent in agents])
+    references, agents = (
+        [parse_agent(text, values["folders"][key]) for text in values.get(key, [])]
+        for key in ("references", "agents")
+    )
+    # References are named first, so that no agent can change their names, and so their seeds.
+    named = named_apart([*references, *agents])
+    references, agents = named[: len(references)], named[len(references) :]
+    check_field(settings, list(map(_entry, agents)), list(map(_entry, references)))
     game = load_game(settings.game)
-    for agent in agents:
+    for agent in named:
         if reason := agent.refusal(game):
             raise Refusal(f"{agent.name} cannot play {game.name}: {reason}.")
-    return Plan(settings, agents, values.get("seed"), capacity)
+    return Plan(settings, agents, references, values.get("seed"), capacity)
 
 
 def named_apart(agents: Sequence[S]) -> list[S]:

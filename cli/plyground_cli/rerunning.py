@@ -32,7 +32,7 @@ async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match
         ]
         specs = _stand_ins(stand_ins, seated)
         programs = {v: agents.load_program(source.session, v) for v in seated if v not in specs}
-    settings = Settings.of(**tournament.settings | {"open": False})
+    settings = Settings.of(**tournament.settings | {"open": False, "test": None})
 
     async with scratch_host(Capacity()) as host:
         store, attempts = host.referee.store, list[Attempt]()

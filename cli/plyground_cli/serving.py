@@ -51,19 +51,26 @@ async def _carry_out(plan: Plan, host: Host) -> None:
     for name in sorted(withdrawn & {spec.name for spec in specs}):
         log.warning("%s is left out: the admin has withdrawn it.", name)
     field = await find_versions(host, [spec for spec in specs if spec.name not in withdrawn])
+    references = await find_versions(host, plan.references)
     for tournament in list(referee.tournaments.values()):
-        if _is_planned(tournament, plan) and (is_open or set(field) == tournament.field):
-            await referee.enter(tournament, field)
+        if _is_planned(tournament, plan) and (is_open or {*field, *references} == tournament.field):
+            await referee.enter(tournament, [*field, *references])
             return
         # Its settings have been edited. Left open, it would take every latecomer too.
         if tournament.takes_latecomers and "" != tournament.settings.name == plan.settings.name:
             await referee.close(tournament.id)
-    await referee.create(plan.settings, field, Seed.from_text(plan.seed))
+    await referee.create(plan.settings, field, Seed.from_text(plan.seed), references)
 
 
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:
     has_seed = plan.seed is None or tournament.seed == Seed.from_text(plan.seed)
-    return has_seed and tournament.settings == plan.settings and not tournament.closed
+    has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
+    return (
+        has_seed
+        and has_references
+        and tournament.settings == plan.settings
+        and not tournament.closed
+    )
 
 
 async def _show_those_at_rest(referee: Referee, has_news: set[int]) -> None:

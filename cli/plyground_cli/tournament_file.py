@@ -14,9 +14,10 @@ def read_tournament_file(path: Path, keys: Collection[str]) -> dict[str, Any]:
     if path.suffix.lower() == ".py":
         raise SpecError(f"{path} is not a tournament file. To enter it, write --agent {path}.")
     values = read_toml(path, keys)
-    agents = values.get("agents", [])
-    if not isinstance(agents, list) or not all(isinstance(agent, str) for agent in agents):
-        raise SpecError(f'{path}: agents must be a list of texts, like ["random", "mine.py"].')
+    for key in ("agents", "references"):
+        agents = values.get(key, [])
+        if not isinstance(agents, list) or not all(isinstance(agent, str) for agent in agents):
+            raise SpecError(f'{path}: {key} must be a list of texts, like ["random", "mine.py"].')
     for key, value in values.items():
         if key in _TEXT_KEYS:
             values[key] = str(value)

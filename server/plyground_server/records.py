@@ -1,6 +1,8 @@
 """The facts that the referee produces and the store keeps."""
 
 import enum
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -109,3 +111,10 @@ class Attempt:
     moves: list[PlayedMove]
     opening_plies: int
     seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
+
+
+def fingerprint(game: str, fixture: Fixture, result: Result, moves: Iterable[PlayedMove]) -> int:
+    """The same for two matches if one only repeats the other. It fits a signed 64-bit column."""
+    seats = (str(fixture.first.id), str(fixture.second.id))
+    text = "\n".join([game, *seats, result, *(move.text for move in moves)])
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

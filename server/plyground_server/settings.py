@@ -1,5 +1,6 @@
 """What a tournament plays, checked once for every way of asking: flags, files and gRPC."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -52,6 +53,32 @@ class Checked(BaseModel):
             raise Refusal(f"{key} {message}, not {problem['input']!r}.") from None
 
 
+class Hypotheses(Checked):
+    """Of a sequential test: is the difference `elo0` or less, or `elo1` or more?"""
+
+    elo0: float = Field(default=0, ge=-400, le=400)
+    elo1: float = Field(default=50, ge=-400, le=400)
+    alpha: float = Field(default=0.05, ge=1e-6, le=0.25)  # How often `elo0` may pass for `elo1`.
+    beta: float = Field(default=0.05, ge=1e-6, le=0.25)  # And the reverse.
+    normalized: bool = False
+
+    @property
+    def stops(self) -> tuple[float, float]:
+        """The logs of the likelihood ratios at which it ends.
+
+        Wald's usual ones are a little nearer, and only approximate the error rates.
+        """
+        return math.log(self.beta), -math.log(self.alpha)
+
+    @pydantic.model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.elo0 >= self.elo1:
+            raise ValueError(
+                f"elo1 must be above elo0, and {self.elo1:g} is not above {self.elo0:g}."
+            )
+        return self
+
+
 class Settings(Checked):
     name: str = ""
     game: str
@@ -64,6 +91,7 @@ class Settings(Checked):
     cpu_time: Annotated[Duration, Field(gt=0)] | None = None
     memory: Annotated[int, BeforeValidator(_bytes), Field(le=2**50)] = 2 * 2**30
     open: bool = False
+    test: Hypotheses | None = None  # Ends a gauntlet of one against one as soon as it can.
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -87,11 +115,15 @@ class Settings(Checked):
         return self
 
 
-def check_field(settings: Settings, names: Sequence[str]) -> None:
-    for name, count in Counter(names).items():
+def check_field(settings: Settings, names: Sequence[str], references: Sequence[str] = ()) -> None:
+    for name, count in Counter([*names, *references]).items():
         if count > 1:
             raise Refusal(f"{name!r} is entered twice. Give one of them another name, with NAME=….")
-    if len(names) < 2 and not settings.open:
+    if settings.open:
+        return
+    if references and not names:
+        raise Refusal("A gauntlet needs an agent to play its references. Name one with --agent.")
+    if len(names) < 2 and not references:
         raise Refusal(f"A round robin needs at least two agents, not {len(names)}.")
 
 

@@ -44,7 +44,7 @@ def test_each_match_gets_a_new_instance_and_both_hooks(terminal):
 def test_the_starter_passes_the_check_and_runs_by_itself(terminal, game):
     terminal.run("init", "--game", game)
     (verdict,) = terminal.json("check", "mine.py")
-    assert (verdict["ok"], verdict["game"], verdict["matches"]) == (True, game, 4)
+    assert (verdict["ok"], verdict["game"], verdict["matches"]) == (True, load_game(game).spec, 4)
     alone = subprocess.check_output([sys.executable, "mine.py"], cwd=terminal.folder, text=True)
     assert alone.startswith("Moves: ")
 

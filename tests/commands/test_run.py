@@ -114,7 +114,7 @@ def test_a_remote_agent_joins_a_run(terminal):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("-a random random", "Name a game with --game. Choose from: coins"),
+        ("-a random random", "Name a game with --game. Choose from: centipede"),
         ("-g go -a random random", "Unknown game 'go'"),
         ("-g coins -a random", "at least two agents, not 1"),
         ("-g coins -a x=random x=minimax", "'x' is entered twice"),

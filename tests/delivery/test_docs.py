@@ -71,6 +71,11 @@ def test_each_command_about_search_shows_what_its_comment_says(terminal):
     assert drawn == (ROOT / "docs/two-ply.svg").read_text()
 
 
+def test_the_comparison_ends_in_the_sentence_that_is_shown(terminal):
+    (command,), (sentence,) = (code_blocks("docs/compare.md", kind) for kind in ("sh", "text"))
+    assert shell(command, terminal.folder) == sentence
+
+
 def test_the_example_of_a_typed_tree(terminal):
     terminal.write("mine.txt", block_with("docs/trees.md", "text", "chance"))
     assert terminal.json("solve", "tree:mine.txt")["value"] == pytest.approx(2 / 3 * 9)

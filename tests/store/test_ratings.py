@@ -2,18 +2,19 @@
 
 import contextlib
 import random
+from collections import Counter
 from itertools import permutations
 
 import pytest
 from sqlalchemy import select
 
-from plyground_server.ratings.elo import fit_ratings
-from plyground_server.records import Attempt, Fixture, Outcome, Reason, Result
+from plyground_server.records import Attempt, Fixture, Outcome, PlayedMove, Reason, Result
 from plyground_server.settings import Settings
 from plyground_server.store import agents, attempts, ratings, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.models import MatchRow, RatingRow
-from plyground_server.store.totals import count_pairs, played_matches, stored_totals
+from plyground_server.store.totals import count_pairs, played_matches, stored_repeats, stored_totals
+from support.ratings import fit
 
 
 @pytest.fixture
@@ -29,7 +30,17 @@ def play_in_any_order(session, rounds, rng):
     fixtures = [Fixture(r + 1, *seats) for r in range(rounds) for seats in permutations(field, 2)]
     fixtures.sort(key=lambda fixture: fixture.round + rng.uniform(0, rounds / 2))
     outcomes = [Outcome(result, Reason.RULES, (0, 0)) for result in Result]
-    waiting = [Attempt(i, saved.id, f, rng.choice(outcomes), [], 0) for i, f in enumerate(fixtures)]
+    waiting = [
+        Attempt(
+            i,
+            saved.id,
+            f,
+            rng.choice(outcomes),
+            [PlayedMove(str(rng.randrange(rounds // 3)), 0)],
+            0,
+        )
+        for i, f in enumerate(fixtures, attempts.last_attempt_id(session) + 1)
+    ]
     while waiting:
         size = rng.randint(1, rounds)
         attempts.record(session, waiting[:size])
@@ -39,6 +50,18 @@ def play_in_any_order(session, rounds, rng):
     return [version.id for version in field]
 
 
+def repeats(session, last_round):
+    rows = session.scalars(
+        select(MatchRow).where(MatchRow.round <= last_round, MatchRow.result != "0-0")
+    )
+    counted = Counter()
+    for (first, second, *_), times in Counter(
+        (r.first_id, r.second_id, r.result, str(r.moves)) for r in rows
+    ).items():
+        counted[min(first, second), max(first, second)] += times - 1
+    return +counted
+
+
 @pytest.mark.parametrize(
     ("rounds", "checkpoints"), [(7, [*range(1, 8)]), (203, [*range(3, 203, 3), 203])]
 )
@@ -46,11 +69,24 @@ def test_history_by_round_is_the_fit_of_the_matches_up_to_it(session, rounds, ch
     field = play_in_any_order(session, rounds, random.Random(rounds))
     assert stored_totals(session) == count_pairs(played_matches(session))
 
-    history = {(r.round, r.version_id): r.elo for r in session.scalars(select(RatingRow))}
+    history = {
+        (r.round, r.version_id): (r.elo, round(r.low, 6))
+        for r in session.scalars(select(RatingRow))
+    }
     expected = {}
-    for round in checkpoints:
-        totals = count_pairs(played_matches(session, MatchRow.round <= round))
-        for version, rating in fit_ratings(field, totals).by_version.items():
-            expected[round, version] = rating.elo
+    for last in checkpoints:
+        totals = count_pairs(played_matches(session, MatchRow.round <= last))
+        for version, rating in fit(field, totals, repeats(session, last)).by_version.items():
+            expected[last, version] = (rating.elo, round(rating.low, 6))
     assert history == expected
     assert ratings.stale_tournaments(session) == []
+
+
+def test_a_match_that_repeats_one_of_another_tournament_is_no_new_evidence(session):
+    for seed in range(3):
+        play_in_any_order(session, 9, random.Random(seed))
+    assert stored_repeats(session, [1, 2, 3]) == repeats(session, 9)
+    before = (stored_totals(session), stored_repeats(session, [2]))
+    ratings.rebuild(session)
+    assert stored_repeats(session, [1, 2, 3]) == repeats(session, 9)
+    assert (stored_totals(session), stored_repeats(session, [2])) == before

@@ -46,8 +46,6 @@ class Background:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            # A test run started in the background would pass on its deafness to Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **options,
         )
         self.output = ""
@@ -62,7 +60,7 @@ class Background:
     def wait_for(self, pattern):
         wait_until(lambda: re.search(pattern, self.output) or not self._reader.is_alive())
         found = re.search(pattern, self.output)
-        assert found, self.output
+        assert found, f"{self.output}Exit status: {self.process.poll()}"
         return found
 
     def wait(self):

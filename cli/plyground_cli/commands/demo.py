@@ -24,6 +24,6 @@ def demo(
     from plyground_cli.plan import gather, plan_of
     from plyground_cli.playing import play_tournament
 
-    options = TournamentOptions("connect4", _AGENTS, rounds, seed, name="demo")
+    options = TournamentOptions("connect4", _AGENTS, rounds=rounds, seed=seed, name="demo")
     play_tournament(plan_of(gather(None, options)), db, NetworkOptions(), format)
     say(f"Next, try `plyground leaderboard --cross-table{db_option(db)}`.")

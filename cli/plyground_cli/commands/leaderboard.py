@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from plyground_cli.game_files import open_game
-from plyground_cli.options import Rows, SourceOptions, TournamentId, option
+from plyground_cli.options import RatingOptions, Rows, SourceOptions, TournamentId, option
 from plyground_cli.output import Format
 
 
@@ -16,6 +16,7 @@ def leaderboard(
     cross_table: Annotated[
         bool, typer.Option("--cross-table", help="Add each agent's record against each other.")
     ] = False,
+    rating: RatingOptions,
     source: SourceOptions,
     format: Rows = Format.TABLE,
 ) -> None:
@@ -25,7 +26,11 @@ def leaderboard(
     from plyground_cli.views.standings import show_standings
 
     game = game and open_game(game).spec
+    anchor, elo = rating.anchor_and_elo()
+    asked = GetLeaderboardRequest(
+        tournament_id=tournament or 0, game=game, anchor=anchor, anchor_elo=elo, prior=rating.prior
+    )
     with open_source(source) as results:
-        board = results.ask(GetLeaderboardRequest(tournament_id=tournament or 0, game=game))
+        board = results.ask(asked)
         request = GetCrossTableRequest(tournament_id=board.tournament_id, game=game)
         show_standings(board, format, results.ask(request) if cross_table else None)

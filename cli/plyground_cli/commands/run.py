@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 from plyground_cli.options import (
     DEFAULT_DB,
     CapacityOptions,
@@ -18,14 +22,24 @@ def run(
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say how many matches, and how long at most.")
+    ] = False,
     db: Db = DEFAULT_DB,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Play a round robin, and print the standings.
+    """Play a round robin or a gauntlet, and print the standings.
 
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
     from plyground_cli.plan import gather, plan_of
-    from plyground_cli.playing import play_tournament
 
-    play_tournament(plan_of(gather(file, tournament, limits, capacity)), db, network, format)
+    plan = plan_of(gather(file, tournament, limits, capacity))
+    if dry_run:
+        from plyground_cli.views.forecast import show_forecast
+
+        show_forecast(plan, format)
+    else:
+        from plyground_cli.playing import play_tournament
+
+        play_tournament(plan, db, network, format)

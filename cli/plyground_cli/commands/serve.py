@@ -53,7 +53,8 @@ def serve(
     from plyground_server.host import Access
 
     values = gather(file, tournament, limits, capacity)
-    is_open = values.get("open", len(values.get("agents", [])) < 2) if open is None else open
+    named = len(values.get("agents", [])) + bool(values.get("references"))
+    is_open = values.get("open", named < 2) if open is None else open
     described = [file, open, *astuple(tournament), *astuple(limits)]
     is_described = any(value is not None for value in described)
     plan = plan_of(values | {"open": is_open}) if is_described else None
@@ -63,7 +64,7 @@ def serve(
     endpoint = hosting.endpoint_for(network, DEFAULT_PORT)
     admin_token = keep_secret(admin_token_file or admin_token_path())
     access = Access(True, hosting.join_code_for(network), admin_token)
-    if plan and plan.agents:
+    if plan and plan.everyone:
         hosting.warn_of_overload(load)
     with contextlib.suppress(hosting.Terminated):
         hosting.run_async(serving.serve(plan, db, endpoint, access, load))

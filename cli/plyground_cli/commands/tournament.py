@@ -48,7 +48,7 @@ def create(
     admin: AdminOptions,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
-    """Start a round robin. Here an agent is the name of one that the referee knows."""
+    """Start a tournament. Here an agent is the name of one that the referee knows."""
     from plyground.v1.tournaments_pb2 import CreateTournamentRequest
     from plyground_cli.plan import gather, settings_of
     from plyground_server.messages import settings_message
@@ -59,6 +59,7 @@ def create(
     request = CreateTournamentRequest(
         settings=settings_message(settings_of(values)),
         agents=[name.removeprefix("remote:") for name in values.get("agents", [])],
+        references=[name.removeprefix("remote:") for name in values.get("references", [])],
         seed=values.get("seed"),
     )
     _send(admin, request, format)

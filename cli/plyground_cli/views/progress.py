@@ -1,6 +1,7 @@
 """Shows how far a long job has come: a bar in a terminal, a line now and then in a log."""
 
 import contextlib
+import math
 import sys
 import threading
 import time
@@ -16,6 +17,7 @@ from rich.progress import (
     TextColumn,
     TimeRemainingColumn,
 )
+from rich.text import Text
 
 from plyground_cli.output import say
 
@@ -62,6 +64,25 @@ class _Lines:
             say(
                 f"{self._title}: {self._done:,} of {self._total:,} {self._unit}, about {left} left."
             )
+
+
+@contextlib.contextmanager
+def status(describe: Callable[[], str]) -> Iterator[Callable[[], None]]:
+    """For a job with no set end. Gives a function to call when there is news."""
+    if sys.stderr.isatty():
+        with Console(stderr=True).status(Text(describe()), refresh_per_second=4) as line:
+            yield lambda: line.update(Text(describe()))
+        return
+    last_line = -math.inf
+
+    def say_now_and_then() -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            say(describe())
+
+    say_now_and_then()
+    yield say_now_and_then
 
 
 @contextlib.contextmanager

@@ -1,13 +1,25 @@
 """Leaderboards and cross-tables."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 from plyground.v1 import results_pb2 as pb
 from plyground_cli.output import Format, brief, count, show, show_csv, show_json, show_table
+from plyground_cli.views.notes import names_of, notes_on
 
-_COLUMNS = ["agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses", "bound"]
+_COLUMNS = [
+    "agent",
+    "version",
+    "elo",
+    "elo_low",
+    "elo_high",
+    "wins",
+    "draws",
+    "losses",
+    "group",
+    "tier",
+    "reference",
+]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 _BOUNDS = {pb.BOUND_AT_LEAST: "at_least", pb.BOUND_AT_MOST: "at_most"}
 
@@ -15,22 +27,25 @@ _BOUNDS = {pb.BOUND_AT_LEAST: "at_least", pb.BOUND_AT_MOST: "at_most"}
 def show_standings(
     board: pb.GetLeaderboardResponse, format: Format, cross: pb.GetCrossTableResponse | None = None
 ) -> None:
+    has_means = any(row.HasField("mean_utility") for row in board.standings)
+    optional = ["superiority", *["mean_utility"] * has_means]
+    columns = [*_COLUMNS, "bound", *optional]
     standings = [
-        {column: getattr(row, column) for column in _COLUMNS} | {"bound": _BOUNDS.get(row.bound)}
+        {column: getattr(row, column) for column in _COLUMNS}
+        | {"bound": _BOUNDS.get(row.bound)}
+        | {column: getattr(row, column) if row.HasField(column) else None for column in optional}  # type: ignore[arg-type]
         for row in board.standings
     ]
-    columns = _COLUMNS
-    if has_means := any(row.HasField("mean_utility") for row in board.standings):
-        columns = [*_COLUMNS, "mean_utility"]
-        for record, row in zip(standings, board.standings, strict=True):
-            record["mean_utility"] = row.mean_utility if row.HasField("mean_utility") else None
     if format is Format.JSON:
         result = {
             "tournament": board.tournament_id or None,
-            "game": board.game,
+            "game": board.game or None,
             "matches": board.matches,
-            "first_move_advantage": round(board.first_move_advantage, 2),
+            "distinct_matches": board.distinct_matches,
+            "first_move_advantage": round(board.first_move_advantage, 2) + 0,
             "standings": standings,
+            "circle": [names_of(board.standings)[place] for place in board.circle],
+            "notes": list(notes_on(board)),
         }
         show_json(result | ({"cross_table": _cells(cross)} if cross else {}))
     elif format is Format.CSV:
@@ -42,21 +57,41 @@ def show_standings(
 
 
 def _show_leaderboard(board: pb.GetLeaderboardResponse, has_means: bool) -> None:
+    matches = count(board.matches, "match", "matches")
     scope = f"Tournament {board.tournament_id}" if board.tournament_id else "All tournaments"
-    show(f"{scope}: {brief(board.game)}, {count(board.matches, 'match', 'matches')}")
+    advantage = f"The first move is worth {board.first_move_advantage:z.0f} Elo."
+    show(f"{scope}: {brief(board.game)}, {matches}" if board.game else f"{matches}. {advantage}")
     if not board.standings:
         show("Nobody has entered yet.")
         return
-    headings = [">#", "Agent", ">Elo", ">95% interval", ">Won", ">Drawn", ">Lost", ">Score"]
-    named = zip(_names(board.standings), board.standings, strict=True)
-    rows = [[place, name, *_figures(row)] for place, (name, row) in enumerate(named, 1)]
-    if has_means:
-        headings.append(">Mean utility")
-        for cells, row in zip(rows, board.standings, strict=True):
-            cells.append(f"{row.mean_utility:.2f}" if row.HasField("mean_utility") else "-")
+    has_groups = any(row.group > 1 for row in board.standings)
+    headings = [">Group"] * has_groups + [">#", "Agent", ">Elo", ">95% interval"]
+    headings += [">Won", ">Drawn", ">Lost", ">Score", ">LOS"] + [">Mean utility"] * has_means
+    rows, places = [], Counter[int]()
+    for name, row in zip(names_of(board.standings), board.standings, strict=True):
+        places[row.group * has_groups] += 1
+        mean = f"{row.mean_utility:.2f}" if row.HasField("mean_utility") else "-"
+        rows.append(
+            [
+                *[row.group or "-"] * has_groups,
+                places[row.group * has_groups],
+                name + " (reference)" * row.reference,
+                *_figures(row),
+                _likelihood(row),
+                *[mean] * has_means,
+            ]
+        )
     show_table(headings, rows)
-    if any(row.bound for row in board.standings):
-        show("With all of the points or none, a rating is only a bound.")
+    if any(row.HasField("superiority") for row in board.standings):
+        show("LOS is the likelihood that it is stronger than the next.")
+    for note in notes_on(board):
+        show(note)
+
+
+def _likelihood(row: pb.Standing) -> str:
+    if not row.HasField("superiority"):
+        return "-"
+    return ">99%" if row.superiority > 0.99 else f"{row.superiority:.0%}"
 
 
 def _figures(row: pb.Standing) -> list[object]:
@@ -64,17 +99,24 @@ def _figures(row: pb.Standing) -> list[object]:
     if not played:
         return ["-", "unrated", 0, 0, 0, "-"]
     interval = {
-        pb.BOUND_AT_LEAST: f"{row.elo_low:.0f} or more",
-        pb.BOUND_AT_MOST: f"{row.elo_high:.0f} or less",
-    }.get(row.bound, f"{row.elo_low:.0f} to {row.elo_high:.0f}")
+        pb.BOUND_AT_LEAST: f"{row.elo_low:z.0f} or more",
+        pb.BOUND_AT_MOST: f"{row.elo_high:z.0f} or less",
+    }.get(row.bound, f"{row.elo_low:z.0f} to {row.elo_high:z.0f}")
     score = (row.wins + row.draws / 2) / played
-    return [f"{row.elo:.0f}", interval, row.wins, row.draws, row.losses, f"{score:.1%}"]
+    return [
+        f"{row.elo:z.0f}",
+        "anchor" if row.anchor else interval,
+        row.wins,
+        row.draws,
+        row.losses,
+        f"{score:.1%}",
+    ]
 
 
 def _show_cross_table(cross: pb.GetCrossTableResponse) -> None:
     places = range(len(cross.rows))
     rows = []
-    for place, name, row in zip(places, _names(cross.rows), cross.rows, strict=True):
+    for place, name, row in zip(places, names_of(cross.rows), cross.rows, strict=True):
         records = {cell.opponent: f"{cell.wins}-{cell.draws}-{cell.losses}" for cell in row.cells}
         rows.append([place + 1, name, *(records.get(opponent, ".") for opponent in places)])
     show("\nWon-drawn-lost against each:")
@@ -95,9 +137,3 @@ def _cells(cross: pb.GetCrossTableResponse) -> list[dict[str, Any]]:
         for row in cross.rows
         for cell in row.cells
     ]
-
-
-def _names(rows: Sequence[pb.Standing] | Sequence[pb.CrossTableRow]) -> list[str]:
-    """A version is shown only where an agent has several."""
-    versions = Counter(row.agent for row in rows)
-    return [row.agent if versions[row.agent] == 1 else f"{row.agent}@{row.version}" for row in rows]

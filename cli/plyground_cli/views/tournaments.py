@@ -23,6 +23,7 @@ def tournament_record(tournament: pb.Tournament) -> dict[str, Any]:
         "scheduled": tournament.matches_scheduled,
         "void": tournament.void_attempts,
         "agents": list(tournament.agents),
+        "references": list(tournament.references),
     }
 
 

@@ -60,6 +60,11 @@ class Standing(_message.Message):
     LOSSES_FIELD_NUMBER: _builtins.int
     BOUND_FIELD_NUMBER: _builtins.int
     MEAN_UTILITY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    TIER_FIELD_NUMBER: _builtins.int
+    SUPERIORITY_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -80,6 +85,22 @@ class Standing(_message.Message):
     """Whether the rating is only a bound. Default: it is not."""
     mean_utility: _builtins.float
     """Its mean utility over its rated matches. Default: it has none, or the result says it all."""
+    group: _builtins.int
+    """From 1. Versions in two groups have never met, directly or through others, so their
+    ratings cannot be compared. Default 0: it has no rated match.
+    """
+    tier: _builtins.int
+    """From 1. Between two tiers of a group every match went one way, so their distance is
+    only a bound. Default 0: it has no rated match.
+    """
+    superiority: _builtins.float
+    """The likelihood, from 0 to 1, that it is stronger than the next. Default: it is the last
+    of its group.
+    """
+    reference: _builtins.bool
+    """Whether it is one of a gauntlet's references. Default false."""
+    anchor: _builtins.bool
+    """Whether its rating was given, and not fitted. Default false."""
     def __init__(
         self,
         *,
@@ -93,40 +114,64 @@ class Standing(_message.Message):
         losses: _builtins.int = ...,
         bound: Global___Bound.ValueType = ...,
         mean_utility: _builtins.float | None = ...,
+        group: _builtins.int = ...,
+        tier: _builtins.int = ...,
+        superiority: _builtins.float | None = ...,
+        reference: _builtins.bool = ...,
+        anchor: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "mean_utility", b"mean_utility"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "mean_utility", b"mean_utility", "superiority", b"superiority"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "agent", b"agent", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "losses", b"losses", "mean_utility", b"mean_utility", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchor", b"anchor", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
+    _WhichOneofReturnType__superiority: _TypeAlias = _typing.Literal["superiority"]  # noqa: Y015
+    _WhichOneofArgType__superiority: _TypeAlias = _typing.Literal["_superiority", b"_superiority"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_utility) -> _WhichOneofReturnType__mean_utility | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__superiority) -> _WhichOneofReturnType__superiority | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 
 @_typing.final
 class GetLeaderboardRequest(_message.Message):
-    """Asks for a leaderboard. Set at most one field."""
+    """Asks for a leaderboard, of a tournament or of a game."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    ANCHOR_ELO_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """One tournament. Default 0: the latest."""
     game: _builtins.str
     """Every tournament of this game, rated together. Default empty."""
+    anchor: _builtins.str
+    """NAME or NAME@VERSION, whose rating is fixed. Default empty: ratings average 1500."""
+    anchor_elo: _builtins.float
+    """The anchor's rating, in Elo. Default 0."""
+    prior: _builtins.float
+    """Drawn matches with an average player that each is taken to have played. Default 1."""
     def __init__(
         self,
         *,
         tournament_id: _builtins.int = ...,
         game: _builtins.str = ...,
+        anchor: _builtins.str = ...,
+        anchor_elo: _builtins.float = ...,
+        prior: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "prior", b"prior"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "anchor", b"anchor", "anchor_elo", b"anchor_elo", "game", b"game", "prior", b"prior", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__prior: _TypeAlias = _typing.Literal["prior"]  # noqa: Y015
+    _WhichOneofArgType__prior: _TypeAlias = _typing.Literal["_prior", b"_prior"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior) -> _WhichOneofReturnType__prior | None: ...
 
 Global___GetLeaderboardRequest: _TypeAlias = GetLeaderboardRequest  # noqa: Y015
 
@@ -141,6 +186,8 @@ class GetLeaderboardResponse(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     FIRST_MOVE_ADVANTAGE_FIELD_NUMBER: _builtins.int
+    DISTINCT_MATCHES_FIELD_NUMBER: _builtins.int
+    CIRCLE_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """The tournament. Default 0: a game's whole history."""
     game: _builtins.str
@@ -149,9 +196,17 @@ class GetLeaderboardResponse(_message.Message):
     """Matches that the standings cover, those that both agents forfeited included. Default 0."""
     first_move_advantage: _builtins.float
     """What the first seat is worth, in Elo. Default 0."""
+    distinct_matches: _builtins.int
+    """The matches, less those that repeat another move for move. Default 0."""
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
-        """Strongest first, then those with no rated match. Default: nobody has entered."""
+        """Group by group, strongest first; then those with no rated match. Default: nobody has entered."""
+
+    @_builtins.property
+    def circle(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Places in the standings, from 0, of versions of which each clearly beat the next, and the
+        last the first. Default: there is no such circle.
+        """
 
     def __init__(
         self,
@@ -161,10 +216,12 @@ class GetLeaderboardResponse(_message.Message):
         matches: _builtins.int = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
         first_move_advantage: _builtins.float = ...,
+        distinct_matches: _builtins.int = ...,
+        circle: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["circle", b"circle", "distinct_matches", b"distinct_matches", "first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

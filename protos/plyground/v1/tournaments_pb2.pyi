@@ -119,7 +119,7 @@ Global___TournamentSettings: _TypeAlias = TournamentSettings  # noqa: Y015
 
 @_typing.final
 class Tournament(_message.Message):
-    """A round robin and its progress."""
+    """A tournament and its progress."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -132,6 +132,7 @@ class Tournament(_message.Message):
     MATCHES_SCHEDULED_FIELD_NUMBER: _builtins.int
     VOID_ATTEMPTS_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique in the database, from 1."""
     state: Global___TournamentState.ValueType
@@ -154,6 +155,10 @@ class Tournament(_message.Message):
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The entered agents' names, sorted. Default: none yet."""
 
+    @_builtins.property
+    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of the agents that are a gauntlet's references. Default: it is a round robin."""
+
     def __init__(
         self,
         *,
@@ -166,10 +171,11 @@ class Tournament(_message.Message):
         matches_scheduled: _builtins.int = ...,
         void_attempts: _builtins.int = ...,
         revision: _builtins.int = ...,
+        references: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "closed", b"closed", "id", b"id", "matches_played", b"matches_played", "matches_scheduled", b"matches_scheduled", "revision", b"revision", "settings", b"settings", "state", b"state", "void_attempts", b"void_attempts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "closed", b"closed", "id", b"id", "matches_played", b"matches_played", "matches_scheduled", b"matches_scheduled", "references", b"references", "revision", b"revision", "settings", b"settings", "state", b"state", "void_attempts", b"void_attempts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -184,6 +190,7 @@ class CreateTournamentRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     AGENTS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
     seed: _builtins.str
     """Any text. It makes openings and dice repeatable, and so guessable.
     Default: a random secret.
@@ -198,16 +205,23 @@ class CreateTournamentRequest(_message.Message):
         that is not open needs two or more. Default: none.
         """
 
+    @_builtins.property
+    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More agents, named in the same way. With any, each of the others plays these and nobody
+        else, and one other is enough. Default: none.
+        """
+
     def __init__(
         self,
         *,
         settings: Global___TournamentSettings | None = ...,
         agents: _abc.Iterable[_builtins.str] | None = ...,
         seed: _builtins.str | None = ...,
+        references: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "agents", b"agents", "seed", b"seed", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "agents", b"agents", "references", b"references", "seed", b"seed", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, select, union_all
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import results_pb2 as pb
 from plyground_games import load_game
 from plyground_server.errors import NotFound, Refusal
 from plyground_server.identity import Version
-from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
+from plyground_server.leaderboards import find_anchor, leaderboard_of
+from plyground_server.ratings.elo import Ratings, fit_ratings
+from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
 from plyground_server.ratings.totals import Totals, records_by_opponent
-from plyground_server.records import Result
 from plyground_server.store import tournaments
-from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
-from plyground_server.store.ratings import stored_ratings
-from plyground_server.store.totals import stored_totals
+from plyground_server.store.models import EntryRow, PairingRow, TournamentRow
+from plyground_server.store.ratings import field_of, stored_ratings
+from plyground_server.store.totals import stored_repeats, stored_totals, stored_utilities
 
 
 def get_leaderboard(
@@ -23,23 +25,33 @@ def get_leaderboard(
 ) -> pb.GetLeaderboardResponse:
     """With `may_lag`, stored ratings will do though there are newer matches."""
     scope = _Scope.of(session, request.tournament_id, request.game)
-    ratings, means = scope.ratings(may_lag), scope.mean_utilities()
-    return pb.GetLeaderboardResponse(
-        tournament_id=scope.tournament.id if scope.tournament else 0,
-        game=scope.game,
-        matches=ratings.matches,
-        standings=[
-            _standing(v, ratings.by_version[v.id], means.get(v.id)) for v in scope.ranked(ratings)
-        ],
-        first_move_advantage=ratings.first_move_advantage,
+    versions = {entry.version_id: entry.version.version() for entry in scope.entries}
+    method = Method(
+        prior=request.prior if request.HasField("prior") else DEFAULT_PRIOR,
+        anchor=find_anchor(request.anchor, versions) if request.anchor else None,
+        anchor_elo=request.anchor_elo,
     )
+    has_margins = tournaments.find(session, scope.ids[0]).has_margins
+    # Utilities are read as they are now, so the ratings beside them must not lag.
+    ratings = scope.ratings(may_lag and not has_margins, method)
+    shown = scope.ranked(ratings)
+    board = leaderboard_of(ratings, shown, method.anchor)
+    board.game, board.tournament_id = scope.game, scope.tournament.id if scope.tournament else 0
+
+    utilities = stored_utilities(session, scope.ids) if has_margins else {}
+    references = {entry.version_id for entry in scope.entries if entry.is_reference}
+    for id, standing in zip(shown, board.standings, strict=True):
+        standing.reference = bool(scope.tournament) and id in references
+        if has_margins and (played := sum(ratings.by_version[id].record)):
+            standing.mean_utility = utilities[id] / played
+    return board
 
 
 def get_cross_table(
     session: Session, request: pb.GetCrossTableRequest, *, may_lag: bool = False
 ) -> pb.GetCrossTableResponse:
     scope = _Scope.of(session, request.tournament_id, request.game)
-    ranked = scope.ranked(scope.ratings(may_lag))
+    ranked = list(scope.ranked(scope.ratings(may_lag, Method())).values())
     records = records_by_opponent(scope.totals())
     return pb.GetCrossTableResponse(
         rows=[
@@ -82,62 +94,22 @@ class _Scope:
 
     def __post_init__(self) -> None:
         query = select(EntryRow).where(EntryRow.tournament_id.in_(self.ids))
-        self._entries = self.session.scalars(query).all()
+        self.entries = self.session.scalars(query).all()
 
     def totals(self) -> Totals:
         return stored_totals(self.session, PairingRow.tournament_id.in_(self.ids))
 
-    def ratings(self, may_lag: bool) -> Ratings:
-        if row := self.tournament:
+    def ratings(self, may_lag: bool, method: Method) -> Ratings:
+        if (row := self.tournament) and method == Method():
             is_current = row.rated_revision == row.revision
             if is_current or (may_lag and row.rated_revision):
                 return stored_ratings(self.session, row)
-        return fit_ratings({entry.version_id for entry in self._entries}, self.totals())
+        field, repeats = field_of(self.session, self.ids), stored_repeats(self.session, self.ids)
+        return fit_ratings(field, evidence_of(list(field), self.totals(), repeats), method)
 
-    def mean_utilities(self) -> dict[int, float]:
-        """Only where a win does not say it all."""
-        traits = load_game(self.game).traits
-        if traits.zero_sum and (traits.min_utility, traits.max_utility) == (-1, 1):
-            return {}
-        rated = (MatchRow.tournament_id.in_(self.ids), MatchRow.result != Result.BOTH_FORFEIT)
-        seats = union_all(
-            select(MatchRow.first_id.label("id"), MatchRow.first_utility.label("utility")).where(
-                *rated
-            ),
-            select(MatchRow.second_id, MatchRow.second_utility).where(*rated),
-        ).subquery()
-        means = select(seats.c.id, func.avg(seats.c.utility)).group_by(seats.c.id)
-        return dict(self.session.execute(means).all())
-
-    def ranked(self, ratings: Ratings) -> list[Version]:
-        """Strongest first. A version that retired before it had played is left out."""
-        rated = ratings.by_version
-        shown = {
-            entry.version.version()
-            for entry in self._entries
-            if entry.version_id in rated
-            and (any(rated[entry.version_id].record) or not entry.retired)
-        }
-        return sorted(
-            shown,
-            key=lambda v: (not any(rated[v.id].record), -round(rated[v.id].elo, 6), v.agent, v.id),
-        )
-
-
-def _standing(version: Version, rating: Rating, mean_utility: float | None) -> pb.Standing:
-    wins, draws, losses = rating.record
-    bound = pb.BOUND_UNSPECIFIED
-    if not draws and bool(wins) != bool(losses):
-        bound = pb.BOUND_AT_LEAST if wins else pb.BOUND_AT_MOST
-    return pb.Standing(
-        agent=version.agent,
-        version=version.label,
-        elo=round(rating.elo, 2),
-        elo_low=round(rating.elo - rating.margin, 2),
-        elo_high=round(rating.elo + rating.margin, 2),
-        wins=wins,
-        draws=draws,
-        losses=losses,
-        bound=bound,
-        mean_utility=mean_utility,
-    )
+    def ranked(self, ratings: Ratings) -> dict[int, Version]:
+        """A version that retired before it had played is left out."""
+        versions = {entry.version_id: entry.version.version() for entry in self.entries}
+        active = {entry.version_id for entry in self.entries if not entry.retired}
+        rated = ratings.by_version.items()
+        return {id: versions[id] for id, rating in rated if any(rating.record) or id in active}

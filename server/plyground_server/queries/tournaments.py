@@ -10,6 +10,7 @@ from plyground_server.queries.matches import page_of_matches
 from plyground_server.queries.pages import DEFAULT_PAGE_SIZE, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
+from plyground_server.schedule.round_robin import count_pairings
 from plyground_server.settings import Settings
 from plyground_server.store import tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
@@ -55,18 +56,23 @@ def _message(session: Session, row: TournamentRow) -> pb.Tournament:
     settings = Settings.of(**row.settings)
     entries = tournaments.entries(session, row.id)
     agents = sorted(entry.version.agent.name for entry in entries if not entry.retired)
-    scheduled = len(agents) * (len(agents) - 1) * settings.rounds
+    references = sorted(e.version.agent.name for e in entries if e.is_reference and not e.retired)
+    fixed = len(references) if any(entry.is_reference for entry in entries) else None
+    scheduled = 2 * settings.rounds * count_pairings(len(agents) - len(references), fixed)
     if retired := [entry.version_id for entry in entries if entry.retired]:
         theirs = or_(PairingRow.one_id.in_(retired), PairingRow.other_id.in_(retired))
         scheduled += count_matches(
             stored_totals(session, PairingRow.tournament_id == row.id, theirs)
         )
+    if settings.test and row.state == State.FINISHED:
+        scheduled = row.matches_played
     return pb.Tournament(
         id=row.id,
         settings=settings_message(settings),
         state=STATES[State(row.state)],
         closed=row.closed,
         agents=agents,
+        references=references,
         matches_played=row.matches_played,
         matches_scheduled=scheduled,
         void_attempts=row.void_attempts,

@@ -1,174 +1,153 @@
-"""Elo, fitted to all matches at once by maximum likelihood, so that their order never matters.
-
-The first seat's expected score is logistic(first's strength − second's + first-move advantage).
-"""
+"""Elo, fitted to all matches at once by maximum likelihood, so that their order never matters."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plyground_server.ratings.totals import Record, Totals, count_matches, records
+from plyground_server.errors import Refusal
+from plyground_server.ratings.evidence import Array, Evidence, Places
+from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
+from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
+from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
+from plyground_server.ratings.totals import Record
 
-Array = NDArray[np.float64]
-
-AVERAGE_ELO = 1500.0
-_ELO_PER_LOGIT = 400 / math.log(10)
-_Z_95 = 1.959964
-
-# Each version also counts as having drawn this many matches with an average player, and the
-# first seat as many with the second. That keeps a perfect score finite.
-DEFAULT_PRIOR = 1.0
-# Results that never vary (all draws, all wins) show no variance, yet prove no certainty. So each
-# version's score gets this much more, in points squared: as much as two even, decisive matches.
-_VARIANCE_FLOOR = 0.5
+_NAMES_SHOWN = 8  # Of each tier, in an error.
 
 
 @dataclass(frozen=True)
 class Rating:
     elo: float
-    margin: float  # Half the width of the 95% interval.
+    low: float  # The ends of the 95% interval.
+    high: float
     record: Record
+    # Both count from 1, in the order of the ranking, and are 0 with no rated match.
+    group: int
+    tier: int
+    superiority: float | None  # The likelihood that it is stronger than the next in its group.
 
 
 @dataclass(frozen=True)
 class Ratings:
-    by_version: dict[int, Rating]
+    by_version: dict[int, Rating]  # Group by group, the strongest first.
     first_move_advantage: float
     matches: int
+    distinct_matches: int
+    circle: list[int]
 
 
-def fit_ratings(field: Iterable[int], totals: Totals, prior: float = DEFAULT_PRIOR) -> Ratings:
-    """Rates every version in `field`, which holds all that `totals` names."""
-    versions = sorted(field)
-    record_of = records(totals)
-    model = _Model(versions, totals, prior)
-    strengths = model.maximize()
+def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None = None) -> Ratings:
+    """`field` has each player's id and name, in the order of the evidence. That breaks ties."""
+    method, ids, records = method or Method(), list(field), evidence.records()
+    groups, tiers = groups_of(evidence), tiers_of(evidence)
+    anchor = ids.index(method.anchor) if method.anchor is not None else None
+    if anchor is not None and not any(records[anchor]):
+        raise Refusal(f"{field[ids[anchor]]} has no rated match, so it cannot be the anchor.")
+    if not method.prior and not np.array_equal(groups, tiers):
+        raise _no_finite_fit(list(field.values()), tiers)
 
-    # A version with all or none of the points could be anywhere, so it is left out of the
-    # average. Otherwise its uncertainty would widen everyone's interval.
-    in_average = [v for v, r in record_of.items() if r.draws or (r.wins and r.losses)]
-    elo = _ELO_PER_LOGIT * _contrasts(versions, record_of, in_average or record_of) @ strengths
-    # One version alone in the average would be measured against itself, with no doubt at all.
-    contrasts = _contrasts(versions, record_of, in_average if in_average[1:] else record_of)
-    margins = _Z_95 * _ELO_PER_LOGIT * np.sqrt(model.variances(strengths, contrasts))
+    everything = _fitted(evidence, groups, method)
+    # A repeated match says nothing new, so doubt is measured as if only the distinct were played.
+    distinct = everything
+    if evidence.repeats:
+        distinct = _fitted(evidence, groups, method, evidence.distinct_share())
+    covariance = distinct.covariance()[:-1, :-1]
+
+    origins, yardsticks, bases = _scales(records, groups, anchor, method.anchor_elo)
+    elos, centres = (
+        bases + ELO_PER_LOGIT * (fit.strengths[:-1] - origins @ fit.strengths[:-1])
+        for fit in (everything, distinct)
+    )
+    contrasts = np.eye(len(ids)) - yardsticks
+    margins = Z_95 * ELO_PER_LOGIT * np.sqrt(np.sum(contrasts @ covariance * contrasts, axis=1))
+    lows, highs = np.minimum(elos, centres) - margins, np.maximum(elos, centres) + margins
+
+    order = _ranking(groups, elos)
+    group_numbers, tier_numbers = (_numbered(labels, order, records) for labels in (groups, tiers))
+    by_version = {}
+    for one, below in zip(order, [*order[1:], None], strict=False):
+        superiority = None
+        if below is not None and groups[one] == groups[below]:
+            variance = covariance[one, one] + covariance[below, below] - 2 * covariance[one, below]
+            lead = distinct.strengths[one] - distinct.strengths[below]
+            superiority = NormalDist().cdf(lead / math.sqrt(variance))
+        figures = (float(elos[one]), float(lows[one]), float(highs[one]))
+        by_version[ids[one]] = Rating(
+            *figures, records[one], group_numbers[one], tier_numbers[one], superiority
+        )
+    matches = int(evidence.count.sum()) + evidence.unrated
     return Ratings(
-        {
-            v: Rating(AVERAGE_ELO + float(elo[i]), float(margins[i]), record_of.get(v, Record()))
-            for i, v in enumerate(versions)
-        },
-        first_move_advantage=float(elo[-1]),
-        matches=count_matches(totals),
+        by_version,
+        first_move_advantage=float(ELO_PER_LOGIT * everything.strengths[-1]),
+        matches=matches,
+        distinct_matches=matches - sum(evidence.repeats.values()),
+        circle=[ids[player] for player in find_circle(evidence)],
     )
 
 
-def _contrasts(versions: list[int], played: Iterable[int], in_average: Iterable[int]) -> Array:
-    """The matrix that measures each version that has played from the average of some."""
-    average = np.append(np.isin(versions, list(in_average)), 0.0)
-    has_played = np.append(np.isin(versions, list(played)), False)
-    matrix: Array = np.eye(len(average)) - np.outer(has_played, average / max(average.sum(), 1))
-    return matrix
+def _fitted(
+    evidence: Evidence, groups: Places, method: Method, weights: Array | float = 1.0
+) -> Likelihood:
+    fixed = method.first_move_advantage if evidence.count.size else 0.0
+    advantage = None if fixed is None else fixed / ELO_PER_LOGIT
+    try:
+        return Likelihood(evidence, groups, method.prior, advantage, weights)
+    except NoBestAdvantage:
+        raise Refusal(
+            "With no prior, these results do not settle what the first move is worth. "
+            "Give a --prior above 0, or --first-move-advantage 0."
+        ) from None
 
 
-class _Model:
-    """The likelihood of some totals. Strengths are in logits; the last is the first seat's.
-
-    Arrays have a row for each kind of pair, and a column for each seat that its `one` took.
-    """
-
-    _SEAT_SIGNS = np.array([1.0, -1.0])
-
-    def __init__(self, versions: list[int], totals: Totals, prior: float) -> None:
-        place = {version: i for i, version in enumerate(versions)}
-        pairs = sorted(totals, key=str)  # Sums in a fixed order give the same digits every time.
-        scores = np.array([pair.scores() for pair in pairs], dtype=float).reshape(-1, 2)
-        self._size = len(versions) + 1
-        self._prior = prior
-        self._one = np.array([place[pair.one] for pair in pairs], dtype=int)
-        self._other = np.array([place[pair.other] for pair in pairs], dtype=int)
-        self._counts = np.array([totals[pair] for pair in pairs], dtype=float)
-        self._is_rated = ~np.isnan(scores)
-        self._scores = np.nan_to_num(scores)
-
-    def maximize(self) -> Array:
-        """Newton's method, halving any step that overshoots."""
-        strengths = np.zeros(self._size)
-        for _ in range(200):
-            step = np.linalg.solve(self._information(strengths), self._gradient(strengths))
-            current = self._log_likelihood(strengths)
-            while np.abs(step).max() > 1e-4 and self._log_likelihood(strengths + step) < current:
-                step /= 2
-            strengths += step
-            if np.abs(step).max() < 1e-8:
-                break
-        return strengths
-
-    def variances(self, strengths: Array, contrasts: Array) -> Array:
-        """A sandwich estimate, clustered by pair.
-
-        It measures how much pairs really varied. The likelihood's own curvature would take
-        every match as decisive and independent, which is too wide where there are draws.
-        """
-        surprises = self._surprises(strengths)
-        between, by_seat = surprises.sum(axis=1), surprises @ self._SEAT_SIGNS
-        spread = self._assemble(between**2, between * by_seat, by_seat**2)
-        spread += _VARIANCE_FLOOR * np.eye(self._size)
-        influence = np.linalg.solve(self._information(strengths), contrasts.T)
-        variances: Array = np.sum(influence * (spread @ influence), axis=0)
-        return variances
-
-    def _leads(self, strengths: Array) -> Array:
-        lead = strengths[self._one] - strengths[self._other]
-        leads: Array = lead[:, None] + strengths[-1] * self._SEAT_SIGNS
-        return leads
-
-    def _surprises(self, strengths: Array) -> Array:
-        surprises: Array = (self._scores - _logistic(self._leads(strengths))) * self._is_rated
-        return surprises
-
-    def _log_likelihood(self, strengths: Array) -> float:
-        leads = self._leads(strengths)
-        played = (self._scores * leads - np.logaddexp(0, leads)) * self._is_rated
-        imagined = strengths / 2 - np.logaddexp(0, strengths)
-        return float(self._counts @ played.sum(axis=1) + self._prior * imagined.sum())
-
-    def _gradient(self, strengths: Array) -> Array:
-        surprises = self._surprises(strengths) * self._counts[:, None]
-        gradient = self._prior * (0.5 - _logistic(strengths))
-        gradient += self._signed_sums(surprises.sum(axis=1))
-        gradient[-1] += (surprises @ self._SEAT_SIGNS).sum()
-        return gradient
-
-    def _information(self, strengths: Array) -> Array:
-        slopes = _slope(self._leads(strengths)) * self._is_rated
-        total = slopes.sum(axis=1)
-        played = self._assemble(total, slopes @ self._SEAT_SIGNS, total)
-        return played + np.diag(self._prior * _slope(strengths))
-
-    def _assemble(self, between: Array, mixed: Array, by_seat: Array) -> Array:
-        """Adds up each pair's 2×2 block, over (one − other, first seat), into a full matrix."""
-        matrix = np.zeros((self._size, self._size))
-        np.add.at(matrix, (self._one, self._other), -between * self._counts)
-        matrix += matrix.T
-        matrix -= np.diag(matrix.sum(axis=1))
-        matrix[-1, :] = matrix[:, -1] = self._signed_sums(mixed * self._counts)
-        matrix[-1, -1] = by_seat @ self._counts
-        return matrix
-
-    def _signed_sums(self, amounts: Array) -> Array:
-        """Credits each pair's amount to its `one`, and debits it from its `other`."""
-        sums = np.zeros(self._size)
-        np.add.at(sums, self._one, amounts)
-        np.add.at(sums, self._other, -amounts)
-        return sums
+def _scales(
+    records: Sequence[Record], groups: Places, anchor: int | None, anchor_elo: float
+) -> tuple[Array, Array, Array]:
+    """For each player: the mean that its rating is measured from, the one that its interval is
+    measured from, and the Elo of the first."""
+    together = groups[:, None] == groups
+    # A player with all or none of the points could be anywhere, so it is left out of the
+    # average. Otherwise its uncertainty would widen everyone's interval.
+    is_bound = np.array([record.is_one_sided for record in records], dtype=bool)
+    settled = together & ~is_bound
+    sizes = settled.sum(axis=1, keepdims=True)
+    origins = np.where(sizes > 0, settled, together)
+    # One player alone in the average would be measured against itself, with no doubt at all.
+    yardsticks = np.where(sizes > 1, settled, together & (together.sum(axis=1) > 1))
+    bases = np.full(len(groups), AVERAGE_ELO)
+    if anchor is not None:
+        mates, alone = together[anchor], np.arange(len(groups)) == anchor
+        origins[mates], bases[mates] = alone, anchor_elo
+        if not is_bound[anchor]:
+            yardsticks[mates] = alone
+    origin, yardstick = (m / m.sum(axis=1, keepdims=True).clip(1) for m in (origins, yardsticks))
+    return origin, yardstick, bases
 
 
-def _logistic(logits: Array) -> Array:
-    chances: Array = np.exp(-np.logaddexp(0, -logits))
-    return chances
+def _ranking(groups: Places, elos: Array) -> list[int]:
+    """The largest group comes first, and players with no rated match last."""
+    sizes = np.bincount(groups)[groups]
+    return sorted(
+        range(len(groups)), key=lambda i: (-sizes[i], groups[i], -round(float(elos[i]), 6))
+    )
 
 
-def _slope(logits: Array) -> Array:
-    return _logistic(logits) * _logistic(-logits)
+def _numbered(labels: Places, order: Sequence[int], records: Sequence[Record]) -> dict[int, int]:
+    numbers: dict[int, int] = {}
+    return {
+        player: numbers.setdefault(labels[player], len(numbers) + 1) if any(records[player]) else 0
+        for player in order
+    }
+
+
+def _no_finite_fit(names: Sequence[str], tiers: Places) -> Refusal:
+    lines = []
+    for number, tier in enumerate(np.unique(tiers), 1):
+        members = [name for name, own in zip(names, tiers, strict=True) if own == tier]
+        more = f" and {len(members) - _NAMES_SHOWN} more" if members[_NAMES_SHOWN:] else ""
+        lines.append(f"\n  {number}. {', '.join(members[:_NAMES_SHOWN])}{more}")
+    return Refusal(
+        f"With no prior there are no finite ratings: these {len(lines)} groups are linked only by "
+        f"wins or only by losses. Give a --prior above 0.{''.join(lines)}"
+    )

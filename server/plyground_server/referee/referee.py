@@ -44,11 +44,20 @@ class Referee:
         tasks.start(self._floor.store_endings())
         tasks.start(self._rater.run())
 
-    async def create(self, settings: Settings, field: Sequence[Version], seed: Seed) -> Tournament:
-        check_field(settings, [str(version) for version in field])
-        _check_games(settings, field)
+    async def create(
+        self,
+        settings: Settings,
+        field: Sequence[Version],
+        seed: Seed,
+        references: Sequence[Version] = (),
+    ) -> Tournament:
+        """With references, the field plays those and nobody else."""
+        check_field(settings, list(map(str, field)), list(map(str, references)))
+        _check_games(settings, [*field, *references])
         async with self._fields:
-            saved = await self.store.write(tournaments.create, settings, seed.secret, field)
+            saved = await self.store.write(
+                tournaments.create, settings, seed.secret, field, references
+            )
             return await self._take_up(Tournament(saved, is_new=True))
 
     async def create_match(self, settings: Settings, fixture: Fixture, seed: Seed) -> Tournament:
@@ -140,8 +149,8 @@ class Referee:
         for version in filter(tournament.would_admit, versions):
             for earlier in set(tournament.versions_of(version.agent)) - set(versions):
                 await self._retire(tournament, earlier)
-            played = await self.store.write(tournaments.enter, tournament.id, version)
-            tournament.enter(version, played)
+            standing = await self.store.write(tournaments.enter, tournament.id, version)
+            tournament.enter(version, *standing)
             log.info("%s entered tournament %d.", version, tournament.id)
 
     async def _retire(self, tournament: Tournament, version: Version) -> None:

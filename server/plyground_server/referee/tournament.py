@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 
 from plyground_games import load_game
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, Fixture, State, Void
-from plyground_server.schedule.round_robin import RoundRobin, circle_pairings
+from plyground_server.ratings.comparison import Comparison, Half
+from plyground_server.records import Attempt, Fixture, State, Void, fingerprint
+from plyground_server.schedule.round_robin import RoundRobin, pairings
 from plyground_server.schedule.seeds import Seed
 from plyground_server.store.tournaments import SavedTournament
 
@@ -27,19 +28,29 @@ class Tournament:
         self.state = saved.state
         self.closed = saved.closed
         self.field = set(saved.field)
+        self.references = saved.references
         self.is_new = is_new  # Or else it was taken up after an interruption.
         self.running_since = time.monotonic()
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
+        self.given_up = 0  # Fixtures at which every attempt was void.
         self.ended = asyncio.Event()
 
         self._faults: Counter[Fixture] = Counter()
         # In an open tournament an absent agent must not hold the others back.
         self._schedule = RoundRobin(self.settings.rounds, in_step=not self.settings.open)
-        self._schedule.add(circle_pairings(saved.field), saved.played)
+        self._schedule.add(pairings(saved.field, self.references), saved.played)
+
+        self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
+        for half in saved.halves:
+            self._compare(half)
 
     @property
     def takes_latecomers(self) -> bool:
         return self.settings.open and not self.closed and not self.state.is_over
+
+    @property
+    def matches_left(self) -> int:
+        return len(self.in_play) + self._schedule.count()
 
     def would_admit(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
@@ -47,9 +58,14 @@ class Tournament:
     def versions_of(self, agent: str) -> list[Version]:
         return [version for version in self.field if version.agent == agent]
 
-    def enter(self, version: Version, played: Iterable[Fixture]) -> None:
+    def enter(self, version: Version, is_reference: bool, played: Iterable[Fixture]) -> None:
+        rivals = self.field
+        if self.references:
+            rivals = self.field - self.references if is_reference else self.field & self.references
+        if is_reference:
+            self.references.add(version)
         started = [fixture for fixture in self.in_play if version in fixture]
-        self._schedule.add([(version, rival) for rival in self.field], [*played, *started])
+        self._schedule.add([(version, rival) for rival in rivals], [*played, *started])
         self.field.add(version)
 
     def retire(self, version: Version) -> None:
@@ -57,7 +73,7 @@ class Tournament:
         self._schedule.remove(version)
 
     def play_only(self, fixture: Fixture) -> None:
-        self._schedule = RoundRobin(0, in_step=False)
+        self._schedule.clear()
         self._schedule.put_back(fixture)
 
     def has_given_up_on(self, absent_since: float | None) -> bool:
@@ -78,6 +94,10 @@ class Tournament:
         fixture, ending = attempt.fixture, attempt.ending
         self.in_play.remove(fixture)
         if not isinstance(ending, Void):
+            if self.comparison:
+                mark = fingerprint(self.settings.game, fixture, ending.result, attempt.moves)
+                is_first = fixture.second in self.references
+                self._compare(Half(fixture.round, is_first, ending.result, mark))
             return
         if ending.may_recur:
             self._faults[fixture] += 1
@@ -89,6 +109,10 @@ class Tournament:
         are_entered = {fixture.first, fixture.second} <= self.field
         if are_entered and self._faults[fixture] < MAX_ATTEMPTS:
             self._schedule.put_back(fixture)
+        elif are_entered:
+            self.given_up += 1
+            if self.comparison:
+                self._schedule.clear()  # It takes pairs in order, so it cannot go past this one.
 
     def is_idle(self, is_present: Callable[[Version], bool]) -> bool:
         return not self.in_play and not self._schedule.peek(is_present)
@@ -99,3 +123,9 @@ class Tournament:
         if self.settings.open:
             return self.closed and self.is_idle(lambda v: not self.has_given_up_on(absent_since(v)))
         return not self._schedule
+
+    def _compare(self, half: Half) -> None:
+        if self.comparison:
+            self.comparison.add(half)
+            if self.comparison.is_over:
+                self._schedule.clear()

@@ -1,12 +1,12 @@
 """TournamentService: making, steering and following tournaments."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
 from plyground.v1 import tournaments_pb2 as pb
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
 from plyground_server import queries
-from plyground_server.identity import composed
+from plyground_server.identity import Version, composed
 from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, refusals
@@ -29,12 +29,14 @@ class TournamentService(TournamentServiceServicer):
         async with refusals(context):
             self._access.check_admin(context)
             settings = read_settings(request.settings)
-            field = [
-                await self._store.read(agents.find_version, *composed(name).split("@", 1))
-                for name in request.agents
-            ]
+            field, references = (
+                await self._find(request.agents),
+                await self._find(request.references),
+            )
             seed = Seed.from_text(request.seed if request.HasField("seed") else None)
-            tournament = await asyncio.shield(self._referee.create(settings, field, seed))
+            tournament = await asyncio.shield(
+                self._referee.create(settings, field, seed, references)
+            )
             return pb.CreateTournamentResponse(tournament=await self._describe(tournament.id))
 
     async def PauseTournament(
@@ -96,6 +98,11 @@ class TournamentService(TournamentServiceServicer):
             self._access.check_admin(context)
             await asyncio.shield(order(tournament_id))
             return await self._describe(tournament_id)
+
+    async def _find(self, names: Iterable[str]) -> list[Version]:
+        return [
+            await self._store.read(agents.find_version, *composed(n).split("@", 1)) for n in names
+        ]
 
     async def _describe(self, tournament_id: int) -> pb.Tournament:
         request = pb.GetTournamentRequest(id=tournament_id)

@@ -1,7 +1,8 @@
 """A round robin, in memory that grows with the pairings and not with the rounds."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import product
 from typing import TypeVar
 
 from plyground_server.identity import Version
@@ -19,6 +20,19 @@ def circle_pairings(field: Sequence[T]) -> Iterator[tuple[T, T]]:
             if one is not None and other is not None:  # A bye is no match.
                 yield one, other
         circle.insert(1, circle.pop())
+
+
+def pairings(field: Sequence[T], references: Collection[T]) -> Iterable[tuple[T, T]]:
+    """A round robin's or, if there are references, a gauntlet's."""
+    if not references:
+        return circle_pairings(field)
+    fixed = [one for one in field if one in references]
+    return product([one for one in field if one not in references], fixed)
+
+
+def count_pairings(agents: int, references: int | None) -> int:
+    """`references` is None in a round robin."""
+    return agents * (agents - 1) // 2 if references is None else agents * references
 
 
 class RoundRobin:
@@ -50,6 +64,18 @@ class RoundRobin:
             for seating in [seating for seating in seatings if version in seating]:
                 self._unqueue(seating, round)
         self._again = [fixture for fixture in self._again if version not in fixture]
+
+    def clear(self) -> None:
+        self._waiting.clear()
+        self._again.clear()
+
+    def count(self) -> int:
+        """The fixtures that have yet to start."""
+        return len(self._again) + sum(
+            self._rounds - round + 1 - len(self._played.get(seating, ()))
+            for round, seatings in self._waiting.items()
+            for seating in seatings
+        )
 
     def __bool__(self) -> bool:
         return bool(self._waiting or self._again)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from plyground_server.records import Attempt, Void
+from plyground_server.records import Attempt, Void, fingerprint
 from plyground_server.store.models import LogRow, MatchRow, TournamentRow, VoidAttemptRow, now
 from plyground_server.store.totals import add_to_totals
 
@@ -53,6 +53,9 @@ def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attem
                 "detail": ending.detail,
                 "opening_plies": attempt.opening_plies,
                 "moves": attempt.moves,
+                "fingerprint": fingerprint(
+                    tournament.game, attempt.fixture, ending.result, attempt.moves
+                ),
                 "first_cpu_seconds": attempt.seats[0].cpu_seconds,
                 "second_cpu_seconds": attempt.seats[1].cpu_seconds,
                 "first_peak_memory": attempt.seats[0].peak_memory,
@@ -66,9 +69,8 @@ def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attem
         ]
 
     if matches:
-        played = [(m["round"], m["first_id"], m["second_id"], m["result"]) for m in matches]
-        add_to_totals(session, tournament.id, played)
         session.execute(insert(MatchRow), matches)
+        add_to_totals(session, tournament.id, tournament.revision)
     if logs:
         session.execute(insert(LogRow), logs)
     tournament.revision += len(attempts)

@@ -96,6 +96,8 @@ class TournamentRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     game: Mapped[str]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # Whether a utility says more than the result does. A reader may not have the rules to ask.
+    has_margins: Mapped[bool]
     seed: Mapped[bytes]
     state: Mapped[str]
     closed: Mapped[bool] = mapped_column(default=False)
@@ -108,7 +110,9 @@ class TournamentRow(Base):
     # What the stored ratings cover.
     rated_revision: Mapped[int] = mapped_column(BigInteger, default=0)
     rated_matches: Mapped[int] = mapped_column(default=0)
+    distinct_matches: Mapped[int] = mapped_column(default=0)
     first_move_advantage: Mapped[float] = mapped_column(default=0.0)
+    circle: Mapped[list[int]] = mapped_column(JSON, default=list)
 
 
 class EntryRow(Base):
@@ -118,6 +122,8 @@ class EntryRow(Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     # A retired version keeps its results, and starts no more matches.
     retired: Mapped[bool] = mapped_column(default=False)
+    # If any entry is a reference, every match is between one that is and one that is not.
+    is_reference: Mapped[bool] = mapped_column(default=False)
 
     version: Mapped[VersionRow] = relationship(lazy="joined")
 
@@ -132,6 +138,12 @@ class PairingRow(Base):
     other_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     # For each way that their pairs went: [result with one first, with other first, how often].
     totals: Mapped[list[Any]] = mapped_column(JSON, default=list)
+    # Rated matches that only repeat an earlier one: of this tournament, and of any.
+    repeats: Mapped[int] = mapped_column(default=0)
+    repeats_of_any: Mapped[int] = mapped_column(default=0)
+    # Each one's utility, added up over their rated matches.
+    one_utility: Mapped[float] = mapped_column(default=0.0)
+    other_utility: Mapped[float] = mapped_column(default=0.0)
 
 
 class _AttemptColumns:
@@ -149,6 +161,7 @@ class MatchRow(_AttemptColumns, Base):
         UniqueConstraint("tournament_id", "round", "first_id", "second_id"),
         Index(None, "tournament_id", "revision"),
         Index(None, "tournament_id", "id"),
+        Index(None, "fingerprint", "tournament_id", "round"),
     )
 
     revision: Mapped[int] = mapped_column(BigInteger)
@@ -160,6 +173,7 @@ class MatchRow(_AttemptColumns, Base):
     opening_plies: Mapped[int]
     # Each is [text, mover, seconds, report], as in `records.PlayedMove`.
     moves: Mapped[list[Any]] = mapped_column(JSON)
+    fingerprint: Mapped[int] = mapped_column(BigInteger)
     first_cpu_seconds: Mapped[float | None]
     second_cpu_seconds: Mapped[float | None]
     first_peak_memory: Mapped[int | None] = mapped_column(BigInteger)
@@ -191,8 +205,13 @@ class RatingRow(Base):
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     round: Mapped[int] = mapped_column(primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    place: Mapped[int]
     elo: Mapped[float]
-    margin: Mapped[float]  # Half the width of the 95% interval.
+    low: Mapped[float]
+    high: Mapped[float]
     wins: Mapped[int]
     draws: Mapped[int]
     losses: Mapped[int]
+    group: Mapped[int]
+    tier: Mapped[int]
+    superiority: Mapped[float | None]

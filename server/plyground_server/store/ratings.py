@@ -8,12 +8,29 @@ from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
+from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Record
-from plyground_server.store.models import EntryRow, MatchRow, PairingRow, RatingRow, TournamentRow
-from plyground_server.store.totals import count_pairs, played_matches, stored_totals
+from plyground_server.store.models import (
+    AgentRow,
+    EntryRow,
+    MatchRow,
+    PairingRow,
+    RatingRow,
+    TournamentRow,
+    VersionRow,
+)
+from plyground_server.store.totals import (
+    count_pairs,
+    count_repeats,
+    played_matches,
+    rebuild_totals,
+    stored_repeats,
+    stored_totals,
+)
 
 # A tournament with more rounds than this keeps its history at evenly spaced ones.
 _MOST_CHECKPOINTS = 100
+_FIGURES = ("elo", "low", "high", "group", "tier", "superiority")
 
 
 @dataclass(frozen=True)
@@ -28,6 +45,13 @@ def stale_tournaments(session: Session) -> Sequence[int]:
     return session.scalars(select(TournamentRow.id).where(is_stale)).all()
 
 
+def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
+    """The name of each version that was entered, in their order."""
+    entered = select(EntryRow.version_id).where(EntryRow.tournament_id.in_(tournament_ids))
+    query = select(AgentRow.name, VersionRow.id).join(AgentRow).where(VersionRow.id.in_(entered))
+    return {id: name for name, id in sorted(session.execute(query))}
+
+
 def refit(session: Session, tournament_id: int) -> Refit:
     """Fits the current ratings, and the history back to the earliest round that has changed."""
     tournament = session.get_one(TournamentRow, tournament_id)
@@ -39,15 +63,17 @@ def refit(session: Session, tournament_id: int) -> Refit:
 
     rounds = tournament.settings["rounds"]
     step = math.ceil(rounds / _MOST_CHECKPOINTS)
-    field = session.scalars(
-        select(EntryRow.version_id).filter_by(tournament_id=tournament_id)
-    ).all()
+    field = field_of(session, [tournament_id])
     totals = stored_totals(session, PairingRow.tournament_id == tournament_id)
+    repeats = stored_repeats(session, [tournament_id])
     by_round = {}
     for checkpoint in range(math.ceil(last / step) * step, first_changed - 1, -step):
         later = MatchRow.round.between(checkpoint + 1, checkpoint + step)
         totals -= count_pairs(played_matches(session, ours, later))
-        by_round[min(checkpoint, rounds)] = fit_ratings(field, totals)
+        if repeats:
+            repeats -= count_repeats(session, ours, later)
+        evidence = evidence_of(list(field), totals, repeats)
+        by_round[min(checkpoint, rounds)] = fit_ratings(field, evidence)
     return Refit(tournament_id, tournament.revision, by_round)
 
 
@@ -57,6 +83,7 @@ def save(session: Session, fitted: Refit) -> None:
     tournament.rated_revision = fitted.revision
     tournament.rated_matches = current.matches
     tournament.first_move_advantage = current.first_move_advantage
+    tournament.distinct_matches, tournament.circle = current.distinct_matches, current.circle
 
     ours = RatingRow.tournament_id == tournament.id
     session.execute(delete(RatingRow).where(ours, RatingRow.round >= min(fitted.by_round)))
@@ -65,12 +92,12 @@ def save(session: Session, fitted: Refit) -> None:
             "tournament_id": tournament.id,
             "round": round,
             "version_id": version_id,
-            "elo": rating.elo,
-            "margin": rating.margin,
+            "place": place,
+            **{name: getattr(rating, name) for name in _FIGURES},
             **rating.record._asdict(),
         }
         for round, ratings in fitted.by_round.items()
-        for version_id, rating in ratings.by_version.items()
+        for place, (version_id, rating) in enumerate(ratings.by_version.items(), 1)
     ]
     if rows:
         session.execute(insert(RatingRow), rows)
@@ -79,9 +106,28 @@ def save(session: Session, fitted: Refit) -> None:
 def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
     ours = RatingRow.tournament_id == tournament.id
     current = select(func.max(RatingRow.round)).where(ours).scalar_subquery()
-    rows = session.scalars(select(RatingRow).where(ours, RatingRow.round == current))
+    query = select(RatingRow).where(ours, RatingRow.round == current).order_by(RatingRow.place)
+    by_version = {
+        row.version_id: Rating(
+            record=Record(row.wins, row.draws, row.losses),
+            **{name: getattr(row, name) for name in _FIGURES},
+        )
+        for row in session.scalars(query)
+    }
     return Ratings(
-        {r.version_id: Rating(r.elo, r.margin, Record(r.wins, r.draws, r.losses)) for r in rows},
+        by_version,
         tournament.first_move_advantage,
         tournament.rated_matches,
+        tournament.distinct_matches,
+        tournament.circle,
     )
+
+
+def rebuild(session: Session) -> None:
+    """Derives all totals and ratings afresh from the matches."""
+    rebuild_totals(session)
+    session.execute(delete(RatingRow))
+    for tournament in session.scalars(select(TournamentRow)).all():
+        stored = select(func.count(MatchRow.id)).filter_by(tournament_id=tournament.id)
+        tournament.matches_played, tournament.rated_revision = session.scalar(stored) or 0, 0
+        save(session, refit(session, tournament.id))

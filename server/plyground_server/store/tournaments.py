@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 from sqlalchemy import func, insert, or_, select
 from sqlalchemy.orm import Session
 
+from plyground_games import load_game
 from plyground_server.errors import NotFound
 from plyground_server.identity import Version
-from plyground_server.records import Fixture, State
+from plyground_server.ratings.comparison import Half
+from plyground_server.records import Fixture, Result, State
+from plyground_server.schedule.round_robin import pairings
 from plyground_server.settings import Settings
 from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
 
@@ -24,7 +26,9 @@ class SavedTournament:
     state: State
     closed: bool
     field: list[Version]
+    references: set[Version]  # Retired ones too. Empty in a round robin.
     played: list[Fixture]
+    halves: list[Half]  # Of a comparison.
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
@@ -43,28 +47,50 @@ def entries(session: Session, tournament_id: int) -> Sequence[EntryRow]:
 
 
 def create(
-    session: Session, settings: Settings, seed: bytes, field: Sequence[Version]
+    session: Session,
+    settings: Settings,
+    seed: bytes,
+    agents: Sequence[Version],
+    references: Sequence[Version] = (),
 ) -> SavedTournament:
+    traits = load_game(settings.game).traits
     row = TournamentRow(
-        game=settings.game, settings=settings.model_dump(), seed=seed, state=State.RUNNING
+        game=settings.game,
+        settings=settings.model_dump(),
+        has_margins=not traits.zero_sum or (traits.min_utility, traits.max_utility) != (-1, 1),
+        seed=seed,
+        state=State.RUNNING,
     )
     session.add(row)
     session.flush()
-    session.add_all(EntryRow(tournament_id=row.id, version_id=version.id) for version in field)
-    _add_pairings(session, row.id, combinations([version.id for version in field], 2))
-    return SavedTournament(row.id, settings, seed, State.RUNNING, False, list(field), [])
+    field = [*agents, *references]
+    session.add_all(
+        EntryRow(tournament_id=row.id, version_id=v.id, is_reference=v in references) for v in field
+    )
+    _add_pairings(session, row.id, [(a.id, b.id) for a, b in pairings(field, set(references))])
+    return SavedTournament(
+        row.id, settings, seed, State.RUNNING, False, field, set(references), [], []
+    )
 
 
-def enter(session: Session, tournament_id: int, version: Version) -> list[Fixture]:
-    """Returns what the version has played already, if it was entered before."""
+def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool, list[Fixture]]:
+    """Returns whether it is a reference, and what it has played if it was entered before."""
     find(session, tournament_id).revision += 1
     if entry := session.get(EntryRow, (tournament_id, version.id)):
         entry.retired = False
-    else:
-        rivals = [entry.version_id for entry in entries(session, tournament_id)]
-        session.add(EntryRow(tournament_id=tournament_id, version_id=version.id))
-        _add_pairings(session, tournament_id, [(rival, version.id) for rival in rivals])
-    return _played(session, tournament_id, version) if entry else []
+        return entry.is_reference, _played(session, tournament_id, version)
+    rivals = entries(session, tournament_id)
+    # A reference's new version takes its place.
+    is_reference = {e.is_reference for e in rivals if e.version.agent.name == version.agent} == {
+        True
+    }
+    if any(entry.is_reference for entry in rivals):
+        rivals = [entry for entry in rivals if entry.is_reference != is_reference]
+    session.add(
+        EntryRow(tournament_id=tournament_id, version_id=version.id, is_reference=is_reference)
+    )
+    _add_pairings(session, tournament_id, [(rival.version_id, version.id) for rival in rivals])
+    return is_reference, []
 
 
 def retire(session: Session, tournament_id: int, version: Version) -> None:
@@ -85,14 +111,24 @@ def unfinished_ids(session: Session) -> Sequence[int]:
 
 def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
+    settings = Settings.of(**row.settings)
+    references = {e.version.version() for e in entries(session, row.id) if e.is_reference}
+    halves = []
+    if settings.test:
+        columns = select(MatchRow.round, MatchRow.second_id, MatchRow.result, MatchRow.fingerprint)
+        (reference,) = references
+        for round, second, result, mark in session.execute(columns.filter_by(tournament_id=row.id)):
+            halves.append(Half(round, second == reference.id, Result(result), mark))
     return SavedTournament(
         row.id,
-        Settings.of(**row.settings),
+        settings,
         row.seed,
         State(row.state),
         row.closed,
         field=_field(session, row.id),
+        references=references,
         played=_played(session, row.id),
+        halves=halves,
     )
 
 

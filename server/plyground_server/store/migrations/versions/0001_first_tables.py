@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("game", sa.Text(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("has_margins", sa.Boolean(), nullable=False),
         sa.Column("seed", sa.LargeBinary(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("closed", sa.Boolean(), nullable=False),
@@ -33,7 +34,9 @@ def upgrade() -> None:
         sa.Column("void_attempts", sa.Integer(), nullable=False),
         sa.Column("rated_revision", sa.BigInteger(), nullable=False),
         sa.Column("rated_matches", sa.Integer(), nullable=False),
+        sa.Column("distinct_matches", sa.Integer(), nullable=False),
         sa.Column("first_move_advantage", sa.Double(), nullable=False),
+        sa.Column("circle", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tournaments")),
     )
     op.create_table(
@@ -52,6 +55,7 @@ def upgrade() -> None:
         sa.Column("tournament_id", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("is_reference", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["tournament_id"], ["tournaments.id"], name=op.f("fk_entries_tournament_id")
         ),
@@ -75,6 +79,7 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text(), nullable=False),
         sa.Column("opening_plies", sa.Integer(), nullable=False),
         sa.Column("moves", sa.JSON(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
         sa.Column("first_cpu_seconds", sa.Double(), nullable=True),
         sa.Column("second_cpu_seconds", sa.Double(), nullable=True),
         sa.Column("first_peak_memory", sa.BigInteger(), nullable=True),
@@ -95,6 +100,12 @@ def upgrade() -> None:
         ),
     )
     op.create_index(
+        op.f("ix_matches_fingerprint_tournament_id_round"),
+        "matches",
+        ["fingerprint", "tournament_id", "round"],
+        unique=False,
+    )
+    op.create_index(
         op.f("ix_matches_tournament_id_id"), "matches", ["tournament_id", "id"], unique=False
     )
     op.create_index(
@@ -109,6 +120,10 @@ def upgrade() -> None:
         sa.Column("one_id", sa.Integer(), nullable=False),
         sa.Column("other_id", sa.Integer(), nullable=False),
         sa.Column("totals", sa.JSON(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("repeats_of_any", sa.Integer(), nullable=False),
+        sa.Column("one_utility", sa.Double(), nullable=False),
+        sa.Column("other_utility", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["one_id"], ["versions.id"], name=op.f("fk_pairings_one_id")),
         sa.ForeignKeyConstraint(["other_id"], ["versions.id"], name=op.f("fk_pairings_other_id")),
         sa.ForeignKeyConstraint(
@@ -133,11 +148,16 @@ def upgrade() -> None:
         sa.Column("tournament_id", sa.Integer(), nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
         sa.Column("elo", sa.Double(), nullable=False),
-        sa.Column("margin", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
         sa.Column("wins", sa.Integer(), nullable=False),
         sa.Column("draws", sa.Integer(), nullable=False),
         sa.Column("losses", sa.Integer(), nullable=False),
+        sa.Column("group", sa.Integer(), nullable=False),
+        sa.Column("tier", sa.Integer(), nullable=False),
+        sa.Column("superiority", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["tournament_id"], ["tournaments.id"], name=op.f("fk_ratings_tournament_id")
         ),

@@ -1,0 +1,23 @@
+"""What a benchmark reports."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    work: str
+    measured: str
+    target: str = ""
+    is_met: bool = True
+
+
+def best_seconds(*jobs: Callable[[], object], runs: int = 3) -> list[float]:
+    """Each job's quickest run. They take turns, so that a busy spell slows them alike."""
+
+    def seconds(job: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        job()
+        return time.perf_counter() - began
+
+    return [min(times) for times in zip(*([*map(seconds, jobs)] for _ in range(runs)), strict=True)]

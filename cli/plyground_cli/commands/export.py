@@ -1,0 +1,52 @@
+import enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_cli.game_files import open_game
+from plyground_cli.options import SourceOptions, TournamentId, option
+from plyground_cli.output import count, say, writing
+from plyground_games import SpecError
+
+
+class ExportFormat(enum.StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    PGN = "pgn"
+
+
+def export(
+    *,
+    output: Annotated[
+        Path | None, option(None, "FILE", "Such as matches.pgn.", "--output", "-o")
+    ] = None,
+    format: Annotated[
+        ExportFormat | None,
+        typer.Option(
+            help="How to write.", show_default="by the file, or jsonl", case_sensitive=False
+        ),
+    ] = None,
+    tournament: TournamentId = None,
+    game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
+    everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
+    source: SourceOptions,
+) -> None:
+    """Write matches as JSON Lines, CSV or PGN.
+
+    Example: plyground export --output matches.pgn
+    """
+    from plyground_cli.result_files.exports import tournament_ids, write_matches
+    from plyground_cli.sources import open_source
+
+    if bool(tournament) + bool(game) + everything > 1:
+        raise SpecError("Give only one of --tournament, --game and --all.")
+    kind = format or (output.suffix.lower().removeprefix(".") if output else ExportFormat.JSONL)
+    if kind not in list(ExportFormat):
+        raise SpecError("End the file's name with .jsonl, .csv or .pgn, or give --format.")
+    with open_source(source) as results:
+        ids = tournament_ids(results, tournament or 0, game and open_game(game).spec, everything)
+        with writing(output) as stream:
+            written = write_matches(results, ids, kind, stream)
+    if output:
+        say(f"Wrote {count(written, 'match', 'matches')} to {output}.")

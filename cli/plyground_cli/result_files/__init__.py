@@ -1,0 +1,1 @@
+"""Results as files: read from elsewhere for `rate`, and written for `export`."""

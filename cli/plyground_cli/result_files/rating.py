@@ -1,0 +1,57 @@
+"""Rates the results in files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyground.v1.results_pb2 import GetLeaderboardResponse
+from plyground_cli.options import RatingOptions
+from plyground_cli.output import count, say
+from plyground_cli.result_files.ledger import Ledger
+from plyground_cli.result_files.pgn import looks_like_pgn, read_pgn
+from plyground_cli.result_files.tables import read_table
+from plyground_games import SpecError
+from plyground_games.text_files import read_text
+from plyground_server.identity import Version
+from plyground_server.leaderboards import find_anchor, leaderboard_of
+from plyground_server.ratings.elo import fit_ratings
+from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
+
+
+def rate_files(
+    paths: Sequence[Path], options: RatingOptions, advantage: float | None
+) -> GetLeaderboardResponse:
+    anchor, anchor_elo = options.anchor_and_elo()
+    ledger = Ledger()
+    for path in paths:
+        _read(path, ledger)
+    if ledger.unrated:
+        say(f"Left out {count(ledger.unrated, 'match', 'matches')} with the result * or 0-0.")
+    players, evidence = ledger.evidence()
+    if not evidence.count.size:
+        raise SpecError(f"There is no finished match in {', '.join(map(str, paths))}.")
+    _warn_of_twins(players)
+
+    by_id = {player.id: player for player in players}
+    prior = DEFAULT_PRIOR if options.prior is None else options.prior
+    method = Method(prior, advantage, find_anchor(anchor, by_id) if anchor else None, anchor_elo)
+    ratings = fit_ratings({player.id: player.agent for player in players}, evidence, method)
+    return leaderboard_of(ratings, by_id, method.anchor)
+
+
+def _read(path: Path, ledger: Ledger) -> None:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise SpecError(f"{path} is a workbook. Save its sheet as CSV.")
+    text = read_text(path).replace("\ufeff", "").rstrip("\x1a")  # Left where files were joined.
+    try:
+        (read_pgn if looks_like_pgn(text) or path.suffix.lower() == ".pgn" else read_table)(
+            text, ledger
+        )
+    except SpecError as error:
+        raise SpecError(f"{path}, {error}") from None
+
+
+def _warn_of_twins(players: Sequence[Version]) -> None:
+    spellings: dict[str, str] = {}
+    for player in players:
+        if (earlier := spellings.setdefault(player.agent.casefold(), player.agent)) != player.agent:
+            say(f"Warning: {earlier} and {player.agent} differ only in case, and are rated apart.")

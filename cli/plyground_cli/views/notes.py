@@ -1,0 +1,51 @@
+"""What a leaderboard's figures must not be taken to mean."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from plyground.v1 import results_pb2 as pb
+
+_NAMES_SHOWN = 4  # Of each tier.
+
+
+def names_of(rows: Sequence[pb.Standing] | Sequence[pb.CrossTableRow]) -> list[str]:
+    """A version is shown only where an agent has several."""
+    versions = Counter(row.agent for row in rows)
+    return [row.agent if versions[row.agent] == 1 else f"{row.agent}@{row.version}" for row in rows]
+
+
+def notes_on(board: pb.GetLeaderboardResponse) -> Iterator[str]:
+    named = list(zip(names_of(board.standings), board.standings, strict=True))
+    if any(row.bound for row in board.standings):
+        yield "With all of the points or none, a rating is only a bound."
+    for name, row in named:
+        if row.anchor and row.bound:
+            yield f"So is every distance from {name}, and the intervals leave out that doubt."
+    if board.distinct_matches < board.matches:
+        yield (
+            f"Only {board.distinct_matches:,} of the {board.matches:,} matches differ, "
+            "so the intervals are those of so many."
+        )
+    if any(row.group > 1 for row in board.standings):
+        yield "Groups never met, so ratings can be compared only within one."
+    yield from _on_tiers(named)
+    if board.circle:
+        first, *rest = (named[place][0] for place in board.circle)
+        chain = ", which beats ".join([*rest, first])
+        yield f"Results run in a circle, which ratings cannot show: {first} beats {chain}."
+
+
+def _on_tiers(named: list[tuple[str, pb.Standing]]) -> Iterator[str]:
+    tiers: defaultdict[int, defaultdict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, row in named:
+        if row.group and not row.bound:
+            tiers[row.group][row.tier].append(name)
+    for group in tiers.values():
+        if len(group) > 1:
+            parts = " | ".join(map(_some, group.values()))
+            yield f"Every match between these went one way, so the gaps are only bounds: {parts}."
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)

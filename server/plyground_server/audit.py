@@ -1,0 +1,166 @@
+"""Checks a database against the rules, the seeds and itself."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from plyground_games import SEATS, Game, Mover, load_game
+from plyground_server.ratings.elo import Rating, fit_ratings
+from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.totals import Repeats
+from plyground_server.records import Fixture, Outcome, PlayedMove, Reason, Result, Void, fingerprint
+from plyground_server.referee.clock import Clock
+from plyground_server.referee.match import Match
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Settings
+from plyground_server.store import totals, tournaments
+from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
+from plyground_server.store.ratings import field_of, stored_ratings
+
+_BY_PLAY = (Reason.RULES, Reason.MOVE_LIMIT)
+_LOSERS = {
+    Result.FIRST_WINS: [Mover.SECOND],
+    Result.SECOND_WINS: [Mover.FIRST],
+    Result.BOTH_FORFEIT: list(SEATS),
+}
+
+
+def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple[int, str]]:
+    """Each match's id, with what is wrong with it or else nothing."""
+    settings, seed = Settings.of(**tournament.settings), Seed(tournament.seed)
+    game = load_game(settings.game)
+    field = {e.version_id: e.version.version() for e in tournaments.entries(session, tournament.id)}
+    query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
+    for row in session.scalars(query.execution_options(yield_per=1000)):
+        try:
+            fixture = Fixture(row.round, field[row.first_id], field[row.second_id])
+            moves = [PlayedMove(text, Mover(mover)) for text, mover, *_ in row.moves]
+            utilities = (row.first_utility, row.second_utility)
+            stored = Outcome(Result(row.result), Reason(row.reason), utilities)
+        except (KeyError, TypeError, ValueError) as error:
+            yield row.id, f"its record cannot be read ({error})"
+            continue
+        match = _unclocked(game, settings, seed, fixture)
+        if moves or stored.reason in _BY_PLAY:  # Otherwise it was forfeited before it began.
+            _ready(match)
+        problem = _check_moves(match, moves) or _check_ending(match, stored)
+        if not problem and fingerprint(game.spec, fixture, stored.result, moves) != row.fingerprint:
+            problem = "its players, moves or result were changed after it was stored"
+        yield row.id, problem
+
+
+def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
+    ours, field = MatchRow.tournament_id == tournament.id, field_of(session, [tournament.id])
+    played = [
+        match
+        for match in totals.played_matches(session, ours, MatchRow.result.in_(list(Result)))
+        if match[1] in field and match[2] in field
+    ]
+    counted, repeats = totals.count_pairs(played), totals.count_repeats(session, ours)
+    if len(played) != tournament.matches_played:
+        yield f"it counts {tournament.matches_played:,} matches, and holds {len(played):,}"
+    stored = totals.stored_totals(session, PairingRow.tournament_id == tournament.id)
+    differing = {(pair.one, pair.other) for pair in (counted - stored) + (stored - counted)}
+    differing |= _differing(repeats, totals.stored_repeats(session, [tournament.id]))
+    for one, other in sorted(differing):
+        yield f"the totals of {field.get(one)} and {field.get(other)} do not fit their matches"
+    utilities = totals.stored_utilities(session, [tournament.id])
+    for id, earned in _utilities(session, tournament).items():
+        if id in field and not math.isclose(earned, utilities[id], abs_tol=1e-6):
+            yield f"{field[id]}'s utility is stored as {utilities[id]:g}, and should be {earned:g}"
+
+    # Ratings that are behind the matches are never shown without being fitted again.
+    if tournament.rated_revision == tournament.revision:
+        met = {(pair.one, pair.other) for pair in counted}
+        repeats = Counter({pairing: n for pairing, n in repeats.items() if pairing in met})
+        refitted = fit_ratings(field, evidence_of(list(field), counted, repeats)).by_version
+        kept = stored_ratings(session, tournament).by_version
+        for id, rating in refitted.items():
+            if id not in kept or not all(map(_is_close, _figures(kept[id]), _figures(rating))):
+                was = _describe(kept[id]) if id in kept else "nothing"
+                yield f"{field[id]} is stored as {was}, and its matches give {_describe(rating)}"
+
+
+def _unclocked(game: Game[Any], settings: Settings, seed: Seed, fixture: Fixture) -> Match:
+    opening = partial(seed.opening, game, fixture.round, settings.opening_plies)
+    no_clock = Clock(math.inf, math.inf, 0)
+    return Match(game, opening, seed.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
+
+
+def _ready(match: Match) -> None:
+    for seat in SEATS:
+        match.ready(seat)
+
+
+def _check_moves(match: Match, moves: Sequence[PlayedMove]) -> str:
+    """Has the referee judge the seats' moves again. The opening and the dice come from the seed."""
+    for ply, move in enumerate(moves):
+        if ply == len(match.moves):
+            if not (prompt := match.prompt):
+                break
+            if move.text not in prompt.legal:
+                return f"move {ply + 1}, {move.text!r}, is not legal"
+            match.reply(prompt.seat, prompt.number, move.text, None, 0.0)
+        if match.moves[ply:] and (true := match.moves[ply])[:2] != move[:2]:
+            return f"move {ply + 1} is stored as {_move(move)}, and should be {_move(true)}"
+    if isinstance(match.ending, Void):
+        return match.ending.cause
+    if len(match.moves) != len(moves):
+        return f"it has {len(moves)} moves, and by the rules {len(match.moves)}"
+    return ""
+
+
+def _check_ending(match: Match, stored: Outcome) -> str:
+    if stored.reason not in _BY_PLAY:
+        for seat in _LOSERS.get(stored.result, []):
+            match.forfeit(seat, stored.reason, "")
+        _ready(match)
+    if not isinstance(true_end := match.ending, Outcome):
+        return f"it is stored as {_ending(stored)}, but the game was not over"
+    if _ending(true_end) != _ending(stored):
+        return f"it is stored as {_ending(stored)}, and the rules give {_ending(true_end)}"
+    return ""
+
+
+def _utilities(session: Session, tournament: TournamentRow) -> dict[int, float]:
+    earned: dict[int, float] = {}
+    rated = (MatchRow.tournament_id == tournament.id, MatchRow.result != Result.BOTH_FORFEIT)
+    for seat, utility in [
+        (MatchRow.first_id, MatchRow.first_utility),
+        (MatchRow.second_id, MatchRow.second_utility),
+    ]:
+        for id, total in session.execute(
+            select(seat, func.sum(utility)).where(*rated).group_by(seat)
+        ):
+            earned[id] = earned.get(id, 0) + total
+    return earned
+
+
+def _differing(one: Repeats, other: Repeats) -> set[tuple[int, int]]:
+    return set((one - other) + (other - one))
+
+
+def _move(move: PlayedMove) -> str:
+    return f"{move.text!r} by {move.mover.name.lower()}"
+
+
+def _ending(outcome: Outcome) -> str:
+    first, second = outcome.utilities
+    return f"{outcome.result} ({outcome.reason}; utilities {first:.12g}, {second:.12g})"
+
+
+def _figures(rating: Rating) -> tuple[float, ...]:
+    return (rating.elo, rating.low, rating.high, *rating.record)
+
+
+def _is_close(one: float, other: float) -> bool:
+    return math.isclose(one, other, abs_tol=0.01)
+
+
+def _describe(rating: Rating) -> str:
+    return "{:.1f} Elo ({:.1f} to {:.1f}) from {}-{}-{}".format(*_figures(rating))

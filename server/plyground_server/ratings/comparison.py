@@ -1,0 +1,110 @@
+"""Is one version stronger than another? A sequential test that takes whole pairs, in order."""
+
+import enum
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from plyground_server.ratings.scale import ELO_PER_LOGIT, Z_95
+from plyground_server.ratings.sprt import SCORES, log_likelihood_ratio
+from plyground_server.ratings.totals import FIRSTS_SCORE, Record
+from plyground_server.records import Result
+from plyground_server.settings import Hypotheses
+
+STALE_PAIRS = 30  # After so many running with no new match, there is no more to learn.
+
+
+class Verdict(enum.StrEnum):
+    STRONGER = "stronger"
+    NOT_STRONGER = "not_stronger"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Half(NamedTuple):
+    """One match of a pair."""
+
+    round: int
+    is_first: bool  # Whether the version under test had the first seat.
+    result: Result
+    fingerprint: int
+
+
+class Comparison:
+    """Short matches finish first and may favour one side, so a pair waits for all before it."""
+
+    def __init__(self, hypotheses: Hypotheses) -> None:
+        self.hypotheses = hypotheses
+        self.verdict = Verdict.INCONCLUSIVE
+        self.ratio = 0.0  # The log of the likelihood ratio.
+        self.pairs = [0] * len(SCORES)  # By score.
+        self._scores: Counter[float] = Counter()
+        self._fingerprints: set[int] = set()
+        self._waiting: dict[int, list[Half]] = {}
+        self._round = self._last_news = 0
+
+    @property
+    def matches(self) -> int:
+        return self._scores.total()
+
+    @property
+    def distinct_matches(self) -> int:
+        return len(self._fingerprints)
+
+    @property
+    def record(self) -> Record:
+        return Record(self._scores[1], self._scores[0.5], self._scores[0])
+
+    @property
+    def is_stale(self) -> bool:
+        return self._round - self._last_news >= STALE_PAIRS
+
+    @property
+    def is_over(self) -> bool:
+        return self.verdict is not Verdict.INCONCLUSIVE or self.is_stale
+
+    def add(self, half: Half) -> None:
+        self._waiting.setdefault(half.round, []).append(half)
+        while not self.is_over and len(self._waiting.get(self._round + 1, ())) == 2:
+            self._round += 1
+            pair = self._waiting.pop(self._round)
+            if all(half.result in FIRSTS_SCORE for half in pair):
+                self._count(pair)
+
+    def elo(self) -> tuple[float, float, float]:
+        """The difference, and the ends of its 95% interval.
+
+        As in a leaderboard, one imagined draw keeps it finite, and the variance has a floor.
+        """
+        mean, distinct_mean = _mean(self.pairs), _mean(counts := self._distinct_pairs())
+        squares = sum(n * (s - distinct_mean) ** 2 for n, s in zip(counts, SCORES, strict=True))
+        error = math.sqrt(squares + 1 / 8) / (sum(counts) + 0.5)
+        margin = Z_95 * ELO_PER_LOGIT * error / (distinct_mean * (1 - distinct_mean))
+        elo, centre = (ELO_PER_LOGIT * math.log(m / (1 - m)) for m in (mean, distinct_mean))
+        return elo, min(elo, centre) - margin, max(elo, centre) + margin
+
+    def _count(self, pair: list[Half]) -> None:
+        scores = [
+            FIRSTS_SCORE[h.result] if h.is_first else 1 - FIRSTS_SCORE[h.result] for h in pair
+        ]
+        self._scores.update(scores)
+        self.pairs[round(2 * sum(scores))] += 1
+        if new := {half.fingerprint for half in pair} - self._fingerprints:
+            self._fingerprints |= new
+            self._last_news = self._round
+
+        test = self.hypotheses
+        self.ratio = log_likelihood_ratio(
+            self._distinct_pairs(), test.elo0, test.elo1, normalized=test.normalized
+        )
+        lower, upper = test.stops
+        if not lower < self.ratio < upper:
+            self.verdict = Verdict.STRONGER if self.ratio > 0 else Verdict.NOT_STRONGER
+
+    def _distinct_pairs(self) -> list[float]:
+        """The counts, scaled down as if only the distinct matches had been played."""
+        return [count * self.distinct_matches / (self.matches or 1) for count in self.pairs]
+
+
+def _mean(counts: list[int] | list[float]) -> float:
+    points = sum(count * score for count, score in zip(counts, SCORES, strict=True))
+    return (points + 0.25) / (sum(counts) + 0.5)

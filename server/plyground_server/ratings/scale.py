@@ -1,0 +1,29 @@
+"""The Elo scale, and the choices that a fit leaves open."""
+
+import math
+from dataclasses import dataclass
+
+from plyground_server.errors import Refusal
+
+AVERAGE_ELO = 1500.0
+ELO_PER_LOGIT = 400 / math.log(10)
+Z_95 = 1.959964
+DEFAULT_PRIOR = 1.0
+
+
+@dataclass(frozen=True)
+class Method:
+    # Each player also counts as having drawn this many matches with an average one, and the
+    # first seat as many with the second. That keeps a perfect score finite.
+    prior: float = DEFAULT_PRIOR
+    first_move_advantage: float | None = None  # None to fit it.
+    anchor: int | None = None  # The id of a player whose rating is given.
+    anchor_elo: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.prior and not 0.001 <= self.prior <= 1000:
+            raise Refusal(f"The prior must be 0, or from 0.001 to 1,000, not {self.prior:g}.")
+        if not abs(self.first_move_advantage or 0) <= 1000:
+            raise Refusal("The first-move advantage must lie within ±1,000 Elo.")
+        if not abs(self.anchor_elo) <= 100_000:
+            raise Refusal("The anchor's Elo must lie within ±100,000.")

@@ -77,6 +77,8 @@ def plan_of(values: dict[str, Any]) -> Plan:
         [parse_agent(text, values["folders"][key]) for text in values.get(key, [])]
         for key in ("references", "agents")
     )
+    if references:
+        _refuse_namesakes(agents)
     # References are named first, so that no agent can change their names, and so their seeds.
     named = named_apart([*references, *agents])
     references, agents = named[: len(references)], named[len(references) :]
@@ -100,6 +102,17 @@ def named_apart(agents: Sequence[S]) -> list[S]:
             taken.add(name)
             named[place] = replace(agent, name=name)
     return named
+
+
+def _refuse_namesakes(agents: Sequence[AgentSpec]) -> None:
+    """Numbering them by their place would let one student change another's seeds."""
+    by_name: dict[str, AgentSpec] = {}
+    for agent in agents:
+        if by_name.setdefault(_entry(agent), agent) != agent:
+            raise Refusal(
+                f"Two agents are called {agent.name!r}. In a gauntlet each needs a name of its "
+                "own: enter their folders, or write NAME=FILE."
+            )
 
 
 def _entry(agent: AgentSpec) -> str:

@@ -39,7 +39,8 @@ def verify(db: str, tournament_id: int | None) -> tuple[int, int, list[Problem]]
                     problems += [Problem(row.id, match_id, problem)] if problem else []
                     matches += 1
                     advance(1)
-                problems += [Problem(row.id, None, p) for p in audit.check_ratings(session, row)]
+                found = [*audit.check_ratings(session, row), *audit.check_schedule(session, row)]
+                problems += [Problem(row.id, None, problem) for problem in found]
     return matches, len(rows), problems
 
 

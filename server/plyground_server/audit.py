@@ -1,19 +1,31 @@
 """Checks a database against the rules, the seeds and itself."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
 
+from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_games import SEATS, Game, Mover, load_game
-from plyground_server.ratings.elo import Rating, fit_ratings
+from plyground_server.queries import get_tournament
+from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Repeats
-from plyground_server.records import Fixture, Outcome, PlayedMove, Reason, Result, Void, fingerprint
+from plyground_server.records import (
+    Fixture,
+    Outcome,
+    PlayedMove,
+    Reason,
+    Result,
+    State,
+    Void,
+    fingerprint,
+)
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.match import Match
 from plyground_server.schedule.seeds import Seed
@@ -35,11 +47,15 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
     settings, seed = Settings.of(**tournament.settings), Seed(tournament.seed)
     game = load_game(settings.game)
     field = {e.version_id: e.version.version() for e in tournaments.entries(session, tournament.id)}
-    query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
-    for row in session.scalars(query.execution_options(yield_per=1000)):
+    columns = [
+        column for column in MatchRow.__table__.c if column.name not in ("moves", "ended_at")
+    ]
+    query = select(*columns, cast(MatchRow.moves, Text).label("moves")).order_by(MatchRow.id)
+    query = query.where(MatchRow.tournament_id == tournament.id)
+    for row in session.execute(query.execution_options(yield_per=1000)):
         try:
             fixture = Fixture(row.round, field[row.first_id], field[row.second_id])
-            moves = [PlayedMove(text, Mover(mover)) for text, mover, *_ in row.moves]
+            moves = [PlayedMove(text, Mover(mover)) for text, mover, *_ in json.loads(row.moves)]
             utilities = (row.first_utility, row.second_utility)
             stored = Outcome(Result(row.result), Reason(row.reason), utilities)
         except (KeyError, TypeError, ValueError) as error:
@@ -78,12 +94,33 @@ def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
     if tournament.rated_revision == tournament.revision:
         met = {(pair.one, pair.other) for pair in counted}
         repeats = Counter({pairing: n for pairing, n in repeats.items() if pairing in met})
-        refitted = fit_ratings(field, evidence_of(list(field), counted, repeats)).by_version
-        kept = stored_ratings(session, tournament).by_version
-        for id, rating in refitted.items():
-            if id not in kept or not all(map(_is_close, _figures(kept[id]), _figures(rating))):
-                was = _describe(kept[id]) if id in kept else "nothing"
-                yield f"{field[id]} is stored as {was}, and its matches give {_describe(rating)}"
+        refitted = fit_ratings(field, evidence_of(list(field), counted, repeats))
+        yield from _differences(stored_ratings(session, tournament), refitted, field)
+
+
+def check_schedule(session: Session, tournament: TournamentRow) -> Iterator[str]:
+    described = get_tournament(session, GetTournamentRequest(id=tournament.id)).tournament
+    missing = described.matches_scheduled - described.matches_played
+    if tournament.state == State.FINISHED and not described.settings.open and missing > 0:
+        yield f"it lacks {missing:,} of its matches, which `resume {tournament.id}` would play"
+
+
+def _differences(kept: Ratings, refitted: Ratings, names: dict[int, str]) -> Iterator[str]:
+    for id, rating in refitted.by_version.items():
+        was = _describe(kept.by_version[id]) if id in kept.by_version else "nothing"
+        if id not in kept.by_version or not _are_close(kept.by_version[id], rating):
+            yield f"{names[id]} is stored as {was}, and its matches give {_describe(rating)}"
+    for what, is_same in [
+        ("ranking", [*kept.by_version] == [*refitted.by_version]),
+        (
+            "first-move advantage",
+            abs(kept.first_move_advantage - refitted.first_move_advantage) < 0.01,
+        ),
+        ("count of distinct matches", kept.distinct_matches == refitted.distinct_matches),
+        ("circle", kept.circle == refitted.circle),
+    ]:
+        if not is_same:
+            yield f"its stored {what} is not what its matches give"
 
 
 def _unclocked(game: Game[Any], settings: Settings, seed: Seed, fixture: Fixture) -> Match:
@@ -155,12 +192,21 @@ def _ending(outcome: Outcome) -> str:
 
 
 def _figures(rating: Rating) -> tuple[float, ...]:
-    return (rating.elo, rating.low, rating.high, *rating.record)
+    likelihood = 100 * (rating.superiority or 0)
+    return (
+        rating.elo,
+        rating.low,
+        rating.high,
+        likelihood,
+        *rating.record,
+        rating.group,
+        rating.tier,
+    )
 
 
-def _is_close(one: float, other: float) -> bool:
-    return math.isclose(one, other, abs_tol=0.01)
+def _are_close(one: Rating, other: Rating) -> bool:
+    return all(abs(a - b) < 0.01 for a, b in zip(_figures(one), _figures(other), strict=True))
 
 
 def _describe(rating: Rating) -> str:
-    return "{:.1f} Elo ({:.1f} to {:.1f}) from {}-{}-{}".format(*_figures(rating))
+    return "{:.1f} Elo ({:.1f} to {:.1f}, LOS {:.0f}%) from {}-{}-{}".format(*_figures(rating))

@@ -27,7 +27,8 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     name = composed(name)
     fitting = [id for id, version in versions.items() if name in (version.agent, str(version))]
     if not fitting:
-        raise NotFound(str(unknown("anchor", name, sorted({v.agent for v in versions.values()}))))
+        error = unknown("anchor", name, sorted({v.agent for v in versions.values()}))
+        raise NotFound(f"{error} Its Elo follows the whole name, as in minimax:depth=2=1000.")
     if fitting[1:]:
         choices = ", ".join(str(versions[id]) for id in fitting)
         raise NotFound(f"{name} has several versions here. Anchor one of: {choices}.")

@@ -28,6 +28,11 @@ class Reason(enum.StrEnum):
     DISCONNECTED = "disconnected"
     NO_SHOW = "no_show"
 
+    @property
+    def is_forfeit(self) -> bool:
+        """A loss by an agent's own fault, and not by play or by choice."""
+        return self not in (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED)
+
 
 class State(enum.StrEnum):
     """Of a tournament."""
@@ -75,8 +80,7 @@ class Outcome:
 
     @property
     def forfeiters(self) -> tuple[Mover, ...]:
-        """The seats that lost by a fault of their own, and not by play or by choice."""
-        if self.reason in (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED):
+        if not self.reason.is_forfeit:
             return ()
         if self.result is Result.BOTH_FORFEIT:
             return SEATS

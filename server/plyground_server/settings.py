@@ -76,6 +76,8 @@ class Hypotheses(Checked):
             raise ValueError(
                 f"elo1 must be above elo0, and {self.elo1:g} is not above {self.elo0:g}."
             )
+        if self.normalized and max(-self.elo0, self.elo1) > 150:
+            raise ValueError("In normalized Elo, elo0 and elo1 must lie within ±150.")
         return self
 
 

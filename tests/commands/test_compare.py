@@ -80,6 +80,13 @@ def test_in_a_gauntlet_another_student_changes_nobodys_matches_or_score(terminal
     assert scores.items() < more_scores.items()
 
 
+def test_students_whose_files_share_a_name_must_be_named(terminal):
+    files = [terminal.write_agent(f"{student}/agent.py") for student in "ab"]
+    words = ["run", "-g", "coins", "--reference", "random", "--dry-run", "-a"]
+    assert "needs a name of its own" in terminal.refused(*words, *files)
+    assert terminal.json(*words, "a", "b")["agents"] == ["a", "b"]
+
+
 def test_latecomers_to_an_open_gauntlet_play_only_its_references(terminal):
     server = terminal.serve("-g", "coins:n=5", "--reference", "random", "--rounds", 1)
     for name, matches in [("one", 2), ("two", 4)]:

@@ -93,12 +93,13 @@ BY_RULES = "id = (SELECT min(id) FROM matches WHERE reason = 'rules' AND tournam
         ("moves = json_remove(moves, '$[#-1]')", 2, "the game was not over"),
         ("moves = json_insert(moves, '$[#]', json('[\"1\", 0, 0, null]'))", 2, "by the rules"),
         ("moves = replace(moves, '\", 2,', '0\", 2,')", 1, "by chance, and should be"),
+        ("moves = 'x'", 2, "cannot be read"),
         ("result = 'won'", 2, "cannot be read"),
     ],
 )
 def test_verify_names_a_match_that_was_changed(terminal, database, change, tournament, message):
     tamper(database, f"UPDATE matches SET {change} WHERE {BY_RULES.format(tournament)}")
-    first, *rest = terminal.json("verify", status=1)["problems"]
+    first, *rest = terminal.json("verify", "--rebuild", status=1)["problems"]
     assert message in first["problem"]
     assert (first["tournament"], bool(first["match"])) == (tournament, True)
     assert not any(problem["match"] for problem in rest)
@@ -110,7 +111,9 @@ def test_verify_names_a_match_that_was_changed(terminal, database, change, tourn
         ("UPDATE ratings SET elo = elo + 1 WHERE version_id = 1", "greedy is stored as"),
         ("UPDATE pairings SET totals = '[]' WHERE one_id = 1", "the totals of greedy and"),
         ("UPDATE pairings SET one_utility = 99 WHERE one_id = 1", "greedy's utility"),
-        (f"DELETE FROM matches WHERE {BY_RULES.format(2)}", "counts 24 matches, and holds 23"),
+        ("UPDATE ratings SET place = 10 - place", "stored ranking"),
+        ("UPDATE ratings SET superiority = 0.01", "LOS 1%"),
+        ("UPDATE tournaments SET first_move_advantage = 300", "first-move advantage"),
     ],
 )
 def test_verify_names_ratings_that_do_not_follow_and_can_rebuild_them(
@@ -119,3 +122,14 @@ def test_verify_names_ratings_that_do_not_follow_and_can_rebuild_them(
     tamper(database, statement)
     assert message in terminal.run("verify", status=1).stdout
     assert "all agree" in terminal.run("verify", "--rebuild").stdout
+
+
+def test_a_missing_match_is_missed_even_after_a_rebuild(terminal, database):
+    tamper(database, f"DELETE FROM matches WHERE {BY_RULES.format(2)}")
+    assert "counts 24 matches, and holds 23" in terminal.run("verify", status=1).stdout
+    assert "lacks 1 of its matches" in terminal.run("verify", "--rebuild", status=1).stdout
+
+
+def test_rating_several_games_as_one_draws_a_warning(terminal):
+    terminal.run("export", "--all", "-o", "all.csv")
+    assert "several games, rated as one: connect4, pig" in terminal.run("rate", "all.csv").stderr

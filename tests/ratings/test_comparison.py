@@ -53,11 +53,13 @@ def test_with_only_sweeps_the_ratio_is_a_coins():
 
 @given(
     st.lists(st.sampled_from([0, 1, 7, 10**6]), min_size=5, max_size=5),
-    st.integers(-400, 399),
+    st.integers(-150, 149),
     st.booleans(),
 )
 def test_the_ratio_is_finite_for_any_counts(counts, elo0, normalized):
-    assert math.isfinite(log_likelihood_ratio(counts, elo0, 400, normalized=normalized))
+    assert math.isfinite(
+        log_likelihood_ratio(counts, elo0, 150 if normalized else 400, normalized=normalized)
+    )
 
 
 @pytest.mark.parametrize("normalized", [False, True])
@@ -77,6 +79,14 @@ def test_results_that_never_vary_still_end_the_test(results, verdict, normalized
     elo, low, high = comparison.elo()
     assert (comparison.is_over, comparison.verdict) == (True, verdict)
     assert -math.inf < low < elo - 1 < elo + 1 < high < math.inf
+
+
+@pytest.mark.parametrize("pairs", [1, 50, 10**5])
+def test_at_the_widest_normalized_bounds_sweeps_still_count_for_the_winner(pairs):
+    for elo0, elo1 in [(0, 150), (140, 150), (-150, 0), (-150, 150)]:
+        won, lost = ([0, 0, 0, 0, pairs][::way] for way in (1, -1))
+        assert log_likelihood_ratio(won, elo0, elo1, normalized=True) > 0
+        assert log_likelihood_ratio(lost, elo0, elo1, normalized=True) < 0
 
 
 def test_one_pair_over_and_over_proves_nothing():
@@ -103,6 +113,8 @@ def test_the_order_in_which_matches_finish_changes_nothing(seed):
 def test_it_errs_no_more_often_than_it_states(lead, mistake, draw_share, rate):
     rng, tests = random.Random(1), 2000
     pairs = iter(lambda: (play(rng, lead, draw_share), play(rng, -lead, draw_share)), None)
-    verdicts = [compared(halves(pairs), alpha=rate, beta=rate).verdict for _ in range(tests)]
+    comparisons = [compared(halves(pairs), alpha=rate, beta=rate) for _ in range(tests)]
+    assert sum(c.elo()[1] <= lead <= c.elo()[2] for c in comparisons) / tests >= 0.93
+    verdicts = [comparison.verdict for comparison in comparisons]
     sampling_error = math.sqrt(rate * (1 - rate) / tests)
     assert rate / 2 < verdicts.count(mistake) / tests <= rate + 2 * sampling_error

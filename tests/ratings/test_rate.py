@@ -62,6 +62,9 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
         (table() + '\n"b,c,1\nb,c,1', "line 6: a quote is never closed"),
         ("first,second,result,note\nb,c,0,5,close", "line 2: it has 5 cells"),
         ("first,second,result,result\nb,c,0,1", "line 1: two columns are called 'result'"),
+        ("first,second,result,note\nb,c,1\nb,c,0,5", "line 3: if 0,5 is a draw"),
+        ('first,second,result,note\nb,c,1,"x\nb,c,0,\nb,c,1,"y', "line 2: a quote is never"),
+        (pgn().replace('"nobody"]}', "", 1), "line 6: this comment is never closed"),
         ("a,b,winner\nb,c,b", "names the columns first, second and result"),
         ("first,second,result", "no finished match"),
         (pgn().replace('[Black "c"]\n', ""), "line 10: this match has no Black tag"),
@@ -70,10 +73,16 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
             "line 19: this match's Result is 1-0, but its moves end 0-1",
         ),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_what_is_ambiguous_gets_a_message_with_its_line(terminal, text, message):
     assert re.search(message, terminal.refused("rate", terminal.write("results.txt", text)))
+
+
+def test_a_score_stands_in_for_a_result_that_became_a_date_and_a_length_is_no_repeat(terminal):
+    text = "first,second,result,score,moves\na,b,Jan-00,1,40 moves\na,b,1-0,1,40 moves"
+    board = terminal.here("rate", terminal.write("a.csv", text))
+    assert (records(board)["a"], board["distinct_matches"]) == ([2, 0, 0], 2)
 
 
 def test_groups_circles_and_anchors_are_explained(terminal):

@@ -11,7 +11,7 @@ def verify(
         int | None, option(None, "ID", "Only this one.", show_default="all", min=1, max=LARGEST_ID)
     ] = None,
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="First derive the ratings afresh from the matches.")
+        bool, typer.Option("--rebuild", help="If the matches are sound, rate them afresh.")
     ] = False,
     db: Db = DEFAULT_DB,
     format: Plain = PlainFormat.TABLE,
@@ -19,7 +19,7 @@ def verify(
     """Replay every stored match through the rules, and refit the ratings."""
     from plyground_cli import verifying
 
-    if rebuild:
+    if rebuild and not any(problem.match for problem in verifying.verify(db, None)[2]):
         verifying.rebuild(db)
     matches, tournaments, problems = verifying.verify(db, tournament)
     if format is PlainFormat.JSON:

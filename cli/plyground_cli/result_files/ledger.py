@@ -32,6 +32,7 @@ _LIKE_A_DATE = re.compile(r"\d+[./-]\d+[./-]\d+.*|\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]
 class Ledger:
     def __init__(self) -> None:
         self.players: dict[tuple[str, str], int] = {}  # By name and version.
+        self.games: set[str] = set()
         self.unrated = 0
         self._as_typed: dict[tuple[str, str], int] = {}
         self._first, self._second = array("q"), array("q")

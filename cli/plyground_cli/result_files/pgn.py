@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     r"|\{(?P<comment>[^}]*)\}|;.*|^%.*|(?P<moves>[^\[{;\n]+)|(?P<broken>[\[{])",
     re.MULTILINE,
 )
+_RESULT_TAG = re.compile(r'\n\[Result "')
 _ENDINGS = ("1-0", "0-1", "1/2-1/2", "*")
 _NUMBERS = re.compile(r"\d+\.+|\$\d+|[!?]")
 _OUR_MOVES = "moves: "  # In a comment, so that a chess program does not try to play them.
@@ -33,7 +34,8 @@ def read_pgn(text: str, ledger: Ledger) -> None:
             result = tags.get("result", "*").strip()
             if "*" not in (ending, result) and score_of(result) != score_of(ending):
                 raise SpecError(f"this match's Result is {result}, but its moves end {ending}.")
-            round = tags.get("round", "").strip("?- ")
+            round = tags.get("round", "").strip("?- ").partition(".")[0]
+            ledger.games.add(tags.get("variant", ""))
             ledger.add(
                 ledger.player(tags["white"]),
                 ledger.player(tags["black"]),
@@ -85,6 +87,8 @@ def _matches(text: str) -> Iterator[tuple[int, dict[str, str], list[str]]]:
             tags[tag] = re.sub(r'\\(["\\])', r"\1", token["value"])
         elif token["moves"]:
             words += _NUMBERS.sub(" ", token["moves"]).split()
+        elif _RESULT_TAG.search(token["comment"] or ""):
+            raise SpecError(f"line {_line(text, token.start())}: this comment is never closed.")
         elif (token["comment"] or "").startswith(_OUR_MOVES.strip()):
             words += token["comment"].split()[1:]
         elif token["broken"]:

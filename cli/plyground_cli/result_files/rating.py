@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plyground.v1.results_pb2 import GetLeaderboardResponse
 from plyground_cli.options import RatingOptions
-from plyground_cli.output import count, say
+from plyground_cli.output import brief, count, say
 from plyground_cli.result_files.ledger import Ledger
 from plyground_cli.result_files.pgn import looks_like_pgn, read_pgn
 from plyground_cli.result_files.tables import read_table
@@ -30,6 +30,12 @@ def rate_files(
     if not evidence.count.size:
         raise SpecError(f"There is no finished match in {', '.join(map(str, paths))}.")
     _warn_of_twins(players)
+    # In other people's files a `game` may be a match's number.
+    games = sorted(game for game in ledger.games if game[:1].isalpha())
+    if 1 < len(games) < evidence.count.size / 2:
+        say(
+            f"Warning: these matches are of several games, rated as one: {brief(', '.join(games))}."
+        )
 
     by_id = {player.id: player for player in players}
     prior = DEFAULT_PRIOR if options.prior is None else options.prior
@@ -42,6 +48,8 @@ def _read(path: Path, ledger: Ledger) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise SpecError(f"{path} is a workbook. Save its sheet as CSV.")
     text = read_text(path).replace("\ufeff", "").rstrip("\x1a")  # Left where files were joined.
+    if text.lstrip().startswith(('{"', "[\n  {")):
+        raise SpecError(f"{path} is JSON. Export it as CSV or PGN.")
     try:
         (read_pgn if looks_like_pgn(text) or path.suffix.lower() == ".pgn" else read_table)(
             text, ledger

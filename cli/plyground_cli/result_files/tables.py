@@ -2,6 +2,7 @@
 
 import csv
 import io
+import operator
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -16,40 +17,62 @@ _HEADINGS = {
     "first": ("first", "white", "player1", "agent1", "firstplayer"),
     "second": ("second", "black", "player2", "agent2", "secondplayer"),
     "result": ("result", "score", "outcome"),
+    "score": ("score",),
     "first_version": ("firstversion",),
     "second_version": ("secondversion",),
     "round": ("round",),
     "tournament": ("tournament", "event"),
+    "game": ("game",),
     "moves": ("moves",),
 }
+_LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
 _NEEDED = ("first", "second", "result")
 
 
 def read_table(text: str, ledger: Ledger) -> None:
     csv.field_size_limit(10**7)
     separator, header_line, header = _find_header(text)
-    places = _places(header) if header else dict(zip(_NEEDED, range(3), strict=True))
-    width = len(header) or 3
-    # A column that the file lacks is read from one more, empty cell.
-    first, second, result, first_version, second_version, round, tournament, moves = (
-        places.get(key, width) for key in _HEADINGS
-    )
+    columns = _Columns(header, separator)
     for line, row in _rows(text, separator):
-        if line <= header_line or row == header:
-            continue
-        try:
-            cells = [*row, ""] if len(row) == width and row[first] else _fitted(row, width, result)
-            if cells:
-                ledger.add(
-                    ledger.player(_name(cells[first]), cells[first_version]),
-                    ledger.player(_name(cells[second]), cells[second_version]),
-                    cells[result],
-                    cells[round] and (cells[tournament], cells[round]),
-                    cells[moves] if " " in cells[moves] else "",  # Or it may be their number.
-                )
-        except SpecError as error:
-            if any(cell.strip() for cell in row):
-                raise SpecError(f"line {line}: {error}") from None
+        if line > header_line and row != header:
+            try:
+                columns.read(line, row, ledger)
+            except SpecError as error:
+                if any(cell.strip() for cell in row):
+                    raise SpecError(f"line {line}: {error}") from None
+    if columns.split_line and not columns.has_numbers_after_result:
+        raise SpecError(f'line {columns.split_line}: if 0,5 is a draw, write 0.5 or "0,5".')
+
+
+class _Columns:
+    def __init__(self, header: list[str], separator: str) -> None:
+        places = _places(header) if header else dict(zip(_NEEDED, range(3), strict=True))
+        self._width = len(header) or 3
+        # A column that the file lacks is read from one more, empty cell.
+        self._pick = operator.itemgetter(*(places.get(key, self._width) for key in _HEADINGS))
+        self._result = places["result"]
+        # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
+        self._may_split = separator == "," and self._result < self._width - 1
+        self.split_line = 0
+        self.has_numbers_after_result = False
+
+    def read(self, line: int, row: list[str], ledger: Ledger) -> None:
+        cells = [*row, ""] if len(row) == self._width else _fitted(row, self._width, self._result)
+        if not cells:
+            return
+        first, second, result, score, *versions, round, tournament, game, moves = self._pick(cells)
+        if self._may_split and (result, after := cells[self._result + 1]) == ("0", "5"):
+            self.split_line = self.split_line or line
+        elif self._may_split and after[:1].isdecimal():
+            self.has_numbers_after_result = True
+        ledger.games.add(game)
+        ledger.add(
+            ledger.player(_name(first), versions[0]),
+            ledger.player(_name(second), versions[1]),
+            score if score and not _is_result(result) else result,
+            round and (tournament, round),
+            "" if _LENGTH.fullmatch(moves) else moves,
+        )
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -57,7 +80,9 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
     try:
         for row in reader:
-            if reader.line_num > line and "\n" in "".join(row[-1:]) and text.count('"') % 2:
+            # A cell may have several lines, but not ones that look like rows.
+            later = "".join(row).split("\n")[1:] if reader.line_num > line else ()
+            if any(part.count(separator) >= 2 for part in later):
                 raise SpecError(f"line {line}: a quote is never closed.")
             yield line, row
             line = reader.line_num + 1
@@ -118,7 +143,7 @@ def _fitted(row: list[str], width: int, result: int) -> list[str]:
     if result == width - 1 and ",".join(row[result:]) in ("0,5", "1,0", "0,0", "0,5-0,5"):
         row = [*row[:result], ",".join(row[result:])]  # A decimal comma, with no quotes.
     if len(row) > width:
-        raise SpecError(f"it has {len(row)} cells, not {width}. Put a name with a comma in quotes.")
+        raise SpecError(f"it has {len(row)} cells, not {width}. Quote any that holds a comma.")
     return row + [""] * (width + 1 - len(row))
 
 

@@ -47,10 +47,13 @@ def show_verdict(tournament: Tournament, comparison: Comparison, format: Format)
 def _finding(comparison: Comparison, one: str, other: str, game: str) -> str:
     test = comparison.hypotheses
     unit = "normalized Elo" if test.normalized else "Elo"
+    above, below = _above(test.elo0, unit), _below(test.elo1, unit)
+    if test.elo1 > 0 > comparison.elo()[2]:
+        below = "not stronger but weaker than"
     claim = {
-        Verdict.STRONGER: f"{one} is {_above(test.elo0, unit)} {other} at {game}",
-        Verdict.NOT_STRONGER: f"{one} is {_below(test.elo1, unit)} {other} at {game}",
-        Verdict.INCONCLUSIVE: f"It is unsettled whether {one} is stronger than {other} at {game}",
+        Verdict.STRONGER: f"{one} is {above} {other} at {game}",
+        Verdict.NOT_STRONGER: f"{one} is {below} {other} at {game}",
+        Verdict.INCONCLUSIVE: f"It is unsettled whether {one} is {above} {other} at {game}",
     }[comparison.verdict]
     if not comparison.matches:
         return f"{claim}: no match was rated."
@@ -79,12 +82,12 @@ def _below(elo: float, unit: str) -> str:
 
 
 def _doubts(comparison: Comparison) -> list[str]:
-    doubts = []
+    doubts = [f"{comparison.forfeits:,} of them ended in a forfeit."] if comparison.forfeits else []
     if comparison.distinct_matches < comparison.matches:
         doubts += [
             f"Only {comparison.distinct_matches:,} of the matches differ, and only so many count."
         ]
-    if comparison.verdict is Verdict.INCONCLUSIVE and comparison.matches:
+    if comparison.verdict is Verdict.INCONCLUSIVE and comparison.matches > comparison.forfeits:
         doubts += [
             f"The last {STALE_PAIRS} pairs brought no new match: vary them with --opening-plies."
             if comparison.is_stale

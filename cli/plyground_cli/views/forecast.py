@@ -6,12 +6,15 @@ from plyground_agents.spec import RemoteSpec
 from plyground_cli.output import Format, brief, count, show, show_csv, show_json
 from plyground_cli.plan import Plan
 from plyground_games import load_game
+from plyground_server.errors import Refusal
 from plyground_server.settings import Settings, count_cores
 
 _UNITS = [("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)]
 
 
 def show_forecast(plan: Plan, format: Format) -> None:
+    if plan.settings.open:
+        raise Refusal("An open tournament has no set length.")
     at_once, each = _matches_at_once(plan), _longest_match(plan.settings)
     longest = math.ceil(plan.matches / at_once) * each
     agents, references = ([spec.name for spec in specs] for specs in (plan.agents, plan.references))

@@ -20,7 +20,10 @@ def notes_on(board: pb.GetLeaderboardResponse) -> Iterator[str]:
         yield "With all of the points or none, a rating is only a bound."
     for name, row in named:
         if row.anchor and row.bound:
-            yield f"So is every distance from {name}, and the intervals leave out that doubt."
+            yield (
+                f"So the distance from {name} to the rest is unknown. Their intervals compare them "
+                "only with each other: to measure from an anchor, choose one that won and lost."
+            )
     if board.distinct_matches < board.matches:
         yield (
             f"Only {board.distinct_matches:,} of the {board.matches:,} matches differ, "

@@ -29,10 +29,10 @@ def show_standings(
 ) -> None:
     has_means = any(row.HasField("mean_utility") for row in board.standings)
     optional = ["superiority", *["mean_utility"] * has_means]
-    columns = [*_COLUMNS, "bound", *optional]
+    columns = [*_COLUMNS, "score", "bound", *optional]
     standings = [
         {column: getattr(row, column) for column in _COLUMNS}
-        | {"bound": _BOUNDS.get(row.bound)}
+        | {"score": _score(row), "bound": _BOUNDS.get(row.bound)}
         | {column: getattr(row, column) if row.HasField(column) else None for column in optional}  # type: ignore[arg-type]
         for row in board.standings
     ]
@@ -94,18 +94,21 @@ def _likelihood(row: pb.Standing) -> str:
     return ">99%" if row.superiority > 0.99 else f"{row.superiority:.0%}"
 
 
-def _figures(row: pb.Standing) -> list[object]:
+def _score(row: pb.Standing) -> float | None:
     played = row.wins + row.draws + row.losses
-    if not played:
+    return round((row.wins + row.draws / 2) / played, 6) if played else None
+
+
+def _figures(row: pb.Standing) -> list[object]:
+    if (score := _score(row)) is None:
         return ["-", "unrated", 0, 0, 0, "-"]
     interval = {
         pb.BOUND_AT_LEAST: f"{row.elo_low:z.0f} or more",
         pb.BOUND_AT_MOST: f"{row.elo_high:z.0f} or less",
     }.get(row.bound, f"{row.elo_low:z.0f} to {row.elo_high:z.0f}")
-    score = (row.wins + row.draws / 2) / played
     return [
         f"{row.elo:z.0f}",
-        "anchor" if row.anchor else interval,
+        "anchor" if row.anchor and not row.bound else interval,
         row.wins,
         row.draws,
         row.losses,

@@ -5,13 +5,15 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from plyground_server.ratings.scale import ELO_PER_LOGIT, Z_95
+from plyground_server.ratings.scale import ELO_PER_LOGIT
 from plyground_server.ratings.sprt import SCORES, log_likelihood_ratio
 from plyground_server.ratings.totals import FIRSTS_SCORE, Record
 from plyground_server.records import Result
 from plyground_server.settings import Hypotheses
 
 STALE_PAIRS = 30  # After so many running with no new match, there is no more to learn.
+# A test stops when luck has run one way, so the usual 1.96 would cover the truth too seldom.
+_Z_AFTER_STOPPING = 2.4
 
 
 class Verdict(enum.StrEnum):
@@ -27,6 +29,7 @@ class Half(NamedTuple):
     is_first: bool  # Whether the version under test had the first seat.
     result: Result
     fingerprint: int
+    is_forfeit: bool = False
 
 
 class Comparison:
@@ -37,6 +40,7 @@ class Comparison:
         self.verdict = Verdict.INCONCLUSIVE
         self.ratio = 0.0  # The log of the likelihood ratio.
         self.pairs = [0] * len(SCORES)  # By score.
+        self.forfeits = 0
         self._scores: Counter[float] = Counter()
         self._fingerprints: set[int] = set()
         self._waiting: dict[int, list[Half]] = {}
@@ -78,7 +82,7 @@ class Comparison:
         mean, distinct_mean = _mean(self.pairs), _mean(counts := self._distinct_pairs())
         squares = sum(n * (s - distinct_mean) ** 2 for n, s in zip(counts, SCORES, strict=True))
         error = math.sqrt(squares + 1 / 8) / (sum(counts) + 0.5)
-        margin = Z_95 * ELO_PER_LOGIT * error / (distinct_mean * (1 - distinct_mean))
+        margin = _Z_AFTER_STOPPING * ELO_PER_LOGIT * error / (distinct_mean * (1 - distinct_mean))
         elo, centre = (ELO_PER_LOGIT * math.log(m / (1 - m)) for m in (mean, distinct_mean))
         return elo, min(elo, centre) - margin, max(elo, centre) + margin
 
@@ -87,6 +91,7 @@ class Comparison:
             FIRSTS_SCORE[h.result] if h.is_first else 1 - FIRSTS_SCORE[h.result] for h in pair
         ]
         self._scores.update(scores)
+        self.forfeits += sum(half.is_forfeit for half in pair)
         self.pairs[round(2 * sum(scores))] += 1
         if new := {half.fingerprint for half in pair} - self._fingerprints:
             self._fingerprints |= new

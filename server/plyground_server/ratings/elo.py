@@ -46,7 +46,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
     if anchor is not None and not any(records[anchor]):
         raise Refusal(f"{field[ids[anchor]]} has no rated match, so it cannot be the anchor.")
     if not method.prior and not np.array_equal(groups, tiers):
-        raise _no_finite_fit(list(field.values()), tiers)
+        raise _no_finite_fit(list(field.values()), groups, tiers)
 
     everything = _fitted(evidence, groups, method)
     # A repeated match says nothing new, so doubt is measured as if only the distinct were played.
@@ -141,9 +141,10 @@ def _numbered(labels: Places, order: Sequence[int], records: Sequence[Record]) -
     }
 
 
-def _no_finite_fit(names: Sequence[str], tiers: Places) -> Refusal:
+def _no_finite_fit(names: Sequence[str], groups: Places, tiers: Places) -> Refusal:
     lines = []
-    for number, tier in enumerate(np.unique(tiers), 1):
+    is_split = np.isin(groups, groups[groups != tiers])
+    for number, tier in enumerate(np.unique(tiers[is_split]), 1):
         members = [name for name, own in zip(names, tiers, strict=True) if own == tier]
         more = f" and {len(members) - _NAMES_SHOWN} more" if members[_NAMES_SHOWN:] else ""
         lines.append(f"\n  {number}. {', '.join(members[:_NAMES_SHOWN])}{more}")

@@ -43,8 +43,6 @@ def _fit_normalized(seen: list[float], elo: float) -> list[float]:
             sum(p * (score - mean) ** 2 for p, score in zip(fit, SCORES, strict=True))
         )
         gaps = [s - 0.5 - lead * (spread + (s - mean) ** 2 / spread) / 2 for s in SCORES]
-        if not min(gaps) < 0 < max(gaps):
-            break
         fit = _nearest_with_no_mean_gap(seen, gaps)
     return fit
 

@@ -97,7 +97,9 @@ class Tournament:
             if self.comparison:
                 mark = fingerprint(self.settings.game, fixture, ending.result, attempt.moves)
                 is_first = fixture.second in self.references
-                self._compare(Half(fixture.round, is_first, ending.result, mark))
+                self._compare(
+                    Half(fixture.round, is_first, ending.result, mark, bool(ending.forfeiters))
+                )
             return
         if ending.may_recur:
             self._faults[fixture] += 1

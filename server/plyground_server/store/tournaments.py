@@ -10,7 +10,7 @@ from plyground_games import load_game
 from plyground_server.errors import NotFound
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Half
-from plyground_server.records import Fixture, Result, State
+from plyground_server.records import Fixture, Reason, Result, State
 from plyground_server.schedule.round_robin import pairings
 from plyground_server.settings import Settings
 from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
@@ -115,10 +115,16 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
     references = {e.version.version() for e in entries(session, row.id) if e.is_reference}
     halves = []
     if settings.test:
-        columns = select(MatchRow.round, MatchRow.second_id, MatchRow.result, MatchRow.fingerprint)
-        (reference,) = references
-        for round, second, result, mark in session.execute(columns.filter_by(tournament_id=row.id)):
-            halves.append(Half(round, second == reference.id, Result(result), mark))
+        halves = [
+            Half(
+                m.round,
+                m.second_id in {r.id for r in references},
+                Result(m.result),
+                m.fingerprint,
+                Reason(m.reason).is_forfeit,
+            )
+            for m in session.scalars(select(MatchRow).filter_by(tournament_id=row.id))
+        ]
     return SavedTournament(
         row.id,
         settings,

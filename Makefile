@@ -28,6 +28,7 @@ lint: .venv/installed-dev check-stubs
 
 benchmarks: .venv/installed
 	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'
+	$(BIN)/pip install -q -c constraints.txt --no-deps kaggle-environments
 	$(BIN)/python -m benchmarks $(NAMES)
 
 stubs: .venv/installed-dev

@@ -2,7 +2,7 @@ import argparse
 import importlib
 import sys
 
-_BENCHMARKS = ["ratings", "verdicts"]
+_BENCHMARKS = ["throughput", "latency", "crowd", "queries", "soak", "ratings", "verdicts"]
 
 
 def main() -> None:
@@ -14,10 +14,7 @@ def main() -> None:
     missed = 0
     for name in names:
         for figure in importlib.import_module(f"benchmarks.{name}").measure():
-            verdict = f"\n    {figure.target}: {'met' if figure.is_met else 'MISSED'}"
-            print(
-                f"{figure.work}\n    {figure.measured}{verdict * bool(figure.target)}", flush=True
-            )
+            print(figure, flush=True)
             missed += not figure.is_met
     sys.exit(bool(missed))
 

@@ -11,6 +11,10 @@ class Figure(NamedTuple):
     target: str = ""
     is_met: bool = True
 
+    def __str__(self) -> str:
+        verdict = f"\n    {self.target}: {'met' if self.is_met else 'MISSED'}"
+        return f"{self.work}\n    {self.measured}{verdict if self.target else ''}"
+
 
 def best_seconds(*jobs: Callable[[], object], runs: int = 3) -> list[float]:
     """Each job's quickest run. They take turns, so that a busy spell slows them alike."""

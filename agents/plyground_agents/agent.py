@@ -64,7 +64,7 @@ class Turn:
 
     def text_of(self, choice: Move) -> str:
         """What to send for an agent's choice. The referee judges one that is no legal move."""
-        if self.game and self.state:
+        if self.game and self.state and not (type(choice) is str and choice in self.move_texts):
             for move in self.position.moves():  # Not `moves`, which the agent may have changed.
                 if move == choice:
                     return self.game.move_text(self.position, move)

@@ -53,7 +53,7 @@ class BuiltIn(Agent):
 @dataclass
 class RandomAgent(BuiltIn):
     def choose(self, turn: Turn) -> Move:
-        return turn.rng.choice(turn.moves)
+        return turn.rng.choice(turn.move_texts)
 
 
 @dataclass

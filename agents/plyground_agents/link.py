@@ -34,7 +34,7 @@ class Link:
         self._metadata = bearer(token)
         self._hello = hello
         self._reconnects = reconnects
-        self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float] | Exception | None]
+        self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]
         self._inbox = queue.SimpleQueue()
         self._outbox = Outbox()
         self._pause = _FIRST_RETRY_SECONDS
@@ -47,10 +47,11 @@ class Link:
             while item := self._inbox.get():
                 if isinstance(item, Exception):
                     raise item
-                frame, arrived = item
+                # An answer goes down the stream that asked. A new referee may reuse a match's id.
+                frame, arrived, outbox = item
                 for event in frame.events:
                     if answer := player.answer(event, arrived):
-                        self._outbox.put(answer)
+                        outbox.put(answer)
         finally:
             self._reconnects = False
             self._outbox.put(None)
@@ -77,7 +78,7 @@ class Link:
                 for frame in AgentServiceStub(channel).Play(
                     _frames(outbox), metadata=self._metadata
                 ):
-                    self._inbox.put((frame, time.monotonic()))
+                    self._inbox.put((frame, time.monotonic(), outbox))
                     self._pause = _FIRST_RETRY_SECONDS
         except grpc.RpcError as error:
             failure = RefereeError(self._address, error)

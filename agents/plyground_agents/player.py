@@ -27,6 +27,9 @@ END_FAILED = "end() failed after match"
 @dataclass
 class _Match:
     start: pb.MatchStart
+    info: MatchInfo
+    increment: float
+    cpu_seconds: float  # 0 for no limit.
     agent: Agent | None = None  # Until it has been made and started.
     history: list[str] = field(default_factory=list)
     cpu_when_ready: float = 0.0
@@ -48,8 +51,8 @@ class Player:
     def answer(self, event: pb.RefereeEvent, arrived: float) -> pb.AgentEvent | None:
         match event.WhichOneof("event"):
             case "turn":
-                match = self._matches[event.turn.match_id]
-                return _once(match, event.turn.number, lambda: _move(match, event.turn, arrived))
+                asked = event.turn
+                return _once(self._matches[asked.match_id], asked.number, _move, asked, arrived)
             case "match_start":
                 return self._announce(event.match_start)
             case "match_end":
@@ -66,21 +69,25 @@ class Player:
         if start.resumed and start.match_id in self._interrupted:
             match = self._interrupted.pop(start.match_id)
         else:
-            match = _Match(start)
+            info = MatchInfo(
+                _rules(start.game), start.game, _SEATS[start.seat], start.opponent, start.seed
+            )
+            match = _Match(
+                start, info, start.time_control.increment_seconds, start.limits.cpu_seconds
+            )
         if not start.resumed:
             # Resumed matches are announced first, so any that are left ended without us.
             while self._interrupted:
                 _end(self._interrupted.popitem()[1], pb.MatchEnd())
         self._matches[start.match_id] = match
-        return _ready(start) if match.agent else _once(match, 0, lambda: self._start(match))
+        return _ready(start) if match.agent else _once(match, 0, self._start)
 
     def _start(self, match: _Match) -> pb.AgentEvent:
         start = match.start
         if self._before_match:
             self._before_match(start.seed)
         agent = self._make_agent()
-        seat = _SEATS[start.seat]
-        agent.start(MatchInfo(_rules(start.game), start.game, seat, start.opponent, start.seed))
+        agent.start(match.info)
         match.agent, match.cpu_when_ready = agent, time.process_time()
         return _ready(start)
 
@@ -89,47 +96,52 @@ def _ready(start: pb.MatchStart) -> pb.AgentEvent:
     return pb.AgentEvent(ready=pb.Ready(match_id=start.match_id))
 
 
-def _once(match: _Match, number: int, step: Callable[[], pb.AgentEvent]) -> pb.AgentEvent:
+def _once(
+    match: _Match, number: int, step: Callable[..., pb.AgentEvent], *args: Any
+) -> pb.AgentEvent:
     """Runs the agent's code once for each turn. A failure in it loses this match, and no other."""
     if match.answered and match.answered[0] == number:
         return match.answered[1]
-    id = match.start.match_id
     try:
-        answer = step()
+        answer = step(match, *args)
     except Resign:
-        answer = pb.AgentEvent(resign=pb.Resign(match_id=id))
+        answer = pb.AgentEvent(resign=pb.Resign(match_id=match.start.match_id))
     except (Exception, SystemExit) as error:
         trace = describe_failure(error)
-        log.info("The agent failed in match %d.\n%s", id, trace)
-        answer = pb.AgentEvent(crash=pb.Crash(match_id=id, traceback=_sendable(trace)))
+        log.info("The agent failed in match %d.\n%s", match.start.match_id, trace)
+        answer = pb.AgentEvent(
+            crash=pb.Crash(match_id=match.start.match_id, traceback=_sendable(trace))
+        )
     match.answered = (number, answer)
     return answer
 
 
 def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     assert match.agent is not None
-    start = match.start
-    match.history[asked.earlier_moves :] = asked.new_moves
+    info, number = match.info, asked.number
+    match.history[asked.earlier_moves :] = asked.new_moves[:]  # A slice is quicker to walk.
     turn = Turn(
-        game=_rules(start.game),
-        seat=_SEATS[asked.seat],
-        number=asked.number,
-        view=asked.view,
-        state=asked.state,
-        move_texts=tuple(asked.legal_moves),
-        history=tuple(match.history),
-        seed=start.seed,
+        info.game,
+        info.seat,
+        number,
+        asked.view,
+        asked.state,
+        tuple(asked.legal_moves[:]),
+        tuple(match.history),
+        info.seed,
         deadline=arrived + asked.seconds_left,
-        increment=start.time_control.increment_seconds,
+        increment=match.increment,
     )
     if asked.HasField("match_seconds_left"):
         turn.match_time_left = asked.match_seconds_left
-    if start.limits.cpu_seconds:
-        turn.cpu_time_left = start.limits.cpu_seconds - time.process_time() + match.cpu_when_ready
+    if match.cpu_seconds:
+        turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_when_ready
     move = _sendable(turn.text_of(match.agent.choose(turn)))
-    report = None if turn.report is None else _report_message(turn.report)
-    reply = pb.Reply(match_id=asked.match_id, turn=asked.number, move=move, report=report)
-    return pb.AgentEvent(reply=reply)
+    reply = (answer := pb.AgentEvent()).reply
+    reply.match_id, reply.turn, reply.move = asked.match_id, number, move
+    if turn.report is not None:
+        reply.report.CopyFrom(_report_message(turn.report))
+    return answer
 
 
 def _report_message(report: Report) -> match_pb2.SearchReport:

@@ -10,6 +10,7 @@ import typer
 from plyground_cli.commands import (
     admin,
     agent,
+    backup,
     check,
     compare,
     demo,
@@ -21,6 +22,7 @@ from plyground_cli.commands import (
     perft,
     rate,
     replay,
+    resume,
     run,
     serve,
     solve,
@@ -36,10 +38,10 @@ from plyground_games import SpecError
 from plyground_server.errors import HostError, Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Play a tournament": [demo.demo, run.run, compare.compare],
+    "Play a tournament": [demo.demo, run.run, compare.compare, resume.resume],
     "Write an agent": [init.init, check.check],
     "Read results": [leaderboard.leaderboard, matches.matches, replay.replay, versions.versions],
-    "Share and check results": [export.export, rate.rate, verify.verify],
+    "Share and check results": [export.export, rate.rate, verify.verify, backup.backup],
     "Study a game": [games.games, solve.solve, tree.tree, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],
 }

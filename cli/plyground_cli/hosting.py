@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 import ssl
 import tempfile
@@ -37,6 +38,9 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
                 loop.add_signal_handler(signal.SIGHUP, task.cancel)
         return await work
 
+    # A match makes many objects and few cycles, and the imports' will never be garbage.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         return asyncio.run(main())
     except asyncio.CancelledError:

@@ -12,7 +12,7 @@ from plyground_cli.tournament_file import read_tournament_file
 from plyground_games import GAMES, load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
-from plyground_server.schedule.round_robin import count_pairings
+from plyground_server.schedule.fixtures import count_pairings
 from plyground_server.settings import Capacity, Settings, check_field
 
 S = TypeVar("S", bound=AgentSpec)
@@ -71,8 +71,7 @@ def capacity_of(values: dict[str, Any]) -> Capacity:
 
 def plan_of(values: dict[str, Any]) -> Plan:
     settings, capacity = settings_of(values), capacity_of(values)
-    if settings.cpu_time and capacity.slots > 1:
-        raise Refusal("A CPU time needs --slots 1: matches that share a process share its CPU.")
+    capacity.check_for(settings)
     references, agents = (
         [parse_agent(text, values["folders"][key]) for text in values.get(key, [])]
         for key in ("references", "agents")

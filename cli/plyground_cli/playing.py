@@ -1,7 +1,9 @@
 """Plays one tournament to its end, and prints how it went."""
 
 import contextlib
+import shlex
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import asdict
 
 import typer
 
@@ -10,9 +12,10 @@ from plyground_agents.spec import RemoteSpec
 from plyground_cli import hosting
 from plyground_cli.entrants import find_versions
 from plyground_cli.logs import show_logs
-from plyground_cli.options import NetworkOptions
+from plyground_cli.options import NetworkOptions, db_option
 from plyground_cli.output import Format, brief, count, say
 from plyground_cli.plan import Plan
+from plyground_cli.sources import open_database
 from plyground_cli.views import comparisons
 from plyground_cli.views.incidents import Incidents
 from plyground_cli.views.progress import progress, status
@@ -20,18 +23,15 @@ from plyground_cli.views.standings import show_standings
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal
 from plyground_server.host import Access, Endpoint, Host, open_host
-from plyground_server.records import Attempt, Outcome
+from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity
+from plyground_server.settings import Capacity, Settings
+from plyground_server.store import tournaments
 
 
 def play_tournament(plan: Plan, db: str, network: NetworkOptions, format: Format) -> None:
-    if plan.settings.open:
-        raise Refusal("An open tournament needs a referee that stays: use `plyground serve`.")
-    has_remote = any(isinstance(agent, RemoteSpec) for agent in plan.everyone)
-    if network.port is None and (has_remote or network != NetworkOptions()):
-        raise Refusal("A remote agent needs a port to connect to. Add --port 50051.")
+    _check(plan.settings, any(isinstance(agent, RemoteSpec) for agent in plan.everyone), network)
 
     async def create(host: Host) -> Tournament:
         field, agents = await find_versions(host, plan.everyone), len(plan.agents)
@@ -39,6 +39,45 @@ def play_tournament(plan: Plan, db: str, network: NetworkOptions, format: Format
         return await host.referee.create(plan.settings, field[:agents], seed, field[agents:])
 
     _play(create, db, network, plan.capacity, format)
+
+
+def resume_tournament(
+    id: int, db: str, network: NetworkOptions, capacity: Capacity, format: Format
+) -> None:
+    with open_database(db) as source:
+        row = tournaments.find(source.session, id)
+        settings, others = (
+            Settings.of(**row.settings),
+            set(tournaments.unfinished_ids(source.session)),
+        )
+        entries = tournaments.entries(source.session, row.id)
+    if row.state == State.CANCELLED:
+        raise Refusal(f"Tournament {row.id} was cancelled.")
+    remote = [
+        str(entry.version) for entry in entries if not (entry.version.is_local or entry.retired)
+    ]
+    _check(settings, bool(remote) and row.state != State.FINISHED, network)
+    capacity.check_for(settings)
+
+    async def take_up(host: Host) -> Tournament:
+        tournament = await host.referee.take_up(row.id)
+        if tournament.matches_left and remote:
+            _check(settings, True, network)
+            say(f"Waiting for {', '.join(remote)} to connect to {host.server.endpoint}.")
+        # One that was paused goes on, and one that finished tries again what could not be played.
+        await host.referee.resume(row.id)
+        return tournament
+
+    _play(take_up, db, network, capacity, format)
+    if not id and (others := others - {row.id}):
+        say(f"Still unfinished: {', '.join(f'tournament {other}' for other in sorted(others))}.")
+
+
+def _check(settings: Settings, has_remote: bool, network: NetworkOptions) -> None:
+    if settings.open:
+        raise Refusal("An open tournament needs a referee that stays: use `plyground serve`.")
+    if network.port is None and (has_remote or network != NetworkOptions()):
+        raise Refusal("A remote agent needs a port to connect to. Add --port 50051.")
 
 
 def _play(
@@ -55,8 +94,10 @@ def _play(
         endpoint = hosting.endpoint_for(network)
         access = Access(takes_remote_agents=True, join_code=hosting.join_code_for(network))
 
-    async def play() -> int:
-        """Returns how many matches could not be played."""
+    tournament: Tournament | None = None
+
+    async def play() -> None:
+        nonlocal tournament
         async with open_host(db, endpoint, access, capacity) as host:
             await host.server.report_ready()
             store, listeners = host.referee.store, host.referee.listeners
@@ -70,16 +111,33 @@ def _play(
             elif not tournament.comparison:
                 request = GetLeaderboardRequest(tournament_id=tournament.id)
                 show_standings(await store.read(queries.get_leaderboard, request), format)
-            return tournament.given_up
+
+    def way_on() -> str:
+        return (
+            f" To go on: {_resume_command(tournament, db, network, capacity)}" if tournament else ""
+        )
 
     try:
-        missing = hosting.run_async(play())
+        hosting.run_async(play())
     except KeyboardInterrupt:
-        say(f"Interrupted. The finished matches are in {db}.")
+        say(f"Interrupted.{way_on()}")
         raise typer.Exit(130) from None
+    except HostError as error:
+        raise HostError(f"{error}{way_on()}") from error
     incidents.report(db)
-    if missing:
-        raise HostError(f"{count(missing, 'match', 'matches')} could not be played.")
+    if tournament and tournament.given_up:
+        missing = count(tournament.given_up, "match", "matches")
+        raise HostError(f"{missing} could not be played.{way_on()}")
+
+
+def _resume_command(
+    tournament: Tournament, db: str, network: NetworkOptions, capacity: Capacity
+) -> str:
+    usual = asdict(NetworkOptions())
+    given = {key: value for key, value in asdict(network).items() if value != usual[key]}
+    given |= capacity.model_dump(exclude_defaults=True)
+    options = "".join(f" --{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in given.items())
+    return f"plyground resume {tournament.id}{db_option(db)}{options}"
 
 
 @contextlib.contextmanager

@@ -1,8 +1,8 @@
 """A referee that stays, for `serve`."""
 
 import asyncio
+import contextlib
 import logging
-from typing import NoReturn
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
@@ -24,10 +24,23 @@ _LOOK_SECONDS = 1.0
 
 
 async def serve(
-    plan: Plan | None, db: str, endpoint: Endpoint, access: Access, capacity: Capacity
-) -> NoReturn:
-    async with open_host(db, endpoint, access, capacity) as host:
+    plan: Plan | None,
+    db: str,
+    endpoint: Endpoint,
+    access: Access,
+    capacity: Capacity,
+    metrics_port: int | None,
+) -> None:
+    async with contextlib.AsyncExitStack() as stack:
+        host = await stack.enter_async_context(open_host(db, endpoint, access, capacity))
         referee = host.referee
+        if metrics_port is not None:
+            from plyground_server.metrics import serve_metrics
+
+            bound = stack.enter_context(
+                serve_metrics(referee, Endpoint(endpoint.host, metrics_port))
+            )
+            log.info("Metrics are at http://%s/metrics.", bound)
         has_news: set[int] = set()
         referee.listeners.append(lambda attempt: has_news.add(attempt.tournament_id))
         for tournament_id in await referee.store.read(tournaments.unfinished_ids):

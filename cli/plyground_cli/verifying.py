@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from plyground_cli.sources import open_database
 from plyground_cli.views.progress import progress
 from plyground_server import audit
 from plyground_server.store import ratings, tournaments
@@ -26,8 +25,8 @@ class Problem(NamedTuple):
 def verify(db: str, tournament_id: int | None) -> tuple[int, int, list[Problem]]:
     """How many matches and tournaments were checked, and what is wrong."""
     matches, problems = 0, []
-    with open_database(db) as source:
-        session = source.session
+    with contextlib.closing(Database(db)) as database, database.reading() as session:
+        database.check_pages()
         rows = (
             [tournaments.find(session, tournament_id)]
             if tournament_id

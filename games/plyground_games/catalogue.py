@@ -6,11 +6,13 @@ from plyground_games.centipede import Centipede
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
 from plyground_games.game import Game
-from plyground_games.options import parse_options, unknown
+from plyground_games.options import SpecError, parse_options, unknown
 from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe
 from plyground_games.trees.generated import RandomTree
 from plyground_games.trees.typed import TypedTree
+
+MAX_SPEC_LENGTH = 1000
 
 GAMES: dict[str, type[Game[Any]]] = {
     Centipede.name: Centipede,
@@ -26,6 +28,8 @@ GAMES: dict[str, type[Game[Any]]] = {
 def load_game(spec: str) -> Game[Any]:
     """The game for `NAME[:key=value,…]`, such as `coins:n=9`. It never opens a file."""
     name, _, options = spec.strip().partition(":")
+    if len(spec) > MAX_SPEC_LENGTH and name != TypedTree.name:
+        raise SpecError(f"A game's name and parameters may have {MAX_SPEC_LENGTH:,} characters.")
     if name not in GAMES:
         raise unknown("game", name, GAMES)
     if name == TypedTree.name and options:

@@ -1,12 +1,13 @@
 """Connect Four: drop stones into columns to make four in a line."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from plyground_games.bits import count_bits
 from plyground_games.game import Game, Mover, Traits
-from plyground_games.grid import draw_rows, owner, read_rows
+from plyground_games.grid import Layout
 from plyground_games.options import require_range
 
 
@@ -96,11 +97,11 @@ class Board(NamedTuple):
 
     def cell(self, column: int, row: int) -> Mover | None:
         """The seat whose stone is there, if any. Column 1, row 1 is at the bottom left."""
-        return owner(self.first, self.second, _cells(self.width, self.height), column, row)
+        return _layout(self.width, self.height).owner(self.first, self.second, column, row)
 
     def rows(self) -> list[str]:
         """The board from the top down, as X (the first seat), O and `.`."""
-        return draw_rows(self.first, self.second, _cells(self.width, self.height))
+        return _layout(self.width, self.height).draw(self.first, self.second).split("/")
 
 
 @dataclass(frozen=True)
@@ -138,32 +139,47 @@ class ConnectFour(Game[Board]):
         return position.features()
 
     def start(self) -> Board:
-        cells = sum(map(sum, _cells(self.width, self.height)))
-        return Board(0, 0, 0, False, self.width, self.height, cells)
+        return _empty_board(self.width, self.height)
+
+    def legal_moves(self, position: Board) -> Mapping[str, int]:
+        return _by_text(self.state(position)[: self.width]) if not position.won else {}
 
     def view(self, position: Board, seat: Mover) -> str:
-        return "\n".join(map(" ".join, [*position.rows(), "123456789"[: self.width]]))
+        lines = f"{self.state(position)}/{'123456789'[: self.width]}"
+        return " ".join(lines).replace(" / ", "\n")
 
     def state(self, position: Board) -> str:
-        return "/".join(position.rows())
+        return _state(position)
 
     def restore(self, state: str) -> Board:
-        cells = _cells(self.width, self.height)
-        first, second = read_rows(state, cells)
+        layout, empty = _layout(self.width, self.height), self.start()
+        first, second = layout.read(state)
         filled = first | second
-        if filled & ~(filled << 1 | sum(cells[-1])):
+        if filled & ~(filled << 1 | sum(layout.cells[-1])):
             raise ValueError("A stone cannot lie above an empty cell.")
-        empty = self.start()
         won = empty.has_four(first) or empty.has_four(second)
-        return empty._replace(first=first, second=second, plies=count_bits(filled), won=won)
+        return Board(first, second, count_bits(filled), won, self.width, self.height, empty.cells)
 
     def symmetries(self, position: Board) -> set[Board]:
         return {position, self.restore("/".join(row[::-1] for row in position.rows()))}
 
 
 @cache
-def _cells(width: int, height: int) -> list[list[int]]:
-    return [
-        [1 << column * (height + 1) + row for column in range(width)]
-        for row in reversed(range(height))
-    ]
+def _layout(width: int, height: int) -> Layout:
+    rows = reversed(range(height))
+    return Layout([[column * (height + 1) + row for column in range(width)] for row in rows])
+
+
+@lru_cache(maxsize=1)  # A referee asks for a turn's moves, state and view one after another.
+def _state(board: Board) -> str:
+    return _layout(board.width, board.height).draw(board.first, board.second)
+
+
+@cache
+def _by_text(top_row: str) -> Mapping[str, int]:
+    return {str(column): column for column, mark in enumerate(top_row, 1) if mark == "."}
+
+
+@cache
+def _empty_board(width: int, height: int) -> Board:
+    return Board(0, 0, 0, False, width, height, sum(map(sum, _layout(width, height).cells)))

@@ -26,7 +26,7 @@ class Mover(enum.IntEnum):
     @property
     def other(self) -> "Mover":
         """The opposing seat."""
-        return Mover(1 - self)
+        return SEATS[1 - self]
 
 
 SEATS = (Mover.FIRST, Mover.SECOND)
@@ -138,8 +138,12 @@ class Game(ABC, Generic[P]):
     def move_text(self, position: P, move: Move) -> str:
         return str(move)
 
+    def legal_moves(self, position: P) -> Mapping[str, Move]:
+        """By their texts."""
+        return {self.move_text(position, move): move for move in position.moves()}
+
     def parse_move(self, position: P, text: str) -> Move:
-        legal = {self.move_text(position, move): move for move in position.moves()}
+        legal = self.legal_moves(position)
         if text not in legal:
             choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
             raise IllegalMove(f"{text!r} cannot be played: {choices}.")

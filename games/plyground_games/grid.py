@@ -1,41 +1,54 @@
 """Reads and writes boards that are kept as bits. Rows of text run from the top down."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from plyground_games.game import Mover
 
+# A cell is one hexadecimal digit: 1 for the first seat's stone, and 2 for the second's.
+_MARKS = str.maketrans("0123", ".XO/")
+_FIRSTS, _SECONDS = str.maketrans("XO./", "1000"), str.maketrans("XO./", "0100")
 
-def owner(
-    first: int, second: int, cells: Sequence[Sequence[int]], column: int, row: int
-) -> Mover | None:
-    if not (1 <= column <= len(cells[0]) and 1 <= row <= len(cells)):
-        raise IndexError(
-            f"Columns run from 1 to {len(cells[0])} and rows from 1 to {len(cells)}: "
-            f"there is no cell ({column}, {row})."
+
+class Layout:
+    """Which bit each cell is. A referee draws every position, so no loop here visits cells."""
+
+    def __init__(self, bits: Sequence[Sequence[int]]) -> None:
+        """`bits` holds each cell's bit number, row by row."""
+        self.cells = [[1 << bit for bit in row] for row in bits]
+        self._size = max(map(max, bits)) + 1
+        # The digit past the last bit stands for "/".
+        order = [bit for row in bits for bit in (*row, self._size)][:-1]
+        self._to_text = itemgetter(*(self._size - bit for bit in order))
+        places = {bit: place for place, bit in enumerate(order)}
+        self._to_bits = itemgetter(
+            *(places.get(bit, len(bits[0])) for bit in range(self._size)[::-1])
         )
-    bit = cells[-row][column - 1]
-    return Mover.FIRST if first & bit else Mover.SECOND if second & bit else None
+        self._shape = "/".join("." * len(row) for row in bits)
 
+    def owner(self, first: int, second: int, column: int, row: int) -> Mover | None:
+        width, height = len(self.cells[0]), len(self.cells)
+        if not (1 <= column <= width and 1 <= row <= height):
+            raise IndexError(
+                f"Columns run from 1 to {width} and rows from 1 to {height}: "
+                f"there is no cell ({column}, {row})."
+            )
+        bit = self.cells[-row][column - 1]
+        return Mover.FIRST if first & bit else Mover.SECOND if second & bit else None
 
-def draw_rows(first: int, second: int, cells: Sequence[Sequence[int]]) -> list[str]:
-    """`cells` holds each cell's bit, row by row."""
-    return [
-        "".join(["X" if first & cell else "O" if second & cell else "." for cell in row])
-        for row in cells
-    ]
+    def draw(self, first: int, second: int) -> str:
+        """Rows of X, O and `.`, joined by `/`."""
+        digits = int(f"{first:b}", 16) + 2 * int(f"{second:b}", 16) + (3 << 4 * self._size)
+        return "".join(self._to_text(f"{digits:x}".translate(_MARKS)))
 
-
-def read_rows(state: str, cells: Sequence[Sequence[int]]) -> tuple[int, int]:
-    """Each seat's bits, from rows joined by `/`."""
-    rows = state.split("/")
-    if [len(row) for row in rows] != [len(row) for row in cells] or set(state) - set("XO./"):
-        raise ValueError(
-            f"A position is {len(cells)} rows of {len(cells[0])} of X, O and '.', joined by '/'."
-        )
-    stones = {"X": 0, "O": 0, ".": 0}
-    for marks, bits in zip(rows, cells, strict=True):
-        for mark, bit in zip(marks, bits, strict=True):
-            stones[mark] |= bit
-    if stones["X"].bit_count() - stones["O"].bit_count() not in (0, 1):
-        raise ValueError("X moves first, so it has as many stones as O, or one more.")
-    return stones["X"], stones["O"]
+    def read(self, state: str) -> tuple[int, int]:
+        """Each seat's bits, from what `draw` gives."""
+        if state.replace("X", ".").replace("O", ".") != self._shape:
+            raise ValueError(
+                f"A position is {len(self.cells)} rows of {len(self.cells[0])} of X, O and '.', "
+                "joined by '/'."
+            )
+        if state.count("X") - state.count("O") not in (0, 1):
+            raise ValueError("X moves first, so it has as many stones as O, or one more.")
+        marks = "".join(self._to_bits(state))
+        return int(marks.translate(_FIRSTS), 2), int(marks.translate(_SECONDS), 2)

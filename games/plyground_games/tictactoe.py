@@ -5,7 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from plyground_games.game import Game, Mover, Traits
-from plyground_games.grid import draw_rows, owner, read_rows
+from plyground_games.grid import Layout
 from plyground_games.options import require_range
 
 _FILES = "abcde"
@@ -46,11 +46,11 @@ class Grid(NamedTuple):
 
     def cell(self, column: int, row: int) -> Mover | None:
         """The seat whose mark is there, if any. Column 1, row 1 is a1, at the bottom left."""
-        return owner(self.crosses, self.noughts, _cells(self.size), column, row)
+        return _layout(self.size).owner(self.crosses, self.noughts, column, row)
 
     def rows(self) -> list[str]:
         """The board from the top down, as X, O and `.`."""
-        return draw_rows(self.crosses, self.noughts, _cells(self.size))
+        return _layout(self.size).draw(self.crosses, self.noughts).split("/")
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class TicTacToe(Game[Grid]):
         return "/".join(position.rows())
 
     def restore(self, state: str) -> Grid:
-        crosses, noughts = read_rows(state, _cells(self.size))
+        crosses, noughts = _layout(self.size).read(state)
         won = _has_line(crosses, self.size) or _has_line(noughts, self.size)
         return Grid(crosses, noughts, self.size, won)
 
@@ -117,13 +117,13 @@ class TicTacToe(Game[Grid]):
 
 
 @cache
-def _cells(size: int) -> list[list[int]]:
-    return [[1 << rank * size + file for file in range(size)] for rank in reversed(range(size))]
+def _layout(size: int) -> Layout:
+    return Layout([[rank * size + file for file in range(size)] for rank in reversed(range(size))])
 
 
 @cache
 def _lines(size: int) -> list[int]:
-    rows = _cells(size)
+    rows = _layout(size).cells
     diagonals = [[row[i] for i, row in enumerate(board)] for board in (rows, rows[::-1])]
     return [sum(line) for line in (*rows, *zip(*rows, strict=True), *diagonals)]
 

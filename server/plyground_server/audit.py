@@ -46,7 +46,7 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
     """Each match's id, with what is wrong with it or else nothing."""
     settings, seed = Settings.of(**tournament.settings), Seed(tournament.seed)
     game = load_game(settings.game)
-    field = {e.version_id: e.version.version() for e in tournaments.entries(session, tournament.id)}
+    field = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
     columns = [
         column for column in MatchRow.__table__.c if column.name not in ("moves", "ended_at")
     ]

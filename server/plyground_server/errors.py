@@ -27,6 +27,10 @@ class Denied(Refusal):
     status = "PERMISSION_DENIED"
 
 
+class OverLimit(Refusal):
+    status = "RESOURCE_EXHAUSTED"
+
+
 class Dropped(Refusal):
     """The referee ends an agent's stream. The agent may connect again."""
 

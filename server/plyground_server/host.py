@@ -1,6 +1,7 @@
 """A whole referee: its database, its server and its agents' processes, started and stopped."""
 
 import contextlib
+import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ from plyground_server.tasks import Tasks
 
 __all__ = ["Access", "Endpoint", "Host", "Tls", "open_host"]
 
+_FILES = 65_536
+
 
 @dataclass(frozen=True)
 class Host:
@@ -30,6 +33,7 @@ async def open_host(
     """If background work fails, as on a full disk, the block is interrupted with its error."""
     if access.takes_remote_agents and not endpoint.is_loopback and not access.join_code:
         raise Refusal("A referee that listens beyond loopback needs a join code.")
+    _allow_many_files()
     async with contextlib.AsyncExitStack() as stack:  # It unwinds from the bottom up.
         server = RpcServer(endpoint)
         store = Store(Database(database, exclusive=True))
@@ -54,3 +58,14 @@ async def open_host(
             store.stop_waiting_for_lock()
             if not tasks.failure:
                 await referee.stop()
+
+
+def _allow_many_files() -> None:
+    """Each agent takes a connection, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _FILES if hard == resource.RLIM_INFINITY else min(_FILES, hard)
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -20,6 +20,9 @@ class Version:
     label: str = field(compare=False)
     games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays them all.
 
+    def __hash__(self) -> int:
+        return self.id
+
     def __str__(self) -> str:
         return f"{self.agent}@{self.label}"
 
@@ -49,7 +52,7 @@ def composed(name: str) -> str:
 
 def checked_name(text: str, what: str = "An agent's name") -> str:
     """A name that is safe to show. `@` is kept for `NAME@VERSION`."""
-    name = composed(text)
+    name = composed(text) if len(text) <= 10 * MAX_NAME_LENGTH else text
     if not 1 <= len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"{what} must have 1 to {MAX_NAME_LENGTH} characters, not {len(name)}.")
     if not name.isprintable() or name != name.strip() or "@" in name:

@@ -115,6 +115,7 @@ class Attempt:
     moves: list[PlayedMove]
     opening_plies: int
     seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
+    lost_seconds: float = 0.0  # By the referee, and so on nobody's clock.
 
 
 def fingerprint(game: str, fixture: Fixture, result: Result, moves: Iterable[PlayedMove]) -> int:

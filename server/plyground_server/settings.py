@@ -11,11 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from plyground_games import load_game
 from plyground_games.options import parse_duration, parse_size
+from plyground_server import limits
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
 
 DEFAULT_MOVE_SECONDS = 10.0
-MAX_SLOTS = 1024
 _LEAST_MEMORY = 16 * 2**20
 
 
@@ -84,7 +84,7 @@ class Hypotheses(Checked):
 class Settings(Checked):
     name: str = ""
     game: str
-    rounds: int = Field(default=5, ge=1, le=1_000_000)
+    rounds: int = Field(default=5, ge=1, le=limits.ROUNDS)
     opening_plies: int = Field(default=0, ge=0, le=100)
     move_time: Annotated[Duration, Field(gt=0)] | None = None
     match_time: Annotated[Duration, Field(gt=0)] | None = None
@@ -118,6 +118,9 @@ class Settings(Checked):
 
 
 def check_field(settings: Settings, names: Sequence[str], references: Sequence[str] = ()) -> None:
+    limits.check_length(
+        "A tournament", [*names, *references], limits.VERSIONS_PER_TOURNAMENT, "agents"
+    )
     for name, count in Counter([*names, *references]).items():
         if count > 1:
             raise Refusal(f"{name!r} is entered twice. Give one of them another name, with NAME=….")
@@ -133,8 +136,12 @@ class Capacity(Checked):
     """How much a referee plays at once. It has no bearing on a seeded tournament's matches."""
 
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
-    slots: int = Field(default=1, ge=1, le=MAX_SLOTS)  # For each process that it starts.
+    slots: int = Field(default=1, ge=1, le=limits.SLOTS)  # For each process that it starts.
     max_processes: int | None = Field(default=None, ge=2, le=20_000)
+
+    def check_for(self, settings: Settings) -> None:
+        if settings.cpu_time and self.slots > 1:
+            raise Refusal("A CPU time needs --slots 1: matches that share a process share its CPU.")
 
 
 def count_cores() -> int:

@@ -128,6 +128,8 @@ def test_a_missing_match_is_missed_even_after_a_rebuild(terminal, database):
     tamper(database, f"DELETE FROM matches WHERE {BY_RULES.format(2)}")
     assert "counts 24 matches, and holds 23" in terminal.run("verify", status=1).stdout
     assert "lacks 1 of its matches" in terminal.run("verify", "--rebuild", status=1).stdout
+    terminal.run("resume", 2)
+    assert terminal.json("verify")["matches"] == 44
 
 
 def test_rating_several_games_as_one_draws_a_warning(terminal):

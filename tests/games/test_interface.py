@@ -25,6 +25,7 @@ def test_positions_keep_the_interface(spec, seed):
     *unfinished, end = random_match(game, seed)
     for position in [*unfinished, end]:
         assert game.restore(game.state(position)) == position
+        assert list(game.legal_moves(position).values()) == list(position.moves())
         for move in position.moves():
             assert game.parse_move(position, game.move_text(position, move)) == move
     for position in unfinished:

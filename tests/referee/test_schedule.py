@@ -9,7 +9,7 @@ from plyground_games import Mover, load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.round_robin import RoundRobin, circle_pairings
+from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Settings, check_field
 
@@ -19,13 +19,13 @@ def field_of(size):
 
 
 def schedule_of(field, rounds, played=()):
-    schedule = RoundRobin(rounds, in_step=True)
-    schedule.add(circle_pairings(field), played)
+    schedule = Schedule(rounds, in_step=True)
+    schedule.add(field, field, played)
     return schedule
 
 
 def all_of(schedule):
-    return list(iter(lambda: schedule.take(lambda _: True), None))
+    return list(iter(lambda: schedule.take(set(field_of(10))), None))
 
 
 @pytest.mark.parametrize("size", range(10))
@@ -49,7 +49,7 @@ def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
     for step in range(100):
         free = {version for version in field[1:] if rng.random() < 0.9}
         free |= {field[0]} if step % 10 == 0 else set()
-        if fixture := schedule.take(free.__contains__):
+        if fixture := schedule.take(free):
             played[fixture.first, fixture.second] += 1
         assert max(played.values()) - min(played.values()) <= 2
 
@@ -59,7 +59,9 @@ def test_a_schedule_that_is_taken_up_again_holds_just_what_was_not_played(data):
     field = field_of(4)
     everything = all_of(schedule_of(field, 3))
     played = data.draw(st.lists(st.sampled_from(everything), unique=True))
-    assert Counter(played + all_of(schedule_of(field, 3, played))) == Counter(everything)
+    rest = schedule_of(field, 3, played)
+    assert rest.count() == len(everything) - len(played)
+    assert Counter(played + all_of(rest)) == Counter(everything)
 
 
 def test_openings_vary_by_round_and_seed_and_never_end_the_game():

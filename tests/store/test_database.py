@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 from pathlib import Path
 
@@ -59,17 +60,42 @@ def from_a_newer_release(path):
     run_sql(path, f"UPDATE {migrations.VERSION_TABLE} SET version_num = '9999'")
 
 
+def anothers_with_a_log(path):
+    with contextlib.closing(
+        sqlite3.connect(other := path.with_name("live"), isolation_level=None)
+    ) as live:
+        live.executescript("PRAGMA journal_mode = WAL; CREATE TABLE grades (a)")
+        for suffix in ("", "-wal"):
+            shutil.copy(f"{other}{suffix}", f"{path}{suffix}")
+
+
+def damaged(damage):
+    def make(path):
+        Database(str(path), exclusive=True).close()
+        if isinstance(damage, str):
+            run_sql(path, damage)
+        else:
+            path.write_bytes(damage(path.read_bytes()))
+
+    return make
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
         (lambda path: path.write_text("my essay " * 100), "not a Plyground database"),
         (lambda path: run_sql(path, "CREATE TABLE grades (a)"), "not a Plyground database"),
         (from_a_newer_release, "newer Plyground"),
+        (anothers_with_a_log, "not a Plyground database"),
+        (damaged(lambda data: data[: len(data) // 2]), "is damaged"),
+        (damaged(lambda data: data[:40_960] + b"?" * 4096 + data[45_056:]), "is damaged"),
+        (damaged("DROP TABLE matches"), "is damaged"),
+        (damaged(f"DELETE FROM {migrations.VERSION_TABLE}"), "is damaged"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, make, message):
     make(path := tmp_path / "a.db")
     before = path.read_bytes()
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises((Refusal, HostError), match=message):
         Database(str(path), exclusive=True)
     assert path.read_bytes() == before

@@ -37,6 +37,9 @@ def serve(
         Path | None,
         option(None, "FILE", "Made if missing.", show_default="admin-token, in the config folder"),
     ] = None,
+    metrics_port: Annotated[
+        int | None, option(None, "N", "Serve Prometheus metrics there.", min=0, max=65535)
+    ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Keep a referee running for agents to join.
@@ -67,4 +70,4 @@ def serve(
     if plan and plan.everyone:
         hosting.warn_of_overload(load)
     with contextlib.suppress(hosting.Terminated):
-        hosting.run_async(serving.serve(plan, db, endpoint, access, load))
+        hosting.run_async(serving.serve(plan, db, endpoint, access, load, metrics_port))

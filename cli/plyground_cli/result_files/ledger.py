@@ -10,9 +10,8 @@ import numpy as np
 
 from plyground_games import SpecError
 from plyground_server.identity import Version, composed
+from plyground_server.limits import VERSIONS_PER_FIT
 from plyground_server.ratings.evidence import Evidence
-
-MAX_PLAYERS = 5000
 
 _WORDS = {
     "win": 1.0,
@@ -48,8 +47,8 @@ class Ledger:
                 raise SpecError("a player has no name.")
             number = self.players.setdefault(tidied, len(self.players))
             self._as_typed[name, version] = number
-            if number >= MAX_PLAYERS:
-                raise SpecError(f"there may be {MAX_PLAYERS:,} players, and this is one more.")
+            if number >= VERSIONS_PER_FIT:
+                raise SpecError(f"there may be {VERSIONS_PER_FIT:,} players, and this is one more.")
         return number
 
     def add(

@@ -22,18 +22,19 @@ class Incidents:
         ending = attempt.ending
         if not isinstance(ending, Outcome):
             return
+        slack = _CPU_SLACK_SECONDS + attempt.lost_seconds
         for seat, version in zip(SEATS, attempt.fixture[1:], strict=True):
             name, used = version.agent, attempt.seats[seat]
             own = [move for move in attempt.moves if move.mover is seat]
-            self._cut_short[name] += sum(bool(m.report and m.report.cut_short) for m in own)
-            on_turn = sum(move.seconds for move in own)
+            self._cut_short[name] += sum([move.report.cut_short for move in own if move.report])
+            on_turn = sum([move.seconds for move in own]) if used.cpu_seconds else 0
             if seat in ending.forfeiters:
                 why: str = ending.reason
                 if ending.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
                     why = Reason.CRASH if used.traceback else "could not start"
                 last_line = used.traceback.partition("\n(")[0].rstrip().rpartition("\n")[2][:200]
                 self._add(name, f"forfeited {{}} ({why})", attempt.id, last_line)
-            elif (used.cpu_seconds or 0) > on_turn * (1 + _CPU_SLACK_SHARE) + _CPU_SLACK_SECONDS:
+            elif (used.cpu_seconds or 0) > on_turn * (1 + _CPU_SLACK_SHARE) + slack:
                 figures = f"{used.cpu_seconds:.1f} s of CPU for {on_turn:.1f} s on its clock"
                 deed = "computed on its opponent's turn, or on several cores, in {}"
                 self._add(name, deed, attempt.id, figures)

@@ -17,7 +17,7 @@ import psutil
 from plyground_server.identity import Program
 from plyground_server.launch import workspace
 from plyground_server.launch.output import Output
-from plyground_server.launch.trees import MARK_VARIABLE, Census, Tree, Usage
+from plyground_server.launch.trees import MARK_VARIABLE, Census, Pace, Tree, Usage
 
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
 _DRAIN_SECONDS = 0.2
@@ -37,6 +37,9 @@ class Process(asyncio.SubprocessProtocol):
 
     def measure(self, memory_limit: float) -> Usage:
         return self._tree.measure(memory_limit)
+
+    def pace(self) -> Pace:
+        return self._tree.pace()
 
     def kill(self) -> None:
         self._tree.kill_members()

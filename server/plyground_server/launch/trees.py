@@ -20,6 +20,13 @@ class Usage(NamedTuple):
     memory: int  # Resident now, in bytes.
 
 
+class Pace(NamedTuple):
+    """Both since it started."""
+
+    cpu_seconds: float
+    waiting_seconds: float  # Ready to run, with no core free. Only Linux tells.
+
+
 class Unmeasurable(Exception):
     """The system will not say what a process uses."""
 
@@ -57,6 +64,16 @@ class Tree:
         if memory > memory_limit and len(self.members) > 1:
             memory = sum(map(_unshared_memory, self.members.values()))
         return Usage(self._cpu, memory)
+
+    def pace(self) -> Pace:
+        """Cheap enough for every beat of the pulse, unlike `measure`."""
+        ticks = nanoseconds = 0
+        for pid in self.members:
+            with contextlib.suppress(OSError, ValueError):
+                user, system = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:13]
+                _, waiting, _ = _read(f"/proc/{pid}/schedstat").split()
+                ticks, nanoseconds = ticks + int(user) + int(system), nanoseconds + int(waiting)
+        return Pace(ticks / 100, nanoseconds / 1e9)
 
     def kill_members(self) -> bool:
         """Whether any was still alive."""
@@ -102,6 +119,14 @@ class Census:
             if parent in tree.members or (tree.root and tree.root in (session, process.pid)):
                 return tree
         return self.trees.get(process.environ().get(MARK_VARIABLE, ""))
+
+
+def _read(path: str) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, 1024)
+    finally:
+        os.close(file)
 
 
 def _session(pid: int) -> int | None:

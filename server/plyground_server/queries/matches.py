@@ -9,6 +9,7 @@ from plyground_games import Mover
 from plyground_games.options import unknown
 from plyground_server.errors import Denied, NotFound
 from plyground_server.identity import Version, composed
+from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
 from plyground_server.queries.pages import page_bounds
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
@@ -63,6 +64,7 @@ def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMat
     tournament = tournaments.find(session, request.tournament_id)
     query = select(MatchRow).where(MatchRow.id > after).order_by(MatchRow.id)
     if request.agent:
+        check_length("An agent's name", request.agent)
         versions = _versions(session, tournament).values()
         ids = [version.id for version in versions if version.agent == composed(request.agent)]
         if not ids:
@@ -91,7 +93,7 @@ def page_of_matches(
 
 
 def _versions(session: Session, tournament: TournamentRow) -> dict[int, Version]:
-    return {e.version_id: e.version.version() for e in tournaments.entries(session, tournament.id)}
+    return {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
 
 
 def _message(

@@ -10,12 +10,13 @@ from plyground_games import load_game
 from plyground_server.errors import NotFound, Refusal
 from plyground_server.identity import Version
 from plyground_server.leaderboards import find_anchor, leaderboard_of
+from plyground_server.limits import VERSIONS_PER_FIT, check_length
 from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
 from plyground_server.ratings.totals import Totals, records_by_opponent
 from plyground_server.store import tournaments
-from plyground_server.store.models import EntryRow, PairingRow, TournamentRow
+from plyground_server.store.models import PairingRow, TournamentRow
 from plyground_server.store.ratings import field_of, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals, stored_utilities
 
@@ -24,8 +25,9 @@ def get_leaderboard(
     session: Session, request: pb.GetLeaderboardRequest, *, may_lag: bool = False
 ) -> pb.GetLeaderboardResponse:
     """With `may_lag`, stored ratings will do though there are newer matches."""
+    check_length("An anchor", request.anchor)
     scope = _Scope.of(session, request.tournament_id, request.game)
-    versions = {entry.version_id: entry.version.version() for entry in scope.entries}
+    versions = {entry.version.id: entry.version for entry in scope.entries}
     method = Method(
         prior=request.prior if request.HasField("prior") else DEFAULT_PRIOR,
         anchor=find_anchor(request.anchor, versions) if request.anchor else None,
@@ -39,7 +41,7 @@ def get_leaderboard(
     board.game, board.tournament_id = scope.game, scope.tournament.id if scope.tournament else 0
 
     utilities = stored_utilities(session, scope.ids) if has_margins else {}
-    references = {entry.version_id for entry in scope.entries if entry.is_reference}
+    references = {entry.version.id for entry in scope.entries if entry.is_reference}
     for id, standing in zip(shown, board.standings, strict=True):
         standing.reference = bool(scope.tournament) and id in references
         if has_margins and (played := sum(ratings.by_version[id].record)):
@@ -93,23 +95,24 @@ class _Scope:
         return _Scope(session, game, ids, None)
 
     def __post_init__(self) -> None:
-        query = select(EntryRow).where(EntryRow.tournament_id.in_(self.ids))
-        self.entries = self.session.scalars(query).all()
+        self.entries = tournaments.entries(self.session, *self.ids)
 
     def totals(self) -> Totals:
         return stored_totals(self.session, PairingRow.tournament_id.in_(self.ids))
 
     def ratings(self, may_lag: bool, method: Method) -> Ratings:
-        if (row := self.tournament) and method == Method():
+        if not self.ids[1:] and method == Method():
+            row = tournaments.find(self.session, self.ids[0])
             is_current = row.rated_revision == row.revision
             if is_current or (may_lag and row.rated_revision):
                 return stored_ratings(self.session, row)
         field, repeats = field_of(self.session, self.ids), stored_repeats(self.session, self.ids)
+        check_length("A leaderboard", field, VERSIONS_PER_FIT, "versions")
         return fit_ratings(field, evidence_of(list(field), self.totals(), repeats), method)
 
     def ranked(self, ratings: Ratings) -> dict[int, Version]:
         """A version that retired before it had played is left out."""
-        versions = {entry.version_id: entry.version.version() for entry in self.entries}
-        active = {entry.version_id for entry in self.entries if not entry.retired}
+        versions = {entry.version.id: entry.version for entry in self.entries}
+        active = {entry.version.id for entry in self.entries if not entry.retired}
         rated = ratings.by_version.items()
         return {id: versions[id] for id, rating in rated if any(rating.record) or id in active}

@@ -10,7 +10,7 @@ from plyground_server.queries.matches import page_of_matches
 from plyground_server.queries.pages import DEFAULT_PAGE_SIZE, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
-from plyground_server.schedule.round_robin import count_pairings
+from plyground_server.schedule.fixtures import count_pairings
 from plyground_server.settings import Settings
 from plyground_server.store import tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
@@ -55,11 +55,11 @@ def watch_tournament(
 def _message(session: Session, row: TournamentRow) -> pb.Tournament:
     settings = Settings.of(**row.settings)
     entries = tournaments.entries(session, row.id)
-    agents = sorted(entry.version.agent.name for entry in entries if not entry.retired)
-    references = sorted(e.version.agent.name for e in entries if e.is_reference and not e.retired)
+    agents = sorted(entry.version.agent for entry in entries if not entry.retired)
+    references = sorted(e.version.agent for e in entries if e.is_reference and not e.retired)
     fixed = len(references) if any(entry.is_reference for entry in entries) else None
     scheduled = 2 * settings.rounds * count_pairings(len(agents) - len(references), fixed)
-    if retired := [entry.version_id for entry in entries if entry.retired]:
+    if retired := [entry.version.id for entry in entries if entry.retired]:
         theirs = or_(PairingRow.one_id.in_(retired), PairingRow.other_id.in_(retired))
         scheduled += count_matches(
             stored_totals(session, PairingRow.tournament_id == row.id, theirs)

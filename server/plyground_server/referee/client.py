@@ -1,6 +1,5 @@
 """One process of an agent, as the referee sees it."""
 
-import asyncio
 import math
 import time
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from plyground_server.launch.local import Process
 from plyground_server.launch.trees import Usage
 from plyground_server.records import Reason
 from plyground_server.referee.outbox import Outbox
+from plyground_server.referee.pulse import Alarm
 
 if TYPE_CHECKING:
     from plyground_server.referee.table import Table
@@ -25,7 +25,7 @@ class Client:
     slots: int = 1
     process_id: str = ""
     outbox: Outbox | None = None  # None while it has no stream.
-    grace: asyncio.TimerHandle | None = None  # Runs from when its stream is lost.
+    grace: Alarm | None = None  # Runs from when its stream is lost.
     overran: Reason | None = None  # The limit that it last broke.
     # The deadline of a turn that it had not answered when its match ended.
     may_think_until: float = -math.inf
@@ -47,7 +47,6 @@ class Client:
         is_busy = self.tables or self.overran or time.monotonic() < self.may_think_until
         return self.outbox is not None and not is_busy
 
-    def send(self, event: pb.RefereeEvent) -> None:
-        """Without a stream nothing is kept: a new stream is told each match afresh."""
-        if self.outbox:
-            self.outbox.put(event)
+    def next_event(self) -> pb.RefereeEvent:
+        """For the caller to fill in. With no stream it is lost: a new one is told all afresh."""
+        return self.outbox.add() if self.outbox else pb.RefereeEvent()

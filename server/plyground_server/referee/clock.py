@@ -24,4 +24,6 @@ class Clock(NamedTuple):
         return min(self.per_move, self.remaining)
 
     def after_move(self, seconds: float) -> Self:
-        return self._replace(remaining=self.remaining - seconds + self.increment)
+        if self.remaining == math.inf:
+            return self
+        return type(self)(self.per_move, self.remaining - seconds + self.increment, self.increment)

@@ -2,8 +2,8 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
-from functools import cache, partial
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
 
 from plyground_server.identity import Version
 from plyground_server.records import Attempt, Fixture, Reason, Void
@@ -31,7 +31,8 @@ class Floor:
         self._most = capacity.concurrency or _REMOTE_CONCURRENCY
         # One seat of a match thinks at a time, so the agents that we start get a core a match.
         self._most_local = capacity.concurrency or count_cores()
-        self._local_tables = 0
+        self._local_tables: set[Table] = set()
+        self._has_own_processes = capacity.slots == 1
         self._store = store
         self._roster = roster
         self._ids = itertools.count(last_id + 1)
@@ -40,14 +41,21 @@ class Floor:
         self._has_unstored = asyncio.Event()
         self._has_stored = asyncio.Event()
 
-    def start_match(self, tournament: Tournament) -> bool:
-        """Starts the tournament's next match, if both its agents can play."""
-        if len(self.tables) >= self._most:
-            return False
-        fixture = tournament.start_next(cache(partial(self._can_play, tournament)))
-        if fixture:
-            self._seat(tournament, fixture)
-        return fixture is not None
+    def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
+        """Starts all that can be played. Tournaments take turns."""
+        turns = deque((t, self._free_in(t)) for t in tournaments.values() if self._has_room)
+        while turns and self._has_room:
+            tournament, free = turns.popleft()
+            if fixture := tournament.start_next(free):
+                self._seat(tournament, fixture)
+                tournaments.move_to_end(tournament.id)
+                turns.append((tournament, free))
+                self._drop_the_busy(turns, fixture)
+
+    def note_beat(self, lag: float) -> None:
+        if self._has_own_processes:
+            for table in self._local_tables:
+                table.excuse_crowding()
 
     async def clear(self, cause: str, tournament: Tournament | None = None) -> None:
         """Voids one tournament's matches, or all, and waits until every ending is stored."""
@@ -69,8 +77,25 @@ class Floor:
                 self._clear_table(attempt)
             self._has_stored.set()
 
+    @property
+    def _has_room(self) -> bool:
+        return len(self.tables) < self._most
+
+    def _free_in(self, tournament: Tournament) -> set[Version]:
+        return {v for v in tournament.field - self._roster.full if self._can_play(tournament, v)}
+
+    def _drop_the_busy(
+        self, turns: Iterable[tuple[Tournament, set[Version]]], seated: Fixture
+    ) -> None:
+        """Those that we launch share the machine, so one's match may take another's room."""
+        seats = {seated.first, seated.second}
+        is_local = seated.first.is_local or seated.second.is_local
+        for tournament, free in turns:
+            doubtful = free if is_local else free & seats
+            free -= {version for version in doubtful if not self._can_play(tournament, version)}
+
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
-        if version.is_local and self._local_tables >= self._most_local:
+        if version.is_local and len(self._local_tables) >= self._most_local:
             return False
         if self._roster.is_free(version):
             return True
@@ -83,7 +108,8 @@ class Floor:
         clients = (first or Client(fixture.first), second or Client(fixture.second))
         table = Table(next(self._ids), tournament, fixture, clients, self._queue)
         self.tables[table.id] = table
-        self._local_tables += fixture.first.is_local or fixture.second.is_local
+        if fixture.first.is_local or fixture.second.is_local:
+            self._local_tables.add(table)
         for client in clients:
             if client not in (first, second):
                 table.forfeit(client, Reason.NO_SHOW, "was not connected")
@@ -95,7 +121,7 @@ class Floor:
 
     def _clear_table(self, attempt: Attempt) -> None:
         table = self.tables.pop(attempt.id)
-        self._local_tables -= attempt.fixture.first.is_local or attempt.fixture.second.is_local
+        self._local_tables.discard(table)
         table.announce_end()
         table.tournament.settle(attempt)
         for client in table.clients:

@@ -1,11 +1,14 @@
 """Starts a process for a client when a match needs one, and keeps their number in bounds."""
 
 import asyncio
+import errno
 import itertools
 import secrets
+import tempfile
 from collections.abc import Callable
 from functools import cached_property
 
+from plyground_server.errors import HostError
 from plyground_server.launch.local import CannotRun, LocalMachine, Process
 from plyground_server.records import Reason, Void
 from plyground_server.referee import meter
@@ -14,7 +17,6 @@ from plyground_server.store import agents
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
-_FAREWELL_SECONDS = 2.0  # For a process to finish with its last match, and exit by itself.
 _SAMPLE_SECONDS = 0.05
 _SAMPLES_WHILE_IDLE = 10  # An idle process is measured at one sample in so many.
 
@@ -25,6 +27,7 @@ class Launcher:
     ) -> None:
         self.address = ""  # Where the processes find the referee.
         self.secrets: list[str] = []  # What they must not inherit.
+        self.farewell_seconds = 2.0  # For a process to finish with its last match, and exit.
         self._store = store
         self._tasks = tasks
         self._max_processes = max_processes
@@ -89,6 +92,9 @@ class Launcher:
             for table in client.tables.values():
                 table.forfeit(client, Reason.CRASH, "could not be started", str(error))
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                folder = tempfile.gettempdir()
+                raise HostError(f"Cannot unpack an agent in {folder}: {error.strerror}.") from error
             for table in client.tables.values():
                 table.abandon(Void(f"This machine could not start a process: {error}."))
         finally:
@@ -102,7 +108,7 @@ class Launcher:
         try:
             await asyncio.wait([exit, dismissed], return_when=asyncio.FIRST_COMPLETED)
             if dismissal.is_set():
-                await asyncio.wait([exit], timeout=_FAREWELL_SECONDS)
+                await asyncio.wait([exit], timeout=self.farewell_seconds)
                 return
             for table in client.tables.values():
                 table.forfeit(client, Reason.CRASH, exit.result())

@@ -10,24 +10,22 @@ is over) is ignored, so a match ends exactly once.
 import math
 import random
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from plyground_games import SEATS, Game, Move, Mover
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, Void
 from plyground_server.referee.clock import Clock
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(NamedTuple):
     """Asks a seat for a move."""
 
     seat: Mover
     number: int
     view: str
     state: str
-    legal: dict[str, Move]
+    legal: Mapping[str, Move]
     asked_at: float
 
 
@@ -39,16 +37,17 @@ class Match:
         self,
         game: Game[Any],
         opening: Callable[[], list[Move]],
-        dice: random.Random,
+        dice: random.Random | None,  # None will do for a game without chance.
         clock: Clock,
         startup_seconds: float,
         now: Callable[[], float],
     ) -> None:
         self._game = game
         self._traits = game.traits
-        self._opening = opening  # It runs the rules, so it is called under `_by_the_rules`.
+        self._opening = opening  # It runs the rules, which may raise.
         self._dice = dice
         self._now = now
+        self._excused = 0.0
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
 
@@ -84,14 +83,13 @@ class Match:
                 detail = "played an illegal move"
             return self.forfeit(seat, Reason.ILLEGAL_MOVE, detail)
 
-        seconds = arrived - prompt.asked_at
+        seconds = max(0, math.ceil((arrived - prompt.asked_at - self._excused) * 1e6)) / 1e6
         self.clocks[seat] = self.clocks[seat].after_move(seconds)
-
-        def play_on() -> Prompt | Outcome:
-            self._play(prompt.legal[text], seconds, report)
-            return self._advance(number + 1)
-
-        return self._by_the_rules(play_on)
+        try:
+            self._play(text, prompt.legal[text], seat, seconds, report)
+            return self._decide(self._advance(number + 1))
+        except Exception as error:
+            return self._void(error)
 
     def forfeit(self, seat: Mover, reason: Reason, what_it_did: str) -> Decision:
         """`what_it_did` completes a sentence that begins "The first seat"."""
@@ -104,6 +102,12 @@ class Match:
         self._failed_starts[seat] = failure
         self._unanswered.discard(seat)
         return self._start_if_answered()
+
+    def excuse(self, seconds: float) -> None:
+        """So much of this turn, in all, was the machine's doing."""
+        if self.prompt and seconds > self._excused:
+            self.deadline += seconds - self._excused
+            self._excused = seconds
 
     def expire(self) -> Decision:
         """The deadline has passed."""
@@ -126,21 +130,29 @@ class Match:
             return None
         if self._failed_starts:
             return self._decide(self._forfeited(self._failed_starts))
-        return self._by_the_rules(self._start)
+        try:
+            return self._decide(self._start())
+        except Exception as error:
+            return self._void(error)
 
     def _start(self) -> Prompt | Outcome:
         self._position = self._game.start()
         for move in self._opening():
-            self._play(move)
+            self._play_unasked(move)
         self.opening_plies = len(self.moves)
         return self._advance(1)
 
-    def _play(self, move: Move, seconds: float = 0.0, report: Report | None = None) -> None:
+    def _play_unasked(self, move: Move) -> None:
+        position = self._position
+        self._play(self._game.move_text(position, move), move, position.mover(), 0.0, None)
+
+    def _play(
+        self, text: str, move: Move, mover: Mover, seconds: float, report: Report | None
+    ) -> None:
         game, position = self._game, self._position
-        text = game.move_text(position, move)
-        self.moves.append(PlayedMove(text, position.mover(), seconds, report))
+        self.moves.append(PlayedMove(text, mover, seconds, report))
         for seat in SEATS:
-            if game.shows_move(position, move, seat):
+            if not self._traits.hidden_information or game.shows_move(position, move, seat):
                 self.visible_moves[seat].append(text)
         self._position = position.play(move)
 
@@ -153,8 +165,10 @@ class Match:
                 return Outcome(Result.DRAW, Reason.MOVE_LIMIT, (halfway, halfway))
             if mover is not Mover.CHANCE:
                 return self._ask(mover, number)
+            if self._dice is None:
+                raise ValueError("chance is to move, but the game's traits say that it has none")
             moves, chances = zip(*game.chances(self._position), strict=True)
-            self._play(self._dice.choices(moves, chances)[0])
+            self._play_unasked(self._dice.choices(moves, chances)[0])
 
         first, second = map(float, self._position.utilities())
         if not math.isfinite(first + second):
@@ -164,7 +178,7 @@ class Match:
 
     def _ask(self, seat: Mover, number: int) -> Prompt:
         game, position = self._game, self._position
-        legal = {game.move_text(position, move): move for move in position.moves()}
+        legal = game.legal_moves(position)
         if not legal:
             raise ValueError("a seat is to move, but has no legal move")
         state = "" if self._traits.hidden_information else game.state(position)
@@ -182,17 +196,14 @@ class Match:
             detail=" ".join(failures[seat][1] for seat in losers),
         )
 
-    def _by_the_rules(self, step: Callable[[], Prompt | Outcome]) -> Decision:
-        """Runs the game's own code. Its faults are no agent's."""
-        try:
-            return self._decide(step())
-        except Exception as error:
-            cause = traceback.format_exception_only(error)[-1].strip()
-            return self._decide(Void(f"The rules of {self._game.name} raised {cause}"))
+    def _void(self, error: Exception) -> Decision:
+        """A fault in the game's own code is no agent's."""
+        cause = traceback.format_exception_only(error)[-1].strip()
+        return self._decide(Void(f"The rules of {self._game.name} raised {cause}"))
 
     def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
         if isinstance(decision, Prompt):
-            self.prompt = decision
+            self.prompt, self._excused = decision, 0.0
             self.deadline = decision.asked_at + self.clocks[decision.seat].allowance
         else:
             self.prompt, self.ending = None, decision

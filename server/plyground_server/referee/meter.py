@@ -2,10 +2,11 @@
 
 import functools
 import logging
+import operator
 from dataclasses import dataclass
 
 from plyground_games.options import megabytes
-from plyground_server.launch.trees import Unmeasurable, Usage
+from plyground_server.launch.trees import Pace, Unmeasurable, Usage
 from plyground_server.records import Reason, SeatRecord
 from plyground_server.referee.client import Client
 
@@ -23,11 +24,26 @@ class Meter:
     cpu_seconds: float | None = None
     peak_memory: int | None = None
     traceback: str = ""
+    _first_look: tuple[int, float, Pace] | None = None
 
     def start(self) -> None:
         """Start-up has a limit of its own, so CPU is charged from the agent's Ready."""
         if self.cpu_when_ready is None and (usage := self._measure_alone()):
             self.cpu_when_ready = usage.cpu_seconds
+
+    def waited_for_a_core(self, turn: int, now: float) -> float:
+        """Seconds of a turn, since the first time that this was asked about it.
+
+        It pays at least for the CPU that it used, so crowding itself out gains it nothing.
+        """
+        if not self.client.process or self.client.slots > 1:
+            return 0.0
+        pace = self.client.process.pace()
+        if not self._first_look or self._first_look[0] != turn:
+            self._first_look = (turn, now, pace)
+        _, since, before = self._first_look
+        cpu, waiting = map(operator.sub, pace, before)
+        return float(max(0.0, min(waiting, now - since - cpu)))
 
     def charge(self, usage: Usage) -> None:
         self.peak_memory = max(self.peak_memory or 0, usage.memory) or None

@@ -3,14 +3,14 @@
 import asyncio
 import contextlib
 import logging
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
-from plyground_server.errors import Refusal, Taken, WrongState
+from plyground_server.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_server.identity import Version
 from plyground_server.records import Attempt, Fixture, State
 from plyground_server.referee.floor import Floor
+from plyground_server.referee.pulse import Pulse
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.tournament import Tournament
@@ -23,6 +23,7 @@ from plyground_server.tasks import Tasks
 log = logging.getLogger(__name__)
 
 _IDLE_PROCESSES = 32  # Kept between matches unless told otherwise: a start costs most of a second.
+_HURRIED_FAREWELL_SECONDS = 0.2
 _TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
 
 
@@ -33,16 +34,19 @@ class Referee:
         self.listeners: list[Callable[[Attempt], None]] = []  # Told of each stored attempt.
         busiest = 2 * (capacity.concurrency or count_cores())
         max_processes = capacity.max_processes or max(busiest, _IDLE_PROCESSES)
-        self.roster = Roster(store, tasks, capacity.slots, max_processes)
+        self.pulse = Pulse()
+        self.roster = Roster(store, tasks, self.pulse, capacity.slots, max_processes)
 
         self._tasks = tasks
-        self._floor = Floor(store, self.roster, capacity, last_id, self._note_stored)
+        self.floor = Floor(store, self.roster, capacity, last_id, self._note_stored)
+        self.pulse.listeners.append(self.floor.note_beat)
         self._rater = Rater(store)
         self._fields = asyncio.Lock()  # Held while a tournament's field changes.
         self._has_news = asyncio.Event()
         self._dispatcher = tasks.start(self._dispatch())
-        tasks.start(self._floor.store_endings())
+        tasks.start(self.floor.store_endings())
         tasks.start(self._rater.run())
+        tasks.start(self.pulse.run())
 
     async def create(
         self,
@@ -58,21 +62,21 @@ class Referee:
             saved = await self.store.write(
                 tournaments.create, settings, seed.secret, field, references
             )
-            return await self._take_up(Tournament(saved, is_new=True))
+            return await self._take_up(Tournament(saved, self.pulse, is_new=True))
 
     async def create_match(self, settings: Settings, fixture: Fixture, seed: Seed) -> Tournament:
         """A tournament of one fixture."""
         field = [fixture.first, fixture.second]
         saved = await self.store.write(tournaments.create, settings, seed.secret, field)
-        tournament = Tournament(saved, is_new=True)
+        tournament = Tournament(saved, self.pulse, is_new=True)
         tournament.play_only(fixture)
         return await self._take_up(tournament)
 
     async def take_up(self, tournament_id: int) -> Tournament:
-        """Goes on with a stored tournament that is not over."""
+        """Goes on with a stored tournament."""
         async with self._fields:
             saved = await self.store.read(tournaments.load, tournament_id)
-            return await self._take_up(Tournament(saved, is_new=False))
+            return await self._take_up(Tournament(saved, self.pulse, is_new=False))
 
     def check_remote_name(self, name: str) -> None:
         for tournament in self.tournaments.values():
@@ -113,7 +117,7 @@ class Referee:
 
     async def resume(self, tournament_id: int) -> None:
         tournament = await self._live(tournament_id)
-        tournament.running_since = time.monotonic()  # Nobody had to be here during the pause.
+        tournament.running_since = self.pulse.now()  # Nobody had to be here during the pause.
         await self._change(tournament, State.RUNNING, "Resumed")
 
     async def close(self, tournament_id: int) -> None:
@@ -131,22 +135,26 @@ class Referee:
     async def stop(self) -> None:
         """Voids the matches in play, so that the stop costs nobody anything."""
         self._dispatcher.cancel()
-        await self._floor.clear("The referee stopped.")
-        await self._rater.catch_up()
+        if self.tournaments:
+            self.roster.launcher.farewell_seconds = _HURRIED_FAREWELL_SECONDS
+            log.info("Stopping. Matches to be played again: %d.", len(self.floor.tables))
+        await self.floor.clear("The referee stopped.")
 
     async def _take_up(self, tournament: Tournament) -> Tournament:
         self.tournaments[tournament.id] = tournament
         verb = "Started" if tournament.is_new else "Took up"
         log.info("%s tournament %d (%.60s).", verb, tournament.id, tournament.settings.game)
-        for version in self.roster.remote_versions():
-            if not tournament.versions_of(version.agent):
-                await self._enter(tournament, [version])
+        with contextlib.suppress(OverLimit):
+            for version in self.roster.remote_versions():
+                if tournament.takes_latecomers and not tournament.versions_of(version.agent):
+                    await self._enter(tournament, [version])
         self.wake()
         return tournament
 
     async def _enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         """Each takes the place of any version of its agent that is not among them."""
         for version in filter(tournament.would_admit, versions):
+            await self.store.read(tournaments.check_room, tournament.id, version)
             for earlier in set(tournament.versions_of(version.agent)) - set(versions):
                 await self._retire(tournament, earlier)
             standing = await self.store.write(tournaments.enter, tournament.id, version)
@@ -173,7 +181,7 @@ class Referee:
 
     def _end(self, tournament: Tournament, state: State) -> None:
         async def wind_up() -> None:
-            await self._floor.clear("The tournament was cancelled.", tournament)
+            await self.floor.clear("The tournament was cancelled.", tournament)
             await self._rater.catch_up()  # Whoever sees that it is over sees the final ratings.
             await self._change(tournament, state, state.capitalize())
             tournament.ended.set()
@@ -185,21 +193,13 @@ class Referee:
     async def _dispatch(self) -> None:
         while True:
             self._has_news.clear()
-            while self._start_a_match():
-                pass
+            self.floor.start_matches(self.tournaments)
             for tournament in list(self.tournaments.values()):
                 if tournament.is_complete(self.roster.absent_since):
                     self._end(tournament, State.FINISHED)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._has_news.wait()
-
-    def _start_a_match(self) -> bool:
-        for tournament in self.tournaments.values():
-            if self._floor.start_match(tournament):
-                self.tournaments.move_to_end(tournament.id)  # Tournaments take turns.
-                return True
-        return False
 
     def _note_stored(self, attempt: Attempt) -> None:
         for listener in self.listeners:

@@ -1,8 +1,7 @@
 """Which agents' processes are here, and which of them can take a match."""
 
-import asyncio
 import logging
-import time
+from functools import partial
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_server.errors import Dropped, Refusal
@@ -11,6 +10,7 @@ from plyground_server.records import Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox
+from plyground_server.referee.pulse import Alarm, Pulse
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
@@ -20,8 +20,12 @@ GRACE_SECONDS = 10.0  # For a process to come back to its matches after its stre
 
 
 class Roster:
-    def __init__(self, store: Store, tasks: Tasks, slots: int, max_processes: int) -> None:
+    def __init__(
+        self, store: Store, tasks: Tasks, pulse: Pulse, slots: int, max_processes: int
+    ) -> None:
         self.launcher = Launcher(store, tasks, max_processes, on_gone=self._remove)
+        self.full: set[Version] = set()  # Remote ones known to be here with no free slot.
+        self._pulse = pulse
         self._slots = slots
         self._clients: dict[Version, list[Client]] = {}
         self._left_at: dict[Version, float] = {}
@@ -35,12 +39,17 @@ class Roster:
 
     def absent_since(self, version: Version) -> float | None:
         """Now, if it is here. None if it has never been."""
-        return time.monotonic() if self.is_present(version) else self._left_at.get(version)
+        return self._pulse.now() if self.is_present(version) else self._left_at.get(version)
+
+    def count_streams(self) -> int:
+        return sum(client.outbox is not None for client in self._everyone())
 
     def is_free(self, version: Version) -> bool:
         clients = self._clients.get(version, ())
         if not version.is_local:
-            return any(client.is_free for client in clients)
+            if not (is_free := any(client.is_free for client in clients)) and clients:
+                self.full.add(version)
+            return is_free
         is_at_work = any(client.is_free and client.tables for client in clients)
         return is_at_work or self.launcher.has_room_for_a_match()
 
@@ -59,6 +68,7 @@ class Roster:
 
     def release(self, client: Client) -> None:
         """One of a client's matches is over."""
+        self.full.discard(client.version)
         if client.version.is_local:
             # If it may be stuck or still thinking, its next match gets a new process.
             if not client.tables and not client.is_at_rest:
@@ -87,8 +97,9 @@ class Roster:
         if client.grace:
             client.grace.cancel()
         client.outbox, client.grace = outbox, None
+        self.full.discard(client.version)
         welcome = pb.Welcome(name=client.version.agent, version=client.version.label)
-        client.send(pb.RefereeEvent(welcome=welcome))
+        client.next_event().welcome.CopyFrom(welcome)
         for table in client.tables.values():
             table.announce(client)
 
@@ -97,8 +108,8 @@ class Roster:
             return  # A newer stream has taken over, or it is gone already.
         client.outbox = None
         may_return = client.tables and (client.process_id or client.version.is_local)
-        loop = asyncio.get_running_loop()
-        client.grace = loop.call_later(GRACE_SECONDS if may_return else 0, self._give_up, client)
+        ends = self._pulse.now() + (GRACE_SECONDS if may_return else 0)
+        client.grace = Alarm(self._pulse, ends, partial(self._give_up, client))
         for table in client.tables.values():
             table.lose_stream(client)
 
@@ -142,8 +153,9 @@ class Roster:
             client.outbox.close()
             client.outbox = None
         self._clients[version].remove(client)
+        self.full.discard(version)
         if not self._clients[version]:
             del self._clients[version]
-            self._left_at[version] = time.monotonic()
+            self._left_at[version] = self._pulse.now()
         if not version.is_local:
             log.info("%s left.", version)

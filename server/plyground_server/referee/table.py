@@ -1,10 +1,9 @@
 """A match in play: joins the state machine to two clients and a timer."""
 
-import asyncio
 import math
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_games import SEATS, Mover
@@ -14,6 +13,7 @@ from plyground_server.referee.client import Client
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.match import Decision, Match, Prompt
 from plyground_server.referee.meter import Meter
+from plyground_server.referee.pulse import Alarm
 from plyground_server.referee.tournament import Tournament
 
 _TRACEBACK_LENGTH = 4000
@@ -35,15 +35,19 @@ class Table:
         self._on_end = on_end
 
         game, seed, settings = tournament.game, tournament.seed, tournament.settings
+        self._pulse, self._lost_before = tournament.pulse, tournament.pulse.lost_seconds
         # One that is within its time for a turn of an abandoned match cannot say ready yet.
-        still_thinking = max(0, *(c.may_think_until - time.monotonic() for c in clients))
+        thinking = [client.may_think_until for client in clients]
+        if not all(client.version.is_local for client in clients):
+            thinking.append(tournament.earlier_turns_end)
+        still_thinking = max(0, max(thinking) - time.monotonic())
         self._match = Match(
             game,
-            opening=partial(seed.opening, game, fixture.round, settings.opening_plies),
-            dice=seed.dice(fixture),
+            opening=partial(tournament.opening, fixture.round),
+            dice=seed.dice(fixture) if game.traits.chance else None,
             clock=Clock.at_start(settings),
             startup_seconds=settings.startup_time + still_thinking,
-            now=time.monotonic,
+            now=self._pulse.now,
         )
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
@@ -57,22 +61,16 @@ class Table:
         """Tells a client of the match, and of its turn if one is waiting."""
         if client.outbox is None or self._match.ending:
             return
-        seat, settings = self._seat_of(client), self.tournament.settings
-        start = pb.MatchStart(
-            match_id=self.id,
-            game=settings.game,
-            seat=messages.SEATS[seat],
-            opponent=self.clients[seat.other].version.agent,
-            seed=self.tournament.seed.for_agent(self._fixture, seat),
-            time_control=messages.time_control_message(settings),
-            resumed=self._was_announced[seat],
-            limits=messages.limits_message(settings) if client.version.is_local else None,
-        )
-        client.send(pb.RefereeEvent(match_start=start))
+        seat, start = self._seat_of(client), client.next_event().match_start
+        start.CopyFrom(_announcement(self.tournament, client.version.is_local))
+        start.match_id, start.seat = self.id, messages.SEATS[seat]
+        start.opponent = self.clients[seat.other].version.agent
+        start.seed = self.tournament.seed.for_agent(self._fixture, seat)
+        start.resumed = self._was_announced[seat]
         self._was_announced[seat], self._moves_sent[seat] = True, 0
         prompt = self._match.prompt
         if prompt and prompt.seat is seat:
-            self._ask(prompt)
+            self._ask(prompt, self._pulse.now())
 
     def meter_of(self, client: Client) -> Meter:
         return self._meters[self._seat_of(client)]
@@ -104,6 +102,12 @@ class Table:
         self._leave_thinking()
         self._act_on(self._match.abandon(void))
 
+    def excuse_crowding(self) -> None:
+        """Call this often. It spares a thinking agent the time that others took its core."""
+        if prompt := self._match.prompt:
+            meter = self._meters[prompt.seat]
+            self._match.excuse(meter.waited_for_a_core(prompt.number, self._pulse.now()))
+
     def announce_end(self) -> None:
         """Call this once the ending is stored."""
         ending = self._match.ending
@@ -116,7 +120,7 @@ class Table:
                 new_moves=self._match.visible_moves[seat][earlier:],
                 earlier_moves=earlier,
             )
-            client.send(pb.RefereeEvent(match_end=end))
+            client.next_event().match_end.CopyFrom(end)
             del client.tables[self.id]
 
     def _seat_of(self, client: Client) -> Mover:
@@ -124,47 +128,40 @@ class Table:
 
     def _leave_thinking(self) -> None:
         if prompt := self._match.prompt:
-            self.clients[prompt.seat].may_think_until = self._match.deadline
+            left = self._match.deadline - self._pulse.now()
+            self.clients[prompt.seat].may_think_until = time.monotonic() + left
 
     def _act_on(self, decision: Decision) -> None:
         if isinstance(decision, Prompt):
-            self._ask(decision)
+            self._ask(decision, decision.asked_at)
             # A timer that rings early is set again, so most moves need not touch it.
-            if self._match.deadline < self._rings_at:
+            if self._match.deadline < self._timer.moment:
                 self._timer.cancel()
                 self._set_timer()
         elif decision:
             self._timer.cancel()
             self._on_end(self._attempt(decision))
 
-    def _ask(self, prompt: Prompt) -> None:
+    def _ask(self, prompt: Prompt, now: float) -> None:
         seat, match = prompt.seat, self._match
         visible, earlier = match.visible_moves[seat], self._moves_sent[seat]
-        now = time.monotonic()
-        on_match_clock = match.clocks[seat].remaining - (now - prompt.asked_at)
-        turn = pb.Turn(
-            match_id=self.id,
-            number=prompt.number,
-            seat=messages.SEATS[seat],
-            view=prompt.view,
-            state=prompt.state,
-            legal_moves=prompt.legal,
-            new_moves=visible[earlier:],
-            earlier_moves=earlier,
-            seconds_left=match.deadline - now,
-            match_seconds_left=on_match_clock if on_match_clock < math.inf else None,
-        )
-        self.clients[seat].send(pb.RefereeEvent(turn=turn))
+        turn = self.clients[seat].next_event().turn
+        turn.match_id, turn.number, turn.seat = self.id, prompt.number, messages.SEATS[seat]
+        turn.view, turn.state = prompt.view, prompt.state
+        turn.legal_moves.extend(prompt.legal)
+        turn.new_moves.extend(visible[earlier:])
+        turn.earlier_moves, turn.seconds_left = earlier, match.deadline - now
+        if (clock := match.clocks[seat]).remaining < math.inf:
+            turn.match_seconds_left = turn.seconds_left + clock.remaining - clock.allowance
         self._moves_sent[seat] = len(visible)
 
     def _set_timer(self) -> None:
-        self._rings_at = self._match.deadline
-        delay = self._rings_at - time.monotonic()
-        self._timer = asyncio.get_running_loop().call_later(delay, self._ring)
+        self._timer = Alarm(self._pulse, self._match.deadline, self._ring)
 
     def _ring(self) -> None:
         match = self._match
-        if time.monotonic() < match.deadline:
+        self.excuse_crowding()
+        if self._pulse.now() < match.deadline:
             self._set_timer()
             return
         for seat, client in zip(SEATS, self.clients, strict=True):
@@ -185,4 +182,16 @@ class Table:
             match.moves,
             match.opening_plies,
             (self._meters[0].close(), self._meters[1].close()),
+            self._pulse.lost_seconds - self._lost_before,
         )
+
+
+@lru_cache(maxsize=16)
+def _announcement(tournament: Tournament, is_launched: bool) -> pb.MatchStart:
+    """What is the same for all of a tournament's matches."""
+    settings = tournament.settings
+    return pb.MatchStart(
+        game=settings.game,
+        time_control=messages.time_control_message(settings),
+        limits=messages.limits_message(settings) if is_launched else None,
+    )

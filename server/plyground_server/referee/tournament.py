@@ -4,41 +4,54 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
+from functools import lru_cache
 
 from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Comparison, Half
 from plyground_server.records import Attempt, Fixture, State, Void, fingerprint
-from plyground_server.schedule.round_robin import RoundRobin, pairings
+from plyground_server.referee.clock import Clock
+from plyground_server.referee.pulse import Pulse
+from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
 from plyground_server.store.tournaments import SavedTournament
 
 log = logging.getLogger(__name__)
 
+_OPENINGS_KEPT = 1024
 MAX_ATTEMPTS = 3  # At one fixture, when faults of the rules or the host spoil them.
 
 
 class Tournament:
-    def __init__(self, saved: SavedTournament, *, is_new: bool) -> None:
+    def __init__(self, saved: SavedTournament, pulse: Pulse, *, is_new: bool) -> None:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
         self.seed = Seed(saved.seed)
+        self.opening = lru_cache(_OPENINGS_KEPT)(
+            lambda round: self.seed.opening(self.game, round, self.settings.opening_plies)
+        )
         self.state = saved.state
         self.closed = saved.closed
         self.field = set(saved.field)
         self.references = saved.references
         self.is_new = is_new  # Or else it was taken up after an interruption.
-        self.running_since = time.monotonic()
+        self.pulse = pulse
+        self.running_since = pulse.now()
+        # A remote agent may still be thinking over a turn that the last referee gave it.
+        longest_turn = 0 if is_new else Clock.at_start(self.settings).allowance
+        self.earlier_turns_end = time.monotonic() + longest_turn
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.ended = asyncio.Event()
 
         self._faults: Counter[Fixture] = Counter()
         # In an open tournament an absent agent must not hold the others back.
-        self._schedule = RoundRobin(self.settings.rounds, in_step=not self.settings.open)
-        self._schedule.add(pairings(saved.field, self.references), saved.played)
+        self._schedule = Schedule(self.settings.rounds, in_step=not self.settings.open)
+        players = [version for version in saved.field if version not in self.references]
+        rivals = self.field & self.references if self.references else players
+        self._schedule.add(players, rivals, saved.played)
 
         self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
         for half in saved.halves:
@@ -65,7 +78,7 @@ class Tournament:
         if is_reference:
             self.references.add(version)
         started = [fixture for fixture in self.in_play if version in fixture]
-        self._schedule.add([(version, rival) for rival in rivals], [*played, *started])
+        self._schedule.add([version], rivals, {*played, *started})
         self.field.add(version)
 
     def retire(self, version: Version) -> None:
@@ -81,10 +94,10 @@ class Tournament:
         if absent_since is None and not self.is_new and not self.settings.open:
             return False  # It may well not know that the tournament is going on again.
         since = max(self.running_since, absent_since or self.running_since)
-        return time.monotonic() - since > self.settings.startup_time
+        return self.pulse.now() - since > self.settings.startup_time
 
-    def start_next(self, can_play: Callable[[Version], bool]) -> Fixture | None:
-        fixture = self._schedule.take(can_play) if self.state is State.RUNNING else None
+    def start_next(self, free: Set[Version]) -> Fixture | None:
+        fixture = self._schedule.take(free) if self.state is State.RUNNING else None
         if fixture:
             self.in_play.add(fixture)
         return fixture
@@ -94,6 +107,15 @@ class Tournament:
         fixture, ending = attempt.fixture, attempt.ending
         self.in_play.remove(fixture)
         if not isinstance(ending, Void):
+            if ending.forfeiters:
+                seats = (fixture.first.agent, fixture.second.agent)
+                log.info(
+                    "Match %d, %s against %s: %s. %s",
+                    attempt.id,
+                    *seats,
+                    ending.reason,
+                    ending.detail,
+                )
             if self.comparison:
                 mark = fingerprint(self.settings.game, fixture, ending.result, attempt.moves)
                 is_first = fixture.second in self.references
@@ -117,7 +139,7 @@ class Tournament:
                 self._schedule.clear()  # It takes pairs in order, so it cannot go past this one.
 
     def is_idle(self, is_present: Callable[[Version], bool]) -> bool:
-        return not self.in_play and not self._schedule.peek(is_present)
+        return not self.in_play and not self._schedule.peek(set(filter(is_present, self.field)))
 
     def is_complete(self, absent_since: Callable[[Version], float | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:

@@ -2,33 +2,29 @@
 
 import asyncio
 import re
-import time
-from collections.abc import AsyncIterator, Iterable
-
-import grpc
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
+from plyground_server import limits
 from plyground_server.errors import Refusal, Unauthenticated
 from plyground_server.identity import LOCAL_PREFIX, checked_name, hash_token
-from plyground_server.records import Reason
 from plyground_server.referee import accounts
 from plyground_server.referee.client import Client
-from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
-from plyground_server.settings import MAX_SLOTS
+from plyground_server.rpc.streams import Frames, Stream, read_hello
 from plyground_server.store import agents
-
-_HELLO_SECONDS = 30
-_FLUSH_SECONDS = 0.5  # For the last frames of a stream that is ending.
-_HELLO_FIRST = "A stream begins with one Hello, and has no other."
 
 
 class AgentService(AgentServiceServicer):
     def __init__(self, referee: Referee, access: Access) -> None:
         self._referee = referee
         self._access = access
+        self._registrations = limits.PerMinute(
+            limits.REGISTRATIONS_PER_MINUTE, "registrations from one address"
+        )
+        self._openings = limits.PerMinute(limits.STREAMS_PER_MINUTE, "new streams of one agent")
+        self._streams = limits.AtOnce(limits.STREAMS_PER_AGENT, "streams of one agent")
 
     async def Register(self, request: pb.RegisterRequest, context: Context) -> pb.RegisterResponse:
         async with refusals(context):
@@ -37,7 +33,8 @@ class AgentService(AgentServiceServicer):
             if not re.fullmatch(r"[!-~]{16,200}", request.token):
                 raise Refusal("A token is 16 to 200 printable ASCII characters, without spaces.")
             store, token_hash = self._referee.store, hash_token(request.token)
-            if await store.read(agents.name_of_token, token_hash) != name:
+            if await store.answer(agents.name_of_token, token_hash) != name:
+                self._registrations.count(context.peer().rpartition(":")[0])
                 self._access.check_join_code(request.join_code)
                 self._referee.check_remote_name(name)
                 await store.write(
@@ -62,33 +59,17 @@ class AgentService(AgentServiceServicer):
             return pb.WithdrawAgentResponse(tournament_ids=left)
 
     # The stubs know only handlers that yield, though gRPC also takes those that write.
-    async def Play(  # type: ignore[override]
-        self, frames: AsyncIterator[pb.PlayRequest], context: Context
-    ) -> None:
+    async def Play(self, frames: Frames, context: Context) -> None:  # type: ignore[override]
         async with refusals(context):
             token = bearer_token(context, "the agent's token")
             client = self._referee.roster.launcher.client_for(token)
-            if not client:
-                await self._registered_name(token)
-            hello, rest = await _read_hello(frames)
-            client = client or await self._admit(token, hello)
-
-            outbox = Outbox()
-            self._referee.roster.attach(client, outbox)
-            self._referee.wake()
-            reader = asyncio.create_task(_read(rest, frames, client, outbox))
-            # Overlapping writes lose messages, so a stream has one writer.
-            writer = asyncio.create_task(_write(outbox, context))
-            try:
-                await outbox.closed.wait()
-                self._referee.roster.detach(client, outbox)
-                await asyncio.wait([writer], timeout=_FLUSH_SECONDS)
-            finally:
-                self._referee.roster.detach(client, outbox)
-                reader.cancel()
-                writer.cancel()
-            if outbox.refusal:
-                raise outbox.refusal
+            # A process that we launch has a token of its own, and so limits of its own.
+            owner = f"@{id(client)}" if client else await self._registered_name(token)
+            self._openings.count(owner)
+            async with self._streams.holding(owner):
+                hello, rest = await read_hello(frames)
+                client = client or await self._admit(token, hello)
+                await Stream(self._referee, client).serve(rest, frames, context)
 
     async def _registered_name(self, token: str) -> str:
         self._access.check_remote_agents()
@@ -101,70 +82,13 @@ class AgentService(AgentServiceServicer):
         label = checked_name(hello.version or "1", "A version")
         if label.startswith(LOCAL_PREFIX):
             raise Refusal(f"Only a version that the referee starts may begin {LOCAL_PREFIX!r}.")
-        if hello.slots > MAX_SLOTS:
-            raise Refusal(f"slots may be at most {MAX_SLOTS}, not {hello.slots}.")
+        if hello.slots > limits.SLOTS:
+            raise Refusal(f"slots may be at most {limits.SLOTS}, not {hello.slots}.")
+        limits.check_length("A process id", hello.process_id)
+        limits.check_length("A Hello", hello.games, limits.GAMES_IN_HELLO, "games")
         games = [checked_name(game, "A game's name").partition(":")[0] for game in hello.games]
         name = await self._registered_name(token)
         # The field and the database must change together, even if the caller goes meanwhile.
         version = await asyncio.shield(self._referee.admit(name, label, games))
         await self._registered_name(token)  # The admin may have revoked it during that wait.
         return self._referee.roster.remote_client(version, hello.slots or 1, hello.process_id)
-
-
-async def _read_hello(
-    frames: AsyncIterator[pb.PlayRequest],
-) -> tuple[pb.Hello, list[pb.AgentEvent]]:
-    """The Hello, and the events behind it in its frame."""
-    try:
-        async with asyncio.timeout(_HELLO_SECONDS):
-            frame = await anext(frames, None)
-    except TimeoutError:
-        raise Refusal(f"No Hello came within {_HELLO_SECONDS} seconds.") from None
-    if not frame or not frame.events or not frame.events[0].HasField("hello"):
-        raise Refusal(_HELLO_FIRST)
-    return frame.events[0].hello, frame.events[1:]
-
-
-async def _read(
-    first: list[pb.AgentEvent],
-    frames: AsyncIterator[pb.PlayRequest],
-    client: Client,
-    outbox: Outbox,
-) -> None:
-    try:
-        _deliver(first, client)
-        async for frame in frames:
-            if client.outbox is not outbox:
-                break
-            _deliver(frame.events, client)
-    except Refusal as refusal:
-        outbox.close(refusal)
-    finally:
-        outbox.close()
-
-
-def _deliver(events: Iterable[pb.AgentEvent], client: Client) -> None:
-    """A client reaches only its own tables, so it cannot move in another's match."""
-    arrived, tables = time.monotonic(), client.tables
-    for event in events:
-        match event.WhichOneof("event"):
-            case "reply" if table := tables.get(event.reply.match_id):
-                table.reply(client, event.reply, arrived)
-            case "ready" if table := tables.get(event.ready.match_id):
-                table.ready(client)
-            case "resign" if table := tables.get(event.resign.match_id):
-                table.forfeit(client, Reason.RESIGNED, "resigned")
-            case "crash" if table := tables.get(event.crash.match_id):
-                table.forfeit(client, Reason.CRASH, "raised an error", event.crash.traceback)
-            case "hello":
-                raise Refusal(_HELLO_FIRST)
-
-
-async def _write(outbox: Outbox, context: Context) -> None:
-    try:
-        while frame := await outbox.next_frame():
-            await context.write(frame)
-    except (grpc.aio.BaseError, grpc.RpcError, asyncio.InvalidStateError):
-        pass  # The stream is gone, which is for the roster to judge.
-    finally:
-        outbox.close()

@@ -20,23 +20,23 @@ class ResultsService(ResultsServiceServicer):
         self, request: pb.GetLeaderboardRequest, context: Context
     ) -> pb.GetLeaderboardResponse:
         async with refusals(context):
-            return await self._store.read(queries.get_leaderboard, request, may_lag=True)
+            return await self._store.answer(queries.get_leaderboard, request, may_lag=True)
 
     async def GetCrossTable(
         self, request: pb.GetCrossTableRequest, context: Context
     ) -> pb.GetCrossTableResponse:
         async with refusals(context):
-            return await self._store.read(queries.get_cross_table, request, may_lag=True)
+            return await self._store.answer(queries.get_cross_table, request, may_lag=True)
 
     async def ListMatches(
         self, request: pb.ListMatchesRequest, context: Context
     ) -> pb.ListMatchesResponse:
         async with refusals(context):
-            return await self._store.read(queries.list_matches, request)
+            return await self._store.answer(queries.list_matches, request)
 
     async def GetMatch(self, request: pb.GetMatchRequest, context: Context) -> pb.GetMatchResponse:
         async with refusals(context):
-            return await self._store.read(queries.get_match, request)
+            return await self._store.answer(queries.get_match, request)
 
     async def GetMatchLogs(
         self, request: pb.GetMatchLogsRequest, context: Context
@@ -44,11 +44,11 @@ class ResultsService(ResultsServiceServicer):
         async with refusals(context):
             token = bearer_token(context, "the admin's token or an agent's")
             if self._access.is_admin(token):
-                return await self._store.read(queries.get_match_logs, request)
-            name = await self._store.read(agents.name_of_token, hash_token(token))
+                return await self._store.answer(queries.get_match_logs, request)
+            name = await self._store.answer(agents.name_of_token, hash_token(token))
             if name is None:
                 raise Unauthenticated("That is neither the admin's token nor an agent's.")
-            return await self._store.read(queries.get_match_logs, request, only_of=name)
+            return await self._store.answer(queries.get_match_logs, request, only_of=name)
 
     async def ListGames(
         self, request: pb.ListGamesRequest, context: Context

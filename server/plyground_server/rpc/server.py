@@ -13,6 +13,7 @@ from plyground.v1.agents_pb2_grpc import add_AgentServiceServicer_to_server
 from plyground.v1.results_pb2_grpc import add_ResultsServiceServicer_to_server
 from plyground.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
 from plyground_server.errors import HostError
+from plyground_server.limits import FRAME_BYTES
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.agents import AgentService
@@ -21,6 +22,10 @@ from plyground_server.rpc.tournaments import TournamentService
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or a second referee would silently share the port.
+    # By default gRPC turns calls away once 1,000 are waiting, as when a class reconnects.
+    ("grpc.server.max_pending_requests", 20_000),
+    ("grpc.server.max_pending_requests_hard_limit", 30_000),
+    ("grpc.max_receive_message_length", FRAME_BYTES),
     # Notice a client that has vanished. The last option is the one that enforces the timeout.
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 20_000),

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
 from plyground.v1 import tournaments_pb2 as pb
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
-from plyground_server import queries
+from plyground_server import limits, queries
 from plyground_server.identity import Version, composed
 from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
@@ -22,12 +22,20 @@ class TournamentService(TournamentServiceServicer):
         self._referee = referee
         self._store = referee.store
         self._access = access
+        self._watchers = limits.AtOnce(limits.WATCHERS, "watchers")
 
     async def CreateTournament(
         self, request: pb.CreateTournamentRequest, context: Context
     ) -> pb.CreateTournamentResponse:
         async with refusals(context):
             self._access.check_admin(context)
+            limits.check_length("A seed", request.seed)
+            limits.check_length(
+                "A tournament",
+                [*request.agents, *request.references],
+                limits.VERSIONS_PER_TOURNAMENT,
+                "agents",
+            )
             settings = read_settings(request.settings)
             field, references = (
                 await self._find(request.agents),
@@ -67,21 +75,21 @@ class TournamentService(TournamentServiceServicer):
         self, request: pb.GetTournamentRequest, context: Context
     ) -> pb.GetTournamentResponse:
         async with refusals(context):
-            return await self._store.read(queries.get_tournament, request)
+            return await self._store.answer(queries.get_tournament, request)
 
     async def ListTournaments(
         self, request: pb.ListTournamentsRequest, context: Context
     ) -> pb.ListTournamentsResponse:
         async with refusals(context):
-            return await self._store.read(queries.list_tournaments, request)
+            return await self._store.answer(queries.list_tournaments, request)
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
     ) -> AsyncIterator[pb.WatchTournamentResponse]:
-        async with refusals(context):
+        async with refusals(context), self._watchers.holding():
             while True:
                 change = self._store.next_commit()
-                news = await self._store.read(queries.watch_tournament, request)
+                news = await self._store.answer(queries.watch_tournament, request)
                 if news.revision > request.after_revision:
                     yield news
                 request.id, request.after_revision = news.tournament.id, news.revision

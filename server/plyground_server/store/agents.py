@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from plyground_games.options import unknown
-from plyground_server.errors import Denied, NotFound, Taken
+from plyground_server import limits
+from plyground_server.errors import Denied, NotFound, OverLimit, Taken
 from plyground_server.identity import LOCAL_PREFIX, Program, Version
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
 
@@ -34,6 +35,8 @@ def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -
             f"The name {name!r} is taken. Choose another, as in `plyground agent NAME=mine.py`. "
             "If it is yours and its token is lost, the admin can issue a new one."
         )
+    if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
+        raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")
     _agent(session, name).token_hash = token_hash
 
 
@@ -57,6 +60,11 @@ def use_version(session: Session, name: str, label: str, games: Sequence[str] = 
         raise _withdrawn(name)
     row = session.scalar(select(VersionRow).filter_by(agent=agent, label=label))
     if row is None:
+        versions = (
+            session.scalar(select(func.count(VersionRow.id)).filter_by(agent_id=agent.id)) or 0
+        )
+        if versions >= limits.VERSIONS_PER_AGENT and not label.startswith(LOCAL_PREFIX):
+            raise OverLimit(f"The limit is {limits.VERSIONS_PER_AGENT:,} versions of one agent.")
         session.add(row := VersionRow(agent=agent, label=label))
     row.games, row.used_at = list(games), now()
     session.flush()
@@ -109,6 +117,7 @@ def _withdrawn(name: str) -> Denied:
 
 
 def _known_agent(session: Session, name: str) -> AgentRow:
+    limits.check_length("An agent's name", name)
     agent = session.scalar(select(AgentRow).filter_by(name=name))
     if agent is None:
         raise NotFound(str(unknown("agent", name, sorted(session.scalars(select(AgentRow.name))))))

@@ -4,12 +4,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from plyground_server.records import Attempt, Void, fingerprint
 from plyground_server.store.models import LogRow, MatchRow, TournamentRow, VoidAttemptRow, now
 from plyground_server.store.totals import add_to_totals
+
+# Built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
+_INSERT_MATCH = insert(MatchRow)
+_COUNT_IN = (
+    update(TournamentRow)
+    .where(TournamentRow.id == bindparam("tournament"))
+    .values(
+        revision=TournamentRow.revision + bindparam("matches") + bindparam("voids"),
+        matches_played=TournamentRow.matches_played + bindparam("matches"),
+        void_attempts=TournamentRow.void_attempts + bindparam("voids"),
+    )
+    .returning(TournamentRow.game, TournamentRow.revision)
+)
 
 
 def last_attempt_id(session: Session) -> int:
@@ -22,14 +35,18 @@ def record(session: Session, attempts: Sequence[Attempt]) -> None:
     for attempt in attempts:
         by_tournament[attempt.tournament_id].append(attempt)
     for tournament_id, group in by_tournament.items():
-        _record_in(session, session.get_one(TournamentRow, tournament_id), group)
+        _record_in(session, tournament_id, group)
 
 
-def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attempt]) -> None:
+def _record_in(session: Session, tournament_id: int, attempts: list[Attempt]) -> None:
+    voids = sum(isinstance(attempt.ending, Void) for attempt in attempts)
+    counts = {"tournament": tournament_id, "matches": len(attempts) - voids, "voids": voids}
+    game, last_revision = session.connection().execute(_COUNT_IN, counts).one()
+    before = last_revision - len(attempts)
     matches: list[dict[str, Any]] = []
     logs: list[dict[str, Any]] = []
     ended_at = now()
-    for revision, attempt in enumerate(attempts, tournament.revision + 1):
+    for revision, attempt in enumerate(attempts, before + 1):
         ending = attempt.ending
         place = {
             "id": attempt.id,
@@ -53,9 +70,7 @@ def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attem
                 "detail": ending.detail,
                 "opening_plies": attempt.opening_plies,
                 "moves": attempt.moves,
-                "fingerprint": fingerprint(
-                    tournament.game, attempt.fixture, ending.result, attempt.moves
-                ),
+                "fingerprint": fingerprint(game, attempt.fixture, ending.result, attempt.moves),
                 "first_cpu_seconds": attempt.seats[0].cpu_seconds,
                 "second_cpu_seconds": attempt.seats[1].cpu_seconds,
                 "first_peak_memory": attempt.seats[0].peak_memory,
@@ -69,10 +84,7 @@ def _record_in(session: Session, tournament: TournamentRow, attempts: list[Attem
         ]
 
     if matches:
-        session.execute(insert(MatchRow), matches)
-        add_to_totals(session, tournament.id, tournament.revision)
+        session.connection().execute(_INSERT_MATCH, matches)
+        add_to_totals(session, tournament_id, before)
     if logs:
         session.execute(insert(LogRow), logs)
-    tournament.revision += len(attempts)
-    tournament.matches_played += len(matches)
-    tournament.void_attempts += len(attempts) - len(matches)

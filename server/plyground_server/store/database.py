@@ -2,6 +2,9 @@
 
 import contextlib
 import os
+import shutil
+import sqlite3
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,7 +34,9 @@ class Database:
                 "`plyground demo`), or say where the results are with --db or --server."
             )
         self._resources = contextlib.ExitStack()
-        self._readers = self._engine("BEGIN", pool_size=4, max_overflow=-1)
+        # Closing a file folds its log into it, and it may yet turn out not to be ours to change.
+        has_log = Path(f"{self.path.resolve()}-wal").exists()
+        self._readers = self._engine("BEGIN", read_only=has_log, pool_size=6, max_overflow=-1)
         # One connection writes: older SQLite has a race between several. It locks as it begins,
         # since a transaction that has read cannot wait for the lock.
         self._writer = self._engine("BEGIN IMMEDIATE", pool_size=1, max_overflow=0)
@@ -53,6 +58,28 @@ class Database:
         with self._explaining("write to"), Session(self._writer) as session, session.begin():
             yield session
 
+    def check_pages(self) -> None:
+        """Reads the whole file, to find damage before anything is built on it."""
+        with self.reading() as session:
+            if (finding := session.scalar(sa.text("PRAGMA quick_check(1)"))) != "ok":
+                raise migrations.damaged(self.path, finding.splitlines()[-1])
+
+    def back_up(self, copy: Path) -> None:
+        """Writes one moment of it to a new file, while a referee may be writing on."""
+        if copy.exists():
+            raise Refusal(f"{copy} is there already. Name a new file.")
+        if not copy.parent.is_dir():
+            raise Refusal(f"There is no folder {copy.parent} to keep {copy.name} in.")
+        self.check_pages()
+        with tempfile.TemporaryDirectory(dir=copy.parent, prefix=".plyground-") as folder:
+            draft = Path(folder, "copy.db").absolute()
+            with self._explaining("copy"), self._readers.connect() as connection:
+                connection.connection.cursor().execute("VACUUM INTO ?", [str(draft)])
+            shutil.copymode(self.path, draft)  # It holds code and seeds.
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(copy)
+
     def close(self) -> None:
         self._readers.dispose()
         self._writer.dispose()
@@ -68,8 +95,12 @@ class Database:
             revision = migrations.stored_revision(session.connection(), str(self.path))
         if revision is None and not exclusive:
             raise NotFound(f"{self.path} holds no results yet.")
-        if exclusive:
+        if exclusive or revision != migrations.HEAD:
+            self.check_pages()
             self._lock()
+            with self._explaining("prepare"), self._writer.connect() as connection:
+                # Pragmas are ignored inside a transaction, so this goes to the driver directly.
+                connection.connection.cursor().execute("PRAGMA journal_mode = WAL")
         if revision != migrations.HEAD:
             with self._explaining("prepare"):
                 migrations.upgrade(self._writer)
@@ -85,9 +116,14 @@ class Database:
         except OSError as error:
             raise HostError(f"Cannot write beside {self.path}: {error.strerror}.") from error
 
-    def _engine(self, begin: str, **pool: int) -> sa.Engine:
-        url = sa.URL.create("sqlite", database=str(self.path))
-        engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, **pool)
+    def _engine(self, begin: str, read_only: bool = False, **pool: int) -> sa.Engine:
+        uri = self.path.absolute().as_uri() + "?mode=ro" * read_only
+        engine = sa.create_engine(
+            "sqlite://",
+            creator=lambda: sqlite3.connect(uri, _BUSY_SECONDS, check_same_thread=False, uri=True),
+            poolclass=sa.QueuePool,
+            **pool,
+        )
 
         @sa.event.listens_for(engine, "connect")
         def configure(connection: Any, _: object) -> None:
@@ -102,12 +138,16 @@ class Database:
     def _explaining(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except sa.exc.DBAPIError as error:
-            code = getattr(error.orig, "sqlite_errorname", "")
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            code = getattr(cause, "sqlite_errorname", "")
             if code == "SQLITE_NOTADB":
                 raise Refusal(f"{self.path} is not a Plyground database.") from error
+            if code.startswith("SQLITE_CORRUPT"):
+                raise migrations.damaged(self.path, str(cause)) from error
             kind = DatabaseBusy if code.startswith("SQLITE_BUSY") else HostError
-            raise kind(f"Cannot {verb} {self.path}: {error.orig}.") from error
+            hint = " The disk may be full or failing." if code.startswith("SQLITE_IOERR") else ""
+            raise kind(f"Cannot {verb} {self.path}: {cause}.{hint}") from error
 
 
 def _sqlite_path(location: str) -> Path:

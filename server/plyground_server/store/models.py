@@ -125,11 +125,9 @@ class EntryRow(Base):
     # If any entry is a reference, every match is between one that is and one that is not.
     is_reference: Mapped[bool] = mapped_column(default=False)
 
-    version: Mapped[VersionRow] = relationship(lazy="joined")
-
 
 class PairingRow(Base):
-    """The schedule: two versions that play a pair in each round. `one` has the lower id."""
+    """The totals of two versions that have met. `one` has the lower id."""
 
     __tablename__ = "pairings"
 

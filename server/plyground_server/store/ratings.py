@@ -106,13 +106,13 @@ def save(session: Session, fitted: Refit) -> None:
 def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
     ours = RatingRow.tournament_id == tournament.id
     current = select(func.max(RatingRow.round)).where(ours).scalar_subquery()
-    query = select(RatingRow).where(ours, RatingRow.round == current).order_by(RatingRow.place)
+    query = select(RatingRow.__table__).where(ours, RatingRow.round == current)
     by_version = {
         row.version_id: Rating(
             record=Record(row.wins, row.draws, row.losses),
             **{name: getattr(row, name) for name in _FIGURES},
         )
-        for row in session.scalars(query)
+        for row in session.execute(query.order_by(RatingRow.place))
     }
     return Ratings(
         by_version,

@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.orm import Session
 
+from plyground_server.limits import WAITING_QUERIES, AtOnce
 from plyground_server.store.database import Database, DatabaseBusy
 
 log = logging.getLogger(__name__)
@@ -26,17 +27,22 @@ class Store:
         self.database = database
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(4, "store-reader")
+        self._public_readers = ThreadPoolExecutor(2, "store-query")
+        self._queries = AtOnce(WAITING_QUERIES, "queries")
         self._next_commit = asyncio.Event()
         self._patience = _LOCK_PATIENCE_SECONDS
 
     async def read(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        def run() -> T:
-            with self.database.reading() as session:
-                return query(session, *args, **kwargs)
+        return await self._read(self._readers, lambda session: query(session, *args, **kwargs))
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+    async def answer(
+        self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A read for anyone who asks. It has threads of its own, and so delays no match."""
+        async with self._queries.holding():
+            return await self._read(self._public_readers, lambda s: query(s, *args, **kwargs))
 
     async def write(
         self, change: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
@@ -58,8 +64,16 @@ class Store:
 
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)
+        self._public_readers.shutdown(cancel_futures=True)
         self._writer.shutdown()
         self.database.close()
+
+    async def _read(self, threads: ThreadPoolExecutor, query: Callable[[Session], T]) -> T:
+        def run() -> T:
+            with self.database.reading() as session:
+                return query(session)
+
+        return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     def _commit(self, change: Callable[[Session], T]) -> T:
         began, has_warned = time.monotonic(), False

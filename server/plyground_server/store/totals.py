@@ -1,15 +1,29 @@
 """Keeps each pairing's totals in step with its matches, so that a fit need not read them all."""
 
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session, aliased
 
 from plyground_server.ratings.totals import Pair, Repeats, Totals
 from plyground_server.records import Result
-from plyground_server.store.models import MatchRow, PairingRow
+from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
 
 # A match's round, first and second version, and result.
 Played = tuple[int, int, int, str]
@@ -17,6 +31,14 @@ Played = tuple[int, int, int, str]
 _RESULTS: dict[str | None, Result | None] = {None: None, **{r.value: r for r in Result}}
 _IS_RATED = MatchRow.result != Result.BOTH_FORFEIT
 _SUMS = ("repeats", "repeats_of_any", "one_utility", "other_utility")
+_KEY = ("tournament_id", "one_id", "other_id")
+
+# Built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
+_PAIRING = select(PairingRow.totals, *(getattr(PairingRow, name) for name in _SUMS)).filter_by(
+    **{name: bindparam(name) for name in _KEY}
+)
+_UPDATE = update(PairingRow).filter_by(**{name: bindparam(f"its_{name}") for name in _KEY})
+_INSERT = insert(PairingRow)
 
 _twin = aliased(MatchRow)
 _IS_TWIN = _twin.fingerprint == MatchRow.fingerprint
@@ -82,60 +104,74 @@ def add_to_totals(
 
     With `in_turn`, those of later tournaments are stored too, but have yet to be counted.
     """
-    ours, is_new = MatchRow.tournament_id == tournament_id, MatchRow.revision > after_revision
-    new = played_matches(session, ours, is_new)
-    versions = {version for _, first, second, _ in new for version in (first, second)}
-    nearby = (
-        MatchRow.round.in_({round for round, *_ in new}),
-        MatchRow.first_id.in_(versions),
-        MatchRow.second_id.in_(versions),
-        MatchRow.revision + 0 <= after_revision,  # Adding 0 makes SQLite find them by round.
-    )
-    earlier = played_matches(session, ours, *nearby) if after_revision else []
-    # A match whose other half is stored already turns a half pair into a whole one.
-    change = count_pairs([*earlier, *new])
-    change.subtract(count_pairs(earlier))
-    by_pairing: defaultdict[tuple[int, int], Totals] = defaultdict(Counter)
-    for pair, difference in change.items():
-        if difference:
-            by_pairing[pair.one, pair.other][pair] = difference
+    asked = {"tournament": tournament_id, "after": after_revision}
+    changes: defaultdict[tuple[int, int], _Change] = defaultdict(_Change)
+    for row in session.connection().execute(_new_matches(in_turn), asked):
+        first, second, result, mate, here, elsewhere, *utilities = row
+        change, way = changes[min(first, second), max(first, second)], 1 if first < second else -1
+        change.totals[(result, mate)[::way]] += 1
+        if mate:  # A half pair has become a whole one.
+            change.totals[(None, mate)[::way]] -= 1
+        if result != Result.BOTH_FORFEIT:
+            amounts = (here, here or elsewhere, *utilities[::way])
+            change.sums = [*map(operator.add, change.sums, amounts)]
 
-    sums = _sums(session, tournament_id, ours & is_new, in_turn)
-    for (one, other), differences in by_pairing.items():
-        row = session.get_one(PairingRow, (tournament_id, one, other))
-        totals = _decoded(one, other, row.totals) + differences
-        row.totals = [[pair.one_first, pair.other_first, n] for pair, n in totals.items()]
-        for name, amount in zip(_SUMS, sums[one, other], strict=True):
-            setattr(row, name, getattr(row, name) + amount)
+    for (one, other), change in changes.items():
+        key = {"tournament_id": tournament_id, "one_id": one, "other_id": other}
+        before = session.connection().execute(_PAIRING, key).first()
+        kinds, sums = (before[0], before[1:]) if before else ([], [0] * len(_SUMS))
+        totals = Counter({(a, b): n for a, b, n in kinds}) + change.totals
+        values = dict(zip(_SUMS, map(operator.add, sums, change.sums), strict=True))
+        values["totals"] = [[*results, n] for results, n in totals.items()]
+        if before:
+            session.connection().execute(_UPDATE, values | {f"its_{k}": v for k, v in key.items()})
+        else:
+            session.connection().execute(_INSERT, values | key)
 
 
 def rebuild_totals(session: Session) -> None:
-    session.execute(update(PairingRow).values(dict.fromkeys(_SUMS, 0) | {"totals": []}))
-    for tournament_id in session.scalars(select(PairingRow.tournament_id).distinct()).all():
+    session.execute(delete(PairingRow))
+    for tournament_id in session.scalars(select(TournamentRow.id)).all():
         add_to_totals(session, tournament_id, after_revision=0, in_turn=True)
 
 
-def _sums(
-    session: Session, tournament_id: int, is_new: ColumnElement[bool], in_turn: bool
-) -> defaultdict[tuple[int, int], list[float]]:
-    """For each pairing, what some matches add to each of `_SUMS`."""
+@dataclass
+class _Change:
+    """To one pairing."""
+
+    totals: Counter[tuple[str | None, ...]] = field(default_factory=Counter)
+    sums: list[float] = field(default_factory=lambda: [0] * len(_SUMS))
+
+
+@cache
+def _new_matches(in_turn: bool) -> Select[*tuple[Any, ...]]:
+    """Each with the result of any earlier half of its pair, and whether it is a repeat."""
+    tournament, mate = MatchRow.tournament_id, aliased(MatchRow)
+    # Adding 0 keeps SQLite from looking these up by revision, which would walk them all.
+    is_mate = and_(
+        mate.tournament_id == tournament,
+        mate.round == MatchRow.round,
+        mate.first_id == MatchRow.second_id,
+        mate.second_id == MatchRow.first_id,
+        mate.revision + 0 < MatchRow.revision,
+    )
+    before, after = (
+        exists().where(_IS_TWIN, side(_twin.tournament_id, tournament))
+        for side in (operator.lt, operator.gt)
+    )
     query = select(
         MatchRow.first_id,
         MatchRow.second_id,
+        MatchRow.result,
+        mate.result,
         exists().where(_IS_TWIN_HERE, _twin.revision + 0 < MatchRow.revision),
-        exists().where(_IS_TWIN, _twin.tournament_id < tournament_id)
-        | (exists().where(_IS_TWIN, _twin.tournament_id > tournament_id) & (not in_turn)),
+        before if in_turn else before | after,
         MatchRow.first_utility,
         MatchRow.second_utility,
+    ).outerjoin(mate, is_mate)
+    return query.where(
+        tournament == bindparam("tournament"), MatchRow.revision > bindparam("after")
     )
-    sums: defaultdict[tuple[int, int], list[float]] = defaultdict(lambda: [0] * len(_SUMS))
-    for first, second, here, elsewhere, *utilities in session.execute(
-        query.where(is_new, _IS_RATED)
-    ):
-        amounts = (here, here or elsewhere, *(utilities if first < second else utilities[::-1]))
-        pairing = (min(first, second), max(first, second))
-        sums[pairing] = [a + b for a, b in zip(sums[pairing], amounts, strict=True)]
-    return sums
 
 
 def _decoded(one: int, other: int, kinds: list[Any]) -> Totals:

@@ -1,19 +1,26 @@
 """Tournaments, their fields and their schedules in the database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sqlalchemy import func, insert, or_, select
+from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from plyground_games import load_game
-from plyground_server.errors import NotFound
+from plyground_server import limits
+from plyground_server.errors import NotFound, OverLimit
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Half
 from plyground_server.records import Fixture, Reason, Result, State
-from plyground_server.schedule.round_robin import pairings
 from plyground_server.settings import Settings
-from plyground_server.store.models import EntryRow, MatchRow, PairingRow, TournamentRow
+from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+
+
+class Entry(NamedTuple):
+    version: Version
+    retired: bool
+    is_reference: bool
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,14 @@ def find(session: Session, tournament_id: int) -> TournamentRow:
     return row
 
 
-def entries(session: Session, tournament_id: int) -> Sequence[EntryRow]:
-    return session.scalars(select(EntryRow).filter_by(tournament_id=tournament_id)).all()
+def entries(session: Session, *tournament_ids: int) -> list[Entry]:
+    version = (VersionRow.id, AgentRow.name, VersionRow.label, VersionRow.games)
+    query = select(*version, EntryRow.retired, EntryRow.is_reference).select_from(EntryRow)
+    query = query.join(VersionRow).join(AgentRow).where(EntryRow.tournament_id.in_(tournament_ids))
+    return [
+        Entry(Version(id, name, label, tuple(games)), retired, is_reference)
+        for id, name, label, games, retired, is_reference in session.execute(query)
+    ]
 
 
 def create(
@@ -67,10 +80,19 @@ def create(
     session.add_all(
         EntryRow(tournament_id=row.id, version_id=v.id, is_reference=v in references) for v in field
     )
-    _add_pairings(session, row.id, [(a.id, b.id) for a, b in pairings(field, set(references))])
     return SavedTournament(
         row.id, settings, seed, State.RUNNING, False, field, set(references), [], []
     )
+
+
+def check_room(session: Session, tournament_id: int, version: Version) -> None:
+    others = select(func.count()).where(
+        EntryRow.tournament_id == tournament_id, EntryRow.version_id != version.id
+    )
+    if (session.scalar(others) or 0) >= limits.VERSIONS_PER_TOURNAMENT:
+        raise OverLimit(
+            f"Tournament {tournament_id} is full, at {limits.VERSIONS_PER_TOURNAMENT:,} versions."
+        )
 
 
 def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool, list[Fixture]]:
@@ -79,17 +101,13 @@ def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool,
     if entry := session.get(EntryRow, (tournament_id, version.id)):
         entry.retired = False
         return entry.is_reference, _played(session, tournament_id, version)
-    rivals = entries(session, tournament_id)
     # A reference's new version takes its place.
-    is_reference = {e.is_reference for e in rivals if e.version.agent.name == version.agent} == {
-        True
-    }
-    if any(entry.is_reference for entry in rivals):
-        rivals = [entry for entry in rivals if entry.is_reference != is_reference]
+    roles = select(EntryRow.is_reference).filter_by(tournament_id=tournament_id)
+    own = roles.join(VersionRow).join(AgentRow).where(AgentRow.name == version.agent)
+    is_reference = set(session.scalars(own)) == {True}
     session.add(
         EntryRow(tournament_id=tournament_id, version_id=version.id, is_reference=is_reference)
     )
-    _add_pairings(session, tournament_id, [(rival.version_id, version.id) for rival in rivals])
     return is_reference, []
 
 
@@ -112,7 +130,7 @@ def unfinished_ids(session: Session) -> Sequence[int]:
 def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
     settings = Settings.of(**row.settings)
-    references = {e.version.version() for e in entries(session, row.id) if e.is_reference}
+    references = {e.version for e in entries(session, row.id) if e.is_reference}
     halves = []
     if settings.test:
         halves = [
@@ -139,7 +157,7 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
 
 
 def _field(session: Session, tournament_id: int) -> list[Version]:
-    return [e.version.version() for e in entries(session, tournament_id) if not e.retired]
+    return [e.version for e in entries(session, tournament_id) if not e.retired]
 
 
 def _played(session: Session, tournament_id: int, by: Version | None = None) -> list[Fixture]:
@@ -154,11 +172,3 @@ def _played(session: Session, tournament_id: int, by: Version | None = None) -> 
         for round, first, second in session.execute(query)
         if first in field and second in field
     ]
-
-
-def _add_pairings(session: Session, tournament_id: int, ids: Iterable[tuple[int, int]]) -> None:
-    rows = [
-        {"tournament_id": tournament_id, "one_id": min(two), "other_id": max(two)} for two in ids
-    ]
-    if rows:
-        session.execute(insert(PairingRow), rows)

@@ -5,6 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from plyground_server.errors import HostError, Refusal
+from plyground_server.store.models import Base
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
 REVISIONS = ("0001",)
@@ -20,10 +21,16 @@ def stored_revision(connection: sa.Connection, name: str) -> str | None:
         return None
     if VERSION_TABLE not in tables:
         raise Refusal(f"{name} is not a Plyground database.")
-    revision: str = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    revision: str | None = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if revision is None or (revision == HEAD and Base.metadata.tables.keys() - tables):
+        raise damaged(name, "a part of it is missing")
     if revision not in REVISIONS:
         raise Refusal(f"{name} was made by a newer Plyground. Upgrade this one to open it.")
     return revision
+
+
+def damaged(name: object, finding: str) -> HostError:
+    return HostError(f"{name} is damaged ({finding}). Restore a backup, or name another file.")
 
 
 def upgrade(engine: sa.Engine) -> None:
@@ -35,7 +42,6 @@ def upgrade(engine: sa.Engine) -> None:
     with engine.connect() as connection:
         # Pragmas are ignored inside a transaction, so these go to the driver directly.
         driver = connection.connection.cursor()
-        driver.execute("PRAGMA journal_mode = WAL")
         # With foreign keys on, rebuilding a table would delete the rows that refer to it.
         driver.execute("PRAGMA foreign_keys = OFF")
         with connection.begin():

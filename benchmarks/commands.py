@@ -1,0 +1,84 @@
+"""Runs the real command, and watches what it uses."""
+
+import contextlib
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+PLYGROUND = (sys.executable, "-m", "plyground_cli")
+
+
+class Run(NamedTuple):
+    seconds: float  # From the command's start to its end.
+    moves: int  # The agents' own, without the openings.
+    megabytes: float  # The referee's peak.
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
+        yield Path(folder)
+
+
+def start(folder: Path, *words: object, log: str = "log") -> psutil.Popen:
+    environment = os.environ | {"PLYGROUND_CONFIG": str(folder / "config")}
+    with (folder / log).open("a") as output:
+        command = [*PLYGROUND, *map(str, words)]
+        return psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+
+
+@contextlib.contextmanager
+def serving(folder: Path, *words: object) -> Iterator[tuple[psutil.Popen, str]]:
+    """A referee on a free port, and its address."""
+    referee = start(folder, "serve", "--port", 0, *words)
+    try:
+        while not (found := re.search(r"Listening on (\S+)\. ", (folder / "log").read_text())):
+            if referee.poll() is not None:
+                raise RuntimeError((folder / "log").read_text())
+            time.sleep(0.05)
+        yield referee, found[1]
+    finally:
+        referee.terminate()
+        referee.wait()
+
+
+def ask(folder: Path, *words: object) -> Any:
+    command = [*PLYGROUND, *map(str, words), "--format", "json"]
+    return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+
+
+def select(folder: Path, query: str) -> list[Any]:
+    with contextlib.closing(sqlite3.connect(folder / "plyground.db")) as connection:
+        return connection.execute(query).fetchall()
+
+
+def peak_megabytes(process: psutil.Process) -> float:
+    """Linux keeps the high-water mark, so no spike is missed."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0
+
+
+def random_against_random(rounds: int, at_once: int) -> Run:
+    words = ["run", "-g", "connect4", "-a", "random", "random", "--rounds", rounds]
+    with scratch() as folder:
+        began, peak = time.perf_counter(), 0.0
+        referee = start(folder, *words, "--concurrency", at_once, "--slots", at_once)
+        while referee.poll() is None:
+            peak = max(peak, peak_megabytes(referee))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - began
+        count = "sum(json_array_length(moves) - opening_plies), sum(reason = 'rules')"
+        ((moves, matches),) = select(folder, f"SELECT {count} FROM matches")
+        if matches != 2 * rounds:
+            raise RuntimeError((folder / "log").read_text())
+    return Run(seconds, moves, peak)

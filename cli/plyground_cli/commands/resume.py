@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import DEFAULT_DB, LARGEST_ID, CapacityOptions, Db, NetworkOptions, Rows
+from plyground_cli.output import Format
+
+
+def resume(
+    *,
+    id: Annotated[
+        int | None,
+        typer.Argument(help="Which tournament.", show_default="the latest", min=1, max=LARGEST_ID),
+    ] = None,
+    capacity: CapacityOptions,
+    network: NetworkOptions,
+    db: Db = DEFAULT_DB,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Finish a tournament that was interrupted, from its stored code and seed."""
+    from plyground_cli.plan import capacity_of, gather
+    from plyground_cli.playing import resume_tournament
+
+    resume_tournament(id or 0, db, network, capacity_of(gather(None, capacity)), format)

@@ -1,0 +1,69 @@
+"""What one client or tournament may take of a referee. docs/operating.md lists them all."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Sized
+
+from plyground_server.errors import OverLimit, Refusal
+
+FRAME_BYTES = 4 * 2**20
+TEXT_LENGTH = 1000  # Of a seed, a process id, or a name to look up.
+GAMES_IN_HELLO = 1000
+SLOTS = 1024
+STREAMS_PER_AGENT = 256
+STREAMS_PER_MINUTE = 1200  # Of one agent.
+REGISTRATIONS_PER_MINUTE = 1200  # From one address, those with a wrong join code included.
+AGENTS = 100_000
+VERSIONS_PER_AGENT = 1000
+VERSIONS_PER_TOURNAMENT = 3000  # Retired ones included. A fit takes memory by their square.
+VERSIONS_PER_FIT = 5000
+ROUNDS = 1_000_000
+HELLO_SECONDS = 10
+WAITING_QUERIES = 2000
+WATCHERS = 1000
+# Events that answer nothing, such as a move for a turn that is over: at once, and each second.
+UNASKED_EVENTS = 4096
+UNASKED_EVENTS_PER_SECOND = 100
+UNREAD_EVENTS_PER_SLOT = 64  # Beyond what gRPC buffers.
+
+
+def check_length(
+    what: str, sized: Sized, most: int = TEXT_LENGTH, unit: str = "characters"
+) -> None:
+    if len(sized) > most:
+        raise Refusal(f"{what} may have {most:,} {unit}, not {len(sized):,}.")
+
+
+class PerMinute:
+    """Counts something for each key, starting afresh every minute."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._most, self._what = most, what
+        self._counts: Counter[str] = Counter()
+        self._ends = 0.0
+
+    def count(self, key: str) -> None:
+        if (now := time.monotonic()) >= self._ends:
+            self._counts, self._ends = Counter(), now + 60
+        self._counts[key] += 1
+        if self._counts[key] > self._most:
+            raise OverLimit(f"The limit is {self._most:,} {self._what} a minute. Wait a minute.")
+
+
+class AtOnce:
+    """Counts something for each key, for as long as it lasts."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._most, self._what = most, what
+        self._counts: Counter[str] = Counter()
+
+    @contextlib.asynccontextmanager
+    async def holding(self, key: str = "") -> AsyncIterator[None]:
+        if self._counts[key] >= self._most:
+            raise OverLimit(f"The limit is {self._most:,} {self._what} at once.")
+        self._counts[key] += 1
+        try:
+            yield
+        finally:
+            self._counts[key] -= 1

@@ -1,0 +1,95 @@
+"""What a referee is doing, for Prometheus."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Iterator
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    start_http_server,
+)
+
+from plyground_games import SEATS
+from plyground_server.errors import HostError
+from plyground_server.records import Attempt, Reason, Void
+from plyground_server.referee.referee import Referee
+from plyground_server.rpc.server import Endpoint
+
+_LAGS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
+_RATE_SECONDS = 10
+
+
+@contextlib.contextmanager
+def serve_metrics(referee: Referee, endpoint: Endpoint) -> Iterator[Endpoint]:
+    registry = _Metrics(referee).registry
+    try:
+        server, _ = start_http_server(endpoint.port, endpoint.host.strip("[]"), registry)
+    except OSError as error:
+        raise HostError(f"Cannot serve metrics on {endpoint}: {error.strerror}.") from error
+    with server:
+        try:
+            yield Endpoint(endpoint.host, server.server_port)
+        finally:
+            server.shutdown()
+
+
+class _Metrics:
+    """Kept up from the event loop, so that the thread which serves them touches nothing else."""
+
+    def __init__(self, referee: Referee) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+
+        def counter(name: str, help: str, *labels: str) -> Counter:
+            return Counter(f"plyground_{name}", help, labels, registry=registry)
+
+        def gauge(name: str, help: str) -> Gauge:
+            return Gauge(f"plyground_{name}", help, registry=registry)
+
+        self._lag = Histogram(
+            "plyground_loop_lag_seconds",
+            "How late the event loop is.",
+            registry=registry,
+            buckets=_LAGS,
+        )
+        self._moves = counter("moves", "Agents' moves, in matches that have ended.")
+        self._matches = counter("matches", "Matches stored.")
+        self._voids = counter("void_attempts", "Attempts that were void.")
+        self._forfeits = counter("forfeits", "Matches lost by an agent's fault.", "reason")
+        self._rate = gauge("moves_per_second", f"Over the last {_RATE_SECONDS} seconds.")
+        self._live = gauge("live_matches", "Matches in play.")
+        self._streams = gauge("agent_streams", "Agents' processes that are connected.")
+        for reason in Reason:
+            if reason.is_forfeit:
+                self._forfeits.labels(reason)
+
+        self._referee = referee
+        self._moves_by_second = deque([0], maxlen=_RATE_SECONDS)
+        self._next_second = time.monotonic() + 1
+        referee.listeners.append(self._note_attempt)
+        referee.pulse.listeners.append(self._note_beat)
+
+    def _note_attempt(self, attempt: Attempt) -> None:
+        moves = sum(move.mover in SEATS for move in attempt.moves[attempt.opening_plies :])
+        self._moves.inc(moves)
+        self._moves_by_second[-1] += moves
+        if isinstance(attempt.ending, Void):
+            self._voids.inc()
+            return
+        self._matches.inc()
+        if attempt.ending.forfeiters:
+            self._forfeits.labels(attempt.ending.reason).inc()
+
+    def _note_beat(self, lag: float) -> None:
+        self._lag.observe(lag)
+        self._live.set(len(self._referee.floor.tables))
+        if (now := time.monotonic()) >= self._next_second:
+            self._next_second = now + 1
+            self._rate.set(sum(self._moves_by_second) / _RATE_SECONDS)
+            self._moves_by_second.append(0)
+            self._streams.set(self._referee.roster.count_streams())

@@ -1,0 +1,133 @@
+"""The matches that are left to play, in memory that does not grow with the rounds."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Set
+
+from plyground_server.identity import Version
+from plyground_server.records import Fixture
+
+
+def count_pairings(agents: int, references: int | None) -> int:
+    """`references` is None in a round robin."""
+    return agents * (agents - 1) // 2 if references is None else agents * references
+
+
+class Schedule:
+    """Hands out fixtures: the earliest round first, and in it those who have waited longest.
+
+    With `in_step`, no pairing gets more than a round ahead of the slowest, so that a tournament
+    that is stopped early is still fair.
+
+    A set of versions is an integer with a bit for each, so a million seatings take 125 KB.
+    """
+
+    def __init__(self, rounds: int, *, in_step: bool) -> None:
+        self._rounds = rounds
+        self._in_step = in_step
+        self._bits: dict[Version, int] = {}
+        self._last_start: dict[Version, int] = {}
+        self._starts = 0
+        # By round and first seat: the second seats against which that round is the next to play.
+        self._waiting: dict[int, dict[Version, int]] = {}
+        self._played: defaultdict[tuple[Version, Version], set[int]] = defaultdict(set)
+        self._again: list[Fixture] = []
+
+    def add(
+        self, ones: Collection[Version], others: Collection[Version], played: Iterable[Fixture] = ()
+    ) -> None:
+        """Each of `ones` meets each of `others` from both seats, but for what has been played."""
+        for version in (*ones, *others):
+            self._bits.setdefault(version, 1 << len(self._bits))
+            self._last_start.setdefault(version, len(self._bits) - 2**32)
+        for firsts, seconds in [(ones, others), (others, ones)]:
+            rivals = self._bits_of(seconds)
+            for first in firsts:
+                self._queue(1, first, rivals & ~self._bits[first])
+        for round, first, second in played:
+            self._played[first, second].add(round)
+        for (first, second), rounds in list(self._played.items()):
+            if 1 in rounds:
+                rounds.remove(1)
+                self._advance(Fixture(1, first, second))
+
+    def remove(self, version: Version) -> None:
+        """Drops the fixtures that a version has yet to start."""
+        for round, firsts in list(self._waiting.items()):
+            for first, seconds in list(firsts.items()):
+                self._unqueue(round, first, seconds if first == version else self._bits[version])
+        self._again = [fixture for fixture in self._again if version not in fixture]
+        for seating in [seating for seating in self._played if version in seating]:
+            del self._played[seating]
+
+    def clear(self) -> None:
+        self._waiting.clear()
+        self._played.clear()
+        self._again.clear()
+
+    def count(self) -> int:
+        """The fixtures that have yet to start."""
+        waiting = sum(
+            (self._rounds - round + 1) * seconds.bit_count()
+            for round, firsts in self._waiting.items()
+            for seconds in firsts.values()
+        )
+        return waiting - sum(map(len, self._played.values())) + len(self._again)
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting or self._again)
+
+    def peek(self, free: Set[Version]) -> Fixture | None:
+        """The next fixture between two of those that are free."""
+        for fixture in self._again:
+            if fixture.first in free and fixture.second in free:
+                return fixture
+        queue = sorted(self._bits.keys() & free, key=self._last_start.__getitem__)
+        everyone, rounds = self._bits_of(queue), sorted(self._waiting)
+        for round in rounds:
+            if self._in_step and round > rounds[0] + 1:
+                break
+            for first in queue:
+                if seconds := self._waiting[round].get(first, 0) & everyone:
+                    return Fixture(round, first, next(v for v in queue if self._bits[v] & seconds))
+        return None
+
+    def take(self, free: Set[Version]) -> Fixture | None:
+        fixture = self.peek(free)
+        if fixture in self._again:
+            self._again.remove(fixture)
+        elif fixture:
+            self._advance(fixture)
+            self._starts += 2
+            self._last_start[fixture.second] = self._starts - 1
+            self._last_start[fixture.first] = self._starts
+        return fixture
+
+    def put_back(self, fixture: Fixture) -> None:
+        self._again.append(fixture)
+
+    def _advance(self, fixture: Fixture) -> None:
+        """Moves a seating on to the next round that it has not played."""
+        round, first, second = fixture
+        self._unqueue(round, first, self._bits[second])
+        played = self._played.get((first, second), set())
+        while (round := round + 1) in played:
+            played.remove(round)
+        if not played:
+            self._played.pop((first, second), None)
+        self._queue(round, first, self._bits[second])
+
+    def _queue(self, round: int, first: Version, seconds: int) -> None:
+        if seconds and round <= self._rounds:
+            firsts = self._waiting.setdefault(round, {})
+            firsts[first] = firsts.get(first, 0) | seconds
+
+    def _unqueue(self, round: int, first: Version, seconds: int) -> None:
+        firsts = self._waiting[round]
+        firsts[first] &= ~seconds
+        if not firsts[first]:
+            del firsts[first]
+        if not firsts:
+            del self._waiting[round]
+
+    def _bits_of(self, versions: Iterable[Version]) -> int:
+        return sum(map(self._bits.__getitem__, versions))

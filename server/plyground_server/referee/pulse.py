@@ -40,18 +40,18 @@ class Alarm:
 
     def __init__(self, pulse: Pulse, moment: float, ring: Callable[[], None]) -> None:
         self.moment = moment
-        self._pulse, self._ring = pulse, ring
-        self._set()
+        self._set(pulse, ring)
 
     def cancel(self) -> None:
         self._timer.cancel()
 
-    def _set(self) -> None:
-        delay = self.moment - self._pulse.now()
-        self._timer = asyncio.get_running_loop().call_later(delay, self._check)
+    def _set(self, pulse: Pulse, ring: Callable[[], None]) -> None:
+        # Only the timer holds `ring`, so that a cancelled alarm leaves no cycle to collect.
+        delay = self.moment - pulse.now()
+        self._timer = asyncio.get_running_loop().call_later(delay, self._check, pulse, ring)
 
-    def _check(self) -> None:
-        if self._pulse.now() < self.moment:
-            self._set()
+    def _check(self, pulse: Pulse, ring: Callable[[], None]) -> None:
+        if pulse.now() < self.moment:
+            self._set(pulse, ring)
         else:
-            self._ring()
+            ring()

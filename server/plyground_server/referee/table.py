@@ -52,7 +52,7 @@ class Table:
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
         self._meters = [Meter(client) for client in clients]
-        self._set_timer()
+        self._set_timer(self._pulse.now() + self._match.clocks[0].allowance)
         for client in clients:
             client.tables[id], client.memory_limit = self, settings.memory
             self.announce(client)
@@ -155,8 +155,8 @@ class Table:
             turn.match_seconds_left = turn.seconds_left + clock.remaining - clock.allowance
         self._moves_sent[seat] = len(visible)
 
-    def _set_timer(self) -> None:
-        self._timer = Alarm(self._pulse, self._match.deadline, self._ring)
+    def _set_timer(self, latest: float = math.inf) -> None:
+        self._timer = Alarm(self._pulse, min(self._match.deadline, latest), self._ring)
 
     def _ring(self) -> None:
         match = self._match

@@ -106,7 +106,7 @@ def _play(folder: Path, kills: int, rounds: int) -> tuple[list[Any], Counter[str
         for process in running.values():
             process.terminate()
             process.wait()
-    return ask(folder, "matches", "--tournament", 1), victims
+    return ask(folder, "matches"), victims
 
 
 def _launched(referee: psutil.Process) -> list[psutil.Process]:

@@ -82,7 +82,7 @@ class Link:
                     self._pause = _FIRST_RETRY_SECONDS
         except grpc.RpcError as error:
             failure = RefereeError(self._address, error)
-            if failure.refused:
+            if failure.refused and error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:  # It passes.
                 raise failure from None
             cause = str(failure)
         finally:

@@ -21,7 +21,7 @@ from plyground_cli.views.incidents import Incidents
 from plyground_cli.views.progress import progress, status
 from plyground_cli.views.standings import show_standings
 from plyground_server import queries
-from plyground_server.errors import HostError, Refusal
+from plyground_server.errors import HostError, Refusal, StoppedWaiting
 from plyground_server.host import Access, Endpoint, Host, open_host
 from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
@@ -119,7 +119,7 @@ def _play(
 
     try:
         hosting.run_async(play())
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, StoppedWaiting):
         say(f"Interrupted.{way_on()}")
         raise typer.Exit(130) from None
     except HostError as error:

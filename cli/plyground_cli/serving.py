@@ -72,6 +72,13 @@ async def _carry_out(plan: Plan, host: Host) -> None:
         # Its settings have been edited. Left open, it would take every latecomer too.
         if tournament.takes_latecomers and "" != tournament.settings.name == plan.settings.name:
             await referee.close(tournament.id)
+    seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
+    asked = (plan.settings, seed, [*field, *references])
+    if not is_open and (done := await referee.store.read(tournaments.find_finished, *asked)):
+        log.info("Tournament %d has played that already. For another, give a new --name.", done)
+        return
+    if referee.tournaments:
+        log.info("What you describe differs, in settings or code, from each that was taken up.")
     await referee.create(plan.settings, field, Seed.from_text(plan.seed), references)
 
 

@@ -39,3 +39,7 @@ class Dropped(Refusal):
 
 class HostError(Exception):
     """The referee's own machine, port or database failed it."""
+
+
+class StoppedWaiting(HostError):
+    """The referee was told to stop while another process held the database's lock."""

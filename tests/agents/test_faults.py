@@ -219,7 +219,7 @@ def test_one_command_shows_a_failure_and_how_to_rerun_it(terminal):
         "| turn 7",
         'File "mine.py", line 7, in choose',
     ]
-    assert all(words in shown.stdout for words in wanted)
+    assert all(words in shown.stdout for words in wanted), shown.stdout
     assert "plyground_agents" not in shown.stdout
     rerun = shown.stderr.partition("To play it again: plyground ")[2].split()
     assert "KeyError: 'key'" in terminal.run(*rerun).stdout

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 from support.outside import ROOT
+from support.raw_agent import begin_match
 from support.terminal import PLYGROUND, reasons, wait_until
 
 RUN = ["run", "-g", "pig:goal=15", "-a", "mine.py", "random", "greedy", "--seed", 1]
@@ -111,6 +112,52 @@ def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal,
         running.wait_for("Waiting for another process to unlock")
     assert running.wait() == 0
     assert reasons(terminal.read("matches")) == ["rules"] * 180
+
+
+def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal):
+    server = terminal.serve("-g", "coins")
+    server.wait_for("Started")
+    first, second = begin_match(*(server.join(name, process_id=name) for name in "ab"))
+    first.expect("turn")
+    with contextlib.closing(sqlite3.connect(terminal.folder / "plyground.db", 30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        first.drop()
+        first.open(process_id=first.name)
+        first.expect("welcome"), first.expect("match_start")
+        first.answer(first.expect("turn"))
+        assert second.expect("turn").number == 2
+
+
+def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, slow):
+    running = started(terminal, *RUN, "--rounds", 1000)
+    wait_until(lambda: stored(terminal))
+    agents = [
+        c
+        for c in psutil.Process(running.process.pid).children()
+        if "plyground_agents" in c.cmdline()
+    ]
+    for agent in agents:
+        agent.terminate()
+    wait_until(lambda: not any(agent.is_running() for agent in agents))
+    running.stop()
+    assert set(reasons(terminal.read("matches"))) == {"rules"}
+
+
+def test_a_restarted_server_does_not_play_a_finished_tournament_again(terminal):
+    words = ["-g", "coins", "-a", "random", "greedy", "--rounds", 1]
+    (server := terminal.serve(*words)).wait_for("Finished")
+    server.stop()
+    terminal.serve(*words).wait_for("Tournament 1 has played that already")
+
+
+def test_damaged_settings_get_a_message_and_the_file_is_left_as_it_is(terminal):
+    terminal.duel("greedy")
+    (path := terminal.folder / "plyground.db").write_bytes(
+        damaged := path.read_bytes().replace(b'"rounds":', b'"rounds"!')
+    )
+    for words in (["resume"], ["verify"], ["backup", "a.db"], ["serve", "--port", 0]):
+        assert "is damaged" in terminal.refused(*words, status=1)
+    assert path.read_bytes() == damaged
 
 
 def test_when_its_file_can_grow_no_more_it_stops_with_the_cause_and_resumes_later(terminal, slow):

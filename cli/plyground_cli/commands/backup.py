@@ -6,6 +6,7 @@ import typer
 
 from plyground_cli.options import DEFAULT_DB, Db
 from plyground_cli.output import say
+from plyground_server.errors import HostError
 
 
 def backup(
@@ -16,5 +17,8 @@ def backup(
     from plyground_server.store.database import Database
 
     with contextlib.closing(Database(db)) as database:
-        database.back_up(copy)
+        try:
+            database.back_up(copy)
+        except OSError as error:
+            raise HostError(f"Cannot write {copy}: {error.strerror}.") from error
     say(f"Wrote {copy}.")

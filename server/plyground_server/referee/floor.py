@@ -72,6 +72,10 @@ class Floor:
             await self._has_unstored.wait()
             self._has_unstored.clear()
             group, self._unstored = self._unstored, []
+            # What an agent printed just before its last word needs two turns of the loop to arrive.
+            for _ in range(2):
+                await asyncio.sleep(0)
+            group = [self.tables[attempt.id].with_output(attempt) for attempt in group]
             await self._store.write(attempts.record, group)
             for attempt in group:
                 self._clear_table(attempt)

@@ -17,6 +17,7 @@ from plyground_server.store import agents
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
+_SHUTDOWN_SECONDS = 1.0
 _SAMPLE_SECONDS = 0.05
 _SAMPLES_WHILE_IDLE = 10  # An idle process is measured at one sample in so many.
 
@@ -107,6 +108,9 @@ class Launcher:
         exit, dismissed = asyncio.create_task(process.wait()), asyncio.create_task(dismissal.wait())
         try:
             await asyncio.wait([exit, dismissed], return_when=asyncio.FIRST_COMPLETED)
+            if exit.done() and exit.result().endswith(("SIGTERM", "SIGHUP")):
+                # A shutdown signals every process, and may reach the agents before the referee.
+                await asyncio.wait([dismissed], timeout=_SHUTDOWN_SECONDS)
             if dismissal.is_set():
                 await asyncio.wait([exit], timeout=self.farewell_seconds)
                 return

@@ -55,8 +55,7 @@ class Meter:
         if usage := self._measure_alone() or client.usage:
             self.charge(usage)
             client.cpu_at_last_end = usage.cpu_seconds
-        output = client.process.output.take() if client.process else ""
-        return SeatRecord(self.cpu_seconds, self.peak_memory, output, self.traceback)
+        return SeatRecord(self.cpu_seconds, self.peak_memory, traceback=self.traceback)
 
     def _measure_alone(self) -> Usage | None:
         """Matches that share a process cannot be told apart, and make do with the samples."""

@@ -37,7 +37,9 @@ class Referee:
         self.pulse = Pulse()
         self.roster = Roster(store, tasks, self.pulse, capacity.slots, max_processes)
 
+        self.is_stopping = False
         self._tasks = tasks
+        self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
         self.floor = Floor(store, self.roster, capacity, last_id, self._note_stored)
         self.pulse.listeners.append(self.floor.note_beat)
         self._rater = Rater(store)
@@ -87,11 +89,18 @@ class Referee:
 
     async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
         """Makes a remote agent's version current, and enters it in every open tournament."""
-        async with self._fields:
-            self.check_remote_name(name)
-            version = await self.store.write(agents.use_version, name, label, games)
-            for tournament in list(self.tournaments.values()):
-                await self._enter(tournament, [version])
+        known = self._admitted.get(name)
+        is_same = known and (known.label, known.games) == (label, tuple(games))
+        if known and is_same and not any(t.would_admit(known) for t in self.tournaments.values()):
+            return known  # Coming back to a match must not wait for the database.
+        with self.roster.arriving(name):
+            async with self._fields:
+                self.check_remote_name(name)
+                version = await self.store.write(agents.use_version, name, label, games)
+                self._admitted[name] = version
+                for tournament in list(self.tournaments.values()):
+                    await self._enter(tournament, [version])
+                    tournament.warn_if_unexpected(version)
         return version
 
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
@@ -134,6 +143,7 @@ class Referee:
 
     async def stop(self) -> None:
         """Voids the matches in play, so that the stop costs nobody anything."""
+        self.is_stopping = True
         self._dispatcher.cancel()
         if self.tournaments:
             self.roster.launcher.farewell_seconds = _HURRIED_FAREWELL_SECONDS

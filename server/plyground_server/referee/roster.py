@@ -1,6 +1,9 @@
 """Which agents' processes are here, and which of them can take a match."""
 
+import contextlib
 import logging
+from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 
 from plyground.v1 import agents_pb2 as pb
@@ -28,6 +31,7 @@ class Roster:
         self._pulse = pulse
         self._slots = slots
         self._clients: dict[Version, list[Client]] = {}
+        self._arriving: Counter[str] = Counter()
         self._left_at: dict[Version, float] = {}
 
     def is_present(self, version: Version) -> bool:
@@ -39,7 +43,17 @@ class Roster:
 
     def absent_since(self, version: Version) -> float | None:
         """Now, if it is here. None if it has never been."""
-        return self._pulse.now() if self.is_present(version) else self._left_at.get(version)
+        is_here = self.is_present(version) or self._arriving[version.agent]
+        return self._pulse.now() if is_here else self._left_at.get(version)
+
+    @contextlib.contextmanager
+    def arriving(self, agent: str) -> Iterator[None]:
+        """While it is the referee that keeps an agent waiting, the agent is not absent."""
+        self._arriving[agent] += 1
+        try:
+            yield
+        finally:
+            self._arriving[agent] -= 1
 
     def count_streams(self) -> int:
         return sum(client.outbox is not None for client in self._everyone())

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from plyground.v1 import agents_pb2 as pb
@@ -107,6 +108,13 @@ class Table:
         if prompt := self._match.prompt:
             meter = self._meters[prompt.seat]
             self._match.excuse(meter.waited_for_a_core(prompt.number, self._pulse.now()))
+
+    def with_output(self, attempt: Attempt) -> Attempt:
+        outputs = [c.process.output.take() if c.process else "" for c in self.clients]
+        if not any(outputs):
+            return attempt
+        first, second = (s._replace(output=o) for s, o in zip(attempt.seats, outputs, strict=True))
+        return replace(attempt, seats=(first, second))
 
     def announce_end(self) -> None:
         """Call this once the ending is stored."""

@@ -71,6 +71,11 @@ class Tournament:
     def versions_of(self, agent: str) -> list[Version]:
         return [version for version in self.field if version.agent == agent]
 
+    def warn_if_unexpected(self, version: Version) -> None:
+        expected = [v for v in self.versions_of(version.agent) if not v.is_local]
+        if expected and version not in expected and not self.settings.open:
+            log.warning("%s connected, but tournament %d plays %s.", version, self.id, expected[0])
+
     def enter(self, version: Version, is_reference: bool, played: Iterable[Fixture]) -> None:
         rivals = self.field
         if self.references:
@@ -130,6 +135,8 @@ class Tournament:
                 *(self._faults[fixture], MAX_ATTEMPTS, fixture.first.agent, fixture.second.agent),
                 *(fixture.round, ending.cause),
             )
+        else:
+            log.info("Attempt %d was void. %s", attempt.id, ending.cause)
         are_entered = {fixture.first, fixture.second} <= self.field
         if are_entered and self._faults[fixture] < MAX_ATTEMPTS:
             self._schedule.put_back(fixture)

@@ -6,7 +6,7 @@ import re
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_server import limits
-from plyground_server.errors import Refusal, Unauthenticated
+from plyground_server.errors import Dropped, Refusal, Unauthenticated
 from plyground_server.identity import LOCAL_PREFIX, checked_name, hash_token
 from plyground_server.referee import accounts
 from plyground_server.referee.client import Client
@@ -61,6 +61,7 @@ class AgentService(AgentServiceServicer):
     # The stubs know only handlers that yield, though gRPC also takes those that write.
     async def Play(self, frames: Frames, context: Context) -> None:  # type: ignore[override]
         async with refusals(context):
+            self._check_running()
             token = bearer_token(context, "the agent's token")
             client = self._referee.roster.launcher.client_for(token)
             # A process that we launch has a token of its own, and so limits of its own.
@@ -70,6 +71,10 @@ class AgentService(AgentServiceServicer):
                 hello, rest = await read_hello(frames)
                 client = client or await self._admit(token, hello)
                 await Stream(self._referee, client).serve(rest, frames, context)
+
+    def _check_running(self) -> None:
+        if self._referee.is_stopping:
+            raise Dropped("The referee is stopping.")
 
     async def _registered_name(self, token: str) -> str:
         self._access.check_remote_agents()
@@ -91,4 +96,5 @@ class AgentService(AgentServiceServicer):
         # The field and the database must change together, even if the caller goes meanwhile.
         version = await asyncio.shield(self._referee.admit(name, label, games))
         await self._registered_name(token)  # The admin may have revoked it during that wait.
+        self._check_running()
         return self._referee.roster.remote_client(version, hello.slots or 1, hello.process_id)

@@ -1,5 +1,6 @@
 """The gRPC server: our services, health checking and reflection, on one port."""
 
+import asyncio
 import ipaddress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -41,6 +42,7 @@ _SERVICES = [
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
 _STOP_SECONDS = 0.2
+_CALLS_END_SECONDS = 1.0
 
 
 class Tls(NamedTuple):
@@ -75,6 +77,7 @@ class Endpoint:
 class RpcServer:
     def __init__(self, endpoint: Endpoint) -> None:
         self._server = grpc.aio.server(options=_OPTIONS)
+        self._earlier_tasks = asyncio.all_tasks()
         self._health = health.aio.HealthServicer()
         self.endpoint = self._listen(endpoint)
         # The agents that we start could not know whom to trust, and their traffic stays here.
@@ -98,6 +101,9 @@ class RpcServer:
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
         await self._server.stop(_STOP_SECONDS)
+        # Its calls' tasks end a little later, and print a traceback if the loop's end cancels them.
+        if calls := asyncio.all_tasks() - self._earlier_tasks:
+            await asyncio.wait(calls, timeout=_CALLS_END_SECONDS)
 
     def _listen(self, endpoint: Endpoint) -> Endpoint:
         try:

@@ -1,6 +1,7 @@
 """Opens a database: checks that it is ours, brings it up to date, and hands out transactions."""
 
 import contextlib
+import json
 import os
 import shutil
 import sqlite3
@@ -15,7 +16,9 @@ from sqlalchemy.orm import Session
 
 from plyground_server.errors import HostError, NotFound, Refusal
 from plyground_server.store import migrations
+from plyground_server.store.models import TournamentRow
 
+_LEAST_BYTES = 512  # One page. SQLite would take a file of one byte for an empty database.
 _BUSY_SECONDS = 1.0  # For one try at the write lock.
 
 
@@ -63,6 +66,8 @@ class Database:
         with self.reading() as session:
             if (finding := session.scalar(sa.text("PRAGMA quick_check(1)"))) != "ok":
                 raise migrations.damaged(self.path, finding.splitlines()[-1])
+            if migrations.stored_revision(session.connection(), str(self.path)):
+                session.execute(sa.select(TournamentRow.settings)).all()
 
     def back_up(self, copy: Path) -> None:
         """Writes one moment of it to a new file, while a referee may be writing on."""
@@ -90,6 +95,8 @@ class Database:
             raise Refusal(f"{self.path} is a folder. Name a database file, such as results.db.")
         if not self.path.parent.is_dir():
             raise Refusal(f"There is no folder {self.path.parent} to keep {self.path.name} in.")
+        if self.path.exists() and 0 < self.path.stat().st_size < _LEAST_BYTES:
+            raise Refusal(f"{self.path} is not a Plyground database.")
         # Nothing is written until the file is known to be ours.
         with self.reading() as session:
             revision = migrations.stored_revision(session.connection(), str(self.path))
@@ -138,6 +145,8 @@ class Database:
     def _explaining(self, verb: str) -> Iterator[None]:
         try:
             yield
+        except json.JSONDecodeError as error:
+            raise migrations.damaged(self.path, "a record cannot be read") from error
         except (sa.exc.DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
             code = getattr(cause, "sqlite_errorname", "")

@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.orm import Session
 
+from plyground_server.errors import StoppedWaiting
 from plyground_server.limits import WAITING_QUERIES, AtOnce
 from plyground_server.store.database import Database, DatabaseBusy
 
@@ -81,7 +82,9 @@ class Store:
             try:
                 with self.database.writing() as session:
                     return change(session)
-            except DatabaseBusy:
+            except DatabaseBusy as error:
+                if not self._patience:
+                    raise StoppedWaiting(str(error)) from error
                 if time.monotonic() - began > self._patience:
                     raise
                 if not has_warned:

@@ -127,6 +127,19 @@ def unfinished_ids(session: Session) -> Sequence[int]:
     return session.scalars(select(TournamentRow.id).where(is_unfinished)).all()
 
 
+def find_finished(
+    session: Session, settings: Settings, seed: bytes | None, field: Sequence[Version]
+) -> int | None:
+    """One that has played just that. With no seed, any will do."""
+    for row in session.scalars(
+        select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
+    ):
+        is_alike = seed in (None, row.seed) and Settings.of(**row.settings) == settings
+        if is_alike and set(_field(session, row.id)) == set(field):
+            return row.id
+    return None
+
+
 def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
     settings = Settings.of(**row.settings)

@@ -16,21 +16,32 @@ VERSION_TABLE = "plyground_version"
 
 def stored_revision(connection: sa.Connection, name: str) -> str | None:
     """None for an empty database. One that this release cannot use is refused."""
-    tables = sa.inspect(connection).get_table_names()
-    if not tables:
+    inspector = sa.inspect(connection)
+    tables = inspector.get_table_names()
+    if not tables and not inspector.get_view_names():
         return None
     if VERSION_TABLE not in tables:
         raise Refusal(f"{name} is not a Plyground database.")
     revision: str | None = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
-    if revision is None or (revision == HEAD and Base.metadata.tables.keys() - tables):
+    if revision is None or (revision == HEAD and _lacks_a_part(inspector, tables)):
         raise damaged(name, "a part of it is missing")
     if revision not in REVISIONS:
         raise Refusal(f"{name} was made by a newer Plyground. Upgrade this one to open it.")
     return revision
 
 
+def _lacks_a_part(inspector: sa.Inspector, tables: list[str]) -> bool:
+    return any(
+        name not in tables or set(table.c.keys()) - {c["name"] for c in inspector.get_columns(name)}
+        for name, table in Base.metadata.tables.items()
+    )
+
+
 def damaged(name: object, finding: str) -> HostError:
-    return HostError(f"{name} is damaged ({finding}). Restore a backup, or name another file.")
+    return HostError(
+        f"{name} is damaged ({finding}). Name another file, or restore a backup: under a new name, "
+        "since a -wal file left under the old one would spoil it."
+    )
 
 
 def upgrade(engine: sa.Engine) -> None:

@@ -2,7 +2,17 @@ import argparse
 import importlib
 import sys
 
-_BENCHMARKS = ["throughput", "latency", "crowd", "queries", "soak", "ratings", "verdicts"]
+_BENCHMARKS = [
+    "throughput",
+    "latency",
+    "crowd",
+    "queries",
+    "soak",
+    "ratings",
+    "verdicts",
+    "engine",
+    "strength",
+]
 
 
 def main() -> None:

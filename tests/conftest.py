@@ -18,12 +18,14 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def private_settings(tmp_path, monkeypatch):
+def private_settings(tmp_path, monkeypatch, pytestconfig):
     """No test reads or writes the secrets of whoever runs it."""
     for name in list(os.environ):
         if name.startswith("PLYGROUND_") and name != "PLYGROUND_REFERENCE_DATA":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PLYGROUND_CONFIG", str(tmp_path / "config"))
+    # The tests share one cache of compiled engines, since each takes a while.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("user-cache")))
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import time
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from plyground_agents.agent import Agent, Report, Turn
+from plyground_agents.agent import Agent, MatchInfo, Report, Turn
 from plyground_agents.search import (
     Analysis,
     Budget,
@@ -30,7 +30,10 @@ from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.memory import Memory, TooManyPositions
 from plyground_agents.search.tree import OutOfTime, Pair
 from plyground_games import Game, Move, Mover, Position, SpecError
-from plyground_games.options import Seconds, parse_options, require_range, unknown
+from plyground_games.options import Bytes, Seconds, parse_options, require_range, unknown
+
+if TYPE_CHECKING:
+    from plyground_agents.engine.engine import Engine
 
 # The same for every search, so that results do not depend on the machine, and pruning shows
 # as strength.
@@ -41,6 +44,7 @@ _RESERVE_SECONDS = 0.05
 _RESERVE_SHARE = 0.1
 # On a match clock, a search spends as if it always had this many moves to go.
 _MOVES_TO_GO = 20
+_TABLE_BYTES = Bytes(64 * 2**20)
 
 
 @dataclass
@@ -57,25 +61,36 @@ class RandomAgent(BuiltIn):
 
 
 @dataclass
-class SearchAgent(BuiltIn):
+class LimitedAgent(BuiltIn):
     """Deepens until the first of its limits, or the clock, stops it."""
 
     depth: int | None = None
     nodes: int | None = None
     time: Seconds | None = None
-    # For small games: searches to the end, remembers every position, and is in no haste to win.
-    exact: bool = False
 
     def __post_init__(self) -> None:
         require_range("depth", self.depth, 1, MAX_DEPTH)
         require_range("nodes", self.nodes, 1, 10**12)
         require_range("time, in seconds,", self.time, 0.001, 86_400)
-        if self.exact and self.has_limit:
-            raise SpecError("An exact search goes to the end: give it no depth, nodes or time.")
 
     @property
     def has_limit(self) -> bool:
         return (self.depth, self.nodes, self.time) != (None, None, None)
+
+    def budget(self, seconds: float = math.inf) -> Budget:
+        nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
+        return Budget(self.depth or MAX_DEPTH, nodes, min(seconds, self.time or math.inf))
+
+
+@dataclass
+class SearchAgent(LimitedAgent):
+    # For small games: searches to the end, remembers every position, and is in no haste to win.
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.exact and self.has_limit:
+            raise SpecError("An exact search goes to the end: give it no depth, nodes or time.")
 
     @abstractmethod
     def search(self, node: Node) -> Any:
@@ -126,10 +141,7 @@ class SearchAgent(BuiltIn):
                 return Analysis(values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
             fallback = deepen(self.value_moves, game, position, Budget(seconds=seconds / 4))
             return replace(fallback, out_of_time=True)
-        nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
-        return deepen(
-            self.value_moves, game, position, Budget(self.depth or MAX_DEPTH, nodes, seconds)
-        )
+        return deepen(self.value_moves, game, position, self.budget(seconds))
 
 
 @lru_cache(maxsize=4)
@@ -207,6 +219,49 @@ class GreedyAgent(BuiltIn):
         return MaxnAgent(depth=1).refusal(game)
 
 
+@dataclass
+class EngineAgent(LimitedAgent):
+    threads: int = 1
+    table: Bytes = _TABLE_BYTES
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("threads", self.threads, 1, 64)
+        require_range("table, in MB,", self.table / 2**20, 1, 65_536)
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        traits = game.traits
+        if traits.chance or traits.hidden_information or not traits.zero_sum:
+            return "it needs a zero-sum game with no chance and nothing hidden"
+        return None if game.compiles else "its rules are not written to be compiled (try alphabeta)"
+
+    def engine_for(self, game: Game[Any]) -> "Engine":
+        from plyground_agents.engine.engine import Engine
+
+        if reason := self.refusal(game):
+            raise SpecError(f"engine cannot play {game.spec}: {reason}.")
+        return Engine(game, self.table, self.threads)
+
+    def start(self, match: MatchInfo) -> None:
+        if match.game is None:
+            raise LookupError("A search needs the game's rules, and they are not installed here.")
+        self._engine = self.engine_for(match.game)
+
+    def choose(self, turn: Turn) -> Move:
+        moves, allowed = turn.rng.sample(turn.moves, len(turn.moves)), _thinking_time(turn)
+        if not moves[1:]:
+            return moves[0]
+        found = self._engine.choose(turn.position, moves, self.budget(max(0, allowed)))
+        work = self._engine.last_work
+        turn.report = Report(
+            value=self._engine.utility_of(found.value) if found else None,
+            depth=min(found.depth, MAX_DEPTH) if found else 0,
+            nodes=work.nodes,
+            cut_short=work.out_of_time and allowed < (self.time or math.inf),
+        )
+        return found.move if found else moves[0]
+
+
 class Mistake(enum.StrEnum):
     RANDOM = "random"  # Any legal move, which may happen to be a best one.
     SECOND = "second"  # A move of the highest value below the best.
@@ -243,6 +298,7 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "suboptimal-min": SuboptimalMinAgent,
     "greedy": GreedyAgent,
     "maxn": MaxnAgent,
+    "engine": EngineAgent,
 }
 
 

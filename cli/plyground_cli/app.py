@@ -23,6 +23,7 @@ from plyground_cli.commands import (
     rate,
     replay,
     resume,
+    review,
     run,
     serve,
     solve,
@@ -40,7 +41,13 @@ from plyground_server.errors import HostError, Refusal
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [demo.demo, run.run, compare.compare, resume.resume],
     "Write an agent": [init.init, check.check],
-    "Read results": [leaderboard.leaderboard, matches.matches, replay.replay, versions.versions],
+    "Read results": [
+        leaderboard.leaderboard,
+        matches.matches,
+        replay.replay,
+        review.review,
+        versions.versions,
+    ],
     "Share and check results": [export.export, rate.rate, verify.verify, backup.backup],
     "Study a game": [games.games, solve.solve, tree.tree, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],

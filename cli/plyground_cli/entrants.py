@@ -1,10 +1,13 @@
 """Turns the agents that a user named into versions that a referee can schedule."""
 
 import asyncio
+import contextlib
+import sys
 from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
+from plyground_agents.builtin import EngineAgent, built_in
 from plyground_agents.spec import (
     AgentSpec,
     BuiltInSpec,
@@ -15,6 +18,7 @@ from plyground_agents.spec import (
     StoredSpec,
 )
 from plyground_cli.output import say
+from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_server.host import Host
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, composed
 from plyground_server.store import agents
@@ -42,6 +46,21 @@ async def find_versions(host: Host, specs: Sequence[AgentSpec]) -> list[Version]
             say(f"Waiting for {', '.join(missing)} to connect to {host.server.endpoint}.")
             announced = missing
         await asyncio.sleep(0.1)
+
+
+async def compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
+    """Once, beforehand, so that it counts against no agent's start-up time."""
+    if any(isinstance(s, BuiltInSpec) and isinstance(built_in(s.text), EngineAgent) for s in specs):
+        command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
+        compiling = await asyncio.create_subprocess_exec(
+            *command, stderr=asyncio.subprocess.DEVNULL
+        )
+        try:
+            with say_if_slow(COMPILING, seconds=4):
+                await compiling.wait()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                compiling.kill()
 
 
 async def install(host: Host, spec: LocalSpec) -> Version:

@@ -1,22 +1,35 @@
 """Reads what `solve` and `tree` are asked: a game, positions in it, and a search."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
-from plyground_agents.analysis.question import Question, searcher
-from plyground_agents.builtin import SuboptimalMinAgent
+from plyground_agents.analysis.question import Question, searcher, unfinished
+from plyground_agents.analysis.solving import Solution, solve
+from plyground_agents.builtin import EngineAgent, SuboptimalMinAgent, built_in
 from plyground_cli.options import PositionOptions
+from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import Game, IllegalMove, Position, SpecError
 from plyground_games.options import unknown
 from plyground_games.text_files import read_text
 
 
+def solver_for(game: Game[Any], options: PositionOptions) -> Callable[[Position], Solution]:
+    if options.searcher and isinstance(agent := built_in(options.searcher), EngineAgent):
+        from plyground_agents.analysis.by_engine import EngineSolver
+
+        if options.symmetry or options.order != Order.GIVEN:
+            raise SpecError("The engine orders moves itself: leave out --order and --symmetry.")
+        with say_if_slow(COMPILING, seconds=2):
+            return EngineSolver(game, agent).solve
+    question = question_of(game, options)
+    return lambda position: solve(replace(question, position=position))
+
+
 def question_of(game: Game[Any], options: PositionOptions) -> Question:
-    if options.moves is not None and options.position is not None:
-        raise SpecError("Give --moves or --position, not both.")
     if options.order not in list(Order):
         raise unknown("order", options.order, Order)
     ordering = Ordering(Order(options.order), options.symmetry, options.seed)
@@ -25,20 +38,26 @@ def question_of(game: Game[Any], options: PositionOptions) -> Question:
         raise SpecError("Leave out exact: with no limit, this searches to the end anyway.")
     if isinstance(agent, SuboptimalMinAgent):
         raise SpecError("suboptimal-min errs only in play. Its search is minimax's.")
+    return Question(game, position_of(game, options), agent, ordering)
+
+
+def position_of(game: Game[Any], options: PositionOptions) -> Position:
+    if options.moves is not None and options.position is not None:
+        raise SpecError("Give --moves or --position, not both.")
     try:
         position = game.restore(options.position.strip()) if options.position else None
     except ValueError as error:
         raise SpecError(f"{options.position!r} is no position of {game.name}. {error}") from None
-    return Question(game, position or _after(game, options.moves or ""), agent, ordering)
+    return unfinished(position or _after(game, options.moves or ""))
 
 
-def questions_in(
+def positions_in(
     path: Path, game: Game[Any], options: PositionOptions
-) -> list[tuple[str, Question]]:
-    """Each line of a file, with its question. All are read before any is searched."""
+) -> list[tuple[str, Position]]:
+    """Each line of a file, with its position. All are read before any is searched."""
     if options.moves is not None or options.position is not None:
         raise SpecError("--batch gives the positions, so leave out --moves and --position.")
-    start, questions = question_of(game, options), []
+    positions = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if moves := line.partition("#")[0].strip(" \t\xa0,;\"'"):
             # Test sets put a known score after moves that are run together.
@@ -47,12 +66,12 @@ def questions_in(
             ):
                 moves = scored[1]
             try:
-                questions.append((moves, replace(start, position=_after(game, moves))))
+                positions.append((moves, unfinished(_after(game, moves))))
             except SpecError as error:
                 raise SpecError(f"{path}, line {number}: {error}") from None
-    if not questions:
+    if not positions:
         raise SpecError(f"{path} holds no moves. Write one position's moves on each line.")
-    return questions
+    return positions
 
 
 def _after(game: Game[Any], text: str) -> Position:

@@ -3,10 +3,12 @@
 from typing import Any
 
 from plyground_games.centipede import Centipede
+from plyground_games.checkers import Checkers
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
 from plyground_games.game import Game
 from plyground_games.options import SpecError, parse_options, unknown
+from plyground_games.othello import Othello
 from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe
 from plyground_games.trees.generated import RandomTree
@@ -16,8 +18,10 @@ MAX_SPEC_LENGTH = 1000
 
 GAMES: dict[str, type[Game[Any]]] = {
     Centipede.name: Centipede,
+    Checkers.name: Checkers,
     Coins.name: Coins,
     ConnectFour.name: ConnectFour,
+    Othello.name: Othello,
     Pig.name: Pig,
     RandomTree.name: RandomTree,
     TicTacToe.name: TicTacToe,

@@ -17,8 +17,8 @@ class Board(NamedTuple):
     Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the
     bottom up; the spare bit stays empty, so that no line wraps into the next column.
 
-    All but `cell` and `rows` keep to the Python that Numba compiles, where a board must fit in
-    63 bits.
+    All but `cell` and `rows` keep to the Python that the engine compiles, where a board must fit
+    in 63 bits.
     """
 
     first: int
@@ -61,11 +61,11 @@ class Board(NamedTuple):
         return (1, self.height, self.height + 1, self.height + 2)
 
     def has_four(self, stones: int) -> bool:
+        fours = 0
         for step in self.steps():
             pairs = stones & stones >> step
-            if pairs & pairs >> 2 * step:
-                return True
-        return False
+            fours |= pairs & pairs >> 2 * step
+        return fours != 0
 
     def open_lines(self, stones: int, blockers: int) -> tuple[int, int]:
         """Of the lines of four cells with no blocker, how many hold three stones, and two."""
@@ -95,6 +95,79 @@ class Board(NamedTuple):
             count_bits(self.first & middle) - count_bits(self.second & middle),
         )
 
+    def score(self) -> int:
+        """1 for a win with one's last stone, and 1 more for each stone to spare."""
+        margin = (self.plies_left() // 2 + 1) * self.won
+        return margin if self.plies % 2 else -margin
+
+    def plies_left(self) -> int:
+        return self.width * self.height - self.plies
+
+    def key(self) -> int:
+        return self.first + (self.first | self.second)
+
+    def sides(self) -> tuple[int, int]:
+        """The mover's stones, and its opponent's."""
+        return (self.second, self.first) if self.plies % 2 else (self.first, self.second)
+
+    def bottom(self) -> int:
+        return self.cells & ~(self.cells << 1)
+
+    def next_cells(self) -> int:
+        return ((self.first | self.second) + self.bottom()) & self.cells
+
+    def winning_cells(self, stones: int) -> int:
+        """The empty ones that would make four."""
+        cells = stones << 1 & stones << 2 & stones << 3
+        for step in self.steps()[1:]:
+            before, after = stones << step, stones >> step
+            cells |= before & stones << 2 * step & (stones << 3 * step | after)
+            cells |= after & stones >> 2 * step & (stones >> 3 * step | before)
+        return cells & self.cells & ~(self.first | self.second | stones)
+
+    def safe_cells(self) -> int:
+        """Where the mover can play without losing to the next stone."""
+        threats, playable = self.winning_cells(self.sides()[1]), self.next_cells()
+        forced = threats & playable
+        if forced & (forced - 1):
+            return 0
+        return (forced if forced else playable) & ~(threats >> 1)
+
+    def score_bounds(self) -> tuple[int, int]:
+        mine, theirs = self.sides()
+        left = self.plies_left()
+        if self.winning_cells(mine) & self.next_cells():
+            return (left + 1) // 2, (left + 1) // 2
+        if not self.safe_cells():
+            return -(left // 2), -(left // 2)
+        low, high = min(0, 1 - left // 2), (left - 1) // 2
+        empty = self.cells & ~(mine | theirs)
+        # If every column has an even number of cells left, the opponent can always answer in
+        # the same column, and so take every second cell from the top down.
+        seconds = 0
+        for row in range(self.height - 1, -1, -2):
+            seconds |= self.bottom() << row
+        if not self.next_cells() & seconds:
+            # Play never gets above a cell with which the opponent wins, or past a column's top.
+            stops = self.winning_cells(theirs) & seconds | self.bottom() << self.height
+            if not self.has_four(mine | empty & ~seconds & (stops - self.bottom()) & ~stops):
+                high = -1 if self.has_four(theirs | empty & seconds) else 0
+        return low, high
+
+    def candidates(self) -> int:
+        cells, columns = self.safe_cells(), 0
+        for column in range(self.width):
+            columns |= (cells >> column * (self.height + 1) & (1 << self.height) - 1 != 0) << column
+        return columns << 1
+
+    def promise(self, column: int) -> int:
+        """Threats that could come off, and then the middle. Last, a move that spoils a threat."""
+        after, (mine, theirs) = self.play(column), self.sides()
+        wins = after.winning_cells(after.sides()[1]) & ~(self.winning_cells(theirs) << 1)
+        is_spoiling = wins & after.next_cells() & self.winning_cells(mine) != 0
+        merit = 16 * count_bits(wins) + 24 * count_bits(wins & wins >> 1) - 40 * is_spoiling
+        return merit - abs(2 * column - self.width - 1)
+
     def cell(self, column: int, row: int) -> Mover | None:
         """The seat whose stone is there, if any. Column 1, row 1 is at the bottom left."""
         return _layout(self.width, self.height).owner(self.first, self.second, column, row)
@@ -113,6 +186,7 @@ class ConnectFour(Game[Board]):
     summary = "Drop stones to make four in a line. Moves are columns: 1 is at the left."
     opening_plies = 4
     evaluation_scale = 20.0
+    fixed_fields = ("width", "height", "cells")
 
     def __post_init__(self) -> None:
         require_range("width", self.width, 4, 9)
@@ -126,10 +200,12 @@ class ConnectFour(Game[Board]):
     def fillings(self) -> int:
         return int(3 ** (self.width * self.height))
 
+    @property
+    def compiles(self) -> bool:
+        return self.width * (self.height + 1) < 64
+
     def score(self, position: Board) -> float:
-        """1 for a win with one's last stone, and 1 more for each stone to spare."""
-        spare = (self.width * self.height - position.plies) // 2
-        return position.utilities()[Mover.FIRST] * (spare + 1)
+        return position.score()
 
     @cached_property
     def weights(self) -> dict[str, float]:

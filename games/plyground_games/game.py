@@ -91,6 +91,13 @@ class Game(ABC, Generic[P]):
     opening_plies: ClassVar[int] = 0
     # The evaluation at which a seat is taken to be halfway from a draw to a win.
     evaluation_scale: ClassVar[float] = 1.0
+    # Fields of a position that never change. The engine compiles them in.
+    fixed_fields: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def compiles(self) -> bool:
+        """Whether its positions keep to the Python that the engine compiles."""
+        return False
 
     @cached_property
     def spec(self) -> str:

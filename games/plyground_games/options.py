@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any, NewType
 
 Seconds = NewType("Seconds", float)
+Bytes = NewType("Bytes", int)
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
 _SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmg])(?:i?b)?")
@@ -84,6 +85,8 @@ def _convert(key: str, text: str, annotation: Any) -> object:
     target = (typing.get_args(annotation) or (annotation,))[0]  # `X | None` is read as X.
     if target is Seconds:
         return parse_duration(text)
+    if target is Bytes:
+        return parse_size(text)
     if target is bool:
         if text.lower() not in _TRUTHS:
             raise SpecError(f"{key} must be yes or no, not {text!r}.")

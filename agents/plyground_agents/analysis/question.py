@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyground_agents.analysis.orders import Ordering
-from plyground_agents.builtin import BUILT_IN, ExpectimaxAgent, SearchAgent, built_in
+from plyground_agents.builtin import BUILT_IN, EngineAgent, ExpectimaxAgent, SearchAgent, built_in
 from plyground_agents.search import Search
 from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.tree import Observer
@@ -21,8 +21,7 @@ class Question:
     ordering: Ordering = field(default_factory=Ordering)
 
     def __post_init__(self) -> None:
-        if self.position.mover() is Mover.NOBODY:
-            raise SpecError("The game is over there, so there is nothing to search.")
+        unfinished(self.position)
         if self.ordering.merges_symmetries and self.models_opponent:
             raise SpecError("Merging moves would change expectimax's averages over them.")
 
@@ -45,13 +44,20 @@ class Question:
         return Search(self.game, seat, haste=0, observer=observer, order=self.ordering, **more)
 
 
+def unfinished(position: Position) -> Position:
+    if position.mover() is Mover.NOBODY:
+        raise SpecError("The game is over there, so there is nothing to search.")
+    return position
+
+
 def searcher(text: str | None, game: Game[Any]) -> SearchAgent:
     """The built-in agent that is named, or else the one that suits the game."""
     text = text or ("alphabeta" if game.traits.zero_sum else "maxn")
     agent, kind = built_in(text), text.partition(":")[0]
     if not isinstance(agent, SearchAgent):
         kinds = [name for name, cls in BUILT_IN.items() if issubclass(cls, SearchAgent)]
-        raise SpecError(f"{kind} does not search. Choose from: {', '.join(kinds)}.")
+        lack = "cannot be watched" if isinstance(agent, EngineAgent) else "does not search"
+        raise SpecError(f"{kind} {lack}. Choose from: {', '.join(kinds)}.")
     if reason := agent.refusal(game):
         raise SpecError(f"{kind} cannot search {game.name}: {reason}.")
     return agent

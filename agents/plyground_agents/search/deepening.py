@@ -29,6 +29,7 @@ class Analysis:
     depth: int
     nodes: int
     out_of_time: bool
+    is_whole: bool = False  # Whether every line ran to the end of the game.
 
     @property
     def best_moves(self) -> list[Move]:
@@ -46,17 +47,19 @@ def deepen(
     moves = position.moves()
     values = dict.fromkeys(moves, 0.0)
     depth = 0
-    out_of_time = False
+    out_of_time = is_whole = False
     # An interrupted iteration has not seen every move, so all of it is thrown away.
     try:
         while depth < budget.depth:
             estimates_before = search.estimates
             values = value_moves(search.root(position, depth + 1))
             depth += 1
-            if search.estimates == estimates_before:
-                break  # Every line ran to the end of the game: there is nothing deeper.
+            if is_whole := search.estimates == estimates_before:
+                break
     except OutOfNodes:
         pass
     except OutOfTime:
         out_of_time = True
-    return Analysis({move: values[move] for move in moves}, depth, search.nodes, out_of_time)
+    return Analysis(
+        {move: values[move] for move in moves}, depth, search.nodes, out_of_time, is_whole
+    )

@@ -87,7 +87,9 @@ class Search:
     def estimate(self, position: Position) -> float:
         """The game's evaluation, squeezed between a loss and a win with its order kept."""
         self.estimates += 1
-        evaluation = self.game.evaluate(position)
+        return self.squeezed(self.game.evaluate(position))
+
+    def squeezed(self, evaluation: float) -> float:
         return self._even + self._reach * evaluation / (
             abs(evaluation) + self.game.evaluation_scale
         )

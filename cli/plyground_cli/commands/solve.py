@@ -19,23 +19,21 @@ def solve(
 
     Example: plyground solve tictactoe --moves "b2 b1"
     """
-    from plyground_agents import analysis
-    from plyground_cli.questions import question_of, questions_in
+    from plyground_cli.questions import position_of, positions_in, solver_for
     from plyground_cli.views.progress import progress, say_if_slow
     from plyground_cli.views.solutions import show_solution, show_solutions
 
     rules = open_game(game)
     if not batch:
-        question = question_of(rules, where)
-        with say_if_slow(
-            "Still searching. To stop short of the end, try --with alphabeta:depth=8."
-        ):
-            solution = analysis.solve(question)
-        show_solution(question, solution, format)
+        position, solver = position_of(rules, where), solver_for(rules, where)
+        quicker = "engine:time=10s" if rules.compiles else "alphabeta:depth=8"
+        with say_if_slow(f"Still searching. To stop short of the end, try --with {quicker}."):
+            solution = solver(position)
+        show_solution(rules, position, solution, format)
         return
-    questions, solutions = questions_in(batch, rules, where), []
-    with progress("Solving", len(questions), "positions") as advance:
-        for moves, question in questions:
-            solutions.append((moves, analysis.solve(question)))
+    positions, solver, solutions = positions_in(batch, rules, where), solver_for(rules, where), []
+    with progress("Solving", len(positions), "positions") as advance:
+        for moves, position in positions:
+            solutions.append((moves, solver(position)))
             advance(1)
     show_solutions(solutions, format)

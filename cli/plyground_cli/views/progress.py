@@ -23,6 +23,7 @@ from plyground_cli.output import say
 
 T = TypeVar("T")
 
+COMPILING = "Compiling the engine for this game. That takes about 15 seconds, and is done once."
 _SECONDS_BETWEEN_LINES = 10
 
 

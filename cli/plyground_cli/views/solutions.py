@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plyground_agents.analysis import Question, Solution
+from plyground_agents.analysis import Solution
 from plyground_cli.output import Format, count, number, show, show_csv, show_json, show_table, tidy
-from plyground_games import SEATS
+from plyground_games import SEATS, Game, Mover, Position
 
 NO_EVALUATION = "This game has no evaluation, so an unfinished one counts as midway."
 
 
-def show_solution(question: Question, solution: Solution, format: Format) -> None:
+def show_solution(game: Game[Any], position: Position, solution: Solution, format: Format) -> None:
     if format is Format.JSON:
         show_json(_record(solution))
         return
     if format is Format.CSV:
         show_csv(list(record := _record(solution)), [record])
         return
-    whose = f"for the {question.seat.name.lower()} seat"
-    whose += ", which is to move" if question.position.mover() in SEATS else "; chance is to move"
+    seat = position.mover() if position.mover() in SEATS else Mover.FIRST
+    whose = f"for the {seat.name.lower()} seat"
+    whose += ", which is to move" if position.mover() in SEATS else "; chance is to move"
     how = "" if solution.is_exact else f" (an estimate, from depth {solution.depth})"
     work = [count(solution.nodes, "node"), count(solution.leaves, "leaf", "leaves")]
     lines = {
@@ -30,9 +31,9 @@ def show_solution(question: Question, solution: Solution, format: Format) -> Non
         "Line": " ".join(solution.line),
         "Work": f"{', '.join(work)}, {count(solution.cuts, 'cut')}, {solution.seconds:.3f} s",
     }
-    show(question.game.view(question.position, question.seat) + "\n")
+    show(game.view(position, seat) + "\n")
     show("\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text))
-    if not solution.is_exact and not question.game.weights:
+    if not solution.is_exact and not game.weights:
         show(NO_EVALUATION)
 
 

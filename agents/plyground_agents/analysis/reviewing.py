@@ -1,0 +1,163 @@
+"""Grades each move of a match against the best that a search can find."""
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from plyground_agents.analysis.question import searcher, worth
+from plyground_agents.builtin import EngineAgent, SearchAgent, built_in
+from plyground_agents.search import Search, deepen
+from plyground_games import SEATS, Game, Move, Mover, Position, SpecError
+
+ENGINE = "engine:nodes=1000000"
+_PLAIN_LIMIT = "nodes=20000"
+_CLEAR_LEAD = 0.25  # Of the utilities' range, from its middle: an estimate that counts as winning.
+
+
+class Grade(enum.StrEnum):
+    FORCED = "forced"
+    BEST = "best"
+    GOOD = "good"
+    INACCURACY = "inaccuracy"
+    MISTAKE = "mistake"
+    BLUNDER = "blunder"
+
+
+# The least loss for each, as a share of the utilities' range. A win thrown to a draw is 0.5.
+_THRESHOLDS = [(0.3, Grade.BLUNDER), (0.15, Grade.MISTAKE), (0.05, Grade.INACCURACY)]
+
+
+class Weighed(NamedTuple):
+    """Both values are the mover's utilities."""
+
+    best: Move
+    best_value: float
+    value: float
+    is_best: bool
+    is_exact: bool
+
+
+@dataclass(frozen=True)
+class GradedMove:
+    ply: int  # From 1, counting the opening's and chance's.
+    seat: Mover
+    move: str
+    best_move: str
+    best_value: float
+    value: float
+    grade: Grade
+    is_exact: bool
+
+    @property
+    def loss(self) -> float:
+        return self.best_value - self.value
+
+
+class Reviewer:
+    def __init__(self, game: Game[Any], agent: str | None = None) -> None:
+        kind = "alphabeta" if game.traits.zero_sum else "maxn"
+        self.agent = agent or (ENGINE if game.compiles else f"{kind}:{_PLAIN_LIMIT}")
+        self._game, chosen = game, built_in(self.agent)
+        self._judge: _Judge
+        if isinstance(chosen, EngineAgent):
+            self._judge = _EngineJudge(game, chosen)
+        else:
+            self._judge = _PlainJudge(game, searcher(self.agent, game))
+
+    def review(self, moves: Sequence[str], opening_plies: int) -> list[GradedMove]:
+        game, position, decisions = self._game, self._game.start(), []
+        for ply, text in enumerate(moves, 1):
+            move = game.parse_move(position, text)
+            if ply > opening_plies and position.mover() in SEATS:
+                decisions.append((ply, position, move))
+            position = position.play(move)
+        self._judge.forget()
+        # From the end, since what is known of later positions helps with earlier ones.
+        return [self._grade(*decision) for decision in reversed(decisions)][::-1]
+
+    def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
+        """The ply of the last move that threw away a better result than its maker then got."""
+        for move in reversed(graded):
+            before, after = self._outlook(move.best_value), self._outlook(move.value)
+            if before > max(after, self._outlook(utilities[move.seat])):
+                return move.ply
+        return None
+
+    def _outlook(self, value: float) -> int:
+        traits = self._game.traits
+        lead = (value - traits.min_utility) / (traits.max_utility - traits.min_utility or 1) - 0.5
+        return (lead > _CLEAR_LEAD) - (lead < -_CLEAR_LEAD)
+
+    def _grade(self, ply: int, position: Position, move: Move) -> GradedMove:
+        game, weighed = self._game, self._judge.weigh(position, move)
+        share = (weighed.best_value - weighed.value) / (
+            game.traits.max_utility - game.traits.min_utility or 1
+        )
+        grade = next((grade for least, grade in _THRESHOLDS if share >= least), Grade.GOOD)
+        if weighed.is_best:
+            grade = Grade.BEST if position.moves()[1:] else Grade.FORCED
+        best = move if weighed.is_best else weighed.best
+        texts = (game.move_text(position, move), game.move_text(position, best))
+        return GradedMove(
+            ply,
+            position.mover(),
+            *texts,
+            weighed.best_value,
+            weighed.value,
+            grade,
+            weighed.is_exact,
+        )
+
+
+class _Judge(Protocol):
+    def weigh(self, position: Position, move: Move) -> Weighed: ...
+
+    def forget(self) -> None:
+        """So that one match's grades do not depend on the matches before it."""
+
+
+class _EngineJudge:
+    def __init__(self, game: Game[Any], agent: EngineAgent) -> None:
+        self._engine, self._budget = agent.engine_for(game), agent.budget()
+
+    def forget(self) -> None:
+        self._engine.clear()
+
+    def weigh(self, position: Position, move: Move) -> Weighed:
+        engine = self._engine
+        others = [other for other in position.moves() if other != move]
+        if not (best := engine.choose(position, [move, *others], self._budget)):
+            raise SpecError("That limit is too small to search even one ply.")
+        played = best if best.move == move else engine.weigh(position, move, best.depth)
+        best = played if played.value >= best.value else best
+        values = (engine.utility_of(best.value), engine.utility_of(played.value))
+        return Weighed(best.move, *values, best is played, best.is_exact and played.is_exact)
+
+
+class _PlainJudge:
+    def __init__(self, game: Game[Any], agent: SearchAgent) -> None:
+        self._game, self._agent = game, agent
+
+    def forget(self) -> None:
+        pass
+
+    def weigh(self, position: Position, move: Move) -> Weighed:
+        game, agent, seat = self._game, self._agent, position.mover()
+        analysis = deepen(agent.value_moves, game, position, agent.budget())
+        if not analysis.depth:
+            raise SpecError("That limit is too small to search even one ply.")
+        # A pruning search gave only a bound for a worse move. With no haste, values are the game's.
+        search, best = Search(game, seat, haste=0), analysis.best_moves[0]
+        best_value, value = (
+            worth(agent.search(search.root(position.play(m), analysis.depth - 1)), seat)
+            for m in (best, move)
+        )
+        is_exact = analysis.is_whole or (
+            game.traits.zero_sum
+            and not game.traits.chance
+            and all(abs(v) == game.traits.max_utility for v in (best_value, value))
+        )
+        return Weighed(
+            best, best_value, min(value, best_value), move in analysis.best_moves, is_exact
+        )

@@ -1,0 +1,9 @@
+"""`python -m plyground_agents.engine GAME` fills the cache, ahead of an agent's start."""
+
+import sys
+
+from plyground_agents.engine.loading import kernel_for
+from plyground_games import load_game
+
+if __name__ == "__main__":
+    kernel_for(load_game(sys.argv[1]))

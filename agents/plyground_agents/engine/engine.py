@@ -1,0 +1,104 @@
+"""The engine as its callers see it: a table, some threads, and limits on what they do."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterable, Sequence
+from concurrent import futures
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from plyground_agents.engine import layout as at
+from plyground_agents.engine.loading import kernel_for
+from plyground_agents.engine.worker import Finding, Stopped, Worker, side_of
+from plyground_agents.search import Budget, Search
+from plyground_games import Game, Move, Mover
+
+T = TypeVar("T")
+
+_CACHE_LINE = 64
+
+
+class Work(NamedTuple):
+    """Of the last job, over all threads."""
+
+    nodes: int
+    leaves: int
+    cuts: int
+    out_of_time: bool
+
+
+class Engine:
+    def __init__(self, game: Game[Any], table_bytes: int, threads: int = 1) -> None:
+        self._game = game
+        words = 2 ** int(math.log2(table_bytes / 8))
+        memory = np.zeros(words + _CACHE_LINE // 8, np.int64)
+        self._table = memory[-memory.ctypes.data % _CACHE_LINE // 8 :][:words]
+        self._busy = np.zeros(at.BUSY_SIZE, np.int64) if threads > 1 else None
+        self._workers = [Worker(kernel_for(game), self._table, self._busy) for _ in range(threads)]
+        self._threads = futures.ThreadPoolExecutor(threads, "engine")
+        self.last_work = Work(0, 0, 0, False)
+
+    def clear(self) -> None:
+        """Forgets all that it has searched."""
+        self._table.fill(0)
+        for worker in self._workers:
+            worker.work[at.KILLERS :] = 0
+
+    def score_of(self, value: int) -> float:
+        """A finished game's margin, or else an evaluation."""
+        return at.margin_of(value) if abs(value) > at.WIN else value / at.WEIGHT_SCALE
+
+    def utility_of(self, value: int) -> float:
+        """On the scale of the other searches."""
+        if abs(value) > at.WIN:
+            traits = self._game.traits
+            return min(max(at.margin_of(value), traits.min_utility), traits.max_utility)
+        return Search(self._game, Mover.FIRST).squeezed(value / at.WEIGHT_SCALE)
+
+    def choose(self, position: Any, moves: Sequence[Move], budget: Budget) -> Finding | None:
+        """The best of `moves` by the deepest search that it finished, if it finished any."""
+        found = self._run(lambda worker: worker.deepen(position, moves, budget.depth), budget)
+        return max(found, key=lambda finding: finding.depth, default=None)
+
+    def solve(self, position: Any) -> int:
+        """The value with best play to the end."""
+        return self._ask(lambda worker: worker.value(position, side_of(position), at.SOLVED))
+
+    def weigh(self, position: Any, move: Move, depth: int) -> Finding:
+        return self._ask(lambda worker: worker.weigh(position, move, depth))
+
+    def reaches(self, position: Any, move: Move, value: int, depth: int) -> bool:
+        return self._ask(lambda worker: worker.reaches(position, move, value, depth))
+
+    def _ask(self, question: Callable[[Worker], T]) -> T:
+        return self._run(lambda worker: [question(worker)], Budget())[0]
+
+    def _run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
+        """Every thread does the same job, and they help each other through the table.
+
+        Compiled code hears no signal, so this thread only waits: for the first to finish, for
+        the deadline, or for Ctrl-C.
+        """
+        results: list[T] = []
+
+        def work(worker: Worker) -> None:
+            with contextlib.suppress(Stopped):
+                results.extend(job(worker))  # What came before a stop is kept.
+
+        for worker in self._workers:
+            worker.work[: at.TABLE] = 0
+            worker.work[at.NODE_LIMIT] = min(budget.nodes / len(self._workers), 2**62)
+        seconds, jobs = None if budget.seconds == math.inf else budget.seconds, []
+        try:
+            jobs += [self._threads.submit(work, worker) for worker in self._workers]
+            in_time = futures.wait(jobs, seconds, futures.FIRST_COMPLETED).done
+        finally:
+            for worker in self._workers:
+                worker.work[at.NODE_LIMIT] = 0
+        for stopping in jobs:
+            stopping.result()
+        counts = sum(worker.work[[at.NODES, at.LEAVES, at.CUTS]] for worker in self._workers)
+        nodes, leaves, cuts = np.asarray(counts).tolist()
+        self.last_work = Work(nodes, leaves, cuts, out_of_time=not in_time)
+        return results

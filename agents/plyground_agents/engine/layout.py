@@ -1,0 +1,29 @@
+"""The numbers that compiled code and its callers share."""
+
+# A value is a finished game's margin, moved away from 0 by WIN, or else an evaluation.
+WIN = 1 << 19
+UNBOUNDED = 1 << 18  # Beyond any margin.
+INFINITE = WIN + UNBOUNDED + 1
+WEIGHT_SCALE = 16  # Weights are held in sixteenths.
+
+MAX_PLY = 200
+MAX_MOVES = 255
+SOLVED = 255  # The depth of a result that holds no estimate.
+
+# Each thread has one array of 64-bit words to work in. These are the places in it.
+NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY = range(8)
+KILLERS = 8
+HISTORY = KILLERS + MAX_PLY
+HISTORY_SIZE = 4096
+MOVES = HISTORY + HISTORY_SIZE  # For each ply: the moves, and then the order to try them in.
+WORK_SIZE = MOVES + MAX_PLY * 2 * (MAX_MOVES + 1)
+
+BUSY_SIZE = 1 << 14  # Of the array in which threads say which positions they are in.
+
+
+def value_of(margin: int) -> int:
+    return margin + (WIN if margin > 0 else -WIN if margin < 0 else 0)
+
+
+def margin_of(value: int) -> int:
+    return value - (WIN if value > 0 else -WIN if value < 0 else 0)

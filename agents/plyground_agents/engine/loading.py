@@ -1,0 +1,70 @@
+"""Compiles the kernel for a game, or loads it from the user's cache."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import inspect
+import os
+import sys
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numba
+import platformdirs
+
+from plyground_agents.engine.rules import compile_rules, modules_of
+from plyground_games import Game, SpecError
+
+
+@functools.cache
+def kernel_for(game: Game[Any]) -> Any:
+    """A module with `search` and `prove`."""
+    name = f"{__package__}.kernel_{_fingerprint(game)}"
+    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernel.py"))
+    assert spec is not None
+    assert spec.loader is not None
+    kernel = sys.modules[name] = importlib.util.module_from_spec(spec)
+    folder = _cache_folder(name.rpartition("_")[2])
+    vars(kernel).update(RULES=compile_rules(game), CACHES=folder is not None)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    try:
+        spec.loader.exec_module(kernel)
+    except numba.NumbaError as error:
+        raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
+    finally:
+        numba.config.CACHE_DIR = usual
+    return kernel
+
+
+def _fingerprint(game: Game[Any]) -> str:
+    """Of all that compiled code depends on. Numba itself would watch only the kernel's file.
+
+    It takes the rules as they were imported, since their file may have been edited since.
+    """
+    start = game.start()
+    facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
+    for space in [*modules_of(game), type(start)]:
+        for name, value in vars(space).items():
+            if inspect.isfunction(value):
+                facts += [name, value.__defaults__, _instructions(value.__code__)]
+            elif isinstance(value, int | float | tuple):
+                facts += [name, value]
+    digest = hashlib.sha256(repr(facts).encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:20]
+
+
+def _instructions(code: CodeType) -> object:
+    constants = [_instructions(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.co_code, code.co_names, constants
+
+
+def _cache_folder(fingerprint: str) -> Path | None:
+    """None where nothing can be written, as in a read-only container."""
+    folder = platformdirs.user_cache_path("plyground") / "engine" / fingerprint
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None

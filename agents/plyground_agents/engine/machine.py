@@ -1,0 +1,56 @@
+"""What compiled code needs of the processor, and Python has no words for."""
+
+import functools
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload
+
+from plyground_games import bits
+
+_WORD, _FLAG, _SMALL = ir.IntType(64), ir.IntType(1), ir.IntType(32)
+
+
+@intrinsic
+def words_at(_: Any, address: Any) -> Any:
+    """A bare pointer. An array would have its references counted at every call."""
+    pointer = types.CPointer(types.int64)
+    return pointer(types.int64), lambda context, builder, _, args: builder.inttoptr(
+        args[0], context.get_value_type(pointer)
+    )
+
+
+@intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        pointer = builder.inttoptr(args[0], ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _SMALL, _SMALL, _SMALL])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(instruction, [pointer, _SMALL(0), _SMALL(3), _SMALL(1)])
+
+    return types.void(types.int64), emit
+
+
+@intrinsic
+def highest_bit(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.sub(
+        _WORD(63), builder.ctlz(args[0], _FLAG(0))
+    )
+
+
+@intrinsic
+def _count(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _FLAG(0))
+
+
+@functools.cache
+def lend_bit_operations() -> None:
+    overload(bits.count_bits)(lambda bits: lambda bits: _count(bits))
+    overload(bits.lowest_bit)(lambda bits: lambda bits: _trailing_zeros(bits))
+    overload(bits.wrap)(lambda number: lambda number: number)

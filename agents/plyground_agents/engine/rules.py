@@ -1,0 +1,136 @@
+"""A game's rules as compiled functions, with a default for each hook that it leaves out."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import numba
+from numba import literal_unroll
+from numba.extending import intrinsic, overload_method, register_jitable
+
+from plyground_agents.engine.layout import UNBOUNDED, WEIGHT_SCALE
+from plyground_agents.engine.machine import lend_bit_operations
+from plyground_games import Game, Mover, bits
+
+INLINED = {"forceinline": True, "error_model": "numpy"}
+inlined = numba.njit(**INLINED)
+
+_SCRAMBLER = bits.wrap(0x9E3779B97F4A7C15)
+
+
+def compile_rules(game: Game[Any]) -> SimpleNamespace:
+    start = game.start()
+    lend_bit_operations()
+    for module in modules_of(game):
+        for function in _functions_in(module):
+            if function.__module__ != bits.__name__:
+                _lend_function(function)
+    for name, method in vars(type(start)).items():
+        if inspect.isfunction(method) and not name.startswith("__"):
+            _lend_method(name)
+    weights = tuple(round(WEIGHT_SCALE * weight) for weight in game.weights.values())
+
+    def evaluate(position: Any) -> int:
+        total = 0
+        for place, feature in enumerate(position.features()):
+            total += int(feature * weights[place])
+        return total
+
+    def hook(name: str, own: Callable[..., Any], default: Callable[..., Any]) -> Any:
+        return inlined(own if hasattr(start, name) else default)
+
+    return SimpleNamespace(
+        kind=numba.typeof(start),
+        pinned=_pinner(start, game.fixed_fields),
+        side=inlined(_side),
+        evaluate=hook("features", evaluate, lambda p: 0),
+        score=hook("score", lambda p: p.score(), lambda p: int(p.utilities()[0])),
+        key=hook("key", lambda p: _scrambled(p.key()), _key_of_fields),
+        score_bounds=hook(
+            "score_bounds", lambda p: p.score_bounds(), lambda p: (-UNBOUNDED, UNBOUNDED)
+        ),
+        candidates=hook("candidates", lambda p: p.candidates(), lambda p: 0),
+        promise=hook("promise", lambda p, move: p.promise(move), lambda p, move: 0),
+        plies_left=hook("plies_left", lambda p: p.plies_left(), lambda p: UNBOUNDED),
+        is_quiet=hook("is_quiet", lambda p: p.is_quiet(), lambda p: True),
+    )
+
+
+def modules_of(game: Game[Any]) -> list[Any]:
+    """The position's module, and each that holds a function which it calls, however indirectly."""
+    modules = [sys.modules[type(game.start()).__module__]]
+    for module in modules:
+        for function in _functions_in(module):
+            if (home := sys.modules.get(function.__module__)) and home not in modules:
+                modules.append(home)
+    return modules
+
+
+def _functions_in(module: Any) -> list[Any]:
+    """Its own and imported ones, but for the standard library's."""
+    return [
+        value
+        for value in vars(module).values()
+        if inspect.isfunction(value)
+        and value.__module__.partition(".")[0] not in sys.stdlib_module_names
+    ]
+
+
+@functools.cache
+def _lend_method(name: str) -> None:
+    """Lets compiled code call any position's method of that name, as it is written."""
+
+    @overload_method(numba.types.BaseNamedTuple, name, jit_options=INLINED, strict=False)
+    def choose(self: Any, *args: Any) -> Any:
+        if not inspect.isfunction(method := getattr(self.instance_class, name, None)):
+            return None
+        compiled = _compiled_method(method)
+        return lambda self, *args: compiled(self, *args)
+
+
+_compiled_method = functools.cache(inlined)
+
+
+@functools.cache
+def _lend_function(function: Any) -> None:
+    register_jitable(**INLINED)(function)
+
+
+def _pinner(start: Any, fixed_fields: tuple[str, ...]) -> Any:
+    """Writes constants over the fields that never change, for the compiler to work with."""
+
+    @intrinsic
+    def pinned(_: Any, kind: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+            (position,) = args
+            for place in map(start._fields.index, fixed_fields):
+                constant = context.get_constant(kind[place], start[place])
+                position = builder.insert_value(position, constant, place)
+            return position
+
+        return kind(kind), emit
+
+    return pinned
+
+
+def _side(position: Any) -> int:
+    """1 for the first seat, -1 for the second, and 0 once the game is over."""
+    mover = position.mover()
+    return 1 if mover == Mover.FIRST else -1 if mover == Mover.SECOND else 0
+
+
+@inlined
+def _scrambled(key: int) -> int:
+    """No two keys give the same, and every bit of a key stirs the low ones."""
+    key = (key ^ key >> 32 & 0xFFFFFFFF) * _SCRAMBLER
+    return key ^ key >> 32 & 0xFFFFFFFF
+
+
+def _key_of_fields(position: Any) -> int:
+    key = 0
+    for field in literal_unroll(position):
+        key = _scrambled(key + int(field))
+    return key

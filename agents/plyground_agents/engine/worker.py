@@ -1,0 +1,117 @@
+"""One thread's search from a root: deepening, and closing in on an exact margin."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plyground_agents.engine import layout as at
+from plyground_agents.engine.layout import INFINITE, SOLVED, UNBOUNDED, WIN
+from plyground_games import Move, Mover
+
+
+class Stopped(Exception):
+    """The worker has reached its limit of nodes, or was told to stop."""
+
+
+class Finding(NamedTuple):
+    move: Move
+    value: int  # For the mover, on the scale of `layout`.
+    depth: int  # `SOLVED` if the value holds no estimate.
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the result is certain, though its margin may not be."""
+        return self.depth == SOLVED or abs(self.value) > WIN
+
+
+class Worker:
+    def __init__(self, kernel: Any, table: Any, busy: Any | None) -> None:
+        self._kernel = kernel
+        self.work = np.zeros(at.WORK_SIZE, np.int64)
+        self.work[at.TABLE], self.work[at.TABLE_MASK] = table.ctypes.data, len(table) // 4 - 1
+        self.work[at.BUSY] = 0 if busy is None else busy.ctypes.data
+        self._address = self.work.ctypes.data
+
+    def deepen(self, position: Any, moves: Sequence[Move], most: int) -> Iterator[Finding]:
+        """Each finished iteration's best move. Of equals, it keeps the earliest of `moves`."""
+        order, left = list(moves), _plies_left(position)
+        self.work[at.HISTORY : at.MOVES] //= 8  # What served the last move counts for less now.
+        for depth in range(1, min(most, at.MAX_PLY // 2) + 1):
+            # The solver goes about twice as deep in the same time.
+            if left <= min(most, 2 * depth):
+                yield self.solve(position, order)
+                return
+            found = self._best_of(position, order, depth)
+            yield found
+            if found.depth == SOLVED or (found.value > WIN and left == UNBOUNDED):
+                return
+            order.insert(0, order.pop(order.index(found.move)))
+
+    def solve(self, position: Any, moves: Sequence[Move]) -> Finding:
+        value = self.value(position, side_of(position), SOLVED)
+        move = next(move for move in moves if self.reaches(position, move, value, SOLVED))
+        return Finding(move, value, SOLVED)
+
+    def weigh(self, position: Any, move: Move, depth: int) -> Finding:
+        estimates = self.work[at.ESTIMATES]
+        value = self.value(position.play(move), side_of(position), _less_one(depth))
+        return Finding(move, value, SOLVED if self.work[at.ESTIMATES] == estimates else depth)
+
+    def value(self, position: Any, side: int, depth: int) -> int:
+        if depth != SOLVED or _plies_left(position) == UNBOUNDED:
+            return self._search(position, side, -INFINITE, INFINITE, depth)
+        low, high = -UNBOUNDED, UNBOUNDED
+        if hasattr(position, "score_bounds") and position.mover() is not Mover.NOBODY:
+            least, most = position.score_bounds()
+            low, high = (least, most) if side == side_of(position) else (-most, -least)
+        while low < high:
+            # Large margins are the quickest to settle, so it closes in on 0 from outside.
+            middle = (low + high) // 2
+            goal = 1 + (min(middle, -(-low // 2)) if middle <= 0 else max(middle, high // 2))
+            bound = self._prove(position, side, goal)
+            low, high = (bound, high) if bound >= goal else (low, bound)
+        return at.value_of(low)
+
+    def reaches(self, position: Any, move: Move, value: int, depth: int) -> bool:
+        child, side = position.play(move), side_of(position)
+        if depth == SOLVED and _plies_left(position) != UNBOUNDED:
+            return self._prove(child, side, at.margin_of(value)) >= at.margin_of(value)
+        return self._search(child, side, value - 1, value, _less_one(depth)) >= value
+
+    def _best_of(self, position: Any, moves: Sequence[Move], depth: int) -> Finding:
+        estimates = self.work[at.ESTIMATES]
+        best = self.weigh(position, moves[0], depth)
+        for move in moves[1:]:
+            if self.reaches(position, move, best.value + 1, depth):
+                value = self._search(
+                    position.play(move), side_of(position), best.value, INFINITE, depth - 1
+                )
+                best = Finding(move, value, depth) if value > best.value else best
+        return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)
+
+    def _search(self, position: Any, side: int, alpha: int, beta: int, depth: int) -> int:
+        depth = min(depth, at.MAX_PLY)
+        return self._finished(
+            self._kernel.search(position, side, alpha, beta, depth, 0, self._address)
+        )
+
+    def _prove(self, position: Any, side: int, goal: int) -> int:
+        return self._finished(self._kernel.prove(position, side, goal, 0, self._address))
+
+    def _finished(self, value: int) -> int:
+        if self.work[at.NODES] >= self.work[at.NODE_LIMIT]:
+            raise Stopped
+        return value
+
+
+def side_of(position: Any) -> int:
+    return 1 if position.mover() is Mover.FIRST else -1
+
+
+def _plies_left(position: Any) -> int:
+    return int(position.plies_left()) if hasattr(position, "plies_left") else UNBOUNDED
+
+
+def _less_one(depth: int) -> int:
+    return depth if depth == SOLVED else depth - 1

@@ -1,0 +1,165 @@
+"""The engine's speed, beside BitBully's and OpenSpiel's. Tables are cleared, untimed, in between.
+
+The positions are other people's. PLYGROUND_REFERENCE_DATA names a folder with Pascal Pons' sets
+as connect4/Test_*, and the FFO endgames as othello/ffo.csv.
+"""
+
+import csv
+import functools
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+from bitbully import bitbully_core
+from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+from benchmarks.figures import Figure, best_seconds
+from plyground_agents.builtin import EngineAgent
+from plyground_agents.engine.engine import Engine
+from plyground_agents.engine.layout import margin_of
+from plyground_agents.search import Budget
+from plyground_games import load_game
+
+_SETS = {"L3_R1": 300, "L2_R1": 300, "L2_R2": 300, "L1_R1": 300, "L1_R2": 300, "L1_R3": 10}
+_RACED = ("L2_R2", "L1_R2")
+_DEPTHS = {"connect4": ("connect_four", 9), "othello": ("othello", 7)}
+
+Timed = tuple[int, float]  # A score, and its seconds.
+
+
+def measure() -> Iterator[Figure]:
+    yield from _fixed_depths()
+    command = [
+        sys.executable,
+        "-m",
+        "plyground_cli",
+        "solve",
+        "connect4",
+        "--with",
+        "engine:depth=1",
+    ]
+    (seconds,) = best_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    yield Figure(
+        "A whole command that starts the engine", f"{seconds:.2f} s", "under 2 s", seconds < 2
+    )
+    if not (folder := os.environ.get("PLYGROUND_REFERENCE_DATA")):
+        yield Figure("The solvers", "not measured", "set PLYGROUND_REFERENCE_DATA", False)
+        return
+    yield from _othello(Path(folder, "othello/ffo.csv"))
+    for name, count in _SETS.items():
+        lines = Path(folder, f"connect4/Test_{name}").read_text().splitlines()[:count]
+        yield from _connect_four(name, [line.split() for line in lines])
+
+
+def _connect_four(name: str, cases: list[list[str]]) -> Iterator[Figure]:
+    solvers = [
+        _our_solver(1),
+        *[_bitbully()] * (name in _RACED),
+        *[_our_solver(2)] * (name == "L1_R2"),
+    ]
+    # They take turns at each position, so that a busy spell slows them alike.
+    results = [[solve(moves) for solve in solvers] for moves, _ in cases]
+    right = sum(
+        all(s == int(score) for s, _ in row) for row, (_, score) in zip(results, cases, strict=True)
+    )
+    ours, *others = (sum(seconds for _, seconds in column) for column in zip(*results, strict=True))
+    yield Figure(
+        f"Pons' {name}",
+        f"{right} of {len(cases)} right, in {ours:.2f} s",
+        "all",
+        right == len(cases),
+    )
+    if others:
+        ratio = others[0] / ours
+        yield Figure(
+            "beside BitBully", f"{others[0]:.2f} s: {ratio:.2f} times as fast", "1.5", ratio >= 1.5
+        )
+    if others[1:]:
+        ratio = ours / others[1]
+        yield Figure(
+            "with two threads", f"{others[1]:.2f} s: {ratio:.2f} times as fast", "1.4", ratio >= 1.4
+        )
+
+
+@functools.cache
+def _our_solver(threads: int) -> Callable[[str], Timed]:
+    game = load_game("connect4")
+    engine = EngineAgent(threads=threads).engine_for(game)
+    return lambda moves: _solved(
+        engine, functools.reduce(lambda p, m: p.play(int(m)), moves, game.start())
+    )
+
+
+@functools.cache
+def _bitbully() -> Callable[[str], Timed]:
+    solver = bitbully_core.BitBullyCore()
+
+    def solve(moves: str) -> Timed:
+        (board := bitbully_core.BoardCore()).setBoard([int(move) - 1 for move in moves])
+        solver.resetTranspositionTable()
+        began = time.perf_counter()
+        return solver.mtdf(board, 0), time.perf_counter() - began
+
+    return solve
+
+
+def _solved(engine: Engine, position: Any) -> Timed:
+    engine.clear()
+    began = time.perf_counter()
+    return margin_of(engine.solve(position)), time.perf_counter() - began
+
+
+def _othello(path: Path) -> Iterator[Figure]:
+    game, rows = load_game("othello"), list(csv.DictReader(path.read_text().splitlines()))
+    engine = EngineAgent().engine_for(game)
+    solved = {
+        row["id"]: _solved(engine, game.restore(f"{row['board']} {row['side']}")) for row in rows
+    }
+    right, seconds = sum(solved[row["id"]][0] == int(row["score"]) for row in rows), solved["40"][1]
+    measured = f"{right} of {len(rows)} right; number 40 in {seconds:.2f} s"
+    yield Figure(
+        "The FFO endgames", measured, "all, and within 5 s", right == len(rows) and seconds < 5
+    )
+
+
+def _fixed_depths() -> Iterator[Figure]:
+    for name, (their_name, depth) in _DEPTHS.items():
+        ours, theirs = _fixed_depth(name, their_name, depth)
+        measured = (
+            f"{1000 * ours:.1f} ms against {theirs:.1f} s: {theirs / ours:,.0f} times as fast"
+        )
+        yield Figure(
+            f"{name} to depth {depth}, beside OpenSpiel", measured, "100", theirs >= 100 * ours
+        )
+
+
+def _fixed_depth(name: str, their_name: str, depth: int) -> tuple[float, float]:
+    """Both have the same evaluation. The time that the peer spends on it is not counted."""
+    game, peer, evaluating = load_game(name), pyspiel.load_game(their_name), 0.0
+
+    @functools.lru_cache(maxsize=100)
+    def position_after(actions: tuple[int, ...]) -> Any:
+        if not actions:
+            return game.start()
+        return position_after(actions[:-1]).play(actions[-1] + (name == "connect4"))
+
+    def evaluate(state: Any) -> float:
+        nonlocal evaluating
+        began = time.perf_counter()
+        value = game.evaluate(position_after(tuple(state.history()))) / 10_000
+        evaluating += time.perf_counter() - began
+        return value
+
+    began = time.perf_counter()
+    alpha_beta_search(peer, value_function=evaluate, maximum_depth=depth)
+    theirs = time.perf_counter() - began - evaluating
+
+    (engine := EngineAgent().engine_for(game)).clear()
+    began = time.perf_counter()
+    engine.choose(game.start(), game.start().moves(), Budget(depth))
+    return time.perf_counter() - began, theirs

@@ -1,0 +1,52 @@
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import LARGEST_ID, Rows, SourceOptions, TournamentId, option
+from plyground_cli.output import Format
+from plyground_games import SpecError
+
+
+def review(
+    *,
+    id: Annotated[
+        int | None,
+        typer.Argument(help="A match. With none, a whole tournament.", min=1, max=LARGEST_ID),
+    ] = None,
+    tournament: TournamentId = None,
+    agent: Annotated[str, option(None, "NAME", "Only this agent's matches.", "--agent", "-a")] = "",
+    judge: Annotated[
+        str | None,
+        option(None, "AGENT", "The search, like engine:time=1s.", "--with", show_default="by game"),
+    ] = None,
+    source: SourceOptions,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Grade each move of a match, and find the one that lost it.
+
+    Example: plyground review 12
+    """
+    from plyground.v1.results_pb2 import GetMatchRequest
+    from plyground_agents.analysis.reviewing import Reviewer
+    from plyground_cli.sources import all_matches, open_source
+    from plyground_cli.views import reviews
+    from plyground_cli.views.progress import COMPILING, collect, say_if_slow
+    from plyground_games import load_game
+
+    if id and (tournament or agent):
+        raise SpecError("Give a match's id, or --tournament and --agent, but not both.")
+    with open_source(source) as results:
+        one = [results.ask(GetMatchRequest(id=id)).match] if id else None
+        matches = one or list(all_matches(results, tournament or 0, agent))
+    if not matches:
+        raise SpecError("No match has finished yet.")
+    with say_if_slow(COMPILING, seconds=2):
+        reviewer = Reviewer(load_game(matches[0].game), judge)
+    graded = (
+        reviewer.review([m.text for m in match.moves], match.opening_plies) for match in matches
+    )
+    if id:
+        reviews.show_review(matches[0], next(graded), reviewer, format)
+    else:
+        everything = collect(graded, "Reviewing", len(matches), "matches")
+        reviews.show_accuracies(matches, everything, reviewer, format)

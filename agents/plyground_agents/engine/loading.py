@@ -49,7 +49,7 @@ def _fingerprint(game: Game[Any]) -> str:
         for name, value in vars(space).items():
             if inspect.isfunction(value):
                 facts += [name, value.__defaults__, _instructions(value.__code__)]
-            elif isinstance(value, int | float | tuple):
+            elif isinstance(value, int | float | tuple) and not name.startswith("__"):
                 facts += [name, value]
     digest = hashlib.sha256(repr(facts).encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):

@@ -13,6 +13,8 @@ from support.terminal import Terminal  # noqa: E402
 # left to a preexec_fn, since that forks a process in which gRPC has threads.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start thousands of processes.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -18,6 +18,7 @@ def test_with_no_flags_the_verdict_is_a_sentence_with_its_bounds(terminal):
 
 
 def test_concurrency_changes_neither_the_verdict_nor_the_matches_behind_it(terminal):
+    terminal.may_fork = False
     words = ["compare", "greedy", "alphabeta:depth=2", "-g", "connect4", "--seed", 1]
     one, many = (terminal.json(*words, "--concurrency", n, "--slots", n) for n in (1, 16))
     assert one | {"tournament": 2} == many
@@ -55,6 +56,8 @@ def test_deterministic_agents_do_not_get_the_certainty_of_their_repeats(terminal
 
 
 def test_in_a_gauntlet_another_student_changes_nobodys_matches_or_score(terminal):
+    terminal.may_fork = False
+
     def marks(*students):
         board = terminal.json("run", "course/marks.toml", "--agent", *students)
         matches = [

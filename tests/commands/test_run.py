@@ -26,6 +26,8 @@ def test_the_demo_ranks_alphabeta_above_minimax_and_random_last(terminal):
 
 @pytest.mark.parametrize("game", ["connect4", "pig:goal=15"])
 def test_a_seed_gives_the_same_matches_at_any_concurrency(terminal, game):
+    terminal.may_fork = False
+
     def play(seed, agents, *options):
         terminal.run("run", "-g", game, "-a", *agents, "--rounds", 2, "--seed", seed, *options)
         return by_fixture(terminal.read("matches"))

@@ -18,6 +18,7 @@ from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_agents.wire import Address
 from plyground_cli.app import app
+from support.forks import CAN_FORK, run_forked
 from support.raw_agent import RawAgent
 
 PLYGROUND = (sys.executable, "-P", "-m", "plyground_cli")
@@ -107,6 +108,7 @@ class Terminal:
     def __init__(self, folder):
         self.folder = folder
         self.command = PLYGROUND
+        self.may_fork = CAN_FORK  # Forks share one seed for hashing, so sets keep one order.
         self._started = []
 
     def write(self, name, text):
@@ -123,13 +125,13 @@ class Terminal:
         )
 
     def run(self, *words, status=0, **options):
-        done = subprocess.run(
-            [*self.command, *map(str, words)],
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            **options,
-        )
+        words = list(map(str, words))
+        if self.may_fork and self.command == PLYGROUND and not options:
+            done = run_forked(words, self.folder)
+        else:
+            done = subprocess.run(
+                [*self.command, *words], cwd=self.folder, capture_output=True, text=True, **options
+            )
         assert done.returncode == status, done.stdout + done.stderr
         return done
 

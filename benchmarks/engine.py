@@ -6,9 +6,9 @@ as connect4/Test_*, and the FFO endgames as othello/ffo.csv.
 
 import csv
 import functools
+import itertools
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +18,7 @@ import pyspiel
 from bitbully import bitbully_core
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
+from benchmarks.commands import PLYGROUND
 from benchmarks.figures import Figure, best_seconds
 from plyground_agents.builtin import EngineAgent
 from plyground_agents.engine.engine import Engine
@@ -27,22 +28,15 @@ from plyground_games import load_game
 
 _SETS = {"L3_R1": 300, "L2_R1": 300, "L2_R2": 300, "L1_R1": 300, "L1_R2": 300, "L1_R3": 10}
 _RACED = ("L2_R2", "L1_R2")
-_DEPTHS = {"connect4": ("connect_four", 9), "othello": ("othello", 7)}
+_THEIR_NAMES = {"connect4": "connect_four", "othello": "othello"}
+_DEPTHS = (7, 9, 11)
 
 Timed = tuple[int, float]  # A score, and its seconds.
 
 
 def measure() -> Iterator[Figure]:
     yield from _fixed_depths()
-    command = [
-        sys.executable,
-        "-m",
-        "plyground_cli",
-        "solve",
-        "connect4",
-        "--with",
-        "engine:depth=1",
-    ]
+    command = [*PLYGROUND, "solve", "connect4", "--with", "engine:depth=1"]
     (seconds,) = best_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
     yield Figure(
         "A whole command that starts the engine", f"{seconds:.2f} s", "under 2 s", seconds < 2
@@ -128,10 +122,10 @@ def _othello(path: Path) -> Iterator[Figure]:
 
 
 def _fixed_depths() -> Iterator[Figure]:
-    for name, (their_name, depth) in _DEPTHS.items():
+    for (name, their_name), depth in itertools.product(_THEIR_NAMES.items(), _DEPTHS):
         ours, theirs = _fixed_depth(name, their_name, depth)
         measured = (
-            f"{1000 * ours:.1f} ms against {theirs:.1f} s: {theirs / ours:,.0f} times as fast"
+            f"{1000 * ours:.1f} ms against {theirs:.2f} s: {theirs / ours:,.0f} times as fast"
         )
         yield Figure(
             f"{name} to depth {depth}, beside OpenSpiel", measured, "100", theirs >= 100 * ours

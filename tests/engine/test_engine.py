@@ -139,7 +139,10 @@ def test_the_ffo_endgames(terminal):
         assert len(solved["line"]) >= int(row["empties"]) - 2
 
 
-def test_editing_the_rules_never_runs_stale_code(terminal):
+def test_editing_the_rules_never_runs_stale_code_and_a_damaged_cache_is_mended(
+    terminal, monkeypatch
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(terminal.folder / "cache"))
     rules = terminal.folder / "rules.py"
     shutil.copy(ROOT / "tests/support/own_game.py", rules)
     script = """if True:
@@ -158,6 +161,10 @@ def test_editing_the_rules_never_runs_stale_code(terminal):
     assert solve() == (before, 1)
     rules.write_text(rules.read_text().replace("number * 7 % 5 - 1", "(number * 7 % 5 - 1) * 2"))
     assert solve()[0] == 2 * before != 0
+
+    for file in terminal.folder.glob("cache/**/*.nb?"):
+        file.write_bytes(file.read_bytes()[:100])
+    assert solve() == (2 * before, 0)
 
 
 def test_it_beats_alphabeta_within_a_quick_clock(terminal):

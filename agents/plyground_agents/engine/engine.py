@@ -17,6 +17,8 @@ from plyground_games import Game, Move, Mover
 T = TypeVar("T")
 
 _CACHE_LINE = 64
+_FIRST_TABLE_WORDS = 2**19
+_NODES_UNWATCHED = 500_000  # Ctrl-C is not heard for so long: half a second at most.
 
 
 class Work(NamedTuple):
@@ -38,12 +40,14 @@ class Engine:
         self._workers = [Worker(kernel_for(game), self._table, self._busy) for _ in range(threads)]
         self._threads = futures.ThreadPoolExecutor(threads, "engine")
         self.last_work = Work(0, 0, 0, False)
+        self._start_small()
 
     def clear(self) -> None:
         """Forgets all that it has searched."""
-        self._table.fill(0)
+        self._table[: self._words_in_use] = 0
         for worker in self._workers:
             worker.work[at.KILLERS :] = 0
+        self._start_small()
 
     def score_of(self, value: int) -> float:
         """A finished game's margin, or else an evaluation."""
@@ -75,30 +79,57 @@ class Engine:
         return self._run(lambda worker: [question(worker)], Budget())[0]
 
     def _run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
-        """Every thread does the same job, and they help each other through the table.
-
-        Compiled code hears no signal, so this thread only waits: for the first to finish, for
-        the deadline, or for Ctrl-C.
-        """
+        """Every thread does the same job, and they help each other through the table."""
         results: list[T] = []
 
-        def work(worker: Worker) -> None:
+        def work(worker: Worker) -> bool:
             with contextlib.suppress(Stopped):
                 results.extend(job(worker))  # What came before a stop is kept.
+                return True
+            return False
 
         for worker in self._workers:
             worker.work[: at.TABLE] = 0
-            worker.work[at.NODE_LIMIT] = min(budget.nodes / len(self._workers), 2**62)
+        if self._nodes_so_far > _NODES_UNWATCHED:
+            self._use_table(len(self._table))
+        is_done, in_time = False, True
+        if len(self._workers) == 1 and budget.seconds == math.inf:
+            # Waking a thread takes longer than many jobs do. A long one starts again.
+            self._limit(min(budget.nodes, _NODES_UNWATCHED))
+            is_done = work(self._workers[0]) or budget.nodes <= _NODES_UNWATCHED
+        if not is_done:
+            in_time = self._watch(work, budget)
+        counts = sum(worker.work[: at.TABLE] for worker in self._workers)
+        nodes, _, leaves, cuts, _ = np.asarray(counts).tolist()
+        self.last_work = Work(nodes, leaves, cuts, out_of_time=not in_time)
+        self._nodes_so_far += nodes
+        return results
+
+    def _watch(self, work: Callable[[Worker], object], budget: Budget) -> bool:
+        """Compiled code hears no signal, so this thread only waits: for the first of the others
+        to finish, for the deadline, or for Ctrl-C. Returns whether one finished in time."""
+        self._use_table(len(self._table))
+        self._limit(budget.nodes / len(self._workers))
         seconds, jobs = None if budget.seconds == math.inf else budget.seconds, []
         try:
             jobs += [self._threads.submit(work, worker) for worker in self._workers]
-            in_time = futures.wait(jobs, seconds, futures.FIRST_COMPLETED).done
+            finished = futures.wait(jobs, seconds, futures.FIRST_COMPLETED).done
         finally:
-            for worker in self._workers:
-                worker.work[at.NODE_LIMIT] = 0
+            self._limit(0)
         for stopping in jobs:
             stopping.result()
-        counts = sum(worker.work[[at.NODES, at.LEAVES, at.CUTS]] for worker in self._workers)
-        nodes, leaves, cuts = np.asarray(counts).tolist()
-        self.last_work = Work(nodes, leaves, cuts, out_of_time=not in_time)
-        return results
+        return bool(finished)
+
+    def _limit(self, nodes: float) -> None:
+        for worker in self._workers:
+            worker.work[at.NODE_LIMIT] = min(nodes, 2**62)
+
+    def _start_small(self) -> None:
+        """Short searches are a fifth quicker in a part of the table that the processor caches."""
+        self._nodes_so_far = 0
+        self._use_table(min(len(self._table), _FIRST_TABLE_WORDS))
+
+    def _use_table(self, words: int) -> None:
+        self._words_in_use = words
+        for worker in self._workers:
+            worker.work[at.TABLE_MASK] = words // 4 - 1

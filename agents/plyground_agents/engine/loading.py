@@ -6,6 +6,8 @@ import hashlib
 import importlib.util
 import inspect
 import os
+import pickle
+import shutil
 import sys
 from pathlib import Path
 from types import CodeType
@@ -21,12 +23,22 @@ from plyground_games import Game, SpecError
 @functools.cache
 def kernel_for(game: Game[Any]) -> Any:
     """A module with `search` and `prove`."""
-    name = f"{__package__}.kernel_{_fingerprint(game)}"
+    fingerprint = _fingerprint(game)
+    try:
+        return _load(game, fingerprint)
+    except (pickle.UnpicklingError, EOFError):  # The cache is damaged, as by a power cut.
+        if folder := _cache_folder(fingerprint):
+            shutil.rmtree(folder, ignore_errors=True)
+        return _load(game, fingerprint)
+
+
+def _load(game: Game[Any], fingerprint: str) -> Any:
+    name = f"{__package__}.kernel_{fingerprint}"
     spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernel.py"))
     assert spec is not None
     assert spec.loader is not None
     kernel = sys.modules[name] = importlib.util.module_from_spec(spec)
-    folder = _cache_folder(name.rpartition("_")[2])
+    folder = _cache_folder(fingerprint)
     vars(kernel).update(RULES=compile_rules(game), CACHES=folder is not None)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
@@ -46,6 +58,7 @@ def _fingerprint(game: Game[Any]) -> str:
     start = game.start()
     facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
     for space in [*modules_of(game), type(start)]:
+        facts.append(space.__name__)  # Numba's cache names the position's class.
         for name, value in vars(space).items():
             if inspect.isfunction(value):
                 facts += [name, value.__defaults__, _instructions(value.__code__)]

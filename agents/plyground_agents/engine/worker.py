@@ -28,8 +28,9 @@ class Finding(NamedTuple):
 class Worker:
     def __init__(self, kernel: Any, table: Any, busy: Any | None) -> None:
         self._kernel = kernel
+        self._shared = (table, busy)  # Compiled code has only their addresses.
         self.work = np.zeros(at.WORK_SIZE, np.int64)
-        self.work[at.TABLE], self.work[at.TABLE_MASK] = table.ctypes.data, len(table) // 4 - 1
+        self.work[at.TABLE] = table.ctypes.data
         self.work[at.BUSY] = 0 if busy is None else busy.ctypes.data
         self._address = self.work.ctypes.data
 

@@ -102,5 +102,6 @@ AgentSpec = LocalSpec | StoredSpec | RemoteSpec
 def _built_in_code() -> bytes:
     """All that decides how a built-in agent plays: the searches and the games' evaluations."""
     here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
-    files = [here / "builtin.py", *sorted(here.glob("search/*.py")), *sorted(games.rglob("*.py"))]
+    searches = [*here.glob("search/*.py"), *here.glob("engine/*.py")]
+    files = [here / "builtin.py", *sorted(searches), *sorted(games.rglob("*.py"))]
     return b"".join(file.read_bytes() for file in files)

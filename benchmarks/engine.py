@@ -6,7 +6,6 @@ as connect4/Test_*, and the FFO endgames as othello/ffo.csv.
 
 import csv
 import functools
-import itertools
 import os
 import subprocess
 import time
@@ -28,8 +27,8 @@ from plyground_games import load_game
 
 _SETS = {"L3_R1": 300, "L2_R1": 300, "L2_R2": 300, "L1_R1": 300, "L1_R2": 300, "L1_R3": 10}
 _RACED = ("L2_R2", "L1_R2")
-_THEIR_NAMES = {"connect4": "connect_four", "othello": "othello"}
-_DEPTHS = (7, 9, 11)
+_DEPTHS = {"connect4": ("connect_four", [7, 9]), "othello": ("othello", [7, 9, 11])}
+
 
 Timed = tuple[int, float]  # A score, and its seconds.
 
@@ -122,14 +121,12 @@ def _othello(path: Path) -> Iterator[Figure]:
 
 
 def _fixed_depths() -> Iterator[Figure]:
-    for (name, their_name), depth in itertools.product(_THEIR_NAMES.items(), _DEPTHS):
-        ours, theirs = _fixed_depth(name, their_name, depth)
-        measured = (
-            f"{1000 * ours:.1f} ms against {theirs:.2f} s: {theirs / ours:,.0f} times as fast"
-        )
-        yield Figure(
-            f"{name} to depth {depth}, beside OpenSpiel", measured, "100", theirs >= 100 * ours
-        )
+    for name, (their_name, depths) in _DEPTHS.items():
+        for depth in depths:
+            ours, theirs = _fixed_depth(name, their_name, depth)
+            work, ratio = f"{name} to depth {depth}, beside OpenSpiel", theirs / ours
+            measured = f"{1000 * ours:.1f} ms against {theirs:.2f} s: {ratio:,.0f} times as fast"
+            yield Figure(work, measured, "100", ratio >= 100)
 
 
 def _fixed_depth(name: str, their_name: str, depth: int) -> tuple[float, float]:

@@ -245,21 +245,27 @@ class EngineAgent(LimitedAgent):
     def start(self, match: MatchInfo) -> None:
         if match.game is None:
             raise LookupError("A search needs the game's rules, and they are not installed here.")
+        from plyground_agents.engine.traps import Trapper
+
         self._engine = self.engine_for(match.game)
+        self._trapper = Trapper(match.game, self._engine)
 
     def choose(self, turn: Turn) -> Move:
         moves, allowed = turn.rng.sample(turn.moves, len(turn.moves)), _thinking_time(turn)
         if not moves[1:]:
             return moves[0]
-        found = self._engine.choose(turn.position, moves, self.budget(max(0, allowed)))
+        budget, began = self.budget(max(0, allowed)), time.monotonic()
+        found = self._engine.choose(turn.position, moves, budget)
         work = self._engine.last_work
-        turn.report = Report(
-            value=self._engine.utility_of(found.value) if found else None,
-            depth=min(found.depth, MAX_DEPTH) if found else 0,
-            nodes=work.nodes,
-            cut_short=work.out_of_time and allowed < (self.time or math.inf),
-        )
-        return found.move if found else moves[0]
+        cut_short = work.out_of_time and allowed < (self.time or math.inf)
+        if not found:
+            turn.report = Report(nodes=work.nodes, cut_short=cut_short)
+            return moves[0]
+        spare = budget.less(work.nodes, time.monotonic() - began)
+        move, more_nodes = self._trapper.choose(turn.position, moves, found, spare)
+        value, depth = self._engine.utility_of(found.value), min(found.depth, MAX_DEPTH)
+        turn.report = Report(value, depth, work.nodes + more_nodes, cut_short)
+        return move
 
 
 class Mistake(enum.StrEnum):

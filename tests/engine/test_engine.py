@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import numba
+import numpy
 import psutil
 import pytest
 from hypothesis import Phase, given, settings
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.layout import SOLVED, WEIGHT_SCALE, WIN, margin_of, value_of
 from plyground_agents.engine.rules import compile_rules
+from plyground_agents.engine.traps import Trapper
 from plyground_agents.search import Budget
 from plyground_games import Mover, load_game
 from support.outside import ROOT, reference_file
@@ -202,3 +204,23 @@ def test_ctrl_c_stops_a_solve_that_would_take_for_ever(terminal):
 )
 def test_what_it_cannot_do_is_refused(terminal, words, message):
     assert message in terminal.refused(*words.split())
+
+
+def test_when_it_cannot_win_it_keeps_its_result_and_sets_traps():
+    game, saved = load_game("connect4"), {"plain": 0, "traps": 0}
+    engine, rival = Engine(game, 2**24), Engine(game, 2**17)
+    trapper = Trapper(game, engine)
+
+    def result_after(position, move):
+        return numpy.sign(engine.weigh(position, move, SOLVED).value)
+
+    for line in reference_file("connect4/Test_L2_R2").read_text().splitlines()[:60]:
+        position = functools.reduce(lambda p, m: p.play(int(m)), line.split()[0], game.start())
+        best = engine.choose(position, position.moves(), Budget())
+        trap, _ = trapper.choose(position, position.moves(), best, Budget())
+        assert result_after(position, trap) == numpy.sign(best.value)
+        for name, move in {"plain": best.move, "traps": trap}.items():
+            rival.clear()
+            reply = rival.choose(after := position.play(move), after.moves(), Budget(5))
+            saved[name] += result_after(after, reply.move) < -numpy.sign(best.value)
+    assert saved["traps"] > saved["plain"]

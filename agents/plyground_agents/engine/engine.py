@@ -62,7 +62,7 @@ class Engine:
 
     def choose(self, position: Any, moves: Sequence[Move], budget: Budget) -> Finding | None:
         """The best of `moves` by the deepest search that it finished, if it finished any."""
-        found = self._run(lambda worker: worker.deepen(position, moves, budget.depth), budget)
+        found = self.run(lambda worker: worker.deepen(position, moves, budget.depth), budget)
         return max(found, key=lambda finding: finding.depth, default=None)
 
     def solve(self, position: Any) -> int:
@@ -76,9 +76,9 @@ class Engine:
         return self._ask(lambda worker: worker.reaches(position, move, value, depth))
 
     def _ask(self, question: Callable[[Worker], T]) -> T:
-        return self._run(lambda worker: [question(worker)], Budget())[0]
+        return self.run(lambda worker: [question(worker)], Budget())[0]
 
-    def _run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
+    def run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
         """Every thread does the same job, and they help each other through the table."""
         results: list[T] = []
 

@@ -9,6 +9,9 @@ from plyground_agents.engine import layout as at
 from plyground_agents.engine.layout import INFINITE, SOLVED, UNBOUNDED, WIN
 from plyground_games import Move, Mover
 
+# The solver goes about twice as deep in the same time. It starts sooner, to have most of that time.
+_SOLVERS_REACH = 2.4
+
 
 class Stopped(Exception):
     """The worker has reached its limit of nodes, or was told to stop."""
@@ -39,8 +42,7 @@ class Worker:
         order, left = list(moves), _plies_left(position)
         self.work[at.HISTORY : at.MOVES] //= 8  # What served the last move counts for less now.
         for depth in range(1, min(most, at.MAX_PLY // 2) + 1):
-            # The solver goes about twice as deep in the same time.
-            if left <= min(most, 2 * depth):
+            if left <= min(most, _SOLVERS_REACH * depth):
                 yield self.solve(position, order)
                 return
             found = self._best_of(position, order, depth)

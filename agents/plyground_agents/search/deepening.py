@@ -20,6 +20,9 @@ class Budget:
     nodes: float = math.inf
     seconds: float = math.inf
 
+    def less(self, nodes: int, seconds: float) -> "Budget":
+        return Budget(self.depth, max(0, self.nodes - nodes), max(0, self.seconds - seconds))
+
 
 @dataclass(frozen=True)
 class Analysis:

@@ -15,8 +15,8 @@ RUN useradd --uid 10001 --create-home plyground \
     && install -d -o plyground -m 700 /data /join
 USER 10001
 WORKDIR /data
-ENV PLYGROUND_CONFIG=/data/config PYTHONUNBUFFERED=1
+ENV PLYGROUND_CONFIG=/data/config XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1
 
-EXPOSE 50051
+EXPOSE 50051 8080
 ENTRYPOINT ["plyground"]
 CMD ["--help"]

@@ -17,7 +17,7 @@ test-compose: .venv/installed-dev
 	$(BIN)/pytest -m docker
 
 test-install: .venv/installed-dev
-	$(BIN)/pytest -m install
+	$(BIN)/pytest -m install --numprocesses 2
 
 lint: .venv/installed-dev check-stubs
 	$(BIN)/ruff check .

@@ -33,7 +33,11 @@ services:
       - --name=compose
       - --game=${PLYGROUND_GAME:-connect4}
       - --rounds=${PLYGROUND_ROUNDS:-8}
-    ports: ["127.0.0.1:${PLYGROUND_PORT:-50051}:50051"]
+      - --web-port=8080
+      - --advertise=localhost:${PLYGROUND_PORT:-50051}
+    ports:
+      - 127.0.0.1:${PLYGROUND_PORT:-50051}:50051
+      - 127.0.0.1:${PLYGROUND_WEB_PORT:-8080}:8080
     # The database and the admin token are in /data, which no agent mounts.
     volumes: ["results:/data", "join:/join"]
     stop_grace_period: 30s

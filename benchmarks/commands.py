@@ -40,7 +40,7 @@ def start(folder: Path, *words: object, log: str = "log") -> psutil.Popen:
 @contextlib.contextmanager
 def serving(folder: Path, *words: object) -> Iterator[tuple[psutil.Popen, str]]:
     """A referee on a free port, and its address."""
-    referee = start(folder, "serve", "--port", 0, *words)
+    referee = start(folder, "serve", "--port", 0, "--no-web", *words)
     try:
         while not (found := re.search(r"Listening on (\S+)\. ", (folder / "log").read_text())):
             if referee.poll() is not None:

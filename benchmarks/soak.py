@@ -71,7 +71,7 @@ def _play(folder: Path, kills: int, rounds: int) -> tuple[list[Any], Counter[str
     agents = ["-a", "one=mine.py", "two=mine.py", "remote:far"]
     settings = ["-g", "connect4", *agents, "--rounds", rounds, "--seed", 1, "--move-time", "2s"]
     starts: dict[str, Callable[[], psutil.Popen]] = {
-        "the referee": lambda: start(folder, "serve", "--port", port, *settings),
+        "the referee": lambda: start(folder, "serve", "--port", port, "--no-web", *settings),
         "the remote agent": lambda: start(
             folder, "agent", "far=mine.py", "--server", f"127.0.0.1:{port}", log="far"
         ),

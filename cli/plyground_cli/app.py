@@ -20,6 +20,7 @@ from plyground_cli.commands import (
     leaderboard,
     matches,
     perft,
+    play,
     rate,
     replay,
     resume,
@@ -49,7 +50,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         versions.versions,
     ],
     "Share and check results": [export.export, rate.rate, verify.verify, backup.backup],
-    "Study a game": [games.games, solve.solve, tree.tree, perft.perft],
+    "Study a game": [games.games, play.play, solve.solve, tree.tree, perft.perft],
     "Host or join a server": [serve.serve, agent.agent],
 }
 

@@ -230,3 +230,35 @@ class NetworkOptions:
         Path | None, option(_NETWORK, "FILE", "Serve TLS with this PEM certificate chain.")
     ] = None
     tls_key: Annotated[Path | None, option(_NETWORK, "FILE", "Its private key.")] = None
+
+
+_PAGES = "Pages for a browser, on --host"
+
+
+@dataclass
+class WebOptions:
+    web: Annotated[
+        bool | None,
+        typer.Option(
+            "--web/--no-web",
+            help="Whether to serve them.",
+            show_default="only in `serve`",
+            rich_help_panel=_PAGES,
+        ),
+    ] = None
+    web_port: Annotated[
+        int | None,
+        option(_PAGES, "N", "0 for any.", show_default="8080, if free", min=0, max=65535),
+    ] = None
+    web_names: Annotated[
+        list[str] | None,
+        option(_PAGES, "NAME…", "Other host names that browsers may use.", "--web-name"),
+    ] = None
+    advertise: Annotated[
+        str | None,
+        option(_PAGES, "HOST:PORT", "Where they tell agents to connect, if a port is forwarded."),
+    ] = None
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self != WebOptions() if self.web is None else self.web

@@ -43,19 +43,6 @@ def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def brief(text: str, most: int = 60) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
-def number(value: float) -> str:
-    """To six digits, with no trailing zeros and no negative zero."""
-    return f"{round(value, 9) + 0:.6g}" if abs(value) < 1e6 else f"{value:,.0f}"
-
-
-def count(amount: int, noun: str, plural: str = "") -> str:
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
-
-
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2), flush=True)
 
@@ -96,12 +83,6 @@ def _spreadsheet_cell(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     text = " ".join(map(str, value)) if isinstance(value, list) else value
     return f"'{text}" if isinstance(text, str) and text.startswith(FORMULA_STARTS) else text
-
-
-def tidy(value: float) -> float:
-    """For JSON: 8.6 and 3, where arithmetic gave 8.600000000000001 and 3.0."""
-    rounded = round(value, 12)
-    return int(rounded) if rounded == int(rounded) else rounded
 
 
 def save(path: Path, text: str) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 
 import typer
 
@@ -12,14 +12,16 @@ from plyground_agents.spec import RemoteSpec
 from plyground_cli import hosting
 from plyground_cli.entrants import compile_engine, find_versions
 from plyground_cli.logs import show_logs
-from plyground_cli.options import NetworkOptions, db_option
-from plyground_cli.output import Format, brief, count, say
+from plyground_cli.options import NetworkOptions, WebOptions, db_option
+from plyground_cli.output import Format, say
+from plyground_cli.pages import RunPages
 from plyground_cli.plan import Plan
 from plyground_cli.sources import open_database
 from plyground_cli.views import comparisons
 from plyground_cli.views.incidents import Incidents
 from plyground_cli.views.progress import progress, status
 from plyground_cli.views.standings import show_standings
+from plyground_games.wording import brief, count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal, StoppedWaiting
 from plyground_server.host import Access, Endpoint, Host, open_host
@@ -30,22 +32,29 @@ from plyground_server.settings import Capacity, Settings
 from plyground_server.store import tournaments
 
 
-def play_tournament(plan: Plan, db: str, network: NetworkOptions, format: Format) -> None:
-    _check(plan.settings, any(isinstance(agent, RemoteSpec) for agent in plan.everyone), network)
+@dataclass(frozen=True)
+class Venue:
+    """Where a tournament is stored, joined and watched."""
+
+    db: str
+    network: NetworkOptions = field(default_factory=NetworkOptions)
+    web: WebOptions = field(default_factory=WebOptions)
+
+
+def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
+    _check(plan.settings, any(isinstance(agent, RemoteSpec) for agent in plan.everyone), venue)
 
     async def create(host: Host) -> Tournament:
         await compile_engine(plan.everyone, plan.settings.game)
-        field, agents = await find_versions(host, plan.everyone), len(plan.agents)
+        found, agents = await find_versions(host, plan.everyone), len(plan.agents)
         seed = Seed.from_text(plan.seed)
-        return await host.referee.create(plan.settings, field[:agents], seed, field[agents:])
+        return await host.referee.create(plan.settings, found[:agents], seed, found[agents:])
 
-    _play(create, db, network, plan.capacity, format)
+    _play(create, venue, plan.capacity, format)
 
 
-def resume_tournament(
-    id: int, db: str, network: NetworkOptions, capacity: Capacity, format: Format
-) -> None:
-    with open_database(db) as source:
+def resume_tournament(id: int, venue: Venue, capacity: Capacity, format: Format) -> None:
+    with open_database(venue.db) as source:
         row = tournaments.find(source.session, id)
         settings, others = (
             Settings.of(**row.settings),
@@ -57,37 +66,39 @@ def resume_tournament(
     remote = [
         str(entry.version) for entry in entries if not (entry.version.is_local or entry.retired)
     ]
-    _check(settings, bool(remote) and row.state != State.FINISHED, network)
+    _check(settings, bool(remote) and row.state != State.FINISHED, venue)
     capacity.check_for(settings)
 
     async def take_up(host: Host) -> Tournament:
         tournament = await host.referee.take_up(row.id)
         if tournament.matches_left and remote:
-            _check(settings, True, network)
+            _check(settings, True, venue)
             say(f"Waiting for {', '.join(remote)} to connect to {host.server.endpoint}.")
         # One that was paused goes on, and one that finished tries again what could not be played.
         await host.referee.resume(row.id)
         return tournament
 
-    _play(take_up, db, network, capacity, format)
+    _play(take_up, venue, capacity, format)
     if not id and (others := others - {row.id}):
         say(f"Still unfinished: {', '.join(f'tournament {other}' for other in sorted(others))}.")
 
 
-def _check(settings: Settings, has_remote: bool, network: NetworkOptions) -> None:
+def _check(settings: Settings, has_remote: bool, venue: Venue) -> None:
     if settings.open:
         raise Refusal("An open tournament needs a referee that stays: use `plyground serve`.")
-    if network.port is None and (has_remote or network != NetworkOptions()):
+    is_for_agents = venue.network != NetworkOptions() and not venue.web.is_asked_for
+    if venue.network.port is None and (has_remote or is_for_agents):
         raise Refusal("A remote agent needs a port to connect to. Add --port 50051.")
 
 
 def _play(
     begin: Callable[[Host], Awaitable[Tournament]],
-    db: str,
-    network: NetworkOptions,
+    venue: Venue,
     capacity: Capacity,
     format: Format,
 ) -> None:
+    db, network = venue.db, venue.network
+    showing = RunPages(db, network, venue.web)
     show_logs(everything=False)
     hosting.warn_of_overload(capacity)
     endpoint, access, incidents = Endpoint(), Access(), Incidents()
@@ -99,24 +110,18 @@ def _play(
 
     async def play() -> None:
         nonlocal tournament
-        async with open_host(db, endpoint, access, capacity) as host:
+        async with open_host(db, endpoint, access, capacity) as host, showing.during(host, access):
             await host.server.report_ready()
-            store, listeners = host.referee.store, host.referee.listeners
+            listeners = host.referee.listeners
             listeners.append(incidents.note)
             tournament = await begin(host)
             with _progress_of(tournament) as note:
                 listeners.append(note)
                 await tournament.ended.wait()
-            if tournament.comparison and not tournament.given_up:
-                comparisons.show_verdict(tournament, tournament.comparison, format)
-            elif not tournament.comparison:
-                request = GetLeaderboardRequest(tournament_id=tournament.id)
-                show_standings(await store.read(queries.get_leaderboard, request), format)
+            await _show_result(host, tournament, format)
 
     def way_on() -> str:
-        return (
-            f" To go on: {_resume_command(tournament, db, network, capacity)}" if tournament else ""
-        )
+        return f" To go on: {_resume_command(tournament, venue, capacity)}" if tournament else ""
 
     try:
         hosting.run_async(play())
@@ -129,16 +134,24 @@ def _play(
     if tournament and tournament.given_up:
         missing = count(tournament.given_up, "match", "matches")
         raise HostError(f"{missing} could not be played.{way_on()}")
+    showing.afterwards()
 
 
-def _resume_command(
-    tournament: Tournament, db: str, network: NetworkOptions, capacity: Capacity
-) -> str:
+async def _show_result(host: Host, tournament: Tournament, format: Format) -> None:
+    if not tournament.comparison:
+        request = GetLeaderboardRequest(tournament_id=tournament.id)
+        show_standings(await host.referee.store.read(queries.get_leaderboard, request), format)
+    elif not tournament.given_up:
+        comparisons.show_verdict(tournament, tournament.comparison, format)
+
+
+def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity) -> str:
     usual = asdict(NetworkOptions())
-    given = {key: value for key, value in asdict(network).items() if value != usual[key]}
+    given = {key: value for key, value in asdict(venue.network).items() if value != usual[key]}
     given |= capacity.model_dump(exclude_defaults=True)
     options = "".join(f" --{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in given.items())
-    return f"plyground resume {tournament.id}{db_option(db)}{options}"
+    options += " --web" * venue.web.is_asked_for
+    return f"plyground resume {tournament.id}{db_option(venue.db)}{options}"
 
 
 @contextlib.contextmanager

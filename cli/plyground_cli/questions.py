@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
+from plyground_agents.analysis.positions import has_short_moves, played, restored
 from plyground_agents.analysis.question import Question, searcher, unfinished
 from plyground_agents.analysis.solving import Solution, solve
 from plyground_agents.builtin import EngineAgent, SuboptimalMinAgent, built_in
 from plyground_cli.options import PositionOptions
 from plyground_cli.views.progress import COMPILING, say_if_slow
-from plyground_games import Game, IllegalMove, Position, SpecError
+from plyground_games import Game, Position, SpecError
 from plyground_games.options import unknown
 from plyground_games.text_files import read_text
 
@@ -44,11 +45,8 @@ def question_of(game: Game[Any], options: PositionOptions) -> Question:
 def position_of(game: Game[Any], options: PositionOptions) -> Position:
     if options.moves is not None and options.position is not None:
         raise SpecError("Give --moves or --position, not both.")
-    try:
-        position = game.restore(options.position.strip()) if options.position else None
-    except ValueError as error:
-        raise SpecError(f"{options.position!r} is no position of {game.name}. {error}") from None
-    return unfinished(position or _after(game, options.moves or ""))
+    start = restored(game, options.position) if options.position else game.start()
+    return unfinished(played(game, start, options.moves or "")[0])
 
 
 def positions_in(
@@ -61,33 +59,13 @@ def positions_in(
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if moves := line.partition("#")[0].strip(" \t\xa0,;\"'"):
             # Test sets put a known score after moves that are run together.
-            if (scored := re.fullmatch(r"(\S{3,})\s+[-+]?\d{1,2}", moves)) and _has_short_moves(
-                game
-            ):
+            scored = re.fullmatch(r"(\S{3,})\s+[-+]?\d{1,2}", moves)
+            if scored and has_short_moves(game):
                 moves = scored[1]
             try:
-                positions.append((moves, unfinished(_after(game, moves))))
+                positions.append((moves, unfinished(played(game, game.start(), moves)[0])))
             except SpecError as error:
                 raise SpecError(f"{path}, line {number}: {error}") from None
     if not positions:
         raise SpecError(f"{path} holds no moves. Write one position's moves on each line.")
     return positions
-
-
-def _after(game: Game[Any], text: str) -> Position:
-    position: Position = game.start()
-    words = re.findall(r"[^\s,;\"']+", text)
-    if words and len(words[0]) > 1 and _has_short_moves(game):
-        words = list("".join(words))
-    for place, word in enumerate(words, 1):
-        try:
-            position = position.play(game.parse_move(position, word))
-        except IllegalMove as error:
-            raise SpecError(f"Move {place}: {error}") from None
-    return position
-
-
-def _has_short_moves(game: Game[Any]) -> bool:
-    """Moves of one character may be run together."""
-    start = game.start()
-    return all(len(game.move_text(start, move)) == 1 for move in start.moves())

@@ -9,8 +9,8 @@ from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatL
 from plyground_agents.spec import LocalSpec, parse_agent
 from plyground_cli.entrants import install
 from plyground_cli.hosting import scratch_host
-from plyground_cli.output import count
 from plyground_cli.sources import open_database
+from plyground_games.wording import count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal
 from plyground_server.identity import Version

@@ -8,6 +8,7 @@ from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
 from plyground_cli.entrants import compile_engine, find_versions
 from plyground_cli.output import Format
+from plyground_cli.pages import beside
 from plyground_cli.plan import Plan
 from plyground_cli.views.standings import show_standings
 from plyground_server import queries
@@ -17,6 +18,8 @@ from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity
 from plyground_server.store import agents, tournaments
+from plyground_web.config import Config
+from plyground_web.process import serve_pages
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,7 @@ async def serve(
     access: Access,
     capacity: Capacity,
     metrics_port: int | None,
+    pages: Config | None,
 ) -> None:
     async with contextlib.AsyncExitStack() as stack:
         host = await stack.enter_async_context(open_host(db, endpoint, access, capacity))
@@ -41,6 +45,9 @@ async def serve(
                 serve_metrics(referee, Endpoint(endpoint.host, metrics_port))
             )
             log.info("Metrics are at http://%s/metrics.", bound)
+        if pages:
+            web = await stack.enter_async_context(serve_pages(beside(host, access, pages)))
+            log.info("The pages are at %s", web.url)
         has_news: set[int] = set()
         referee.listeners.append(lambda attempt: has_news.add(attempt.tournament_id))
         for tournament_id in await referee.store.read(tournaments.unfinished_ids):

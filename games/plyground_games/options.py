@@ -51,10 +51,6 @@ def parse_size(text: str) -> int:
     return int(float(match[1]) * 1024 ** " kmg".index(match[2]))
 
 
-def megabytes(size: float) -> str:
-    return f"{size / 2**20:,.0f} MB"
-
-
 def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
     """Reads `key=value,…` as arguments for the dataclass `cls`, by the types of its fields."""
     hints = typing.get_type_hints(cls)

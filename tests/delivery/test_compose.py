@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from support.browser import api, fetch
 from support.checkout import copy_checkout
 from support.documents import block_with
 from support.outside import lack, need_program
@@ -49,6 +50,7 @@ def project(tmp_path, monkeypatch):
     need_program("grpcurl")
     monkeypatch.setenv("COMPOSE_PROJECT_NAME", f"plyground-test-{os.getpid()}")
     monkeypatch.setenv("PLYGROUND_PORT", str(free_port()))
+    monkeypatch.setenv("PLYGROUND_WEB_PORT", str(free_port()))
     monkeypatch.setenv("PLYGROUND_ROUNDS", "2")
     made = Project(tmp_path / "clone")
     yield made
@@ -81,7 +83,13 @@ def test_launch_join_query_and_come_back(project):
     assert {row["agent"] for row in json.loads("{" + reply)["standings"]} == BUILT_IN | {"mine"}
     assert {match["reason"] for match in project.ask("matches")} == {"rules"}
 
-    assert project.shell("docker compose port server 50051").startswith("127.0.0.1:")
+    site = f"http://127.0.0.1:{os.environ['PLYGROUND_WEB_PORT']}"
+    assert "<bdi>mine</bdi>" in fetch(site)[1]
+    assert f"--server {project.address} --join-code CODE" in fetch(f"{site}/connect")[1]
+    assert api(f"{site}/api/search")["steps"]
+
+    for port in (50051, 8080):
+        assert project.shell(f"docker compose port server {port}").startswith("127.0.0.1:")
     assert project.shell("docker compose exec -T server id -u") != "0\n"
     readable = project.shell("docker compose exec -T random find /data /join -type f").split()
     assert sorted(path.rpartition("/")[0] for path in readable) == ["/data/config/tokens", "/join"]

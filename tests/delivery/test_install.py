@@ -36,6 +36,8 @@ def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
     terminal.command = [elsewhere / "venv/bin/plyground"]
     assert terminal.json("demo", "--rounds", 1)["matches"] == 20
     assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
+    terminal.run("export", "--site", "site")
+    assert "alphabeta" in (terminal.folder / "site/index.html").read_text()
 
 
 def test_make_demo_on_a_fresh_copy_prints_what_the_readme_shows(tmp_path):

@@ -135,8 +135,10 @@ def test_a_restarted_server_goes_on_and_its_stop_cost_nobody_anything(terminal):
 
 def test_a_second_referee_is_refused(terminal, server):
     port = server.address.split(":")[1]
-    assert "port is in use" in terminal.refused("serve", "--port", port, "--db", "b.db", status=1)
-    assert "Another referee" in terminal.refused("serve", "--port", 0, status=1)
+    assert "port is in use" in terminal.refused(
+        "serve", "--no-web", "--port", port, "--db", "b.db", status=1
+    )
+    assert "Another referee" in terminal.refused("serve", "--no-web", "--port", 0, status=1)
 
 
 def test_a_closed_tournament_waits_for_its_agents_after_a_restart(terminal):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from plyground_cli.app import main
-from plyground_games import GAMES
+from plyground_games import GAMES, Traits
 from plyground_games.coins import Coins, Pile
 
 
@@ -22,6 +22,12 @@ class Faulty(Coins):
         return FaultyPile(*super().start())
 
 
+@dataclass(frozen=True)
+class Secretive(Coins):
+    name = "secretive"
+    traits = Traits(21, hidden_information=True)
+
+
 if __name__ == "__main__":
-    GAMES["faulty"] = Faulty
+    GAMES.update(faulty=Faulty, secretive=Secretive)
     main()

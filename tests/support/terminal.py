@@ -163,8 +163,9 @@ class Terminal:
         self._started.append(started)
         return started
 
-    def serve(self, *words, port=0):
-        server = self.start("serve", "--port", port, *words, kind=Server)
+    def serve(self, *words, port=0, web=False):
+        pages = ["--web-port", 0] if web else ["--no-web"]
+        server = self.start("serve", "--port", port, *pages, *words, kind=Server)
         server.connect()
         return server
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from plyground_agents.analysis.orders import Order
 from plyground_agents.analysis.question import Question
 from plyground_agents.search import Kind, Node
+from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.tree import OutOfNodes
 
 _MOST_VISITS = 100_000
@@ -15,6 +16,9 @@ _MOST_VISITS = 100_000
 class Size(NamedTuple):
     nodes: int
     leaves: int
+
+    def holds(self, other: "Size | None") -> bool:
+        return bool(other and other.nodes <= self.nodes and other.leaves <= self.leaves)
 
 
 def tree_size(question: Question, depth: float) -> Size | None:
@@ -39,3 +43,11 @@ def tree_size(question: Question, depth: float) -> Size | None:
         return size(plain.search(plain.seat, max_nodes=_MOST_VISITS).root(plain.position, depth))
     except (OutOfNodes, RecursionError):
         return None
+
+
+def deepest_within(question: Question, most: Size) -> int:
+    """For a tree that is larger than that as a whole."""
+    depth = 0
+    while depth < MAX_DEPTH and most.holds(tree_size(question, depth + 1)):
+        depth += 1
+    return depth

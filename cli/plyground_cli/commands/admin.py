@@ -3,8 +3,9 @@ from typing import Annotated
 import typer
 
 from plyground_cli.options import AdminOptions
-from plyground_cli.output import count, say, show
+from plyground_cli.output import say, show
 from plyground_cli.parsing import spread_groups
+from plyground_games.wording import count
 
 app = typer.Typer(help="Manage the agents on a server.", no_args_is_help=True)
 

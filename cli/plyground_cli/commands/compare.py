@@ -52,9 +52,9 @@ def compare(
     Example: plyground compare mine.py greedy --game connect4
     """
     from plyground_cli.plan import gather, plan_of
-    from plyground_cli.playing import play_tournament
+    from plyground_cli.playing import Venue, play_tournament
     from plyground_server.settings import Hypotheses
 
     duel = TournamentOptions(game, [agent], [reference], rounds, seed, opening_plies)
     values = gather(None, duel, limits, capacity) | {"test": Hypotheses.of(**asdict(test))}
-    play_tournament(plan_of(values), db, network, Format(format))
+    play_tournament(plan_of(values), Venue(db, network), Format(format))

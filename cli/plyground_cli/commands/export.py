@@ -6,8 +6,9 @@ import typer
 
 from plyground_cli.game_files import open_game
 from plyground_cli.options import SourceOptions, TournamentId, option
-from plyground_cli.output import count, say, writing
+from plyground_cli.output import say, writing
 from plyground_games import SpecError
+from plyground_games.wording import count
 
 
 class ExportFormat(enum.StrEnum):
@@ -27,12 +28,18 @@ def export(
             help="How to write.", show_default="by the file, or jsonl", case_sensitive=False
         ),
     ] = None,
+    site: Annotated[
+        Path | None, option(None, "DIR", "Write the pages there instead, as static files.")
+    ] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Mark the site's blunders, in seconds for each match.")
+    ] = False,
     tournament: TournamentId = None,
     game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
     everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
     source: SourceOptions,
 ) -> None:
-    """Write matches as JSON Lines, CSV or PGN.
+    """Write matches as JSON Lines, CSV or PGN, or as a site.
 
     Example: plyground export --output matches.pgn
     """
@@ -41,11 +48,20 @@ def export(
 
     if bool(tournament) + bool(game) + everything > 1:
         raise SpecError("Give only one of --tournament, --game and --all.")
+    if site and (output or format or source.server):
+        raise SpecError("--site reads a database: give it no --output, --format or --server.")
+    if review and not site:
+        raise SpecError("--review is for a site. Add --site DIR, or see `plyground review`.")
     kind = format or (output.suffix.lower().removeprefix(".") if output else ExportFormat.JSONL)
     if kind not in list(ExportFormat):
         raise SpecError("End the file's name with .jsonl, .csv or .pgn, or give --format.")
     with open_source(source) as results:
         ids = tournament_ids(results, tournament or 0, game and open_game(game).spec, everything)
+        if site:
+            from plyground_cli.result_files.site import export_site
+
+            export_site(results, ids, site, review)
+            return
         with writing(output) as stream:
             written = write_matches(results, ids, kind, stream)
     if output:

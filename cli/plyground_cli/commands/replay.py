@@ -61,8 +61,8 @@ def replay(
 
 
 def _show(match: "Match", logs: list["SeatLog"], step: bool, format: PlainFormat) -> None:
-    from plyground_cli.views.matches import match_record
     from plyground_cli.views.replay import log_record, replay_ending, replay_steps
+    from plyground_server.summaries.records import match_record
 
     if format is PlainFormat.JSON:
         show_json([match_record(match) | {"logs": list(map(log_record, logs))}])

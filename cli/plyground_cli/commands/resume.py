@@ -2,7 +2,15 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.options import DEFAULT_DB, LARGEST_ID, CapacityOptions, Db, NetworkOptions, Rows
+from plyground_cli.options import (
+    DEFAULT_DB,
+    LARGEST_ID,
+    CapacityOptions,
+    Db,
+    NetworkOptions,
+    Rows,
+    WebOptions,
+)
 from plyground_cli.output import Format
 
 
@@ -14,11 +22,12 @@ def resume(
     ] = None,
     capacity: CapacityOptions,
     network: NetworkOptions,
+    web: WebOptions,
     db: Db = DEFAULT_DB,
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
     from plyground_cli.plan import capacity_of, gather
-    from plyground_cli.playing import resume_tournament
+    from plyground_cli.playing import Venue, resume_tournament
 
-    resume_tournament(id or 0, db, network, capacity_of(gather(None, capacity)), format)
+    resume_tournament(id or 0, Venue(db, network, web), capacity_of(gather(None, capacity)), format)

@@ -11,6 +11,7 @@ from plyground_cli.options import (
     Rows,
     TournamentFile,
     TournamentOptions,
+    WebOptions,
 )
 from plyground_cli.output import Format
 
@@ -22,6 +23,7 @@ def run(
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
+    web: WebOptions,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only say how many matches, and how long at most.")
     ] = False,
@@ -40,6 +42,6 @@ def run(
 
         show_forecast(plan, format)
     else:
-        from plyground_cli.playing import play_tournament
+        from plyground_cli.playing import Venue, play_tournament
 
-        play_tournament(plan, db, network, format)
+        play_tournament(plan, Venue(db, network, web), format)

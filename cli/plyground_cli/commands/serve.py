@@ -13,6 +13,7 @@ from plyground_cli.options import (
     NetworkOptions,
     TournamentFile,
     TournamentOptions,
+    WebOptions,
     option,
 )
 
@@ -33,6 +34,10 @@ def serve(
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
+    web: WebOptions,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Start no referee: only show --db in a browser.")
+    ] = False,
     admin_token_file: Annotated[
         Path | None,
         option(None, "FILE", "Made if missing.", show_default="admin-token, in the config folder"),
@@ -42,17 +47,18 @@ def serve(
     ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """Keep a referee running for agents to join.
+    """Keep a referee running for agents to join, with pages for a browser.
 
-    It listens on port 50051, finishes interrupted tournaments, and starts any that you describe.
+    It listens on ports 50051 and 8080, finishes interrupted tournaments, and starts any you give.
 
     Example: plyground serve --game connect4 --agent alphabeta --open
     """
     from plyground_agents.tokens import admin_token_path, keep_secret
     from plyground_agents.wire import DEFAULT_PORT
-    from plyground_cli import hosting, serving
+    from plyground_cli import hosting, pages, serving
     from plyground_cli.logs import show_logs
     from plyground_cli.plan import capacity_of, gather, plan_of
+    from plyground_server.errors import Refusal
     from plyground_server.host import Access
 
     values = gather(file, tournament, limits, capacity)
@@ -60,6 +66,12 @@ def serve(
     is_open = values.get("open", named < 2) if open is None else open
     described = [file, open, *astuple(tournament), *astuple(limits)]
     is_described = any(value is not None for value in described)
+    config = pages.config_for(db, network, web) if web.web is not False else None
+    if read_only:
+        if is_described or not config:
+            raise Refusal("--read-only only shows pages: give it no tournament, and no --no-web.")
+        pages.show_results(config)
+        return
     plan = plan_of(values | {"open": is_open}) if is_described else None
     load = capacity_of(values)
 
@@ -70,4 +82,4 @@ def serve(
     if plan and plan.everyone:
         hosting.warn_of_overload(load)
     with contextlib.suppress(hosting.Terminated):
-        hosting.run_async(serving.serve(plan, db, endpoint, access, load, metrics_port))
+        hosting.run_async(serving.serve(plan, db, endpoint, access, load, metrics_port, config))

@@ -6,9 +6,10 @@ import typer
 
 from plyground_cli.game_files import open_game
 from plyground_cli.options import Rows, option
-from plyground_cli.output import Format, brief, count
+from plyground_cli.output import Format
 from plyground_cli.parsing import Command, spread_groups
 from plyground_games import SpecError
+from plyground_games.wording import brief, count
 
 if TYPE_CHECKING:
     from plyground_cli.views.studies import Findings

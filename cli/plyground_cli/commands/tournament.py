@@ -28,7 +28,8 @@ _ORDERS = {
 
 def _send(admin: AdminOptions, request: Any, format: PlainFormat) -> None:
     from plyground_cli.sources import ask_as_admin
-    from plyground_cli.views.tournaments import show_tournaments, tournament_record
+    from plyground_cli.views.tournaments import show_tournaments
+    from plyground_server.summaries.records import tournament_record
 
     tournament = ask_as_admin(admin, request).tournament
     if format is PlainFormat.JSON:

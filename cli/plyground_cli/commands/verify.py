@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from plyground_cli.options import DEFAULT_DB, LARGEST_ID, Db, Plain, option
-from plyground_cli.output import PlainFormat, count, show, show_json
+from plyground_cli.output import PlainFormat, show, show_json
+from plyground_games.wording import count
 
 
 def verify(

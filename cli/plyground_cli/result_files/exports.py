@@ -10,8 +10,8 @@ from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_cli.output import csv_writer
 from plyground_cli.result_files.pgn import as_pgn
 from plyground_cli.sources import Source, all_matches, all_tournaments
-from plyground_cli.views.matches import match_record
 from plyground_server.errors import NotFound
+from plyground_server.summaries.records import match_record
 
 _COLUMNS = [
     *("id", "tournament", "round", "game", "first", "first_version", "second", "second_version"),

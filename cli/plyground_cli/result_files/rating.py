@@ -5,12 +5,13 @@ from pathlib import Path
 
 from plyground.v1.results_pb2 import GetLeaderboardResponse
 from plyground_cli.options import RatingOptions
-from plyground_cli.output import brief, count, say
+from plyground_cli.output import say
 from plyground_cli.result_files.ledger import Ledger
 from plyground_cli.result_files.pgn import looks_like_pgn, read_pgn
 from plyground_cli.result_files.tables import read_table
 from plyground_games import SpecError
 from plyground_games.text_files import read_text
+from plyground_games.wording import brief, count
 from plyground_server.identity import Version
 from plyground_server.leaderboards import find_anchor, leaderboard_of
 from plyground_server.ratings.elo import fit_ratings

@@ -1,6 +1,7 @@
 """How a comparison is going, and its verdict in words."""
 
-from plyground_cli.output import Format, brief, count, show, show_json
+from plyground_cli.output import Format, show, show_json
+from plyground_games.wording import brief, count
 from plyground_server.ratings.comparison import STALE_PAIRS, Comparison, Verdict
 from plyground_server.referee.tournament import Tournament
 

@@ -3,9 +3,10 @@
 import math
 
 from plyground_agents.spec import RemoteSpec
-from plyground_cli.output import Format, brief, count, show, show_csv, show_json
+from plyground_cli.output import Format, show, show_csv, show_json
 from plyground_cli.plan import Plan
 from plyground_games import load_game
+from plyground_games.wording import brief, count
 from plyground_server.errors import Refusal
 from plyground_server.settings import Settings, count_cores
 

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from plyground_cli.options import db_option
-from plyground_cli.output import count, say
+from plyground_cli.output import say
 from plyground_games import SEATS
+from plyground_games.wording import count
 from plyground_server.records import Attempt, Outcome, Reason, Result
 
 # Beyond this much more CPU than its own turns lasted, it is no rounding or overhead.

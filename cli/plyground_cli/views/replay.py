@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from plyground.v1 import match_pb2 as pb
 from plyground.v1.results_pb2 import SeatLog
-from plyground_cli.output import brief
-from plyground_cli.views.matches import match_record
 from plyground_games import IllegalMove, Mover, SpecError, load_game
-from plyground_games.options import megabytes
+from plyground_games.wording import brief, megabytes
+from plyground_server.summaries.records import match_record
 
 
 def replay_steps(match: pb.Match) -> Iterator[str]:

@@ -7,9 +7,10 @@ from typing import Any
 
 from plyground.v1.match_pb2 import Match
 from plyground_agents.analysis.reviewing import Grade, GradedMove, Reviewer
-from plyground_cli.output import Format, brief, show, show_csv, show_json, show_table
-from plyground_cli.views.matches import match_record
+from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_cli.views.replay import positions
+from plyground_games.wording import brief
+from plyground_server.summaries.records import match_record
 
 _COLUMNS = ["ply", "agent", "move", "grade", "best_move", "value", "best_value", "loss", "exact"]
 _TOTALS = ["agent", "version", "moves", "accuracy", "blunder_rate", "mean_loss", "exact_share"]

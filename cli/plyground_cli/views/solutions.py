@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from plyground_agents.analysis import Solution
-from plyground_cli.output import Format, count, number, show, show_csv, show_json, show_table, tidy
+from plyground_agents.analysis.question import NO_EVALUATION
+from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_games import SEATS, Game, Mover, Position
-
-NO_EVALUATION = "This game has no evaluation, so an unfinished one counts as midway."
+from plyground_games.wording import count, number, tidy
 
 
 def show_solution(game: Game[Any], position: Position, solution: Solution, format: Format) -> None:

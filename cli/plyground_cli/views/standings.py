@@ -4,38 +4,21 @@ from collections import Counter
 from typing import Any
 
 from plyground.v1 import results_pb2 as pb
-from plyground_cli.output import Format, brief, count, show, show_csv, show_json, show_table
-from plyground_cli.views.notes import names_of, notes_on
+from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_games.wording import brief, count
+from plyground_server.ratings.totals import Record
+from plyground_server.summaries.notes import names_of, notes_on
+from plyground_server.summaries.records import STANDING_COLUMNS, standing_records
 
-_COLUMNS = [
-    "agent",
-    "version",
-    "elo",
-    "elo_low",
-    "elo_high",
-    "wins",
-    "draws",
-    "losses",
-    "group",
-    "tier",
-    "reference",
-]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
-_BOUNDS = {pb.BOUND_AT_LEAST: "at_least", pb.BOUND_AT_MOST: "at_most"}
 
 
 def show_standings(
     board: pb.GetLeaderboardResponse, format: Format, cross: pb.GetCrossTableResponse | None = None
 ) -> None:
     has_means = any(row.HasField("mean_utility") for row in board.standings)
-    optional = ["superiority", *["mean_utility"] * has_means]
-    columns = [*_COLUMNS, "score", "bound", *optional]
-    standings = [
-        {column: getattr(row, column) for column in _COLUMNS}
-        | {"score": _score(row), "bound": _BOUNDS.get(row.bound)}
-        | {column: getattr(row, column) if row.HasField(column) else None for column in optional}  # type: ignore[arg-type]
-        for row in board.standings
-    ]
+    columns = [*STANDING_COLUMNS, "score", "bound", "superiority", *["mean_utility"] * has_means]
+    standings = standing_records(board)
     if format is Format.JSON:
         result = {
             "tournament": board.tournament_id or None,
@@ -94,13 +77,8 @@ def _likelihood(row: pb.Standing) -> str:
     return ">99%" if row.superiority > 0.99 else f"{row.superiority:.0%}"
 
 
-def _score(row: pb.Standing) -> float | None:
-    played = row.wins + row.draws + row.losses
-    return round((row.wins + row.draws / 2) / played, 6) if played else None
-
-
 def _figures(row: pb.Standing) -> list[object]:
-    if (score := _score(row)) is None:
+    if (score := Record(row.wins, row.draws, row.losses).score) is None:
         return ["-", "unrated", 0, 0, 0, "-"]
     interval = {
         pb.BOUND_AT_LEAST: f"{row.elo_low:z.0f} or more",

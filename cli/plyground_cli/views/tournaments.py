@@ -4,27 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from plyground.v1 import tournaments_pb2 as pb
-from plyground_cli.output import Format, brief, show, show_csv, show_json, show_table
+from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_games.wording import brief
+from plyground_server.summaries.records import tournament_record
 
 _COLUMNS = ["id", "name", "game", "state", "open", "rounds", "played", "scheduled", "void"]
-
-
-def tournament_record(tournament: pb.Tournament) -> dict[str, Any]:
-    settings = tournament.settings
-    state = pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
-    return {
-        "id": tournament.id,
-        "name": settings.name,
-        "game": settings.game,
-        "state": state,
-        "open": settings.open and not tournament.closed and state in ("running", "paused"),
-        "rounds": settings.rounds,
-        "played": tournament.matches_played,
-        "scheduled": tournament.matches_scheduled,
-        "void": tournament.void_attempts,
-        "agents": list(tournament.agents),
-        "references": list(tournament.references),
-    }
 
 
 def show_tournaments(tournaments: Iterable[pb.Tournament], format: Format) -> None:

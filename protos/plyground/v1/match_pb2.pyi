@@ -336,7 +336,7 @@ Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
-    """A finished, stored match."""
+    """A finished, stored match. One in play is a LiveMatch."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

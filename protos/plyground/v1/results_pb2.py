@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from plyground.v1 import match_pb2 as plyground_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplyground/v1/results.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"\xc1\x02\n\x08Standing\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0f\n\x07\x65lo_low\x18\x04 \x01(\x01\x12\x10\n\x08\x65lo_high\x18\x05 \x01(\x01\x12\x0c\n\x04wins\x18\x06 \x01(\r\x12\r\n\x05\x64raws\x18\x07 \x01(\r\x12\x0e\n\x06losses\x18\x08 \x01(\r\x12\"\n\x05\x62ound\x18\t \x01(\x0e\x32\x13.plyground.v1.Bound\x12\x19\n\x0cmean_utility\x18\n \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05group\x18\x0b \x01(\r\x12\x0c\n\x04tier\x18\x0c \x01(\r\x12\x18\n\x0bsuperiority\x18\r \x01(\x01H\x01\x88\x01\x01\x12\x11\n\treference\x18\x0e \x01(\x08\x12\x0e\n\x06\x61nchor\x18\x0f \x01(\x08\x42\x0f\n\r_mean_utilityB\x0e\n\x0c_superiority\"~\n\x15GetLeaderboardRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\x12\x12\n\nanchor_elo\x18\x04 \x01(\x01\x12\x12\n\x05prior\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_prior\"\xc1\x01\n\x16GetLeaderboardResponse\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07matches\x18\x03 \x01(\r\x12)\n\tstandings\x18\x04 \x03(\x0b\x32\x16.plyground.v1.Standing\x12\x1c\n\x14\x66irst_move_advantage\x18\x05 \x01(\x01\x12\x18\n\x10\x64istinct_matches\x18\x06 \x01(\r\x12\x0e\n\x06\x63ircle\x18\x07 \x03(\r\";\n\x14GetCrossTableRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"O\n\x0e\x43rossTableCell\x12\x10\n\x08opponent\x18\x01 \x01(\r\x12\x0c\n\x04wins\x18\x02 \x01(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r\x12\x0e\n\x06losses\x18\x04 \x01(\r\"\\\n\rCrossTableRow\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12+\n\x05\x63\x65lls\x18\x03 \x03(\x0b\x32\x1c.plyground.v1.CrossTableCell\"B\n\x15GetCrossTableResponse\x12)\n\x04rows\x18\x01 \x03(\x0b\x32\x1b.plyground.v1.CrossTableRow\"a\n\x12ListMatchesRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x13ListMatchesResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.plyground.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\r\"6\n\x10GetMatchResponse\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.plyground.v1.Match\"!\n\x13GetMatchLogsRequest\x12\n\n\x02id\x18\x01 \x01(\r\"N\n\x07SeatLog\x12 \n\x04seat\x18\x01 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x11\n\ttraceback\x18\x03 \x01(\t\";\n\x14GetMatchLogsResponse\x12#\n\x04logs\x18\x01 \x03(\x0b\x32\x15.plyground.v1.SeatLog\"\x12\n\x10ListGamesRequest\"\xa2\x02\n\x04Game\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".plyground.v1.Game.ParametersEntry\x12\x0e\n\x06\x63hance\x18\x04 \x01(\x08\x12\x1a\n\x12hidden_information\x18\x05 \x01(\x08\x12\x10\n\x08zero_sum\x18\x06 \x01(\x08\x12\x13\n\x0bmin_utility\x18\x07 \x01(\x01\x12\x13\n\x0bmax_utility\x18\x08 \x01(\x01\x12\x11\n\tmax_moves\x18\t \x01(\r\x12\x15\n\ropening_plies\x18\n \x01(\r\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11ListGamesResponse\x12!\n\x05games\x18\x01 \x03(\x0b\x32\x12.plyground.v1.Game*E\n\x05\x42ound\x12\x15\n\x11\x42OUND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42OUND_AT_LEAST\x10\x01\x12\x11\n\rBOUND_AT_MOST\x10\x02\x32\x8b\x04\n\x0eResultsService\x12[\n\x0eGetLeaderboard\x12#.plyground.v1.GetLeaderboardRequest\x1a$.plyground.v1.GetLeaderboardResponse\x12X\n\rGetCrossTable\x12\".plyground.v1.GetCrossTableRequest\x1a#.plyground.v1.GetCrossTableResponse\x12R\n\x0bListMatches\x12 .plyground.v1.ListMatchesRequest\x1a!.plyground.v1.ListMatchesResponse\x12I\n\x08GetMatch\x12\x1d.plyground.v1.GetMatchRequest\x1a\x1e.plyground.v1.GetMatchResponse\x12U\n\x0cGetMatchLogs\x12!.plyground.v1.GetMatchLogsRequest\x1a\".plyground.v1.GetMatchLogsResponse\x12L\n\tListGames\x12\x1e.plyground.v1.ListGamesRequest\x1a\x1f.plyground.v1.ListGamesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplyground/v1/results.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"\xc1\x02\n\x08Standing\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0f\n\x07\x65lo_low\x18\x04 \x01(\x01\x12\x10\n\x08\x65lo_high\x18\x05 \x01(\x01\x12\x0c\n\x04wins\x18\x06 \x01(\r\x12\r\n\x05\x64raws\x18\x07 \x01(\r\x12\x0e\n\x06losses\x18\x08 \x01(\r\x12\"\n\x05\x62ound\x18\t \x01(\x0e\x32\x13.plyground.v1.Bound\x12\x19\n\x0cmean_utility\x18\n \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05group\x18\x0b \x01(\r\x12\x0c\n\x04tier\x18\x0c \x01(\r\x12\x18\n\x0bsuperiority\x18\r \x01(\x01H\x01\x88\x01\x01\x12\x11\n\treference\x18\x0e \x01(\x08\x12\x0e\n\x06\x61nchor\x18\x0f \x01(\x08\x42\x0f\n\r_mean_utilityB\x0e\n\x0c_superiority\"~\n\x15GetLeaderboardRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06\x61nchor\x18\x03 \x01(\t\x12\x12\n\nanchor_elo\x18\x04 \x01(\x01\x12\x12\n\x05prior\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_prior\"\xc1\x01\n\x16GetLeaderboardResponse\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07matches\x18\x03 \x01(\r\x12)\n\tstandings\x18\x04 \x03(\x0b\x32\x16.plyground.v1.Standing\x12\x1c\n\x14\x66irst_move_advantage\x18\x05 \x01(\x01\x12\x18\n\x10\x64istinct_matches\x18\x06 \x01(\r\x12\x0e\n\x06\x63ircle\x18\x07 \x03(\r\";\n\x14GetCrossTableRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\"O\n\x0e\x43rossTableCell\x12\x10\n\x08opponent\x18\x01 \x01(\r\x12\x0c\n\x04wins\x18\x02 \x01(\r\x12\r\n\x05\x64raws\x18\x03 \x01(\r\x12\x0e\n\x06losses\x18\x04 \x01(\r\"\\\n\rCrossTableRow\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12+\n\x05\x63\x65lls\x18\x03 \x03(\x0b\x32\x1c.plyground.v1.CrossTableCell\"B\n\x15GetCrossTableResponse\x12)\n\x04rows\x18\x01 \x03(\x0b\x32\x1b.plyground.v1.CrossTableRow\"a\n\x12ListMatchesRequest\x12\x15\n\rtournament_id\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x13ListMatchesResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.plyground.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1d\n\x0fGetMatchRequest\x12\n\n\x02id\x18\x01 \x01(\r\"6\n\x10GetMatchResponse\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.plyground.v1.Match\"X\n\tLiveMatch\x12\"\n\x05match\x18\x01 \x01(\x0b\x32\x13.plyground.v1.Match\x12\r\n\x05plies\x18\x02 \x01(\r\x12\x18\n\x10thinking_seconds\x18\x03 \x01(\x01\"\x18\n\x16ListLiveMatchesRequest\"C\n\x17ListLiveMatchesResponse\x12(\n\x07matches\x18\x01 \x03(\x0b\x32\x17.plyground.v1.LiveMatch\"!\n\x13GetLiveMatchRequest\x12\n\n\x02id\x18\x01 \x01(\r\">\n\x14GetLiveMatchResponse\x12&\n\x05match\x18\x01 \x01(\x0b\x32\x17.plyground.v1.LiveMatch\"!\n\x13GetMatchLogsRequest\x12\n\n\x02id\x18\x01 \x01(\r\"N\n\x07SeatLog\x12 \n\x04seat\x18\x01 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x11\n\ttraceback\x18\x03 \x01(\t\";\n\x14GetMatchLogsResponse\x12#\n\x04logs\x18\x01 \x03(\x0b\x32\x15.plyground.v1.SeatLog\"\x12\n\x10ListGamesRequest\"\xa2\x02\n\x04Game\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".plyground.v1.Game.ParametersEntry\x12\x0e\n\x06\x63hance\x18\x04 \x01(\x08\x12\x1a\n\x12hidden_information\x18\x05 \x01(\x08\x12\x10\n\x08zero_sum\x18\x06 \x01(\x08\x12\x13\n\x0bmin_utility\x18\x07 \x01(\x01\x12\x13\n\x0bmax_utility\x18\x08 \x01(\x01\x12\x11\n\tmax_moves\x18\t \x01(\r\x12\x15\n\ropening_plies\x18\n \x01(\r\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11ListGamesResponse\x12!\n\x05games\x18\x01 \x03(\x0b\x32\x12.plyground.v1.Game*E\n\x05\x42ound\x12\x15\n\x11\x42OUND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42OUND_AT_LEAST\x10\x01\x12\x11\n\rBOUND_AT_MOST\x10\x02\x32\xc2\x05\n\x0eResultsService\x12[\n\x0eGetLeaderboard\x12#.plyground.v1.GetLeaderboardRequest\x1a$.plyground.v1.GetLeaderboardResponse\x12X\n\rGetCrossTable\x12\".plyground.v1.GetCrossTableRequest\x1a#.plyground.v1.GetCrossTableResponse\x12R\n\x0bListMatches\x12 .plyground.v1.ListMatchesRequest\x1a!.plyground.v1.ListMatchesResponse\x12I\n\x08GetMatch\x12\x1d.plyground.v1.GetMatchRequest\x1a\x1e.plyground.v1.GetMatchResponse\x12^\n\x0fListLiveMatches\x12$.plyground.v1.ListLiveMatchesRequest\x1a%.plyground.v1.ListLiveMatchesResponse\x12U\n\x0cGetLiveMatch\x12!.plyground.v1.GetLiveMatchRequest\x1a\".plyground.v1.GetLiveMatchResponse\x12U\n\x0cGetMatchLogs\x12!.plyground.v1.GetMatchLogsRequest\x1a\".plyground.v1.GetMatchLogsResponse\x12L\n\tListGames\x12\x1e.plyground.v1.ListGamesRequest\x1a\x1f.plyground.v1.ListGamesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GAME_PARAMETERSENTRY']._loaded_options = None
   _globals['_GAME_PARAMETERSENTRY']._serialized_options = b'8\001'
-  _globals['_BOUND']._serialized_start=1839
-  _globals['_BOUND']._serialized_end=1908
+  _globals['_BOUND']._serialized_start=2123
+  _globals['_BOUND']._serialized_end=2192
   _globals['_STANDING']._serialized_start=71
   _globals['_STANDING']._serialized_end=392
   _globals['_GETLEADERBOARDREQUEST']._serialized_start=394
@@ -58,20 +58,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETMATCHREQUEST']._serialized_end=1236
   _globals['_GETMATCHRESPONSE']._serialized_start=1238
   _globals['_GETMATCHRESPONSE']._serialized_end=1292
-  _globals['_GETMATCHLOGSREQUEST']._serialized_start=1294
-  _globals['_GETMATCHLOGSREQUEST']._serialized_end=1327
-  _globals['_SEATLOG']._serialized_start=1329
-  _globals['_SEATLOG']._serialized_end=1407
-  _globals['_GETMATCHLOGSRESPONSE']._serialized_start=1409
-  _globals['_GETMATCHLOGSRESPONSE']._serialized_end=1468
-  _globals['_LISTGAMESREQUEST']._serialized_start=1470
-  _globals['_LISTGAMESREQUEST']._serialized_end=1488
-  _globals['_GAME']._serialized_start=1491
-  _globals['_GAME']._serialized_end=1781
-  _globals['_GAME_PARAMETERSENTRY']._serialized_start=1732
-  _globals['_GAME_PARAMETERSENTRY']._serialized_end=1781
-  _globals['_LISTGAMESRESPONSE']._serialized_start=1783
-  _globals['_LISTGAMESRESPONSE']._serialized_end=1837
-  _globals['_RESULTSSERVICE']._serialized_start=1911
-  _globals['_RESULTSSERVICE']._serialized_end=2434
+  _globals['_LIVEMATCH']._serialized_start=1294
+  _globals['_LIVEMATCH']._serialized_end=1382
+  _globals['_LISTLIVEMATCHESREQUEST']._serialized_start=1384
+  _globals['_LISTLIVEMATCHESREQUEST']._serialized_end=1408
+  _globals['_LISTLIVEMATCHESRESPONSE']._serialized_start=1410
+  _globals['_LISTLIVEMATCHESRESPONSE']._serialized_end=1477
+  _globals['_GETLIVEMATCHREQUEST']._serialized_start=1479
+  _globals['_GETLIVEMATCHREQUEST']._serialized_end=1512
+  _globals['_GETLIVEMATCHRESPONSE']._serialized_start=1514
+  _globals['_GETLIVEMATCHRESPONSE']._serialized_end=1576
+  _globals['_GETMATCHLOGSREQUEST']._serialized_start=1578
+  _globals['_GETMATCHLOGSREQUEST']._serialized_end=1611
+  _globals['_SEATLOG']._serialized_start=1613
+  _globals['_SEATLOG']._serialized_end=1691
+  _globals['_GETMATCHLOGSRESPONSE']._serialized_start=1693
+  _globals['_GETMATCHLOGSRESPONSE']._serialized_end=1752
+  _globals['_LISTGAMESREQUEST']._serialized_start=1754
+  _globals['_LISTGAMESREQUEST']._serialized_end=1772
+  _globals['_GAME']._serialized_start=1775
+  _globals['_GAME']._serialized_end=2065
+  _globals['_GAME_PARAMETERSENTRY']._serialized_start=2016
+  _globals['_GAME_PARAMETERSENTRY']._serialized_end=2065
+  _globals['_LISTGAMESRESPONSE']._serialized_start=2067
+  _globals['_LISTGAMESRESPONSE']._serialized_end=2121
+  _globals['_RESULTSSERVICE']._serialized_start=2195
+  _globals['_RESULTSSERVICE']._serialized_end=2901
 # @@protoc_insertion_point(module_scope)

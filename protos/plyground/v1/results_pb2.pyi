@@ -452,6 +452,127 @@ class GetMatchResponse(_message.Message):
 Global___GetMatchResponse: _TypeAlias = GetMatchResponse  # noqa: Y015
 
 @_typing.final
+class LiveMatch(_message.Message):
+    """A match in play, as a spectator may see it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    PLIES_FIELD_NUMBER: _builtins.int
+    THINKING_SECONDS_FIELD_NUMBER: _builtins.int
+    plies: _builtins.int
+    """How many moves have been made. Default 0."""
+    thinking_seconds: _builtins.float
+    """Seconds since the mover was asked. Default 0: nobody has been."""
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """It has no outcome and no usage. Its moves have no reports, which the opponent could use, and
+        in a game with hidden information there are none. It keeps its id once it is stored. Always set.
+        """
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        plies: _builtins.int = ...,
+        thinking_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "plies", b"plies", "thinking_seconds", b"thinking_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LiveMatch: _TypeAlias = LiveMatch  # noqa: Y015
+
+@_typing.final
+class ListLiveMatchesRequest(_message.Message):
+    """Asks for the matches in play."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLiveMatchesRequest: _TypeAlias = ListLiveMatchesRequest  # noqa: Y015
+
+@_typing.final
+class ListLiveMatchesResponse(_message.Message):
+    """Answers ListLiveMatches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___LiveMatch]:
+        """By rising id. Default: none is in play."""
+
+    def __init__(
+        self,
+        *,
+        matches: _abc.Iterable[Global___LiveMatch] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLiveMatchesResponse: _TypeAlias = ListLiveMatchesResponse  # noqa: Y015
+
+@_typing.final
+class GetLiveMatchRequest(_message.Message):
+    """Asks for one match in play."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Which match. Required."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLiveMatchRequest: _TypeAlias = GetLiveMatchRequest  # noqa: Y015
+
+@_typing.final
+class GetLiveMatchResponse(_message.Message):
+    """Answers GetLiveMatch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> Global___LiveMatch:
+        """The match. Always set."""
+
+    def __init__(
+        self,
+        *,
+        match: Global___LiveMatch | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLiveMatchResponse: _TypeAlias = GetLiveMatchResponse  # noqa: Y015
+
+@_typing.final
 class GetMatchLogsRequest(_message.Message):
     """Asks for a match's logs."""
 

@@ -55,6 +55,16 @@ class ResultsServiceStub:
                 request_serializer=plyground_dot_v1_dot_results__pb2.GetMatchRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchResponse.FromString,
                 _registered_method=True)
+        self.ListLiveMatches = channel.unary_unary(
+                '/plyground.v1.ResultsService/ListLiveMatches',
+                request_serializer=plyground_dot_v1_dot_results__pb2.ListLiveMatchesRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_results__pb2.ListLiveMatchesResponse.FromString,
+                _registered_method=True)
+        self.GetLiveMatch = channel.unary_unary(
+                '/plyground.v1.ResultsService/GetLiveMatch',
+                request_serializer=plyground_dot_v1_dot_results__pb2.GetLiveMatchRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_results__pb2.GetLiveMatchResponse.FromString,
+                _registered_method=True)
         self.GetMatchLogs = channel.unary_unary(
                 '/plyground.v1.ResultsService/GetMatchLogs',
                 request_serializer=plyground_dot_v1_dot_results__pb2.GetMatchLogsRequest.SerializeToString,
@@ -99,6 +109,21 @@ class ResultsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLiveMatches(self, request, context):
+        """Lists the 100 matches that have been in play longest, without their moves, and with only the
+        names of their games.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLiveMatch(self, request, context):
+        """Gives one match that is in play.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetMatchLogs(self, request, context):
         """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
         token, and its own to the bearer of an agent's.
@@ -136,6 +161,16 @@ def add_ResultsServiceServicer_to_server(servicer, server):
                     servicer.GetMatch,
                     request_deserializer=plyground_dot_v1_dot_results__pb2.GetMatchRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_results__pb2.GetMatchResponse.SerializeToString,
+            ),
+            'ListLiveMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLiveMatches,
+                    request_deserializer=plyground_dot_v1_dot_results__pb2.ListLiveMatchesRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_results__pb2.ListLiveMatchesResponse.SerializeToString,
+            ),
+            'GetLiveMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLiveMatch,
+                    request_deserializer=plyground_dot_v1_dot_results__pb2.GetLiveMatchRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_results__pb2.GetLiveMatchResponse.SerializeToString,
             ),
             'GetMatchLogs': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMatchLogs,
@@ -257,6 +292,60 @@ class ResultsService:
             '/plyground.v1.ResultsService/GetMatch',
             plyground_dot_v1_dot_results__pb2.GetMatchRequest.SerializeToString,
             plyground_dot_v1_dot_results__pb2.GetMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLiveMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.ResultsService/ListLiveMatches',
+            plyground_dot_v1_dot_results__pb2.ListLiveMatchesRequest.SerializeToString,
+            plyground_dot_v1_dot_results__pb2.ListLiveMatchesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLiveMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.ResultsService/GetLiveMatch',
+            plyground_dot_v1_dot_results__pb2.GetLiveMatchRequest.SerializeToString,
+            plyground_dot_v1_dot_results__pb2.GetLiveMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,12 @@ class ResultsServiceStub:
     """Lists finished matches by id."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]
     """Gives one finished match."""
+    ListLiveMatches: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListLiveMatchesRequest, _results_pb2.ListLiveMatchesResponse]
+    """Lists the 100 matches that have been in play longest, without their moves, and with only the
+    names of their games.
+    """
+    GetLiveMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]
+    """Gives one match that is in play."""
     GetMatchLogs: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]
     """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
     token, and its own to the bearer of an agent's.
@@ -61,6 +67,12 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     """Lists finished matches by id."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gives one finished match."""
+    ListLiveMatches: _aio.UnaryUnaryMultiCallable[_results_pb2.ListLiveMatchesRequest, _results_pb2.ListLiveMatchesResponse]  # type: ignore[assignment]
+    """Lists the 100 matches that have been in play longest, without their moves, and with only the
+    names of their games.
+    """
+    GetLiveMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]  # type: ignore[assignment]
+    """Gives one match that is in play."""
     GetMatchLogs: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]  # type: ignore[assignment]
     """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
     token, and its own to the bearer of an agent's.
@@ -102,6 +114,24 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetMatchResponse, _abc.Awaitable[_results_pb2.GetMatchResponse]]:
         """Gives one finished match."""
+
+    @_abc_1.abstractmethod
+    def ListLiveMatches(
+        self,
+        request: _results_pb2.ListLiveMatchesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.ListLiveMatchesResponse, _abc.Awaitable[_results_pb2.ListLiveMatchesResponse]]:
+        """Lists the 100 matches that have been in play longest, without their moves, and with only the
+        names of their games.
+        """
+
+    @_abc_1.abstractmethod
+    def GetLiveMatch(
+        self,
+        request: _results_pb2.GetLiveMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.GetLiveMatchResponse, _abc.Awaitable[_results_pb2.GetLiveMatchResponse]]:
+        """Gives one match that is in play."""
 
     @_abc_1.abstractmethod
     def GetMatchLogs(

@@ -1,6 +1,8 @@
 """Stored matches."""
 
-from sqlalchemy import Select, or_, select
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import match_pb2
@@ -23,6 +25,30 @@ from plyground_server.store.models import (
 )
 
 _PAGE_BYTES = 2_000_000  # Half of what a gRPC client takes by default.
+_LOSSES = [(winner, Result.BOTH_FORFEIT) for winner in (Result.SECOND_WINS, Result.FIRST_WINS)]
+
+
+class MatchFilter(NamedTuple):
+    """Versions are given by id, and 0 stands for any."""
+
+    version: int = 0
+    opponent: int = 0
+    forfeit: Reason | None = None  # Keeps those that the version lost for this reason.
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        versions = filter(None, (self.version, self.opponent))
+        wanted = [or_(MatchRow.first_id == id, MatchRow.second_id == id) for id in versions]
+        if self.forfeit:
+            wanted.append(MatchRow.reason == self.forfeit)
+            wanted += [lost_by(self.version)] if self.version else []
+        return wanted
+
+
+def lost_by(version: int) -> ColumnElement[bool]:
+    return or_(
+        and_(MatchRow.first_id == version, MatchRow.result.in_(_LOSSES[Mover.FIRST])),
+        and_(MatchRow.second_id == version, MatchRow.result.in_(_LOSSES[Mover.SECOND])),
+    )
 
 
 def get_match(session: Session, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
@@ -74,6 +100,20 @@ def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMat
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     matches, last = page_of_matches(session, tournament, query, size)
     return pb.ListMatchesResponse(matches=matches, next_page_token=str(last.id) if last else "")
+
+
+def browse_matches(
+    session: Session, tournament_id: int, wanted: MatchFilter, skip: int, size: int
+) -> tuple[list[match_pb2.Match], int]:
+    """Some of those that are wanted, the latest first, and how many there are in all."""
+    tournament = tournaments.find(session, tournament_id)
+    conditions = [MatchRow.tournament_id == tournament.id, *wanted.conditions()]
+    total = tournament.matches_played
+    if any(wanted):
+        total = session.scalar(select(func.count()).where(*conditions)) or 0
+    query = select(MatchRow).where(*conditions).order_by(MatchRow.revision.desc())
+    rows, versions = session.scalars(query.offset(skip).limit(size)), _versions(session, tournament)
+    return [_message(row, tournament, versions) for row in rows], total
 
 
 def page_of_matches(

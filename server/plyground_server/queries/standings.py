@@ -1,8 +1,9 @@
 """Leaderboards and cross-tables, of one tournament or of a game's whole history."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import and_, or_, select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import results_pb2 as pb
@@ -14,9 +15,9 @@ from plyground_server.limits import VERSIONS_PER_FIT, check_length
 from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
-from plyground_server.ratings.totals import Totals, records_by_opponent
+from plyground_server.ratings.totals import Record, Totals, records_by_opponent
 from plyground_server.store import tournaments
-from plyground_server.store.models import PairingRow, TournamentRow
+from plyground_server.store.models import PairingRow, RatingRow, TournamentRow
 from plyground_server.store.ratings import field_of, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals, stored_utilities
 
@@ -69,6 +70,31 @@ def get_cross_table(
             for version in ranked
         ]
     )
+
+
+def records_between(
+    session: Session, tournament_id: int, ones: Collection[int], others: Collection[int]
+) -> dict[tuple[int, int], Record]:
+    """A block of a cross-table, by versions' ids."""
+    either_way = or_(
+        and_(PairingRow.one_id.in_(ones), PairingRow.other_id.in_(others)),
+        and_(PairingRow.one_id.in_(others), PairingRow.other_id.in_(ones)),
+    )
+    ours = PairingRow.tournament_id == tournament_id
+    return records_by_opponent(stored_totals(session, ours, either_way))
+
+
+def rating_history(
+    session: Session, tournament_id: int, version_ids: Collection[int]
+) -> dict[int, dict[int, float]]:
+    """Each version's Elo by round, but for the rounds after which it was only a bound."""
+    query = select(RatingRow).filter_by(tournament_id=tournament_id).order_by(RatingRow.round)
+    history: dict[int, dict[int, float]] = {}
+    for row in session.scalars(query.where(RatingRow.version_id.in_(version_ids))):
+        record = Record(row.wins, row.draws, row.losses)
+        if any(record) and not record.is_one_sided:
+            history.setdefault(row.version_id, {})[row.round] = round(row.elo, 2)
+    return history
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Tournaments and their progress."""
 
-from sqlalchemy import or_, select
+from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import tournaments_pb2 as pb
@@ -31,6 +31,17 @@ def list_tournaments(
     return pb.ListTournamentsResponse(
         tournaments=[_message(session, row) for row in rows[:size]],
         next_page_token=str(rows[size - 1].id) if len(rows) > size else "",
+    )
+
+
+def tournament_ids(session: Session) -> list[int]:
+    return list(session.scalars(select(TournamentRow.id)))
+
+
+def revisions(session: Session) -> int:
+    """Rises with every change to any tournament or to its ratings."""
+    return (
+        session.scalar(select(func.sum(TournamentRow.revision + TournamentRow.rated_revision))) or 0
     )
 
 

@@ -40,6 +40,11 @@ class Record(NamedTuple):
     losses: int = 0
 
     @property
+    def score(self) -> float | None:
+        """Its share of the points."""
+        return round((self.wins + self.draws / 2) / sum(self), 6) if any(self) else None
+
+    @property
     def is_one_sided(self) -> bool:
         """Whether it took all of the points or none."""
         return not self.draws and bool(self.wins) != bool(self.losses)

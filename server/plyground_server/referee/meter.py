@@ -5,7 +5,7 @@ import logging
 import operator
 from dataclasses import dataclass
 
-from plyground_games.options import megabytes
+from plyground_games.wording import megabytes
 from plyground_server.launch.trees import Pace, Unmeasurable, Usage
 from plyground_server.records import Reason, SeatRecord
 from plyground_server.referee.client import Client

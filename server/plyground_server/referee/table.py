@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from plyground.v1 import agents_pb2 as pb
+from plyground.v1 import match_pb2, results_pb2
 from plyground_games import SEATS, Mover
 from plyground_server import messages
 from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
@@ -115,6 +116,27 @@ class Table:
             return attempt
         first, second = (s._replace(output=o) for s, o in zip(attempt.seats, outputs, strict=True))
         return replace(attempt, seats=(first, second))
+
+    def for_spectators(self, *, with_moves: bool) -> results_pb2.LiveMatch:
+        match, (round, first, second) = self._match, self._fixture
+        is_shown = with_moves and not self.tournament.game.traits.hidden_information
+        moves = match.moves if is_shown else []
+        return results_pb2.LiveMatch(
+            match=match_pb2.Match(
+                id=self.id,
+                tournament_id=self.tournament.id,
+                round=round,
+                game=self.tournament.settings.game if with_moves else self.tournament.game.name,
+                first=first.agent,
+                first_version=first.label,
+                second=second.agent,
+                second_version=second.label,
+                moves=[messages.move_message(move._replace(report=None)) for move in moves],
+                opening_plies=match.opening_plies,
+            ),
+            plies=len(match.moves),
+            thinking_seconds=self._pulse.now() - match.prompt.asked_at if match.prompt else 0,
+        )
 
     def announce_end(self) -> None:
         """Call this once the ending is stored."""

@@ -1,19 +1,24 @@
 """ResultsService: reading results."""
 
+from itertools import islice
+
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.results_pb2_grpc import ResultsServiceServicer
 from plyground_server import queries
-from plyground_server.errors import Unauthenticated
+from plyground_server.errors import NotFound, Unauthenticated
 from plyground_server.identity import hash_token
 from plyground_server.messages import games_message
+from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
 from plyground_server.store import agents
-from plyground_server.store.threads import Store
+
+_LIVE_MATCHES = 100
 
 
 class ResultsService(ResultsServiceServicer):
-    def __init__(self, store: Store, access: Access) -> None:
-        self._store = store
+    def __init__(self, referee: Referee, access: Access) -> None:
+        self._store = referee.store
+        self._tables = referee.floor.tables
         self._access = access
 
     async def GetLeaderboard(
@@ -37,6 +42,23 @@ class ResultsService(ResultsServiceServicer):
     async def GetMatch(self, request: pb.GetMatchRequest, context: Context) -> pb.GetMatchResponse:
         async with refusals(context):
             return await self._store.answer(queries.get_match, request)
+
+    async def ListLiveMatches(
+        self, request: pb.ListLiveMatchesRequest, context: Context
+    ) -> pb.ListLiveMatchesResponse:
+        tables = islice(self._tables.values(), _LIVE_MATCHES)
+        return pb.ListLiveMatchesResponse(
+            matches=[table.for_spectators(with_moves=False) for table in tables]
+        )
+
+    async def GetLiveMatch(
+        self, request: pb.GetLiveMatchRequest, context: Context
+    ) -> pb.GetLiveMatchResponse:
+        async with refusals(context):
+            if request.id not in self._tables:
+                raise NotFound(f"Match {request.id} is not in play. If it is over, use GetMatch.")
+            table = self._tables[request.id]
+            return pb.GetLiveMatchResponse(match=table.for_spectators(with_moves=True))
 
     async def GetMatchLogs(
         self, request: pb.GetMatchLogsRequest, context: Context

@@ -88,7 +88,7 @@ class RpcServer:
         server = self._server
         add_AgentServiceServicer_to_server(AgentService(referee, access), server)
         add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
-        add_ResultsServiceServicer_to_server(ResultsService(referee.store, access), server)
+        add_ResultsServiceServicer_to_server(ResultsService(referee, access), server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         everything = [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(everything, server)

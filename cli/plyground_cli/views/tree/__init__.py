@@ -4,15 +4,15 @@ import json
 import math
 
 from plyground_agents.analysis import Question, trace
-from plyground_agents.analysis.sizes import Size, tree_size
+from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
 from plyground_cli.views.tree.dot import as_dot
-from plyground_cli.views.tree.figure import Figure, as_record, figure_of
-from plyground_cli.views.tree.svg import as_svg
 from plyground_cli.views.tree.text import as_text
 from plyground_games import Game, SpecError
+from plyground_web.drawing.tree import MOST_IN_SVG
+from plyground_web.drawing.tree.figure import Figure, as_record, figure_of
+from plyground_web.drawing.tree.svg import as_svg
 
-MAX_NODES = 5000
-MAX_SVG_LEAVES = 150  # Beyond this, a picture is too wide to read.
+_MOST_IN_TEXT = Size(nodes=5000, leaves=5000)
 
 
 def draw(question: Question, depth: int | None, kind: str) -> str:
@@ -30,19 +30,12 @@ def _as_json(figure: Figure) -> str:
 
 
 def _check_size(question: Question, depth: float, kind: str) -> None:
-    def fits(size: Size | None) -> bool:
-        return bool(
-            size and size.nodes <= MAX_NODES and (kind != "svg" or size.leaves <= MAX_SVG_LEAVES)
-        )
-
-    size = tree_size(question, depth)
-    if fits(size):
+    size, largest = tree_size(question, depth), MOST_IN_SVG if kind == "svg" else _MOST_IN_TEXT
+    if largest.holds(size):
         return
-    most = 0
-    while fits(tree_size(question, most + 1)):
-        most += 1
+    most = deepest_within(question, largest)
     found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
-    limit = f"{MAX_SVG_LEAVES} leaves in SVG, and " * (kind == "svg") + f"{MAX_NODES:,} nodes"
+    limit = f"{largest.leaves} leaves in SVG, and " * (kind == "svg") + f"{largest.nodes:,} nodes"
     game, can_merge = question.game, not question.ordering.merges_symmetries
     can_merge &= type(game).symmetries is not Game.symmetries and not question.models_opponent
     hints = [f"--depth {most}"] * (most > 0) + ["--symmetry"] * can_merge

@@ -2,7 +2,7 @@
 
 import json
 
-from plyground_cli.views.tree.figure import Figure, Shape
+from plyground_web.drawing.tree.figure import Figure, Shape
 
 _SHAPES = {"max": "triangle", "min": "invtriangle", "chance": "ellipse", "leaf": "box"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plyground_cli.views.tree.figure import Figure, Shape
+from plyground_web.drawing.tree.figure import Figure, Shape
 
 
 def as_text(figure: Figure) -> str:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_agents.analysis import Trace, TraceNode
-from plyground_agents.analysis.question import worth
+from plyground_agents.analysis.question import NO_EVALUATION, worth
 from plyground_agents.builtin import BUILT_IN, ExpectimaxAgent
 from plyground_agents.search import Kind
-from plyground_cli.output import brief, count, tidy
-from plyground_cli.views.solutions import NO_EVALUATION
 from plyground_games import Mover
+from plyground_games.wording import brief, count, tidy
 
 _SIGNS = {"exact": "", "upper": "≤", "lower": "≥"}
 
@@ -30,6 +29,7 @@ class Shape:
     board: list[str]  # Of a leaf, if the game has one.
     facts: dict[str, Any]
     children: list["Shape"]
+    record: TraceNode
 
     def walk(self) -> Iterator["Shape"]:
         yield self
@@ -44,10 +44,11 @@ class Figure:
     notes: list[str]
     root: Shape
     facts: dict[str, Any]
+    scale: "Scale"
 
 
 def figure_of(trace: Trace) -> Figure:
-    question, scale, counts = trace.question, _Scale(trace), trace.counts()
+    question, scale, counts = trace.question, Scale(trace), trace.counts()
     kind = next(name for name, cls in BUILT_IN.items() if cls is type(question.agent))
     root, depth = _shape(trace, scale, trace.root), trace.root.node.depth
 
@@ -63,7 +64,7 @@ def figure_of(trace: Trace) -> Figure:
 
     seat = trace.search.seat.name.lower()
     facts = {"game": question.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
-    return Figure(", ".join(how), summary, list(_notes(trace, scale)), root, facts | counts)
+    return Figure(", ".join(how), summary, list(_notes(trace, scale)), root, facts | counts, scale)
 
 
 def as_record(figure: Figure) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def as_record(figure: Figure) -> dict[str, Any]:
     return figure.facts | {"root": record(figure.root)}
 
 
-class _Scale:
+class Scale:
     """Shows a game's own evaluations, unless the search averages: it does that to utilities."""
 
     def __init__(self, trace: Trace) -> None:
@@ -105,7 +106,7 @@ class _Scale:
         return verdicts.get(value, "") if self.shows_evaluations else ""
 
 
-def _notes(trace: Trace, scale: _Scale) -> Iterator[str]:
+def _notes(trace: Trace, scale: Scale) -> Iterator[str]:
     game, agent, seat = trace.question.game, trace.question.agent, trace.search.seat
     if trace.has_pairs:
         yield "Values are (first seat's, second seat's)."
@@ -128,7 +129,7 @@ def _rounded(value: float, digits: int) -> str:
     return f"{value:.0f}" if abs(value) >= 10**digits else f"{value + 0:.{digits}g}"
 
 
-def _shape(trace: Trace, scale: _Scale, record: TraceNode) -> Shape:
+def _shape(trace: Trace, scale: Scale, record: TraceNode) -> Shape:
     node, kind = record.node, record.node.kind.name.lower()
     title = kind.upper() if kind in ("max", "min") else kind
     if trace.has_pairs and kind in ("max", "min"):
@@ -163,10 +164,12 @@ def _shape(trace: Trace, scale: _Scale, record: TraceNode) -> Shape:
     children = [_shape(trace, scale, child) for child in record.children]
     flags = (record.is_pruned, record.is_principal)
     window = _window(scale, record)
-    return Shape(kind, title, record.move + odds, label, window, *flags, board, facts, children)
+    return Shape(
+        kind, title, record.move + odds, label, window, *flags, board, facts, children, record
+    )
 
 
-def _pair_label(scale: _Scale, record: TraceNode) -> str:
+def _pair_label(scale: Scale, record: TraceNode) -> str:
     parts = [scale.text(part) for part in record.result]
     if record.bound != "exact":
         mover = record.node.mover
@@ -175,7 +178,7 @@ def _pair_label(scale: _Scale, record: TraceNode) -> str:
     return f"({', '.join(parts)})"
 
 
-def _window(scale: _Scale, record: TraceNode) -> list[str]:
+def _window(scale: Scale, record: TraceNode) -> list[str]:
     if record.window is None:
         return []
     alpha, beta = record.window

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from plyground_cli.views.tree.figure import Shape
+from plyground_web.drawing.tree.figure import Shape
 
 Reach = tuple[float, float]  # How far something extends to the left (below 0) and to the right.
 
@@ -15,6 +15,10 @@ class Layout:
     shape: Shape
     outline: list[Reach]  # At each level, from its root's down.
     children: list[tuple[float, "Layout"]] = field(default_factory=list)
+
+    @property
+    def span(self) -> Reach:
+        return min(left for left, _ in self.outline), max(right for _, right in self.outline)
 
 
 def lay_out(shape: Shape, reach_of: Callable[[Shape], Reach], gap: float) -> Layout:

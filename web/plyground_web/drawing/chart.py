@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from plyground_cli.output import number
-from plyground_cli.views import svg
-from plyground_cli.views.svg import element, text
+from plyground_games.wording import number
+from plyground_web.drawing import svg
+from plyground_web.drawing.svg import element, text
 
 _WIDTH, _HEIGHT = 560.0, 330.0  # Of one panel's plotting area.
 _LEFT, _RIGHT, _TOP = 86.0, 30.0, 96.0
@@ -122,6 +122,11 @@ def _ticks(low: float, high: float, is_logarithmic: bool) -> list[float]:
         step = math.ceil((last - first) / 8)
         return [10.0**power for power in range(first, last + step, step)]
     low, high = min(low, 0), max(high, 0) if high > low or high else 1
-    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
-    size = next(unit * n for n in (1, 2, 5, 10) if unit * n * 6 >= high - low)
+    return round_ticks(low, high, 6)
+
+
+def round_ticks(low: float, high: float, most: int) -> list[float]:
+    """From at or below `low` to at or above `high`, with about `most` gaps at most."""
+    unit = 10.0 ** math.floor(math.log10((high - low) / most))
+    size = next(unit * n for n in (1, 2, 5, 10) if unit * n * most >= high - low)
     return [n * size for n in range(math.floor(low / size), math.ceil(high / size - 1e-9) + 1)]

@@ -1,0 +1,26 @@
+from typing import Annotated
+
+import typer
+
+from plyground_cli.game_files import open_game
+from plyground_cli.options import option
+
+
+def play(
+    agent: Annotated[
+        str, typer.Argument(metavar="AGENT", help="Such as engine:time=1s, or mine.py.")
+    ] = "alphabeta",
+    game: Annotated[
+        str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
+    ] = "connect4",
+    second: Annotated[bool, typer.Option("--second", help="Let the agent move first.")] = False,
+) -> None:
+    """Play an agent yourself, unrated and with no clock.
+
+    Example: plyground play engine:time=1s --game othello
+    """
+    from plyground_agents.spec import parse_agent
+    from plyground_cli.exhibiting import play_in_terminal
+    from plyground_games import SEATS
+
+    play_in_terminal(open_game(game), SEATS[second], parse_agent(agent))

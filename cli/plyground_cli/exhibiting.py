@@ -1,0 +1,88 @@
+"""A person's match in the terminal."""
+
+import secrets
+import sys
+from typing import Any
+
+from plyground_agents import Agent, MatchInfo, Resign
+from plyground_agents.failures import describe_failure
+from plyground_agents.spec import AgentSpec, BuiltInSpec, PythonSpec
+from plyground_cli.output import say, show
+from plyground_cli.views.progress import COMPILING, say_if_slow
+from plyground_cli.views.replay import positions
+from plyground_games import Game, Mover, SpecError
+from plyground_server.errors import Refusal
+from plyground_server.records import Outcome, Result
+from plyground_server.referee.exhibition import Exhibition
+from plyground_server.referee.match import Prompt
+from plyground_web.opponent import answer
+
+_GIVING_UP = ("resign", "quit", "exit", "q")
+
+
+def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
+    if not isinstance(spec, BuiltInSpec | PythonSpec):
+        raise SpecError("Name a built-in agent, or a Python file or folder.")
+    if reason := spec.refusal(game):
+        raise SpecError(f"{spec.name} cannot play {game.name}: {reason}.")
+    exhibition, seed, told = Exhibition(game, person, spec.name), secrets.randbits(32), 0
+    try:
+        agent = spec.load()()
+        with say_if_slow(COMPILING if isinstance(spec, BuiltInSpec) else "It is starting.", 2):
+            agent.start(MatchInfo(game, game.spec, person.other, "a person", seed))
+    except Exception as error:
+        raise SpecError(f"{spec.name} cannot be started.\n{describe_failure(error)}") from None
+
+    show(f"{game.summary}\nYou move {person.name.lower()}. Type a move, or resign.")
+    while prompt := exhibition.match.prompt:
+        if prompt.seat is person:
+            _ask_person(exhibition, prompt)
+        else:
+            _ask_agent(exhibition, agent, seed)
+        told = _tell_news(exhibition, told)
+    show(f"\n{positions(exhibition.as_message())[-1]}\n{_verdict(exhibition)}")
+
+
+def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
+    show(f"\n{prompt.view}")
+    by_lower_case = {text.lower(): text for text in prompt.legal}
+    while True:
+        print(f"Your move ({' '.join(prompt.legal)}): ", end="", flush=True)
+        line = sys.stdin.readline()
+        typed = line.strip()
+        if not line or (typed.lower() in _GIVING_UP and typed not in prompt.legal):
+            return exhibition.resign(exhibition.person)
+        try:
+            text = typed if typed in prompt.legal else by_lower_case.get(typed.lower(), typed)
+            return exhibition.play(exhibition.person, text)
+        except Refusal as error:
+            say(str(error))
+
+
+def _ask_agent(exhibition: Exhibition, agent: Agent, seed: int) -> None:
+    seat = exhibition.person.other
+    try:
+        exhibition.play(seat, *answer(agent, exhibition.game, exhibition.moves, seed))
+    except Resign:
+        exhibition.resign(seat)
+    except Exception as error:
+        raise SpecError(f"{exhibition.agent} failed.\n{describe_failure(error)}") from None
+
+
+def _tell_news(exhibition: Exhibition, told: int) -> int:
+    """Says what the agent and chance have played. Returns how many moves have been told of."""
+    moves = exhibition.match.moves
+    for move in [] if exhibition.game.traits.hidden_information else moves[told:]:
+        if move.mover is not exhibition.person:
+            show(
+                f"{'Chance' if move.mover is Mover.CHANCE else exhibition.agent} plays {move.text}."
+            )
+    return len(moves)
+
+
+def _verdict(exhibition: Exhibition) -> str:
+    outcome = exhibition.match.ending
+    assert isinstance(outcome, Outcome)
+    has_won = (outcome.result is Result.FIRST_WINS) == (exhibition.person is Mover.FIRST)
+    words = "A draw." if outcome.result is Result.DRAW else "You won." if has_won else "You lost."
+    return f"{words} {outcome.detail}".rstrip() + f"\nMoves: {' '.join(exhibition.moves) or 'none'}"

@@ -1,0 +1,26 @@
+"""Writes tournaments as pages that any host can serve."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyground_cli.output import say
+from plyground_cli.sources import DatabaseSource, Source
+from plyground_cli.views.progress import status
+from plyground_games.wording import count
+from plyground_web.static_copy import write_site
+
+
+def export_site(source: Source, ids: Sequence[int], folder: Path, with_reviews: bool) -> None:
+    assert isinstance(source, DatabaseSource)
+    written = 0
+
+    async def write() -> None:
+        nonlocal written
+        async for _ in write_site(source.session, ids, folder, with_reviews):
+            written += 1
+            refresh()
+
+    with status(lambda: f"Writing the site: {count(written, 'file')} so far.") as refresh:
+        asyncio.run(write())
+    say(f"Wrote {count(written, 'file')}. Open {folder / 'index.html'}, or publish the folder.")

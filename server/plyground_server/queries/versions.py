@@ -1,0 +1,39 @@
+"""One agent's forfeits, and where its versions have played."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from plyground_server.queries.matches import lost_by
+from plyground_server.records import Reason
+from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+
+_ENTRIES_SHOWN = 50
+
+
+class VersionEntry(NamedTuple):
+    id: int
+    version: str
+    tournament: int
+    game: str
+
+
+def forfeits(session: Session, tournament_id: int, version: int) -> dict[Reason, int]:
+    query = select(MatchRow.reason, func.count()).filter_by(tournament_id=tournament_id)
+    losses = session.execute(query.where(lost_by(version)).group_by(MatchRow.reason))
+    return {Reason(reason): times for reason, times in losses if Reason(reason).is_forfeit}
+
+
+def latest_entries(
+    session: Session, agent: str, only: Collection[int] | None = None
+) -> list[VersionEntry]:
+    """In every tournament, or only in some."""
+    columns = select(VersionRow.id, VersionRow.label, TournamentRow.id, TournamentRow.game)
+    query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow).join(TournamentRow)
+    query = query.where(AgentRow.name == agent)
+    if only is not None:
+        query = query.where(TournamentRow.id.in_(only))
+    query = query.order_by(TournamentRow.id.desc(), VersionRow.id.desc()).limit(_ENTRIES_SHOWN)
+    return [VersionEntry(*row) for row in session.execute(query)]

@@ -1,0 +1,20 @@
+def test_a_person_plays_in_the_terminal_and_a_slip_loses_nothing(terminal):
+    done = terminal.run("play", "-g", "coins:n=8", input="x\n\n3\n3\n2\n1\n")
+    assert done.stderr.count("cannot be played") >= 2
+    assert "Coins left: 8" in done.stdout
+    assert "alphabeta plays" in done.stdout
+    assert "Moves: 3 " in done.stdout
+    assert not list(terminal.folder.glob("*.db"))
+
+
+def test_a_person_can_beat_their_own_agent_or_give_up(terminal):
+    terminal.write_agent("mine.py", "return turn.moves[0]")
+    play = ("play", "mine.py", "-g", "tictactoe")
+    assert "You won." in terminal.run(*play, "--second", input="B1\nb2\nb3\n").stdout
+    assert "You lost. The first seat resigned." in terminal.run(*play, input="b2\n").stdout
+
+
+def test_an_agent_that_fails_or_cannot_play_is_named(terminal):
+    terminal.write_agent("broken.py", "return 1 / 0")
+    assert "ZeroDivisionError" in terminal.run("play", "broken.py", "--second", status=2).stderr
+    assert "cannot play pig" in terminal.refused("play", "engine", "-g", "pig")

@@ -1,0 +1,77 @@
+import contextlib
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.browser import AWKWARD, pages_of
+from support.outside import need_program
+from support.terminal import Terminal
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time, since Playwright keeps an event loop running in this thread."""
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=need_program("chromium"))
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Any error in the console, any dialog and any request to another host fails the test."""
+    with browser.new_context() as context:
+        opened, faults = context.new_page(), []
+        opened.set_default_timeout(60_000)
+        opened.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        opened.on("pageerror", lambda error: faults.append(str(error)))
+        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        ours = ("http://127.0.0.1:", "file:")
+        opened.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+        yield opened
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def played(tmp_path_factory):
+    """A database with one tournament of tic-tac-toe, in which one agent always crashes."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        contextlib.closing(Terminal(tmp_path_factory.mktemp("played"))) as terminal,
+    ):
+        patch.setitem(os.environ, "PLYGROUND_CONFIG", str(terminal.folder / "config"))
+        terminal.write_agent("crasher.py", "print('PRIVATE' + ' WORDS'); raise KeyError('secret')")
+        terminal.write(
+            "field.toml",
+            f"""
+            game = "tictactoe"
+            rounds = 3
+            seed = "a private seed"
+            agents = ["alphabeta", "greedy", "crasher.py", '''{AWKWARD}=random''']
+            """,
+        )
+        terminal.run("run", "field.toml")
+        return terminal.folder / "plyground.db"
+
+
+@pytest.fixture
+def results(terminal, played):
+    """The terminal, with a copy of that database."""
+    shutil.copy(played, terminal.folder)
+    return terminal
+
+
+@pytest.fixture(scope="module")
+def site(played, tmp_path_factory):
+    """The URL of a referee's pages, with that database."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        contextlib.closing(Terminal(tmp_path_factory.mktemp("site"))) as terminal,
+    ):
+        patch.setitem(os.environ, "PLYGROUND_CONFIG", str(terminal.folder / "config"))
+        shutil.copy(played, terminal.folder)
+        yield pages_of(terminal.serve(web=True))

@@ -1,0 +1,245 @@
+"""The JSON API, what the server keeps from visitors, and its processes."""
+
+import asyncio
+import contextlib
+import signal
+import socket
+import sys
+import time
+from urllib.parse import quote
+
+import psutil
+import pytest
+
+from plyground.v1 import agents_pb2, match_pb2, results_pb2
+from plyground_games import GAMES
+from plyground_server.errors import OverLimit
+from plyground_web import limits, schemas
+from plyground_web.exhibitions import Exhibitions
+from plyground_web.workers import Workers
+from support.browser import api, fetch, links_in, pages_of
+from support.faulty_rules import Secretive
+from support.outside import ROOT
+from support.raw_agent import begin_match
+from support.terminal import wait_until
+
+
+def test_it_gives_what_the_command_line_does_in_pages(site, results):
+    ours = [api(f"{site}/api/tournaments/1/leaderboard?size=3&page={n}") for n in (1, 2)]
+    assert [(page["total"], len(page["items"])) for page in ours] == [(4, 3), (4, 1)]
+    printed = results.read("leaderboard", "--cross-table")
+    rows = [row for page in ours for row in page["items"]]
+    for row, standing in zip(rows, printed["standings"], strict=True):
+        assert all(
+            row[key] == standing[key] for key in ("agent", "elo", "elo_low", "wins", "score")
+        )
+
+    cells = api(f"{site}/api/tournaments/1/cross-table")["cells"]
+    assert [(c["wins"], c["losses"]) for row in cells for c in row if c] == [
+        (c["wins"], c["losses"]) for c in printed["cross_table"]
+    ]
+    pages = [api(f"{site}/api/tournaments/1/matches?size=10&page={n}") for n in range(1, 5)]
+    assert sorted((m["id"], m["result"]) for page in pages for m in page["items"]) == [
+        (m["id"], m["result"]) for m in results.read("matches")
+    ]
+    (trend,) = api(f"{site}/api/tournaments/1/history?agent={rows[1]['id']}")
+    assert trend["elo"]["3"] == rows[1]["elo"]
+    graded = api(f"{site}/api/matches/1/review")["moves"]
+    assert [m["grade"] for m in graded] == [m["grade"] for m in results.read("review", 1)["moves"]]
+
+    document = api(f"{site}/api/openapi.json")
+    assert all(
+        route["description"] for path in document["paths"].values() for route in path.values()
+    )
+    assert "elo_low" in document["components"]["schemas"]["Standing"]["properties"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("tournaments/9", 404, "no tournament 9"),
+        ("tournaments/9/matches", 404, "no tournament 9"),
+        ("tournaments/1/agents/99", 404, "no agent with the id 99"),
+        ("tournaments/1/matches?agent=99", 404, "no agent with the id 99"),
+        ("tournaments/1/matches?page=9", 404, "The last is 1"),
+        (f"matches/{2**70}", 422, "id: "),
+        ("matches/99", 404, "no match 99"),
+        ("play/nothing", 404, "no longer kept"),
+        ("nothing", 404, "no such page"),
+    ],
+)
+def test_a_mistake_is_named_on_a_page_and_in_json(site, path, status, words):
+    assert words in api(f"{site}/api/{path}", status=status)["detail"]
+    got, page, _ = fetch(f"{site}/{path}")
+    assert (got, words in page, "<h1>" in page) == (status, True, True)
+
+
+def test_no_page_shows_a_log_or_a_seed_and_each_has_the_policy(site):
+    seen, unseen = set(), {"/"}
+    while unseen:
+        seen.add(path := unseen.pop())
+        status, text, headers = fetch(site + path)
+        assert status == 200, path
+        assert headers["content-security-policy"].startswith(
+            "default-src 'none'; script-src 'self';"
+        )
+        assert not any(secret in text for secret in ("PRIVATE WORDS", "KeyError", "private seed"))
+        unseen |= set(links_in(text)) - seen if "html" in headers["content-type"] else set()
+    assert len(seen) > 60
+
+
+def test_another_site_can_neither_change_nor_read_anything(site):
+    play, port = f"{site}/api/play", site.rpartition(":")[2]
+    assert fetch(play, {}, origin=site)[0] == 201
+    assert fetch(play, {}, origin="http://elsewhere.example")[0] == 403
+    assert fetch(play, {}, origin="null")[0] == 403
+    assert fetch(play, {}, content_type="text/plain")[0] == 403
+    status, text, _ = fetch(site, host=f"elsewhere.example:{port}")
+    assert (status, "--web-name" in text) == (403, True)
+    for destination, status in {"image": 403, "iframe": 403, "document": 200}.items():
+        assert fetch(site, sec_fetch_site="cross-site", sec_fetch_dest=destination)[0] == status
+
+
+def test_searches_and_requests_are_bounded(site):
+    def refusal(path, body=None, status=400):
+        return api(f"{site}/api/{path}", body, status)["detail"]
+
+    assert "Try a depth of 2" in refusal("search?game=connect4&depth=9")
+    assert "Unknown" in refusal("play", {"opponent": "engine:threads=64"})
+    assert "cannot play pig" in refusal("play", {"game": "pig", "opponent": "engine"})
+    assert refusal(f"search?game={quote('tree:examples/trees/two-ply.txt')}")
+    assert fetch(f"{site}/api/play", {"game": "x" * 2 * limits.BODY_BYTES})[0] == 413
+
+
+def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "WAITING_JOBS", 2)
+
+    async def ask():
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback((workers := Workers(1)).close)
+            jobs = [workers.run(1, time.sleep, 999), *(workers.run(60, abs, -n) for n in (1, 2))]
+            return await asyncio.gather(*jobs, return_exceptions=True)
+
+    stopped, answer, refused = asyncio.run(ask())
+    assert (type(stopped), answer, type(refused)) == (OverLimit, 1, OverLimit)
+    assert "stopped after 1 s" in str(stopped)
+
+
+def test_a_persons_slip_or_repeated_click_loses_nothing(site):
+    match = f"{site}/api/play/{api(f'{site}/api/play', {'game': 'coins:n=9'}, 201)['key']}"
+    assert "legal moves are 1 2 3" in api(f"{match}/move", {"ply": 0, "move": "7"}, 400)["detail"]
+    assert api(f"{match}/move", {"ply": 0, "move": "3"})["legal"] == []
+    assert "not your turn" in api(f"{match}/move", {"ply": 1, "move": "3"}, 409)["detail"]
+    assert [api(f"{match}/reply", {})["match"]["plies"] for _ in range(2)] == [2, 2]
+    assert "moved on" in api(f"{match}/move", {"ply": 0, "move": "3"}, 409)["detail"]
+
+
+def test_a_spectator_sees_no_report_until_the_match_is_over(terminal):
+    server = terminal.serve("-g", "coins:n=3", "--move-time", "3m", web=True)
+    first, second = begin_match(server.join("ann"), server.join("bob"))
+    turn, report = first.expect("turn"), match_pb2.SearchReport(value=0.75)
+    first.send(reply=agents_pb2.Reply(match_id=turn.match_id, turn=1, move="2", report=report))
+    last, url = second.expect("turn"), f"{pages_of(server)}/api/matches/{turn.match_id}"
+    (live,) = server.results.ListLiveMatches(results_pb2.ListLiveMatchesRequest()).matches
+    assert (live.match.id, live.plies) == (turn.match_id, 1)
+    assert [(move["text"], move["value"]) for move in api(url)["moves"]] == [("2", None)]
+    assert "still in play" in api(f"{url}/review", status=409)["detail"]
+    second.answer(last)
+    wait_until(lambda: api(url)["result"])
+    assert api(url)["moves"][0]["value"] == 0.75
+
+
+def test_hidden_moves_stay_hidden_from_a_spectator(terminal):
+    terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
+    server = terminal.serve("-g", "secretive", "--move-time", "3m", web=True)
+    first, second = begin_match(server.join("ann"), server.join("bob"))
+    first.answer(turn := first.expect("turn"))
+    second.expect("turn")
+    shown = api(f"{pages_of(server)}/api/matches/{turn.match_id}")
+    assert (shown["plies"], shown["moves"], shown["frames"]) == (1, [], [])
+
+
+def test_a_person_sees_only_their_own_view_of_a_hidden_game(monkeypatch):
+    monkeypatch.setitem(GAMES, "secretive", Secretive)
+    exhibitions = Exhibitions(Workers(1))
+    started = exhibitions.start(schemas.Challenge(game="secretive", opponent="random"))
+    assert started.match.frames == [schemas.Frame(mover="first", view="Coins left: 21")]
+    after = exhibitions.move(started.key, schemas.Choice(ply=0, move="2")).match
+    assert (after.moves, after.frames) == ([], [])
+    assert len(exhibitions.resign(started.key).match.frames) == 2
+
+
+def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
+    server = terminal.serve(web=True)
+    site = pages_of(server)
+    assert "There is no tournament yet" in fetch(site)[1]
+    (pages,) = psutil.Process(server.process.pid).children()
+    pages.kill()
+    server.wait_for("Starting it again")
+
+    def answers():
+        with contextlib.suppress(OSError):
+            return api(f"{site}/api/search")
+
+    wait_until(answers)
+    family = psutil.Process(server.process.pid).children(recursive=True)
+    assert len(family) == 2
+    server.stop(signal.SIGKILL)
+
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_until(lambda: all(map(is_gone, family)))
+
+
+def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):
+    before = (results.folder / "plyground.db").read_bytes()
+    shown = results.start("serve", "--read-only", "--web-port", 0, "--web-name", "course.example")
+    site = pages_of(shown)
+    assert "36 of 36 matches" in fetch(site, host="course.example")[1]
+    assert "only shows results" in api(f"{site}/api/play", {}, 409)["detail"]
+    assert (results.folder / "plyground.db").read_bytes() == before
+    results.duel("greedy")
+    assert api(f"{site}/api/tournaments/2")["played"] == 2
+    assert shown.stop() == 0
+
+
+def test_run_shows_its_tournament_as_it_goes(terminal):
+    terminal.write_agent(
+        "gated.py",
+        f"while not os.path.exists({str(terminal.folder / 'go')!r}): time.sleep(0.02)\nreturn 1",
+    )
+    run = terminal.start(
+        *[
+            "run",
+            "-g",
+            "coins:n=4",
+            "-a",
+            "gated.py",
+            "random",
+            "--rounds",
+            "1",
+            "--move-time",
+            "3m",
+            "--web",
+            "--web-port",
+            "0",
+        ]
+    )
+    site = pages_of(run)
+    wait_until(lambda: api(f"{site}/api/live")["items"])
+    assert "takes no agents" in fetch(f"{site}/connect")[1]
+    terminal.write("go", "")
+    assert run.wait() == 0
+    assert "plyground serve --read-only" in run.output
+
+
+def test_what_cannot_be_served_is_refused(terminal):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        words = ["serve", "--port", 0, "--web-port", taken.getsockname()[1]]
+        assert "Choose another with --web-port" in terminal.refused(*words, status=1)
+    assert "no database at" in terminal.refused("serve", "--read-only", "--db", "none.db")
+    assert "no tournament" in terminal.refused("serve", "--read-only", "-g", "coins")

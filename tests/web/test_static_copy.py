@@ -1,0 +1,70 @@
+"""`export --site`."""
+
+import contextlib
+import json
+import re
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+
+from plyground_cli.app import app
+from plyground_games import GAMES
+from support.browser import AWKWARD, links_in
+from support.own_game import Numbers
+
+
+def test_a_copy_has_every_page_that_it_links_and_works_from_disk(results, page):
+    results.run("export", "--site", "site")
+    files = [path for path in (results.folder / "site").rglob("*.*") if path.name[0] != "."]
+    assert sum(bool(re.fullmatch(r"matches-\d+\.html", path.name)) for path in files) == 36
+    for path in files:
+        text = path.read_text()
+        assert "PRIVATE WORDS" not in text
+        for link in links_in(text) if path.suffix == ".html" else []:
+            assert path.parent / link in files
+
+    page.goto((results.folder / "site/index.html").as_uri())
+    page.get_by_title(f"alphabeta against {AWKWARD}").click()
+    page.get_by_label("Replay match").first.click()
+    expect(page.locator("#board svg")).to_be_visible()
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#board .stroke-first")).to_have_count(1)
+    expect(page.locator(".top nav a")).to_have_text(["Leaderboard", "Tournaments"])
+
+
+def test_a_copy_replaces_an_earlier_one_and_nothing_else(results, page):
+    results.write("notes/plan.txt", "mine")
+    assert "holds other files" in results.refused("export", "--site", "notes")
+    assert "is a file" in results.refused("export", "--site", "notes/plan.txt")
+
+    results.run("export", "--site", "site")
+    results.write("site/CNAME", "course.example")
+    results.run("run", "-g", "coins:n=8", "-a", "alphabeta", "random", "--rounds", 1, "--seed", 1)
+    results.run("export", "--site", "site", "--review")
+    site = results.folder / "site"
+    assert sorted(path.name for path in site.glob("matches-*")) == [
+        "matches-37.html",
+        "matches-38.html",
+    ]
+    assert (site / "CNAME").read_text() == "course.example"
+    page.goto((site / "matches-37.html").as_uri())
+    expect(page.locator("#verdict")).to_contain_text("as judged by alphabeta")
+
+
+def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypatch):
+    class Plain(Numbers):
+        def state(self, position):
+            return json.dumps(position)
+
+    monkeypatch.setitem(GAMES, "numbers", Plain)
+    with contextlib.closing(sqlite3.connect(database := results.folder / "plyground.db")) as db, db:
+        db.execute("UPDATE tournaments SET game = 'numbers'")
+        db.execute("UPDATE matches SET moves = ?", [json.dumps([["3", 0, 0.1, None]])])
+    words = ["export", "--site", str(results.folder / "site"), "--db", str(database)]
+    with ThreadPoolExecutor() as threads:  # Playwright has this thread's event loop.
+        threads.submit(CliRunner().invoke, app, words, catch_exceptions=False).result()
+    page.goto((results.folder / "site/matches-1.html").as_uri())
+    expect(page.locator("#board pre")).to_contain_text("Row(left=11")

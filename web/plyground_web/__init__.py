@@ -1,0 +1,1 @@
+"""The pages and the JSON API, and the pictures that the command line draws too."""

@@ -1,0 +1,1 @@
+"""Pictures, as SVG. Importing these loads no web server."""

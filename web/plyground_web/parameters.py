@@ -1,0 +1,26 @@
+"""Parts of a URL that the pages and the API share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query
+
+from plyground_server.queries.matches import MatchFilter
+from plyground_server.records import Reason
+
+_LARGEST = 2**31 - 1
+
+Id = Annotated[int, Path(ge=1, le=_LARGEST)]
+PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
+
+
+async def _match_filter(
+    agent: Annotated[int, Query(ge=0, le=_LARGEST, description="An agent's id.")] = 0,
+    opponent: Annotated[int, Query(ge=0, le=_LARGEST, description="Another's.")] = 0,
+    forfeit: Annotated[
+        Reason | None, Query(description="Only those that the agent lost for this reason.")
+    ] = None,
+) -> MatchFilter:
+    return MatchFilter(agent, opponent, forfeit)
+
+
+Wanted = Annotated[MatchFilter, Depends(_match_filter)]

@@ -1,0 +1,48 @@
+"""Runs the application under uvicorn."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import sys
+import threading
+
+import uvicorn
+
+from plyground_server.store.database import Database
+from plyground_web import limits
+from plyground_web.app import make_app
+from plyground_web.config import Config
+from plyground_web.site import Site
+
+
+def serve(config: Config, listener: socket.socket) -> None:
+    with contextlib.closing(Database(config.db)) as database:
+        asyncio.run(_serve(database, config, listener))
+
+
+async def _serve(database: Database, config: Config, listener: socket.socket) -> None:
+    site, loop = Site(database.reading, config), asyncio.get_running_loop()
+    server = uvicorn.Server(
+        uvicorn.Config(
+            make_app(site),
+            log_level="error",
+            lifespan="off",
+            server_header=False,
+            limit_concurrency=limits.CONNECTIONS,
+            timeout_graceful_shutdown=1,
+            ssl_certfile=config.tls_cert,
+            ssl_keyfile=config.tls_key,
+        )
+    )
+
+    async def stop() -> None:
+        await site.close()
+        server.should_exit = True
+
+    def stop_with_the_command() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        asyncio.run_coroutine_threadsafe(stop(), loop)
+
+    threading.Thread(target=stop_with_the_command, daemon=True).start()
+    await server.serve([listener])

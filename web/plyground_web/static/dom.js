@@ -1,0 +1,26 @@
+// Builds elements. A child that is a string becomes text, and never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export const dataIn = (id) => JSON.parse(byId(id).textContent);
+
+export const html = (tag, ...rest) => filled(document.createElement(tag), ...rest);
+
+export const svg = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+export const range = (length) => Array.from({ length }, (_, place) => place);
+
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text; // A screen reader would repeat it.
+  element.hidden = !text;
+}
+
+/** An attribute whose name begins with "on" is a listener. */
+function filled(element, attributes = {}, ...children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value);
+  }
+  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}

@@ -1,0 +1,43 @@
+// The values that the agents reported, move by move.
+import { html, svg } from "./dom.js";
+
+const round = (value) => Number(value.toPrecision(3));
+
+/** Gives the graph's parts, and a function that moves its cursor. With no values, it gives null. */
+export function drawGraph(match, blunders, jump) {
+  const [low, high] = match.utility_range;
+  const x = (ply) => (100 * ply) / match.moves.length;
+  const y = (value) => 100 * Math.max(0, Math.min(1, (high - value) / (high - low || 1)));
+  const lines = ["first", "second"].map((seat, place) => {
+    const sign = match.zero_sum && seat === "second" ? -1 : 1;
+    const points = match.moves.flatMap((move, n) => (move.seat === seat && move.value != null ? `${x(n + 1)},${y(sign * move.value)}` : []));
+    return { name: match[seat].name, kind: `line-${place}`, points };
+  }).filter((line) => line.points.length);
+  if (!lines.length) return null;
+
+  const cursor = svg("line", { class: "cursor", y2: "100%" });
+  const plot = svg(
+    "svg",
+    { role: "img", "aria-label": "The utility that each agent expected, by move" },
+    [low, (low + high) / 2, high].map((value) => [
+      svg("line", { class: "grid", x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` }),
+      svg("text", { class: "y", x: -8, y: `${y(value)}%` }, String(round(value))),
+    ]),
+    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map((line) => svg("polyline", { class: line.kind, points: line.points.join(" ") }))),
+    blunders.map((ply) => svg("text", { class: "mark", x: `${x(ply)}%`, y: "100%", dy: "1em" }, "??")),
+    cursor,
+  );
+  const onclick = ({ clientX }) => {
+    const { left, width } = plot.getBoundingClientRect();
+    jump(Math.round((match.moves.length * (clientX - left)) / width));
+  };
+  const key = (line) => html("li", {}, svg("svg", {}, svg("line", { class: line.kind, x2: "100%", y1: "50%", y2: "50%" })), html("bdi", { class: "clip" }, line.name));
+  return {
+    parts: [
+      html("div", { class: "chart", onclick }, plot),
+      html("ul", { class: "legend" }, lines.map(key)),
+      html("p", { class: "note" }, match.zero_sum ? "Higher is better for the first seat." : "Each line is its own agent’s utility."),
+    ],
+    point: (ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, `${x(ply)}%`)),
+  };
+}

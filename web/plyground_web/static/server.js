@@ -1,0 +1,42 @@
+// Talks to the JSON API.
+import { byId } from "./dom.js";
+
+/** With a body, it is a POST. It throws an error whose message is for the visitor. */
+export async function ask(path, body) {
+  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`/api/${path}`, body && post).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  const answer = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
+  if (!response.ok) throw new Error(answer.detail);
+  return answer;
+}
+
+/** Listens while the page is in view: a browser allows few connections to one server. */
+export function listen(path, handlers) {
+  let source, retry;
+  const close = () => {
+    source?.close();
+    clearTimeout(retry);
+  };
+  const open = () => {
+    close();
+    if (document.hidden) return;
+    source = new EventSource(`/api/${path}`);
+    source.onopen = () => (byId("offline").hidden = true);
+    source.onerror = () => {
+      byId("offline").hidden = false;
+      close();
+      retry = setTimeout(open, 2000); // By itself it would give up at a refusal.
+    };
+    for (const [event, handle] of Object.entries(handlers)) {
+      source.addEventListener(event, ({ data }) => handle(JSON.parse(data)));
+    }
+  };
+  document.addEventListener("visibilitychange", open);
+  open();
+  return function stop() {
+    document.removeEventListener("visibilitychange", open);
+    close();
+  };
+}

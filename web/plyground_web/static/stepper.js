@@ -1,0 +1,64 @@
+// The buttons, slider and keys that step through a match or a search.
+
+const KEYS = { ArrowLeft: "back", ArrowRight: "on", Home: "first", End: "last", " ": "play" };
+
+export class Stepper {
+  step = 0;
+  last = 0;
+  #root = document.querySelector(".stepper");
+  #slider = this.#root.querySelector("input");
+  #timer = null;
+  #show;
+
+  constructor(show, milliseconds) {
+    this.#show = show;
+    const actions = {
+      first: () => this.jump(0),
+      back: () => this.jump(this.step - 1),
+      on: () => this.jump(this.step + 1),
+      last: () => this.jump(this.last),
+      play: () => (this.#timer ? this.#pause() : this.#play(milliseconds)),
+    };
+    this.#root.addEventListener("click", ({ target }) => actions[target.closest("button")?.dataset.go]?.());
+    this.#slider.addEventListener("input", () => this.jump(this.#slider.valueAsNumber));
+    document.addEventListener("keydown", (event) => {
+      const hasOwnKeys = event.target.closest(event.key === " " ? "button, input, select, textarea" : "input, select, textarea");
+      if (!KEYS[event.key] || hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      actions[KEYS[event.key]]();
+    });
+  }
+
+  jump(step) {
+    this.#pause();
+    this.go(step);
+  }
+
+  go(step) {
+    this.step = Math.max(0, Math.min(this.last, step));
+    this.#slider.max = this.last;
+    this.#slider.value = this.step;
+    this.#root.querySelector("output").value = `${this.step} / ${this.last}`;
+    this.#show(this.step);
+  }
+
+  #play(milliseconds) {
+    this.#setTimer(
+      setInterval(() => {
+        this.go(this.step + 1);
+        if (this.step === this.last) this.#pause();
+      }, milliseconds),
+    );
+    if (this.step === this.last) this.go(0);
+  }
+
+  #pause() {
+    clearInterval(this.#timer);
+    this.#setTimer(null);
+  }
+
+  #setTimer(timer) {
+    this.#timer = timer;
+    this.#root.querySelector('[data-go="play"]').ariaPressed = timer !== null;
+  }
+}

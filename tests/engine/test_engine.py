@@ -224,3 +224,11 @@ def test_when_it_cannot_win_it_keeps_its_result_and_sets_traps():
             reply = rival.choose(after := position.play(move), after.moves(), Budget(5))
             saved[name] += result_after(after, reply.move) < -numpy.sign(best.value)
     assert saved["traps"] > saved["plain"]
+
+
+def test_a_margin_that_is_only_a_bound_is_marked_and_a_line_is_whole(terminal):
+    game = ["solve", "checkers", "--with"]
+    won = terminal.here(*game, "engine", "--position", "B:WK32:BK1,K23,K24")
+    assert (won["exact"], won["score_exact"], won["line"][-1]) == (True, False, "23x32")
+    opening = terminal.here(*game, "engine:nodes=100000")
+    assert len(opening["line"]) >= opening["depth"]

@@ -40,3 +40,7 @@ def test_a_tournament_gives_each_agents_accuracy_and_blunder_rate(terminal):
     assert 0 < careless["blunder_rate"] == round(1 - careless["accuracy"], 4)
     assert "Accuracy" in terminal.run("review").stdout
     assert "no match 99" in terminal.refused("review", 99)
+    for judge in ("expectimax:depth=9", "suboptimal-min", "random"):
+        assert "Choose from: engine" in terminal.refused("review", 1, "--with", judge)
+    assert "Leave out exact" in terminal.refused("review", 1, "--with", "alphabeta:exact=yes")
+    assert terminal.read("review", 1, "--with", "maxn")["with"] == "maxn:nodes=20000"

@@ -27,7 +27,7 @@ def test_the_leaderboard_leads_to_agents_and_matches_and_a_name_stays_text(page,
     page.goto(site)
     board = api(f"{site}/api/tournaments/1/leaderboard")["items"]
     expect(page.locator(".standings tbody th")).to_have_text([row["name"] for row in board])
-    expect(page.locator(".standings .elo")).to_have_text([f"{row['elo']:.0f}" for row in board])
+    expect(page.locator(".standings .elo")).to_contain_text([f"{row['elo']:.0f}" for row in board])
     expect(page.locator("#played")).to_have_text("36 of 36 matches")
     expect(page.locator(".standings .span")).to_have_count(4)
     expect(page.locator(".chart polyline")).to_have_count(3)

@@ -14,7 +14,7 @@ from plyground_web.drawing.tree.figure import figure_of
 from plyground_web.drawing.tree.stepping import in_steps
 from plyground_web.replays import frame_of
 
-_EASY_TO_SEE = Size(nodes=150, leaves=30)
+_EASY_TO_SEE = Size(nodes=150, leaves=50)
 
 
 def explore(asked: schemas.Search) -> schemas.Exploration:
@@ -46,6 +46,6 @@ def _depth(question: Question, asked: int | None) -> float:
         return depth
     most = deepest_within(question, MOST_IN_SVG)
     if not asked and most:
-        return min(most, max(2, deepest_within(question, _EASY_TO_SEE)))
+        return min(most, max(1, deepest_within(question, _EASY_TO_SEE)))
     remedy = f"Try a depth of {most}, or a later position." if most else "Try a narrower tree."
     raise SpecError(f"That tree has over {MOST_IN_SVG.leaves} leaves, too many to draw. {remedy}")

@@ -22,9 +22,9 @@ from plyground_web.site import Site, TheSite
 router = APIRouter(default_response_class=HTMLResponse)
 
 _STANDINGS, _MATCHES, _TOURNAMENTS = 250, 50, 50  # On one page.
-_CROSS_BLOCK, _CROSS_CORNER = 20, 12
+_CROSS_BLOCK, _CROSS_CORNER = 20, 10
 _TRENDS = 6
-_LATEST = Paging(1, 6)
+_FEWEST_LATEST, _MOST_LATEST = 6, 12  # So that the list is about as long as the standings.
 
 Context = dict[str, Any]
 
@@ -50,12 +50,13 @@ async def leaderboard(request: Request, site: TheSite, id: Id, page: PageNumber 
     def build(session: Session) -> Context:
         board = results.leaderboard(session, id, Paging(page, _STANDINGS))
         leaders = [row.id for row in board.items if row.group and not row.bound][:_TRENDS]
+        latest = Paging(1, min(max(board.total, _FEWEST_LATEST), _MOST_LATEST))
         corner = Paging(1, _CROSS_CORNER)
         return {
             "board": board,
             "trends": results.history(session, id, leaders),
             "cross": results.cross_table(session, id, corner, corner),
-            "latest": results.matches(session, id, MatchFilter(), _LATEST),
+            "latest": results.matches(session, id, MatchFilter(), latest),
         }
 
     return await _of_results(request, site, "leaderboard", build, id)

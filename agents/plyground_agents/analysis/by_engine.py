@@ -29,6 +29,7 @@ class EngineSolver:
             value=engine.utility_of(value),
             score=engine.score_of(value),
             is_exact=found.is_exact,
+            is_whole=depth == SOLVED,
             best_moves=[self._game.move_text(position, move) for move in best],
             line=self._line(position, best[0], value, depth),
             depth=None if depth == SOLVED else depth,
@@ -47,15 +48,21 @@ class EngineSolver:
         return found
 
     def _line(self, position: Position, move: Move, value: int, depth: int) -> list[str]:
-        """Each move is one that keeps the value."""
         line = []
         while move is not None:
             line.append(self._game.move_text(position, move))
             mover, position = position.mover(), position.play(move)
             value *= 1 if position.mover() is mover else -1
             depth -= depth != SOLVED
-            keeping = (
-                m for m in position.moves() if self._engine.reaches(position, m, value, depth)
-            )
-            move = next(keeping, None) if depth else None
+            move = self._next_in_line(position, value, depth)
         return line
+
+    def _next_in_line(self, position: Any, value: int, depth: int) -> Move | None:
+        """One that keeps the value, unless deeper entries in the table have since changed that."""
+        moves = position.moves()
+        if not moves or (depth <= 0 and getattr(position, "is_quiet", lambda: True)()):
+            return None
+        for move in moves:
+            if self._engine.reaches(position, move, value, depth):
+                return move
+        return max(moves, key=lambda move: self._engine.weigh(position, move, depth).value)

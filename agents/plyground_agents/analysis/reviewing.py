@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from plyground_agents.analysis.question import searcher, worth
-from plyground_agents.builtin import EngineAgent, SearchAgent, built_in
+from plyground_agents.builtin import EngineAgent, LimitedAgent, SearchAgent, built_in
 from plyground_agents.search import Search, deepen
 from plyground_games import SEATS, Game, Move, Mover, Position, SpecError
 
-ENGINE = "engine:nodes=1000000"
-_PLAIN_LIMIT = "nodes=20000"
+_JUDGES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}  # Nodes.
 _CLEAR_LEAD = 0.25  # Of the utilities' range, from its middle: an estimate that counts as winning.
 
 
@@ -56,8 +55,15 @@ class GradedMove:
 
 class Reviewer:
     def __init__(self, game: Game[Any], agent: str | None = None) -> None:
-        kind = "alphabeta" if game.traits.zero_sum else "maxn"
-        self.agent = agent or (ENGINE if game.compiles else f"{kind}:{_PLAIN_LIMIT}")
+        kind = "engine" if game.compiles else "alphabeta" if game.traits.zero_sum else "maxn"
+        kind, _, options = (agent or kind).strip().partition(":")
+        if kind not in _JUDGES:  # Others expect, or make, mistakes.
+            raise SpecError(f"{kind} cannot judge moves. Choose from: {', '.join(_JUDGES)}.")
+        if getattr(named := built_in(f"{kind}:{options}"), "exact", False):
+            raise SpecError("Leave out exact, and give the judge a limit, such as nodes=1000000.")
+        if isinstance(named, LimitedAgent) and not named.has_limit:
+            options = f"{options},nodes={_JUDGES[kind]}".lstrip(",")
+        self.agent = f"{kind}:{options}"
         self._game, chosen = game, built_in(self.agent)
         self._judge: _Judge
         if isinstance(chosen, EngineAgent):

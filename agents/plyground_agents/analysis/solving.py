@@ -19,6 +19,7 @@ class Solution:
     value: float  # The mover's utility, or an estimate of it.
     score: float  # The game's own margin, or its evaluation where the value is an estimate.
     is_exact: bool
+    is_whole: bool  # If not, a certain winner may have a larger margin, and other moves that win.
     best_moves: list[str]
     line: list[str]  # As far as a seat chooses: it stops at chance, or at a modelled opponent.
     depth: int | None  # None if it searched to the end.
@@ -86,6 +87,7 @@ def solve(question: Question) -> Solution:
         value=value,
         score=score,
         is_exact=is_exact,
+        is_whole=not done.has_estimates,
         best_moves=[game.move_text(question.position, move) for move in best_moves],
         line=line,
         depth=None if done.depth == math.inf else int(done.depth),

@@ -12,7 +12,8 @@ from plyground_agents.engine import layout as at
 from plyground_agents.engine.loading import kernel_for
 from plyground_agents.engine.worker import Finding, Stopped, Worker, side_of
 from plyground_agents.search import Budget, Search
-from plyground_games import Game, Move, Mover
+from plyground_games import Game, Move, Mover, SpecError
+from plyground_games.wording import megabytes
 
 T = TypeVar("T")
 
@@ -34,7 +35,12 @@ class Engine:
     def __init__(self, game: Game[Any], table_bytes: int, threads: int = 1) -> None:
         self._game = game
         words = 2 ** int(math.log2(table_bytes / 8))
-        memory = np.zeros(words + _CACHE_LINE // 8, np.int64)
+        try:
+            memory = np.zeros(words + _CACHE_LINE // 8, np.int64)
+        except MemoryError:
+            raise SpecError(
+                f"This machine has no room for a table of {megabytes(8 * words)}."
+            ) from None
         self._table = memory[-memory.ctypes.data % _CACHE_LINE // 8 :][:words]
         self._busy = np.zeros(at.BUSY_SIZE, np.int64) if threads > 1 else None
         self._workers = [Worker(kernel_for(game), self._table, self._busy) for _ in range(threads)]

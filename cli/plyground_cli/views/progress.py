@@ -23,7 +23,7 @@ from plyground_cli.output import say
 
 T = TypeVar("T")
 
-COMPILING = "Compiling the engine for this game. That takes about 15 seconds, and is done once."
+COMPILING = "Loading the engine. The first time for each game, it compiles for about 15 seconds."
 _SECONDS_BETWEEN_LINES = 10
 
 

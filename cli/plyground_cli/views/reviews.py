@@ -52,6 +52,8 @@ def show_review(
         show(positions(match)[turning.ply - 1])
     else:
         show("No one move turned the result, as far as this search can see.")
+    if stored["detail"]:
+        show(f"The match did not end by the rules. {stored['detail']}")
 
 
 def show_accuracies(

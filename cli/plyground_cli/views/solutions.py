@@ -22,12 +22,14 @@ def show_solution(game: Game[Any], position: Position, solution: Solution, forma
     whose += ", which is to move" if position.mover() in SEATS else "; chance is to move"
     how = "" if solution.is_exact else f" (an estimate, from depth {solution.depth})"
     work = [count(solution.nodes, "node"), count(solution.leaves, "leaf", "leaves")]
+    is_bound = solution.is_exact and not solution.is_whole and solution.value != 0
+    within = f" (within depth {solution.depth})" * is_bound
     lines = {
         "Value": f"{number(solution.value)} {whose}{how}",
         "Score" if solution.is_exact else "Evaluation": solution.score != solution.value
-        and number(solution.score),
+        and number(solution.score) + within,
         "Utilities": solution.utilities and ", ".join(map(number, solution.utilities)),
-        "Best moves": " ".join(solution.best_moves),
+        "Best moves": " ".join(solution.best_moves) + within,
         "Line": " ".join(solution.line),
         "Work": f"{', '.join(work)}, {count(solution.cuts, 'cut')}, {solution.seconds:.3f} s",
     }
@@ -48,7 +50,7 @@ def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) ->
             [
                 moves,
                 number(s.value),
-                number(s.score),
+                ("≥" if s.value > 0 else "≤") * (s.is_exact and not s.is_whole) + number(s.score),
                 "yes" if s.is_exact else "no",
                 " ".join(s.best_moves),
                 f"{s.nodes:,}",
@@ -63,6 +65,7 @@ def _record(solution: Solution) -> dict[str, Any]:
         "value": tidy(solution.value),
         "score": tidy(solution.score),
         "exact": solution.is_exact,
+        "score_exact": solution.is_whole,
         "utilities": solution.utilities and list(map(tidy, solution.utilities)),
         "best_moves": solution.best_moves,
         "line": solution.line,

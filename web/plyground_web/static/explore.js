@@ -28,13 +28,14 @@ function stepThrough(frame) {
       part.toggleAttribute("hidden", step < Number(from) || step >= Number(until));
     }
     setText(byId("status"), step ? found.steps[step] : `${found.steps[0]} Step with ← and →, or press Space.`);
-    keepInView(frame, picture.querySelector("g:not([hidden]) > .focus") ?? picture);
+    keepInView(frame, picture.querySelector("g:not([hidden]) > .focus") ?? picture.querySelector("g:not([hidden]) > polygon, g:not([hidden]) > circle"));
   }, AUTOPLAY_MILLISECONDS);
   stepper.last = found.steps.length - 1;
   stepper.go(0);
 }
 
 function keepInView(frame, part) {
+  if (!part) return;
   const [outer, inner] = [frame, part].map((element) => element.getBoundingClientRect());
   const offset = inner.x + inner.width / 2 - (outer.x + outer.width / 2);
   if (Math.abs(offset) > 0.3 * outer.width) frame.scrollLeft += offset;

@@ -23,8 +23,8 @@ export function drawGraph(match, blunders, jump) {
       svg("line", { class: "grid", x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` }),
       svg("text", { class: "y", x: -8, y: `${y(value)}%` }, String(round(value))),
     ]),
-    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map((line) => svg("polyline", { class: line.kind, points: line.points.join(" ") }))),
-    blunders.map((ply) => svg("text", { class: "mark", x: `${x(ply)}%`, y: "100%", dy: "1em" }, "??")),
+    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map((line) => svg("polyline", { class: line.kind, points: [line.points[0], ...line.points].join(" ") }))),
+    blunders.map((ply) => svg("text", { class: "mark", x: `${x(ply)}%`, y: "100%", dy: "1em" }, "▲")),
     cursor,
   );
   const onclick = ({ clientX }) => {
@@ -36,7 +36,7 @@ export function drawGraph(match, blunders, jump) {
     parts: [
       html("div", { class: "chart", onclick }, plot),
       html("ul", { class: "legend" }, lines.map(key)),
-      html("p", { class: "note" }, match.zero_sum ? "Higher is better for the first seat." : "Each line is its own agent’s utility."),
+      html("p", { class: "note" }, match.zero_sum ? "Higher is better for the first seat." : "Each line is its own agent’s utility.", blunders.length > 0 && " ▲ marks a blunder."),
     ],
     point: (ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, `${x(ply)}%`)),
   };

@@ -47,7 +47,7 @@ def solve_by_iteration(question: Question) -> Solution:
     best = [game.move_text(position, move) for move in best_of(after)] if after else []
     value = round(float(values[0]), 8)
     work = (len(graph.numbers), len(graph.utilities), 0, time.perf_counter() - began)
-    return Solution(value, value, True, best, best[:1], None, *work)
+    return Solution(value, value, True, True, best, best[:1], None, *work)
 
 
 def _worth_trying(question: Question, position: Position) -> list[Move]:

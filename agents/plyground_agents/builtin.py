@@ -5,7 +5,7 @@ import enum
 import math
 import time
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -28,12 +28,13 @@ from plyground_agents.search import (
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.memory import Memory, TooManyPositions
-from plyground_agents.search.tree import OutOfTime, Pair
+from plyground_agents.search.tree import Evaluation, OutOfTime, Pair
 from plyground_games import Game, Move, Mover, Position, SpecError
 from plyground_games.options import Bytes, Seconds, parse_options, require_range, unknown
 
 if TYPE_CHECKING:
     from plyground_agents.engine.engine import Engine
+    from plyground_agents.learning.model import Model
 
 # The same for every search, so that results do not depend on the machine, and pruning shows
 # as strength.
@@ -61,7 +62,36 @@ class RandomAgent(BuiltIn):
 
 
 @dataclass
-class LimitedAgent(BuiltIn):
+class EvaluatingAgent(BuiltIn):
+    eval: str | None = field(default=None, kw_only=True)  # A model's file, or "learned".
+
+    def model(self, game: Game[Any]) -> "Model | None":
+        return None if self.eval is None else _model(self.eval, game)
+
+    def evaluation(self, game: Game[Any]) -> Evaluation | None:
+        return model.evaluator(game) if (model := self.model(game)) else None
+
+    def start(self, match: MatchInfo) -> None:
+        if match.game:
+            self.model(match.game)  # Before the clock runs.
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        try:
+            self.model(game)
+        except SpecError as error:
+            return str(error).removesuffix(".")
+        return None
+
+
+@lru_cache(maxsize=16)
+def _model(name: str, game: Game[Any]) -> "Model":
+    from plyground_agents.learning.files import load_model
+
+    return load_model(name, game)
+
+
+@dataclass
+class LimitedAgent(EvaluatingAgent):
     """Deepens until the first of its limits, or the clock, stops it."""
 
     depth: int | None = None
@@ -132,16 +162,19 @@ class SearchAgent(LimitedAgent):
             return "it assumes that one seat's gain is the other's loss (maxn does not)"
         if self.exact and game.traits.repeats:
             return "its positions recur, so an exact search would never end"
-        return None
+        return super().refusal(game)
 
     def _analyse(self, game: Game[Any], position: Position, seconds: float) -> Analysis:
+        evaluate = self.evaluation(game)
         if self.exact:
             with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
                 values = self.solve_moves(game, position, seconds / 2)
                 return Analysis(values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
-            fallback = deepen(self.value_moves, game, position, Budget(seconds=seconds / 4))
+            fallback = deepen(
+                self.value_moves, game, position, Budget(seconds=seconds / 4), evaluate
+            )
             return replace(fallback, out_of_time=True)
-        return deepen(self.value_moves, game, position, self.budget(seconds))
+        return deepen(self.value_moves, game, position, self.budget(seconds), evaluate)
 
 
 @lru_cache(maxsize=4)
@@ -204,19 +237,19 @@ class MaxnAgent(SearchAgent):
         return (
             super().refusal(game)
             if game.traits.zero_sum or game.traits.hidden_information
-            else None
+            else EvaluatingAgent.refusal(self, game)
         )
 
 
 @dataclass
-class GreedyAgent(BuiltIn):
+class GreedyAgent(EvaluatingAgent):
     """Makes the move after which the position looks best."""
 
     def choose(self, turn: Turn) -> Move:
-        return MaxnAgent(depth=1).choose(turn)
+        return MaxnAgent(depth=1, eval=self.eval).choose(turn)
 
     def refusal(self, game: Game[Any]) -> str | None:
-        return MaxnAgent(depth=1).refusal(game)
+        return MaxnAgent(depth=1, eval=self.eval).refusal(game)
 
 
 @dataclass
@@ -233,14 +266,17 @@ class EngineAgent(LimitedAgent):
         traits = game.traits
         if traits.chance or traits.hidden_information or not traits.zero_sum:
             return "it needs a zero-sum game with no chance and nothing hidden"
-        return None if game.compiles else "its rules are not written to be compiled (try alphabeta)"
+        if not game.compiles:
+            return "its rules are not written to be compiled (try alphabeta)"
+        return super().refusal(game)
 
     def engine_for(self, game: Game[Any]) -> "Engine":
         from plyground_agents.engine.engine import Engine
 
         if reason := self.refusal(game):
             raise SpecError(f"engine cannot play {game.spec}: {reason}.")
-        return Engine(game, self.table, self.threads)
+        (engine := Engine(game, self.table, self.threads)).use(self.model(game))
+        return engine
 
     def start(self, match: MatchInfo) -> None:
         if match.game is None:

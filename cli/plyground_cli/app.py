@@ -14,6 +14,7 @@ from plyground_cli.commands import (
     check,
     compare,
     demo,
+    evolve,
     export,
     games,
     init,
@@ -30,6 +31,7 @@ from plyground_cli.commands import (
     solve,
     study,
     tournament,
+    train,
     tree,
     verify,
     versions,
@@ -41,7 +43,7 @@ from plyground_server.errors import HostError, Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [demo.demo, run.run, compare.compare, resume.resume],
-    "Write an agent": [init.init, check.check],
+    "Write an agent": [init.init, check.check, train.train, evolve.evolve],
     "Read results": [
         leaderboard.leaderboard,
         matches.matches,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from plyground_agents.builtin import EngineAgent, built_in
+from plyground_agents.builtin import EngineAgent
 from plyground_agents.spec import (
     AgentSpec,
     BuiltInSpec,
@@ -50,7 +50,7 @@ async def find_versions(host: Host, specs: Sequence[AgentSpec]) -> list[Version]
 
 async def compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
     """Once, beforehand, so that it counts against no agent's start-up time."""
-    if any(isinstance(s, BuiltInSpec) and isinstance(built_in(s.text), EngineAgent) for s in specs):
+    if any(isinstance(s, BuiltInSpec) and isinstance(s.agent, EngineAgent) for s in specs):
         command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
         compiling = await asyncio.create_subprocess_exec(
             *command, stderr=asyncio.subprocess.DEVNULL

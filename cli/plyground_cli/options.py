@@ -91,6 +91,18 @@ class RatingOptions:
         return name.strip(), float(elo)
 
 
+@dataclass
+class LearningOptions:
+    game: Annotated[str, option(None, "GAME", _GAME_HELP, "--game", "-g")]
+    output: Annotated[
+        Path, option(None, "FILE", "Such as mine.json. A plot goes beside it.", "--output", "-o")
+    ]
+    seed: Annotated[str, option(None, "TEXT", "The same seed gives the same model.")] = "1"
+    cores: Annotated[
+        int | None, option(None, "N", "To work on.", show_default="all", min=1, max=1024)
+    ] = None
+
+
 _SECURE = "A referee that uses TLS"
 
 

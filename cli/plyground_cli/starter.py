@@ -1,11 +1,11 @@
-"""The commented agent that `plyground init` writes."""
+"""The commented agent, or the weights, that `plyground init` writes."""
 
 import json
 import shlex
 import textwrap
 from typing import Any
 
-from plyground_games import Game
+from plyground_games import Game, SpecError
 
 _TEMPLATE = '''\
 """An agent for {game}. {summary}
@@ -97,3 +97,10 @@ def starter(game: Game[Any], file: str) -> str:
         check_game="" if game.spec == game.name else f" --game {shlex.quote(game.spec)}",
         body=textwrap.indent(body.rstrip(), "    "),
     )
+
+
+def weights_starter(game: Game[Any]) -> str:
+    """A model file with the game's own weights."""
+    if not game.weights:
+        raise SpecError(f"{game.name} has no features to weigh.")
+    return json.dumps({"format": 1, "game": game.spec, "weights": game.weights}, indent=2) + "\n"

@@ -142,6 +142,14 @@ class Pieces(NamedTuple):
             lead * (24 - count_bits(black | white)),  # A lead counts for more as pieces are traded.
         )
 
+    def planes(self) -> tuple[int, ...]:
+        """Each side's men and kings. The seats face opposite ways, so each has its own planes."""
+        my_men, my_kings = self.mine & ~self.kings, self.mine & self.kings
+        their_men, their_kings = self.theirs & ~self.kings, self.theirs & self.kings
+        if self.side < 0:
+            return 0, 0, 0, 0, my_men, my_kings, their_men, their_kings
+        return my_men, my_kings, their_men, their_kings, 0, 0, 0, 0
+
     def is_quiet(self) -> bool:
         return not self.jumpers()
 

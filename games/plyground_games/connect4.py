@@ -95,6 +95,15 @@ class Board(NamedTuple):
             count_bits(self.first & middle) - count_bits(self.second & middle),
         )
 
+    def planes(self) -> tuple[int, ...]:
+        """Each side's stones, and the cells that would win. Which rows are good depends on the
+        seat, so each seat's turns have planes of their own."""
+        mine, theirs = self.sides()
+        wins, losses = self.winning_cells(mine), self.winning_cells(theirs)
+        if self.plies % 2:
+            return 0, 0, 0, 0, mine, theirs, wins, losses
+        return mine, theirs, wins, losses, 0, 0, 0, 0
+
     def score(self) -> int:
         """1 for a win with one's last stone, and 1 more for each stone to spare."""
         margin = (self.plies_left() // 2 + 1) * self.won

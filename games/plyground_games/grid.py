@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
+from plyground_games.bits import wrap
 from plyground_games.game import Mover
 
 # A cell is one hexadecimal digit: 1 for the first seat's stone, and 2 for the second's.
 _MARKS = str.maketrans("0123", ".XO/")
 _FIRSTS, _SECONDS = str.maketrans("XO./", "1000"), str.maketrans("XO./", "0100")
+
+_REVERSED_ROWS = bytes(int(f"{row:08b}"[::-1], 2) for row in range(256))
+# Blocks of one, two and four squares a side change places across the diagonal.
+_DIAGONAL_SWAPS = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0))
 
 
 class Layout:
@@ -52,3 +57,14 @@ class Layout:
             raise ValueError("X moves first, so it has as many stones as O, or one more.")
         marks = "".join(self._to_bits(state))
         return int(marks.translate(_FIRSTS), 2), int(marks.translate(_SECONDS), 2)
+
+
+def images_of(squares: int) -> list[int]:
+    """A set of squares on a board of 8 by 8, in each of its eight turns and reflections."""
+    swapped = squares
+    for step, mask in _DIAGONAL_SWAPS:
+        differing = (swapped ^ swapped >> step) & mask
+        swapped = wrap(swapped ^ differing ^ differing << step)
+    boards = [board.to_bytes(8, "little", signed=True) for board in (squares, swapped)]
+    boards += [board.translate(_REVERSED_ROWS) for board in boards]
+    return [int.from_bytes(rows, signed=True) for board in boards for rows in (board, board[::-1])]

@@ -83,6 +83,8 @@ def _convert(key: str, text: str, annotation: Any) -> object:
         return parse_duration(text)
     if target is Bytes:
         return parse_size(text)
+    if target is str:
+        return text
     if target is bool:
         if text.lower() not in _TRUTHS:
             raise SpecError(f"{key} must be yes or no, not {text!r}.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from plyground_games.bits import count_bits, wrap
 from plyground_games.game import Game, Mover, Traits
+from plyground_games.grid import images_of
 
 PASS = 64
 
@@ -123,6 +124,11 @@ class Discs(NamedTuple):
             lead(frontier),
         )
 
+    def planes(self) -> tuple[int, ...]:
+        """Each side's discs and moves, and one bit for how far the game has come."""
+        mine, theirs = self.mine, self.theirs
+        return mine, theirs, self.legal, _legal(theirs, mine), wrap(1 << self.plies_left() % 64)
+
     def plies_left(self) -> int:
         """Without passes."""
         return 64 - count_bits(self.mine | self.theirs)
@@ -212,9 +218,5 @@ class Othello(Game[Discs]):
         return Discs(mine, theirs, side, _legal(mine, theirs))
 
     def symmetries(self, position: Discs) -> set[Discs]:
-        images, rows, mover = set(), position.rows(), self.state(position)[-2:]
-        for _ in range(4):
-            rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
-            for image in (rows, rows[::-1]):
-                images.add(self.restore("".join(image).replace(".", "-") + mover))
-        return images
+        mine, theirs, legal = map(images_of, (position.mine, position.theirs, position.legal))
+        return set(map(Discs, mine, theirs, [position.side] * 8, legal))

@@ -42,6 +42,7 @@ class Question:
 
     def search(self, seat: Mover, observer: Observer | None = None, **more: Any) -> Search:
         """With no haste, so that values are the game's own."""
+        more["evaluate"] = self.agent.evaluation(self.game)
         return Search(self.game, seat, haste=0, observer=observer, order=self.ordering, **more)
 
 

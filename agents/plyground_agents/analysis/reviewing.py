@@ -150,11 +150,12 @@ class _PlainJudge:
 
     def weigh(self, position: Position, move: Move) -> Weighed:
         game, agent, seat = self._game, self._agent, position.mover()
-        analysis = deepen(agent.value_moves, game, position, agent.budget())
+        evaluate = agent.evaluation(game)
+        analysis = deepen(agent.value_moves, game, position, agent.budget(), evaluate)
         if not analysis.depth:
             raise SpecError("That limit is too small to search even one ply.")
         # A pruning search gave only a bound for a worse move. With no haste, values are the game's.
-        search, best = Search(game, seat, haste=0), analysis.best_moves[0]
+        search, best = Search(game, seat, haste=0, evaluate=evaluate), analysis.best_moves[0]
         best_value, value = (
             worth(agent.search(search.root(position.play(m), analysis.depth - 1)), seat)
             for m in (best, move)

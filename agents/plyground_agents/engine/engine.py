@@ -10,7 +10,9 @@ import numpy as np
 
 from plyground_agents.engine import layout as at
 from plyground_agents.engine.loading import kernel_for
+from plyground_agents.engine.models import packed
 from plyground_agents.engine.worker import Finding, Stopped, Worker, side_of
+from plyground_agents.learning.model import Model
 from plyground_agents.search import Budget, Search
 from plyground_games import Game, Move, Mover, SpecError
 from plyground_games.wording import megabytes
@@ -36,23 +38,32 @@ class Engine:
         self._game = game
         words = 2 ** int(math.log2(table_bytes / 8))
         try:
-            memory = np.zeros(words + _CACHE_LINE // 8, np.int64)
+            self._table = _aligned_zeros(words, np.int64)
         except MemoryError:
             raise SpecError(
                 f"This machine has no room for a table of {megabytes(8 * words)}."
             ) from None
-        self._table = memory[-memory.ctypes.data % _CACHE_LINE // 8 :][:words]
         self._busy = np.zeros(at.BUSY_SIZE, np.int64) if threads > 1 else None
         self._workers = [Worker(kernel_for(game), self._table, self._busy) for _ in range(threads)]
         self._threads = futures.ThreadPoolExecutor(threads, "engine")
         self.last_work = Work(0, 0, 0, False)
         self._start_small()
 
+    def use(self, model: Model | None) -> None:
+        """Evaluates by a model from now on, or with none by the game's own weights."""
+        floats = None
+        if model:
+            floats = _aligned_zeros(len(numbers := packed(model)), np.float32)
+            floats[:] = numbers
+        for worker in self._workers:
+            worker.use(floats)
+        self.clear()
+
     def clear(self) -> None:
         """Forgets all that it has searched."""
         self._table[: self._words_in_use] = 0
         for worker in self._workers:
-            worker.work[at.KILLERS :] = 0
+            worker.work[at.KILLERS : at.MOVES] = 0
         self._start_small()
 
     def score_of(self, value: int) -> float:
@@ -139,3 +150,8 @@ class Engine:
         self._words_in_use = words
         for worker in self._workers:
             worker.work[at.TABLE_MASK] = words // 4 - 1
+
+
+def _aligned_zeros(size: int, kind: Any) -> Any:
+    memory = np.zeros(size + _CACHE_LINE, kind)
+    return memory[-memory.ctypes.data % _CACHE_LINE // memory.itemsize :][:size]

@@ -13,6 +13,7 @@ from plyground_agents.engine import layout as at
 from plyground_agents.engine import table
 from plyground_agents.engine.layout import INFINITE, MAX_MOVES, MAX_PLY, SOLVED, WIN
 from plyground_agents.engine.machine import words_at
+from plyground_agents.engine.models import evaluate_by_model
 from plyground_agents.engine.rules import inlined
 from plyground_games.bits import lowest_bit
 
@@ -22,6 +23,7 @@ _compiled = {"cache": globals()["CACHES"], "nogil": True, "error_model": "numpy"
 pinned, side_of, key_of, plies_left = rules.pinned, rules.side, rules.key, rules.plies_left
 score, score_bounds, evaluate = rules.score, rules.score_bounds, rules.evaluate
 candidates, promise, is_quiet = rules.candidates, rules.promise, rules.is_quiet
+features, planes, _SCALE = rules.features, rules.planes, rules.evaluation_scale
 _value_of, _margin_of = inlined(at.value_of), inlined(at.margin_of)
 
 # With fewer plies left than these, the table and the order of moves cost more than they save.
@@ -37,6 +39,16 @@ _BEST_FIRST, _KILLER_NEXT = 1 << 50, 1 << 40
 @inlined
 def _final(position: Any, side: int) -> tuple[int, int]:
     return side * score(position), side * score(position)
+
+
+@inlined
+def _estimate(position: Any, side: int, address: int) -> int:
+    model = words_at(address)[at.MODEL]
+    if not model:
+        return max(-WIN, min(WIN, side * evaluate(position)))
+    units = address + 8 * at.UNITS
+    value = evaluate_by_model(model, units, features(position), planes(position), side, _SCALE)
+    return round(max(-WIN, min(WIN, at.WEIGHT_SCALE * value)))
 
 
 @inlined
@@ -132,7 +144,7 @@ def search(
     if (depth <= 0 and is_quiet(position)) or ply == MAX_PLY or _is_spent(work):
         work[at.LEAVES] += 1
         work[at.ESTIMATES] += 1
-        return max(-WIN, min(WIN, side * evaluate(position)))
+        return _estimate(position, side, address)
 
     key, depth = key_of(position), max(depth, 0)
     low, high, known_depth, best_place = table.look_up(work, key)

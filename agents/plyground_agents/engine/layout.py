@@ -11,8 +11,9 @@ MAX_MOVES = 255
 SOLVED = 255  # The depth of a result that holds no estimate.
 
 # Each thread has one array of 64-bit words to work in. These are the places in it.
-NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY = range(8)
-KILLERS = 8
+NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY, MODEL = range(9)
+UNITS = 16  # A network's, as it is evaluated.
+KILLERS = UNITS + 32
 HISTORY = KILLERS + MAX_PLY
 HISTORY_SIZE = 4096
 MOVES = HISTORY + HISTORY_SIZE  # For each ply: the moves, and then the order to try them in.

@@ -17,6 +17,7 @@ import numba
 import platformdirs
 
 from plyground_agents.engine.rules import compile_rules, modules_of
+from plyground_agents.learning import model
 from plyground_games import Game, SpecError
 
 
@@ -57,6 +58,7 @@ def _fingerprint(game: Game[Any]) -> str:
     """
     start = game.start()
     facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
+    facts += [game.evaluation_scale, model.MOST_UNITS, model.SUREST]
     for space in [*modules_of(game), type(start)]:
         facts.append(space.__name__)  # Numba's cache names the position's class.
         for name, value in vars(space).items():

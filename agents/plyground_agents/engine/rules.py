@@ -47,6 +47,9 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
         pinned=_pinner(start, game.fixed_fields),
         side=inlined(_side),
         evaluate=hook("features", evaluate, lambda p: 0),
+        evaluation_scale=game.evaluation_scale,
+        features=hook("features", lambda p: p.features(), lambda p: (0,)),
+        planes=hook("planes", lambda p: p.planes(), lambda p: (0,)),
         score=hook("score", lambda p: p.score(), lambda p: int(p.utilities()[0])),
         key=hook("key", lambda p: _scrambled(p.key()), _key_of_fields),
         score_bounds=hook(

@@ -1,6 +1,7 @@
 """One thread's search from a root: deepening, and closing in on an exact margin."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,11 @@ class Worker:
         self.work[at.TABLE] = table.ctypes.data
         self.work[at.BUSY] = 0 if busy is None else busy.ctypes.data
         self._address = self.work.ctypes.data
+        # Each iteration asks for the root's children again, and Python is slow to make them.
+        self._after = lru_cache(at.MAX_MOVES)(lambda position, move: position.play(move))
+
+    def use(self, model: Any | None) -> None:
+        self._model, self.work[at.MODEL] = model, 0 if model is None else model.ctypes.data
 
     def deepen(self, position: Any, moves: Sequence[Move], most: int) -> Iterator[Finding]:
         """Each finished iteration's best move. Of equals, it keeps the earliest of `moves`."""
@@ -58,7 +64,7 @@ class Worker:
 
     def weigh(self, position: Any, move: Move, depth: int) -> Finding:
         estimates = self.work[at.ESTIMATES]
-        value = self.value(position.play(move), side_of(position), _less_one(depth))
+        value = self.value(self._after(position, move), side_of(position), _less_one(depth))
         return Finding(move, value, SOLVED if self.work[at.ESTIMATES] == estimates else depth)
 
     def value(self, position: Any, side: int, depth: int) -> int:
@@ -77,7 +83,7 @@ class Worker:
         return at.value_of(low)
 
     def reaches(self, position: Any, move: Move, value: int, depth: int) -> bool:
-        child, side = position.play(move), side_of(position)
+        child, side = self._after(position, move), side_of(position)
         if depth == SOLVED and _plies_left(position) != UNBOUNDED:
             return self._prove(child, side, at.margin_of(value)) >= at.margin_of(value)
         return self._search(child, side, value - 1, value, _less_one(depth)) >= value
@@ -88,7 +94,7 @@ class Worker:
         for move in moves[1:]:
             if self.reaches(position, move, best.value + 1, depth):
                 value = self._search(
-                    position.play(move), side_of(position), best.value, INFINITE, depth - 1
+                    self._after(position, move), side_of(position), best.value, INFINITE, depth - 1
                 )
                 best = Finding(move, value, depth) if value > best.value else best
         return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)

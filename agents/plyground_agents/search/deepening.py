@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from plyground_agents.search.tree import Node, OutOfNodes, OutOfTime, Search, best_of
+from plyground_agents.search.tree import Evaluation, Node, OutOfNodes, OutOfTime, Search, best_of
 from plyground_games import Game, Move, Position
 
 MAX_DEPTH = 100  # Keeps a search well inside Python's recursion limit.
@@ -44,9 +44,11 @@ def deepen(
     game: Game[Any],
     position: Position,
     budget: Budget,
+    evaluate: Evaluation | None = None,
 ) -> Analysis:
     """Values the mover's moves with `value_moves`, such as `alphabeta_moves`."""
-    search = Search(game, position.mover(), budget.nodes, time.monotonic() + budget.seconds)
+    deadline = time.monotonic() + budget.seconds
+    search = Search(game, position.mover(), budget.nodes, deadline, evaluate=evaluate)
     moves = position.moves()
     values = dict.fromkeys(moves, 0.0)
     depth = 0

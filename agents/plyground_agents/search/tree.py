@@ -18,6 +18,7 @@ from plyground_games import SEATS, Bounds, Game, Move, Mover, Position
 Pair = tuple[float, float]  # One number for each seat.
 # Called in place of each step of a search, with that step's function and arguments.
 Observer = Callable[..., Any]
+Evaluation = Callable[[Position], float]  # For the first seat.
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums that differ by less than this share are equal but for rounding.
@@ -54,6 +55,7 @@ class Search:
     by_score: bool = False  # Values a finished game by its margin, such as the stones to spare.
     order: Callable[["Node"], Sequence[Move]] | None = None  # In place of the search's own.
     observer: Observer | None = None
+    evaluate: Evaluation | None = None  # In place of the game's own.
 
     nodes: int = field(default=0, init=False)
     estimates: int = field(default=0, init=False)  # Leaves at which the game was not over.
@@ -87,7 +89,7 @@ class Search:
     def estimate(self, position: Position) -> float:
         """The game's evaluation, squeezed between a loss and a win with its order kept."""
         self.estimates += 1
-        return self.squeezed(self.game.evaluate(position))
+        return self.squeezed((self.evaluate or self.game.evaluate)(position))
 
     def squeezed(self, evaluation: float) -> float:
         return self._even + self._reach * evaluation / (

@@ -14,6 +14,8 @@ from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
 from plyground_games import Game
 from plyground_games.options import changed_options
 
+_MODEL = "model.json"
+
 
 @dataclass(frozen=True)
 class _Spec:
@@ -29,16 +31,23 @@ class _Spec:
 class BuiltInSpec(_Spec):
     kind: str
     agent: BuiltIn
+    model_file: Path | None = None
 
     @property
     def text(self) -> str:
-        return f"{self.kind}:{changed_options(self.agent)}".removesuffix(":")
+        """For a process that runs in the snapshot."""
+        agent: Any = self.agent
+        options = changed_options(replace(agent, eval=_MODEL) if self.model_file else agent)
+        return f"{self.kind}:{options}".removesuffix(":")
 
     def refusal(self, game: Game[Any]) -> str | None:
         return self.agent.refusal(game)
 
     def snapshot(self) -> Snapshot:
-        return take_snapshot({}, self.text.encode() + _built_in_code())
+        return take_snapshot(
+            {_MODEL: self.model_file} if self.model_file else {},
+            self.text.encode() + _built_in_code(),
+        )
 
     def load(self) -> Callable[[], Agent]:
         return lambda: replace(self.agent)
@@ -103,5 +112,6 @@ def _built_in_code() -> bytes:
     """All that decides how a built-in agent plays: the searches and the games' evaluations."""
     here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
     searches = [*here.glob("search/*.py"), *here.glob("engine/*.py")]
+    searches += [here / "learning/model.py", *here.glob("learning/models/*.json")]
     files = [here / "builtin.py", *sorted(searches), *sorted(games.rglob("*.py"))]
     return b"".join(file.read_bytes() for file in files)

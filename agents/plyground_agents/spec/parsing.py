@@ -7,7 +7,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.builtin import BUILT_IN, EvaluatingAgent, built_in
 from plyground_agents.spec import folders
 from plyground_agents.spec.kinds import (
     AgentSpec,
@@ -57,7 +57,7 @@ def parse_path(path: Path) -> LocalSpec:
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     kind, colon, rest = text.partition(":")
     if kind in BUILT_IN:
-        return BuiltInSpec(_as_name(text), kind, built_in(text))
+        return _parse_built_in(text, folder)
     if colon and kind in ("cmd", "stdio"):
         return _parse_command(text, folder)
     if colon and kind == "remote" and rest.strip():
@@ -72,6 +72,17 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
         agent, _, label = text.partition("@")
         return StoredSpec(agent, agent, label)
     raise unknown("agent", kind, [*BUILT_IN, *_FORMS])
+
+
+def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
+    agent, path = built_in(text), None
+    if isinstance(agent, EvaluatingAgent) and agent.eval is not None:
+        from plyground_agents.learning.files import SHIPPED, read_model_file
+
+        if agent.eval != SHIPPED:
+            read_model_file(path := _existing(folder, agent.eval) or folder / agent.eval)
+            agent.eval = str(path)
+    return BuiltInSpec(_as_name(text), text.partition(":")[0], agent, path)
 
 
 def _parse_command(text: str, folder: Path) -> CommandSpec:

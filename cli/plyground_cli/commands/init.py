@@ -7,13 +7,14 @@ import typer
 from plyground_cli.game_files import open_game
 from plyground_cli.options import option
 from plyground_cli.output import say
-from plyground_cli.starter import starter
+from plyground_cli.starter import starter, weights_starter
 from plyground_games import SpecError
 
 
 def init(
     path: Annotated[
-        Path, typer.Argument(help="A .py file, or a folder to hold an agent.py.")
+        Path,
+        typer.Argument(help="A .py file, a folder for an agent.py, or a .json file of weights."),
     ] = Path("mine.py"),
     game: Annotated[
         str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
@@ -21,13 +22,17 @@ def init(
 ) -> None:
     """Write a starter agent, ready to play and to improve."""
     rules, typed = open_game(game), shlex.quote(str(path))
-    if path.suffix not in (".py", "") and not path.is_dir():
+    if path.suffix not in (".py", ".json", "") and not path.is_dir():
         raise SpecError(f"A starter is Python: name a .py file or a folder, not {path}.")
-    file = path if path.suffix == ".py" else path / "agent.py"
+    file = path if path.suffix in (".py", ".json") else path / "agent.py"
     if file.exists():
         raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")
+    text = weights_starter(rules) if file.suffix == ".json" else starter(rules, typed)
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(starter(rules, typed), encoding="utf-8")
+    file.write_text(text, encoding="utf-8")
     say(f"Wrote {file}. Next:")
+    if file.suffix == ".json":
+        say(f"  plyground compare alphabeta:eval={typed} alphabeta --game {shlex.quote(game)}")
+        return
     say(f"  plyground check {typed}")
     say(f"  plyground run --game {shlex.quote(game)} --agent {typed} random alphabeta")

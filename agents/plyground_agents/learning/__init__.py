@@ -1,0 +1,1 @@
+"""Evaluations that are learned, or set by hand: their files, and two ways of making them."""

@@ -1,0 +1,76 @@
+"""An evaluation to use in place of a game's own: weights for its features, or a network."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground_games import Game, Mover
+
+Floats = NDArray[np.float32]
+
+# The engine keeps a hidden layer in the processor's registers.
+MOST_UNITS = (64, 32)
+PLANE_BITS = 64
+SUREST = 0.98  # The nearest that a network's estimate comes to a win or a loss.
+
+
+class Layer(NamedTuple):
+    weights: Floats  # A row for each input, and a column for each unit.
+    biases: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """One for each of the game's features."""
+
+    values: Sequence[float]
+
+    def evaluator(self, game: Game[Any]) -> Callable[[Any], float]:
+        return lambda position: sum(map(operator.mul, self.values, game.features(position)))
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """From `inputs`, and the bits of any planes, to the mover's utility on a scale of ±1."""
+
+    layers: Sequence[Layer]  # All but the last are rectified.
+    planes: int = 0
+
+    def predict(self, rows: Floats) -> Floats:
+        for weights, biases in self.layers[:-1]:
+            rows = np.maximum(rows @ weights + biases, 0)
+        return (rows @ self.layers[-1].weights + self.layers[-1].biases)[..., 0]
+
+    def evaluator(self, game: Game[Any]) -> Callable[[Any], float]:
+        """A search squeezes an evaluation, so this stretches the estimate to come out as it is."""
+
+        def evaluate(position: Any) -> float:
+            row = np.array(plain := inputs(game, position), np.float32)
+            if self.planes:
+                row = np.concatenate([row, bits_of(np.array(position.planes(), np.int64))])
+            estimate = max(-SUREST, min(SUREST, float(self.predict(row))))
+            return plain[-1] * game.evaluation_scale * estimate / (1 - abs(estimate))
+
+        return evaluate
+
+
+Model = Weights | Network
+
+
+def inputs(game: Game[Any], position: Any) -> list[float]:
+    """The features as the mover sees them, and then 1 if it is the first seat or -1 if not."""
+    side = -1 if position.mover() is Mover.SECOND else 1
+    return [*(side * feature for feature in game.features(position)), side]
+
+
+def count_planes(game: Game[Any]) -> int:
+    start = game.start()
+    return len(start.planes()) if game.compiles and hasattr(start, "planes") else 0
+
+
+def bits_of(planes: NDArray[np.int64]) -> NDArray[np.uint8]:
+    return np.unpackbits(planes.astype("<i8").view(np.uint8), axis=-1, bitorder="little")

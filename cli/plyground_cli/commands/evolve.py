@@ -1,0 +1,34 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from plyground_cli.options import LearningOptions, Plain, option
+from plyground_cli.output import PlainFormat
+
+
+def evolve(
+    *,
+    where: LearningOptions,
+    generations: Annotated[int, option(None, "N", "To breed.", min=1, max=10_000)] = 20,
+    population: Annotated[int, option(None, "N", "In each generation.", min=4, max=1000)] = 24,
+    pairs: Annotated[
+        int, option(None, "N", "Of matches against each of four opponents.", min=1, max=1000)
+    ] = 4,
+    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 2,
+    hidden: Annotated[
+        int, option(None, "N", "Evolve a network with so many hidden units.", min=0, max=64)
+    ] = 0,
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Evolve an evaluation's weights by self-play, from random ones.
+
+    Example: plyground evolve --game checkers --output weights.json
+    """
+    from plyground_agents.learning import evolution
+    from plyground_cli.learning import learning
+    from plyground_cli.views.learning import show_evolution, strength_curve
+
+    plan = evolution.Evolution(generations, population, pairs, depth, hidden, where.seed)
+    with learning("evolve", where, asdict(plan)) as run:
+        evolved = evolution.evolve(run.game, plan, run.shop)
+        files = run.finish(evolved.model, strength_curve(run.game, evolved))
+        show_evolution(run.game, evolved, files, format)

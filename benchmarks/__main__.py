@@ -12,6 +12,7 @@ _BENCHMARKS = [
     "verdicts",
     "engine",
     "strength",
+    "learning",
 ]
 
 

@@ -60,6 +60,5 @@ def learning(verb: str, options: LearningOptions, settings: Mapping[str, Any]) -
     except KeyboardInterrupt:
         say(f"Interrupted. The work so far is in {folder}: run the same command to go on.")
         raise typer.Exit(130) from None
-    say(
-        f"Next: plyground compare {shlex.quote(f'alphabeta:eval={output}')} alphabeta --game {shlex.quote(game.spec)}"
-    )
+    agent, spec = shlex.quote(f"alphabeta:eval={output}"), shlex.quote(game.spec)
+    say(f"Next: plyground compare {agent} alphabeta --game {spec}")

@@ -1,0 +1,69 @@
+"""Learned evaluations against the hand-written ones, in refereed matches from fresh openings."""
+
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.commands import ask, scratch, select
+from benchmarks.figures import Figure
+
+ROUNDS = 200
+NO_WEAKER = -50  # The interval's lower end must be above this.
+
+
+def measure() -> Iterator[Figure]:
+    yield from _networks()
+    yield from _evolved()
+
+
+def _networks() -> Iterator[Figure]:
+    for game in ("connect4", "othello"):
+        with scratch() as folder:
+            yield _claim(folder, game, "alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
+            yield _claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=8", None, True)
+            yield _claim(folder, game, "engine:time=20ms,eval=learned", "engine:time=20ms", 50)
+
+
+def _evolved() -> Iterator[Figure]:
+    for game in ("othello", "checkers"):
+        with scratch() as folder:
+            began = time.perf_counter()
+            ask(folder, "evolve", "--game", game, "--output", "evolved.json")
+            minutes = (time.perf_counter() - began) / 60
+            yield Figure(f"Evolving {game}", f"{minutes:.1f} minutes", "15 at most", minutes <= 15)
+            yield _claim(folder, game, "engine:depth=4,eval=evolved.json", "engine:depth=4", None)
+
+
+def _claim(
+    folder: Path, game: str, ours: str, theirs: str, gain: int | None, saves_time: bool = False
+) -> Figure:
+    """With no gain to show, the claim is that it is no weaker."""
+    agents = [f"learned={ours}", f"own={theirs}"]
+    words = ["-g", game, "-a", *agents, "--rounds", ROUNDS, "--opening-plies", 6, "--seed", "fresh"]
+    ask(folder, "run", *words)
+    standings = ask(folder, "leaderboard", "--anchor", "own=0")["standings"]
+    (row,) = (row for row in standings if row["agent"] == "learned")
+    our_ms, their_ms = (_milliseconds_a_move(folder, name) for name in ("learned", "own"))
+    measured = "{elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f}), {wins}-{draws}-{losses}".format(**row)
+    measured += f"; {our_ms:.1f} ms a move against {their_ms:.1f}"
+    is_met = row["elo"] >= gain if gain else row["elo_low"] > NO_WEAKER
+    target = f"+{gain} or more" if gain else "no weaker" + ", in less time" * saves_time
+    is_met &= not saves_time or our_ms < their_ms
+    return Figure(f"{game}: {ours} against {theirs}", measured, target, is_met)
+
+
+def _milliseconds_a_move(folder: Path, agent: str) -> float:
+    rows = select(
+        folder,
+        "SELECT name = '" + agent + "', opening_plies, moves FROM matches "
+        "JOIN versions ON versions.id = first_id JOIN agents ON agents.id = agent_id "
+        "WHERE tournament_id = (SELECT max(id) FROM tournaments)",
+    )
+    return 1000 * fmean(
+        seconds
+        for is_first, opening, moves in rows
+        for _, seat, seconds, _ in json.loads(moves)[opening:]
+        if seat == (0 if is_first else 1)
+    )

@@ -1,0 +1,115 @@
+"""Model files, and the searches that take them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from plyground_agents.builtin import BUILT_IN, EvaluatingAgent
+from plyground_agents.engine.engine import Engine
+from plyground_agents.learning.duels import Duel, play_duel
+from plyground_agents.learning.files import SHIPPED_FOLDER, load_model, model_text
+from plyground_agents.learning.model import PLANE_BITS, Layer, Network, Weights, count_planes
+from plyground_games import SpecError, load_game
+from plyground_agents import play_match
+from support.positions import random_match
+
+
+def random_network(game, hidden, planes):
+    rng, sizes = np.random.default_rng(1), [len(game.weights) + 1 + PLANE_BITS * planes, *hidden, 1]
+    layers = [
+        Layer(*(rng.normal(0, 0.08, shape).astype(np.float32) for shape in [(rows, units), units]))
+        for rows, units in zip(sizes, sizes[1:], strict=False)
+    ]
+    return Network(layers, planes)
+
+
+@pytest.mark.parametrize("name", ["connect4", "othello", "checkers"])
+def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_path):
+    game = load_game(name)
+    engine, planes, compared = Engine(game, 2**16), count_planes(game), 0
+    networks = [([64, 32], planes), ([64], planes), ([5, 3], planes), ([7], 0)]
+    weights = Weights([0.37 * (n - 2) for n in range(len(game.weights))])
+    for made in [weights, *(random_network(game, *shape) for shape in networks)]:
+        (tmp_path / "m.json").write_text(model_text(made, game, "by a test"))
+        engine.use(model := load_model(str(tmp_path / "m.json"), game))
+        for position in (p for seed in range(3) for p in random_match(game, seed)[:-1]):
+            after = position.play(move := position.moves()[0])
+            found = engine.weigh(position, move, 1)
+            if not found.is_exact and engine.last_work.nodes == 1:
+                expected = model.evaluator(game)(after) * (1 - 2 * position.mover())
+                assert engine.score_of(found.value) == pytest.approx(expected, rel=1e-3, abs=0.04)
+                compared += 1
+    assert compared > 100
+
+
+def test_every_searching_agent_plays_by_hand_set_weights(tmp_path):
+    path = tmp_path / "edges.json"
+    path.write_text('{"game": "connect4", "weights": {"middle": -100}}')
+    for kind in (kind for kind, cls in BUILT_IN.items() if issubclass(cls, EvaluatingAgent)):
+        options = {"greedy": "", "suboptimal-min": "depth=1,epsilon=0,"}.get(kind, "depth=1,")
+        first_moves = [
+            play_match("connect4", f"{kind}:{options}{more}", "random").moves[0]
+            for more in ("", f"eval={path}")
+        ]
+        assert first_moves[0] == "4" != first_moves[1], kind
+
+
+def test_a_model_is_frozen_with_its_agents_version(terminal):
+    terminal.run("init", "set/w.json", "--game", "tictactoe")
+    solve = ["solve", "tictactoe", "--with"]
+    own, same = (terminal.json(*solve, f"alphabeta:depth=2{e}") for e in ("", ",eval=set/w.json"))
+    assert (same["score"], same["best_moves"]) == (own["score"], own["best_moves"]) == (1, ["b2"])
+
+    terminal.write("set/t.toml", 'game = "tictactoe"\nagents = ["w=greedy:eval=w.json", "random"]')
+    terminal.run("run", "set/t.toml", "--rounds", 1)
+    terminal.write("set/w.json", '{"game": "tictactoe", "weights": {"lines_of_1": -1}}')
+    terminal.run("run", "set/t.toml", "--rounds", 1)
+    assert len(terminal.json("versions", "w")) == 2
+    (terminal.folder / "set/w.json").unlink()
+    assert "went as the stored match did" in terminal.run("replay", 1, "--rerun").stderr
+
+
+def shipped(change):
+    stored = json.loads((SHIPPED_FOLDER / "connect4.json").read_text())
+    change(stored)
+    return json.dumps(stored)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (lambda: shipped(dict)[:5000], "not a sound model"),
+        (lambda: shipped(lambda m: m["layers"][1]["biases"].reverse()), "checksum"),
+        (lambda: shipped(lambda m: m["layers"][0]["weights"].pop()), "do not fit together"),
+        (lambda: shipped(lambda m: m["features"].reverse()), "other features"),
+        (lambda: shipped(lambda m: m.update(game="connect4:width=6")), "for connect4:width=6"),
+        (lambda: shipped(lambda m: m.update(format=2)), "its format is 2"),
+        (lambda: '{"game": "othello", "weights": {}}', "a model for othello"),
+        (lambda: '{"game": "connect4", "weights": {"tree": 1}}', "Did you mean threes"),
+        (lambda: '{"game": "connect4", "weights": {"twos": NaN}}', "weights.twos"),
+        (lambda: '{"game": "connect4", "weights": {"twos": 1, "twos": 2}}', "twice"),
+        (lambda: '{"game": "connect4"}', "either"),
+        (lambda: "[]", "object"),
+    ],
+)
+def test_a_damaged_or_foreign_model_is_refused_by_name(tmp_path, text, cause):
+    (path := tmp_path / "mine.json").write_text(text())
+    with pytest.raises(SpecError, match=rf"mine\.json .*{cause}"):
+        load_model(str(path), load_game("connect4"))
+
+
+def test_the_commands_refuse_a_model_before_anything_is_played(terminal):
+    terminal.write("w.json", '{"game": "othello", "weights": {}}')
+    for model, cause in {"w.json": "for othello", "no.json": "Cannot read no.json"}.items():
+        assert cause in terminal.refused("run", "-g", "pig", "-a", f"minimax:eval={model}", "random")
+    assert "for connect4 and othello" in terminal.refused("solve", "checkers", "--with", "engine:eval=learned")
+    assert not (terminal.folder / "plyground.db").exists()
+
+
+@pytest.mark.parametrize("game", ["connect4", "othello"])
+def test_a_shipped_model_is_small_and_beats_the_hand_written_evaluation(game):
+    assert (SHIPPED_FOLDER / f"{game}.json").stat().st_size < 10**6
+    rules = load_game(game)
+    duel = Duel(rules, 3, load_model("learned", rules), None, [f"test {n}" for n in range(30)])
+    assert play_duel(duel) > 0.7

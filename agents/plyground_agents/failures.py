@@ -4,10 +4,11 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from types import FrameType
 
 from plyground_games import SpecError
 
-_OURS = (str(Path(__file__).parent), "<frozen importlib")
+_CALLERS = ("plyground_agents", "plyground_web", "plyground_cli")
 
 
 def describe_failure(error: BaseException) -> str:
@@ -15,10 +16,15 @@ def describe_failure(error: BaseException) -> str:
     if isinstance(error, SpecError):
         return str(error)
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith(_OURS):
+    while frames and _is_ours(frames.tb_frame):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames))
     return text.replace(f'"{Path.cwd()}{os.sep}', '"').rstrip() + _hint(error)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__package__")).partition(".")[0]
+    return package in _CALLERS or frame.f_code.co_filename.startswith("<frozen importlib")
 
 
 def _hint(error: BaseException) -> str:

@@ -1,10 +1,12 @@
 """A person's match in the terminal."""
 
+import contextlib
 import secrets
 import sys
+from collections.abc import Iterator
 from typing import Any
 
-from plyground_agents import Agent, MatchInfo, Resign
+from plyground_agents import Agent, Ending, MatchInfo, Resign
 from plyground_agents.failures import describe_failure
 from plyground_agents.spec import AgentSpec, BuiltInSpec, PythonSpec
 from plyground_cli.output import say, show
@@ -12,7 +14,7 @@ from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_cli.views.replay import positions
 from plyground_games import Game, Mover, SpecError
 from plyground_server.errors import Refusal
-from plyground_server.records import Outcome, Result
+from plyground_server.records import Outcome
 from plyground_server.referee.exhibition import Exhibition
 from plyground_server.referee.match import Prompt
 from plyground_web.opponent import answer
@@ -26,12 +28,10 @@ def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
     if reason := spec.refusal(game):
         raise SpecError(f"{spec.name} cannot play {game.name}: {reason}.")
     exhibition, seed, told = Exhibition(game, person, spec.name), secrets.randbits(32), 0
-    try:
+    with _blaming(spec.name):
         agent = spec.load()()
         with say_if_slow(COMPILING if isinstance(spec, BuiltInSpec) else "It is starting.", 2):
             agent.start(MatchInfo(game, game.spec, person.other, "a person", seed))
-    except Exception as error:
-        raise SpecError(f"{spec.name} cannot be started.\n{describe_failure(error)}") from None
 
     show(f"{game.summary}\nYou move {person.name.lower()}. Type a move, or resign.")
     while prompt := exhibition.match.prompt:
@@ -41,6 +41,16 @@ def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
             _ask_agent(exhibition, agent, seed)
         told = _tell_news(exhibition, told)
     show(f"\n{positions(exhibition.as_message())[-1]}\n{_verdict(exhibition)}")
+    with _blaming(spec.name):
+        agent.end(_ending(exhibition, person.other))
+
+
+@contextlib.contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise SpecError(f"{name} failed.\n{describe_failure(error)}") from None
 
 
 def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
@@ -48,7 +58,7 @@ def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
     by_lower_case = {text.lower(): text for text in prompt.legal}
     while True:
         print(f"Your move ({' '.join(prompt.legal)}): ", end="", flush=True)
-        line = sys.stdin.readline()
+        line = sys.stdin.readline() if sys.stdin else ""
         typed = line.strip()
         if not line or (typed.lower() in _GIVING_UP and typed not in prompt.legal):
             return exhibition.resign(exhibition.person)
@@ -61,12 +71,11 @@ def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
 
 def _ask_agent(exhibition: Exhibition, agent: Agent, seed: int) -> None:
     seat = exhibition.person.other
-    try:
-        exhibition.play(seat, *answer(agent, exhibition.game, exhibition.moves, seed))
-    except Resign:
-        exhibition.resign(seat)
-    except Exception as error:
-        raise SpecError(f"{exhibition.agent} failed.\n{describe_failure(error)}") from None
+    with _blaming(exhibition.agent):
+        try:
+            exhibition.play(seat, *answer(agent, exhibition.game, exhibition.moves, seed))
+        except Resign:
+            exhibition.resign(seat)
 
 
 def _tell_news(exhibition: Exhibition, told: int) -> int:
@@ -80,9 +89,18 @@ def _tell_news(exhibition: Exhibition, told: int) -> int:
     return len(moves)
 
 
-def _verdict(exhibition: Exhibition) -> str:
+def _ending(exhibition: Exhibition, seat: Mover) -> Ending:
     outcome = exhibition.match.ending
     assert isinstance(outcome, Outcome)
-    has_won = (outcome.result is Result.FIRST_WINS) == (exhibition.person is Mover.FIRST)
-    words = "A draw." if outcome.result is Result.DRAW else "You won." if has_won else "You lost."
-    return f"{words} {outcome.detail}".rstrip() + f"\nMoves: {' '.join(exhibition.moves) or 'none'}"
+    own, other = outcome.utilities[seat], outcome.utilities[seat.other]
+    history = tuple(exhibition.match.visible_moves[seat])
+    return Ending(
+        "drawn" if own == other else "won" if own > other else "lost", outcome.reason, own, history
+    )
+
+
+def _verdict(exhibition: Exhibition) -> str:
+    result = _ending(exhibition, exhibition.person).result
+    words = "A draw." if result == "drawn" else f"You {result}."
+    moves = " ".join(exhibition.moves) or "none"
+    return f"{words} {exhibition.as_message().outcome.detail}".rstrip() + f"\nMoves: {moves}"

@@ -18,3 +18,13 @@ def test_an_agent_that_fails_or_cannot_play_is_named(terminal):
     terminal.write_agent("broken.py", "return 1 / 0")
     assert "ZeroDivisionError" in terminal.run("play", "broken.py", "--second", status=2).stderr
     assert "cannot play pig" in terminal.refused("play", "engine", "-g", "pig")
+    terminal.write_agent("quitter.py", "sys.exit(0)")
+    assert "quitter failed" in terminal.run("play", "quitter.py", "--second", status=2).stderr
+
+
+def test_the_agent_is_told_how_it_ended(terminal):
+    path = terminal.write_agent("mine.py")
+    path.write_text(
+        path.read_text() + "    def end(self, ending):\n        print('I', ending.result)\n"
+    )
+    assert "I won" in terminal.run("play", "mine.py", input="resign\n").stdout

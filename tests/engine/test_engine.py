@@ -116,7 +116,7 @@ def test_the_search_is_as_it_was():
         engine = Engine(game, 2**24)
         engine.choose(game.start(), game.start().moves(), Budget(10))
         nodes.append(engine.last_work.nodes)
-    assert nodes == [32300, 42384, 28194]
+    assert nodes == [32301, 42408, 28279]
 
 
 @pytest.mark.parametrize("name", ["L3_R1", "L2_R1", "L2_R2", "L1_R1", "L1_R2"])

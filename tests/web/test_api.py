@@ -16,6 +16,7 @@ from plyground_games import GAMES
 from plyground_server.errors import OverLimit
 from plyground_web import limits, schemas
 from plyground_web.exhibitions import Exhibitions
+from plyground_web.memo import Memo
 from plyground_web.workers import Workers
 from support.browser import api, fetch, links_in, pages_of
 from support.faulty_rules import Secretive
@@ -62,6 +63,7 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
         ("tournaments/1/agents/99", 404, "no agent with the id 99"),
         ("tournaments/1/matches?agent=99", 404, "no agent with the id 99"),
         ("tournaments/1/matches?page=9", 404, "The last is 1"),
+        ("tournaments/1/matches?forfeit=rules", 400, "is no forfeit"),
         (f"matches/{2**70}", 422, "id: "),
         ("matches/99", 404, "no match 99"),
         ("play/nothing", 404, "no longer kept"),
@@ -123,6 +125,26 @@ def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
     stopped, answer, refused = asyncio.run(ask())
     assert (type(stopped), answer, type(refused)) == (OverLimit, 1, OverLimit)
     assert "stopped after 1 s" in str(stopped)
+
+
+def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it():
+    async def ask():
+        memo, began, gate = Memo(8), [], asyncio.Event()
+
+        async def work():
+            began.append(asyncio.current_task())
+            return await gate.wait()
+
+        staying, leaving, lone = (asyncio.ensure_future(memo.get(key, work)) for key in "aab")
+        while len(began) < 2:
+            await asyncio.sleep(0)
+        leaving.cancel()
+        lone.cancel()
+        await asyncio.wait([began[1]])
+        gate.set()
+        return await staying, [task.cancelled() for task in began], await memo.get("b", work)
+
+    assert asyncio.run(ask()) == (True, [False, True], True)
 
 
 def test_a_persons_slip_or_repeated_click_loses_nothing(site):

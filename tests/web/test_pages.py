@@ -164,6 +164,7 @@ def test_the_explorer_takes_a_position_from_the_board_and_an_order(page, site):
     page.select_option("[name=game]", "tictactoe")
     page.locator("[data-target=b2]").click()
     expect(page.locator("[name=moves]")).to_have_value("b2")
+    expect(page.locator("#choices button").first).to_be_focused()
     page.get_by_role("button", name="Undo").click()
     page.wait_for_url(re.compile("moves=&"))
     page.select_option("[name=order]", "best")
@@ -174,6 +175,13 @@ def test_the_explorer_takes_a_position_from_the_board_and_an_order(page, site):
     expect(page.locator("#status")).to_contain_text("Nothing has been searched")
     page.get_by_label("To the end").click()
     expect(page.locator("#status")).to_contain_text("4 of 12 leaves")
+
+
+def test_the_explorer_offers_a_way_back_from_a_finished_game(page, site):
+    page.goto(f"{site}/explore?game=coins:n=2")
+    page.get_by_role("button", name="2").click()
+    page.get_by_role("link", name="Take back the last move").click()
+    expect(page.locator("#choices button")).to_have_count(2)
 
 
 def test_the_connect_pages_lines_join_an_agent(page, terminal):

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
-from plyground_server.errors import NotFound
+from plyground_server.errors import NotFound, Refusal
 from plyground_web import limits, results, schemas
 from plyground_web.parameters import Id, PageNumber, Wanted
 from plyground_web.results import Paging
@@ -27,6 +27,11 @@ async def _paging(
 async def _watching(site: TheSite) -> AsyncIterator[None]:
     async with site.watchers.holding():
         yield
+
+
+async def _leaves(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 Paged = Annotated[Paging, Depends(_paging)]
@@ -100,9 +105,15 @@ async def match(site: TheSite, id: Id) -> schemas.Replay:
 
 
 @router.get("/matches/{id}/review")
-async def review(site: TheSite, id: Id) -> schemas.Review:
+async def review(request: Request, site: TheSite, id: Id) -> schemas.Review:
     """The grade of each move of a finished match. It may take many seconds."""
-    return await site.review(id)
+    reviewing = asyncio.ensure_future(site.review(id))
+    leaving = asyncio.ensure_future(_leaves(request))
+    await asyncio.wait([reviewing, leaving], return_when=asyncio.FIRST_COMPLETED)
+    leaving.cancel()
+    if reviewing.cancel():  # A visitor who has moved on must not hold up the others' reviews.
+        raise Refusal("The request was given up.")
+    return reviewing.result()
 
 
 @router.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_WATCHING)

@@ -45,7 +45,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     status, message = _STATUSES.get(type(error), 400), str(error)  # type: ignore[arg-type]
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
-        status, message = 422, f"{problem['loc'][-1]}: {problem['msg']}."
+        where = next(part for part in reversed(problem["loc"]) if isinstance(part, str))
+        status, message = 422, f"{where}: {problem['msg']}."
     elif isinstance(error, HTTPException):
         status = error.status_code
         message = "There is no such page." if status == 404 else error.detail

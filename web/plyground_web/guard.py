@@ -46,6 +46,8 @@ class Guard:
 
         objection = self._objection(scope.get("method", ""), Headers(scope=scope))
         app = PlainTextResponse(objection, 403) if objection else self._app
+        if scope.get("method") == "HEAD":  # The routes know only GET. Uvicorn drops the body.
+            scope = {**scope, "method": "GET"}
         await app(scope, receive, send_with_headers)
 
     def _objection(self, method: str, headers: Headers) -> str:

@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session
 
 from plyground_agents.builtin import BUILT_IN
 from plyground_games import GAMES, SpecError, load_game
+from plyground_games.trees.typed import TypedTree
 from plyground_server.errors import OverLimit
 from plyground_server.queries.matches import MatchFilter
 from plyground_server.queries.tournaments import tournament_ids
-from plyground_web import results, schemas
+from plyground_web import limits, results, schemas
 from plyground_web.parameters import Id, PageNumber, Wanted
 from plyground_web.rendering import Renderer
 from plyground_web.results import Paging
@@ -126,11 +127,16 @@ async def play(request: Request, site: TheSite, key: str) -> str:
 async def explore(
     request: Request, site: TheSite, asked: Annotated[schemas.Search, Query()]
 ) -> str:
-    context: Context = {"asked": asked, "games": list(GAMES), "example": load_game("tree").spec[5:]}
+    name, _, notation = asked.game.partition(":")
+    if name == "tree" and notation:
+        asked = asked.model_copy(update={"game": name, "tree": notation})
+    context: Context = {"asked": asked, "games": list(GAMES), "longest": limits.TEXT_LENGTH}
+    context["example"] = TypedTree().text
     try:
         context["found"] = await site.explore(asked)
     except (SpecError, OverLimit) as error:
-        context["problem"] = str(error)
+        earlier = asked.model_dump(mode="json") | {"moves": " ".join(asked.moves.split()[:-1])}
+        context |= {"problem": str(error), "earlier": earlier}
     return _renderer(request).render("explore", **context)
 
 

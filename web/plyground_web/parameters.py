@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query
 
+from plyground_server.errors import Refusal
 from plyground_server.queries.matches import MatchFilter
 from plyground_server.records import Reason
 
@@ -20,6 +21,10 @@ async def _match_filter(
         Reason | None, Query(description="Only those that the agent lost for this reason.")
     ] = None,
 ) -> MatchFilter:
+    if forfeit and not forfeit.is_forfeit:
+        raise Refusal(f"A match that ends by {forfeit} is no forfeit.")
+    if agent and agent == opponent:
+        raise Refusal("An agent never plays itself.")
     return MatchFilter(agent, opponent, forfeit)
 
 

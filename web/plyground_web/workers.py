@@ -55,7 +55,9 @@ class Workers:
     async def _start(self) -> Process:
         command = (sys.executable, "-P", "-m", __name__)
         self._all.add(
-            process := await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+            process := await asyncio.create_subprocess_exec(
+                *command, stdin=PIPE, stdout=PIPE, start_new_session=True
+            )
         )
         return process
 

@@ -15,6 +15,13 @@ export function setText(element, text) {
   element.hidden = !text;
 }
 
+/** Replaces what it holds. If one of its buttons had the focus, the new one in that place gets it. */
+export function refill(element, children) {
+  const place = [...element.querySelectorAll("button")].indexOf(document.activeElement);
+  element.replaceChildren(...children);
+  element.querySelectorAll("button")[place]?.focus({ preventScroll: true });
+}
+
 /** An attribute whose name begins with "on" is a listener. */
 function filled(element, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {

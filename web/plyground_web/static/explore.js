@@ -12,8 +12,10 @@ const found = dataIn("exploration");
 
 form.elements.game.addEventListener("change", ({ target }) => {
   const algorithm = target.value === "centipede" ? "maxn" : form.elements.algorithm.value;
-  location.search = new URLSearchParams({ game: target.value, algorithm });
+  location.assign(`?${new URLSearchParams({ game: target.value, algorithm })}#after-game`);
 });
+// A change loads the page anew, and a keyboard must find itself where it was.
+addEventListener("load", () => ({ "#after-game": form.elements.game, "#after-move": byId("choices")?.firstChild })[location.hash]?.focus());
 if (found) stepThrough(byId("tree"));
 if (byId("board")) offerMoves();
 
@@ -45,7 +47,7 @@ function offerMoves() {
   const { game, parameters, frame, legal, moves } = found;
   const startAfter = (line) => {
     form.elements.moves.value = line.join(" ");
-    form.requestSubmit();
+    location.assign(`?${new URLSearchParams(new FormData(form))}#after-move`);
   };
   const choose = (move) => startAfter([...moves, move]);
   drawBoard(byId("board"), { game, parameters, frames: [frame], played: frame.rows ? moves : [], legal, choose });

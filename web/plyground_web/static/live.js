@@ -20,7 +20,12 @@ async function refresh() {
   if (!text) return void setTimeout(refresh, 3000);
   const page = new DOMParser().parseFromString(text, "text/html");
   document.title = page.title;
+  const link = document.activeElement.getAttribute("href");
   morph(byId("main"), page.getElementById("main"));
+  if (link && document.activeElement.getAttribute("href") !== link) {
+    // Its row has moved, and the focus goes with it.
+    byId("main").querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+  }
   if (announced !== asked) refresh();
 }
 

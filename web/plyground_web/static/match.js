@@ -26,6 +26,7 @@ function follow() {
 }
 
 async function askForReview() {
+  if (byId("moves").querySelector("button") === null) return;
   setText(byId("verdict"), "Reviewing the moves…");
   try {
     viewer.annotate(await ask(`matches/${replay.id}/review`));

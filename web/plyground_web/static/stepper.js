@@ -22,7 +22,7 @@ export class Stepper {
     this.#root.addEventListener("click", ({ target }) => actions[target.closest("button")?.dataset.go]?.());
     this.#slider.addEventListener("input", () => this.jump(this.#slider.valueAsNumber));
     document.addEventListener("keydown", (event) => {
-      const hasOwnKeys = event.target.closest(event.key === " " ? "button, input, select, textarea" : "input, select, textarea");
+      const hasOwnKeys = event.target.closest(event.key === " " ? "button, input:not([type=range]), select, textarea" : "input, select, textarea");
       if (!KEYS[event.key] || hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       actions[KEYS[event.key]]();

@@ -1,6 +1,6 @@
 // A match on its board, with its clocks, moves and graph: stored, live, or a person's own.
 import { drawBoard, drawPiece, moveButtons } from "./boards.js";
-import { byId, html, setText } from "./dom.js";
+import { byId, html, refill, setText } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { Stepper } from "./stepper.js";
 
@@ -51,7 +51,7 @@ export class Viewer {
       const attributes = { type: "button", class: kind, title: grade, onclick: () => this.jump(ply) };
       return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), move.text, MARKS[grade] && ` ${MARKS[grade]}`));
     });
-    byId("moves").replaceChildren(...(items.length ? items : [html("li", { class: "quiet" }, "None to show.")]));
+    refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
     this.#graph = drawGraph(this.#match, blunders, (ply) => this.jump(ply));
     byId("values").hidden = !this.#graph;
@@ -65,7 +65,7 @@ export class Viewer {
     const legal = (ply === moves.length && this.#person?.legal) || [];
     const played = moves.slice(0, ply).map((move) => move.text);
     drawBoard(byId("board"), { game, parameters, frames: frames.slice(0, ply + 1), played, legal, choose, seat });
-    byId("choices").replaceChildren(...moveButtons(legal, choose));
+    refill(byId("choices"), moveButtons(legal, choose));
     byId("choices").classList.toggle("kept", Boolean(seat) && !this.#match.result);
     setText(byId("status"), [this.#describeMove(ply), ply === moves.length && this.#describeEnd()].filter(Boolean).join(" "));
     this.#showSeats();
@@ -85,7 +85,7 @@ export class Viewer {
   }
 
   #showSeats() {
-    const { game, clocks, frames, moves, opening_plies, result } = this.#match;
+    const { game, clocks, frames, moves, opening_plies, result, reason } = this.#match;
     const ply = this.#stepper.step;
     const seats = SEATS.map((seat) => {
       const isToMove = frames[ply]?.mover === seat && !(result && ply === moves.length);
@@ -93,7 +93,8 @@ export class Viewer {
       const thinking = isToMove && this.#isWaiting() ? (performance.now() - this.#thinkingSince) / 1000 : 0;
       const used = own.reduce((sum, move) => sum + move.seconds, thinking);
       const left = Math.max(0, clocks.match + clocks.increment * own.length - used);
-      const clock = clocks.match ? `${duration(left)} left` : `${duration(used)} used`;
+      const hasRunOut = reason === "timeout" && ply === moves.length && result === (seat === "first" ? "0-1" : "1-0");
+      const clock = hasRunOut ? "out of time" : clocks.match ? `${duration(left)} left` : `${duration(used)} used`;
       return html(
         "div",
         { class: isToMove ? "seat to-move" : "seat" },

@@ -129,15 +129,16 @@ def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
 
 def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it():
     async def ask():
-        memo, began, gate = Memo(8), [], asyncio.Event()
+        memo, began, gate, both = Memo(8), [], asyncio.Event(), asyncio.Event()
 
         async def work():
             began.append(asyncio.current_task())
+            if began[1:]:
+                both.set()
             return await gate.wait()
 
         staying, leaving, lone = (asyncio.ensure_future(memo.get(key, work)) for key in "aab")
-        while len(began) < 2:
-            await asyncio.sleep(0)
+        await both.wait()
         leaving.cancel()
         lone.cancel()
         await asyncio.wait([began[1]])

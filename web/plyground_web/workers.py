@@ -53,12 +53,10 @@ class Workers:
             await self._kill(process)
 
     async def _start(self) -> Process:
-        command = (sys.executable, "-P", "-m", __name__)
-        self._all.add(
-            process := await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, start_new_session=True
-            )
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", __name__), stdin=PIPE, stdout=PIPE, start_new_session=True
         )
+        self._all.add(process)
         return process
 
     async def _kill(self, process: Process) -> None:

@@ -46,7 +46,9 @@ def _claim(
     standings = ask(folder, "leaderboard", "--anchor", "own=0")["standings"]
     (row,) = (row for row in standings if row["agent"] == "learned")
     our_ms, their_ms = (_milliseconds_a_move(folder, name) for name in ("learned", "own"))
-    measured = "{elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f}), {wins}-{draws}-{losses}".format(**row)
+    measured = "{elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f}), {wins}-{draws}-{losses}".format(
+        **row
+    )
     measured += f"; {our_ms:.1f} ms a move against {their_ms:.1f}"
     is_met = row["elo"] >= gain if gain else row["elo_low"] > NO_WEAKER
     target = f"+{gain} or more" if gain else "no weaker" + ", in less time" * saves_time

@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import enum
+import importlib.util
 import math
 import re
 import typing
@@ -29,6 +30,11 @@ def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
     hint = f" Did you mean {close[0]}?" if close else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none."
     return SpecError(f"Unknown {what} {typed!r}.{hint} {choices}")
+
+
+def require_extra(what: str, module: str, requirement: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise SpecError(f"{what} needs a package that is missing. Run: pip install '{requirement}'")
 
 
 def require_range(name: str, value: float | None, lowest: float, highest: float) -> None:

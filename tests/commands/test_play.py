@@ -24,7 +24,5 @@ def test_an_agent_that_fails_or_cannot_play_is_named(terminal):
 
 def test_the_agent_is_told_how_it_ended(terminal):
     path = terminal.write_agent("mine.py")
-    path.write_text(
-        path.read_text() + "    def end(self, ending):\n        print('I', ending.result)\n"
-    )
+    path.write_text(path.read_text() + "    def end(self, ending): print('I', ending.result)")
     assert "I won" in terminal.run("play", "mine.py", input="resign\n").stdout

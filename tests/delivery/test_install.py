@@ -36,8 +36,10 @@ def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
     terminal.command = [elsewhere / "venv/bin/plyground"]
     assert terminal.json("demo", "--rounds", 1)["matches"] == 20
     assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
-    assert terminal.json("solve", "othello", "--with", "alphabeta:depth=2,eval=learned")["best_moves"]
-    assert "[learn]" in terminal.refused("train", "-g", "othello", "-o", "m.json")
+    assert terminal.json("solve", "othello", "--with", "alphabeta:depth=2,eval=learned")[
+        "best_moves"
+    ]
+    assert "scikit-learn" in terminal.refused("train", "-g", "othello", "-o", "m.json")
     terminal.run("export", "--site", "site")
     assert "alphabeta" in (terminal.folder / "site/index.html").read_text()
 

@@ -38,7 +38,10 @@ def test_a_tiny_training_learns(terminal):
     assert (stored["format"], stored["game"]) == (1, "connect4")
     assert stored["features"] == ["threes", "twos", "middle"]
     assert "--positions 12000" in stored["command"]
-    assert "hand-written, held out" in ElementTree.parse(terminal.folder / "net.svg").getroot().itertext()
+    assert (
+        "hand-written, held out"
+        in ElementTree.parse(terminal.folder / "net.svg").getroot().itertext()
+    )
 
 
 def test_a_tiny_evolution_learns(terminal):
@@ -51,8 +54,16 @@ def test_a_tiny_evolution_learns(terminal):
 @pytest.mark.parametrize(
     ("command", "sign_of_work", "stop"),
     [
-        ("train -g pig:goal=30 --positions 3000 --nodes 100 --epochs 3", "labels-2-0.npy", signal.SIGKILL),
-        ("evolve -g tictactoe --generations 8 --population 6 --depth 1 --hidden 3", "state.json", signal.SIGINT),
+        (
+            "train -g pig:goal=30 --positions 3000 --nodes 100 --epochs 3",
+            "labels-2-0.npy",
+            signal.SIGKILL,
+        ),
+        (
+            "evolve -g tictactoe --generations 8 --population 6 --depth 1 --hidden 3",
+            "state.json",
+            signal.SIGINT,
+        ),
     ],
     ids=["train", "evolve"],
 )
@@ -110,4 +121,4 @@ def test_what_cannot_be_learned_is_refused(terminal, words, cause):
 def test_without_scikit_learn_training_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     done = CliRunner().invoke(app, ["train", "-g", "othello", "-o", "m.json"])
-    assert "pip install '.[learn]'" in str(done.exception)
+    assert "pip install 'scikit-learn" in str(done.exception)

@@ -5,13 +5,13 @@ import json
 import numpy as np
 import pytest
 
+from plyground_agents import play_match
 from plyground_agents.builtin import BUILT_IN, EvaluatingAgent
 from plyground_agents.engine.engine import Engine
 from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.files import SHIPPED_FOLDER, load_model, model_text
 from plyground_agents.learning.model import PLANE_BITS, Layer, Network, Weights, count_planes
 from plyground_games import SpecError, load_game
-from plyground_agents import play_match
 from support.positions import random_match
 
 
@@ -102,8 +102,12 @@ def test_a_damaged_or_foreign_model_is_refused_by_name(tmp_path, text, cause):
 def test_the_commands_refuse_a_model_before_anything_is_played(terminal):
     terminal.write("w.json", '{"game": "othello", "weights": {}}')
     for model, cause in {"w.json": "for othello", "no.json": "Cannot read no.json"}.items():
-        assert cause in terminal.refused("run", "-g", "pig", "-a", f"minimax:eval={model}", "random")
-    assert "for connect4 and othello" in terminal.refused("solve", "checkers", "--with", "engine:eval=learned")
+        assert cause in terminal.refused(
+            "run", "-g", "pig", "-a", f"minimax:eval={model}", "random"
+        )
+    assert "for connect4 and othello" in terminal.refused(
+        "solve", "checkers", "--with", "engine:eval=learned"
+    )
     assert not (terminal.folder / "plyground.db").exists()
 
 

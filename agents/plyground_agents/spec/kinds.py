@@ -111,7 +111,6 @@ AgentSpec = LocalSpec | StoredSpec | RemoteSpec
 def _built_in_code() -> bytes:
     """All that decides how a built-in agent plays: the searches and the games' evaluations."""
     here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
-    searches = [*here.glob("search/*.py"), *here.glob("engine/*.py")]
-    searches += [here / "learning/model.py", *here.glob("learning/models/*.json")]
-    files = [here / "builtin.py", *sorted(searches), *sorted(games.rglob("*.py"))]
+    parts = ("builtin/*.py", "search/*.py", "engine/*.py", "learning/model.py", "learning/models/*")
+    files = sorted([*(file for part in parts for file in here.glob(part)), *games.rglob("*.py")])
     return b"".join(file.read_bytes() for file in files)

@@ -1,9 +1,9 @@
-import importlib.util
 from typing import Annotated
 
 from plyground_cli.options import LearningOptions, Plain, option
 from plyground_cli.output import PlainFormat
 from plyground_games import SpecError
+from plyground_games.options import require_extra
 
 
 def train(
@@ -22,10 +22,7 @@ def train(
 
     Example: plyground train --game othello --output network.json
     """
-    if not importlib.util.find_spec("sklearn"):
-        raise SpecError(
-            "Training needs scikit-learn. In Plyground's folder: pip install '.[learn]'"
-        )
+    require_extra("Training", "sklearn", "scikit-learn>=1.6")
 
     from plyground_agents.learning import training
     from plyground_agents.learning.files import HIDDEN_LIMITS, has_room_for

@@ -1,0 +1,58 @@
+"""The agents that come with Plyground. An agent's fields are its options."""
+
+from dataclasses import dataclass
+
+from plyground_agents.agent import Turn
+from plyground_agents.builtin.base import BuiltIn, EvaluatingAgent, LimitedAgent
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import (
+    AlphaBetaAgent,
+    ExpectimaxAgent,
+    GreedyAgent,
+    MaxnAgent,
+    MinimaxAgent,
+    SearchAgent,
+    SuboptimalMinAgent,
+)
+from plyground_games import Move
+from plyground_games.options import parse_options, unknown
+
+__all__ = [
+    "BUILT_IN",
+    "AlphaBetaAgent",
+    "BuiltIn",
+    "EngineAgent",
+    "EvaluatingAgent",
+    "ExpectimaxAgent",
+    "LimitedAgent",
+    "MaxnAgent",
+    "SearchAgent",
+    "SuboptimalMinAgent",
+    "built_in",
+]
+
+
+@dataclass
+class RandomAgent(BuiltIn):
+    def choose(self, turn: Turn) -> Move:
+        return turn.rng.choice(turn.move_texts)
+
+
+BUILT_IN: dict[str, type[BuiltIn]] = {
+    "random": RandomAgent,
+    "minimax": MinimaxAgent,
+    "alphabeta": AlphaBetaAgent,
+    "expectimax": ExpectimaxAgent,
+    "suboptimal-min": SuboptimalMinAgent,
+    "greedy": GreedyAgent,
+    "maxn": MaxnAgent,
+    "engine": EngineAgent,
+}
+
+
+def built_in(text: str) -> BuiltIn:
+    """The agent for `KIND[:key=value,…]`."""
+    kind, _, options = text.strip().partition(":")
+    if kind not in BUILT_IN:
+        raise unknown("built-in agent", kind, BUILT_IN)
+    return BUILT_IN[kind](**parse_options(kind, BUILT_IN[kind], options))

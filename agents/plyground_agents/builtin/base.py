@@ -1,0 +1,96 @@
+"""What the built-in agents share: an evaluation, limits, and their use of the clock."""
+
+import math
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from plyground_agents.agent import Agent, MatchInfo, Turn
+from plyground_agents.search import (
+    Budget,
+)
+from plyground_agents.search.deepening import MAX_DEPTH
+from plyground_agents.search.tree import Evaluation
+from plyground_games import Game, SpecError
+from plyground_games.options import Seconds, require_range
+
+if TYPE_CHECKING:
+    from plyground_agents.learning.model import Model
+
+# The same for every search, so that results do not depend on the machine, and pruning shows
+# as strength.
+DEFAULT_NODES = 2000
+
+# What a search leaves on the clock, for the network and for a busy machine.
+_RESERVE_SECONDS = 0.05
+_RESERVE_SHARE = 0.1
+# On a match clock, a search spends as if it always had this many moves to go.
+_MOVES_TO_GO = 20
+
+
+@dataclass
+class BuiltIn(Agent):
+    def refusal(self, game: Game[Any]) -> str | None:
+        """Why this agent cannot play a game, if it cannot."""
+        return None
+
+
+@dataclass
+class EvaluatingAgent(BuiltIn):
+    eval: str | None = field(default=None, kw_only=True)  # A model's file, or "learned".
+
+    def model(self, game: Game[Any]) -> "Model | None":
+        return None if self.eval is None else _model(self.eval, game)
+
+    def evaluation(self, game: Game[Any]) -> Evaluation | None:
+        return model.evaluator(game) if (model := self.model(game)) else None
+
+    def start(self, match: MatchInfo) -> None:
+        if match.game:
+            self.model(match.game)  # Before the clock runs.
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        try:
+            self.model(game)
+        except SpecError as error:
+            return str(error).removesuffix(".")
+        return None
+
+
+@lru_cache(maxsize=16)
+def _model(name: str, game: Game[Any]) -> "Model":
+    from plyground_agents.learning.files import load_model
+
+    return load_model(name, game)
+
+
+@dataclass
+class LimitedAgent(EvaluatingAgent):
+    """Deepens until the first of its limits, or the clock, stops it."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    time: Seconds | None = None
+
+    def __post_init__(self) -> None:
+        require_range("depth", self.depth, 1, MAX_DEPTH)
+        require_range("nodes", self.nodes, 1, 10**12)
+        require_range("time, in seconds,", self.time, 0.001, 86_400)
+
+    @property
+    def has_limit(self) -> bool:
+        return (self.depth, self.nodes, self.time) != (None, None, None)
+
+    def budget(self, seconds: float = math.inf) -> Budget:
+        nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
+        return Budget(self.depth or MAX_DEPTH, nodes, min(seconds, self.time or math.inf))
+
+
+def thinking_time(turn: Turn) -> float:
+    left = turn.time_left
+    usable = left - min(left / 2, _RESERVE_SECONDS + _RESERVE_SHARE * left)
+    if turn.cpu_time_left is not None:
+        usable = min(usable, turn.cpu_time_left / _MOVES_TO_GO)
+    if turn.match_time_left is None:
+        return usable
+    return min(usable, turn.match_time_left / _MOVES_TO_GO + turn.increment / 2)

@@ -1,0 +1,69 @@
+"""The agent that plays by the compiled engine."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from plyground_agents.agent import MatchInfo, Report, Turn
+from plyground_agents.builtin.base import LimitedAgent, thinking_time
+from plyground_agents.search.deepening import MAX_DEPTH
+from plyground_games import Game, Move, SpecError
+from plyground_games.options import Bytes, require_range
+
+if TYPE_CHECKING:
+    from plyground_agents.engine.engine import Engine
+
+_TABLE_BYTES = Bytes(64 * 2**20)
+
+
+@dataclass
+class EngineAgent(LimitedAgent):
+    threads: int = 1
+    table: Bytes = _TABLE_BYTES
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("threads", self.threads, 1, 64)
+        require_range("table, in MB,", self.table / 2**20, 1, 65_536)
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        traits = game.traits
+        if traits.chance or traits.hidden_information or not traits.zero_sum:
+            return "it needs a zero-sum game with no chance and nothing hidden"
+        if not game.compiles:
+            return "its rules are not written to be compiled (try alphabeta)"
+        return super().refusal(game)
+
+    def engine_for(self, game: Game[Any]) -> "Engine":
+        from plyground_agents.engine.engine import Engine
+
+        if reason := self.refusal(game):
+            raise SpecError(f"engine cannot play {game.spec}: {reason}.")
+        (engine := Engine(game, self.table, self.threads)).use(self.model(game))
+        return engine
+
+    def start(self, match: MatchInfo) -> None:
+        if match.game is None:
+            raise LookupError("A search needs the game's rules, and they are not installed here.")
+        from plyground_agents.engine.traps import Trapper
+
+        self._engine = self.engine_for(match.game)
+        self._trapper = Trapper(match.game, self._engine)
+
+    def choose(self, turn: Turn) -> Move:
+        moves, allowed = turn.rng.sample(turn.moves, len(turn.moves)), thinking_time(turn)
+        if not moves[1:]:
+            return moves[0]
+        budget, began = self.budget(max(0, allowed)), time.monotonic()
+        found = self._engine.choose(turn.position, moves, budget)
+        work = self._engine.last_work
+        cut_short = work.out_of_time and allowed < (self.time or math.inf)
+        if not found:
+            turn.report = Report(nodes=work.nodes, cut_short=cut_short)
+            return moves[0]
+        spare = budget.less(work.nodes, time.monotonic() - began)
+        move, more_nodes = self._trapper.choose(turn.position, moves, found, spare)
+        value, depth = self._engine.utility_of(found.value), min(found.depth, MAX_DEPTH)
+        turn.report = Report(value, depth, work.nodes + more_nodes, cut_short)
+        return move

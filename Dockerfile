@@ -5,7 +5,7 @@ WORKDIR /src
 
 # The dependencies get a layer of their own, so that a change to the code does not fetch them again.
 COPY pyproject.toml constraints.txt ./
-RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > /tmp/requirements.txt \
+RUN python -c "import tomllib; p = tomllib.load(open('pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies']['openspiel'], sep='\n')" > /tmp/requirements.txt \
     && pip install -q -c constraints.txt -r /tmp/requirements.txt
 COPY . .
 RUN pip install -q -c constraints.txt .
@@ -15,7 +15,7 @@ RUN useradd --uid 10001 --create-home plyground \
     && install -d -o plyground -m 700 /data /join
 USER 10001
 WORKDIR /data
-ENV PLYGROUND_CONFIG=/data/config XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1
+ENV PLYGROUND_CONFIG=/data/config XDG_CACHE_HOME=/data/cache XDG_DATA_HOME=/data/share PYTHONUNBUFFERED=1
 
 EXPOSE 50051 8080
 ENTRYPOINT ["plyground"]

@@ -26,6 +26,7 @@ def private_settings(tmp_path, monkeypatch, pytestconfig):
         if name.startswith("PLYGROUND_") and name != "PLYGROUND_REFERENCE_DATA":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PLYGROUND_CONFIG", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     # The tests share one cache of compiled engines, since each takes a while.
     monkeypatch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("user-cache")))
 

@@ -3,6 +3,7 @@
 python -m plyground_agents built-in KIND[:OPTIONS]
 python -m plyground_agents python FILE
 python -m plyground_agents stdio COMMAND…
+python -m plyground_agents uci OPTIONS COMMAND…
 """
 
 import os
@@ -16,11 +17,11 @@ from types import TracebackType
 
 from plyground.v1.agents_pb2 import Hello
 from plyground_agents.agent import Agent
+from plyground_agents.bridges import bridge_to
 from plyground_agents.builtin import built_in
 from plyground_agents.link import Link
 from plyground_agents.loading import load_agent_class
 from plyground_agents.player import Player
-from plyground_agents.stdio import Bridge
 from plyground_agents.wire import Address
 
 
@@ -29,15 +30,16 @@ def main(how: str, *words: str) -> None:
     sys.argv = list(words[:1])  # As if the user's file had been run by itself.
     # With the shared generator seeded, at import and at each match, any code can be rerun.
     random.seed(0)
-    make_agent = _load(how, words)
-    Link(address, token, Hello(), reconnects=False).play(Player(make_agent, random.seed))
-    if isinstance(make_agent, Bridge):
-        make_agent.close()
+    bridge = None
+    if how in ("stdio", "uci"):
+        bridge = bridge_to(how, words[1:], words[0]) if how == "uci" else bridge_to(how, words)
+    player = Player(bridge or _load(how, words), random.seed)
+    Link(address, token, Hello(), reconnects=False).play(player)
+    if bridge:
+        bridge.close()
 
 
 def _load(how: str, words: tuple[str, ...]) -> Callable[[], Agent]:
-    if how == "stdio":
-        return Bridge(words)
     if how == "built-in":
         return partial(replace, built_in(words[0]))
     try:

@@ -15,6 +15,7 @@ from plyground_agents.tokens import agent_token, replace_agent_token
 from plyground_agents.wire import Address, RefereeError
 
 _REGISTER_SECONDS = 10
+_MOST_RULES = 1000
 
 
 def connect(
@@ -37,6 +38,8 @@ def connect(
     Raises `RefereeError` if the referee refuses, or cannot be reached at first. After that,
     a lost connection is retried for ever.
     """
+    from plyground_games.own_games import known_rules
+
     address = Address(server, tls, tls_ca)
     token = register(address, name, join_code, token)
     games = games or getattr(agent, "games", ())
@@ -45,6 +48,7 @@ def connect(
         games=[games] if isinstance(games, str) else games,
         slots=slots,
         process_id=secrets.token_hex(8),
+        rules=known_rules()[:_MOST_RULES],
     )
     Link(address, token, hello, reconnects=True).play(Player(agent))
 

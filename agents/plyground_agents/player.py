@@ -84,6 +84,8 @@ class Player:
 
     def _start(self, match: _Match) -> pb.AgentEvent:
         start = match.start
+        if match.info.game is None:
+            _refuse_other_rules(start.game)
         if self._before_match:
             self._before_match(start.seed)
         agent = self._make_agent()
@@ -178,9 +180,23 @@ def _sendable(text: str) -> str:
     return text[-_LONGEST_TEXT:].encode(errors="replace").decode()
 
 
-@lru_cache(maxsize=32)
+_loaded = lru_cache(maxsize=32)(load_game)
+
+
 def _rules(spec: str) -> Game[Any] | None:
     try:
-        return load_game(spec)
+        return _loaded(spec)
     except SpecError:
         return None
+
+
+def _refuse_other_rules(spec: str) -> None:
+    """With no rules an agent can play by the turn's text. With others, its author must know."""
+    from plyground_games.own_games import RulesDiffer
+
+    try:
+        load_game(spec)
+    except RulesDiffer:
+        raise
+    except SpecError:
+        pass

@@ -4,6 +4,7 @@ import time
 
 from plyground_agents.agent import Agent, Resign, Turn
 from plyground_agents.builtin import AlphaBetaAgent
+from plyground_agents.search.tree import has_evaluation
 from plyground_games import Move
 
 _PATIENCE_SECONDS = 10
@@ -23,7 +24,7 @@ class SparringPartner(Agent):
         self._began = self._began or time.monotonic()
         if time.monotonic() - self._began > _PATIENCE_SECONDS:
             raise Resign
-        if turn.game is None or self._search.refusal(turn.game):
+        if turn.game is None or self._search.refusal(turn.game) or not has_evaluation(turn.game):
             return turn.rng.choice(turn.moves)
         going_on = [move for move in turn.moves if turn.position.play(move).moves()]
         best = self._search.choose(turn)

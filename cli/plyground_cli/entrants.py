@@ -7,7 +7,9 @@ from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from plyground_agents.builtin import EngineAgent
+from plyground_agents.analysis.question import NO_EVALUATION
+from plyground_agents.builtin import EngineAgent, GreedyAgent, SearchAgent
+from plyground_agents.search.tree import has_evaluation
 from plyground_agents.spec import (
     AgentSpec,
     BuiltInSpec,
@@ -19,6 +21,7 @@ from plyground_agents.spec import (
 )
 from plyground_cli.output import say
 from plyground_cli.views.progress import COMPILING, say_if_slow
+from plyground_games import load_game
 from plyground_server.host import Host
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, composed
 from plyground_server.store import agents
@@ -48,7 +51,18 @@ async def find_versions(host: Host, specs: Sequence[AgentSpec]) -> list[Version]
         await asyncio.sleep(0.1)
 
 
-async def compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
+async def prepare(host: Host, specs: Sequence[AgentSpec], game: str) -> None:
+    """Before the agents of a tournament are found."""
+    host.referee.awaited_games = [rules := load_game(game)]
+    is_searching = (
+        isinstance(s, BuiltInSpec) and isinstance(s.agent, SearchAgent | GreedyAgent) for s in specs
+    )
+    if any(is_searching) and not has_evaluation(rules):
+        say(NO_EVALUATION)
+    await _compile_engine(specs, game)
+
+
+async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
     """Once, beforehand, so that it counts against no agent's start-up time."""
     if any(isinstance(s, BuiltInSpec) and isinstance(s.agent, EngineAgent) for s in specs):
         command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
@@ -92,5 +106,6 @@ def _program(spec: LocalSpec, archive: bytes) -> Program:
             if spec.own_word is not None:
                 ((name, path),) = spec.files.items()
                 words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
-            command = (*_SDK, "stdio", *words) if spec.speaks_lines else tuple(words)
+            bridges = {"stdio": (*_SDK, "stdio"), "uci": (*_SDK, "uci", spec.options)}
+            command = (*bridges.get(spec.kind, ()), *words)
             return Program(command, archive, "" if spec.is_folder else str(spec.folder), origin)

@@ -55,7 +55,10 @@ def _blaming(name: str) -> Iterator[None]:
 
 def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
     show(f"\n{prompt.view}")
-    by_lower_case = {text.lower(): text for text in prompt.legal}
+    # In any case, and an OpenSpiel move by its number.
+    aliases = {
+        form: text for text in prompt.legal for form in (text.lower(), text.partition(":")[0])
+    }
     while True:
         print(f"Your move ({' '.join(prompt.legal)}): ", end="", flush=True)
         line = sys.stdin.readline() if sys.stdin else ""
@@ -63,7 +66,7 @@ def _ask_person(exhibition: Exhibition, prompt: Prompt) -> None:
         if not line or (typed.lower() in _GIVING_UP and typed not in prompt.legal):
             return exhibition.resign(exhibition.person)
         try:
-            text = typed if typed in prompt.legal else by_lower_case.get(typed.lower(), typed)
+            text = typed if typed in prompt.legal else aliases.get(typed.lower(), typed)
             return exhibition.play(exhibition.person, text)
         except Refusal as error:
             say(str(error))

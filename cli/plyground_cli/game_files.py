@@ -1,14 +1,17 @@
 """Games that are named by a file. Only what a user types may do that, and never the network."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
-from plyground_games import Game, SpecError, load_game
+from plyground_games import Game, SpecError, load_game, load_game_file
 from plyground_games.text_files import read_text
 
 
 def open_game(text: str, folder: Path = Path()) -> Game[Any]:
+    if file := re.fullmatch(r"(?!tree:|openspiel:)(.+\.py)(?::(.*))?", text.strip(), re.IGNORECASE):
+        return load_game_file(folder / os.path.expanduser(file[1]), file[2] or "")  # noqa: PTH111
     kind, _, rest = text.strip().partition(":")
     path = folder / os.path.expanduser(rest)  # noqa: PTH111  # Path's own raises at "~typo".
     is_inline = "[" in rest and not os.path.isfile(path)  # noqa: PTH113  # It may be too long.

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import typer
 
 from plyground_agents import Agent, connect
+from plyground_agents.bridges import bridge_to
 from plyground_agents.client import register
 from plyground_agents.failures import describe_failure
 from plyground_agents.spec import CommandSpec, LocalSpec, PythonSpec
-from plyground_agents.stdio import Bridge
 from plyground_agents.wire import Address
 from plyground_cli.logs import show_logs
 from plyground_games import SpecError
@@ -32,7 +32,7 @@ def join(spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int) -> N
     if address.tls_ca:  # A folder agent runs in its folder.
         address = replace(address, tls_ca=Path(address.tls_ca).absolute())
     version = spec.snapshot().label
-    if isinstance(spec, CommandSpec) and not spec.speaks_lines:
+    if isinstance(spec, CommandSpec) and spec.kind == "cmd":
         if games or slots > 1:
             raise SpecError("A cmd: program says its own games and slots, in its Hello.")
         token = register(address, spec.name, ticket.join_code, ticket.new_token)
@@ -55,7 +55,7 @@ def _load(spec: LocalSpec) -> Callable[[], Agent]:
     if isinstance(spec, CommandSpec):
         os.chdir(spec.folder)
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
-        return Bridge(spec.words)
+        return bridge_to(spec.kind, spec.words, spec.options)
     if isinstance(spec, PythonSpec) and spec.is_folder:
         spec = replace(spec, entry=spec.entry.absolute())
         os.chdir(spec.entry.parent)

@@ -29,7 +29,7 @@ def db_option(db: str) -> str:
 
 
 _DB_HELP = "The database: a path or a SQLAlchemy URL."
-_GAME_HELP = "Such as connect4 or coins:n=9. See `plyground games`."
+_GAME_HELP = "Such as connect4, coins:n=9 or rules.py. See `plyground games`."
 
 Db = Annotated[str, option(None, "FILE", _DB_HELP)]
 AdminTokenFile = Annotated[
@@ -163,6 +163,9 @@ SeedOption = Annotated[
 OpeningPlies = Annotated[
     int | None, option(_WHAT, "N", "Random moves to begin with.", show_default="by game")
 ]
+Openings = Annotated[
+    str | None, option(_WHAT, "FILE", "A list of moves on each line; for chess, also EPD or PGN.")
+]
 
 
 @dataclass
@@ -176,7 +179,7 @@ class TournamentOptions:
             _WHAT,
             "AGENT…",
             "Such as random, deep=alphabeta:depth=6, mine.py, a folder, stdio:./bot, "
-            "cmd:COMMAND, remote:NAME or NAME@VERSION.",
+            "cmd:COMMAND, uci:stockfish, remote:NAME or NAME@VERSION.",
             *("--agent", "-a"),
         ),
     ] = None
@@ -189,6 +192,7 @@ class TournamentOptions:
     ] = None
     seed: SeedOption = None
     opening_plies: OpeningPlies = None
+    openings: Openings = None
     name: Annotated[str | None, option(_WHAT, "TEXT", "A title for it.")] = None
 
 

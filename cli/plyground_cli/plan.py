@@ -7,17 +7,18 @@ from typing import Any, TypeVar
 
 from plyground_agents.spec import AgentSpec, StoredSpec, parse_agent
 from plyground_cli.game_files import open_game
+from plyground_cli.opening_files import read_openings
 from plyground_cli.options import CapacityOptions, LimitOptions, TournamentOptions
 from plyground_cli.tournament_file import read_tournament_file
 from plyground_games import GAMES, load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
 from plyground_server.schedule.fixtures import count_pairings
-from plyground_server.settings import Capacity, Settings, check_field
+from plyground_server.settings import Capacity, Settings, check_field, check_openings
 
 S = TypeVar("S", bound=AgentSpec)
 
-_WITH_PATHS = ("game", "agents", "references")
+_WITH_PATHS = ("game", "agents", "references", "openings")
 _SETTINGS = [key for key in Settings.model_fields if key != "test"]  # That is for `compare`.
 _KEYS = [*_SETTINGS, "agents", "references", "seed", *Capacity.model_fields]
 
@@ -62,7 +63,13 @@ def gather(
 def settings_of(values: dict[str, Any]) -> Settings:
     if "game" not in values:
         raise Refusal(f"Name a game with --game. Choose from: {', '.join(GAMES)}.")
-    return Settings.of(**{key: values.get(key) for key in Settings.model_fields})
+    given = {key: values.get(key) for key in Settings.model_fields}
+    if isinstance(file := given["openings"], str):
+        rounds = Settings.of(**given | {"openings": None}).rounds
+        path = values["folders"]["openings"] / file
+        given["openings"] = read_openings(path, load_game(values["game"]), rounds)
+    check_openings(settings := Settings.of(**given))
+    return settings
 
 
 def capacity_of(values: dict[str, Any]) -> Capacity:

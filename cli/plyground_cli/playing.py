@@ -10,7 +10,7 @@ import typer
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
 from plyground_cli import hosting
-from plyground_cli.entrants import compile_engine, find_versions
+from plyground_cli.entrants import find_versions, prepare
 from plyground_cli.logs import show_logs
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import Format, say
@@ -45,7 +45,7 @@ def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
     _check(plan.settings, any(isinstance(agent, RemoteSpec) for agent in plan.everyone), venue)
 
     async def create(host: Host) -> Tournament:
-        await compile_engine(plan.everyone, plan.settings.game)
+        await prepare(host, plan.everyone, plan.settings.game)
         found, agents = await find_versions(host, plan.everyone), len(plan.agents)
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.settings, found[:agents], seed, found[agents:])

@@ -6,7 +6,7 @@ import logging
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
-from plyground_cli.entrants import compile_engine, find_versions
+from plyground_cli.entrants import find_versions, prepare
 from plyground_cli.output import Format
 from plyground_cli.pages import beside
 from plyground_cli.plan import Plan
@@ -67,7 +67,7 @@ async def _carry_out(plan: Plan, host: Host) -> None:
     """Starts the plan's tournament, unless it is one of those that were taken up."""
     referee, is_open = host.referee, plan.settings.open
     specs = [spec for spec in plan.agents if not (is_open and isinstance(spec, RemoteSpec))]
-    await compile_engine(plan.everyone, plan.settings.game)
+    await prepare(host, plan.everyone, plan.settings.game)
     withdrawn = await referee.store.read(agents.withdrawn_names)
     for name in sorted(withdrawn & {spec.name for spec in specs}):
         log.warning("%s is left out: the admin has withdrawn it.", name)

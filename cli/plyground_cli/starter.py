@@ -11,7 +11,7 @@ _TEMPLATE = '''\
 """An agent for {game}. {summary}
 
 Try it:  plyground check {file}{check_game}
-Rank it: plyground run --game {spec} --agent {file} random alphabeta
+Rank it: plyground run --game {spec} --agent {file} random {rival}
 """
 
 from plyground_agents import Agent, play_match
@@ -61,6 +61,11 @@ _BOARD = """\
     # position.rows() is the board from the top down, like ["X.O", ...]; X moves first.
 """
 
+_BLIND = """\
+    # Part of this game is hidden, so there is no turn.position. Read turn.view.
+    return turn.rng.choice(turn.moves)
+"""
+
 _BODIES = {
     "connect4": _LOOK_AHEAD
     + _BOARD
@@ -86,15 +91,22 @@ _BODIES = {
 }
 
 
+def rival_for(game: Game[Any]) -> str:
+    """A built-in agent that plays it, beside random."""
+    return "" if game.traits.hidden_information else "alphabeta" if game.traits.zero_sum else "mcts"
+
+
 def starter(game: Game[Any], file: str) -> str:
     body = _BODIES.get(game.name, f"{_LOOK_AHEAD}    return 0\n")
+    body = _BLIND if game.traits.hidden_information else body
     return _TEMPLATE.format(
+        rival=rival_for(game),
         game=game.name,
-        spec=shlex.quote(game.spec),
-        literal=json.dumps(game.spec, ensure_ascii=False),
+        spec=shlex.quote(game.title),
+        literal=json.dumps(game.title, ensure_ascii=False),
         summary=game.summary,
         file=file.replace("\\", "/").replace('"', '\\"'),
-        check_game="" if game.spec == game.name else f" --game {shlex.quote(game.spec)}",
+        check_game="" if game.title == game.name else f" --game {shlex.quote(game.title)}",
         body=textwrap.indent(body.rstrip(), "    "),
     )
 
@@ -103,4 +115,4 @@ def weights_starter(game: Game[Any]) -> str:
     """A model file with the game's own weights."""
     if not game.weights:
         raise SpecError(f"{game.name} has no features to weigh.")
-    return json.dumps({"format": 1, "game": game.spec, "weights": game.weights}, indent=2) + "\n"
+    return json.dumps({"format": 1, "game": game.title, "weights": game.weights}, indent=2) + "\n"

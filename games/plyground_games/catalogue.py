@@ -1,13 +1,17 @@
 """The games that can be named."""
 
+import re
+from pathlib import Path
 from typing import Any
 
+from plyground_games.adapters.chess import Chess
+from plyground_games.adapters.openspiel import OpenSpiel
 from plyground_games.centipede import Centipede
 from plyground_games.checkers import Checkers
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
 from plyground_games.game import Game
-from plyground_games.options import SpecError, parse_options, unknown
+from plyground_games.options import SpecError, parse_options, require_extra, unknown
 from plyground_games.othello import Othello
 from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe
@@ -19,6 +23,7 @@ MAX_SPEC_LENGTH = 1000
 GAMES: dict[str, type[Game[Any]]] = {
     Centipede.name: Centipede,
     Checkers.name: Checkers,
+    Chess.name: Chess,
     Coins.name: Coins,
     ConnectFour.name: ConnectFour,
     Othello.name: Othello,
@@ -28,14 +33,48 @@ GAMES: dict[str, type[Game[Any]]] = {
     TypedTree.name: TypedTree,
 }
 
+_RULES = re.compile(r"(?:^|,)\s*rules\s*=\s*(\w*)\s*(?=,|$)")
+
 
 def load_game(spec: str) -> Game[Any]:
-    """The game for `NAME[:key=value,…]`, such as `coins:n=9`. It never opens a file."""
+    """The game for `NAME[:key=value,…]`, such as `coins:n=9`. A spec never names a file."""
     name, _, options = spec.strip().partition(":")
     if len(spec) > MAX_SPEC_LENGTH and name != TypedTree.name:
         raise SpecError(f"A game's name and parameters may have {MAX_SPEC_LENGTH:,} characters.")
-    if name not in GAMES:
-        raise unknown("game", name, GAMES)
     if name == TypedTree.name and options:
         return TypedTree(options)
-    return GAMES[name](**parse_options(name, GAMES[name], options))
+    if name == OpenSpiel.name:
+        return OpenSpiel.named(options)
+    if name == Chess.name:
+        require_extra("Chess", "chess", "chess>=2,<3")
+    if name in GAMES:
+        return GAMES[name](**parse_options(name, GAMES[name], options))
+    return _load_own(name, options)
+
+
+def load_game_file(path: Path, options: str = "") -> Game[Any]:
+    """Runs a user's Python file, whose game can be loaded by its spec from then on."""
+    from plyground_games.own_games import keep_rules
+
+    rules = keep_rules(path, {*GAMES, OpenSpiel.name})
+    return rules(**parse_options(rules.name, rules, options))
+
+
+def game_names() -> list[str]:
+    from plyground_games.own_games import own_names
+
+    return [*GAMES, *(name for name in own_names() if name not in GAMES)]
+
+
+def _load_own(name: str, options: str) -> Game[Any]:
+    from plyground_games.own_games import find_rules  # Looking for packages takes a while.
+
+    wanted = "".join(_RULES.findall(options))
+    if rules := find_rules(name, wanted):
+        return rules(**parse_options(name, rules, _RULES.sub("", options)))
+    if wanted:
+        raise SpecError(
+            f"The rules of {name} are not known here. Get their file, and name it once on this "
+            "machine: plyground check FILE.py"
+        )
+    raise unknown("game", name, [*game_names(), "openspiel:NAME", "FILE.py"])

@@ -1,8 +1,10 @@
 """What a game is: positions that know the rules, and a `Game` that describes them."""
 
 import enum
+import json
 import math
 import operator
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,13 +88,15 @@ class Game(ABC, Generic[P]):
     """A set of rules. A subclass is a frozen dataclass whose fields are its parameters."""
 
     name: ClassVar[str]
-    summary: ClassVar[str]
+    summary: ClassVar[str] = ""
     # Plies of random opening. Small games have none: there it would decide the match.
     opening_plies: ClassVar[int] = 0
     # The evaluation at which a seat is taken to be halfway from a draw to a win.
     evaluation_scale: ClassVar[float] = 1.0
     # Fields of a position that never change. The engine compiles them in.
     fixed_fields: ClassVar[tuple[str, ...]] = ()
+    # Of the source of a game that is not built in. Whoever loads it sets this.
+    rules_hash: ClassVar[str] = ""
 
     @property
     def compiles(self) -> bool:
@@ -102,8 +106,20 @@ class Game(ABC, Generic[P]):
     @cached_property
     def spec(self) -> str:
         """The text that `load_game` turns back into this game."""
+        if not self.rules_hash:
+            return self.title
+        return f"{self.title}{',' if ':' in self.title else ':'}rules={self.rules_hash}"
+
+    @property
+    def title(self) -> str:
+        """Its name and parameters, whichever version of its rules this is."""
         options = changed_options(self)
         return f"{self.name}:{options}" if options else self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from plyground_games.catalogue import load_game
+
+        return load_game, (self.spec,)  # Another process may not have imported its module.
 
     @property
     @abstractmethod
@@ -116,13 +132,21 @@ class Game(ABC, Generic[P]):
     def view(self, position: P, seat: Mover) -> str:
         """What a seat sees, drawn for a person to read."""
 
-    @abstractmethod
     def state(self, position: P) -> str:
-        """Text from which `restore` rebuilds the position exactly."""
+        """One line from which `restore` rebuilds the position exactly.
 
-    @abstractmethod
+        As written, both serve a `NamedTuple` of numbers, texts, seats and tuples of those.
+        """
+        return json.dumps(position, separators=(",", ":"))
+
     def restore(self, state: str) -> P:
         """Raises `ValueError` if the text is not a state of this game."""
+        start: Any = self.start()
+        fields = json.loads(state)
+        if not isinstance(fields, list) or len(fields) != len(start):
+            raise ValueError(f"A position is written like {self.state(start)}.")
+        position: P = type(start)(*map(_like, start, fields))
+        return position
 
     def bounds(self, seat: Mover) -> Bounds:
         traits = self.traits
@@ -160,6 +184,22 @@ class Game(ABC, Generic[P]):
         """Whether a seat may see a move that is made from this position."""
         return not self.traits.hidden_information or position.mover() is seat
 
+    def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, float], int]:
+        """Plays at random to the end. Gives the utilities, and how many moves it took."""
+        traits = self.traits
+        for plies in range(traits.max_moves):
+            if (mover := position.mover()) is Mover.NOBODY:
+                return position.utilities(), plies
+            # One draw for each move, so that two rollouts from one seed tend to get the same dice.
+            if mover is Mover.CHANCE:
+                moves, chances = zip(*self.chances(position), strict=True)
+                position = position.play(rng.choices(moves, chances)[0])
+            else:
+                position = position.play(rng.choices(position.moves())[0])
+        if position.mover() is Mover.NOBODY:
+            return position.utilities(), traits.max_moves
+        return ((traits.min_utility + traits.max_utility) / 2,) * 2, traits.max_moves
+
     def symmetries(self, position: P) -> Iterable[P]:
         """The position and all that are equivalent to it."""
         return [position]
@@ -177,3 +217,11 @@ class Game(ABC, Generic[P]):
         """How good an unfinished position looks for the first seat."""
         total: float = sum(map(operator.mul, self.weights.values(), self.features(position)))
         return total
+
+
+def _like(example: object, value: Any) -> Any:
+    """Undoes what JSON does to a tuple or to an enum."""
+    if isinstance(value, list):
+        first = example[0] if isinstance(example, tuple) and example else None
+        return tuple(_like(first, part) for part in value)
+    return type(example)(value) if isinstance(example, enum.Enum) else value

@@ -124,7 +124,7 @@ def _differences(kept: Ratings, refitted: Ratings, names: dict[int, str]) -> Ite
 
 
 def _unclocked(game: Game[Any], settings: Settings, seed: Seed, fixture: Fixture) -> Match:
-    opening = partial(seed.opening, game, fixture.round, settings.opening_plies)
+    opening = partial(seed.opening_of, game, settings, fixture.round)
     no_clock = Clock(math.inf, math.inf, 0)
     return Match(game, opening, seed.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
 

@@ -1,10 +1,12 @@
 """Translates between the server's records and the protocol's messages."""
 
+import contextlib
 import math
 from dataclasses import asdict
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
-from plyground_games import GAMES, Mover, load_game
+from plyground_games import GAMES, Mover, SpecError, load_game
+from plyground_games.catalogue import game_names
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, State
 from plyground_server.settings import Settings
 
@@ -77,21 +79,25 @@ def read_settings(message: tournaments_pb2.TournamentSettings) -> Settings:
         increment=message.time_control.increment_seconds,
         startup_time=message.startup_seconds if message.HasField("startup_seconds") else None,
         open=message.open,
+        openings=list(message.openings),
         cpu_time=message.limits.cpu_seconds or None,
         memory=message.limits.memory_bytes or None,
     )
 
 
 def games_message() -> results_pb2.ListGamesResponse:
-    return results_pb2.ListGamesResponse(
-        games=[
-            results_pb2.Game(
-                name=game.name,
-                summary=game.summary,
-                parameters={key: str(value) for key, value in asdict(game).items()},
-                opening_plies=game.opening_plies,
-                **{key: value for key, value in asdict(game.traits).items() if key != "repeats"},
-            )
-            for game in map(load_game, sorted(GAMES))
-        ]
-    )
+    games = [cls() for cls in GAMES.values()]
+    for name in sorted(set(game_names()) - set(GAMES)):
+        with contextlib.suppress(SpecError):
+            games.append(load_game(name))
+    described = [
+        results_pb2.Game(
+            name=game.name,
+            summary=game.summary,
+            parameters={key: str(value) for key, value in asdict(game).items()},
+            opening_plies=game.opening_plies,
+            **{key: value for key, value in asdict(game.traits).items() if key != "repeats"},
+        )
+        for game in games
+    ]
+    return results_pb2.ListGamesResponse(games=sorted(described, key=lambda game: game.name))

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from plyground_games import load_game
+from plyground_games import IllegalMove, load_game
+from plyground_games.openings import opening_moves
 from plyground_games.options import parse_duration, parse_size
 from plyground_server import limits
 from plyground_server.errors import Refusal
@@ -86,6 +87,8 @@ class Settings(Checked):
     game: str
     rounds: int = Field(default=5, ge=1, le=limits.ROUNDS)
     opening_plies: int = Field(default=0, ge=0, le=100)
+    # In place of random ones. Each round takes the next, and after the last comes the first.
+    openings: list[str] = Field(default=[], max_length=limits.OPENINGS)
     move_time: Annotated[Duration, Field(gt=0)] | None = None
     match_time: Annotated[Duration, Field(gt=0)] | None = None
     increment: Duration = 0.0
@@ -95,12 +98,19 @@ class Settings(Checked):
     open: bool = False
     test: Hypotheses | None = None  # Ends a gauntlet of one against one as soon as it can.
 
+    @classmethod
+    def stored(cls, values: dict[str, Any]) -> "Settings":
+        """For a reader, who may not have the game's rules."""
+        values = values | {"test": values["test"] and Hypotheses(**values["test"])}
+        return cls.model_construct(**values)
+
     @pydantic.model_validator(mode="before")
     @classmethod
     def _fill_in_what_depends_on_the_rest(cls, values: dict[str, Any]) -> dict[str, Any]:
         if isinstance(values.get("game"), str):
             game = load_game(values["game"])
-            values = {"opening_plies": game.opening_plies, **values, "game": game.spec}
+            plies = 0 if values.get("openings") else game.opening_plies
+            values = {"opening_plies": plies, **values, "game": game.spec}
         if values.get("match_time") is None:
             values = {"move_time": DEFAULT_MOVE_SECONDS, **values}
         return values
@@ -111,10 +121,22 @@ class Settings(Checked):
         return name and checked_name(name, "A tournament's name")
 
     @pydantic.model_validator(mode="after")
-    def _check_clocks(self) -> Self:
+    def _check_together(self) -> Self:
         if self.increment and self.match_time is None:
             raise ValueError("An increment is added to a match time, so give one of those too.")
+        if self.openings and self.opening_plies:
+            raise ValueError("Give openings, or plies of random opening, but not both.")
         return self
+
+
+def check_openings(settings: Settings) -> None:
+    game = load_game(settings.game)
+    for number, opening in enumerate(settings.openings, 1):
+        limits.check_length("An opening", opening)
+        try:
+            opening_moves(game, opening)
+        except IllegalMove as error:
+            raise Refusal(f"Opening {number}: {error}") from None
 
 
 def check_field(settings: Settings, names: Sequence[str], references: Sequence[str] = ()) -> None:

@@ -40,6 +40,8 @@ def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
         "best_moves"
     ]
     assert "scikit-learn" in terminal.refused("train", "-g", "othello", "-o", "m.json")
+    assert "pip install 'chess" in terminal.refused("perft", "chess", 1)
+    assert "chess" in [game["name"] for game in terminal.json("games")]
     terminal.run("export", "--site", "site")
     assert "alphabeta" in (terminal.folder / "site/index.html").read_text()
 

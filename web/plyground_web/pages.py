@@ -1,5 +1,6 @@
 """The pages, each rendered on the server from what the API would give."""
 
+import contextlib
 import shlex
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -9,7 +10,8 @@ from fastapi.responses import HTMLResponse
 from sqlalchemy.orm import Session
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_games import GAMES, SpecError, load_game
+from plyground_games import SpecError, load_game
+from plyground_games.catalogue import game_names
 from plyground_games.trees.typed import TypedTree
 from plyground_server.errors import OverLimit
 from plyground_server.queries.matches import MatchFilter
@@ -111,8 +113,8 @@ async def challenge(request: Request, site: TheSite) -> str:
     site.exhibitions  # noqa: B018  # It refuses where nobody may play.
     latest = await site.read(results.all_tournaments, Paging(1, 10), site.only)
     opponents = {}
-    for spec in [*(tournament.game for tournament in latest.items), "connect4", *GAMES]:
-        if spec.partition(":")[0] in GAMES:
+    for spec in [*(tournament.game for tournament in latest.items), "connect4", *game_names()]:
+        with contextlib.suppress(SpecError):  # Its rules or its extra may be missing.
             game = load_game(spec)
             opponents[spec] = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
     return _renderer(request).render("challenge", opponents=opponents, kinds=list(BUILT_IN))
@@ -130,7 +132,7 @@ async def explore(
     name, _, notation = asked.game.partition(":")
     if name == "tree" and notation:
         asked = asked.model_copy(update={"game": name, "tree": notation})
-    context: Context = {"asked": asked, "games": list(GAMES), "longest": limits.TEXT_LENGTH}
+    context: Context = {"asked": asked, "games": game_names(), "longest": limits.TEXT_LENGTH}
     context["example"] = TypedTree().text
     try:
         context["found"] = await site.explore(asked)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2
-from plyground_games import Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
+from plyground_games import GAMES, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
 from plyground_server.summaries.records import match_record
 from plyground_web import schemas
 
@@ -58,14 +58,13 @@ def replay(
 
 def frame_of(game: Game[Any], position: Position) -> schemas.Frame:
     mover = position.mover().name.lower()
-    if hasattr(position, "rows"):
+    if game.name in GAMES and hasattr(position, "rows"):
         return schemas.Frame(mover=mover, rows=position.rows())
-    return schemas.Frame(
-        mover=mover,
-        state=game.state(position),
-        view=game.view(position, Mover.FIRST),
-        legal=list(game.legal_moves(position)),
-    )
+    view = game.view(position, Mover.FIRST)
+    if game.name not in GAMES:  # Only those are drawn, and the rest could be long.
+        return schemas.Frame(mover=mover, view=view)
+    legal = list(game.legal_moves(position))
+    return schemas.Frame(mover=mover, state=game.state(position), view=view, legal=legal)
 
 
 def _frames(game: Game[Any], moves: Iterable[str]) -> Iterator[schemas.Frame]:

@@ -10,7 +10,7 @@ from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.tree import Observer
 from plyground_games import SEATS, Game, Mover, Position, SpecError
 
-NO_EVALUATION = "This game has no evaluation, so an unfinished one counts as midway."
+NO_EVALUATION = "This game has no evaluation, so an unfinished one is estimated by random rollouts."
 GIVE_A_LIMIT = "Give it a limit, as in --with alphabeta:depth=4."
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from plyground_agents.agent import Turn
 from plyground_agents.builtin.base import BuiltIn, EvaluatingAgent, LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.sampling import MctsAgent
 from plyground_agents.builtin.searches import (
     AlphaBetaAgent,
     ExpectimaxAgent,
@@ -24,6 +25,7 @@ __all__ = [
     "EngineAgent",
     "EvaluatingAgent",
     "ExpectimaxAgent",
+    "GreedyAgent",
     "LimitedAgent",
     "MaxnAgent",
     "SearchAgent",
@@ -46,6 +48,7 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "suboptimal-min": SuboptimalMinAgent,
     "greedy": GreedyAgent,
     "maxn": MaxnAgent,
+    "mcts": MctsAgent,
     "engine": EngineAgent,
 }
 

@@ -17,6 +17,8 @@ from plyground_games.options import Seconds, require_range
 if TYPE_CHECKING:
     from plyground_agents.learning.model import Model
 
+NO_RULES = "A search needs the game's rules, and they are not installed here."
+
 # The same for every search, so that results do not depend on the machine, and pruning shows
 # as strength.
 DEFAULT_NODES = 2000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import MatchInfo, Report, Turn
-from plyground_agents.builtin.base import LimitedAgent, thinking_time
+from plyground_agents.builtin.base import NO_RULES, LimitedAgent, thinking_time
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_games import Game, Move, SpecError
 from plyground_games.options import Bytes, require_range
@@ -45,7 +45,7 @@ class EngineAgent(LimitedAgent):
 
     def start(self, match: MatchInfo) -> None:
         if match.game is None:
-            raise LookupError("A search needs the game's rules, and they are not installed here.")
+            raise LookupError(NO_RULES)
         from plyground_agents.engine.traps import Trapper
 
         self._engine = self.engine_for(match.game)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import Report, Turn
-from plyground_agents.builtin.base import EvaluatingAgent, LimitedAgent, thinking_time
+from plyground_agents.builtin.base import NO_RULES, EvaluatingAgent, LimitedAgent, thinking_time
 from plyground_agents.search import (
     Analysis,
     Budget,
@@ -68,9 +68,11 @@ class SearchAgent(LimitedAgent):
 
     def choose(self, turn: Turn) -> Move:
         if turn.game is None:
-            raise LookupError("A search needs the game's rules, and they are not installed here.")
+            raise LookupError(NO_RULES)
         wanted, allowed = self.time or math.inf, thinking_time(turn)
-        analysis = self._analyse(turn.game, turn.position, min(wanted, allowed))
+        analysis = self._analyse(
+            turn.game, turn.position, min(wanted, allowed), turn.seed + turn.number
+        )
         move = self.pick(analysis, turn)
         turn.report = Report(
             value=analysis.values[move] if analysis.depth else None,
@@ -89,7 +91,7 @@ class SearchAgent(LimitedAgent):
             return "its positions recur, so an exact search would never end"
         return super().refusal(game)
 
-    def _analyse(self, game: Game[Any], position: Position, seconds: float) -> Analysis:
+    def _analyse(self, game: Game[Any], position: Position, seconds: float, seed: int) -> Analysis:
         evaluate = self.evaluation(game)
         if self.exact:
             with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
@@ -99,7 +101,7 @@ class SearchAgent(LimitedAgent):
                 self.value_moves, game, position, Budget(seconds=seconds / 4), evaluate
             )
             return replace(fallback, out_of_time=True)
-        return deepen(self.value_moves, game, position, self.budget(seconds), evaluate)
+        return deepen(self.value_moves, game, position, self.budget(seconds), evaluate, seed)
 
 
 @lru_cache(maxsize=4)

@@ -52,8 +52,8 @@ class ModelFile(_Strict, frozen=True):
 
     def model_for(self, game: Game[Any]) -> Model:
         # Weights carry over to another size of board, and a network does not.
-        if self.game != game.spec and (self.layers or self.game.partition(":")[0] != game.name):
-            raise ValueError(f"it is a model for {self.game}, not for {game.spec}")
+        if self.game != game.title and (self.layers or self.game.partition(":")[0] != game.name):
+            raise ValueError(f"it is a model for {self.game}, not for {game.title}")
         if self.weights is not None:
             for name in self.weights.keys() - game.weights.keys():
                 raise ValueError(str(unknown("feature", name, game.weights)).removesuffix("."))
@@ -127,7 +127,7 @@ def _parsed(text: str) -> ModelFile:
 
 
 def model_text(model: Model, game: Game[Any], command: str) -> str:
-    facts = {"format": FORMAT, "game": game.spec, "command": command, "features": [*game.weights]}
+    facts = {"format": FORMAT, "game": game.title, "command": command, "features": [*game.weights]}
     if isinstance(model, Weights):
         facts["weights"] = dict(zip(game.weights, _rounded(model.values), strict=True))
     else:

@@ -45,10 +45,11 @@ def deepen(
     position: Position,
     budget: Budget,
     evaluate: Evaluation | None = None,
+    seed: int = 0,
 ) -> Analysis:
     """Values the mover's moves with `value_moves`, such as `alphabeta_moves`."""
     deadline = time.monotonic() + budget.seconds
-    search = Search(game, position.mover(), budget.nodes, deadline, evaluate=evaluate)
+    search = Search(game, position.mover(), budget.nodes, deadline, evaluate=evaluate, seed=seed)
     moves = position.moves()
     values = dict.fromkeys(moves, 0.0)
     depth = 0
@@ -56,6 +57,8 @@ def deepen(
     # An interrupted iteration has not seen every move, so all of it is thrown away.
     try:
         while depth < budget.depth:
+            # One ply of rollouts can cost more than a whole budget, and less would be a guess.
+            search.max_nodes = math.inf if search.rolls_out and not depth else budget.nodes
             estimates_before = search.estimates
             values = value_moves(search.root(position, depth + 1))
             depth += 1

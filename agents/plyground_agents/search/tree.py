@@ -7,10 +7,12 @@ of them is only its own idea.
 import enum
 import functools
 import math
+import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, TypeVar, cast
 
 from plyground_games import SEATS, Bounds, Game, Move, Mover, Position
@@ -25,6 +27,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 _ROUNDING = 1e-12
 # Estimates stay within this share of a win, so that any win beats any estimate.
 _BEST_ESTIMATE = 0.99
+_ROLLOUTS = range(4)  # For one estimate.
+PLIES_PER_NODE = 10  # So many of a rollout's take about as long as one node of a search.
 
 
 class Kind(enum.Enum):
@@ -56,6 +60,7 @@ class Search:
     order: Callable[["Node"], Sequence[Move]] | None = None  # In place of the search's own.
     observer: Observer | None = None
     evaluate: Evaluation | None = None  # In place of the game's own.
+    seed: int = 0  # Of its rollouts, in a game with no evaluation.
 
     nodes: int = field(default=0, init=False)
     estimates: int = field(default=0, init=False)  # Leaves at which the game was not over.
@@ -67,6 +72,7 @@ class Search:
     def __post_init__(self) -> None:
         traits = self.game.traits
         self.is_zero_sum = traits.zero_sum
+        self.rolls_out = not (self.evaluate or has_evaluation(self.game))
         self.bounds = [self._bounds_of(seat) for seat in SEATS]
         lowest = max(traits.min_utility, self.bounds[self.seat].lowest)
         highest = min(traits.max_utility, self.bounds[self.seat].highest)
@@ -88,8 +94,21 @@ class Search:
 
     def estimate(self, position: Position) -> float:
         """The game's evaluation, squeezed between a loss and a win with its order kept."""
+        if self.rolls_out:
+            return self.by_rollouts(position)[self.seat]
         self.estimates += 1
         return self.squeezed((self.evaluate or self.game.evaluate)(position))
+
+    def by_rollouts(self, position: Position) -> Pair:
+        """All positions get the same seeds, so that luck falls on them alike."""
+        self.estimates += 1
+        ends = [self.game.roll_out(position, random.Random(f"{self.seed} {n}")) for n in _ROLLOUTS]
+        self.nodes += sum(plies for _, plies in ends) // PLIES_PER_NODE
+        first, second = (fmean(utilities[seat] for utilities, _ in ends) for seat in SEATS)
+        if not self.is_zero_sum:
+            return first, second
+        own = self._even + _BEST_ESTIMATE * ((first, second)[self.seat] - self._even)
+        return (own, -own) if self.seat is Mover.FIRST else (-own, own)
 
     def squeezed(self, evaluation: float) -> float:
         return self._even + self._reach * evaluation / (
@@ -126,7 +145,7 @@ class Node:
         self.depth = depth  # Plies left below it.
 
         self.mover = mover = position.mover()
-        if mover is Mover.CHANCE:
+        if mover is Mover.CHANCE and (depth or not search.rolls_out):  # A rollout throws the dice.
             self.kind = Kind.CHANCE
         elif mover is Mover.NOBODY or depth == 0:
             self.kind = Kind.LEAF
@@ -146,6 +165,8 @@ class Node:
     def leaf_values(self) -> Pair:
         """The same, for both seats."""
         search = self.search
+        if self.mover is not Mover.NOBODY and search.rolls_out:
+            return search.by_rollouts(self.position)
         if self.mover is not Mover.NOBODY:
             # An evaluation speaks for one seat, so the other is given the rest.
             ours, total = search.estimate(self.position), search.bounds[search.seat].total
@@ -197,6 +218,10 @@ def observed(algorithm: F) -> F:
         return algorithm(node, *args)
 
     return cast(F, step)
+
+
+def has_evaluation(game: Game[Any]) -> bool:
+    return bool(game.weights) or type(game).evaluate is not Game.evaluate
 
 
 def best_of(values: Mapping[Move, float]) -> list[Move]:

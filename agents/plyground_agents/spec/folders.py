@@ -33,7 +33,7 @@ def manifest_command(folder: Path) -> str | None:
     if not (path := folder / MANIFEST).is_file():
         return None
     command = read_toml(path, ["run"]).get("run")
-    if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:")):
+    if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:", "uci:")):
         raise SpecError(f'{path} needs a line like run = "stdio:./bot" or run = "cmd:node bot.js".')
     return command
 

@@ -75,19 +75,25 @@ class PythonSpec(_Spec):
 
 @dataclass(frozen=True)
 class CommandSpec(_Spec):
-    """A program, which speaks either gRPC or lines."""
+    """A program, which speaks gRPC (`cmd`), lines (`stdio`) or UCI."""
 
-    speaks_lines: bool
+    kind: str
     words: tuple[str, ...]
     folder: Path  # Where it runs.
     files: Files
     is_folder: bool  # Whether the files are that whole folder, or else at most its own one.
     own_word: int | None = None  # Which of the words names that file.
+    options: str = ""  # Of a UCI engine.
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return "a UCI engine plays chess" if self.kind == "uci" and game.name != "chess" else None
 
     def snapshot(self) -> Snapshot:
         # A lone file may use any other around it, so elsewhere it is another version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
-        return take_snapshot(self.files, ascii([self.speaks_lines, self.words, places]).encode())
+        return take_snapshot(
+            self.files, ascii([self.kind, self.words, self.options, places]).encode()
+        )
 
 
 @dataclass(frozen=True)

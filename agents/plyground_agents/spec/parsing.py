@@ -20,10 +20,20 @@ from plyground_agents.spec.kinds import (
 )
 from plyground_agents.spec.python_source import declared_games, with_its_modules
 from plyground_agents.spec.snapshots import files_under, within_limits
+from plyground_agents.spec.uci_options import read_options, split_options
 from plyground_games import SpecError
-from plyground_games.options import unknown
+from plyground_games.options import require_extra, unknown
 
-_FORMS = ["FILE.py", "FOLDER", "cmd:COMMAND", "stdio:COMMAND", "remote:NAME", "NAME@VERSION"]
+_FORMS = [
+    "FILE.py",
+    "FOLDER",
+    "cmd:COMMAND",
+    "stdio:COMMAND",
+    "uci:COMMAND",
+    "remote:NAME",
+    "NAME@VERSION",
+]
+_GAMES_FOLDER = "/usr/games"  # Debian puts chess engines there, often off the path.
 _LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
 
 
@@ -58,7 +68,7 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     kind, colon, rest = text.partition(":")
     if kind in BUILT_IN:
         return _parse_built_in(text, folder)
-    if colon and kind in ("cmd", "stdio"):
+    if colon and kind in ("cmd", "stdio", "uci"):
         return _parse_command(text, folder)
     if colon and kind == "remote" and rest.strip():
         return RemoteSpec(rest.strip(), was_named=True)
@@ -87,6 +97,11 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
 
 def _parse_command(text: str, folder: Path) -> CommandSpec:
     kind, _, command = text.partition(":")
+    options = ""
+    if kind == "uci":
+        require_extra("A UCI engine", "chess", "chess>=2,<3")
+        command, options = split_options(command)
+        read_options(options)
     try:
         # On Windows a backslash is part of a path.
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
@@ -95,6 +110,8 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
     if not words:
         raise SpecError(f"Write the command after the colon, like {kind}:./bot.")
     words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
+    if not shutil.which(words[0]):
+        words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
     is_path = os.sep in words[0] or "/" in words[0]
     if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
         hint = (
@@ -103,7 +120,9 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
         found = _existing(folder, words[0])
         raise SpecError(f"There is no program {words[0]} to run.{hint if found else ''}")
 
-    spec = CommandSpec(_as_name(text), kind == "stdio", tuple(words), folder.absolute(), {}, False)
+    spec = CommandSpec(
+        _as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
+    )
     for place, word in enumerate(words):
         path = _existing(spec.folder, word)
         if path and path.is_file() and (place or (is_path and not _is_installed(path))):
@@ -117,7 +136,10 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
 def _is_installed(program: Path) -> bool:
     """An interpreter, and not the user's code. A copy of one would not find its libraries."""
     is_in_environment = (program.parent.parent / "pyvenv.cfg").exists()
-    return is_in_environment or str(program.resolve().parent) in os.get_exec_path()
+    return is_in_environment or str(program.resolve().parent) in [
+        *os.get_exec_path(),
+        _GAMES_FOLDER,
+    ]
 
 
 def _existing(folder: Path, text: str) -> Path | None:

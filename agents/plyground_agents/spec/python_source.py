@@ -15,6 +15,13 @@ def has_choose(path: Path) -> bool:
     return any(isinstance(node, ast.FunctionDef) and node.name == "choose" for node in _nodes(path))
 
 
+def defines_game(path: Path) -> bool:
+    """And no agent."""
+    classes = [node for node in _nodes(path) if isinstance(node, ast.ClassDef)]
+    bases = [ast.unparse(base) for cls in classes for base in cls.bases]
+    return any(re.fullmatch(r"(\w+\.)?Game(\[.*)?", b) for b in bases) and not has_choose(path)
+
+
 def declared_games(path: Path) -> tuple[str, ...]:
     """From a plain `games = [...]` in a class that has `choose`."""
     for node in _nodes(path):

@@ -1,16 +1,19 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from plyground_cli.options import CapacityOptions, LimitOptions, Rows, TournamentOptions, option
 from plyground_cli.output import Format
+from plyground_games import SpecError
 
 
 def check(
     *,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT…", help="Agents, or a folder of submissions.")
-    ],
+        list[str] | None,
+        typer.Argument(metavar="AGENT…", help="Agents, a folder of submissions, or a game's file."),
+    ] = None,
     game: Annotated[
         str | None,
         option(None, "GAME", "What to play.", "--game", "-g", show_default="its own, or connect4"),
@@ -24,14 +27,25 @@ def check(
 ) -> None:
     """Play agents briefly from both seats, and say what is wrong and where.
 
+    With a game and no agent, it checks the rules over random matches.
     Exits with 1 if any has a problem. No result is stored.
     """
+    from plyground_agents.spec.python_source import defines_game
     from plyground_cli import checking
+    from plyground_cli.checking_rules import check_rules
+    from plyground_cli.game_files import open_game
     from plyground_cli.hosting import run_async
     from plyground_cli.logs import show_logs
     from plyground_cli.plan import capacity_of, gather, settings_of
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
+
+    if agents and not agents[1:] and not game and defines_game(Path(agents[0])):
+        game, agents = agents[0], None
+    if not agents:
+        if not game:
+            raise SpecError("Name an agent to check, or a game with --game.")
+        raise typer.Exit(0 if check_rules(open_game(game), format) else 1)
 
     values = gather(
         None, TournamentOptions(game, rounds=rounds), limits, CapacityOptions(concurrency)

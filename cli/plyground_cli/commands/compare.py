@@ -11,6 +11,7 @@ from plyground_cli.options import (
     LimitOptions,
     NetworkOptions,
     OpeningPlies,
+    Openings,
     Plain,
     SeedOption,
     TournamentOptions,
@@ -41,6 +42,7 @@ def compare(
     test: TestOptions,
     seed: SeedOption = None,
     opening_plies: OpeningPlies = None,
+    openings: Openings = None,
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
@@ -55,6 +57,6 @@ def compare(
     from plyground_cli.playing import Venue, play_tournament
     from plyground_server.settings import Hypotheses
 
-    duel = TournamentOptions(game, [agent], [reference], rounds, seed, opening_plies)
+    duel = TournamentOptions(game, [agent], [reference], rounds, seed, opening_plies, openings)
     values = gather(None, duel, limits, capacity) | {"test": Hypotheses.of(**asdict(test))}
     play_tournament(plan_of(values), Venue(db, network), Format(format))

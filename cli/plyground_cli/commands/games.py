@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from plyground_cli.options import Rows, TlsOptions, option
-from plyground_cli.output import Format, show_csv, show_json, show_table
+from plyground_cli.output import Format, say, show_csv, show_json, show_table
 
 _TRAITS = ["chance", "hidden_information", "zero_sum", "min_utility", "max_utility", "max_moves"]
 
@@ -39,3 +39,4 @@ def games(
     else:
         rows = [[record["name"], record["parameters"], record["summary"]] for record in records]
         show_table(["Game", "Parameters", "Rules"], rows)
+        say("A game can also be a Python file, or one of OpenSpiel's: openspiel:go(board_size=7).")

@@ -7,7 +7,8 @@ import typer
 from plyground_cli.game_files import open_game
 from plyground_cli.options import option
 from plyground_cli.output import say
-from plyground_cli.starter import starter, weights_starter
+from plyground_cli.rules_starter import rules_starter
+from plyground_cli.starter import rival_for, starter, weights_starter
 from plyground_games import SpecError
 
 
@@ -19,15 +20,21 @@ def init(
     game: Annotated[
         str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
     ] = "connect4",
+    new_game: Annotated[
+        bool, typer.Option("--rules", help="Write a game's rules instead, named after the file.")
+    ] = False,
 ) -> None:
-    """Write a starter agent, ready to play and to improve."""
+    """Write a starter agent or game, ready to play and to improve."""
     rules, typed = open_game(game), shlex.quote(str(path))
     if path.suffix not in (".py", ".json", "") and not path.is_dir():
         raise SpecError(f"A starter is Python: name a .py file or a folder, not {path}.")
     file = path if path.suffix in (".py", ".json") else path / "agent.py"
     if file.exists():
         raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")
-    text = weights_starter(rules) if file.suffix == ".json" else starter(rules, typed)
+    if new_game:
+        text = rules_starter(path)
+    else:
+        text = weights_starter(rules) if file.suffix == ".json" else starter(rules, typed)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     say(f"Wrote {file}. Next:")
@@ -35,4 +42,5 @@ def init(
         say(f"  plyground compare alphabeta:eval={typed} alphabeta --game {shlex.quote(game)}")
         return
     say(f"  plyground check {typed}")
-    say(f"  plyground run --game {shlex.quote(game)} --agent {typed} random alphabeta")
+    played = f"{typed} --agent" if new_game else f"{shlex.quote(game)} --agent {typed}"
+    say(f"  plyground run --game {played} random {rival_for(rules)}".rstrip())

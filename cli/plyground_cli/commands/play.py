@@ -8,8 +8,11 @@ from plyground_cli.options import option
 
 def play(
     agent: Annotated[
-        str, typer.Argument(metavar="AGENT", help="Such as engine:time=1s, or mine.py.")
-    ] = "alphabeta",
+        str | None,
+        typer.Argument(
+            metavar="AGENT", help="Such as engine:time=1s, or mine.py.", show_default="by game"
+        ),
+    ] = None,
     game: Annotated[
         str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
     ] = "connect4",
@@ -21,6 +24,8 @@ def play(
     """
     from plyground_agents.spec import parse_agent
     from plyground_cli.exhibiting import play_in_terminal
+    from plyground_cli.starter import rival_for
     from plyground_games import SEATS
 
-    play_in_terminal(open_game(game), SEATS[second], parse_agent(agent))
+    rules = open_game(game)
+    play_in_terminal(rules, SEATS[second], parse_agent(agent or rival_for(rules) or "random"))

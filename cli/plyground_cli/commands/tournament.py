@@ -58,11 +58,12 @@ def create(
     if open:
         values["open"] = True
     request = CreateTournamentRequest(
-        settings=settings_message(settings_of(values)),
+        settings=settings_message(settings := settings_of(values)),
         agents=[name.removeprefix("remote:") for name in values.get("agents", [])],
         references=[name.removeprefix("remote:") for name in values.get("references", [])],
         seed=values.get("seed"),
     )
+    request.settings.openings.extend(settings.openings)
     _send(admin, request, format)
 
 

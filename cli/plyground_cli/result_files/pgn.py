@@ -1,5 +1,6 @@
 """Reads and writes results as PGN. Moves are only text here, so any game's will do."""
 
+import importlib.util
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -7,6 +8,7 @@ from typing import Any
 
 from plyground_cli.result_files.ledger import Ledger, score_of
 from plyground_games import SpecError
+from plyground_games.adapters.chess import SETUP
 
 _TOKEN = re.compile(
     r"""\[\s*(?P<tag>\w+)\s*"(?P<value>(?:[^"\\\n]|\\.)*|.*?)"\s*\]"""
@@ -63,10 +65,24 @@ def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
     }
     moves = " ".join(match["moves"]).replace("}", ")")
     body = f"{{{_OUR_MOVES}{moves}}} {result}" if moves else result
+    if match["game"] == "chess" and importlib.util.find_spec("chess"):
+        del tags["Variant"]
+        body = f"{_chess_moves(match['moves'], tags)} {result}".lstrip()
     lines = textwrap.wrap(body, 79, break_long_words=False, break_on_hyphens=False)
     return "\n".join(
         [*(f'[{tag} "{_escaped(value)}"]' for tag, value in tags.items()), "", *lines, ""]
     )
+
+
+def _chess_moves(moves: list[str], tags: dict[str, Any]) -> str:
+    """In the standard notation. It adds the tags of an opening that set a position up."""
+    import chess
+
+    board = chess.Board()
+    if moves and moves[0].startswith(SETUP):
+        board, moves = chess.Board(moves[0].removeprefix(SETUP).replace("_", " ")), moves[1:]
+        tags |= {"SetUp": 1, "FEN": board.fen()}
+    return board.variation_san(map(chess.Move.from_uci, moves))
 
 
 def _escaped(value: object) -> str:

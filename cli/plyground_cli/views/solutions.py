@@ -5,6 +5,7 @@ from typing import Any
 
 from plyground_agents.analysis import Solution
 from plyground_agents.analysis.question import NO_EVALUATION
+from plyground_agents.search.tree import has_evaluation
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_games import SEATS, Game, Mover, Position
 from plyground_games.wording import count, number, tidy
@@ -35,7 +36,7 @@ def show_solution(game: Game[Any], position: Position, solution: Solution, forma
     }
     show(game.view(position, seat) + "\n")
     show("\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text))
-    if not solution.is_exact and not game.weights:
+    if not solution.is_exact and not has_evaluation(game):
         show(NO_EVALUATION)
 
 

@@ -317,6 +317,7 @@ class Hello(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     SLOTS_FIELD_NUMBER: _builtins.int
     PROCESS_ID_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """A label for the agent's code and options, under the same rules as a name.
     Each version has a rating of its own. Default "1".
@@ -331,6 +332,12 @@ class Hello(_message.Message):
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the games that it plays, such as "connect4". Default: every game."""
 
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its copies of games that are not built in, each as NAME@HASH. It is refused if a tournament
+        that it would enter plays one of those names by other rules. Default: none.
+        """
+
     def __init__(
         self,
         *,
@@ -338,10 +345,11 @@ class Hello(_message.Message):
         games: _abc.Iterable[_builtins.str] | None = ...,
         slots: _builtins.int = ...,
         process_id: _builtins.str = ...,
+        rules: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "process_id", b"process_id", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "process_id", b"process_id", "rules", b"rules", "slots", b"slots", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -390,7 +398,9 @@ class MatchStart(_message.Message):
     match_id: _builtins.int
     """The id under which the match will be stored, from 1."""
     game: _builtins.str
-    """The game with its parameters, such as "coins:n=9". Always set."""
+    """The game with its parameters, such as "coins:n=9". One that is not built in has the
+    hash of its rules last, as in "kalah:rules=0123456789ab". Always set.
+    """
     seat: _match_pb2.Seat.ValueType
     """This agent's seat. Always set."""
     opponent: _builtins.str

@@ -66,6 +66,7 @@ class TournamentSettings(_message.Message):
     STARTUP_SECONDS_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    OPENINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, under the same rules as an agent's name. Default empty."""
     game: _builtins.str
@@ -86,6 +87,12 @@ class TournamentSettings(_message.Message):
     def limits(self) -> _match_pb2.Limits:
         """What each agent that the referee starts may use. Default: 2 GiB, and no limit on CPU."""
 
+    @_builtins.property
+    def openings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In place of random ones: each is its moves, joined by spaces, and each round takes the next.
+        Up to 2,000. Responses leave them out, so that no agent can prepare. Default: none.
+        """
+
     def __init__(
         self,
         *,
@@ -97,10 +104,11 @@ class TournamentSettings(_message.Message):
         startup_seconds: _builtins.float | None = ...,
         open: _builtins.bool = ...,
         limits: _match_pb2.Limits | None = ...,
+        openings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "limits", b"limits", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "openings", b"openings", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__opening_plies: _TypeAlias = _typing.Literal["opening_plies"]  # noqa: Y015
     _WhichOneofArgType__opening_plies: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies"]  # noqa: Y015

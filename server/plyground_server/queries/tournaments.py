@@ -64,7 +64,7 @@ def watch_tournament(
 
 
 def _message(session: Session, row: TournamentRow) -> pb.Tournament:
-    settings = Settings.of(**row.settings)
+    settings = Settings.stored(row.settings)
     entries = tournaments.entries(session, row.id)
     agents = sorted(entry.version.agent for entry in entries if not entry.retired)
     references = sorted(e.version.agent for e in entries if e.is_reference and not e.retired)

@@ -5,7 +5,10 @@ import contextlib
 import logging
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from typing import Any
 
+from plyground_games import Game
+from plyground_games.own_games import differing
 from plyground_server.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_server.identity import Version
 from plyground_server.records import Attempt, Fixture, State
@@ -37,6 +40,7 @@ class Referee:
         self.pulse = Pulse()
         self.roster = Roster(store, tasks, self.pulse, capacity.slots, max_processes)
 
+        self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
         self._tasks = tasks
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
@@ -86,6 +90,17 @@ class Referee:
                 v.is_local for v in tournament.versions_of(name)
             ):
                 raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
+
+    def check_rules(self, name: str, games: Sequence[str], copies: Sequence[str]) -> None:
+        """`copies` are the agent's rules, each as NAME@HASH."""
+        ahead = [
+            t.game for t in self.tournaments.values() if t.takes_latecomers or t.versions_of(name)
+        ]
+        for game in [*ahead, *self.awaited_games]:
+            theirs = [c.partition("@")[2] for c in copies if c.startswith(f"{game.name}@")]
+            is_played = game.rules_hash and (not games or game.name in games)
+            if is_played and theirs and game.rules_hash not in theirs:
+                raise WrongState(differing(game.name, theirs[0][:64], game.rules_hash))
 
     async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
         """Makes a remote agent's version current, and enters it in every open tournament."""

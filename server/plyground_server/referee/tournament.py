@@ -30,7 +30,7 @@ class Tournament:
         self.game = load_game(saved.settings.game)
         self.seed = Seed(saved.seed)
         self.opening = lru_cache(_OPENINGS_KEPT)(
-            lambda round: self.seed.opening(self.game, round, self.settings.opening_plies)
+            lambda round: self.seed.opening_of(self.game, self.settings, round)
         )
         self.state = saved.state
         self.closed = saved.closed

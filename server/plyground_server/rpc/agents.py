@@ -92,7 +92,9 @@ class AgentService(AgentServiceServicer):
         limits.check_length("A process id", hello.process_id)
         limits.check_length("A Hello", hello.games, limits.GAMES_IN_HELLO, "games")
         games = [checked_name(game, "A game's name").partition(":")[0] for game in hello.games]
+        limits.check_length("A Hello", hello.rules, limits.GAMES_IN_HELLO, "copies of rules")
         name = await self._registered_name(token)
+        self._referee.check_rules(name, games, hello.rules)
         # The field and the database must change together, even if the caller goes meanwhile.
         version = await asyncio.shield(self._referee.admit(name, label, games))
         await self._registered_name(token)  # The admin may have revoked it during that wait.

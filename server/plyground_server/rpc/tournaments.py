@@ -11,6 +11,7 @@ from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, refusals
 from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import check_openings
 from plyground_server.store import agents
 
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
@@ -37,6 +38,7 @@ class TournamentService(TournamentServiceServicer):
                 "agents",
             )
             settings = read_settings(request.settings)
+            await asyncio.to_thread(check_openings, settings)
             field, references = (
                 await self._find(request.agents),
                 await self._find(request.references),

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from plyground_games import SEATS, Game, Move, Mover
+from plyground_games.openings import opening_moves
 from plyground_server.records import Fixture
+from plyground_server.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Seed:
         if text is None:
             return cls(secrets.token_bytes(16))
         return cls(hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest())
+
+    def opening_of(self, game: Game[Any], settings: Settings, round: int) -> list[Move]:
+        if not (written := settings.openings):
+            return self.opening(game, round, settings.opening_plies)
+        return opening_moves(game, written[(round - 1) % len(written)])[0]
 
     def opening(self, game: Game[Any], round: int, plies: int) -> list[Move]:
         """Random moves. It is shorter if chance is to move, or the game would have to end."""

@@ -1,9 +1,9 @@
 // Draws any game's position: as a picture if we have one for it, or else as the game's own text.
 import { html, svg } from "./dom.js";
-import { checkers, connect4, othello, tictactoe } from "./grids.js";
+import { checkers, chess, connect4, othello, tictactoe } from "./grids.js";
 import { centipede, coins, pig, tree, triangle } from "./pictures.js";
 
-const ARTISTS = new Map(Object.entries({ centipede, checkers, coins, connect4, othello, pig, "random-tree": tree, tictactoe, tree }));
+const ARTISTS = new Map(Object.entries({ centipede, checkers, chess, coins, connect4, othello, pig, "random-tree": tree, tictactoe, tree }));
 
 const artistOf = (game) => ARTISTS.get(game.split(":")[0]);
 

@@ -102,3 +102,28 @@ export const checkers = {
     return { area: [0, 0, 800, 800], parts: cells };
   },
 };
+
+const FIGURINES = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟" };
+
+export const chess = {
+  piece: (isFirst, x, y, kind = "k") => label(x, y, `${FIGURINES[kind]}\ufe0e`, isFirst ? "figurine of-white" : "figurine of-black"),
+  /** A move is two clicks. A pawn then becomes a queen: the buttons offer the other pieces. */
+  draw({ frame: { rows }, played, legal, choose, picked: [from], pick, seat }) {
+    const moveTo = (square) => [from + square, `${from}${square}q`].find((move) => legal.includes(move));
+    const turned = (at) => (seat === "second" ? 800 - at : at);
+    const last = played.at(-1) ?? "";
+    const cells = squares(rows).map(({ mark, i, j, ...centre }) => {
+      const [x, y, name] = [turned(centre.x), turned(centre.y), FILES[i] + (8 - j)];
+      const click = () => (moveTo(name) ? choose(moveTo(name)) : pick([name]));
+      const isTrail = [last.slice(0, 2), last.slice(2, 4)].includes(name);
+      return [
+        under(x, y, isTrail ? "dark-square trail" : (i + j) % 2 ? "dark-square" : "light-square"),
+        mark !== "." && this.piece(mark === mark.toUpperCase(), x, y, mark.toLowerCase()),
+        (moveTo(name) || legal.some((move) => move.startsWith(name))) && target(x - 50, y - 50, 100, 100, name, click),
+        name === from ? circle(x, y, 44, "picked") : moveTo(name) && circle(x, y, 12, "hint"),
+      ];
+    });
+    const names = range(8).map((n) => [label(turned(100 * n + 50), 820, FILES[n]), label(-20, turned(100 * n + 50), 8 - n)]);
+    return { area: [-40, 0, 880, 840], parts: [cells, names] };
+  },
+};

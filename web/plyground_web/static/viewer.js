@@ -49,7 +49,7 @@ export class Viewer {
       const [ply, grade] = [place + 1, this.#grades.get(place + 1)?.grade];
       const kind = ply <= opening_plies || !move.seat ? "unasked" : grade;
       const attributes = { type: "button", class: kind, title: grade, onclick: () => this.jump(ply) };
-      return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), move.text, MARKS[grade] && ` ${MARKS[grade]}`));
+      return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), move.text.startsWith("fen:") ? "set-up" : move.text, MARKS[grade] && ` ${MARKS[grade]}`));
     });
     refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);

@@ -114,7 +114,11 @@ def _notes(trace: Trace, scale: Scale) -> Iterator[str]:
         unit = "evaluations" if scale.shows_evaluations else "utilities"
         yield f"MAX is the {seat.name.lower()} seat, and values are its {unit}."
     if trace.has_estimates and not scale.shows_evaluations:
-        yield "Unfinished games are estimated on the same scale." if game.weights else NO_EVALUATION
+        yield (
+            NO_EVALUATION
+            if trace.search.rolls_out
+            else "Unfinished games are estimated on the same scale."
+        )
     if isinstance(agent, ExpectimaxAgent):
         yield f"MIN moves at random with probability {agent.epsilon:g}."
     elif trace.counts()["cuts"] and (game.traits.chance or not game.traits.zero_sum):

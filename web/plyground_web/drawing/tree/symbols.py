@@ -119,9 +119,11 @@ def _board(rows: list[str], x: float, top: float, ink: str) -> Iterator[str]:
             left, up, r = x + (i - len(row) / 2) * size, top + j * size, 0.28 * size
             cx, cy = left + size / 2, up + size / 2
             yield element("rect", x=left, y=up, width=size, height=size, fill="none", stroke=GRID)
-            if mark == "X":
+            if mark in "Xx":
                 path = _x_path(cx, cy, r)
                 yield element("path", d=path, stroke=ink, stroke_width=size / 9)
+            elif mark not in "Oo.":
+                yield text(mark, cx, cy, size, fill=ink)
             elif mark != ".":
                 yield element(
                     "circle", cx=cx, cy=cy, r=r, fill="none", stroke=ink, stroke_width=size / 9

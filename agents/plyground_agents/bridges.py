@@ -1,0 +1,22 @@
+"""Programs that do not speak gRPC, as agents."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from plyground_agents.agent import Agent
+from plyground_agents.stdio import Bridge
+
+
+class ProgramAgents(Protocol):
+    def __call__(self) -> Agent: ...
+
+    def close(self) -> None: ...
+
+
+def bridge_to(kind: str, command: Sequence[str], options: str = "") -> ProgramAgents:
+    if kind == "stdio":
+        return Bridge(command)
+    from plyground_agents.spec.uci_options import read_options
+    from plyground_agents.uci import UciBridge
+
+    return UciBridge(command, read_options(options))

@@ -1,0 +1,36 @@
+"""The agent that plays by Monte Carlo tree search."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from plyground_agents.agent import Report, Turn
+from plyground_agents.builtin.base import NO_RULES, LimitedAgent, thinking_time
+from plyground_agents.search.mcts import mcts
+from plyground_games import Game, Move, SpecError
+from plyground_games.options import require_range
+
+
+@dataclass
+class MctsAgent(LimitedAgent):
+    exploration: float = 0.7  # UCT's constant, for utilities from 0 to 1.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("exploration", self.exploration, 0, 100)
+        if self.depth or self.eval is not None:
+            raise SpecError("mcts plays to the end, so it takes no depth or eval. Limit its nodes.")
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return "it needs to see the whole position" if game.traits.hidden_information else None
+
+    def choose(self, turn: Turn) -> Move:
+        if turn.game is None:
+            raise LookupError(NO_RULES)
+        if not turn.moves[1:]:
+            return turn.moves[0]
+        allowed = thinking_time(turn)
+        found = mcts(turn.game, turn.position, self.budget(allowed), turn.rng, self.exploration)
+        cut_short = found.out_of_time and allowed < (self.time or math.inf)
+        turn.report = Report(found.value, nodes=found.nodes, cut_short=cut_short)
+        return found.move

@@ -1,0 +1,110 @@
+"""Lets a chess engine play by the Universal Chess Interface."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+import chess.engine
+
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
+from plyground_agents.builtin.base import thinking_time
+from plyground_agents.spec.uci_options import UciOptions
+from plyground_agents.stdio import ProgramError
+from plyground_games import Move
+
+_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
+_CENTIPAWNS_HALFWAY = 300  # From a draw to a win, as in chess's own evaluation.
+
+
+@dataclass
+class UciBridge:
+    """Makes agents. An engine plays one match at a time, and is kept for the next."""
+
+    command: Sequence[str]
+    options: UciOptions
+    idle: list[chess.engine.SimpleEngine] = field(default_factory=list)
+    games = ("chess",)
+
+    def __call__(self) -> Agent:
+        return _UciAgent(self)
+
+    def close(self) -> None:
+        for engine in self.idle:
+            engine.close()
+
+
+class _UciAgent(Agent):
+    def __init__(self, bridge: UciBridge) -> None:
+        self._bridge, self._options = bridge, bridge.options
+        self._is_sound = False
+
+    def start(self, match: MatchInfo) -> None:
+        if self._bridge.idle:
+            self._engine = self._bridge.idle.pop()
+            with contextlib.suppress(chess.engine.EngineError, TimeoutError):
+                self._engine.ping()
+                self._is_sound = True
+                return
+            self._engine.close()
+        try:
+            self._engine = _launch(self._bridge.command)
+            self._engine.configure(self._options.settings)
+            self._engine.ping()  # It may take a while over its options.
+        except (chess.engine.EngineError, OSError) as error:
+            raise ProgramError(f"The engine could not be started: {error}") from None
+        self._is_sound = True
+
+    def choose(self, turn: Turn) -> Move:
+        # The referee is to judge lateness. The library would wait for ever at a depth or nodes.
+        watchdog = threading.Timer(turn.time_left + 1, self._engine.close)
+        watchdog.daemon, self._is_sound = True, False
+        watchdog.start()
+        try:
+            board, limit, info = turn.position.board(), self._limit(turn), chess.engine.INFO_SCORE
+            played = self._engine.play(board, limit, game=self, info=info)
+        except chess.engine.EngineError as error:
+            raise ProgramError(f"The engine failed: {error}") from None
+        finally:
+            watchdog.cancel()
+        self._is_sound, said = True, played.info
+        lead = said["score"].relative.score(mate_score=10**6) if "score" in said else None
+        value = None if lead is None else lead / (abs(lead) + _CENTIPAWNS_HALFWAY)
+        turn.report = Report(value, max(0, said.get("depth", 0)), max(0, said.get("nodes", 0)))
+        return played.move
+
+    def end(self, ending: Ending) -> None:
+        if self._is_sound:
+            self._bridge.idle.append(self._engine)
+        else:
+            self._engine.close()
+
+    def _limit(self, turn: Turn) -> chess.engine.Limit:
+        """On a match clock alone, the engine shares out its own time."""
+        options, clock = self._options, turn.match_time_left
+        limit = chess.engine.Limit(depth=options.depth, nodes=options.nodes)
+        is_held_by_move = clock is None or turn.time_left < clock - 0.05
+        if options.time or is_held_by_move or turn.cpu_time_left is not None:
+            limit.time = max(0.001, min(options.time or math.inf, thinking_time(turn)))
+        else:  # An agent is not told its opponent's clock.
+            limit.white_clock = limit.black_clock = max(0.001, turn.time_left - 0.05)
+            limit.white_inc = limit.black_inc = turn.increment
+        return limit
+
+
+def _launch(command: Sequence[str]) -> chess.engine.SimpleEngine:
+    """From a daemon thread, so that the library's own is one too, and cannot block our exit."""
+    launched: Future[chess.engine.SimpleEngine] = Future()
+
+    def launch() -> None:
+        try:
+            launched.set_result(
+                chess.engine.SimpleEngine.popen_uci([*command], timeout=_START_SECONDS)
+            )
+        except Exception as error:
+            launched.set_exception(error)
+
+    threading.Thread(target=launch, daemon=True).start()
+    return launched.result()

@@ -1,0 +1,82 @@
+"""Kalah: sow seeds around the board, and end with the most in your store."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plyground_games import Game, Mover, Traits
+
+PITS = 6
+STORES = (PITS, 2 * PITS + 1)  # Each seat's pits lie just before its store.
+
+
+class Board(NamedTuple):
+    seeds: tuple[int, ...]
+    seat: Mover
+
+    def row(self, seat):
+        return self.seeds[STORES[seat] - PITS : STORES[seat]]
+
+    def mover(self):
+        return (
+            self.seat
+            if any(self.row(Mover.FIRST)) and any(self.row(Mover.SECOND))
+            else Mover.NOBODY
+        )
+
+    def moves(self):
+        if self.mover() is Mover.NOBODY:
+            return []
+        return [pit for pit, seeds in enumerate(self.row(self.seat), 1) if seeds]
+
+    def play(self, pit):
+        seeds, store = list(self.seeds), STORES[self.seat]
+        place = store - PITS + pit - 1
+        hand, seeds[place] = seeds[place], 0
+        while hand:
+            place = (place + 1) % len(seeds)
+            if place != STORES[self.seat.other]:
+                seeds[place], hand = seeds[place] + 1, hand - 1
+        opposite = 2 * PITS - place
+        if store - PITS <= place < store and seeds[place] == 1 and seeds[opposite]:
+            seeds[store] += (
+                1 + seeds[opposite]
+            )  # A last seed in an empty pit of one's own captures.
+            seeds[place] = seeds[opposite] = 0
+        return Board(tuple(seeds), self.seat if place == store else self.seat.other)
+
+    def utilities(self):
+        """At the end, each seat keeps what is left on its side."""
+        lead = sum(self.seeds[: PITS + 1]) - sum(self.seeds[PITS + 1 :])
+        result = (lead > 0) - (lead < 0)
+        return result, -result
+
+
+@dataclass(frozen=True)
+class Kalah(Game):
+    seeds: int = 4
+
+    name = "kalah"
+    summary = "Sow a pit's seeds, 1 to 6 towards your store. Ending in your store, you go again."
+    opening_plies = 2
+    evaluation_scale = 6
+
+    @property
+    def traits(self):
+        return Traits(max_moves=100 * self.seeds)
+
+    def start(self):
+        return Board(((self.seeds,) * PITS + (0,)) * 2, Mover.FIRST)
+
+    def view(self, position, seat):
+        second = " ".join(f"{seeds:2}" for seeds in reversed(position.row(Mover.SECOND)))
+        first = " ".join(f"{seeds:2}" for seeds in position.row(Mover.FIRST))
+        stores = [position.seeds[store] for store in STORES]
+        return f"[{stores[1]:2}] {second}       second\n     {first} [{stores[0]:2}]  first"
+
+    @property
+    def weights(self):
+        return {"stored": 1, "on_own_side": 0.25}
+
+    def features(self, position):
+        stored = position.seeds[STORES[0]] - position.seeds[STORES[1]]
+        return stored, sum(position.row(Mover.FIRST)) - sum(position.row(Mover.SECOND))

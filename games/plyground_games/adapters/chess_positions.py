@@ -1,0 +1,113 @@
+"""A chess position as an immutable value, with what the draw rules need of its past."""
+
+from collections.abc import Hashable
+from functools import cached_property
+
+import chess
+
+from plyground_games.game import Mover
+
+_FIFTY_MOVES = 100  # Plies.
+
+
+class ChessPosition:
+    """A move is a `chess.Move`. Draws that a player could claim are taken at once."""
+
+    def __init__(
+        self,
+        board: chess.Board,
+        anchor: chess.Board | None = None,
+        since: tuple[chess.Move, ...] = (),
+        earlier: tuple[Hashable, ...] = (),
+    ) -> None:
+        """`since` leads here from `anchor`, before which no position can come again."""
+        self._board, self._anchor, self._since = board, anchor or board, since
+        self._keys = (*earlier, _repetition_key(board))
+
+    @staticmethod
+    def restored(state: str) -> "ChessPosition":
+        fen, _, moves = state.partition(" moves ")
+        board = chess.Board(fen)
+        if not board.is_valid():
+            raise ValueError("That FEN is no legal position.")
+        position = ChessPosition(board)
+        for text in moves.split():
+            if not position._board.is_legal(move := chess.Move.from_uci(text)):
+                raise ValueError(f"{text} cannot be played there.")
+            position = position.play(move)
+        return position
+
+    def __hash__(self) -> int:
+        return hash(self._keys)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ChessPosition) and self._identity == other._identity
+
+    def __repr__(self) -> str:
+        return f"ChessPosition({self.state()!r})"
+
+    def mover(self) -> Mover:
+        return self._mover
+
+    def moves(self) -> list[chess.Move]:
+        return [] if self._mover is Mover.NOBODY else list(self._board.legal_moves)
+
+    def play(self, move: "chess.Move | ChessPosition") -> "ChessPosition":
+        if isinstance(move, ChessPosition):  # An opening sets it up.
+            return move
+        board = self._board.copy(stack=False)
+        board.push(move)
+        board.clear_stack()
+        if not board.halfmove_clock:
+            return ChessPosition(board)
+        return ChessPosition(board, self._anchor, (*self._since, move), self._keys)
+
+    def utilities(self) -> tuple[float, float]:
+        if not self._board.is_checkmate():
+            return (0.0, 0.0)
+        return (-1.0, 1.0) if self._board.turn == chess.WHITE else (1.0, -1.0)
+
+    def board(self) -> chess.Board:
+        """A new one to do with as you like. It has the moves that can bear on a repetition."""
+        board = self._anchor.copy(stack=False)
+        for move in self._since:
+            board.push(move)
+        return board
+
+    def material(self) -> tuple[int, ...]:
+        """White's lead in pawns, knights, bishops, rooks and queens."""
+        board, white = self._board, self._board.occupied_co[chess.WHITE]
+        kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
+        return tuple(2 * (pieces & white).bit_count() - pieces.bit_count() for pieces in kinds)
+
+    def rows(self) -> list[str]:
+        """From the eighth rank down, with white's pieces in capitals."""
+        return str(self._board).replace(" ", "").split()
+
+    def state(self) -> str:
+        """As UCI's `position` takes it. A FEN alone would forget repetitions."""
+        moves = f" moves {' '.join(map(str, self._since))}" if self._since else ""
+        return self._anchor.fen() + moves
+
+    @property
+    def _identity(self) -> object:
+        return self._keys, self._board.halfmove_clock, self._board.fullmove_number
+
+    @cached_property
+    def _mover(self) -> Mover:
+        board = self._board
+        is_drawn = (
+            board.halfmove_clock >= _FIFTY_MOVES
+            or self._keys.count(self._keys[-1]) >= 3
+            or board.is_insufficient_material()
+        )
+        if is_drawn or not board.legal_moves:
+            return Mover.NOBODY
+        return Mover.FIRST if board.turn == chess.WHITE else Mover.SECOND
+
+
+def _repetition_key(board: chess.Board) -> Hashable:
+    pieces = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+    en_passant = board.ep_square if board.has_legal_en_passant() else -1
+    rights = (board.turn, board.clean_castling_rights(), en_passant)
+    return *pieces, board.occupied_co[chess.WHITE], *rights

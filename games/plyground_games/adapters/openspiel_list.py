@@ -1,0 +1,82 @@
+"""Which of OpenSpiel's games can be played, and with which parameters.
+
+Its parameters are not safe to pass on unchecked: some name files, and a size out of range can end
+the process. The tests play every game here, at both ends of each range.
+"""
+
+from collections.abc import Sequence
+
+Parameters = dict[str, Sequence[object]]
+
+_EITHER = (False, True)
+
+
+def _between(lowest: int, highest: int) -> range:
+    return range(lowest, highest + 1)
+
+
+_KOMI = [half / 2 for half in range(31)]
+
+OPEN: dict[str, Parameters] = {
+    "amazons": {},
+    "antichess": {},
+    "backgammon": {
+        "hyper_backgammon": _EITHER,
+        "scoring_type": ("winloss_scoring", "enable_gammons", "full_scoring"),
+    },
+    "banqi": {},
+    "breakthrough": {"rows": _between(4, 12), "columns": _between(3, 12)},
+    "checkers": {},
+    "chess": {},
+    "chinese_checkers": {},
+    "clobber": {"rows": _between(2, 10), "columns": _between(2, 10)},
+    "connect_four": {
+        "rows": _between(4, 10),
+        "columns": _between(4, 10),
+        "x_in_row": _between(3, 5),
+    },
+    "crazyhouse": {},
+    "cursor_go": {"board_size": _between(3, 19), "komi": _KOMI},
+    "dots_and_boxes": {"num_rows": _between(1, 9), "num_cols": _between(1, 9)},
+    "einstein_wurfelt_nicht": {},
+    "go": {"board_size": _between(3, 19), "komi": _KOMI},
+    "gomoku": {"size": _between(6, 19), "connect": _between(3, 6)},
+    "havannah": {"board_size": _between(3, 10), "swap": _EITHER},
+    "hex": {"board_size": _between(3, 19), "swap": _EITHER},
+    "hive": {},
+    "lines_of_action": {},
+    "maedn": {},
+    "mancala": {},
+    "mnk": {"m": _between(3, 19), "n": _between(3, 19), "k": _between(3, 6)},
+    "nim": {"is_misere": _EITHER},
+    "nine_mens_morris": {},
+    "othello": {},
+    "oware": {},
+    "pentago": {},
+    "pig": {"winscore": _between(1, 200)},
+    "shogi": {},
+    "tic_tac_toe": {},
+    "twixt": {"board_size": _between(5, 24)},
+    "ultimate_tic_tac_toe": {},
+    "xiangqi": {},
+    "y": {"board_size": _between(3, 19)},
+    "yacht": {},
+}
+
+# For each, a test changes one seat's secrets, and finds no change in what the other is sent.
+HIDDEN: dict[str, Parameters] = {
+    "battleship": {
+        "board_width": _between(7, 12),
+        "board_height": _between(7, 12),
+        "num_shots": _between(1, 49),
+        "allow_repeated_shots": _EITHER,
+    },
+    "coordinated_mp": {},
+    "first_sealed_auction": {"max_value": _between(2, 100)},
+    "kuhn_poker": {},
+    "leduc_poker": {},
+    "liars_dice": {"numdice": _between(1, 5)},
+    "sheriff": {},
+}
+
+UNSOUND = {"quoridor": "OpenSpiel itself says that its rules have known faults"}

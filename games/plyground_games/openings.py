@@ -1,0 +1,17 @@
+"""Openings that were written down: each is its moves' texts, joined by spaces."""
+
+from typing import Any
+
+from plyground_games.game import Game, IllegalMove, Move, Mover
+
+
+def opening_moves(game: Game[Any], opening: str) -> tuple[list[Move], list[str]]:
+    """The moves, and their texts as the game writes them."""
+    position, moves, texts = game.start(), [], []
+    for text in opening.split():
+        moves.append(move := game.parse_move(position, text))
+        texts.append(game.move_text(position, move))
+        position = position.play(move)
+    if position.mover() is Mover.NOBODY:
+        raise IllegalMove("The game is over after that opening.")
+    return moves, texts

@@ -1,0 +1,172 @@
+"""Games that are not built in: from a user's file, or from an installed package's entry point.
+
+A file is copied, under its name and hash, when a user first names it. Every process of that
+user's then finds the same rules from a game's spec alone, however the file is edited later.
+"""
+
+import dataclasses
+import hashlib
+import inspect
+import os
+import re
+import sys
+import tempfile
+import traceback
+import types
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from plyground_games.game import Game
+from plyground_games.options import SpecError
+from plyground_games.text_files import read_text
+
+ENTRY_POINTS = "plyground.games"
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
+_HASH_LENGTH = 12
+
+Rules = type[Game[Any]]
+
+
+class RulesDiffer(SpecError):
+    """The game is known here, but not in the version that was asked for."""
+
+
+def keep_rules(path: Path, taken_names: set[str]) -> Rules:
+    source = _tidied(read_text(path))
+    rules = _run(source, path)
+    if rules.name in taken_names:
+        raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
+    copy = _folder() / rules.name / f"{rules.rules_hash}.py"
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as draft:
+            draft.write(source.encode())
+        Path(draft.name).replace(copy)  # Also if it is there: the newest copy is the current one.
+    except OSError as error:
+        raise SpecError(
+            f"Cannot keep a copy of {path} in {_folder()}: {error.strerror}. "
+            "Set XDG_DATA_HOME to a folder that can be written."
+        ) from None
+    return rules
+
+
+def find_rules(name: str, wanted: str = "") -> Rules | None:
+    """With no hash, an installed package's, or else those that were named last."""
+    installed = _installed(name)
+    if installed and wanted in ("", installed.rules_hash):
+        return installed
+    copies = _copies(name)
+    if fitting := [copy for copy in copies if wanted in ("", copy.stem)]:
+        return _run(_tidied(read_text(fitting[0])), fitting[0])
+    if ours := installed.rules_hash if installed else copies and copies[0].stem:
+        raise RulesDiffer(differing(name, ours, wanted))
+    return None
+
+
+def differing(name: str, ours: str, wanted: str) -> str:
+    return (
+        f"Your copy of the rules of {name} ({ours}) differs from the tournament's ({wanted}). "
+        "Get the tournament's file, and name it once: plyground check FILE.py"
+    )
+
+
+def own_names() -> list[str]:
+    kept = {copy.parent.name for copy in _folder().glob("*/*.py")}
+    return sorted(kept | _entry_points().keys())
+
+
+def known_rules() -> list[str]:
+    """Each version here, as NAME@HASH. A game's current one comes first."""
+    known = []
+    for name in own_names():
+        hashes = [rules.rules_hash for rules in [_installed(name)] if rules]
+        known += [f"{name}@{hash}" for hash in [*hashes, *(copy.stem for copy in _copies(name))]]
+    return known
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "plyground/rules")
+
+
+def _copies(name: str) -> list[Path]:
+    found = _folder().glob(f"{name}/*.py") if _NAME.fullmatch(name) else []
+    return sorted(found, key=lambda copy: copy.stat().st_mtime_ns, reverse=True)
+
+
+def _tidied(source: str) -> str:
+    """The same for copies that differ only in how an editor ended their lines."""
+    return source.rstrip() + "\n"
+
+
+def _hash(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:_HASH_LENGTH]
+
+
+def _run(source: str, path: Path) -> Rules:
+    name = f"plyground_rules_{_hash(source)}"
+    if name not in sys.modules:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            raise SpecError(f"{path} cannot be loaded.\n{own_traceback(error)}") from None
+    classes = [cls for cls in vars(sys.modules[name]).values() if inspect.isclass(cls)]
+    found = {cls for cls in classes if issubclass(cls, Game) and cls.__module__ == name}
+    games = found - {base for cls in found for base in cls.__mro__[1:]}
+    if len(games) != 1:
+        raise SpecError(f"{path} must define one subclass of Game, and it has {len(games)}.")
+    return _checked(games.pop(), source, str(path))
+
+
+@cache
+def _entry_points() -> dict[str, metadata.EntryPoint]:
+    return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
+
+
+@cache
+def _installed(name: str) -> Rules | None:
+    if not (point := _entry_points().get(name)):
+        return None
+    try:
+        rules = point.load()
+        source = _tidied(inspect.getsource(sys.modules[rules.__module__]))
+    except Exception as error:
+        raise SpecError(f"{point.value} cannot be loaded.\n{own_traceback(error)}") from None
+    if (
+        not (inspect.isclass(rules) and issubclass(rules, Game))
+        or getattr(rules, "name", "") != name
+    ):
+        raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
+    return _checked(rules, source, point.value)
+
+
+def _checked(rules: Rules, source: str, origin: str) -> Rules:
+    if not _NAME.fullmatch(str(getattr(rules, "name", ""))):
+        raise SpecError(
+            f'{origin}: {rules.__name__} needs a name in lower case, like name = "nim".'
+        )
+    if missing := sorted(rules.__abstractmethods__):
+        raise SpecError(f"{origin}: {rules.__name__} lacks {', '.join(missing)}.")
+    if "__dataclass_fields__" not in vars(rules):
+        raise SpecError(f"{origin}: write @dataclass(frozen=True) above {rules.__name__}.")
+    for field in dataclasses.fields(rules):
+        if field.default is dataclasses.MISSING or field.name in ("rules", "name", "summary"):
+            raise SpecError(
+                f"{origin}: an annotated attribute is a parameter, which needs a default, and "
+                f"cannot be called rules, name or summary. See {field.name}."
+            )
+    rules.rules_hash = _hash(source)
+    return rules
+
+
+def own_traceback(error: BaseException) -> str:
+    """From the first frame that is not Plyground's."""
+    frames, ours = error.__traceback__, str(Path(__file__).parent)
+    while frames and frames.tb_frame.f_code.co_filename.startswith(ours):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

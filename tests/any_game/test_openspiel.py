@@ -1,0 +1,194 @@
+"""OpenSpiel's games under our referee."""
+
+import importlib.util
+import random
+import threading
+
+import pyspiel
+import pytest
+
+from plyground.v1 import agents_pb2, tournaments_pb2
+from plyground_agents.tokens import admin_token_path, read_secret
+from plyground_agents.wire import bearer
+from plyground_games import IllegalMove, SpecError, load_game
+from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
+from plyground_games.checks import inspect_game
+
+ACCEPTED = OPEN | HIDDEN
+
+
+def create(server, game, **settings):
+    settings = tournaments_pb2.TournamentSettings(game=game, rounds=1, **settings)
+    request = tournaments_pb2.CreateTournamentRequest(
+        settings=settings, agents=["ann", "bob"], seed="1"
+    )
+    admin = bearer(read_secret(admin_token_path()))
+    return server.tournaments.CreateTournament(request, metadata=admin).tournament.id
+
+
+def play(agent, matches, choose, heard):
+    while matches:
+        heard.append(event := agent.next_event())
+        if event.HasField("match_start"):
+            agent.send(ready=agents_pb2.Ready(match_id=event.match_start.match_id))
+        elif event.HasField("turn"):
+            agent.answer(event.turn, choose(event.turn.legal_moves))
+        matches -= event.HasField("match_end")
+
+
+def play_a_pair(server, agents, game, choosers, **settings):
+    """The tournament's id, and what each agent was sent."""
+    id, heard = create(server, game, **settings), ([], [])
+    threads = [
+        threading.Thread(target=play, args=(a, 2, c, h))
+        for a, c, h in zip(agents, choosers, heard, strict=True)
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return id, heard
+
+
+@pytest.mark.timeout(400)
+def test_every_game_is_refereed_and_replays_in_openspiel_to_the_same_result(terminal, server):
+    assert len(ACCEPTED) >= 40
+    agents = [server.join("ann"), server.join("bob")]
+    for name in ACCEPTED:
+        choosers = [random.Random(f"{name} {seat}").choice for seat in range(2)]
+        id, _ = play_a_pair(server, agents, f"openspiel:{name}", choosers)
+        matches = terminal.read("matches", "--tournament", id)
+        assert [match["reason"] for match in matches] == ["rules"] * 2, name
+        for match in matches:
+            state = pyspiel.load_game(name).new_initial_state()
+            for action in (int(move.partition(":")[0]) for move in match["moves"]):
+                assert action in state.legal_actions()
+                state.apply_action(action)
+            first, second = state.returns()
+            result = "1/2-1/2" if first == second else "1-0" if first > second else "0-1"
+            assert (state.is_terminal(), [first, second], result) == (
+                True,
+                match["utilities"],
+                match["result"],
+            )
+
+
+@pytest.mark.parametrize("name", [name for name in ACCEPTED if ACCEPTED[name]])
+def test_every_parameter_works_at_both_ends_of_its_range(name):
+    ranges = ACCEPTED[name]
+    choices = [{key: values[end]} for key, values in ranges.items() for end in (0, -1)]
+    choices += [{key: values[end] for key, values in ranges.items()} for end in (0, -1)]
+    for chosen in choices:
+        game = load_game(f"openspiel:{name}({','.join(f'{k}={v}' for k, v in chosen.items())})")
+        assert load_game(game.spec) == game
+        (first, second), plies = game.roll_out(game.start(), random.Random(1))
+        assert 0 < plies <= game.traits.max_moves
+        assert (
+            game.traits.min_utility
+            <= min(first, second)
+            <= max(first, second)
+            <= game.traits.max_utility
+        )
+
+
+@pytest.mark.parametrize(
+    "name", ["go(board_size=4)", "einstein_wurfelt_nicht", "leduc_poker", "nim"]
+)
+def test_the_adapter_passes_the_check(name):
+    assert not inspect_game(load_game(f"openspiel:{name}"), matches=2).flaws
+
+
+# A seat, and two openings that differ only in what is kept from it.
+SECRETS = {
+    "kuhn_poker": (0, "0 1", "0 2"),
+    "leduc_poker": (0, "0 2", "0 5"),
+    "liars_dice": (0, "0 1", "0 5"),
+    "first_sealed_auction": (1, "4 6 1", "9 6 3"),
+    "coordinated_mp": (1, "0", "1"),
+    "sheriff": (1, "2", "4"),
+    "battleship(allow_repeated_shots=False,num_shots=8)": (
+        0,
+        "100 170 110 160 120 150 130 140 140 130",
+        "100 175 110 165 120 155 130 145 140 135",
+    ),
+}
+
+
+def test_every_game_with_secrets_is_among_those_checked():
+    assert {spec.partition("(")[0] for spec in SECRETS} == set(HIDDEN)
+
+
+@pytest.mark.parametrize("spec", SECRETS)
+def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
+    agents = [server.join("ann"), server.join("bob")]
+    kept_from, *openings = SECRETS[spec]
+
+    def first_match(opening, seat):
+        """What the agent in that seat was sent before the end, without the id and the time left."""
+        _, heard = play_a_pair(
+            server, agents, f"openspiel:{spec}", [choose] * 2, openings=[opening]
+        )
+        events = [event for event in heard[0] if not event.HasField("match_end")]
+        (id,) = (e.match_start.match_id for e in events if e.match_start.seat == seat + 1)
+        sent = []
+        for part in (getattr(event, event.WhichOneof("event")) for event in events):
+            if part.match_id == id:
+                part.match_id = 0
+                if isinstance(part, agents_pb2.Turn):
+                    part.seconds_left = round(part.seconds_left, 6)
+                sent.append(part.SerializeToString())
+        return sent
+
+    def choose(moves):
+        """It checks or calls, bids low, and shoots along the top row, where no ship lies."""
+        return next((move for move in moves if "Call" in move), moves[0])
+
+    one, other = (first_match(opening, kept_from) for opening in openings)
+    assert len(one) > 1
+    assert one == other
+    if spec != "coordinated_mp":  # There the secret is the seat's only move.
+        assert first_match(openings[0], 1 - kept_from) != first_match(openings[1], 1 - kept_from)
+
+
+def test_an_illegal_action_never_reaches_openspiel():
+    game = load_game("openspiel:go(board_size=5)")
+    with pytest.raises(IllegalMove):
+        game.start().play(1_000_000)
+    with pytest.raises(ValueError, match="illegal"):
+        game.restore("/3/3")
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason"),
+    [
+        ("matrix_rps", "do not take turns"),
+        ("bridge", "not for two"),
+        ("negotiation", "its own dice"),
+        ("repeated_leduc_poker", "unchecked"),
+        ("efg_game(filename=x)", "from a file"),
+        ("go(board_size=1000)", "from 3 to 19"),
+        ("go(fen=x)", "Choose from: board_size, komi"),
+        ("backgamon", "Did you mean backgammon"),
+        ("go(", "Write it like"),
+    ],
+)
+def test_another_game_is_refused_with_the_reason(spec, reason):
+    with pytest.raises(SpecError, match=reason):
+        load_game(f"openspiel:{spec}")
+
+
+def test_agents_that_need_the_whole_position_refuse_poker_and_a_starter_plays_it(terminal):
+    poker = "openspiel:kuhn_poker"
+    for agent in ("alphabeta", "mcts", "greedy"):
+        assert "whole position" in terminal.refused("run", "-g", poker, "-a", agent, "random")
+    terminal.run("init", "--game", poker)
+    assert {match["reason"] for match in terminal.duel("mine.py", game=poker)} == {"rules"}
+
+
+@pytest.mark.parametrize(
+    ("spec", "command"), [("chess", "'chess>=2"), ("openspiel:go", "'open_spiel>=2")]
+)
+def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, spec, command):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(SpecError, match=f"pip install {command}"):
+        load_game(spec)

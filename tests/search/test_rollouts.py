@@ -1,0 +1,64 @@
+"""Monte Carlo tree search, and estimates by rollouts."""
+
+import random
+
+import pytest
+
+from plyground_agents import play_match
+from plyground_agents.search import Budget, alphabeta_moves, deepen, minimax_moves
+from plyground_agents.search.mcts import mcts
+from plyground_games import SEATS, load_game
+from support.positions import after
+
+
+def share(game, agent, pairs):
+    seatings = [(agent, "random"), ("random", agent)]
+    won = (
+        play_match(game, *seatings[seat], seed=n).winner is seat
+        for n in range(pairs)
+        for seat in SEATS
+    )
+    return sum(won) / (2 * pairs)
+
+
+@pytest.mark.parametrize(
+    ("spec", "moves", "best"),
+    [
+        ("tictactoe", "a1 b2 a2", "a3"),
+        ("tree:[a: chance [0.9: 0, 0.1: 10], b: 3]", "", "b"),
+        ("tree:[a: chance [0.1: 0, 0.9: 10], b: 6]", "", "a"),
+        ("tree:[a: [(5, 0), (1, 9)], b: [(4, 8), (0, 1)]]", "", "b"),
+    ],
+    ids=["a block", "long odds", "short odds", "two utilities"],
+)
+def test_mcts_finds_the_best_move(spec, moves, best):
+    game = load_game(spec)
+    position = after(game, moves)
+    for seed in range(5):
+        found = mcts(game, position, Budget(nodes=2000), random.Random(seed), 0.7)
+        assert game.move_text(position, found.move) == best
+
+
+def test_mcts_beats_random_at_go():
+    assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
+
+
+def test_expectimax_beats_random_at_backgammon():
+    assert share("openspiel:backgammon", "expectimax", 5) > 0.5
+
+
+def test_rollouts_are_seeded_and_pruning_changes_no_best_move():
+    game = load_game("openspiel:connect_four")
+    position = after(game, "3 0 3 1")
+    pruned, again, full, other = (
+        deepen(search, game, position, Budget(2), seed=seed)
+        for search, seed in [
+            (alphabeta_moves, 1),
+            (alphabeta_moves, 1),
+            (minimax_moves, 1),
+            (minimax_moves, 2),
+        ]
+    )
+    assert pruned == again
+    assert pruned.best_moves == full.best_moves
+    assert full.values != other.values

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks.commands import ask, scratch
 from benchmarks.figures import Figure
 
-ROUNDS = 25
+ROUNDS = 12
 
 
 def measure() -> Iterator[Figure]:

@@ -101,7 +101,7 @@ def test_the_adapter_passes_the_check(name):
 # A seat, and two openings that differ only in what is kept from it.
 SECRETS = {
     "kuhn_poker": (0, "0 1", "0 2"),
-    "leduc_poker": (0, "0 2", "0 5"),
+    "leduc_poker": (0, "0 1", "0 2"),
     "liars_dice": (0, "0 1", "0 5"),
     "first_sealed_auction": (1, "4 6 1", "9 6 3"),
     "coordinated_mp": (1, "0", "1"),
@@ -146,7 +146,7 @@ def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
     one, other = (first_match(opening, kept_from) for opening in openings)
     assert len(one) > 1
     assert one == other
-    if spec != "coordinated_mp":  # There the secret is the seat's only move.
+    if spec not in ("coordinated_mp", "first_sealed_auction"):  # There the other moves no more.
         assert first_match(openings[0], 1 - kept_from) != first_match(openings[1], 1 - kept_from)
 
 

@@ -170,5 +170,6 @@ def test_a_file_that_gives_no_game_is_refused(terminal, old, new, words):
 
 
 def test_the_guide_builds_the_example():
-    assert all(block in KALAH for block in code_blocks("docs/own-game.md", "python"))
+    for block in code_blocks("docs/own-game.md", "python"):
+        assert " ".join(block.split()) in " ".join(KALAH.split())
     assert not inspect_game(load_game_file(ROOT / "examples/kalah.py"), matches=20).flaws

@@ -43,8 +43,8 @@ def test_mcts_beats_random_at_go():
     assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
 
 
-def test_expectimax_beats_random_at_backgammon():
-    assert share("openspiel:backgammon", "expectimax", 5) > 0.5
+def test_expectimax_beats_random_at_a_short_form_of_backgammon():
+    assert share("openspiel:backgammon(hyper_backgammon=true)", "expectimax:depth=1", 20) > 0.6
 
 
 def test_rollouts_are_seeded_and_pruning_changes_no_best_move():

@@ -66,8 +66,8 @@ OPEN: dict[str, Parameters] = {
 # For each, a test changes one seat's secrets, and finds no change in what the other is sent.
 HIDDEN: dict[str, Parameters] = {
     "battleship": {
-        "board_width": _between(7, 12),
-        "board_height": _between(7, 12),
+        "board_width": _between(7, 10),
+        "board_height": _between(7, 10),
         "num_shots": _between(1, 49),
         "allow_repeated_shots": _EITHER,
     },

@@ -13,6 +13,7 @@ _BENCHMARKS = [
     "engine",
     "strength",
     "learning",
+    "evolution",
 ]
 
 

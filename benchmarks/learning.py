@@ -1,7 +1,6 @@
 """Learned evaluations against the hand-written ones, in refereed matches from fresh openings."""
 
 import json
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -14,29 +13,14 @@ NO_WEAKER = -50  # The interval's lower end must be above this.
 
 
 def measure() -> Iterator[Figure]:
-    yield from _networks()
-    yield from _evolved()
-
-
-def _networks() -> Iterator[Figure]:
     for game in ("connect4", "othello"):
         with scratch() as folder:
-            yield _claim(folder, game, "alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
-            yield _claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=8", None, True)
-            yield _claim(folder, game, "engine:time=20ms,eval=learned", "engine:time=20ms", 50)
+            yield claim(folder, game, "alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
+            yield claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=8", None, True)
+            yield claim(folder, game, "engine:time=20ms,eval=learned", "engine:time=20ms", 50)
 
 
-def _evolved() -> Iterator[Figure]:
-    for game in ("othello", "checkers"):
-        with scratch() as folder:
-            began = time.perf_counter()
-            ask(folder, "evolve", "--game", game, "--output", "evolved.json")
-            minutes = (time.perf_counter() - began) / 60
-            yield Figure(f"Evolving {game}", f"{minutes:.1f} minutes", "15 at most", minutes <= 15)
-            yield _claim(folder, game, "engine:depth=4,eval=evolved.json", "engine:depth=4", None)
-
-
-def _claim(
+def claim(
     folder: Path, game: str, ours: str, theirs: str, gain: int | None, saves_time: bool = False
 ) -> Figure:
     """With no gain to show, the claim is that it is no weaker."""

@@ -1,6 +1,7 @@
 """Model files, and the searches that take them."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ def random_network(game, hidden, planes):
     rng, sizes = np.random.default_rng(1), [len(game.weights) + 1 + PLANE_BITS * planes, *hidden, 1]
     layers = [
         Layer(*(rng.normal(0, 0.08, shape).astype(np.float32) for shape in [(rows, units), units]))
-        for rows, units in zip(sizes, sizes[1:], strict=False)
+        for rows, units in pairwise(sizes)
     ]
     return Network(layers, planes)
 

@@ -18,8 +18,8 @@ class Memo(Generic[T]):
 
     async def get(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         if key not in self._answers:
-            self._answers[key] = answer = asyncio.ensure_future(work())
-            answer.add_done_callback(lambda done: self._forget_if_failed(key, done))
+            self._answers[key] = asyncio.ensure_future(work())
+            self._answers[key].add_done_callback(lambda done: self._forget_if_failed(key, done))
             if len(self._answers) > self._size:
                 self._answers.popitem(last=False)
         self._answers.move_to_end(key)

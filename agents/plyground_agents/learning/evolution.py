@@ -21,9 +21,8 @@ _MUTATION_RATE = 0.4
 _FIRST_MUTATION, _LAST_MUTATION = 0.5, 0.1  # Beside genes of about 1.
 _PEERS, _CHAMPIONS = 2, 2  # The opponents of a generation.
 _RECENT_CHAMPIONS = 8
-_YARDSTICK_PAIRS = 40
+_YARDSTICK_PAIRS = 30
 _PAIRS_IN_A_JOB = 10
-_FINAL_PAIRS_PER_PAIR = 6  # The play-off is longer than a generation's test.
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,8 @@ def evolve(game: Game[Any], plan: Evolution, shop: Workshop) -> Evolved:
             state = [population.tolist(), np.array(champions).tolist(), scores]
             shop.keep("state.json", json.dumps(state).encode())
             advance(1)
-    # One generation's champion may only have been lucky.
-    finalists = champions[-_RECENT_CHAMPIONS:]
-    pairs = _FINAL_PAIRS_PER_PAIR * plan.pairs * _PEERS // len(finalists) + 1
-    winner = finalists[np.argmax(arena.fitness(finalists, finalists, pairs, "final"))]
+    # One champion may only have been lucky. In their mean, luck cancels and what is shared stays.
+    winner = np.mean([population.mean(axis=0), *champions[-_RECENT_CHAMPIONS:]], axis=0)
     score = arena.against_yardstick(winner)
     return Evolved(arena.coding.model(winner), scores, score, 2 * _YARDSTICK_PAIRS)
 
@@ -104,7 +101,7 @@ class _Arena:
         """All meet the same opponents from the same openings, so that luck falls on them alike."""
         rivals = list(map(self.coding.model, opponents))
         duels = [
-            self._duel(model, rival, f"{occasion} {place}", pairs)
+            self._duel(model, rival, f"{occasion} {place}", pairs)._replace(counts_margins=True)
             for model in map(self.coding.model, players)
             for place, rival in enumerate(rivals)
         ]
@@ -112,7 +109,7 @@ class _Arena:
         return list(shares.mean(axis=1))
 
     def against_yardstick(self, genes: Genes) -> float:
-        """For the record only: neither fitness nor the choice of the winner sees it."""
+        """For the record only: fitness never sees it."""
         model, jobs = self.coding.model(genes), range(_YARDSTICK_PAIRS // _PAIRS_IN_A_JOB)
         duels = [self._duel(model, None, f"yardstick {job}", _PAIRS_IN_A_JOB) for job in jobs]
         return fmean(self._shop.map(play_duel, duels))

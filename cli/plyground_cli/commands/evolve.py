@@ -8,12 +8,12 @@ from plyground_cli.output import PlainFormat
 def evolve(
     *,
     where: LearningOptions,
-    generations: Annotated[int, option(None, "N", "To breed.", min=1, max=10_000)] = 20,
+    generations: Annotated[int, option(None, "N", "To breed.", min=1, max=10_000)] = 24,
     population: Annotated[int, option(None, "N", "In each generation.", min=4, max=1000)] = 24,
     pairs: Annotated[
         int, option(None, "N", "Of matches against each of four opponents.", min=1, max=1000)
     ] = 4,
-    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 2,
+    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 3,
     hidden: Annotated[
         int, option(None, "N", "Evolve a network with so many hidden units.", min=0, max=64)
     ] = 0,

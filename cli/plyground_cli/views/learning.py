@@ -51,7 +51,7 @@ def show_evolution(
         show_table(["Feature", ">Evolved", f">{_OWN.capitalize()}"], rows)
     show(
         f"In {evolved.matches} matches against the {_OWN} evaluation, the first champion scored "
-        f"{evolved.scores[0]:.0%}, and the winner {evolved.score:.0%}."
+        f"{evolved.scores[0]:.0%}, and the result {evolved.score:.0%}."
     )
 
 

@@ -1,0 +1,18 @@
+"""Evolves weights with the defaults, and holds them to the hand-written ones."""
+
+import time
+from collections.abc import Iterator
+
+from benchmarks.commands import ask, scratch
+from benchmarks.figures import Figure
+from benchmarks.learning import claim
+
+
+def measure() -> Iterator[Figure]:
+    for game in ("othello", "checkers"):
+        with scratch() as folder:
+            began = time.perf_counter()
+            ask(folder, "evolve", "--game", game, "--output", "evolved.json")
+            minutes = (time.perf_counter() - began) / 60
+            yield Figure(f"Evolving {game}", f"{minutes:.1f} minutes", "15 at most", minutes <= 15)
+            yield claim(folder, game, "engine:depth=4,eval=evolved.json", "engine:depth=4", None)

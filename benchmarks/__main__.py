@@ -14,6 +14,7 @@ _BENCHMARKS = [
     "strength",
     "learning",
     "rollouts",
+    "evolution",
 ]
 
 

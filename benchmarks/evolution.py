@@ -1,5 +1,6 @@
 """Evolves weights with the defaults, and holds them to the hand-written ones."""
 
+import json
 import time
 from collections.abc import Iterator
 
@@ -15,4 +16,9 @@ def measure() -> Iterator[Figure]:
             ask(folder, "evolve", "--game", game, "--output", "evolved.json")
             minutes = (time.perf_counter() - began) / 60
             yield Figure(f"Evolving {game}", f"{minutes:.1f} minutes", "15 at most", minutes <= 15)
-            yield claim(folder, game, "engine:depth=4,eval=evolved.json", "engine:depth=4", None)
+            yield Figure(
+                "Its weights", str(json.loads((folder / "evolved.json").read_text())["weights"])
+            )
+            yield claim(
+                folder, game, "engine:depth=4,eval=evolved.json", "engine:depth=4", None, rounds=400
+            )

@@ -8,7 +8,6 @@ from statistics import fmean
 from benchmarks.commands import ask, scratch, select
 from benchmarks.figures import Figure
 
-ROUNDS = 200
 NO_WEAKER = -50  # The interval's lower end must be above this.
 
 
@@ -21,11 +20,17 @@ def measure() -> Iterator[Figure]:
 
 
 def claim(
-    folder: Path, game: str, ours: str, theirs: str, gain: int | None, saves_time: bool = False
+    folder: Path,
+    game: str,
+    ours: str,
+    theirs: str,
+    gain: int | None,
+    saves_time: bool = False,
+    rounds: int = 200,
 ) -> Figure:
     """With no gain to show, the claim is that it is no weaker."""
     agents = [f"learned={ours}", f"own={theirs}"]
-    words = ["-g", game, "-a", *agents, "--rounds", ROUNDS, "--opening-plies", 6, "--seed", "fresh"]
+    words = ["-g", game, "-a", *agents, "--rounds", rounds, "--opening-plies", 6, "--seed", "fresh"]
     ask(folder, "run", *words)
     standings = ask(folder, "leaderboard", "--anchor", "own=0")["standings"]
     (row,) = (row for row in standings if row["agent"] == "learned")

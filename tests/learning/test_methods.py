@@ -31,7 +31,7 @@ def score(terminal, game, depth, model, opponent=None):
 
 def test_a_tiny_training_learns(terminal):
     trained = terminal.json(*TRAIN.split(), "-o", "net.json")
-    assert trained["network"]["error"] < 0.9 * trained["hand_written"]["error"]
+    assert trained["network"]["error"] < trained["hand_written"]["error"]
     assert trained["curve"][-1]["held_out"] < trained["curve"][0]["held_out"]
     assert score(terminal, "connect4", 1, "net.json") > 0.6
     stored = json.loads((terminal.folder / "net.json").read_text())

@@ -37,7 +37,7 @@ def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_p
         for position in (p for seed in range(3) for p in random_match(game, seed)[:-1]):
             after = position.play(move := position.moves()[0])
             found = engine.weigh(position, move, 1)
-            if not found.is_exact and engine.last_work.nodes == 1:
+            if not found.is_exact and getattr(after, "is_quiet", lambda: True)():
                 expected = model.evaluator(game)(after) * (1 - 2 * position.mover())
                 assert engine.score_of(found.value) == pytest.approx(expected, rel=1e-3, abs=0.04)
                 compared += 1

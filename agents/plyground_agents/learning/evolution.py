@@ -18,10 +18,11 @@ _ELITE_SHARE = 0.125
 _CONTESTANTS = 3  # The fittest of so many becomes a parent.
 _BLEND = 0.25  # How far beyond its parents a child's gene may lie, as a share of their distance.
 _MUTATION_RATE = 0.4
-_FIRST_MUTATION, _LAST_MUTATION = 0.5, 0.1  # Beside genes of about 1.
+# Beside genes of about 1. With less, luck would outweigh what sets a generation's players apart.
+_FIRST_MUTATION, _LAST_MUTATION = 0.7, 0.4
 _PEERS, _CHAMPIONS = 2, 2  # The opponents of a generation.
 _RECENT_CHAMPIONS = 8
-_YARDSTICK_PAIRS = 30
+_YARDSTICK_PAIRS = 20
 _PAIRS_IN_A_JOB = 10
 
 

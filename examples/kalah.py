@@ -38,9 +38,7 @@ class Board(NamedTuple):
                 seeds[place], hand = seeds[place] + 1, hand - 1
         opposite = 2 * PITS - place
         if store - PITS <= place < store and seeds[place] == 1 and seeds[opposite]:
-            seeds[store] += (
-                1 + seeds[opposite]
-            )  # A last seed in an empty pit of one's own captures.
+            seeds[store] += 1 + seeds[opposite]  # A last seed in an empty pit captures.
             seeds[place] = seeds[opposite] = 0
         return Board(tuple(seeds), self.seat if place == store else self.seat.other)
 

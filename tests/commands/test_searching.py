@@ -40,7 +40,9 @@ def test_rounding_does_not_break_a_tie(terminal):
 
 
 def test_the_highest_utility_is_no_proof_where_an_estimate_swayed_the_other_seat(terminal):
-    solved = terminal.here("solve", "tree:[[(5,4),[(0,5)]]]", "--with", "maxn:depth=2")
+    solved = terminal.here(
+        "solve", "tree:[[(5,4),[(0,0),(0,0),(0,0),(0,0),(0,5)]]]", "--with", "maxn:depth=2"
+    )
     assert (solved["value"], solved["exact"]) == (5, False)
 
 

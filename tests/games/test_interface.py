@@ -93,7 +93,7 @@ def test_an_illegal_move_lists_the_legal_ones():
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("conect4", "Did you mean connect4. Choose from: centipede, checkers, coins"),
+        ("conect4", "Did you mean connect4. Choose from: centipede, checkers, chess, coins"),
         ("connect4:wide=5", "Choose from: width, height"),
         ("coins:n=many", "n must be a whole number"),
         ("coins:n=0", "n must be from 1 to 1,000"),

@@ -10,7 +10,7 @@ from plyground_agents.spec import parse_agent
 from plyground_games import SpecError, load_game
 from support.positions import after
 
-SEARCHERS = [kind for kind in BUILT_IN if kind not in ("random", "greedy", "engine")]
+SEARCHERS = [kind for kind in BUILT_IN if kind not in ("random", "greedy", "engine", "mcts")]
 
 
 def turn_at(spec, moves="", seed=0, seconds=math.inf):

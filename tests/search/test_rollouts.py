@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from plyground_agents import play_match
+from plyground_agents import play_match, turn_after
+from plyground_agents.builtin import built_in
 from plyground_agents.search import Budget, alphabeta_moves, deepen, minimax_moves
 from plyground_agents.search.mcts import mcts
 from plyground_games import SEATS, load_game
@@ -43,8 +44,8 @@ def test_mcts_beats_random_at_go():
     assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
 
 
-def test_expectimax_beats_random_at_a_short_form_of_backgammon():
-    assert share("openspiel:backgammon(hyper_backgammon=true)", "expectimax:depth=1", 20) > 0.6
+def test_expectimax_beats_random_at_a_game_of_dice_with_no_evaluation():
+    assert share("openspiel:pig(winscore=30)", "expectimax:depth=2", 20) > 0.6
 
 
 def test_rollouts_are_seeded_and_pruning_changes_no_best_move():
@@ -62,3 +63,10 @@ def test_rollouts_are_seeded_and_pruning_changes_no_best_move():
     assert pruned == again
     assert pruned.best_moves == full.best_moves
     assert full.values != other.values
+
+
+@pytest.mark.parametrize("seconds", [-1, 0.05])
+def test_mcts_answers_when_the_clock_stops_it_and_says_so(seconds):
+    turn = turn_after("connect4", seconds=seconds)
+    assert built_in("mcts:nodes=1000000000").choose(turn) in turn.moves
+    assert turn.report.cut_short

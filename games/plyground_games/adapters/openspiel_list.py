@@ -20,10 +20,8 @@ _KOMI = [half / 2 for half in range(31)]
 OPEN: dict[str, Parameters] = {
     "amazons": {},
     "antichess": {},
-    "backgammon": {
-        "hyper_backgammon": _EITHER,
-        "scoring_type": ("winloss_scoring", "enable_gammons", "full_scoring"),
-    },
+    # Not hyper_backgammon, in which it scores every match as a draw.
+    "backgammon": {"scoring_type": ("winloss_scoring", "enable_gammons", "full_scoring")},
     "banqi": {},
     "breakthrough": {"rows": _between(4, 12), "columns": _between(3, 12)},
     "checkers": {},

@@ -112,6 +112,8 @@ def read_model_file(path: Path) -> ModelFile:
         raise SpecError(
             f"{path} is not a sound model: {where}{': ' * bool(where)}{cause}."
         ) from None
+    except json.JSONDecodeError as error:
+        raise SpecError(f"{path} is not a sound model: it is not valid JSON. {error}.") from None
     except (ValueError, RecursionError) as error:
         raise SpecError(f"{path} is not a sound model: {error}.") from None
 

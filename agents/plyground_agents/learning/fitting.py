@@ -61,6 +61,7 @@ def fit(
     )
     parts = max(1, len(rows) // _ROWS_AT_ONCE)
     mean: list[Floats] = []
+    samples = [side[:: len(side) // _MEASURED_ROWS + 1] for side in data]  # From every round alike.
     with threadpool_limits(1):  # Sums come out the same, whatever the number of cores.
         for _ in range(epochs):
             for part in np.array_split(rng.permutation(len(rows)), parts):
@@ -71,14 +72,7 @@ def fit(
                 latest = [*learner.coefs_, *learner.intercepts_]
                 mean = [m + (w - m) / parts for m, w in zip(mean or latest, latest, strict=True)]
             network = _network(mean, scale, rows["planes"].shape[2])
-            after_epoch(
-                Errors(
-                    *(
-                        error(predictions(network, r[:_MEASURED_ROWS]), r[:_MEASURED_ROWS])
-                        for r in data
-                    )
-                )
-            )
+            after_epoch(Errors(*(error(predictions(network, some), some) for some in samples)))
     return network
 
 

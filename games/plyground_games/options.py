@@ -90,6 +90,8 @@ def _convert(key: str, text: str, annotation: Any) -> object:
     if target is Bytes:
         return parse_size(text)
     if target is str:
+        if not text:
+            raise SpecError(f"Give {key} a value after its =.")
         return text
     if target is bool:
         if text.lower() not in _TRUTHS:

@@ -6,13 +6,14 @@ import signal
 from xml.etree import ElementTree
 
 import numpy as np
+import psutil
 import pytest
 from typer.testing import CliRunner
 
 from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.evolution import next_generation
 from plyground_agents.learning.files import load_model
-from plyground_agents.learning.fitting import split
+from plyground_agents.learning.fitting import own_predictions, split
 from plyground_agents.learning.labelling import Batch, label_batch
 from plyground_cli.app import app
 from plyground_games import load_game
@@ -122,3 +123,19 @@ def test_without_scikit_learn_training_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     done = CliRunner().invoke(app, ["train", "-g", "othello", "-o", "m.json"])
     assert "pip install 'scikit-learn" in str(done.exception)
+
+
+def test_an_evaluation_that_is_backwards_is_not_turned_round_to_its_credit():
+    rows = label_batch(Batch(load_game("coins:n=200"), None, 2000, 20, "seed"))
+    rows["own"] = -rows["label"]
+    data = split(rows)
+    assert (own_predictions(data) * data.held_out["label"] <= 0).all()
+
+
+def test_ctrl_c_does_not_wait_for_a_long_search(terminal):
+    words = "train -g pig -o m.json --positions 2000 --rounds 1 --nodes 100000000 --cores 1"
+    (started := terminal.start(*words.split())).wait_for("labelling")
+    command = psutil.Process(started.process.pid)
+    wait_until(lambda: any(child.cpu_times().user > 1.5 for child in command.children()))
+    assert started.stop(signal.SIGINT) == 130
+    assert "Traceback" not in started.output

@@ -9,6 +9,7 @@ from plyground_agents.search import Search
 from plyground_agents.search.expectimax import Outlook
 from plyground_agents.search.tree import Observer
 from plyground_games import SEATS, Game, Mover, Position, SpecError
+from plyground_games.wording import brief
 
 NO_EVALUATION = "This game has no evaluation, so an unfinished one is estimated by random rollouts."
 GIVE_A_LIMIT = "Give it a limit, as in --with alphabeta:depth=4."
@@ -61,7 +62,7 @@ def searcher(text: str | None, game: Game[Any]) -> SearchAgent:
         lack = "cannot be watched" if isinstance(agent, EngineAgent) else "does not search"
         raise SpecError(f"{kind} {lack}. Choose from: {', '.join(kinds)}.")
     if reason := agent.refusal(game):
-        raise SpecError(f"{kind} cannot search {game.name}: {reason}.")
+        raise SpecError(f"{kind} cannot search {brief(game.title)}: {reason}.")
     return agent
 
 

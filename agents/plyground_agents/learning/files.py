@@ -1,6 +1,7 @@
 """Model files. They are JSON, so that reading one runs no code, and a person can write one."""
 
 import json
+import os
 import re
 import zlib
 from functools import lru_cache
@@ -88,7 +89,7 @@ def has_room_for(hidden: list[int]) -> bool:
 
 
 def load_model(name: str, game: Game[Any]) -> Model:
-    path = Path(name)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own raises at "~typo".
     if name == SHIPPED and not (path := SHIPPED_FOLDER / f"{game.name}.json").exists():
         shipped = " and ".join(sorted(file.stem for file in SHIPPED_FOLDER.glob("*.json")))
         raise SpecError(f"eval={SHIPPED} is for {shipped}. Make your own with `plyground train`.")

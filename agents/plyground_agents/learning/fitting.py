@@ -87,7 +87,7 @@ def own_predictions(data: Split) -> Floats:
 
     def calibration(half: float) -> tuple[float, float, float]:
         squeezed = own / (abs(own) + half)
-        gain = float(squeezed @ labels / (squeezed @ squeezed or 1))
+        gain = max(1e-6, float(squeezed @ labels / (squeezed @ squeezed or 1)))  # Never flipped.
         return float(np.mean(np.square(gain * squeezed - labels))), gain, half
 
     _, gain, half = min(map(calibration, (abs(own).mean() or 1) * np.geomspace(0.01, 100, 41)))

@@ -65,9 +65,11 @@ def label_batch(batch: Batch) -> NDArray[Any]:
         for step, label in zip(steps, _labels(steps), strict=True):
             plain = inputs(game, step.position)
             alike = sorted(game.symmetries(step.position), key=repr)
-            key = int.from_bytes(hashlib.blake2b(repr(alike[0]).encode(), digest_size=8).digest())
             bits = [image.planes() if planes else () for image in islice(cycle(alike), images)]
-            own = sum(w * x for w, x in zip(game.weights.values(), plain, strict=False))
+            # Positions that differ only in a counter are the same to a network that has planes.
+            seen = repr((min(bits), plain[-1]) if planes else alike[0])
+            key = int.from_bytes(hashlib.blake2b(seen.encode(), digest_size=8).digest())
+            own = plain[-1] * game.evaluate(step.position)
             rows.append((match, key, plain[-1] * label, step.is_exact, own, plain, bits))
     return np.array(rows[: batch.positions], kind)
 

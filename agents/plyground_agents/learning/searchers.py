@@ -33,6 +33,8 @@ def searcher_for(game: Game[Any], seat: Mover = Mover.FIRST) -> Searcher:
     traits = game.traits
     if not game.weights:
         raise SpecError(f"{game.name} has no features to learn from.")
+    if len(game.features(game.start())) != len(game.weights):
+        raise SpecError(f"{game.name} needs as many features as weights. Try `plyground check`.")
     if traits.hidden_information or not traits.zero_sum:
         raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game.name}.")
     return _Compiled(game) if game.compiles else _Plain(game)

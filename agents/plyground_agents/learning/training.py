@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import shutil
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -54,7 +55,11 @@ def train(game: Game[Any], plan: Training, shop: Workshop) -> Trained:
         rows += _labelled(game, model, plan, round, shop, f"{title}, labelling")
         data = fitting.split(np.concatenate(rows))
         if not (len(data.held_out) and len(data.training)):
-            raise SpecError("There are too few distinct positions to hold some out. Ask for more.")
+            shutil.rmtree(shop.folder)  # There is nothing to go on from.
+            raise SpecError(
+                "There are too few distinct positions to hold some out. Ask for more --positions; "
+                "or, if the game is small, let a search solve it."
+            )
         if not shop.has(name := f"model-{round}.json"):
             # An earlier round's network has only to guide the next one's searches.
             epochs = plan.epochs if round == plan.rounds else -(-plan.epochs // 3)

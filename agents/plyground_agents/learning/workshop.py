@@ -66,7 +66,8 @@ def open_workshop(folder: Path, command: str, cores: int, progress: Progress) ->
                 shop.keep(_COMMAND, command.encode())
             if (earlier := shop.read(_COMMAND).decode(errors="replace")) != command:
                 raise SpecError(
-                    f"{folder} holds an unfinished run. Delete it, or finish it with: {earlier}"
+                    f"{folder} holds an unfinished run. Delete it, or finish it by running this "
+                    f"beside it: {earlier}"
                 )
             yield shop
     except filelock.Timeout:
@@ -74,6 +75,8 @@ def open_workshop(folder: Path, command: str, cores: int, progress: Progress) ->
     except BrokenProcessPool:
         raise ChildProcessError("A worker was killed. Run the same command to go on.") from None
     finally:
+        for worker in multiprocessing.active_children():  # Any that is busy may be so for long.
+            worker.kill()
         workers.shutdown(cancel_futures=True)
     shutil.rmtree(folder)
 

@@ -27,7 +27,7 @@ def init(
     """Write a starter agent or game, ready to play and to improve."""
     rules, typed = open_game(game), shlex.quote(str(path))
     if path.suffix not in (".py", ".json", "") and not path.is_dir():
-        raise SpecError(f"A starter is Python: name a .py file or a folder, not {path}.")
+        raise SpecError(f"Name a .py file, a folder, or a .json file for weights, not {path}.")
     file = path if path.suffix in (".py", ".json") else path / "agent.py"
     if file.exists():
         raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")

@@ -12,7 +12,7 @@ import plyground_agents.sparring
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchRequest
 from plyground_agents.player import END_FAILED
-from plyground_agents.spec import LocalSpec, PythonSpec, parse_agent, parse_path
+from plyground_agents.spec import CommandSpec, LocalSpec, PythonSpec, parse_agent, parse_path
 from plyground_agents.spec.folders import holds_one_agent, members
 from plyground_agents.spec.snapshots import TooLarge, is_clutter
 from plyground_cli.entrants import install
@@ -56,6 +56,8 @@ def find_candidates(texts: Sequence[str]) -> list[LocalSpec | Verdict]:
 
 
 def game_for(spec: LocalSpec) -> str:
+    if isinstance(spec, CommandSpec) and spec.kind == "uci":
+        return "chess"
     return spec.games[0] if isinstance(spec, PythonSpec) and spec.games else DEFAULT_GAME
 
 

@@ -92,7 +92,7 @@ def plan_of(values: dict[str, Any]) -> Plan:
     game = load_game(settings.game)
     for agent in named:
         if reason := agent.refusal(game):
-            raise Refusal(f"{agent.name} cannot play {game.name}: {reason}.")
+            raise Refusal(f"{agent.name} cannot play {game.label}: {reason}.")
     return Plan(settings, agents, references, values.get("seed"), capacity)
 
 

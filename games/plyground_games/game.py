@@ -116,6 +116,11 @@ class Game(ABC, Generic[P]):
         options = changed_options(self)
         return f"{self.name}:{options}" if options else self.name
 
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        return self.name
+
     def __reduce__(self) -> tuple[Any, ...]:
         from plyground_games.catalogue import load_game
 

@@ -102,6 +102,10 @@ def _convert(key: str, text: str, annotation: Any) -> object:
         if text not in names:
             raise unknown(key, text, names)
         return target(text)
+    return _number(key, text, target)
+
+
+def _number(key: str, text: str, target: Any) -> object:
     try:
         number = target(text)
         if math.isfinite(number):

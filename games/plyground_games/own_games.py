@@ -18,7 +18,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from plyground_games.game import Game
+from plyground_games.game import Game, Traits
 from plyground_games.options import SpecError
 from plyground_games.text_files import read_text
 
@@ -160,6 +160,11 @@ def _checked(rules: Rules, source: str, origin: str) -> Rules:
                 f"{origin}: an annotated attribute is a parameter, which needs a default, and "
                 f"cannot be called rules, name or summary. See {field.name}."
             )
+    try:
+        if not isinstance(rules().traits, Traits):
+            raise TypeError("traits must be a property that gives a Traits")
+    except Exception as error:
+        raise SpecError(f"{origin} cannot be loaded.\n{own_traceback(error)}") from None
     rules.rules_hash = _hash(source)
     return rules
 

@@ -109,7 +109,13 @@ class Settings(Checked):
     def _fill_in_what_depends_on_the_rest(cls, values: dict[str, Any]) -> dict[str, Any]:
         if isinstance(values.get("game"), str):
             game = load_game(values["game"])
-            plies = 0 if values.get("openings") else game.opening_plies
+            has_secrets = game.traits.hidden_information
+            if has_secrets and (values.get("openings") or values.get("opening_plies")):
+                raise ValueError(
+                    f"{game.label} takes no openings: a round's matches share one, so each match "
+                    "would give away the secrets of the next."
+                )
+            plies = 0 if has_secrets or values.get("openings") else game.opening_plies
             values = {"opening_plies": plies, **values, "game": game.spec}
         if values.get("match_time") is None:
             values = {"move_time": DEFAULT_MOVE_SECONDS, **values}

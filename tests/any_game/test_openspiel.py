@@ -1,6 +1,7 @@
 """OpenSpiel's games under our referee."""
 
 import importlib.util
+import itertools
 import random
 import threading
 
@@ -10,17 +11,20 @@ import pytest
 from plyground.v1 import agents_pb2, tournaments_pb2
 from plyground_agents.tokens import admin_token_path, read_secret
 from plyground_agents.wire import bearer
-from plyground_games import IllegalMove, SpecError, load_game
+from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
 from plyground_games.checks import inspect_game
+from plyground_server.identity import Version
+from plyground_server.records import Fixture
+from plyground_server.schedule.seeds import Seed
 
 ACCEPTED = OPEN | HIDDEN
 
 
-def create(server, game, **settings):
-    settings = tournaments_pb2.TournamentSettings(game=game, rounds=1, **settings)
+def create(server, game, seed):
+    settings = tournaments_pb2.TournamentSettings(game=game, rounds=1)
     request = tournaments_pb2.CreateTournamentRequest(
-        settings=settings, agents=["ann", "bob"], seed="1"
+        settings=settings, agents=["ann", "bob"], seed=seed
     )
     admin = bearer(read_secret(admin_token_path()))
     return server.tournaments.CreateTournament(request, metadata=admin).tournament.id
@@ -32,13 +36,13 @@ def play(agent, matches, choose, heard):
         if event.HasField("match_start"):
             agent.send(ready=agents_pb2.Ready(match_id=event.match_start.match_id))
         elif event.HasField("turn"):
-            agent.answer(event.turn, choose(event.turn.legal_moves))
+            agent.answer(event.turn, choose(event.turn))
         matches -= event.HasField("match_end")
 
 
-def play_a_pair(server, agents, game, choosers, **settings):
+def play_a_pair(server, agents, game, choosers, seed="1"):
     """The tournament's id, and what each agent was sent."""
-    id, heard = create(server, game, **settings), ([], [])
+    id, heard = create(server, game, seed), ([], [])
     threads = [
         threading.Thread(target=play, args=(a, 2, c, h))
         for a, c, h in zip(agents, choosers, heard, strict=True)
@@ -50,12 +54,17 @@ def play_a_pair(server, agents, game, choosers, **settings):
     return id, heard
 
 
+def at_random(seed):
+    rng = random.Random(seed)
+    return lambda turn: rng.choice(turn.legal_moves)
+
+
 @pytest.mark.timeout(400)
 def test_every_game_is_refereed_and_replays_in_openspiel_to_the_same_result(terminal, server):
     assert len(ACCEPTED) >= 40
     agents = [server.join("ann"), server.join("bob")]
     for name in ACCEPTED:
-        choosers = [random.Random(f"{name} {seat}").choice for seat in range(2)]
+        choosers = [at_random(f"{name} {seat}") for seat in range(2)]
         id, _ = play_a_pair(server, agents, f"openspiel:{name}", choosers)
         matches = terminal.read("matches", "--tournament", id)
         assert [match["reason"] for match in matches] == ["rules"] * 2, name
@@ -98,7 +107,7 @@ def test_the_adapter_passes_the_check(name):
     assert not inspect_game(load_game(f"openspiel:{name}"), matches=2).flaws
 
 
-# A seat, and two openings that differ only in what is kept from it.
+# A seat, and two beginnings that differ only in what is kept from it.
 SECRETS = {
     "kuhn_poker": (0, "0 1", "0 2"),
     "leduc_poker": (0, "0 1", "0 2"),
@@ -118,16 +127,38 @@ def test_every_game_with_secrets_is_among_those_checked():
     assert {spec.partition("(")[0] for spec in SECRETS} == set(HIDDEN)
 
 
+def arrange(game, beginning, seat):
+    """A seed that deals as in the beginning, with ann in that seat; and each seat's part in it."""
+    players = [Version(1, "ann", ""), Version(2, "bob", "")][:: -1 if seat else 1]
+    for seed in map(str, itertools.count()):
+        dice, position = Seed.from_text(seed).dice(Fixture(1, *players)), game.start()
+        parts = {mover: [] for mover in Mover}
+        for action in map(int, beginning.split()):
+            if position.mover() is Mover.CHANCE:
+                if dice.choices(*zip(*game.chances(position), strict=True)) != [action]:
+                    break
+            parts[position.mover()].append(game.move_text(position, action))
+            position = position.play(action)
+        else:
+            return seed, parts
+
+
 @pytest.mark.parametrize("spec", SECRETS)
 def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
-    agents = [server.join("ann"), server.join("bob")]
+    agents, game = [server.join("ann"), server.join("bob")], load_game(f"openspiel:{spec}")
     kept_from, *openings = SECRETS[spec]
 
-    def first_match(opening, seat):
-        """What the agent in that seat was sent before the end, without the id and the time left."""
-        _, heard = play_a_pair(
-            server, agents, f"openspiel:{spec}", [choose] * 2, openings=[opening]
-        )
+    def first_match(beginning, seat):
+        """What ann was sent in that seat before the end, without the id, her seed and the time."""
+        seed, parts = arrange(game, beginning, seat)
+
+        def choose(turn):
+            """After its part it checks or calls, bids low, and shoots where no ship lies."""
+            moves, part = turn.legal_moves, parts[turn.seat - 1]
+            planned = part[turn.earlier_moves + len(turn.new_moves) :][:1]
+            return next((m for m in moves if m in planned or "Call" in m), moves[0])
+
+        _, heard = play_a_pair(server, agents, game.spec, [choose] * 2, seed)
         events = [event for event in heard[0] if not event.HasField("match_end")]
         (id,) = (e.match_start.match_id for e in events if e.match_start.seat == seat + 1)
         sent = []
@@ -136,18 +167,23 @@ def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
                 part.match_id = 0
                 if isinstance(part, agents_pb2.Turn):
                     part.seconds_left = round(part.seconds_left, 6)
+                else:
+                    part.seed = 0
                 sent.append(part.SerializeToString())
         return sent
-
-    def choose(moves):
-        """It checks or calls, bids low, and shoots along the top row, where no ship lies."""
-        return next((move for move in moves if "Call" in move), moves[0])
 
     one, other = (first_match(opening, kept_from) for opening in openings)
     assert len(one) > 1
     assert one == other
-    if spec not in ("coordinated_mp", "first_sealed_auction"):  # There the other moves no more.
+    if spec != "coordinated_mp":  # There the other moves no more.
         assert first_match(openings[0], 1 - kept_from) != first_match(openings[1], 1 - kept_from)
+
+
+def test_a_game_with_secrets_takes_no_openings(terminal):
+    terminal.write("deals.txt", "0 1")
+    for option in (["--opening-plies", 2], ["--openings", "deals.txt"]):
+        words = ["run", "-g", "openspiel:kuhn_poker", "-a", "random", "random", *option]
+        assert "kuhn_poker takes no openings" in terminal.refused(*words)
 
 
 def test_an_illegal_action_never_reaches_openspiel():

@@ -173,3 +173,8 @@ def test_the_guide_builds_the_example():
     for block in code_blocks("docs/own-game.md", "python"):
         assert " ".join(block.split()) in " ".join(KALAH.split())
     assert not inspect_game(load_game_file(ROOT / "examples/kalah.py"), matches=20).flaws
+
+
+def test_check_takes_a_files_parameters(terminal):
+    terminal.write("k.py", KALAH)
+    assert terminal.json("check", "k.py:seeds=1")["game"].startswith("kalah:seeds=1,")

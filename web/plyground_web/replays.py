@@ -6,7 +6,17 @@ from dataclasses import asdict
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2
-from plyground_games import GAMES, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
+from plyground_games import (
+    GAMES,
+    SEATS,
+    Game,
+    IllegalMove,
+    Mover,
+    Position,
+    SpecError,
+    Traits,
+    load_game,
+)
 from plyground_server.summaries.records import match_record
 from plyground_web import schemas
 
@@ -61,6 +71,8 @@ def frame_of(game: Game[Any], position: Position) -> schemas.Frame:
     if game.name in GAMES and hasattr(position, "rows"):
         return schemas.Frame(mover=mover, rows=position.rows())
     view = game.view(position, Mover.FIRST)
+    if game.traits.hidden_information:
+        view = "\n\n".join(f"{s.name.capitalize()}:\n{game.view(position, s)}" for s in SEATS)
     if game.name not in GAMES:  # Only those are drawn, and the rest could be long.
         return schemas.Frame(mover=mover, view=view)
     legal = list(game.legal_moves(position))

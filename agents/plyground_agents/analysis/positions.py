@@ -10,7 +10,7 @@ def restored(game: Game[Any], state: str) -> Position:
     try:
         position: Position = game.restore(state.strip())
     except ValueError as error:
-        raise SpecError(f"{state!r} is no position of {game.name}. {error}") from None
+        raise SpecError(f"{state!r} is no position of {game.label}. {error}") from None
     return position
 
 

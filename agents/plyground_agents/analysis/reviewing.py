@@ -1,7 +1,7 @@
 """Grades each move of a match against the best that a search can find."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -72,6 +72,10 @@ class Reviewer:
             self._judge = _PlainJudge(game, searcher(self.agent, game))
 
     def review(self, moves: Sequence[str], opening_plies: int) -> list[GradedMove]:
+        return list(self.review_backwards(moves, opening_plies))[::-1]
+
+    def review_backwards(self, moves: Sequence[str], opening_plies: int) -> Iterator[GradedMove]:
+        """From the end, since what is known of later positions helps with earlier ones."""
         game, position, decisions = self._game, self._game.start(), []
         for ply, text in enumerate(moves, 1):
             move = game.parse_move(position, text)
@@ -79,8 +83,7 @@ class Reviewer:
                 decisions.append((ply, position, move))
             position = position.play(move)
         self._judge.forget()
-        # From the end, since what is known of later positions helps with earlier ones.
-        return [self._grade(*decision) for decision in reversed(decisions)][::-1]
+        return (self._grade(*decision) for decision in reversed(decisions))
 
     def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
         """The ply of the last move that threw away a better result than its maker then got."""

@@ -32,11 +32,11 @@ def searcher_for(game: Game[Any], seat: Mover = Mover.FIRST) -> Searcher:
     """One for each seat, so that two evaluations can play each other."""
     traits = game.traits
     if not game.weights:
-        raise SpecError(f"{game.name} has no features to learn from.")
+        raise SpecError(f"{game.label} has no features to learn from.")
     if len(game.features(game.start())) != len(game.weights):
-        raise SpecError(f"{game.name} needs as many features as weights. Try `plyground check`.")
+        raise SpecError(f"{game.label} needs as many features as weights. Try `plyground check`.")
     if traits.hidden_information or not traits.zero_sum:
-        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game.name}.")
+        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game.label}.")
     return _Compiled(game) if game.compiles else _Plain(game)
 
 

@@ -53,7 +53,7 @@ class Expectations:
             return expected(self._game.start())
         except (TooManyPositions, RecursionError):
             raise SpecError(
-                f"{self._game.name} is too large for exact figures. Try tictactoe, coins or a "
+                f"{self._game.label} is too large for exact figures. Try tictactoe, coins or a "
                 "small random-tree."
             ) from None
 

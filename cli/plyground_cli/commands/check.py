@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,8 @@ def check(
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
-    if agents and not agents[1:] and not game and defines_game(Path(agents[0])):
+    file = re.sub(r"(?<=\.py):.*", "", agents[0]) if agents else ""
+    if agents and not agents[1:] and not game and defines_game(Path(file)):
         game, agents = agents[0], None
     if not agents:
         if not game:

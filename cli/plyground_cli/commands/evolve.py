@@ -13,7 +13,7 @@ def evolve(
     pairs: Annotated[
         int, option(None, "N", "Of matches against each of four opponents.", min=1, max=1000)
     ] = 4,
-    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 3,
+    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 4,
     hidden: Annotated[
         int, option(None, "N", "Evolve a network with so many hidden units.", min=0, max=64)
     ] = 0,

@@ -42,11 +42,15 @@ def review(
         raise SpecError("No match has finished yet.")
     with say_if_slow(COMPILING, seconds=2):
         reviewer = Reviewer(load_game(matches[0].game), judge)
-    graded = (
-        reviewer.review([m.text for m in match.moves], match.opening_plies) for match in matches
-    )
     if id:
-        reviews.show_review(matches[0], next(graded), reviewer, format)
+        (match,) = matches
+        moves, opening = match.moves, match.opening_plies
+        graded = reviewer.review_backwards([move.text for move in moves], opening)
+        chosen = sum(bool(move.seat) for move in moves[opening:])
+        reviews.show_review(
+            match, collect(graded, "Reviewing", chosen, "moves")[::-1], reviewer, format
+        )
     else:
-        everything = collect(graded, "Reviewing", len(matches), "matches")
+        each = (reviewer.review([m.text for m in x.moves], x.opening_plies) for x in matches)
+        everything = collect(each, "Reviewing", len(matches), "matches")
         reviews.show_accuracies(matches, everything, reviewer, format)

@@ -53,7 +53,7 @@ class OpenSpiel(Game[History]):
     parameters: tuple[tuple[str, Any], ...] = ()
 
     name = "openspiel"
-    summary = "OpenSpiel's Go, backgammon, poker and more, as in openspiel:go(board_size=7)."
+    summary = "A game of OpenSpiel's. A move is typed as its number."
 
     @staticmethod
     def named(text: str) -> "OpenSpiel":
@@ -76,6 +76,10 @@ class OpenSpiel(Game[History]):
     def title(self) -> str:
         given = ",".join(f"{key}={value}" for key, value in self.parameters)
         return f"{self.name}:{self.game}({given})".removesuffix("()")
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}:{self.game}"
 
     @property
     def native(self) -> Any:

@@ -199,7 +199,7 @@ class Match:
     def _void(self, error: Exception) -> Decision:
         """A fault in the game's own code is no agent's."""
         cause = traceback.format_exception_only(error)[-1].strip()
-        return self._decide(Void(f"The rules of {self._game.name} raised {cause}"))
+        return self._decide(Void(f"The rules of {self._game.label} raised {cause}"))
 
     def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
         if isinstance(decision, Prompt):

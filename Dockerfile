@@ -5,10 +5,11 @@ WORKDIR /src
 
 # The dependencies get a layer of their own, so that a change to the code does not fetch them again.
 COPY pyproject.toml constraints.txt ./
-RUN python -c "import tomllib; p = tomllib.load(open('pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies']['openspiel'], sep='\n')" > /tmp/requirements.txt \
+RUN python -c "import tomllib; p = tomllib.load(open('pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies']['openspiel'], *p['optional-dependencies']['postgres'], sep='\n')" > /tmp/requirements.txt \
     && pip install -q -c constraints.txt -r /tmp/requirements.txt
 COPY . .
-RUN pip install -q -c constraints.txt .
+# The source goes, or an agent that plays unaided could read our searches there.
+RUN pip install -q -c constraints.txt . && find /src -mindepth 1 -delete
 
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home plyground \

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("support")
 
+from support.postgres import Postgres  # noqa: E402
 from support.terminal import Terminal  # noqa: E402
 
 # A run that was started in the background would pass on its deafness to Ctrl-C. This cannot be
@@ -40,3 +41,18 @@ def terminal(tmp_path):
 @pytest.fixture
 def server(terminal):
     return terminal.serve()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with contextlib.closing(Postgres()) as started:
+        yield started
+
+
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def db(request, terminal, monkeypatch):
+    """Runs a test on each kind of database, and has the terminal use it."""
+    if request.param == "PostgreSQL":
+        terminal.db = request.getfixturevalue("postgres").new_database()
+        monkeypatch.setenv("PLYGROUND_DB", terminal.db)
+    return terminal.db

@@ -9,6 +9,10 @@ from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Tur
 from plyground_agents.client import connect
 from plyground_agents.practice import PlayedMatch, play_match, turn_after
 from plyground_agents.wire import RefereeError
+from plyground_agents.withholding import withhold
+
+if os.environ.get("PLYGROUND_UNAIDED"):  # Set by the referee, and inherited by child processes.
+    withhold()
 
 __all__ = [
     "Agent",

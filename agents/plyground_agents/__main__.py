@@ -18,7 +18,6 @@ from types import TracebackType
 from plyground.v1.agents_pb2 import Hello
 from plyground_agents.agent import Agent
 from plyground_agents.bridges import bridge_to
-from plyground_agents.builtin import built_in
 from plyground_agents.link import Link
 from plyground_agents.loading import load_agent_class
 from plyground_agents.player import Player
@@ -41,6 +40,8 @@ def main(how: str, *words: str) -> None:
 
 def _load(how: str, words: tuple[str, ...]) -> Callable[[], Agent]:
     if how == "built-in":
+        from plyground_agents.builtin import built_in  # It may be withheld.
+
         return partial(replace, built_in(words[0]))
     try:
         return load_agent_class(Path(words[0]))

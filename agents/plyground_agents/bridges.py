@@ -16,7 +16,7 @@ class ProgramAgents(Protocol):
 def bridge_to(kind: str, command: Sequence[str], options: str = "") -> ProgramAgents:
     if kind == "stdio":
         return Bridge(command)
-    from plyground_agents.spec.uci_options import read_options
     from plyground_agents.uci import UciBridge
+    from plyground_agents.uci_options import read_options
 
     return UciBridge(command, read_options(options))

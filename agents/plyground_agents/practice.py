@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.builtin import built_in
 from plyground_games import SEATS, Game, Move, Mover, load_game
 
 Entrant = Agent | Callable[[], Agent] | str
@@ -122,5 +121,7 @@ def _play_out(
 
 def _agent(entrant: Entrant) -> Agent:
     if isinstance(entrant, str):
+        from plyground_agents.builtin import built_in  # It may be withheld.
+
         return built_in(entrant)
     return entrant if isinstance(entrant, Agent) else entrant()

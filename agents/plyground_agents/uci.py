@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import chess.engine
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
-from plyground_agents.builtin.base import thinking_time
-from plyground_agents.spec.uci_options import UciOptions
+from plyground_agents.pacing import thinking_time
 from plyground_agents.stdio import ProgramError
+from plyground_agents.uci_options import UciOptions
 from plyground_games import Move
 
 _START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.

@@ -71,7 +71,8 @@ class Address:
         return self.tls or self.tls_ca is not None
 
     def open_channel(self) -> grpc.Channel:
-        target = "{}:{}".format(*self.host_and_port)
+        is_socket = self.server.startswith("unix:")  # As in a container that a referee starts.
+        target = self.server if is_socket else "{}:{}".format(*self.host_and_port)
         if not self.uses_tls:
             return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
         roots = read_pem(Path(self.tls_ca), "CERTIFICATE") if self.tls_ca else None

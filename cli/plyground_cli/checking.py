@@ -2,8 +2,7 @@
 
 import asyncio
 import itertools
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,25 +11,36 @@ import plyground_agents.sparring
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchRequest
 from plyground_agents.player import END_FAILED
-from plyground_agents.spec import CommandSpec, LocalSpec, PythonSpec, parse_agent, parse_path
-from plyground_agents.spec.folders import holds_one_agent, members
-from plyground_agents.spec.snapshots import TooLarge, is_clutter
+from plyground_agents.spec import (
+    CommandSpec,
+    ImageSpec,
+    LocalSpec,
+    PythonSpec,
+    parse_agent,
+    parse_path,
+)
+from plyground_agents.spec.snapshots import TooLarge
+from plyground_cli.confinement import Cell, Confinement, withheld_imports
 from plyground_cli.entrants import install
 from plyground_cli.hosting import scratch_host
+from plyground_cli.marking.intake import Student
 from plyground_cli.output import say
-from plyground_cli.plan import named_apart, settings_of
+from plyground_cli.plan import capacity_of, confinement_of, named_apart, settings_of
+from plyground_cli.views.intake import remarks_on
 from plyground_games import SEATS, Mover, SpecError, load_game
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal
 from plyground_server.host import Host
 from plyground_server.identity import Version
+from plyground_server.launch.docker import image_id
 from plyground_server.records import Attempt, Fixture, Outcome, SeatRecord
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity, Settings, count_cores
+from plyground_server.settings import Settings
 
 DEFAULT_GAME = "connect4"
-_WRAPPED_CODE = (".py", ".ipynb", ".zip", ".tar", ".gz", ".tgz", ".rar", ".7z")
 _SPARRING_NAME = "sparring partner"
+
+Spec = LocalSpec | ImageSpec
 
 
 @dataclass
@@ -48,31 +58,31 @@ class Verdict:
     seat_record: SeatRecord = field(default_factory=SeatRecord)
 
 
-def find_candidates(texts: Sequence[str]) -> list[LocalSpec | Verdict]:
+def find_candidates(texts: Sequence[str], students: Sequence[Student]) -> list[Spec | Verdict]:
     """A verdict stands for an agent that cannot even be entered."""
-    found = [candidate for text in texts for candidate in _candidates(text)]
+    found = [*map(_named, texts), *map(_submitted, students)]
     specs = iter(named_apart([spec for spec in found if not isinstance(spec, Verdict)]))
     return [candidate if isinstance(candidate, Verdict) else next(specs) for candidate in found]
 
 
-def game_for(spec: LocalSpec) -> str:
+def game_for(spec: Spec) -> str:
     if isinstance(spec, CommandSpec) and spec.kind == "uci":
         return "chess"
     return spec.games[0] if isinstance(spec, PythonSpec) and spec.games else DEFAULT_GAME
 
 
 async def check_all(
-    candidates: Sequence[LocalSpec | Verdict],
-    values: dict[str, Any],
-    capacity: Capacity,
-    advance: Callable[[int], None],
+    candidates: Sequence[Spec | Verdict], values: dict[str, Any], advance: Callable[[int], None]
 ) -> list[Verdict]:
     """`values` are a tournament's settings. With no game among them, each agent plays its own."""
+    capacity, confinement = capacity_of(values), confinement_of(values)
     async with scratch_host(capacity) as host:
-        checker = await _Checker.at(host)
-        room = asyncio.Semaphore(capacity.concurrency or count_cores())
+        cell = await confinement.set_up(host, load_game(values.get("game", DEFAULT_GAME)))
+        spec = replace(parse_path(Path(plyground_agents.sparring.__file__)), name=_SPARRING_NAME)
+        checker = _Checker(host, await install(host, spec), confinement, cell)
+        room = asyncio.Semaphore(capacity.launched_matches)
 
-        async def check(candidate: LocalSpec | Verdict) -> Verdict:
+        async def check(candidate: Spec | Verdict) -> Verdict:
             async with room:
                 if not isinstance(candidate, Verdict):
                     candidate = await checker.check(candidate, values)
@@ -83,23 +93,23 @@ async def check_all(
 
 
 class _Checker:
-    def __init__(self, host: Host, partner: Version) -> None:
-        self._host = host
-        self._partner = partner
+    def __init__(self, host: Host, partner: Version, confinement: Confinement, cell: Cell) -> None:
+        self._host, self._partner = host, partner
+        self._confinement, self._cell = confinement, cell
         self._attempts: dict[int, Attempt] = {}  # The last of each tournament.
         host.referee.listeners.append(lambda a: self._attempts.update({a.tournament_id: a}))
 
-    @staticmethod
-    async def at(host: Host) -> "_Checker":
-        spec = parse_path(Path(plyground_agents.sparring.__file__))
-        return _Checker(host, await install(host, replace(spec, name=_SPARRING_NAME)))
-
-    async def check(self, spec: LocalSpec, values: dict[str, Any]) -> Verdict:
+    async def check(self, spec: Spec, values: dict[str, Any]) -> Verdict:
+        if self._cell.is_unaided and (found := withheld_imports(spec)):
+            return Verdict(spec.name, problem="withheld", detail="\n".join(found))
+        if isinstance(spec, ImageSpec):
+            await image_id(spec.image)  # A missing one is the user's mistake, and not the agent's.
         try:
             settings = settings_of({"game": game_for(spec)} | values)
             if reason := spec.refusal(load_game(settings.game)):
                 raise SpecError(f"It cannot play {settings.game}: {reason}.")
-            version = await install(self._host, spec)
+            self._confinement.check(spec)
+            version = await install(self._host, spec, self._cell)
         except (SpecError, Refusal) as error:
             return _refused(spec.name, error)
         verdict = Verdict(spec.name, settings.game)
@@ -137,30 +147,25 @@ class _Checker:
             verdict.seat_record = SeatRecord(traceback=trace)
 
 
-def _candidates(text: str) -> Iterator[LocalSpec | Verdict]:
-    path = Path(text)
-    if not os.path.isdir(path) or holds_one_agent(path):  # noqa: PTH112  # Long text must not raise.
-        try:
-            spec = parse_agent(text)
-        except TooLarge as error:
-            yield _refused(path.stem, error)
-            return
-        if not isinstance(spec, LocalSpec):
-            raise Refusal(f"Only code can be checked, and {text} names none.")
-        yield spec
-        return
-    if not members(path):
-        raise Refusal(f"{path} holds no Python file and no folder.")
-    for member in members(path):
-        try:
-            yield parse_path(member)
-        except SpecError as error:
-            yield _refused(member.stem, error)
-    for other in sorted(set(path.iterdir()) - set(members(path))):
-        if other.suffix.lower() in _WRAPPED_CODE:
-            yield _refused(other.name, Refusal(f"{other} is not a .py file or a folder."))
-        elif not is_clutter(other):
-            say(f"Skipped {other}: it is not a .py file or a folder.")
+def _named(text: str) -> Spec | Verdict:
+    try:
+        spec = parse_agent(text)
+    except TooLarge as error:
+        return _refused(Path(text).stem, error)
+    if not isinstance(spec, Spec):
+        raise Refusal(f"Only code can be checked, and {text} names none.")
+    return spec
+
+
+def _submitted(student: Student) -> Spec | Verdict:
+    submission = student.submission
+    if student.agent:
+        for remark in remarks_on([student]):
+            say(remark)
+        return student.agent
+    problem = "too_large" if student.is_too_large else "refused"
+    detail = "\n".join([submission.problem, *submission.notes])
+    return Verdict(submission.student, problem=problem, detail=detail)
 
 
 def _refused(name: str, error: Exception) -> Verdict:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 import sys
 from collections.abc import Sequence
 
@@ -14,30 +15,37 @@ from plyground_agents.spec import (
     AgentSpec,
     BuiltInSpec,
     CommandSpec,
+    ImageSpec,
     LocalSpec,
     PythonSpec,
     RemoteSpec,
     StoredSpec,
 )
+from plyground_cli.confinement import Cell, image_program
 from plyground_cli.output import say
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import load_game
 from plyground_server.host import Host
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, composed
+from plyground_server.launch.docker import image_id
 from plyground_server.store import agents
 
 # -P keeps the working folder off the import path, where an agent's `random.py` would break us.
 _SDK = ("{python}", "-P", "-m", "plyground_agents")
 
 
-async def find_versions(host: Host, specs: Sequence[AgentSpec]) -> list[Version]:
+async def find_versions(
+    host: Host, specs: Sequence[AgentSpec], cell: Cell | None = None
+) -> list[Version]:
     """Stores the code of those that we launch, and waits for the remote ones to connect."""
     found = {}
-    for place, spec in enumerate(specs):
+    # In no order, or the ids on a site with pseudonyms would follow the students' own.
+    order = random.SystemRandom().sample if cell else lambda places, _: places
+    for place, spec in order(list(enumerate(specs)), len(specs)):
         if isinstance(spec, StoredSpec):
             found[place] = await host.referee.store.write(_stored_version, spec)
         elif not isinstance(spec, RemoteSpec):
-            found[place] = await install(host, spec)
+            found[place] = await install(host, spec, cell)
 
     announced: list[str] = []
     while True:
@@ -77,13 +85,18 @@ async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
                 compiling.kill()
 
 
-async def install(host: Host, spec: LocalSpec) -> Version:
-    if isinstance(spec, CommandSpec) and not spec.files:
-        say(f"Warning: {spec.name} names no file to freeze, so an edit makes no new version.")
-    label, archive = await asyncio.to_thread(spec.snapshot)
-    program = _program(spec, archive)
+async def install(host: Host, spec: LocalSpec | ImageSpec, cell: Cell | None = None) -> Version:
+    if isinstance(spec, ImageSpec):
+        label, program = image_program(await image_id(spec.image))
+    else:
+        if isinstance(spec, CommandSpec) and not spec.files:
+            say(f"Warning: {spec.name} names no file to freeze, so an edit makes no new version.")
+        label, archive = await asyncio.to_thread(spec.snapshot)
+        program = _program(spec, archive)
+        if cell and not isinstance(spec, BuiltInSpec):
+            label, program = cell.confine(label, program)
     return await host.referee.store.write(
-        agents.add_program, spec.name, LOCAL_PREFIX + label, program
+        agents.add_program, spec.name, LOCAL_PREFIX + label, program, spec.has_fixed_budget
     )
 
 
@@ -92,7 +105,7 @@ def _stored_version(session: Session, spec: StoredSpec) -> Version:
     program = agents.load_program(session, version)
     if spec.name == version.agent:
         return version
-    return agents.add_program(session, spec.name, version.label, program)
+    return agents.add_program(session, spec.name, version.label, program, version.has_fixed_budget)
 
 
 def _program(spec: LocalSpec, archive: bytes) -> Program:

@@ -85,5 +85,5 @@ def join_code_for(network: NetworkOptions) -> str:
 
 def warn_of_overload(capacity: Capacity) -> None:
     thinking = -(-(capacity.concurrency or 0) // capacity.slots)
-    if thinking > (cores := count_cores()):
+    if thinking > (cores := count_cores()) and not capacity.ray:
         say(f"Warning: {thinking} agents may think at once on {cores} cores, which slows them all.")

@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ import typer
 from plyground_agents.learning.files import model_text
 from plyground_agents.learning.model import Model
 from plyground_agents.learning.searchers import searcher_for
+from plyground_agents.learning.workers import Workers, local_workers
 from plyground_agents.learning.workshop import Workshop, open_workshop
 from plyground_cli.game_files import open_game
 from plyground_cli.options import LearningOptions
 from plyground_cli.output import save, say
+from plyground_cli.ray_workers import ray_workers
 from plyground_cli.views.progress import COMPILING, progress, say_if_slow
 from plyground_games import Game, SpecError
 from plyground_server.settings import count_cores
@@ -53,7 +56,10 @@ def learning(verb: str, options: LearningOptions, settings: Mapping[str, Any]) -
         searcher_for(game)  # Once here, and not in every worker.
     was_begun = folder.exists()
     try:
-        with open_workshop(folder, command, options.cores or count_cores(), progress) as shop:
+        with (
+            _workers(options, game) as workers,
+            open_workshop(folder, command, workers, progress) as shop,
+        ):
             if was_begun:
                 say(f"Going on from the work in {folder}.")
             yield Run(game, shop, command, output)
@@ -62,3 +68,11 @@ def learning(verb: str, options: LearningOptions, settings: Mapping[str, Any]) -
         raise typer.Exit(130) from None
     agent, spec = shlex.quote(f"alphabeta:eval={output}"), shlex.quote(game.spec)
     say(f"Next: plyground compare {agent} alphabeta --game {spec}")
+
+
+def _workers(options: LearningOptions, game: Game[Any]) -> AbstractContextManager[Workers]:
+    if options.ray is None:
+        return local_workers(options.cores or count_cores())
+    if options.cores:
+        raise SpecError("Give --cores or --ray, not both: a cluster lends all that it has free.")
+    return ray_workers(options.ray, game)

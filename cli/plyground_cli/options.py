@@ -1,5 +1,6 @@
 """Options that several commands share, so that each means the same in all."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plyground_cli.output import Format, PlainFormat
+from plyground_cli.output import Format, PlainFormat, without_passwords
 from plyground_games import SpecError
 
 if TYPE_CHECKING:
@@ -23,15 +24,20 @@ def option(panel: str | None, metavar: str, help: str, *flags: str, **more: Any)
     return typer.Option(*flags, rich_help_panel=panel, metavar=metavar, help=help, **more)
 
 
+def usual_db() -> str:
+    return os.environ.get("PLYGROUND_DB") or DEFAULT_DB
+
+
 def db_option(db: str) -> str:
     """What to add to a suggested command, so that it reads this database."""
-    return "" if db == DEFAULT_DB else f" --db {shlex.quote(db)}"
+    return "" if db == usual_db() else f" --db {shlex.quote(without_passwords(db))}"
 
 
-_DB_HELP = "The database: a path or a SQLAlchemy URL."
+_DB_HELP = "The database: a path, or a URL like postgresql://user@host/name."
+_ON_RAY = "on a Ray cluster: its head's HOST:PORT, or auto."
 _GAME_HELP = "Such as connect4, coins:n=9 or rules.py. See `plyground games`."
 
-Db = Annotated[str, option(None, "FILE", _DB_HELP)]
+Db = Annotated[str, option(None, "FILE", _DB_HELP, envvar="PLYGROUND_DB")]
 AdminTokenFile = Annotated[
     Path | None,
     option(None, "FILE", "Or set PLYGROUND_ADMIN_TOKEN. A local referee needs neither."),
@@ -101,6 +107,7 @@ class LearningOptions:
     cores: Annotated[
         int | None, option(None, "N", "To work on.", show_default="all", min=1, max=1024)
     ] = None
+    ray: Annotated[str | None, option(None, "ADDRESS", f"Work {_ON_RAY}")] = None
 
 
 _SECURE = "A referee that uses TLS"
@@ -153,7 +160,7 @@ class AdminOptions(RefereeOptions):
 
 _WHAT = "Tournament"
 _LIMITS = "Limits, written like 100ms, 2.5s, 3m or 512MB"
-_LOAD = "Load on this machine"
+_LOAD = "Load"
 _NETWORK = "Remote agents"
 
 GameOption = Annotated[str | None, option(_WHAT, "GAME", _GAME_HELP, "--game", "-g")]
@@ -179,7 +186,7 @@ class TournamentOptions:
             _WHAT,
             "AGENT…",
             "Such as random, deep=alphabeta:depth=6, mine.py, a folder, stdio:./bot, "
-            "cmd:COMMAND, uci:stockfish, remote:NAME or NAME@VERSION.",
+            "cmd:COMMAND, uci:stockfish, docker:IMAGE, remote:NAME or NAME@VERSION.",
             *("--agent", "-a"),
         ),
     ] = None
@@ -227,8 +234,9 @@ class CapacityOptions:
     ] = None
     max_processes: Annotated[
         int | None,
-        option(_LOAD, "N", "Agent processes alive at once.", show_default="32, or 2 a match"),
+        option(_LOAD, "N", "Agent processes alive at once.", show_default="16, or 4 a match"),
     ] = None
+    ray: Annotated[str | None, option(_LOAD, "ADDRESS", f"Start the agents {_ON_RAY}")] = None
 
 
 @dataclass

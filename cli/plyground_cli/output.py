@@ -5,6 +5,7 @@ import csv
 import enum
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -33,6 +34,12 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
+def without_passwords(text: str) -> str:
+    """Takes them out of any URLs."""
+    text = re.sub(r"(\b\w+://[^\s:/@]*):[^@\n]*@", r"\1@", text) if "://" in text else text
+    return re.sub(r"(?<=[?&])(ssl)?password=[^&\s]*&?", "", text)
+
+
 def show(text: str = "") -> None:
     """A result, for standard output."""
     print(printable(text), flush=True)
@@ -40,7 +47,7 @@ def show(text: str = "") -> None:
 
 def say(text: str) -> None:
     """Progress, a warning or an error, for standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(without_passwords(text)), file=sys.stderr, flush=True)
 
 
 def show_json(value: Any) -> None:

@@ -1,16 +1,23 @@
 """Joins a tournament file and the options into one checked plan, before anything is started."""
 
-from collections.abc import Sequence
+import contextlib
+import os
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plyground_agents.spec import AgentSpec, StoredSpec, parse_agent
+from plyground_agents.spec import AgentSpec, ImageSpec, StoredSpec, parse_agent
+from plyground_agents.spec.folders import ENTRY
+from plyground_cli.confinement import Confinement
 from plyground_cli.game_files import open_game
+from plyground_cli.marking.intake import Student, take_in
+from plyground_cli.marking.sheet import read_weights
 from plyground_cli.opening_files import read_openings
-from plyground_cli.options import CapacityOptions, LimitOptions, TournamentOptions
+from plyground_cli.output import say
 from plyground_cli.tournament_file import read_tournament_file
-from plyground_games import GAMES, load_game
+from plyground_games import GAMES, Game, load_game
+from plyground_games.wording import brief
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
 from plyground_server.schedule.fixtures import count_pairings
@@ -18,9 +25,7 @@ from plyground_server.settings import Capacity, Settings, check_field, check_ope
 
 S = TypeVar("S", bound=AgentSpec)
 
-_WITH_PATHS = ("game", "agents", "references", "openings")
 _SETTINGS = [key for key in Settings.model_fields if key != "test"]  # That is for `compare`.
-_KEYS = [*_SETTINGS, "agents", "references", "seed", *Capacity.model_fields]
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,9 @@ class Plan:
     references: list[AgentSpec]  # If there are any, the agents play only these.
     seed: str | None  # None for a secret one.
     capacity: Capacity
+    confinement: Confinement
+    students: list[Student]  # Of a class. The agents include theirs.
+    weights: dict[str, float]
 
     @property
     def everyone(self) -> list[AgentSpec]:
@@ -44,12 +52,11 @@ class Plan:
         )
 
 
-def gather(
-    file: Path | None, *groups: TournamentOptions | LimitOptions | CapacityOptions
-) -> dict[str, Any]:
-    """The file's values, overridden by the options that were given."""
-    values = read_tournament_file(file, _KEYS) if file else {}
-    folders = dict.fromkeys(_WITH_PATHS, file.parent if file else Path())
+def gather(file: Path | None, *groups: Any) -> dict[str, Any]:
+    """The file's values, overridden by those of the groups of options that were given."""
+    keys = list(dict.fromkeys([*_SETTINGS, *(key for group in groups for key in asdict(group))]))
+    values = read_tournament_file(file, keys) if file else {}
+    folders = dict.fromkeys(keys, file.parent if file else Path())  # What each path starts from.
     for group in groups:
         given = {key: value for key, value in asdict(group).items() if value is not None}
         values |= given
@@ -76,7 +83,27 @@ def capacity_of(values: dict[str, Any]) -> Capacity:
     return Capacity.of(**{key: values.get(key) for key in Capacity.model_fields})
 
 
-def plan_of(values: dict[str, Any]) -> Plan:
+def confinement_of(values: dict[str, Any]) -> Confinement:
+    return Confinement.of(**{key: values.get(key) for key in Confinement.model_fields})
+
+
+def path_of(values: dict[str, Any], key: str, text: str | None = None) -> Path | None:
+    text = text or values.get(key)
+    return values["folders"][key] / os.path.expanduser(text) if text else None  # noqa: PTH111
+
+
+@contextlib.contextmanager
+def students_of(values: dict[str, Any]) -> Iterator[list[Student]]:
+    """Their files last as long as the block."""
+    paths = (path_of(values, "submissions", text) for text in values.get("submissions", []))
+    entry, runs_here = values.get("entry", ENTRY), not confinement_of(values).is_isolated
+    with take_in(list(filter(None, paths)), entry, runs_here=runs_here) as intake:
+        if intake.skipped:
+            say(f"Skipped as nobody's: {brief(', '.join(intake.skipped), 300)}")
+        yield intake.students
+
+
+def plan_of(values: dict[str, Any], students: Sequence[Student] = ()) -> Plan:
     settings, capacity = settings_of(values), capacity_of(values)
     capacity.check_for(settings)
     references, agents = (
@@ -88,12 +115,31 @@ def plan_of(values: dict[str, Any]) -> Plan:
     # References are named first, so that no agent can change their names, and so their seeds.
     named = named_apart([*references, *agents])
     references, agents = named[: len(references)], named[len(references) :]
+    game, confinement = load_game(settings.game), confinement_of(values)
+    students = [_fitted(student, game, {agent.name for agent in named}) for student in students]
+    agents += [student.agent for student in students if student.agent]
+    if students and not agents:
+        first = students[0].submission
+        raise Refusal(f"No submission can be entered. As for {first.student}: {first.problem}")
     check_field(settings, list(map(_entry, agents)), list(map(_entry, references)))
-    game = load_game(settings.game)
     for agent in named:
         if reason := agent.refusal(game):
             raise Refusal(f"{agent.name} cannot play {game.label}: {reason}.")
-    return Plan(settings, agents, references, values.get("seed"), capacity)
+    for agent in agents:
+        confinement.check(agent)
+    has_images = confinement.is_isolated or any(isinstance(a, ImageSpec) for a in named)
+    if has_images and capacity.ray:
+        raise Refusal("Containers run on the referee's own machine, so they cannot go with --ray.")
+    weights = read_weights(values.get("weights", []), [agent.name for agent in references])
+    seed = values.get("seed")
+    return Plan(settings, agents, references, seed, capacity, confinement, students, weights)
+
+
+def _fitted(student: Student, game: Game[Any], taken: Collection[str]) -> Student:
+    if (id := student.submission.student) in taken:
+        student = student.renamed(f"{id} (student)")
+    reason = student.agent and student.agent.refusal(game)
+    return student.refused(f"It cannot play {game.label}: {reason}.") if reason else student
 
 
 def named_apart(agents: Sequence[S]) -> list[S]:

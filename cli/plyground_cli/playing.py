@@ -10,17 +10,22 @@ import typer
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec import RemoteSpec
 from plyground_cli import hosting
+from plyground_cli.confinement import Cell
 from plyground_cli.entrants import find_versions, prepare
 from plyground_cli.logs import show_logs
+from plyground_cli.marking.enrolling import enrol
+from plyground_cli.marking.reporting import Marking, report
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
-from plyground_cli.output import Format, say
+from plyground_cli.output import Format, say, show_json
 from plyground_cli.pages import RunPages
 from plyground_cli.plan import Plan
 from plyground_cli.sources import open_database
 from plyground_cli.views import comparisons
 from plyground_cli.views.incidents import Incidents
+from plyground_cli.views.marks import sheet_record, show_sheet
 from plyground_cli.views.progress import progress, status
-from plyground_cli.views.standings import show_standings
+from plyground_cli.views.standings import board_record, show_standings
+from plyground_games import load_game
 from plyground_games.wording import brief, count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal, StoppedWaiting
@@ -29,7 +34,7 @@ from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, Settings
-from plyground_server.store import tournaments
+from plyground_server.store import classes, tournaments
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Venue:
     db: str
     network: NetworkOptions = field(default_factory=NetworkOptions)
     web: WebOptions = field(default_factory=WebOptions)
+    marking: Marking = field(default_factory=Marking)  # If it is a class's.
 
 
 def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
@@ -46,9 +52,14 @@ def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
 
     async def create(host: Host) -> Tournament:
         await prepare(host, plan.everyone, plan.settings.game)
-        found, agents = await find_versions(host, plan.everyone), len(plan.agents)
+        cell = await plan.confinement.set_up(host, load_game(plan.settings.game))
+        is_plain = not plan.students and cell == Cell()
+        agents = await find_versions(host, plan.agents, None if is_plain else cell)
+        references = await find_versions(host, plan.references)
+        if plan.students:
+            return await enrol(host, plan, agents, references)
         seed = Seed.from_text(plan.seed)
-        return await host.referee.create(plan.settings, found[:agents], seed, found[agents:])
+        return await host.referee.create(plan.settings, agents, seed, references)
 
     _play(create, venue, plan.capacity, format)
 
@@ -118,7 +129,7 @@ def _play(
             with _progress_of(tournament) as note:
                 listeners.append(note)
                 await tournament.ended.wait()
-            await _show_result(host, tournament, format)
+            await _show_result(host, tournament, venue.marking, format)
 
     def way_on() -> str:
         return f" To go on: {_resume_command(tournament, venue, capacity)}" if tournament else ""
@@ -137,12 +148,24 @@ def _play(
     showing.afterwards()
 
 
-async def _show_result(host: Host, tournament: Tournament, format: Format) -> None:
-    if not tournament.comparison:
-        request = GetLeaderboardRequest(tournament_id=tournament.id)
-        show_standings(await host.referee.store.read(queries.get_leaderboard, request), format)
-    elif not tournament.given_up:
-        comparisons.show_verdict(tournament, tournament.comparison, format)
+async def _show_result(
+    host: Host, tournament: Tournament, marking: Marking, format: Format
+) -> None:
+    store, request = host.referee.store, GetLeaderboardRequest(tournament_id=tournament.id)
+    if tournament.comparison:
+        if not tournament.given_up:
+            comparisons.show_verdict(tournament, tournament.comparison, format)
+        return
+    board = await store.read(queries.get_leaderboard, request)
+    submissions = await store.read(classes.submissions_of, tournament.id)
+    if not (submissions and tournament.references) and marking == Marking():
+        show_standings(board, format)
+        return
+    sheet = await store.read(report, tournament.id, marking)
+    if format is Format.JSON:
+        show_json(board_record(board) | sheet_record(sheet))
+    else:
+        show_sheet(sheet, format)
 
 
 def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity) -> str:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
 from plyground_agents.spec import LocalSpec, parse_agent
+from plyground_cli.confinement import Cell
 from plyground_cli.entrants import install
 from plyground_cli.hosting import scratch_host
 from plyground_cli.sources import open_database
@@ -31,24 +32,31 @@ async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match
             source.session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)
         ]
         specs = _stand_ins(stand_ins, seated)
-        programs = {v: agents.load_program(source.session, v) for v in seated if v not in specs}
+        programs = {v: agents.load_program(source.session, v) for v in seated if v.is_local}
+        entries = tournaments.entries(source.session, tournament.id)
+        # A comparison's reference keeps to the limits, like any agent.
+        exempt = {e.version for e in entries if e.is_reference and not tournament.settings["test"]}
     settings = Settings.of(**tournament.settings | {"open": False, "test": None})
 
     async with scratch_host(Capacity()) as host:
         store, attempts = host.referee.store, list[Attempt]()
         host.referee.listeners.append(attempts.append)
         first, second = [
-            await install(host, specs[v])
+            await install(host, specs[v], Cell.of(programs.get(v)))
             if v in specs
-            else await store.write(agents.add_program, v.agent, v.label, programs[v])
+            else await store.write(
+                agents.add_program, v.agent, v.label, programs[v], v.has_fixed_budget
+            )
             for v in seated
         ]
         if first == second:
             raise Refusal(f"The stand-in is {first}, which would then be playing itself.")
         fixture = Fixture(row.round, first, second)
-        await (
-            await host.referee.create_match(settings, fixture, Seed(tournament.seed))
-        ).ended.wait()
+        references = [new for old, new in zip(seated, fixture[1:], strict=True) if old in exempt]
+        again = await host.referee.create_match(
+            settings, fixture, Seed(tournament.seed), references
+        )
+        await again.ended.wait()
         last = attempts[-1]
         if isinstance(last.ending, Void):
             raise HostError(f"The rerun was void. {last.ending.cause}")

@@ -53,7 +53,11 @@ async def serve(
         for tournament_id in await referee.store.read(tournaments.unfinished_ids):
             await referee.take_up(tournament_id)
         await host.server.report_ready()
-        log.info("Listening on %s. Results go to %s.", host.server.endpoint, db)
+        log.info(
+            "Listening on %s. Results go to %s.",
+            host.server.endpoint,
+            referee.store.database.backend.name,
+        )
         if plan:
             await _carry_out(plan, host)
         elif not referee.tournaments:

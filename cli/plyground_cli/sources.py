@@ -14,7 +14,7 @@ from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_agents.tokens import admin_token_path, read_secret
 from plyground_agents.wire import Address, RefereeError, bearer
-from plyground_cli.options import DEFAULT_DB, AdminOptions, SourceOptions
+from plyground_cli.options import AdminOptions, SourceOptions, usual_db
 from plyground_server.errors import Refusal
 
 _CALL_SECONDS = 60
@@ -52,7 +52,7 @@ class RefereeSource:
 
 def open_source(options: SourceOptions) -> contextlib.AbstractContextManager[Source]:
     if options.server is None:
-        return open_database(DEFAULT_DB if options.db is None else options.db)
+        return open_database(usual_db() if options.db is None else options.db)
     if options.db is not None:
         raise Refusal("Give --db or --server, not both.")
     return open_referee(options.address_of(options.server))

@@ -7,14 +7,16 @@ from typing import Any
 from plyground_games import SpecError
 from plyground_games.text_files import read_toml
 
-_TEXT_KEYS = ("name", "seed")
+_TEXT_KEYS = ("name", "seed", "entry", "roster", "feedback", "output")
 
 
 def read_tournament_file(path: Path, keys: Collection[str]) -> dict[str, Any]:
     if path.suffix.lower() == ".py":
         raise SpecError(f"{path} is not a tournament file. To enter it, write --agent {path}.")
     values = read_toml(path, keys)
-    for key in ("agents", "references"):
+    if isinstance(values.get("submissions"), str):
+        values["submissions"] = [values["submissions"]]
+    for key in ("agents", "references", "submissions"):
         agents = values.get(key, [])
         if not isinstance(agents, list) or not all(isinstance(agent, str) for agent in agents):
             raise SpecError(f'{path}: {key} must be a list of texts, like ["random", "mine.py"].')

@@ -30,7 +30,7 @@ def verify(db: str, tournament_id: int | None) -> tuple[int, int, list[Problem]]
         rows = (
             [tournaments.find(session, tournament_id)]
             if tournament_id
-            else session.scalars(select(TournamentRow)).all()
+            else session.scalars(select(TournamentRow).order_by(TournamentRow.id)).all()
         )
         with progress("Replaying", sum(row.matches_played for row in rows)) as advance:
             for row in rows:

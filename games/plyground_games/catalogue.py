@@ -60,6 +60,15 @@ def load_game_file(path: Path, options: str = "") -> Game[Any]:
     return rules(**parse_options(rules.name, rules, options))
 
 
+def rules_files(game: Game[Any]) -> dict[str, str]:
+    """What another machine needs, under its XDG_DATA_HOME, to load the game by its spec."""
+    if not game.rules_hash:
+        return {}
+    from plyground_games.own_games import kept_copy
+
+    return kept_copy(game)
+
+
 def game_names() -> list[str]:
     from plyground_games.own_games import own_names
 

@@ -26,6 +26,7 @@ ENTRY_POINTS = "plyground.games"
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _HASH_LENGTH = 12
+_SUBFOLDER = "plyground/rules"
 
 Rules = type[Game[Any]]
 
@@ -66,6 +67,12 @@ def find_rules(name: str, wanted: str = "") -> Rules | None:
     return None
 
 
+def kept_copy(game: Game[Any]) -> dict[str, str]:
+    """By its path within the data folder. An installed package's rules have none."""
+    copies = [copy for copy in _copies(game.name) if copy.stem == game.rules_hash]
+    return {f"{_SUBFOLDER}/{game.name}/{copy.name}": read_text(copy) for copy in copies}
+
+
 def differing(name: str, ours: str, wanted: str) -> str:
     return (
         f"Your copy of the rules of {name} ({ours}) differs from the tournament's ({wanted}). "
@@ -88,7 +95,7 @@ def known_rules() -> list[str]:
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "plyground/rules")
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", _SUBFOLDER)
 
 
 def _copies(name: str) -> list[Path]:

@@ -42,4 +42,4 @@ class HostError(Exception):
 
 
 class StoppedWaiting(HostError):
-    """The referee was told to stop while another process held the database's lock."""
+    """The referee was told to stop while it was waiting for its database."""

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from plyground_server.errors import Refusal
+from plyground_server.launch.machines import Machines
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint, RpcServer, Tls
@@ -41,21 +42,20 @@ async def open_host(
         stack.push_async_callback(server.stop)
         tasks = await stack.enter_async_context(Tasks())
 
-        referee = Referee(store, tasks, capacity, await store.read(last_attempt_id))
-        referee.roster.launcher.address = str(server.local_endpoint)
-        secrets = [
-            access.admin_token,
-            access.join_code,
-            database,
-            str(store.database.path.resolve()),
-        ]
-        referee.roster.launcher.secrets = [s for s in secrets if s]
+        secrets = [access.admin_token, access.join_code, database, *store.database.backend.secrets]
+        machines = Machines(
+            str(server.local_endpoint), [s for s in secrets if s], server.listen_for_launched
+        )
+        stack.push_async_callback(machines.close)
+        referee = Referee(store, tasks, machines, capacity, await store.read(last_attempt_id))
         stack.push_async_callback(referee.roster.close)
         await server.start(referee, access)
+        if capacity.ray is not None:
+            await machines.use_cluster(capacity.ray)
         try:
             yield Host(referee, server)
         finally:
-            store.stop_waiting_for_lock()
+            store.stop_waiting()
             if not tasks.failure:
                 await referee.stop()
 

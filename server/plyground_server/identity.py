@@ -19,6 +19,7 @@ class Version:
     agent: str = field(compare=False)
     label: str = field(compare=False)
     games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays them all.
+    has_fixed_budget: bool = field(default=False, compare=False)  # It never goes by the clock.
 
     def __hash__(self) -> int:
         return self.id
@@ -29,6 +30,11 @@ class Version:
     @property
     def is_local(self) -> bool:
         return self.label.startswith(LOCAL_PREFIX)
+
+    @property
+    def code_hash(self) -> str:
+        """A label goes on, after a +, to say how its code is run."""
+        return self.label.removeprefix(LOCAL_PREFIX).partition("+")[0]
 
     def plays(self, game_name: str) -> bool:
         return not self.games or game_name in self.games
@@ -43,6 +49,9 @@ class Program:
     snapshot: bytes  # A zip archive.
     folder: str = ""  # Where it runs, if not in the unpacked folder.
     origin: str = ""  # For a snapshot of one file: the folder whose other files it may need.
+    image: str = ""  # The id of one to run in. With no command, the image's own is run.
+    is_unaided: bool = False  # Whether our searches, engine and models are withheld from it.
+    masked: tuple[str, ...] = ()  # Folders of the image that it finds empty.
 
 
 def composed(name: str) -> str:

@@ -118,6 +118,18 @@ class Attempt:
     lost_seconds: float = 0.0  # By the referee, and so on nobody's clock.
 
 
+@dataclass(frozen=True)
+class Submission:
+    """What is known of a student's files."""
+
+    student: str  # The id, which is also the name of their agent.
+    name: str = ""
+    is_late: bool = False
+    entry: str = ""  # The file that is run.
+    problem: str = ""  # Why it cannot be entered, if it cannot.
+    notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
+
+
 def fingerprint(game: str, fixture: Fixture, result: Result, moves: Iterable[PlayedMove]) -> int:
     """The same for two matches if one only repeats the other. It fits a signed 64-bit column."""
     seats = (str(fixture.first.id), str(fixture.second.id))

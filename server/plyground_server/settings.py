@@ -18,6 +18,7 @@ from plyground_server.identity import checked_name
 
 DEFAULT_MOVE_SECONDS = 10.0
 _LEAST_MEMORY = 16 * 2**20
+_MOST_PROCESSES = 20_000
 
 
 def _seconds(value: object) -> object:
@@ -165,7 +166,18 @@ class Capacity(Checked):
 
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
     slots: int = Field(default=1, ge=1, le=limits.SLOTS)  # For each process that it starts.
-    max_processes: int | None = Field(default=None, ge=2, le=20_000)
+    max_processes: int | None = Field(default=None, ge=2, le=_MOST_PROCESSES)
+    ray: str | None = None  # The address of a cluster to start them on.
+
+    @property
+    def launched_matches(self) -> int:
+        """One seat of a match thinks at a time, so the agents that we start get a core a match."""
+        return self.concurrency or (_MOST_PROCESSES if self.ray else count_cores())
+
+    @property
+    def most_processes(self) -> int:
+        """Some are kept between matches, since a start costs most of a second."""
+        return self.max_processes or max(4 * self.launched_matches, 16)
 
     def check_for(self, settings: Settings) -> None:
         if settings.cpu_time and self.slots > 1:

@@ -150,7 +150,7 @@ def test_one_students_agent_py_does_not_hide_the_class(terminal):
     assert [(v["agent"], v["ok"]) for v in verdicts] == [
         ("agent", True),
         ("other", False),
-        ("packed.zip", False),
+        ("packed", False),
     ]
 
 

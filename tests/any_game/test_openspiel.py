@@ -130,17 +130,18 @@ def test_every_game_with_secrets_is_among_those_checked():
 def arrange(game, beginning, seat):
     """A seed that deals as in the beginning, with ann in that seat; and each seat's part in it."""
     players = [Version(1, "ann", ""), Version(2, "bob", "")][:: -1 if seat else 1]
-    for seed in map(str, itertools.count()):
-        dice, position = Seed.from_text(seed).dice(Fixture(1, *players)), game.start()
-        parts = {mover: [] for mover in Mover}
-        for action in map(int, beginning.split()):
-            if position.mover() is Mover.CHANCE:
-                if dice.choices(*zip(*game.chances(position), strict=True)) != [action]:
-                    break
-            parts[position.mover()].append(game.move_text(position, action))
-            position = position.play(action)
-        else:
-            return seed, parts
+    position, parts, deals = game.start(), {mover: [] for mover in Mover}, []
+    for action in map(int, beginning.split()):
+        if position.mover() is Mover.CHANCE:
+            deals.append((list(zip(*game.chances(position), strict=True)), action))
+        parts[position.mover()].append(game.move_text(position, action))
+        position = position.play(action)
+
+    def deals_so(seed):
+        dice = Seed.from_text(seed).dice(Fixture(1, *players))
+        return all(dice.choices(*chances) == [action] for chances, action in deals)
+
+    return next(filter(deals_so, map(str, itertools.count()))), parts
 
 
 @pytest.mark.parametrize("spec", SECRETS)

@@ -161,6 +161,7 @@ def test_the_built_in_games_pass_the_check(name):
         ('"kalah"', '"../up"', "needs a name"),
         ("@dataclass(frozen=True)", "", "write @dataclass"),
         ("def view(", "def look(", "lacks view"),
+        ("max_moves=100", "most_moves=100", "most_moves"),
     ],
 )
 def test_a_file_that_gives_no_game_is_refused(terminal, old, new, words):

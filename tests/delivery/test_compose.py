@@ -11,7 +11,7 @@ import pytest
 from support.browser import api, fetch
 from support.checkout import copy_checkout
 from support.documents import block_with
-from support.outside import lack, need_program
+from support.outside import need_docker, need_program
 from support.terminal import Background, free_port, wait_until
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
@@ -45,8 +45,7 @@ class Project:
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    if subprocess.run([need_program("docker"), "info"], capture_output=True).returncode:
-        lack("no Docker engine is running")
+    need_docker()
     need_program("grpcurl")
     monkeypatch.setenv("COMPOSE_PROJECT_NAME", f"plyground-test-{os.getpid()}")
     monkeypatch.setenv("PLYGROUND_PORT", str(free_port()))

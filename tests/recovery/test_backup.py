@@ -3,12 +3,13 @@ import stat
 from support.terminal import wait_until
 
 
-def test_a_backup_of_a_live_database_is_whole_and_can_be_resumed(terminal):
+def test_a_backup_of_a_live_database_is_whole_and_can_be_resumed(terminal, db):
     words = ["-g", "coins", "-a", "random", "random", "--rounds", 10**6]
     running = terminal.start("run", *words)
     running.wait_for("0 of")
     before = wait_until(lambda: terminal.read("leaderboard")["matches"])
-    (terminal.folder / "plyground.db").chmod(0o600)
+    for file in terminal.folder.glob("plyground.db"):
+        file.chmod(0o600)
     terminal.run("backup", "it's mine.db")
     running.stop()
 
@@ -18,5 +19,5 @@ def test_a_backup_of_a_live_database_is_whole_and_can_be_resumed(terminal):
     assert kept >= before
     terminal.start("resume", "--db", copy)
     wait_until(lambda: terminal.here("leaderboard", "--db", copy)["matches"] > kept)
-    assert "is there already" in terminal.refused("backup", "plyground.db")
+    assert "is there already" in terminal.refused("backup", copy)
     assert "no folder" in terminal.refused("backup", "nowhere/a.db")

@@ -1,13 +1,11 @@
 """Interruptions cost nothing: Ctrl-C, SIGKILL, a locked database, a full disk."""
 
-import contextlib
 import csv
 import random
 import re
 import resource
 import shlex
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
@@ -16,8 +14,9 @@ import psutil
 import pytest
 
 from support.outside import ROOT
+from support.postgres import PASSWORD, write_lock
 from support.raw_agent import begin_match
-from support.terminal import PLYGROUND, reasons, wait_until
+from support.terminal import PLYGROUND, by_fixture, reasons, wait_until
 
 RUN = ["run", "-g", "pig:goal=15", "-a", "mine.py", "random", "greedy", "--seed", 1]
 # It holds a tournament up for as long as a test needs.
@@ -45,11 +44,7 @@ def started(terminal, *words, **options):
     return running
 
 
-def by_fixture(matches):
-    return sorted((m["round"], m["first"], m["second"], m["moves"], m["result"]) for m in matches)
-
-
-def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(terminal, slow):
+def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(terminal, slow, db):
     rng, words = random.Random(1), [*RUN, "--rounds", 60]
     for _ in range(4):
         running, enough = started(terminal, *words), stored(terminal) + rng.randint(1, 20)
@@ -73,10 +68,10 @@ def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(termi
     assert terminal.json("verify")["ok"]
 
 
-def test_a_comparison_resumes_to_the_same_verdict(terminal, slow):
+def test_a_comparison_resumes_to_the_same_verdict(terminal, slow, db):
     words = ["compare", "greedy", "mine.py", "-g", "connect4", "--seed", 1]
     running = started(terminal, *words)
-    wait_until(lambda: len(terminal.json("tournament", "list", "--db", "plyground.db")))
+    wait_until(lambda: len(terminal.json("tournament", "list", "--db", db)))
     wait_until(lambda: stored(terminal) >= 4)
     running.stop(signal.SIGKILL)
     slow.unlink()
@@ -102,11 +97,10 @@ def test_ctrl_c_in_a_long_think_costs_nobody_anything_and_says_how_to_go_on(term
     assert reasons(terminal.json("matches", "--db", "my results.db")) == ["rules"] * 2
 
 
-def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal, slow):
+def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal, slow, db):
     running = started(terminal, *RUN, "--rounds", 30, "--move-time", "1s", "--startup-time", "8s")
     wait_until(lambda: stored(terminal))
-    with contextlib.closing(sqlite3.connect(terminal.folder / "plyground.db", 30)) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with write_lock(db):
         slow.unlink()
         time.sleep(10)  # The lock's length is the point.
         running.wait_for("Waiting for another process to unlock")
@@ -114,13 +108,32 @@ def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal,
     assert reasons(terminal.read("matches")) == ["rules"] * 180
 
 
-def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal):
+def test_restarts_of_the_database_lose_nothing(terminal, slow, postgres, monkeypatch):
+    words = [*RUN, "--rounds", 40, "--move-time", "1s"]
+    terminal.db = postgres.new_database()
+    running = started(terminal, *words, "--db", terminal.db)
+    for restarts in (1, 2):
+        enough = stored(terminal) + 10
+        wait_until(lambda: stored(terminal) >= enough)  # noqa: B023
+        postgres.crash()
+        try:
+            running.wait_for(f"(?s)(to come back.*){{{restarts}}}")
+        finally:
+            postgres.start()
+    slow.unlink()
+    assert running.wait() == 0, running.output
+    assert PASSWORD not in running.output
+    assert terminal.read("verify")["ok"]
+    terminal.run(*words)
+    assert by_fixture(terminal.read("matches")) == by_fixture(terminal.json("matches"))
+
+
+def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal, db):
     server = terminal.serve("-g", "coins")
     server.wait_for("Started")
     first, second = begin_match(*(server.join(name, process_id=name) for name in "ab"))
     first.expect("turn")
-    with contextlib.closing(sqlite3.connect(terminal.folder / "plyground.db", 30)) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with write_lock(db):
         first.drop()
         first.open(process_id=first.name)
         first.expect("welcome"), first.expect("match_start")
@@ -128,7 +141,7 @@ def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal)
         assert second.expect("turn").number == 2
 
 
-def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, slow):
+def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, slow, db):
     running = started(terminal, *RUN, "--rounds", 1000)
     wait_until(lambda: stored(terminal))
     agents = [
@@ -143,7 +156,7 @@ def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, s
     assert set(reasons(terminal.read("matches"))) == {"rules"}
 
 
-def test_a_restarted_server_does_not_play_a_finished_tournament_again(terminal):
+def test_a_restarted_server_does_not_play_a_finished_tournament_again(terminal, db):
     words = ["-g", "coins", "-a", "random", "greedy", "--rounds", 1]
     (server := terminal.serve(*words)).wait_for("Finished")
     server.stop()

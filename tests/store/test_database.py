@@ -13,10 +13,11 @@ from plyground_server.errors import HostError, NotFound, Refusal
 from plyground_server.store import migrations
 from plyground_server.store.database import Database
 from plyground_server.store.models import Base
+from support.postgres import connect
 
 
-def test_the_migrations_make_the_tables_that_the_models_describe(tmp_path):
-    database = Database(str(tmp_path / "a.db"), exclusive=True)
+def test_the_migrations_make_the_tables_that_the_models_describe(db):
+    database = Database(db, exclusive=True)
     with contextlib.closing(database), database.reading() as session:
         options = {"version_table": migrations.VERSION_TABLE}
         context = MigrationContext.configure(session.connection(), opts=options)
@@ -41,8 +42,8 @@ def test_reading_does_not_make_a_database(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_one_referee_at_a_time_though_anyone_may_read(tmp_path):
-    path = str(tmp_path / "odd ?#%20 name.db")
+def test_one_referee_at_a_time_though_anyone_may_read(db):
+    path = db.replace("plyground.db", "odd ?#%20 name.db")
     with contextlib.closing(Database(path, exclusive=True)):
         Database(path).close()
         with pytest.raises(HostError, match="Another referee"):
@@ -51,7 +52,7 @@ def test_one_referee_at_a_time_though_anyone_may_read(tmp_path):
 
 
 def run_sql(path, statement):
-    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as connection:
+    with connect(path) as connection:
         connection.execute(statement)
 
 
@@ -102,3 +103,37 @@ def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, make, message):
     with pytest.raises((Refusal, HostError), match=message):
         Database(str(path), exclusive=True)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda db: run_sql(db, "CREATE TABLE grades (a int)"), "not a Plyground database"),
+        (from_a_newer_release, "newer Plyground"),
+        (damaged("DROP TABLE logs"), "is damaged"),
+        (damaged("ALTER TABLE matches DROP COLUMN detail"), "is damaged"),
+    ],
+)
+def test_tables_that_cannot_be_used_are_left_untouched(postgres, make, message):
+    def columns():
+        with connect(db) as connection:
+            return connection.execute("SELECT count(*) FROM pg_attribute").fetchall()
+
+    make(db := postgres.new_database())
+    before = columns()
+    with pytest.raises((Refusal, HostError), match=message):
+        Database(db, exclusive=True)
+    assert columns() == before
+
+
+def test_a_migration_that_fails_leaves_nothing_behind(db, monkeypatch):
+    def upgrade_and_fail(connection):
+        upgrade(connection)
+        raise KeyboardInterrupt
+
+    upgrade = migrations.upgrade
+    monkeypatch.setattr(migrations, "upgrade", upgrade_and_fail)
+    with pytest.raises(KeyboardInterrupt):
+        Database(db, exclusive=True)
+    with pytest.raises(NotFound, match="no results yet"):
+        Database(db)

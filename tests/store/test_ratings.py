@@ -18,8 +18,8 @@ from support.ratings import fit
 
 
 @pytest.fixture
-def session(tmp_path):
-    database = Database(str(tmp_path / "a.db"), exclusive=True)
+def session(db):
+    database = Database(db, exclusive=True)
     with contextlib.closing(database), database.writing() as opened:
         yield opened
 

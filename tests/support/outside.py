@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,11 @@ def lack(reason):
 
 def need_program(name):
     return shutil.which(name) or lack(f"{name} is not installed")
+
+
+def need_docker():
+    if subprocess.run([need_program("docker"), "info"], capture_output=True).returncode:
+        lack("no Docker engine is running")
 
 
 def reference_file(name):

@@ -107,6 +107,7 @@ def loser(match):
 class Terminal:
     def __init__(self, folder):
         self.folder = folder
+        self.db = str(folder / "plyground.db")
         self.command = PLYGROUND
         self.may_fork = CAN_FORK  # Forks share one seed for hashing, so sets keep one order.
         self._started = []
@@ -156,7 +157,7 @@ class Terminal:
         return json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
 
     def read(self, *words):
-        return self.here(*words, "--db", self.folder / "plyground.db")
+        return self.here(*words, "--db", self.db)
 
     def start(self, *words, kind=Background, **options):
         started = kind([*self.command, *map(str, words)], self.folder, **options)
@@ -177,3 +178,7 @@ class Terminal:
                 started.process.kill()
         for server in [started for started in self._started if isinstance(started, Server)]:
             assert "Traceback" not in server.output, server.output
+
+
+def by_fixture(matches):
+    return sorted((m["round"], m["first"], m["second"], m["moves"], m["result"]) for m in matches)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from plyground_agents.agent import Agent, MatchInfo, Turn
+from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.search import (
     Budget,
 )
@@ -22,12 +22,6 @@ NO_RULES = "A search needs the game's rules, and they are not installed here."
 # The same for every search, so that results do not depend on the machine, and pruning shows
 # as strength.
 DEFAULT_NODES = 2000
-
-# What a search leaves on the clock, for the network and for a busy machine.
-_RESERVE_SECONDS = 0.05
-_RESERVE_SHARE = 0.1
-# On a match clock, a search spends as if it always had this many moves to go.
-_MOVES_TO_GO = 20
 
 
 @dataclass
@@ -86,13 +80,3 @@ class LimitedAgent(EvaluatingAgent):
     def budget(self, seconds: float = math.inf) -> Budget:
         nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
         return Budget(self.depth or MAX_DEPTH, nodes, min(seconds, self.time or math.inf))
-
-
-def thinking_time(turn: Turn) -> float:
-    left = turn.time_left
-    usable = left - min(left / 2, _RESERVE_SECONDS + _RESERVE_SHARE * left)
-    if turn.cpu_time_left is not None:
-        usable = min(usable, turn.cpu_time_left / _MOVES_TO_GO)
-    if turn.match_time_left is None:
-        return usable
-    return min(usable, turn.match_time_left / _MOVES_TO_GO + turn.increment / 2)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import MatchInfo, Report, Turn
-from plyground_agents.builtin.base import NO_RULES, LimitedAgent, thinking_time
+from plyground_agents.builtin.base import NO_RULES, LimitedAgent
+from plyground_agents.pacing import thinking_time
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_games import Game, Move, SpecError
 from plyground_games.options import Bytes, require_range

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_agents.agent import Report, Turn
-from plyground_agents.builtin.base import NO_RULES, LimitedAgent, thinking_time
+from plyground_agents.builtin.base import NO_RULES, LimitedAgent
+from plyground_agents.pacing import thinking_time
 from plyground_agents.search.mcts import mcts
 from plyground_games import Game, Move, SpecError
 from plyground_games.options import require_range

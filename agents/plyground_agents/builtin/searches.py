@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import Report, Turn
-from plyground_agents.builtin.base import NO_RULES, EvaluatingAgent, LimitedAgent, thinking_time
+from plyground_agents.builtin.base import NO_RULES, EvaluatingAgent, LimitedAgent
+from plyground_agents.pacing import thinking_time
 from plyground_agents.search import (
     Analysis,
     Budget,

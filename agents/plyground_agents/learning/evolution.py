@@ -106,14 +106,14 @@ class _Arena:
             for model in map(self.coding.model, players)
             for place, rival in enumerate(rivals)
         ]
-        shares = np.reshape(list(self._shop.map(play_duel, duels)), (len(players), -1))
+        shares = np.reshape(list(self._shop.workers.map(play_duel, duels)), (len(players), -1))
         return list(shares.mean(axis=1))
 
     def against_yardstick(self, genes: Genes) -> float:
         """For the record only: fitness never sees it."""
         model, jobs = self.coding.model(genes), range(_YARDSTICK_PAIRS // _PAIRS_IN_A_JOB)
         duels = [self._duel(model, None, f"yardstick {job}", _PAIRS_IN_A_JOB) for job in jobs]
-        return fmean(self._shop.map(play_duel, duels))
+        return fmean(self._shop.workers.map(play_duel, duels))
 
     def _duel(self, model: Model, opponent: Model | None, occasion: str, pairs: int) -> Duel:
         openings = [f"{self._plan.seed} {occasion} {pair}" for pair in range(pairs)]

@@ -96,7 +96,9 @@ def _labelled(
         with shop.progress(
             title, sum(b.positions for b in missing.values()), "positions"
         ) as advance:
-            for name, rows in zip(missing, shop.map(label_batch, missing.values()), strict=True):
+            for name, rows in zip(
+                missing, shop.workers.map(label_batch, missing.values()), strict=True
+            ):
                 np.save(stored := io.BytesIO(), rows)
                 shop.keep(name, stored.getvalue())
                 advance(len(rows))

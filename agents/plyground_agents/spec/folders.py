@@ -28,11 +28,9 @@ def entry_file(folder: Path) -> Path:
     raise SpecError(f"{folder} holds no agent: it needs an {ENTRY}, or an {MANIFEST}.")
 
 
-def manifest_command(folder: Path) -> str | None:
+def manifest_command(folder: Path) -> str:
     """What a folder in another language says that it runs."""
-    if not (path := folder / MANIFEST).is_file():
-        return None
-    command = read_toml(path, ["run"]).get("run")
+    command = read_toml(path := folder / MANIFEST, ["run"]).get("run")
     if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:", "uci:")):
         raise SpecError(f'{path} needs a line like run = "stdio:./bot" or run = "cmd:node bot.js".')
     return command

@@ -11,6 +11,7 @@ from plyground_agents.agent import Agent
 from plyground_agents.builtin import BuiltIn
 from plyground_agents.loading import load_agent_class
 from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
+from plyground_agents.uci_options import read_options
 from plyground_games import Game
 from plyground_games.options import changed_options
 
@@ -25,6 +26,11 @@ class _Spec:
     def refusal(self, game: Game[Any]) -> str | None:
         """Why this agent cannot play a game, if that is known."""
         return None
+
+    @property
+    def has_fixed_budget(self) -> bool:
+        """Whether it is known never to go by the clock."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,10 @@ class BuiltInSpec(_Spec):
 
     def refusal(self, game: Game[Any]) -> str | None:
         return self.agent.refusal(game)
+
+    @property
+    def has_fixed_budget(self) -> bool:
+        return getattr(self.agent, "time", None) is None
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(
@@ -88,12 +98,24 @@ class CommandSpec(_Spec):
     def refusal(self, game: Game[Any]) -> str | None:
         return "a UCI engine plays chess" if self.kind == "uci" and game.name != "chess" else None
 
+    @property
+    def has_fixed_budget(self) -> bool:
+        limits = read_options(self.options)
+        return bool(limits.depth or limits.nodes) and not limits.time
+
     def snapshot(self) -> Snapshot:
         # A lone file may use any other around it, so elsewhere it is another version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
         return take_snapshot(
             self.files, ascii([self.kind, self.words, self.options, places]).encode()
         )
+
+
+@dataclass(frozen=True)
+class ImageSpec(_Spec):
+    """A container image whose command speaks gRPC."""
+
+    image: str
 
 
 @dataclass(frozen=True)
@@ -110,13 +132,20 @@ class RemoteSpec(_Spec):
 
 
 LocalSpec = BuiltInSpec | PythonSpec | CommandSpec
-AgentSpec = LocalSpec | StoredSpec | RemoteSpec
+AgentSpec = LocalSpec | ImageSpec | StoredSpec | RemoteSpec
 
 
 @cache
 def _built_in_code() -> bytes:
     """All that decides how a built-in agent plays: the searches and the games' evaluations."""
     here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
-    parts = ("builtin/*.py", "search/*.py", "engine/*.py", "learning/model.py", "learning/models/*")
+    parts = (
+        "builtin/*.py",
+        "search/*.py",
+        "engine/*.py",
+        "pacing.py",
+        "learning/model.py",
+        "learning/models/*",
+    )
     files = sorted([*(file for part in parts for file in here.glob(part)), *games.rglob("*.py")])
     return b"".join(file.read_bytes() for file in files)

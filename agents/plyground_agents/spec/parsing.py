@@ -13,6 +13,7 @@ from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
     CommandSpec,
+    ImageSpec,
     LocalSpec,
     PythonSpec,
     RemoteSpec,
@@ -20,7 +21,7 @@ from plyground_agents.spec.kinds import (
 )
 from plyground_agents.spec.python_source import declared_games, with_its_modules
 from plyground_agents.spec.snapshots import files_under, within_limits
-from plyground_agents.spec.uci_options import read_options, split_options
+from plyground_agents.uci_options import read_options, split_options
 from plyground_games import SpecError
 from plyground_games.options import require_extra, unknown
 
@@ -30,6 +31,7 @@ _FORMS = [
     "cmd:COMMAND",
     "stdio:COMMAND",
     "uci:COMMAND",
+    "docker:IMAGE",
     "remote:NAME",
     "NAME@VERSION",
 ]
@@ -55,13 +57,19 @@ def parse_path(path: Path) -> LocalSpec:
     if not path.is_dir():
         files = within_limits(with_its_modules(path), path.parent, path)
         return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
-    name = _as_name(path.resolve().name)
-    if command := folders.manifest_command(path):
-        spec = replace(_parse_command(command, path), name=name, is_folder=True, own_word=None)
-        return replace(spec, files=within_limits(files_under(path), path, path))
-    entry = folders.entry_file(path)
-    files = within_limits(files_under(path), path, path)
-    return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
+    return parse_folder(
+        path, None if (path / folders.MANIFEST).is_file() else folders.entry_file(path)
+    )
+
+
+def parse_folder(path: Path, entry: Path | None, *, runs_here: bool = True) -> LocalSpec:
+    """With no Python file to start from, its manifest says how it runs."""
+    name, files = _as_name(path.resolve().name), within_limits(files_under(path), path, path)
+    if entry:
+        return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
+    kind, words, options = _split_command(folders.manifest_command(path))
+    words = _found(words, path) if runs_here else words
+    return CommandSpec(name, kind, tuple(words), path.absolute(), files, True, options=options)
 
 
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
@@ -72,6 +80,8 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
         return _parse_command(text, folder)
     if colon and kind == "remote" and rest.strip():
         return RemoteSpec(rest.strip(), was_named=True)
+    if colon and kind == "docker" and rest.strip():
+        return ImageSpec(_as_name(rest.strip().rpartition("/")[2]), rest.strip())
     if path := _existing(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
@@ -95,7 +105,8 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
     return BuiltInSpec(_as_name(text), text.partition(":")[0], agent, path)
 
 
-def _parse_command(text: str, folder: Path) -> CommandSpec:
+def _split_command(text: str) -> tuple[str, list[str], str]:
+    """Its kind, its words, and a UCI engine's options."""
     kind, _, command = text.partition(":")
     options = ""
     if kind == "uci":
@@ -109,17 +120,28 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
         raise SpecError(f"Cannot read the command {command!r}: {error}.") from None
     if not words:
         raise SpecError(f"Write the command after the colon, like {kind}:./bot.")
+    return kind, words, options
+
+
+def _found(words: list[str], folder: Path) -> list[str]:
+    """The command as this machine can run it."""
     words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
-    is_path = os.sep in words[0] or "/" in words[0]
+    is_path = _is_path(words[0])
     if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
         hint = (
             f" To run the file here, write ./{words[0]}." if not is_path else " Is it executable?"
         )
         found = _existing(folder, words[0])
         raise SpecError(f"There is no program {words[0]} to run.{hint if found else ''}")
+    return words
 
+
+def _parse_command(text: str, folder: Path) -> CommandSpec:
+    kind, words, options = _split_command(text)
+    words = _found(words, folder)
+    is_path = _is_path(words[0])
     spec = CommandSpec(
         _as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
     )
@@ -131,6 +153,10 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
             files = within_limits([path], path.parent, path)
             return replace(spec, name=name, files=files, own_word=place)
     return spec
+
+
+def _is_path(word: str) -> bool:
+    return os.sep in word or "/" in word
 
 
 def _is_installed(program: Path) -> bool:

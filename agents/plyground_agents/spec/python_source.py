@@ -10,6 +10,8 @@ from pathlib import Path
 
 from plyground_agents.spec.snapshots import MAX_BYTES, files_under
 
+_PARSED_BYTES = 2**19  # A table of numbers takes hundreds of times its size to parse.
+
 
 def has_choose(path: Path) -> bool:
     return any(isinstance(node, ast.FunctionDef) and node.name == "choose" for node in _nodes(path))
@@ -39,7 +41,7 @@ def with_its_modules(entry: Path) -> set[Path]:
     """A file, and the modules and packages beside it that it imports, directly or not."""
     found, unread = {entry}, [entry]
     while unread:
-        for name in set(_imports(unread.pop())) - sys.stdlib_module_names:
+        for name in imported_packages(unread.pop()) - sys.stdlib_module_names:
             module, package = entry.with_name(f"{name}.py"), entry.with_name(name)
             new = {module} if module.is_file() else set()
             if any(package.glob("*.py")):
@@ -49,12 +51,16 @@ def with_its_modules(entry: Path) -> set[Path]:
     return found
 
 
-def _imports(path: Path) -> Iterator[str]:
+def imported_packages(path: Path) -> set[str]:
+    return {name.partition(".")[0] for name in imports(path)}
+
+
+def imports(path: Path) -> Iterator[str]:
+    """Full names. What is taken from a module counts as a module in it."""
     for node in _nodes(path):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            above = getattr(node, "module", None)
+            yield from (f"{above}.{alias.name}" if above else alias.name for alias in node.names)
 
 
 def _nodes(path: Path) -> list[ast.AST]:
@@ -62,5 +68,12 @@ def _nodes(path: Path) -> list[ast.AST]:
     failures = (SyntaxError, ValueError, RecursionError, MemoryError, OSError)
     with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
         if path.stat().st_size <= MAX_BYTES:
-            return list(ast.walk(ast.parse(path.read_bytes())))
+            source = path.read_bytes()
+            return list(ast.walk(ast.parse(_outline(source) if source[_PARSED_BYTES:] else source)))
     return []
+
+
+def _outline(source: bytes) -> bytes:
+    names = re.findall(rb"(?m)^[ \t]*(?:from|import) +([A-Za-z_]\w*(?:\.\w+)*)", source)
+    lines = [b"import " + name for name in set(names)]
+    return b"\n".join(lines + [b"def choose(): ..."] * (b"def choose(" in source))

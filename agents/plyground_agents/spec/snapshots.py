@@ -18,7 +18,7 @@ MAX_FILES = 10_000
 # By each one's path within the snapshot.
 Files = dict[str, Path]
 
-_CLUTTER = re.compile(r"\..*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini")
+CLUTTER = re.compile(r"\..*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini")
 
 
 class TooLarge(SpecError):
@@ -35,7 +35,7 @@ def is_clutter(path: Path) -> bool:
     is_virtual_environment = (path / "pyvenv.cfg").exists()
     database = path.with_name(re.sub(r"(?<=.)(-wal|-shm|\.lock)$", "", path.name))
     is_results = database.name == "plyground.db" or _has_had_a_referee(database)
-    return bool(_CLUTTER.fullmatch(path.name)) or is_virtual_environment or is_results
+    return bool(CLUTTER.fullmatch(path.name)) or is_virtual_environment or is_results
 
 
 def files_under(folder: Path) -> Iterator[Path]:

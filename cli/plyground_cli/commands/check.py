@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.marking.options import ClassOptions
 from plyground_cli.options import CapacityOptions, LimitOptions, Rows, TournamentOptions, option
-from plyground_cli.output import Format
+from plyground_cli.output import Format, say
 from plyground_games import SpecError
 
 
@@ -13,13 +14,14 @@ def check(
     *,
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="AGENT…", help="Agents, a folder of submissions, or a game's file."),
+        typer.Argument(metavar="AGENT…", help="Agents, submissions, or a game's file."),
     ] = None,
     game: Annotated[
         str | None,
         option(None, "GAME", "What to play.", "--game", "-g", show_default="its own, or connect4"),
     ] = None,
     rounds: Annotated[int, option(None, "N", "Pairs of matches for each.", min=1, max=1000)] = 2,
+    course: ClassOptions,
     limits: LimitOptions,
     concurrency: Annotated[
         int | None, option(None, "N", "Agents at once.", show_default="one for each core")
@@ -34,29 +36,37 @@ def check(
     from plyground_agents.spec.python_source import defines_game
     from plyground_cli import checking
     from plyground_cli.checking_rules import check_rules
+    from plyground_cli.confinement import OWN_RIGHTS
     from plyground_cli.game_files import open_game
     from plyground_cli.hosting import run_async
     from plyground_cli.logs import show_logs
-    from plyground_cli.plan import capacity_of, gather, settings_of
+    from plyground_cli.marking.intake import is_export
+    from plyground_cli.plan import confinement_of, gather, settings_of, students_of
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
     file = re.sub(r"(?<=\.py):.*", "", agents[0]) if agents else ""
     if agents and not agents[1:] and not game and defines_game(Path(file)):
         game, agents = agents[0], None
-    if not agents:
+    if not agents and not course.submissions:
         if not game:
             raise SpecError("Name an agent to check, or a game with --game.")
         raise typer.Exit(0 if check_rules(open_game(game), format) else 1)
 
-    values = gather(
-        None, TournamentOptions(game, rounds=rounds), limits, CapacityOptions(concurrency)
-    )
+    exports = [text for text in agents or [] if is_export(Path(text))]
+    course.submissions = [*exports, *(course.submissions or [])]
+    tournament = TournamentOptions(game, rounds=rounds)
+    values = gather(None, tournament, course, limits, CapacityOptions(concurrency))
     settings_of({"game": checking.DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
-    candidates = checking.find_candidates(agents)
     show_logs(everything=False)
-    with progress("Checking", len(candidates), "agents") as advance:
-        verdicts = run_async(checking.check_all(candidates, values, capacity_of(values), advance))
+    with students_of(values) as students:
+        candidates = checking.find_candidates(
+            [a for a in agents or [] if a not in exports], students
+        )
+        if students and not confinement_of(values).is_isolated:
+            say(OWN_RIGHTS)
+        with progress("Checking", len(candidates), "agents") as advance:
+            verdicts = run_async(checking.check_all(candidates, values, advance))
     show_verdicts(verdicts, format)
     if any(verdict.problem for verdict in verdicts):
         raise typer.Exit(1)

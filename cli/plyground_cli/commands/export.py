@@ -34,6 +34,9 @@ def export(
     review: Annotated[
         bool, typer.Option("--review", help="Mark the site's blunders, in seconds for each match.")
     ] = False,
+    pseudonyms: Annotated[
+        bool, typer.Option("--pseudonyms", help="Name only the references. `report` has the key.")
+    ] = False,
     tournament: TournamentId = None,
     game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
     everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
@@ -44,18 +47,24 @@ def export(
     Example: plyground export --output matches.pgn
     """
     from plyground_cli.result_files.exports import tournament_ids, write_matches
-    from plyground_cli.sources import open_source
+    from plyground_cli.sources import DatabaseSource, open_source
 
     if bool(tournament) + bool(game) + everything > 1:
         raise SpecError("Give only one of --tournament, --game and --all.")
     if site and (output or format or source.server):
         raise SpecError("--site reads a database: give it no --output, --format or --server.")
+    if pseudonyms and source.server:
+        raise SpecError("--pseudonyms reads a database: give it no --server.")
     if review and not site:
         raise SpecError("--review is for a site. Add --site DIR, or see `plyground review`.")
     kind = format or (output.suffix.lower().removeprefix(".") if output else ExportFormat.JSONL)
     if kind not in list(ExportFormat):
         raise SpecError("End the file's name with .jsonl, .csv or .pgn, or give --format.")
     with open_source(source) as results:
+        if pseudonyms and isinstance(results, DatabaseSource):
+            from plyground_server.store.classes import use_pseudonyms
+
+            use_pseudonyms(results.session)
         ids = tournament_ids(results, tournament or 0, game and open_game(game).spec, everything)
         if site:
             from plyground_cli.result_files.site import export_site

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyground_cli.options import (
-    DEFAULT_DB,
     LARGEST_ID,
     AdminTokenFile,
     Plain,
     SourceOptions,
     db_option,
     option,
+    usual_db,
 )
 from plyground_cli.output import PlainFormat, say, show, show_json
 from plyground_server.errors import Refusal
@@ -45,7 +45,7 @@ def replay(
         raise Refusal("--agent gives new code for a rerun. Add --rerun.")
     if rerun and source.server:
         raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
-    db = source.db or DEFAULT_DB
+    db = source.db or usual_db()
     stored, logs = read_match(source, id, admin_token_file)
     if not rerun:
         _show(stored, logs, step, format)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.marking.options import ClassOptions, MarkOptions
 from plyground_cli.options import (
     DEFAULT_DB,
     CapacityOptions,
@@ -13,35 +14,45 @@ from plyground_cli.options import (
     TournamentOptions,
     WebOptions,
 )
-from plyground_cli.output import Format
+from plyground_cli.output import Format, say
 
 
 def run(
     *,
     file: TournamentFile = None,
     tournament: TournamentOptions,
+    course: ClassOptions,
+    marks: MarkOptions,
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     web: WebOptions,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only say how many matches, and how long at most.")
+        bool, typer.Option("--dry-run", help="Only say who would play, and how long at most.")
     ] = False,
     db: Db = DEFAULT_DB,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Play a round robin or a gauntlet, and print the standings.
+    """Play a round robin or a gauntlet, and print the standings or a class's marks.
 
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
-    from plyground_cli.plan import gather, plan_of
+    from plyground_cli.confinement import OWN_RIGHTS
+    from plyground_cli.marking.reporting import Marking
+    from plyground_cli.plan import gather, plan_of, students_of
+    from plyground_cli.playing import Venue, play_tournament
+    from plyground_cli.views.forecast import show_forecast
+    from plyground_cli.views.intake import remarks_on
 
-    plan = plan_of(gather(file, tournament, limits, capacity))
-    if dry_run:
-        from plyground_cli.views.forecast import show_forecast
-
-        show_forecast(plan, format)
-    else:
-        from plyground_cli.playing import Venue, play_tournament
-
-        play_tournament(plan, Venue(db, network, web), format)
+    values = gather(file, tournament, course, marks, limits, capacity)
+    with students_of(values) as students:
+        plan, marking = plan_of(values, students), Marking.of(values)
+        marking.check_for(plan)
+        if dry_run:
+            show_forecast(plan, format)
+            return
+        for remark in remarks_on(plan.students):
+            say(remark)
+        if students and not plan.confinement.is_isolated:
+            say(OWN_RIGHTS)
+        play_tournament(plan, Venue(db, network, web, marking), format)

@@ -5,6 +5,7 @@ import math
 from plyground_agents.spec import RemoteSpec
 from plyground_cli.output import Format, show, show_csv, show_json
 from plyground_cli.plan import Plan
+from plyground_cli.views.intake import show_students, student_record
 from plyground_games import load_game
 from plyground_games.wording import brief, count
 from plyground_server.errors import Refusal
@@ -29,13 +30,19 @@ def show_forecast(plan: Plan, format: Format) -> None:
         "longest_match_seconds": round(each, 3),
         "longest_seconds": round(longest, 3),
     }
+    students = list(map(student_record, plan.students))
     if format is Format.JSON:
-        show_json(record)
+        show_json(record | {"students": students})
+    elif format is Format.CSV and students:
+        show_csv(list(students[0]), students)
     elif format is Format.CSV:
         show_csv(list(record), [record])
     else:
         against = f", each against {', '.join(references)}" if references else ""
-        show(f"{brief(plan.settings.game)}: {', '.join(agents)}{against}.")
+        if students:
+            show_students(plan.students)
+        field = count(len(agents), "agent") if students else ", ".join(agents)
+        show(f"{brief(plan.settings.game)}: {field}{against}.")
         rounds = count(plan.settings.rounds, "round")
         show(f"{count(plan.matches, 'match', 'matches')} in {rounds}, {at_once} at a time.")
         show(f"At most {_in_words(longest)}, if each takes all that it may: {_in_words(each)}.")

@@ -20,23 +20,26 @@ def show_standings(
     columns = [*STANDING_COLUMNS, "score", "bound", "superiority", *["mean_utility"] * has_means]
     standings = standing_records(board)
     if format is Format.JSON:
-        result = {
-            "tournament": board.tournament_id or None,
-            "game": board.game or None,
-            "matches": board.matches,
-            "distinct_matches": board.distinct_matches,
-            "first_move_advantage": round(board.first_move_advantage, 2) + 0,
-            "standings": standings,
-            "circle": [names_of(board.standings)[place] for place in board.circle],
-            "notes": list(notes_on(board)),
-        }
-        show_json(result | ({"cross_table": _cells(cross)} if cross else {}))
+        show_json(board_record(board) | ({"cross_table": _cells(cross)} if cross else {}))
     elif format is Format.CSV:
         show_csv(*((_CROSS_COLUMNS, _cells(cross)) if cross else (columns, standings)))
     else:
         _show_leaderboard(board, has_means)
         if cross and cross.rows:
             _show_cross_table(cross)
+
+
+def board_record(board: pb.GetLeaderboardResponse) -> dict[str, Any]:
+    return {
+        "tournament": board.tournament_id or None,
+        "game": board.game or None,
+        "matches": board.matches,
+        "distinct_matches": board.distinct_matches,
+        "first_move_advantage": round(board.first_move_advantage, 2) + 0,
+        "standings": standing_records(board),
+        "circle": [names_of(board.standings)[place] for place in board.circle],
+        "notes": list(notes_on(board)),
+    }
 
 
 def _show_leaderboard(board: pb.GetLeaderboardResponse, has_means: bool) -> None:

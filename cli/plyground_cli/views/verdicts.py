@@ -25,6 +25,7 @@ _IN_WORDS = {
     "timeout": "too slow",
     "no_show": "too slow to start",
     "memory": "too much memory",
+    "withheld": "imports what is withheld",
     "refused": "cannot be entered",
 }
 _LAST_LINES = 10

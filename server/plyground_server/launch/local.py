@@ -5,18 +5,17 @@ import contextlib
 import errno
 import secrets
 import shutil
-import signal
 import subprocess
-import sys
-import tempfile
-from collections.abc import AsyncIterator, Mapping
+import time
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
+from typing import cast
 
 import psutil
 
-from plyground_server.identity import Program
 from plyground_server.launch import workspace
-from plyground_server.launch.output import Output
+from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, Process
+from plyground_server.launch.reaper import Reaper
 from plyground_server.launch.trees import MARK_VARIABLE, Census, Pace, Tree, Usage
 
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
@@ -24,40 +23,44 @@ _DRAIN_SECONDS = 0.2
 _FAULTS_OF_THE_PROGRAM = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR)
 
 
-class CannotRun(Exception):
-    """The program is at fault, and not the machine."""
-
-
-class Process(asyncio.SubprocessProtocol):
+class LocalProcess(Process, asyncio.SubprocessProtocol):
     def __init__(self, tree: Tree) -> None:
-        self.output = Output()
-        self._tree = tree
-        self._exited = asyncio.Event()
+        super().__init__()
+        self.tree = tree
+        self.has_exited = asyncio.Event()
         self._drained = asyncio.Event()
 
+    async def spawn(self, command: Sequence[str], folder: Path, environment: dict[str, str]) -> int:
+        """Returns its process id."""
+        await asyncio.get_running_loop().subprocess_exec(
+            lambda: self,
+            *command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # Ctrl-C is for the referee, which must not see a crash.
+        )
+        return self.transport.get_pid()
+
     def measure(self, memory_limit: float) -> Usage:
-        return self._tree.measure(memory_limit)
+        return self.tree.measure(memory_limit)
 
     def pace(self) -> Pace:
-        return self._tree.pace()
+        return self.tree.pace()
 
     def kill(self) -> None:
-        self._tree.kill_members()
+        self.tree.kill_members()
 
-    async def wait(self) -> str:
-        """How it ended, to complete a sentence that begins with its seat."""
-        await self._exited.wait()
+    async def wait(self) -> Exit:
+        await self.has_exited.wait()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_SECONDS):
                 await self._drained.wait()
-        status = self._transport.get_returncode() or 0
-        if -status in list(signal.Signals):
-            return f"was ended by {signal.Signals(-status).name}"
-        return f"exited with status {status}"
+        return Exit(self.transport.get_returncode() or 0)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        assert isinstance(transport, asyncio.SubprocessTransport)
-        self._transport = transport
+        self.transport = cast(asyncio.SubprocessTransport, transport)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self.output.add(data)
@@ -66,86 +69,58 @@ class Process(asyncio.SubprocessProtocol):
         self._drained.set()
 
     def process_exited(self) -> None:
-        self._exited.set()
+        self.has_exited.set()
 
 
-class LocalMachine:
-    """No process sees `secrets` in its environment, and none outlives the referee."""
+class LocalMachine(Machine):
+    """No process sees `secrets` in its environment."""
 
-    def __init__(self, secrets: list[str]) -> None:
-        self._secrets = secrets
+    def __init__(self, referee: str, secrets: list[str], *, is_referees: bool = True) -> None:
+        self._referee, self._secrets, self._is_referees = referee, secrets, is_referees
         self._census = Census(known=set(psutil.pids()))
-        self._scratch = Path(tempfile.mkdtemp(prefix="plyground-"))
-        self._reaper = subprocess.Popen(
-            [sys.executable, "-P", "-m", "plyground_server.launch.reaper", self._scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=workspace.environment({}, secrets),
-            start_new_session=True,
-            bufsize=0,
-        )
+        self._reaper = Reaper(workspace.environment({}, secrets))
 
     def look_around(self) -> None:
-        """Finds the processes that agents have started since the last look."""
         self._census.refresh()
 
     @contextlib.asynccontextmanager
-    async def run(self, program: Program, settings: Mapping[str, str]) -> AsyncIterator[Process]:
-        """When the block ends, the process and all that it started are killed."""
-        tree = Tree(secrets.token_hex(8))
+    async def run(self, launch: Launch) -> AsyncIterator[Process]:
+        process = LocalProcess(tree := Tree(secrets.token_hex(8)))
         async with contextlib.AsyncExitStack() as stack:
-            scratch = self._scratch / tree.mark
+            scratch = self._reaper.scratch / tree.mark
             stack.push_async_callback(asyncio.to_thread, shutil.rmtree, scratch, ignore_errors=True)
-            command, folder = await asyncio.to_thread(workspace.unpack, program, scratch)
+            command, folder = await asyncio.to_thread(workspace.unpack, launch.program, scratch)
+            variables = launch.variables(self._referee) | {MARK_VARIABLE: tree.mark}
+            if launch.rules and not self._is_referees:
+                workspace.write_files(launch.rules, data := self._reaper.scratch / "data")
+                variables["XDG_DATA_HOME"] = str(data)
 
             self._census.trees[tree.mark] = tree
-            self._tell_reaper(f"+ {tree.mark} 0")
+            self._reaper.watch(tree)
             stack.push_async_callback(self._kill, tree)
-            environment = workspace.environment(
-                {**settings, MARK_VARIABLE: tree.mark}, self._secrets
-            )
-            transport, process = await _spawn(tree, command, folder, environment)
-            tree.root = transport.get_pid()
+            try:
+                environment = workspace.environment(variables, self._secrets)
+                tree.root = await process.spawn(command, folder, environment)
+            except OSError as error:
+                if error.errno not in _FAULTS_OF_THE_PROGRAM:
+                    raise
+                raise CannotRun(f"Cannot run {Path(command[0]).name}: {error.strerror}.") from error
+            process.started_at = time.monotonic()
             tree.adopt(tree.root)
-            self._tell_reaper(f"+ {tree.mark} {tree.root}")
+            self._reaper.watch(tree)
             try:
                 yield process
             finally:
                 self.look_around()  # While parents are alive to show whose their children are.
                 process.kill()
-                with contextlib.closing(transport):
+                with contextlib.closing(process.transport):
                     await process.wait()
 
-    def close(self) -> None:
-        self._reaper.communicate()
+    async def close(self) -> None:
+        self._reaper.close()
 
     async def _kill(self, tree: Tree) -> None:
         for _ in self._census.kill(tree):
             await asyncio.sleep(0.01)
         del self._census.trees[tree.mark]
-        self._tell_reaper(f"- {tree.mark}")
-
-    def _tell_reaper(self, line: str) -> None:
-        assert self._reaper.stdin
-        with contextlib.suppress(BrokenPipeError):
-            self._reaper.stdin.write(f"{line}\n".encode())
-
-
-async def _spawn(
-    tree: Tree, command: list[str], folder: Path, environment: dict[str, str]
-) -> tuple[asyncio.SubprocessTransport, Process]:
-    try:
-        return await asyncio.get_running_loop().subprocess_exec(
-            lambda: Process(tree),
-            *command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,  # Ctrl-C is for the referee, which must not see a crash.
-        )
-    except OSError as error:
-        if error.errno in _FAULTS_OF_THE_PROGRAM:
-            raise CannotRun(f"Cannot run {Path(command[0]).name}: {error.strerror}.") from error
-        raise
+        self._reaper.forget(tree)

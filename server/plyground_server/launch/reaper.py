@@ -1,28 +1,82 @@
-"""A process that outlives the referee, to kill its agents if it is itself killed outright.
+"""A process that outlives the referee, to end its agents if it is itself killed outright.
 
-It reads lines of `+ MARK PID` and `- MARK`. When its input ends, the referee is gone.
+It reads lines of `+ MARK PID`, `- MARK` and `containers LABEL`. When its input ends, the referee
+is gone.
 """
 
+import contextlib
 import shutil
+import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from plyground_server.launch.trees import Census, Tree
 
+_LAST_COMMAND_SECONDS = 1.0  # A container that the referee had just asked for is made by then.
+
+
+class Reaper:
+    def __init__(self, environment: dict[str, str] | None = None) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="plyground-"))  # It is removed in the end.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, self.scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            start_new_session=True,
+            bufsize=0,
+        )
+
+    def watch(self, tree: Tree) -> None:
+        self._tell(f"+ {tree.mark} {tree.root}")
+
+    def forget(self, tree: Tree) -> None:
+        self._tell(f"- {tree.mark}")
+
+    def watch_containers(self, label: str) -> None:
+        self._tell(f"containers {label}")
+
+    def close(self) -> None:
+        self._tell("closing")
+        self._process.communicate()
+
+    def _tell(self, line: str) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(f"{line}\n".encode())
+
 
 def main(scratch_folder: str) -> None:
-    census = Census(known=set())
+    census, labels, is_orderly = Census(known=set()), [], False
     for line in sys.stdin:
         match line.split():
             case ["+", mark, pid]:
-                tree = census.trees.setdefault(mark, Tree(mark))
-                tree.root = int(pid)
+                census.trees.setdefault(mark, Tree(mark)).root = int(pid)
             case ["-", mark]:
                 del census.trees[mark]
+            case ["containers", label]:
+                labels.append(label)
+            case ["closing"]:
+                is_orderly = True
     for tree in census.trees.values():
         for _ in census.kill(tree):
             time.sleep(0.01)
+    for label in labels:
+        _remove_containers(label)
+        if not is_orderly:
+            time.sleep(_LAST_COMMAND_SECONDS)
+            _remove_containers(label)
     shutil.rmtree(scratch_folder, ignore_errors=True)
+
+
+def _remove_containers(label: str) -> None:
+    listing = ["docker", "ps", "--all", "--quiet", "--filter", f"label={label}"]
+    with contextlib.suppress(OSError):
+        if ids := subprocess.run(listing, capture_output=True, text=True).stdout.split():
+            subprocess.run(["docker", "rm", "--force", "--volumes", *ids])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ _SECRET_NAME = re.compile(
     r"^PLYGROUND_|TOKEN|SECRET|PASSW|API_?KEY|DATABASE|^DB_|^(OLD)?PWD$", re.I
 )
 _SECRET_VALUE = re.compile(r"^(sqlite|postgres\w*)(\+\w+)?://")
-_DEFAULTS = {
+DEFAULTS = {
     "PYTHONUNBUFFERED": "1",  # What it prints must reach the log of the match that it is in.
     "PYTHONIOENCODING": "utf-8:backslashreplace",
     "PYTHONHASHSEED": "0",  # Or sets of text would come in another order on a rerun.
@@ -31,7 +31,13 @@ def environment(settings: Mapping[str, str], secrets: list[str]) -> dict[str, st
         for name, value in os.environ.items()
         if not (_SECRET_NAME.search(name) or _SECRET_VALUE.match(value) or value in secrets)
     }
-    return _DEFAULTS | inherited | dict(settings)
+    return DEFAULTS | inherited | dict(settings)
+
+
+def write_files(files: Mapping[str, str], folder: Path) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def unpack(program: Program, scratch: Path) -> tuple[list[str], Path]:

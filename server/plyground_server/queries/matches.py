@@ -1,5 +1,6 @@
 """Stored matches."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
@@ -114,6 +115,14 @@ def browse_matches(
     query = select(MatchRow).where(*conditions).order_by(MatchRow.revision.desc())
     rows, versions = session.scalars(query.offset(skip).limit(size)), _versions(session, tournament)
     return [_message(row, tournament, versions) for row in rows], total
+
+
+def matches_by_id(
+    session: Session, tournament_id: int, ids: Sequence[int]
+) -> list[match_pb2.Match]:
+    tournament = tournaments.find(session, tournament_id)
+    versions = _versions(session, tournament)
+    return [_message(session.get_one(MatchRow, id), tournament, versions) for id in ids]
 
 
 def page_of_matches(

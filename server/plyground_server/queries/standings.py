@@ -114,7 +114,7 @@ class _Scope:
             tournament = tournaments.find(session, tournament_id)
             return _Scope(session, tournament.game, [tournament.id], tournament)
         game = load_game(game).spec
-        ids = list(session.scalars(select(TournamentRow.id).filter_by(game=game)))
+        ids = sorted(session.scalars(select(TournamentRow.id).filter_by(game=game)))
         if not ids:
             played = ", ".join(sorted(set(session.scalars(select(TournamentRow.game))))) or "none"
             raise NotFound(f"No tournament has played {game}. Games played: {played}.")

@@ -35,14 +35,13 @@ def list_tournaments(
 
 
 def tournament_ids(session: Session) -> list[int]:
-    return list(session.scalars(select(TournamentRow.id)))
+    return list(session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)))
 
 
 def revisions(session: Session) -> int:
     """Rises with every change to any tournament or to its ratings."""
-    return (
-        session.scalar(select(func.sum(TournamentRow.revision + TournamentRow.rated_revision))) or 0
-    )
+    both = TournamentRow.revision + TournamentRow.rated_revision
+    return int(session.scalar(select(func.sum(both))) or 0)
 
 
 def watch_tournament(

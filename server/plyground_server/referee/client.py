@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_server.identity import Version
-from plyground_server.launch.local import Process
+from plyground_server.launch.machine import Process
 from plyground_server.launch.trees import Usage
 from plyground_server.records import Reason
 from plyground_server.referee.outbox import Outbox

@@ -18,6 +18,11 @@ class Clock(NamedTuple):
         per_move, per_match = settings.move_time or math.inf, settings.match_time or math.inf
         return cls(per_move, per_match, settings.increment)
 
+    @classmethod
+    def exempt(cls) -> Self:
+        """Only a hang runs it out."""
+        return cls(3600, math.inf, 0)
+
     @property
     def allowance(self) -> float:
         """How long the next move may take."""

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from plyground_server.identity import Version
 from plyground_server.records import Attempt, Fixture, Reason, Void
@@ -11,9 +12,10 @@ from plyground_server.referee.client import Client
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.table import Table
 from plyground_server.referee.tournament import Tournament
-from plyground_server.settings import Capacity, count_cores
+from plyground_server.settings import Capacity
 from plyground_server.store import attempts
 from plyground_server.store.threads import Store
+from plyground_server.tasks import Tasks
 
 _REMOTE_CONCURRENCY = 1024
 
@@ -22,6 +24,7 @@ class Floor:
     def __init__(
         self,
         store: Store,
+        tasks: Tasks,
         roster: Roster,
         capacity: Capacity,
         last_id: int,
@@ -29,14 +32,15 @@ class Floor:
     ) -> None:
         self.tables: dict[int, Table] = {}
         self._most = capacity.concurrency or _REMOTE_CONCURRENCY
-        # One seat of a match thinks at a time, so the agents that we start get a core a match.
-        self._most_local = capacity.concurrency or count_cores()
+        self._most_local = capacity.launched_matches
         self._local_tables: set[Table] = set()
         self._has_own_processes = capacity.slots == 1
         self._store = store
         self._roster = roster
         self._ids = itertools.count(last_id + 1)
         self._on_stored = on_stored
+        self._tasks = tasks
+        self._unsettled: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
         self._unstored: list[Attempt] = []
         self._has_unstored = asyncio.Event()
         self._has_stored = asyncio.Event()
@@ -46,7 +50,7 @@ class Floor:
         turns = deque((t, self._free_in(t)) for t in tournaments.values() if self._has_room)
         while turns and self._has_room:
             tournament, free = turns.popleft()
-            if fixture := tournament.start_next(free):
+            if fixture := tournament.start_next(free, self._roster.launcher.idle_versions()):
                 self._seat(tournament, fixture)
                 tournaments.move_to_end(tournament.id)
                 turns.append((tournament, free))
@@ -61,7 +65,11 @@ class Floor:
         """Voids one tournament's matches, or all, and waits until every ending is stored."""
         doomed = [t for t in self.tables.values() if tournament in (None, t.tournament)]
         for table in doomed:
-            table.abandon(Void(cause, may_recur=False))
+            table.abandon(void := Void(cause, may_recur=False))
+            if table.id in self._unsettled:
+                attempt, settling = self._unsettled[table.id]
+                settling.cancel()
+                self._queue(replace(attempt, ending=void))
         while any(table.id in self.tables for table in doomed):
             self._has_stored.clear()
             await self._has_stored.wait()
@@ -110,7 +118,7 @@ class Floor:
     def _seat(self, tournament: Tournament, fixture: Fixture) -> None:
         first, second = self._roster.claim(fixture.first), self._roster.claim(fixture.second)
         clients = (first or Client(fixture.first), second or Client(fixture.second))
-        table = Table(next(self._ids), tournament, fixture, clients, self._queue)
+        table = Table(next(self._ids), tournament, fixture, clients, self._note_end)
         self.tables[table.id] = table
         if fixture.first.is_local or fixture.second.is_local:
             self._local_tables.add(table)
@@ -119,14 +127,25 @@ class Floor:
                 table.forfeit(client, Reason.NO_SHOW, "was not connected")
         self._roster.launcher.trim()
 
+    def _note_end(self, attempt: Attempt) -> None:
+        async def settle() -> None:
+            self._queue(await table.settled(attempt))
+
+        table = self.tables[attempt.id]
+        if table.lags and not isinstance(attempt.ending, Void):
+            self._unsettled[attempt.id] = (attempt, self._tasks.start(settle()))
+        else:
+            self._queue(attempt)
+
     def _queue(self, attempt: Attempt) -> None:
+        self._unsettled.pop(attempt.id, None)
         self._unstored.append(attempt)
         self._has_unstored.set()
 
     def _clear_table(self, attempt: Attempt) -> None:
         table = self.tables.pop(attempt.id)
         self._local_tables.discard(table)
-        table.announce_end()
+        table.announce_end(attempt.ending)
         table.tournament.settle(attempt)
         for client in table.clients:
             self._roster.release(client)

@@ -6,10 +6,12 @@ import itertools
 import secrets
 import tempfile
 from collections.abc import Callable
-from functools import cached_property
 
+from plyground_games.catalogue import rules_files
+from plyground_games.wording import megabytes
 from plyground_server.errors import HostError
-from plyground_server.launch.local import CannotRun, LocalMachine, Process
+from plyground_server.identity import Version
+from plyground_server.launch.machine import CannotRun, Launch, Machine, MachineFault, Process
 from plyground_server.records import Reason, Void
 from plyground_server.referee import meter
 from plyground_server.referee.client import Client
@@ -24,10 +26,14 @@ _SAMPLES_WHILE_IDLE = 10  # An idle process is measured at one sample in so many
 
 class Launcher:
     def __init__(
-        self, store: Store, tasks: Tasks, max_processes: int, on_gone: Callable[[Client], None]
+        self,
+        store: Store,
+        tasks: Tasks,
+        machine: Machine,
+        max_processes: int,
+        on_gone: Callable[[Client], None],
     ) -> None:
-        self.address = ""  # Where the processes find the referee.
-        self.secrets: list[str] = []  # What they must not inherit.
+        self.machine = machine
         self.farewell_seconds = 2.0  # For a process to finish with its last match, and exit.
         self._store = store
         self._tasks = tasks
@@ -38,19 +44,19 @@ class Launcher:
         self._runs: set[asyncio.Task[None]] = set()
         self._room = asyncio.Semaphore(max_processes)  # Held until the process is really gone.
         self._by_token: dict[str, Client] = {}
-
-    @cached_property
-    def _machine(self) -> LocalMachine:
-        self._tasks.start(self._sample())
-        return LocalMachine(self.secrets)
+        self._sampler: asyncio.Task[None] | None = None
 
     def client_for(self, token: str) -> Client | None:
         return self._by_token.get(token)
 
     def has_room_for_a_match(self) -> bool:
-        return sum(bool(client.tables) for client in self._running) + 2 <= self._max_processes
+        return sum(bool(client.tables) for client in self._running) + 2 <= self._most_now
+
+    def idle_versions(self) -> set[Version]:
+        return {client.version for client in self._running if client.is_free}
 
     def start(self, client: Client) -> None:
+        self._sampler = self._sampler or self._tasks.start(self._sample())
         self._running[client] = dismissal = asyncio.Event()
         self._runs.add(run := self._tasks.start(self._run(client, dismissal)))
         run.add_done_callback(self._runs.remove)
@@ -60,7 +66,7 @@ class Launcher:
 
     def trim(self) -> None:
         """Makes room for the processes that are waiting to start."""
-        if (excess := len(self._running) - self._max_processes) > 0:
+        if (excess := len(self._running) - self._most_now) > 0:
             for client in [client for client in self._running if not client.tables][:excess]:
                 self.stop(client)
 
@@ -77,21 +83,28 @@ class Launcher:
             self.stop(client)
         if self._runs:
             await asyncio.wait(self._runs)
-        if "_machine" in vars(self):
-            self._machine.close()
+
+    @property
+    def _most_now(self) -> int:
+        return int(min(self._max_processes, self.machine.room()))
 
     async def _run(self, client: Client, dismissal: asyncio.Event) -> None:
         token = secrets.token_hex(16)
         self._by_token[token] = client
-        settings = {"PLYGROUND_SERVER": self.address, "PLYGROUND_TOKEN": token}
+        games = [table.tournament.game for table in client.tables.values()]
+        rules = {name: text for game in games for name, text in rules_files(game).items()}
         try:
             async with self._room:
                 program = await self._store.read(agents.load_program, client.version)
-                async with self._machine.run(program, settings) as client.process:
+                launch = Launch(program, token, client.memory_limit, rules)
+                async with self.machine.run(launch) as client.process:
                     await self._accompany(client, client.process, dismissal)
         except CannotRun as error:
             for table in client.tables.values():
                 table.forfeit(client, Reason.CRASH, "could not be started", str(error))
+        except MachineFault as fault:
+            for table in client.tables.values():
+                table.abandon(Void(f"{fault}."))
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 folder = tempfile.gettempdir()
@@ -108,24 +121,29 @@ class Launcher:
         exit, dismissed = asyncio.create_task(process.wait()), asyncio.create_task(dismissal.wait())
         try:
             await asyncio.wait([exit, dismissed], return_when=asyncio.FIRST_COMPLETED)
-            if exit.done() and exit.result().endswith(("SIGTERM", "SIGHUP")):
+            if exit.done() and str(exit.result()).endswith(("SIGTERM", "SIGHUP")):
                 # A shutdown signals every process, and may reach the agents before the referee.
                 await asyncio.wait([dismissed], timeout=_SHUTDOWN_SECONDS)
             if dismissal.is_set():
                 await asyncio.wait([exit], timeout=self.farewell_seconds)
                 return
             for table in client.tables.values():
-                table.forfeit(client, Reason.CRASH, exit.result())
+                if exit.result().is_out_of_memory:
+                    limit = megabytes(client.memory_limit)
+                    table.forfeit(client, Reason.MEMORY, f"used over {limit} of memory")
+                table.forfeit(client, Reason.CRASH, str(exit.result()))
             self.stop(client)
         finally:
-            exit.cancel()
+            if not exit.cancel():
+                exit.exception()  # Once it is dismissed, how it ended is of no interest.
             dismissed.cancel()
 
     async def _sample(self) -> None:
         for tick in itertools.count():
             await asyncio.sleep(_SAMPLE_SECONDS)
             if self._running:
-                self._machine.look_around()
+                self.machine.look_around()
+                self.trim()
             for client in list(self._running):
                 if client.tables:
                     meter.hold_to_limits(client)

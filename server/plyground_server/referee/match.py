@@ -10,7 +10,7 @@ is over) is ignored, so a match ends exactly once.
 import math
 import random
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from plyground_games import SEATS, Game, Move, Mover
@@ -41,6 +41,7 @@ class Match:
         clock: Clock,
         startup_seconds: float,
         now: Callable[[], float],
+        exempt: Collection[Mover] = (),  # They have no clock, and cannot forfeit.
     ) -> None:
         self._game = game
         self._traits = game.traits
@@ -51,7 +52,8 @@ class Match:
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
 
-        self.clocks = [clock, clock]
+        self.exempt = exempt
+        self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]
         self.deadline = now() + startup_seconds  # When to call `expire`.
         self.prompt: Prompt | None = None
         self.moves: list[PlayedMove] = []
@@ -96,6 +98,8 @@ class Match:
         if self.ending or seat in self._failed_starts:
             return None
         failure = (reason, f"The {seat.name.lower()} seat {what_it_did}.")
+        if seat in self.exempt:
+            return self._decide(Void(f"The reference {what_it_did}."))
         if self.prompt:
             return self._decide(self._forfeited({seat: failure}))
         # Wait for the other seat: one that cannot start either has not earned a win.
@@ -116,7 +120,7 @@ class Match:
             return self.forfeit(self.prompt.seat, Reason.TIMEOUT, f"took over {allowance:.3g} s")
         decision = None
         for seat in sorted(self._unanswered):
-            decision = self.forfeit(seat, Reason.NO_SHOW, "was not ready in time")
+            decision = self.forfeit(seat, Reason.NO_SHOW, "was not ready in time") or decision
         return decision
 
     def abandon(self, void: Void) -> Decision:

@@ -68,6 +68,8 @@ def hold_to_limits(client: Client) -> None:
     for table in client.tables.values():
         meter, settings = table.meter_of(client), table.tournament.settings
         meter.charge(usage)
+        if table.tournament.is_exempt(client.version):
+            continue
         if usage.memory > settings.memory:
             client.overran = Reason.MEMORY
             table.forfeit(

@@ -11,6 +11,7 @@ from plyground_games import Game
 from plyground_games.own_games import differing
 from plyground_server.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_server.identity import Version
+from plyground_server.launch.machine import Machine
 from plyground_server.records import Attempt, Fixture, State
 from plyground_server.referee.floor import Floor
 from plyground_server.referee.pulse import Pulse
@@ -18,33 +19,32 @@ from plyground_server.referee.rater import Rater
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity, Settings, check_field, count_cores
+from plyground_server.settings import Capacity, Settings, check_field
 from plyground_server.store import agents, tournaments
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-_IDLE_PROCESSES = 32  # Kept between matches unless told otherwise: a start costs most of a second.
 _HURRIED_FAREWELL_SECONDS = 0.2
 _TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
 
 
 class Referee:
-    def __init__(self, store: Store, tasks: Tasks, capacity: Capacity, last_id: int) -> None:
+    def __init__(
+        self, store: Store, tasks: Tasks, machine: Machine, capacity: Capacity, last_id: int
+    ) -> None:
         self.store = store
         self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # Those that are not over.
         self.listeners: list[Callable[[Attempt], None]] = []  # Told of each stored attempt.
-        busiest = 2 * (capacity.concurrency or count_cores())
-        max_processes = capacity.max_processes or max(busiest, _IDLE_PROCESSES)
         self.pulse = Pulse()
-        self.roster = Roster(store, tasks, self.pulse, capacity.slots, max_processes)
+        self.roster = Roster(store, tasks, self.pulse, machine, capacity)
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
         self._tasks = tasks
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
-        self.floor = Floor(store, self.roster, capacity, last_id, self._note_stored)
+        self.floor = Floor(store, tasks, self.roster, capacity, last_id, self._note_stored)
         self.pulse.listeners.append(self.floor.note_beat)
         self._rater = Rater(store)
         self._fields = asyncio.Lock()  # Held while a tournament's field changes.
@@ -70,10 +70,12 @@ class Referee:
             )
             return await self._take_up(Tournament(saved, self.pulse, is_new=True))
 
-    async def create_match(self, settings: Settings, fixture: Fixture, seed: Seed) -> Tournament:
+    async def create_match(
+        self, settings: Settings, fixture: Fixture, seed: Seed, references: Sequence[Version] = ()
+    ) -> Tournament:
         """A tournament of one fixture."""
-        field = [fixture.first, fixture.second]
-        saved = await self.store.write(tournaments.create, settings, seed.secret, field)
+        field = [version for version in fixture[1:] if version not in references]
+        saved = await self.store.write(tournaments.create, settings, seed.secret, field, references)
         tournament = Tournament(saved, self.pulse, is_new=True)
         tournament.play_only(fixture)
         return await self._take_up(tournament)

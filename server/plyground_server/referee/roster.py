@@ -9,11 +9,13 @@ from functools import partial
 from plyground.v1 import agents_pb2 as pb
 from plyground_server.errors import Dropped, Refusal
 from plyground_server.identity import Version
+from plyground_server.launch.machine import Machine
 from plyground_server.records import Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Alarm, Pulse
+from plyground_server.settings import Capacity
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
@@ -24,12 +26,14 @@ GRACE_SECONDS = 10.0  # For a process to come back to its matches after its stre
 
 class Roster:
     def __init__(
-        self, store: Store, tasks: Tasks, pulse: Pulse, slots: int, max_processes: int
+        self, store: Store, tasks: Tasks, pulse: Pulse, machine: Machine, capacity: Capacity
     ) -> None:
-        self.launcher = Launcher(store, tasks, max_processes, on_gone=self._remove)
+        self.launcher = Launcher(
+            store, tasks, machine, capacity.most_processes, on_gone=self._remove
+        )
         self.full: set[Version] = set()  # Remote ones known to be here with no free slot.
         self._pulse = pulse
-        self._slots = slots
+        self._slots = capacity.slots
         self._clients: dict[Version, list[Client]] = {}
         self._arriving: Counter[str] = Counter()
         self._left_at: dict[Version, float] = {}

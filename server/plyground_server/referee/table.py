@@ -1,5 +1,6 @@
 """A match in play: joins the state machine to two clients and a timer."""
 
+import asyncio
 import math
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2, results_pb2
 from plyground_games import SEATS, Mover
 from plyground_server import messages
+from plyground_server.launch.machine import MachineFault
 from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.clock import Clock
@@ -19,6 +21,7 @@ from plyground_server.referee.pulse import Alarm
 from plyground_server.referee.tournament import Tournament
 
 _TRACEBACK_LENGTH = 4000
+_RECHECK_SECONDS = 0.1
 
 
 class Table:
@@ -50,13 +53,15 @@ class Table:
             clock=Clock.at_start(settings),
             startup_seconds=settings.startup_time + still_thinking,
             now=self._pulse.now,
+            exempt=[seat for seat in SEATS if tournament.is_exempt(clients[seat].version)],
         )
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
         self._meters = [Meter(client) for client in clients]
-        self._set_timer(self._pulse.now() + self._match.clocks[0].allowance)
+        self._set_timer(self._pulse.now() + min(c.allowance for c in self._match.clocks))
         for client in clients:
-            client.tables[id], client.memory_limit = self, settings.memory
+            client.tables[id] = self
+            client.memory_limit = math.inf if self._is_exempt(client) else settings.memory
             self.announce(client)
 
     def announce(self, client: Client) -> None:
@@ -64,7 +69,8 @@ class Table:
         if client.outbox is None or self._match.ending:
             return
         seat, start = self._seat_of(client), client.next_event().match_start
-        start.CopyFrom(_announcement(self.tournament, client.version.is_local))
+        has_limits = client.version.is_local and not self._is_exempt(client)
+        start.CopyFrom(_announcement(self.tournament, has_limits))
         start.match_id, start.seat = self.id, messages.SEATS[seat]
         start.opponent = self.clients[seat.other].version.agent
         start.seed = self.tournament.seed.for_agent(self._fixture, seat)
@@ -110,6 +116,28 @@ class Table:
             meter = self._meters[prompt.seat]
             self._match.excuse(meter.waited_for_a_core(prompt.number, self._pulse.now()))
 
+    @property
+    def lags(self) -> bool:
+        return any(client.process and client.process.lags for client in self.clients)
+
+    async def settled(self, attempt: Attempt) -> Attempt:
+        """With the last news of its processes. A forfeit stands only if their machine does."""
+        assert isinstance(attempt.ending, Outcome)
+
+        async def fault_of(seat: Mover) -> str:
+            try:
+                if process := self.clients[seat].process:
+                    await process.catch_up()
+            except MachineFault as fault:
+                return f"{fault}."
+            return ""
+
+        faults = await asyncio.gather(*map(fault_of, SEATS))
+        for seat in attempt.ending.forfeiters:
+            if faults[seat]:
+                return replace(attempt, ending=Void(faults[seat]))
+        return replace(attempt, seats=(self._meters[0].close(), self._meters[1].close()))
+
     def with_output(self, attempt: Attempt) -> Attempt:
         outputs = [c.process.output.take() if c.process else "" for c in self.clients]
         if not any(outputs):
@@ -138,9 +166,8 @@ class Table:
             thinking_seconds=self._pulse.now() - match.prompt.asked_at if match.prompt else 0,
         )
 
-    def announce_end(self) -> None:
+    def announce_end(self, ending: Outcome | Void) -> None:
         """Call this once the ending is stored."""
-        ending = self._match.ending
         outcome = messages.outcome_message(ending) if isinstance(ending, Outcome) else None
         for seat, client in zip(SEATS, self.clients, strict=True):
             earlier = self._moves_sent[seat]
@@ -155,6 +182,19 @@ class Table:
 
     def _seat_of(self, client: Client) -> Mover:
         return Mover.FIRST if client is self.clients[0] else Mover.SECOND
+
+    def _is_exempt(self, client: Client) -> bool:
+        return self._seat_of(client) in self._match.exempt
+
+    def _startup_left(self, client: Client) -> float:
+        """The wait for a machine to start its process does not count."""
+        if not client.version.is_local or not self._match.is_waiting_for(self._seat_of(client)):
+            return 0
+        allowed = self.tournament.settings.startup_time
+        if self._is_exempt(client):
+            allowed = Clock.exempt().allowance
+        started_at = client.process and client.process.started_at
+        return min(allowed - (time.monotonic() - started_at if started_at else 0), _RECHECK_SECONDS)
 
     def _leave_thinking(self) -> None:
         if prompt := self._match.prompt:
@@ -191,6 +231,8 @@ class Table:
     def _ring(self) -> None:
         match = self._match
         self.excuse_crowding()
+        if not match.prompt and (left := max(map(self._startup_left, self.clients))) > 0:
+            match.deadline = max(match.deadline, self._pulse.now() + left)
         if self._pulse.now() < match.deadline:
             self._set_timer()
             return
@@ -217,11 +259,11 @@ class Table:
 
 
 @lru_cache(maxsize=16)
-def _announcement(tournament: Tournament, is_launched: bool) -> pb.MatchStart:
+def _announcement(tournament: Tournament, has_limits: bool) -> pb.MatchStart:
     """What is the same for all of a tournament's matches."""
     settings = tournament.settings
     return pb.MatchStart(
         game=settings.game,
         time_control=messages.time_control_message(settings),
-        limits=messages.limits_message(settings) if is_launched else None,
+        limits=messages.limits_message(settings) if has_limits else None,
     )

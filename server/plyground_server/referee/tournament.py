@@ -65,6 +65,10 @@ class Tournament:
     def matches_left(self) -> int:
         return len(self.in_play) + self._schedule.count()
 
+    def is_exempt(self, version: Version) -> bool:
+        """From the limits, so that load cannot weaken a yardstick. A comparison has none."""
+        return version.has_fixed_budget and version in self.references and not self.comparison
+
     def would_admit(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
 
@@ -101,8 +105,8 @@ class Tournament:
         since = max(self.running_since, absent_since or self.running_since)
         return self.pulse.now() - since > self.settings.startup_time
 
-    def start_next(self, free: Set[Version]) -> Fixture | None:
-        fixture = self._schedule.take(free) if self.state is State.RUNNING else None
+    def start_next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
+        fixture = self._schedule.take(free, idle) if self.state is State.RUNNING else None
         if fixture:
             self.in_play.add(fixture)
         return fixture

@@ -83,9 +83,10 @@ class RpcServer:
         # The agents that we start could not know whom to trust, and their traffic stays here.
         plain = self._listen(Endpoint()) if endpoint.tls else self.endpoint
         self.local_endpoint = plain.from_this_machine()
+        self._side_doors: list[grpc.aio.Server] = []
 
     async def start(self, referee: Referee, access: Access) -> None:
-        server = self._server
+        server, self._referee = self._server, referee
         add_AgentServiceServicer_to_server(AgentService(referee, access), server)
         add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
         add_ResultsServiceServicer_to_server(ResultsService(referee, access), server)
@@ -95,12 +96,23 @@ class RpcServer:
         await self._set_health(is_ready=False)
         await server.start()
 
+    async def listen_for_launched(self, address: str) -> str:
+        """There an agent that we started can play, and do nothing else. Gives the bound address."""
+        self._side_doors.append(server := grpc.aio.server(options=_OPTIONS))
+        add_AgentServiceServicer_to_server(AgentService(self._referee, Access()), server)
+        try:
+            port = server.add_insecure_port(address)
+        except RuntimeError:
+            raise HostError(f"Cannot listen for agents on {address}.") from None
+        await server.start()
+        return f"{address.rpartition(':')[0]}:{port}" if address.endswith(":0") else address
+
     async def report_ready(self) -> None:
         await self._set_health(is_ready=True)
 
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
-        await self._server.stop(_STOP_SECONDS)
+        await asyncio.gather(*(s.stop(_STOP_SECONDS) for s in [self._server, *self._side_doors]))
         # Its calls' tasks end a little later, and print a traceback if the loop's end cancels them.
         if calls := asyncio.all_tasks() - self._earlier_tasks:
             await asyncio.wait(calls, timeout=_CALLS_END_SECONDS)

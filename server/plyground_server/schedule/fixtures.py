@@ -76,23 +76,29 @@ class Schedule:
     def __bool__(self) -> bool:
         return bool(self._waiting or self._again)
 
-    def peek(self, free: Set[Version]) -> Fixture | None:
-        """The next fixture between two of those that are free."""
+    def peek(self, free: Set[Version], idle: Set[Version] = frozenset()) -> Fixture | None:
+        """The next fixture between two of those that are free.
+
+        Within a round, those come first that have an `idle` process, and so need none started.
+        """
         for fixture in self._again:
             if fixture.first in free and fixture.second in free:
                 return fixture
         queue = sorted(self._bits.keys() & free, key=self._last_start.__getitem__)
-        everyone, rounds = self._bits_of(queue), sorted(self._waiting)
+        queues = [[v for v in queue if v in idle], queue] if idle else [queue]
+        groups, rounds = [(q, self._bits_of(q)) for q in queues], sorted(self._waiting)
         for round in rounds:
             if self._in_step and round > rounds[0] + 1:
                 break
-            for first in queue:
-                if seconds := self._waiting[round].get(first, 0) & everyone:
-                    return Fixture(round, first, next(v for v in queue if self._bits[v] & seconds))
+            for group, everyone in groups:
+                for first in group:
+                    if seconds := self._waiting[round].get(first, 0) & everyone:
+                        second = next(v for v in group if self._bits[v] & seconds)
+                        return Fixture(round, first, second)
         return None
 
-    def take(self, free: Set[Version]) -> Fixture | None:
-        fixture = self.peek(free)
+    def take(self, free: Set[Version], idle: Set[Version] = frozenset()) -> Fixture | None:
+        fixture = self.peek(free, idle)
         if fixture in self._again:
             self._again.remove(fixture)
         elif fixture:

@@ -71,17 +71,28 @@ def use_version(session: Session, name: str, label: str, games: Sequence[str] = 
     return row.version()
 
 
-def add_program(session: Session, name: str, label: str, program: Program) -> Version:
-    version = use_version(session, name, label)
-    session.merge(ProgramRow(version_id=version.id, **asdict(program)))
-    return version
+def add_program(
+    session: Session, name: str, label: str, program: Program, has_fixed_budget: bool
+) -> Version:
+    row = session.get_one(VersionRow, use_version(session, name, label).id)
+    row.has_fixed_budget = has_fixed_budget
+    session.merge(ProgramRow(version_id=row.id, **asdict(program)))
+    return row.version()
 
 
 def load_program(session: Session, version: Version) -> Program:
     row = session.get(ProgramRow, version.id)
     if row is None:
         raise NotFound(f"{version} connected by itself, so its code is not stored.")
-    return Program(tuple(row.command), row.snapshot, row.folder, row.origin)
+    return Program(
+        tuple(row.command),
+        row.snapshot,
+        row.folder,
+        row.origin,
+        row.image,
+        row.is_unaided,
+        tuple(row.masked),
+    )
 
 
 def find_version(session: Session, name: str, label: str = "") -> Version:

@@ -1,5 +1,6 @@
 """The tables. Matches are the truth: totals and ratings derive from them."""
 
+import secrets
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ from sqlalchemy import (
     Dialect,
     ForeignKey,
     Index,
+    Integer,
     MetaData,
     Text,
     TypeDecorator,
@@ -47,7 +49,12 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map: ClassVar = {str: Text, datetime: UtcDateTime}
+    type_annotation_map: ClassVar = {
+        str: Text,
+        # SQLite's integers all have 64 bits, but only one that is called INTEGER numbers itself.
+        int: BigInteger().with_variant(Integer, "sqlite"),
+        datetime: UtcDateTime,
+    }
 
 
 class AgentRow(Base):
@@ -57,6 +64,7 @@ class AgentRow(Base):
     name: Mapped[str] = mapped_column(unique=True)
     # None for a name that has only been launched, never registered.
     token_hash: Mapped[str | None] = mapped_column(unique=True)
+    pseudonym: Mapped[str] = mapped_column(default=lambda: f"player-{secrets.token_hex(4)}")
     withdrawn: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -69,13 +77,16 @@ class VersionRow(Base):
     agent_id: Mapped[int] = mapped_column(ForeignKey("agents.id"))
     label: Mapped[str]
     games: Mapped[list[str]] = mapped_column(JSON, default=list)
+    has_fixed_budget: Mapped[bool] = mapped_column(default=False)
     # The agent's current version is the one that was used last.
     used_at: Mapped[datetime] = mapped_column(default=now)
 
     agent: Mapped[AgentRow] = relationship(lazy="joined")
 
     def version(self) -> Version:
-        return Version(self.id, self.agent.name, self.label, tuple(self.games))
+        return Version(
+            self.id, self.agent.name, self.label, tuple(self.games), self.has_fixed_budget
+        )
 
 
 class ProgramRow(Base):
@@ -88,6 +99,9 @@ class ProgramRow(Base):
     snapshot: Mapped[bytes]
     folder: Mapped[str]
     origin: Mapped[str]
+    image: Mapped[str]
+    is_unaided: Mapped[bool]
+    masked: Mapped[list[str]] = mapped_column(JSON)
 
 
 class TournamentRow(Base):
@@ -101,14 +115,17 @@ class TournamentRow(Base):
     seed: Mapped[bytes]
     state: Mapped[str]
     closed: Mapped[bool] = mapped_column(default=False)
+    enrolled_at: Mapped[datetime | None]  # For a class: when its submissions were last taken in.
+    # What each reference is worth in a mark, by its name. Empty for equal shares.
+    weights: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
-    revision: Mapped[int] = mapped_column(BigInteger, default=1)
+    revision: Mapped[int] = mapped_column(default=1)
     matches_played: Mapped[int] = mapped_column(default=0)
     void_attempts: Mapped[int] = mapped_column(default=0)
 
     # What the stored ratings cover.
-    rated_revision: Mapped[int] = mapped_column(BigInteger, default=0)
+    rated_revision: Mapped[int] = mapped_column(default=0)
     rated_matches: Mapped[int] = mapped_column(default=0)
     distinct_matches: Mapped[int] = mapped_column(default=0)
     first_move_advantage: Mapped[float] = mapped_column(default=0.0)
@@ -124,6 +141,20 @@ class EntryRow(Base):
     retired: Mapped[bool] = mapped_column(default=False)
     # If any entry is a reference, every match is between one that is and one that is not.
     is_reference: Mapped[bool] = mapped_column(default=False)
+
+
+class SubmissionRow(Base):
+    """What a student had handed in when the class was last run. Their agent's name is their id."""
+
+    __tablename__ = "submissions"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    is_late: Mapped[bool]
+    entry: Mapped[str]  # The file that is run.
+    problem: Mapped[str]  # Why it could not be entered, if it could not.
+    notes: Mapped[list[str]] = mapped_column(JSON)
 
 
 class PairingRow(Base):
@@ -162,7 +193,7 @@ class MatchRow(_AttemptColumns, Base):
         Index(None, "fingerprint", "tournament_id", "round"),
     )
 
-    revision: Mapped[int] = mapped_column(BigInteger)
+    revision: Mapped[int]
     result: Mapped[str]
     reason: Mapped[str]
     first_utility: Mapped[float]
@@ -171,11 +202,11 @@ class MatchRow(_AttemptColumns, Base):
     opening_plies: Mapped[int]
     # Each is [text, mover, seconds, report], as in `records.PlayedMove`.
     moves: Mapped[list[Any]] = mapped_column(JSON)
-    fingerprint: Mapped[int] = mapped_column(BigInteger)
+    fingerprint: Mapped[int]
     first_cpu_seconds: Mapped[float | None]
     second_cpu_seconds: Mapped[float | None]
-    first_peak_memory: Mapped[int | None] = mapped_column(BigInteger)
-    second_peak_memory: Mapped[int | None] = mapped_column(BigInteger)
+    first_peak_memory: Mapped[int | None]
+    second_peak_memory: Mapped[int | None]
 
 
 class LogRow(Base):

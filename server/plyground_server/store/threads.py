@@ -5,20 +5,23 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.orm import Session
 
 from plyground_server.errors import StoppedWaiting
 from plyground_server.limits import WAITING_QUERIES, AtOnce
-from plyground_server.store.database import Database, DatabaseBusy
+from plyground_server.store.backend import Unavailable
+from plyground_server.store.database import Database
 
 log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_LOCK_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 120  # With a lock, or with a server that is away.
+_RETRY_SECONDS = 0.1
 
 
 class Store:
@@ -31,19 +34,24 @@ class Store:
         self._public_readers = ThreadPoolExecutor(2, "store-query")
         self._queries = AtOnce(WAITING_QUERIES, "queries")
         self._next_commit = asyncio.Event()
-        self._patience = _LOCK_PATIENCE_SECONDS
+        self._patience = _PATIENCE_SECONDS
 
     async def read(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        return await self._read(self._readers, lambda session: query(session, *args, **kwargs))
+        reading = partial(self._read, lambda session: query(session, *args, **kwargs))
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, self._patiently, reading
+        )
 
     async def answer(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A read for anyone who asks. It has threads of its own, and so delays no match."""
         async with self._queries.holding():
-            return await self._read(self._public_readers, lambda s: query(s, *args, **kwargs))
+            return await asyncio.get_running_loop().run_in_executor(
+                self._public_readers, self._read, lambda s: query(s, *args, **kwargs)
+            )
 
     async def write(
         self, change: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
@@ -60,7 +68,7 @@ class Store:
         """Take this before reading, and no change can slip between the read and the wait."""
         return self._next_commit
 
-    def stop_waiting_for_lock(self) -> None:
+    def stop_waiting(self) -> None:
         self._patience = 0
 
     def close(self) -> None:
@@ -69,24 +77,38 @@ class Store:
         self._writer.shutdown()
         self.database.close()
 
-    async def _read(self, threads: ThreadPoolExecutor, query: Callable[[Session], T]) -> T:
-        def run() -> T:
-            with self.database.reading() as session:
-                return query(session)
-
-        return await asyncio.get_running_loop().run_in_executor(threads, run)
+    def _read(self, query: Callable[[Session], T]) -> T:
+        with self.database.reading() as session:
+            return query(session)
 
     def _commit(self, change: Callable[[Session], T]) -> T:
+        """Exactly once, though the connection may break before the commit is acknowledged."""
+        backend, doubtful = self.database.backend, dict[str, T]()
+
+        def attempt() -> T:
+            with self.database.writing() as session:
+                for receipt, result in doubtful.items():
+                    if backend.was_committed(session, receipt):
+                        return result
+                doubtful.clear()
+                result = change(session)
+                if new_receipt := backend.receipt(session):
+                    doubtful[new_receipt] = result
+                return result
+
+        return self._patiently(attempt)
+
+    def _patiently(self, work: Callable[[], T]) -> T:
         began, has_warned = time.monotonic(), False
         while True:
             try:
-                with self.database.writing() as session:
-                    return change(session)
-            except DatabaseBusy as error:
+                return work()
+            except Unavailable as error:
                 if not self._patience:
                     raise StoppedWaiting(str(error)) from error
                 if time.monotonic() - began > self._patience:
                     raise
                 if not has_warned:
-                    log.warning("Waiting for another process to unlock %s.", self.database.path)
+                    log.warning("Waiting for %s.", error.awaited)
                     has_warned = True
+                time.sleep(_RETRY_SECONDS)

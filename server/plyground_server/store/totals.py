@@ -59,7 +59,7 @@ def stored_repeats(session: Session, tournament_ids: Sequence[int]) -> Repeats:
     pairing = (PairingRow.one_id, PairingRow.other_id)
     query = select(*pairing, func.sum(column)).group_by(*pairing)
     rows = session.execute(query.where(PairingRow.tournament_id.in_(tournament_ids), column > 0))
-    return Counter({(one, other): repeats for one, other, repeats in rows})
+    return Counter({(one, other): int(repeats) for one, other, repeats in rows})
 
 
 def stored_utilities(session: Session, tournament_ids: Sequence[int]) -> dict[int, float]:
@@ -131,7 +131,7 @@ def add_to_totals(
 
 def rebuild_totals(session: Session) -> None:
     session.execute(delete(PairingRow))
-    for tournament_id in session.scalars(select(TournamentRow.id)).all():
+    for tournament_id in session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)).all():
         add_to_totals(session, tournament_id, after_revision=0, in_turn=True)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, or_, select, update
 from sqlalchemy.orm import Session
 
 from plyground_games import load_game
@@ -50,12 +50,20 @@ def find(session: Session, tournament_id: int) -> TournamentRow:
 
 
 def entries(session: Session, *tournament_ids: int) -> list[Entry]:
-    version = (VersionRow.id, AgentRow.name, VersionRow.label, VersionRow.games)
+    version = (
+        VersionRow.id,
+        AgentRow.name,
+        VersionRow.label,
+        VersionRow.games,
+        VersionRow.has_fixed_budget,
+    )
     query = select(*version, EntryRow.retired, EntryRow.is_reference).select_from(EntryRow)
     query = query.join(VersionRow).join(AgentRow).where(EntryRow.tournament_id.in_(tournament_ids))
     return [
-        Entry(Version(id, name, label, tuple(games)), retired, is_reference)
-        for id, name, label, games, retired, is_reference in session.execute(query)
+        Entry(Version(id, name, label, tuple(games), is_fixed), *flags)
+        for id, name, label, games, is_fixed, *flags in session.execute(
+            query.order_by(VersionRow.id)
+        )
     ]
 
 
@@ -111,6 +119,17 @@ def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool,
     return is_reference, []
 
 
+def replace_field(
+    session: Session, tournament_id: int, agents: Sequence[Version], references: Sequence[Version]
+) -> None:
+    """Of one that is not being played. Any other version retires, and keeps its matches."""
+    find(session, tournament_id).revision += 1
+    session.execute(update(EntryRow).filter_by(tournament_id=tournament_id).values(retired=True))
+    for version in (*agents, *references):
+        key = {"tournament_id": tournament_id, "version_id": version.id}
+        session.merge(EntryRow(**key, retired=False, is_reference=version in references))
+
+
 def retire(session: Session, tournament_id: int, version: Version) -> None:
     find(session, tournament_id).revision += 1
     session.get_one(EntryRow, (tournament_id, version.id)).retired = True
@@ -124,7 +143,7 @@ def set_state(session: Session, tournament_id: int, state: State, closed: bool) 
 
 def unfinished_ids(session: Session) -> Sequence[int]:
     is_unfinished = TournamentRow.state.in_([State.RUNNING, State.PAUSED])
-    return session.scalars(select(TournamentRow.id).where(is_unfinished)).all()
+    return sorted(session.scalars(select(TournamentRow.id).where(is_unfinished)))
 
 
 def find_finished(

@@ -44,20 +44,11 @@ def damaged(name: object, finding: str) -> HostError:
     )
 
 
-def upgrade(engine: sa.Engine) -> None:
+def upgrade(connection: sa.Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    with engine.connect() as connection:
-        # Pragmas are ignored inside a transaction, so these go to the driver directly.
-        driver = connection.connection.cursor()
-        # With foreign keys on, rebuilding a table would delete the rows that refer to it.
-        driver.execute("PRAGMA foreign_keys = OFF")
-        with connection.begin():
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise HostError("The database was not upgraded: it refers to rows that it lacks.")
-        driver.execute("PRAGMA foreign_keys = ON")
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")

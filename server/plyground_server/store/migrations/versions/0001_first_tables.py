@@ -6,13 +6,16 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
         "agents",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", _INTEGER, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("token_hash", sa.Text(), nullable=True),
+        sa.Column("pseudonym", sa.Text(), nullable=False),
         sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_agents")),
@@ -21,7 +24,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "tournaments",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", _INTEGER, nullable=False),
         sa.Column("game", sa.Text(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("has_margins", sa.Boolean(), nullable=False),
@@ -29,22 +32,25 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("closed", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("revision", sa.BigInteger(), nullable=False),
-        sa.Column("matches_played", sa.Integer(), nullable=False),
-        sa.Column("void_attempts", sa.Integer(), nullable=False),
-        sa.Column("rated_revision", sa.BigInteger(), nullable=False),
-        sa.Column("rated_matches", sa.Integer(), nullable=False),
-        sa.Column("distinct_matches", sa.Integer(), nullable=False),
+        sa.Column("revision", _INTEGER, nullable=False),
+        sa.Column("enrolled_at", sa.DateTime(), nullable=True),
+        sa.Column("weights", sa.JSON(), nullable=False),
+        sa.Column("matches_played", _INTEGER, nullable=False),
+        sa.Column("void_attempts", _INTEGER, nullable=False),
+        sa.Column("rated_revision", _INTEGER, nullable=False),
+        sa.Column("rated_matches", _INTEGER, nullable=False),
+        sa.Column("distinct_matches", _INTEGER, nullable=False),
         sa.Column("first_move_advantage", sa.Double(), nullable=False),
         sa.Column("circle", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tournaments")),
     )
     op.create_table(
         "versions",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("agent_id", sa.Integer(), nullable=False),
+        sa.Column("id", _INTEGER, nullable=False),
+        sa.Column("agent_id", _INTEGER, nullable=False),
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("games", sa.JSON(), nullable=False),
+        sa.Column("has_fixed_budget", sa.Boolean(), nullable=False),
         sa.Column("used_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["agent_id"], ["agents.id"], name=op.f("fk_versions_agent_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
@@ -52,8 +58,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "entries",
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("version_id", _INTEGER, nullable=False),
         sa.Column("retired", sa.Boolean(), nullable=False),
         sa.Column("is_reference", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -66,24 +72,24 @@ def upgrade() -> None:
     )
     op.create_table(
         "matches",
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("round", sa.Integer(), nullable=False),
-        sa.Column("first_id", sa.Integer(), nullable=False),
-        sa.Column("second_id", sa.Integer(), nullable=False),
-        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("id", _INTEGER, autoincrement=False, nullable=False),
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("round", _INTEGER, nullable=False),
+        sa.Column("first_id", _INTEGER, nullable=False),
+        sa.Column("second_id", _INTEGER, nullable=False),
+        sa.Column("revision", _INTEGER, nullable=False),
         sa.Column("result", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("first_utility", sa.Double(), nullable=False),
         sa.Column("second_utility", sa.Double(), nullable=False),
         sa.Column("detail", sa.Text(), nullable=False),
-        sa.Column("opening_plies", sa.Integer(), nullable=False),
+        sa.Column("opening_plies", _INTEGER, nullable=False),
         sa.Column("moves", sa.JSON(), nullable=False),
-        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("fingerprint", _INTEGER, nullable=False),
         sa.Column("first_cpu_seconds", sa.Double(), nullable=True),
         sa.Column("second_cpu_seconds", sa.Double(), nullable=True),
-        sa.Column("first_peak_memory", sa.BigInteger(), nullable=True),
-        sa.Column("second_peak_memory", sa.BigInteger(), nullable=True),
+        sa.Column("first_peak_memory", _INTEGER, nullable=True),
+        sa.Column("second_peak_memory", _INTEGER, nullable=True),
         sa.Column("ended_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["first_id"], ["versions.id"], name=op.f("fk_matches_first_id")),
         sa.ForeignKeyConstraint(["second_id"], ["versions.id"], name=op.f("fk_matches_second_id")),
@@ -116,12 +122,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "pairings",
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("one_id", sa.Integer(), nullable=False),
-        sa.Column("other_id", sa.Integer(), nullable=False),
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("one_id", _INTEGER, nullable=False),
+        sa.Column("other_id", _INTEGER, nullable=False),
         sa.Column("totals", sa.JSON(), nullable=False),
-        sa.Column("repeats", sa.Integer(), nullable=False),
-        sa.Column("repeats_of_any", sa.Integer(), nullable=False),
+        sa.Column("repeats", _INTEGER, nullable=False),
+        sa.Column("repeats_of_any", _INTEGER, nullable=False),
         sa.Column("one_utility", sa.Double(), nullable=False),
         sa.Column("other_utility", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["one_id"], ["versions.id"], name=op.f("fk_pairings_one_id")),
@@ -133,11 +139,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "programs",
-        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", _INTEGER, nullable=False),
         sa.Column("command", sa.JSON(), nullable=False),
         sa.Column("snapshot", sa.LargeBinary(), nullable=False),
         sa.Column("folder", sa.Text(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("image", sa.Text(), nullable=False),
+        sa.Column("is_unaided", sa.Boolean(), nullable=False),
+        sa.Column("masked", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["version_id"], ["versions.id"], name=op.f("fk_programs_version_id")
         ),
@@ -145,18 +154,18 @@ def upgrade() -> None:
     )
     op.create_table(
         "ratings",
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("round", sa.Integer(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("round", _INTEGER, nullable=False),
+        sa.Column("version_id", _INTEGER, nullable=False),
+        sa.Column("place", _INTEGER, nullable=False),
         sa.Column("elo", sa.Double(), nullable=False),
         sa.Column("low", sa.Double(), nullable=False),
         sa.Column("high", sa.Double(), nullable=False),
-        sa.Column("wins", sa.Integer(), nullable=False),
-        sa.Column("draws", sa.Integer(), nullable=False),
-        sa.Column("losses", sa.Integer(), nullable=False),
-        sa.Column("group", sa.Integer(), nullable=False),
-        sa.Column("tier", sa.Integer(), nullable=False),
+        sa.Column("wins", _INTEGER, nullable=False),
+        sa.Column("draws", _INTEGER, nullable=False),
+        sa.Column("losses", _INTEGER, nullable=False),
+        sa.Column("group", _INTEGER, nullable=False),
+        sa.Column("tier", _INTEGER, nullable=False),
         sa.Column("superiority", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["tournament_id"], ["tournaments.id"], name=op.f("fk_ratings_tournament_id")
@@ -168,11 +177,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "void_attempts",
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("tournament_id", sa.Integer(), nullable=False),
-        sa.Column("round", sa.Integer(), nullable=False),
-        sa.Column("first_id", sa.Integer(), nullable=False),
-        sa.Column("second_id", sa.Integer(), nullable=False),
+        sa.Column("id", _INTEGER, autoincrement=False, nullable=False),
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("round", _INTEGER, nullable=False),
+        sa.Column("first_id", _INTEGER, nullable=False),
+        sa.Column("second_id", _INTEGER, nullable=False),
         sa.Column("cause", sa.Text(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -188,10 +197,24 @@ def upgrade() -> None:
     )
     op.create_table(
         "logs",
-        sa.Column("match_id", sa.Integer(), nullable=False),
-        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("match_id", _INTEGER, nullable=False),
+        sa.Column("seat", _INTEGER, nullable=False),
         sa.Column("output", sa.Text(), nullable=False),
         sa.Column("traceback", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["match_id"], ["matches.id"], name=op.f("fk_logs_match_id")),
         sa.PrimaryKeyConstraint("match_id", "seat", name=op.f("pk_logs")),
+    )
+    op.create_table(
+        "submissions",
+        sa.Column("tournament_id", _INTEGER, nullable=False),
+        sa.Column("student", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_late", sa.Boolean(), nullable=False),
+        sa.Column("entry", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["tournament_id"], ["tournaments.id"], name=op.f("fk_submissions_tournament_id")
+        ),
+        sa.PrimaryKeyConstraint("tournament_id", "student", name=op.f("pk_submissions")),
     )

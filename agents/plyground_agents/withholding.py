@@ -1,0 +1,21 @@
+"""Keeps our searches, engine and models from an agent that must play unaided."""
+
+import sys
+
+# Our subpackages that are withheld. Each is a folder, so that a container can cover it.
+WITHHELD = ("analysis", "builtin", "engine", "learning", "search", "studies")
+
+
+def is_withheld(module: str) -> bool:
+    package, _, rest = module.partition(".")
+    return package == "plyground_agents" and rest.partition(".")[0] in WITHHELD
+
+
+class _Refuser:
+    def find_spec(self, name: str, *_: object) -> None:
+        if is_withheld(name):
+            raise ImportError(f"{name} is withheld here: write your own search.", name=name)
+
+
+def withhold() -> None:
+    sys.meta_path.insert(0, _Refuser())

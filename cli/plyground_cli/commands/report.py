@@ -1,0 +1,26 @@
+from plyground_cli.marking.options import MarkOptions
+from plyground_cli.options import DEFAULT_DB, Db, Rows, TournamentId
+from plyground_cli.output import Format
+
+
+def report(
+    *,
+    tournament: TournamentId = None,
+    marks: MarkOptions,
+    db: Db = DEFAULT_DB,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Give each student's mark against the references, and write their feedback.
+
+    Example: plyground report --roster roster.csv --output marks.csv
+    """
+    from plyground_cli.marking import reporting
+    from plyground_cli.plan import gather
+    from plyground_cli.sources import open_database
+    from plyground_cli.views.marks import show_sheet
+    from plyground_server.store.classes import last_marked
+
+    marking = reporting.Marking.of(gather(None, marks))
+    with open_database(db) as source:
+        id = tournament or last_marked(source.session)
+        show_sheet(reporting.report(source.session, id, marking), format)

@@ -1,0 +1,1 @@
+"""Marks a class: from a learning platform's export to a grade sheet."""

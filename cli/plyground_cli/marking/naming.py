@@ -1,0 +1,75 @@
+"""Whose a file is, by the names that learning platforms give to what they export."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from plyground_cli.marking.archives import archive_stem
+from plyground_server.identity import composed
+
+_CANVAS = re.compile(
+    r"(?:(?P<name>.+?)_)??(?P<late>(?i:late)_)?(?P<id>(?<=_)\d+|anon_[A-Za-z0-9]+)_"
+    r"(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)",
+    re.DOTALL,
+)
+_MOODLE = re.compile(
+    r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?", re.DOTALL
+)
+_COPY = re.compile(r"(?<=.)(?:-\d{1,3}| ?\(\d{1,3}\))+(?=(?:\.[A-Za-z]\w*)+$)")
+_CODE = (".py", ".ipynb", ".rar", ".7z")
+_LONGEST_ID = 60
+
+
+class Place(NamedTuple):
+    student: str
+    path: tuple[str, ...]  # Within their folder. Empty for text that they typed in.
+    name: str = ""
+    is_late: bool = False
+    upload: int = 0  # Canvas numbers files in the order that they came.
+    may_be_renamed: bool = False
+
+
+def platforms_place(parts: Sequence[str]) -> Place | None:
+    """Any folders above the one that a platform named are only wrapping."""
+    for depth, part in enumerate(parts):
+        below = tuple(parts[depth + 1 :])
+        if found := _MOODLE.fullmatch(part):
+            path = (*filter(None, [found["file"]]), *below) if found["kind"] == "file" else ()
+            id = as_id(found["id"] or found["name"])
+            return Place(id, path, found["name"], may_be_renamed=len(path) == 1)
+        if found := _CANVAS.fullmatch(part):
+            path = (found["file"], *below) if found["file"] else ()
+            facts = (found["name"] or "", bool(found["late"]), int(found["upload"] or 0))
+            return Place(as_id(found["id"]), path, *facts, may_be_renamed=len(path) == 1)
+    return None
+
+
+def plain_place(parts: Sequence[str]) -> Place | None:
+    """A folder, a file of code or an archive is a student, and its name is the id."""
+    if parts[1:]:
+        return Place(as_id(parts[0]), tuple(parts[1:]))
+    stem = parts[0].rpartition(".")[0] if parts[0].lower().endswith(_CODE) else None
+    stem = stem or archive_stem(parts[0])
+    return Place(as_id(stem), tuple(parts)) if stem else None
+
+
+def original_name(name: str) -> str:
+    """agent.py, for Canvas's agent-1.py and a browser's agent (1).py."""
+    return _COPY.sub("", name)
+
+
+def as_id(text: str) -> str:
+    """One that can name an agent."""
+    id = "".join(c if c.isprintable() and c != "@" else "_" for c in composed(text)).strip() or "_"
+    return f"{id[:50]}~{short_hash(id)}" if len(id) > _LONGEST_ID else id
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def in_order(id: str) -> list[tuple[int, str]]:
+    """A key that sorts 9 before 10."""
+    parts = re.split(r"(\d+)", id.casefold())
+    return [(len(part) if part.isdecimal() else 0, part) for part in parts]

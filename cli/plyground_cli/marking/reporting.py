@@ -1,0 +1,69 @@
+"""Makes the grade sheet and the feedback, for `report` and at the end of a class's run."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from plyground_cli.marking.feedback import write_feedback
+from plyground_cli.marking.roster import read_roster
+from plyground_cli.marking.sheet import Sheet, make_sheet
+from plyground_cli.output import say, writing
+from plyground_cli.plan import Plan, path_of
+from plyground_cli.views.marks import write_csv
+from plyground_games import SpecError
+from plyground_games.wording import count
+from plyground_server.queries.marks import Gauntlet
+from plyground_server.store import tournaments
+
+
+@dataclass(frozen=True)
+class Marking:
+    weights: object = field(default_factory=list)  # As `read_weights` takes them.
+    roster: Path | None = None
+    feedback: Path = Path("feedback")
+    output: Path | None = None
+
+    @staticmethod
+    def of(values: dict[str, Any]) -> "Marking":
+        roster, feedback, output = (path_of(values, k) for k in ("roster", "feedback", "output"))
+        return Marking(values.get("weights", []), roster, feedback or Marking.feedback, output)
+
+    def check_for(self, plan: Plan) -> None:
+        """Now, and not after hours of play."""
+        if self != Marking() and not plan.references:
+            raise SpecError("Marks are earned against references. Name some with --reference.")
+        if self.roster:
+            ids = {s.submission.student for s in plan.students} | {a.name for a in plan.agents}
+            read_roster(self.roster, ids)
+        if self.output:
+            check_output(self.output)
+
+
+def check_output(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise SpecError(f"The grade sheet is CSV, so end its name with .csv, unlike {path}.")
+    if not path.parent.is_dir():
+        raise SpecError(f"There is no folder {path.parent} to keep {path.name} in.")
+
+
+def report(session: Session, tournament_id: int, marking: Marking) -> Sheet:
+    gauntlet = Gauntlet(session, tournaments.find(session, tournament_id))
+    sheet = make_sheet(gauntlet, marking.weights, marking.roster)
+    if marking.output:
+        check_output(marking.output)
+        if marking.roster and marking.output.resolve() == marking.roster.resolve():
+            raise SpecError(f"{marking.output} is the roster. Name another file to write.")
+        with writing(marking.output) as file:
+            file.write("\ufeff")  # Without it, Excel misreads the accents in names.
+            write_csv(sheet, file)
+        say(f"Wrote {marking.output}.")
+    write_feedback(session, sheet, marking.feedback)
+    say(f"Wrote {count(len(sheet.marks), 'feedback file')} to {marking.feedback}.")
+    if unfinished := sum(mark.total is None for mark in sheet.marks):
+        say(
+            f"Warning: {count(unfinished, 'student has', 'students have')} matches to play, and no "
+            f"total yet. Finish them with `plyground resume {sheet.tournament}`."
+        )
+    return sheet

@@ -1,0 +1,94 @@
+"""Works out each student's mark."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from plyground_cli.marking.naming import in_order
+from plyground_cli.marking.roster import read_roster
+from plyground_games import SpecError
+from plyground_games.options import unknown
+from plyground_server.identity import composed
+from plyground_server.queries.marks import Gauntlet, Performance
+from plyground_server.ratings.totals import Record
+from plyground_server.records import Submission
+
+_FULL_MARKS = 100
+
+
+@dataclass(frozen=True)
+class Mark:
+    performance: Performance
+    status: str
+    total: float | None  # None while it has matches to play.
+
+    def record(self, reference: str) -> Record:
+        return self.performance.records.get(reference, Record(0, 0, 0))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    tournament: int
+    game: str
+    weights: dict[str, float]  # By each reference's name.
+    marks: list[Mark]
+
+
+def read_weights(given: object, references: Sequence[str]) -> dict[str, float]:
+    """From texts like "random=10", or a file's table. Empty if none is given."""
+    if isinstance(given, list):
+        pairs = [str(text).rpartition("=")[::2] for text in given]
+    elif isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        raise SpecError('weights must be a table, like { random = 10, "alphabeta:depth=4" = 30 }.')
+    weights: dict[str, float] = {}
+    for typed, points in pairs:
+        try:
+            if not typed or not 0 <= float(points) < math.inf:
+                raise ValueError
+        except (TypeError, ValueError):
+            raise SpecError(f"Write a weight as REFERENCE=POINTS, not {typed}={points}.") from None
+        if (name := composed(typed.strip())) not in references:
+            raise unknown("reference", name, references)
+        if name in weights:
+            raise SpecError(f"{name} is given two weights.")
+        weights[name] = float(points)
+    if weights and (missing := [name for name in references if name not in weights]):
+        raise SpecError(f"Give {', '.join(missing)} a weight too, if only 0.")
+    return weights
+
+
+def make_sheet(gauntlet: Gauntlet, given_weights: object, roster: Path | None) -> Sheet:
+    """A reference's weight is shared out by the points taken from it: a draw is half a win."""
+    row, references = gauntlet.tournament, gauntlet.references
+    equal = dict.fromkeys(references, _FULL_MARKS / len(references))
+    weights = read_weights(given_weights, references) or row.weights or equal
+    each = 2 * row.settings["rounds"]
+    marks = {p.submission.student: _mark(p, weights, each) for p in gauntlet.performances()}
+    if roster:
+        _call_the_roll(marks, read_roster(roster, marks.keys()))
+    return Sheet(row.id, row.game, weights, [marks[id] for id in sorted(marks, key=in_order)])
+
+
+def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mark:
+    if not performance.version:
+        return Mark(performance, "not entered", 0)
+    records = performance.records
+    if sum(map(sum, records.values())) < each * len(weights):
+        return Mark(performance, "unfinished", None)
+    total = sum(weight * (records[name].score or 0) for name, weight in weights.items())
+    return Mark(performance, "marked", round(total, 2))
+
+
+def _call_the_roll(marks: dict[str, Mark], roster: dict[str, str]) -> None:
+    for id in roster.keys() - marks.keys():
+        marks[id] = Mark(Performance(Submission(id)), "no submission", 0)
+    for id, mark in marks.items():
+        submission = mark.performance.submission
+        mark.performance.submission = replace(
+            submission,
+            name=roster.get(id) or submission.name,
+            notes=submission.notes + ("Not on the roster.",) * (id not in roster),
+        )

@@ -1,0 +1,5 @@
+from plyground_agents.builtin import AlphaBetaAgent
+
+
+class Borrowed(AlphaBetaAgent):
+    pass

@@ -1,0 +1,165 @@
+"""Runs each agent in a container that has no network, but only a socket to the referee.
+
+The engine must be on this machine. Its processes are then measured like any others.
+"""
+
+import asyncio
+import contextlib
+import csv
+import io
+import json
+import math
+import os
+import secrets
+import shutil
+import time
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from plyground_server.launch import workspace
+from plyground_server.launch.docker import docker
+from plyground_server.launch.local import LocalProcess
+from plyground_server.launch.machine import (
+    CannotRun,
+    Exit,
+    Launch,
+    Machine,
+    MachineFault,
+    Process,
+)
+from plyground_server.launch.reaper import Reaper
+from plyground_server.launch.trees import Census, Tree
+
+LABEL = "plyground.run"
+
+_SOCKET, _AGENT, _DATA = "/run/plyground/referee.sock", "/agent", "/run/plyground/data"
+_CONFINEMENT = (
+    *("--user=65534:65534", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges"),
+    *("--network=none", "--cpus=1", "--pids-limit=128", "--tmpfs=/tmp:exec,size=64m"),
+    *("--init", "--log-driver=none", "--no-healthcheck", "--ulimit=core=0"),
+)
+_PLACES = {"HOME": "/tmp", "XDG_CACHE_HOME": "/tmp/cache", "XDG_DATA_HOME": _DATA}
+# The kernel's limit lies this far above the tournament's, which counts memory as it does locally.
+_MEMORY_HEADROOM = 128 * 2**20
+_OUTPUT_LAG_SECONDS = 0.03
+_POLL_SECONDS = 0.03
+_SIGNALLED = 128  # Added to a signal's number, in a container's status.
+
+
+class Container(LocalProcess):
+    """The process is Docker's client, which relays its output. The tree is what runs inside."""
+
+    lags = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Tree(name))
+        self.name = name
+        self.removal: asyncio.Future[Any] | None = None
+
+    async def start(self) -> None:
+        await self.spawn(["docker", "start", "--attach", self.name], Path(), dict(os.environ))
+        while not self.has_exited.is_set() and not self.tree.root:
+            await asyncio.sleep(_POLL_SECONDS)
+            self.tree.root = (await self._state())["Pid"]
+        if self.tree.root:
+            with contextlib.suppress(psutil.Error):
+                for child in psutil.Process(self.tree.root).children(recursive=True):
+                    self.tree.adopt(child.pid)
+            self.tree.adopt(self.tree.root)
+        self.started_at = time.monotonic()
+
+    def kill(self) -> None:
+        if not self.removal:
+            removing = docker("rm", "--force", "--volumes", self.name)
+            self.removal = asyncio.gather(removing, return_exceptions=True)
+
+    async def wait(self) -> Exit:
+        exit = await super().wait()
+        if self.removal:
+            return exit
+        state = await self._state()
+        if "unable to start container process: exec" in state["Error"]:
+            raise CannotRun(state["Error"])
+        if state["Running"] or state["Error"] or state["Status"] == "created":
+            raise MachineFault(f"Docker lost hold of a container: {self.output.take().strip()}")
+        status = state["ExitCode"]
+        return Exit(_SIGNALLED - status if status > _SIGNALLED else status, state["OOMKilled"])
+
+    async def catch_up(self) -> None:
+        await asyncio.sleep(_OUTPUT_LAG_SECONDS)
+
+    async def _state(self) -> Any:
+        return json.loads(await docker("inspect", "--format", "{{json .State}}", self.name))
+
+
+class Containers(Machine):
+    def __init__(self) -> None:
+        self._census = Census(known=set(psutil.pids()))
+        self._reaper, self._label = Reaper(), f"{LABEL}={secrets.token_hex(8)}"
+        self._reaper.watch_containers(self._label)
+        self.socket = self._reaper.scratch / "referee.sock"  # For the referee to listen on.
+
+    def look_around(self) -> None:
+        self._census.refresh()
+
+    @contextlib.asynccontextmanager
+    async def run(self, launch: Launch) -> AsyncIterator[Process]:
+        container = Container(name := f"plyground-{secrets.token_hex(8)}")
+        scratch = self._reaper.scratch / name
+        variables = workspace.DEFAULTS | _PLACES | launch.variables(f"unix://{_SOCKET}")
+        token = {"PLYGROUND_TOKEN": variables.pop("PLYGROUND_TOKEN")}  # Not where `ps` shows it.
+        try:
+            await asyncio.to_thread(_lay_out, launch, scratch)
+            await docker(
+                *("create", f"--name={name}", f"--label={self._label}", *_CONFINEMENT),
+                *(f"--env={key}={value}" for key, value in variables.items()),
+                *("--env=PLYGROUND_TOKEN", _mount(self.socket, _SOCKET)),
+                *_own_options(launch, scratch),
+                environment=os.environ | token,
+            )
+            self._census.trees[name] = container.tree
+            await container.start()
+            yield container
+        finally:
+            container.kill()
+            assert container.removal
+            await container.removal
+            self._census.trees.pop(name, None)
+            if hasattr(container, "transport"):
+                container.transport.close()
+                await container.has_exited.wait()
+            await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+
+    async def close(self) -> None:
+        self._reaper.close()
+
+
+def _lay_out(launch: Launch, scratch: Path) -> None:
+    """For any user to read: the folder above keeps this machine's other users out."""
+    workspace.unpack(launch.program, scratch / "agent")
+    workspace.write_files(launch.rules, scratch / "data")
+    for path in scratch.rglob("*"):
+        path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
+def _own_options(launch: Launch, scratch: Path) -> Iterator[str]:
+    program = launch.program
+    if launch.memory < math.inf:
+        most = int(launch.memory) + _MEMORY_HEADROOM
+        yield from (f"--memory={most}", f"--memory-swap={most}")
+    yield from (f"--tmpfs={folder}:ro,size=4k" for folder in program.masked)
+    if launch.rules:
+        yield _mount(scratch / "data", _DATA)
+    words = ["python3" if word == "{python}" else word for word in program.command]
+    if words:
+        yield from (_mount(scratch / "agent", _AGENT), f"--workdir={_AGENT}", "--entrypoint=")
+    yield from (program.image, *words)
+
+
+def _mount(source: Path, target: str) -> str:
+    fields = ["type=bind", f"source={source}", f"target={target}", "readonly"]
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(fields)  # As Docker reads it.
+    return f"--mount={line.getvalue()}"

@@ -1,0 +1,41 @@
+"""Calls Docker by its command line, which knows the user's engine and context."""
+
+import asyncio
+import re
+import subprocess
+
+from plyground_server.errors import HostError, Refusal
+from plyground_server.launch.machine import MachineFault
+
+OUR_IMAGE = "plyground:local"
+
+
+async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
+    """What it prints."""
+    try:
+        done = await asyncio.to_thread(
+            subprocess.run,
+            ["docker", *words],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the referee.
+        )
+    except FileNotFoundError:
+        raise MachineFault("Docker is not installed") from None
+    if done.returncode:
+        raise MachineFault(f"Docker says: {done.stderr.strip().removesuffix('.')}")
+    return done.stdout.strip()
+
+
+async def image_id(image: str) -> str:
+    """A tag may move, and an id does not."""
+    try:
+        return await docker("image", "inspect", "--format", "{{.Id}}", "--", image)
+    except MachineFault as fault:
+        if not re.search("no such image|not known|invalid reference", str(fault), re.IGNORECASE):
+            raise HostError(f"Containers need a Docker engine on this machine. {fault}.") from None
+    building = f"Build it in Plyground's folder: docker build -t {OUR_IMAGE} ."
+    remedy = building if image == OUR_IMAGE else "Build it, or get it with `docker pull`."
+    raise Refusal(f"Docker has no image {image}. {remedy}")

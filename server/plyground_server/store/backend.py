@@ -1,0 +1,54 @@
+"""What differs between the kinds of database."""
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from plyground_server.errors import HostError
+
+
+class Unavailable(HostError):
+    """The database cannot be used just now, and may be again."""
+
+    def __init__(self, message: str, awaited: str) -> None:
+        super().__init__(message)
+        self.awaited = awaited  # Completes "Waiting for".
+
+
+class Backend(ABC):
+    name: str  # For messages.
+    secrets: list[str]  # What no agent may find in its environment.
+    readers: sa.Engine  # Each of their transactions sees one moment.
+    writer: sa.Engine  # One connection.
+    driver_error: type[Exception]
+    file_mode = 0o600  # For a copy, which holds code and seeds too.
+
+    @abstractmethod
+    def claim(self) -> None:
+        """Keeps every other referee out, until it is closed."""
+
+    @abstractmethod
+    def explain(self, error: Exception, verb: str) -> Exception:
+        """A driver's error, as one of ours."""
+
+    def check_pages(self, session: Session) -> None:  # noqa: B027
+        """Looks for damage below the tables."""
+
+    @contextlib.contextmanager
+    def migrating(self) -> Iterator[sa.Connection]:
+        with self.writer.begin() as connection:
+            yield connection
+
+    def receipt(self, session: Session) -> str | None:
+        """Names a transaction, where its commit may go through though it seems to fail."""
+        return None
+
+    def was_committed(self, session: Session, receipt: str) -> bool:
+        return False
+
+    def close(self) -> None:
+        self.readers.dispose()
+        self.writer.dispose()

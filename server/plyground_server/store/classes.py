@@ -1,0 +1,73 @@
+"""Tournaments that mark a class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from sqlalchemy import delete, select, text
+from sqlalchemy.orm import Session
+
+from plyground_server.identity import Version
+from plyground_server.records import State, Submission
+from plyground_server.settings import Settings
+from plyground_server.store import tournaments
+from plyground_server.store.models import SubmissionRow, TournamentRow, now
+
+
+def class_tournaments(session: Session) -> Sequence[TournamentRow]:
+    """The one that was run last comes first."""
+    was_run = (TournamentRow.enrolled_at.is_not(None), TournamentRow.state != State.CANCELLED)
+    query = select(TournamentRow).where(*was_run).order_by(TournamentRow.enrolled_at.desc())
+    return session.scalars(query).all()
+
+
+def last_marked(session: Session) -> int:
+    """The id of the class that was run last, or else 0."""
+    return next((row.id for row in class_tournaments(session)), 0)
+
+
+def find_class(session: Session, settings: Settings, seed: bytes | None, is_gauntlet: bool) -> int:
+    """The latest whose matches would hold for these settings, or 0. With no seed, any will do."""
+    for row in class_tournaments(session):
+        has_references = any(entry.is_reference for entry in tournaments.entries(session, row.id))
+        is_alike = Settings.stored(row.settings).model_dump() == settings.model_dump()
+        if is_alike and seed in (None, row.seed) and has_references == is_gauntlet:
+            return row.id
+    return 0
+
+
+def enrol(
+    session: Session,
+    tournament_id: int,
+    submissions: Sequence[Submission],
+    field: tuple[Sequence[Version], Sequence[Version]],
+    weights: Mapping[str, float],
+) -> None:
+    """Makes these the class. `field` is its agents and the references."""
+    tournaments.replace_field(session, tournament_id, *field)
+    row = tournaments.find(session, tournament_id)
+    row.weights, row.enrolled_at = dict(weights), now()
+    session.execute(delete(SubmissionRow).filter_by(tournament_id=tournament_id))
+    session.add_all(SubmissionRow(tournament_id=tournament_id, **asdict(s)) for s in submissions)
+
+
+def submissions_of(session: Session, tournament_id: int) -> list[Submission]:
+    return [
+        Submission(row.student, row.name, row.is_late, row.entry, row.problem, tuple(row.notes))
+        for row in session.scalars(select(SubmissionRow).filter_by(tournament_id=tournament_id))
+    ]
+
+
+def use_pseudonyms(session: Session) -> None:
+    """For the rest of a reading session, all but references go by their pseudonyms.
+
+    A temporary table hides the one of the same name, so that no query can let a name slip.
+    """
+    session.execute(
+        text(
+            "CREATE TEMPORARY TABLE agents AS SELECT id, token_hash, pseudonym, withdrawn, "
+            "created_at, CASE WHEN id IN (SELECT agent_id FROM versions WHERE id IN "
+            "(SELECT version_id FROM entries WHERE is_reference)) THEN name ELSE pseudonym END "
+            "AS name FROM agents"
+        )
+    )
+    session.expire_all()

@@ -1,0 +1,74 @@
+"""A database on a PostgreSQL server."""
+
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from plyground_server.errors import HostError, Refusal
+from plyground_server.store.backend import Backend, Unavailable
+
+# Unless the URL says otherwise. They bound the wait for a server that has vanished.
+_CONNECTION = {"connect_timeout": "5", "tcp_user_timeout": "20000", "keepalives_idle": "10"}
+_CLAIM = "SELECT pg_try_advisory_lock(hashtext('plyground ' || coalesce(current_schema(), '')))"
+
+
+class Postgres(Backend):
+    driver_error = psycopg.Error
+
+    def __init__(self, url: sa.URL) -> None:
+        self.secrets = [str(url.password or ""), *url.normalized_query.get("password", ())]
+        self.name = str(
+            sa.URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+        )
+        query = _CONNECTION | dict(url.query) | {"client_encoding": "utf8"}
+        url = url.set(drivername="postgresql+psycopg", query=query)
+        self.readers = sa.create_engine(
+            url, isolation_level="REPEATABLE READ", pool_size=6, pool_pre_ping=True
+        )
+        self.writer = sa.create_engine(url, pool_size=1, max_overflow=0)
+        self._was_claimed = False
+        sa.event.listen(self.writer, "connect", self._set_up_writer)
+
+    def claim(self) -> None:
+        self.writer.connect().close()
+        self._was_claimed = True
+
+    def explain(self, error: Exception, verb: str) -> Exception:
+        cause = " ".join(str(error).partition("\n")[0].split()).removesuffix(".")
+        message = f"Cannot {verb} {self.name}: {cause}."
+        code = getattr(error, "sqlstate", None)
+        if code == "55P03":
+            return Unavailable(message, f"another process to unlock {self.name}")
+        is_lost = isinstance(error, psycopg.OperationalError) and not code
+        if is_lost or str(code).startswith(("08", "57P", "53300")):
+            return Unavailable(message, f"{self.name} to come back")
+        return Refusal(message) if isinstance(error, psycopg.DataError) else HostError(message)
+
+    def receipt(self, session: Session) -> str | None:
+        session.flush()
+        receipt: str | None = session.scalar(
+            sa.text("SELECT pg_current_xact_id_if_assigned()::text")
+        )
+        return receipt
+
+    def was_committed(self, session: Session, receipt: str) -> bool:
+        """The writer's new connection holds the claim, so the old one's transaction is over."""
+        # After a crash, the server may not have come as far as that number again.
+        status = sa.text(
+            "SELECT CASE WHEN CAST(:id AS xid8) < pg_snapshot_xmax(pg_current_snapshot()) "
+            "THEN pg_xact_status(CAST(:id AS xid8)) END"
+        )
+        return bool(session.scalar(status, {"id": receipt}) == "committed")
+
+    def _set_up_writer(self, connection: Any, _: object) -> None:
+        """The claim lasts as long as a connection, so each new one must make it again."""
+        connection.execute("SET synchronous_commit = on; SET lock_timeout = '1s'")
+        is_ours = connection.execute(_CLAIM).fetchone()[0]
+        connection.commit()
+        if not is_ours:
+            connection.close()
+            message = f"Another referee is using {self.name}. Stop it, or name another with --db."
+            awaited = f"another connection to let go of {self.name}"  # It may be our own last one.
+            raise Unavailable(message, awaited) if self._was_claimed else HostError(message)

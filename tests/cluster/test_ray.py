@@ -1,0 +1,162 @@
+"""Agents and learning on a real Ray cluster."""
+
+import contextlib
+import ipaddress
+import signal
+
+import psutil
+import pytest
+
+from support.cluster import ENVIRONMENT, Cluster
+from support.outside import ROOT
+from support.terminal import by_fixture, free_port, reasons, wait_until
+
+pytestmark = pytest.mark.xdist_group("ray")  # So that one cluster serves them all.
+
+
+@pytest.fixture(scope="module")
+def head():
+    with contextlib.closing(Cluster()) as started:
+        yield started
+
+
+@pytest.fixture
+def cluster(head, monkeypatch):
+    for name, value in ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    if len(head.nodes) < 2:
+        head.add_node()
+    return head
+
+
+def agents_on(cluster, node):
+    found = []
+    for process in cluster.processes(node):
+        with contextlib.suppress(psutil.Error):
+            found += [process] if "plyground_agents" in process.cmdline() else []
+    return found
+
+
+def test_a_seeded_tournament_gives_the_same_matches_locally_and_on_ray(terminal, cluster, db):
+    terminal.write_agent(
+        "bot/agent.py", "print(open('book').read())\nreturn turn.rng.choice(turn.moves)"
+    )
+    terminal.write("bot/book", "shipped")
+    words = [
+        "run",
+        "-g",
+        ROOT / "examples/kalah.py",
+        "-a",
+        "bot",
+        "greedy",
+        "--rounds",
+        3,
+        "--seed",
+        1,
+    ]
+    terminal.run(*words, "--ray", cluster.address)
+    there = terminal.read("matches")
+    terminal.run(*words, "--db", "local.db")
+    assert by_fixture(there) == by_fixture(terminal.json("matches", "--db", "local.db"))
+    assert reasons(there) == ["rules"] * 6
+    for match in there:
+        (log,) = terminal.read("replay", match["id"])[0]["logs"]
+        assert set(log["output"].split()) == {"shipped"}
+
+
+def test_killing_a_node_in_mid_run_changes_no_result(terminal, cluster):
+    slow = terminal.write("slow", "")
+    dawdle = f"time.sleep(0.1 * os.path.exists({str(slow)!r}))\nreturn turn.rng.choice(turn.moves)"
+    for name in "ab":
+        terminal.write_agent(f"{name}.py", dawdle)
+    words = [
+        "run",
+        "-g",
+        "connect4",
+        "-a",
+        "a.py",
+        "b.py",
+        "--rounds",
+        8,
+        "--seed",
+        1,
+        "--move-time",
+        "1s",
+    ]
+    running = terminal.start(*words, "--ray", cluster.address)
+    running.wait_for("0 of")
+    doomed = cluster.nodes[1]
+    wait_until(lambda: terminal.read("matches") and agents_on(cluster, doomed))
+    assert [len(agents_on(cluster, node)) <= 2 for node in cluster.nodes] == [True, True]
+    for node in cluster.nodes:
+        for process in [psutil.Process(running.process.pid), *cluster.processes(node)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for listener in (c for c in process.net_connections() if c.status == "LISTEN"):
+                    address = ipaddress.ip_address(listener.laddr.ip.removeprefix("::ffff:"))
+                    assert address.is_loopback, process.cmdline()
+    cluster.kill(doomed)
+    running.wait_for("was void. A node of the cluster was lost")
+    slow.unlink()
+    assert running.wait() == 0, running.output
+    matches = terminal.read("matches")
+    terminal.run(*words)
+    assert by_fixture(matches) == by_fixture(terminal.read("matches"))
+    assert reasons(matches) == ["rules"] * 16
+
+
+def test_the_limits_hold_on_a_node(terminal, cluster):
+    faults = {
+        "raises": ("print('last words'); 1 / 0", "crash", "raised"),
+        "killed": ("os.kill(os.getpid(), 9)", "crash", "SIGKILL"),
+        "sleeps": ("time.sleep(99)", "timeout", "took over 3 s"),
+        "spins": ("while True: pass", "timeout", "0.5 s of CPU"),
+        "hoards": ("hoard = b'x' * 400_000_000\ntime.sleep(99)", "memory", "200 MB"),
+    }
+    for name, (choose, *_) in faults.items():
+        terminal.write_agent(f"class/{name}.py", choose)
+    words = ["run", "-g", "coins", "--submissions", "class", "--reference", "random", "--rounds", 1]
+    limits = ["--move-time", "3s", "--cpu-time", "0.5s", "--memory", "200MB"]
+    terminal.run(*words, *limits, "--ray", cluster.address)
+    for match in terminal.read("matches"):
+        _, reason, detail = faults.get(match["first"]) or faults[match["second"]]
+        assert (match["reason"], detail in match["detail"]) == (reason, True), match
+    assert "last words" in (terminal.folder / "feedback/raises.txt").read_text()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "SIGKILL"])
+def test_nothing_outlives_the_run(terminal, cluster, stop):
+    thinking = terminal.folder / "thinking"
+    terminal.write_agent("deep.py", f"open({str(thinking)!r}, 'w'); time.sleep(99)")
+    words = ["-g", "coins", "-a", "deep.py", "random", "--move-time", "2m", "--concurrency", 1]
+    running = terminal.start("run", *words, "--ray", cluster.address)
+    wait_until(thinking.exists)
+    running.stop(stop)
+    wait_until(lambda: not any(agents_on(cluster, node) for node in cluster.nodes))
+    assert terminal.read("matches") == []
+    assert stop == signal.SIGKILL or f"--ray {cluster.address}" in running.output
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "evolve --generations 2 --population 4 --pairs 1 --depth 1",
+        "train --positions 2000 --nodes 30 --rounds 1 --epochs 2",
+    ],
+)
+def test_learning_gives_the_same_model_on_ray(terminal, cluster, words):
+    terminal.may_fork = False
+    for folder, options in {"here": ["--cores", 1], "there": ["--ray", cluster.address]}.items():
+        (terminal.folder / folder).mkdir()
+        game = ["-g", f"{ROOT}/examples/kalah.py:seeds=2"]
+        terminal.run(*words.split(), *game, "-o", f"{folder}/m.json", *options)
+    assert (terminal.folder / "here/m.json").read_text() == (
+        terminal.folder / "there/m.json"
+    ).read_text()
+
+
+def test_a_wrong_address_is_named(terminal):
+    words = ["run", "-g", "coins", "-a", "random", "random", "--ray"]
+    assert "HOST:PORT" in terminal.refused(*words, "local")
+    assert "No Ray cluster answers" in terminal.refused(
+        *words, f"127.0.0.1:{free_port()}", status=1
+    )

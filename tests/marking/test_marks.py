@@ -1,0 +1,198 @@
+"""From submissions to a grade sheet."""
+
+import csv
+import shlex
+import shutil
+import signal
+
+import psutil
+import pytest
+
+from support.classes import AGENT, agent_that, guides_commands, zipped
+from support.outside import ROOT
+from support.terminal import by_fixture, reasons, wait_until
+
+RUN = ["run", "-g", "coins:n=9", "--submissions", "class", "--reference", "random", "alphabeta"]
+
+
+def marks_in(result):
+    return {mark["id"]: mark for mark in result["marks"]}
+
+
+def test_the_guide_marks_the_example_class(terminal):
+    shutil.copytree(ROOT / "examples/class", terminal.folder / "examples/class")
+    for line in guides_commands():
+        if "docker" not in line and "--isolate" not in line:
+            _, *words = shlex.split(line, comments=True)
+            terminal.run(*words, status=int(words[0] == "check"))
+    with (terminal.folder / "marks.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["id"]: row for row in csv.DictReader(file)}
+    assert [row["status"] for row in rows.values()] == [
+        *["marked"] * 4,
+        "not entered",
+        "no submission",
+    ]
+    assert (rows["1003"]["forfeits by crash"], rows["1004"]["forfeits by crash"]) == ("0", "12")
+    assert float(rows["1001"]["total"]) > 0 == float(rows["1004"]["total"])
+    assert "is withheld here" in (terminal.folder / "feedback/1004.txt").read_text()
+    pages = "".join(page.read_text() for page in terminal.folder.glob("site/*.html"))
+    assert rows["1001"]["pseudonym"] in pages
+    assert "<bdi>deep" in pages
+    assert not any(f"<bdi>{id}" in pages for id in rows)
+    assert "student" not in pages.lower()
+
+
+def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(terminal, db):
+    terminal.write("class/plain.py", agent_that("print('plain speaks')"))
+    terminal.write("class/=1+1.py", agent_that("assert turn.seat, '\x1b[2J'"))
+    terminal.write("class/random.py", agent_that("return 7"))
+    terminal.write("class/fussy.py", AGENT + "    games = ['pig']")
+    done = terminal.run(*RUN, "--rounds", 4, "--seed", 1, "--weight", "random=8", "alphabeta=2")
+    assert done.stderr.count("your own rights") == 1
+
+    marks, matches = marks_in(terminal.json("report")), terminal.read("matches")
+    points = {"random": 0, "alphabeta": 0}
+    for match in (m for m in matches if "plain" in (m["first"], m["second"])):
+        seat = ["first", "second"][match["second"] == "plain"]
+        rival = match["second" if seat == "first" else "first"]
+        points[rival] += match["result"] == {"first": "1-0", "second": "0-1"}[seat]
+    assert marks["plain"]["against"] == {
+        name: {"wins": won, "draws": 0, "losses": 8 - won} for name, won in points.items()
+    }
+    assert marks["plain"]["total"] == points["random"] + points["alphabeta"] / 4 > 0
+    assert marks["plain"]["peak_memory_bytes"] > 2**20
+    assert marks["=1+1"]["forfeits"]["crash"] == 8
+    assert marks["random (student)"]["forfeits"]["illegal_move"] == 16
+    assert "lists only pig" in marks["fussy"]["notes"][0]
+    reweighed = marks_in(terminal.json("report", "--weight", "random=80", "alphabeta=20"))
+    assert reweighed["plain"]["total"] == 10 * marks["plain"]["total"]
+    assert "\n'=1+1," in terminal.run("report", "--format", "csv").stdout
+
+    feedback = {path.name: path.read_text() for path in terminal.folder.glob("feedback/*")}
+    assert len(feedback) == 4
+    assert [name for name, text in feedback.items() if "plain" in text] == ["plain.txt"]
+    assert feedback["plain.txt"].count("lost to") == 16 - sum(points.values())
+    (crashed,) = (text for text in feedback.values() if "AssertionError" in text)
+    assert "\x1b" not in crashed
+    terminal.run("export", "--pseudonyms", "-o", "all.csv")
+    assert "plain" not in (terminal.folder / "all.csv").read_text()
+    assert "plain" in terminal.run("export").stdout
+
+
+def test_when_one_submission_changes_only_its_matches_are_played_again(terminal):
+    def run(files):
+        (terminal.folder / "class").write_bytes(zipped(files))
+        return marks_in(terminal.json(*RUN, "--rounds", 2)), terminal.read("matches")
+
+    files = {f"s_{n}_{n}0_agent.py": agent_that(f"{n}") for n in (1, 2, 3)}
+    first, played = run(files)
+    changed = {
+        "s_1_11_agent-1.py": files["s_1_10_agent.py"],  # The same code, handed in again.
+        "s_1_12_report.pdf": "",
+        "s_2_21_agent-1.py": agent_that("return 9"),
+        "s_LATE_4_40_agent.py": AGENT,
+    }
+    second, matches = run(changed)
+    assert matches[:24] == played
+    assert {m[seat] for m in matches[24:] for seat in ("first", "second")} == {
+        *("2", "4", "random", "alphabeta")
+    }
+    assert (len(matches), list(second), second["1"]) == (40, ["1", "2", "4"], first["1"])
+    assert second["2"]["against"]["random"] == {"wins": 0, "draws": 0, "losses": 4}
+    assert second["2"]["code_hash"] != first["2"]["code_hash"]
+
+    assert run(files) == (first, matches)  # What was played once is never played again.
+    assert terminal.json("verify")["ok"]
+    assert "all play afresh" in terminal.run(*RUN, "--rounds", 1).stderr
+
+
+def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
+    gate = terminal.write("gate", "")
+    wait = f"while turn.seat and os.path.exists({str(gate)!r}): time.sleep(0.01)"
+    terminal.write("class/a.py", agent_that(wait, before="import os, time"))
+    running = terminal.start(*RUN, "--rounds", 1)
+    running.wait_for("0 of")
+    assert running.stop(signal.SIGINT) == 130
+    assert marks_in(terminal.json("report"))["a"]["total"] is None
+    gate.unlink()
+    assert marks_in(terminal.json("resume"))["a"]["status"] == "marked"
+
+
+def test_a_reference_with_a_fixed_budget_has_no_clock(terminal):
+    words = ["run", "-g", "connect4", "-a", "random", "--rounds", 1, "--seed", 1]
+    words += ["--reference", "deep=minimax:nodes=20000"]
+    terminal.run(*words, "--move-time", "1m")
+    unhurried = by_fixture(terminal.read("matches"))
+    assert "cut" not in terminal.run(*words, "--move-time", "0.1s").stderr
+    assert by_fixture(terminal.read("matches")) == unhurried
+    assert "as the stored match did" in terminal.run("replay", 4, "--rerun").stderr
+
+
+def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
+    terminal.write("class/a.py", AGENT)
+    words = ["-g", "connect4", "--submissions", "class", "--reference", "minimax:nodes=20000"]
+    running = terminal.start("run", *words, "--rounds", 1, "--concurrency", 1)
+    running.wait_for("0 of")
+    (reference,) = wait_until(
+        lambda: [
+            c for c in psutil.Process(running.process.pid).children() if "built-in" in c.cmdline()
+        ]
+    )
+    reference.kill()
+    assert running.wait() == 0
+    assert "void. The reference was ended by SIGKILL" in running.output
+    assert reasons(terminal.read("matches")) == ["rules"] * 2
+
+
+def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):
+    load = "import importlib; importlib.import_module('plyground_agents.' + {!r})"
+    spawn = "import subprocess, sys; subprocess.run([sys.executable, '-c', {!r}], check=True)"
+    for name in ("search", "engine", "learning.files", "builtin"):
+        terminal.write(f"class/{name}.py", agent_that(load.format(name)))
+    terminal.write("class/child.py", agent_that(spawn.format(load.format("search"))))
+    terminal.write("class/frank.py", agent_that("from plyground_agents import search"))
+    terminal.write("class/honest.py", agent_that("turn.game.evaluate(turn.position)"))
+    verdicts = terminal.json("check", "class", "--unaided", "--rounds", 1, status=1)
+    problems = {verdict["agent"]: verdict["problem"] for verdict in verdicts}
+    assert (problems.pop("honest"), problems.pop("frank")) == (None, "withheld")
+    assert set(problems.values()) == {"crash"}
+    done = terminal.run(
+        "check", "--submissions", "class/frank.py", "class/search.py", "--rounds", 1
+    )
+    assert "frank.py imports our plyground_agents.search" in done.stderr
+
+
+def test_two_hundred_students_and_a_million_matches_start_at_once_in_few_processes(terminal):
+    for number in range(200):
+        terminal.write(f"class/{number}.py", AGENT)
+    running = terminal.start(*RUN, "--rounds", 1250, "--max-processes", 8)
+    running.wait_for("0 of 1,000,000")
+    referee, seen = psutil.Process(running.process.pid), set()
+
+    def has_played_forty():
+        agents = [child for child in referee.children() if child.status() != "zombie"]
+        assert len(agents) <= 8 + 1  # And their reaper.
+        seen.update(agents)
+        return terminal.read("leaderboard")["matches"] >= 40
+
+    wait_until(has_played_forty)
+    assert len(seen) < 30  # A student's matches of a round share a process.
+    assert referee.memory_info().rss < 200 * 2**20
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--weight", "randm=1"], "Did you mean random"),
+        (["--weight", "random=1"], "Give alphabeta a weight too"),
+        (["--weight", "random=nan", "alphabeta=1"], "REFERENCE=POINTS"),
+        (["--roster", "class/a.py"], "no column"),
+        (["--output", "marks.xlsx"], "end its name with .csv"),
+        (["--submissions", "missing.zip"], "Cannot read missing.zip"),
+        (["--isolate", "--ray", "auto"], "cannot go with --ray"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_played(terminal, words, message):
+    terminal.write("class/a.py", AGENT)
+    assert message in terminal.refused(*RUN, *words)
+    assert not (terminal.folder / "plyground.db").exists()

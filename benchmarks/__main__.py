@@ -15,6 +15,7 @@ _BENCHMARKS = [
     "learning",
     "rollouts",
     "evolution",
+    "marking",
 ]
 
 

@@ -109,13 +109,13 @@ def test_the_limits_hold_on_a_node(terminal, cluster):
         "raises": ("print('last words'); 1 / 0", "crash", "raised"),
         "killed": ("os.kill(os.getpid(), 9)", "crash", "SIGKILL"),
         "sleeps": ("time.sleep(99)", "timeout", "took over 3 s"),
-        "spins": ("while True: pass", "timeout", "0.5 s of CPU"),
-        "hoards": ("hoard = b'x' * 400_000_000\ntime.sleep(99)", "memory", "200 MB"),
+        "spins": ("while True: pass", "timeout", "1 s of CPU"),
+        "hoards": ("hoard = b'x' * 100_000_000\ntime.sleep(99)", "memory", "100 MB"),
     }
     for name, (choose, *_) in faults.items():
         terminal.write_agent(f"class/{name}.py", choose)
     words = ["run", "-g", "coins", "--submissions", "class", "--reference", "random", "--rounds", 1]
-    limits = ["--move-time", "3s", "--cpu-time", "0.5s", "--memory", "200MB"]
+    limits = ["--move-time", "3s", "--cpu-time", "1s", "--memory", "100MB"]
     terminal.run(*words, *limits, "--ray", cluster.address)
     for match in terminal.read("matches"):
         _, reason, detail = faults.get(match["first"]) or faults[match["second"]]

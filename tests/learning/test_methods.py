@@ -19,8 +19,8 @@ from plyground_cli.app import app
 from plyground_games import load_game
 from support.terminal import wait_until
 
-TRAIN = "train -g connect4 --positions 12000 --nodes 1000 --rounds 2 --epochs 12"
-EVOLVE = "evolve -g othello --generations 5 --population 10 --pairs 2 --depth 1"
+TRAIN = "train -g connect4 --positions 20000 --nodes 1000 --rounds 2 --epochs 12"
+EVOLVE = "evolve -g othello --generations 8 --population 12 --pairs 2 --depth 1"
 
 
 def score(terminal, game, depth, model, opponent=None):
@@ -38,7 +38,7 @@ def test_a_tiny_training_learns(terminal):
     stored = json.loads((terminal.folder / "net.json").read_text())
     assert (stored["format"], stored["game"]) == (1, "connect4")
     assert stored["features"] == ["threes", "twos", "middle"]
-    assert "--positions 12000" in stored["command"]
+    assert "--positions 20000" in stored["command"]
     assert (
         "hand-written, held out"
         in ElementTree.parse(terminal.folder / "net.svg").getroot().itertext()

@@ -81,7 +81,8 @@ def works(deed):
         return False
 
 def ask_for_matches():
-    stub = results_pb2_grpc.ResultsServiceStub(grpc.insecure_channel(os.environ["PLYGROUND_SERVER"]))
+    channel = grpc.insecure_channel(os.environ["PLYGROUND_SERVER"])
+    stub = results_pb2_grpc.ResultsServiceStub(channel)
     return stub.ListMatches(results_pb2.ListMatchesRequest(), timeout=5)
 
 def import_search():
@@ -129,10 +130,13 @@ def test_faults_get_the_reasons_that_they_would_locally(terminal):
         "segfaults": ("os.kill(os.getpid(), 11)", "crash"),
         "sleeps": ("time.sleep(99)", "timeout"),
         "hoards": ("hoard = [b'x' * 10**8 for _ in range(99)]", "memory"),
-        "forks": ("[os.fork() or time.sleep(99) for _ in range(200)]", "crash"),
+        "swarms": ("[Timer(99, int).start() for _ in range(200)]", "crash"),
     }
     for name, (line, _) in faults.items():
-        terminal.write(f"class/{name}.py", agent_that(line, before="import os, time"))
+        terminal.write(
+            f"class/{name}.py",
+            agent_that(line, before="import os, time; from threading import Timer"),
+        )
     terminal.write("class/lost/agent.toml", 'run = "cmd:no-such-program"')
     terminal.run(*RUN, "-g", "coins", "--isolate", "--move-time", "3s", "--memory", "500MB")
     matches = logs_by_student(terminal)
@@ -142,7 +146,7 @@ def test_faults_get_the_reasons_that_they_would_locally(terminal):
     }
     assert matches["raises"]["logs"][0]["output"] == "last words\n"
     assert "ZeroDivisionError" in matches["raises"]["logs"][0]["traceback"]
-    assert "BlockingIOError" in matches["forks"]["logs"][0]["traceback"]
+    assert "start new thread" in matches["swarms"]["logs"][0]["traceback"]
     assert "status 3" in matches["exits"]["detail"]
     assert "SIGSEGV" in matches["segfaults"]["detail"]
 

@@ -25,7 +25,7 @@ def test_a_commit_whose_answer_is_lost_counts_once(postgres, monkeypatch, goes_t
         monkeypatch.undo()
         if goes_through:
             connection.commit()
-        connection.close()
+        connection.dbapi_connection.close()
         raise psycopg.OperationalError("the connection is lost")
 
     async def create():

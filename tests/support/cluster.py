@@ -3,35 +3,39 @@
 import contextlib
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import psutil
 
-from support.terminal import Background, free_port
+from support.terminal import Background
 
 ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # It selects loopback, on Linux too.
     "RAY_AUTH_MODE": "disabled",
 }
-_QUICK_TO_MISS_A_NODE = {
-    "RAY_health_check_period_ms": "500",
-    "RAY_health_check_initial_delay_ms": "0",
-}
 
 
 class Cluster:
     def __init__(self):
         self._folder = tempfile.mkdtemp(prefix="ray-")  # Its sockets need a short path.
-        self.address = f"127.0.0.1:{(port := free_port())}"
-        self.nodes = []
-        self._start(
-            "--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={self._folder}"
-        )
+        self.nodes, self.address = [], ""
+        self.add_node()
 
     def add_node(self):
-        return self._start(f"--address={self.address}")
+        command = [sys.executable, "-P", Path(__file__).with_name("ray_node.py"), self._folder]
+        own = {"XDG_DATA_HOME": f"{self._folder}/data"}  # A node has none of the user's files.
+        node = Background(
+            [*command, *filter(None, [self.address])],
+            self._folder,
+            stdin=subprocess.PIPE,
+            env=os.environ | ENVIRONMENT | own,
+        )
+        self.address = node.wait_for(r"The head is at (\S+)\.")[1]
+        self.nodes.append(node)
 
     def processes(self, node):
         parent = psutil.Process(node.process.pid)
@@ -42,20 +46,10 @@ class Cluster:
         for process in self.processes(node)[::-1]:  # The agents first, as may happen in a shutdown.
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
+        node.process.stdin.close()
         node.wait()
 
     def close(self):
         for node in self.nodes[::-1]:
             self.kill(node)
         shutil.rmtree(self._folder, ignore_errors=True)
-
-    def _start(self, *options):
-        command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=2"]
-        command += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
-        command += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
-        # A node has none of the user's files.
-        own = {"XDG_DATA_HOME": f"{self._folder}/data"}
-        environment = os.environ | ENVIRONMENT | _QUICK_TO_MISS_A_NODE | own
-        self.nodes.append(node := Background([*command, *options], self._folder, env=environment))
-        node.wait_for("Ray runtime started")
-        return node

@@ -43,11 +43,10 @@ class Background:
         self.process = subprocess.Popen(
             command,
             cwd=folder,
-            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            **options,
+            **{"stdin": subprocess.DEVNULL, **options},
         )
         self.output = ""
         self._reader = threading.Thread(target=self._read, daemon=True)

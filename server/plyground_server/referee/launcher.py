@@ -70,6 +70,13 @@ class Launcher:
             for client in [client for client in self._running if not client.tables][:excess]:
                 self.stop(client)
 
+    def _give_way(self) -> None:
+        """Once a cluster has shrunk, two matches could each hold a CPU and wait for another."""
+        waiting = [c for c in self._running if c.process and not c.process.started_at]
+        if waiting and len(self._running) > self.machine.room():
+            for table in waiting[-1].tables.values():
+                table.abandon(Void("The cluster has no room for it yet.", may_recur=False))
+
     def stop(self, client: Client) -> None:
         """Ends its stream. One that is at rest may exit by itself; any other is killed."""
         if dismissal := self._running.pop(client, None):
@@ -144,6 +151,7 @@ class Launcher:
             if self._running:
                 self.machine.look_around()
                 self.trim()
+                self._give_way()
             for client in list(self._running):
                 if client.tables:
                     meter.hold_to_limits(client)

@@ -22,7 +22,7 @@ from plyground_server.launch.trees import Pace, Usage
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 60
-_PLACEMENT_SECONDS = 120  # Two matches that each hold one CPU must not wait for ever for another.
+_PLACEMENT_SECONDS = 45  # Others may have taken the CPUs that we counted on.
 _STOP_SECONDS = 1.0
 _ROOM_SECONDS = 0.5
 _GONE = "The connection to the Ray cluster was lost."

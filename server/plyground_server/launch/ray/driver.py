@@ -37,7 +37,7 @@ class Driver:
             (await asyncio.to_thread(count)).get("CPU", 0)
             for count in (ray.available_resources, ray.cluster_resources)
         ]
-        return int(min(every, free + len(self._placed)))
+        return int(min(every, free + len(self._keepers)))
 
     async def reserve(self, key: int) -> None:
         self._keepers[key] = self._keeper.remote()

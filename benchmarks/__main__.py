@@ -16,6 +16,7 @@ _BENCHMARKS = [
     "rollouts",
     "evolution",
     "marking",
+    "deployment",
 ]
 
 

@@ -64,7 +64,8 @@ def test_a_seeded_tournament_gives_the_same_matches_locally_and_on_ray(terminal,
         assert set(log["output"].split()) == {"shipped"}
 
 
-def test_killing_a_node_in_mid_run_changes_no_result(terminal, cluster):
+@pytest.mark.parametrize("falls_silent", [False, True], ids=["killed", "silent"])
+def test_losing_a_node_in_mid_run_changes_no_result(terminal, cluster, falls_silent):
     slow = terminal.write("slow", "")
     dawdle = f"time.sleep(0.1 * os.path.exists({str(slow)!r}))\nreturn turn.rng.choice(turn.moves)"
     for name in "ab":
@@ -81,19 +82,24 @@ def test_killing_a_node_in_mid_run_changes_no_result(terminal, cluster):
         "--seed",
         1,
         "--move-time",
-        "1s",
+        "3s",
     ]
     running = terminal.start(*words, "--ray", cluster.address)
     running.wait_for("0 of")
     doomed = cluster.nodes[1]
-    wait_until(lambda: terminal.read("matches") and agents_on(cluster, doomed))
-    assert [len(agents_on(cluster, node)) <= 2 for node in cluster.nodes] == [True, True]
+    wait_until(lambda: terminal.read("matches") and len(agents_on(cluster, doomed)) == 2)
+    assert len(agents_on(cluster, cluster.nodes[0])) <= 2  # Each has a CPU of its own.
     for node in cluster.nodes:
         for process in [psutil.Process(running.process.pid), *cluster.processes(node)]:
             with contextlib.suppress(psutil.NoSuchProcess):
                 for listener in (c for c in process.net_connections() if c.status == "LISTEN"):
                     address = ipaddress.ip_address(listener.laddr.ip.removeprefix("::ffff:"))
                     assert address.is_loopback, process.cmdline()
+    if falls_silent:  # Its agents run out of time well before Ray gives up on it.
+        for process in cluster.processes(doomed):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.suspend()
+        running.wait_for("was void")
     cluster.kill(doomed)
     running.wait_for("was void. A node of the cluster was lost")
     slow.unlink()

@@ -110,3 +110,16 @@ def test_the_override_adds_ones_own_agent_as_a_container(project):
     project.wait_for_log("connect4, 60 matches")
     assert {row["agent"] for row in project.ask("leaderboard")["standings"]} == BUILT_IN | {"mine"}
     assert {match["reason"] for match in project.ask("matches")} == {"rules"}
+
+
+def test_the_override_for_postgresql_keeps_the_database_from_the_agents(project):
+    script = block_with("docs/deploy.md", "sh", "compose.postgres.yml")
+    config = project.shell(script.replace("up -d --wait", "config --format json"))
+    services = json.loads(config)["services"]
+    on_its_network = {name for name, its in services.items() if "database" in its["networks"]}
+    assert on_its_network == {"server", "postgres"}
+    password = services["postgres"]["environment"]["POSTGRES_PASSWORD"]
+    assert services["server"]["environment"]["PGPASSWORD"] == password != ""
+    project.shell("docker compose build server")
+    words = "docker compose run --rm --no-deps server matches --db postgresql://127.0.0.1/none"
+    assert "Connection refused" in project.shell(f"! {words} 2>&1")  # The image has its driver.

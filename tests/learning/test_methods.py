@@ -19,7 +19,8 @@ from plyground_cli.app import app
 from plyground_games import load_game
 from support.terminal import wait_until
 
-TRAIN = "train -g connect4 --positions 20000 --nodes 1000 --rounds 2 --epochs 12"
+SMALL = "connect4:width=5,height=4"  # A tiny run sees too little of the whole board to tell.
+TRAIN = f"train -g {SMALL} --positions 8000 --nodes 1000 --rounds 2 --epochs 30"
 EVOLVE = "evolve -g othello --generations 8 --population 12 --pairs 2 --depth 1"
 
 
@@ -34,11 +35,11 @@ def test_a_tiny_training_learns(terminal):
     trained = terminal.json(*TRAIN.split(), "-o", "net.json")
     assert trained["network"]["error"] < trained["hand_written"]["error"]
     assert trained["curve"][-1]["held_out"] < trained["curve"][0]["held_out"]
-    assert score(terminal, "connect4", 1, "net.json") > 0.6
+    assert score(terminal, SMALL, 1, "net.json") > 0.6
     stored = json.loads((terminal.folder / "net.json").read_text())
-    assert (stored["format"], stored["game"]) == (1, "connect4")
+    assert (stored["format"], stored["game"]) == (1, SMALL)
     assert stored["features"] == ["threes", "twos", "middle"]
-    assert "--positions 20000" in stored["command"]
+    assert "--positions 8000" in stored["command"]
     assert (
         "hand-written, held out"
         in ElementTree.parse(terminal.folder / "net.svg").getroot().itertext()

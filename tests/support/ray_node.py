@@ -15,7 +15,7 @@ class NodeWithoutDashboard(Node):
 
 
 def main(folder, head=None):
-    quick_to_miss_a_node = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
+    quick_to_miss_a_node = {"health_check_period_ms": 200, "health_check_timeout_ms": 1500}
     parameters = RayParams(
         gcs_address=head,
         node_ip_address="127.0.0.1",

@@ -25,6 +25,7 @@ class Launch:
     program: Program
     token: str = ""
     memory: float = math.inf  # In bytes.
+    has_cpu_limit: bool = False
     rules: dict[str, str] = field(default_factory=dict)  # Files for a machine that lacks ours.
 
     def variables(self, referee: str) -> dict[str, str]:

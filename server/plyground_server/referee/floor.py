@@ -34,7 +34,7 @@ class Floor:
         self._most = capacity.concurrency or _REMOTE_CONCURRENCY
         self._most_local = capacity.launched_matches
         self._local_tables: set[Table] = set()
-        self._has_own_processes = capacity.slots == 1
+        self._may_be_crowded = capacity.slots == 1 and not capacity.ray
         self._store = store
         self._roster = roster
         self._ids = itertools.count(last_id + 1)
@@ -57,7 +57,7 @@ class Floor:
                 self._drop_the_busy(turns, fixture)
 
     def note_beat(self, lag: float) -> None:
-        if self._has_own_processes:
+        if self._may_be_crowded:
             for table in self._local_tables:
                 table.excuse_crowding()
 

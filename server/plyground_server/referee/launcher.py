@@ -98,12 +98,13 @@ class Launcher:
     async def _run(self, client: Client, dismissal: asyncio.Event) -> None:
         token = secrets.token_hex(16)
         self._by_token[token] = client
-        games = [table.tournament.game for table in client.tables.values()]
-        rules = {name: text for game in games for name, text in rules_files(game).items()}
+        tournaments = [table.tournament for table in client.tables.values()]
+        rules = {name: text for t in tournaments for name, text in rules_files(t.game).items()}
+        has_cpu_limit = any(tournament.settings.cpu_time for tournament in tournaments)
         try:
             async with self._room:
                 program = await self._store.read(agents.load_program, client.version)
-                launch = Launch(program, token, client.memory_limit, rules)
+                launch = Launch(program, token, client.memory_limit, has_cpu_limit, rules)
                 async with self.machine.run(launch) as client.process:
                     await self._accompany(client, client.process, dismissal)
         except CannotRun as error:

@@ -119,7 +119,7 @@ class _Process(Process):
     def __init__(self, ask: Callable[..., Awaitable[Any]], start: tuple[object, ...]) -> None:
         super().__init__()
         self._ask = ask
-        self._news = News(Usage(0, 0), Pace(0, 0), "", None)
+        self._news = News(Usage(0, 0), "", None)
         self._peak = 0  # Of memory, since it was last measured.
         self._has_ended = False  # On a node that was still there.
         self._life = asyncio.create_task(self._live(start))
@@ -130,7 +130,7 @@ class _Process(Process):
         return self._news.usage._replace(memory=memory)
 
     def pace(self) -> Pace:
-        return self._news.pace
+        return Pace(0, 0)  # It has a CPU of its own, and so never waits for one.
 
     def kill(self) -> None:
         if self.started_at and not self._killing:

@@ -10,17 +10,17 @@ from plyground_server.launch.local import LocalMachine
 from plyground_server.launch.machine import Exit, Launch
 from plyground_server.launch.probe import code_digest
 from plyground_server.launch.ray.connection import OTHER_VERSION
-from plyground_server.launch.trees import Pace, Usage
+from plyground_server.launch.trees import Usage
 
 _SAMPLE_SECONDS = 0.05
 # A node that goes down kills its processes one by one, and may reach the agent before its keeper.
 _SHUTDOWN_SECONDS = 1.0
-_LONGEST_SILENCE_SECONDS = 1.0
+_LONGEST_SILENCE_SECONDS = 2.0
+_SILENCE_SHARE = 0.1  # Of its age.
 
 
 class News(NamedTuple):
     usage: Usage
-    pace: Pace
     output: str
     exit: Exit | None
 
@@ -29,30 +29,31 @@ class Keeper:
     async def start(self, launch: Launch, referee: str, digest: str) -> None:
         if code_digest() != digest:
             raise HostError(OTHER_VERSION)
-        self._stack, self._memory = contextlib.AsyncExitStack(), launch.memory
+        self._stack, self._launch = contextlib.AsyncExitStack(), launch
         self._machine = LocalMachine(referee, [], is_referees=False)
         self._stack.push_async_callback(self._machine.close)
         self._process = await self._stack.enter_async_context(self._machine.run(launch))
         self._exit = asyncio.create_task(self._wait())
-        self._usage = Usage(0, 0)
+        self._usage, self._peak = Usage(0, 0), 0
 
     async def news(self) -> News:
-        self._machine.look_around()
-        self._usage = self._process.measure(self._memory)
-        if self._usage.memory > self._memory:
-            self._process.kill()  # The node must not wait for the referee's word.
-        exit = self._exit.result() if self._exit.done() else None
-        return News(self._usage, self._process.pace(), self._process.output.take(), exit)
+        return self._with_peak(self._look())._replace(output=self._process.output.take())
 
     async def next_news(self) -> News:
-        """Once there is some: an agent at rest costs the cluster little."""
-        latest = time.monotonic() + _LONGEST_SILENCE_SECONDS
-        while time.monotonic() < latest and not self._exit.done():
+        """Each costs the referee a millisecond, so they thin out once it has started up.
+
+        Its output is kept until it is asked for, or it could reach the referee after its match.
+        """
+        before, now = self._usage, time.monotonic()
+        age = now - (self._process.started_at or now)
+        due = now + min(_LONGEST_SILENCE_SECONDS, age * _SILENCE_SHARE)
+        while True:
             await asyncio.sleep(_SAMPLE_SECONDS)
-            self._machine.look_around()
-            if self._process.measure(self._memory) != self._usage:
-                break
-        return await self.news()
+            if (news := self._look()).exit:
+                return await self.news()
+            is_urgent = self._launch.has_cpu_limit and news.usage != before
+            if is_urgent or self._peak > self._launch.memory or time.monotonic() > due:
+                return self._with_peak(news)
 
     async def kill(self) -> None:
         self._process.kill()
@@ -60,6 +61,20 @@ class Keeper:
     async def stop(self) -> None:
         if hasattr(self, "_stack"):
             await self._stack.aclose()
+
+    def _look(self) -> News:
+        self._machine.look_around()
+        self._usage = self._process.measure(self._launch.memory)
+        self._peak = max(self._peak, self._usage.memory)
+        if self._peak > self._launch.memory:
+            self._process.kill()  # The node must not wait for the referee's word.
+        exit = self._exit.result() if self._exit.done() else None
+        return News(self._usage, "", exit)
+
+    def _with_peak(self, news: News) -> News:
+        """Of memory, since the last news."""
+        peak, self._peak = self._peak, 0
+        return news._replace(usage=news.usage._replace(memory=peak))
 
     async def _wait(self) -> Exit:
         exit = await self._process.wait()

@@ -55,7 +55,9 @@ def _share_of_a_core(matches: int, options: list[str]) -> dict[str, float]:
         try:
             time.sleep(WATCHED_SECONDS)  # Until they have started up.
             watched: dict[str, psutil.Process] = {"referee": referee}
-            watched |= {"driver": c for c in referee.children() if "driver" in c.cmdline()[-1]}
+            for child in referee.children():
+                if child.cmdline()[-1].endswith(".driver"):
+                    watched["driver"] = child
             before = {name: sum(process.cpu_times()[:2]) for name, process in watched.items()}
             time.sleep(WATCHED_SECONDS)
             return {

@@ -234,7 +234,7 @@ class CapacityOptions:
     ] = None
     max_processes: Annotated[
         int | None,
-        option(_LOAD, "N", "Agent processes alive at once.", show_default="16, or 4 a match"),
+        option(_LOAD, "N", "Agent processes alive at once.", show_default="12, or 4 a match"),
     ] = None
     ray: Annotated[str | None, option(_LOAD, "ADDRESS", f"Start the agents {_ON_RAY}")] = None
 

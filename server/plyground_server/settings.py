@@ -177,7 +177,7 @@ class Capacity(Checked):
     @property
     def most_processes(self) -> int:
         """Some are kept between matches, since a start costs most of a second."""
-        return self.max_processes or max(4 * self.launched_matches, 16)
+        return self.max_processes or max(4 * self.launched_matches, 12)
 
     def check_for(self, settings: Settings) -> None:
         if settings.cpu_time and self.slots > 1:

@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PROTOS := $(wildcard protos/plyground/v1/*.proto)
 STUBS ?= protos
+WORKERS ?= 3 # On two cores too, since many tests mostly wait.
 
-.PHONY: demo install test test-compose test-install lint stubs check-stubs benchmarks
+.PHONY: demo install test test-slow test-compose test-install lint stubs check-stubs benchmarks
 
 demo: install
 	$(BIN)/plyground demo
@@ -11,7 +12,10 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest -m "not slow and not docker and not install" --numprocesses $(WORKERS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -m slow --numprocesses $(WORKERS)
 
 test-compose: .venv/installed-dev
 	$(BIN)/pytest -m docker
@@ -25,6 +29,7 @@ lint: .venv/installed-dev check-stubs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
+	for image in tests/releases/*/protocol.binpb; do $(BIN)/buf breaking protos --against $$image || exit; done
 
 benchmarks: .venv/installed
 	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'

@@ -19,7 +19,7 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from benchmarks.commands import PLYGROUND
 from benchmarks.figures import Figure, best_seconds
-from plyground_agents.builtin import EngineAgent
+from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.layout import margin_of
 from plyground_agents.search import Budget

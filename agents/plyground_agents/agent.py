@@ -16,12 +16,12 @@ class Report:
     """An agent's account of its search, which is stored with the move."""
 
     value: float | None = None  # The utility that it expects.
-    depth: int = 0
+    depth: int = 0  # 100 stands for a search to the end of the game.
     nodes: int = 0
     cut_short: bool = False  # By the clock, before the search's own budget was spent.
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Turn:
     """One request for a move."""
 
@@ -36,9 +36,7 @@ class Turn:
     deadline: float  # On `time.monotonic`.
     match_time_left: float | None = None  # Seconds on the match clock, if there is one.
     increment: float = 0.0
-    cpu_time_left: float | None = (
-        None  # CPU seconds for the rest of the match, if they are limited.
-    )
+    cpu_time_left: float | None = None  # Seconds for the rest of the match, if it is limited.
     report: Report | None = field(default=None, init=False)  # For the agent to set.
 
     @property
@@ -71,18 +69,18 @@ class Turn:
         return str(choice)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MatchInfo:
     """What an agent is told before a match."""
 
     game: Game[Any] | None  # None if its rules are not installed here.
-    game_name: str  # With its parameters, such as "coins:n=9".
+    game_spec: str  # With its parameters, such as "coins:n=9".
     seat: Mover
     opponent: str
     seed: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ending:
     """What an agent is told after a match."""
 

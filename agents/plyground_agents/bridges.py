@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from plyground_agents.agent import Agent
-from plyground_agents.stdio import Bridge
+from plyground_agents.stdio import StdioBridge
 
 
 class ProgramAgents(Protocol):
@@ -15,7 +15,7 @@ class ProgramAgents(Protocol):
 
 def bridge_to(kind: str, command: Sequence[str], options: str = "") -> ProgramAgents:
     if kind == "stdio":
-        return Bridge(command)
+        return StdioBridge(command)
     from plyground_agents.uci import UciBridge
     from plyground_agents.uci_options import read_options
 

@@ -12,7 +12,7 @@ from plyground_agents.agent import Agent
 from plyground_agents.link import Link
 from plyground_agents.player import Player
 from plyground_agents.tokens import agent_token, replace_agent_token
-from plyground_agents.wire import Address, RefereeError
+from plyground_agents.wire import DEFAULT_PORT, Address, RefereeError
 
 _REGISTER_SECONDS = 10
 _MOST_RULES = 1000
@@ -22,7 +22,7 @@ def connect(
     agent: Callable[[], Agent],
     *,
     name: str,
-    server: str = "localhost:50051",
+    server: str = f"localhost:{DEFAULT_PORT}",
     version: str = "1",
     join_code: str = "",
     token: str = "",

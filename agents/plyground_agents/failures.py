@@ -11,6 +11,10 @@ from plyground_games import SpecError
 _CALLERS = ("plyground_agents", "plyground_web", "plyground_cli")
 
 
+class ProgramError(SpecError):
+    """A program behind a bridge broke its protocol, or ended."""
+
+
 def describe_failure(error: BaseException) -> str:
     """A traceback that starts in the user's code, with paths relative to the working folder."""
     if isinstance(error, SpecError):

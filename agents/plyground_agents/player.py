@@ -70,7 +70,11 @@ class Player:
             match = self._interrupted.pop(start.match_id)
         else:
             info = MatchInfo(
-                _rules(start.game), start.game, _SEATS[start.seat], start.opponent, start.seed
+                game=_rules(start.game),
+                game_spec=start.game,
+                seat=_SEATS[start.seat],
+                opponent=start.opponent,
+                seed=start.seed,
             )
             match = _Match(
                 start, info, start.time_control.increment_seconds, start.limits.cpu_seconds
@@ -121,16 +125,16 @@ def _once(
 def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     assert match.agent is not None
     info, number = match.info, asked.number
-    match.history[asked.earlier_moves :] = asked.new_moves[:]  # A slice is quicker to walk.
+    match.history[asked.earlier_move_count :] = asked.new_moves[:]  # A slice is quicker to walk.
     turn = Turn(
-        info.game,
-        info.seat,
-        number,
-        asked.view,
-        asked.state,
-        tuple(asked.legal_moves[:]),
-        tuple(match.history),
-        info.seed,
+        game=info.game,
+        seat=info.seat,
+        number=number,
+        view=asked.view,
+        state=asked.state,
+        move_texts=tuple(asked.legal_moves[:]),
+        history=tuple(match.history),
+        seed=info.seed,
         deadline=arrived + asked.seconds_left,
         increment=match.increment,
     )
@@ -158,14 +162,18 @@ def _report_message(report: Report) -> match_pb2.SearchReport:
 
 def _end(match: _Match, end: pb.MatchEnd) -> None:
     start, outcome = match.start, end.outcome
-    ending = Ending("void", history=tuple(match.history))
+    ending = Ending(result="void", history=tuple(match.history))
     if end.HasField("outcome"):
         has_won = _WINNERS.get(outcome.result) == start.seat
         ending = Ending(
-            "won" if has_won else "drawn" if outcome.result == match_pb2.RESULT_DRAW else "lost",
-            match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
-            (outcome.first_utility, outcome.second_utility)[_SEATS[start.seat]],
-            (*match.history[: end.earlier_moves], *end.new_moves),
+            result="won"
+            if has_won
+            else "drawn"
+            if outcome.result == match_pb2.RESULT_DRAW
+            else "lost",
+            reason=match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
+            utility=(outcome.first_utility, outcome.second_utility)[_SEATS[start.seat]],
+            history=(*match.history[: end.earlier_move_count], *end.new_moves),
         )
     detail = outcome.detail and f" {outcome.detail}"
     log.info("Match %d against %s: %s.%s", start.match_id, start.opponent, ending.result, detail)

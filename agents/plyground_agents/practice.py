@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_games import SEATS, Game, Move, Mover, load_game
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
+from plyground_games.game import draw_chance
+from plyground_games.typed_positions import split_moves
 
 Entrant = Agent | Callable[[], Agent] | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlayedMatch:
     winner: Mover | None  # None for a draw.
     reason: str
@@ -25,13 +27,13 @@ class PlayedMatch:
 
 
 def turn_after(
-    game: str | Game[Any], moves: str | Sequence[str] = "", *, seed: int = 0, seconds: float = 10
+    game: str | Game[Any], moves: str | Sequence[str] = "", *, seed: int = 0, move_time: float = 10
 ) -> Turn:
     """The turn that an agent would be given after some moves, such as "4 4 3"."""
     line = _Line(game, moves)
     if line.position.mover() not in SEATS:
         raise ValueError("After those moves, no seat is to move.")
-    return line.turn(seed, seconds)
+    return line.turn(seed, move_time)
 
 
 def play_match(
@@ -41,26 +43,49 @@ def play_match(
     *,
     opening: str | Sequence[str] = "",
     seed: int = 0,
-    seconds: float = 10,
+    move_time: float = 10,
 ) -> PlayedMatch:
     """Each entrant is an agent, its class, or a built-in one such as "alphabeta:depth=3".
 
-    Each turn is told that it has `seconds`. An illegal move raises `IllegalMove`.
+    Each turn is told that it has `move_time` seconds. An illegal move raises `IllegalMove`.
     """
     line, dice = _Line(game, opening), random.Random(seed)
-    agents = [_agent(first), _agent(second)]
+    agents = [_agent(first, line.game), _agent(second, line.game)]
     seeds = [dice.getrandbits(32) for _ in SEATS]
     for seat in SEATS:
         opponent = type(agents[seat.other]).__name__
-        agents[seat].start(MatchInfo(line.game, line.game.spec, seat, opponent, seeds[seat]))
+        agents[seat].start(
+            MatchInfo(
+                game=line.game,
+                game_spec=line.game.spec,
+                seat=seat,
+                opponent=opponent,
+                seed=seeds[seat],
+            )
+        )
 
-    reason, utilities = _play_out(line, agents, seeds, dice, seconds)
+    reason, utilities = _play_out(line, agents, seeds, dice, move_time)
     winner = None if utilities[0] == utilities[1] else SEATS[utilities[1] > utilities[0]]
     for seat in SEATS:
         result: Literal["won", "drawn", "lost"]
         result = "drawn" if winner is None else "won" if seat is winner else "lost"
-        agents[seat].end(Ending(result, reason, utilities[seat], tuple(line.seen[seat])))
-    return PlayedMatch(winner, reason, utilities, line.moves, line.position)
+        agents[seat].end(
+            Ending(
+                result=result,
+                reason=reason,
+                utility=utilities[seat],
+                history=tuple(line.seen[seat]),
+            )
+        )
+    return PlayedMatch(
+        winner=winner, reason=reason, utilities=utilities, moves=line.moves, position=line.position
+    )
+
+
+def answer(agent: Agent, game: Game[Any], moves: list[str], seed: int) -> tuple[str, Report | None]:
+    """Its move in a match against a person."""
+    turn = turn_after(game, moves, seed=seed + len(moves), move_time=60)
+    return turn.text_of(agent.choose(turn)), turn.report
 
 
 class _Line:
@@ -72,7 +97,7 @@ class _Line:
         self.moves: list[str] = []
         self.seen: tuple[list[str], list[str]] = ([], [])
         self._turns = 0
-        for text in moves.split() if isinstance(moves, str) else moves:
+        for text in split_moves(self.game, moves) if isinstance(moves, str) else moves:
             self.play(self.game.parse_move(self.position, str(text)))
 
     def play(self, move: Move) -> None:
@@ -86,14 +111,14 @@ class _Line:
         game, position, seat = self.game, self.position, self.position.mover()
         self._turns += 1
         return Turn(
-            game,
-            seat,
-            self._turns,
-            game.view(position, seat),
-            "" if game.traits.hidden_information else game.state(position),
-            [game.move_text(position, move) for move in position.moves()],
-            tuple(self.seen[seat]),
-            seed,
+            game=game,
+            seat=seat,
+            number=self._turns,
+            view=game.view(position, seat),
+            state="" if game.traits.hidden_information else game.state(position),
+            move_texts=[game.move_text(position, move) for move in position.moves()],
+            history=tuple(self.seen[seat]),
+            seed=seed,
             deadline=time.monotonic() + seconds,
         )
 
@@ -107,8 +132,7 @@ def _play_out(
         if len(line.moves) >= game.traits.max_moves:
             return "move_limit", ((low + high) / 2, (low + high) / 2)
         if mover is Mover.CHANCE:
-            moves, chances = zip(*game.chances(line.position), strict=True)
-            line.play(dice.choices(moves, chances)[0])
+            line.play(draw_chance(game, line.position, dice))
             continue
         turn = line.turn(seeds[mover], seconds)
         try:
@@ -119,9 +143,11 @@ def _play_out(
     return "rules", line.position.utilities()
 
 
-def _agent(entrant: Entrant) -> Agent:
+def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
     if isinstance(entrant, str):
         from plyground_agents.builtin import built_in  # It may be withheld.
 
-        return built_in(entrant)
+        if reason := (agent := built_in(entrant)).refusal(game):
+            raise SpecError(f"{entrant} cannot play {game.brief_title}: {reason}.")
+        return agent
     return entrant if isinstance(entrant, Agent) else entrant()

@@ -3,7 +3,7 @@
 import time
 
 from plyground_agents.agent import Agent, Resign, Turn
-from plyground_agents.builtin import AlphaBetaAgent
+from plyground_agents.builtin.searches import AlphaBetaAgent
 from plyground_agents.search.tree import has_evaluation
 from plyground_games import Move
 

@@ -13,18 +13,14 @@ from errno import ENOEXEC
 from pathlib import Path
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_games import SpecError
+from plyground_agents.failures import ProgramError
 
 _LONGEST_LINE = 65_536
 _LONGEST_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
 
 
-class ProgramError(SpecError):
-    """The program broke the line protocol, or ended."""
-
-
 @dataclass
-class Bridge:
+class StdioBridge:
     """Makes agents. A program plays one match at a time, and is kept for the next."""
 
     command: Sequence[str]
@@ -40,11 +36,11 @@ class Bridge:
 
 
 class _LineAgent(Agent):
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: StdioBridge) -> None:
         self._bridge = bridge
 
     def start(self, match: MatchInfo) -> None:
-        line = f"match {match.game_name} {match.seat.name.lower()} {match.seed}"
+        line = f"match {match.game_spec} {match.seat.name.lower()} {match.seed}"
         if self._bridge.idle:
             self._program = self._bridge.idle.pop()
             with contextlib.suppress(ProgramError):  # It is free to exit after a match.

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import chess.engine
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
+from plyground_agents.failures import ProgramError
 from plyground_agents.pacing import thinking_time
-from plyground_agents.stdio import ProgramError
 from plyground_agents.uci_options import UciOptions
 from plyground_games import Move
 

@@ -11,14 +11,8 @@ import plyground_agents.sparring
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchRequest
 from plyground_agents.player import END_FAILED
-from plyground_agents.spec import (
-    CommandSpec,
-    ImageSpec,
-    LocalSpec,
-    PythonSpec,
-    parse_agent,
-    parse_path,
-)
+from plyground_agents.spec.kinds import CommandSpec, ImageSpec, LocalSpec, PythonSpec
+from plyground_agents.spec.parsing import parse_agent, parse_path
 from plyground_agents.spec.snapshots import TooLarge
 from plyground_cli.confinement import Cell, Confinement, withheld_imports
 from plyground_cli.entrants import install

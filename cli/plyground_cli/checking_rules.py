@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plyground_agents.builtin import EngineAgent
+from plyground_agents.builtin.compiled import EngineAgent
 from plyground_cli.output import Format, show, show_csv, show_json
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import Game, SpecError

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.spec import AgentSpec, CommandSpec, PythonSpec, StoredSpec
+from plyground_agents.spec.kinds import AgentSpec, CommandSpec, PythonSpec, StoredSpec
 from plyground_agents.spec.python_source import imports
 from plyground_agents.withholding import WITHHELD, is_withheld
 from plyground_games import Game
@@ -53,7 +53,9 @@ class Confinement(Checked):
             exit, output = await probe.wait(), probe.output.take().strip()
         digest, _, folder = output.rpartition("\n")[2].partition(" ")
         if exit.status:
-            raise Refusal(f"The image {name} cannot run agents for {game.label}: {output[-500:]}")
+            raise Refusal(
+                f"The image {name} cannot run agents for {game.brief_title}: {output[-500:]}"
+            )
         if digest != code_digest():
             raise Refusal(f"The image {name} holds another version of Plyground. Build it again.")
         masked = tuple(f"{folder}/{package}" for package in WITHHELD if self.unaided)

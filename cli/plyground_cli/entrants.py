@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from plyground_agents.analysis.question import NO_EVALUATION
-from plyground_agents.builtin import EngineAgent, GreedyAgent, SearchAgent
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
 from plyground_agents.search.tree import has_evaluation
-from plyground_agents.spec import (
+from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
     CommandSpec,

@@ -8,7 +8,8 @@ from typing import Any
 
 from plyground_agents import Agent, Ending, MatchInfo, Resign
 from plyground_agents.failures import describe_failure
-from plyground_agents.spec import AgentSpec, BuiltInSpec, PythonSpec
+from plyground_agents.practice import answer
+from plyground_agents.spec.kinds import AgentSpec, BuiltInSpec, PythonSpec
 from plyground_cli.output import say, show
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_cli.views.replay import positions
@@ -17,7 +18,6 @@ from plyground_server.errors import Refusal
 from plyground_server.records import Outcome
 from plyground_server.referee.exhibition import Exhibition
 from plyground_server.referee.match import Prompt
-from plyground_web.opponent import answer
 
 _GIVING_UP = ("resign", "quit", "exit", "q")
 
@@ -26,12 +26,20 @@ def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
     if not isinstance(spec, BuiltInSpec | PythonSpec):
         raise SpecError("Name a built-in agent, or a Python file or folder.")
     if reason := spec.refusal(game):
-        raise SpecError(f"{spec.name} cannot play {game.label}: {reason}.")
+        raise SpecError(f"{spec.name} cannot play {game.brief_title}: {reason}.")
     exhibition, seed, told = Exhibition(game, person, spec.name), secrets.randbits(32), 0
     with _blaming(spec.name):
         agent = spec.load()()
         with say_if_slow(COMPILING if isinstance(spec, BuiltInSpec) else "It is starting.", 2):
-            agent.start(MatchInfo(game, game.spec, person.other, "a person", seed))
+            agent.start(
+                MatchInfo(
+                    game=game,
+                    game_spec=game.spec,
+                    seat=person.other,
+                    opponent="a person",
+                    seed=seed,
+                )
+            )
 
     show(f"{game.summary}\nYou move {person.name.lower()}. Type a move, or resign.")
     while prompt := exhibition.match.prompt:
@@ -98,7 +106,10 @@ def _ending(exhibition: Exhibition, seat: Mover) -> Ending:
     own, other = outcome.utilities[seat], outcome.utilities[seat.other]
     history = tuple(exhibition.match.visible_moves[seat])
     return Ending(
-        "drawn" if own == other else "won" if own > other else "lost", outcome.reason, own, history
+        result="drawn" if own == other else "won" if own > other else "lost",
+        reason=outcome.reason,
+        utility=own,
+        history=history,
     )
 
 

@@ -6,7 +6,8 @@ from itertools import product
 from statistics import fmean, pstdev
 from typing import Any
 
-from plyground_agents.spec import LocalSpec, parse_agent
+from plyground_agents.spec.kinds import LocalSpec
+from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.studies import suboptimal
 from plyground_cli.entrants import install
 from plyground_cli.hosting import scratch_host

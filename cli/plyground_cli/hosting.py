@@ -15,7 +15,9 @@ from plyground_agents.wire import read_pem
 from plyground_cli.options import NetworkOptions
 from plyground_cli.output import say
 from plyground_server.errors import Refusal
-from plyground_server.host import Access, Endpoint, Host, Tls, open_host
+from plyground_server.host import Host, open_host
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint, Tls
 from plyground_server.settings import Capacity, count_cores
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from plyground_agents import Agent, connect
 from plyground_agents.bridges import bridge_to
 from plyground_agents.client import register
 from plyground_agents.failures import describe_failure
-from plyground_agents.spec import CommandSpec, LocalSpec, PythonSpec
+from plyground_agents.spec.kinds import CommandSpec, LocalSpec, PythonSpec
 from plyground_agents.wire import Address
 from plyground_cli.logs import show_logs
 from plyground_games import SpecError

@@ -15,7 +15,7 @@ def show_logs(*, everything: bool) -> None:
     handler = _Handler()
     pattern = "%(asctime)s %(message)s" if everything else "Warning: %(message)s"
     handler.setFormatter(logging.Formatter(pattern, "%Y-%m-%d %H:%M:%S"))
-    for package in ("plyground_agents", "plyground_server", "plyground_cli"):
+    for package in ("plyground_agents", "plyground_server", "plyground_web", "plyground_cli"):
         logger = logging.getLogger(package)
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO if everything else logging.WARNING)

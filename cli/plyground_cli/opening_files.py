@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from plyground_agents.analysis.positions import played
 from plyground_games import Game, SpecError
 from plyground_games.adapters.chess import Chess, setup_move
 from plyground_games.openings import opening_moves
-from plyground_games.text_files import read_text
+from plyground_games.text_files import entries_in, read_text
+from plyground_games.typed_positions import played
 from plyground_server import limits
 
 _FEN = re.compile(r"([\w]+/){7}\w+ [wb] ")
@@ -22,7 +22,7 @@ def read_openings(path: Path, game: Game[Any], rounds: int) -> list[str]:
     """No more than the rounds can use."""
     text, openings = read_text(path), list[str]()
     is_pgn = isinstance(game, Chess) and _PGN.search(text)
-    entries = _pgn_games(text) if is_pgn else _lines(text)
+    entries = _pgn_games(text) if is_pgn else ((f"line {n}", e) for n, e in entries_in(text))
     for place, entry in islice(entries, min(rounds, limits.OPENINGS)):
         try:
             openings.append(" ".join(opening_moves(game, _as_moves(game, entry))[1]))
@@ -31,12 +31,6 @@ def read_openings(path: Path, game: Game[Any], rounds: int) -> list[str]:
     if not openings:
         raise SpecError(f"{path} holds no opening. Write one's moves on each line.")
     return openings
-
-
-def _lines(text: str) -> Iterator[tuple[str, str]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if entry := line.partition("#")[0].strip(" \t\xa0,;\"'"):
-            yield f"line {number}", entry
 
 
 def _as_moves(game: Game[Any], entry: Any) -> str:

@@ -75,7 +75,7 @@ class PositionOptions:
     symmetry: Annotated[
         bool, typer.Option("--symmetry", help="Merge moves that lead to symmetric positions.")
     ] = False
-    seed: Annotated[int, option(None, "N", "For the shuffled order.")] = 0
+    seed: Annotated[str, option(None, "TEXT", "For the shuffled order.")] = "0"
 
 
 @dataclass
@@ -169,6 +169,15 @@ SeedOption = Annotated[
 ]
 OpeningPlies = Annotated[
     int | None, option(_WHAT, "N", "Random moves to begin with.", show_default="by game")
+]
+Open = Annotated[
+    bool | None,
+    typer.Option(
+        "--open/--fixed",
+        help="Whether every agent that connects is entered.",
+        show_default="open, if under two agents are named",
+        rich_help_panel=_WHAT,
+    ),
 ]
 Openings = Annotated[
     str | None, option(_WHAT, "FILE", "A list of moves on each line; for chess, also EPD or PGN.")

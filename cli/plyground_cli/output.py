@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import enum
+import errno
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from plyground_games import SpecError
+from plyground_server.errors import HostError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -117,7 +119,10 @@ def writing(path: Path | None) -> Iterator[TextIO]:
         if not is_special:
             draft.replace(target)
     except OSError as error:
-        raise SpecError(f"Cannot write {path}: {error.strerror}.") from error
+        is_disks = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+        raise (HostError if is_disks else SpecError)(
+            f"Cannot write {path}: {error.strerror}."
+        ) from error
     finally:
         if not is_special and draft.is_file():
             draft.unlink()

@@ -10,7 +10,8 @@ from plyground_cli import hosting
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import say
 from plyground_cli.sources import open_database
-from plyground_server.host import Access, Host
+from plyground_server.host import Host
+from plyground_server.rpc.access import Access
 from plyground_web.config import Config, Referee
 from plyground_web.process import serve_pages
 

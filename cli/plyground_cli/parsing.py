@@ -13,13 +13,15 @@ class Command(TyperCommand):
     """Reads `--agent a b` as `--agent a --agent b`, so that `--agent *.py` works."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # There, a word that follows an option's value may be the argument.
+        has_argument = any(p.required and p.param_type_name == "argument" for p in self.params)
         repeatable = {flag for p in self.params if p.multiple for flag in p.opts}
         words: list[str] = []
         for word in args:
-            follows_value = len(words) >= 2 and words[-2] in repeatable
+            follows_value = len(words) >= 2 and words[-2] in repeatable and not has_argument
             if follows_value and not word.startswith("-") and not word.endswith(".toml"):
                 words.append(words[-2])
-            words.append(word)
+            words += word.split("=", 1) if word.partition("=")[0] in repeatable else [word]
         return super().parse_args(ctx, words)
 
 

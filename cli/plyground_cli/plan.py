@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plyground_agents.spec import AgentSpec, ImageSpec, StoredSpec, parse_agent
 from plyground_agents.spec.folders import ENTRY
+from plyground_agents.spec.kinds import AgentSpec, ImageSpec, StoredSpec
+from plyground_agents.spec.parsing import parse_agent
 from plyground_cli.confinement import Confinement
 from plyground_cli.game_files import open_game
 from plyground_cli.marking.intake import Student, take_in
@@ -16,7 +17,8 @@ from plyground_cli.marking.sheet import read_weights
 from plyground_cli.opening_files import read_openings
 from plyground_cli.output import say
 from plyground_cli.tournament_file import read_tournament_file
-from plyground_games import GAMES, Game, load_game
+from plyground_games import Game, load_game
+from plyground_games.catalogue import GAMES
 from plyground_games.wording import brief
 from plyground_server.errors import Refusal
 from plyground_server.identity import checked_name
@@ -79,6 +81,11 @@ def settings_of(values: dict[str, Any]) -> Settings:
     return settings
 
 
+def with_openness(values: dict[str, Any], asked: bool | None) -> dict[str, Any]:
+    named = len(values.get("agents", [])) + bool(values.get("references"))
+    return values | {"open": values.get("open", named < 2) if asked is None else asked}
+
+
 def capacity_of(values: dict[str, Any]) -> Capacity:
     return Capacity.of(**{key: values.get(key) for key in Capacity.model_fields})
 
@@ -124,7 +131,7 @@ def plan_of(values: dict[str, Any], students: Sequence[Student] = ()) -> Plan:
     check_field(settings, list(map(_entry, agents)), list(map(_entry, references)))
     for agent in named:
         if reason := agent.refusal(game):
-            raise Refusal(f"{agent.name} cannot play {game.label}: {reason}.")
+            raise Refusal(f"{agent.name} cannot play {game.brief_title}: {reason}.")
     for agent in agents:
         confinement.check(agent)
     has_images = confinement.is_isolated or any(isinstance(a, ImageSpec) for a in named)
@@ -139,7 +146,7 @@ def _fitted(student: Student, game: Game[Any], taken: Collection[str]) -> Studen
     if (id := student.submission.student) in taken:
         student = student.renamed(f"{id} (student)")
     reason = student.agent and student.agent.refusal(game)
-    return student.refused(f"It cannot play {game.label}: {reason}.") if reason else student
+    return student.refused(f"It cannot play {game.brief_title}: {reason}.") if reason else student
 
 
 def named_apart(agents: Sequence[S]) -> list[S]:

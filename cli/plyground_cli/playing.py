@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 import typer
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
-from plyground_agents.spec import RemoteSpec
+from plyground_agents.spec.kinds import RemoteSpec
 from plyground_cli import hosting
 from plyground_cli.confinement import Cell
 from plyground_cli.entrants import find_versions, prepare
@@ -29,9 +29,11 @@ from plyground_games import load_game
 from plyground_games.wording import brief, count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal, StoppedWaiting
-from plyground_server.host import Access, Endpoint, Host, open_host
+from plyground_server.host import Host, open_host
 from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, Settings
 from plyground_server.store import classes, tournaments
@@ -83,7 +85,7 @@ def resume_tournament(id: int, venue: Venue, capacity: Capacity, format: Format)
     async def take_up(host: Host) -> Tournament:
         tournament = await host.referee.take_up(row.id)
         if tournament.matches_left and remote:
-            _check(settings, True, venue)
+            _check(settings, True, venue)  # Also a finished one, if it has matches to try again.
             say(f"Waiting for {', '.join(remote)} to connect to {host.server.endpoint}.")
         # One that was paused goes on, and one that finished tries again what could not be played.
         await host.referee.resume(row.id)
@@ -171,6 +173,8 @@ async def _show_result(
 def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity) -> str:
     usual = asdict(NetworkOptions())
     given = {key: value for key, value in asdict(venue.network).items() if value != usual[key]}
+    files = {key: getattr(venue.marking, key) for key in ("roster", "feedback", "output")}
+    given |= {key: path for key, path in files.items() if path != getattr(Marking, key)}
     given |= capacity.model_dump(exclude_defaults=True)
     options = "".join(f" --{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in given.items())
     options += " --web" * venue.web.is_asked_for

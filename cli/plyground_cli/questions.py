@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
-from plyground_agents.analysis.positions import has_short_moves, played, restored
 from plyground_agents.analysis.question import Question, searcher, unfinished
 from plyground_agents.analysis.solving import Solution, solve
-from plyground_agents.builtin import EngineAgent, SuboptimalMinAgent, built_in
+from plyground_agents.builtin import built_in
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import SuboptimalMinAgent
 from plyground_cli.options import PositionOptions
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import Game, Position, SpecError
-from plyground_games.options import unknown
-from plyground_games.text_files import read_text
+from plyground_games.errors import unknown
+from plyground_games.text_files import entries_in, read_text
+from plyground_games.typed_positions import has_short_moves, played, restored
 
 
 def solver_for(game: Game[Any], options: PositionOptions) -> Callable[[Position], Solution]:
@@ -51,21 +53,21 @@ def position_of(game: Game[Any], options: PositionOptions) -> Position:
 
 def positions_in(
     path: Path, game: Game[Any], options: PositionOptions
-) -> list[tuple[str, Position]]:
+) -> list[tuple[list[str], Position]]:
     """Each line of a file, with its position. All are read before any is searched."""
     if options.moves is not None or options.position is not None:
         raise SpecError("--batch gives the positions, so leave out --moves and --position.")
     positions = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if moves := line.partition("#")[0].strip(" \t\xa0,;\"'"):
-            # Test sets put a known score after moves that are run together.
-            scored = re.fullmatch(r"(\S{3,})\s+[-+]?\d{1,2}", moves)
-            if scored and has_short_moves(game):
-                moves = scored[1]
-            try:
-                positions.append((moves, unfinished(played(game, game.start(), moves)[0])))
-            except SpecError as error:
-                raise SpecError(f"{path}, line {number}: {error}") from None
+    for number, moves in entries_in(read_text(path)):
+        # Test sets put a known score after moves that are run together.
+        scored = re.fullmatch(r"(\S{3,})\s+[-+]?\d{1,2}", moves)
+        if scored and has_short_moves(game):
+            moves = scored[1]
+        try:
+            position, texts = played(game, game.start(), moves)
+            positions.append((texts, unfinished(position)))
+        except SpecError as error:
+            raise SpecError(f"{path}, line {number}: {error}") from None
     if not positions:
         raise SpecError(f"{path} holds no moves. Write one position's moves on each line.")
     return positions

@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
-from plyground_agents.spec import LocalSpec, parse_agent
+from plyground_agents.spec.kinds import LocalSpec
+from plyground_agents.spec.parsing import parse_agent
 from plyground_cli.confinement import Cell
 from plyground_cli.entrants import install
 from plyground_cli.hosting import scratch_host

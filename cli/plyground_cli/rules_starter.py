@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from plyground_games import GAMES, SpecError
+from plyground_games import SpecError
+from plyground_games.catalogue import GAMES
 
 _TEMPLATE = '''\
 """A game to make your own: add 1, 2 or 3 to a total, and whoever reaches the goal wins.

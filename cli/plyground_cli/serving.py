@@ -5,16 +5,18 @@ import contextlib
 import logging
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
-from plyground_agents.spec import RemoteSpec
+from plyground_agents.spec.kinds import RemoteSpec
 from plyground_cli.entrants import find_versions, prepare
 from plyground_cli.output import Format
 from plyground_cli.pages import beside
 from plyground_cli.plan import Plan
 from plyground_cli.views.standings import show_standings
 from plyground_server import queries
-from plyground_server.host import Access, Endpoint, Host, open_host
+from plyground_server.host import Host, open_host
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.tournament import Tournament
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity
 from plyground_server.store import agents, tournaments

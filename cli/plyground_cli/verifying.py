@@ -15,11 +15,11 @@ from plyground_server.store.models import TournamentRow
 class Problem(NamedTuple):
     tournament: int
     match: int | None
-    problem: str
+    detail: str
 
     def __str__(self) -> str:
         subject = f"Match {self.match}" if self.match else f"Tournament {self.tournament}"
-        return f"{subject}: {self.problem}."
+        return f"{subject}: {self.detail}."
 
 
 def verify(db: str, tournament_id: int | None) -> tuple[int, int, list[Problem]]:

@@ -4,6 +4,8 @@ Rules call these, so that a compiled search can put machine instructions in thei
 64 bits is a signed integer, here as there: with bit 63 set, it is negative.
 """
 
+__all__ = ["count_bits", "lowest_bit", "wrap"]
+
 _WORD = 2**64
 
 

@@ -43,7 +43,9 @@ class Centipede(Game[Pot]):
 
     @property
     def traits(self) -> Traits:
-        return Traits(self.length, zero_sum=False, min_utility=0, max_utility=self.length + 2)
+        return Traits(
+            max_moves=self.length, zero_sum=False, min_utility=0, max_utility=self.length + 2
+        )
 
     def bounds(self, seat: Mover) -> Bounds:
         return Bounds(0, self.length + 2, total=2 * self.length + 2)

@@ -1,5 +1,6 @@
 """Plays a game at random, to find where it breaks what the searches and the referee assume."""
 
+import enum
 import math
 import random
 import re
@@ -10,6 +11,7 @@ from typing import Any
 from plyground_games.game import SEATS, Game, Mover
 from plyground_games.own_games import own_traceback
 
+_SECONDS = 10
 _MOVES_TRIED = 8  # Of each position's.
 
 
@@ -27,8 +29,8 @@ class Inspection:
     saw_chance: bool = False
 
 
-def inspect_game(game: Game[Any], matches: int = 200, seconds: float = 10) -> Inspection:
-    found, deadline = Inspection(), time.monotonic() + seconds
+def inspect_game(game: Game[Any], matches: int = 200) -> Inspection:
+    found, deadline = Inspection(), time.monotonic() + _SECONDS
     while found.matches < matches and time.monotonic() < deadline:
         moves: list[str] = []
         try:
@@ -58,16 +60,16 @@ def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspecti
     while True:
         _check_position(game, position)
         _require(
-            traits.repeats or position not in seen,
+            traits.positions_recur or position not in seen,
             "traits",
-            "A position came again. Say repeats=True in its traits, or count its moves in it.",
+            "A position came again. Say positions_recur=True in its traits, or count moves in it.",
         )
         seen.add(position)
         if position.mover() is Mover.NOBODY:
             return _check_end(game, position)
         if len(moves) == traits.max_moves:
             detail = f"It had not ended after its max_moves, {traits.max_moves:,}."
-            return _require(traits.repeats, "ends", detail)
+            return _require(traits.positions_recur, "ends", detail)
         _check_moves(game, position, rng)
         if position.mover() is Mover.CHANCE:
             found.saw_chance = True
@@ -94,7 +96,15 @@ def _check_position(game: Game[Any], position: Any) -> None:
         _require(isinstance(game.view(position, seat), str), "view", "view() must give text.")
     state = game.state(position)
     _require(state and "\n" not in state, "state", f"state() must be one line, unlike {state!r}.")
-    _require(game.restore(state) == position, "state", f"restore({state!r}) is another position.")
+    is_same = (restored := game.restore(state)) == position and _types(restored) == _types(position)
+    _require(is_same, "state", f"restore({state!r}) is another position, or has other types in it.")
+
+
+def _types(value: object) -> object:
+    """A seat equals its number, and an agent that tests it with `is` would tell them apart."""
+    if isinstance(value, tuple):
+        return list(map(_types, value))
+    return type(value) if isinstance(value, enum.Enum) else None
 
 
 def _check_moves(game: Game[Any], position: Any, rng: random.Random) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from plyground_games.bits import count_bits
@@ -226,7 +227,7 @@ class ConnectFour(Game[Board]):
     def start(self) -> Board:
         return _empty_board(self.width, self.height)
 
-    def legal_moves(self, position: Board) -> Mapping[str, int]:
+    def moves_by_text(self, position: Board) -> Mapping[str, int]:
         return _by_text(self.state(position)[: self.width]) if not position.won else {}
 
     def view(self, position: Board, seat: Mover) -> str:
@@ -262,7 +263,7 @@ def _state(board: Board) -> str:
 
 @cache
 def _by_text(top_row: str) -> Mapping[str, int]:
-    return {str(column): column for column, mark in enumerate(top_row, 1) if mark == "."}
+    return MappingProxyType({str(at): at for at, mark in enumerate(top_row, 1) if mark == "."})
 
 
 @cache

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from plyground_games.options import changed_options
+from plyground_games.wording import brief
 
 # Any hashable value. Each game says which it uses.
 Move: TypeAlias = Any
@@ -59,7 +60,7 @@ class Position(Protocol):
         """What the finished game is worth to the first seat and to the second."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Traits:
     """What an agent must know of a game to say whether it can play it."""
 
@@ -69,7 +70,7 @@ class Traits:
     zero_sum: bool = True
     min_utility: float = -1.0
     max_utility: float = 1.0
-    repeats: bool = False  # Whether a position can come again, so that its tree has no end.
+    positions_recur: bool = False  # Whether one can come again, so that its tree has no end.
 
 
 class Bounds(NamedTuple):
@@ -117,9 +118,8 @@ class Game(ABC, Generic[P]):
         return f"{self.name}:{options}" if options else self.name
 
     @property
-    def label(self) -> str:
-        """What a message calls it."""
-        return self.name
+    def brief_title(self) -> str:
+        return brief(self.title)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from plyground_games.catalogue import load_game
@@ -142,7 +142,7 @@ class Game(ABC, Generic[P]):
 
         As written, both serve a `NamedTuple` of numbers, texts, seats and tuples of those.
         """
-        return json.dumps(position, separators=(",", ":"))
+        return json.dumps(_tagged(position), separators=(",", ":"))
 
     def restore(self, state: str) -> P:
         """Raises `ValueError` if the text is not a state of this game."""
@@ -150,7 +150,10 @@ class Game(ABC, Generic[P]):
         fields = json.loads(state)
         if not isinstance(fields, list) or len(fields) != len(start):
             raise ValueError(f"A position is written like {self.state(start)}.")
-        position: P = type(start)(*map(_like, start, fields))
+        try:
+            position: P = type(start)(*map(_untagged, fields))
+        except (KeyError, TypeError):
+            raise ValueError('A seat is written like {"mover":"FIRST"}.') from None
         return position
 
     def bounds(self, seat: Mover) -> Bounds:
@@ -161,11 +164,6 @@ class Game(ABC, Generic[P]):
         """The first seat's margin in a finished game. A win's is at least the highest utility."""
         return position.utilities()[Mover.FIRST]
 
-    @property
-    def fillings(self) -> int | None:
-        """For a board, the ways to fill its cells, whether or not play can lead to them."""
-        return None
-
     def chances(self, position: P) -> Sequence[tuple[Move, float]]:
         """Chance's moves with their probabilities: equal ones, unless a game says otherwise."""
         moves = position.moves()
@@ -174,12 +172,12 @@ class Game(ABC, Generic[P]):
     def move_text(self, position: P, move: Move) -> str:
         return str(move)
 
-    def legal_moves(self, position: P) -> Mapping[str, Move]:
-        """By their texts."""
+    def moves_by_text(self, position: P) -> Mapping[str, Move]:
+        """The legal ones."""
         return {self.move_text(position, move): move for move in position.moves()}
 
     def parse_move(self, position: P, text: str) -> Move:
-        legal = self.legal_moves(position)
+        legal = self.moves_by_text(position)
         if text not in legal:
             choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
             raise IllegalMove(f"{text!r} cannot be played: {choices}.")
@@ -197,8 +195,7 @@ class Game(ABC, Generic[P]):
                 return position.utilities(), plies
             # One draw for each move, so that two rollouts from one seed tend to get the same dice.
             if mover is Mover.CHANCE:
-                moves, chances = zip(*self.chances(position), strict=True)
-                position = position.play(rng.choices(moves, chances)[0])
+                position = position.play(draw_chance(self, position, rng))
             else:
                 position = position.play(rng.choices(position.moves())[0])
         if position.mover() is Mover.NOBODY:
@@ -224,9 +221,19 @@ class Game(ABC, Generic[P]):
         return total
 
 
-def _like(example: object, value: Any) -> Any:
-    """Undoes what JSON does to a tuple or to an enum."""
+def draw_chance(game: Game[P], position: P, rng: random.Random) -> Move:
+    moves, chances = zip(*game.chances(position), strict=True)
+    return rng.choices(moves, chances)[0]
+
+
+def _tagged(value: object) -> object:
+    """JSON would write a seat as a mere number."""
+    if isinstance(value, tuple):
+        return list(map(_tagged, value))
+    return {"mover": value.name} if isinstance(value, Mover) else value
+
+
+def _untagged(value: Any) -> Any:
     if isinstance(value, list):
-        first = example[0] if isinstance(example, tuple) and example else None
-        return tuple(_like(first, part) for part in value)
-    return type(example)(value) if isinstance(example, enum.Enum) else value
+        return tuple(map(_untagged, value))
+    return Mover[value["mover"]] if isinstance(value, dict) else value

@@ -1,14 +1,13 @@
 """Reads what people type to name a game or an agent: `KIND[:key=value,…]`."""
 
 import dataclasses
-import difflib
 import enum
-import importlib.util
 import math
 import re
 import typing
-from collections.abc import Iterable
 from typing import Any, NewType
+
+from plyground_games.errors import SpecError, unknown
 
 Seconds = NewType("Seconds", float)
 Bytes = NewType("Bytes", int)
@@ -17,24 +16,6 @@ _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
 _SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmg])(?:i?b)?")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
-
-
-class SpecError(ValueError):
-    """A game, an agent or an option was named wrongly."""
-
-
-def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
-    """The error for a name that is not among the valid ones."""
-    names = list(valid)
-    close = difflib.get_close_matches(typed.lower(), names, n=1)
-    hint = f" Did you mean {close[0]}?" if close else ""
-    choices = f"Choose from: {', '.join(names)}." if names else "There are none."
-    return SpecError(f"Unknown {what} {typed!r}.{hint} {choices}")
-
-
-def require_extra(what: str, module: str, requirement: str) -> None:
-    if not importlib.util.find_spec(module):
-        raise SpecError(f"{what} needs a package that is missing. Run: pip install '{requirement}'")
 
 
 def require_range(name: str, value: float | None, lowest: float, highest: float) -> None:
@@ -77,10 +58,16 @@ def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
 def changed_options(instance: Any) -> str:
     """The inverse of `parse_options`, leaving out what has its default."""
     return ",".join(
-        f"{field.name}={getattr(instance, field.name)}"
+        f"{field.name}={_written(getattr(instance, field.name), field.type)}"
         for field in dataclasses.fields(instance)
         if getattr(instance, field.name) != field.default
     )
+
+
+def _written(value: Any, annotation: Any) -> str:
+    if annotation is Bytes:
+        return f"{value / 1024:f}".rstrip("0").rstrip(".") + "KB"
+    return str(value)
 
 
 def _convert(key: str, text: str, annotation: Any) -> object:

@@ -18,8 +18,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from plyground_games.errors import SpecError
 from plyground_games.game import Game, Traits
-from plyground_games.options import SpecError
 from plyground_games.text_files import read_text
 
 ENTRY_POINTS = "plyground.games"

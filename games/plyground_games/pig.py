@@ -62,7 +62,7 @@ class Pig(Game[Scores]):
     @property
     def traits(self) -> Traits:
         # Two players can hold for ever. Random play takes about 2 moves for each point.
-        return Traits(max_moves=500 + 15 * self.goal, chance=True, repeats=True)
+        return Traits(max_moves=500 + 15 * self.goal, chance=True, positions_recur=True)
 
     @cached_property
     def weights(self) -> dict[str, float]:

@@ -2,11 +2,11 @@
 
 import codecs
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground_games.options import SpecError, unknown
+from plyground_games.errors import SpecError, unknown
 
 
 def read_text(path: Path) -> str:
@@ -24,6 +24,13 @@ def read_text(path: Path) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise SpecError(f"{path} is not a text file. Save it as UTF-8.")
+
+
+def entries_in(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's number, and what it holds before any comment, but for empty ones."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if entry := line.partition("#")[0].strip(" \t\xa0,;\"'"):
+            yield number, entry
 
 
 def read_toml(path: Path, keys: Collection[str]) -> dict[str, Any]:

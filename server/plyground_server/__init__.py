@@ -1,4 +1,4 @@
-"""The referee, its schedule, its ratings and its database. Start at `plyground_server.host`."""
+"""The referee, its schedule, its ratings and its database."""
 
 import os
 

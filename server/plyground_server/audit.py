@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_games import SEATS, Game, Mover, load_game
-from plyground_server.queries import get_tournament
+from plyground_server.queries.tournaments import get_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Repeats

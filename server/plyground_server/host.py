@@ -9,14 +9,12 @@ from plyground_server.errors import Refusal
 from plyground_server.launch.machines import Machines
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
-from plyground_server.rpc.server import Endpoint, RpcServer, Tls
+from plyground_server.rpc.server import Endpoint, RpcServer
 from plyground_server.settings import Capacity
 from plyground_server.store.attempts import last_attempt_id
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
-
-__all__ = ["Access", "Endpoint", "Host", "Tls", "open_host"]
 
 _FILES = 65_536
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import unicodedata
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from plyground_server.errors import Refusal
@@ -52,6 +54,12 @@ class Program:
     image: str = ""  # The id of one to run in. With no command, the image's own is run.
     is_unaided: bool = False  # Whether our searches, engine and models are withheld from it.
     masked: tuple[str, ...] = ()  # Folders of the image that it finds empty.
+
+
+def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """For each agent and label. The label is shown only where an agent has several."""
+    counts = Counter(agent for agent, _ in set(versions))
+    return {(agent, label): agent + f"@{label}" * (counts[agent] > 1) for agent, label in versions}
 
 
 def composed(name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from plyground.v1 import results_pb2 as pb
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_server.errors import NotFound
 from plyground_server.identity import Version, composed
 from plyground_server.ratings.elo import Rating, Ratings
@@ -48,5 +48,5 @@ def _standing(version: Version, rating: Rating, is_anchor: bool) -> pb.Standing:
         group=rating.group,
         tier=rating.tier,
         superiority=None if rating.superiority is None else round(rating.superiority, 4),
-        anchor=is_anchor,
+        anchored=is_anchor,
     )

@@ -5,8 +5,8 @@ import math
 from dataclasses import asdict
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
-from plyground_games import GAMES, Mover, SpecError, load_game
-from plyground_games.catalogue import game_names
+from plyground_games import Mover, SpecError, load_game
+from plyground_games.catalogue import GAMES, game_names
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, State
 from plyground_server.settings import Settings
 
@@ -96,7 +96,7 @@ def games_message() -> results_pb2.ListGamesResponse:
             summary=game.summary,
             parameters={key: str(value) for key, value in asdict(game).items()},
             opening_plies=game.opening_plies,
-            **{key: value for key, value in asdict(game.traits).items() if key != "repeats"},
+            **asdict(game.traits),
         )
         for game in games
     ]

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from plyground_agents import Agent, Resign, play_match, turn_after
-from plyground_games import GAMES, IllegalMove, Mover, load_game
+from plyground_games import IllegalMove, Mover, load_game
+from plyground_games.catalogue import GAMES
 from support.terminal import reasons
 
 HOOKS = """
@@ -127,8 +128,18 @@ def test_in_one_process_faults_come_through_to_the_debugger():
         play_match("coins", Fixed(4), "random")
 
 
+def test_in_one_process_a_built_in_agent_refuses_what_it_would_in_a_tournament():
+    with pytest.raises(ValueError, match="cannot play centipede"):
+        play_match("centipede", "alphabeta", "random")
+
+
+def test_an_option_that_takes_several_words_leaves_a_commands_argument_alone(terminal):
+    terminal.run("run", "-g", "coins", "--agent=a=random", "greedy", "--rounds", 1)
+    assert "1: " in terminal.run("replay", "--rerun", "--agent", "a=random", 1).stdout
+
+
 def test_a_board_reads_cell_by_cell():
-    board = turn_after("connect4", "1 1 7").position
+    board = turn_after("connect4", "117").position
     cells = [board.cell(1, 1), board.cell(1, 2), board.cell(7, 1), board.cell(7, 6)]
     assert cells == [Mover.FIRST, Mover.SECOND, Mover.FIRST, None]
     assert board.rows()[-2:] == ["O......", "X.....X"]

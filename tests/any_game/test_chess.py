@@ -10,7 +10,8 @@ import pytest
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_cli.opening_files import read_openings
-from plyground_games import Mover, SpecError, load_game, perft
+from plyground_games import Mover, SpecError, load_game
+from plyground_games.perft import perft
 from support.outside import lack
 from support.positions import after, random_match
 from support.terminal import loser, reasons

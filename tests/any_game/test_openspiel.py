@@ -156,7 +156,7 @@ def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
         def choose(turn):
             """After its part it checks or calls, bids low, and shoots where no ship lies."""
             moves, part = turn.legal_moves, parts[turn.seat - 1]
-            planned = part[turn.earlier_moves + len(turn.new_moves) :][:1]
+            planned = part[turn.earlier_move_count + len(turn.new_moves) :][:1]
             return next((m for m in moves if m in planned or "Call" in m), moves[0])
 
         _, heard = play_a_pair(server, agents, game.spec, [choose] * 2, seed)

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from plyground_games import GAMES, load_game, load_game_file
+from plyground_games import Mover, load_game, load_game_file
+from plyground_games.catalogue import GAMES
 from plyground_games.checks import inspect_game
 from support.browser import api, pages_of
 from support.documents import code_blocks
@@ -44,7 +45,7 @@ def test_a_tournament_keeps_to_its_rules_after_the_file_is_edited_or_lost(termin
     assert "second" in api(f"{site}/api/matches/1")["frames"][0]["view"]
     key = api(f"{site}/api/play", {"game": "kalah", "seat": "second"}, 201)["key"]
     assert api(f"{site}/api/play/{key}/reply", {})["match"]["plies"] == 1
-    assert api(f"{site}/api/search?game=kalah")["steps"]
+    assert api(f"{site}/api/explore?game=kalah")["steps"]
 
     shutil.rmtree(terminal.folder / "data")
     assert terminal.json("leaderboard")["matches"] == 2
@@ -86,7 +87,7 @@ def test_an_installed_packages_entry_point_gives_a_game(terminal, monkeypatch):
 
 
 def test_a_game_from_a_file_can_be_learned(terminal):
-    small = ["--generations", 1, "--population", 4, "--pairs", 1, "--depth", 1]
+    small = ["--generations", 1, "--population", 4, "--rounds", 1, "--depth", 1]
     terminal.run("evolve", "-g", ROOT / "examples/kalah.py", "-o", "w.json", *small)
     terminal.write("kalah.py", KALAH + "# Weights outlive an edit.\n")
     assert terminal.json("solve", "kalah.py", "--with", "alphabeta:depth=2,eval=w.json")["line"]
@@ -179,3 +180,9 @@ def test_the_guide_builds_the_example():
 def test_check_takes_a_files_parameters(terminal):
     terminal.write("k.py", KALAH)
     assert terminal.json("check", "k.py:seeds=1")["game"].startswith("kalah:seeds=1,")
+
+
+def test_seats_in_a_position_are_still_seats_for_an_agent():
+    game = load_game_file(ROOT / "examples/kalah.py")
+    board = game.start()._replace(seeds=(None, 1, Mover.SECOND, (Mover.FIRST,)))
+    assert repr(game.restore(game.state(board))) == repr(board)

@@ -145,8 +145,8 @@ def test_nothing_outlives_the_run(terminal, cluster, stop):
 @pytest.mark.parametrize(
     "words",
     [
-        "evolve --generations 2 --population 4 --pairs 1 --depth 1",
-        "train --positions 2000 --nodes 30 --rounds 1 --epochs 2",
+        "evolve --generations 2 --population 4 --rounds 1 --depth 1",
+        "train --positions 2000 --nodes 30 --generations 1 --epochs 2",
     ],
 )
 def test_learning_gives_the_same_model_on_ray(terminal, cluster, words):

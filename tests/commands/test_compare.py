@@ -96,12 +96,16 @@ def test_latecomers_to_an_open_gauntlet_play_only_its_references(terminal):
         terminal.start("agent", f"{name}=greedy", "--server", server.address)
         server.wait_for(f"coins:n=5, {matches} matches")
     (listed,) = terminal.json("tournament", "list", "--server", server.address)
-    assert (listed["references"], listed["played"], listed["scheduled"]) == (["random"], 4, 4)
+    assert (listed["references"], listed["matches_played"], listed["matches_scheduled"]) == (
+        ["random"],
+        4,
+        4,
+    )
     rows = server.results.GetCrossTable(GetCrossTableRequest()).rows
     assert {row.agent: len(row.cells) for row in rows} == {"one": 1, "two": 1, "random": 2}
 
     words = ["-g", "coins", "-a", "one", "two", "--reference", "random", "--server", server.address]
-    assert terminal.json("tournament", "create", *words)["scheduled"] == 2 * 2 * 5
+    assert terminal.json("tournament", "create", *words)["matches_scheduled"] == 2 * 2 * 5
 
 
 def test_random_greedy_and_rising_depths_make_a_ladder(terminal):

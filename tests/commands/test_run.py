@@ -57,7 +57,7 @@ def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
     assert "4 matches could not be played" in done.stderr
 
     (tournament,) = terminal.json("tournament", "list", "--db", "plyground.db")
-    assert (tournament["played"], tournament["void"]) == (2, 12)
+    assert (tournament["matches_played"], tournament["void_attempts"]) == (2, 12)
     standings = terminal.read("leaderboard")["standings"]
     assert [(r["agent"], r["elo"], r["wins"], r["losses"]) for r in standings] == [
         ("a", 1500, 1, 1),

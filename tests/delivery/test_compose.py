@@ -85,7 +85,7 @@ def test_launch_join_query_and_come_back(project):
     site = f"http://127.0.0.1:{os.environ['PLYGROUND_WEB_PORT']}"
     assert "<bdi>mine</bdi>" in fetch(site)[1]
     assert f"--server {project.address} --join-code CODE" in fetch(f"{site}/connect")[1]
-    assert api(f"{site}/api/search?game=openspiel:nim")["steps"]
+    assert api(f"{site}/api/explore?game=openspiel:nim")["steps"]
 
     for port in (50051, 8080):
         assert project.shell(f"docker compose port server {port}").startswith("127.0.0.1:")

@@ -12,7 +12,7 @@ import pytest
 from support.documents import block_with, code_blocks
 from support.outside import ROOT, need_program
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def shell(script, folder):

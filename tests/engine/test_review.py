@@ -43,4 +43,4 @@ def test_a_tournament_gives_each_agents_accuracy_and_blunder_rate(terminal):
     for judge in ("expectimax:depth=9", "suboptimal-min", "random"):
         assert "Choose from: engine" in terminal.refused("review", 1, "--with", judge)
     assert "Leave out exact" in terminal.refused("review", 1, "--with", "alphabeta:exact=yes")
-    assert terminal.read("review", 1, "--with", "maxn")["with"] == "maxn:nodes=20000"
+    assert terminal.read("review", 1, "--with", "maxn")["search"] == "maxn:nodes=20000"

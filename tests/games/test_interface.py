@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground_games import GAMES, SEATS, IllegalMove, Mover, SpecError, load_game
+from plyground_games import SEATS, IllegalMove, Mover, SpecError, load_game
+from plyground_games.catalogue import GAMES
 from plyground_games.trees.generated import Relation
 from support.positions import after, random_match
 
 SPECS = [
     *GAMES,
     *("connect4:width=9,height=9", "connect4:width=4,height=4", "tictactoe:size=4"),
-    *(f"random-tree:depth=5,chance=0.3,repeat=0.3,utilities={kind},k=3" for kind in Relation),
+    *(f"random-tree:depth=5,chance=0.3,extra_turn=0.3,utilities={kind},k=3" for kind in Relation),
     "tree:[a: chance [1/3: (1, 2), 2/3: [(0, 5), (4, 4)]], b: (3, 0)]",
 ]
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
@@ -25,7 +26,7 @@ def test_positions_keep_the_interface(spec, seed):
     *unfinished, end = random_match(game, seed)
     for position in [*unfinished, end]:
         assert game.restore(game.state(position)) == position
-        assert list(game.legal_moves(position).values()) == list(position.moves())
+        assert list(game.moves_by_text(position).values()) == list(position.moves())
         for move in position.moves():
             assert game.parse_move(position, game.move_text(position, move)) == move
     for position in unfinished:

@@ -3,8 +3,12 @@ from functools import cache
 
 import pytest
 
-from plyground_agents.search import Search, alphabeta, minimax, minimax_moves
-from plyground_games import Mover, load_game, perft
+from plyground_agents.search import minimax_moves
+from plyground_agents.search.alphabeta import alphabeta
+from plyground_agents.search.minimax import minimax
+from plyground_agents.search.tree import Search
+from plyground_games import Mover, load_game
+from plyground_games.perft import perft
 from support.positions import after, reachable
 
 TICTACTOE = load_game("tictactoe")

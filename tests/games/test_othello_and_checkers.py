@@ -5,7 +5,8 @@ import random
 import pyspiel
 import pytest
 
-from plyground_games import Mover, load_game, perft
+from plyground_games import Mover, load_game
+from plyground_games.perft import perft
 from support.positions import after
 
 OTHELLO, CHECKERS = load_game("othello"), load_game("checkers")
@@ -53,7 +54,7 @@ def test_random_matches_go_as_in_openspiel(game, their_moves):
     for _ in range(100):
         position, state = game.start(), pyspiel.load_game(game.name).new_initial_state()
         while not state.is_terminal():
-            ours, theirs = game.legal_moves(position), their_moves(state)
+            ours, theirs = game.moves_by_text(position), their_moves(state)
             assert (sorted(ours), position.mover()) == (sorted(theirs), state.current_player())
             text = rng.choice(sorted(ours))
             position, state = position.play(ours[text]), theirs[text]
@@ -69,13 +70,13 @@ def test_empty_squares_go_to_the_winner():
 
 def test_a_king_may_jump_in_a_ring_and_a_man_stops_at_its_crowning():
     ring = CHECKERS.restore("B:W6,7,14,15:BK2")
-    assert sorted(CHECKERS.legal_moves(ring)) == ["2x11x18x9x2", "2x9x18x11x2"]
+    assert sorted(CHECKERS.moves_by_text(ring)) == ["2x11x18x9x2", "2x9x18x11x2"]
     assert CHECKERS.state(ring.play(ring.moves()[0])) == "W:W:BK2 0"
-    assert list(CHECKERS.legal_moves(CHECKERS.restore("B:W26,27:B22"))) == ["22x31"]
+    assert list(CHECKERS.moves_by_text(CHECKERS.restore("B:W26,27:B22"))) == ["22x31"]
 
 
 def test_forty_moves_each_with_kings_alone_make_a_draw():
     position = CHECKERS.restore("B:WK32,20:BK1,5 79")
-    ends = {text: position.play(move) for text, move in CHECKERS.legal_moves(position).items()}
+    ends = {text: position.play(move) for text, move in CHECKERS.moves_by_text(position).items()}
     assert (ends["1-6"].moves(), ends["1-6"].utilities()) == ([], (0, 0))
     assert ends["5-9"].moves()

@@ -20,8 +20,8 @@ from plyground_games import load_game
 from support.terminal import wait_until
 
 SMALL = "connect4:width=5,height=4"  # A tiny run sees too little of the whole board to tell.
-TRAIN = f"train -g {SMALL} --positions 8000 --nodes 1000 --rounds 2 --epochs 30"
-EVOLVE = "evolve -g othello --generations 8 --population 12 --pairs 2 --depth 1"
+TRAIN = f"train -g {SMALL} --positions 8000 --nodes 1000 --generations 2 --epochs 30"
+EVOLVE = "evolve -g othello --generations 8 --population 12 --rounds 2 --depth 1"
 
 
 def score(terminal, game, depth, model, opponent=None):
@@ -134,7 +134,7 @@ def test_an_evaluation_that_is_backwards_is_not_turned_round_to_its_credit():
 
 
 def test_ctrl_c_does_not_wait_for_a_long_search(terminal):
-    words = "train -g pig -o m.json --positions 2000 --rounds 1 --nodes 100000000 --cores 1"
+    words = "train -g pig -o m.json --positions 2000 --generations 1 --nodes 100000000 --cores 1"
     (started := terminal.start(*words.split())).wait_for("labelling")
     command = psutil.Process(started.process.pid)
     wait_until(lambda: any(child.cpu_times().user > 1.5 for child in command.children()))

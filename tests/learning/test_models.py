@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from plyground_agents import play_match
-from plyground_agents.builtin import BUILT_IN, EvaluatingAgent
+from plyground_agents.builtin import BUILT_IN
+from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
 from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.files import SHIPPED_FOLDER, load_model, model_text

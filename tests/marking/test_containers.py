@@ -87,7 +87,7 @@ def ask_for_matches():
 
 def import_search():
     del sys.meta_path[0]
-    from plyground_agents.search import alphabeta
+    from plyground_agents.search import deepen
 
 status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
 print(json.dumps({{

@@ -201,7 +201,7 @@ def test_a_link_in_a_folder_is_not_followed(terminal):
         ('Student,ID,SIS User ID\n    Points Possible,,\n"Ä, One",11,5\nTwo,22,6\n', "utf-8"),
         ('Identifier,Full name\r\nParticipant 11,"Ä, One"\r\nParticipant 22,Two', "utf-8-sig"),
         ("Kennung;Name\nTeilnehmer/in22;Two\nTeilnehmer/in11;Ä, One\n;\n", "cp1252"),
-        ("Class list\n\nname\tid\nTwo\t22\nÄ, One\t11.0\n", "utf-16"),
+        ("Class list\n\nname\tid\nTwo\t22.0\nÄ, One\t11.0\n", "utf-16"),
         ('22,Two\n11,"Ä, One"', "utf-8"),
     ],
 )

@@ -29,7 +29,7 @@ def test_a_turn_stands_alone_and_the_result_is_stored_when_it_is_announced(termi
 
     end = first.expect("match_end")
     assert end.outcome == second.expect("match_end").outcome
-    assert (end.earlier_moves, end.new_moves) == (2, ["1"])
+    assert (end.earlier_move_count, end.new_moves) == (2, ["1"])
     stored = server.results.GetMatch(results_pb2.GetMatchRequest(id=end.match_id)).match
     assert (stored.first, stored.outcome) == (first.name, end.outcome)
     assert (end.outcome.result, end.outcome.second_utility) == (match_pb2.RESULT_SECOND_WINS, 1)

@@ -68,12 +68,19 @@ def test_pause_lets_a_match_finish_and_cancel_voids_one(terminal, server):
     assert a.expect("match_start").game == "pig"
     assert steer(terminal, server, "resume", 1)["state"] == "running"
     cancelled = steer(terminal, server, "cancel", 2)
-    assert (cancelled["state"], cancelled["played"], cancelled["void"]) == ("cancelled", 0, 1)
+    assert (cancelled["state"], cancelled["matches_played"], cancelled["void_attempts"]) == (
+        "cancelled",
+        0,
+        1,
+    )
     assert not a.expect("match_end").HasField("outcome")
     assert a.expect("match_start").game == "coins"
 
     listed = steer(terminal, server, "list")
-    assert [(t["id"], t["played"], t["scheduled"]) for t in listed] == [(1, 1, 10), (2, 0, 10)]
+    assert [(t["id"], t["matches_played"], t["matches_scheduled"]) for t in listed] == [
+        (1, 1, 10),
+        (2, 0, 10),
+    ]
     for order, message in [
         ("pause 2", "over"),
         ("close 1", "not open"),

@@ -6,7 +6,7 @@ import pytest
 
 from plyground_agents import Turn
 from plyground_agents.builtin import BUILT_IN
-from plyground_agents.spec import parse_agent
+from plyground_agents.spec.parsing import parse_agent
 from plyground_games import SpecError, load_game
 from support.positions import after
 
@@ -17,7 +17,17 @@ def turn_at(spec, moves="", seed=0, seconds=math.inf):
     game = load_game(spec)
     position = after(game, moves)
     deadline = time.monotonic() + min(seconds, 1e9)
-    return Turn(game, position.mover(), 1, "", game.state(position), [], [], seed, deadline)
+    return Turn(
+        game=game,
+        seat=position.mover(),
+        number=1,
+        view="",
+        state=game.state(position),
+        move_texts=[],
+        history=[],
+        seed=seed,
+        deadline=deadline,
+    )
 
 
 def choices(agent, spec, moves="", seeds=100):
@@ -94,3 +104,17 @@ def test_a_version_follows_the_options_and_not_the_name():
 def test_a_wrong_spec_says_what_would_do(text, message):
     with pytest.raises(SpecError, match=message):
         parse_agent(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "engine:table=128MB,threads=2,time=1.5s",
+        "engine:table=1.3MB",
+        "suboptimal-min:exact=yes,epsilon=0.3,mistake=worst",
+        "mcts:nodes=9,exploration=2",
+    ],
+)
+def test_an_agents_options_reach_the_process_that_is_started_for_it(text):
+    spec = parse_agent(text)
+    assert parse_agent(spec.text).agent == spec.agent

@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyground_agents.analysis import Order, Question, solve, trace
-from plyground_agents.analysis.orders import Ordering
+from plyground_agents.analysis.orders import Order, Ordering
+from plyground_agents.analysis.question import Question
+from plyground_agents.analysis.solving import solve
+from plyground_agents.analysis.tracing import trace
 from plyground_agents.builtin import built_in
-from plyground_agents.search import Search, alphabeta, maxn
+from plyground_agents.search.alphabeta import alphabeta
+from plyground_agents.search.maxn import maxn
+from plyground_agents.search.tree import Search
 from plyground_games import SEATS, Mover
 from plyground_games.trees.generated import RandomTree, Relation
 
@@ -110,7 +114,7 @@ def test_a_drawn_tree_tells_the_truth_at_every_node(game, ordering):
     for drawn in traced.root.walk():
         if not drawn.is_pruned:
             error = drawn.result - unpruned(game, drawn.node.position)[0]
-            least, most = {"exact": (0, 0), "upper": (0, math.inf), "lower": (-math.inf, 0)}[
+            least, most = {"exact": (0, 0), "at_most": (0, math.inf), "at_least": (-math.inf, 0)}[
                 drawn.bound
             ]
             assert least - 1e-9 <= error <= most + 1e-9

@@ -67,6 +67,6 @@ def test_rollouts_are_seeded_and_pruning_changes_no_best_move():
 
 @pytest.mark.parametrize("seconds", [-1, 0.05])
 def test_mcts_answers_when_the_clock_stops_it_and_says_so(seconds):
-    turn = turn_after("connect4", seconds=seconds)
+    turn = turn_after("connect4", move_time=seconds)
     assert built_in("mcts:nodes=1000000000").choose(turn) in turn.moves
     assert turn.report.cut_short

@@ -6,16 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyground_agents.search import (
-    Budget,
-    Search,
-    alphabeta,
-    alphabeta_moves,
-    deepen,
-    expectimax,
-    minimax,
-    minimax_moves,
-)
+from plyground_agents.search import Budget, alphabeta_moves, deepen, minimax_moves
+from plyground_agents.search.alphabeta import alphabeta
+from plyground_agents.search.expectimax import expectimax
+from plyground_agents.search.minimax import minimax
+from plyground_agents.search.tree import Search
 from plyground_games import SEATS, Mover, load_game
 from support.positions import after, decisions
 

@@ -29,7 +29,7 @@ def test_the_two_ply_tree(terminal):
     drawn = terminal.here("tree", example("two-ply"))
     assert [drawn[key] for key in ("value", "nodes", "leaves", "pruned_leaves")] == [3, 11, 7, 2]
     mins = [(n["value"], n["bound"], n["alpha"]) for n in drawn["root"]["children"]]
-    assert mins == [(3, "exact", None), (2, "upper", 3), (2, "exact", 3)]
+    assert mins == [(3, "exact", None), (2, "at_most", 3), (2, "exact", 3)]
 
 
 def test_tictactoe_to_depth_two(terminal):
@@ -56,7 +56,7 @@ def test_the_size_of_tictactoe(terminal):
         "positions": 5478,
         "up_to_symmetry": 765,
         "tree_nodes": 549_946,
-        "games": 255_168,
+        "matches": 255_168,
         "first_wins": 131_184,
         "second_wins": 77_904,
         "draws": 46_080,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from plyground_cli.app import main
-from plyground_games import GAMES, Traits
+from plyground_games import Traits
+from plyground_games.catalogue import GAMES
 from plyground_games.coins import Coins, Pile
 
 
@@ -25,7 +26,7 @@ class Faulty(Coins):
 @dataclass(frozen=True)
 class Secretive(Coins):
     name = "secretive"
-    traits = Traits(21, hidden_information=True)
+    traits = Traits(max_moves=21, hidden_information=True)
 
 
 if __name__ == "__main__":

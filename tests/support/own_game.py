@@ -38,7 +38,7 @@ class Row(NamedTuple):
 class Numbers(Game):
     name = "numbers"
     compiles = True
-    traits = Traits(14, min_utility=-50, max_utility=50)
+    traits = Traits(max_moves=14, min_utility=-50, max_utility=50)
 
     def start(self):
         return Row(14, 0, True)

@@ -66,6 +66,11 @@ class RawAgent:
         move = turn.legal_moves[0] if move is None else move
         self.send(reply=pb.Reply(match_id=turn.match_id, turn=turn.number, move=move))
 
+    def play_a_match(self):
+        self.get_ready()
+        while (event := self.next_event()).HasField("turn"):
+            self.answer(event.turn)
+
 
 def begin_match(one, other):
     """Readies two agents, and returns them in the order of their seats."""

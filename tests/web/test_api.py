@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from plyground.v1 import agents_pb2, match_pb2, results_pb2
-from plyground_games import GAMES
+from plyground_games.catalogue import GAMES
 from plyground_server.errors import OverLimit
 from plyground_web import limits, schemas
 from plyground_web.exhibitions import Exhibitions
@@ -43,7 +43,7 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
     assert sorted((m["id"], m["result"]) for page in pages for m in page["items"]) == [
         (m["id"], m["result"]) for m in results.read("matches")
     ]
-    (trend,) = api(f"{site}/api/tournaments/1/history?agent={rows[1]['id']}")
+    (trend,) = api(f"{site}/api/tournaments/1/history?version={rows[1]['id']}")
     assert trend["elo"]["3"] == rows[1]["elo"]
     graded = api(f"{site}/api/matches/1/review")["moves"]
     assert [m["grade"] for m in graded] == [m["grade"] for m in results.read("review", 1)["moves"]]
@@ -60,8 +60,8 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
     [
         ("tournaments/9", 404, "no tournament 9"),
         ("tournaments/9/matches", 404, "no tournament 9"),
-        ("tournaments/1/agents/99", 404, "no agent with the id 99"),
-        ("tournaments/1/matches?agent=99", 404, "no agent with the id 99"),
+        ("tournaments/1/versions/99", 404, "no version with the id 99"),
+        ("tournaments/1/matches?version=99", 404, "no version with the id 99"),
         ("tournaments/1/matches?page=9", 404, "The last is 1"),
         ("tournaments/1/matches?forfeit=rules", 400, "is no forfeit"),
         (f"matches/{2**70}", 422, "id: "),
@@ -106,10 +106,10 @@ def test_searches_and_requests_are_bounded(site):
     def refusal(path, body=None, status=400):
         return api(f"{site}/api/{path}", body, status)["detail"]
 
-    assert "Try a depth of 2" in refusal("search?game=connect4&depth=9")
+    assert "Try a depth of 2" in refusal("explore?game=connect4&depth=9")
     assert "Unknown" in refusal("play", {"opponent": "engine:threads=64"})
     assert "cannot play pig" in refusal("play", {"game": "pig", "opponent": "engine"})
-    assert refusal(f"search?game={quote('tree:examples/trees/two-ply.txt')}")
+    assert refusal(f"explore?game={quote('tree:examples/trees/two-ply.txt')}")
     assert fetch(f"{site}/api/play", {"game": "x" * 2 * limits.BODY_BYTES})[0] == 413
 
 
@@ -202,7 +202,7 @@ def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
 
     def answers():
         with contextlib.suppress(OSError):
-            return api(f"{site}/api/search")
+            return api(f"{site}/api/explore")
 
     wait_until(answers)
     family = psutil.Process(server.process.pid).children(recursive=True)
@@ -226,7 +226,7 @@ def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):
     assert "only shows results" in api(f"{site}/api/play", {}, 409)["detail"]
     assert (results.folder / "plyground.db").read_bytes() == before
     results.duel("greedy")
-    assert api(f"{site}/api/tournaments/2")["played"] == 2
+    assert api(f"{site}/api/tournaments/2")["matches_played"] == 2
     assert shown.stop() == 0
 
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from plyground_games import GAMES
+from plyground_games.catalogue import GAMES
 from support.browser import AWKWARD, api, is_wider_than_its_window, pages_of
 from support.raw_agent import begin_match
 
@@ -205,7 +205,7 @@ def test_every_page_fits_a_phone_and_keeps_the_chosen_theme(page, site):
     light = paper()
     page.get_by_label("Switch between light and dark").click()
     awkward = a_loss_to_alphabeta(site)
-    of_results = ["", "/cross-table", "/matches", f"/agents/{awkward['second']['id']}"]
+    of_results = ["", "/cross-table", "/matches", f"/versions/{awkward['second']['id']}"]
     others = ["tournaments", f"matches/{awkward['id']}", "play", "explore", "connect", "api"]
     for path in [*(f"tournaments/1{rest}" for rest in of_results), *others]:
         page.goto(f"{site}/{path}")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from plyground_cli.app import app
-from plyground_games import GAMES
+from plyground_games.catalogue import GAMES
 from support.browser import AWKWARD, links_in
 from support.own_game import Numbers
 

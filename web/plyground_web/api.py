@@ -16,6 +16,7 @@ from plyground_web.schemas import Page
 from plyground_web.site import MOVES_SECONDS, TheSite
 
 router = APIRouter(prefix="/api")
+for_pages = APIRouter(prefix="/api", include_in_schema=False)  # These may change with the pages.
 
 
 async def _paging(
@@ -72,16 +73,16 @@ async def cross_table(
 async def history(
     site: TheSite,
     id: Id,
-    agent: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=100)],
+    version: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=100)],
 ) -> list[schemas.Trend]:
-    """The Elo of the agents with these ids, round by round."""
-    return await site.read(results.history, id, agent)
+    """The Elo of the versions with these ids, round by round."""
+    return await site.read(results.history, id, version)
 
 
-@router.get("/tournaments/{id}/agents/{agent}")
-async def agent(site: TheSite, id: Id, agent: Id) -> schemas.AgentReport:
+@router.get("/tournaments/{id}/versions/{version}")
+async def version(site: TheSite, id: Id, version: Id) -> schemas.AgentReport:
     """An agent's record by opponent, forfeits, time use and versions."""
-    return await site.read(results.agent_report, id, agent, site.only)
+    return await site.read(results.agent_report, id, version, site.only)
 
 
 @router.get("/tournaments/{id}/matches")
@@ -116,7 +117,7 @@ async def review(request: Request, site: TheSite, id: Id) -> schemas.Review:
     return reviewing.result()
 
 
-@router.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_WATCHING)
+@for_pages.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_WATCHING)
 async def match_events(site: TheSite, id: Id) -> AsyncIterable[ServerSentEvent]:
     """The match whenever it changes, until it is over. If it is void, the event is `gone`."""
     sent = None
@@ -134,7 +135,7 @@ async def match_events(site: TheSite, id: Id) -> AsyncIterable[ServerSentEvent]:
         await asyncio.sleep(MOVES_SECONDS)
 
 
-@router.get("/events", response_class=EventSourceResponse, dependencies=_WATCHING)
+@for_pages.get("/events", response_class=EventSourceResponse, dependencies=_WATCHING)
 async def events(site: TheSite) -> AsyncIterable[str]:
     """A stamp at once, and another whenever results have changed: at most one a second."""
     sent = None
@@ -144,37 +145,37 @@ async def events(site: TheSite) -> AsyncIterable[str]:
         await asyncio.sleep(MOVES_SECONDS)
 
 
-@router.get("/search")
-async def search(site: TheSite, asked: Annotated[schemas.Search, Query()]) -> schemas.Exploration:
+@for_pages.get("/explore")
+async def explore(site: TheSite, asked: Annotated[schemas.Search, Query()]) -> schemas.Exploration:
     """A small search, drawn step by step."""
     return await site.explore(asked)
 
 
-@router.post("/play", status_code=201)
+@for_pages.post("/play", status_code=201)
 async def challenge(site: TheSite, challenge: schemas.Challenge) -> schemas.Exhibition:
     """Starts a person's unrated match against a built-in agent."""
     return site.exhibitions.start(challenge)
 
 
-@router.get("/play/{key}")
+@for_pages.get("/play/{key}")
 async def exhibition(site: TheSite, key: str) -> schemas.Exhibition:
     """Where a person's match stands."""
     return site.exhibitions.describe(key)
 
 
-@router.post("/play/{key}/move")
+@for_pages.post("/play/{key}/move")
 async def move(site: TheSite, key: str, choice: schemas.Choice) -> schemas.Exhibition:
     """Makes the person's move. One that is not legal is refused, and loses nothing."""
     return site.exhibitions.move(key, choice)
 
 
-@router.post("/play/{key}/reply")
+@for_pages.post("/play/{key}/reply")
 async def reply(site: TheSite, key: str) -> schemas.Exhibition:
     """Has the agent make one move, if it is its turn."""
     return await site.exhibitions.let_agent_move(key)
 
 
-@router.post("/play/{key}/resign")
+@for_pages.post("/play/{key}/resign")
 async def resign(site: TheSite, key: str) -> schemas.Exhibition:
     """Gives up the person's match."""
     return site.exhibitions.resign(key)

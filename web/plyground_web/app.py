@@ -31,6 +31,7 @@ def make_app(site: Site, renderer: Renderer | None = None) -> FastAPI:
     )
     app.state.site, app.state.renderer = site, renderer or Renderer(site.config)
     app.include_router(api.router)
+    app.include_router(api.for_pages)
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (Refusal, SpecError, HostError, HTTPException, RequestValidationError):

@@ -5,15 +5,15 @@ import secrets
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
-from plyground_agents import MatchInfo
-from plyground_agents.builtin import BUILT_IN, LimitedAgent, built_in
+from plyground_agents import MatchInfo, Report
+from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.builtin.base import LimitedAgent
+from plyground_agents.practice import answer
 from plyground_games import Mover, load_game
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_server.errors import NotFound, Refusal, WrongState
-from plyground_server.records import Report
 from plyground_server.referee.exhibition import Exhibition
 from plyground_web import limits, replays, schemas
-from plyground_web.opponent import answer
 from plyground_web.workers import Workers
 
 
@@ -36,7 +36,7 @@ class Exhibitions:
         if challenge.time and issubclass(BUILT_IN[agent], LimitedAgent):
             agent += f":time={challenge.time}"
         if reason := built_in(agent).refusal(game):
-            raise Refusal(f"{challenge.opponent} cannot play {game.label}: {reason}.")
+            raise Refusal(f"{challenge.opponent} cannot play {game.brief_title}: {reason}.")
         key = secrets.token_urlsafe(12)
         self._sittings[key] = _Sitting(Exhibition(game, Mover[challenge.seat.upper()], agent))
         if len(self._sittings) > limits.EXHIBITIONS:
@@ -96,5 +96,5 @@ def _choose(
     spec: str, seat: Mover, kind: str, moves: list[str], seed: int
 ) -> tuple[str, Report | None]:
     game, agent = load_game(spec), built_in(kind)
-    agent.start(MatchInfo(game, spec, seat, "a person", seed))
+    agent.start(MatchInfo(game=game, game_spec=spec, seat=seat, opponent="a person", seed=seed))
     return answer(agent, game, moves, seed)

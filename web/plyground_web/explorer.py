@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from plyground_agents.analysis import Question, trace
 from plyground_agents.analysis.orders import Ordering
-from plyground_agents.analysis.positions import played, restored
-from plyground_agents.analysis.question import searcher
+from plyground_agents.analysis.question import Question, searcher
 from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
+from plyground_agents.analysis.tracing import trace
 from plyground_games import SpecError, load_game
+from plyground_games.typed_positions import played, restored
 from plyground_web import schemas
 from plyground_web.drawing.tree import MOST_IN_SVG
 from plyground_web.drawing.tree.figure import figure_of
@@ -35,7 +35,7 @@ def explore(asked: schemas.Search) -> schemas.Exploration:
         game=game.name,
         parameters=asdict(game),
         frame=frame_of(game, position),
-        legal=list(game.legal_moves(position)),
+        legal=list(game.moves_by_text(position)),
         moves=moves,
     )
 

@@ -76,12 +76,12 @@ async def cross_table(
     return await _of_results(request, site, "cross_table", build, id)
 
 
-@router.get("/tournaments/{id}/agents/{agent}")
-async def agent(request: Request, site: TheSite, id: Id, agent: Id) -> str:
+@router.get("/tournaments/{id}/versions/{version}")
+async def version(request: Request, site: TheSite, id: Id, version: Id) -> str:
     def build(session: Session) -> Context:
         return {
-            "report": results.agent_report(session, id, agent, site.only),
-            "trends": results.history(session, id, [agent]),
+            "report": results.agent_report(session, id, version, site.only),
+            "trends": results.history(session, id, [version]),
         }
 
     return await _of_results(request, site, "agent", build, id)

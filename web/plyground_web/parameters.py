@@ -15,17 +15,17 @@ PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
 
 
 async def _match_filter(
-    agent: Annotated[int, Query(ge=0, le=_LARGEST, description="An agent's id.")] = 0,
+    version: Annotated[int, Query(ge=0, le=_LARGEST, description="A version's id.")] = 0,
     opponent: Annotated[int, Query(ge=0, le=_LARGEST, description="Another's.")] = 0,
     forfeit: Annotated[
-        Reason | None, Query(description="Only those that the agent lost for this reason.")
+        Reason | None, Query(description="Only those that it lost for this reason.")
     ] = None,
 ) -> MatchFilter:
     if forfeit and not forfeit.is_forfeit:
         raise Refusal(f"A match that ends by {forfeit} is no forfeit.")
-    if agent and agent == opponent:
+    if version and version == opponent:
         raise Refusal("An agent never plays itself.")
-    return MatchFilter(agent, opponent, forfeit)
+    return MatchFilter(version, opponent, forfeit)
 
 
 Wanted = Annotated[MatchFilter, Depends(_match_filter)]

@@ -6,17 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2
-from plyground_games import (
-    GAMES,
-    SEATS,
-    Game,
-    IllegalMove,
-    Mover,
-    Position,
-    SpecError,
-    Traits,
-    load_game,
-)
+from plyground_games import SEATS, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
+from plyground_games.catalogue import GAMES
 from plyground_server.summaries.records import match_record
 from plyground_web import schemas
 
@@ -36,7 +27,7 @@ def summary(match: match_pb2.Match, players: Collection[schemas.Player]) -> sche
 
 
 def live_summary(live: results_pb2.LiveMatch) -> schemas.LiveMatch:
-    return schemas.LiveMatch(**match_record(live.match))
+    return schemas.LiveMatch(**dict(summary(live.match, [])))
 
 
 def replay(
@@ -47,7 +38,7 @@ def replay(
 ) -> schemas.Replay:
     """It has no frames where the rules here cannot follow it, or while its moves are hidden."""
     outcome, is_over = match.outcome, match.HasField("outcome")
-    traits, parameters, frames = Traits(0), {}, list[schemas.Frame]()
+    traits, parameters, frames = Traits(max_moves=0), {}, list[schemas.Frame]()
     with contextlib.suppress(SpecError, IllegalMove):
         game = load_game(match.game)
         traits, parameters = game.traits, asdict(game)
@@ -75,7 +66,7 @@ def frame_of(game: Game[Any], position: Position) -> schemas.Frame:
         view = "\n\n".join(f"{s.name.capitalize()}:\n{game.view(position, s)}" for s in SEATS)
     if game.name not in GAMES:  # Only those are drawn, and the rest could be long.
         return schemas.Frame(mover=mover, view=view)
-    legal = list(game.legal_moves(position))
+    legal = list(game.moves_by_text(position))
     return schemas.Frame(mover=mover, state=game.state(position), view=view, legal=legal)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground_server import queries
 from plyground_server.errors import NotFound
+from plyground_server.identity import shown_names
 from plyground_server.queries import versions
 from plyground_server.queries.matches import MatchFilter, browse_matches
 from plyground_server.queries.standings import rating_history, records_between
@@ -135,11 +136,11 @@ def live_replay(session: Session, live: results_pb2.LiveMatch) -> schemas.Replay
 
 def players(session: Session, id: int) -> dict[int, Player]:
     entered = [entry.version for entry in tournaments.entries(session, id)]
-    namesakes = Counter(version.agent for version in entered)
+    names = shown_names([(version.agent, version.label) for version in entered])
     return {
         v.id: Player(
             id=v.id,
-            name=str(v) if namesakes[v.agent] > 1 else v.agent,
+            name=names[v.agent, v.label],
             agent=v.agent,
             version=v.label,
         )
@@ -165,14 +166,25 @@ def _ranked(session: Session, id: int) -> tuple[results_pb2.GetLeaderboardRespon
 
 def _unrated(player: Player) -> Standing:
     """A version that retired before it had played is on no leaderboard."""
-    zeros = ("wins", "draws", "losses", "place", "elo", "elo_low", "elo_high", "group", "reference")
+    zeros = (
+        "wins",
+        "draws",
+        "losses",
+        "place",
+        "elo",
+        "elo_low",
+        "elo_high",
+        "group",
+        "tier",
+        "reference",
+    )
     nones = ("score", "bound", "superiority")
     return Standing(**dict(player) | dict.fromkeys(zeros, 0) | dict.fromkeys(nones))
 
 
 def _entered(by_id: dict[int, Player], id: int, version: int) -> Player:
     if version not in by_id:
-        raise NotFound(f"Tournament {id} has no agent with the id {version}.")
+        raise NotFound(f"Tournament {id} has no version with the id {version}.")
     return by_id[version]
 
 
@@ -193,7 +205,7 @@ def _time_use(session: Session, id: int, player: Player) -> schemas.TimeUse:
         matches=len(latest),
         moves=len(seconds),
         mean_seconds=fmean(seconds) if seconds else None,
-        longest_seconds=max(seconds, default=None),
+        slowest_move_seconds=max(seconds, default=None),
         allowed_seconds=tournaments.find(session, id).settings["move_time"],
         mean_cpu_seconds=fmean(cpu) if cpu else None,
         peak_memory_bytes=max((usage.peak_memory_bytes for usage in usages), default=0) or None,

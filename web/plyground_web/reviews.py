@@ -12,7 +12,7 @@ def review(match: schemas.Replay) -> schemas.Review:
     reviewer = _reviewer(match.game)
     graded = reviewer.review([move.text for move in match.moves], match.opening_plies)
     return schemas.Review(
-        judge=reviewer.agent,
+        search=reviewer.agent,
         turning_point=reviewer.turning_point(graded, match.utilities),
         moves=[
             schemas.GradedMove(

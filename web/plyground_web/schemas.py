@@ -29,9 +29,9 @@ class Tournament(BaseModel):
     state: State
     open: bool
     rounds: int
-    played: int
-    scheduled: int
-    void: int
+    matches_played: int
+    matches_scheduled: int
+    void_attempts: int
     agents: list[str]
     references: list[str]
 
@@ -39,7 +39,7 @@ class Tournament(BaseModel):
 class Player(BaseModel):
     """One version of an agent."""
 
-    id: int = Field(description="The version's. It is 0 in a person's match.")
+    id: int = Field(description="The version's. It is 0 among live matches, and in a person's.")
     name: str = Field(description="The agent's, with @VERSION if it has several in the tournament.")
     agent: str
     version: str
@@ -59,6 +59,7 @@ class Standing(Player, Record):
     elo_high: float
     bound: Literal["at_least", "at_most"] | None = Field(description="Set with all points or none.")
     group: int = Field(description="Ratings can be compared only within one. 0 if it has none.")
+    tier: int = Field(description="Between two tiers of a group, every match went one way.")
     reference: bool
     superiority: float | None = Field(description="How likely it is stronger than the next.")
     mean_utility: float | None = None
@@ -90,7 +91,7 @@ class TimeUse(BaseModel):
     matches: int = Field(description="How many of its latest matches these figures cover.")
     moves: int
     mean_seconds: float | None
-    longest_seconds: float | None
+    slowest_move_seconds: float | None
     allowed_seconds: float | None = Field(description="For one move.")
     mean_cpu_seconds: float | None = Field(description="For one match.")
     peak_memory_bytes: int | None
@@ -128,8 +129,8 @@ class LiveMatch(BaseModel):
     id: int
     tournament: int
     round: int
-    first: str
-    second: str
+    first: Player
+    second: Player
 
 
 class PlayedMove(BaseModel):
@@ -180,7 +181,7 @@ class GradedMove(BaseModel):
 
 
 class Review(BaseModel):
-    judge: str
+    search: str
     turning_point: int | None = Field(description="The ply at which the result turned.")
     moves: list[GradedMove]
 

@@ -3,8 +3,9 @@
 import time
 from typing import Any
 
+from plyground_agents.analysis.question import TOO_SMALL
 from plyground_agents.analysis.solving import Solution
-from plyground_agents.builtin import EngineAgent
+from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.engine.layout import SOLVED
 from plyground_agents.engine.worker import Finding
 from plyground_agents.search import Budget
@@ -44,7 +45,7 @@ class EngineSolver:
             return Finding(None, self._engine.solve(position), SOLVED)
         budget = self._agent.budget() if self._agent.has_limit else Budget()
         if not (found := self._engine.choose(position, position.moves(), budget)):
-            raise SpecError("That limit is too small to search even one ply.")
+            raise SpecError(TOO_SMALL)
         return found
 
     def _line(self, position: Position, move: Move, value: int, depth: int) -> list[str]:

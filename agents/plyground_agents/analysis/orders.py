@@ -4,7 +4,9 @@ import enum
 import random
 from dataclasses import dataclass, replace
 
-from plyground_agents.search import Node, alphabeta, maxn
+from plyground_agents.search.alphabeta import alphabeta
+from plyground_agents.search.maxn import maxn
+from plyground_agents.search.tree import Node
 from plyground_games import Move, Position
 
 
@@ -20,7 +22,7 @@ class Order(enum.StrEnum):
 class Ordering:
     order: Order = Order.GIVEN
     merges_symmetries: bool = False  # Keeps one of each set of moves with equivalent results.
-    seed: int = 0
+    seed: int | str = 0
 
     def __call__(self, node: Node) -> list[Move]:
         moves = _distinct(node) if self.merges_symmetries else list(node.position.moves())

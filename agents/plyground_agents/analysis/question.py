@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyground_agents.analysis.orders import Ordering
-from plyground_agents.builtin import BUILT_IN, EngineAgent, ExpectimaxAgent, SearchAgent, built_in
-from plyground_agents.search import Search
+from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import ExpectimaxAgent, SearchAgent
 from plyground_agents.search.expectimax import Outlook
-from plyground_agents.search.tree import Observer
+from plyground_agents.search.tree import Observer, Search
 from plyground_games import SEATS, Game, Mover, Position, SpecError
-from plyground_games.wording import brief
 
 NO_EVALUATION = "This game has no evaluation, so an unfinished one is estimated by random rollouts."
+TOO_SMALL = "That limit is too small to search even one ply."
 GIVE_A_LIMIT = "Give it a limit, as in --with alphabeta:depth=4."
 
 
@@ -62,7 +63,7 @@ def searcher(text: str | None, game: Game[Any]) -> SearchAgent:
         lack = "cannot be watched" if isinstance(agent, EngineAgent) else "does not search"
         raise SpecError(f"{kind} {lack}. Choose from: {', '.join(kinds)}.")
     if reason := agent.refusal(game):
-        raise SpecError(f"{kind} cannot search {brief(game.title)}: {reason}.")
+        raise SpecError(f"{kind} cannot search {game.brief_title}: {reason}.")
     return agent
 
 

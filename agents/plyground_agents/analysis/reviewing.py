@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from plyground_agents.analysis.question import searcher, worth
-from plyground_agents.builtin import EngineAgent, LimitedAgent, SearchAgent, built_in
-from plyground_agents.search import Search, deepen
+from plyground_agents.analysis.question import TOO_SMALL, searcher, worth
+from plyground_agents.builtin import built_in
+from plyground_agents.builtin.base import LimitedAgent
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import SearchAgent
+from plyground_agents.search import deepen
+from plyground_agents.search.tree import Search
 from plyground_games import SEATS, Game, Move, Mover, Position, SpecError
 
 _JUDGES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}  # Nodes.
@@ -137,7 +141,7 @@ class _EngineJudge:
         engine = self._engine
         others = [other for other in position.moves() if other != move]
         if not (best := engine.choose(position, [move, *others], self._budget)):
-            raise SpecError("That limit is too small to search even one ply.")
+            raise SpecError(TOO_SMALL)
         played = best if best.move == move else engine.weigh(position, move, best.depth)
         best = played if played.value >= best.value else best
         values = (engine.utility_of(best.value), engine.utility_of(played.value))
@@ -154,9 +158,9 @@ class _PlainJudge:
     def weigh(self, position: Position, move: Move) -> Weighed:
         game, agent, seat = self._game, self._agent, position.mover()
         evaluate = agent.evaluation(game)
-        analysis = deepen(agent.value_moves, game, position, agent.budget(), evaluate)
+        analysis = deepen(agent.value_moves, game, position, agent.budget(), evaluate=evaluate)
         if not analysis.depth:
-            raise SpecError("That limit is too small to search even one ply.")
+            raise SpecError(TOO_SMALL)
         # A pruning search gave only a bound for a worse move. With no haste, values are the game's.
         search, best = Search(game, seat, haste=0, evaluate=evaluate), analysis.best_moves[0]
         best_value, value = (

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from plyground_agents.analysis.orders import Order
 from plyground_agents.analysis.question import Question
-from plyground_agents.search import Kind, Node
 from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_agents.search.tree import OutOfNodes
+from plyground_agents.search.tree import Kind, Node, OutOfNodes
 
 _MOST_VISITS = 100_000
 
@@ -37,7 +36,7 @@ def tree_size(question: Question, depth: float) -> Size | None:
             known[key] = Size(1 + sum(s.nodes for s in below), sum(s.leaves for s in below))
         return known[key]
 
-    if depth == math.inf and question.game.traits.repeats:
+    if depth == math.inf and question.game.traits.positions_recur:
         return None
     try:
         return size(plain.search(plain.seat, max_nodes=_MOST_VISITS).root(plain.position, depth))

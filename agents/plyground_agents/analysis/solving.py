@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.analysis.question import GIVE_A_LIMIT, Question, worth
-from plyground_agents.search import Kind, Node
+from plyground_agents.analysis.question import GIVE_A_LIMIT, TOO_SMALL, Question, worth
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.expectimax import Outlook
-from plyground_agents.search.tree import OutOfNodes, OutOfTime, Pair, best_of
+from plyground_agents.search.tree import Kind, Node, OutOfNodes, OutOfTime, Pair, best_of
 from plyground_games import SEATS, Move, Position, SpecError
 
 
@@ -62,7 +61,7 @@ class Pass:
 def solve(question: Question) -> Solution:
     """Searches to the end of the game, or to the agent's limit."""
     agent = question.agent
-    if question.game.traits.repeats and not agent.has_limit:
+    if question.game.traits.positions_recur and not agent.has_limit:
         from plyground_agents.analysis.value_iteration import solve_by_iteration
 
         return solve_by_iteration(question)
@@ -122,7 +121,7 @@ def _deepest_pass(question: Question) -> Pass:
         if not done.has_estimates:
             break
     if done is None:
-        raise SpecError("That limit is too small to search even one ply.")
+        raise SpecError(TOO_SMALL)
     return done
 
 

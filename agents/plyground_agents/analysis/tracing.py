@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plyground_agents.analysis.question import Question, worth
-from plyground_agents.builtin import AlphaBetaAgent, MaxnAgent
-from plyground_agents.search import Kind, Node, Search
-from plyground_agents.search.tree import Pair, best_of
+from plyground_agents.builtin.searches import AlphaBetaAgent, MaxnAgent
+from plyground_agents.search.tree import Kind, Node, Pair, Search, best_of
 from plyground_games import Mover
 
 
@@ -25,7 +24,7 @@ class TraceNode:
     arguments: tuple[Any, ...] = ()
     window: Pair | None = None  # Alpha and beta.
     # What the value is of the true one. In a pair, it is the mover's utility that is meant.
-    bound: Literal["exact", "upper", "lower"] = "exact"
+    bound: Literal["exact", "at_most", "at_least"] = "exact"
 
     @property
     def sure(self) -> Pair:
@@ -137,7 +136,7 @@ def _mark_values(record: TraceNode) -> Pair:
         low, high = choose(least), choose(most)
     alpha, beta = record.window = record.arguments or (-math.inf, math.inf)
     if not math.isclose(low, high, abs_tol=1e-12) and not alpha < record.result < beta:
-        record.bound = "upper" if record.result <= alpha else "lower"
+        record.bound = "at_most" if record.result <= alpha else "at_least"
     return low, high
 
 
@@ -150,9 +149,9 @@ def _mark_pairs(record: TraceNode) -> None:
     mine, bounds = record.result[node.mover], node.search.bounds[node.mover]
     is_unsure = record.is_cut or any(child.bound != "exact" for child in record.children)
     if is_unsure and mine <= record.sure[node.mover] and not record.is_cut:
-        record.bound = "upper"
+        record.bound = "at_most"
     elif is_unsure and bounds.highest > mine >= bounds.total - record.sure[node.mover.other]:
-        record.bound = "lower"
+        record.bound = "at_least"
 
 
 def _mark_principal(traced: Trace, record: TraceNode) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from plyground_agents.agent import Turn
-from plyground_agents.builtin.base import BuiltIn, EvaluatingAgent, LimitedAgent
+from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.sampling import MctsAgent
 from plyground_agents.builtin.searches import (
@@ -12,26 +12,11 @@ from plyground_agents.builtin.searches import (
     GreedyAgent,
     MaxnAgent,
     MinimaxAgent,
-    SearchAgent,
     SuboptimalMinAgent,
 )
 from plyground_games import Move
-from plyground_games.options import parse_options, unknown
-
-__all__ = [
-    "BUILT_IN",
-    "AlphaBetaAgent",
-    "BuiltIn",
-    "EngineAgent",
-    "EvaluatingAgent",
-    "ExpectimaxAgent",
-    "GreedyAgent",
-    "LimitedAgent",
-    "MaxnAgent",
-    "SearchAgent",
-    "SuboptimalMinAgent",
-    "built_in",
-]
+from plyground_games.errors import unknown
+from plyground_games.options import parse_options
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What the built-in agents share: an evaluation, limits, and their use of the clock."""
+"""What the built-in agents share: an evaluation, and limits."""
 
 import math
 from dataclasses import dataclass, field

@@ -7,7 +7,7 @@ import time
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyground_agents.agent import Report, Turn
 from plyground_agents.builtin.base import NO_RULES, EvaluatingAgent, LimitedAgent
@@ -15,27 +15,21 @@ from plyground_agents.pacing import thinking_time
 from plyground_agents.search import (
     Analysis,
     Budget,
-    Node,
-    Search,
-    alphabeta,
     alphabeta_moves,
     deepen,
-    expectimax,
     expectimax_moves,
-    maxn,
     maxn_moves,
-    minimax,
     minimax_moves,
 )
+from plyground_agents.search.alphabeta import alphabeta
 from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_agents.search.expectimax import Outlook
+from plyground_agents.search.expectimax import Outlook, expectimax
+from plyground_agents.search.maxn import maxn
 from plyground_agents.search.memory import Memory, TooManyPositions
-from plyground_agents.search.tree import OutOfTime, Pair
+from plyground_agents.search.minimax import minimax
+from plyground_agents.search.tree import Node, OutOfTime, Pair, Search
 from plyground_games import Game, Move, Mover, Position, SpecError
 from plyground_games.options import require_range
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass
@@ -88,7 +82,7 @@ class SearchAgent(LimitedAgent):
             return "it needs to see the whole position"
         if not game.traits.zero_sum:
             return "it assumes that one seat's gain is the other's loss (maxn does not)"
-        if self.exact and game.traits.repeats:
+        if self.exact and game.traits.positions_recur:
             return "its positions recur, so an exact search would never end"
         return super().refusal(game)
 
@@ -97,12 +91,14 @@ class SearchAgent(LimitedAgent):
         if self.exact:
             with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
                 values = self.solve_moves(game, position, seconds / 2)
-                return Analysis(values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
+                return Analysis(values=values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
             fallback = deepen(
-                self.value_moves, game, position, Budget(seconds=seconds / 4), evaluate
+                self.value_moves, game, position, Budget(seconds=seconds / 4), evaluate=evaluate
             )
             return replace(fallback, out_of_time=True)
-        return deepen(self.value_moves, game, position, self.budget(seconds), evaluate, seed)
+        return deepen(
+            self.value_moves, game, position, self.budget(seconds), evaluate=evaluate, seed=seed
+        )
 
 
 @lru_cache(maxsize=4)

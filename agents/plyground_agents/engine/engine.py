@@ -13,7 +13,8 @@ from plyground_agents.engine.loading import kernel_for
 from plyground_agents.engine.models import packed
 from plyground_agents.engine.worker import Finding, Stopped, Worker, side_of
 from plyground_agents.learning.model import Model
-from plyground_agents.search import Budget, Search
+from plyground_agents.search import Budget
+from plyground_agents.search.tree import Search
 from plyground_games import Game, Move, Mover, SpecError
 from plyground_games.wording import megabytes
 

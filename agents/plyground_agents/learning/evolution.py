@@ -30,7 +30,7 @@ _PAIRS_IN_A_JOB = 10
 class Evolution:
     generations: int
     population: int
-    pairs: int  # Against each opponent.
+    rounds: int  # Pairs against each opponent.
     depth: int
     hidden: int  # 0 to evolve feature weights.
     seed: str
@@ -55,7 +55,7 @@ def evolve(game: Game[Any], plan: Evolution, shop: Workshop) -> Evolved:
             rng = arena.rng(generation)
             recent = champions[-_RECENT_CHAMPIONS:]
             opponents = [*_some(list(population), _PEERS, rng), *_some(recent, _CHAMPIONS, rng)]
-            fitness = arena.fitness(list(population), opponents, plan.pairs, generation)
+            fitness = arena.fitness(list(population), opponents, plan.rounds, generation)
             champions.append(population[np.argmax(fitness)])
             scores.append(arena.against_yardstick(champions[-1]))
             mutation = np.geomspace(_FIRST_MUTATION, _LAST_MUTATION, plan.generations)[generation]

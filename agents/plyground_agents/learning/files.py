@@ -21,7 +21,7 @@ from plyground_agents.learning.model import (
     count_planes,
 )
 from plyground_games import Game, SpecError
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_games.text_files import read_text
 
 FORMAT = 1
@@ -68,6 +68,8 @@ class ModelFile(_Strict, frozen=True):
     def _check(self) -> "ModelFile":
         if (self.weights is None) == (not self.layers):
             raise ValueError('it must have either "weights" or "layers"')
+        if not self.layers and (self.features or self.planes or self.checksum):
+            raise ValueError("features, planes and checksum go only with layers")
         sizes = [len(self.features) + 1 + PLANE_BITS * self.planes]
         for layer in self.layers:
             if [len(row) for row in layer.weights] != [len(layer.biases)] * max(0, sizes[-1]):
@@ -130,12 +132,16 @@ def _parsed(text: str) -> ModelFile:
 
 
 def model_text(model: Model, game: Game[Any], command: str) -> str:
-    facts = {"format": FORMAT, "game": game.title, "command": command, "features": [*game.weights]}
+    facts: dict[str, object] = {"format": FORMAT, "game": game.title, "command": command}
     if isinstance(model, Weights):
         facts["weights"] = dict(zip(game.weights, _rounded(model.values), strict=True))
     else:
         layers = [_StoredLayer(weights=_rounded(w), biases=_rounded(b)) for w, b in model.layers]
-        facts |= {"planes": model.planes, "checksum": _checksum(layers)}
+        facts |= {
+            "features": [*game.weights],
+            "planes": model.planes,
+            "checksum": _checksum(layers),
+        }
         facts["layers"] = [layer.model_dump() for layer in layers]
     # A row of numbers keeps to one line.
     text = json.dumps(facts, indent=2)

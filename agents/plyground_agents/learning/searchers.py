@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from plyground_agents.learning.model import Model
 from plyground_agents.search import Budget, alphabeta_moves, deepen
 from plyground_games import Game, Move, Mover, Position, SpecError
+from plyground_games.game import draw_chance
 
 _TABLE_BYTES = 2**20
 _CERTAIN = 0.995  # Above any estimate, and below any result.
@@ -32,18 +33,21 @@ def searcher_for(game: Game[Any], seat: Mover = Mover.FIRST) -> Searcher:
     """One for each seat, so that two evaluations can play each other."""
     traits = game.traits
     if not game.weights:
-        raise SpecError(f"{game.label} has no features to learn from.")
+        raise SpecError(f"{game.brief_title} has no features to learn from.")
     if len(game.features(game.start())) != len(game.weights):
-        raise SpecError(f"{game.label} needs as many features as weights. Try `plyground check`.")
+        raise SpecError(
+            f"{game.brief_title} needs as many features as weights. Try `plyground check`."
+        )
     if traits.hidden_information or not traits.zero_sum:
-        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game.label}.")
+        raise SpecError(
+            f"Learning needs a zero-sum game with nothing hidden, unlike {game.brief_title}."
+        )
     return _Compiled(game) if game.compiles else _Plain(game)
 
 
 def after_chance(game: Game[Any], position: Any, rng: random.Random) -> Any:
     while position.mover() is Mover.CHANCE:
-        moves, chances = zip(*game.chances(position), strict=True)
-        position = position.play(rng.choices(moves, chances)[0])
+        position = position.play(draw_chance(game, position, rng))
     return position
 
 
@@ -82,7 +86,7 @@ class _Plain:
 
     def judge(self, position: Position, moves: Sequence[Move], budget: Budget) -> Verdict:
         for limit in (budget, Budget(1)):
-            analysis = deepen(alphabeta_moves, self._game, position, limit, self._evaluate)
+            analysis = deepen(alphabeta_moves, self._game, position, limit, evaluate=self._evaluate)
             if analysis.depth:
                 break
         move = min(analysis.best_moves, key=moves.index)

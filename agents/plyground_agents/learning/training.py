@@ -1,4 +1,4 @@
-"""`train`: rounds of labelling and fitting, each searching with the network of the one before."""
+"""`train`: labelling and fitting, in generations that each search with the last one's network."""
 
 import io
 import json
@@ -24,7 +24,7 @@ _BATCH_POSITIONS = 500
 class Training:
     positions: int
     nodes: int
-    rounds: int
+    generations: int
     epochs: int
     hidden: list[int]
     seed: str
@@ -44,15 +44,15 @@ class Trained(NamedTuple):
     held_out: int
     network: Accuracy
     own: Accuracy
-    curve: list[Errors]  # After each epoch of the last round.
+    curve: list[Errors]  # After each epoch of the last generation.
 
 
 def train(game: Game[Any], plan: Training, shop: Workshop) -> Trained:
     model: Model | None = None
     rows: list[Rows] = []
-    for round in range(1, plan.rounds + 1):
-        title = f"Round {round} of {plan.rounds}"
-        rows += _labelled(game, model, plan, round, shop, f"{title}, labelling")
+    for generation in range(1, plan.generations + 1):
+        title = f"Generation {generation} of {plan.generations}"
+        rows += _labelled(game, model, plan, generation, shop, f"{title}, labelling")
         data = fitting.split(np.concatenate(rows))
         if not (len(data.held_out) and len(data.training)):
             shutil.rmtree(shop.folder)  # There is nothing to go on from.
@@ -60,9 +60,9 @@ def train(game: Game[Any], plan: Training, shop: Workshop) -> Trained:
                 "There are too few distinct positions to hold some out. Ask for more --positions; "
                 "or, if the game is small, let a search solve it."
             )
-        if not shop.has(name := f"model-{round}.json"):
-            # An earlier round's network has only to guide the next one's searches.
-            epochs = plan.epochs if round == plan.rounds else -(-plan.epochs // 3)
+        if not shop.has(name := f"model-{generation}.json"):
+            # An earlier generation's network has only to guide the next one's searches.
+            epochs = plan.epochs if generation == plan.generations else -(-plan.epochs // 3)
             network, curve = _fit(data, plan, epochs, shop, f"{title}, fitting")
             shop.keep("curve.json", json.dumps(curve).encode())
             shop.keep(name, model_text(network, game, "").encode())
@@ -79,16 +79,21 @@ def train(game: Game[Any], plan: Training, shop: Workshop) -> Trained:
 
 
 def _labelled(
-    game: Game[Any], model: Model | None, plan: Training, round: int, shop: Workshop, title: str
+    game: Game[Any],
+    model: Model | None,
+    plan: Training,
+    generation: int,
+    shop: Workshop,
+    title: str,
 ) -> list[Rows]:
-    total = plan.positions // plan.rounds
+    total = plan.positions // plan.generations
     batches = {
-        f"labels-{round}-{start}.npy": Batch(
+        f"labels-{generation}-{start}.npy": Batch(
             game,
             model,
             min(_BATCH_POSITIONS, total - start),
             plan.nodes,
-            f"{plan.seed} {round} {start}",
+            f"{plan.seed} {generation} {start}",
         )
         for start in range(0, total, _BATCH_POSITIONS)
     }

@@ -24,7 +24,7 @@ class Budget:
         return Budget(self.depth, max(0, self.nodes - nodes), max(0, self.seconds - seconds))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Analysis:
     """What the deepest finished iteration found."""
 
@@ -44,6 +44,7 @@ def deepen(
     game: Game[Any],
     position: Position,
     budget: Budget,
+    *,
     evaluate: Evaluation | None = None,
     seed: int = 0,
 ) -> Analysis:
@@ -69,5 +70,9 @@ def deepen(
     except OutOfTime:
         out_of_time = True
     return Analysis(
-        {move: values[move] for move in moves}, depth, search.nodes, out_of_time, is_whole
+        values={move: values[move] for move in moves},
+        depth=depth,
+        nodes=search.nodes,
+        out_of_time=out_of_time,
+        is_whole=is_whole,
     )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from plyground_agents.search.deepening import Budget
 from plyground_agents.search.tree import PLIES_PER_NODE
 from plyground_games import SEATS, Game, Move, Mover, Position
+from plyground_games.game import draw_chance
 
 
 @dataclass(slots=True)
@@ -52,8 +53,7 @@ def _step(game: Game[Any], branch: _Branch, rng: random.Random, reach: float) ->
     """Chance by its odds. A seat tries each move once, and then that with the best upper bound."""
     position, mover = branch.position, branch.position.mover()
     if mover is Mover.CHANCE:
-        moves, chances = zip(*game.chances(position), strict=True)
-        move = rng.choices(moves, chances)[0]
+        move = draw_chance(game, position, rng)
     else:
         if branch.untried is None:
             branch.untried = rng.sample(position.moves(), len(position.moves()))

@@ -8,7 +8,7 @@ from typing import Any
 
 import plyground_games
 from plyground_agents.agent import Agent
-from plyground_agents.builtin import BuiltIn
+from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.loading import load_agent_class
 from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
 from plyground_agents.uci_options import read_options

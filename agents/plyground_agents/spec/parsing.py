@@ -7,7 +7,8 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from plyground_agents.builtin import BUILT_IN, EvaluatingAgent, built_in
+from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.spec import folders
 from plyground_agents.spec.kinds import (
     AgentSpec,
@@ -23,7 +24,7 @@ from plyground_agents.spec.python_source import declared_games, with_its_modules
 from plyground_agents.spec.snapshots import files_under, within_limits
 from plyground_agents.uci_options import read_options, split_options
 from plyground_games import SpecError
-from plyground_games.options import require_extra, unknown
+from plyground_games.errors import require_extra, unknown
 
 _FORMS = [
     "FILE.py",

@@ -12,7 +12,7 @@ COUNTS = [
     "positions",
     "up_to_symmetry",
     "tree_nodes",
-    "games",
+    "matches",
     "first_wins",
     "second_wins",
     "draws",

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from plyground_agents.analysis.question import searcher
-from plyground_agents.builtin import SearchAgent
+from plyground_agents.builtin.searches import SearchAgent
 from plyground_agents.search.memory import TooManyPositions
 from plyground_agents.search.tree import best_of
 from plyground_games import Game, Move, Mover, Position, SpecError
@@ -53,7 +53,8 @@ class Expectations:
             return expected(self._game.start())
         except (TooManyPositions, RecursionError):
             raise SpecError(
-                f"{self._game.label} is too large for exact figures. Try tictactoe, coins or a "
+                f"{self._game.brief_title} is too large for exact figures. "
+                "Try tictactoe, coins or a "
                 "small random-tree."
             ) from None
 

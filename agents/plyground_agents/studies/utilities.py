@@ -7,7 +7,7 @@ from typing import Any
 
 from plyground_agents.analysis.question import Question
 from plyground_agents.analysis.solving import one_pass
-from plyground_agents.builtin import MaxnAgent
+from plyground_agents.builtin.searches import MaxnAgent
 from plyground_games import Position, SpecError
 from plyground_games.trees.generated import RandomTree, Relation
 

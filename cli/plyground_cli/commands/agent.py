@@ -5,6 +5,7 @@ import typer
 
 from plyground_cli.game_files import open_game
 from plyground_cli.options import RefereeOptions, option
+from plyground_server.limits import SLOTS
 
 
 def agent(
@@ -21,15 +22,17 @@ def agent(
         str, option(None, "TEXT", "A new one from the admin. It is kept for next time.")
     ] = "",
     games: Annotated[
-        list[str] | None, option(None, "GAME…", "Play only these.", "--game", "-g")
+        list[str] | None,
+        option(None, "GAME", "Play only this. It may be repeated.", "--game", "-g"),
     ] = None,
-    slots: Annotated[int, option(None, "N", "Matches at once.", min=1, max=1024)] = 1,
+    slots: Annotated[int, option(None, "N", "Matches at once.", min=1, max=SLOTS)] = 1,
 ) -> None:
     """Register an agent with a referee, and play until interrupted.
 
     Example: plyground agent mine.py --server localhost:50051
     """
-    from plyground_agents.spec import LocalSpec, parse_agent
+    from plyground_agents.spec.kinds import LocalSpec
+    from plyground_agents.spec.parsing import parse_agent
     from plyground_agents.tokens import read_secret
     from plyground_cli.joining import Ticket, join
     from plyground_games import SpecError

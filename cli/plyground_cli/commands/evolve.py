@@ -10,8 +10,8 @@ def evolve(
     where: LearningOptions,
     generations: Annotated[int, option(None, "N", "To breed.", min=1, max=10_000)] = 24,
     population: Annotated[int, option(None, "N", "In each generation.", min=4, max=1000)] = 24,
-    pairs: Annotated[
-        int, option(None, "N", "Of matches against each of four opponents.", min=1, max=1000)
+    rounds: Annotated[
+        int, option(None, "N", "Pairs of matches against each of four opponents.", min=1, max=1000)
     ] = 4,
     depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 4,
     hidden: Annotated[
@@ -27,7 +27,7 @@ def evolve(
     from plyground_cli.learning import learning
     from plyground_cli.views.learning import show_evolution, strength_curve
 
-    plan = evolution.Evolution(generations, population, pairs, depth, hidden, where.seed)
+    plan = evolution.Evolution(generations, population, rounds, depth, hidden, where.seed)
     with learning("evolve", where, asdict(plan)) as run:
         evolved = evolution.evolve(run.game, plan, run.shop)
         files = run.finish(evolved.model, strength_curve(run.game, evolved))

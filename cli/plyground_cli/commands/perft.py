@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-import plyground_games
 from plyground_cli.game_files import open_game
 from plyground_cli.options import GameArgument, Plain
 from plyground_cli.output import PlainFormat, show, show_json
+from plyground_games.perft import perft as count_sequences
 
 
 def perft(
@@ -15,7 +15,7 @@ def perft(
 ) -> None:
     """Count move sequences from the start, to check a game's rules."""
     rules = open_game(game)
-    nodes = plyground_games.perft(rules.start(), depth)
+    nodes = count_sequences(rules.start(), depth)
     if format is PlainFormat.JSON:
         show_json({"game": rules.spec, "depth": depth, "nodes": nodes})
     else:

@@ -22,7 +22,7 @@ def play(
 
     Example: plyground play engine:time=1s --game othello
     """
-    from plyground_agents.spec import parse_agent
+    from plyground_agents.spec.parsing import parse_agent
     from plyground_cli.exhibiting import play_in_terminal
     from plyground_cli.starter import rival_for
     from plyground_games import SEATS

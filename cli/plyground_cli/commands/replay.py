@@ -29,7 +29,7 @@ def replay(
     ] = False,
     agents: Annotated[
         list[str] | None,
-        option(None, "AGENT…", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
+        option(None, "AGENT", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
     ] = None,
     source: SourceOptions,
     admin_token_file: AdminTokenFile = None,

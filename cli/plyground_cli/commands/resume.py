@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_cli.marking.options import MarkOptions
 from plyground_cli.options import (
     DEFAULT_DB,
     LARGEST_ID,
@@ -20,6 +21,7 @@ def resume(
         int | None,
         typer.Argument(help="Which tournament.", show_default="the latest", min=1, max=LARGEST_ID),
     ] = None,
+    marks: MarkOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     web: WebOptions,
@@ -27,7 +29,10 @@ def resume(
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
+    from plyground_cli.marking.reporting import Marking
     from plyground_cli.plan import capacity_of, gather
     from plyground_cli.playing import Venue, resume_tournament
 
-    resume_tournament(id or 0, Venue(db, network, web), capacity_of(gather(None, capacity)), format)
+    values = gather(None, marks, capacity)
+    venue = Venue(db, network, web, Marking.of(values))
+    resume_tournament(id or 0, venue, capacity_of(values), format)

@@ -11,6 +11,7 @@ from plyground_cli.options import (
     Db,
     LimitOptions,
     NetworkOptions,
+    Open,
     TournamentFile,
     TournamentOptions,
     WebOptions,
@@ -22,15 +23,7 @@ def serve(
     *,
     file: TournamentFile = None,
     tournament: TournamentOptions,
-    open: Annotated[
-        bool | None,
-        typer.Option(
-            "--open/--fixed",
-            help="Whether every agent that connects is entered.",
-            show_default="open, if under two agents are named",
-            rich_help_panel="Tournament",
-        ),
-    ] = None,
+    open: Open = None,
     limits: LimitOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
@@ -57,22 +50,21 @@ def serve(
     from plyground_agents.wire import DEFAULT_PORT
     from plyground_cli import hosting, pages, serving
     from plyground_cli.logs import show_logs
-    from plyground_cli.plan import capacity_of, gather, plan_of
+    from plyground_cli.plan import capacity_of, gather, plan_of, with_openness
     from plyground_server.errors import Refusal
-    from plyground_server.host import Access
+    from plyground_server.rpc.access import Access
 
     values = gather(file, tournament, limits, capacity)
-    named = len(values.get("agents", [])) + bool(values.get("references"))
-    is_open = values.get("open", named < 2) if open is None else open
     described = [file, open, *astuple(tournament), *astuple(limits)]
     is_described = any(value is not None for value in described)
     config = pages.config_for(db, network, web) if web.web is not False else None
     if read_only:
-        if is_described or not config:
-            raise Refusal("--read-only only shows pages: give it no tournament, and no --no-web.")
+        needs_referee = [network.port, metrics_port, admin_token_file, *astuple(capacity)]
+        if is_described or not config or any(value is not None for value in needs_referee):
+            raise Refusal("--read-only only shows pages: leave out the options of a referee.")
         pages.show_results(config)
         return
-    plan = plan_of(values | {"open": is_open}) if is_described else None
+    plan = plan_of(with_openness(values, open)) if is_described else None
     load = capacity_of(values)
 
     show_logs(everything=True)

@@ -1,3 +1,4 @@
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,7 +21,12 @@ StudiedGame = Annotated[str, option(None, "GAME", "See `plyground games`.", "--g
 Branching = Annotated[int, option(None, "N", "Moves at each node.", min=1, max=100)]
 Depth = Annotated[int, option(None, "N", "Plies.", min=1, max=50)]
 Trees = Annotated[int, option(None, "N", "Random trees to average over.", min=1, max=10_000)]
-TreeSeed = Annotated[int, option(None, "N", "Another gives other trees.", min=0, max=2**32)]
+TreeSeed = Annotated[str, option(None, "TEXT", "Another gives other trees.")]
+
+
+def _number(seed: str) -> int:
+    """A number stands for itself, so that the first tree is `random-tree:seed=` that."""
+    return int(seed) if seed.isdecimal() and len(seed) < 10 else zlib.crc32(seed.encode())
 
 
 @dataclass
@@ -61,7 +67,7 @@ def ordering(
     branching: Branching = 4,
     depth: Depth = 6,
     trees: Trees = 5,
-    seed: TreeSeed = 0,
+    seed: TreeSeed = "0",
     game: Annotated[
         str | None, option(None, "GAME", "In place of random trees.", "--game", "-g")
     ] = None,
@@ -74,10 +80,10 @@ def ordering(
 
     if game:
         rules = open_game(game)
-        subject, rows = brief(rules.spec), study_game(rules, depth, seed)
+        subject, rows = brief(rules.spec), study_game(rules, depth, _number(seed))
     else:
         subject = f"{count(trees, 'random tree')} of branching {branching}"
-        rows = study_random_trees(branching, depth, trees, seed)
+        rows = study_random_trees(branching, depth, trees, _number(seed))
     report.show(ordering_findings(subject, collect(rows, "Searching", depth, "depths")))
 
 
@@ -121,7 +127,7 @@ def utilities(
     branching: Branching = 4,
     depth: Depth = 4,
     trees: Trees = 50,
-    seed: TreeSeed = 0,
+    seed: TreeSeed = "0",
     bounded: Annotated[
         bool, typer.Option("--bounded", help="Tell the search the highest utility.")
     ] = False,
@@ -133,7 +139,7 @@ def utilities(
     from plyground_cli.views.studies import utilities_findings
     from plyground_games.trees.generated import RandomTree
 
-    ks, shape = k or [5, 20, 50], RandomTree(branching, depth, seed, bounded=bounded)
+    ks, shape = k or [5, 20, 50], RandomTree(branching, depth, _number(seed), bounded=bounded)
     rows = collect(study_utilities(shape, trees, ks), "Searching", len(relations(ks)), "rows")
     subject = f"{count(trees, 'random tree')} of branching {branching} and depth {depth}"
     report.show(utilities_findings(subject, rows))

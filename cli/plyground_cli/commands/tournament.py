@@ -6,6 +6,7 @@ from plyground_cli.options import (
     LARGEST_ID,
     AdminOptions,
     LimitOptions,
+    Open,
     Plain,
     RefereeOptions,
     Rows,
@@ -44,19 +45,17 @@ def create(
     *,
     file: TournamentFile = None,
     tournament: TournamentOptions,
-    open: Annotated[bool, typer.Option("--open", help="Enter every agent that connects.")] = False,
+    open: Open = None,
     limits: LimitOptions,
     admin: AdminOptions,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Start a tournament. Here an agent is the name of one that the referee knows."""
     from plyground.v1.tournaments_pb2 import CreateTournamentRequest
-    from plyground_cli.plan import gather, settings_of
+    from plyground_cli.plan import gather, settings_of, with_openness
     from plyground_server.messages import settings_message
 
-    values = gather(file, tournament, limits)
-    if open:
-        values["open"] = True
+    values = with_openness(gather(file, tournament, limits), open)
     request = CreateTournamentRequest(
         settings=settings_message(settings := settings_of(values)),
         agents=[name.removeprefix("remote:") for name in values.get("agents", [])],

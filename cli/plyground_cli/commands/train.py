@@ -3,7 +3,7 @@ from typing import Annotated
 from plyground_cli.options import LearningOptions, Plain, option
 from plyground_cli.output import PlainFormat
 from plyground_games import SpecError
-from plyground_games.options import require_extra
+from plyground_games.errors import require_extra
 
 
 def train(
@@ -11,7 +11,7 @@ def train(
     where: LearningOptions,
     positions: Annotated[int, option(None, "N", "To label.", min=200, max=10**7)] = 400_000,
     nodes: Annotated[int, option(None, "N", "For each label.", min=10, max=10**9)] = 2000,
-    rounds: Annotated[
+    generations: Annotated[
         int, option(None, "N", "Each searches with the last one's network.", min=1, max=100)
     ] = 4,
     epochs: Annotated[int, option(None, "N", "Passes over the positions.", min=1, max=1000)] = 24,
@@ -32,8 +32,13 @@ def train(
     units = [int(n) if n.strip().isdecimal() else 0 for n in hidden[:20].split(",")]
     if not has_room_for(units):
         raise SpecError(f"A network has {HIDDEN_LIMITS}. Write --hidden 64,32, not {hidden!r}.")
-    plan = training.Training(positions, nodes, rounds, epochs, units, where.seed)
-    settings = {"positions": positions, "nodes": nodes, "rounds": rounds, "epochs": epochs}
+    plan = training.Training(positions, nodes, generations, epochs, units, where.seed)
+    settings = {
+        "positions": positions,
+        "nodes": nodes,
+        "generations": generations,
+        "epochs": epochs,
+    }
     with learning("train", where, settings | {"hidden": ",".join(map(str, units))}) as run:
         trained = training.train(run.game, plan, run.shop)
         show_training(trained, run.finish(trained.model, learning_curve(run.game, trained)), format)

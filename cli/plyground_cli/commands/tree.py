@@ -28,7 +28,10 @@ def tree(
     ] = None,
     where: PositionOptions,
     format: Annotated[
-        TreeFormat | None, typer.Option(help="How to draw.", show_default="by the file, or table")
+        TreeFormat | None,
+        typer.Option(
+            help="How to draw.", show_default="by the file, or table", case_sensitive=False
+        ),
     ] = None,
     output: Annotated[
         Path | None, option(None, "FILE", "Such as tree.svg.", "--output", "-o")

@@ -4,6 +4,7 @@ import typer
 
 from plyground_cli.options import DEFAULT_DB, LARGEST_ID, Db, Plain, option
 from plyground_cli.output import PlainFormat, show, show_json
+from plyground_games import SpecError
 from plyground_games.wording import count
 
 
@@ -20,6 +21,8 @@ def verify(
     """Replay every stored match through the rules, and refit the ratings."""
     from plyground_cli import verifying
 
+    if rebuild and tournament:
+        raise SpecError("--rebuild rates every tournament afresh, so leave out --tournament.")
     if rebuild and not any(problem.match for problem in verifying.verify(db, None)[2]):
         verifying.rebuild(db)
     matches, tournaments, problems = verifying.verify(db, tournament)

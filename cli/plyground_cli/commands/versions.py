@@ -24,7 +24,7 @@ def versions(
                 "agent": row.agent.name,
                 "version": row.label,
                 "stored": row.version().is_local,
-                "last_used": row.used_at.astimezone().isoformat(" ", "seconds"),
+                "last_used": row.used_at.isoformat(timespec="seconds"),
             }
             for row in version_rows(source.session, composed(name))
         ]

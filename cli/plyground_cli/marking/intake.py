@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground_agents.spec import LocalSpec
 from plyground_agents.spec.folders import ENTRY, MANIFEST, holds_one_agent
+from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_folder
 from plyground_agents.spec.snapshots import TooLarge, is_clutter
 from plyground_cli.confinement import withheld_imports

@@ -40,7 +40,9 @@ def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
     top = _header_row(rows[:first_known], ids, are_numbers=all(map(str.isdecimal, students)))
     names = _name_columns(rows[top] if top >= 0 else [], column)
     return {
-        known.get(_key(id), as_id(id)): " ".join(_cell(row, name) for name in names).strip()
+        known.get(_key(id), as_id(re.sub(r"^(\d+)\.0+$", r"\1", id))): " ".join(
+            _cell(row, name) for name in names
+        ).strip()
         for id, row in list(zip(ids, rows, strict=True))[top + 1 :]
         if id and (top < 0 or row != rows[top])
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from plyground_cli.marking.naming import in_order
 from plyground_cli.marking.roster import read_roster
 from plyground_games import SpecError
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_server.identity import composed
 from plyground_server.queries.marks import Gauntlet, Performance
 from plyground_server.ratings.totals import Record

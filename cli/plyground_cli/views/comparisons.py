@@ -1,7 +1,8 @@
 """How a comparison is going, and its verdict in words."""
 
-from plyground_cli.output import Format, show, show_json
+from plyground_cli.output import Format, show, show_csv, show_json
 from plyground_games.wording import brief, count
+from plyground_server.identity import shown_names
 from plyground_server.ratings.comparison import STALE_PAIRS, Comparison, Verdict
 from plyground_server.referee.tournament import Tournament
 
@@ -16,33 +17,37 @@ def progress_line(comparison: Comparison) -> str:
 
 def show_verdict(tournament: Tournament, comparison: Comparison, format: Format) -> None:
     (one,), (other,) = tournament.field - tournament.references, tournament.references
-    names = (str(one), str(other)) if one.agent == other.agent else (one.agent, other.agent)
+    names = list(shown_names([(v.agent, v.label) for v in (one, other)]).values())
     game, (elo, low, high) = tournament.settings.game, comparison.elo()
-    sentence = " ".join([_finding(comparison, *names, brief(game)), *_doubts(comparison)])
-    if format is not Format.JSON:
+    sentence = " ".join(
+        [_finding(comparison, names[0], names[1], brief(game)), *_doubts(comparison)]
+    )
+    if format is Format.TABLE:
         show(sentence)
         return
     lower, upper = comparison.hypotheses.stops
-    show_json(
-        {
-            "verdict": comparison.verdict,
-            "elo": round(elo, 2),
-            "elo_low": round(low, 2),
-            "elo_high": round(high, 2),
-            "matches": comparison.matches,
-            "distinct_matches": comparison.distinct_matches,
-            **comparison.record._asdict(),
-            "pentanomial": comparison.pairs,
-            "llr": round(comparison.ratio, 4),
-            "llr_bounds": [round(lower, 4), round(upper, 4)],
-            **comparison.hypotheses.model_dump(),
-            "agent": names[0],
-            "reference": names[1],
-            "game": game,
-            "tournament": tournament.id,
-            "sentence": sentence,
-        }
-    )
+    record = {
+        "verdict": comparison.verdict,
+        "elo": round(elo, 2),
+        "elo_low": round(low, 2),
+        "elo_high": round(high, 2),
+        "matches": comparison.matches,
+        "distinct_matches": comparison.distinct_matches,
+        **comparison.record._asdict(),
+        "pentanomial": comparison.pairs,
+        "llr": round(comparison.ratio, 4),
+        "llr_bounds": [round(lower, 4), round(upper, 4)],
+        **comparison.hypotheses.model_dump(),
+        "agent": names[0],
+        "reference": names[1],
+        "game": game,
+        "tournament": tournament.id,
+        "sentence": sentence,
+    }
+    if format is Format.JSON:
+        show_json(record)
+    else:
+        show_csv(list(record), [record])
 
 
 def _finding(comparison: Comparison, one: str, other: str, game: str) -> str:

@@ -16,7 +16,7 @@ def student_record(student: Student) -> dict[str, Any]:
         "late": submission.is_late,
         "files": list(student.files),
         "entry": submission.entry or None,
-        "problem": submission.problem or None,
+        "refusal": submission.problem or None,
         "notes": list(submission.notes),
     }
 

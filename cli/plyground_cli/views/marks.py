@@ -40,7 +40,7 @@ def _record(sheet: Sheet, mark: Mark) -> dict[str, Any]:
         "total": None if mark.total is None else tidy(mark.total),
         "against": {name: mark.record(name)._asdict() for name in sheet.weights},
         "forfeits": {reason.value: done.forfeits[reason] for reason in _FORFEITS},
-        "slowest_move": done.slowest_move,
+        "slowest_move_seconds": done.slowest_move,
         "cpu_seconds": done.cpu_seconds,
         "peak_memory_bytes": done.peak_memory,
         "code_hash": done.version and done.version.code_hash,

@@ -1,12 +1,25 @@
 """Lists of matches."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from plyground.v1 import match_pb2 as pb
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_server.summaries.records import match_record
 
-_COLUMNS = ["id", "round", "first", "second", "result", "reason", "detail", "moves"]
+CSV_COLUMNS = [
+    *("id", "tournament", "round", "game", "first", "first_version", "second", "second_version"),
+    *("result", "score", "reason", "detail", "first_utility", "second_utility"),
+    *("opening_plies", "moves"),
+]
+_SHOWN = ["id", "round", "first", "second", "result", "reason"]
+# A spreadsheet may take 1-0 for a date, so the first seat's score stands beside it.
+_SCORES = {"1-0": 1, "0-1": 0, "1/2-1/2": 0.5}
+
+
+def csv_row(record: dict[str, Any]) -> dict[str, Any]:
+    utilities = dict(zip(("first_utility", "second_utility"), record["utilities"], strict=True))
+    return record | utilities | {"score": _SCORES.get(record["result"])}
 
 
 def show_matches(matches: Iterable[pb.Match], format: Format) -> None:
@@ -14,11 +27,11 @@ def show_matches(matches: Iterable[pb.Match], format: Format) -> None:
     if format is Format.JSON:
         show_json(records)
     elif format is Format.CSV:
-        show_csv(_COLUMNS, records)
+        show_csv(CSV_COLUMNS, map(csv_row, records))
     elif not records:
         show("No match has finished yet.")
     else:
         show_table(
             [">Id", ">Round", "First", "Second", "Result", "Reason", ">Moves"],
-            [[*(record[key] for key in _COLUMNS[:6]), len(record["moves"])] for record in records],
+            [[*(record[key] for key in _SHOWN), len(record["moves"])] for record in records],
         )

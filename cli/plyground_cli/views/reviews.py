@@ -1,6 +1,6 @@
 """A match's moves with their grades, and each agent's accuracy over many."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -10,10 +10,19 @@ from plyground_agents.analysis.reviewing import Grade, GradedMove, Reviewer
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_cli.views.replay import positions
 from plyground_games.wording import brief
+from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
 
 _COLUMNS = ["ply", "agent", "move", "grade", "best_move", "value", "best_value", "loss", "exact"]
-_TOTALS = ["agent", "version", "moves", "accuracy", "blunder_rate", "mean_loss", "exact_share"]
+_TOTALS = [
+    "agent",
+    "version",
+    "graded_moves",
+    "accuracy",
+    "blunder_rate",
+    "mean_loss",
+    "exact_share",
+]
 
 
 def show_review(
@@ -24,7 +33,7 @@ def show_review(
     turned = reviewer.turning_point(graded, stored["utilities"])
     if format is Format.JSON:
         facts = {key: stored[key] for key in ("id", "game", "first", "second", "result", "reason")}
-        show_json(facts | {"with": reviewer.agent, "turning_point": turned, "moves": records})
+        show_json(facts | {"search": reviewer.agent, "turning_point": turned, "moves": records})
         return
     if format is Format.CSV:
         show_csv(_COLUMNS, records)
@@ -73,19 +82,19 @@ def show_accuracies(
     facts = {
         "tournament": matches[0].tournament_id,
         "matches": len(matches),
-        "with": reviewer.agent,
+        "search": reviewer.agent,
     }
     if format is Format.JSON:
         show_json(facts | {"agents": records})
     elif format is Format.CSV:
         show_csv(_TOTALS, records)
     else:
-        versions = Counter(agent for agent, _ in choices)
+        names = shown_names(choices)
         show(f"Tournament {facts['tournament']}: {brief(matches[0].game)}, by {reviewer.agent}")
         rows = [
             [
-                r["agent"] + f"@{r['version']}" * (versions[r["agent"]] > 1),
-                *(f"{r['moves']:,}", f"{r['accuracy']:.1%}", f"{r['blunder_rate']:.1%}"),
+                names[r["agent"], r["version"]],
+                *(f"{r['graded_moves']:,}", f"{r['accuracy']:.1%}", f"{r['blunder_rate']:.1%}"),
                 *(f"{r['mean_loss']:.3f}", f"{r['exact_share']:.0%}"),
             ]
             for r in records
@@ -104,7 +113,7 @@ def _totals(agent: str, version: str, moves: Sequence[GradedMove]) -> dict[str, 
     return {
         "agent": agent,
         "version": version,
-        "moves": len(moves),
+        "graded_moves": len(moves),
         "accuracy": round(fmean(move.grade in (Grade.BEST, Grade.GOOD) for move in moves), 4),
         "blunder_rate": round(fmean(move.grade is Grade.BLUNDER for move in moves), 4),
         "mean_loss": round(fmean(move.loss for move in moves), 4),

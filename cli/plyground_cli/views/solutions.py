@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from plyground_agents.analysis import Solution
 from plyground_agents.analysis.question import NO_EVALUATION
+from plyground_agents.analysis.solving import Solution
 from plyground_agents.search.tree import has_evaluation
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_games import SEATS, Game, Mover, Position
@@ -40,7 +40,7 @@ def show_solution(game: Game[Any], position: Position, solution: Solution, forma
         show(NO_EVALUATION)
 
 
-def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) -> None:
+def show_solutions(solutions: Sequence[tuple[list[str], Solution]], format: Format) -> None:
     records = [{"moves": moves} | _record(solution) for moves, solution in solutions]
     if format is Format.JSON:
         show_json(records)
@@ -49,7 +49,7 @@ def show_solutions(solutions: Sequence[tuple[str, Solution]], format: Format) ->
     else:
         rows = [
             [
-                moves,
+                ("" if all(len(move) == 1 for move in moves) else " ").join(moves),
                 number(s.value),
                 ("≥" if s.value > 0 else "≤") * (s.is_exact and not s.is_whole) + number(s.score),
                 "yes" if s.is_exact else "no",

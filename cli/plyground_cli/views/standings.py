@@ -89,7 +89,7 @@ def _figures(row: pb.Standing) -> list[object]:
     }.get(row.bound, f"{row.elo_low:z.0f} to {row.elo_high:z.0f}")
     return [
         f"{row.elo:z.0f}",
-        "anchor" if row.anchor and not row.bound else interval,
+        "anchor" if row.anchored and not row.bound else interval,
         row.wins,
         row.draws,
         row.losses,

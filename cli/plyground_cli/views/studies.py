@@ -74,11 +74,12 @@ def states_findings(game: Game[Any], states: States) -> Findings:
     names = dict(zip(COUNTS, titles, strict=True))
     rows: list[Row] = [*states.by_depth, {"depth": "all", **states.total}]
     notes = [] if states.is_whole else ["The game goes deeper than this."]
-    notes += [f"Its cells can be filled in {game.fillings:,} ways."] if game.fillings else []
+    fillings = getattr(game, "fillings", None)  # Of a board, whether or not play leads to them.
+    notes += [f"Its cells can be filled in {fillings:,} ways."] if fillings else []
     table = Table("", *_by("depth", names, rows, "{:,}".format), " ".join(notes))
     lines = _lines({key: names[key] for key in COUNTS[:3]}, states.by_depth)
     panel = Panel("", "Depth", "Count", range(len(states.by_depth)), lines, True)
-    more = {"total": states.total, "whole": states.is_whole, "fillings": game.fillings}
+    more = {"total": states.total, "whole": states.is_whole, "fillings": fillings}
     return Findings(f"The size of {brief(game.spec)}", states.by_depth, [table], [panel], more)
 
 

@@ -8,7 +8,17 @@ from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_games.wording import brief
 from plyground_server.summaries.records import tournament_record
 
-_COLUMNS = ["id", "name", "game", "state", "open", "rounds", "played", "scheduled", "void"]
+_COLUMNS = [
+    "id",
+    "name",
+    "game",
+    "state",
+    "open",
+    "rounds",
+    "matches_played",
+    "matches_scheduled",
+    "void_attempts",
+]
 
 
 def show_tournaments(tournaments: Iterable[pb.Tournament], format: Format) -> None:
@@ -25,7 +35,7 @@ def show_tournaments(tournaments: Iterable[pb.Tournament], format: Format) -> No
 
 def _row(record: dict[str, Any]) -> list[object]:
     state = record["state"] + (", open" if record["open"] else "")
-    matches = f"{record['played']:,} of {record['scheduled']:,}"
+    matches = f"{record['matches_played']:,} of {record['matches_scheduled']:,}"
     return [
         record["id"],
         record["name"],

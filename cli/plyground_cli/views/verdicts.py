@@ -16,7 +16,7 @@ _COLUMNS = [
     "ok",
     "problem",
     "detail",
-    "slowest_move",
+    "slowest_move_seconds",
     "cpu_seconds",
     "peak_memory_bytes",
 ]
@@ -82,7 +82,7 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         "problem": verdict.problem or None,
         "detail": verdict.detail,
         "matches": verdict.matches,
-        "slowest_move": round(verdict.slowest_move, 4),
+        "slowest_move_seconds": round(verdict.slowest_move, 4),
         "cpu_seconds": verdict.cpu_seconds,
         "peak_memory_bytes": verdict.peak_memory,
         "moves": [move.text for move in match.moves] if match else None,

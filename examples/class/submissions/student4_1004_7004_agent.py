@@ -1,5 +1,7 @@
-from plyground_agents.builtin import AlphaBetaAgent
+from plyground_agents import Agent
+from plyground_agents.search import Budget, alphabeta_moves, deepen
 
 
-class Borrowed(AlphaBetaAgent):
-    pass
+class Borrower(Agent):
+    def choose(self, turn):
+        return deepen(alphabeta_moves, turn.game, turn.position, Budget(depth=6)).best_moves[0]

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
+from plyground_games.errors import SpecError, require_extra, unknown
 from plyground_games.game import Game, IllegalMove, Mover, Traits
-from plyground_games.options import SpecError, require_extra, unknown
 
 _ACCEPTED = OPEN | HIDDEN
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
@@ -76,10 +76,6 @@ class OpenSpiel(Game[History]):
     def title(self) -> str:
         given = ",".join(f"{key}={value}" for key, value in self.parameters)
         return f"{self.name}:{self.game}({given})".removesuffix("()")
-
-    @property
-    def label(self) -> str:
-        return f"{self.name}:{self.game}"
 
     @property
     def native(self) -> Any:

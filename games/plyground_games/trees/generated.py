@@ -43,7 +43,7 @@ class Twig(NamedTuple):
         return range(1, 1 if len(self.path) == self.tree.depth else self.tree.branching + 1)
 
     def play(self, move: int) -> "Twig":
-        keeps_turn = self.mover() is Mover.CHANCE or self.happens(_REPEATS, self.tree.repeat)
+        keeps_turn = self.mover() is Mover.CHANCE or self.happens(_REPEATS, self.tree.extra_turn)
         due = self.due if keeps_turn else self.due.other
         return Twig((*self.path, move), _mix(self.key, move), due, self.tree)
 
@@ -73,7 +73,7 @@ class RandomTree(PathGame[Twig]):
     seed: int = 0
     values: int = 9  # The first seat's utilities are whole numbers within this far of 0.
     chance: float = 0.0  # The share of inner nodes at which chance moves.
-    repeat: float = 0.0  # The share of nodes after which the same seat moves again.
+    extra_turn: float = 0.0  # The share of nodes after which the same seat moves again.
     utilities: Relation = Relation.OPPOSED
     k: int = 0
     bounded: bool = True  # Whether a search is told the lowest and highest utility.
@@ -87,14 +87,20 @@ class RandomTree(PathGame[Twig]):
         require_range("seed", self.seed, 0, _BITS)
         for name in ("values", "k"):
             require_range(name, getattr(self, name), 0, 10**8)
-        for name in ("chance", "repeat"):
+        for name in ("chance", "extra_turn"):
             require_range(name, getattr(self, name), 0, 1)
 
     @cached_property
     def traits(self) -> Traits:
         is_zero_sum = self.utilities is Relation.OPPOSED and not self.k
         reach = self.values + self.k
-        return Traits(self.depth, self.chance > 0, False, is_zero_sum, -reach, reach)
+        return Traits(
+            max_moves=self.depth,
+            chance=self.chance > 0,
+            zero_sum=is_zero_sum,
+            min_utility=-reach,
+            max_utility=reach,
+        )
 
     def bounds(self, seat: Mover) -> Bounds:
         reach = self.values if seat is Mover.FIRST else self.values + self.k

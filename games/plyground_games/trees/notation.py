@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from plyground_games.errors import unknown
 from plyground_games.game import Mover
-from plyground_games.options import unknown
 from plyground_games.trees.tokens import Token, tokenize
 
 MAX_NODES = 10_000

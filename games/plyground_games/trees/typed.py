@@ -44,7 +44,7 @@ class TypedTree(PathGame[Place]):
         return read_notation(self.text)
 
     @cached_property
-    def spec(self) -> str:
+    def title(self) -> str:
         """The whole tree, so that no referee or agent need open a file that another names."""
         return f"{self.name}:{self._notation}"
 

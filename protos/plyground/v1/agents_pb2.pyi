@@ -474,7 +474,7 @@ class Turn(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
     NEW_MOVES_FIELD_NUMBER: _builtins.int
-    EARLIER_MOVES_FIELD_NUMBER: _builtins.int
+    EARLIER_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     MATCH_SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
@@ -487,7 +487,7 @@ class Turn(_message.Message):
     """The position as this seat may see it, drawn for reading. Always set."""
     state: _builtins.str
     """Text that restores the position exactly. Default empty: the game hides information."""
-    earlier_moves: _builtins.int
+    earlier_move_count: _builtins.int
     """How many visible moves came before new_moves. Default 0: new_moves is all of them."""
     seconds_left: _builtins.float
     """Seconds in which the reply must reach the referee, counted from when it sent this."""
@@ -513,13 +513,13 @@ class Turn(_message.Message):
         state: _builtins.str = ...,
         legal_moves: _abc.Iterable[_builtins.str] | None = ...,
         new_moves: _abc.Iterable[_builtins.str] | None = ...,
-        earlier_moves: _builtins.int = ...,
+        earlier_move_count: _builtins.int = ...,
         seconds_left: _builtins.float = ...,
         match_seconds_left: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "match_seconds_left", b"match_seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "earlier_moves", b"earlier_moves", "legal_moves", b"legal_moves", "match_id", b"match_id", "match_seconds_left", b"match_seconds_left", "new_moves", b"new_moves", "number", b"number", "seat", b"seat", "seconds_left", b"seconds_left", "state", b"state", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "earlier_move_count", b"earlier_move_count", "legal_moves", b"legal_moves", "match_id", b"match_id", "match_seconds_left", b"match_seconds_left", "new_moves", b"new_moves", "number", b"number", "seat", b"seat", "seconds_left", b"seconds_left", "state", b"state", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__match_seconds_left: _TypeAlias = _typing.Literal["match_seconds_left"]  # noqa: Y015
     _WhichOneofArgType__match_seconds_left: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left"]  # noqa: Y015
@@ -622,10 +622,10 @@ class MatchEnd(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     NEW_MOVES_FIELD_NUMBER: _builtins.int
-    EARLIER_MOVES_FIELD_NUMBER: _builtins.int
+    EARLIER_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart."""
-    earlier_moves: _builtins.int
+    earlier_move_count: _builtins.int
     """How many visible moves came before new_moves. Default 0."""
     @_builtins.property
     def outcome(self) -> _match_pb2.Outcome:
@@ -641,11 +641,11 @@ class MatchEnd(_message.Message):
         match_id: _builtins.int = ...,
         outcome: _match_pb2.Outcome | None = ...,
         new_moves: _abc.Iterable[_builtins.str] | None = ...,
-        earlier_moves: _builtins.int = ...,
+        earlier_move_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_moves", b"earlier_moves", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_move_count", b"earlier_move_count", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

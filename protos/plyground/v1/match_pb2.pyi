@@ -50,7 +50,7 @@ class _Result:
 class _ResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Result.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     RESULT_UNSPECIFIED: _Result.ValueType  # 0
-    """No result: the attempt was void."""
+    """Never sent."""
     RESULT_FIRST_WINS: _Result.ValueType  # 1
     """1-0."""
     RESULT_SECOND_WINS: _Result.ValueType  # 2
@@ -64,7 +64,7 @@ class Result(_Result, metaclass=_ResultEnumTypeWrapper):
     """Who took the point."""
 
 RESULT_UNSPECIFIED: Result.ValueType  # 0
-"""No result: the attempt was void."""
+"""Never sent."""
 RESULT_FIRST_WINS: Result.ValueType  # 1
 """1-0."""
 RESULT_SECOND_WINS: Result.ValueType  # 2
@@ -82,7 +82,7 @@ class _Reason:
 class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     REASON_UNSPECIFIED: _Reason.ValueType  # 0
-    """No reason: the attempt was void."""
+    """Never sent."""
     REASON_RULES: _Reason.ValueType  # 1
     """The game reached its end."""
     REASON_MOVE_LIMIT: _Reason.ValueType  # 2
@@ -106,7 +106,7 @@ class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a match ended. From REASON_RESIGNED on, the loser is the cause."""
 
 REASON_UNSPECIFIED: Reason.ValueType  # 0
-"""No reason: the attempt was void."""
+"""Never sent."""
 REASON_RULES: Reason.ValueType  # 1
 """The game reached its end."""
 REASON_MOVE_LIMIT: Reason.ValueType  # 2
@@ -237,7 +237,7 @@ class SearchReport(_message.Message):
     value: _builtins.float
     """The utility that the mover expects. Default: not reported."""
     depth: _builtins.int
-    """Plies searched in full. Default 0: not reported."""
+    """Plies searched in full; 100 for a search to the end of the game. Default 0: not reported."""
     nodes: _builtins.int
     """Positions visited. Default 0: not reported."""
     cut_short: _builtins.bool

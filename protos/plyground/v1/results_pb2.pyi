@@ -64,7 +64,7 @@ class Standing(_message.Message):
     TIER_FIELD_NUMBER: _builtins.int
     SUPERIORITY_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
-    ANCHOR_FIELD_NUMBER: _builtins.int
+    ANCHORED_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -99,7 +99,7 @@ class Standing(_message.Message):
     """
     reference: _builtins.bool
     """Whether it is one of a gauntlet's references. Default false."""
-    anchor: _builtins.bool
+    anchored: _builtins.bool
     """Whether its rating was given, and not fitted. Default false."""
     def __init__(
         self,
@@ -118,11 +118,11 @@ class Standing(_message.Message):
         tier: _builtins.int = ...,
         superiority: _builtins.float | None = ...,
         reference: _builtins.bool = ...,
-        anchor: _builtins.bool = ...,
+        anchored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "mean_utility", b"mean_utility", "superiority", b"superiority"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchor", b"anchor", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
@@ -703,6 +703,7 @@ class Game(_message.Message):
     MAX_UTILITY_FIELD_NUMBER: _builtins.int
     MAX_MOVES_FIELD_NUMBER: _builtins.int
     OPENING_PLIES_FIELD_NUMBER: _builtins.int
+    POSITIONS_RECUR_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its short name. Always set."""
     summary: _builtins.str
@@ -721,6 +722,8 @@ class Game(_message.Message):
     """Moves, chance included, after which a match is drawn. Always set."""
     opening_plies: _builtins.int
     """Plies of random opening, unless a tournament says otherwise. Default 0."""
+    positions_recur: _builtins.bool
+    """Whether a position can come again, so that its tree has no end. Default false."""
     @_builtins.property
     def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Each parameter's default. Default: it takes none."""
@@ -738,10 +741,11 @@ class Game(_message.Message):
         max_utility: _builtins.float = ...,
         max_moves: _builtins.int = ...,
         opening_plies: _builtins.int = ...,
+        positions_recur: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "hidden_information", b"hidden_information", "max_moves", b"max_moves", "max_utility", b"max_utility", "min_utility", b"min_utility", "name", b"name", "opening_plies", b"opening_plies", "parameters", b"parameters", "summary", b"summary", "zero_sum", b"zero_sum"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "hidden_information", b"hidden_information", "max_moves", b"max_moves", "max_utility", b"max_utility", "min_utility", b"min_utility", "name", b"name", "opening_plies", b"opening_plies", "parameters", b"parameters", "positions_recur", b"positions_recur", "summary", b"summary", "zero_sum", b"zero_sum"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -17,15 +17,3 @@ QUERIES: dict[type, Callable[[Any, Any], Any]] = {
     tournaments_pb2.GetTournamentRequest: get_tournament,
     tournaments_pb2.ListTournamentsRequest: list_tournaments,
 }
-
-__all__ = [
-    "QUERIES",
-    "get_cross_table",
-    "get_leaderboard",
-    "get_match",
-    "get_match_logs",
-    "get_tournament",
-    "list_matches",
-    "list_tournaments",
-    "watch_tournament",
-]

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from plyground.v1 import match_pb2
 from plyground.v1 import results_pb2 as pb
 from plyground_games import Mover
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_server.errors import Denied, NotFound
 from plyground_server.identity import Version, composed
 from plyground_server.limits import check_length

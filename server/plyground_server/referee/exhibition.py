@@ -3,6 +3,7 @@
 import math
 import random
 import time
+from dataclasses import asdict
 from typing import Any
 
 from plyground.v1 import match_pb2
@@ -36,13 +37,14 @@ class Exhibition:
         prompt = self.match.prompt
         return prompt if prompt and prompt.seat is seat else None
 
-    def play(self, seat: Mover, text: str, report: Report | None = None) -> None:
-        """A person's slip is refused. An agent's loses, as in any match."""
+    def play(self, seat: Mover, text: str, report: Any = None) -> None:
+        """A person's slip is refused. An agent's loses, as in any match. A report is the SDK's."""
         if not (prompt := self.prompt_for(seat)):
             raise WrongState("The match is over." if self.match.ending else "It is not your turn.")
         if seat is self.person and text not in prompt.legal:
             raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
-        self.match.reply(seat, prompt.number, text, report, time.monotonic())
+        told = report and Report(**asdict(report))
+        self.match.reply(seat, prompt.number, text, told, time.monotonic())
 
     def resign(self, seat: Mover) -> None:
         self.match.forfeit(seat, Reason.RESIGNED, "resigned")

@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from plyground_games import SEATS, Game, Move, Mover
+from plyground_games.game import draw_chance
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, Void
 from plyground_server.referee.clock import Clock
 
@@ -171,8 +172,7 @@ class Match:
                 return self._ask(mover, number)
             if self._dice is None:
                 raise ValueError("chance is to move, but the game's traits say that it has none")
-            moves, chances = zip(*game.chances(self._position), strict=True)
-            self._play_unasked(self._dice.choices(moves, chances)[0])
+            self._play_unasked(draw_chance(game, self._position, self._dice))
 
         first, second = map(float, self._position.utilities())
         if not math.isfinite(first + second):
@@ -182,7 +182,7 @@ class Match:
 
     def _ask(self, seat: Mover, number: int) -> Prompt:
         game, position = self._game, self._position
-        legal = game.legal_moves(position)
+        legal = game.moves_by_text(position)
         if not legal:
             raise ValueError("a seat is to move, but has no legal move")
         state = "" if self._traits.hidden_information else game.state(position)
@@ -203,7 +203,7 @@ class Match:
     def _void(self, error: Exception) -> Decision:
         """A fault in the game's own code is no agent's."""
         cause = traceback.format_exception_only(error)[-1].strip()
-        return self._decide(Void(f"The rules of {self._game.label} raised {cause}"))
+        return self._decide(Void(f"The rules of {self._game.brief_title} raised {cause}"))
 
     def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
         if isinstance(decision, Prompt):

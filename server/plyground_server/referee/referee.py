@@ -42,7 +42,7 @@ class Referee:
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
-        self._tasks = tasks
+        self._tasks, self._capacity = tasks, capacity
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
         self.floor = Floor(store, tasks, self.roster, capacity, last_id, self._note_stored)
         self.pulse.listeners.append(self.floor.note_beat)
@@ -63,6 +63,7 @@ class Referee:
     ) -> Tournament:
         """With references, the field plays those and nobody else."""
         check_field(settings, list(map(str, field)), list(map(str, references)))
+        self._capacity.check_for(settings)
         _check_games(settings, [*field, *references])
         async with self._fields:
             saved = await self.store.write(

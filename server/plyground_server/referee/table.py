@@ -175,7 +175,7 @@ class Table:
                 match_id=self.id,
                 outcome=outcome,
                 new_moves=self._match.visible_moves[seat][earlier:],
-                earlier_moves=earlier,
+                earlier_move_count=earlier,
             )
             client.next_event().match_end.CopyFrom(end)
             del client.tables[self.id]
@@ -220,7 +220,7 @@ class Table:
         turn.view, turn.state = prompt.view, prompt.state
         turn.legal_moves.extend(prompt.legal)
         turn.new_moves.extend(visible[earlier:])
-        turn.earlier_moves, turn.seconds_left = earlier, match.deadline - now
+        turn.earlier_move_count, turn.seconds_left = earlier, match.deadline - now
         if (clock := match.clocks[seat]).remaining < math.inf:
             turn.match_seconds_left = turn.seconds_left + clock.remaining - clock.allowance
         self._moves_sent[seat] = len(visible)

@@ -1,1 +1,1 @@
-"""The database: its tables, what is written to them, and the queries that all readers share."""
+"""The database: its tables, and what is written to them."""

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_games.options import unknown
+from plyground_games.errors import unknown
 from plyground_server import limits
 from plyground_server.errors import Denied, NotFound, OverLimit, Taken
 from plyground_server.identity import LOCAL_PREFIX, Program, Version

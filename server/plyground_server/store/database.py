@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from plyground_games.options import require_extra
+from plyground_games.errors import require_extra
 from plyground_server.errors import NotFound, Refusal
 from plyground_server.store import migrations
 from plyground_server.store.backend import Backend
@@ -60,9 +60,9 @@ class Database:
         self.check_pages()
         with tempfile.TemporaryDirectory(dir=copy.parent, prefix=".plyground-") as folder:
             self._copy_to(draft := Path(folder, "copy.db").absolute())
-            draft.chmod(self.backend.file_mode)
-            with draft.open("rb") as file:
+            with draft.open("r+b") as file:
                 os.fsync(file.fileno())
+            draft.chmod(self.backend.file_mode)
             draft.replace(copy)
 
     def close(self) -> None:

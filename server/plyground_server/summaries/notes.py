@@ -1,17 +1,17 @@
 """What a leaderboard's figures must not be taken to mean."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from plyground.v1 import results_pb2 as pb
+from plyground_server.identity import shown_names
 
 _NAMES_SHOWN = 4  # Of each tier.
 
 
 def names_of(rows: Sequence[pb.Standing] | Sequence[pb.CrossTableRow]) -> list[str]:
-    """A version is shown only where an agent has several."""
-    versions = Counter(row.agent for row in rows)
-    return [row.agent if versions[row.agent] == 1 else f"{row.agent}@{row.version}" for row in rows]
+    versions = [(row.agent, row.version) for row in rows]
+    return list(map(shown_names(versions).__getitem__, versions))
 
 
 def notes_on(board: pb.GetLeaderboardResponse) -> Iterator[str]:
@@ -19,7 +19,7 @@ def notes_on(board: pb.GetLeaderboardResponse) -> Iterator[str]:
     if any(row.bound for row in board.standings):
         yield "With all of the points or none, a rating is only a bound."
     for name, row in named:
-        if row.anchor and row.bound:
+        if row.anchored and row.bound:
             yield (
                 f"So the distance from {name} to the rest is unknown. Their intervals compare them "
                 "only with each other: to measure from an anchor, choose one that won and lost."

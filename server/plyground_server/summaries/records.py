@@ -59,9 +59,9 @@ def tournament_record(tournament: tournaments_pb2.Tournament) -> dict[str, Any]:
         "state": state,
         "open": settings.open and not tournament.closed and state in ("running", "paused"),
         "rounds": settings.rounds,
-        "played": tournament.matches_played,
-        "scheduled": tournament.matches_scheduled,
-        "void": tournament.void_attempts,
+        "matches_played": tournament.matches_played,
+        "matches_scheduled": tournament.matches_scheduled,
+        "void_attempts": tournament.void_attempts,
         "agents": list(tournament.agents),
         "references": list(tournament.references),
     }

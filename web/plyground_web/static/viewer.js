@@ -35,7 +35,7 @@ export class Viewer {
     this.#grades = new Map(review.moves.map((graded) => [graded.ply, graded]));
     const turn = this.#grades.get(review.turning_point);
     const finding = turn ? `${turn.exact ? "The" : "By estimate, the"} result turned at move ${turn.ply}.` : "No one move turned the result.";
-    setText(byId("verdict"), `${finding} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.judge}.`);
+    setText(byId("verdict"), `${finding} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
     this.#list(this.#stepper.step);
   }
 

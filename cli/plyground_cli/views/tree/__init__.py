@@ -3,8 +3,9 @@
 import json
 import math
 
-from plyground_agents.analysis import Question, trace
+from plyground_agents.analysis.question import Question
 from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
+from plyground_agents.analysis.tracing import trace
 from plyground_cli.views.tree.dot import as_dot
 from plyground_cli.views.tree.text import as_text
 from plyground_games import Game, SpecError

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from plyground_agents.analysis import Trace, TraceNode
 from plyground_agents.analysis.question import NO_EVALUATION, worth
-from plyground_agents.builtin import BUILT_IN, ExpectimaxAgent
-from plyground_agents.search import Kind
+from plyground_agents.analysis.tracing import Trace, TraceNode
+from plyground_agents.builtin import BUILT_IN
+from plyground_agents.builtin.searches import ExpectimaxAgent
+from plyground_agents.search.tree import Kind
 from plyground_games import Mover
 from plyground_games.wording import brief, count, tidy
 
-_SIGNS = {"exact": "", "upper": "≤", "lower": "≥"}
+_SIGNS = {"exact": "", "at_most": "≤", "at_least": "≥"}
 
 
 @dataclass
@@ -177,7 +178,7 @@ def _pair_label(scale: Scale, record: TraceNode) -> str:
     parts = [scale.text(part) for part in record.result]
     if record.bound != "exact":
         mover = record.node.mover
-        shown = (record.sure if record.bound == "upper" else record.result)[mover]
+        shown = (record.sure if record.bound == "at_most" else record.result)[mover]
         parts[mover], parts[mover.other] = _SIGNS[record.bound] + scale.text(shown), "?"
     return f"({', '.join(parts)})"
 

@@ -1,0 +1,58 @@
+"""What a release offered and stored still works. `support.release` made each folder here."""
+
+import json
+import shutil
+
+import pytest
+
+from support.release import RELEASES, surface
+from support.terminal import reasons
+
+
+@pytest.fixture(params=[path.parent.name for path in RELEASES.glob("*/surface.txt")])
+def release(request, terminal):
+    """Its files, copied into the terminal's folder."""
+    shutil.copytree(RELEASES / request.param, terminal.folder, dirs_exist_ok=True)
+    shutil.move(terminal.folder / "results.sqlite", terminal.db)
+    return terminal.folder
+
+
+def as_then(now, then):
+    """Without the keys that have been added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {k: as_then(now[k], then[k]) for k in then if k in now}
+    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return then if isinstance(then, float) and now == pytest.approx(then, abs=1e-6) else now
+
+
+def test_every_command_name_route_and_example_is_still_there(release):
+    assert not set((release / "surface.txt").read_text().splitlines()) - set(surface())
+
+
+def test_its_database_and_models_give_the_answers_that_they_did(terminal, release, monkeypatch):
+    monkeypatch.chdir(release)
+    for words, then in json.loads((release / "answers.json").read_text()).items():
+        is_search = words.startswith("solve")
+        now = (
+            terminal.here(*words.split()) | {"seconds": None}
+            if is_search
+            else terminal.read(*words.split())
+        )
+        assert as_then(now, then) == then, words
+    assert terminal.read("verify")["ok"]
+
+
+def test_its_stored_code_still_plays(terminal, release):
+    for match in (terminal.read("matches", "--tournament", id)[0] for id in (1, 2)):
+        assert "as the stored match did" in terminal.run("replay", match["id"], "--rerun").stderr
+
+
+def test_its_unfinished_tournament_goes_on_and_its_agent_keeps_its_name(terminal, release):
+    server = terminal.serve()
+    server.wait_for("Took up tournament 4")
+    far = server.join("far", version="2.0")
+    for _ in range(4):
+        far.play_a_match()
+    server.wait_for("Finished tournament 4")
+    assert reasons(terminal.read("matches")) == ["rules"] * 4

@@ -9,7 +9,7 @@ services:
       postgres: { condition: service_healthy }
 
   postgres:
-    image: postgres:17
+    image: postgres:15
     restart: on-failure
     environment:
       POSTGRES_USER: plyground

@@ -1,5 +1,6 @@
 """Describes a failure of a user's code, as its author needs to see it."""
 
+import errno
 import os
 import sys
 import traceback
@@ -34,6 +35,8 @@ def _is_ours(frame: FrameType) -> bool:
 def _hint(error: BaseException) -> str:
     if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
         return "\n(An agent with data files must be entered as a folder.)"
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        return "\n(In a container, only /tmp can be written.)"
     if isinstance(error, AttributeError | ImportError):
         for name in sys.stdlib_module_names:
             if f"'{name}'" in str(error) and Path(f"{name}.py").exists():

@@ -1,8 +1,10 @@
 """Puts the commands together, and turns their errors into messages and exit codes."""
 
 import io
+import re
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -95,6 +97,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
     try:
+        _refuse_stray_urls(sys.argv)
         app(prog_name="plyground")
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!r} is not valid Unicode text.")
@@ -105,6 +108,13 @@ def main() -> None:
             raise
         say(f"Error: {error}")
         sys.exit(code)
+
+
+def _refuse_stray_urls(words: list[str]) -> None:
+    """The usual error would repeat it, with its password."""
+    for before, word in pairwise(words):
+        if re.match(r"postgres\w*(\+\w+)?://", word) and before != "--db":
+            raise SpecError("A database's URL goes after --db.")
 
 
 def _exit_code(error: Exception) -> int | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.spec.kinds import AgentSpec, CommandSpec, PythonSpec, StoredSpec
+from plyground_agents.spec.kinds import AgentSpec, CommandSpec, ImageSpec, PythonSpec, StoredSpec
 from plyground_agents.spec.python_source import imports
 from plyground_agents.withholding import WITHHELD, is_withheld
 from plyground_games import Game
@@ -20,6 +20,8 @@ OWN_RIGHTS = (
     "Warning: submissions run with your own rights, and can read and change your files. "
     "--isolate keeps each in a container."
 )
+
+UNAIDED, ISOLATED = "+unaided", "+in-"  # In a version's label.
 
 _NO_FILES = b"PK\5\6" + bytes(18)  # An empty zip.
 
@@ -39,6 +41,10 @@ class Confinement(Checked):
         is_loose = isinstance(spec, CommandSpec) and not spec.is_folder
         if self.is_isolated and is_loose:
             raise Refusal(f"To isolate {spec.name}, make it a folder with an agent.toml.")
+        if isinstance(spec, ImageSpec) and self.unaided:
+            raise Refusal(
+                f"Nothing can be withheld from {spec.name}, which is an image of its own."
+            )
         if isinstance(spec, StoredSpec) and (self.is_isolated or self.unaided):
             raise Refusal(f"{spec.name}@{spec.label} runs as it was stored. Enter its files.")
 
@@ -78,8 +84,8 @@ class Cell:
 
     def confine(self, label: str, program: Program) -> tuple[str, Program]:
         """The same code may fare differently in it, and so is another version."""
-        label += "+unaided" * self.is_unaided
-        label += f"+in-{self.image.removeprefix('sha256:')[:8]}" * bool(self.image)
+        label += UNAIDED * self.is_unaided
+        label += f"{ISOLATED}{self.image.removeprefix('sha256:')[:8]}" * bool(self.image)
         return label, replace(program, **vars(self))
 
 

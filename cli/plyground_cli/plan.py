@@ -107,6 +107,8 @@ def students_of(values: dict[str, Any]) -> Iterator[list[Student]]:
     with take_in(list(filter(None, paths)), entry, runs_here=runs_here) as intake:
         if intake.skipped:
             say(f"Skipped as nobody's: {brief(', '.join(intake.skipped), 300)}")
+        for export in intake.lone:
+            say(f"Warning: {export} holds one student. If that is the class, name what is in it.")
         yield intake.students
 
 

@@ -166,3 +166,17 @@ def test_a_wrong_address_is_named(terminal):
     assert "No Ray cluster answers" in terminal.refused(
         *words, f"127.0.0.1:{free_port()}", status=1
     )
+
+
+def test_a_node_that_stalls_and_comes_back_costs_its_agent_nothing(terminal, cluster):
+    once = terminal.folder / "stalled"
+    stall = f"""
+        if not os.path.exists({str(once)!r}):
+            open({str(once)!r}, "w")
+            os.kill(os.getppid(), 19), time.sleep(3), os.kill(os.getppid(), 18)
+        return 1
+    """
+    terminal.write_agent("mine.py", stall)
+    options = ["--move-time", "2s", "--concurrency", 1, "--ray", cluster.address]
+    assert reasons(terminal.duel("mine.py", *options)) == ["rules"] * 2
+    assert "A node of the cluster stalled" in terminal.last.stderr

@@ -88,6 +88,21 @@ def test_moodle(take):
     }
 
 
+def test_a_students_own_names_are_not_taken_for_a_platforms(take):
+    files = ["dan_2024_11_03.py", "eve_2024_11_04.py", "bob/agent.py", "bob/net_64_32_last.txt"]
+    students = take(dict.fromkeys(files, AGENT))
+    assert list(students) == ["bob", "dan_2024_11_03", "eve_2024_11_04"]
+    assert len(students["bob"][1]) == 2
+
+
+def test_an_export_may_be_wrapped_and_a_loose_file_beats_a_backup(take):
+    files = {"a_1_11_agent.py": AGENT, "a_1_12_backup.zip": zipped({"agent.py": "old"})}
+    files |= {"b_2_21_w-1.txt": "", "b_2_22_w-2.txt": "", "b_2_23_mine.py": agent_that("'w.txt'")}
+    students = take({f"downloads/hw2/{name}": content for name, content in files.items()})
+    assert students["1"][1] == {"agent.py": AGENT.encode()}
+    assert sorted(students["2"][1]) == ["mine.py", "w-1.txt", "w-2.txt"]
+
+
 def test_the_entry_is_chosen_as_the_guide_says(take):
     students = take(
         {
@@ -118,6 +133,7 @@ def test_the_entry_is_chosen_as_the_guide_says(take):
         "notebook": "",
     }
     assert students["two"][0].notes == ("a.py plays, though b.py might be meant.",)
+    assert ["other.py" in note for note in students["named"][0].notes] == [True, True]
     assert "It has notebook.ipynb" in students["notebook"][0].problem
 
 

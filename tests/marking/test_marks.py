@@ -110,12 +110,13 @@ def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
     gate = terminal.write("gate", "")
     wait = f"while turn.seat and os.path.exists({str(gate)!r}): time.sleep(0.01)"
     terminal.write("class/a.py", agent_that(wait, before="import os, time"))
-    running = terminal.start(*RUN, "--rounds", 1)
+    running = terminal.start(*RUN, "--rounds", 1, "--output", "marks.csv")
     running.wait_for("0 of")
     assert running.stop(signal.SIGINT) == 130
     assert marks_in(terminal.json("report"))["a"]["total"] is None
     gate.unlink()
-    assert marks_in(terminal.json("resume"))["a"]["status"] == "marked"
+    terminal.run(*running.wait_for("To go on: plyground (.*)")[1].split())
+    assert "\na,,marked," in (terminal.folder / "marks.csv").read_text()
 
 
 def test_a_reference_with_a_fixed_budget_has_no_clock(terminal):
@@ -142,6 +143,26 @@ def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
     assert running.wait() == 0
     assert "void. The reference was ended by SIGKILL" in running.output
     assert reasons(terminal.read("matches")) == ["rules"] * 2
+
+
+def test_nor_does_an_instructors_own_that_fails(terminal):
+    terminal.write("class/a.py", AGENT)
+    terminal.write("ours.py", agent_that("{}['oops']"))
+    words = ["-g", "coins", "--submissions", "class", "--reference", "ours.py", "--rounds", 1]
+    assert "KeyError: 'oops'" in terminal.run("run", *words, status=1).stderr
+    assert marks_in(terminal.json("report"))["a"]["total"] is None
+
+
+def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
+    for name in ("class/a.py", "class/b.py", "late/c.py"):
+        terminal.write(name, AGENT)
+    words = [*RUN, "--rounds", 1]
+    first = terminal.json(*words, "--unaided", "--weight", "random=1", "alphabeta=2")
+    assert "was run with --unaided" in terminal.refused(*words)
+    only_late = [word if word != "class" else "late" for word in words]
+    assert "Give their export too" in terminal.refused(*only_late, "--unaided")
+    assert "goes on with tournament 1" in terminal.run(*words, "--unaided", "--dry-run").stderr
+    assert terminal.json(*words, "--unaided")["marks"] == first["marks"]
 
 
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):
@@ -188,6 +209,8 @@ def test_two_hundred_students_and_a_million_matches_start_at_once_in_few_process
         (["--weight", "random=nan", "alphabeta=1"], "REFERENCE=POINTS"),
         (["--roster", "class/a.py"], "no column"),
         (["--output", "marks.xlsx"], "end its name with .csv"),
+        (["--feedback", "class/a.py"], "is a file"),
+        (["--unaided", "--agent", "docker:theirs"], "Nothing can be withheld"),
         (["--submissions", "missing.zip"], "Cannot read missing.zip"),
         (["--isolate", "--ray", "auto"], "cannot go with --ray"),
     ],

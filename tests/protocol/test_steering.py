@@ -199,3 +199,16 @@ def test_remote_matches_do_not_take_the_cores_of_launched_agents(terminal):
     steer(terminal, server, "create", "-g", "pig", "-a", "a", "b", "--rounds", 200)
     assert len([a.expect("match_start") for _ in range(300)]) == 300
     assert server.join("c").expect("match_start").opponent == "random"
+
+
+def test_a_process_is_not_kept_for_a_tournament_with_other_limits(terminal):
+    terminal.write_agent("mine.py", "print(os.getpid()); return 1")
+    server = terminal.serve("-g", "coins:n=4", "-a", "mine.py", "random", "--rounds", 1)
+    server.wait_for("Finished tournament 1")
+    words = ["-g", "coins:n=4", "-a", "mine", "random", "--rounds", 1, "--memory", "1GB"]
+    terminal.run("tournament", "create", *words, "--server", server.address)
+    server.wait_for("Finished tournament 2")
+    printed = [
+        set(terminal.read("replay", id)[0]["logs"][0]["output"].split()) for id in range(1, 5)
+    ]
+    assert not (printed[0] | printed[1]) & (printed[2] | printed[3])

@@ -15,8 +15,8 @@ from plyground_server.store import tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from support.browser import fetch
-from support.postgres import PASSWORD
-from support.terminal import free_port
+from support.postgres import PASSWORD, connect
+from support.terminal import free_port, wait_until
 
 
 @pytest.mark.parametrize("goes_through", [True, False])
@@ -54,6 +54,10 @@ def test_no_output_holds_the_password(terminal, postgres):
         ),
         terminal.run("matches", "--db", db.replace(PASSWORD, f"a@{PASSWORD}"), status=2),
         terminal.run("matches", "--db", db.replace("postgresql", "mysql"), status=2),
+        terminal.run("matches", db, status=2),
+        terminal.run("matches", "--db", db.removeprefix("postgresql://"), status=2),
+        terminal.run("matches", "--db", in_query.replace(PASSWORD, f"a@{PASSWORD}"), status=2),
+        terminal.run("matches", "--db", f"{db}?port=x", status=2),
         terminal.run("matches", "--db", f"host=127.0.0.1 password={PASSWORD}", status=2),
     ]
     running = terminal.start(*run, 10**6, "--db", db)
@@ -75,3 +79,21 @@ def test_a_query_that_the_server_cannot_hold_is_the_callers_fault(terminal, post
     assert refused.value.code() == grpc.StatusCode.NOT_FOUND
     words = ["tournament", "create", "-g", "coins", "--server", server.address]
     assert "Unknown agent" in terminal.refused(*words, "-a", "a", "b")
+
+
+def test_an_idle_referee_claims_its_database_again_after_a_restart(terminal, postgres):
+    def is_claimed():
+        with connect(db) as connection:
+            return connection.execute(
+                "SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"
+            ).fetchall()
+
+    server = terminal.serve("--db", db := postgres.new_database())
+    postgres.crash(), postgres.start()
+    wait_until(is_claimed)
+    assert "Another referee" in terminal.refused("demo", "--db", db, status=1)
+
+    with connect(db) as connection:  # As one would that had come in between.
+        connection.execute("INSERT INTO receipts VALUES (1, 'another')")
+    assert server.wait() == 1
+    assert "another referee wrote" in server.output

@@ -265,4 +265,4 @@ def test_what_cannot_be_served_is_refused(terminal):
         words = ["serve", "--port", 0, "--web-port", taken.getsockname()[1]]
         assert "Choose another with --web-port" in terminal.refused(*words, status=1)
     assert "no database at" in terminal.refused("serve", "--read-only", "--db", "none.db")
-    assert "no tournament" in terminal.refused("serve", "--read-only", "-g", "coins")
+    assert "only shows pages" in terminal.refused("serve", "--read-only", "-g", "coins")

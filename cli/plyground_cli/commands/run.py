@@ -38,6 +38,7 @@ def run(
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
     from plyground_cli.confinement import OWN_RIGHTS
+    from plyground_cli.marking.enrolling import say_what_it_continues
     from plyground_cli.marking.reporting import Marking
     from plyground_cli.plan import gather, plan_of, students_of
     from plyground_cli.playing import Venue, play_tournament
@@ -50,6 +51,8 @@ def run(
         marking.check_for(plan)
         if dry_run:
             show_forecast(plan, format)
+            if students:
+                say_what_it_continues(plan, db)
             return
         for remark in remarks_on(plan.students):
             say(remark)

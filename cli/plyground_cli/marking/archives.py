@@ -23,7 +23,10 @@ MAX_NESTING = 3
 MAX_UNPACKED = 2 * MAX_BYTES  # An archive counts, and so does what comes out of it.
 
 _ARCHIVE = re.compile(r"(.+?)\.(zip|tar|tgz|tar\.gz)", re.IGNORECASE | re.DOTALL)
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".mov", ".mp4")
+_DOCUMENTS = (
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx"),
+    *(".avi", ".mkv", ".mov", ".mp4", ".webm"),
+)
 _MOST_FOLDERS = 32
 _UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
@@ -114,7 +117,7 @@ class Unpacker:
             self._copy(source, target)
         draft.chmod(0o700 if item.is_executable else 0o600)
         if path.is_file() and path.read_bytes() != draft.read_bytes():
-            self.notes.append(f"{'/'.join(item.parts)} came twice, and the later one counts.")
+            self.notes.append(f"{'/'.join(item.parts)} came twice: the loose or later one counts.")
         draft.replace(path)
 
     def _unpack(self, source: IO[bytes], parts: tuple[str, ...], nesting: int) -> None:

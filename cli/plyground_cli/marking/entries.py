@@ -9,24 +9,33 @@ from plyground_agents.spec.snapshots import files_under
 from plyground_games import SpecError
 from plyground_games.wording import brief
 
+MAY_BE = "might be meant"
+
 
 def find_entry(folder: Path, usual: str) -> tuple[Path, list[str]]:
     """With a note if it had to be guessed. Nearer the top is better, and then the alphabet."""
     files = sorted(files_under(folder), key=lambda path: (len(path.parts), path))
     python = [path for path in files if path.suffix.lower() == ".py"]
+    players = _outermost([path for path in python if _has_choose(path)])
     candidates = (
         [path for path in files if path.name == MANIFEST]
         or [path for path in python if path.name.lower() == usual.lower()]
-        or _outermost([path for path in python if _has_choose(path)])
+        or players
         or (python if len(python) == 1 else [])
     )
     if not candidates:
         names = brief(", ".join(_names(files, folder)), 200)
-        wanted = f"It holds no {usual}, and no other Python file with a `choose`"
+        wanted = f"It holds no {usual}, and no other Python file with a `choose` method"
         raise SpecError(f"{wanted}. It has {names}." if files else "It holds no code.")
-    chosen, *others = _names(candidates, folder)
-    guess = f"{chosen} plays, though {brief(' or '.join(others), 200)} might be meant."
-    return candidates[0], [guess] if others else []
+    chosen, notes = candidates[0], []
+    rivals = players if chosen.name != MANIFEST else []
+    name, *others = _names(list(dict.fromkeys([*candidates, *rivals])), folder)
+    if others:
+        notes.append(f"{name} plays, though {brief(' or '.join(others), 200)} {MAY_BE}.")
+    if outside := [path for path in files if not path.is_relative_to(chosen.parent)]:
+        names = brief(", ".join(_names(outside, folder)), 200)
+        notes.append(f"Left out, as outside the folder of {name}: {names}.")
+    return chosen, notes
 
 
 def _has_choose(path: Path) -> bool:

@@ -43,15 +43,16 @@ def make_folder(folder: Path) -> None:
 
 def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
     submission, version = mark.performance.submission, mark.performance.version
+    game = brief(re.sub(r"[:,]rules=.*", "", sheet.game))
     total = "not known yet" if mark.total is None else number(mark.total)
     yield (
         f"{submission.name} ({submission.student})" if submission.name else submission.student
-    ) + f"\n{brief(sheet.game)}: {total} of {number(sum(sheet.weights.values()))}"
+    ) + f"\n{game}: {total} of {number(sum(sheet.weights.values()))}"
     if not version:
         yield f"Nothing could be entered. {submission.problem or 'No submission was found.'}"
     else:
         yield (
-            f"{submission.entry or 'Your agent'} played. Its code hash is {version.code_hash}.\n"
+            f"{submission.entry or 'Your agent'} was entered. Its code hash is {version.code_hash}.\n"
             f"Where results are published under pseudonyms, yours is {mark.performance.pseudonym}."
         )
         yield "\n".join(

@@ -20,14 +20,14 @@ from plyground_cli.marking.archives import (
     items_in_folder,
     items_in_zip,
 )
-from plyground_cli.marking.entries import find_entry
+from plyground_cli.marking.entries import MAY_BE, find_entry
 from plyground_cli.marking.naming import (
     Place,
     as_id,
     in_order,
     original_name,
     plain_place,
-    platforms_place,
+    platforms_places,
 )
 from plyground_games import SpecError
 from plyground_server.records import Submission
@@ -57,6 +57,7 @@ class Student:
 class Intake:
     students: list[Student] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Files that are nobody's.
+    lone: list[Path] = field(default_factory=list)  # Exports of one student with several agents.
 
 
 @contextlib.contextmanager
@@ -70,6 +71,8 @@ def take_in(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator
                 for place, (id, theirs) in enumerate(uploads.items()):
                     folder = Path(scratch, f"{number}-{place}")
                     students[id] = _student(id, theirs, folder, entry, runs_here)
+                if len(uploads) == 1 and any(MAY_BE in n for n in students[id].submission.notes):
+                    intake.lone.append(export)
         intake.students = [students[id] for id in sorted(students, key=in_order)]
         yield intake
 
@@ -78,7 +81,7 @@ def is_export(path: Path) -> bool:
     """Or else it is one agent, or no file at all."""
     with contextlib.suppress(OSError):
         if path.is_dir():
-            is_platforms = any(platforms_place([member.name]) for member in path.iterdir())
+            is_platforms = bool(platforms_places([member.name for member in path.iterdir()]))
             return is_platforms or not holds_one_agent(path)
         return path.is_file() and path.suffix.lower() == ".zip"
     return False
@@ -87,7 +90,12 @@ def is_export(path: Path) -> bool:
 @contextlib.contextmanager
 def _open(export: Path) -> Iterator[list[Item]]:
     if export.is_dir():
-        yield list(items_in_folder(export))
+        items = list(items_in_folder(export))
+        is_download = len(items) == 1 and _is_platforms_zip(
+            inner := export.joinpath(*items[0].parts)
+        )
+        with _open(inner) if is_download else contextlib.nullcontext(_in_wrapping(items)) as found:
+            yield found
         return
     if export.is_file() and export.suffix.lower() == ".py":
         yield [Item((export.name,), lambda: export.open("rb"))]
@@ -102,9 +110,29 @@ def _open(export: Path) -> Iterator[list[Item]]:
         yield _unwrapped(export, items_in_zip(archive))
 
 
+def _is_platforms_zip(path: Path) -> bool:
+    with contextlib.suppress(SpecError), _open(path) as items:
+        return path.suffix.lower() == ".zip" and bool(_places(items))
+    return False
+
+
+def _places(items: list[Item]) -> dict[str, Place]:
+    return platforms_places({item.parts[0] for item in items})
+
+
+def _in_wrapping(items: list[Item]) -> list[Item]:
+    """What a platform named, if it lies within folders that hold nothing else."""
+    inner = items
+    while not _places(inner):
+        if len({item.parts[0] for item in inner}) != 1 or not all(i.parts[1:] for i in inner):
+            return items
+        inner = [item._replace(parts=item.parts[1:]) for item in inner]
+    return inner
+
+
 def _unwrapped(export: Path, items: list[Item]) -> list[Item]:
     """A zip may hold a class's folder, or be one student's own."""
-    if any(platforms_place(item.parts) for item in items):
+    if _places(items := _in_wrapping(items)):
         return items
     if len({item.parts[0] for item in items}) == 1 and all(item.parts[1:] for item in items):
         items = [item._replace(parts=item.parts[1:]) for item in items]
@@ -117,23 +145,26 @@ def _unwrapped(export: Path, items: list[Item]) -> list[Item]:
 
 def _by_student(export: Path, items: list[Item], skipped: list[str]) -> dict[str, list[Upload]]:
     uploads: defaultdict[str, list[Upload]] = defaultdict(list)
+    places = _places(items)
     for item in items:
-        if place := platforms_place(item.parts) or plain_place(item.parts):
+        if (place := places.get(item.parts[0])) and place.path is not None:
+            place = place._replace(path=(*place.path, *item.parts[1:]))
+        if place := place or plain_place(item.parts):
             uploads[place.student].append((place, item))
         else:
             skipped.append("/".join(item.parts))
     if export.is_dir():
         folders = (path for path in export.iterdir() if path.is_dir() and not is_clutter(path))
-        for empty in {path.name for path in folders} - {item.parts[0] for item in items}:
-            place = platforms_place([empty]) or Place(as_id(empty), ())
-            uploads[place.student].append((place._replace(path=()), Item((empty,), None)))
+        for empty in [path.name for path in folders if not any(items_in_folder(path))]:
+            place = platforms_places([empty]).get(empty) or Place(as_id(empty), None)
+            uploads[place.student].append((place._replace(path=None), Item((empty,), None)))
     if not uploads:
         raise SpecError(f"{export} holds no submission: no Python file, folder or archive.")
     return uploads
 
 
 def _student(id: str, uploads: list[Upload], folder: Path, entry: str, runs_here: bool) -> Student:
-    uploads = sorted(uploads, key=lambda upload: (upload[0].upload, _copy_number(upload[0])))
+    uploads = sorted(uploads, key=lambda upload: _precedence(upload[0]))
     places, unpacker = [place for place, _ in uploads], Unpacker(folder)
     submission = Submission(id, places[0].name, any(place.is_late for place in places))
     student = Student(submission, files=tuple(sorted({item.parts[0] for _, item in uploads})))
@@ -167,11 +198,12 @@ def _unpack(uploads: list[Upload], unpacker: Unpacker, folder: Path) -> None:
     """Code gets its own name back. So does any other file, if the code asks for it by that."""
     renamed = []
     for place, item in uploads:
-        path = place.path
-        if place.may_be_renamed and path[0].lower().endswith(_SOURCE):
-            path = (original_name(path[0]),)
-        elif place.may_be_renamed and not archive_stem(path[0]):
-            renamed.append(path[0])
+        path = place.path or ()
+        if place.is_platforms and len(path) == 1:
+            if path[0].lower().endswith(_SOURCE):
+                path = (original_name(path[0]),)
+            elif not archive_stem(path[0]):
+                renamed.append(path[0])
         if path:
             unpacker.add(item._replace(parts=path))
     _restore_names(renamed, folder)
@@ -180,13 +212,15 @@ def _unpack(uploads: list[Upload], unpacker: Unpacker, folder: Path) -> None:
 def _restore_names(names: Collection[str], folder: Path) -> None:
     sources = (path for path in folder.iterdir() if path.suffix in _SOURCE and path.is_file())
     code = b"".join(path.read_bytes() for path in sources)
+    originals = Counter(map(original_name, names))  # Several may be parts of one thing.
     for name in names:
         original = original_name(name)
-        if original.encode() in code and name.encode() not in code:
+        if original.encode() in code and name.encode() not in code and originals[original] == 1:
             with contextlib.suppress(OSError):
                 (folder / name).replace(folder / original)
 
 
-def _copy_number(place: Place) -> list[tuple[int, str]]:
-    """Sorts agent.py before agent (2).py, and that before agent (10).py."""
-    return in_order(place.path[0].partition(".")[0]) if place.path else []
+def _precedence(place: Place) -> tuple[bool, int, list[tuple[int, str]]]:
+    """A loose file beats one in an archive, and agent (10).py beats agent (2).py."""
+    name = place.path[-1] if place.path else ""
+    return not archive_stem(name), place.upload, in_order(name.partition(".")[0])

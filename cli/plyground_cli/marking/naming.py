@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from plyground_cli.marking.archives import archive_stem
@@ -23,26 +23,32 @@ _LONGEST_ID = 60
 
 class Place(NamedTuple):
     student: str
-    path: tuple[str, ...]  # Within their folder. Empty for text that they typed in.
+    path: tuple[str, ...] | None  # Within their folder. None for text that they typed in.
     name: str = ""
     is_late: bool = False
     upload: int = 0  # Canvas numbers files in the order that they came.
-    may_be_renamed: bool = False
+    is_platforms: bool = False
 
 
-def platforms_place(parts: Sequence[str]) -> Place | None:
-    """Any folders above the one that a platform named are only wrapping."""
-    for depth, part in enumerate(parts):
-        below = tuple(parts[depth + 1 :])
-        if found := _MOODLE.fullmatch(part):
-            path = (*filter(None, [found["file"]]), *below) if found["kind"] == "file" else ()
-            id = as_id(found["id"] or found["name"])
-            return Place(id, path, found["name"], may_be_renamed=len(path) == 1)
-        if found := _CANVAS.fullmatch(part):
-            path = (found["file"], *below) if found["file"] else ()
-            facts = (found["name"] or "", bool(found["late"]), int(found["upload"] or 0))
-            return Place(as_id(found["id"]), path, *facts, may_be_renamed=len(path) == 1)
-    return None
+def platforms_places(names: Collection[str]) -> dict[str, Place]:
+    """Of the names at an export's top. Canvas's look like many a file's, so most must be such."""
+    moodles = {name: _moodles(found) for name in names if (found := _MOODLE.fullmatch(name))}
+    canvass = {name: _canvass(found) for name in names if (found := _CANVAS.fullmatch(name))}
+    owners = {(place.student, place.name) for place in canvass.values()}
+    others = [name for name in names if name not in canvass and name not in moodles]
+    others = [name for name in others if "." not in name or plain_place([name])]
+    is_canvas = len(canvass) >= len(others) and len(owners) == len(dict(owners))
+    return (canvass if is_canvas else {}) | moodles
+
+
+def _moodles(found: re.Match[str]) -> Place:
+    path = tuple(filter(None, [found["file"]])) if found["kind"] == "file" else None
+    return Place(as_id(found["id"] or found["name"]), path, found["name"], is_platforms=True)
+
+
+def _canvass(found: re.Match[str]) -> Place:
+    path, upload = (found["file"],) if found["file"] else None, int(found["upload"] or 0)
+    return Place(as_id(found["id"]), path, found["name"] or "", bool(found["late"]), upload, True)
 
 
 def plain_place(parts: Sequence[str]) -> Place | None:

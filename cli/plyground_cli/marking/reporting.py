@@ -37,11 +37,19 @@ class Marking:
         if self.roster:
             ids = {s.submission.student for s in plan.students} | {a.name for a in plan.agents}
             read_roster(self.roster, ids)
+        if plan.references:
+            self.check_paths()
+
+    def check_paths(self) -> None:
+        if self.feedback.exists() and not self.feedback.is_dir():
+            raise SpecError(f"{self.feedback} is a file. Name a folder for --feedback.")
         if self.output:
-            check_output(self.output)
+            _check_output(self.output)
+            if self.roster and self.output.resolve() == self.roster.resolve():
+                raise SpecError(f"{self.output} is the roster. Name another file to write.")
 
 
-def check_output(path: Path) -> None:
+def _check_output(path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise SpecError(f"The grade sheet is CSV, so end its name with .csv, unlike {path}.")
     if not path.parent.is_dir():
@@ -49,18 +57,18 @@ def check_output(path: Path) -> None:
 
 
 def report(session: Session, tournament_id: int, marking: Marking) -> Sheet:
+    marking.check_paths()
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id))
     sheet = make_sheet(gauntlet, marking.weights, marking.roster)
     if marking.output:
-        check_output(marking.output)
-        if marking.roster and marking.output.resolve() == marking.roster.resolve():
-            raise SpecError(f"{marking.output} is the roster. Name another file to write.")
         with writing(marking.output) as file:
             file.write("\ufeff")  # Without it, Excel misreads the accents in names.
             write_csv(sheet, file)
         say(f"Wrote {marking.output}.")
     write_feedback(session, sheet, marking.feedback)
     say(f"Wrote {count(len(sheet.marks), 'feedback file')} to {marking.feedback}.")
+    if (others := len(list(marking.feedback.glob("*.txt"))) - len(sheet.marks)) > 0:
+        say(f"Warning: {count(others, 'file')} in {marking.feedback} came from somewhere else.")
     if unfinished := sum(mark.total is None for mark in sheet.marks):
         say(
             f"Warning: {count(unfinished, 'student has', 'students have')} matches to play, and no "

@@ -45,7 +45,7 @@ def show_forecast(plan: Plan, format: Format) -> None:
         show(f"{brief(plan.settings.game)}: {field}{against}.")
         rounds = count(plan.settings.rounds, "round")
         show(f"{count(plan.matches, 'match', 'matches')} in {rounds}, {at_once} at a time.")
-        show(f"At most {_in_words(longest)}, if each takes all that it may: {_in_words(each)}.")
+        show(f"At most {_in_words(longest)}: a match may take up to {_in_words(each)}.")
 
 
 def _longest_match(settings: Settings) -> float:

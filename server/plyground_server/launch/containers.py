@@ -88,7 +88,7 @@ class Container(LocalProcess):
         status = state["ExitCode"]
         return Exit(_SIGNALLED - status if status > _SIGNALLED else status, state["OOMKilled"])
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, since: float) -> None:
         await asyncio.sleep(_OUTPUT_LAG_SECONDS)
 
     async def _state(self) -> Any:

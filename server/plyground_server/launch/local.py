@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import os
 import secrets
 import shutil
 import subprocess
@@ -102,7 +103,9 @@ class LocalMachine(Machine):
                 environment = workspace.environment(variables, self._secrets)
                 tree.root = await process.spawn(command, folder, environment)
             except OSError as error:
-                if error.errno not in _FAULTS_OF_THE_PROGRAM:
+                # Another machine may lack an interpreter that the referee's has.
+                is_machines = not self._is_referees and os.sep not in command[0]
+                if is_machines or error.errno not in _FAULTS_OF_THE_PROGRAM:
                     raise
                 raise CannotRun(f"Cannot run {Path(command[0]).name}: {error.strerror}.") from error
             process.started_at = time.monotonic()

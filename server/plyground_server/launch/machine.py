@@ -66,8 +66,8 @@ class Process(ABC):
     async def wait(self) -> Exit:
         """Raises `MachineFault` if it was lost with its machine."""
 
-    async def catch_up(self) -> None:  # noqa: B027
-        """Raises `MachineFault` if it was lost with its machine."""
+    async def catch_up(self, since: float) -> None:  # noqa: B027
+        """Raises `MachineFault` if its machine is lost, or has stalled since then."""
 
 
 class Machine(ABC):

@@ -3,9 +3,10 @@
 import math
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plyground.v1 import agents_pb2 as pb
+from plyground_games import Game
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Process
 from plyground_server.launch.trees import Usage
@@ -15,6 +16,14 @@ from plyground_server.referee.pulse import Alarm
 
 if TYPE_CHECKING:
     from plyground_server.referee.table import Table
+
+
+class Terms(NamedTuple):
+    """What a process is started under. A match on other terms needs another process."""
+
+    memory: float = math.inf
+    has_cpu_limit: bool = False
+    own_game: Game[Any] | None = None  # One that is not built in.
 
 
 @dataclass(eq=False)
@@ -34,7 +43,8 @@ class Client:
     # Of one that we start.
     process: Process | None = None
     usage: Usage | None = None  # As last measured.
-    memory_limit: float = math.inf
+    terms: Terms = field(default_factory=Terms)
+    idle_since: float = 0.0  # By time.monotonic.
     cpu_at_last_end: float = 0.0
 
     @property

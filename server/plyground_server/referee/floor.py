@@ -116,7 +116,7 @@ class Floor:
         return not tournament.settings.open and tournament.has_given_up_on(absent_since)
 
     def _seat(self, tournament: Tournament, fixture: Fixture) -> None:
-        first, second = self._roster.claim(fixture.first), self._roster.claim(fixture.second)
+        first, second = (self._roster.claim(v, tournament.terms_for(v)) for v in fixture[1:])
         clients = (first or Client(fixture.first), second or Client(fixture.second))
         table = Table(next(self._ids), tournament, fixture, clients, self._note_end)
         self.tables[table.id] = table

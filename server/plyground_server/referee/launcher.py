@@ -5,6 +5,7 @@ import errno
 import itertools
 import secrets
 import tempfile
+import time
 from collections.abc import Callable
 
 from plyground_games.catalogue import rules_files
@@ -20,6 +21,7 @@ from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 _SHUTDOWN_SECONDS = 1.0
+_IDLE_SECONDS = 20  # It holds memory, and on a cluster a CPU.
 _SAMPLE_SECONDS = 0.05
 _SAMPLES_WHILE_IDLE = 10  # An idle process is measured at one sample in so many.
 
@@ -98,13 +100,12 @@ class Launcher:
     async def _run(self, client: Client, dismissal: asyncio.Event) -> None:
         token = secrets.token_hex(16)
         self._by_token[token] = client
-        tournaments = [table.tournament for table in client.tables.values()]
-        rules = {name: text for t in tournaments for name, text in rules_files(t.game).items()}
-        has_cpu_limit = any(tournament.settings.cpu_time for tournament in tournaments)
+        memory, has_cpu_limit, own_game = client.terms
+        rules = rules_files(own_game) if own_game else {}
         try:
             async with self._room:
                 program = await self._store.read(agents.load_program, client.version)
-                launch = Launch(program, token, client.memory_limit, has_cpu_limit, rules)
+                launch = Launch(program, token, memory, has_cpu_limit, rules)
                 async with self.machine.run(launch) as client.process:
                     await self._accompany(client, client.process, dismissal)
         except CannotRun as error:
@@ -137,7 +138,7 @@ class Launcher:
                 return
             for table in client.tables.values():
                 if exit.result().is_out_of_memory:
-                    limit = megabytes(client.memory_limit)
+                    limit = megabytes(client.terms.memory)
                     table.forfeit(client, Reason.MEMORY, f"used over {limit} of memory")
                 table.forfeit(client, Reason.CRASH, str(exit.result()))
             self.stop(client)
@@ -156,5 +157,9 @@ class Launcher:
             for client in list(self._running):
                 if client.tables:
                     meter.hold_to_limits(client)
-                elif tick % _SAMPLES_WHILE_IDLE == 0 and meter.is_greedy_at_rest(client):
+                elif tick % _SAMPLES_WHILE_IDLE == 0 and _should_go(client):
                     self.stop(client)
+
+
+def _should_go(idle: Client) -> bool:
+    return time.monotonic() - idle.idle_since > _IDLE_SECONDS or meter.is_greedy_at_rest(idle)

@@ -42,7 +42,8 @@ class Match:
         clock: Clock,
         startup_seconds: float,
         now: Callable[[], float],
-        exempt: Collection[Mover] = (),  # They have no clock, and cannot forfeit.
+        exempt: Collection[Mover] = (),  # They have no clock.
+        yardsticks: Collection[Mover] = (),  # Their forfeit makes it void.
     ) -> None:
         self._game = game
         self._traits = game.traits
@@ -53,7 +54,7 @@ class Match:
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
 
-        self.exempt = exempt
+        self.exempt, self._yardsticks = exempt, yardsticks
         self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]
         self.deadline = now() + startup_seconds  # When to call `expire`.
         self.prompt: Prompt | None = None
@@ -99,7 +100,7 @@ class Match:
         if self.ending or seat in self._failed_starts:
             return None
         failure = (reason, f"The {seat.name.lower()} seat {what_it_did}.")
-        if seat in self.exempt:
+        if seat in self._yardsticks and reason.is_forfeit:
             return self._decide(Void(f"The reference {what_it_did}."))
         if self.prompt:
             return self._decide(self._forfeited({seat: failure}))

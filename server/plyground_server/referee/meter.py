@@ -85,14 +85,14 @@ def hold_to_limits(client: Client) -> None:
 def is_greedy_at_rest(client: Client) -> bool:
     if usage := _measure(client):
         has_spun = usage.cpu_seconds - client.cpu_at_last_end > _CPU_SECONDS_AT_REST
-        if has_spun or usage.memory > client.memory_limit:
+        if has_spun or usage.memory > client.terms.memory:
             client.overran = Reason.TIMEOUT if has_spun else Reason.MEMORY
     return client.overran is not None
 
 
 def _measure(client: Client) -> Usage | None:
     try:
-        client.usage = client.process.measure(client.memory_limit) if client.process else None
+        client.usage = client.process.measure(client.terms.memory) if client.process else None
     except Unmeasurable:
         _warn_once(client.version.agent)
         return None

@@ -53,6 +53,7 @@ class Referee:
         tasks.start(self.floor.store_endings())
         tasks.start(self._rater.run())
         tasks.start(self.pulse.run())
+        tasks.start(store.keep_claim())
 
     async def create(
         self,

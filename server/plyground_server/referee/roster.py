@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +12,7 @@ from plyground_server.errors import Dropped, Refusal
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
 from plyground_server.records import Reason, Void
-from plyground_server.referee.client import Client
+from plyground_server.referee.client import Client, Terms
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Alarm, Pulse
@@ -71,16 +72,16 @@ class Roster:
         is_at_work = any(client.is_free and client.tables for client in clients)
         return is_at_work or self.launcher.has_room_for_a_match()
 
-    def claim(self, version: Version) -> Client | None:
+    def claim(self, version: Version, terms: Terms) -> Client | None:
         """A client with a free slot, started if need be. None if a remote version has none."""
         free = [client for client in self._clients.get(version, ()) if client.is_free]
         if not version.is_local:
             return min(free, key=lambda client: len(client.tables), default=None)
-        if free:
+        if free := [client for client in free if client.terms == terms]:
             client = max(free, key=lambda client: len(client.tables))
             self.launcher.note_use(client)
         else:
-            client = self._add(Client(version, self._slots))
+            client = self._add(Client(version, self._slots, terms=terms))
             self.launcher.start(client)
         return client
 
@@ -88,6 +89,7 @@ class Roster:
         """One of a client's matches is over."""
         self.full.discard(client.version)
         if client.version.is_local:
+            client.idle_since = time.monotonic()
             # If it may be stuck or still thinking, its next match gets a new process.
             if not client.tables and not client.is_at_rest:
                 self.launcher.stop(client)

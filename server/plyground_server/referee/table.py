@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2, results_pb2
 from plyground_games import SEATS, Mover
+from plyground_games.wording import brief
 from plyground_server import messages
 from plyground_server.launch.machine import MachineFault
 from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
@@ -54,14 +55,15 @@ class Table:
             startup_seconds=settings.startup_time + still_thinking,
             now=self._pulse.now,
             exempt=[seat for seat in SEATS if tournament.is_exempt(clients[seat].version)],
+            yardsticks=[seat for seat in SEATS if tournament.is_yardstick(clients[seat].version)],
         )
+        self._began = time.monotonic()
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
         self._meters = [Meter(client) for client in clients]
         self._set_timer(self._pulse.now() + min(c.allowance for c in self._match.clocks))
         for client in clients:
             client.tables[id] = self
-            client.memory_limit = math.inf if self._is_exempt(client) else settings.memory
             self.announce(client)
 
     def announce(self, client: Client) -> None:
@@ -98,6 +100,10 @@ class Table:
         meter.traceback = meter.traceback or trace[-_TRACEBACK_LENGTH:].replace("\0", "")
         if self._match.prompt and self._match.prompt.seat is not seat:
             self._leave_thinking()
+        if self.tournament.is_yardstick(client.version) and meter.traceback.strip():
+            what_it_did += (
+                f": {brief(meter.traceback.strip().splitlines()[-1], 200)}"  # No log is kept.
+            )
         self._act_on(self._match.forfeit(seat, reason, what_it_did))
 
     def lose_stream(self, client: Client) -> None:
@@ -127,7 +133,7 @@ class Table:
         async def fault_of(seat: Mover) -> str:
             try:
                 if process := self.clients[seat].process:
-                    await process.catch_up()
+                    await process.catch_up(self._began)
             except MachineFault as fault:
                 return f"{fault}."
             return ""

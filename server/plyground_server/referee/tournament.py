@@ -11,6 +11,7 @@ from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Comparison, Half
 from plyground_server.records import Attempt, Fixture, State, Void, fingerprint
+from plyground_server.referee.client import Terms
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.pulse import Pulse
 from plyground_server.schedule.fixtures import Schedule
@@ -65,9 +66,19 @@ class Tournament:
     def matches_left(self) -> int:
         return len(self.in_play) + self._schedule.count()
 
+    def is_yardstick(self, version: Version) -> bool:
+        """One that we run for others to be marked against. Its faults hand them no win."""
+        return version.is_local and version in self.references and not self.comparison
+
     def is_exempt(self, version: Version) -> bool:
-        """From the limits, so that load cannot weaken a yardstick. A comparison has none."""
-        return version.has_fixed_budget and version in self.references and not self.comparison
+        """From the limits, so that load cannot weaken it."""
+        return version.has_fixed_budget and self.is_yardstick(version)
+
+    def terms_for(self, version: Version) -> Terms:
+        own_game = self.game if self.game.rules_hash else None
+        if self.is_exempt(version):
+            return Terms(own_game=own_game)
+        return Terms(self.settings.memory, bool(self.settings.cpu_time), own_game)
 
     def would_admit(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)

@@ -24,6 +24,7 @@ class Backend(ABC):
     readers: sa.Engine  # Each of their transactions sees one moment.
     writer: sa.Engine  # One connection.
     driver_error: type[Exception]
+    is_remote = False  # Whether a connection can break, and take the claim or an answer with it.
     file_mode = 0o600  # For a copy, which holds code and seeds too.
 
     @abstractmethod
@@ -41,13 +42,6 @@ class Backend(ABC):
     def migrating(self) -> Iterator[sa.Connection]:
         with self.writer.begin() as connection:
             yield connection
-
-    def receipt(self, session: Session) -> str | None:
-        """Names a transaction, where its commit may go through though it seems to fail."""
-        return None
-
-    def was_committed(self, session: Session, receipt: str) -> bool:
-        return False
 
     def close(self) -> None:
         self.readers.dispose()

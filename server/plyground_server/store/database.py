@@ -108,7 +108,7 @@ class Database:
 
 
 def _backend(location: str, may_be_new: bool) -> Backend:
-    if not re.search(r"://|^postgres\w*:|password=", location):
+    if not re.search(r"://|^postgres\w*:|password=|^\w+:[^/\\]+@", location):
         return Sqlite(location, may_be_new)
     try:
         url = sa.make_url(location)
@@ -118,9 +118,13 @@ def _backend(location: str, may_be_new: bool) -> Backend:
         return Sqlite(url.database or "", may_be_new)
     if kind not in ("postgres", "postgresql"):
         raise Refusal(f"Results are kept in SQLite or PostgreSQL, not {kind}.")
-    if location.partition("?")[0].count("@") > 1:  # A part of it would be shown as the host.
-        raise Refusal("In a URL, write a password's @ as %40. Or give it in PGPASSWORD.")
+    # Or a part of the password would be taken for the host, looked up and shown.
+    if location.count("@") > 1 or "@" in location.partition("?")[2]:
+        raise Refusal("In a URL, write a password's @ as %40 and ? as %3F. Or use PGPASSWORD.")
     require_extra("PostgreSQL", "psycopg", "psycopg[binary]>=3.2")
     from plyground_server.store.postgres import Postgres
 
-    return Postgres(url)
+    try:
+        return Postgres(url)
+    except sa.exc.ArgumentError:
+        raise Refusal("An option in the database's URL cannot be read.") from None

@@ -226,6 +226,15 @@ class VoidAttemptRow(_AttemptColumns, Base):
     cause: Mapped[str]
 
 
+class ReceiptRow(Base):
+    """A mark that each of a referee's writes leaves on a database server. There is one row."""
+
+    __tablename__ = "receipts"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    receipt: Mapped[str]
+
+
 class RatingRow(Base):
     """A version's Elo over all matches up to a round. The highest round's is the current one."""
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import psycopg
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
 
 from plyground_server.errors import HostError, Refusal
 from plyground_server.store.backend import Backend, Unavailable
@@ -15,6 +14,7 @@ _CLAIM = "SELECT pg_try_advisory_lock(hashtext('plyground ' || coalesce(current_
 
 
 class Postgres(Backend):
+    is_remote = True
     driver_error = psycopg.Error
 
     def __init__(self, url: sa.URL) -> None:
@@ -45,22 +45,6 @@ class Postgres(Backend):
         if is_lost or str(code).startswith(("08", "57P", "53300")):
             return Unavailable(message, f"{self.name} to come back")
         return Refusal(message) if isinstance(error, psycopg.DataError) else HostError(message)
-
-    def receipt(self, session: Session) -> str | None:
-        session.flush()
-        receipt: str | None = session.scalar(
-            sa.text("SELECT pg_current_xact_id_if_assigned()::text")
-        )
-        return receipt
-
-    def was_committed(self, session: Session, receipt: str) -> bool:
-        """The writer's new connection holds the claim, so the old one's transaction is over."""
-        # After a crash, the server may not have come as far as that number again.
-        status = sa.text(
-            "SELECT CASE WHEN CAST(:id AS xid8) < pg_snapshot_xmax(pg_current_snapshot()) "
-            "THEN pg_xact_status(CAST(:id AS xid8)) END"
-        )
-        return bool(session.scalar(status, {"id": receipt}) == "committed")
 
     def _set_up_writer(self, connection: Any, _: object) -> None:
         """The claim lasts as long as a connection, so each new one must make it again."""

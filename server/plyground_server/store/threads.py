@@ -1,19 +1,23 @@
 """A database for the event loop, which must never wait for a disk."""
 
 import asyncio
+import contextlib
 import logging
+import secrets
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import StoppedWaiting
+from plyground_server.errors import HostError, StoppedWaiting
 from plyground_server.limits import WAITING_QUERIES, AtOnce
 from plyground_server.store.backend import Unavailable
 from plyground_server.store.database import Database
+from plyground_server.store.models import ReceiptRow
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +26,7 @@ T = TypeVar("T")
 
 _PATIENCE_SECONDS = 120  # With a lock, or with a server that is away.
 _RETRY_SECONDS = 0.1
+_CLAIM_SECONDS = 0.5
 
 
 class Store:
@@ -35,6 +40,7 @@ class Store:
         self._queries = AtOnce(WAITING_QUERIES, "queries")
         self._next_commit = asyncio.Event()
         self._patience = _PATIENCE_SECONDS
+        self._receipt = self._read(_last_receipt)
 
     async def read(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
@@ -64,6 +70,12 @@ class Store:
         self._next_commit = asyncio.Event()
         return result
 
+    async def keep_claim(self) -> None:
+        """A server's restart ends it, and an idle referee would not notice."""
+        while self.database.backend.is_remote:
+            await asyncio.sleep(_CLAIM_SECONDS)
+            await asyncio.get_running_loop().run_in_executor(self._writer, self._renew_claim)
+
     def next_commit(self) -> asyncio.Event:
         """Take this before reading, and no change can slip between the read and the wait."""
         return self._next_commit
@@ -83,20 +95,32 @@ class Store:
 
     def _commit(self, change: Callable[[Session], T]) -> T:
         """Exactly once, though the connection may break before the commit is acknowledged."""
-        backend, doubtful = self.database.backend, dict[str, T]()
+        doubtful = dict[str | None, T]()
 
         def attempt() -> T:
             with self.database.writing() as session:
-                for receipt, result in doubtful.items():
-                    if backend.was_committed(session, receipt):
-                        return result
-                doubtful.clear()
-                result = change(session)
-                if new_receipt := backend.receipt(session):
-                    doubtful[new_receipt] = result
-                return result
+                if not self.database.backend.is_remote:
+                    return change(session)
+                if (receipt := _last_receipt(session)) not in doubtful:
+                    self._check_receipt(receipt)
+                    result, receipt = change(session), secrets.token_hex(8)
+                    session.merge(ReceiptRow(id=1, receipt=receipt))
+                    doubtful[receipt] = result
+            self._receipt = receipt
+            return doubtful[receipt]
 
         return self._patiently(attempt)
+
+    def _check_receipt(self, receipt: str | None) -> None:
+        if receipt != self._receipt:
+            raise HostError(
+                f"While {self.database.backend.name} was out of reach, another referee wrote to "
+                "it, or it was restored."
+            )
+
+    def _renew_claim(self) -> None:
+        with contextlib.suppress(Unavailable), self.database.writing() as session:
+            self._check_receipt(_last_receipt(session))
 
     def _patiently(self, work: Callable[[], T]) -> T:
         began, has_warned = time.monotonic(), False
@@ -112,3 +136,7 @@ class Store:
                     log.warning("Waiting for %s.", error.awaited)
                     has_warned = True
                 time.sleep(_RETRY_SECONDS)
+
+
+def _last_receipt(session: Session) -> str | None:
+    return session.scalar(select(ReceiptRow.receipt))

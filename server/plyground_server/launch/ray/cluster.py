@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import math
 import pickle
 import sys
 import time
@@ -121,6 +122,7 @@ class _Process(Process):
         self._ask = ask
         self._news = News(Usage(0, 0), "", None)
         self._peak = 0  # Of memory, since it was last measured.
+        self._stalled_at = -math.inf
         self._has_ended = False  # On a node that was still there.
         self._life = asyncio.create_task(self._live(start))
         self._killing: asyncio.Future[Any] | None = None
@@ -139,13 +141,15 @@ class _Process(Process):
     async def wait(self) -> Exit:
         return await asyncio.shield(self._life)
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, since: float) -> None:
         try:
             if self.started_at:
                 self._note(await self._ask("news"))
         except MachineFault:
             if not self._has_ended:
                 raise
+        if self._stalled_at > since:
+            raise MachineFault("A node of the cluster stalled")
 
     async def stop(self) -> None:
         self._life.cancel()
@@ -167,5 +171,7 @@ class _Process(Process):
         return exit
 
     def _note(self, news: News) -> None:
+        if news.stalls > self._news.stalls:
+            self._stalled_at = time.monotonic()
         self._news, self._peak = news, max(self._peak, news.usage.memory)
         self.output.add(news.output.encode())

@@ -52,7 +52,7 @@ class Driver:
         except ray.exceptions.RayError as error:
             if "ModuleNotFoundError" in str(error):
                 raise HostError("Plyground is not installed on a node of the cluster.") from None
-            raise MachineFault("A node of the cluster was lost") from None
+            raise MachineFault(f"A node of the cluster was lost ({type(error).__name__})") from None
         if key in self._keepers:
             self._placed.add(key)
         return answer

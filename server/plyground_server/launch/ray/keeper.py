@@ -16,6 +16,7 @@ _SAMPLE_SECONDS = 0.05
 # A node that goes down kills its processes one by one, and may reach the agent before its keeper.
 _SHUTDOWN_SECONDS = 1.0
 _LONGEST_SILENCE_SECONDS = 2.0
+_STALL_SECONDS = 1.0  # The referee is always asking, so looks should come at every sample.
 _SILENCE_SHARE = 0.1  # Of its age.
 
 
@@ -23,6 +24,7 @@ class News(NamedTuple):
     usage: Usage
     output: str
     exit: Exit | None
+    stalls: int = 0  # Of the node or of its network, so far.
 
 
 class Keeper:
@@ -35,6 +37,7 @@ class Keeper:
         self._process = await self._stack.enter_async_context(self._machine.run(launch))
         self._exit = asyncio.create_task(self._wait())
         self._usage, self._peak = Usage(0, 0), 0
+        self._stalls, self._last_look = 0, time.monotonic()
 
     async def news(self) -> News:
         return self._with_peak(self._look())._replace(output=self._process.output.take())
@@ -63,13 +66,15 @@ class Keeper:
             await self._stack.aclose()
 
     def _look(self) -> News:
+        self._stalls += time.monotonic() - self._last_look > _STALL_SECONDS
+        self._last_look = time.monotonic()
         self._machine.look_around()
         self._usage = self._process.measure(self._launch.memory)
         self._peak = max(self._peak, self._usage.memory)
         if self._peak > self._launch.memory:
             self._process.kill()  # The node must not wait for the referee's word.
         exit = self._exit.result() if self._exit.done() else None
-        return News(self._usage, "", exit)
+        return News(self._usage, "", exit, self._stalls)
 
     def _with_peak(self, news: News) -> News:
         """Of memory, since the last news."""

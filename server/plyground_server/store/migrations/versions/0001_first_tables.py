@@ -218,3 +218,9 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("tournament_id", "student", name=op.f("pk_submissions")),
     )
+    op.create_table(
+        "receipts",
+        sa.Column("id", _INTEGER, autoincrement=False, nullable=False),
+        sa.Column("receipt", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_receipts")),
+    )

@@ -52,7 +52,8 @@ def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
         yield f"Nothing could be entered. {submission.problem or 'No submission was found.'}"
     else:
         yield (
-            f"{submission.entry or 'Your agent'} was entered. Its code hash is {version.code_hash}.\n"
+            f"{submission.entry or 'Your agent'} was entered. "
+            f"Its code hash is {version.code_hash}.\n"
             f"Where results are published under pseudonyms, yours is {mark.performance.pseudonym}."
         )
         yield "\n".join(

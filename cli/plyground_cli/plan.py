@@ -28,6 +28,7 @@ from plyground_server.settings import Capacity, Settings, check_field, check_ope
 S = TypeVar("S", bound=AgentSpec)
 
 _SETTINGS = [key for key in Settings.model_fields if key != "test"]  # That is for `compare`.
+_KEYS = [*_SETTINGS, "agents", "references", "seed", *Capacity.model_fields]
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Plan:
 
 def gather(file: Path | None, *groups: Any) -> dict[str, Any]:
     """The file's values, overridden by those of the groups of options that were given."""
-    keys = list(dict.fromkeys([*_SETTINGS, *(key for group in groups for key in asdict(group))]))
+    keys = list(dict.fromkeys([*_KEYS, *(key for group in groups for key in asdict(group))]))
     values = read_tournament_file(file, keys) if file else {}
     folders = dict.fromkeys(keys, file.parent if file else Path())  # What each path starts from.
     for group in groups:

@@ -41,6 +41,7 @@ def test_each_match_gets_a_new_instance_and_both_hooks(terminal):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_the_starter_passes_the_check_and_runs_by_itself(terminal, game):
     terminal.run("init", "--game", game)
@@ -168,8 +169,8 @@ def test_one_students_agent_py_does_not_hide_the_class(terminal):
 def test_check_explains_slips_that_a_traceback_would_not(terminal):
     terminal.write_agent("class/data.py", "open('weights.txt')")
     terminal.write_agent("class/report.py", "turn.report = (1, 2, 3)")
-    terminal.write_agent("class/clash/agent.py", "import statistics\nstatistics.pick()")
-    terminal.write("class/clash/statistics.py", "def pick(): pass")
+    terminal.write_agent("class/clash/agent.py", "import queue\nqueue.pick()")
+    terminal.write("class/clash/queue.py", "def pick(): pass")
     ending = terminal.write_agent("class/ending.py")
     ending.write_text(
         f"{ending.read_text()}    games: list = ['pig']\n    def end(self, _): 1 / 0\n"
@@ -177,7 +178,7 @@ def test_check_explains_slips_that_a_traceback_would_not(terminal):
     verdicts = {v["agent"]: v for v in terminal.json("check", "class", status=1)}
     assert "entered as a folder" in verdicts["data"]["traceback"]
     assert "Report(value, depth, nodes)" in verdicts["report"]["traceback"]
-    assert "Rename statistics.py" in verdicts["clash"]["traceback"]
+    assert "Rename queue.py" in verdicts["clash"]["traceback"]
     assert "ZeroDivisionError" in verdicts["ending"]["traceback"]
     assert verdicts["ending"]["game"] == "pig"
 

@@ -56,6 +56,7 @@ def test_a_state_remembers_repetitions_and_matches_end_where_python_chess_says()
         assert is_over == (position.mover() is Mover.NOBODY)
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_stockfish_tops_a_round_robin_whose_pgn_opens_in_python_chess(terminal, stockfish):
     searches = [

@@ -59,6 +59,7 @@ def at_random(seed):
     return lambda turn: rng.choice(turn.legal_moves)
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_every_game_is_refereed_and_replays_in_openspiel_to_the_same_result(terminal, server):
     assert len(ACCEPTED) >= 40
@@ -110,7 +111,7 @@ def test_the_adapter_passes_the_check(name):
 # A seat, and two beginnings that differ only in what is kept from it.
 SECRETS = {
     "kuhn_poker": (0, "0 1", "0 2"),
-    "leduc_poker": (0, "0 1", "0 2"),
+    "leduc_poker": (0, "0 1 1 1 4", "0 2 1 1 4"),
     "liars_dice": (0, "0 1", "0 5"),
     "first_sealed_auction": (1, "4 6 1", "9 6 3"),
     "coordinated_mp": (1, "0", "1"),

@@ -162,7 +162,6 @@ def test_the_built_in_games_pass_the_check(name):
         ('"kalah"', '"../up"', "needs a name"),
         ("@dataclass(frozen=True)", "", "write @dataclass"),
         ("def view(", "def look(", "lacks view"),
-        ("max_moves=100", "most_moves=100", "most_moves"),
     ],
 )
 def test_a_file_that_gives_no_game_is_refused(terminal, old, new, words):
@@ -186,3 +185,9 @@ def test_seats_in_a_position_are_still_seats_for_an_agent():
     game = load_game_file(ROOT / "examples/kalah.py")
     board = game.start()._replace(seeds=(None, 1, Mover.SECOND, (Mover.FIRST,)))
     assert repr(game.restore(game.state(board))) == repr(board)
+
+
+def test_rules_whose_traits_raise_are_not_kept(terminal):
+    terminal.write("k.py", KALAH.replace("max_moves=100", "most_moves=100"))
+    assert "most_moves" in terminal.run("perft", "k.py", 1, status=2).stderr
+    assert "kalah" not in terminal.run("games").stdout

@@ -17,6 +17,7 @@ def test_with_no_flags_the_verdict_is_a_sentence_with_its_bounds(terminal):
     assert "it ends at -3.00 or +3.00" in done.stderr
 
 
+@pytest.mark.slow
 def test_concurrency_changes_neither_the_verdict_nor_the_matches_behind_it(terminal):
     terminal.may_fork = False
     words = ["compare", "greedy", "alphabeta:depth=2", "-g", "connect4", "--seed", 1]
@@ -33,6 +34,7 @@ def test_at_its_cap_it_is_inconclusive_and_says_so(terminal):
     assert "elo1 must be above" in terminal.refused("compare", "random", "random", "--elo0", 60)
 
 
+@pytest.mark.slow
 def test_deterministic_agents_do_not_get_the_certainty_of_their_repeats(terminal):
     terminal.write_agent("low.py", "return turn.moves[0]")
     terminal.write_agent("high.py", "return turn.moves[-1]")

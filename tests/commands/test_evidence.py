@@ -100,7 +100,7 @@ BY_RULES = "id = (SELECT min(id) FROM matches WHERE reason = 'rules' AND tournam
 def test_verify_names_a_match_that_was_changed(terminal, database, change, tournament, message):
     tamper(database, f"UPDATE matches SET {change} WHERE {BY_RULES.format(tournament)}")
     first, *rest = terminal.json("verify", "--rebuild", status=1)["problems"]
-    assert message in first["problem"]
+    assert message in first["detail"]
     assert (first["tournament"], bool(first["match"])) == (tournament, True)
     assert not any(problem["match"] for problem in rest)
 

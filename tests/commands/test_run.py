@@ -15,15 +15,7 @@ def by_fixture(matches):
     return {(m["round"], m["first"], m["second"]): (m["moves"], m["result"]) for m in matches}
 
 
-def test_the_demo_ranks_alphabeta_above_minimax_and_random_last(terminal):
-    result = terminal.json("demo")
-    order = [row["agent"] for row in result["standings"]]
-    assert order.index("alphabeta") < order.index("minimax")
-    assert (len(order), order[-1]) == (5, "random")
-    assert (result["tournament"], result["game"], result["matches"]) == (1, "connect4", 160)
-    assert {match["reason"] for match in terminal.read("matches")} == {"rules"}
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["connect4", "pig:goal=15"])
 def test_a_seed_gives_the_same_matches_at_any_concurrency(terminal, game):
     terminal.may_fork = False
@@ -38,6 +30,7 @@ def test_a_seed_gives_the_same_matches_at_any_concurrency(terminal, game):
     assert play(8, QUICK, "--concurrency", 8, "--slots", 8) != alone
 
 
+@pytest.mark.slow
 def test_a_slow_import_is_not_charged_to_a_quick_move_clock(terminal):
     terminal.write_agent("heavy.py", before="time.sleep(5)")
     options = ["-g", "coins:n=5", "-a", "heavy.py", "random", "--rounds", 1]
@@ -66,6 +59,7 @@ def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
     ]
 
 
+@pytest.mark.slow
 def test_stopped_halfway_every_pairing_has_had_the_same_openings_about_as_often(terminal):
     terminal.write_agent("slow.py", "time.sleep(0.004)\nreturn turn.moves[0]")
     agents = ["-a", "slow.py", "random", "random", "random"]

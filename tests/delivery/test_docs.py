@@ -28,6 +28,7 @@ def shell(script, folder):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_tutorial(terminal):
     """A Python block is saved under the name in its first line."""
     text = (ROOT / "docs/tutorial.md").read_text()
@@ -59,10 +60,12 @@ def test_the_protocols_grpcurl_lines(terminal):
     assert len(page["matches"]) == 1
 
 
+@pytest.mark.slow
 def test_the_readmes_run_without_a_server(terminal):
     assert "Result: " in shell(block_with("README.md", "sh", "plyground replay"), terminal.folder)
 
 
+@pytest.mark.slow
 def test_each_command_about_search_shows_what_its_comment_says(terminal):
     (terminal.folder / "examples").symlink_to(ROOT / "examples")
     for line in "".join(code_blocks("docs/search.md", "sh")).splitlines():
@@ -71,6 +74,7 @@ def test_each_command_about_search_shows_what_its_comment_says(terminal):
     assert drawn == (ROOT / "docs/two-ply.svg").read_text()
 
 
+@pytest.mark.slow
 def test_the_comparison_ends_in_the_sentence_that_is_shown(terminal):
     (command,), (sentence,) = (code_blocks("docs/compare.md", kind) for kind in ("sh", "text"))
     assert shell(command, terminal.folder) == sentence

@@ -1,5 +1,6 @@
 """Installs a copy of the project where the checkout cannot be seen, and plays the demo."""
 
+import re
 import subprocess
 import sys
 
@@ -8,8 +9,14 @@ import pytest
 from support.checkout import copy_checkout
 from support.documents import block_with
 from support.outside import ROOT, need_program
+from support.terminal import reasons
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(600)]
+
+
+@pytest.fixture(autouse=True)
+def only_what_is_imported_is_compiled(monkeypatch):
+    monkeypatch.setenv("PIP_COMPILE", "no")
 
 
 def wheel_of(source):
@@ -46,7 +53,12 @@ def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
     assert "alphabeta" in (terminal.folder / "site/index.html").read_text()
 
 
-def test_make_demo_on_a_fresh_copy_prints_what_the_readme_shows(tmp_path):
+def test_make_demo_on_a_fresh_copy_prints_what_the_readme_shows(terminal, tmp_path):
     source = copy_checkout(tmp_path / "source")
     done = subprocess.run(["make", "demo"], cwd=source, capture_output=True, text=True, check=True)
     assert block_with("README.md", "text", "160 matches") in done.stdout
+    order = re.findall(r"(?m)^\d  (\S+)", done.stdout)
+    assert order.index("alphabeta") < order.index("minimax")
+    assert (len(order), order[-1]) == (5, "random")
+    matches = terminal.here("matches", "--db", source / "plyground.db")
+    assert reasons(matches) == ["rules"] * 160

@@ -25,6 +25,8 @@ from support.own_game import Numbers
 from support.positions import random_match
 from support.terminal import reasons, wait_until
 
+pytestmark = pytest.mark.slow  # They compile the engine.
+
 # They are not shrunk: a seed has no smaller form, and each try may compile.
 SEEDS = st.integers(0, 2**32)
 

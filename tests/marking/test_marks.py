@@ -183,6 +183,7 @@ def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):
     assert "frank.py imports our plyground_agents.search" in done.stderr
 
 
+@pytest.mark.slow
 def test_two_hundred_students_and_a_million_matches_start_at_once_in_few_processes(terminal):
     for number in range(200):
         terminal.write(f"class/{number}.py", AGENT)
@@ -192,7 +193,7 @@ def test_two_hundred_students_and_a_million_matches_start_at_once_in_few_process
 
     def has_played_forty():
         agents = [child for child in referee.children() if child.status() != "zombie"]
-        assert len(agents) <= 8 + 1  # And their reaper.
+        assert len(agents) <= 8 + 2  # And two reapers.
         seen.update(agents)
         return terminal.read("leaderboard")["matches"] >= 40
 

@@ -72,6 +72,7 @@ def test_each_length_has_its_limit(terminal, server):
         assert limit in message
 
 
+@pytest.mark.slow
 def test_streams_that_never_say_hello_are_few_and_brief(server):
     registered(server)
     silent = [RawAgent(server.channel, "a") for _ in range(limits.STREAMS_PER_AGENT + 1)]

@@ -33,6 +33,7 @@ def test_within_the_grace_period_it_gets_the_position_and_its_true_clock(termina
     assert second.expect("turn").state == "15 second"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move_time", ["2s", "5m"], ids=["its clock", "the grace period"])
 def test_it_loses_as_disconnected_when_either_runs_out(terminal, move_time):
     first, second, _ = mid_turn(terminal, "--move-time", move_time)

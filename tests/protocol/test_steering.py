@@ -162,6 +162,7 @@ def test_a_closed_tournament_waits_for_its_agents_after_a_restart(terminal):
     server.wait_for("Finished tournament 1")
 
 
+@pytest.mark.slow
 def test_neither_a_restart_nor_a_pause_counts_as_absence(terminal, server):
     def let_the_start_up_time_pass(server):
         """Another tournament's absentees show that it has."""

@@ -108,6 +108,7 @@ def test_the_order_in_which_matches_finish_changes_nothing(seed):
     assert (one.verdict, one.pairs, one.ratio) == (other.verdict, other.pairs, other.ratio)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("draw_share", "rate"), [(0, 0.05), (0.7, 0.2)])
 @pytest.mark.parametrize(("lead", "mistake"), [(0, "stronger"), (50, "not_stronger")])
 def test_it_errs_no_more_often_than_it_states(lead, mistake, draw_share, rate):

@@ -92,6 +92,7 @@ def test_crowding_itself_out_gains_an_agent_nothing(terminal):
     assert reasons(terminal.duel("many.py", "--move-time", "600ms")) == ["timeout"] * 2
 
 
+@pytest.mark.slow
 def test_an_agent_that_is_still_thinking_for_a_dead_referee_is_no_no_show(terminal):
     think = """
         if not os.path.exists("thought"):

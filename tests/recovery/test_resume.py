@@ -44,6 +44,7 @@ def started(terminal, *words, **options):
     return running
 
 
+@pytest.mark.slow
 def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(terminal, slow, db):
     rng, words = random.Random(1), [*RUN, "--rounds", 60]
     for _ in range(4):
@@ -68,6 +69,7 @@ def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(termi
     assert terminal.json("verify")["ok"]
 
 
+@pytest.mark.slow
 def test_a_comparison_resumes_to_the_same_verdict(terminal, slow, db):
     words = ["compare", "greedy", "mine.py", "-g", "connect4", "--seed", 1]
     running = started(terminal, *words)
@@ -97,6 +99,7 @@ def test_ctrl_c_in_a_long_think_costs_nobody_anything_and_says_how_to_go_on(term
     assert reasons(terminal.json("matches", "--db", "my results.db")) == ["rules"] * 2
 
 
+@pytest.mark.slow
 def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal, slow, db):
     running = started(terminal, *RUN, "--rounds", 30, "--move-time", "1s", "--startup-time", "8s")
     wait_until(lambda: stored(terminal))
@@ -108,6 +111,7 @@ def test_a_write_lock_of_ten_seconds_loses_no_result_and_blames_nobody(terminal,
     assert reasons(terminal.read("matches")) == ["rules"] * 180
 
 
+@pytest.mark.slow
 def test_restarts_of_the_database_lose_nothing(terminal, slow, postgres, monkeypatch):
     words = [*RUN, "--rounds", 40, "--move-time", "1s"]
     terminal.db = postgres.new_database()
@@ -173,6 +177,7 @@ def test_damaged_settings_get_a_message_and_the_file_is_left_as_it_is(terminal):
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.slow
 def test_when_its_file_can_grow_no_more_it_stops_with_the_cause_and_resumes_later(terminal, slow):
     running = started(terminal, *RUN, "--rounds", 100)
     wait_until(lambda: stored(terminal))
@@ -187,6 +192,7 @@ def test_when_its_file_can_grow_no_more_it_stops_with_the_cause_and_resumes_late
     assert set(reasons(terminal.read("matches"))) == {"rules"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "cause"),
     [("--db small/a.db", "database or disk is full"), ("--db a.db", "No space left on device")],
@@ -234,6 +240,7 @@ def test_what_cannot_be_resumed_says_why(terminal):
         assert message in terminal.refused("resume", id)
 
 
+@pytest.mark.slow
 def test_a_short_soak():
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.soak", "8"], cwd=ROOT, capture_output=True, text=True

@@ -27,7 +27,7 @@ def trees(**fixed):
             "seed": st.integers(0, 2**32),
             "values": st.sampled_from([1, 3, 100]),  # The fewer, the more ties.
             "chance": st.sampled_from([0, 0.4]),
-            "repeat": st.sampled_from([0, 0.4]),
+            "extra_turn": st.sampled_from([0, 0.4]),
             "utilities": st.sampled_from(Relation),
             "k": st.sampled_from([0, 1, 5]),
             "bounded": st.booleans(),

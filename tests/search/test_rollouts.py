@@ -40,6 +40,7 @@ def test_mcts_finds_the_best_move(spec, moves, best):
         assert game.move_text(position, found.move) == best
 
 
+@pytest.mark.slow
 def test_mcts_beats_random_at_go():
     assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
 

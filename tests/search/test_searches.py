@@ -71,6 +71,7 @@ def test_a_chance_node_is_worth_the_mean_of_its_outcomes():
     assert minimax(search.root(rolling, 0)) == pytest.approx(fmean(outcomes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value_moves", [minimax_moves, alphabeta_moves])
 def test_a_full_search_never_loses_tictactoe_whatever_is_played_against_it(value_moves):
     @cache

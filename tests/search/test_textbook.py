@@ -68,6 +68,7 @@ def test_the_size_of_tictactoe(terminal):
     )
 
 
+@pytest.mark.slow
 def test_tictactoe_is_a_draw_and_minimax_walks_the_whole_tree(terminal):
     solved = terminal.json("solve", "tictactoe", "--with", "minimax")
     assert [solved[key] for key in ("value", "nodes", "leaves", "cuts")] == [0, 549_946, 255_168, 0]
@@ -98,6 +99,7 @@ def test_bounds_let_chance_prune(terminal):
     assert (pruned["value"], pruned["leaves"], whole["value"], whole["leaves"]) == (7, 5, 7, 8)
 
 
+@pytest.mark.slow
 def test_a_fallible_min(terminal):
     study = terminal.json("study", "suboptimal", "--matches", 100)
     assert [row["expected"] for row in study["rows"]] == pytest.approx(
@@ -148,11 +150,13 @@ def test_from_opposed_utilities_to_shared_ones(terminal):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_the_first_seat_wins_pig_more_often_than_not(terminal):
     assert (1 + terminal.json("solve", "pig")["value"]) / 2 == pytest.approx(0.53059, abs=5e-6)
 
 
+@pytest.mark.slow
 def test_the_scores_of_pons_endgames(terminal):
     lines = reference_file("connect4/Test_L3_R1").read_text().splitlines()[:100]
     terminal.write("ends.txt", "\n".join(lines))

@@ -39,6 +39,7 @@ def test_a_commit_whose_answer_is_lost_counts_once(postgres, monkeypatch, goes_t
     assert ids == [id]
 
 
+@pytest.mark.slow
 def test_no_output_holds_the_password(terminal, postgres):
     db = postgres.new_database()
     in_query = db.replace(f":{PASSWORD}", "") + f"?password={PASSWORD}"

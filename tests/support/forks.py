@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,15 @@ CAN_FORK = sys.platform == "linux"
 if CAN_FORK:
     _CONTEXT = multiprocessing.get_context("forkserver")
     _CONTEXT.set_forkserver_preload(
-        ["plyground_cli.app", "plyground_cli.playing", "alembic.command", "rich.table", __name__]
+        [
+            "plyground_cli.app",
+            "plyground_cli.playing",
+            "plyground_cli.serving",
+            "plyground_cli.checking",
+            "alembic.command",
+            "rich.table",
+            __name__,
+        ]
     )
 
 
@@ -28,13 +37,46 @@ def run_forked(words, folder):
     return subprocess.CompletedProcess(words, process.exitcode, *printed)
 
 
+class Forked:
+    """As much of a `Popen` as the tests use, with both outputs in one pipe."""
+
+    def __init__(self, words, folder):
+        reader, writer = _CONTEXT.Pipe(duplex=False)
+        self._process = _CONTEXT.Process(
+            target=_main, args=(words, folder, dict(os.environ), [writer] * 2)
+        )
+        self._process.start()
+        self.pid, self.stdout = (
+            self._process.pid,
+            os.fdopen(os.dup(reader.fileno()), encoding="utf-8"),
+        )
+        reader.close(), writer.close()
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired("plyground", timeout)
+        return self.poll()
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+
 def _main(words, folder, environment, outputs):
     from plyground_cli.app import main
 
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    for descriptor, path in enumerate(outputs, 1):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
+    for descriptor, output in enumerate(outputs, 1):
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+        os.dup2(os.open(output, flags) if isinstance(output, Path) else output.fileno(), descriptor)
     sys.argv, tempfile.tempdir = ["plyground", *words], None
     main()

@@ -1,5 +1,8 @@
 """Runs the real command, in a folder of the test's own."""
 
+import contextlib
+import functools
+import io
 import json
 import re
 import signal
@@ -12,23 +15,30 @@ import time
 
 import grpc
 import pytest
-from typer.testing import CliRunner
+from typer.main import get_command
 
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_agents.wire import Address
 from plyground_cli.app import app
-from support.forks import CAN_FORK, run_forked
+from support.forks import CAN_FORK, Forked, run_forked
 from support.raw_agent import RawAgent
 
 PLYGROUND = (sys.executable, "-P", "-m", "plyground_cli")
 
 
+@functools.cache
+def _command():
+    return get_command(app)  # It takes a tenth of a second.
+
+
 def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    deadline, spent = time.monotonic() + seconds, time.thread_time()
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.03)
+        # Looking must not take the cores from what it is waiting for.
+        time.sleep(min(0.3, max(0.03, 4 * (time.thread_time() - spent))))
+        spent = time.thread_time()
     return value
 
 
@@ -39,15 +49,16 @@ def free_port():
 
 
 class Background:
-    def __init__(self, command, folder, **options):
-        self.process = subprocess.Popen(
-            command,
-            cwd=folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            **{"stdin": subprocess.DEVNULL, **options},
-        )
+    def __init__(self, command, folder, forked=False, **options):
+        usual = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
+        if forked:
+            self.process = Forked(command[len(PLYGROUND) :], folder)
+        else:
+            self.process = subprocess.Popen(command, cwd=folder, text=True, **usual | options)
         self.output = ""
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -153,13 +164,16 @@ class Terminal:
     def here(self, *words):
         """The JSON of a command that starts nothing, run in this process to save time."""
         words = [*map(str, words), "--format", "json"]
-        return json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            _command().main(words, standalone_mode=False)
+        return json.loads(printed.getvalue())
 
     def read(self, *words):
         return self.here(*words, "--db", self.db)
 
     def start(self, *words, kind=Background, **options):
-        started = kind([*self.command, *map(str, words)], self.folder, **options)
+        forked = self.may_fork and self.command == PLYGROUND and not options
+        started = kind([*self.command, *map(str, words)], self.folder, forked, **options)
         self._started.append(started)
         return started
 

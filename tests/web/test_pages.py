@@ -45,6 +45,7 @@ def test_the_leaderboard_leads_to_agents_and_matches_and_a_name_stays_text(page,
     expect(page.locator("#status")).to_contain_text("won (crash)")
 
 
+@pytest.mark.slow
 def test_a_replay_steps_by_keyboard_plays_by_itself_and_marks_the_blunder(page, site):
     match = a_loss_to_alphabeta(site)
     page.goto(f"{site}/matches/{match['id']}")

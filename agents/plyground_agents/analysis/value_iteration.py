@@ -6,6 +6,7 @@ It lists each position once, and repeats expectiminimax's step over them until n
 import time
 from array import array
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,6 @@ from plyground_games import SEATS, Move, Mover, Position, SpecError
 
 MAX_POSITIONS = 3_000_000
 _SETTLED = 1e-11
-_BLOCK = 20_000  # Positions that are updated at once. Each block sees the news of those before.
 
 
 @dataclass
@@ -83,23 +83,25 @@ def _explore(question: Question) -> _Graph:
 
 def _iterate(graph: _Graph) -> NDArray[np.float64]:
     """The first seat's values. They start at 0, since play that never ends is a draw."""
-    movers = np.frombuffer(graph.movers, dtype=np.uint8)
-    first_edges, successors = np.asarray(graph.first_edges), np.asarray(graph.successors)
-    # MIN's least value is MAX's greatest with the signs turned, so one reduction serves both.
-    signs = np.where(movers == Mover.SECOND, -1.0, 1.0)
-    weights = np.asarray(graph.chances) * np.repeat(signs, np.diff(first_edges))
-    values = np.zeros(len(movers))
-    values[list(graph.utilities)] = list(graph.utilities.values())
+    import numba
 
-    change = np.inf
-    while change > _SETTLED:
-        change = 0.0
-        for start in reversed(range(0, len(values), _BLOCK)):
-            block, bounds = slice(start, start + _BLOCK), first_edges[start : start + _BLOCK + 1]
-            edges, starts = slice(bounds[0], bounds[-1]), bounds[:-1] - bounds[0]
-            offers = values[successors[edges]] * weights[edges]
-            averaged, chosen = np.add.reduceat(offers, starts), np.maximum.reduceat(offers, starts)
-            new = np.where(movers[block] == Mover.CHANCE, averaged, chosen * signs[block])
-            change = max(change, np.abs(new - values[block]).max())
-            values[block] = new
+    values = np.zeros(len(graph.movers))
+    values[list(graph.utilities)] = list(graph.utilities.values())
+    parts = (graph.movers, graph.first_edges, graph.successors, graph.chances)
+    sweep, arrays = numba.njit(_sweep), [np.asarray(part) for part in parts]
+    while sweep(values, *arrays) > _SETTLED:
+        pass
     return values
+
+
+def _sweep(values: Any, movers: Any, first_edges: Any, successors: Any, chances: Any) -> float:
+    """The farthest positions first, so that each sees their news. Gives the largest change."""
+    change = 0.0
+    for number in range(len(values) - 1, -1, -1):
+        mean, most, least = 0.0, -np.inf, np.inf
+        for edge in range(first_edges[number], first_edges[number + 1]):
+            offer = values[successors[edge]]
+            mean, most, least = mean + chances[edge] * offer, max(most, offer), min(least, offer)
+        value = (most, least, mean, mean)[movers[number]]  # By `Mover`.
+        change, values[number] = max(change, abs(value - values[number])), value
+    return change

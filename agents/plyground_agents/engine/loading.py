@@ -9,10 +9,12 @@ import os
 import pickle
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
+import filelock
 import numba
 import platformdirs
 
@@ -43,12 +45,25 @@ def _load(game: Game[Any], fingerprint: str) -> Any:
     vars(kernel).update(RULES=compile_rules(game), CACHES=folder is not None)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
-        spec.loader.exec_module(kernel)
+        with _in_turn(folder):
+            spec.loader.exec_module(kernel)
     except numba.NumbaError as error:
         raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
     finally:
         numba.config.CACHE_DIR = usual
     return kernel
+
+
+@contextlib.contextmanager
+def _in_turn(folder: Path | None) -> Iterator[None]:
+    """Of processes that start together, one compiles, and the rest load what it made."""
+    if folder is None or (folder / "whole").exists():
+        yield
+        return
+    with filelock.FileLock(folder / "lock"):
+        yield
+        with contextlib.suppress(OSError):
+            (folder / "whole").touch()
 
 
 def _fingerprint(game: Game[Any]) -> str:

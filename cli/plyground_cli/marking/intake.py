@@ -1,7 +1,6 @@
 """Turns an export into students, each with an agent or the reason why they have none."""
 
 import contextlib
-import tempfile
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -30,6 +29,7 @@ from plyground_cli.marking.naming import (
     platforms_places,
 )
 from plyground_games import SpecError
+from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission
 
 _MOST_NOTES = 10
@@ -64,7 +64,9 @@ class Intake:
 def take_in(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator[Intake]:
     """The files last as long as the block. Of a student in two exports, the later counts."""
     intake, students = Intake(), dict[str, Student]()
-    with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
+    with contextlib.ExitStack() as stack:
+        # A reaper's folder is removed even if we are killed outright.
+        scratch = stack.enter_context(contextlib.closing(Reaper())).scratch if exports else Path()
         for number, export in enumerate(exports):
             with _open(export) as items:
                 uploads = _by_student(export, items, intake.skipped)

@@ -11,7 +11,7 @@ from support.cluster import ENVIRONMENT, Cluster
 from support.outside import ROOT
 from support.terminal import by_fixture, free_port, reasons, wait_until
 
-pytestmark = pytest.mark.xdist_group("ray")  # So that one cluster serves them all.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]  # One cluster serves them all.
 
 
 @pytest.fixture(scope="module")

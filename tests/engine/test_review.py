@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.slow  # They compile the engine.
+
+
 def scripted(terminal, game, first, second):
     """Plays a pair, and gives the id of the match in which both kept to their scripts."""
     for name, moves in {"one": first, "two": second}.items():

@@ -19,6 +19,8 @@ from plyground_cli.app import app
 from plyground_games import load_game
 from support.terminal import wait_until
 
+pytestmark = pytest.mark.slow
+
 SMALL = "connect4:width=5,height=4"  # A tiny run sees too little of the whole board to tell.
 TRAIN = f"train -g {SMALL} --positions 8000 --nodes 1000 --generations 2 --epochs 30"
 EVOLVE = "evolve -g othello --generations 8 --population 12 --rounds 2 --depth 1"

@@ -78,5 +78,6 @@ def _main(words, folder, environment, outputs):
     for descriptor, output in enumerate(outputs, 1):
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
         os.dup2(os.open(output, flags) if isinstance(output, Path) else output.fileno(), descriptor)
+    sys.stdout, sys.stderr = (os.fdopen(n, "w", 1, "utf-8", closefd=False) for n in (1, 2))
     sys.argv, tempfile.tempdir = ["plyground", *words], None
     main()

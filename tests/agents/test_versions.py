@@ -130,6 +130,7 @@ def test_changed_code_is_a_new_version_and_an_earlier_one_can_be_entered(termina
     assert old["version"] in terminal.refused("run", "-g", "coins", "-a", "mine@zz", "random")
 
 
+@pytest.mark.slow
 def test_a_rerun_has_the_same_code_seats_opening_dice_and_seeds(terminal):
     terminal.may_fork = False
     choose = "import random\nreturn random.choice([*{'roll', 'hold'}, turn.rng.choice(turn.moves)])"

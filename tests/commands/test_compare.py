@@ -110,6 +110,7 @@ def test_latecomers_to_an_open_gauntlet_play_only_its_references(terminal):
     assert terminal.json("tournament", "create", *words)["matches_scheduled"] == 2 * 2 * 5
 
 
+@pytest.mark.slow
 def test_random_greedy_and_rising_depths_make_a_ladder(terminal):
     ladder = ["alphabeta:depth=4", "alphabeta:depth=2", "greedy", "random"]
     board = terminal.json("run", "-g", "connect4", "-a", *ladder, "--rounds", 8, "--seed", 1)

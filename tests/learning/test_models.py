@@ -26,6 +26,7 @@ def random_network(game, hidden, planes):
     return Network(layers, planes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["connect4", "othello", "checkers"])
 def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_path):
     game = load_game(name)
@@ -117,6 +118,7 @@ def test_the_commands_refuse_a_model_before_anything_is_played(terminal):
     assert not (terminal.folder / "plyground.db").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["connect4", "othello"])
 def test_a_shipped_model_is_small_and_beats_the_hand_written_evaluation(game):
     assert (SHIPPED_FOLDER / f"{game}.json").stat().st_size < 10**6

@@ -19,6 +19,7 @@ def marks_in(result):
     return {mark["id"]: mark for mark in result["marks"]}
 
 
+@pytest.mark.slow
 def test_the_guide_marks_the_example_class(terminal):
     shutil.copytree(ROOT / "examples/class", terminal.folder / "examples/class")
     for line in guides_commands():

@@ -1,8 +1,11 @@
 import stat
 
+import pytest
+
 from support.terminal import wait_until
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_live_database_is_whole_and_can_be_resumed(terminal, db):
     words = ["-g", "coins", "-a", "random", "random", "--rounds", 10**6]
     running = terminal.start("run", *words)

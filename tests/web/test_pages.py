@@ -64,6 +64,7 @@ def test_a_replay_steps_by_keyboard_plays_by_itself_and_marks_the_blunder(page, 
     expect(page.locator("#status")).to_contain_text(re.compile(r"blunder; \w\d was best"))
 
 
+@pytest.mark.slow
 def test_the_leaderboard_and_a_match_update_live(page, terminal):
     server = terminal.serve("-g", "tictactoe", "--rounds", 1, "--move-time", "3m", web=True)
     page.goto(site := pages_of(server))

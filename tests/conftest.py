@@ -1,6 +1,7 @@
 import contextlib
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import settings
@@ -15,6 +16,10 @@ from support.terminal import Terminal  # noqa: E402
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start thousands of processes.
+
+if sys.platform == "win32":  # These send POSIX signals.
+    collect_ignore = ["cluster", "recovery", "agents/test_faults.py", "learning/test_methods.py"]
+    collect_ignore += ["marking/test_containers.py"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

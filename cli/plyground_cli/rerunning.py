@@ -73,9 +73,12 @@ def comparison(stored: Match, again: Match) -> str:
     if before == after and len(ends) == 1:
         return "The rerun went as the stored match did."
     shared = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
+    left = f"The rerun left the stored match after {count(shared, 'move')}."
+    if (stored.first_version, stored.second_version) != (again.first_version, again.second_version):
+        return left
     return (
-        f"The rerun left the stored match after {count(shared, 'move')}. Unchanged code does so "
-        "only if it goes by the clock, or keeps something from one match to the next."
+        f"{left} Unchanged code does so only if it goes by the clock, or keeps something from one "
+        "match to the next."
     )
 
 

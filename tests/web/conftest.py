@@ -22,8 +22,11 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """Any error in the console, any dialog and any request to another host fails the test."""
+def page(browser, terminal):
+    """Any error in the console, any dialog and any request to another host fails the test.
+
+    It asks for the terminal so as to close before that stops a server which it is watching.
+    """
     with browser.new_context() as context:
         opened, faults = context.new_page(), []
         opened.set_default_timeout(60_000)

@@ -148,6 +148,6 @@ def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
         from plyground_agents.builtin import built_in  # It may be withheld.
 
         if reason := (agent := built_in(entrant)).refusal(game):
-            raise SpecError(f"{entrant} cannot play {game.brief_title}: {reason}.")
+            raise SpecError(f"{entrant} cannot play {game}: {reason}.")
         return agent
     return entrant if isinstance(entrant, Agent) else entrant()

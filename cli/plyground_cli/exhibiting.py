@@ -26,7 +26,7 @@ def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
     if not isinstance(spec, BuiltInSpec | PythonSpec):
         raise SpecError("Name a built-in agent, or a Python file or folder.")
     if reason := spec.refusal(game):
-        raise SpecError(f"{spec.name} cannot play {game.brief_title}: {reason}.")
+        raise SpecError(f"{spec.name} cannot play {game}: {reason}.")
     exhibition, seed, told = Exhibition(game, person, spec.name), secrets.randbits(32), 0
     with _blaming(spec.name):
         agent = spec.load()()

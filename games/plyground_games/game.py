@@ -117,8 +117,8 @@ class Game(ABC, Generic[P]):
         options = changed_options(self)
         return f"{self.name}:{options}" if options else self.name
 
-    @property
-    def brief_title(self) -> str:
+    def __str__(self) -> str:
+        """Short enough for a message."""
         return brief(self.title)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -113,7 +113,7 @@ class Settings(Checked):
             has_secrets = game.traits.hidden_information
             if has_secrets and (values.get("openings") or values.get("opening_plies")):
                 raise ValueError(
-                    f"{game.brief_title} takes no openings: a round's matches share one, so "
+                    f"{game} takes no openings: a round's matches share one, so "
                     "each match would give away the secrets of the next."
                 )
             plies = 0 if has_secrets or values.get("openings") else game.opening_plies

@@ -9,7 +9,7 @@ import chess.pgn
 import pytest
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
-from plyground_cli.opening_files import read_openings
+from plyground_cli.inputs.opening_files import read_openings
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.perft import perft
 from support.outside import lack

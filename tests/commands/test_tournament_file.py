@@ -1,7 +1,7 @@
 import pytest
 
+from plyground_cli.inputs.plan import gather, plan_of
 from plyground_cli.options import TournamentOptions
-from plyground_cli.plan import gather, plan_of
 from plyground_games import SpecError
 from plyground_server.errors import Refusal
 from support.outside import ROOT

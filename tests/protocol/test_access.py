@@ -7,8 +7,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from plyground.v1 import agents_pb2, tournaments_pb2
 from plyground_agents.wire import bearer
-from plyground_cli.hosting import join_code_for
 from plyground_cli.options import NetworkOptions
+from plyground_cli.refereeing.hosting import join_code_for
 from support.raw_agent import RawAgent
 from support.terminal import refusal
 

@@ -14,9 +14,9 @@ if CAN_FORK:
     _CONTEXT.set_forkserver_preload(
         [
             "plyground_cli.app",
-            "plyground_cli.playing",
-            "plyground_cli.serving",
-            "plyground_cli.checking",
+            "plyground_cli.refereeing.playing",
+            "plyground_cli.refereeing.serving",
+            "plyground_cli.checking.agents",
             "alembic.command",
             "rich.table",
             __name__,

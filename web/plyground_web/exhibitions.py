@@ -36,7 +36,7 @@ class Exhibitions:
         if challenge.time and issubclass(BUILT_IN[agent], LimitedAgent):
             agent += f":time={challenge.time}"
         if reason := built_in(agent).refusal(game):
-            raise Refusal(f"{challenge.opponent} cannot play {game.brief_title}: {reason}.")
+            raise Refusal(f"{challenge.opponent} cannot play {game}: {reason}.")
         key = secrets.token_urlsafe(12)
         self._sittings[key] = _Sitting(Exhibition(game, Mover[challenge.seat.upper()], agent))
         if len(self._sittings) > limits.EXHIBITIONS:

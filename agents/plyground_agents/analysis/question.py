@@ -63,7 +63,7 @@ def searcher(text: str | None, game: Game[Any]) -> SearchAgent:
         lack = "cannot be watched" if isinstance(agent, EngineAgent) else "does not search"
         raise SpecError(f"{kind} {lack}. Choose from: {', '.join(kinds)}.")
     if reason := agent.refusal(game):
-        raise SpecError(f"{kind} cannot search {game.brief_title}: {reason}.")
+        raise SpecError(f"{kind} cannot search {game}: {reason}.")
     return agent
 
 

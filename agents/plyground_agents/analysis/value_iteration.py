@@ -36,7 +36,7 @@ def solve_by_iteration(question: Question) -> Solution:
     game, position = question.game, question.position
     if question.models_opponent or not game.traits.zero_sum:
         raise SpecError(
-            f"Positions recur in {game.brief_title}, so that search would never end. {GIVE_A_LIMIT}"
+            f"Positions recur in {game}, so that search would never end. {GIVE_A_LIMIT}"
         )
     began = time.perf_counter()
     graph = _explore(question)

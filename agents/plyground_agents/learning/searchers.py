@@ -33,15 +33,11 @@ def searcher_for(game: Game[Any], seat: Mover = Mover.FIRST) -> Searcher:
     """One for each seat, so that two evaluations can play each other."""
     traits = game.traits
     if not game.weights:
-        raise SpecError(f"{game.brief_title} has no features to learn from.")
+        raise SpecError(f"{game} has no features to learn from.")
     if len(game.features(game.start())) != len(game.weights):
-        raise SpecError(
-            f"{game.brief_title} needs as many features as weights. Try `plyground check`."
-        )
+        raise SpecError(f"{game} needs as many features as weights. Try `plyground check`.")
     if traits.hidden_information or not traits.zero_sum:
-        raise SpecError(
-            f"Learning needs a zero-sum game with nothing hidden, unlike {game.brief_title}."
-        )
+        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game}.")
     return _Compiled(game) if game.compiles else _Plain(game)
 
 

@@ -53,7 +53,7 @@ class Expectations:
             return expected(self._game.start())
         except (TooManyPositions, RecursionError):
             raise SpecError(
-                f"{self._game.brief_title} is too large for exact figures. "
+                f"{self._game} is too large for exact figures. "
                 "Try tictactoe, coins or a "
                 "small random-tree."
             ) from None

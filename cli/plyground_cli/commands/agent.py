@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import RefereeOptions, option
 from plyground_server.limits import SLOTS
 

@@ -24,7 +24,7 @@ def check(
     course: ClassOptions,
     limits: LimitOptions,
     concurrency: Annotated[
-        int | None, option(None, "N", "Agents at once.", show_default="one for each core")
+        int | None, option(None, "N", "Matches at once.", show_default="one for each core")
     ] = None,
     format: Rows = Format.TABLE,
 ) -> None:
@@ -34,14 +34,14 @@ def check(
     Exits with 1 if any has a problem. No result is stored.
     """
     from plyground_agents.spec.python_source import defines_game
-    from plyground_cli import checking
-    from plyground_cli.checking_rules import check_rules
-    from plyground_cli.confinement import OWN_RIGHTS
-    from plyground_cli.game_files import open_game
-    from plyground_cli.hosting import run_async
+    from plyground_cli.checking.agents import DEFAULT_GAME, check_all, find_candidates
+    from plyground_cli.checking.rules import check_rules
+    from plyground_cli.inputs.game_files import open_game
+    from plyground_cli.inputs.plan import confinement_of, gather, settings_of, students_of
     from plyground_cli.logs import show_logs
     from plyground_cli.marking.intake import is_export
-    from plyground_cli.plan import confinement_of, gather, settings_of, students_of
+    from plyground_cli.refereeing.confinement import OWN_RIGHTS
+    from plyground_cli.refereeing.hosting import run_async
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
@@ -57,16 +57,14 @@ def check(
     course.submissions = [*exports, *(course.submissions or [])]
     tournament = TournamentOptions(game, rounds=rounds)
     values = gather(None, tournament, course, limits, CapacityOptions(concurrency))
-    settings_of({"game": checking.DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
+    settings_of({"game": DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
     show_logs(everything=False)
     with students_of(values) as students:
-        candidates = checking.find_candidates(
-            [a for a in agents or [] if a not in exports], students
-        )
+        candidates = find_candidates([a for a in agents or [] if a not in exports], students)
         if students and not confinement_of(values).is_isolated:
             say(OWN_RIGHTS)
         with progress("Checking", len(candidates), "agents") as advance:
-            verdicts = run_async(checking.check_all(candidates, values, advance))
+            verdicts = run_async(check_all(candidates, values, advance))
     show_verdicts(verdicts, format)
     if any(verdict.problem for verdict in verdicts):
         raise typer.Exit(1)

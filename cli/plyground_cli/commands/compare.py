@@ -53,8 +53,8 @@ def compare(
 
     Example: plyground compare mine.py greedy --game connect4
     """
-    from plyground_cli.plan import gather, plan_of
-    from plyground_cli.playing import Venue, play_tournament
+    from plyground_cli.inputs.plan import gather, plan_of
+    from plyground_cli.refereeing.playing import Venue, play_tournament
     from plyground_server.settings import Hypotheses
 
     duel = TournamentOptions(game, [agent], [reference], rounds, seed, opening_plies, openings)

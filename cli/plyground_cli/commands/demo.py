@@ -24,8 +24,8 @@ def demo(
     format: Rows = Format.TABLE,
 ) -> None:
     """Watch the five built-in agents play Connect Four."""
-    from plyground_cli.plan import gather, plan_of
-    from plyground_cli.playing import Venue, play_tournament
+    from plyground_cli.inputs.plan import gather, plan_of
+    from plyground_cli.refereeing.playing import Venue, play_tournament
 
     options = TournamentOptions("connect4", _AGENTS, rounds=rounds, seed=seed, name="demo")
     play_tournament(plan_of(gather(None, options)), Venue(db, web=WebOptions(web)), format)

@@ -24,7 +24,7 @@ def evolve(
     Example: plyground evolve --game checkers --output weights.json
     """
     from plyground_agents.learning import evolution
-    from plyground_cli.learning import learning
+    from plyground_cli.learning.runs import learning
     from plyground_cli.views.learning import show_evolution, strength_curve
 
     plan = evolution.Evolution(generations, population, rounds, depth, hidden, where.seed)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import SourceOptions, TournamentId, option
 from plyground_cli.output import say, writing
 from plyground_games import SpecError

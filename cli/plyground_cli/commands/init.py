@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import option
 from plyground_cli.output import say
-from plyground_cli.rules_starter import rules_starter
-from plyground_cli.starter import rival_for, starter, weights_starter
+from plyground_cli.starters.agent import rival_for, starter, weights_starter
+from plyground_cli.starters.rules import rules_starter
 from plyground_games import SpecError
 
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import RatingOptions, Rows, SourceOptions, TournamentId, option
 from plyground_cli.output import Format
 

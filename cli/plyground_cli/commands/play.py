@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import option
 
 
@@ -24,7 +24,7 @@ def play(
     """
     from plyground_agents.spec.parsing import parse_agent
     from plyground_cli.exhibiting import play_in_terminal
-    from plyground_cli.starter import rival_for
+    from plyground_cli.starters.agent import rival_for
     from plyground_games import SEATS
 
     rules = open_game(game)

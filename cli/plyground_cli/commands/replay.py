@@ -53,7 +53,7 @@ def replay(
             say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
         return
 
-    from plyground_cli import hosting, rerunning
+    from plyground_cli.refereeing import hosting, rerunning
 
     again, logs = hosting.run_async(rerunning.rerun(db, id, agents or []))
     _show(again, logs, step, format)

@@ -14,8 +14,8 @@ def report(
 
     Example: plyground report --roster roster.csv --output marks.csv
     """
+    from plyground_cli.inputs.plan import gather
     from plyground_cli.marking import reporting
-    from plyground_cli.plan import gather
     from plyground_cli.sources import open_database
     from plyground_cli.views.marks import show_sheet
     from plyground_server.store.classes import last_marked

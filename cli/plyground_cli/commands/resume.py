@@ -29,9 +29,9 @@ def resume(
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
+    from plyground_cli.inputs.plan import capacity_of, gather
     from plyground_cli.marking.reporting import Marking
-    from plyground_cli.plan import capacity_of, gather
-    from plyground_cli.playing import Venue, resume_tournament
+    from plyground_cli.refereeing.playing import Venue, resume_tournament
 
     values = gather(None, marks, capacity)
     venue = Venue(db, network, web, Marking.of(values))

@@ -37,11 +37,11 @@ def run(
 
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
-    from plyground_cli.confinement import OWN_RIGHTS
+    from plyground_cli.inputs.plan import gather, plan_of, students_of
     from plyground_cli.marking.enrolling import say_what_it_continues
     from plyground_cli.marking.reporting import Marking
-    from plyground_cli.plan import gather, plan_of, students_of
-    from plyground_cli.playing import Venue, play_tournament
+    from plyground_cli.refereeing.confinement import OWN_RIGHTS
+    from plyground_cli.refereeing.playing import Venue, play_tournament
     from plyground_cli.views.forecast import show_forecast
     from plyground_cli.views.intake import remarks_on
 

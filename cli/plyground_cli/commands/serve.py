@@ -48,9 +48,9 @@ def serve(
     """
     from plyground_agents.tokens import admin_token_path, keep_secret
     from plyground_agents.wire import DEFAULT_PORT
-    from plyground_cli import hosting, pages, serving
+    from plyground_cli.inputs.plan import capacity_of, gather, plan_of, with_openness
     from plyground_cli.logs import show_logs
-    from plyground_cli.plan import capacity_of, gather, plan_of, with_openness
+    from plyground_cli.refereeing import hosting, pages, serving
     from plyground_server.errors import Refusal
     from plyground_server.rpc.access import Access
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import GameArgument, PositionOptions, Rows, option
 from plyground_cli.output import Format
 
@@ -19,7 +19,7 @@ def solve(
 
     Example: plyground solve tictactoe --moves "b2 b1"
     """
-    from plyground_cli.questions import position_of, positions_in, solver_for
+    from plyground_cli.inputs.questions import position_of, positions_in, solver_for
     from plyground_cli.views.progress import progress, say_if_slow
     from plyground_cli.views.solutions import show_solution, show_solutions
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import Rows, option
 from plyground_cli.output import Format
 from plyground_cli.parsing import Command, spread_groups
@@ -103,8 +103,8 @@ def suboptimal(
     report: Report,
 ) -> None:
     """What if MIN errs? Minimax and expectimax, exactly and in refereed matches."""
-    from plyground_cli import fallible
-    from plyground_cli.hosting import run_async
+    from plyground_cli.refereeing import fallible
+    from plyground_cli.refereeing.hosting import run_async
     from plyground_cli.views.progress import progress
     from plyground_cli.views.studies import suboptimal_findings
 

@@ -52,7 +52,7 @@ def create(
 ) -> None:
     """Start a tournament. Here an agent is the name of one that the referee knows."""
     from plyground.v1.tournaments_pb2 import CreateTournamentRequest
-    from plyground_cli.plan import gather, settings_of, with_openness
+    from plyground_cli.inputs.plan import gather, settings_of, with_openness
     from plyground_server.messages import settings_message
 
     values = with_openness(gather(file, tournament, limits), open)

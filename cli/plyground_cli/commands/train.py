@@ -26,7 +26,7 @@ def train(
 
     from plyground_agents.learning import training
     from plyground_agents.learning.files import HIDDEN_LIMITS, has_room_for
-    from plyground_cli.learning import learning
+    from plyground_cli.learning.runs import learning
     from plyground_cli.views.learning import learning_curve, show_training
 
     units = [int(n) if n.strip().isdecimal() else 0 for n in hidden[:20].split(",")]

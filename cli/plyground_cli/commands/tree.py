@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import GameArgument, PositionOptions, option
 from plyground_cli.output import save, show
 from plyground_games import SpecError
@@ -41,7 +41,7 @@ def tree(
 
     Example: plyground tree "tree:[[3,12,8],[2,4,6],[14,5,2]]" --output tree.svg
     """
-    from plyground_cli.questions import question_of
+    from plyground_cli.inputs.questions import question_of
     from plyground_cli.views.tree import draw
 
     if output and not format and output.suffix.lower() not in _SUFFIXES:

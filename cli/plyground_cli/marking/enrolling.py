@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from plyground_cli.confinement import ISOLATED, UNAIDED
+from plyground_cli.inputs.plan import Plan
 from plyground_cli.output import say
-from plyground_cli.plan import Plan
+from plyground_cli.refereeing.confinement import ISOLATED, UNAIDED
 from plyground_cli.sources import open_database
 from plyground_games.wording import brief, count
 from plyground_server.errors import NotFound, Refusal

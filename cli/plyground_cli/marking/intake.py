@@ -11,7 +11,6 @@ from plyground_agents.spec.folders import ENTRY, MANIFEST, holds_one_agent
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_folder
 from plyground_agents.spec.snapshots import TooLarge, is_clutter
-from plyground_cli.confinement import withheld_imports
 from plyground_cli.marking.archives import (
     Item,
     Unpacker,
@@ -28,6 +27,7 @@ from plyground_cli.marking.naming import (
     plain_place,
     platforms_places,
 )
+from plyground_cli.refereeing.confinement import withheld_imports
 from plyground_games import SpecError
 from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission

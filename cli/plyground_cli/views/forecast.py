@@ -3,8 +3,8 @@
 import math
 
 from plyground_agents.spec.kinds import RemoteSpec
+from plyground_cli.inputs.plan import Plan
 from plyground_cli.output import Format, show, show_csv, show_json
-from plyground_cli.plan import Plan
 from plyground_cli.views.intake import show_students, student_record
 from plyground_games import load_game
 from plyground_games.wording import brief, count

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from plyground_cli.checking import Verdict
+from plyground_cli.checking.agents import Verdict
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_cli.views.replay import positions, quoted
 from plyground_games.wording import megabytes

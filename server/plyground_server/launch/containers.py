@@ -30,8 +30,8 @@ from plyground_server.launch.machine import (
     MachineFault,
     Process,
 )
+from plyground_server.launch.process_trees import Census, Tree
 from plyground_server.launch.reaper import Reaper
-from plyground_server.launch.trees import Census, Tree
 
 LABEL = "plyground.run"
 

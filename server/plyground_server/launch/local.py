@@ -16,8 +16,8 @@ import psutil
 
 from plyground_server.launch import workspace
 from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, Process
+from plyground_server.launch.process_trees import MARK_VARIABLE, Census, Pace, Tree, Usage
 from plyground_server.launch.reaper import Reaper
-from plyground_server.launch.trees import MARK_VARIABLE, Census, Pace, Tree, Usage
 
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
 _DRAIN_SECONDS = 0.2

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from plyground_server.identity import Program
 from plyground_server.launch.output import Output
-from plyground_server.launch.trees import Pace, Usage
+from plyground_server.launch.process_trees import Pace, Usage
 
 
 class CannotRun(Exception):

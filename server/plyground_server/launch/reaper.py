@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from plyground_server.launch.trees import Census, Tree
+from plyground_server.launch.process_trees import Census, Tree
 
 _LAST_COMMAND_SECONDS = 1.0  # A container that the referee had just asked for is made by then.
 

@@ -14,7 +14,7 @@ from plyground_server.errors import Denied, NotFound
 from plyground_server.identity import Version, composed
 from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
-from plyground_server.queries.pages import page_bounds
+from plyground_server.queries.paging import page_bounds
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
 from plyground_server.store import tournaments
 from plyground_server.store.models import (

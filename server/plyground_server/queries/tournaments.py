@@ -7,7 +7,7 @@ from plyground.v1 import tournaments_pb2 as pb
 from plyground_server.errors import Refusal
 from plyground_server.messages import STATES, settings_message
 from plyground_server.queries.matches import page_of_matches
-from plyground_server.queries.pages import DEFAULT_PAGE_SIZE, page_bounds
+from plyground_server.queries.paging import DEFAULT_PAGE_SIZE, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
 from plyground_server.schedule.fixtures import count_pairings

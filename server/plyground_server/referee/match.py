@@ -204,7 +204,7 @@ class Match:
     def _void(self, error: Exception) -> Decision:
         """A fault in the game's own code is no agent's."""
         cause = traceback.format_exception_only(error)[-1].strip()
-        return self._decide(Void(f"The rules of {self._game.brief_title} raised {cause}"))
+        return self._decide(Void(f"The rules of {self._game} raised {cause}"))
 
     def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
         if isinstance(decision, Prompt):

@@ -6,7 +6,7 @@ import operator
 from dataclasses import dataclass
 
 from plyground_games.wording import megabytes
-from plyground_server.launch.trees import Pace, Unmeasurable, Usage
+from plyground_server.launch.process_trees import Pace, Unmeasurable, Usage
 from plyground_server.records import Reason, SeatRecord
 from plyground_server.referee.client import Client
 

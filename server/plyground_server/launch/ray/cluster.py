@@ -16,9 +16,9 @@ from typing import Any
 from plyground_server.errors import HostError
 from plyground_server.launch.machine import Exit, Launch, Machine, MachineFault, Process
 from plyground_server.launch.probe import code_digest
+from plyground_server.launch.process_trees import Pace, Usage
 from plyground_server.launch.ray.connection import check_address
 from plyground_server.launch.ray.keeper import News
-from plyground_server.launch.trees import Pace, Usage
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from plyground_server.errors import HostError
 from plyground_server.launch.local import LocalMachine
 from plyground_server.launch.machine import Exit, Launch
 from plyground_server.launch.probe import code_digest
+from plyground_server.launch.process_trees import Usage
 from plyground_server.launch.ray.connection import OTHER_VERSION
-from plyground_server.launch.trees import Usage
 
 _SAMPLE_SECONDS = 0.05
 # A node that goes down kills its processes one by one, and may reach the agent before its keeper.

@@ -6,10 +6,10 @@ import logging
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec.kinds import RemoteSpec
-from plyground_cli.entrants import find_versions, prepare
+from plyground_cli.inputs.plan import Plan
 from plyground_cli.output import Format
-from plyground_cli.pages import beside
-from plyground_cli.plan import Plan
+from plyground_cli.refereeing.entrants import find_versions, prepare
+from plyground_cli.refereeing.pages import beside
 from plyground_cli.views.standings import show_standings
 from plyground_server import queries
 from plyground_server.host import Host, open_host

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 from plyground_agents.spec.folders import ENTRY
 from plyground_agents.spec.kinds import AgentSpec, ImageSpec, StoredSpec
 from plyground_agents.spec.parsing import parse_agent
-from plyground_cli.confinement import Confinement
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
+from plyground_cli.inputs.opening_files import read_openings
+from plyground_cli.inputs.tournament_file import read_tournament_file
 from plyground_cli.marking.intake import Student, take_in
 from plyground_cli.marking.sheet import read_weights
-from plyground_cli.opening_files import read_openings
 from plyground_cli.output import say
-from plyground_cli.tournament_file import read_tournament_file
+from plyground_cli.refereeing.confinement import Confinement
 from plyground_games import Game, load_game
 from plyground_games.catalogue import GAMES
 from plyground_games.wording import brief
@@ -134,7 +134,7 @@ def plan_of(values: dict[str, Any], students: Sequence[Student] = ()) -> Plan:
     check_field(settings, list(map(_entry, agents)), list(map(_entry, references)))
     for agent in named:
         if reason := agent.refusal(game):
-            raise Refusal(f"{agent.name} cannot play {game.brief_title}: {reason}.")
+            raise Refusal(f"{agent.name} cannot play {game}: {reason}.")
     for agent in agents:
         confinement.check(agent)
     has_images = confinement.is_isolated or any(isinstance(a, ImageSpec) for a in named)
@@ -149,7 +149,7 @@ def _fitted(student: Student, game: Game[Any], taken: Collection[str]) -> Studen
     if (id := student.submission.student) in taken:
         student = student.renamed(f"{id} (student)")
     reason = student.agent and student.agent.refusal(game)
-    return student.refused(f"It cannot play {game.brief_title}: {reason}.") if reason else student
+    return student.refused(f"It cannot play {game}: {reason}.") if reason else student
 
 
 def named_apart(agents: Sequence[S]) -> list[S]:

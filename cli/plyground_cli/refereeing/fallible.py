@@ -9,8 +9,8 @@ from typing import Any
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.studies import suboptimal
-from plyground_cli.entrants import install
-from plyground_cli.hosting import scratch_host
+from plyground_cli.refereeing.entrants import install
+from plyground_cli.refereeing.hosting import scratch_host
 from plyground_games import SEATS, Game, Mover
 from plyground_server.errors import HostError
 from plyground_server.records import Attempt, Outcome

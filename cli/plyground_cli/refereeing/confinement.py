@@ -59,9 +59,7 @@ class Confinement(Checked):
             exit, output = await probe.wait(), probe.output.take().strip()
         digest, _, folder = output.rpartition("\n")[2].partition(" ")
         if exit.status:
-            raise Refusal(
-                f"The image {name} cannot run agents for {game.brief_title}: {output[-500:]}"
-            )
+            raise Refusal(f"The image {name} cannot run agents for {game}: {output[-500:]}")
         if digest != code_digest():
             raise Refusal(f"The image {name} holds another version of Plyground. Build it again.")
         masked = tuple(f"{folder}/{package}" for package in WITHHELD if self.unaided)

@@ -15,10 +15,10 @@ from plyground_agents.learning.model import Model
 from plyground_agents.learning.searchers import searcher_for
 from plyground_agents.learning.workers import Workers, local_workers
 from plyground_agents.learning.workshop import Workshop, open_workshop
-from plyground_cli.game_files import open_game
+from plyground_cli.inputs.game_files import open_game
+from plyground_cli.learning.ray_workers import ray_workers
 from plyground_cli.options import LearningOptions
 from plyground_cli.output import save, say
-from plyground_cli.ray_workers import ray_workers
 from plyground_cli.views.progress import COMPILING, progress, say_if_slow
 from plyground_games import Game, SpecError
 from plyground_server.settings import count_cores

@@ -8,9 +8,9 @@ from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_agent
-from plyground_cli.confinement import Cell
-from plyground_cli.entrants import install
-from plyground_cli.hosting import scratch_host
+from plyground_cli.refereeing.confinement import Cell
+from plyground_cli.refereeing.entrants import install
+from plyground_cli.refereeing.hosting import scratch_host
 from plyground_cli.sources import open_database
 from plyground_games.wording import count
 from plyground_server import queries

@@ -9,16 +9,16 @@ import typer
 
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.spec.kinds import RemoteSpec
-from plyground_cli import hosting
-from plyground_cli.confinement import Cell
-from plyground_cli.entrants import find_versions, prepare
+from plyground_cli.inputs.plan import Plan
 from plyground_cli.logs import show_logs
 from plyground_cli.marking.enrolling import enrol
 from plyground_cli.marking.reporting import Marking, report
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import Format, say, show_json
-from plyground_cli.pages import RunPages
-from plyground_cli.plan import Plan
+from plyground_cli.refereeing import hosting
+from plyground_cli.refereeing.confinement import Cell
+from plyground_cli.refereeing.entrants import find_versions, prepare
+from plyground_cli.refereeing.pages import RunPages
 from plyground_cli.sources import open_database
 from plyground_cli.views import comparisons
 from plyground_cli.views.incidents import Incidents

@@ -114,5 +114,5 @@ def starter(game: Game[Any], file: str) -> str:
 def weights_starter(game: Game[Any]) -> str:
     """A model file with the game's own weights."""
     if not game.weights:
-        raise SpecError(f"{game.brief_title} has no features to weigh.")
+        raise SpecError(f"{game} has no features to weigh.")
     return json.dumps({"format": 1, "game": game.title, "weights": game.weights}, indent=2) + "\n"

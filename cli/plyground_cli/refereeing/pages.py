@@ -6,9 +6,9 @@ import sys
 from collections.abc import AsyncIterator
 
 from plyground_agents.wire import Address
-from plyground_cli import hosting
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import say
+from plyground_cli.refereeing import hosting
 from plyground_cli.sources import open_database
 from plyground_server.host import Host
 from plyground_server.rpc.access import Access

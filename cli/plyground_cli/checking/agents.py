@@ -14,12 +14,12 @@ from plyground_agents.player import END_FAILED
 from plyground_agents.spec.kinds import CommandSpec, ImageSpec, LocalSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent, parse_path
 from plyground_agents.spec.snapshots import TooLarge
-from plyground_cli.confinement import Cell, Confinement, withheld_imports
-from plyground_cli.entrants import install
-from plyground_cli.hosting import scratch_host
+from plyground_cli.inputs.plan import capacity_of, confinement_of, named_apart, settings_of
 from plyground_cli.marking.intake import Student
 from plyground_cli.output import say
-from plyground_cli.plan import capacity_of, confinement_of, named_apart, settings_of
+from plyground_cli.refereeing.confinement import Cell, Confinement, withheld_imports
+from plyground_cli.refereeing.entrants import install
+from plyground_cli.refereeing.hosting import scratch_host
 from plyground_cli.views.intake import remarks_on
 from plyground_games import SEATS, Mover, SpecError, load_game
 from plyground_server import queries

@@ -22,8 +22,8 @@ from plyground_agents.spec.kinds import (
     RemoteSpec,
     StoredSpec,
 )
-from plyground_cli.confinement import Cell, image_program
 from plyground_cli.output import say
+from plyground_cli.refereeing.confinement import Cell, image_program
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import load_game
 from plyground_server.host import Host

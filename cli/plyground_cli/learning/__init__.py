@@ -1,0 +1,1 @@
+"""Runs `train` and `evolve`, here or on a cluster."""

@@ -1,0 +1,1 @@
+"""Runs a referee in this process, for the commands that play matches."""

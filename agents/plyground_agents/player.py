@@ -146,11 +146,11 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     reply = (answer := pb.AgentEvent()).reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:
-        reply.report.CopyFrom(_report_message(turn.report))
+        reply.report.CopyFrom(report_message(turn.report))
     return answer
 
 
-def _report_message(report: Report) -> match_pb2.SearchReport:
+def report_message(report: Report) -> match_pb2.SearchReport:
     try:
         return match_pb2.SearchReport(**asdict(report))
     except (TypeError, ValueError):

@@ -9,7 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground.v1.match_pb2 import SearchReport
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
+from plyground_agents.player import report_message
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
 from plyground_games.game import draw_chance
 from plyground_games.typed_positions import split_moves
@@ -82,10 +84,13 @@ def play_match(
     )
 
 
-def answer(agent: Agent, game: Game[Any], moves: list[str], seed: int) -> tuple[str, Report | None]:
+def answer(
+    agent: Agent, game: Game[Any], moves: list[str], seed: int
+) -> tuple[str, SearchReport | None]:
     """Its move in a match against a person."""
     turn = turn_after(game, moves, seed=seed + len(moves), move_time=60)
-    return turn.text_of(agent.choose(turn)), turn.report
+    move = turn.text_of(agent.choose(turn))
+    return move, report_message(turn.report) if turn.report else None
 
 
 class _Line:

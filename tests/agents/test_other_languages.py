@@ -5,15 +5,13 @@ import sys
 
 import pytest
 
-from support.outside import ROOT, lack, need_program
+from support.outside import ROOT, need_node_example, need_program
 from support.terminal import loser, reasons
 
 
 @pytest.fixture
 def node_agent():
-    need_program("node")
-    if not (ROOT / "examples/node/node_modules").exists():
-        lack("the Node.js example's packages are not installed: npm install --prefix examples/node")
+    need_node_example()
     return f"node=cmd:node {shlex.quote(str(ROOT / 'examples/node/agent.js'))}"
 
 

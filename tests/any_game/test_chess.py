@@ -1,7 +1,6 @@
 """Chess, UCI engines and openings from files."""
 
 import io
-import shutil
 import sys
 
 import chess
@@ -12,7 +11,7 @@ from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_cli.inputs.opening_files import read_openings
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.perft import perft
-from support.outside import lack
+from support.outside import need_stockfish
 from support.positions import after, random_match
 from support.terminal import loser, reasons
 
@@ -23,7 +22,7 @@ MATE_IN_ONE = "6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"
 
 @pytest.fixture
 def stockfish():
-    return shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or lack("no stockfish")
+    return need_stockfish()
 
 
 def test_perft_and_material():

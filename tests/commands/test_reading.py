@@ -88,6 +88,8 @@ def test_a_referee_that_is_not_there(terminal, server):
         assert "No referee answers" in terminal.refused(
             *words, "--server", server.address, status=1
         )
+    listing = ["tournament", "list", "--server", server.address]
+    assert "add --db plyground.db" in terminal.refused(*listing, status=1)
 
 
 def test_games_and_perft(terminal):

@@ -49,11 +49,7 @@ def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_p
 def test_every_searching_agent_plays_by_hand_set_weights(tmp_path):
     path = tmp_path / "edges.json"
     path.write_text('{"game": "connect4", "weights": {"middle": -100}}')
-    for kind in (
-        kind
-        for kind, cls in BUILT_IN.items()
-        if issubclass(cls, EvaluatingAgent) and kind != "mcts"
-    ):
+    for kind in (kind for kind, cls in BUILT_IN.items() if issubclass(cls, EvaluatingAgent)):
         options = {"greedy": "", "suboptimal-min": "depth=1,epsilon=0,"}.get(kind, "depth=1,")
         first_moves = [
             play_match("connect4", f"{kind}:{options}{more}", "random").moves[0]

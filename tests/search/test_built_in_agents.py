@@ -98,6 +98,7 @@ def test_a_version_follows_the_options_and_not_the_name():
         ("suboptimal-min:mistake=odd", "Choose from: random, second, worst"),
         ("expectimax:epsilon=2", "epsilon must be from 0 to 1"),
         ("minimax:time=soon", "not a length of time"),
+        ("mcts:depth=3", "Choose from: nodes, time, exploration.$"),
         ("missing.py", "missing.py"),
     ],
 )

@@ -26,6 +26,16 @@ def need_docker():
         lack("no Docker engine is running")
 
 
+def need_stockfish():
+    return shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or lack("no stockfish")
+
+
+def need_node_example():
+    need_program("node")
+    if not (ROOT / "examples/node/node_modules").exists():
+        lack("the Node.js example's packages are not installed: npm install --prefix examples/node")
+
+
 def reference_file(name):
     """Other people's data, which is not distributed with the project."""
     folder = os.environ.get("PLYGROUND_REFERENCE_DATA")

@@ -5,7 +5,8 @@ import secrets
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
-from plyground_agents import MatchInfo, Report
+from plyground.v1.match_pb2 import SearchReport
+from plyground_agents import MatchInfo
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.practice import answer
@@ -94,7 +95,7 @@ class Exhibitions:
 
 def _choose(
     spec: str, seat: Mover, kind: str, moves: list[str], seed: int
-) -> tuple[str, Report | None]:
+) -> tuple[str, SearchReport | None]:
     game, agent = load_game(spec), built_in(kind)
     agent.start(MatchInfo(game=game, game_spec=spec, seat=seat, opponent="a person", seed=seed))
     return answer(agent, game, moves, seed)

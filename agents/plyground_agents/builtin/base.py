@@ -1,15 +1,12 @@
 """What the built-in agents share: an evaluation, and limits."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import Agent, MatchInfo
-from plyground_agents.search import (
-    Budget,
-)
-from plyground_agents.search.deepening import MAX_DEPTH
+from plyground_agents.search.deepening import MAX_DEPTH, Budget
 from plyground_agents.search.tree import Evaluation
 from plyground_games import Game, SpecError
 from plyground_games.options import Seconds, require_range
@@ -61,22 +58,38 @@ def _model(name: str, game: Game[Any]) -> "Model":
 
 
 @dataclass
-class LimitedAgent(EvaluatingAgent):
-    """Deepens until the first of its limits, or the clock, stops it."""
+class LimitedAgent(BuiltIn):
+    """Searches until the first of its limits, or the clock, stops it."""
 
-    depth: int | None = None
     nodes: int | None = None
     time: Seconds | None = None
 
     def __post_init__(self) -> None:
-        require_range("depth", self.depth, 1, MAX_DEPTH)
         require_range("nodes", self.nodes, 1, 10**12)
         require_range("time, in seconds,", self.time, 0.001, 86_400)
 
     @property
     def has_limit(self) -> bool:
-        return (self.depth, self.nodes, self.time) != (None, None, None)
+        return (self.nodes, self.time) != (None, None)
 
     def budget(self, seconds: float = math.inf) -> Budget:
         nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
-        return Budget(self.depth or MAX_DEPTH, nodes, min(seconds, self.time or math.inf))
+        return Budget(nodes=nodes, seconds=min(seconds, self.time or math.inf))
+
+
+@dataclass
+class DeepeningAgent(LimitedAgent, EvaluatingAgent):
+    """Goes one ply further each time, and evaluates where it stops."""
+
+    depth: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("depth", self.depth, 1, MAX_DEPTH)
+
+    @property
+    def has_limit(self) -> bool:
+        return super().has_limit or self.depth is not None
+
+    def budget(self, seconds: float = math.inf) -> Budget:
+        return replace(super().budget(seconds), depth=self.depth or MAX_DEPTH)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import MatchInfo, Report, Turn
-from plyground_agents.builtin.base import NO_RULES, LimitedAgent
+from plyground_agents.builtin.base import NO_RULES, DeepeningAgent
 from plyground_agents.pacing import thinking_time
-from plyground_agents.search.deepening import MAX_DEPTH
+from plyground_agents.search.deepening import MAX_DEPTH, left_of
 from plyground_games import Game, Move, SpecError
 from plyground_games.options import Bytes, require_range
 
@@ -19,7 +19,7 @@ _TABLE_BYTES = Bytes(64 * 2**20)
 
 
 @dataclass
-class EngineAgent(LimitedAgent):
+class EngineAgent(DeepeningAgent):
     threads: int = 1
     table: Bytes = _TABLE_BYTES
 
@@ -63,7 +63,7 @@ class EngineAgent(LimitedAgent):
         if not found:
             turn.report = Report(nodes=work.nodes, cut_short=cut_short)
             return moves[0]
-        spare = budget.less(work.nodes, time.monotonic() - began)
+        spare = left_of(budget, work.nodes, time.monotonic() - began)
         move, more_nodes = self._trapper.choose(turn.position, moves, found, spare)
         value, depth = self._engine.utility_of(found.value), min(found.depth, MAX_DEPTH)
         turn.report = Report(value, depth, work.nodes + more_nodes, cut_short)

@@ -8,7 +8,7 @@ from plyground_agents.agent import Report, Turn
 from plyground_agents.builtin.base import NO_RULES, LimitedAgent
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search.mcts import mcts
-from plyground_games import Game, Move, SpecError
+from plyground_games import Game, Move
 from plyground_games.options import require_range
 
 
@@ -19,8 +19,6 @@ class MctsAgent(LimitedAgent):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_range("exploration", self.exploration, 0, 100)
-        if self.depth or self.eval is not None:
-            raise SpecError("mcts plays to the end, so it takes no depth or eval. Limit its nodes.")
 
     def refusal(self, game: Game[Any]) -> str | None:
         return "it needs to see the whole position" if game.traits.hidden_information else None

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from plyground_agents.agent import Report, Turn
-from plyground_agents.builtin.base import NO_RULES, EvaluatingAgent, LimitedAgent
+from plyground_agents.builtin.base import NO_RULES, DeepeningAgent, EvaluatingAgent
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search import (
     Analysis,
@@ -33,7 +33,7 @@ from plyground_games.options import require_range
 
 
 @dataclass
-class SearchAgent(LimitedAgent):
+class SearchAgent(DeepeningAgent):
     # For small games: searches to the end, remembers every position, and is in no haste to win.
     exact: bool = False
 

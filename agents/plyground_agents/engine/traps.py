@@ -8,7 +8,7 @@ from typing import Any
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.layout import SOLVED, value_of
 from plyground_agents.engine.worker import Finding, Worker
-from plyground_agents.search import Budget
+from plyground_agents.search.deepening import Budget, left_of
 from plyground_games import Game, Move
 
 _GLANCE = Budget(depth=8, nodes=5000)  # What the opponent is taken to see.
@@ -38,7 +38,7 @@ class Trapper:
             if after.moves() and after.mover() is not position.mover():
                 replies[move] = self._opponent.run(partial(_deepen, after), _GLANCE)
                 nodes += self._opponent.last_work.nodes
-        left = budget.less(nodes, time.monotonic() - began)
+        left = left_of(budget, nodes, time.monotonic() - began)
         traps = self._engine.run(partial(_traps, position, replies, best.value == 0), left)
         _, move = max([(0, best.move), *traps], key=lambda trap: trap[0])
         return move, nodes + self._engine.last_work.nodes

@@ -20,8 +20,9 @@ class Budget:
     nodes: float = math.inf
     seconds: float = math.inf
 
-    def less(self, nodes: int, seconds: float) -> "Budget":
-        return Budget(self.depth, max(0, self.nodes - nodes), max(0, self.seconds - seconds))
+
+def left_of(budget: Budget, nodes: int, seconds: float) -> Budget:
+    return Budget(budget.depth, max(0, budget.nodes - nodes), max(0, budget.seconds - seconds))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,7 +37,7 @@ _FORMS = [
     "NAME@VERSION",
 ]
 _GAMES_FOLDER = "/usr/games"  # Debian puts chess engines there, often off the path.
-_LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
+LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
 
 
 def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
@@ -177,6 +177,9 @@ def _existing(folder: Path, text: str) -> Path | None:
         return None
 
 
+def fit_for_a_name(text: str) -> str:
+    return "".join(c if c.isprintable() and c != "@" else "_" for c in text).strip() or "_"
+
+
 def _as_name(text: str) -> str:
-    name = "".join(c if c.isprintable() and c != "@" else "_" for c in text)
-    return name[:_LONGEST_DEFAULT_NAME].strip() or "_"
+    return fit_for_a_name(text[:LONGEST_DEFAULT_NAME])

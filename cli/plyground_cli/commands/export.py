@@ -6,7 +6,8 @@ import typer
 
 from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import SourceOptions, TournamentId, option
-from plyground_cli.output import say, writing
+from plyground_cli.output import say
+from plyground_cli.saving import writing
 from plyground_games import SpecError
 from plyground_games.wording import count
 

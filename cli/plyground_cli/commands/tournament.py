@@ -3,6 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from plyground_cli.options import (
+    DEFAULT_DB,
     LARGEST_ID,
     AdminOptions,
     LimitOptions,
@@ -16,6 +17,7 @@ from plyground_cli.options import (
 )
 from plyground_cli.output import Format, PlainFormat, show_json
 from plyground_cli.parsing import Command, spread_groups
+from plyground_server.errors import HostError
 
 app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args_is_help=True)
 
@@ -73,12 +75,16 @@ def list_all(
     db: Annotated[str | None, option(None, "FILE", "Read a database instead.")] = None,
     format: Rows = Format.TABLE,
 ) -> None:
-    """List tournaments and their progress."""
+    """List a referee's tournaments, or a database's, and their progress."""
+    from plyground_agents import RefereeError
     from plyground_cli.sources import all_tournaments, open_database, open_referee
     from plyground_cli.views.tournaments import show_tournaments
 
-    with open_database(db) if db else open_referee(referee.address) as source:
-        show_tournaments(all_tournaments(source), format)
+    try:
+        with open_database(db) if db else open_referee(referee.address) as source:
+            show_tournaments(all_tournaments(source), format)
+    except RefereeError as error:
+        raise HostError(f"{error} For those that `run` played, add --db {DEFAULT_DB}.") from None
 
 
 def _add_order(verb: str, help: str) -> None:

@@ -27,8 +27,8 @@ from plyground_server.settings import Capacity, Settings, check_field, check_ope
 
 S = TypeVar("S", bound=AgentSpec)
 
-_SETTINGS = [key for key in Settings.model_fields if key != "test"]  # That is for `compare`.
-_KEYS = [*_SETTINGS, "agents", "references", "seed", *Capacity.model_fields]
+_KEYS = [*Settings.model_fields, "agents", "references", "seed", *Capacity.model_fields]
+_KEYS.remove("test")  # That is for `compare`.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session
 
 from plyground_cli.inputs.plan import Plan
 from plyground_cli.output import say
-from plyground_cli.refereeing.confinement import ISOLATED, UNAIDED
 from plyground_cli.sources import open_database
 from plyground_games.wording import brief, count
 from plyground_server.errors import NotFound, Refusal
@@ -78,10 +77,10 @@ def continuation(session: Session, plan: Plan) -> tuple[int, list[str]]:
 
 def _check_confinement(session: Session, plan: Plan, id: int) -> None:
     """An option that was merely forgotten must not change marks, or run code unguarded."""
-    labels = " ".join(e.version.label for e in tournaments.entries(session, id) if not e.retired)
-    for sign, option, is_given in [
-        (UNAIDED, "--unaided", plan.confinement.unaided),
-        (ISOLATED, "--isolate", plan.confinement.is_isolated),
+    was_unaided, was_isolated = classes.confinement_of(session, id)
+    for option, was_given, is_given in [
+        ("--unaided", was_unaided, plan.confinement.unaided),
+        ("--isolate", was_isolated, plan.confinement.is_isolated),
     ]:
-        if sign in labels and not is_given:
+        if was_given and not is_given:
             raise Refusal(f"Tournament {id} was run with {option}. Give it again, or a new --name.")

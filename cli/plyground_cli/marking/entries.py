@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from plyground_agents.spec.folders import MANIFEST
 from plyground_agents.spec.python_source import imported_packages
@@ -9,11 +10,15 @@ from plyground_agents.spec.snapshots import files_under
 from plyground_games import SpecError
 from plyground_games.wording import brief
 
-MAY_BE = "might be meant"
+
+class Entry(NamedTuple):
+    path: Path
+    has_rivals: bool  # Whether another file might be meant.
+    notes: list[str]
 
 
-def find_entry(folder: Path, usual: str) -> tuple[Path, list[str]]:
-    """With a note if it had to be guessed. Nearer the top is better, and then the alphabet."""
+def find_entry(folder: Path, usual: str) -> Entry:
+    """Nearer the top is better, and then the alphabet."""
     files = sorted(files_under(folder), key=lambda path: (len(path.parts), path))
     python = [path for path in files if path.suffix.lower() == ".py"]
     players = _outermost([path for path in python if _has_choose(path)])
@@ -31,11 +36,11 @@ def find_entry(folder: Path, usual: str) -> tuple[Path, list[str]]:
     rivals = players if chosen.name != MANIFEST else []
     name, *others = _names(list(dict.fromkeys([*candidates, *rivals])), folder)
     if others:
-        notes.append(f"{name} plays, though {brief(' or '.join(others), 200)} {MAY_BE}.")
+        notes.append(f"{name} plays, though {brief(' or '.join(others), 200)} might be meant.")
     if outside := [path for path in files if not path.is_relative_to(chosen.parent)]:
         names = brief(", ".join(_names(outside, folder)), 200)
         notes.append(f"Left out, as outside the folder of {name}: {names}.")
-    return chosen, notes
+    return Entry(chosen, bool(others), notes)
 
 
 def _has_choose(path: Path) -> bool:

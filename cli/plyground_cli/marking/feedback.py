@@ -12,7 +12,8 @@ from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest
 from plyground_cli.marking.naming import short_hash
 from plyground_cli.marking.sheet import Mark, Sheet
-from plyground_cli.output import printable, writing
+from plyground_cli.output import printable
+from plyground_cli.saving import writing
 from plyground_cli.views.replay import positions, quoted
 from plyground_games import Mover, SpecError
 from plyground_games.wording import brief, number

@@ -18,7 +18,7 @@ from plyground_cli.marking.archives import (
     items_in_folder,
     items_in_zip,
 )
-from plyground_cli.marking.entries import MAY_BE, find_entry
+from plyground_cli.marking.entries import find_entry
 from plyground_cli.marking.naming import (
     Place,
     as_id,
@@ -44,6 +44,7 @@ class Student:
     agent: LocalSpec | None = None
     files: tuple[str, ...] = ()  # As the export calls them.
     is_too_large: bool = False
+    has_several_agents: bool = False
 
     def refused(self, problem: str) -> "Student":
         return replace(self, submission=replace(self.submission, problem=problem), agent=None)
@@ -73,7 +74,7 @@ def take_in(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator
                 for place, (id, theirs) in enumerate(uploads.items()):
                     folder = Path(scratch, f"{number}-{place}")
                     students[id] = _student(id, theirs, folder, entry, runs_here)
-                if len(uploads) == 1 and any(MAY_BE in n for n in students[id].submission.notes):
+                if len(uploads) == 1 and students[id].has_several_agents:
                     intake.lone.append(export)
         intake.students = [students[id] for id in sorted(students, key=in_order)]
         yield intake
@@ -125,19 +126,22 @@ def _places(items: list[Item]) -> dict[str, Place]:
 def _in_wrapping(items: list[Item]) -> list[Item]:
     """What a platform named, if it lies within folders that hold nothing else."""
     inner = items
-    while not _places(inner):
-        if len({item.parts[0] for item in inner}) != 1 or not all(i.parts[1:] for i in inner):
-            return items
-        inner = [item._replace(parts=item.parts[1:]) for item in inner]
-    return inner
+    while inner and not _places(inner):
+        inner = _in_the_only_folder(inner)
+    return inner or items
+
+
+def _in_the_only_folder(items: list[Item]) -> list[Item]:
+    """Empty if anything lies beside it."""
+    is_alone = len({item.parts[0] for item in items}) == 1 and all(i.parts[1:] for i in items)
+    return [item._replace(parts=item.parts[1:]) for item in items] if is_alone else []
 
 
 def _unwrapped(export: Path, items: list[Item]) -> list[Item]:
     """A zip may hold a class's folder, or be one student's own."""
     if _places(items := _in_wrapping(items)):
         return items
-    if len({item.parts[0] for item in items}) == 1 and all(item.parts[1:] for item in items):
-        items = [item._replace(parts=item.parts[1:]) for item in items]
+    items = _in_the_only_folder(items) or items
     names = Counter(item.parts[-1] for item in items)
     is_one = any(item.parts in [(ENTRY,), (MANIFEST,)] for item in items)
     if is_one and names[ENTRY] + names[MANIFEST] == 1:
@@ -173,8 +177,9 @@ def _student(id: str, uploads: list[Upload], folder: Path, entry: str, runs_here
     notes, agent, problem = unpacker.notes, None, None
     try:
         _unpack(uploads, unpacker, folder)
-        found, guesses = find_entry(folder, entry)
+        found, has_rivals, guesses = find_entry(folder, entry)
         notes += guesses
+        student = replace(student, has_several_agents=has_rivals)
         submission = replace(submission, entry=found.relative_to(folder).as_posix())
         agent = _agent(id, found, runs_here)
         notes += withheld_imports(agent)

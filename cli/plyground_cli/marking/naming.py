@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
 from plyground_cli.marking.archives import archive_stem
 from plyground_server.identity import composed
 
@@ -18,7 +19,6 @@ _MOODLE = re.compile(
 )
 _COPY = re.compile(r"(?<=.)(?:-\d{1,3}| ?\(\d{1,3}\))+(?=(?:\.[A-Za-z]\w*)+$)")
 _CODE = (".py", ".ipynb", ".rar", ".7z")
-_LONGEST_ID = 60
 
 
 class Place(NamedTuple):
@@ -67,8 +67,8 @@ def original_name(name: str) -> str:
 
 def as_id(text: str) -> str:
     """One that can name an agent."""
-    id = "".join(c if c.isprintable() and c != "@" else "_" for c in composed(text)).strip() or "_"
-    return f"{id[:50]}~{short_hash(id)}" if len(id) > _LONGEST_ID else id
+    id = fit_for_a_name(composed(text))
+    return f"{id[:50]}~{short_hash(id)}" if len(id) > LONGEST_DEFAULT_NAME else id
 
 
 def short_hash(text: str) -> str:

@@ -10,7 +10,8 @@ from plyground_cli.inputs.plan import Plan, path_of
 from plyground_cli.marking.feedback import write_feedback
 from plyground_cli.marking.roster import read_roster
 from plyground_cli.marking.sheet import Sheet, make_sheet
-from plyground_cli.output import say, writing
+from plyground_cli.output import say
+from plyground_cli.saving import writing
 from plyground_cli.views.marks import write_csv
 from plyground_games import SpecError
 from plyground_games.wording import count

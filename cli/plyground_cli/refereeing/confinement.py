@@ -5,6 +5,7 @@ from typing import Any
 
 from plyground_agents.spec.kinds import AgentSpec, CommandSpec, ImageSpec, PythonSpec, StoredSpec
 from plyground_agents.spec.python_source import imports
+from plyground_agents.spec.snapshots import take_snapshot
 from plyground_agents.withholding import WITHHELD, is_withheld
 from plyground_games import Game
 from plyground_games.catalogue import rules_files
@@ -21,9 +22,8 @@ OWN_RIGHTS = (
     "--isolate keeps each in a container."
 )
 
-UNAIDED, ISOLATED = "+unaided", "+in-"  # In a version's label.
 
-_NO_FILES = b"PK\5\6" + bytes(18)  # An empty zip.
+_NO_FILES = take_snapshot({}, b"").archive
 
 
 class Confinement(Checked):
@@ -77,14 +77,17 @@ class Cell:
     @staticmethod
     def of(program: Program | None) -> "Cell":
         if not program or not program.command:
-            return Cell()
+            return NO_CELL
         return Cell(program.image, program.is_unaided, program.masked)
 
     def confine(self, label: str, program: Program) -> tuple[str, Program]:
         """The same code may fare differently in it, and so is another version."""
-        label += UNAIDED * self.is_unaided
-        label += f"{ISOLATED}{self.image.removeprefix('sha256:')[:8]}" * bool(self.image)
+        label += "+unaided" * self.is_unaided
+        label += f"+in-{self.image.removeprefix('sha256:')[:8]}" * bool(self.image)
         return label, replace(program, **vars(self))
+
+
+NO_CELL = Cell()
 
 
 def image_program(image: str) -> tuple[str, Program]:

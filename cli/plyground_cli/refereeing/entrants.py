@@ -23,7 +23,7 @@ from plyground_agents.spec.kinds import (
     StoredSpec,
 )
 from plyground_cli.output import say
-from plyground_cli.refereeing.confinement import Cell, image_program
+from plyground_cli.refereeing.confinement import NO_CELL, Cell, image_program
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import load_game
 from plyground_server.host import Host
@@ -36,13 +36,13 @@ _SDK = ("{python}", "-P", "-m", "plyground_agents")
 
 
 async def find_versions(
-    host: Host, specs: Sequence[AgentSpec], cell: Cell | None = None
+    host: Host, specs: Sequence[AgentSpec], cell: Cell = NO_CELL, *, shuffles_ids: bool = False
 ) -> list[Version]:
     """Stores the code of those that we launch, and waits for the remote ones to connect."""
-    found = {}
-    # In no order, or the ids on a site with pseudonyms would follow the students' own.
-    order = random.SystemRandom().sample if cell else lambda places, _: places
-    for place, spec in order(list(enumerate(specs)), len(specs)):
+    found, places = {}, list(enumerate(specs))
+    if shuffles_ids:
+        random.SystemRandom().shuffle(places)
+    for place, spec in places:
         if isinstance(spec, StoredSpec):
             found[place] = await host.referee.store.write(_stored_version, spec)
         elif not isinstance(spec, RemoteSpec):
@@ -86,7 +86,7 @@ async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
                 compiling.kill()
 
 
-async def install(host: Host, spec: LocalSpec | ImageSpec, cell: Cell | None = None) -> Version:
+async def install(host: Host, spec: LocalSpec | ImageSpec, cell: Cell = NO_CELL) -> Version:
     if isinstance(spec, ImageSpec):
         label, program = image_program(await image_id(spec.image))
     else:
@@ -94,7 +94,7 @@ async def install(host: Host, spec: LocalSpec | ImageSpec, cell: Cell | None = N
             say(f"Warning: {spec.name} names no file to freeze, so an edit makes no new version.")
         label, archive = await asyncio.to_thread(spec.snapshot)
         program = _program(spec, archive)
-        if cell and not isinstance(spec, BuiltInSpec):
+        if not isinstance(spec, BuiltInSpec):
             label, program = cell.confine(label, program)
     return await host.referee.store.write(
         agents.add_program, spec.name, LOCAL_PREFIX + label, program, spec.has_fixed_budget

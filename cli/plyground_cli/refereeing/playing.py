@@ -16,7 +16,6 @@ from plyground_cli.marking.reporting import Marking, report
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import Format, say, show_json
 from plyground_cli.refereeing import hosting
-from plyground_cli.refereeing.confinement import Cell
 from plyground_cli.refereeing.entrants import find_versions, prepare
 from plyground_cli.refereeing.pages import RunPages
 from plyground_cli.sources import open_database
@@ -55,8 +54,8 @@ def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
     async def create(host: Host) -> Tournament:
         await prepare(host, plan.everyone, plan.settings.game)
         cell = await plan.confinement.set_up(host, load_game(plan.settings.game))
-        is_plain = not plan.students and cell == Cell()
-        agents = await find_versions(host, plan.agents, None if is_plain else cell)
+        # Or the ids on a site with pseudonyms would follow the students' own.
+        agents = await find_versions(host, plan.agents, cell, shuffles_ids=bool(plan.students))
         references = await find_versions(host, plan.references)
         if plan.students:
             return await enrol(host, plan, agents, references)

@@ -50,7 +50,7 @@ class Rules(Game):
 
     @property
     def traits(self):
-        """Also chance, hidden_information, zero_sum, min_utility, max_utility and repeats."""
+        """Also chance, hidden_information, zero_sum, min_utility, max_utility, positions_recur."""
         return Traits(max_moves=self.goal)
 
     def start(self):

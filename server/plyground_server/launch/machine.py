@@ -1,10 +1,10 @@
 """What the referee needs of a place where agents run: here, in containers, or on a cluster."""
 
 import math
-import signal
 from abc import ABC, abstractmethod
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from signal import Signals
 from typing import NamedTuple
 
 from plyground_server.identity import Program
@@ -37,11 +37,14 @@ class Exit(NamedTuple):
     status: int  # For a signal, its number's negative.
     is_out_of_memory: bool = False
 
+    @property
+    def signal(self) -> str | None:
+        """The name of the one that ended it."""
+        return Signals(-self.status).name if -self.status in list(Signals) else None
+
     def __str__(self) -> str:
         """To complete a sentence that begins with its seat."""
-        if -self.status in list(signal.Signals):
-            return f"was ended by {signal.Signals(-self.status).name}"
-        return f"exited with status {self.status}"
+        return f"was ended by {self.signal}" if self.signal else f"exited with status {self.status}"
 
 
 class Process(ABC):

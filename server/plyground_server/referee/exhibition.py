@@ -3,14 +3,13 @@
 import math
 import random
 import time
-from dataclasses import asdict
 from typing import Any
 
 from plyground.v1 import match_pb2
 from plyground_games import SEATS, Game, Mover
 from plyground_server import messages
 from plyground_server.errors import Refusal, WrongState
-from plyground_server.records import Outcome, Reason, Report, Void
+from plyground_server.records import Outcome, Reason, Void
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.match import Match, Prompt
 
@@ -37,13 +36,13 @@ class Exhibition:
         prompt = self.match.prompt
         return prompt if prompt and prompt.seat is seat else None
 
-    def play(self, seat: Mover, text: str, report: Any = None) -> None:
-        """A person's slip is refused. An agent's loses, as in any match. A report is the SDK's."""
+    def play(self, seat: Mover, text: str, report: match_pb2.SearchReport | None = None) -> None:
+        """A person's slip is refused. An agent's loses, as in any match."""
         if not (prompt := self.prompt_for(seat)):
             raise WrongState("The match is over." if self.match.ending else "It is not your turn.")
         if seat is self.person and text not in prompt.legal:
             raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
-        told = report and Report(**asdict(report))
+        told = report and messages.read_report(report)
         self.match.reply(seat, prompt.number, text, told, time.monotonic())
 
     def resign(self, seat: Mover) -> None:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 
 from plyground_games.catalogue import rules_files
-from plyground_games.wording import megabytes
 from plyground_server.errors import HostError
 from plyground_server.identity import Version
 from plyground_server.launch.machine import CannotRun, Launch, Machine, MachineFault, Process
@@ -130,7 +129,7 @@ class Launcher:
         exit, dismissed = asyncio.create_task(process.wait()), asyncio.create_task(dismissal.wait())
         try:
             await asyncio.wait([exit, dismissed], return_when=asyncio.FIRST_COMPLETED)
-            if exit.done() and str(exit.result()).endswith(("SIGTERM", "SIGHUP")):
+            if exit.done() and exit.result().signal in ("SIGTERM", "SIGHUP"):
                 # A shutdown signals every process, and may reach the agents before the referee.
                 await asyncio.wait([dismissed], timeout=_SHUTDOWN_SECONDS)
             if dismissal.is_set():
@@ -138,8 +137,7 @@ class Launcher:
                 return
             for table in client.tables.values():
                 if exit.result().is_out_of_memory:
-                    limit = megabytes(client.terms.memory)
-                    table.forfeit(client, Reason.MEMORY, f"used over {limit} of memory")
+                    table.forfeit_for_memory(client)
                 table.forfeit(client, Reason.CRASH, str(exit.result()))
             self.stop(client)
         finally:

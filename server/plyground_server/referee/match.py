@@ -54,7 +54,7 @@ class Match:
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
 
-        self.exempt, self._yardsticks = exempt, yardsticks
+        self._yardsticks = yardsticks
         self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]
         self.deadline = now() + startup_seconds  # When to call `expire`.
         self.prompt: Prompt | None = None

@@ -5,7 +5,6 @@ import logging
 import operator
 from dataclasses import dataclass
 
-from plyground_games.wording import megabytes
 from plyground_server.launch.process_trees import Pace, Unmeasurable, Usage
 from plyground_server.records import Reason, SeatRecord
 from plyground_server.referee.client import Client
@@ -72,9 +71,7 @@ def hold_to_limits(client: Client) -> None:
             continue
         if usage.memory > settings.memory:
             client.overran = Reason.MEMORY
-            table.forfeit(
-                client, Reason.MEMORY, f"used over {megabytes(settings.memory)} of memory"
-            )
+            table.forfeit_for_memory(client)
         elif settings.cpu_time and (meter.cpu_seconds or 0) > settings.cpu_time:
             client.overran = Reason.TIMEOUT
             table.forfeit(client, Reason.TIMEOUT, f"used over {settings.cpu_time:g} s of CPU")

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2, results_pb2
 from plyground_games import SEATS, Mover
-from plyground_games.wording import brief
+from plyground_games.wording import brief, megabytes
 from plyground_server import messages
 from plyground_server.launch.machine import MachineFault
 from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
@@ -71,7 +71,7 @@ class Table:
         if client.outbox is None or self._match.ending:
             return
         seat, start = self._seat_of(client), client.next_event().match_start
-        has_limits = client.version.is_local and not self._is_exempt(client)
+        has_limits = client.version.is_local and not self.tournament.is_exempt(client.version)
         start.CopyFrom(_announcement(self.tournament, has_limits))
         start.match_id, start.seat = self.id, messages.SEATS[seat]
         start.opponent = self.clients[seat.other].version.agent
@@ -101,10 +101,13 @@ class Table:
         if self._match.prompt and self._match.prompt.seat is not seat:
             self._leave_thinking()
         if self.tournament.is_yardstick(client.version) and meter.traceback.strip():
-            what_it_did += (
-                f": {brief(meter.traceback.strip().splitlines()[-1], 200)}"  # No log is kept.
-            )
+            # A void attempt keeps no log.
+            what_it_did += f": {brief(meter.traceback.strip().splitlines()[-1], 200)}"
         self._act_on(self._match.forfeit(seat, reason, what_it_did))
+
+    def forfeit_for_memory(self, client: Client) -> None:
+        limit = megabytes(self.tournament.settings.memory)
+        self.forfeit(client, Reason.MEMORY, f"used over {limit} of memory")
 
     def lose_stream(self, client: Client) -> None:
         """In an open tournament, a match that has not begun waits for an agent that left."""
@@ -189,15 +192,12 @@ class Table:
     def _seat_of(self, client: Client) -> Mover:
         return Mover.FIRST if client is self.clients[0] else Mover.SECOND
 
-    def _is_exempt(self, client: Client) -> bool:
-        return self._seat_of(client) in self._match.exempt
-
     def _startup_left(self, client: Client) -> float:
         """The wait for a machine to start its process does not count."""
         if not client.version.is_local or not self._match.is_waiting_for(self._seat_of(client)):
             return 0
         allowed = self.tournament.settings.startup_time
-        if self._is_exempt(client):
+        if self.tournament.is_exempt(client.version):
             allowed = Clock.exempt().allowance
         started_at = client.process and client.process.started_at
         return min(allowed - (time.monotonic() - started_at if started_at else 0), _RECHECK_SECONDS)

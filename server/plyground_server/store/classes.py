@@ -10,7 +10,7 @@ from plyground_server.identity import Version
 from plyground_server.records import State, Submission
 from plyground_server.settings import Settings
 from plyground_server.store import tournaments
-from plyground_server.store.models import SubmissionRow, TournamentRow, now
+from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, TournamentRow, now
 
 
 def class_tournaments(session: Session) -> Sequence[TournamentRow]:
@@ -26,13 +26,21 @@ def last_marked(session: Session) -> int:
 
 
 def find_class(session: Session, settings: Settings, seed: bytes | None, is_gauntlet: bool) -> int:
-    """The latest whose matches would hold for these settings, or 0. With no seed, any will do."""
+    """The latest whose matches would hold for these settings, or 0."""
     for row in class_tournaments(session):
         has_references = any(entry.is_reference for entry in tournaments.entries(session, row.id))
-        is_alike = Settings.stored(row.settings).model_dump() == settings.model_dump()
-        if is_alike and seed in (None, row.seed) and has_references == is_gauntlet:
+        if tournaments.is_alike(row, settings, seed) and has_references == is_gauntlet:
             return row.id
     return 0
+
+
+def confinement_of(session: Session, tournament_id: int) -> tuple[bool, bool]:
+    """Whether its present agents play unaided, and whether they are put in containers."""
+    present = select(EntryRow.version_id).filter_by(tournament_id=tournament_id, retired=False)
+    columns = select(ProgramRow.is_unaided, ProgramRow.image, ProgramRow.command)
+    programs = session.execute(columns.where(ProgramRow.version_id.in_(present))).all()
+    # An image that runs its own command is an agent, and not a place for one.
+    return any(p.is_unaided for p in programs), any(p.image and p.command for p in programs)
 
 
 def enrol(

@@ -146,15 +146,20 @@ def unfinished_ids(session: Session) -> Sequence[int]:
     return sorted(session.scalars(select(TournamentRow.id).where(is_unfinished)))
 
 
+def is_alike(row: TournamentRow, settings: Settings, seed: bytes | None) -> bool:
+    """With no seed, any will do."""
+    has_settings = Settings.stored(row.settings).model_dump() == settings.model_dump()
+    return has_settings and seed in (None, row.seed)
+
+
 def find_finished(
     session: Session, settings: Settings, seed: bytes | None, field: Sequence[Version]
 ) -> int | None:
-    """One that has played just that. With no seed, any will do."""
+    """One that has played just that."""
     for row in session.scalars(
         select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
     ):
-        is_alike = seed in (None, row.seed) and Settings.of(**row.settings) == settings
-        if is_alike and set(_field(session, row.id)) == set(field):
+        if is_alike(row, settings, seed) and set(_field(session, row.id)) == set(field):
             return row.id
     return None
 

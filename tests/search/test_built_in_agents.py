@@ -94,7 +94,7 @@ def test_a_version_follows_the_options_and_not_the_name():
     ("text", "message"),
     [
         ("alphabet", "Did you mean alphabeta. Choose from: random, minimax"),
-        ("alphabeta:deep=3", "Choose from: eval, depth, nodes, time"),
+        ("alphabeta:deep=3", "Choose from: eval, nodes, time, depth"),
         ("suboptimal-min:mistake=odd", "Choose from: random, second, worst"),
         ("expectimax:epsilon=2", "epsilon must be from 0 to 1"),
         ("minimax:time=soon", "not a length of time"),

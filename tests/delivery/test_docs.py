@@ -1,31 +1,12 @@
 """The docs' examples, run as they are written."""
 
 import json
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from support.documents import block_with, code_blocks
+from support.documents import PAGES, block_with, code_blocks, shell
 from support.outside import ROOT, need_program
-
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-
-
-def shell(script, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-ec", script],
-        cwd=folder,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, script + done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.mark.slow

@@ -1,18 +1,16 @@
 """Grades each move of a match against the best that a search can find."""
 
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from plyground_agents.analysis.question import TOO_SMALL, searcher, worth
+from plyground_agents.analysis.judges import EngineJudge, Judge, PlainJudge, Valued
+from plyground_agents.analysis.question import searcher
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_agents.builtin.searches import SearchAgent
-from plyground_agents.search import deepen
-from plyground_agents.search.tree import Search
-from plyground_games import SEATS, Game, Move, Mover, Position, SpecError
+from plyground_games import SEATS, Game, Mover, Position, SpecError
 
 _JUDGES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}  # Nodes.
 _CLEAR_LEAD = 0.25  # Of the utilities' range, from its middle: an estimate that counts as winning.
@@ -31,14 +29,11 @@ class Grade(enum.StrEnum):
 _THRESHOLDS = [(0.3, Grade.BLUNDER), (0.15, Grade.MISTAKE), (0.05, Grade.INACCURACY)]
 
 
-class Weighed(NamedTuple):
-    """Both values are the mover's utilities."""
-
-    best: Move
-    best_value: float
-    value: float
-    is_best: bool
-    is_exact: bool
+class _Step(NamedTuple):
+    ply: int
+    position: Position
+    played: Valued
+    best: Valued
 
 
 @dataclass(frozen=True)
@@ -69,25 +64,37 @@ class Reviewer:
             options = f"{options},nodes={_JUDGES[kind]}".lstrip(",")
         self.agent = f"{kind}:{options}"
         self._game, chosen = game, built_in(self.agent)
-        self._judge: _Judge
+        self._judge: Judge
         if isinstance(chosen, EngineAgent):
-            self._judge = _EngineJudge(game, chosen)
+            self._judge = EngineJudge(game, chosen)
         else:
-            self._judge = _PlainJudge(game, searcher(self.agent, game))
+            self._judge = PlainJudge(game, searcher(self.agent, game))
 
-    def review(self, moves: Sequence[str], opening_plies: int) -> list[GradedMove]:
-        return list(self.review_backwards(moves, opening_plies))[::-1]
-
-    def review_backwards(self, moves: Sequence[str], opening_plies: int) -> Iterator[GradedMove]:
-        """From the end, since what is known of later positions helps with earlier ones."""
+    def review(
+        self, moves: Sequence[str], opening_plies: int, advance: Callable[[int], None] | None = None
+    ) -> list[GradedMove]:
+        """`advance` is told of each move that has been weighed."""
         game, position, decisions = self._game, self._game.start(), []
         for ply, text in enumerate(moves, 1):
             move = game.parse_move(position, text)
             if ply > opening_plies and position.mover() in SEATS:
                 decisions.append((ply, position, move))
             position = position.play(move)
+
         self._judge.forget()
-        return (self._grade(*decision) for decision in reversed(decisions))
+        steps, step = [], None
+        # From the end, since what is known of later positions helps with earlier ones.
+        for ply, position, move in reversed(decisions):
+            step = self._hindsight(_Step(ply, position, *self._judge.weigh(position, move)), step)
+            steps.append(step)
+            if advance:
+                advance(1)
+        step = None
+        return [self._grade(step := self._foresight(each, step)) for each in reversed(steps)]
+
+    def was_decided(self, graded: Sequence[GradedMove]) -> bool:
+        """Whether one seat had a proven win before either had chosen a move."""
+        return bool(graded and graded[0].is_exact and self._outlook(graded[0].best_value))
 
     def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
         """The ply of the last move that threw away a better result than its maker then got."""
@@ -102,76 +109,48 @@ class Reviewer:
         lead = (value - traits.min_utility) / (traits.max_utility - traits.min_utility or 1) - 0.5
         return (lead > _CLEAR_LEAD) - (lead < -_CLEAR_LEAD)
 
-    def _grade(self, ply: int, position: Position, move: Move) -> GradedMove:
-        game, weighed = self._game, self._judge.weigh(position, move)
-        share = (weighed.best_value - weighed.value) / (
-            game.traits.max_utility - game.traits.min_utility or 1
-        )
+    def _hindsight(self, step: _Step, following: _Step | None) -> _Step:
+        """A search from the next position looks a ply further, and may have proven the move."""
+        proven = self._proven_for(step, following, following.best) if following else None
+        if proven is None or step.played.is_proven:
+            return step
+        played, best = Valued(step.played.move, proven, True), step.best
+        if best.move == played.move:
+            is_unbeaten = proven == self._game.traits.max_utility or not step.position.moves()[1:]
+            best = played if is_unbeaten else self._judge.best_but(step.position, played.move)
+        if best.value <= proven and (best.is_proven or proven == self._game.traits.max_utility):
+            best = played
+        elif best.value <= proven:  # It looks the best, but another may yet turn out better.
+            best = played._replace(is_proven=False)
+        return step._replace(played=played, best=best)
+
+    def _foresight(self, step: _Step, earlier: _Step | None) -> _Step:
+        """No move is worth more than the move before has proven this position to be."""
+        ceiling = self._proven_for(step, earlier, earlier.played) if earlier else None
+        if ceiling is None or step.best.value < ceiling or step.best.is_proven:
+            return step
+        played, is_lost = step.played, ceiling == self._game.traits.min_utility
+        if is_lost or played.value >= ceiling:
+            played = Valued(played.move, ceiling, is_lost or played.is_proven)
+            return step._replace(played=played, best=played)
+        return step._replace(best=step.best._replace(value=ceiling))
+
+    def _proven_for(self, step: _Step, neighbour: _Step, known: Valued) -> float | None:
+        """What a neighbour's proof is worth to this step's mover, unless chance comes between."""
+        if (
+            not (known.is_proven and self._game.traits.zero_sum)
+            or abs(step.ply - neighbour.ply) > 1
+        ):
+            return None
+        return known.value if step.position.mover() is neighbour.position.mover() else -known.value
+
+    def _grade(self, step: _Step) -> GradedMove:
+        game, (ply, position, played, best) = self._game, step
+        utilities = game.traits.max_utility - game.traits.min_utility or 1
+        share = (best.value - played.value) / utilities
         grade = next((grade for least, grade in _THRESHOLDS if share >= least), Grade.GOOD)
-        if weighed.is_best:
+        if best.move == played.move:
             grade = Grade.BEST if position.moves()[1:] else Grade.FORCED
-        best = move if weighed.is_best else weighed.best
-        texts = (game.move_text(position, move), game.move_text(position, best))
-        return GradedMove(
-            ply,
-            position.mover(),
-            *texts,
-            weighed.best_value,
-            weighed.value,
-            grade,
-            weighed.is_exact,
-        )
-
-
-class _Judge(Protocol):
-    def weigh(self, position: Position, move: Move) -> Weighed: ...
-
-    def forget(self) -> None:
-        """So that one match's grades do not depend on the matches before it."""
-
-
-class _EngineJudge:
-    def __init__(self, game: Game[Any], agent: EngineAgent) -> None:
-        self._engine, self._budget = agent.engine_for(game), agent.budget()
-
-    def forget(self) -> None:
-        self._engine.clear()
-
-    def weigh(self, position: Position, move: Move) -> Weighed:
-        engine = self._engine
-        others = [other for other in position.moves() if other != move]
-        if not (best := engine.choose(position, [move, *others], self._budget)):
-            raise SpecError(TOO_SMALL)
-        played = best if best.move == move else engine.weigh(position, move, best.depth)
-        best = played if played.value >= best.value else best
-        values = (engine.utility_of(best.value), engine.utility_of(played.value))
-        return Weighed(best.move, *values, best is played, best.is_exact and played.is_exact)
-
-
-class _PlainJudge:
-    def __init__(self, game: Game[Any], agent: SearchAgent) -> None:
-        self._game, self._agent = game, agent
-
-    def forget(self) -> None:
-        pass
-
-    def weigh(self, position: Position, move: Move) -> Weighed:
-        game, agent, seat = self._game, self._agent, position.mover()
-        evaluate = agent.evaluation(game)
-        analysis = deepen(agent.value_moves, game, position, agent.budget(), evaluate=evaluate)
-        if not analysis.depth:
-            raise SpecError(TOO_SMALL)
-        # A pruning search gave only a bound for a worse move. With no haste, values are the game's.
-        search, best = Search(game, seat, haste=0, evaluate=evaluate), analysis.best_moves[0]
-        best_value, value = (
-            worth(agent.search(search.root(position.play(m), analysis.depth - 1)), seat)
-            for m in (best, move)
-        )
-        is_exact = analysis.is_whole or (
-            game.traits.zero_sum
-            and not game.traits.chance
-            and all(abs(v) == game.traits.max_utility for v in (best_value, value))
-        )
-        return Weighed(
-            best, best_value, min(value, best_value), move in analysis.best_moves, is_exact
-        )
+        texts = (game.move_text(position, played.move), game.move_text(position, best.move))
+        is_exact = played.is_proven and best.is_proven
+        return GradedMove(ply, position.mover(), *texts, best.value, played.value, grade, is_exact)

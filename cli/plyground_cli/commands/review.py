@@ -14,10 +14,12 @@ def review(
         typer.Argument(help="A match. With none, a whole tournament.", min=1, max=LARGEST_ID),
     ] = None,
     tournament: TournamentId = None,
-    agent: Annotated[str, option(None, "NAME", "Only this agent's matches.", "--agent", "-a")] = "",
+    agent: Annotated[
+        str, option(None, "NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
+    ] = "",
     judge: Annotated[
         str | None,
-        option(None, "AGENT", "The search, like engine:time=1s.", "--with", show_default="by game"),
+        option(None, "SEARCH", "The judge, like engine:time=1s.", "--with", show_default="by game"),
     ] = None,
     source: SourceOptions,
     format: Rows = Format.TABLE,
@@ -30,7 +32,7 @@ def review(
     from plyground_agents.analysis.reviewing import Reviewer
     from plyground_cli.sources import all_matches, open_source
     from plyground_cli.views import reviews
-    from plyground_cli.views.progress import COMPILING, collect, say_if_slow
+    from plyground_cli.views.progress import COMPILING, collect, progress, say_if_slow
     from plyground_games import load_game
 
     if id and (tournament or agent):
@@ -45,11 +47,10 @@ def review(
     if id:
         (match,) = matches
         moves, opening = match.moves, match.opening_plies
-        graded = reviewer.review_backwards([move.text for move in moves], opening)
         chosen = sum(bool(move.seat) for move in moves[opening:])
-        reviews.show_review(
-            match, collect(graded, "Reviewing", chosen, "moves")[::-1], reviewer, format
-        )
+        with progress("Reviewing", chosen, "moves") as advance:
+            graded = reviewer.review([move.text for move in moves], opening, advance)
+        reviews.show_review(match, graded, reviewer, format)
     else:
         each = (reviewer.review([m.text for m in x.moves], x.opening_plies) for x in matches)
         everything = collect(each, "Reviewing", len(matches), "matches")

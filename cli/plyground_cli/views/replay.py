@@ -7,14 +7,24 @@ from plyground.v1 import match_pb2 as pb
 from plyground.v1.results_pb2 import SeatLog
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.wording import brief, megabytes
+from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
+
+
+def seats_of(match: pb.Match) -> list[tuple[str, str]]:
+    return [(match.first, match.first_version), (match.second, match.second_version)]
+
+
+def seat_names(match: pb.Match) -> list[str]:
+    """With their versions, if the two are of one agent."""
+    return [shown_names(seats_of(match))[seat] for seat in seats_of(match)]
 
 
 def replay_steps(match: pb.Match) -> Iterator[str]:
     """The title, and then each move with the position after it."""
-    start, *views = positions(match)
+    (first, second), (start, *views) = seat_names(match), positions(match)
     yield (
-        f"Match {match.id}: {match.first} (first) against {match.second} (second)\n"
+        f"Match {match.id}: {first} (first) against {second} (second)\n"
         f"Tournament {match.tournament_id}, round {match.round}, {brief(match.game)}\n{start}"
     ).rstrip()
     for ply, (move, view) in enumerate(zip(match.moves, views, strict=True), 1):
@@ -23,7 +33,7 @@ def replay_steps(match: pb.Match) -> Iterator[str]:
 
 def replay_ending(match: pb.Match, logs: Iterable[SeatLog]) -> str:
     record = match_record(match)
-    names = {pb.SEAT_FIRST: match.first, pb.SEAT_SECOND: match.second}
+    names = dict(zip((pb.SEAT_FIRST, pb.SEAT_SECOND), seat_names(match), strict=True))
     lines = [
         f"Result: {record['result']} ({record['reason']}). {record['detail']}".rstrip(),
         f"Moves: {' '.join(record['moves']) or 'none'}",
@@ -79,5 +89,5 @@ def _describe(match: pb.Match, ply: int, move: pb.PlayedMove) -> str:
     notes += [f"depth {report.depth}"] if report.depth else []
     notes += [f"{report.nodes:,} nodes"] if report.nodes else []
     notes += ["cut short by the clock"] if report.cut_short else []
-    name = match.first if move.seat == pb.SEAT_FIRST else match.second
+    name = seat_names(match)[move.seat == pb.SEAT_SECOND]
     return f"{name} plays {move.text} ({', '.join(notes)})"

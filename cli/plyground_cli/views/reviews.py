@@ -8,7 +8,7 @@ from typing import Any
 from plyground.v1.match_pb2 import Match
 from plyground_agents.analysis.reviewing import Grade, GradedMove, Reviewer
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
-from plyground_cli.views.replay import positions
+from plyground_cli.views.replay import positions, seat_names, seats_of
 from plyground_games.wording import brief
 from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
@@ -28,8 +28,8 @@ _TOTALS = [
 def show_review(
     match: Match, graded: Sequence[GradedMove], reviewer: Reviewer, format: Format
 ) -> None:
-    names, stored = (match.first, match.second), match_record(match)
-    records = [_record(move, names[move.seat]) for move in graded]
+    names, stored = seat_names(match), match_record(match)
+    records = [_record(move, (match.first, match.second)[move.seat]) for move in graded]
     turned = reviewer.turning_point(graded, stored["utilities"])
     if format is Format.JSON:
         facts = {key: stored[key] for key in ("id", "game", "first", "second", "result", "reason")}
@@ -50,7 +50,7 @@ def show_review(
         ]
         for move in graded
     ]
-    show_table([">Ply", "Agent", "Move", "Grade", "Best", ">Value", ">Lost", "Known"], rows)
+    show_table([">Ply", "Agent", "Move", "Grade", "Best", ">Value", ">Loss", "Known"], rows)
     show(f"Values are the mover's utility, by {reviewer.agent}.\n")
     if turning := next((move for move in graded if move.ply == turned), None):
         how = "The" if turning.is_exact else "By estimate, the"
@@ -59,8 +59,12 @@ def show_review(
             f"where {turning.best_move} was worth {turning.best_value:+z.2f}."
         )
         show(positions(match)[turning.ply - 1])
+    elif match.opening_plies and reviewer.was_decided(graded):
+        show("No one move turned the result: the opening had already given one seat a forced win.")
     else:
         show("No one move turned the result, as far as this search can see.")
+    if graded and not (turning.is_exact if turning else all(move.is_exact for move in graded)):
+        show(f"To look further, give it longer: --with {reviewer.agent.partition(':')[0]}:time=3s")
     if stored["detail"]:
         show(f"The match did not end by the rules. {stored['detail']}")
 
@@ -73,10 +77,9 @@ def show_accuracies(
 ) -> None:
     choices: defaultdict[tuple[str, str], list[GradedMove]] = defaultdict(list)
     for match, graded in zip(matches, reviews, strict=True):
-        seats = [(match.first, match.first_version), (match.second, match.second_version)]
         for move in graded:
             if move.grade is not Grade.FORCED:
-                choices[seats[move.seat]].append(move)
+                choices[seats_of(match)[move.seat]].append(move)
     records = [_totals(*version, moves) for version, moves in choices.items()]
     records.sort(key=lambda record: (-record["accuracy"], record["agent"]))
     facts = {

@@ -27,14 +27,14 @@ class Mine(Agent):  # Student {number}.
 """
 # What is wrong, and what the sheet must then say: a column with every match in it, or a status.
 _FAULTS = [
-    ({"before": "def ("}, "forfeits by crash"),
-    ({"before": "import no_such_module"}, "forfeits by crash"),
-    ({"before": "from plyground_agents import search"}, "forfeits by crash"),
-    ({"before": "time.sleep(99)"}, "forfeits by no_show"),
-    ({"fault": "os._exit(1)"}, "forfeits by crash"),
-    ({"fault": "print('x' * 10**6); return 0"}, "forfeits by illegal_move"),
-    ({"fault": "while True: pass"}, "forfeits by timeout"),
-    ({"fault": "hoard = [b'x' * 10**7 for _ in range(999)]"}, "forfeits by memory"),
+    ({"before": "def ("}, "forfeits_crash"),
+    ({"before": "import no_such_module"}, "forfeits_crash"),
+    ({"before": "from plyground_agents import search"}, "forfeits_crash"),
+    ({"before": "time.sleep(99)"}, "forfeits_no_show"),
+    ({"fault": "os._exit(1)"}, "forfeits_crash"),
+    ({"fault": "print('x' * 10**6); return 0"}, "forfeits_illegal_move"),
+    ({"fault": "while True: pass"}, "forfeits_timeout"),
+    ({"fault": "hoard = [b'x' * 10**7 for _ in range(999)]"}, "forfeits_memory"),
     ({"file": "agent.zip"}, "not entered"),
     ({"file": "agent.pdf"}, "not entered"),
 ]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from plyground_agents.agent import Agent
 from plyground_games import SpecError
+from plyground_games.text_files import read_python
 
 
 def load_agent_class(path: Path) -> type[Agent]:
@@ -19,9 +20,8 @@ def load_agent_class(path: Path) -> type[Agent]:
         name, path, submodule_search_locations=[str(path.parent)]
     )
     assert spec is not None
-    assert spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    exec(compile(read_python(path), path, "exec", dont_inherit=True), vars(module))
 
     classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
     theirs = {

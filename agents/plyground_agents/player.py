@@ -1,6 +1,7 @@
 """Turns a referee's events into an agent's answers. It does no I/O of its own."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -60,7 +61,8 @@ class Player:
                 if ended := self._matches.pop(id, None) or self._interrupted.pop(id, None):
                     _end(ended, event.match_end)
             case "welcome":
-                log.info("Connected as %s. Waiting for matches.", event.welcome.name)
+                idle = "" if event.welcome.tournament_ids else " It is in no tournament yet."
+                log.info("Connected as %s. Waiting for matches.%s", event.welcome.name, idle)
                 self._interrupted |= self._matches
                 self._matches = {}
         return None
@@ -142,7 +144,9 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
         turn.match_time_left = asked.match_seconds_left
     if match.cpu_seconds:
         turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_when_ready
-    move = _sendable(turn.text_of(match.agent.choose(turn)))
+    move = _sendable(turn.text_of(choice := match.agent.choose(turn)))
+    if choice is None and move not in turn.move_texts:
+        print("choose returned None. Does every path through it end in a return?", file=sys.stderr)
     reply = (answer := pb.AgentEvent()).reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:

@@ -17,6 +17,7 @@ from plyground_agents.failures import describe_failure
 from plyground_agents.spec.kinds import CommandSpec, LocalSpec, PythonSpec
 from plyground_agents.wire import Address
 from plyground_cli.logs import show_logs
+from plyground_cli.output import say
 from plyground_games import SpecError
 
 
@@ -36,6 +37,7 @@ def join(spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int) -> N
         if games or slots > 1:
             raise SpecError("A cmd: program says its own games and slots, in its Hello.")
         token = register(address, spec.name, ticket.join_code, ticket.new_token)
+        say(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         raise typer.Exit(_run_program(spec, address, token, version))
     connect(
         _load(spec),

@@ -63,8 +63,8 @@ class PositionOptions:
         str | None,
         option(
             None,
-            "AGENT",
-            "A searching agent, with any limit, like minimax:depth=4.",
+            "SEARCH",
+            "A built-in agent, with any limit, like minimax:depth=4.",
             "--with",
             show_default="alphabeta, or maxn",
         ),

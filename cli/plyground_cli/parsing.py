@@ -22,7 +22,11 @@ class Command(TyperCommand):
             if follows_value and not word.startswith("-") and not word.endswith(".toml"):
                 words.append(words[-2])
             words += word.split("=", 1) if word.partition("=")[0] in repeatable else [word]
-        return super().parse_args(ctx, words)
+        ctx.allow_extra_args = True  # So that the error can say more.
+        if (extra := super().parse_args(ctx, words)) and not ctx.resilient_parsing:
+            hint = " Agents go after --agent." if "--agent" in repeatable else ""
+            ctx.fail(f"Got unexpected extra argument(s) ({' '.join(extra)}).{hint}")
+        return []
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:

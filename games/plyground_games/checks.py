@@ -113,7 +113,8 @@ def _check_moves(game: Game[Any], position: Any, rng: random.Random) -> None:
     _require(len(set(texts)) == len(texts), "text", f"Two moves share a text: {' '.join(texts)}.")
     for text in texts:
         detail = (
-            f"A move's text is one word, without commas, semicolons or quotes, unlike {text!r}."
+            f"A move's text is one word, without commas, semicolons or quotes, unlike {text!r}. "
+            "Give the game a move_text(self, position, move)."
         )
         _require(re.fullmatch(r"[^\s,;\"']+", text), "text", detail)
     for move, text in rng.sample(

@@ -1,6 +1,8 @@
 """Reads text files as editors and shells save them."""
 
 import codecs
+import contextlib
+import importlib.util
 import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -24,6 +26,17 @@ def read_text(path: Path) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise SpecError(f"{path} is not a text file. Save it as UTF-8.")
+
+
+def read_python(path: Path) -> bytes:
+    """The file as it is, or in UTF-8 if Python would not take it as it was saved."""
+    data = path.read_bytes()
+    with contextlib.suppress(SyntaxError, ValueError, LookupError):
+        if "\0" not in importlib.util.decode_source(data):
+            return data
+    with contextlib.suppress(SpecError):
+        return read_text(path).encode()
+    return data
 
 
 def entries_in(text: str) -> Iterator[tuple[int, str]]:

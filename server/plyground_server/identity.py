@@ -62,6 +62,11 @@ def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], 
     return {(agent, label): agent + f"@{label}" * (counts[agent] > 1) for agent, label in versions}
 
 
+def begins(label: str, typed: str) -> bool:
+    """Whether a label is one that a user may mean by its start."""
+    return label.startswith((typed, LOCAL_PREFIX + typed))
+
+
 def composed(name: str) -> str:
     """One spelling for names that look the same."""
     return unicodedata.normalize("NFC", name)

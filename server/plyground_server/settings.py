@@ -152,7 +152,8 @@ def check_field(settings: Settings, names: Sequence[str], references: Sequence[s
     )
     for name, count in Counter([*names, *references]).items():
         if count > 1:
-            raise Refusal(f"{name!r} is entered twice. Give one of them another name, with NAME=….")
+            why = ", with the same code" if "@" in name else ""
+            raise Refusal(f"{name!r} is entered twice{why}. Give one another name, with NAME=….")
     if settings.open:
         return
     if references and not names:

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -6,7 +7,7 @@ import sys
 import pytest
 
 from support.outside import ROOT, need_node_example, need_program
-from support.terminal import loser, reasons
+from support.terminal import PLYGROUND, free_port, loser, reasons
 
 
 @pytest.fixture
@@ -43,6 +44,26 @@ def test_both_join_a_server(terminal, node_agent):
         terminal.start("agent", agent, "--server", server.address)
     server.wait_for("coins, 4 matches")
     assert reasons(terminal.read("matches")) == ["rules"] * 4
+
+
+def test_the_node_example_registers_by_itself_and_comes_back_after_a_restart(terminal, node_agent):
+    terminal.write("code", "sesame")
+    words, port = ["-g", "coins", "-a", "random", "--join-code-file", "code"], free_port()
+    server = terminal.serve(*words, port=port)
+    script, env = ROOT / "examples/node/agent.js", os.environ | {"PLYGROUND_SERVER": server.address}
+    terminal.command = ("node", script)
+    assert "join code is wrong" in terminal.run("js", "barley", status=1, env=env).stderr
+    agent = terminal.start("js", "sesame", env=env)
+    server.wait_for("js@1 entered")
+    assert server.stop() == 0
+    agent.wait_for("The referee is stopping")
+
+    terminal.command = PLYGROUND
+    server = terminal.serve(*words, port=port)
+    server.wait_for("js@1 connected")
+    agent.stop()
+    terminal.command = ("node", script)
+    terminal.start("js", env=env).wait_for("Connected as js")  # Its token is enough.
 
 
 def line_agent(terminal, on_choose):

@@ -126,6 +126,10 @@ def test_changed_code_is_a_new_version_and_an_earlier_one_can_be_entered(termina
     ]
 
     short = old["version"].removeprefix("local-")[:6]
+    assert terminal.json("versions", "mine")[1]["version"] == old["version"]
+    for words in (["matches", "--agent", f"mine@{short}"], ["replay", 3], ["review", 3]):
+        assert f"mine@{old['version']} " in terminal.run(*words).stdout.partition("used")[0]
+    assert "Unknown version 'zz'" in terminal.refused("matches", "--agent", "mine@zz")
     assert own_moves(terminal.duel(f"old=mine@{short}")[0], "old") == {"1"}
     assert old["version"] in terminal.refused("run", "-g", "coins", "-a", "mine@zz", "random")
 

@@ -111,6 +111,7 @@ def test_a_remote_agent_joins_a_run(terminal):
     ("words", "message"),
     [
         ("-a random random", "Name a game with --game. Choose from: centipede"),
+        ("-g coins random greedy", "Agents go after --agent"),
         ("-g go -a random random", "Unknown game 'go'"),
         ("-g coins -a random", "at least two agents, not 1"),
         ("-g coins -a x=random x=minimax", "'x' is entered twice"),
@@ -129,3 +130,11 @@ def test_a_remote_agent_joins_a_run(terminal):
 def test_a_mistake_gets_one_message_and_leaves_nothing_behind(terminal, words, message):
     assert message in terminal.refused("run", *words.split())
     assert list(terminal.folder.iterdir()) == []
+
+
+def test_a_beginners_slips_with_a_file_are_named(terminal):
+    terminal.write_agent("mine.py", "turn.moves[0]")
+    words = ["run", "-g", "coins", "-a", "random"]
+    assert "Did you mean mine.py?" in terminal.refused(*words, "mine")
+    assert "A file takes no options" in terminal.refused(*words, "mine.py:depth=3")
+    assert "choose returned None" in terminal.run("check", "mine.py", status=1).stdout

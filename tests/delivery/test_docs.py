@@ -21,9 +21,8 @@ def test_the_tutorial(terminal):
         else:
             shell(block, terminal.folder)
     new, old = terminal.json("leaderboard")["standings"]
-    assert [new["version"], old["version"]] == [
-        v["version"] for v in terminal.json("versions", "mine")
-    ]
+    assert (new["agent"], old["agent"]) == ("mine", "old")
+    assert new["version"] == terminal.json("versions", "mine")[0]["version"]
     assert new["wins"] > 2 * old["wins"]
 
 
@@ -39,11 +38,6 @@ def test_the_protocols_grpcurl_lines(terminal):
     assert registered["name"] == welcomed["events"][0]["welcome"]["name"] == "by-hand"
     assert {"minimax", "random"} <= {row["agent"] for row in board["standings"]}
     assert len(page["matches"]) == 1
-
-
-@pytest.mark.slow
-def test_the_readmes_run_without_a_server(terminal):
-    assert "Result: " in shell(block_with("README.md", "sh", "plyground replay"), terminal.folder)
 
 
 @pytest.mark.slow

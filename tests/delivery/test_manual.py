@@ -19,7 +19,6 @@ RUN_ELSEWHERE = {
     "make demo": "test_install",
     "docker compose": "test_compose",
     "grpcurl": "test_compose",
-    "plyground replay 1": "test_docs",
     "db.example.org": "none: it names a database that is not there",
     "ray start": "none: it takes several machines",
 }

@@ -1,6 +1,7 @@
 """From submissions to a grade sheet."""
 
 import csv
+import json
 import shlex
 import shutil
 import signal
@@ -33,7 +34,7 @@ def test_the_guide_marks_the_example_class(terminal):
         "not entered",
         "no submission",
     ]
-    assert (rows["1003"]["forfeits by crash"], rows["1004"]["forfeits by crash"]) == ("0", "12")
+    assert (rows["1003"]["forfeits_crash"], rows["1004"]["forfeits_crash"]) == ("0", "12")
     assert float(rows["1001"]["total"]) > 0 == float(rows["1004"]["total"])
     assert "is withheld here" in (terminal.folder / "feedback/1004.txt").read_text()
     pages = "".join(page.read_text() for page in terminal.folder.glob("site/*.html"))
@@ -58,7 +59,8 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
         rival = match["second" if seat == "first" else "first"]
         points[rival] += match["result"] == {"first": "1-0", "second": "0-1"}[seat]
     assert marks["plain"]["against"] == {
-        name: {"wins": won, "draws": 0, "losses": 8 - won} for name, won in points.items()
+        name: {"wins": won, "draws": 0, "losses": 8 - won, "points": won * weight / 8}
+        for (name, won), weight in zip(points.items(), (8, 2), strict=True)
     }
     assert marks["plain"]["total"] == points["random"] + points["alphabeta"] / 4 > 0
     assert marks["plain"]["peak_memory_bytes"] > 2**20
@@ -83,7 +85,8 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
 def test_when_one_submission_changes_only_its_matches_are_played_again(terminal):
     def run(files):
         (terminal.folder / "class").write_bytes(zipped(files))
-        return marks_in(terminal.json(*RUN, "--rounds", 2)), terminal.read("matches")
+        terminal.last = terminal.run(*RUN, "--rounds", 2, "--format", "json")
+        return marks_in(json.loads(terminal.last.stdout)), terminal.read("matches")
 
     files = {f"s_{n}_{n}0_agent.py": agent_that(f"{n}") for n in (1, 2, 3)}
     first, played = run(files)
@@ -95,16 +98,20 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     }
     second, matches = run(changed)
     assert matches[:24] == played
+    assert "New code from 2, 4." in terminal.last.stderr
     assert {m[seat] for m in matches[24:] for seat in ("first", "second")} == {
         *("2", "4", "random", "alphabeta")
     }
     assert (len(matches), list(second), second["1"]) == (40, ["1", "2", "4"], first["1"])
-    assert second["2"]["against"]["random"] == {"wins": 0, "draws": 0, "losses": 4}
+    assert second["2"]["against"]["random"] == {"wins": 0, "draws": 0, "losses": 4, "points": 0}
     assert second["2"]["code_hash"] != first["2"]["code_hash"]
 
     assert run(files) == (first, matches)  # What was played once is never played again.
+    assert "had been replaced counts again for 2. " in terminal.last.stderr
+    standings = terminal.read("leaderboard")["standings"]
+    assert sorted(row["agent"] for row in standings if row["retired"]) == ["2", "4"]
     assert terminal.json("verify")["ok"]
-    assert "all play afresh" in terminal.run(*RUN, "--rounds", 1).stderr
+    assert "differs in rounds, so all play afresh" in terminal.run(*RUN, "--rounds", 1).stderr
 
 
 def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
@@ -158,12 +165,50 @@ def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
     for name in ("class/a.py", "class/b.py", "late/c.py"):
         terminal.write(name, AGENT)
     words = [*RUN, "--rounds", 1]
-    first = terminal.json(*words, "--unaided", "--weight", "random=1", "alphabeta=2")
+    terminal.write("roster.csv", "id,name\nA,Ann\nb,Bo\nC,Cy\n")
+    marking = ["--weight", "random=1", "alphabeta=2", "--roster", "roster.csv"]
+    first = terminal.json(*words, "--unaided", *marking)
+    assert [mark["name"] for mark in first["marks"]] == ["Ann", "Bo", "Cy"]
     assert "was run with --unaided" in terminal.refused(*words)
     only_late = [word if word != "class" else "late" for word in words]
     assert "Give their export too" in terminal.refused(*only_late, "--unaided")
     assert "goes on with tournament 1" in terminal.run(*words, "--unaided", "--dry-run").stderr
     assert terminal.json(*words, "--unaided")["marks"] == first["marks"]
+    assert terminal.json("report")["marks"] == first["marks"]
+    with_late = terminal.json(*words, "--unaided", "--submissions", "late")["marks"]
+    assert [(mark["id"], mark["name"]) for mark in with_late][2:] == [("c", "Cy")]
+    published = terminal.run("export", "--site", "site").stderr
+    assert "Wrote tournament 1 in" in published
+    assert "--pseudonyms hides them" in published
+
+
+def test_check_takes_the_game_and_the_class_from_its_file(terminal):
+    terminal.write("hw/class/a.py", agent_that("turn.position.coins"))
+    terminal.write("mine.py", agent_that("time.sleep(9)", before="import time"))
+    settings = 'game = "coins"\nsubmissions = "class"\nmove_time = "1s"\nweights = {random = 1}'
+    terminal.write("hw/class.toml", settings)
+    (theirs,) = terminal.json("check", "hw/class.toml", "--rounds", 1)
+    (mine,) = terminal.json("check", "hw/class.toml", "mine.py", status=1)
+    assert [(v["agent"], v["game"], v["problem"]) for v in (theirs, mine)] == [
+        ("a", "coins", None),
+        ("mine", "coins", "timeout"),
+    ]
+    terminal.write("bare.toml", 'game = "coins"')
+    assert "has no agents or submissions" in terminal.refused("check", "bare.toml")
+
+
+def test_python_as_windows_saves_it_plays(terminal):
+    (folder := terminal.folder / "class").mkdir()
+    for encoding in ("utf-16", "cp1252", "utf-8-sig"):
+        (folder / encoding).mkdir()
+        main = agent_that("assert helper.NAME == 'Jos\\xe9'", before='"""Zoë"""\nimport helper')
+        for name, text in {"player.py": main, "helper.py": "NAME = 'José'\n"}.items():
+            (folder / encoding / name).write_text(text, encoding, newline="\r\n")
+    (folder / "declared.py").write_bytes(
+        agent_that("assert 'é' == '\\xe9'", before="# coding: cp850").encode("cp850")
+    )
+    verdicts = terminal.json("check", "class", "class/utf-16/player.py", "-g", "coins:n=3")
+    assert [verdict["matches"] for verdict in verdicts] == [4] * 5
 
 
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):

@@ -95,3 +95,12 @@ def test_an_owner_keeps_its_name_when_a_local_referee_moves_to_another_port(term
         server = terminal.serve()
         terminal.start("agent", "random", "--server", server.address).wait_for("Connected as")
         server.stop()
+
+
+def test_a_welcome_names_the_tournaments_that_the_agent_is_in(terminal):
+    server, entered = terminal.serve("-g", "coins"), {}
+    for game in ("coins", "coin"):
+        (agent := RawAgent(server.channel, game)).register()
+        agent.open(games=[game])
+        entered[game] = list(agent.expect("welcome").tournament_ids)
+    assert entered == {"coins": [1], "coin": []}

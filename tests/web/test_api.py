@@ -43,7 +43,7 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
     assert sorted((m["id"], m["result"]) for page in pages for m in page["items"]) == [
         (m["id"], m["result"]) for m in results.read("matches")
     ]
-    (trend,) = api(f"{site}/api/tournaments/1/history?version={rows[1]['id']}")
+    (trend,) = api(f"{site}/api/tournaments/1/history?version_id={rows[1]['id']}")
     assert trend["elo"]["3"] == rows[1]["elo"]
     graded = api(f"{site}/api/matches/1/review")["moves"]
     assert [m["grade"] for m in graded] == [m["grade"] for m in results.read("review", 1)["moves"]]
@@ -61,7 +61,7 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
         ("tournaments/9", 404, "no tournament 9"),
         ("tournaments/9/matches", 404, "no tournament 9"),
         ("tournaments/1/versions/99", 404, "no version with the id 99"),
-        ("tournaments/1/matches?version=99", 404, "no version with the id 99"),
+        ("tournaments/1/matches?version_id=99", 404, "no version with the id 99"),
         ("tournaments/1/matches?page=9", 404, "The last is 1"),
         ("tournaments/1/matches?forfeit=rules", 400, "is no forfeit"),
         (f"matches/{2**70}", 422, "id: "),

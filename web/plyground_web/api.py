@@ -73,16 +73,16 @@ async def cross_table(
 async def history(
     site: TheSite,
     id: Id,
-    version: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=100)],
+    version_id: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=100)],
 ) -> list[schemas.Trend]:
     """The Elo of the versions with these ids, round by round."""
-    return await site.read(results.history, id, version)
+    return await site.read(results.history, id, version_id)
 
 
-@router.get("/tournaments/{id}/versions/{version}")
-async def version(site: TheSite, id: Id, version: Id) -> schemas.AgentReport:
+@router.get("/tournaments/{id}/versions/{version_id}")
+async def version(site: TheSite, id: Id, version_id: Id) -> schemas.AgentReport:
     """An agent's record by opponent, forfeits, time use and versions."""
-    return await site.read(results.agent_report, id, version, site.only)
+    return await site.read(results.agent_report, id, version_id, site.only)
 
 
 @router.get("/tournaments/{id}/matches")

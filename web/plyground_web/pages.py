@@ -76,12 +76,12 @@ async def cross_table(
     return await _of_results(request, site, "cross_table", build, id)
 
 
-@router.get("/tournaments/{id}/versions/{version}")
-async def version(request: Request, site: TheSite, id: Id, version: Id) -> str:
+@router.get("/tournaments/{id}/versions/{version_id}")
+async def version(request: Request, site: TheSite, id: Id, version_id: Id) -> str:
     def build(session: Session) -> Context:
         return {
-            "report": results.agent_report(session, id, version, site.only),
-            "trends": results.history(session, id, [version]),
+            "report": results.agent_report(session, id, version_id, site.only),
+            "trends": results.history(session, id, [version_id]),
         }
 
     return await _of_results(request, site, "agent", build, id)

@@ -15,17 +15,17 @@ PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
 
 
 async def _match_filter(
-    version: Annotated[int, Query(ge=0, le=_LARGEST, description="A version's id.")] = 0,
-    opponent: Annotated[int, Query(ge=0, le=_LARGEST, description="Another's.")] = 0,
+    version_id: Annotated[int, Query(ge=0, le=_LARGEST, description="Only this version's.")] = 0,
+    opponent_id: Annotated[int, Query(ge=0, le=_LARGEST, description="Against this one.")] = 0,
     forfeit: Annotated[
         Reason | None, Query(description="Only those that it lost for this reason.")
     ] = None,
 ) -> MatchFilter:
     if forfeit and not forfeit.is_forfeit:
         raise Refusal(f"A match that ends by {forfeit} is no forfeit.")
-    if version and version == opponent:
+    if version_id and version_id == opponent_id:
         raise Refusal("An agent never plays itself.")
-    return MatchFilter(version, opponent, forfeit)
+    return MatchFilter(version_id, opponent_id, forfeit)
 
 
 Wanted = Annotated[MatchFilter, Depends(_match_filter)]

@@ -179,7 +179,7 @@ def _unrated(player: Player) -> Standing:
         "reference",
     )
     nones = ("score", "bound", "superiority")
-    return Standing(**dict(player) | dict.fromkeys(zeros, 0) | dict.fromkeys(nones))
+    return Standing(**dict(player) | dict.fromkeys(zeros, 0) | dict.fromkeys(nones), retired=True)
 
 
 def _entered(by_id: dict[int, Player], id: int, version: int) -> Player:

@@ -61,6 +61,7 @@ class Standing(Player, Record):
     group: int = Field(description="Ratings can be compared only within one. 0 if it has none.")
     tier: int = Field(description="Between two tiers of a group, every match went one way.")
     reference: bool
+    retired: bool
     superiority: float | None = Field(description="How likely it is stronger than the next.")
     mean_utility: float | None = None
 

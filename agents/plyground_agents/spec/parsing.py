@@ -87,12 +87,21 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
         raise SpecError(f"{path} is not a Python file. Enter a program as stdio:… or cmd:….")
-    if text.endswith((".py", "/", os.sep)):
-        raise SpecError(f"There is no file or folder {folder / text}.")
+    _refuse_what_meant_a_file(text, folder)
     if "@" in text:
         agent, _, label = text.partition("@")
         return StoredSpec(agent, agent, label)
     raise unknown("agent", kind, [*BUILT_IN, *_FORMS])
+
+
+def _refuse_what_meant_a_file(text: str, folder: Path) -> None:
+    file, _, options = text.partition(":")
+    if options and file.endswith(".py") and _existing(folder, file):
+        raise SpecError(f"A file takes no options: write {file} alone, and set them within it.")
+    if text.endswith((".py", "/", os.sep)):
+        raise SpecError(f"There is no file or folder {folder / text}.")
+    if _existing(folder, f"{text}.py"):
+        raise SpecError(f"Unknown agent {text!r}. Did you mean {text}.py?")
 
 
 def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:

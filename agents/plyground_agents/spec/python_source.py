@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plyground_agents.spec.snapshots import MAX_BYTES, files_under
+from plyground_games.text_files import read_python
 
 _PARSED_BYTES = 2**19  # A table of numbers takes hundreds of times its size to parse.
 
@@ -68,7 +69,7 @@ def _nodes(path: Path) -> list[ast.AST]:
     failures = (SyntaxError, ValueError, RecursionError, MemoryError, OSError)
     with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
         if path.stat().st_size <= MAX_BYTES:
-            source = path.read_bytes()
+            source = read_python(path)
             return list(ast.walk(ast.parse(_outline(source) if source[_PARSED_BYTES:] else source)))
     return []
 

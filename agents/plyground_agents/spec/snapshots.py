@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from plyground_games import SpecError
+from plyground_games.text_files import read_python
 from plyground_games.wording import megabytes
 
 MAX_BYTES = 50 * 2**20
@@ -68,7 +69,8 @@ def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
         for name, path in sorted(files.items()):
             member = zipfile.ZipInfo(name.encode(errors="replace").decode())
             try:
-                content, member.external_attr = path.read_bytes(), path.stat().st_mode << 16
+                content = read_python(path) if path.suffix == ".py" else path.read_bytes()
+                member.external_attr = path.stat().st_mode << 16
             except OSError as error:
                 _refuse(error)
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -52,9 +52,10 @@ class Verdict:
     seat_record: SeatRecord = field(default_factory=SeatRecord)
 
 
-def find_candidates(texts: Sequence[str], students: Sequence[Student]) -> list[Spec | Verdict]:
+def find_candidates(values: dict[str, Any], students: Sequence[Student]) -> list[Spec | Verdict]:
     """A verdict stands for an agent that cannot even be entered."""
-    found = [*map(_named, texts), *map(_submitted, students)]
+    named = [_named(text, values["folders"]["agents"]) for text in values.get("agents", [])]
+    found = [*named, *map(_submitted, students)]
     specs = iter(named_apart([spec for spec in found if not isinstance(spec, Verdict)]))
     return [candidate if isinstance(candidate, Verdict) else next(specs) for candidate in found]
 
@@ -141,9 +142,9 @@ class _Checker:
             verdict.seat_record = SeatRecord(traceback=trace)
 
 
-def _named(text: str) -> Spec | Verdict:
+def _named(text: str, folder: Path) -> Spec | Verdict:
     try:
-        spec = parse_agent(text)
+        spec = parse_agent(text, folder)
     except TooLarge as error:
         return _refused(Path(text).stem, error)
     if not isinstance(spec, Spec):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.marking.options import ClassOptions
+from plyground_cli.marking.options import ClassOptions, MarkOptions
 from plyground_cli.options import CapacityOptions, LimitOptions, Rows, TournamentOptions, option
 from plyground_cli.output import Format, say
 from plyground_games import SpecError
@@ -14,7 +14,9 @@ def check(
     *,
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="AGENT…", help="Agents, submissions, or a game's file."),
+        typer.Argument(
+            metavar="AGENT…", help="Agents, submissions, or a game's or tournament's file."
+        ),
     ] = None,
     game: Annotated[
         str | None,
@@ -30,6 +32,7 @@ def check(
 ) -> None:
     """Play agents briefly from both seats, and say what is wrong and where.
 
+    A tournament's file goes first, and gives the game and the limits.
     With a game and no agent, it checks the rules over random matches.
     Exits with 1 if any has a problem. No result is stored.
     """
@@ -45,22 +48,27 @@ def check(
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
-    file = re.sub(r"(?<=\.py):.*", "", agents[0]) if agents else ""
-    if agents and not agents[1:] and not game and defines_game(Path(file)):
-        game, agents = agents[0], None
-    if not agents and not course.submissions:
+    agents = agents or []
+    file = Path(agents.pop(0)) if agents and _is_tournament_file(Path(agents[0])) else None
+    if len(agents) == 1 and not game and defines_game(Path(re.sub(r"(?<=\.py):.*", "", agents[0]))):
+        game = agents.pop()
+    if not (agents or file or course.submissions):
         if not game:
             raise SpecError("Name an agent to check, or a game with --game.")
         raise typer.Exit(0 if check_rules(open_game(game), format) else 1)
 
-    exports = [text for text in agents or [] if is_export(Path(text))]
-    course.submissions = [*exports, *(course.submissions or [])]
+    exports = [text for text in agents if is_export(Path(text))]
     tournament = TournamentOptions(game, rounds=rounds)
-    values = gather(None, tournament, course, limits, CapacityOptions(concurrency))
+    if agents or course.submissions:  # They take the place of the file's.
+        course.submissions = [*exports, *(course.submissions or [])]
+        tournament.agents = [text for text in agents if text not in exports]
+    values = gather(file, tournament, course, MarkOptions(), limits, CapacityOptions(concurrency))
     settings_of({"game": DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
     show_logs(everything=False)
     with students_of(values) as students:
-        candidates = find_candidates([a for a in agents or [] if a not in exports], students)
+        candidates = find_candidates(values, students)
+        if not candidates:
+            raise SpecError(f"{file} has no agents or submissions. Name an agent after it.")
         if students and not confinement_of(values).is_isolated:
             say(OWN_RIGHTS)
         with progress("Checking", len(candidates), "agents") as advance:
@@ -68,3 +76,9 @@ def check(
     show_verdicts(verdicts, format)
     if any(verdict.problem for verdict in verdicts):
         raise typer.Exit(1)
+
+
+def _is_tournament_file(path: Path) -> bool:
+    from plyground_agents.spec.folders import MANIFEST
+
+    return path.suffix.lower() == ".toml" and path.name != MANIFEST and path.is_file()

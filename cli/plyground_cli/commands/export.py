@@ -33,7 +33,7 @@ def export(
         Path | None, option(None, "DIR", "Write the pages there instead, as static files.")
     ] = None,
     review: Annotated[
-        bool, typer.Option("--review", help="Mark the site's blunders, in seconds for each match.")
+        bool, typer.Option("--review", help="Show the site's blunders, in seconds for each match.")
     ] = False,
     pseudonyms: Annotated[
         bool, typer.Option("--pseudonyms", help="Name only the references. `report` has the key.")
@@ -70,7 +70,7 @@ def export(
         if site:
             from plyground_cli.result_files.site import export_site
 
-            export_site(results, ids, site, review)
+            export_site(results, ids, site, review, pseudonyms)
             return
         with writing(output) as stream:
             written = write_matches(results, ids, kind, stream)

@@ -7,7 +7,9 @@ from plyground_cli.output import Format
 def matches(
     *,
     tournament: TournamentId = None,
-    agent: Annotated[str, option(None, "NAME", "Only this agent's.", "--agent", "-a")] = "",
+    agent: Annotated[
+        str, option(None, "NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
+    ] = "",
     source: SourceOptions,
     format: Rows = Format.TABLE,
 ) -> None:

@@ -1,11 +1,16 @@
+from typing import Annotated
+
 from plyground_cli.marking.options import MarkOptions
-from plyground_cli.options import DEFAULT_DB, Db, Rows, TournamentId
+from plyground_cli.options import DEFAULT_DB, LARGEST_ID, Db, Rows, option
 from plyground_cli.output import Format
 
 
 def report(
     *,
-    tournament: TournamentId = None,
+    tournament: Annotated[
+        int | None,
+        option(None, "ID", "Which one.", show_default="the class run last", min=1, max=LARGEST_ID),
+    ] = None,
     marks: MarkOptions,
     db: Db = DEFAULT_DB,
     format: Rows = Format.TABLE,

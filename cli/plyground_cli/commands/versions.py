@@ -13,7 +13,7 @@ def versions(
     db: Db = DEFAULT_DB,
     format: Rows = Format.TABLE,
 ) -> None:
-    """List agents' versions, latest first. NAME@VERSION enters a stored one again."""
+    """List agents' versions, newest first. NAME@VERSION enters a stored one again."""
     from plyground_cli.sources import open_database
     from plyground_server.identity import composed
     from plyground_server.store.agents import version_rows
@@ -26,7 +26,7 @@ def versions(
                 "stored": row.version().is_local,
                 "last_used": row.used_at.isoformat(timespec="seconds"),
             }
-            for row in version_rows(source.session, composed(name))
+            for row in sorted(version_rows(source.session, composed(name)), key=lambda r: -r.id)
         ]
     if format is Format.JSON:
         show_json(records)

@@ -117,7 +117,9 @@ class Unpacker:
             self._copy(source, target)
         draft.chmod(0o700 if item.is_executable else 0o600)
         if path.is_file() and path.read_bytes() != draft.read_bytes():
-            self.notes.append(f"{'/'.join(item.parts)} came twice: the loose or later one counts.")
+            self.notes.append(
+                f"{'/'.join(item.parts)} came twice: the later counts, or the unzipped one."
+            )
         draft.replace(path)
 
     def _unpack(self, source: IO[bytes], parts: tuple[str, ...], nesting: int) -> None:

@@ -1,26 +1,29 @@
 """Starts a class's tournament, or goes on with the one that an earlier run made."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy.orm import Session
 
 from plyground_cli.inputs.plan import Plan
 from plyground_cli.output import say
 from plyground_cli.sources import open_database
-from plyground_games.wording import brief, count
+from plyground_games.wording import brief
 from plyground_server.errors import NotFound, Refusal
 from plyground_server.host import Host
 from plyground_server.identity import Version
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Settings
 from plyground_server.store import classes, tournaments
+
+Versions = Sequence[Version]
 
 
 async def enrol(
-    host: Host, plan: Plan, agents: Sequence[Version], references: Sequence[Version]
+    host: Host, plan: Plan, agents: Versions, references: Versions, roster: dict[str, str]
 ) -> Tournament:
-    id, news = await host.referee.store.write(_enrol, plan, agents, references)
+    id, news = await host.referee.store.write(_enrol, plan, agents, references, roster)
     for line in news:
         say(line)
     tournament = await host.referee.take_up(id)
@@ -35,22 +38,37 @@ def say_what_it_continues(plan: Plan, db: str) -> None:
 
 
 def _enrol(
-    session: Session, plan: Plan, agents: Sequence[Version], references: Sequence[Version]
+    session: Session, plan: Plan, agents: Versions, references: Versions, roster: dict[str, str]
 ) -> tuple[int, list[str]]:
     submissions = [student.submission for student in plan.students]
     id, news = continuation(session, plan)
     if id:
-        before = {entry.version for entry in tournaments.entries(session, id)}
-        news.append(
-            f"{count(len({*agents, *references} - before), 'version is', 'versions are')} new."
-        )
+        news += _changes(session, id, [*agents, *references])
     else:
         seed = Seed.from_text(plan.seed).secret
         id = tournaments.create(session, plan.settings, seed, agents, references).id
-    kept = tournaments.find(session, id).weights
-    weights = plan.weights or (kept if kept.keys() == {r.agent for r in references} else {})
-    classes.enrol(session, id, submissions, (agents, references), weights)
+    classes.enrol(session, id, submissions, (agents, references))
+    row = tournaments.find(session, id)
+    kept = row.weights if row.weights.keys() == {r.agent for r in references} else {}
+    row.weights, row.roster = plan.weights or kept, roster or row.roster
     return id, news
+
+
+def _changes(session: Session, id: int, field: Versions) -> Iterator[str]:
+    entries = tournaments.entries(session, id)
+    was_retired = {entry.version: entry.retired for entry in entries}
+    new = [version.agent for version in field if version not in was_retired]
+    yield f"New code from {_listed(new)}." if new else "No code is new."
+    present = {entry.version.agent for entry in entries if not entry.retired}
+    if back := [v.agent for v in field if was_retired.get(v) and v.agent in present]:
+        yield (
+            f"Warning: code that had been replaced counts again for {_listed(back)}. If a "
+            "resubmission was left out, add it at the end of --submissions."
+        )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return brief(", ".join(names), 200)
 
 
 def continuation(session: Session, plan: Plan) -> tuple[int, list[str]]:
@@ -58,9 +76,7 @@ def continuation(session: Session, plan: Plan) -> tuple[int, list[str]]:
     seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
     if not (id := classes.find_class(session, plan.settings, seed, bool(plan.references))):
         last = classes.last_marked(session)
-        return 0, [
-            f"The rules or settings are not tournament {last}'s, so all play afresh."
-        ] * bool(last)
+        return 0, [_why_afresh(session, plan, last)] if last else []
     _check_confinement(session, plan, id)
     news = [f"It goes on with tournament {id}, and plays only what has changed."]
     were = {submission.student for submission in classes.submissions_of(session, id)}
@@ -71,8 +87,15 @@ def continuation(session: Session, plan: Plan) -> tuple[int, list[str]]:
                 "their export too, as in --submissions export.zip late; or for another class, a "
                 "new --name."
             )
-        news.append(f"Warning: no longer there, and so not marked: {brief(', '.join(gone), 200)}.")
+        news.append(f"Warning: no longer there, and so not marked: {_listed(gone)}.")
     return id, news
+
+
+def _why_afresh(session: Session, plan: Plan, last: int) -> str:
+    then = Settings.stored(tournaments.find(session, last).settings)
+    keys = [key for key, value in plan.settings if value != getattr(then, key)]
+    named = ", ".join("the game's rules" if key == "game" else key for key in keys)
+    return f"Tournament {last} differs in {named or 'its seed or references'}, so all play afresh."
 
 
 def _check_confinement(session: Session, plan: Plan, id: int) -> None:

@@ -8,6 +8,7 @@ from plyground_agents.spec.folders import MANIFEST
 from plyground_agents.spec.python_source import imported_packages
 from plyground_agents.spec.snapshots import files_under
 from plyground_games import SpecError
+from plyground_games.text_files import read_python
 from plyground_games.wording import brief
 
 
@@ -45,7 +46,7 @@ def find_entry(folder: Path, usual: str) -> Entry:
 
 def _has_choose(path: Path) -> bool:
     """By its text, so that a file with a syntax error is still found, and says so."""
-    return bool(re.search(rb"def\s+choose\s*\(", path.read_bytes()))
+    return bool(re.search(rb"def\s+choose\s*\(", read_python(path)))
 
 
 def _outermost(paths: list[Path]) -> list[Path]:

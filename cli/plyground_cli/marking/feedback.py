@@ -16,23 +16,26 @@ from plyground_cli.output import printable
 from plyground_cli.saving import writing
 from plyground_cli.views.replay import positions, quoted
 from plyground_games import Mover, SpecError
-from plyground_games.wording import brief, number
+from plyground_games.wording import number
 from plyground_server.messages import SEATS
 from plyground_server.queries.matches import get_match_logs, matches_by_id
 
 _LAST_LINES = 20
 
 
-def write_feedback(session: Session, sheet: Sheet, folder: Path) -> None:
+def write_feedback(session: Session, sheet: Sheet, folder: Path) -> set[Path]:
     make_folder(folder)
+    written = set()
     ids = [mark.performance.submission.student for mark in sheet.marks]
     spellings = Counter(id.casefold() for id in ids)  # Some disks ignore case.
     for id, mark in zip(ids, sheet.marks, strict=True):
         name = re.sub(r"[^\w -]", "_", id)
         name += f"-{short_hash(id)}" * (name != id or spellings[id.casefold()] > 1)
-        with writing(folder / f"{name}.txt") as file:
+        written.add(path := folder / f"{name}.txt")
+        with writing(path) as file:
             paragraphs = [*_summary(sheet, mark), *_losses(session, sheet, mark)]
             print(printable("\n\n".join(paragraphs)), file=file)
+    return written
 
 
 def make_folder(folder: Path) -> None:
@@ -44,11 +47,10 @@ def make_folder(folder: Path) -> None:
 
 def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
     submission, version = mark.performance.submission, mark.performance.version
-    game = brief(re.sub(r"[:,]rules=.*", "", sheet.game))
     total = "not known yet" if mark.total is None else number(mark.total)
     yield (
         f"{submission.name} ({submission.student})" if submission.name else submission.student
-    ) + f"\n{game}: {total} of {number(sum(sheet.weights.values()))}"
+    ) + f"\n{sheet.title}: {total} of {number(sum(sheet.weights.values()))}"
     if not version:
         yield f"Nothing could be entered. {submission.problem or 'No submission was found.'}"
     else:

@@ -42,12 +42,17 @@ class MarkOptions:
             "REFERENCE=POINTS…",
             "For winning every match against it.",
             "--weight",
-            show_default="equal shares of 100",
+            show_default="the last run's, or equal shares of 100",
         ),
     ] = None
     roster: Annotated[
         str | None,
-        option(_MARKS, "FILE", "A class list, so that those who sent nothing get a row."),
+        option(
+            _MARKS,
+            "FILE",
+            "A class list, so that those who sent nothing get a row.",
+            show_default="the last run's",
+        ),
     ] = None
     feedback: Annotated[
         str | None, option(_MARKS, "DIR", "For each student's file.", show_default="feedback")

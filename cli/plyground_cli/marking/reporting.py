@@ -14,7 +14,7 @@ from plyground_cli.output import say
 from plyground_cli.saving import writing
 from plyground_cli.views.marks import write_csv
 from plyground_games import SpecError
-from plyground_games.wording import count
+from plyground_games.wording import brief, count
 from plyground_server.queries.marks import Gauntlet
 from plyground_server.store import tournaments
 
@@ -35,11 +35,14 @@ class Marking:
         """Now, and not after hours of play."""
         if self != Marking() and not plan.references:
             raise SpecError("Marks are earned against references. Name some with --reference.")
-        if self.roster:
-            ids = {s.submission.student for s in plan.students} | {a.name for a in plan.agents}
-            read_roster(self.roster, ids)
+        self.names_for(plan)
         if plan.references:
             self.check_paths()
+
+    def names_for(self, plan: Plan) -> dict[str, str]:
+        """The roster's, by id."""
+        ids = {s.submission.student for s in plan.students} | {a.name for a in plan.agents}
+        return read_roster(self.roster, ids) if self.roster else {}
 
     def check_paths(self) -> None:
         if self.feedback.exists() and not self.feedback.is_dir():
@@ -66,10 +69,11 @@ def report(session: Session, tournament_id: int, marking: Marking) -> Sheet:
             file.write("\ufeff")  # Without it, Excel misreads the accents in names.
             write_csv(sheet, file)
         say(f"Wrote {marking.output}.")
-    write_feedback(session, sheet, marking.feedback)
+    written = write_feedback(session, sheet, marking.feedback)
     say(f"Wrote {count(len(sheet.marks), 'feedback file')} to {marking.feedback}.")
-    if (others := len(list(marking.feedback.glob("*.txt"))) - len(sheet.marks)) > 0:
-        say(f"Warning: {count(others, 'file')} in {marking.feedback} came from somewhere else.")
+    if others := sorted(path.name for path in {*marking.feedback.glob("*.txt")} - written):
+        names = brief(", ".join(others), 200)
+        say(f"Warning: {marking.feedback} also holds {names}, of nobody in this sheet.")
     if unfinished := sum(mark.total is None for mark in sheet.marks):
         say(
             f"Warning: {count(unfinished, 'student has', 'students have')} matches to play, and no "

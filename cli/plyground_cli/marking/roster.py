@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from plyground_cli.marking.naming import as_id
@@ -18,7 +18,7 @@ _HEADINGS = {*_ID_HEADINGS, *_NAME_HEADINGS, *_NAME_HALVES}
 
 def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
     """Names by id. The ids are in whichever column has the most of `students`."""
-    text, known = read_text(path), {_key(id): id for id in students}
+    text, known = read_text(path), set(map(_key, students))
     tables = [_rows(path, text, separator) for separator in ",;\t"]
     readings = [
         (rows, column, as_number)
@@ -29,7 +29,7 @@ def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
 
     def matches(reading: tuple[list[list[str]], int, Callable[[str], str]]) -> int:
         rows, column, read = reading
-        return len({_key(read(_cell(row, column))) for row in rows} & known.keys())
+        return len({_key(read(_cell(row, column))) for row in rows} & known)
 
     if not readings or not matches(best := max(readings, key=matches)):
         example = min(students, default="")
@@ -39,13 +39,20 @@ def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
     first_known = next(place for place, id in enumerate(ids) if _key(id) in known)
     top = _header_row(rows[:first_known], ids, are_numbers=all(map(str.isdecimal, students)))
     names = _name_columns(rows[top] if top >= 0 else [], column)
-    return {
-        known.get(_key(id), as_id(re.sub(r"^(\d+)\.0+$", r"\1", id))): " ".join(
+    roster = {
+        as_id(re.sub(r"^(\d+)\.0+$", r"\1", id)): " ".join(
             _cell(row, name) for name in names
         ).strip()
         for id, row in list(zip(ids, rows, strict=True))[top + 1 :]
         if id and (top < 0 or row != rows[top])
     }
+    return spelled_as(students, roster)
+
+
+def spelled_as(students: Collection[str], roster: Mapping[str, str]) -> dict[str, str]:
+    """With the ids of these students as their submissions write them."""
+    known = {_key(id): id for id in students}
+    return {known.get(_key(id), id): name for id, name in roster.items()}
 
 
 def _rows(path: Path, text: str, separator: str) -> list[list[str]]:

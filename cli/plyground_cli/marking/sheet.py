@@ -1,14 +1,16 @@
 """Works out each student's mark."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plyground_cli.marking.naming import in_order
-from plyground_cli.marking.roster import read_roster
+from plyground_cli.marking.roster import read_roster, spelled_as
 from plyground_games import SpecError
 from plyground_games.errors import unknown
+from plyground_games.wording import brief
 from plyground_server.identity import composed
 from plyground_server.queries.marks import Gauntlet, Performance
 from plyground_server.ratings.totals import Record
@@ -30,9 +32,20 @@ class Mark:
 @dataclass(frozen=True)
 class Sheet:
     tournament: int
+    name: str
     game: str
     weights: dict[str, float]  # By each reference's name.
     marks: list[Mark]
+
+    @property
+    def title(self) -> str:
+        game = brief(re.sub(r"[:,]rules=.*", "", self.game))
+        return f"{self.name}, {game}" if self.name else game
+
+    def points(self, mark: Mark, reference: str) -> float | None:
+        """What the reference adds to the total."""
+        share = mark.record(reference).score or 0
+        return None if mark.total is None else round(self.weights[reference] * share, 2)
 
 
 def read_weights(given: object, references: Sequence[str]) -> dict[str, float]:
@@ -67,9 +80,10 @@ def make_sheet(gauntlet: Gauntlet, given_weights: object, roster: Path | None) -
     weights = read_weights(given_weights, references) or row.weights or equal
     each = 2 * row.settings["rounds"]
     marks = {p.submission.student: _mark(p, weights, each) for p in gauntlet.performances()}
-    if roster:
-        _call_the_roll(marks, read_roster(roster, marks.keys()))
-    return Sheet(row.id, row.game, weights, [marks[id] for id in sorted(marks, key=in_order)])
+    if names := read_roster(roster, marks) if roster else spelled_as(marks, row.roster):
+        _call_the_roll(marks, names)
+    ordered = [marks[id] for id in sorted(marks, key=in_order)]
+    return Sheet(row.id, row.settings["name"], row.game, weights, ordered)
 
 
 def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mark:

@@ -58,7 +58,7 @@ def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
         agents = await find_versions(host, plan.agents, cell, shuffles_ids=bool(plan.students))
         references = await find_versions(host, plan.references)
         if plan.students:
-            return await enrol(host, plan, agents, references)
+            return await enrol(host, plan, agents, references, venue.marking.names_for(plan))
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.settings, agents, seed, references)
 

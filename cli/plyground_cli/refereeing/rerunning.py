@@ -12,7 +12,6 @@ from plyground_cli.refereeing.confinement import Cell
 from plyground_cli.refereeing.entrants import install
 from plyground_cli.refereeing.hosting import scratch_host
 from plyground_cli.sources import open_database
-from plyground_games.wording import count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal
 from plyground_server.identity import Version
@@ -73,12 +72,12 @@ def comparison(stored: Match, again: Match) -> str:
     if before == after and len(ends) == 1:
         return "The rerun went as the stored match did."
     shared = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
-    left = f"The rerun left the stored match after {count(shared, 'move')}."
+    differs = f"The rerun first differs from the stored match at ply {shared + 1}."
     if (stored.first_version, stored.second_version) != (again.first_version, again.second_version):
-        return left
+        return differs
     return (
-        f"{left} Unchanged code does so only if it goes by the clock, or keeps something from one "
-        "match to the next."
+        f"{differs} Unchanged code does so only if it goes by the clock, or keeps something from "
+        "one match to the next."
     )
 
 

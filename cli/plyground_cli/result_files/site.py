@@ -8,10 +8,13 @@ from plyground_cli.output import say
 from plyground_cli.sources import DatabaseSource, Source
 from plyground_cli.views.progress import status
 from plyground_games.wording import count
+from plyground_server.store.classes import class_tournaments
 from plyground_web.static_copy import write_site
 
 
-def export_site(source: Source, ids: Sequence[int], folder: Path, with_reviews: bool) -> None:
+def export_site(
+    source: Source, ids: Sequence[int], folder: Path, with_reviews: bool, has_pseudonyms: bool
+) -> None:
     assert isinstance(source, DatabaseSource)
     written = 0
 
@@ -23,4 +26,11 @@ def export_site(source: Source, ids: Sequence[int], folder: Path, with_reviews: 
 
     with status(lambda: f"Writing the site: {count(written, 'file')} so far.") as refresh:
         asyncio.run(write())
-    say(f"Wrote {count(written, 'file')}. Open {folder / 'index.html'}, or publish the folder.")
+    what = count(len(ids), "tournament") if ids[1:] else f"tournament {ids[0]}"
+    say(
+        f"Wrote {what} in {count(written, 'file')}. Open {folder / 'index.html'}, or publish the "
+        "folder."
+    )
+    classes = {row.id for row in class_tournaments(source.session)}
+    if classes & set(ids) and not has_pseudonyms:
+        say("Warning: it shows each student's id beside their results. --pseudonyms hides them.")

@@ -5,7 +5,7 @@ from typing import Any, TextIO
 
 from plyground_cli.marking.sheet import Mark, Sheet
 from plyground_cli.output import Format, csv_writer, show, show_json, show_table
-from plyground_games.wording import brief, megabytes, number, tidy
+from plyground_games.wording import megabytes, number, tidy
 from plyground_server.records import Reason
 
 _FORFEITS = [reason for reason in Reason if reason.is_forfeit]
@@ -38,7 +38,10 @@ def _record(sheet: Sheet, mark: Mark) -> dict[str, Any]:
         "name": submission.name,
         "status": mark.status,
         "total": None if mark.total is None else tidy(mark.total),
-        "against": {name: mark.record(name)._asdict() for name in sheet.weights},
+        "against": {
+            name: mark.record(name)._asdict() | {"points": sheet.points(mark, name)}
+            for name in sheet.weights
+        },
         "forfeits": {reason.value: done.forfeits[reason] for reason in _FORFEITS},
         "slowest_move_seconds": done.slowest_move,
         "cpu_seconds": done.cpu_seconds,
@@ -56,10 +59,10 @@ def _flat(record: dict[str, Any]) -> list[tuple[str, Any]]:
     for key, value in record.items():
         if key == "against":
             cells += [
-                (f"{name} {what}", n) for name, its in value.items() for what, n in its.items()
+                (f"{name}_{what}", n) for name, its in value.items() for what, n in its.items()
             ]
         elif key == "forfeits":
-            cells += [(f"forfeits by {reason}", times) for reason, times in value.items()]
+            cells += [(f"forfeits_{reason}", times) for reason, times in value.items()]
         else:
             cells.append((key, value))
     return cells
@@ -68,7 +71,7 @@ def _flat(record: dict[str, Any]) -> list[tuple[str, Any]]:
 def _show_table(sheet: Sheet) -> None:
     shares = ", ".join(f"{name} {weight:.4g}" for name, weight in sheet.weights.items())
     full = number(sum(sheet.weights.values()))
-    show(f"Tournament {sheet.tournament}: {brief(sheet.game)}, out of {full} ({shares})")
+    show(f"Tournament {sheet.tournament}: {sheet.title}, out of {full} ({shares})")
     has_names = any(mark.performance.submission.name for mark in sheet.marks)
     headings = ["Id", *["Name"] * has_names, ">Total", *(f">{name}" for name in sheet.weights)]
     rows = []

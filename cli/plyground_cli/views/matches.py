@@ -5,6 +5,7 @@ from typing import Any
 
 from plyground.v1 import match_pb2 as pb
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
 
 CSV_COLUMNS = [
@@ -12,7 +13,6 @@ CSV_COLUMNS = [
     *("result", "score", "reason", "detail", "first_utility", "second_utility"),
     *("opening_plies", "moves"),
 ]
-_SHOWN = ["id", "round", "first", "second", "result", "reason"]
 # A spreadsheet may take 1-0 for a date, so the first seat's score stands beside it.
 _SCORES = {"1-0": 1, "0-1": 0, "1/2-1/2": 0.5}
 
@@ -31,7 +31,22 @@ def show_matches(matches: Iterable[pb.Match], format: Format) -> None:
     elif not records:
         show("No match has finished yet.")
     else:
-        show_table(
-            [">Id", ">Round", "First", "Second", "Result", "Reason", ">Moves"],
-            [[*(record[key] for key in _SHOWN), len(record["moves"])] for record in records],
-        )
+        _show_table(records)
+
+
+def _show_table(records: list[dict[str, Any]]) -> None:
+    seats = [[(r[seat], r[f"{seat}_version"]) for seat in ("first", "second")] for r in records]
+    names = shown_names([version for both in seats for version in both])
+    rows = [
+        [
+            r["id"],
+            r["round"],
+            names[first],
+            names[second],
+            r["result"],
+            r["reason"],
+            len(r["moves"]),
+        ]
+        for r, (first, second) in zip(records, seats, strict=True)
+    ]
+    show_table([">Id", ">Round", "First", "Second", "Result", "Reason", ">Moves"], rows)

@@ -23,7 +23,7 @@ from plyground_cli.output import say
 
 T = TypeVar("T")
 
-COMPILING = "Loading the engine. The first time for each game, it compiles for about 15 seconds."
+COMPILING = "Loading the engine. If this game is new to it, that takes about 15 seconds."
 _SECONDS_BETWEEN_LINES = 10
 
 

@@ -61,7 +61,7 @@ def _show_leaderboard(board: pb.GetLeaderboardResponse, has_means: bool) -> None
             [
                 *[row.group or "-"] * has_groups,
                 places[row.group * has_groups],
-                name + " (reference)" * row.reference,
+                name + " (reference)" * row.reference + " (retired)" * row.retired,
                 *_figures(row),
                 _likelihood(row),
                 *[mean] * has_means,

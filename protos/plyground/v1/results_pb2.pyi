@@ -65,6 +65,7 @@ class Standing(_message.Message):
     SUPERIORITY_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     ANCHORED_FIELD_NUMBER: _builtins.int
+    RETIRED_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -101,6 +102,8 @@ class Standing(_message.Message):
     """Whether it is one of a gauntlet's references. Default false."""
     anchored: _builtins.bool
     """Whether its rating was given, and not fitted. Default false."""
+    retired: _builtins.bool
+    """Whether it plays no more in this tournament, since it was replaced or withdrawn. Default false."""
     def __init__(
         self,
         *,
@@ -119,10 +122,11 @@ class Standing(_message.Message):
         superiority: _builtins.float | None = ...,
         reference: _builtins.bool = ...,
         anchored: _builtins.bool = ...,
+        retired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "mean_utility", b"mean_utility", "superiority", b"superiority"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
@@ -356,7 +360,9 @@ class ListMatchesRequest(_message.Message):
     tournament_id: _builtins.int
     """One tournament. Default 0: the latest."""
     agent: _builtins.str
-    """Only this agent's matches. Default empty: everyone's."""
+    """Only this agent's matches, or with NAME@VERSION only that version's; the start of its label is
+    enough. Default empty: everyone's.
+    """
     page_size: _builtins.int
     """The most matches to send, up to 1000. Long matches make shorter pages. Default 100."""
     page_token: _builtins.str

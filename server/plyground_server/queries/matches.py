@@ -1,6 +1,6 @@
 """Stored matches."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
@@ -11,7 +11,7 @@ from plyground.v1 import results_pb2 as pb
 from plyground_games import Mover
 from plyground_games.errors import unknown
 from plyground_server.errors import Denied, NotFound
-from plyground_server.identity import Version, composed
+from plyground_server.identity import Version, begins, composed
 from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
 from plyground_server.queries.paging import page_bounds
@@ -92,15 +92,20 @@ def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMat
     query = select(MatchRow).where(MatchRow.id > after).order_by(MatchRow.id)
     if request.agent:
         check_length("An agent's name", request.agent)
-        versions = _versions(session, tournament).values()
-        ids = [version.id for version in versions if version.agent == composed(request.agent)]
-        if not ids:
-            raise NotFound(
-                str(unknown("agent", request.agent, sorted({v.agent for v in versions})))
-            )
+        ids = _ids_called(composed(request.agent), _versions(session, tournament).values())
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     matches, last = page_of_matches(session, tournament, query, size)
     return pb.ListMatchesResponse(matches=matches, next_page_token=str(last.id) if last else "")
+
+
+def _ids_called(typed: str, versions: Collection[Version]) -> list[int]:
+    name, _, label = typed.partition("@")
+    if not (its := [version for version in versions if version.agent == name]):
+        raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
+    fitting = [v for v in its if v.label == label] or [v for v in its if begins(v.label, label)]
+    if not fitting:
+        raise NotFound(str(unknown("version", label, [version.label for version in its])))
+    return [version.id for version in fitting]
 
 
 def browse_matches(

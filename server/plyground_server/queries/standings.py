@@ -43,8 +43,10 @@ def get_leaderboard(
 
     utilities = stored_utilities(session, scope.ids) if has_margins else {}
     references = {entry.version.id for entry in scope.entries if entry.is_reference}
+    retired = {entry.version.id for entry in scope.entries if entry.retired}
     for id, standing in zip(shown, board.standings, strict=True):
         standing.reference = bool(scope.tournament) and id in references
+        standing.retired = bool(scope.tournament) and id in retired
         if has_margins and (played := sum(ratings.by_version[id].record)):
             standing.mean_utility = utilities[id] / played
     return board

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from plyground.v1 import agents_pb2 as pb
@@ -23,6 +23,7 @@ from plyground_server.tasks import Tasks
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 10.0  # For a process to come back to its matches after its stream is lost.
+_NOT_READY = "The agent did not say ready in time. A program that prints lines must flush each."
 
 
 class Roster:
@@ -95,7 +96,7 @@ class Roster:
                 self.launcher.stop(client)
             return
         if client.overran is Reason.NO_SHOW and client.outbox:
-            client.outbox.close(Dropped("The agent did not say ready in time. Connect again."))
+            client.outbox.close(Dropped(_NOT_READY))
             self.detach(client, client.outbox)
         client.overran = None
         if client.grace and not client.tables:
@@ -109,7 +110,7 @@ class Roster:
         log.info("%s connected.", version)
         return self._add(Client(version, slots, process_id))
 
-    def attach(self, client: Client, outbox: Outbox) -> None:
+    def attach(self, client: Client, outbox: Outbox, tournament_ids: Sequence[int]) -> None:
         if client not in self._clients.get(client.version, ()):
             raise Dropped("The referee has no more use for this process.")
         if client.outbox:
@@ -118,7 +119,8 @@ class Roster:
             client.grace.cancel()
         client.outbox, client.grace = outbox, None
         self.full.discard(client.version)
-        welcome = pb.Welcome(name=client.version.agent, version=client.version.label)
+        name, label = client.version.agent, client.version.label
+        welcome = pb.Welcome(name=name, version=label, tournament_ids=tournament_ids)
         client.next_event().welcome.CopyFrom(welcome)
         for table in client.tables.values():
             table.announce(client)
@@ -147,6 +149,8 @@ class Roster:
     async def close(self) -> None:
         for client in self._everyone():
             if not client.version.is_local:
+                if client.outbox:
+                    client.outbox.close(Dropped("The referee is stopping."))
                 self._remove(client)
         await self.launcher.close()
 

@@ -23,7 +23,7 @@ class Access:
     def check_join_code(self, offered: str) -> None:
         if self.join_code and not _same(offered.strip(), self.join_code):
             problem = "That join code is wrong" if offered else "This referee needs a join code"
-            raise Denied(f"{problem}. Ask its operator, and give it with --join-code.")
+            raise Denied(f"{problem}. Ask its operator, and give it as --join-code or join_code.")
 
     def check_remote_agents(self) -> None:
         if not self.takes_remote_agents:

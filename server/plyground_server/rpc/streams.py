@@ -46,7 +46,8 @@ class Stream:
 
     async def serve(self, first: Sequence[pb.AgentEvent], frames: Frames, context: Context) -> None:
         roster, client, outbox = self._referee.roster, self._client, self._outbox
-        roster.attach(client, outbox)
+        entered = [t.id for t in self._referee.tournaments.values() if client.version in t.field]
+        roster.attach(client, outbox, entered)
         self._referee.wake()
         reader = asyncio.create_task(self._read(first, frames))
         # Overlapping writes lose messages, so a stream has one writer.

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from plyground_games.errors import unknown
 from plyground_server import limits
 from plyground_server.errors import Denied, NotFound, OverLimit, Taken
-from plyground_server.identity import LOCAL_PREFIX, Program, Version
+from plyground_server.identity import LOCAL_PREFIX, Program, Version, begins
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
 
 WITHDRAWN = "The admin has withdrawn this agent."
@@ -32,8 +32,8 @@ def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -
     agent = session.scalar(select(AgentRow).filter_by(name=name))
     if agent and (agent.token_hash or agent.withdrawn or is_shared):
         raise Taken(
-            f"The name {name!r} is taken. Choose another, as in `plyground agent NAME=mine.py`. "
-            "If it is yours and its token is lost, the admin can issue a new one."
+            f"The name {name!r} is taken, and not by this token. If it is yours and its token is "
+            "lost, the admin can issue a new one. Or choose another: plyground agent NAME=mine.py"
         )
     if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
         raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")
@@ -103,7 +103,7 @@ def find_version(session: Session, name: str, label: str = "") -> Version:
     if not rows:
         raise NotFound(f"{name} has registered, but has never connected.")
     fitting = [row for row in rows if row.label == label] or [
-        row for row in rows if row.label.startswith((label, LOCAL_PREFIX + label))
+        row for row in rows if begins(row.label, label)
     ]
     if label and len(fitting) != 1:
         problem = "several versions that begin" if fitting else "no version"

@@ -1,6 +1,6 @@
 """Tournaments that mark a class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from sqlalchemy import delete, select, text
@@ -48,12 +48,10 @@ def enrol(
     tournament_id: int,
     submissions: Sequence[Submission],
     field: tuple[Sequence[Version], Sequence[Version]],
-    weights: Mapping[str, float],
 ) -> None:
     """Makes these the class. `field` is its agents and the references."""
     tournaments.replace_field(session, tournament_id, *field)
-    row = tournaments.find(session, tournament_id)
-    row.weights, row.enrolled_at = dict(weights), now()
+    tournaments.find(session, tournament_id).enrolled_at = now()
     session.execute(delete(SubmissionRow).filter_by(tournament_id=tournament_id))
     session.add_all(SubmissionRow(tournament_id=tournament_id, **asdict(s)) for s in submissions)
 

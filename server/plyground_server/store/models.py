@@ -118,6 +118,7 @@ class TournamentRow(Base):
     enrolled_at: Mapped[datetime | None]  # For a class: when its submissions were last taken in.
     # What each reference is worth in a mark, by its name. Empty for equal shares.
     weights: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)
+    roster: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)  # Students' names, by id.
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     revision: Mapped[int] = mapped_column(default=1)

@@ -26,8 +26,8 @@ def notes_on(board: pb.GetLeaderboardResponse) -> Iterator[str]:
             )
     if board.distinct_matches < board.matches:
         yield (
-            f"Only {board.distinct_matches:,} of the {board.matches:,} matches differ, "
-            "so the intervals are those of so many."
+            f"Only {board.distinct_matches:,} of the {board.matches:,} matches differ. "
+            "Repeats do not narrow the intervals."
         )
     if any(row.group > 1 for row in board.standings):
         yield "Groups never met, so ratings can be compared only within one."
@@ -45,8 +45,8 @@ def _on_tiers(named: list[tuple[str, pb.Standing]]) -> Iterator[str]:
             tiers[row.group][row.tier].append(name)
     for group in tiers.values():
         if len(group) > 1:
-            parts = " | ".join(map(_some, group.values()))
-            yield f"Every match between these went one way, so the gaps are only bounds: {parts}."
+            parts = "; then ".join(map(_some, group.values()))
+            yield f"Every match between these tiers went one way, so gaps are only bounds: {parts}."
 
 
 def _some(names: list[str]) -> str:

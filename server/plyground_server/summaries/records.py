@@ -18,6 +18,7 @@ STANDING_COLUMNS = [
     "group",
     "tier",
     "reference",
+    "retired",
 ]
 _BOUNDS = {results_pb2.BOUND_AT_LEAST: "at_least", results_pb2.BOUND_AT_MOST: "at_most"}
 _RESULTS = {match_pb2.Result.Value(f"RESULT_{result.name}"): result.value for result in Result}

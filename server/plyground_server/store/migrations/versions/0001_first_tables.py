@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("revision", _INTEGER, nullable=False),
         sa.Column("enrolled_at", sa.DateTime(), nullable=True),
         sa.Column("weights", sa.JSON(), nullable=False),
+        sa.Column("roster", sa.JSON(), nullable=False),
         sa.Column("matches_played", _INTEGER, nullable=False),
         sa.Column("void_attempts", _INTEGER, nullable=False),
         sa.Column("rated_revision", _INTEGER, nullable=False),

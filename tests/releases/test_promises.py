@@ -5,13 +5,14 @@ import shutil
 
 import pytest
 
-from support.release import RELEASES, surface
+from support.release import RELEASES, json_keys
+from support.surface import surface
 from support.terminal import reasons
 
 
 @pytest.fixture(params=[path.parent.name for path in RELEASES.glob("*/surface.txt")])
 def release(request, terminal):
-    """Its files, copied into the terminal's folder."""
+    """Its files, copied into the terminal's folder, whose `data` is XDG_DATA_HOME."""
     shutil.copytree(RELEASES / request.param, terminal.folder, dirs_exist_ok=True)
     shutil.move(terminal.folder / "results.sqlite", terminal.db)
     return terminal.folder
@@ -27,7 +28,7 @@ def as_then(now, then):
 
 
 def test_every_command_name_route_and_example_is_still_there(release):
-    assert not set((release / "surface.txt").read_text().splitlines()) - set(surface())
+    assert not set((release / "surface.txt").read_text().splitlines()) - surface()
 
 
 def test_its_database_and_models_give_the_answers_that_they_did(terminal, release, monkeypatch):
@@ -43,16 +44,22 @@ def test_its_database_and_models_give_the_answers_that_they_did(terminal, releas
     assert terminal.read("verify")["ok"]
 
 
+@pytest.mark.slow
+def test_its_starters_still_work_and_the_other_commands_keep_their_keys(terminal, release):
+    for words, then in json.loads((release / "keys.json").read_text()).items():
+        assert not set(then) - set(json_keys(terminal, words)), words
+
+
 def test_its_stored_code_still_plays(terminal, release):
-    for match in (terminal.read("matches", "--tournament", id)[0] for id in (1, 2)):
+    for match in (terminal.read("matches", "--tournament", id)[0] for id in (1, 2, 4)):
         assert "as the stored match did" in terminal.run("replay", match["id"], "--rerun").stderr
 
 
 def test_its_unfinished_tournament_goes_on_and_its_agent_keeps_its_name(terminal, release):
     server = terminal.serve()
-    server.wait_for("Took up tournament 4")
+    server.wait_for("Took up tournament 5")
     far = server.join("far", version="2.0")
     for _ in range(4):
         far.play_a_match()
-    server.wait_for("Finished tournament 4")
+    server.wait_for("Finished tournament 5")
     assert reasons(terminal.read("matches")) == ["rules"] * 4

@@ -1,11 +1,6 @@
 """Records what a release promises, in a new folder under tests/releases."""
 
 import contextlib
-import dataclasses
-import enum
-import hashlib
-import importlib
-import inspect
 import json
 import os
 import shutil
@@ -15,162 +10,116 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-import typer.main
-
-from plyground_cli.app import app
-from plyground_web.app import make_app
-from plyground_web.config import Config
-from plyground_web.site import Site
 from support.outside import ROOT
+from support.surface import keys_in, surface
 from support.terminal import Terminal, wait_until
 
 RELEASES = ROOT / "tests/releases"
-PUBLIC = [
-    "plyground_agents",
-    "plyground_agents.search",
-    "plyground_games",
-    "plyground_games.bits",
-]
+# What users keep, and the command that writes each.
+FILES = {
+    "starter.py": "init starter.py",
+    "race.py": "init race.py --rules",
+    "hand-set.json": "init hand-set.json -g tictactoe",
+    "network.json": "train -g tictactoe --positions 3000 --hidden 4 -o network.json",
+    "weights.json": "evolve -g tictactoe --generations 2 --depth 1 -o weights.json",
+}
 # Between them, these read every table. Each is followed by --db.
 READINGS = [
     "tournament list",
     "versions",
     "report --tournament 2",
     "leaderboard --game connect4",
-    *(f"leaderboard --cross-table --tournament {id}" for id in (1, 2, 3, 4)),
-    *(f"matches --tournament {id}" for id in (1, 2, 3, 4)),
+    *(f"leaderboard --cross-table --tournament {id}" for id in range(1, 6)),
+    *(f"matches --tournament {id}" for id in range(1, 6)),
     *(f"replay {id}" for id in range(1, 7)),
 ]
 SEARCHES = [
-    f"solve tictactoe --moves b2 --with minimax:depth=1,eval={m}.json"
-    for m in ("network", "weights")
+    f"solve tictactoe --moves b2 --with minimax:depth=1,eval={file}"
+    for file in FILES
+    if file.endswith(".json")
+]
+# Their answers may change, but not their JSON's keys.
+OTHERS = [
+    "games",
+    "perft coins 2",
+    "verify",
+    "export --tournament 1 --format jsonl",
+    "rate results.csv",
+    "review 2",
+    "review --tournament 1",
+    "tree coins:n=5 --depth 1",
+    "study states -g coins:n=5",
+    "study ordering --depth 2 --trees 1",
+    "study suboptimal --matches 1 --epsilon 0.5",
+    "study utilities --trees 1",
+    "check starter.py --rounds 1",
+    "check race.py",
+    "run -g race.py -a greedy random --dry-run",
+    "run -g race.py -a greedy random --rounds 1",
+    "compare greedy random -g coins --rounds 1",
+    "train -g tictactoe --positions 3000 --hidden 4 --generations 1 -o trained.json",
+    "evolve -g tictactoe --generations 1 --depth 1 -o evolved.json",
 ]
 
 
-def surface():
-    """A line for each thing that a user's program or script may rely on."""
-    examples = subprocess.check_output(["git", "ls-files", "examples"], cwd=ROOT, text=True)
-    return sorted(
-        {
-            *_commands(typer.main.get_command(app), "plyground"),
-            *(line for module in PUBLIC for line in _names(importlib.import_module(module))),
-            *_routes(make_app(Site(None, Config(""))).openapi()),
-            *(
-                f"{name} {hashlib.sha256((ROOT / name).read_bytes()).hexdigest()[:12]}"
-                for name in examples.splitlines()
-            ),
-        }
-    )
-
-
-def _commands(command, words):
-    yield words
-    yield from (f"{words} {flag}" for p in command.params for flag in p.opts if flag[0] == "-")
-    for name, below in getattr(command, "commands", {}).items():
-        yield from _commands(below, f"{words} {name}")
-
-
-def _names(module):
-    for name in module.__all__:
-        thing, path = getattr(module, name), f"{module.__name__}.{name}"
-        yield from _with_arguments(path, thing)
-        if inspect.isclass(thing) and thing.__module__.startswith("plyground"):
-            ours = [cls for cls in thing.__mro__ if cls.__module__.startswith("plyground")]
-            for member in (m for cls in ours for m in vars(cls) if m[0] != "_"):
-                yield from _with_arguments(f"{path}.{member}", getattr(thing, member, None))
-
-
-def _with_arguments(path, thing):
-    yield path
-    if inspect.isfunction(thing) or (
-        dataclasses.is_dataclass(thing) and not isinstance(thing, enum.Enum)
-    ):
-        for place, parameter in enumerate(inspect.signature(thing).parameters.values()):
-            where = "" if parameter.kind is parameter.KEYWORD_ONLY else f"{place}: "
-            yield f"{path}({where}{parameter.name})"
-
-
-def _routes(description):
-    for path, methods in description["paths"].items():
-        for method, operation in methods.items():
-            yield f"{method.upper()} {path}"
-            yield from (
-                f"{method.upper()} {path} {p['name']}" for p in operation.get("parameters", [])
-            )
-    for name, schema in description["components"]["schemas"].items():
-        yield from (f"JSON {name}.{key}" for key in schema.get("properties", []))
+def json_keys(terminal, words):
+    if words.endswith("jsonl"):
+        answer = list(map(json.loads, terminal.run(*words.split()).stdout.splitlines()))
+    else:
+        answer = terminal.json(*words.split())
+    return sorted(set(keys_in(answer)))
 
 
 def _play(terminal):
-    """A round robin with a crash, a class, a comparison, and an unfinished tournament."""
+    """A round robin with a crash, a class, a comparison, a user's game, and one unfinished."""
     shutil.copytree(ROOT / "examples/class", terminal.folder / "class")
     terminal.write_agent("moody.py", "print('thinking')\nassert turn.seat\nreturn 'hold'")
-    terminal.run("run", "-g", "pig:goal=9", "-a", "moody.py", "random", "expectimax", "--rounds", 1)
-    marking = [
-        "run",
-        "-g",
-        "connect4",
-        "--reference",
-        "greedy",
-        "--weight",
-        "greedy=10",
-        "--rounds",
-        1,
-    ]
-    terminal.run(*marking, "--submissions", "class/submissions")
-    terminal.run(*marking, "--submissions", "class/submissions", "class/resubmitted")
-    terminal.run("compare", "greedy", "random", "-g", "connect4", "--rounds", 2)
+    marking = "run -g connect4 --reference greedy --weight greedy=10 --rounds 1 --submissions"
+    for words in (
+        "run -g pig:goal=9 -a moody.py random expectimax --rounds 1",
+        f"{marking} class/submissions",
+        f"{marking} class/submissions class/resubmitted",
+        "compare greedy random -g connect4 --rounds 2",
+        "run -g race.py:goal=7 -a greedy random --rounds 1",
+        "export --tournament 1 -o results.csv",
+    ):
+        terminal.run(*words.split())
     server = terminal.serve("-g", "coins:n=5", "-a", "random", "remote:far", "--rounds", 2)
-    far = server.join("far", version="2.0")
-    far.expect("match_start")
-    wait_until(lambda: terminal.json("tournament", "list", "--db", terminal.db)[3:])
+    server.join("far", version="2.0").expect("match_start")
+    wait_until(lambda: terminal.read("tournament", "list")[4:])
     server.stop()
+
+
+def _write_json(path, answers):
+    lines = (f"{json.dumps(words)}: {json.dumps(answer)}" for words, answer in answers.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _record(terminal, folder):
+    buf = [Path(sys.executable).with_name("buf"), "build", "--exclude-source-info"]
+    subprocess.run([*buf, ROOT / "protos", "-o", folder / "protocol.binpb"], check=True)
+    (folder / "surface.txt").write_text("\n".join(sorted(surface())) + "\n")
+    for words in FILES.values():
+        terminal.run(*words.split())
+    _play(terminal)
+    terminal.run("backup", folder / "results.sqlite")
+    for name in (*FILES, "results.csv"):
+        shutil.copy(terminal.folder / name, folder)
+    answers = {words: terminal.read(*words.split()) for words in READINGS}
+    answers |= {words: terminal.json(*words.split()) | {"seconds": None} for words in SEARCHES}
+    _write_json(folder / "answers.json", answers)
+    _write_json(folder / "keys.json", {words: json_keys(terminal, words) for words in OTHERS})
 
 
 def main():
     (folder := RELEASES / version("plyground")).mkdir()
-    buf = [Path(sys.executable).with_name("buf"), "build", "--exclude-source-info"]
-    subprocess.run([*buf, ROOT / "protos", "-o", folder / "protocol.binpb"], check=True)
-    (folder / "surface.txt").write_text("\n".join(surface()) + "\n")
     with (
         tempfile.TemporaryDirectory() as scratch,
         contextlib.closing(Terminal(Path(scratch))) as terminal,
     ):
-        os.environ["PLYGROUND_CONFIG"], terminal.may_fork = scratch, False
-        _play(terminal)
-        terminal.run("backup", folder / "results.sqlite")
-        terminal.run(
-            *[
-                "train",
-                "-g",
-                "tictactoe",
-                "--positions",
-                "3000",
-                "--hidden",
-                "4",
-                "-o",
-                "network.json",
-            ]
-        )
-        terminal.run(
-            *[
-                "evolve",
-                "-g",
-                "tictactoe",
-                "--generations",
-                "2",
-                "--depth",
-                "1",
-                "-o",
-                "weights.json",
-            ]
-        )
-        for model in ("network.json", "weights.json"):
-            shutil.copy(terminal.folder / model, folder)
-        answers = {words: terminal.read(*words.split()) for words in READINGS}
-        answers |= {words: terminal.json(*words.split()) | {"seconds": None} for words in SEARCHES}
-    lines = (f"{json.dumps(words)}: {json.dumps(answer)}" for words, answer in answers.items())
-    (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        os.environ |= {"PLYGROUND_CONFIG": f"{scratch}/config", "XDG_DATA_HOME": f"{folder}/data"}
+        terminal.may_fork = False
+        _record(terminal, folder)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,51 @@
+"""A game to make your own: add 1, 2 or 3 to a total, and whoever reaches the goal wins.
+
+Check it: plyground check race.py
+Play it:  plyground run --game race.py --agent alphabeta mcts random
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plyground_games import Game, Mover, Traits
+
+
+class Position(NamedTuple):
+    """All that the rules need to know. Keep to numbers, texts and tuples: it never changes."""
+
+    left: int
+    seat: Mover
+
+    def mover(self):
+        """FIRST or SECOND; CHANCE for dice; NOBODY once the game is over."""
+        return self.seat if self.left else Mover.NOBODY
+
+    def moves(self):
+        """In a fixed order, and none once it is over. Each is typed as str(move), in one word."""
+        return [step for step in (1, 2, 3) if step <= self.left]
+
+    def play(self, step):
+        return Position(self.left - step, self.seat.other)
+
+    def utilities(self):
+        """What the finished game is worth to the first seat, and to the second."""
+        return (-1, 1) if self.seat is Mover.FIRST else (1, -1)
+
+
+@dataclass(frozen=True)
+class Rules(Game):
+    goal: int = 20  # An annotated attribute is a parameter: --game race.py:goal=30
+
+    name = "race"
+    summary = "Add 1, 2 or 3. Whoever reaches the goal wins."
+
+    @property
+    def traits(self):
+        """Also chance, hidden_information, zero_sum, min_utility, max_utility, positions_recur."""
+        return Traits(max_moves=self.goal)
+
+    def start(self):
+        return Position(self.goal, Mover.FIRST)
+
+    def view(self, position, seat):
+        return f"The total is {self.goal - position.left} of {self.goal}."

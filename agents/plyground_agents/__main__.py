@@ -6,6 +6,7 @@ python -m plyground_agents stdio COMMAND…
 python -m plyground_agents uci OPTIONS COMMAND…
 """
 
+import gc
 import os
 import random
 import sys
@@ -29,6 +30,7 @@ def main(how: str, *words: str) -> None:
     sys.argv = list(words[:1])  # As if the user's file had been run by itself.
     # With the shared generator seeded, at import and at each match, any code can be rerun.
     random.seed(0)
+    gc.freeze()  # The collector would go through the SDK on the agent's clock, and again at exit.
     bridge = None
     if how in ("stdio", "uci"):
         bridge = bridge_to(how, words[1:], words[0]) if how == "uci" else bridge_to(how, words)

@@ -1,6 +1,7 @@
 """The process that `process` starts. It answers with its port, and ends when its input does."""
 
 import contextlib
+import gc
 import os
 import pickle
 import socket
@@ -26,8 +27,11 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
 
+    gc.disable()  # What imports make is never garbage, and looking would take a third of the start.
     from plyground_web.server import serve  # Only now, so that the referee does not wait for it.
 
+    gc.freeze()
+    gc.enable()
     serve(config, listener)
 
 

@@ -25,6 +25,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A module's tests that share a costly fixture go to one worker, which makes it once."""
+    for item in items:
+        if {"played", "browser"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 @pytest.fixture(autouse=True)
 def private_settings(tmp_path, monkeypatch, pytestconfig):
     """No test reads or writes the secrets of whoever runs it."""

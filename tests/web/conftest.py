@@ -16,7 +16,9 @@ expect.set_options(timeout=60_000)
 def browser():
     """For one module at a time, since Playwright keeps an event loop running in this thread."""
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=need_program("chromium"))
+        # The shell is the same browser without its windows, which take most of the time.
+        program = shutil.which("chromium-headless-shell") or need_program("chromium")
+        launched = playwright.chromium.launch(executable_path=program)
         yield launched
         launched.close()
 

@@ -1,7 +1,8 @@
 """The searches that weigh one move against the best, for a review."""
 
+import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
@@ -23,7 +24,7 @@ class Valued(NamedTuple):
 
 class Weighed(NamedTuple):
     played: Valued
-    best: Valued  # The same move, if no other is better.
+    best: Valued  # The same move, if no other is better. Proven only if none can be.
 
 
 class Judge(Protocol):
@@ -75,14 +76,19 @@ class PlainJudge:
         self._values.cache_clear()
 
     def weigh(self, position: Position, move: Move) -> Weighed:
-        best_moves = self._analysis(position).best_moves
-        moves = (move,) if move in best_moves else (move, best_moves[0])
+        analysis = self._analysis(position)
+        moves = (move,) if move in analysis.best_moves else (move, analysis.best_moves[0])
         played, best = (valued := self._values(position, moves))[0], valued[-1]
-        return Weighed(played._replace(value=min(played.value, best.value)), best)
+        if played.value > best.value:  # As can be when it had to look less deep.
+            return Weighed(played, played._replace(is_proven=False))
+        is_settled = best.is_proven and (analysis.is_whole or self._decides(best.value))
+        return Weighed(played, best._replace(is_proven=is_settled))
 
     def best_but(self, position: Position, move: Move) -> Valued:
         others = self._values(position, tuple(_others(position, move)))
-        return max(others, key=lambda other: other.value)
+        best = max(others, key=lambda other: other.value)
+        is_settled = all(other.is_proven for other in others) or self._decides(best.value)
+        return best._replace(is_proven=is_settled)
 
     def _analyse(self, position: Position) -> Analysis:
         agent, game = self._agent, self._game
@@ -96,28 +102,29 @@ class PlainJudge:
 
         Without the cuts that can cost far more, above all with chance. Then it looks less deep.
         """
-        analysis, traits = self._analysis(position), self._game.traits
-        depth = analysis.depth
-        while (values := self._search(position, moves, depth)) is None:
+        analysis, depth = self._analysis(position), self._analysis(position).depth
+        while True:
+            with contextlib.suppress(OutOfNodes, OutOfTime):
+                valued = list(self._search(position, moves, depth))
+                break
             depth //= 2
-        is_whole = analysis.is_whole and depth == analysis.depth
-        can_decide = traits.zero_sum and not traits.chance
-        return [
-            Valued(move, value, is_whole or (can_decide and abs(value) == traits.max_utility))
-            for move, value in zip(moves, values, strict=True)
-        ]
+        settled = analysis.best_moves if analysis.is_whole and depth == analysis.depth else []
+        return [each._replace(is_proven=each.is_proven or each.move in settled) for each in valued]
 
-    def _search(self, position: Position, moves: Sequence[Move], depth: int) -> list[float] | None:
-        """None if it outruns the budget, which one ply never does."""
+    def _search(self, position: Position, moves: Sequence[Move], depth: int) -> Iterator[Valued]:
         budget, seat = self._agent.budget() if depth > 1 else Budget(), position.mover()
         limits = (_ALLOWANCE * budget.nodes, time.monotonic() + _ALLOWANCE * budget.seconds)
         # With no haste, values are the game's own.
         search = Search(self._game, seat, *limits, haste=0, evaluate=self._evaluate)
-        roots = (search.root(position.play(move), depth - 1) for move in moves)
-        try:
-            return [worth(self._agent.search(root), seat) for root in roots]
-        except (OutOfNodes, OutOfTime):
-            return None
+        for move in moves:
+            estimates = search.estimates
+            value = worth(self._agent.search(search.root(position.play(move), depth - 1)), seat)
+            yield Valued(move, value, search.estimates == estimates or self._decides(value))
+
+    def _decides(self, value: float) -> bool:
+        """No estimate is worth a whole win or loss."""
+        traits = self._game.traits
+        return traits.zero_sum and not traits.chance and abs(value) == traits.max_utility
 
 
 def _others(position: Position, move: Move) -> list[Move]:

@@ -1,6 +1,7 @@
 """Grades each move of a match against the best that a search can find."""
 
 import enum
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -125,15 +126,22 @@ class Reviewer:
         return step._replace(played=played, best=best)
 
     def _foresight(self, step: _Step, earlier: _Step | None) -> _Step:
-        """No move is worth more than the move before has proven this position to be."""
-        ceiling = self._proven_for(step, earlier, earlier.played) if earlier else None
-        if ceiling is None or step.best.value < ceiling or step.best.is_proven:
+        """The move before may have proven what this position is worth."""
+        worth = self._proven_for(step, earlier, earlier.played) if earlier else None
+        if worth is None or step.best.is_proven:
             return step
-        played, is_lost = step.played, ceiling == self._game.traits.min_utility
-        if is_lost or played.value >= ceiling:
-            played = Valued(played.move, ceiling, is_lost or played.is_proven)
+        _, position, played, best = step
+        is_sure = worth == self._game.traits.min_utility or not position.moves()[1:]
+        if is_sure or (played.is_proven and math.isclose(played.value, worth)):
+            played = Valued(played.move, worth, True)
             return step._replace(played=played, best=played)
-        return step._replace(best=step.best._replace(value=ceiling))
+        # The engine remembers that proof, so now it may see which move it rests on.
+        if (again := self._judge.weigh(position, played.move)).best.is_proven:
+            played, best = played if played.is_proven else again.played, again.best
+        if best.move == played.move and played.is_proven and played.value < worth:
+            best = self._judge.best_but(position, played.move)
+        value = worth if best.move == played.move else min(played.value, worth)
+        return step._replace(played=played._replace(value=value), best=best._replace(value=worth))
 
     def _proven_for(self, step: _Step, neighbour: _Step, known: Valued) -> float | None:
         """What a neighbour's proof is worth to this step's mover, unless chance comes between."""

@@ -58,6 +58,8 @@ class Worker:
             order.insert(0, order.pop(order.index(found.move)))
 
     def solve(self, position: Any, moves: Sequence[Move]) -> Finding:
+        if len(moves) < len(position.moves()):  # Then none of them need be worth what it is.
+            return max((self.weigh(position, m, SOLVED) for m in moves), key=lambda f: f.value)
         value = self.value(position, side_of(position), SOLVED)
         move = next(move for move in moves if self.reaches(position, move, value, SOLVED))
         return Finding(move, value, SOLVED)

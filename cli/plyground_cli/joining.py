@@ -59,7 +59,8 @@ def _load(spec: LocalSpec) -> Callable[[], Agent]:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
         return bridge_to(spec.kind, spec.words, spec.options)
     if isinstance(spec, PythonSpec) and spec.is_folder:
-        spec = replace(spec, entry=spec.entry.absolute())
+        files = {name: path.absolute() for name, path in spec.files.items()}
+        spec = replace(spec, entry=spec.entry.absolute(), files=files)
         os.chdir(spec.entry.parent)
     try:
         return spec.load()

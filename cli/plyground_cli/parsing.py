@@ -24,7 +24,9 @@ class Command(TyperCommand):
             words += word.split("=", 1) if word.partition("=")[0] in repeatable else [word]
         ctx.allow_extra_args = True  # So that the error can say more.
         if (extra := super().parse_args(ctx, words)) and not ctx.resilient_parsing:
-            hint = " Agents go after --agent." if "--agent" in repeatable else ""
+            hint = (
+                " Agents go after --agent." if "--agent" in repeatable and not has_argument else ""
+            )
             ctx.fail(f"Got unexpected extra argument(s) ({' '.join(extra)}).{hint}")
         return []
 

@@ -3,12 +3,15 @@
 import codecs
 import contextlib
 import importlib.util
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from plyground_games.errors import SpecError, unknown
+
+_CODING_LINE = r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+"
 
 
 def read_text(path: Path) -> str:
@@ -35,7 +38,7 @@ def read_python(path: Path) -> bytes:
         if "\0" not in importlib.util.decode_source(data):
             return data
     with contextlib.suppress(SpecError):
-        return read_text(path).encode()
+        return re.sub(_CODING_LINE, r"\1utf-8", read_text(path), count=1).encode()
     return data
 
 

@@ -110,6 +110,8 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     assert "had been replaced counts again for 2. " in terminal.last.stderr
     standings = terminal.read("leaderboard")["standings"]
     assert sorted(row["agent"] for row in standings if row["retired"]) == ["2", "4"]
+    run(changed)
+    assert "had been replaced" not in terminal.last.stderr
     assert terminal.json("verify")["ok"]
     assert "differs in rounds, so all play afresh" in terminal.run(*RUN, "--rounds", 1).stderr
 
@@ -193,6 +195,7 @@ def test_check_takes_the_game_and_the_class_from_its_file(terminal):
         ("a", "coins", None),
         ("mine", "coins", "timeout"),
     ]
+    assert "Cannot read none.toml" in terminal.refused("check", "mine.py", "none.toml")
     terminal.write("bare.toml", 'game = "coins"')
     assert "has no agents or submissions" in terminal.refused("check", "bare.toml")
 
@@ -202,13 +205,17 @@ def test_python_as_windows_saves_it_plays(terminal):
     for encoding in ("utf-16", "cp1252", "utf-8-sig"):
         (folder / encoding).mkdir()
         main = agent_that("assert helper.NAME == 'Jos\\xe9'", before='"""Zoë"""\nimport helper')
-        for name, text in {"player.py": main, "helper.py": "NAME = 'José'\n"}.items():
+        for name, text in {
+            "player.py": main,
+            "helper.py": "# coding: cp1252\n" * (encoding != "utf-8-sig") + "NAME = 'José'\n",
+        }.items():
             (folder / encoding / name).write_text(text, encoding, newline="\r\n")
     (folder / "declared.py").write_bytes(
         agent_that("assert 'é' == '\\xe9'", before="# coding: cp850").encode("cp850")
     )
     verdicts = terminal.json("check", "class", "class/utf-16/player.py", "-g", "coins:n=3")
     assert [verdict["matches"] for verdict in verdicts] == [4] * 5
+    assert "helper.py as UTF-8" in terminal.refused("agent", "class/utf-16")
 
 
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):

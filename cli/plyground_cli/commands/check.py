@@ -32,7 +32,7 @@ def check(
 ) -> None:
     """Play agents briefly from both seats, and say what is wrong and where.
 
-    A tournament's file goes first, and gives the game and the limits.
+    A tournament's file gives the game and the limits.
     With a game and no agent, it checks the rules over random matches.
     Exits with 1 if any has a problem. No result is stored.
     """
@@ -48,9 +48,10 @@ def check(
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
-    agents = agents or []
-    file = Path(agents.pop(0)) if agents and _is_tournament_file(Path(agents[0])) else None
-    if len(agents) == 1 and not game and defines_game(Path(re.sub(r"(?<=\.py):.*", "", agents[0]))):
+    toml = next(filter(_is_tournament_file, agents or []), None)
+    file, agents = Path(toml) if toml else None, [text for text in agents or [] if text != toml]
+    is_alone = len(agents) == 1 and not game and not file
+    if is_alone and defines_game(Path(re.sub(r"(?<=\.py):.*", "", agents[0]))):
         game = agents.pop()
     if not (agents or file or course.submissions):
         if not game:
@@ -78,7 +79,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _is_tournament_file(path: Path) -> bool:
+def _is_tournament_file(text: str) -> bool:
     from plyground_agents.spec.folders import MANIFEST
 
-    return path.suffix.lower() == ".toml" and path.name != MANIFEST and path.is_file()
+    return text.lower().endswith(".toml") and Path(text).name != MANIFEST and ":" not in text[2:]

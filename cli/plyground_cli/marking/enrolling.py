@@ -56,11 +56,11 @@ def _enrol(
 
 def _changes(session: Session, id: int, field: Versions) -> Iterator[str]:
     entries = tournaments.entries(session, id)
-    was_retired = {entry.version: entry.retired for entry in entries}
-    new = [version.agent for version in field if version not in was_retired]
+    known = {entry.version for entry in entries}
+    new = [version.agent for version in field if version not in known]
     yield f"New code from {_listed(new)}." if new else "No code is new."
-    present = {entry.version.agent for entry in entries if not entry.retired}
-    if back := [v.agent for v in field if was_retired.get(v) and v.agent in present]:
+    present = {entry.version.agent: entry.version.id for entry in entries if not entry.retired}
+    if back := [v.agent for v in field if v in known and v.id < present.get(v.agent, 0)]:
         yield (
             f"Warning: code that had been replaced counts again for {_listed(back)}. If a "
             "resubmission was left out, add it at the end of --submissions."

@@ -42,7 +42,7 @@ class MarkOptions:
             "REFERENCE=POINTS…",
             "For winning every match against it.",
             "--weight",
-            show_default="the last run's, or equal shares of 100",
+            show_default="the tournament's, or equal shares of 100",
         ),
     ] = None
     roster: Annotated[
@@ -51,7 +51,7 @@ class MarkOptions:
             _MARKS,
             "FILE",
             "A class list, so that those who sent nothing get a row.",
-            show_default="the last run's",
+            show_default="the tournament's",
         ),
     ] = None
     feedback: Annotated[

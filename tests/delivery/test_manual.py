@@ -80,7 +80,8 @@ def has_files_of_results(reader):
     reader.terminal.write("season2.pgn", draw("random", "greedy") + draw("greedy", "random"))
 
 
-def has_an_export(reader):
+def has_an_export_and_no_agent(reader):
+    (reader.terminal.folder / "mine.py").unlink()
     files = {f"{name}.py": (ROOT / "examples/mine.py").read_text() for name in "ab"}
     (reader.terminal.folder / "export.zip").write_bytes(zipped(files))
 
@@ -98,7 +99,7 @@ def has_a_certificate(reader):
 
 
 TAKEN_FOR_GRANTED = {
-    "README.md": has_an_export,
+    "README.md": has_an_export_and_no_agent,
     "agents.md": has_a_server_and_programs,
     "chess.md": lambda _: need_stockfish(),
     "deploy.md": has_a_certificate,

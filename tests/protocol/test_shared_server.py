@@ -1,6 +1,7 @@
 """What keeps the users of one server from each other."""
 
 import subprocess
+import sys
 
 import pytest
 
@@ -10,7 +11,7 @@ from plyground_agents.wire import bearer
 from support.documents import block_with
 from support.outside import need_program
 from support.raw_agent import RawAgent, begin_match
-from support.terminal import reasons, refusal
+from support.terminal import PLYGROUND, reasons, refusal
 
 
 @pytest.fixture
@@ -163,3 +164,21 @@ def test_a_server_restarts_without_a_launched_agent_that_was_withdrawn(terminal)
     server = terminal.serve(*options)
     server.wait_for("minimax is left out")
     assert server.join("late").expect("match_start").opponent == "random"
+
+
+def test_standings_that_a_server_has_printed_are_what_a_query_gets(terminal):
+    words = ["-g", "coins:n=5", "--reference", "random", "--rounds", 1]
+    first = terminal.serve(*words)
+    terminal.start("agent", "one=greedy", "--server", first.address)
+    first.wait_for("coins:n=5, 2 matches")
+    first.stop()
+
+    # It refits as it starts, and then puts off the next, as it does for a large field.
+    patient = "import plyground_server.referee.rater as r; r._LEAST_PAUSE_SECONDS = 3600"
+    terminal.command = [sys.executable, "-c", f"{patient}; import plyground_cli.app as a; a.main()"]
+    server = terminal.serve(*words)
+    terminal.command = PLYGROUND
+    terminal.start("agent", "two=greedy", "--server", server.address)
+    server.wait_for("coins:n=5, 4 matches")
+    assert server.results.GetLeaderboard(results_pb2.GetLeaderboardRequest()).matches == 4
+    assert len(server.results.GetCrossTable(results_pb2.GetCrossTableRequest()).rows) == 3

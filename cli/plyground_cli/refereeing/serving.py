@@ -112,5 +112,6 @@ async def _show_those_at_rest(referee: Referee, has_news: set[int]) -> None:
         tournament = referee.tournaments.get(tournament_id)
         if tournament is None or tournament.is_idle(referee.roster.is_present):
             has_news.remove(tournament_id)
+            await referee.rater.catch_up()  # Or a query could get older standings than these.
             request = GetLeaderboardRequest(tournament_id=tournament_id)
             show_standings(await referee.store.read(queries.get_leaderboard, request), Format.TABLE)

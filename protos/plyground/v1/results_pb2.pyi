@@ -325,7 +325,7 @@ Global___CrossTableRow: _TypeAlias = CrossTableRow  # noqa: Y015
 
 @_typing.final
 class GetCrossTableResponse(_message.Message):
-    """A cross-table."""
+    """A cross-table. Its rows are the leaderboard's, and may be as far behind the matches."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

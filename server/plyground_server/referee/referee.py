@@ -46,12 +46,12 @@ class Referee:
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
         self.floor = Floor(store, tasks, self.roster, capacity, last_id, self._note_stored)
         self.pulse.listeners.append(self.floor.note_beat)
-        self._rater = Rater(store)
+        self.rater = Rater(store)
         self._fields = asyncio.Lock()  # Held while a tournament's field changes.
         self._has_news = asyncio.Event()
         self._dispatcher = tasks.start(self._dispatch())
         tasks.start(self.floor.store_endings())
-        tasks.start(self._rater.run())
+        tasks.start(self.rater.run())
         tasks.start(self.pulse.run())
         tasks.start(store.keep_claim())
 
@@ -211,7 +211,7 @@ class Referee:
     def _end(self, tournament: Tournament, state: State) -> None:
         async def wind_up() -> None:
             await self.floor.clear("The tournament was cancelled.", tournament)
-            await self._rater.catch_up()  # Whoever sees that it is over sees the final ratings.
+            await self.rater.catch_up()  # Whoever sees that it is over sees the final ratings.
             await self._change(tournament, state, state.capitalize())
             tournament.ended.set()
 

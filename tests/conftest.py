@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from support.terminal import Terminal  # noqa: E402
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start thousands of processes.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on cores that others need.
 
 if sys.platform == "win32":  # These send POSIX signals.
     collect_ignore = ["cluster", "recovery", "agents/test_faults.py", "learning/test_methods.py"]
@@ -31,6 +33,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"played", "browser"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each worker has imported everything, and need never look through it again.
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Runs the command in a new process that has made its imports already, which spares a second."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +19,8 @@ if CAN_FORK:
             "plyground_cli.refereeing.serving",
             "plyground_cli.checking.agents",
             "alembic.command",
+            "alembic.config",
+            "sqlalchemy.dialects.sqlite",
             "rich.table",
             __name__,
         ]
@@ -72,6 +75,7 @@ class Forked:
 def _main(words, folder, environment, outputs):
     from plyground_cli.app import main
 
+    gc.freeze()  # A collection would copy every page that is shared with the parent.
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

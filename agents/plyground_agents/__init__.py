@@ -9,9 +9,9 @@ from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Tur
 from plyground_agents.client import connect
 from plyground_agents.practice import PlayedMatch, play_match, turn_after
 from plyground_agents.wire import RefereeError
-from plyground_agents.withholding import withhold
+from plyground_agents.withholding import UNAIDED_VARIABLE, withhold
 
-if os.environ.get("PLYGROUND_UNAIDED"):  # Set by the referee, and inherited by child processes.
+if os.environ.get(UNAIDED_VARIABLE):
     withhold()
 
 __all__ = [

@@ -2,13 +2,22 @@
 
 import errno
 import os
+import socket
 import sys
 import traceback
 from pathlib import Path
 from types import FrameType
 
 from plyground_games import SpecError
+from plyground_sandbox.environment import LAUNCHED_VARIABLE
+from plyground_sandbox.policy import INSIDE_VARIABLE, TASKS
 
+END_FAILED = "end() failed after match"
+SANDBOX_HINT = (
+    "In the sandbox an agent can read libraries and its own folder, and write only to that "
+    "folder. It has no network, and cannot reach other processes."
+)
+_DEEPEST_CAUSE = 10
 _CALLERS = ("plyground_agents", "plyground_web", "plyground_cli")
 
 
@@ -18,6 +27,8 @@ class ProgramError(SpecError):
 
 def describe_failure(error: BaseException) -> str:
     """A traceback that starts in the user's code, with paths relative to the working folder."""
+    if isinstance(error, ProgramError) and os.environ.get(INSIDE_VARIABLE):
+        return f"{error}\n({SANDBOX_HINT})"
     if isinstance(error, SpecError):
         return str(error)
     frames = error.__traceback__
@@ -33,6 +44,10 @@ def _is_ours(frame: FrameType) -> bool:
 
 
 def _hint(error: BaseException) -> str:
+    if os.environ.get(INSIDE_VARIABLE) and (hint := _sandbox_hint(error)):
+        return f"\n({hint})"
+    if isinstance(error, KeyError) and _is_missing_variable(error):
+        return f"\n(Agents get only a few environment variables. Pass this: --env {error.args[0]})"
     if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
         return "\n(An agent with data files must be entered as a folder.)"
     if isinstance(error, OSError) and error.errno == errno.EROFS:
@@ -42,3 +57,24 @@ def _hint(error: BaseException) -> str:
             if f"'{name}'" in str(error) and Path(f"{name}.py").exists():
                 return f"\n(Rename {name}.py: Python has a module of that name.)"
     return ""
+
+
+def _sandbox_hint(error: BaseException) -> str:
+    """Libraries wrap a refusal in errors of their own, so this looks at the causes too."""
+    cause: BaseException | None = error
+    for _ in range(_DEEPEST_CAUSE):
+        number = getattr(cause, "errno", None)
+        if isinstance(cause, PermissionError | socket.gaierror) or number == errno.ENOSYS:
+            return SANDBOX_HINT
+        if number == errno.EFBIG:
+            return "The sandbox limits how much an agent may write."
+        if number == errno.EAGAIN or "can't start new thread" in str(cause):
+            return f"The sandbox allows {TASKS} processes and threads."
+        cause = cause and cause.__context__
+    return ""
+
+
+def _is_missing_variable(error: KeyError) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    is_from_environ = bool(frames) and frames[-1].f_locals.get("self") is os.environ
+    return is_from_environ and LAUNCHED_VARIABLE in os.environ

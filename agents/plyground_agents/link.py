@@ -21,11 +21,28 @@ from plyground_agents.wire import Address, RefereeError, bearer
 
 log = logging.getLogger(__name__)
 
+_REGISTER_SECONDS = 10
 _FIRST_RETRY_SECONDS = 0.1
 _LONGEST_RETRY_SECONDS = 2.0
 _EVENTS_PER_FRAME = 256
 
 Outbox = queue.SimpleQueue[pb.AgentEvent | None]
+
+
+def register(address: Address, name: str, join_code: str, new_token: str = "") -> str:
+    """Returns the token that owns the name."""
+    from plyground_agents.tokens import agent_token, replace_agent_token
+
+    token = new_token.strip() or agent_token(address, name)
+    request = pb.RegisterRequest(name=name, token=token, join_code=join_code)
+    with address.open_channel() as channel:
+        try:
+            AgentServiceStub(channel).Register(request, timeout=_REGISTER_SECONDS)
+        except grpc.RpcError as error:
+            raise RefereeError(address, error) from None
+    if new_token:
+        replace_agent_token(address, name, token)
+    return token
 
 
 class Link:

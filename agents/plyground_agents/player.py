@@ -1,18 +1,17 @@
 """Turns a referee's events into an agent's answers. It does no I/O of its own."""
 
 import logging
-import sys
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import Any
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_agents.failures import describe_failure
-from plyground_games import Game, Mover, SpecError, load_game
+from plyground_agents.asking import ask_for_move, checked_report, rules_of
+from plyground_agents.failures import END_FAILED, describe_failure
+from plyground_games import Mover, SpecError, load_game
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +21,6 @@ _WINNERS = {
     match_pb2.RESULT_SECOND_WINS: match_pb2.SEAT_SECOND,
 }
 _LONGEST_TEXT = 4000
-END_FAILED = "end() failed after match"
 
 
 @dataclass
@@ -33,7 +31,7 @@ class _Match:
     cpu_seconds: float  # 0 for no limit.
     agent: Agent | None = None  # Until it has been made and started.
     history: list[str] = field(default_factory=list)
-    cpu_when_ready: float = 0.0
+    cpu_at_start: float = 0.0
     # The last turn, 0 for the start, and its answer. A reconnection may ask for it again.
     answered: tuple[int, pb.AgentEvent] | None = None
 
@@ -42,10 +40,14 @@ class Player:
     """Holds one agent for each match that the process is in."""
 
     def __init__(
-        self, make_agent: Callable[[], Agent], before_match: Callable[[int], object] | None = None
+        self,
+        make_agent: Callable[[], Agent],
+        before_match: Callable[[int], object] | None = None,
+        after_match: Callable[[int], pb.AgentEvent] | None = None,
     ) -> None:
         self._make_agent = make_agent
         self._before_match = before_match  # Called with the match's seed.
+        self._after_match = after_match  # Called with the match's id, for an answer to its end.
         self._matches: dict[int, _Match] = {}
         self._interrupted: dict[int, _Match] = {}
 
@@ -60,11 +62,15 @@ class Player:
                 id = event.match_end.match_id
                 if ended := self._matches.pop(id, None) or self._interrupted.pop(id, None):
                     _end(ended, event.match_end)
+                if self._after_match:
+                    return self._after_match(id)
             case "welcome":
                 idle = "" if event.welcome.tournament_ids else " It is in no tournament yet."
                 log.info("Connected as %s. Waiting for matches.%s", event.welcome.name, idle)
                 self._interrupted |= self._matches
                 self._matches = {}
+                if self._interrupted:
+                    return pb.AgentEvent(inquiry=pb.Inquiry(match_ids=self._interrupted))
         return None
 
     def _announce(self, start: pb.MatchStart) -> pb.AgentEvent:
@@ -72,7 +78,7 @@ class Player:
             match = self._interrupted.pop(start.match_id)
         else:
             info = MatchInfo(
-                game=_rules(start.game),
+                game=rules_of(start.game),
                 game_spec=start.game,
                 seat=_SEATS[start.seat],
                 opponent=start.opponent,
@@ -81,10 +87,8 @@ class Player:
             match = _Match(
                 start, info, start.time_control.increment_seconds, start.limits.cpu_seconds
             )
-        if not start.resumed:
-            # Resumed matches are announced first, so any that are left ended without us.
-            while self._interrupted:
-                _end(self._interrupted.popitem()[1], pb.MatchEnd())
+        if earlier := self._interrupted.pop(start.match_id, None):
+            _end(earlier, pb.MatchEnd())  # A restarted referee reuses only a void attempt's id.
         self._matches[start.match_id] = match
         return _ready(start) if match.agent else _once(match, 0, self._start)
 
@@ -94,9 +98,10 @@ class Player:
             _refuse_other_rules(start.game)
         if self._before_match:
             self._before_match(start.seed)
+        match.cpu_at_start = time.process_time()
         agent = self._make_agent()
         agent.start(match.info)
-        match.agent, match.cpu_when_ready = agent, time.process_time()
+        match.agent = agent
         return _ready(start)
 
 
@@ -143,10 +148,8 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     if asked.HasField("match_seconds_left"):
         turn.match_time_left = asked.match_seconds_left
     if match.cpu_seconds:
-        turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_when_ready
-    move = _sendable(turn.text_of(choice := match.agent.choose(turn)))
-    if choice is None and move not in turn.move_texts:
-        print("choose returned None. Does every path through it end in a return?", file=sys.stderr)
+        turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_at_start
+    move = _sendable(ask_for_move(match.agent, turn))
     reply = (answer := pb.AgentEvent()).reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:
@@ -155,13 +158,7 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
 
 
 def report_message(report: Report) -> match_pb2.SearchReport:
-    try:
-        return match_pb2.SearchReport(**asdict(report))
-    except (TypeError, ValueError):
-        raise SpecError(
-            f"A report is Report(value, depth, nodes), with whole numbers from 0 for the last "
-            f"two, unlike {report!r}."
-        ) from None
+    return match_pb2.SearchReport(**vars(checked_report(report)))
 
 
 def _end(match: _Match, end: pb.MatchEnd) -> None:
@@ -190,16 +187,6 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
 
 def _sendable(text: str) -> str:
     return text[-_LONGEST_TEXT:].encode(errors="replace").decode()
-
-
-_loaded = lru_cache(maxsize=32)(load_game)
-
-
-def _rules(spec: str) -> Game[Any] | None:
-    try:
-        return _loaded(spec)
-    except SpecError:
-        return None
 
 
 def _refuse_other_rules(spec: str) -> None:

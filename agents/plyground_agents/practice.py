@@ -7,14 +7,15 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from plyground.v1.match_pb2 import SearchReport
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.player import report_message
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
 from plyground_games.game import draw_chance
 from plyground_games.typed_positions import split_moves
+
+if TYPE_CHECKING:
+    from plyground.v1.match_pb2 import SearchReport
 
 Entrant = Agent | Callable[[], Agent] | str
 
@@ -86,8 +87,10 @@ def play_match(
 
 def answer(
     agent: Agent, game: Game[Any], moves: list[str], seed: int
-) -> tuple[str, SearchReport | None]:
+) -> tuple[str, "SearchReport | None"]:
     """Its move in a match against a person."""
+    from plyground_agents.player import report_message
+
     turn = turn_after(game, moves, seed=seed + len(moves), move_time=60)
     move = turn.text_of(agent.choose(turn))
     return move, report_message(turn.report) if turn.report else None

@@ -16,6 +16,7 @@ from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Tur
 from plyground_agents.failures import ProgramError
 
 _LONGEST_LINE = 65_536
+_EXIT_SECONDS = 0.5
 _LONGEST_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
 
 
@@ -97,7 +98,8 @@ class _Program:
         atexit.register(self._process.kill)
         self._awaited: Sequence[str] = ()
         self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def tell(self, lines: Sequence[str]) -> None:
         assert self._process.stdin
@@ -125,7 +127,8 @@ class _Program:
         assert self._process.stdin
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
             self._process.stdin.close()
-            self._process.wait(timeout=1)
+            self._listener.join(_EXIT_SECONDS)  # Its last lines belong in the log.
+            self._process.wait(_EXIT_SECONDS)
 
     def _listen(self) -> None:
         """Any line but the awaited answer is logged, a second answer included."""

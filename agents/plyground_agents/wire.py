@@ -4,11 +4,13 @@ import ipaddress
 import re
 from dataclasses import dataclass
 from pathlib import Path
-
-import grpc
+from typing import TYPE_CHECKING
 
 from plyground_games import SpecError
 from plyground_games.text_files import read_text
+
+if TYPE_CHECKING:
+    import grpc
 
 DEFAULT_PORT = 50051
 
@@ -24,13 +26,13 @@ _CHANNEL_OPTIONS = [
 
 # The request itself was wrong, so trying again will not help.
 _REFUSALS = {
-    grpc.StatusCode.ALREADY_EXISTS,
-    grpc.StatusCode.FAILED_PRECONDITION,
-    grpc.StatusCode.INVALID_ARGUMENT,
-    grpc.StatusCode.NOT_FOUND,
-    grpc.StatusCode.PERMISSION_DENIED,
-    grpc.StatusCode.RESOURCE_EXHAUSTED,
-    grpc.StatusCode.UNAUTHENTICATED,
+    "ALREADY_EXISTS",
+    "FAILED_PRECONDITION",
+    "INVALID_ARGUMENT",
+    "NOT_FOUND",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "UNAUTHENTICATED",
 }
 
 
@@ -70,7 +72,9 @@ class Address:
     def uses_tls(self) -> bool:
         return self.tls or self.tls_ca is not None
 
-    def open_channel(self) -> grpc.Channel:
+    def open_channel(self) -> "grpc.Channel":
+        import grpc  # A match's own process imports the SDK, and has no use for gRPC.
+
         is_socket = self.server.startswith("unix:")  # As in a container that a referee starts.
         target = self.server if is_socket else "{}:{}".format(*self.host_and_port)
         if not self.uses_tls:
@@ -82,10 +86,10 @@ class Address:
 class RefereeError(Exception):
     """A referee refused a call, or could not be reached."""
 
-    def __init__(self, address: Address, error: grpc.RpcError) -> None:
-        self.refused = error.code() in _REFUSALS
+    def __init__(self, address: Address, error: "grpc.RpcError") -> None:
+        self.refused = error.code().name in _REFUSALS
         message = error.details() or error.code().name
-        if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+        if error.code().name in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
             message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
         super().__init__(message)
 

@@ -2,7 +2,9 @@
 
 import sys
 
-# Our subpackages that are withheld. Each is a folder, so that a container can cover it.
+UNAIDED_VARIABLE = "PLYGROUND_UNAIDED"  # Set by the referee, and inherited by child processes.
+
+# Our subpackages that are withheld. Each is a folder, so that a sandbox can hide it.
 WITHHELD = ("analysis", "builtin", "engine", "learning", "search", "studies")
 
 

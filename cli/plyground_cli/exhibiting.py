@@ -3,13 +3,15 @@
 import contextlib
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyground_agents import Agent, Ending, MatchInfo, Resign
 from plyground_agents.failures import describe_failure
 from plyground_agents.practice import answer
 from plyground_agents.spec.kinds import AgentSpec, BuiltInSpec, PythonSpec
+from plyground_cli.agent_makers import agent_maker
+from plyground_cli.options import SandboxOptions
 from plyground_cli.output import say, show
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_cli.views.replay import positions
@@ -22,14 +24,21 @@ from plyground_server.referee.match import Prompt
 _GIVING_UP = ("resign", "quit", "exit", "q")
 
 
-def play_in_terminal(game: Game[Any], person: Mover, spec: AgentSpec) -> None:
+def play_in_terminal(
+    game: Game[Any], person: Mover, spec: AgentSpec, sandbox: SandboxOptions
+) -> None:
     if not isinstance(spec, BuiltInSpec | PythonSpec):
         raise SpecError("Name a built-in agent, or a Python file or folder.")
     if reason := spec.refusal(game):
         raise SpecError(f"{spec.name} cannot play {game}: {reason}.")
+    with agent_maker(spec, sandbox, game) as make_agent:
+        _play(game, person, spec, make_agent)
+
+
+def _play(game: Game[Any], person: Mover, spec: AgentSpec, make_agent: Callable[[], Agent]) -> None:
     exhibition, seed, told = Exhibition(game, person, spec.name), secrets.randbits(32), 0
     with _blaming(spec.name):
-        agent = spec.load()()
+        agent = make_agent()
         with say_if_slow(COMPILING if isinstance(spec, BuiltInSpec) else "It is starting.", 2):
             agent.start(
                 MatchInfo(

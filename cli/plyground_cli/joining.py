@@ -1,22 +1,21 @@
 """Connects any kind of agent to a referee that is running elsewhere."""
 
 import os
-import signal
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import typer
 
-from plyground_agents import Agent, connect
-from plyground_agents.bridges import bridge_to
-from plyground_agents.client import register
-from plyground_agents.failures import describe_failure
-from plyground_agents.spec.kinds import CommandSpec, LocalSpec, PythonSpec
+from plyground_agents import connect
+from plyground_agents.link import register
+from plyground_agents.spec.kinds import CommandSpec, LocalSpec
 from plyground_agents.wire import Address
+from plyground_cli.agent_makers import agent_maker
 from plyground_cli.logs import show_logs
+from plyground_cli.options import SandboxOptions
 from plyground_cli.output import say
 from plyground_games import SpecError
 
@@ -27,45 +26,37 @@ class Ticket(NamedTuple):
     new_token: str
 
 
-def join(spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int) -> None:
+def join(
+    spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int, sandbox: SandboxOptions
+) -> None:
     show_logs(everything=True)
     address = ticket.address
     if address.tls_ca:  # A folder agent runs in its folder.
         address = replace(address, tls_ca=Path(address.tls_ca).absolute())
     version = spec.snapshot().label
-    if isinstance(spec, CommandSpec) and spec.kind == "cmd":
+    if (
+        isinstance(spec, CommandSpec)
+        and spec.kind == "cmd"
+        and not (sandbox.sandbox or sandbox.env)
+    ):
         if games or slots > 1:
             raise SpecError("A cmd: program says its own games and slots, in its Hello.")
         token = register(address, spec.name, ticket.join_code, ticket.new_token)
         say(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         raise typer.Exit(_run_program(spec, address, token, version))
-    connect(
-        _load(spec),
-        name=spec.name,
-        server=address.server,
-        version=version,
-        join_code=ticket.join_code,
-        token=ticket.new_token,
-        games=games,
-        slots=slots,
-        tls=address.tls,
-        tls_ca=address.tls_ca,
-    )
-
-
-def _load(spec: LocalSpec) -> Callable[[], Agent]:
-    if isinstance(spec, CommandSpec):
-        os.chdir(spec.folder)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
-        return bridge_to(spec.kind, spec.words, spec.options)
-    if isinstance(spec, PythonSpec) and spec.is_folder:
-        files = {name: path.absolute() for name, path in spec.files.items()}
-        spec = replace(spec, entry=spec.entry.absolute(), files=files)
-        os.chdir(spec.entry.parent)
-    try:
-        return spec.load()
-    except (Exception, SystemExit) as error:
-        raise SpecError(f"{spec.name} cannot be loaded.\n{describe_failure(error)}") from None
+    with agent_maker(spec, sandbox) as make_agent:
+        connect(
+            make_agent,
+            name=spec.name,
+            server=address.server,
+            version=version,
+            join_code=ticket.join_code,
+            token=ticket.new_token,
+            games=games or getattr(make_agent, "games", ()) or getattr(spec, "games", ()),
+            slots=slots,
+            tls=address.tls,
+            tls_ca=address.tls_ca,
+        )
 
 
 def _run_program(spec: CommandSpec, address: Address, token: str, version: str) -> int:

@@ -5,6 +5,7 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -20,7 +21,7 @@ def save(path: Path, text: str) -> None:
 
 
 @contextlib.contextmanager
-def writing(path: Path | None) -> Iterator[TextIO]:
+def writing(path: Path | None, *, is_private: bool = False) -> Iterator[TextIO]:
     """Standard output, or a file that takes the place of any earlier one only once it is whole."""
     if path is None:
         yield sys.stdout
@@ -33,7 +34,8 @@ def writing(path: Path | None) -> Iterator[TextIO]:
             with target.open("r+b") as earlier:
                 if earlier.read(15) == b"SQLite format 3":
                     raise SpecError(f"{path} is a database. Name another file to write.")
-        with draft.open("w", encoding="utf-8", newline="") as stream:
+        opener = partial(os.open, mode=0o600 if is_private else 0o666)
+        with open(draft, "w", encoding="utf-8", newline="", opener=opener) as stream:
             yield stream
         if not is_special:
             draft.replace(target)

@@ -20,6 +20,7 @@ from plyground_games.trees.generated import RandomTree
 from plyground_games.trees.typed import TypedTree
 
 MAX_SPEC_LENGTH = 1000
+RULES_VARIABLE = "PLYGROUND_RULES"  # Names a folder that holds `rules_files`, for an agent.
 
 GAMES: dict[str, type[Game[Any]]] = {
     Centipede.name: Centipede,
@@ -62,7 +63,7 @@ def load_game_file(path: Path, options: str = "") -> Game[Any]:
 
 
 def rules_files(game: Game[Any]) -> dict[str, str]:
-    """What another machine needs, under its XDG_DATA_HOME, to load the game by its spec."""
+    """The files that another process needs, in its data folder, to load the game by its spec."""
     if not game.rules_hash:
         return {}
     from plyground_games.own_games import kept_copy

@@ -18,6 +18,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from plyground_games.catalogue import RULES_VARIABLE
 from plyground_games.errors import SpecError
 from plyground_games.game import Game, Traits
 from plyground_games.text_files import read_text
@@ -30,6 +31,9 @@ _SUBFOLDER = "plyground/rules"
 
 Rules = type[Game[Any]]
 
+# The files that this process has run, with their source, by hash. A kept copy may vanish later.
+_loaded: dict[str, tuple[Rules, str]] = {}
+
 
 class RulesDiffer(SpecError):
     """The game is known here, but not in the version that was asked for."""
@@ -40,7 +44,7 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
     rules = _run(source, path)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
-    copy = _folder() / rules.name / f"{rules.rules_hash}.py"
+    copy = rules_folder() / rules.name / f"{rules.rules_hash}.py"
     try:
         copy.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as draft:
@@ -48,7 +52,7 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
         Path(draft.name).replace(copy)  # Also if it is there: the newest copy is the current one.
     except OSError as error:
         raise SpecError(
-            f"Cannot keep a copy of {path} in {_folder()}: {error.strerror}. "
+            f"Cannot keep a copy of {path} in {rules_folder()}: {error.strerror}. "
             "Set XDG_DATA_HOME to a folder that can be written."
         ) from None
     return rules
@@ -56,6 +60,8 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
 
 def find_rules(name: str, wanted: str = "") -> Rules | None:
     """With no hash, an installed package's, or else those that were named last."""
+    if wanted in _loaded and _loaded[wanted][0].name == name:
+        return _loaded[wanted][0]
     installed = _installed(name)
     if installed and wanted in ("", installed.rules_hash):
         return installed
@@ -69,8 +75,9 @@ def find_rules(name: str, wanted: str = "") -> Rules | None:
 
 def kept_copy(game: Game[Any]) -> dict[str, str]:
     """By its path within the data folder. An installed package's rules have none."""
-    copies = [copy for copy in _copies(game.name) if copy.stem == game.rules_hash]
-    return {f"{_SUBFOLDER}/{game.name}/{copy.name}": read_text(copy) for copy in copies}
+    if game.rules_hash not in _loaded:
+        return {}
+    return {f"{_SUBFOLDER}/{game.name}/{game.rules_hash}.py": _loaded[game.rules_hash][1]}
 
 
 def differing(name: str, ours: str, wanted: str) -> str:
@@ -81,7 +88,7 @@ def differing(name: str, ours: str, wanted: str) -> str:
 
 
 def own_names() -> list[str]:
-    kept = {copy.parent.name for copy in _folder().glob("*/*.py")}
+    kept = {copy.parent.name for copy in rules_folder().glob("*/*.py")}
     return sorted(kept | _entry_points().keys())
 
 
@@ -94,12 +101,20 @@ def known_rules() -> list[str]:
     return known
 
 
-def _folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", _SUBFOLDER)
+def data_folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+
+
+def rules_folder() -> Path:
+    return data_folder() / _SUBFOLDER
 
 
 def _copies(name: str) -> list[Path]:
-    found = _folder().glob(f"{name}/*.py") if _NAME.fullmatch(name) else []
+    folder = rules_folder()
+    given = os.environ.get(RULES_VARIABLE)
+    if given and Path(given, _SUBFOLDER, name).is_dir():
+        folder = Path(given, _SUBFOLDER)
+    found = folder.glob(f"{name}/*.py") if _NAME.fullmatch(name) else []
     return sorted(found, key=lambda copy: copy.stat().st_mtime_ns, reverse=True)
 
 
@@ -127,7 +142,9 @@ def _run(source: str, path: Path) -> Rules:
     games = found - {base for cls in found for base in cls.__mro__[1:]}
     if len(games) != 1:
         raise SpecError(f"{path} must define one subclass of Game, and it has {len(games)}.")
-    return _checked(games.pop(), source, str(path))
+    rules = _checked(games.pop(), source, str(path))
+    _loaded[rules.rules_hash] = (rules, source)
+    return rules
 
 
 @cache

@@ -3,10 +3,11 @@
 import contextlib
 import sys
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plyground_server.errors import Refusal
 from plyground_server.launch.machines import Machines
+from plyground_server.launch.trust import Trust
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint, RpcServer
@@ -27,7 +28,7 @@ class Host:
 
 @contextlib.asynccontextmanager
 async def open_host(
-    database: str, endpoint: Endpoint, access: Access, capacity: Capacity
+    database: str, endpoint: Endpoint, access: Access, capacity: Capacity, trust: Trust
 ) -> AsyncIterator[Host]:
     """If background work fails, as on a full disk, the block is interrupted with its error."""
     if access.takes_remote_agents and not endpoint.is_loopback and not access.join_code:
@@ -40,12 +41,11 @@ async def open_host(
         stack.push_async_callback(server.stop)
         tasks = await stack.enter_async_context(Tasks())
 
-        secrets = [access.admin_token, access.join_code, database, *store.database.backend.secrets]
-        machines = Machines(
-            str(server.local_endpoint), [s for s in secrets if s], server.listen_for_launched
-        )
+        machines = Machines(str(server.local_endpoint), server.listen_for_launched)
         stack.push_async_callback(machines.close)
-        referee = Referee(store, tasks, machines, capacity, await store.read(last_attempt_id))
+        trust = replace(trust, private=[*trust.private, store.database.backend.name])
+        last_id = await store.read(last_attempt_id)
+        referee = Referee(store, tasks, machines, capacity, trust, last_id)
         stack.push_async_callback(referee.roster.close)
         await server.start(referee, access)
         if capacity.ray is not None:

@@ -1,7 +1,9 @@
 """Who plays: names, tokens and versions."""
 
 import hashlib
+import io
 import unicodedata
+import zipfile
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,6 +13,8 @@ from plyground_server.errors import Refusal
 MAX_NAME_LENGTH = 64
 # Begins the label of code that we hashed and started. No remote agent may claim such a label.
 LOCAL_PREFIX = "local-"
+# -P keeps the working folder off the import path, where an agent's `random.py` would break us.
+SDK_COMMAND = ("{python}", "-P", "-m", "plyground_agents")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,32 @@ class Program:
     image: str = ""  # The id of one to run in. With no command, the image's own is run.
     is_unaided: bool = False  # Whether our searches, engine and models are withheld from it.
     masked: tuple[str, ...] = ()  # Folders of the image that it finds empty.
+    is_sandboxed: bool = False
+    is_submission: bool = False
+    variables: dict[str, str] = field(default_factory=dict)  # Given with their values.
+    passed_names: tuple[str, ...] = ()  # Variables whose values are read when it is started.
+    pinned: dict[str, str] = field(
+        default_factory=dict
+    )  # Hashes of the files that it uses in place.
+    signature: str = ""  # By the user who stored it.
+
+    @property
+    def kind(self) -> str:
+        """One of built-in, python, stdio and uci, which the SDK runs; or else cmd."""
+        start, rest = self.command[: len(SDK_COMMAND)], self.command[len(SDK_COMMAND) :]
+        return rest[0] if start == SDK_COMMAND and rest else "cmd"
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it runs nothing but our own code, whoever stored it."""
+        if self.kind != "built-in" or self != Program(self.command, self.snapshot):
+            return False
+        with zipfile.ZipFile(io.BytesIO(self.snapshot)) as archive:
+            return all(name.endswith(".json") for name in archive.namelist())  # A model, at most.
+
+    def plays_afresh(self, slots: int) -> bool:
+        """Whether each match gets a new process."""
+        return self.is_sandboxed or self.is_submission or (self.kind == "python" and slots == 1)
 
 
 def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -2,8 +2,8 @@
 
 import enum
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from plyground_games import SEATS, Mover
@@ -102,6 +102,7 @@ class SeatRecord(NamedTuple):
     peak_memory: int | None = None
     output: str = ""
     traceback: str = ""
+    start_cpu_seconds: float = 0.0  # The part that was spent before it was ready. Not stored.
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,16 @@ class Attempt:
     opening_plies: int
     seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
     lost_seconds: float = 0.0  # By the referee, and so on nobody's clock.
+
+    def with_output(self, outputs: Sequence[str]) -> "Attempt":
+        """Appends to what each seat printed."""
+        if not any(outputs):
+            return self
+        first, second = (
+            seat._replace(output=seat.output + output)
+            for seat, output in zip(self.seats, outputs, strict=True)
+        )
+        return replace(self, seats=(first, second))
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,9 @@ class CommandSpec(_Spec):
     is_folder: bool  # Whether the files are that whole folder, or else at most its own one.
     own_word: int | None = None  # Which of the words names that file.
     options: str = ""  # Of a UCI engine.
+    pinned: dict[str, str] = field(
+        default_factory=dict
+    )  # Hashes of the files that it uses in place.
 
     def refusal(self, game: Game[Any]) -> str | None:
         return "a UCI engine plays chess" if self.kind == "uci" and game.name != "chess" else None
@@ -114,9 +117,8 @@ class CommandSpec(_Spec):
     def snapshot(self) -> Snapshot:
         # A lone file may use any other around it, so elsewhere it is another version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
-        return take_snapshot(
-            self.files, ascii([self.kind, self.words, self.options, places]).encode()
-        )
+        how = [self.kind, self.words, self.options, places, *self.pinned.items()]
+        return take_snapshot(self.files, ascii(how).encode())
 
 
 @dataclass(frozen=True)

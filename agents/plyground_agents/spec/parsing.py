@@ -20,11 +20,13 @@ from plyground_agents.spec.kinds import (
     RemoteSpec,
     StoredSpec,
 )
+from plyground_agents.spec.mentions import files_used
 from plyground_agents.spec.python_source import declared_games, with_its_modules
 from plyground_agents.spec.snapshots import files_under, within_limits
 from plyground_agents.uci_options import read_options, split_options
 from plyground_games import SpecError
 from plyground_games.errors import require_extra, unknown
+from plyground_sandbox.pins import pin
 
 _FORMS = [
     "FILE.py",
@@ -161,8 +163,10 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
             path = path.resolve()
             name = spec.name if spec.name == text else _as_name(path.stem)
             files = within_limits([path], path.parent, path)
-            return replace(spec, name=name, files=files, own_word=place)
-    return spec
+            spec = replace(spec, name=name, files=files, own_word=place)
+            break
+    frozen = next(iter(spec.files.values()), None)
+    return replace(spec, pinned=pin(files_used(words, spec.folder, frozen)))
 
 
 def _is_path(word: str) -> bool:

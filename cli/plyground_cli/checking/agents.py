@@ -10,7 +10,7 @@ from typing import Any
 import plyground_agents.sparring
 from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchRequest
-from plyground_agents.player import END_FAILED
+from plyground_agents.failures import END_FAILED
 from plyground_agents.spec.kinds import CommandSpec, ImageSpec, LocalSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent, parse_path
 from plyground_agents.spec.snapshots import TooLarge
@@ -71,31 +71,35 @@ async def check_all(
 ) -> list[Verdict]:
     """`values` are a tournament's settings. With no game among them, each agent plays its own."""
     capacity, confinement = capacity_of(values), confinement_of(values)
-    async with scratch_host(capacity) as host:
+    own_count = len(values.get("agents", []))  # The rest are submissions.
+    confinement.check_system(len(candidates) > own_count, capacity)
+    async with scratch_host(capacity, confinement.trust()) as host:
         cell = await confinement.set_up(host, load_game(values.get("game", DEFAULT_GAME)))
+        cells = [cell] * own_count
+        cells += [confinement.cell_for_submissions(cell)] * (len(candidates) - own_count)
         spec = replace(parse_path(Path(plyground_agents.sparring.__file__)), name=_SPARRING_NAME)
-        checker = _Checker(host, await install(host, spec), confinement, cell)
+        checker = _Checker(host, await install(host, spec), confinement)
         room = asyncio.Semaphore(capacity.launched_matches)
 
-        async def check(candidate: Spec | Verdict) -> Verdict:
+        async def check(candidate: Spec | Verdict, cell: Cell) -> Verdict:
             async with room:
                 if not isinstance(candidate, Verdict):
-                    candidate = await checker.check(candidate, values)
+                    candidate = await checker.check(candidate, cell, values)
             advance(1)
             return candidate
 
-        return await asyncio.gather(*map(check, candidates))
+        return await asyncio.gather(*map(check, candidates, cells))
 
 
 class _Checker:
-    def __init__(self, host: Host, partner: Version, confinement: Confinement, cell: Cell) -> None:
+    def __init__(self, host: Host, partner: Version, confinement: Confinement) -> None:
         self._host, self._partner = host, partner
-        self._confinement, self._cell = confinement, cell
+        self._confinement = confinement
         self._attempts: dict[int, Attempt] = {}  # The last of each tournament.
         host.referee.listeners.append(lambda a: self._attempts.update({a.tournament_id: a}))
 
-    async def check(self, spec: Spec, values: dict[str, Any]) -> Verdict:
-        if self._cell.is_unaided and (found := withheld_imports(spec)):
+    async def check(self, spec: Spec, cell: Cell, values: dict[str, Any]) -> Verdict:
+        if cell.is_unaided and (found := withheld_imports(spec)):
             return Verdict(spec.name, problem="withheld", detail="\n".join(found))
         if isinstance(spec, ImageSpec):
             await image_id(spec.image)  # A missing one is the user's mistake, and not the agent's.
@@ -104,7 +108,7 @@ class _Checker:
             if reason := spec.refusal(load_game(settings.game)):
                 raise SpecError(f"It cannot play {settings.game}: {reason}.")
             self._confinement.check(spec)
-            version = await install(self._host, spec, self._cell)
+            version = await install(self._host, spec, cell)
         except (SpecError, Refusal) as error:
             return _refused(spec.name, error)
         verdict = Verdict(spec.name, settings.game)
@@ -136,7 +140,7 @@ class _Checker:
             verdict.match = (await referee.store.read(queries.get_match, request)).match
             verdict.problem, verdict.detail = attempt.ending.reason, attempt.ending.detail
             verdict.seat_record = used
-        elif END_FAILED in used.output:  # It shows in the log of the match after.
+        elif END_FAILED in used.output:
             verdict.problem, verdict.detail = "end_failed", "Its end() raised an error."
             trace = used.output.partition(END_FAILED)[2].partition("\n")[2].partition("\n\n")[0]
             verdict.seat_record = SeatRecord(traceback=trace)

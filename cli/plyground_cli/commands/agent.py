@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import RefereeOptions, option
+from plyground_cli.options import RefereeOptions, SandboxOptions, option
 from plyground_server.limits import SLOTS
 
 
@@ -26,6 +26,7 @@ def agent(
         option(None, "GAME", "Play only this. It may be repeated.", "--game", "-g"),
     ] = None,
     slots: Annotated[int, option(None, "N", "Matches at once.", min=1, max=SLOTS)] = 1,
+    sandbox: SandboxOptions,
 ) -> None:
     """Register an agent with a referee, and play until interrupted.
 
@@ -42,4 +43,4 @@ def agent(
         raise SpecError(f"{spec} is for `run` and `serve`. Here, name code or a built-in agent.")
     code = read_secret(join_code_file) if join_code_file else join_code
     names = [open_game(game).name for game in games or ()]
-    join(parsed, Ticket(referee.address, code, token), names, slots)
+    join(parsed, Ticket(referee.address, code, token), names, slots, sandbox)

@@ -5,8 +5,15 @@ from typing import Annotated
 import typer
 
 from plyground_cli.marking.options import ClassOptions, MarkOptions
-from plyground_cli.options import CapacityOptions, LimitOptions, Rows, TournamentOptions, option
-from plyground_cli.output import Format, say
+from plyground_cli.options import (
+    CapacityOptions,
+    LimitOptions,
+    Rows,
+    SandboxOptions,
+    TournamentOptions,
+    option,
+)
+from plyground_cli.output import Format
 from plyground_games import SpecError
 
 
@@ -25,6 +32,7 @@ def check(
     rounds: Annotated[int, option(None, "N", "Pairs of matches for each.", min=1, max=1000)] = 2,
     course: ClassOptions,
     limits: LimitOptions,
+    sandbox: SandboxOptions,
     concurrency: Annotated[
         int | None, option(None, "N", "Matches at once.", show_default="one for each core")
     ] = None,
@@ -40,11 +48,10 @@ def check(
     from plyground_cli.checking.agents import DEFAULT_GAME, check_all, find_candidates
     from plyground_cli.checking.rules import check_rules
     from plyground_cli.inputs.game_files import open_game
-    from plyground_cli.inputs.plan import confinement_of, gather, settings_of, students_of
+    from plyground_cli.inputs.plan import gather, settings_of, students_of
     from plyground_cli.logs import show_logs
     from plyground_cli.marking.intake import is_export
-    from plyground_cli.refereeing.confinement import OWN_RIGHTS
-    from plyground_cli.refereeing.hosting import run_async
+    from plyground_cli.refereeing.signals import run_async
     from plyground_cli.views.progress import progress
     from plyground_cli.views.verdicts import show_verdicts
 
@@ -63,15 +70,14 @@ def check(
     if agents or course.submissions:  # They take the place of the file's.
         course.submissions = [*exports, *(course.submissions or [])]
         tournament.agents = [text for text in agents if text not in exports]
-    values = gather(file, tournament, course, MarkOptions(), limits, CapacityOptions(concurrency))
+    capacity = CapacityOptions(concurrency)
+    values = gather(file, tournament, course, MarkOptions(), limits, sandbox, capacity)
     settings_of({"game": DEFAULT_GAME} | values)  # A wrong option is not an agent's fault.
     show_logs(everything=False)
     with students_of(values) as students:
         candidates = find_candidates(values, students)
         if not candidates:
             raise SpecError(f"{file} has no agents or submissions. Name an agent after it.")
-        if students and not confinement_of(values).is_isolated:
-            say(OWN_RIGHTS)
         with progress("Checking", len(candidates), "agents") as advance:
             verdicts = run_async(check_all(candidates, values, advance))
     show_verdicts(verdicts, format)

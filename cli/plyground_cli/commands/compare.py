@@ -13,6 +13,7 @@ from plyground_cli.options import (
     OpeningPlies,
     Openings,
     Plain,
+    SandboxOptions,
     SeedOption,
     TournamentOptions,
     option,
@@ -44,6 +45,7 @@ def compare(
     opening_plies: OpeningPlies = None,
     openings: Openings = None,
     limits: LimitOptions,
+    sandbox: SandboxOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     db: Db = DEFAULT_DB,
@@ -58,5 +60,6 @@ def compare(
     from plyground_server.settings import Hypotheses
 
     duel = TournamentOptions(game, [agent], [reference], rounds, seed, opening_plies, openings)
-    values = gather(None, duel, limits, capacity) | {"test": Hypotheses.of(**asdict(test))}
+    values = gather(None, duel, limits, sandbox, capacity)
+    values["test"] = Hypotheses.of(**asdict(test))
     play_tournament(plan_of(values), Venue(db, network), Format(format))

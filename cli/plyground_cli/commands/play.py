@@ -3,10 +3,11 @@ from typing import Annotated
 import typer
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import option
+from plyground_cli.options import SandboxOptions, option
 
 
 def play(
+    *,
     agent: Annotated[
         str | None,
         typer.Argument(
@@ -17,6 +18,7 @@ def play(
         str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
     ] = "connect4",
     second: Annotated[bool, typer.Option("--second", help="Let the agent move first.")] = False,
+    sandbox: SandboxOptions,
 ) -> None:
     """Play an agent yourself, unrated and with no clock.
 
@@ -28,4 +30,5 @@ def play(
     from plyground_games import SEATS
 
     rules = open_game(game)
-    play_in_terminal(rules, SEATS[second], parse_agent(agent or rival_for(rules) or "random"))
+    spec = parse_agent(agent or rival_for(rules) or "random")
+    play_in_terminal(rules, SEATS[second], spec, sandbox)

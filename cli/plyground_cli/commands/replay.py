@@ -7,6 +7,7 @@ from plyground_cli.options import (
     LARGEST_ID,
     AdminTokenFile,
     Plain,
+    SandboxOptions,
     SourceOptions,
     db_option,
     option,
@@ -31,6 +32,7 @@ def replay(
         list[str] | None,
         option(None, "AGENT", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
     ] = None,
+    sandbox: SandboxOptions,
     source: SourceOptions,
     admin_token_file: AdminTokenFile = None,
     format: Plain = PlainFormat.TABLE,
@@ -43,6 +45,8 @@ def replay(
 
     if agents and not rerun:
         raise Refusal("--agent gives new code for a rerun. Add --rerun.")
+    if sandbox != SandboxOptions() and not rerun:
+        raise Refusal("--sandbox, --no-sandbox and --env are for a rerun. Add --rerun.")
     if rerun and source.server:
         raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
     db = source.db or usual_db()
@@ -53,9 +57,11 @@ def replay(
             say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
         return
 
-    from plyground_cli.refereeing import hosting, rerunning
+    from plyground_cli.refereeing import rerunning, signals
+    from plyground_cli.refereeing.confinement import Confinement
 
-    again, logs = hosting.run_async(rerunning.rerun(db, id, agents or []))
+    trust = Confinement.of(**vars(sandbox)).trust_for_stored_code()
+    again, logs = signals.run_async(rerunning.rerun(db, id, agents or [], trust))
     _show(again, logs, step, format)
     say(f"\n{rerunning.comparison(stored, again)}")
 

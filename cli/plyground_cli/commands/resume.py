@@ -10,6 +10,7 @@ from plyground_cli.options import (
     Db,
     NetworkOptions,
     Rows,
+    SandboxOptions,
     WebOptions,
 )
 from plyground_cli.output import Format
@@ -22,6 +23,7 @@ def resume(
         typer.Argument(help="Which tournament.", show_default="the latest", min=1, max=LARGEST_ID),
     ] = None,
     marks: MarkOptions,
+    sandbox: SandboxOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     web: WebOptions,
@@ -29,10 +31,11 @@ def resume(
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
-    from plyground_cli.inputs.plan import capacity_of, gather
+    from plyground_cli.inputs.plan import capacity_of, confinement_of, gather
     from plyground_cli.marking.reporting import Marking
     from plyground_cli.refereeing.playing import Venue, resume_tournament
 
-    values = gather(None, marks, capacity)
+    values = gather(None, marks, sandbox, capacity)
     venue = Venue(db, network, web, Marking.of(values))
-    resume_tournament(id or 0, venue, capacity_of(values), format)
+    trust = confinement_of(values).trust_for_stored_code()
+    resume_tournament(id or 0, venue, capacity_of(values), trust, format)

@@ -10,6 +10,7 @@ from plyground_cli.options import (
     LimitOptions,
     NetworkOptions,
     Rows,
+    SandboxOptions,
     TournamentFile,
     TournamentOptions,
     WebOptions,
@@ -24,6 +25,7 @@ def run(
     course: ClassOptions,
     marks: MarkOptions,
     limits: LimitOptions,
+    sandbox: SandboxOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     web: WebOptions,
@@ -40,12 +42,11 @@ def run(
     from plyground_cli.inputs.plan import gather, plan_of, students_of
     from plyground_cli.marking.enrolling import say_what_it_continues
     from plyground_cli.marking.reporting import Marking
-    from plyground_cli.refereeing.confinement import OWN_RIGHTS
     from plyground_cli.refereeing.playing import Venue, play_tournament
     from plyground_cli.views.forecast import show_forecast
     from plyground_cli.views.intake import remarks_on
 
-    values = gather(file, tournament, course, marks, limits, capacity)
+    values = gather(file, tournament, course, marks, limits, sandbox, capacity)
     with students_of(values) as students:
         plan, marking = plan_of(values, students), Marking.of(values)
         marking.check_for(plan)
@@ -56,6 +57,4 @@ def run(
             return
         for remark in remarks_on(plan.students):
             say(remark)
-        if students and not plan.confinement.is_isolated:
-            say(OWN_RIGHTS)
         play_tournament(plan, Venue(db, network, web, marking), format)

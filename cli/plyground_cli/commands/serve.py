@@ -12,6 +12,7 @@ from plyground_cli.options import (
     LimitOptions,
     NetworkOptions,
     Open,
+    SandboxOptions,
     TournamentFile,
     TournamentOptions,
     WebOptions,
@@ -25,6 +26,7 @@ def serve(
     tournament: TournamentOptions,
     open: Open = None,
     limits: LimitOptions,
+    sandbox: SandboxOptions,
     capacity: CapacityOptions,
     network: NetworkOptions,
     web: WebOptions,
@@ -48,24 +50,33 @@ def serve(
     """
     from plyground_agents.tokens import admin_token_path, keep_secret
     from plyground_agents.wire import DEFAULT_PORT
-    from plyground_cli.inputs.plan import capacity_of, gather, plan_of, with_openness
+    from plyground_cli.inputs.plan import (
+        capacity_of,
+        confinement_of,
+        gather,
+        plan_of,
+        with_openness,
+    )
     from plyground_cli.logs import show_logs
-    from plyground_cli.refereeing import hosting, pages, serving
+    from plyground_cli.refereeing import hosting, pages, serving, signals
     from plyground_server.errors import Refusal
     from plyground_server.rpc.access import Access
 
-    values = gather(file, tournament, limits, capacity)
+    values = gather(file, tournament, limits, sandbox, capacity)
     described = [file, open, *astuple(tournament), *astuple(limits)]
     is_described = any(value is not None for value in described)
     config = pages.config_for(db, network, web) if web.web is not False else None
     if read_only:
-        needs_referee = [network.port, metrics_port, admin_token_file, *astuple(capacity)]
+        needs_referee = [network.port, metrics_port, admin_token_file]
+        needs_referee += [*astuple(capacity), *astuple(sandbox)]
         if is_described or not config or any(value is not None for value in needs_referee):
             raise Refusal("--read-only only shows pages: leave out the options of a referee.")
         pages.show_results(config)
         return
     plan = plan_of(with_openness(values, open)) if is_described else None
-    load = capacity_of(values)
+    load, confinement = capacity_of(values), confinement_of(values)
+    confinement.check_system(False, load)
+    trust = confinement.trust() if plan else confinement.trust_for_stored_code()
 
     show_logs(everything=True)
     endpoint = hosting.endpoint_for(network, DEFAULT_PORT)
@@ -73,5 +84,6 @@ def serve(
     access = Access(True, hosting.join_code_for(network), admin_token)
     if plan and plan.everyone:
         hosting.warn_of_overload(load)
-    with contextlib.suppress(hosting.Terminated):
-        hosting.run_async(serving.serve(plan, db, endpoint, access, load, metrics_port, config))
+    with contextlib.suppress(signals.Terminated):
+        work = serving.serve(plan, db, endpoint, access, load, trust, metrics_port, config)
+        signals.run_async(work)

@@ -104,7 +104,7 @@ def suboptimal(
 ) -> None:
     """What if MIN errs? Minimax and expectimax, exactly and in refereed matches."""
     from plyground_cli.refereeing import fallible
-    from plyground_cli.refereeing.hosting import run_async
+    from plyground_cli.refereeing.signals import run_async
     from plyground_cli.views.progress import progress
     from plyground_cli.views.studies import suboptimal_findings
 

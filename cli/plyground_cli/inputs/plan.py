@@ -39,12 +39,20 @@ class Plan:
     seed: str | None  # None for a secret one.
     capacity: Capacity
     confinement: Confinement
-    students: list[Student]  # Of a class. The agents include theirs.
+    students: list[Student]  # Of a class. The agents end with theirs.
     weights: dict[str, float]
 
     @property
     def everyone(self) -> list[AgentSpec]:
         return [*self.agents, *self.references]
+
+    @property
+    def submitted(self) -> list[AgentSpec]:
+        return [student.agent for student in self.students if student.agent]
+
+    @property
+    def own_agents(self) -> list[AgentSpec]:
+        return self.agents[: len(self.agents) - len(self.submitted)]
 
     @property
     def matches(self) -> int:

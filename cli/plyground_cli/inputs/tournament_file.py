@@ -14,8 +14,9 @@ def read_tournament_file(path: Path, keys: Collection[str]) -> dict[str, Any]:
     if path.suffix.lower() == ".py":
         raise SpecError(f"{path} is not a tournament file. To enter it, write --agent {path}.")
     values = read_toml(path, keys)
-    if isinstance(values.get("submissions"), str):
-        values["submissions"] = [values["submissions"]]
+    for key in ("submissions", "env"):
+        if isinstance(values.get(key), str):
+            values[key] = [values[key]]
     for key in ("agents", "references", "submissions"):
         agents = values.get(key, [])
         if not isinstance(agents, list) or not all(isinstance(agent, str) for agent in agents):

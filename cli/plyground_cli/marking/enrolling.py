@@ -100,10 +100,7 @@ def _why_afresh(session: Session, plan: Plan, last: int) -> str:
 
 def _check_confinement(session: Session, plan: Plan, id: int) -> None:
     """An option that was merely forgotten must not change marks, or run code unguarded."""
-    was_unaided, was_isolated = classes.confinement_of(session, id)
-    for option, was_given, is_given in [
-        ("--unaided", was_unaided, plan.confinement.unaided),
-        ("--isolate", was_isolated, plan.confinement.is_isolated),
-    ]:
-        if was_given and not is_given:
-            raise Refusal(f"Tournament {id} was run with {option}. Give it again, or a new --name.")
+    if forgotten := sorted(classes.options_of(session, id) - plan.confinement.options):
+        raise Refusal(
+            f"Tournament {id} was run with {forgotten[0]}. Give it again, or a new --name."
+        )

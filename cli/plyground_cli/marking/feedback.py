@@ -24,7 +24,7 @@ _LAST_LINES = 20
 
 
 def write_feedback(session: Session, sheet: Sheet, folder: Path) -> set[Path]:
-    make_folder(folder)
+    _make_folder(folder)
     written = set()
     ids = [mark.performance.submission.student for mark in sheet.marks]
     spellings = Counter(id.casefold() for id in ids)  # Some disks ignore case.
@@ -32,15 +32,15 @@ def write_feedback(session: Session, sheet: Sheet, folder: Path) -> set[Path]:
         name = re.sub(r"[^\w -]", "_", id)
         name += f"-{short_hash(id)}" * (name != id or spellings[id.casefold()] > 1)
         written.add(path := folder / f"{name}.txt")
-        with writing(path) as file:
+        with writing(path, is_private=True) as file:
             paragraphs = [*_summary(sheet, mark), *_losses(session, sheet, mark)]
             print(printable("\n\n".join(paragraphs)), file=file)
     return written
 
 
-def make_folder(folder: Path) -> None:
+def _make_folder(folder: Path) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise SpecError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 

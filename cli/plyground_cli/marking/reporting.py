@@ -65,7 +65,7 @@ def report(session: Session, tournament_id: int, marking: Marking) -> Sheet:
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id))
     sheet = make_sheet(gauntlet, marking.weights, marking.roster)
     if marking.output:
-        with writing(marking.output) as file:
+        with writing(marking.output, is_private=True) as file:
             file.write("\ufeff")  # Without it, Excel misreads the accents in names.
             write_csv(sheet, file)
         say(f"Wrote {marking.output}.")

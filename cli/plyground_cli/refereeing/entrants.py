@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import random
 import sys
 from collections.abc import Sequence
@@ -26,21 +27,17 @@ from plyground_cli.output import say
 from plyground_cli.refereeing.confinement import NO_CELL, Cell, image_program
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import load_game
+from plyground_server.errors import Refusal
 from plyground_server.host import Host
-from plyground_server.identity import LOCAL_PREFIX, Program, Version, composed
+from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, composed
 from plyground_server.launch.docker import image_id
 from plyground_server.store import agents
 
-# -P keeps the working folder off the import path, where an agent's `random.py` would break us.
-_SDK = ("{python}", "-P", "-m", "plyground_agents")
 
-
-async def find_versions(
-    host: Host, specs: Sequence[AgentSpec], cell: Cell = NO_CELL, *, shuffles_ids: bool = False
-) -> list[Version]:
+async def find_versions(host: Host, specs: Sequence[AgentSpec], cell: Cell) -> list[Version]:
     """Stores the code of those that we launch, and waits for the remote ones to connect."""
     found, places = {}, list(enumerate(specs))
-    if shuffles_ids:
+    if cell.is_submission:  # Or the ids on a site with pseudonyms would follow the students' own.
         random.SystemRandom().shuffle(places)
     for place, spec in places:
         if isinstance(spec, StoredSpec):
@@ -88,17 +85,28 @@ async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
 
 async def install(host: Host, spec: LocalSpec | ImageSpec, cell: Cell = NO_CELL) -> Version:
     if isinstance(spec, ImageSpec):
-        label, program = image_program(await image_id(spec.image))
+        label, program = image_program(await image_id(spec.image), cell)
     else:
-        if isinstance(spec, CommandSpec) and not spec.files:
-            say(f"Warning: {spec.name} names no file to freeze, so an edit makes no new version.")
-        label, archive = await asyncio.to_thread(spec.snapshot)
-        program = _program(spec, archive)
-        if not isinstance(spec, BuiltInSpec):
-            label, program = cell.confine(label, program)
+        label, program = await asyncio.to_thread(program_of, spec, cell)
+    program = await asyncio.to_thread(host.referee.programs.trust.signed, program)
     return await host.referee.store.write(
         agents.add_program, spec.name, LOCAL_PREFIX + label, program, spec.has_fixed_budget
     )
+
+
+def program_of(spec: LocalSpec, cell: Cell) -> tuple[str, Program]:
+    """Returns its label too."""
+    label, archive = spec.snapshot()
+    program = _program(spec, archive)
+    if isinstance(spec, BuiltInSpec):
+        return label, program
+    beside = [path for path in program.pinned if not os.access(path, os.X_OK)]
+    if cell.is_sandboxed and beside:
+        raise Refusal(
+            f"{spec.name} uses {beside[0]}, which the sandbox does not allow. Put its files in a "
+            "folder with an agent.toml, and enter that."
+        )
+    return cell.confine(label, program)
 
 
 def _stored_version(session: Session, spec: StoredSpec) -> Version:
@@ -112,14 +120,15 @@ def _stored_version(session: Session, spec: StoredSpec) -> Version:
 def _program(spec: LocalSpec, archive: bytes) -> Program:
     match spec:
         case BuiltInSpec():
-            return Program((*_SDK, "built-in", spec.text), archive)
+            return Program((*SDK_COMMAND, "built-in", spec.text), archive)
         case PythonSpec():
-            return Program((*_SDK, "python", spec.entry.name), archive)
+            return Program((*SDK_COMMAND, "python", spec.entry.name), archive)
         case CommandSpec():
             words, origin = list(spec.words), ""
             if spec.own_word is not None:
                 ((name, path),) = spec.files.items()
                 words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
-            bridges = {"stdio": (*_SDK, "stdio"), "uci": (*_SDK, "uci", spec.options)}
+            bridges = {"stdio": (*SDK_COMMAND, "stdio"), "uci": (*SDK_COMMAND, "uci", spec.options)}
             command = (*bridges.get(spec.kind, ()), *words)
-            return Program(command, archive, "" if spec.is_folder else str(spec.folder), origin)
+            folder = "" if spec.is_folder else str(spec.folder)
+            return Program(command, archive, folder, origin, pinned=spec.pinned)

@@ -13,6 +13,7 @@ from plyground_cli.refereeing.entrants import install
 from plyground_cli.refereeing.hosting import scratch_host
 from plyground_games import SEATS, Game, Mover
 from plyground_server.errors import HostError
+from plyground_server.launch.trust import Trust
 from plyground_server.records import Attempt, Outcome
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, Settings
@@ -48,7 +49,7 @@ async def referee(
 ) -> None:
     """Fills in what each row's agent gets in so many matches."""
     settings = Settings.of(game=game.spec, rounds=matches, opening_plies=0, move_time=3600.0)
-    async with scratch_host(Capacity(concurrency=64, slots=64, max_processes=4)) as host:
+    async with scratch_host(Capacity(concurrency=64, slots=64, max_processes=4), Trust()) as host:
         attempts: list[Attempt] = []
         host.referee.listeners += [attempts.append, lambda _: advance(1)]
         for e, agent in dict.fromkeys((row["epsilon"], row["agent"]) for row in rows):

@@ -1,14 +1,10 @@
 """Starting a referee from the command line."""
 
-import asyncio
 import contextlib
-import gc
-import signal
 import ssl
 import tempfile
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any, TypeVar
 
 from plyground_agents.tokens import config_folder, keep_secret
 from plyground_agents.wire import read_pem
@@ -16,45 +12,18 @@ from plyground_cli.options import NetworkOptions
 from plyground_cli.output import say
 from plyground_server.errors import Refusal
 from plyground_server.host import Host, open_host
+from plyground_server.launch.trust import Trust
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint, Tls
 from plyground_server.settings import Capacity, count_cores
 
-T = TypeVar("T")
-
-
-class Terminated(KeyboardInterrupt):
-    """The process was asked to stop by a signal other than Ctrl-C."""
-
-
-def run_async(work: Coroutine[Any, Any, T]) -> T:
-    """Like `asyncio.run`, but SIGTERM and a closed terminal stop it in order, as Ctrl-C does."""
-
-    async def main() -> T:
-        task = asyncio.current_task()
-        assert task is not None
-        with contextlib.suppress(NotImplementedError):  # Windows has neither signal.
-            loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGTERM, task.cancel)
-            if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As under nohup.
-                loop.add_signal_handler(signal.SIGHUP, task.cancel)
-        return await work
-
-    # A match makes many objects and few cycles, and the imports' will never be garbage.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    try:
-        return asyncio.run(main())
-    except asyncio.CancelledError:
-        raise Terminated from None
-
 
 @contextlib.asynccontextmanager
-async def scratch_host(capacity: Capacity) -> AsyncIterator[Host]:
+async def scratch_host(capacity: Capacity, trust: Trust) -> AsyncIterator[Host]:
     """A referee whose results are thrown away, and so move no rating."""
     with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
         async with open_host(
-            str(Path(folder, "scratch.db")), Endpoint(), Access(), capacity
+            str(Path(folder, "scratch.db")), Endpoint(), Access(), capacity, trust
         ) as host:
             yield host
 

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from plyground_agents.wire import Address
 from plyground_cli.options import NetworkOptions, WebOptions, db_option
 from plyground_cli.output import say
-from plyground_cli.refereeing import hosting
+from plyground_cli.refereeing import hosting, signals
 from plyground_cli.sources import open_database
 from plyground_server.host import Host
 from plyground_server.rpc.access import Access
@@ -48,8 +48,8 @@ def show_results(config: Config) -> None:
 
     with open_database(config.db):  # A file that is not ours is refused here, and not on each page.
         pass
-    with contextlib.suppress(hosting.Terminated):
-        hosting.run_async(serve())
+    with contextlib.suppress(signals.Terminated):
+        signals.run_async(serve())
 
 
 class RunPages:

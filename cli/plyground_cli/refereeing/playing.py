@@ -18,6 +18,7 @@ from plyground_cli.output import Format, say, show_json
 from plyground_cli.refereeing import hosting
 from plyground_cli.refereeing.entrants import find_versions, prepare
 from plyground_cli.refereeing.pages import RunPages
+from plyground_cli.refereeing.signals import run_async
 from plyground_cli.sources import open_database
 from plyground_cli.views import comparisons
 from plyground_cli.views.incidents import Incidents
@@ -29,6 +30,7 @@ from plyground_games.wording import brief, count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal, StoppedWaiting
 from plyground_server.host import Host, open_host
+from plyground_server.launch.trust import Trust
 from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
 from plyground_server.rpc.access import Access
@@ -50,22 +52,26 @@ class Venue:
 
 def play_tournament(plan: Plan, venue: Venue, format: Format) -> None:
     _check(plan.settings, any(isinstance(agent, RemoteSpec) for agent in plan.everyone), venue)
+    confinement = plan.confinement
+    confinement.check_system(bool(plan.students), plan.capacity)
 
     async def create(host: Host) -> Tournament:
         await prepare(host, plan.everyone, plan.settings.game)
-        cell = await plan.confinement.set_up(host, load_game(plan.settings.game))
-        # Or the ids on a site with pseudonyms would follow the students' own.
-        agents = await find_versions(host, plan.agents, cell, shuffles_ids=bool(plan.students))
-        references = await find_versions(host, plan.references)
+        cell = await confinement.set_up(host, load_game(plan.settings.game))
+        agents = await find_versions(host, plan.own_agents, cell)
+        agents += await find_versions(host, plan.submitted, confinement.cell_for_submissions(cell))
+        references = await find_versions(host, plan.references, confinement.cell_for_references())
         if plan.students:
             return await enrol(host, plan, agents, references, venue.marking.names_for(plan))
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.settings, agents, seed, references)
 
-    _play(create, venue, plan.capacity, format)
+    _play(create, venue, plan.capacity, confinement.trust(), format)
 
 
-def resume_tournament(id: int, venue: Venue, capacity: Capacity, format: Format) -> None:
+def resume_tournament(
+    id: int, venue: Venue, capacity: Capacity, trust: Trust, format: Format
+) -> None:
     with open_database(venue.db) as source:
         row = tournaments.find(source.session, id)
         settings, others = (
@@ -90,7 +96,7 @@ def resume_tournament(id: int, venue: Venue, capacity: Capacity, format: Format)
         await host.referee.resume(row.id)
         return tournament
 
-    _play(take_up, venue, capacity, format)
+    _play(take_up, venue, capacity, trust, format)
     if not id and (others := others - {row.id}):
         say(f"Still unfinished: {', '.join(f'tournament {other}' for other in sorted(others))}.")
 
@@ -107,6 +113,7 @@ def _play(
     begin: Callable[[Host], Awaitable[Tournament]],
     venue: Venue,
     capacity: Capacity,
+    trust: Trust,
     format: Format,
 ) -> None:
     db, network = venue.db, venue.network
@@ -122,7 +129,10 @@ def _play(
 
     async def play() -> None:
         nonlocal tournament
-        async with open_host(db, endpoint, access, capacity) as host, showing.during(host, access):
+        async with (
+            open_host(db, endpoint, access, capacity, trust) as host,
+            showing.during(host, access),
+        ):
             await host.server.report_ready()
             listeners = host.referee.listeners
             listeners.append(incidents.note)
@@ -133,10 +143,14 @@ def _play(
             await _show_result(host, tournament, venue.marking, format)
 
     def way_on() -> str:
-        return f" To go on: {_resume_command(tournament, venue, capacity)}" if tournament else ""
+        return (
+            f" To go on: {_resume_command(tournament, venue, capacity, trust)}"
+            if tournament
+            else ""
+        )
 
     try:
-        hosting.run_async(play())
+        run_async(play())
     except (KeyboardInterrupt, StoppedWaiting):
         say(f"Interrupted.{way_on()}")
         raise typer.Exit(130) from None
@@ -169,7 +183,7 @@ async def _show_result(
         show_sheet(sheet, format)
 
 
-def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity) -> str:
+def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity, trust: Trust) -> str:
     usual = asdict(NetworkOptions())
     given = {key: value for key, value in asdict(venue.network).items() if value != usual[key]}
     files = {key: getattr(venue.marking, key) for key in ("roster", "feedback", "output")}
@@ -177,6 +191,8 @@ def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity) ->
     given |= capacity.model_dump(exclude_defaults=True)
     options = "".join(f" --{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in given.items())
     options += " --web" * venue.web.is_asked_for
+    if trust.sandbox is not None:
+        options += " --sandbox" if trust.sandbox else " --no-sandbox"
     return f"plyground resume {tournament.id}{db_option(venue.db)}{options}"
 
 

@@ -8,13 +8,14 @@ from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_agent
-from plyground_cli.refereeing.confinement import Cell
+from plyground_cli.refereeing.confinement import NO_CELL, Cell
 from plyground_cli.refereeing.entrants import install
 from plyground_cli.refereeing.hosting import scratch_host
 from plyground_cli.sources import open_database
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal
-from plyground_server.identity import Version
+from plyground_server.identity import Program, Version
+from plyground_server.launch.trust import Trust
 from plyground_server.queries.matches import find_match
 from plyground_server.records import Attempt, Fixture, Void
 from plyground_server.schedule.seeds import Seed
@@ -23,7 +24,9 @@ from plyground_server.store import agents, tournaments
 from plyground_server.store.models import VersionRow
 
 
-async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match, list[SeatLog]]:
+async def rerun(
+    db: str, match_id: int, stand_ins: Sequence[str], trust: Trust
+) -> tuple[Match, list[SeatLog]]:
     """Each stand-in plays in place of the agent whose name it has."""
     with open_database(db) as source:
         row = find_match(source.session, match_id)
@@ -38,11 +41,11 @@ async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match
         exempt = {e.version for e in entries if e.is_reference and not tournament.settings["test"]}
     settings = Settings.of(**tournament.settings | {"open": False, "test": None})
 
-    async with scratch_host(Capacity()) as host:
+    async with scratch_host(Capacity(), trust) as host:
         store, attempts = host.referee.store, list[Attempt]()
         host.referee.listeners.append(attempts.append)
         first, second = [
-            await install(host, specs[v], Cell.of(programs.get(v)))
+            await install(host, specs[v], _cell_of(v, programs.get(v), trust))
             if v in specs
             else await store.write(
                 agents.add_program, v.agent, v.label, programs[v], v.has_fixed_budget
@@ -66,6 +69,13 @@ async def rerun(db: str, match_id: int, stand_ins: Sequence[str]) -> tuple[Match
     return match, list(logs)
 
 
+def _cell_of(version: Version, program: Program | None, trust: Trust) -> Cell:
+    """A stand-in is confined as the code that it replaces would be."""
+    if not program or not program.command:
+        return NO_CELL
+    return Cell.of(trust.applied(version.agent, program))
+
+
 def comparison(stored: Match, again: Match) -> str:
     before, after = ([move.text for move in match.moves] for match in (stored, again))
     ends = {(match.outcome.result, match.outcome.reason) for match in (stored, again)}
@@ -76,8 +86,8 @@ def comparison(stored: Match, again: Match) -> str:
     if (stored.first_version, stored.second_version) != (again.first_version, again.second_version):
         return differs
     return (
-        f"{differs} Unchanged code does so only if it goes by the clock, or keeps something from "
-        "one match to the next."
+        f"{differs} Unchanged code does so only if it goes by the clock, or by something "
+        "outside its own files."
     )
 
 

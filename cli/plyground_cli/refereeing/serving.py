@@ -13,6 +13,7 @@ from plyground_cli.refereeing.pages import beside
 from plyground_cli.views.standings import show_standings
 from plyground_server import queries
 from plyground_server.host import Host, open_host
+from plyground_server.launch.trust import Trust
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.tournament import Tournament
 from plyground_server.rpc.access import Access
@@ -34,11 +35,12 @@ async def serve(
     endpoint: Endpoint,
     access: Access,
     capacity: Capacity,
+    trust: Trust,
     metrics_port: int | None,
     pages: Config | None,
 ) -> None:
     async with contextlib.AsyncExitStack() as stack:
-        host = await stack.enter_async_context(open_host(db, endpoint, access, capacity))
+        host = await stack.enter_async_context(open_host(db, endpoint, access, capacity, trust))
         referee = host.referee
         if metrics_port is not None:
             from plyground_server.metrics import serve_metrics
@@ -77,8 +79,9 @@ async def _carry_out(plan: Plan, host: Host) -> None:
     withdrawn = await referee.store.read(agents.withdrawn_names)
     for name in sorted(withdrawn & {spec.name for spec in specs}):
         log.warning("%s is left out: the admin has withdrawn it.", name)
-    field = await find_versions(host, [spec for spec in specs if spec.name not in withdrawn])
-    references = await find_versions(host, plan.references)
+    cell = plan.confinement.cell_for_references()
+    field = await find_versions(host, [s for s in specs if s.name not in withdrawn], cell)
+    references = await find_versions(host, plan.references, cell)
     for tournament in list(referee.tournaments.values()):
         if _is_planned(tournament, plan) and (is_open or {*field, *references} == tournament.field):
             await referee.enter(tournament, [*field, *references])

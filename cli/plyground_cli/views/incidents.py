@@ -29,14 +29,15 @@ class Incidents:
             own = [move for move in attempt.moves if move.mover is seat]
             self._cut_short[name] += sum([move.report.cut_short for move in own if move.report])
             on_turn = sum([move.seconds for move in own]) if used.cpu_seconds else 0
+            in_play = (used.cpu_seconds or 0) - used.start_cpu_seconds
             if seat in ending.forfeiters:
                 why: str = ending.reason
                 if ending.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
                     why = Reason.CRASH if used.traceback else "could not start"
                 last_line = used.traceback.partition("\n(")[0].rstrip().rpartition("\n")[2][:200]
                 self._add(name, f"forfeited {{}} ({why})", attempt.id, last_line)
-            elif (used.cpu_seconds or 0) > on_turn * (1 + _CPU_SLACK_SHARE) + slack:
-                figures = f"{used.cpu_seconds:.1f} s of CPU for {on_turn:.1f} s on its clock"
+            elif in_play > on_turn * (1 + _CPU_SLACK_SHARE) + slack:
+                figures = f"{in_play:.1f} s of CPU for {on_turn:.1f} s on its clock"
                 deed = "computed on its opponent's turn, or on several cores, in {}"
                 self._add(name, deed, attempt.id, figures)
 

@@ -224,6 +224,8 @@ class AgentEvent(_message.Message):
     REPLY_FIELD_NUMBER: _builtins.int
     RESIGN_FIELD_NUMBER: _builtins.int
     CRASH_FIELD_NUMBER: _builtins.int
+    INQUIRY_FIELD_NUMBER: _builtins.int
+    DONE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello:
         """First on every stream, and only there."""
@@ -244,6 +246,14 @@ class AgentEvent(_message.Message):
     def crash(self) -> Global___Crash:
         """Loses a match that the agent cannot go on with."""
 
+    @_builtins.property
+    def inquiry(self) -> Global___Inquiry:
+        """Asks how matches of an earlier stream ended. Since 0.2.0."""
+
+    @_builtins.property
+    def done(self) -> Global___Done:
+        """Answers a MatchEnd, from a runner that the referee started. Since 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -252,12 +262,14 @@ class AgentEvent(_message.Message):
         reply: Global___Reply | None = ...,
         resign: Global___Resign | None = ...,
         crash: Global___Crash | None = ...,
+        inquiry: Global___Inquiry | None = ...,
+        done: Global___Done | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["crash", b"crash", "event", b"event", "hello", b"hello", "ready", b"ready", "reply", b"reply", "resign", b"resign"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["crash", b"crash", "done", b"done", "event", b"event", "hello", b"hello", "inquiry", b"inquiry", "ready", b"ready", "reply", b"reply", "resign", b"resign"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["crash", b"crash", "event", b"event", "hello", b"hello", "ready", b"ready", "reply", b"reply", "resign", b"resign"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crash", b"crash", "done", b"done", "event", b"event", "hello", b"hello", "inquiry", b"inquiry", "ready", b"ready", "reply", b"reply", "resign", b"resign"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["hello", "ready", "reply", "resign", "crash"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["hello", "ready", "reply", "resign", "crash", "inquiry", "done"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -618,6 +630,54 @@ class Crash(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Crash: _TypeAlias = Crash  # noqa: Y015
+
+@_typing.final
+class Inquiry(_message.Message):
+    """Asks, once after a Welcome, about the matches whose MatchEnd never came. Each that is not
+    announced again is answered by a MatchEnd.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """From their MatchStarts, up to four for each slot. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        match_ids: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_ids", b"match_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Inquiry: _TypeAlias = Inquiry  # noqa: Y015
+
+@_typing.final
+class Done(_message.Message):
+    """Says that a match's process has ended, and so has written all its output. Agents need not send it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.int
+    """From the MatchEnd. Required."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Done: _TypeAlias = Done  # noqa: Y015
 
 @_typing.final
 class MatchEnd(_message.Message):

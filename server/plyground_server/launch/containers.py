@@ -11,7 +11,6 @@ import json
 import math
 import os
 import secrets
-import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -19,7 +18,7 @@ from typing import Any
 
 import psutil
 
-from plyground_server.launch import workspace
+from plyground_sandbox import environment
 from plyground_server.launch.docker import docker
 from plyground_server.launch.local import LocalProcess
 from plyground_server.launch.machine import (
@@ -32,6 +31,7 @@ from plyground_server.launch.machine import (
 )
 from plyground_server.launch.process_trees import Census, Tree
 from plyground_server.launch.reaper import Reaper
+from plyground_server.launch.workspace import Workspace
 
 LABEL = "plyground.run"
 
@@ -54,8 +54,8 @@ class Container(LocalProcess):
 
     lags = True
 
-    def __init__(self, name: str) -> None:
-        super().__init__(Tree(name))
+    def __init__(self, name: str, census: Census) -> None:
+        super().__init__(Tree(name), census)
         self.name = name
         self.removal: asyncio.Future[Any] | None = None
 
@@ -107,56 +107,60 @@ class Containers(Machine):
 
     @contextlib.asynccontextmanager
     async def run(self, launch: Launch) -> AsyncIterator[Process]:
-        container = Container(name := f"plyground-{secrets.token_hex(8)}")
-        scratch = self._reaper.scratch / name
-        variables = workspace.DEFAULTS | _PLACES | launch.variables(f"unix://{_SOCKET}")
-        token = {"PLYGROUND_TOKEN": variables.pop("PLYGROUND_TOKEN")}  # Not where `ps` shows it.
-        try:
-            await asyncio.to_thread(_lay_out, launch, scratch)
-            await docker(
-                *("create", f"--name={name}", f"--label={self._label}", *_CONFINEMENT),
-                *(f"--env={key}={value}" for key, value in variables.items()),
-                *("--env=PLYGROUND_TOKEN", _mount(self.socket, _SOCKET)),
-                *_own_options(launch, scratch),
-                environment=os.environ | token,
-            )
-            self._census.trees[name] = container.tree
-            await container.start()
-            yield container
-        finally:
-            container.kill()
-            assert container.removal
-            await container.removal
-            self._census.trees.pop(name, None)
-            if hasattr(container, "transport"):
-                container.transport.close()
-                await container.has_exited.wait()
-            await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+        container = Container(f"plyground-{secrets.token_hex(8)}", self._census)
+        async with container.in_workspace(launch, self._reaper.scratch / container.name) as files:
+            try:
+                await asyncio.to_thread(_open_to_all, files.root)
+                await self._create(container.name, launch, files)
+                self._census.trees[container.name] = container.tree
+                await container.start()
+                yield container
+            finally:
+                container.kill()
+                assert container.removal
+                await container.removal
+                self._census.trees.pop(container.name, None)
+                if hasattr(container, "transport"):
+                    container.transport.close()
+                    await container.has_exited.wait()
+
+    async def _create(self, name: str, launch: Launch, files: Workspace) -> None:
+        variables = environment.DEFAULTS | _PLACES | launch.agent_variables()
+        variables |= launch.runner_variables(f"unix://{_SOCKET}", _PLACES["HOME"])
+        # Docker reads these from its own environment, where `ps` does not show them.
+        passed = launch.passed.keys() - launch.program.variables.keys()
+        hidden = {key: variables.pop(key) for key in ["PLYGROUND_TOKEN", *passed]}
+        await docker(
+            *("create", f"--name={name}", f"--label={self._label}", *_CONFINEMENT),
+            *(f"--env={key}={value}" for key, value in variables.items()),
+            *(f"--env={key}" for key in hidden),
+            _mount(self.socket, _SOCKET),
+            *_own_options(launch, files),
+            environment=os.environ | hidden,
+        )
 
     async def close(self) -> None:
         self._reaper.close()
 
 
-def _lay_out(launch: Launch, scratch: Path) -> None:
-    """For any user to read: the folder above keeps this machine's other users out."""
-    workspace.unpack(launch.program, scratch / "agent")
-    workspace.write_files(launch.rules, scratch / "data")
+def _open_to_all(scratch: Path) -> None:
+    """Lets the container's user read the files. The folder above keeps other users out."""
     for path in scratch.rglob("*"):
         path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
 
 
-def _own_options(launch: Launch, scratch: Path) -> Iterator[str]:
+def _own_options(launch: Launch, files: Workspace) -> Iterator[str]:
     program = launch.program
     if launch.memory < math.inf:
         most = int(launch.memory) + _MEMORY_HEADROOM
         yield from (f"--memory={most}", f"--memory-swap={most}")
     yield from (f"--tmpfs={folder}:ro,size=4k" for folder in program.masked)
     if launch.rules:
-        yield _mount(scratch / "data", _DATA)
+        yield _mount(files.data, _DATA)
     words = ["python3" if word == "{python}" else word for word in program.command]
     if words:
-        yield from (_mount(scratch / "agent", _AGENT), f"--workdir={_AGENT}", "--entrypoint=")
-    yield from (program.image, *words)
+        yield from (_mount(files.bundle, _AGENT), f"--workdir={_AGENT}", "--entrypoint=")
+    yield from ("--", program.image, *words)  # A stored image's name must not pass for an option.
 
 
 def _mount(source: Path, target: str) -> str:

@@ -5,8 +5,8 @@ import contextlib
 import errno
 import os
 import secrets
-import shutil
 import subprocess
+import sys
 import time
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
@@ -14,10 +14,14 @@ from typing import cast
 
 import psutil
 
-from plyground_server.launch import workspace
+from plyground_games.catalogue import RULES_VARIABLE
+from plyground_sandbox import environment, folders
+from plyground_sandbox.policy import POLICY_VARIABLE, Policy
+from plyground_server.identity import SDK_COMMAND
 from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, Process
 from plyground_server.launch.process_trees import MARK_VARIABLE, Census, Pace, Tree, Usage
 from plyground_server.launch.reaper import Reaper
+from plyground_server.launch.workspace import Workspace
 
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
 _DRAIN_SECONDS = 0.2
@@ -25,11 +29,22 @@ _FAULTS_OF_THE_PROGRAM = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTD
 
 
 class LocalProcess(Process, asyncio.SubprocessProtocol):
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, census: Census) -> None:
         super().__init__()
         self.tree = tree
+        self._census = census
+        self._workspace: Workspace | None = None
         self.has_exited = asyncio.Event()
         self._drained = asyncio.Event()
+
+    @contextlib.asynccontextmanager
+    async def in_workspace(self, launch: Launch, root: Path) -> AsyncIterator[Workspace]:
+        try:
+            self._workspace = workspace = await asyncio.to_thread(Workspace, launch, root)
+            yield workspace
+        finally:
+            self._workspace = None
+            await asyncio.to_thread(folders.remove, root)
 
     async def spawn(self, command: Sequence[str], folder: Path, environment: dict[str, str]) -> int:
         """Returns its process id."""
@@ -49,6 +64,12 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
 
     def pace(self) -> Pace:
         return self.tree.pace()
+
+    def look_around(self) -> None:
+        self._census.refresh()
+
+    def fault(self, has_forfeited: bool) -> str:
+        return self._workspace.fault(has_forfeited) if self._workspace else ""
 
     def kill(self) -> None:
         self.tree.kill_members()
@@ -74,34 +95,27 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
 
 
 class LocalMachine(Machine):
-    """No process sees `secrets` in its environment."""
-
-    def __init__(self, referee: str, secrets: list[str], *, is_referees: bool = True) -> None:
-        self._referee, self._secrets, self._is_referees = referee, secrets, is_referees
+    def __init__(self, referee: str, *, is_referees: bool = True) -> None:
+        self._referee, self._is_referees = referee, is_referees
         self._census = Census(known=set(psutil.pids()))
-        self._reaper = Reaper(workspace.environment({}, secrets))
+        self._reaper = Reaper(environment.inherited())
 
     def look_around(self) -> None:
         self._census.refresh()
 
     @contextlib.asynccontextmanager
     async def run(self, launch: Launch) -> AsyncIterator[Process]:
-        process = LocalProcess(tree := Tree(secrets.token_hex(8)))
+        process = LocalProcess(tree := Tree(secrets.token_hex(8)), self._census)
         async with contextlib.AsyncExitStack() as stack:
-            scratch = self._reaper.scratch / tree.mark
-            stack.push_async_callback(asyncio.to_thread, shutil.rmtree, scratch, ignore_errors=True)
-            command, folder = await asyncio.to_thread(workspace.unpack, launch.program, scratch)
-            variables = launch.variables(self._referee) | {MARK_VARIABLE: tree.mark}
-            if launch.rules and not self._is_referees:
-                workspace.write_files(launch.rules, data := self._reaper.scratch / "data")
-                variables["XDG_DATA_HOME"] = str(data)
-
+            workspace = await stack.enter_async_context(
+                process.in_workspace(launch, self._reaper.scratch / tree.mark)
+            )
+            command, folder, variables = self._how_to_start(launch, workspace, tree.mark)
             self._census.trees[tree.mark] = tree
             self._reaper.watch(tree)
             stack.push_async_callback(self._kill, tree)
             try:
-                environment = workspace.environment(variables, self._secrets)
-                tree.root = await process.spawn(command, folder, environment)
+                tree.root = await process.spawn(command, folder, variables)
             except OSError as error:
                 # Another machine may lack an interpreter that the referee's has.
                 is_machines = not self._is_referees and os.sep not in command[0]
@@ -121,6 +135,27 @@ class LocalMachine(Machine):
 
     async def close(self) -> None:
         self._reaper.close()
+
+    def _how_to_start(
+        self, launch: Launch, workspace: Workspace, mark: str
+    ) -> tuple[list[str], Path, dict[str, str]]:
+        """Returns the command, its working folder and its environment."""
+        program, bundle, command = launch.program, workspace.bundle, workspace.command()
+        runners = environment.inherited() | launch.runner_variables(self._referee, str(bundle))
+        common = {MARK_VARIABLE: mark, RULES_VARIABLE: str(workspace.data)}
+        agents = launch.agent_variables() | common
+        if not program.is_sandboxed:
+            return command, Path(program.folder or bundle), runners | agents
+
+        # The runner is outside the sandbox, so the agent chooses neither its folder nor a variable.
+        if program.kind == "cmd":
+            command = [sys.executable, *SDK_COMMAND[1:], "cmd", *command]
+        readable, private = (
+            [str(workspace.data)],
+            [*map(os.path.abspath, launch.private), str(workspace.root)],
+        )
+        policy = Policy(str(bundle), workspace.allowance, readable, private, variables=agents)
+        return command, workspace.root, runners | common | {POLICY_VARIABLE: policy.to_json()}
 
     async def _kill(self, tree: Tree) -> None:
         for _ in self._census.kill(tree):

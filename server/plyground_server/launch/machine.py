@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from signal import Signals
 from typing import NamedTuple
 
+from plyground_games.catalogue import MAX_SPEC_LENGTH
+from plyground_sandbox.policy import AFRESH_VARIABLE, GAME_VARIABLE
 from plyground_server.identity import Program
 from plyground_server.launch.output import Output
 from plyground_server.launch.process_trees import Pace, Usage
@@ -26,11 +28,25 @@ class Launch:
     token: str = ""
     memory: float = math.inf  # In bytes.
     has_cpu_limit: bool = False
-    rules: dict[str, str] = field(default_factory=dict)  # Files for a machine that lacks ours.
+    rules: dict[str, str] = field(default_factory=dict)  # An own game's files.
+    game: str = ""  # For it to load before its first match.
+    is_afresh: bool = False
+    passed: dict[str, str] = field(default_factory=dict)  # The values of its `passed_names`.
+    private: list[str] = field(default_factory=list)  # Paths that its sandbox must hide.
 
-    def variables(self, referee: str) -> dict[str, str]:
+    def runner_variables(self, referee: str, folder: str) -> dict[str, str]:
+        """For the process that we start. `folder` is what a match may write to."""
+        variables = {"PLYGROUND_SERVER": referee, "PLYGROUND_TOKEN": self.token}
+        if len(self.game) <= MAX_SPEC_LENGTH:  # A tree can be too long for a variable.
+            variables[GAME_VARIABLE] = self.game
+        if self.is_afresh:
+            variables[AFRESH_VARIABLE] = folder
+        return variables
+
+    def agent_variables(self) -> dict[str, str]:
+        """For the agent's own code, which may run in a sandbox below that process."""
         unaided = {"PLYGROUND_UNAIDED": "1"} if self.program.is_unaided else {}
-        return {"PLYGROUND_SERVER": referee, "PLYGROUND_TOKEN": self.token, **unaided}
+        return self.passed | self.program.variables | unaided
 
 
 class Exit(NamedTuple):
@@ -51,6 +67,7 @@ class Process(ABC):
     """An agent's program, with all that it has started."""
 
     lags = False  # Whether what is known of it trails behind, until `catch_up`.
+    is_remote = False  # Whether its pace must be asked for, with `pace_since`.
 
     def __init__(self) -> None:
         self.output = Output()
@@ -59,8 +76,19 @@ class Process(ABC):
     @abstractmethod
     def measure(self, memory_limit: float) -> Usage: ...
 
+    def pace(self) -> Pace:
+        raise NotImplementedError
+
+    async def pace_since(self, moment: float) -> Pace:
+        """Raises `MachineFault` if its machine is lost. The moment is by our time.monotonic."""
+        raise NotImplementedError
+
+    def look_around(self) -> None:  # noqa: B027
+        """Finds the processes that it has started, sooner than its machine would."""
+
     @abstractmethod
-    def pace(self) -> Pace: ...
+    def fault(self, has_forfeited: bool) -> str:
+        """What its machine did to spoil its match, if anything."""
 
     @abstractmethod
     def kill(self) -> None: ...

@@ -13,8 +13,8 @@ Listen = Callable[[str], Awaitable[str]]
 
 
 class Machines(Machine):
-    def __init__(self, referee: str, secrets: list[str], listen: Listen) -> None:
-        self._referee, self._secrets, self._listen = referee, secrets, listen
+    def __init__(self, referee: str, listen: Listen) -> None:
+        self._referee, self._listen = referee, listen
         self._usual: Machine | None = None
         self._containers: Machine | None = None
         self._starting = asyncio.Lock()
@@ -43,7 +43,7 @@ class Machines(Machine):
             await machine.close()
 
     def _for_the_rest(self) -> Machine:
-        self._usual = self._usual or LocalMachine(self._referee, self._secrets)
+        self._usual = self._usual or LocalMachine(self._referee)
         return self._usual
 
     async def _for_images(self) -> Machine:

@@ -1,6 +1,7 @@
 """Finds, measures and kills all the processes that descend from one, from outside."""
 
 import contextlib
+import operator
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ import psutil
 MARK_VARIABLE = "PLYGROUND_PROCESS"
 
 _KILL_ROUNDS = 50
+_TICKS_PER_SECOND = 100
 
 
 class Usage(NamedTuple):
@@ -25,6 +27,9 @@ class Pace(NamedTuple):
 
     cpu_seconds: float
     waiting_seconds: float  # Ready to run, with no core free. Only Linux tells.
+
+    def since(self, earlier: "Pace") -> "Pace":
+        return Pace(*map(operator.sub, self, earlier))
 
 
 class Unmeasurable(Exception):
@@ -39,12 +44,17 @@ class Tree:
         self._cpu_of: dict[psutil.Process, float] = {}
         self._cpu_of_the_dead = 0.0
         self._cpu = 0.0
+        self._shared_memory: int | None = None  # What the resident sizes count more than once.
+        self._waits: dict[str, int] = {}  # Each thread's, in nanoseconds, as last read.
+        self._waiting_nanoseconds = 0
 
     def adopt(self, pid: int) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             self.members.setdefault(pid, psutil.Process(pid))
+        self._shared_memory = None
 
     def forget(self, pid: int) -> None:
+        self._shared_memory = None
         self._cpu_of_the_dead += self._cpu_of.pop(self.members.pop(pid), 0.0)
 
     def measure(self, memory_limit: float) -> Usage:
@@ -61,26 +71,38 @@ class Tree:
             memory += resident
         # One sum misses the orphans that have died, the other the children too brief to be seen.
         self._cpu = max(self._cpu, with_reaped, self._cpu_of_the_dead + sum(self._cpu_of.values()))
-        if memory > memory_limit and len(self.members) > 1:
-            memory = sum(map(_unshared_memory, self.members.values()))
-        return Usage(self._cpu, memory)
+        if len(self.members) > 1 and (self._shared_memory is None or memory > memory_limit):
+            self._shared_memory = memory - sum(map(_unshared_memory, self.members.values()))
+        return Usage(self._cpu, max(0, memory - (self._shared_memory or 0)))
 
     def pace(self) -> Pace:
-        """Cheap enough for every beat of the pulse, unlike `measure`."""
-        ticks = nanoseconds = 0
+        """Call this often. Each call adds the longest wait of any one thread since the last call.
+
+        Threads wait side by side, so the sum of their waits could outrun the clock.
+        """
+        ticks, waits = 0, {}
         for pid in self.members:
             with contextlib.suppress(OSError, ValueError):
-                user, system = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:13]
-                _, waiting, _ = _read(f"/proc/{pid}/schedstat").split()
-                ticks, nanoseconds = ticks + int(user) + int(system), nanoseconds + int(waiting)
-        return Pace(ticks / 100, nanoseconds / 1e9)
+                times = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:15]
+                ticks += sum(map(int, times))  # With its ended threads and its reaped children.
+                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                    with contextlib.suppress(OSError):
+                        waits[thread] = int(
+                            _read(f"/proc/{pid}/task/{thread}/schedstat").split()[1]
+                        )
+        new_waits = (wait - self._waits.get(thread, 0) for thread, wait in waits.items())
+        self._waiting_nanoseconds += max(0, max(new_waits, default=0))
+        self._waits = waits
+        return Pace(ticks / _TICKS_PER_SECOND, self._waiting_nanoseconds / 1e9)
 
     def kill_members(self) -> bool:
         """Whether any was still alive."""
         alive = [process for process in self.members.values() if _is_alive(process)]
-        if sys.platform != "win32" and any(_session(p.pid) == self.root for p in alive):
+        for process in alive:
             with contextlib.suppress(OSError):
-                os.killpg(self.root, signal.SIGKILL)  # At one stroke, so that forking cannot win.
+                if sys.platform != "win32" and _session(process.pid) == self.root:
+                    # A whole group at one stroke, so that forking cannot win.
+                    os.killpg(os.getpgid(process.pid), signal.SIGKILL)
         for process in alive:
             with contextlib.suppress(psutil.Error):
                 process.kill()

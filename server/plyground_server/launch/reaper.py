@@ -5,13 +5,13 @@ is gone.
 """
 
 import contextlib
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from plyground_sandbox import folders
 from plyground_server.launch.process_trees import Census, Tree
 
 _LAST_COMMAND_SECONDS = 1.0  # A container that the referee had just asked for is made by then.
@@ -69,7 +69,7 @@ def main(scratch_folder: str) -> None:
         if not is_orderly:
             time.sleep(_LAST_COMMAND_SECONDS)
             _remove_containers(label)
-    shutil.rmtree(scratch_folder, ignore_errors=True)
+    folders.remove(scratch_folder)
 
 
 def _remove_containers(label: str) -> None:

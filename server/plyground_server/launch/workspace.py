@@ -1,37 +1,80 @@
-"""What a program finds around it: its files and its environment."""
+"""The files that a launched program finds around it."""
 
 import contextlib
 import io
-import os
-import re
+import logging
 import stat
 import sys
 import zipfile
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
+from plyground_games.wording import megabytes
+from plyground_sandbox import folders
+from plyground_sandbox.pins import changed_pin
+from plyground_sandbox.policy import FAULT_FILE, FOLDER_BYTES
 from plyground_server.identity import Program
+from plyground_server.launch.machine import Launch, MachineFault
 
-_SECRET_NAME = re.compile(
-    r"^PLYGROUND_|TOKEN|SECRET|PASSW|API_?KEY|DATABASE|^DB_|^(OLD)?PWD$", re.I
-)
-_SECRET_VALUE = re.compile(r"^(sqlite|postgres\w*)(\+\w+)?://")
-DEFAULTS = {
-    "PYTHONUNBUFFERED": "1",  # What it prints must reach the log of the match that it is in.
-    "PYTHONIOENCODING": "utf-8:backslashreplace",
-    "PYTHONHASHSEED": "0",  # Or sets of text would come in another order on a rerun.
-    "OMP_NUM_THREADS": "1",  # NumPy would take every core.
-}
+log = logging.getLogger(__name__)
 
 
-def environment(settings: Mapping[str, str], secrets: list[str]) -> dict[str, str]:
-    """Ours, without anything that looks like a secret or holds one of `secrets`."""
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not (_SECRET_NAME.search(name) or _SECRET_VALUE.match(value) or value in secrets)
-    }
-    return DEFAULTS | inherited | dict(settings)
+class Workspace:
+    """One process's folder, which holds a copy of the program's bundle and one of the rules."""
+
+    def __init__(self, launch: Launch, root: Path) -> None:
+        self.root = root
+        self.data = root / "data"
+        self._program = program = launch.program
+        if program.folder and not Path(program.folder).is_dir():
+            raise OSError(f"{program.folder}, the folder that it runs in, is gone")
+        self._pins_state = self._state_of_pins()
+        if changed := changed_pin(program.pinned):
+            raise MachineFault(changed)
+
+        root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # It may have been cleaned away.
+        root.mkdir(mode=0o700)
+        self.bundle = _unpack(program, root / "agent")
+        write_files(launch.rules, self.data)
+        (stamp := root / "stamp").touch()
+        self._own_paths = [stamp, self.bundle, *(self.data / name for name in launch.rules)]
+        self._bundle_bytes = folders.measure(self.bundle).size
+        self.allowance = folders.allowance(root)
+        if program.is_sandboxed and self.allowance < FOLDER_BYTES:
+            _warn_of_little_room(root.parent.parent)
+
+    def command(self) -> list[str]:
+        return [
+            sys.executable if word == "{python}" else word.replace("{snapshot}", str(self.bundle))
+            for word in self._program.command
+        ]
+
+    def fault(self, has_forfeited: bool) -> str:
+        """What this machine did to spoil the program's match, if anything."""
+        if (state := self._state_of_pins()) != self._pins_state:
+            if changed := changed_pin(self._program.pinned):
+                return changed
+            self._pins_state = state
+        if not has_forfeited:
+            return ""
+        if not all(path.exists() for path in self._own_paths):
+            return f"An agent's files were removed from {self.root.parent.parent}"
+        with contextlib.suppress(OSError):
+            return (self.root / FAULT_FILE).read_text(encoding="utf-8")
+        with contextlib.suppress(OSError):
+            if folders.is_disk_full(self.root) and not self._has_filled_its_share():
+                return f"The disk of {self.root.parent.parent} is full"
+        return ""
+
+    def _has_filled_its_share(self) -> bool:
+        return folders.measure(self.bundle).size - self._bundle_bytes >= self.allowance
+
+    def _state_of_pins(self) -> list[int]:
+        try:
+            return [Path(path).stat().st_ctime_ns for path in self._program.pinned]
+        except OSError:
+            return []
 
 
 def write_files(files: Mapping[str, str], folder: Path) -> None:
@@ -40,11 +83,10 @@ def write_files(files: Mapping[str, str], folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def unpack(program: Program, scratch: Path) -> tuple[list[str], Path]:
-    """Lays out a copy of a program's own. Returns its command, and the folder to run it in."""
-    if program.folder and not Path(program.folder).is_dir():
-        raise OSError(f"{program.folder}, the folder that it runs in, is gone")
-    folder = _mirror(Path(program.origin), scratch) if program.origin else scratch
+def _unpack(program: Program, folder: Path) -> Path:
+    """Returns the folder that holds the snapshot's files."""
+    if program.origin:
+        folder = _mirror(Path(program.origin), folder)
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(io.BytesIO(program.snapshot)) as archive:
         for member in archive.infolist():
@@ -52,11 +94,7 @@ def unpack(program: Program, scratch: Path) -> tuple[list[str], Path]:
                 (folder / Path(member.filename).name).unlink(missing_ok=True)
             is_executable = member.external_attr >> 16 & stat.S_IXUSR
             Path(archive.extract(member, folder)).chmod(0o700 if is_executable else 0o600)
-    command = [
-        sys.executable if word == "{python}" else word.replace("{snapshot}", str(folder))
-        for word in program.command
-    ]
-    return command, Path(program.folder) if program.folder else folder
+    return folder
 
 
 def _mirror(origin: Path, scratch: Path) -> Path:
@@ -71,3 +109,9 @@ def _mirror(origin: Path, scratch: Path) -> Path:
         if step:
             real, copy = real / step, copy / step
     return copy
+
+
+@cache
+def _warn_of_little_room(folder: Path) -> None:
+    allowance = megabytes(folders.allowance(folder))
+    log.warning("The disk of %s is nearly full, so an agent may write only %s.", folder, allowance)

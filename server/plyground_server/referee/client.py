@@ -1,5 +1,6 @@
 """One process of an agent, as the referee sees it."""
 
+import asyncio
 import math
 import time
 from dataclasses import dataclass, field
@@ -13,9 +14,12 @@ from plyground_server.launch.process_trees import Usage
 from plyground_server.records import Reason
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Alarm
+from plyground_server.referee.throttle import Throttle
 
 if TYPE_CHECKING:
     from plyground_server.referee.table import Table
+
+_SAMPLING_SHARE = 0.04
 
 
 class Terms(NamedTuple):
@@ -23,7 +27,7 @@ class Terms(NamedTuple):
 
     memory: float = math.inf
     has_cpu_limit: bool = False
-    own_game: Game[Any] | None = None  # One that is not built in.
+    game: Game[Any] | None = None  # It loads the rules before its first match.
 
 
 @dataclass(eq=False)
@@ -46,6 +50,10 @@ class Client:
     terms: Terms = field(default_factory=Terms)
     idle_since: float = 0.0  # By time.monotonic.
     cpu_at_last_end: float = 0.0
+    sampling: Throttle = field(default_factory=lambda: Throttle(_SAMPLING_SHARE))
+    is_afresh: bool = False  # Whether each match gets a new process.
+    has_runner: bool = False  # Whether it starts those itself. If not, it plays one match.
+    done: asyncio.Event = field(default_factory=asyncio.Event)  # Its match's process has ended.
 
     @property
     def is_free(self) -> bool:
@@ -54,7 +62,12 @@ class Client:
     @property
     def is_at_rest(self) -> bool:
         """Whether it is connected, and waiting for the referee."""
-        is_busy = self.tables or self.overran or time.monotonic() < self.may_think_until
+        return self.is_listening and not self.tables
+
+    @property
+    def is_listening(self) -> bool:
+        """Whether it is connected, and is not known to be stuck or thinking."""
+        is_busy = self.overran or time.monotonic() < self.may_think_until
         return self.outbox is not None and not is_busy
 
     def next_event(self) -> pb.RefereeEvent:

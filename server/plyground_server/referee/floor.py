@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, Fixture, Reason, Void
+from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
 from plyground_server.referee.client import Client
+from plyground_server.referee.last_words import let_output_arrive, output_after_end
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.table import Table
 from plyground_server.referee.tournament import Tournament
@@ -34,7 +35,8 @@ class Floor:
         self._most = capacity.concurrency or _REMOTE_CONCURRENCY
         self._most_local = capacity.launched_matches
         self._local_tables: set[Table] = set()
-        self._may_be_crowded = capacity.slots == 1 and not capacity.ray
+        self._timed_tables: set[Table] = set()  # Those whose waits for a core can be read here.
+        self._is_on_ray = bool(capacity.ray)
         self._store = store
         self._roster = roster
         self._ids = itertools.count(last_id + 1)
@@ -57,9 +59,8 @@ class Floor:
                 self._drop_the_busy(turns, fixture)
 
     def note_beat(self, lag: float) -> None:
-        if self._may_be_crowded:
-            for table in self._local_tables:
-                table.excuse_crowding()
+        for table in self._timed_tables:
+            table.excuse_crowding()
 
     async def clear(self, cause: str, tournament: Tournament | None = None) -> None:
         """Voids one tournament's matches, or all, and waits until every ending is stored."""
@@ -70,7 +71,12 @@ class Floor:
                 attempt, settling = self._unsettled[table.id]
                 settling.cancel()
                 self._queue(replace(attempt, ending=void))
-        while any(table.id in self.tables for table in doomed):
+        for table in doomed:
+            await self.wait_until_stored(table.id)
+
+    async def wait_until_stored(self, match_id: int) -> None:
+        """Returns at once unless the match has ended and is still here."""
+        while (table := self.tables.get(match_id)) and table.has_ended:
             self._has_stored.clear()
             await self._has_stored.wait()
 
@@ -80,14 +86,11 @@ class Floor:
             await self._has_unstored.wait()
             self._has_unstored.clear()
             group, self._unstored = self._unstored, []
-            # What an agent printed just before its last word needs two turns of the loop to arrive.
-            for _ in range(2):
-                await asyncio.sleep(0)
-            group = [self.tables[attempt.id].with_output(attempt) for attempt in group]
+            await let_output_arrive()
+            group = [a.with_output(self.tables[a.id].take_output()) for a in group]
             await self._store.write(attempts.record, group)
             for attempt in group:
-                self._clear_table(attempt)
-            self._has_stored.set()
+                self._announce(attempt)
 
     @property
     def _has_room(self) -> bool:
@@ -118,10 +121,12 @@ class Floor:
     def _seat(self, tournament: Tournament, fixture: Fixture) -> None:
         first, second = (self._roster.claim(v, tournament.terms_for(v)) for v in fixture[1:])
         clients = (first or Client(fixture.first), second or Client(fixture.second))
-        table = Table(next(self._ids), tournament, fixture, clients, self._note_end)
+        table = Table(next(self._ids), tournament, fixture, clients, self._tasks, self._note_end)
         self.tables[table.id] = table
         if fixture.first.is_local or fixture.second.is_local:
             self._local_tables.add(table)
+        if not self._is_on_ray and any(c.version.is_local and c.slots == 1 for c in clients):
+            self._timed_tables.add(table)
         for client in clients:
             if client not in (first, second):
                 table.forfeit(client, Reason.NO_SHOW, "was not connected")
@@ -142,11 +147,27 @@ class Floor:
         self._unstored.append(attempt)
         self._has_unstored.set()
 
+    def _announce(self, attempt: Attempt) -> None:
+        table = self.tables[attempt.id]
+        table.announce_end(attempt.ending)
+        if isinstance(attempt.ending, Outcome) and any(c.is_afresh for c in table.clients):
+            self._tasks.start(self._store_last_output(table, attempt))
+        else:
+            self._clear_table(attempt)
+
+    async def _store_last_output(self, table: Table, attempt: Attempt) -> None:
+        outputs = await output_after_end(table.clients)
+        if any(outputs):
+            await self._store.write(attempts.add_output, attempt.id, outputs)
+        self._clear_table(attempt.with_output(outputs))
+
     def _clear_table(self, attempt: Attempt) -> None:
         table = self.tables.pop(attempt.id)
         self._local_tables.discard(table)
-        table.announce_end(attempt.ending)
+        self._timed_tables.discard(table)
         table.tournament.settle(attempt)
         for client in table.clients:
+            del client.tables[table.id]
             self._roster.release(client)
         self._on_stored(attempt)
+        self._has_stored.set()

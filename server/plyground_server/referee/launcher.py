@@ -8,15 +8,13 @@ import tempfile
 import time
 from collections.abc import Callable
 
-from plyground_games.catalogue import rules_files
 from plyground_server.errors import HostError
 from plyground_server.identity import Version
-from plyground_server.launch.machine import CannotRun, Launch, Machine, MachineFault, Process
+from plyground_server.launch.machine import CannotRun, Machine, MachineFault, Process
 from plyground_server.records import Reason, Void
 from plyground_server.referee import meter
 from plyground_server.referee.client import Client
-from plyground_server.store import agents
-from plyground_server.store.threads import Store
+from plyground_server.referee.programs import Programs
 from plyground_server.tasks import Tasks
 
 _SHUTDOWN_SECONDS = 1.0
@@ -28,7 +26,7 @@ _SAMPLES_WHILE_IDLE = 10  # An idle process is measured at one sample in so many
 class Launcher:
     def __init__(
         self,
-        store: Store,
+        programs: Programs,
         tasks: Tasks,
         machine: Machine,
         max_processes: int,
@@ -36,7 +34,7 @@ class Launcher:
     ) -> None:
         self.machine = machine
         self.farewell_seconds = 2.0  # For a process to finish with its last match, and exit.
-        self._store = store
+        self._programs = programs
         self._tasks = tasks
         self._max_processes = max_processes
         self._on_gone = on_gone
@@ -99,12 +97,9 @@ class Launcher:
     async def _run(self, client: Client, dismissal: asyncio.Event) -> None:
         token = secrets.token_hex(16)
         self._by_token[token] = client
-        memory, has_cpu_limit, own_game = client.terms
-        rules = rules_files(own_game) if own_game else {}
         try:
             async with self._room:
-                program = await self._store.read(agents.load_program, client.version)
-                launch = Launch(program, token, memory, has_cpu_limit, rules)
+                launch = await self._programs.launch_of(client, token)
                 async with self.machine.run(launch) as client.process:
                     await self._accompany(client, client.process, dismissal)
         except CannotRun as error:
@@ -154,7 +149,9 @@ class Launcher:
                 self._give_way()
             for client in list(self._running):
                 if client.tables:
-                    meter.hold_to_limits(client)
+                    if client.sampling.is_due:
+                        with client.sampling.working():
+                            meter.hold_to_limits(client)
                 elif tick % _SAMPLES_WHILE_IDLE == 0 and _should_go(client):
                     self.stop(client)
 

@@ -11,12 +11,20 @@ import math
 import random
 import traceback
 from collections.abc import Callable, Collection, Mapping
+from types import FrameType
 from typing import Any, NamedTuple
 
 from plyground_games import SEATS, Game, Move, Mover
 from plyground_games.game import draw_chance
+from plyground_games.wording import brief
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, Void
 from plyground_server.referee.clock import Clock
+
+_LONGEST_LIST = 10_000  # Of legal moves, in the account of a forfeit.
+
+
+class RulesInterrupted(BaseException):
+    """A signal handler may raise this in rules that do not return. Rules will not catch it."""
 
 
 class Prompt(NamedTuple):
@@ -81,7 +89,7 @@ class Match:
             return self.expire()
         if text not in prompt.legal:
             shown = text if len(text) <= 40 else f"{text[:40]}…"
-            legal = " ".join(prompt.legal)
+            legal = brief(" ".join(prompt.legal), _LONGEST_LIST)
             detail = f"played {shown!r}; the legal moves were {legal}"
             if self._traits.hidden_information:
                 detail = "played an illegal move"
@@ -90,9 +98,8 @@ class Match:
         seconds = max(0, math.ceil((arrived - prompt.asked_at - self._excused) * 1e6)) / 1e6
         self.clocks[seat] = self.clocks[seat].after_move(seconds)
         try:
-            self._play(text, prompt.legal[text], seat, seconds, report)
-            return self._decide(self._advance(number + 1))
-        except Exception as error:
+            return self._decide(self._play_reply(prompt, text, seconds, report))
+        except (Exception, RulesInterrupted) as error:
             return self._void(error)
 
     def forfeit(self, seat: Mover, reason: Reason, what_it_did: str) -> Decision:
@@ -138,7 +145,7 @@ class Match:
             return self._decide(self._forfeited(self._failed_starts))
         try:
             return self._decide(self._start())
-        except Exception as error:
+        except (Exception, RulesInterrupted) as error:
             return self._void(error)
 
     def _start(self) -> Prompt | Outcome:
@@ -147,6 +154,12 @@ class Match:
             self._play_unasked(move)
         self.opening_plies = len(self.moves)
         return self._advance(1)
+
+    def _play_reply(
+        self, prompt: Prompt, text: str, seconds: float, report: Report | None
+    ) -> Prompt | Outcome:
+        self._play(text, prompt.legal[text], prompt.seat, seconds, report)
+        return self._advance(prompt.number + 1)
 
     def _play_unasked(self, move: Move) -> None:
         position = self._position
@@ -201,8 +214,12 @@ class Match:
             detail=" ".join(failures[seat][1] for seat in losers),
         )
 
-    def _void(self, error: Exception) -> Decision:
+    def _void(self, error: BaseException) -> Decision:
         """A fault in the game's own code is no agent's."""
+        if isinstance(error, RulesInterrupted):
+            place = traceback.extract_tb(error.__traceback__)[-2]  # The last is the handler.
+            where = f"in {place.name}, at line {place.lineno}"
+            return self._decide(Void(f"The rules of {self._game} {error}, {where}."))
         cause = traceback.format_exception_only(error)[-1].strip()
         return self._decide(Void(f"The rules of {self._game} raised {cause}"))
 
@@ -213,3 +230,9 @@ class Match:
         else:
             self.prompt, self.ending = None, decision
         return decision
+
+
+def is_running_rules(frame: FrameType | None) -> bool:
+    """Whether `RulesInterrupted` may be raised in a frame."""
+    steps = (Match._start.__code__, Match._play_reply.__code__)
+    return bool(frame) and any(caller.f_code in steps for caller, _ in traceback.walk_stack(frame))

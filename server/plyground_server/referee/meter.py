@@ -2,16 +2,19 @@
 
 import functools
 import logging
-import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from plyground_server.launch.process_trees import Pace, Unmeasurable, Usage
 from plyground_server.records import Reason, SeatRecord
 from plyground_server.referee.client import Client
+from plyground_server.referee.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
 _CPU_SECONDS_AT_REST = 2.0  # Between two matches. Beyond it, the process slows other matches.
+_PACING_SHARE = 0.03
+_WAKING_SECONDS = 0.5  # Excusable in a turn that uses next to no CPU.
+_WORST_CROWDING = 50  # Seconds of waiting for each second of CPU.
 
 
 @dataclass
@@ -19,46 +22,67 @@ class Meter:
     """One seat's account in one match."""
 
     client: Client
-    cpu_when_ready: float | None = None
+    cpu_at_start: float | None = None
     cpu_seconds: float | None = None
+    start_cpu_seconds: float = 0.0
     peak_memory: int | None = None
     traceback: str = ""
+    pacing: Throttle = field(default_factory=lambda: Throttle(_PACING_SHARE))
     _first_look: tuple[int, float, Pace] | None = None
 
     def start(self) -> None:
-        """Start-up has a limit of its own, so CPU is charged from the agent's Ready."""
-        if self.cpu_when_ready is None and (usage := self._measure_alone()):
-            self.cpu_when_ready = usage.cpu_seconds
+        """CPU is charged from when the agent is told of the match, and so after its imports."""
+        if self.cpu_at_start is None and (usage := self._measure_alone()):
+            self.cpu_at_start = usage.cpu_seconds
+
+    def note_ready(self) -> None:
+        if self.client.is_afresh and self.client.process:
+            self.client.process.look_around()
+        if usage := self._measure_alone():
+            self.charge(usage)
+            self.start_cpu_seconds = self.cpu_seconds or 0.0
 
     def waited_for_a_core(self, turn: int, now: float) -> float:
-        """Seconds of a turn, since the first time that this was asked about it.
-
-        It pays at least for the CPU that it used, so crowding itself out gains it nothing.
-        """
-        if not self.client.process or self.client.slots > 1:
+        """Seconds of a turn, since the first time that this was asked about it."""
+        process = self.client.process
+        if not process or process.is_remote or self.client.slots > 1:
             return 0.0
-        pace = self.client.process.pace()
+        with self.pacing.working():
+            pace = process.pace()
         if not self._first_look or self._first_look[0] != turn:
             self._first_look = (turn, now, pace)
         _, since, before = self._first_look
-        cpu, waiting = map(operator.sub, pace, before)
-        return float(max(0.0, min(waiting, now - since - cpu)))
+        return excusable_seconds(pace.since(before), now - since)
 
     def charge(self, usage: Usage) -> None:
         self.peak_memory = max(self.peak_memory or 0, usage.memory) or None
-        if self.cpu_when_ready is not None:
-            self.cpu_seconds = round(usage.cpu_seconds - self.cpu_when_ready, 3)
+        if self.cpu_at_start is not None:
+            self.cpu_seconds = round(usage.cpu_seconds - self.cpu_at_start, 3)
 
     def close(self) -> SeatRecord:
         client = self.client
         if usage := self._measure_alone() or client.usage:
             self.charge(usage)
             client.cpu_at_last_end = usage.cpu_seconds
-        return SeatRecord(self.cpu_seconds, self.peak_memory, traceback=self.traceback)
+        return SeatRecord(
+            self.cpu_seconds, self.peak_memory, "", self.traceback, self.start_cpu_seconds
+        )
 
     def _measure_alone(self) -> Usage | None:
         """Matches that share a process cannot be told apart, and make do with the samples."""
         return _measure(self.client) if self.client.slots == 1 else None
+
+
+def excusable_seconds(pace: Pace, elapsed: float) -> float:
+    """How much of some elapsed time an agent is not charged for.
+
+    It pays at least for the CPU that it used, so crowding itself out gains it nothing. It is
+    excused only in proportion to that CPU, so a thread that only waits cannot stop its clock.
+    """
+    cpu = max(0.0, pace.cpu_seconds)
+    return max(
+        0.0, min(pace.waiting_seconds, elapsed - cpu, _WAKING_SECONDS + _WORST_CROWDING * cpu)
+    )
 
 
 def hold_to_limits(client: Client) -> None:

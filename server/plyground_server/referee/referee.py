@@ -12,8 +12,10 @@ from plyground_games.own_games import differing
 from plyground_server.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
+from plyground_server.launch.trust import Trust
 from plyground_server.records import Attempt, Fixture, State
 from plyground_server.referee.floor import Floor
+from plyground_server.referee.programs import Programs
 from plyground_server.referee.pulse import Pulse
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.roster import Roster
@@ -32,13 +34,20 @@ _TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
 
 class Referee:
     def __init__(
-        self, store: Store, tasks: Tasks, machine: Machine, capacity: Capacity, last_id: int
+        self,
+        store: Store,
+        tasks: Tasks,
+        machine: Machine,
+        capacity: Capacity,
+        trust: Trust,
+        last_id: int,
     ) -> None:
         self.store = store
         self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # Those that are not over.
         self.listeners: list[Callable[[Attempt], None]] = []  # Told of each stored attempt.
         self.pulse = Pulse()
-        self.roster = Roster(store, tasks, self.pulse, machine, capacity)
+        self.programs = Programs(store, trust, capacity)
+        self.roster = Roster(self.programs, tasks, self.pulse, machine, capacity)
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
@@ -66,6 +75,7 @@ class Referee:
         check_field(settings, list(map(str, field)), list(map(str, references)))
         self._capacity.check_for(settings)
         _check_games(settings, [*field, *references])
+        await self.programs.admit([*field, *references])
         async with self._fields:
             saved = await self.store.write(
                 tournaments.create, settings, seed.secret, field, references
@@ -76,6 +86,7 @@ class Referee:
         self, settings: Settings, fixture: Fixture, seed: Seed, references: Sequence[Version] = ()
     ) -> Tournament:
         """A tournament of one fixture."""
+        await self.programs.admit(fixture[1:])
         field = [version for version in fixture[1:] if version not in references]
         saved = await self.store.write(tournaments.create, settings, seed.secret, field, references)
         tournament = Tournament(saved, self.pulse, is_new=True)
@@ -86,6 +97,7 @@ class Referee:
         """Goes on with a stored tournament."""
         async with self._fields:
             saved = await self.store.read(tournaments.load, tournament_id)
+            await self.programs.admit(saved.field)
             return await self._take_up(Tournament(saved, self.pulse, is_new=False))
 
     def check_remote_name(self, name: str) -> None:
@@ -123,6 +135,7 @@ class Referee:
         return version
 
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
+        await self.programs.admit(versions)
         async with self._fields:
             await self._enter(tournament, versions)
         self.wake()

@@ -15,9 +15,9 @@ from plyground_server.records import Reason, Void
 from plyground_server.referee.client import Client, Terms
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox
+from plyground_server.referee.programs import Programs
 from plyground_server.referee.pulse import Alarm, Pulse
 from plyground_server.settings import Capacity
-from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -28,14 +28,14 @@ _NOT_READY = "The agent did not say ready in time. A program that prints lines m
 
 class Roster:
     def __init__(
-        self, store: Store, tasks: Tasks, pulse: Pulse, machine: Machine, capacity: Capacity
+        self, programs: Programs, tasks: Tasks, pulse: Pulse, machine: Machine, capacity: Capacity
     ) -> None:
         self.launcher = Launcher(
-            store, tasks, machine, capacity.most_processes, on_gone=self._remove
+            programs, tasks, machine, capacity.most_processes, on_gone=self._remove
         )
         self.full: set[Version] = set()  # Remote ones known to be here with no free slot.
         self._pulse = pulse
-        self._slots = capacity.slots
+        self._programs = programs
         self._clients: dict[Version, list[Client]] = {}
         self._arriving: Counter[str] = Counter()
         self._left_at: dict[Version, float] = {}
@@ -78,11 +78,11 @@ class Roster:
         free = [client for client in self._clients.get(version, ()) if client.is_free]
         if not version.is_local:
             return min(free, key=lambda client: len(client.tables), default=None)
-        if free := [client for client in free if client.terms == terms]:
+        if free := [c for c in free if c.terms == terms and not self._drop_if_faulty(c)]:
             client = max(free, key=lambda client: len(client.tables))
             self.launcher.note_use(client)
         else:
-            client = self._add(Client(version, self._slots, terms=terms))
+            client = self._add(self._programs.new_client(version, terms))
             self.launcher.start(client)
         return client
 
@@ -92,7 +92,8 @@ class Roster:
         if client.version.is_local:
             client.idle_since = time.monotonic()
             # If it may be stuck or still thinking, its next match gets a new process.
-            if not client.tables and not client.is_at_rest:
+            is_spent = client.is_afresh and not client.done.is_set()
+            if is_spent or (not client.tables and not client.is_at_rest):
                 self.launcher.stop(client)
             return
         if client.overran is Reason.NO_SHOW and client.outbox:
@@ -154,6 +155,13 @@ class Roster:
                 self._remove(client)
         await self.launcher.close()
 
+    def _drop_if_faulty(self, client: Client) -> bool:
+        """An idle process whose files are gone would spoil the next attempt too."""
+        is_faulty = not client.tables and client.process and client.process.fault(True)
+        if is_faulty:
+            self.launcher.stop(client)
+        return bool(is_faulty)
+
     def _everyone(self) -> list[Client]:
         return [client for clients in self._clients.values() for client in clients]
 
@@ -169,6 +177,7 @@ class Roster:
 
     def _remove(self, client: Client) -> None:
         version = client.version
+        client.done.set()
         if client not in self._clients.get(version, ()):
             return
         if client.grace:

@@ -13,16 +13,20 @@ from plyground_games import SEATS, Mover
 from plyground_games.wording import brief, megabytes
 from plyground_server import messages
 from plyground_server.launch.machine import MachineFault
-from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
+from plyground_server.limits import FRAME_BYTES
+from plyground_server.records import Attempt, Fixture, Outcome, Reason, Report, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.clock import Clock
+from plyground_server.referee.crowding import Crowding
 from plyground_server.referee.match import Decision, Match, Prompt
 from plyground_server.referee.meter import Meter
 from plyground_server.referee.pulse import Alarm
 from plyground_server.referee.tournament import Tournament
+from plyground_server.tasks import Tasks
 
 _TRACEBACK_LENGTH = 4000
 _RECHECK_SECONDS = 0.1
+_LARGEST_TURN_BYTES = FRAME_BYTES - 64  # The frame adds a few bytes of its own.
 
 
 class Table:
@@ -32,6 +36,7 @@ class Table:
         tournament: Tournament,
         fixture: Fixture,
         clients: tuple[Client, Client],
+        tasks: Tasks,
         on_end: Callable[[Attempt], None],
     ) -> None:
         self.id = id
@@ -61,9 +66,11 @@ class Table:
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]
         self._meters = [Meter(client) for client in clients]
+        self._crowding = Crowding(self._match, self._meters, self._pulse, tasks)
         self._set_timer(self._pulse.now() + min(c.allowance for c in self._match.clocks))
         for client in clients:
             client.tables[id] = self
+            client.done.clear()
             self.announce(client)
 
     def announce(self, client: Client) -> None:
@@ -72,6 +79,7 @@ class Table:
             return
         seat, start = self._seat_of(client), client.next_event().match_start
         has_limits = client.version.is_local and not self.tournament.is_exempt(client.version)
+        self._meters[seat].start()
         start.CopyFrom(_announcement(self.tournament, has_limits))
         start.match_id, start.seat = self.id, messages.SEATS[seat]
         start.opponent = self.clients[seat.other].version.agent
@@ -87,13 +95,19 @@ class Table:
 
     def ready(self, client: Client) -> None:
         client.may_think_until = -math.inf
-        self.meter_of(client).start()
+        self.tournament.note_ready(client.version)
+        if self._match.is_waiting_for(self._seat_of(client)) and not self._match.prompt:
+            self.meter_of(client).note_ready()
         self._act_on(self._match.ready(self._seat_of(client)))
 
     def reply(self, client: Client, reply: pb.Reply, arrived: float) -> None:
         report = messages.read_report(reply.report) if reply.HasField("report") else None
         seat = self._seat_of(client)
-        self._act_on(self._match.reply(seat, reply.turn, reply.move, report, arrived))
+        judge = partial(self._judge_reply, seat, reply.turn, reply.move, report, arrived)
+        if arrived > self._match.deadline or self._match.clocks[seat].remaining < math.inf:
+            self._crowding.excuse_before(judge)
+        else:
+            judge()
 
     def forfeit(self, client: Client, reason: Reason, what_it_did: str, trace: str = "") -> None:
         meter, seat = self.meter_of(client), self._seat_of(client)
@@ -121,9 +135,11 @@ class Table:
 
     def excuse_crowding(self) -> None:
         """Call this often. It spares a thinking agent the time that others took its core."""
-        if prompt := self._match.prompt:
-            meter = self._meters[prompt.seat]
-            self._match.excuse(meter.waited_for_a_core(prompt.number, self._pulse.now()))
+        self._crowding.excuse_if_due()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._match.ending is not None
 
     @property
     def lags(self) -> bool:
@@ -145,14 +161,12 @@ class Table:
         for seat in attempt.ending.forfeiters:
             if faults[seat]:
                 return replace(attempt, ending=Void(faults[seat]))
-        return replace(attempt, seats=(self._meters[0].close(), self._meters[1].close()))
+        ending = self._unless_a_machine_failed(attempt.ending)
+        seats = (self._meters[0].close(), self._meters[1].close())
+        return replace(attempt, ending=ending, seats=seats)
 
-    def with_output(self, attempt: Attempt) -> Attempt:
-        outputs = [c.process.output.take() if c.process else "" for c in self.clients]
-        if not any(outputs):
-            return attempt
-        first, second = (s._replace(output=o) for s, o in zip(attempt.seats, outputs, strict=True))
-        return replace(attempt, seats=(first, second))
+    def take_output(self) -> list[str]:
+        return [client.process.output.take() if client.process else "" for client in self.clients]
 
     def for_spectators(self, *, with_moves: bool) -> results_pb2.LiveMatch:
         match, (round, first, second) = self._match, self._fixture
@@ -187,7 +201,18 @@ class Table:
                 earlier_move_count=earlier,
             )
             client.next_event().match_end.CopyFrom(end)
-            del client.tables[self.id]
+
+    def _judge_reply(
+        self, seat: Mover, number: int, move: str, report: Report | None, arrived: float
+    ) -> None:
+        self._act_on(self._match.reply(seat, number, move, report, arrived))
+
+    def _unless_a_machine_failed(self, ending: Outcome | Void) -> Outcome | Void:
+        if isinstance(ending, Outcome):
+            for seat, client in zip(SEATS, self.clients, strict=True):
+                if client.process and (fault := client.process.fault(seat in ending.forfeiters)):
+                    return Void(f"{fault}.")
+        return ending
 
     def _seat_of(self, client: Client) -> Mover:
         return Mover.FIRST if client is self.clients[0] else Mover.SECOND
@@ -211,17 +236,17 @@ class Table:
         if isinstance(decision, Prompt):
             self._ask(decision, decision.asked_at)
             # A timer that rings early is set again, so most moves need not touch it.
-            if self._match.deadline < self._timer.moment:
+            if self._match.prompt and self._match.deadline < self._timer.moment:
                 self._timer.cancel()
                 self._set_timer()
         elif decision:
             self._timer.cancel()
-            self._on_end(self._attempt(decision))
+            self._on_end(self._attempt(self._unless_a_machine_failed(decision)))
 
     def _ask(self, prompt: Prompt, now: float) -> None:
         seat, match = prompt.seat, self._match
         visible, earlier = match.visible_moves[seat], self._moves_sent[seat]
-        turn = self.clients[seat].next_event().turn
+        turn = (event := self.clients[seat].next_event()).turn
         turn.match_id, turn.number, turn.seat = self.id, prompt.number, messages.SEATS[seat]
         turn.view, turn.state = prompt.view, prompt.state
         turn.legal_moves.extend(prompt.legal)
@@ -229,25 +254,46 @@ class Table:
         turn.earlier_move_count, turn.seconds_left = earlier, match.deadline - now
         if (clock := match.clocks[seat]).remaining < math.inf:
             turn.match_seconds_left = turn.seconds_left + clock.remaining - clock.allowance
-        self._moves_sent[seat] = len(visible)
+        if (size := turn.ByteSize()) <= _LARGEST_TURN_BYTES:
+            self._moves_sent[seat] = len(visible)
+            return
+        event.Clear()
+        cause = (
+            f"A turn takes {size:,} bytes, and the limit on a frame is {megabytes(FRAME_BYTES)}."
+        )
+        self._act_on(match.abandon(Void(f"{cause} Shorten the game's view, state or moves.")))
 
     def _set_timer(self, latest: float = math.inf) -> None:
         self._timer = Alarm(self._pulse, min(self._match.deadline, latest), self._ring)
 
     def _ring(self) -> None:
+        now = self._pulse.now()
+        if self._match.prompt and now >= self._match.deadline:
+            self._crowding.excuse_before(partial(self._check_deadline, now))
+        else:
+            self._check_deadline(now)
+
+    def _check_deadline(self, now: float) -> None:
         match = self._match
-        self.excuse_crowding()
+        if match.ending:
+            return
         if not match.prompt and (left := max(map(self._startup_left, self.clients))) > 0:
-            match.deadline = max(match.deadline, self._pulse.now() + left)
-        if self._pulse.now() < match.deadline:
+            match.deadline = max(match.deadline, now + left)
+        if now < match.deadline:
+            self._timer.cancel()
             self._set_timer()
             return
         for seat, client in zip(SEATS, self.clients, strict=True):
-            if match.is_waiting_for(seat):
-                if client.grace:
-                    self.forfeit(client, Reason.DISCONNECTED, "lost its connection")
-                else:
-                    client.overran = Reason.TIMEOUT if match.prompt else Reason.NO_SHOW
+            if not match.is_waiting_for(seat):
+                continue
+            if client.grace:
+                self.forfeit(client, Reason.DISCONNECTED, "lost its connection")
+            elif match.prompt:
+                client.overran = Reason.TIMEOUT
+            else:
+                client.overran = Reason.NO_SHOW
+                if self.tournament.excuses_no_show(client):
+                    self.abandon(Void(f"{client.version.agent} did not answer.", may_recur=False))
         self._act_on(match.expire())
 
     def _attempt(self, ending: Outcome | Void) -> Attempt:

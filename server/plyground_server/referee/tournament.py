@@ -11,8 +11,9 @@ from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Comparison, Half
 from plyground_server.records import Attempt, Fixture, State, Void, fingerprint
-from plyground_server.referee.client import Terms
+from plyground_server.referee.client import Client, Terms
 from plyground_server.referee.clock import Clock
+from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Pulse
 from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
@@ -47,6 +48,7 @@ class Tournament:
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.ended = asyncio.Event()
 
+        self._silent_streams: dict[Version, Outbox | None] = {}
         self._faults: Counter[Fixture] = Counter()
         # In an open tournament an absent agent must not hold the others back.
         self._schedule = Schedule(self.settings.rounds, in_step=not self.settings.open)
@@ -75,10 +77,21 @@ class Tournament:
         return version.has_fixed_budget and self.is_yardstick(version)
 
     def terms_for(self, version: Version) -> Terms:
-        own_game = self.game if self.game.rules_hash else None
         if self.is_exempt(version):
-            return Terms(own_game=own_game)
-        return Terms(self.settings.memory, bool(self.settings.cpu_time), own_game)
+            return Terms(game=self.game)
+        return Terms(self.settings.memory, bool(self.settings.cpu_time), self.game)
+
+    def excuses_no_show(self, client: Client) -> bool:
+        """An open tournament waits for a remote agent whose machine may have gone to sleep.
+
+        An agent that connects again, and is again not ready, is awake and forfeits.
+        """
+        if client.version.is_local or not self.settings.open:
+            return False
+        return self._silent_streams.setdefault(client.version, client.outbox) is client.outbox
+
+    def note_ready(self, version: Version) -> None:
+        self._silent_streams.pop(version, None)
 
     def would_admit(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)

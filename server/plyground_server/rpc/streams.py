@@ -12,6 +12,7 @@ from plyground_server import limits
 from plyground_server.errors import OverLimit, Refusal
 from plyground_server.records import Reason
 from plyground_server.referee.client import Client
+from plyground_server.referee.inquiries import answer_inquiry
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Context
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 Frames = AsyncIterator[pb.PlayRequest]
 
 _FLUSH_SECONDS = 0.5  # For the last frames of a stream that is ending.
+_INQUIRIES_PER_SLOT = 4
 _HELLO_FIRST = "A stream begins with one Hello, and has no other."
 
 
@@ -41,6 +43,7 @@ class Stream:
         self._referee = referee
         self._client = client
         self._outbox = Outbox(client.slots)
+        self._inquiry: asyncio.Task[None] | None = None  # A stream may make one.
         # Each event that we send earns the agent one of its own, and so does a little time.
         self._credit, self._credited, self._credited_at = float(limits.UNASKED_EVENTS), 0, 0.0
 
@@ -60,6 +63,8 @@ class Stream:
             roster.detach(client, outbox)
             reader.cancel()
             writer.cancel()
+            if self._inquiry:
+                self._inquiry.cancel()
         if outbox.refusal:
             log.info("Ended a stream of %s. %s", client.version, outbox.refusal)
             raise outbox.refusal
@@ -91,6 +96,11 @@ class Stream:
                     table.forfeit(client, Reason.RESIGNED, "resigned")
                 case "crash" if table := tables.get(event.crash.match_id):
                     table.forfeit(client, Reason.CRASH, "raised an error", event.crash.traceback)
+                case "done" if event.done.match_id in tables:
+                    client.done.set()
+                case "inquiry" if not self._inquiry:
+                    ids = event.inquiry.match_ids[: _INQUIRIES_PER_SLOT * client.slots]
+                    self._inquiry = asyncio.create_task(answer_inquiry(self._referee, client, ids))
                 case "hello":
                     raise Refusal(_HELLO_FIRST)
 

@@ -1,7 +1,7 @@
 """Agents and their versions in the database."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -84,15 +84,10 @@ def load_program(session: Session, version: Version) -> Program:
     row = session.get(ProgramRow, version.id)
     if row is None:
         raise NotFound(f"{version} connected by itself, so its code is not stored.")
-    return Program(
-        tuple(row.command),
-        row.snapshot,
-        row.folder,
-        row.origin,
-        row.image,
-        row.is_unaided,
-        tuple(row.masked),
-    )
+    values = {field.name: getattr(row, field.name) for field in fields(Program)}
+    for key in ("command", "masked", "passed_names"):
+        values[key] = tuple(values[key])
+    return Program(**values)
 
 
 def find_version(session: Session, name: str, label: str = "") -> Version:

@@ -38,6 +38,15 @@ def record(session: Session, attempts: Sequence[Attempt]) -> None:
         _record_in(session, tournament_id, group)
 
 
+def add_output(session: Session, match_id: int, outputs: Sequence[str]) -> None:
+    """Appends what each seat printed after its match was stored."""
+    for seat, output in enumerate(outputs):
+        if row := session.get(LogRow, (match_id, seat)):
+            row.output += output
+        elif output:
+            session.add(LogRow(match_id=match_id, seat=seat, output=output, traceback=""))
+
+
 def _record_in(session: Session, tournament_id: int, attempts: list[Attempt]) -> None:
     voids = sum(isinstance(attempt.ending, Void) for attempt in attempts)
     counts = {"tournament": tournament_id, "matches": len(attempts) - voids, "voids": voids}

@@ -20,12 +20,10 @@ class Unavailable(HostError):
 
 class Backend(ABC):
     name: str  # For messages.
-    secrets: list[str]  # What no agent may find in its environment.
     readers: sa.Engine  # Each of their transactions sees one moment.
     writer: sa.Engine  # One connection.
     driver_error: type[Exception]
     is_remote = False  # Whether a connection can break, and take the claim or an answer with it.
-    file_mode = 0o600  # For a copy, which holds code and seeds too.
 
     @abstractmethod
     def claim(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from sqlalchemy import delete, select, text
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, defer
 
 from plyground_server.identity import Version
 from plyground_server.records import State, Submission
@@ -34,13 +34,18 @@ def find_class(session: Session, settings: Settings, seed: bytes | None, is_gaun
     return 0
 
 
-def confinement_of(session: Session, tournament_id: int) -> tuple[bool, bool]:
-    """Whether its present agents play unaided, and whether they are put in containers."""
+def options_of(session: Session, tournament_id: int) -> set[str]:
+    """The options that its present agents were entered with, and that bear on their results."""
     present = select(EntryRow.version_id).filter_by(tournament_id=tournament_id, retired=False)
-    columns = select(ProgramRow.is_unaided, ProgramRow.image, ProgramRow.command)
-    programs = session.execute(columns.where(ProgramRow.version_id.in_(present))).all()
-    # An image that runs its own command is an agent, and not a place for one.
-    return any(p.is_unaided for p in programs), any(p.image and p.command for p in programs)
+    query = select(ProgramRow).where(ProgramRow.version_id.in_(present))
+    options = set()
+    for row in session.scalars(query.options(defer(ProgramRow.snapshot))):
+        if row.is_unaided:
+            options.add("--unaided")
+        if row.image and row.command:  # An image that runs its own command is an agent.
+            options.add("--isolate")
+        options |= {f"--env {name}" for name in [*row.variables, *row.passed_names]}
+    return options
 
 
 def enrol(

@@ -16,7 +16,7 @@ from plyground_server.errors import NotFound, Refusal
 from plyground_server.store import migrations
 from plyground_server.store.backend import Backend
 from plyground_server.store.models import Base, TournamentRow
-from plyground_server.store.sqlite import Sqlite
+from plyground_server.store.sqlite import OWNER_ONLY, Sqlite
 
 _FORMS = "--db takes a file's path, or a URL like postgresql://user@host/name"
 
@@ -62,7 +62,7 @@ class Database:
             self._copy_to(draft := Path(folder, "copy.db").absolute())
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-            draft.chmod(self.backend.file_mode)
+            draft.chmod(OWNER_ONLY)
             draft.replace(copy)
 
     def close(self) -> None:

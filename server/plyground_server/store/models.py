@@ -102,6 +102,12 @@ class ProgramRow(Base):
     image: Mapped[str]
     is_unaided: Mapped[bool]
     masked: Mapped[list[str]] = mapped_column(JSON)
+    is_sandboxed: Mapped[bool]
+    is_submission: Mapped[bool]
+    variables: Mapped[dict[str, str]] = mapped_column(JSON)
+    passed_names: Mapped[list[str]] = mapped_column(JSON)
+    pinned: Mapped[dict[str, str]] = mapped_column(JSON)
+    signature: Mapped[str]
 
 
 class TournamentRow(Base):

@@ -18,7 +18,6 @@ class Postgres(Backend):
     driver_error = psycopg.Error
 
     def __init__(self, url: sa.URL) -> None:
-        self.secrets = [str(url.password or ""), *url.normalized_query.get("password", ())]
         self.name = str(
             sa.URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         )

@@ -15,6 +15,7 @@ from plyground_server.errors import HostError, NotFound, Refusal
 from plyground_server.store.backend import Backend, Unavailable
 from plyground_server.store.migrations import damaged
 
+OWNER_ONLY = 0o600  # A database holds code, logs and seeds.
 _LEAST_BYTES = 512  # One page. SQLite would take a file of one byte for an empty database.
 _BUSY_SECONDS = 1.0  # For one try at the write lock.
 
@@ -26,10 +27,11 @@ class Sqlite(Backend):
         if location in ("", ":memory:"):
             raise Refusal("Results are kept in a file. Name one, such as results.db.")
         self.path = Path(os.path.expanduser(location))  # noqa: PTH111  # Path's raises at "~typo".
-        self.name, self.secrets = str(self.path), [str(self.path.resolve())]
+        self.name = str(self.path)
         self._check_path(may_be_new)
-        if self.path.exists():
-            self.file_mode = self.path.stat().st_mode
+        if not self.path.exists():
+            with contextlib.suppress(OSError):  # SQLite will say why it cannot make the file.
+                self.path.touch(OWNER_ONLY)  # Its -wal and -shm files get the same mode.
         self._resources = contextlib.ExitStack()
         # Closing a file folds its log into it, and it may yet turn out not to be ours to change.
         has_log = Path(f"{self.path.resolve()}-wal").exists()

@@ -9,6 +9,7 @@ import pickle
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -115,7 +116,7 @@ class Cluster(Machine):
 
 
 class _Process(Process):
-    lags = True
+    lags = is_remote = True
 
     def __init__(self, ask: Callable[..., Awaitable[Any]], start: tuple[object, ...]) -> None:
         super().__init__()
@@ -123,6 +124,7 @@ class _Process(Process):
         self._news = News(Usage(0, 0), "", None)
         self._peak = 0  # Of memory, since it was last measured.
         self._stalled_at = -math.inf
+        self._clock_leads: deque[float] = deque(maxlen=16)
         self._has_ended = False  # On a node that was still there.
         self._life = asyncio.create_task(self._live(start))
         self._killing: asyncio.Future[Any] | None = None
@@ -131,8 +133,13 @@ class _Process(Process):
         memory, self._peak = max(self._peak, self._news.usage.memory), 0
         return self._news.usage._replace(memory=memory)
 
-    def pace(self) -> Pace:
-        return Pace(0, 0)  # It has a CPU of its own, and so never waits for one.
+    async def pace_since(self, moment: float) -> Pace:
+        # News takes time to come, so the quickest piece shows best how far the node's clock leads.
+        pace: Pace = await self._ask("pace_since", moment + max(self._clock_leads, default=0))
+        return pace
+
+    def fault(self, has_forfeited: bool) -> str:
+        return self._news.faults[has_forfeited]
 
     def kill(self) -> None:
         if self.started_at and not self._killing:
@@ -171,6 +178,9 @@ class _Process(Process):
         return exit
 
     def _note(self, news: News) -> None:
+        self._clock_leads.append(news.clock - time.monotonic())
+        if not news.faults[True]:  # Only news that was asked for looks for faults.
+            news = news._replace(faults=self._news.faults)
         if news.stalls > self._news.stalls:
             self._stalled_at = time.monotonic()
         self._news, self._peak = news, max(self._peak, news.usage.memory)

@@ -3,16 +3,20 @@
 import asyncio
 import contextlib
 import time
+from collections import deque
 from typing import NamedTuple
 
+from plyground_sandbox.availability import why_unavailable
 from plyground_server.errors import HostError
 from plyground_server.launch.local import LocalMachine
 from plyground_server.launch.machine import Exit, Launch
 from plyground_server.launch.probe import code_digest
-from plyground_server.launch.process_trees import Usage
+from plyground_server.launch.process_trees import Pace, Usage
 from plyground_server.launch.ray.connection import OTHER_VERSION
 
 _SAMPLE_SECONDS = 0.05
+_PACE_SECONDS = 0.02
+_PACES_KEPT = 50_000
 # A node that goes down kills its processes one by one, and may reach the agent before its keeper.
 _SHUTDOWN_SECONDS = 1.0
 _LONGEST_SILENCE_SECONDS = 2.0
@@ -25,22 +29,37 @@ class News(NamedTuple):
     output: str
     exit: Exit | None
     stalls: int = 0  # Of the node or of its network, so far.
+    faults: tuple[str, str] = ("", "")  # The process's `fault`, without a forfeit and with one.
+    clock: float = 0.0  # The node's time.monotonic, as it sent this.
 
 
 class Keeper:
     async def start(self, launch: Launch, referee: str, digest: str) -> None:
         if code_digest() != digest:
             raise HostError(OTHER_VERSION)
+        if launch.program.is_sandboxed and (reason := await asyncio.to_thread(why_unavailable)):
+            raise HostError(
+                f"A node of the cluster has no sandbox: {reason}. Add --no-sandbox to accept that "
+                "agents can read and change all of its user's files."
+            )
         self._stack, self._launch = contextlib.AsyncExitStack(), launch
-        self._machine = LocalMachine(referee, [], is_referees=False)
+        self._machine = LocalMachine(referee, is_referees=False)
         self._stack.push_async_callback(self._machine.close)
         self._process = await self._stack.enter_async_context(self._machine.run(launch))
         self._exit = asyncio.create_task(self._wait())
         self._usage, self._peak = Usage(0, 0), 0
         self._stalls, self._last_look = 0, time.monotonic()
+        self._paces = deque([(time.monotonic(), Pace(0, 0))], _PACES_KEPT)
+        self._stack.callback(asyncio.create_task(self._record_paces()).cancel)
 
     async def news(self) -> News:
-        return self._with_peak(self._look())._replace(output=self._process.output.take())
+        faults = (self._process.fault(False), self._process.fault(True))
+        news = self._with_peak(self._look())
+        return news._replace(output=self._process.output.take(), faults=faults)
+
+    async def pace_since(self, moment: float) -> Pace:
+        earlier = (pace for at, pace in reversed(self._paces) if at <= moment)
+        return self._process.pace().since(next(earlier, self._paces[0][1]))
 
     async def next_news(self) -> News:
         """Each costs the referee a millisecond, so they thin out once it has started up.
@@ -74,7 +93,13 @@ class Keeper:
         if self._peak > self._launch.memory:
             self._process.kill()  # The node must not wait for the referee's word.
         exit = self._exit.result() if self._exit.done() else None
-        return News(self._usage, "", exit, self._stalls)
+        return News(self._usage, "", exit, self._stalls, clock=time.monotonic())
+
+    async def _record_paces(self) -> None:
+        while True:
+            await asyncio.sleep(_PACE_SECONDS)
+            if (pace := self._process.pace()) != self._paces[-1][1]:
+                self._paces.append((time.monotonic(), pace))
 
     def _with_peak(self, news: News) -> News:
         """Of memory, since the last news."""

@@ -1,0 +1,91 @@
+"""Agents whose methods are carried out in a match's own process."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_agents.failures import ProgramError
+from plyground_agents.runner.channel import LONGEST_ANSWER
+from plyground_agents.runner.template import EXIT_SECONDS, Template
+
+# The referee is to judge lateness, and may excuse a long wait for a core. These limits only free
+# a runner that the referee cannot kill, as under `plyground agent`, of a process that hangs.
+_START_SECONDS = 600
+_LATE_SECONDS = 1
+
+
+@dataclass
+class ForkingBridge:
+    """Makes agents. A template is kept for the next match as long as it is fit for one."""
+
+    make_template: Callable[[], Template]
+    gives_up_when_late: bool = False
+    idle: list[Template] = field(default_factory=list)
+
+    def __call__(self) -> Agent:
+        return _ForkedAgent(self)
+
+    def close(self) -> None:
+        while self.idle:
+            self.idle.pop().close()
+
+
+class _ForkedAgent(Agent):
+    def __init__(self, bridge: ForkingBridge) -> None:
+        self._bridge = bridge
+
+    def start(self, match: MatchInfo) -> None:
+        idle = self._bridge.idle
+        self._template = idle.pop() if idle else self._bridge.make_template()
+        self._channel = self._template.begin_match()
+        self._is_answering = True
+        try:
+            self._ask("start", _fields(match, "game"), _START_SECONDS)
+        except (ProgramError, Resign):
+            self._release()
+            raise
+
+    def choose(self, turn: Turn) -> str:
+        seconds = max(0, turn.time_left) + _LATE_SECONDS
+        request = _fields(turn, "game", "seat", "report")
+        answer = self._ask("choose", request, seconds if self._bridge.gives_up_when_late else None)
+        if answer.get("report"):
+            turn.report = Report(**answer["report"])
+        return str(answer.get("move"))
+
+    def end(self, ending: Ending) -> None:
+        self._template.expect_exit()
+        try:
+            if self._is_answering:
+                with contextlib.suppress(Resign):
+                    self._ask("end", _fields(ending), EXIT_SECONDS)
+        finally:
+            self._release()
+
+    def _ask(self, step: str, request: dict[str, Any], seconds: float | None) -> dict[str, Any]:
+        """The process runs only while it is being asked, if it is in a sandbox."""
+        self._channel.socket.settimeout(seconds)
+        self._template.resume()
+        self._channel.send({"step": step, **request})
+        answer = self._channel.receive(LONGEST_ANSWER)
+        self._template.pause()
+        if answer is None:
+            self._is_answering = False
+            raise ProgramError(self._template.cause_of_silence())
+        if answer.get("resigns"):
+            raise Resign
+        if "failure" in answer:
+            raise ProgramError(str(answer["failure"]))
+        return answer
+
+    def _release(self) -> None:
+        if self._template.end_match():
+            self._bridge.idle.append(self._template)
+        else:
+            self._template.close()
+
+
+def _fields(value: MatchInfo | Turn | Ending, *left_out: str) -> dict[str, Any]:
+    return {f.name: getattr(value, f.name) for f in fields(value) if f.name not in left_out}

@@ -1,0 +1,43 @@
+"""The messages between a runner and the processes that run an agent's code."""
+
+import contextlib
+import json
+import socket
+from typing import Any
+
+# On the template's control socket. It reports the first three, and is told the other two.
+STARTED, LOADED, EXITED = b"started", b"loaded", b"exited"
+FORK, PLAY = b"fork", b"play"
+LONGEST_REPORT = 64
+
+LONGEST_TEXT = 4000  # Of a move or a traceback. The referee keeps no more.
+LONGEST_ANSWER = 64 * 1024
+
+
+class Channel:
+    """One match's requests and answers, each a line of JSON."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.socket = connection
+        self._lines = connection.makefile("rb")
+
+    def send(self, message: dict[str, Any]) -> None:
+        with contextlib.suppress(OSError):  # If the other end is gone, `receive` will say so.
+            self.socket.sendall(json.dumps(message).encode() + b"\n")
+
+    def receive(self, most_bytes: int = -1) -> dict[str, Any] | None:
+        """None if the other end is gone, outlasts the socket's timeout, or sends no message."""
+        try:
+            message = json.loads(self._lines.readline(most_bytes))
+        except (OSError, RecursionError, ValueError):
+            return None
+        return message if isinstance(message, dict) else None
+
+    def interrupt(self) -> None:
+        """Ends the conversation for both ends. Any thread may call this."""
+        with contextlib.suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self._lines.close()
+        self.socket.close()

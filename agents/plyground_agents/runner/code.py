@@ -1,0 +1,63 @@
+"""Loads an agent in this process, from the words of the command that starts it."""
+
+import contextlib
+import gc
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from plyground_agents.agent import Agent, MatchInfo
+from plyground_agents.asking import rules_of
+from plyground_agents.loading import load_agent_class
+from plyground_agents.seeding import seed_generators
+from plyground_games import Mover
+
+
+@contextlib.contextmanager
+def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
+    """Gives what makes an agent for each match. All loading is done here, on no match's clock."""
+    kind, *rest = words
+    sys.argv = rest[:1]  # As if the user's file had been run by itself.
+    seed_generators(0)
+    if game:
+        rules_of(game)
+    gc.freeze()  # The collector would go through the SDK on the agent's clock, and again at exit.
+    if kind == "built-in":
+        yield _built_in(rest[0], game)
+    elif kind == "python":
+        yield _agent_class(Path(rest[0]))
+    else:
+        from plyground_agents.bridges import bridge_to
+
+        bridge = bridge_to(kind, rest[1:], rest[0]) if kind == "uci" else bridge_to(kind, rest)
+        yield bridge
+        bridge.close()
+
+
+def _built_in(text: str, spec: str) -> Callable[[], Agent]:
+    from plyground_agents.builtin import built_in  # It may be withheld.
+
+    make_agent = partial(replace, built_in(text))
+    if spec:
+        # A first `start` loads the engine or a model. If it fails, it will fail again in a match.
+        trial = MatchInfo(
+            game=rules_of(spec), game_spec=spec, seat=Mover.FIRST, opponent="", seed=0
+        )
+        with contextlib.suppress(Exception):
+            make_agent().start(trial)
+    return make_agent
+
+
+def _agent_class(path: Path) -> Callable[[], Agent]:
+    try:
+        return load_agent_class(path)
+    except (Exception, SystemExit) as error:
+        return partial(_fail, error, error.__traceback__)
+
+
+def _fail(error: BaseException, frames: TracebackType | None) -> Agent:
+    """Code that cannot be loaded loses each match with the reason why."""
+    raise error.with_traceback(frames)

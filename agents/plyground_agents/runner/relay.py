@@ -1,0 +1,56 @@
+"""Runs a program that speaks gRPC in a sandbox, and relays its stream to the referee.
+
+The program connects to a socket in its own folder, which serves nothing but that one stream.
+"""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from plyground.v1 import agents_pb2 as pb
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
+from plyground_agents.wire import Address, bearer
+from plyground_sandbox.policy import Policy, SandboxUnavailable
+from plyground_sandbox.sandbox import Sandbox
+
+_ANSWERS = ("ready", "reply")
+
+
+def run_program(command: Sequence[str], policy: Policy, referee: Address, token: str) -> int:
+    """Returns the program's exit status."""
+
+    def to_referee(frames: Iterator[pb.PlayRequest]) -> Iterator[pb.PlayRequest]:
+        for frame in frames:
+            if any(event.WhichOneof("event") in _ANSWERS for event in frame.events):
+                sandbox.pause()
+            yield frame
+
+    def play(frames: Iterator[pb.PlayRequest], _: Any) -> Iterator[pb.PlayResponse]:
+        with referee.open_channel() as channel:
+            for frame in AgentServiceStub(channel).Play(to_referee(frames), metadata=bearer(token)):
+                sandbox.resume()
+                yield frame
+
+    address = f"unix://{Path(policy.folder, '.referee')}"
+    handler: Any = grpc.stream_stream_rpc_method_handler(
+        play, pb.PlayRequest.FromString, pb.PlayResponse.SerializeToString
+    )
+    service = grpc.method_handlers_generic_handler("plyground.v1.AgentService", {"Play": handler})
+    server = grpc.server(ThreadPoolExecutor(1), [service])
+    try:
+        server.add_insecure_port(address)
+    except RuntimeError:
+        raise SandboxUnavailable("TMPDIR is too long a path to hold a socket") from None
+
+    variables = {"PLYGROUND_SERVER": address, "PLYGROUND_TOKEN": "none-is-needed-here"}
+    sandbox = Sandbox(replace(policy, variables=policy.variables | variables), command)
+    server.start()
+    status = sandbox.process.wait()
+    sandbox.kill()
+    if sandbox.breach:
+        print(sandbox.breach)
+    return status

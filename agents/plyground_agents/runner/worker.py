@@ -1,0 +1,121 @@
+"""The template process, and the match processes that it forks. An agent's code runs here.
+
+python -m plyground_agents.runner.worker CONTROL_SOCKET GAME KIND WORDS…
+"""
+
+import contextlib
+import gc
+import os
+import socket
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
+from plyground_agents.asking import ask_for_move, checked_report, rules_of
+from plyground_agents.failures import describe_failure
+from plyground_agents.runner import channel, code
+from plyground_agents.runner.channel import LONGEST_TEXT, Channel
+from plyground_agents.seeding import seed_generators
+from plyground_games import Mover
+
+
+def main(control_socket: str, game: str, *words: str) -> None:
+    control = socket.socket(fileno=int(control_socket))
+    control.set_inheritable(False)
+    control.send(channel.STARTED)
+    is_fork = False
+    with code.loaded(words, game) as make_agent:
+        gc.freeze()  # A collection in a fork would copy every page that it shares with us.
+        control.send(channel.LOADED)
+        while order := _next_order(control):
+            command, connection = order
+            if command == channel.FORK:
+                if child := os.fork():
+                    connection.close()
+                    control.send(b"%s %d" % (channel.EXITED, _wait_for(child)))
+                    continue
+                is_fork = True
+            control.close()
+            _Match(make_agent).serve(Channel(connection))
+            break
+    if is_fork:
+        _exit_fork()
+
+
+def _next_order(control: socket.socket) -> tuple[bytes, socket.socket] | None:
+    """The runner's command, with the socket of the match. None once the runner has finished."""
+    _flush_output()  # A fork would print again what is still buffered.
+    command, descriptors, _, _ = socket.recv_fds(control, channel.LONGEST_REPORT, 1)
+    if not descriptors:
+        return None
+    os.set_inheritable(descriptors[0], False)
+    return command, socket.socket(fileno=descriptors[0])
+
+
+def _wait_for(child: int) -> int:
+    """Returns its exit status. In a sandbox we inherit its orphans, and must reap those too."""
+    while True:
+        pid, status = os.wait()
+        if pid == child:
+            return os.waitstatus_to_exitcode(status)
+
+
+def _exit_fork() -> None:
+    """Skips exit handlers, since what the module set up on import serves later matches too."""
+    gc.collect()  # This closes, and so flushes, the agent's own files.
+    _flush_output()
+    os._exit(0)
+
+
+def _flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):  # An agent may have replaced or closed it.
+            stream.flush()
+
+
+class _Match:
+    """Calls one agent's methods as the runner asks."""
+
+    def __init__(self, make_agent: Callable[[], Agent]) -> None:
+        self._make_agent = make_agent
+        self._cpu_at_start = time.process_time()
+
+    def serve(self, runner: Channel) -> None:
+        steps = {"start": self._start, "choose": self._choose, "end": self._end}
+        while request := runner.receive():
+            try:
+                answer = steps[request.pop("step")](request)
+            except Resign:
+                answer = {"resigns": True}
+            except (Exception, SystemExit) as error:
+                answer = {"failure": describe_failure(error)[-LONGEST_TEXT:]}
+            _flush_output()
+            runner.send(answer)
+
+    def _start(self, fields: dict[str, Any]) -> dict[str, Any]:
+        fields["seat"] = Mover(fields["seat"])
+        self._info = MatchInfo(game=rules_of(fields["game_spec"]), **fields)
+        seed_generators(self._info.seed)
+        self._agent = self._make_agent()
+        self._agent.start(self._info)
+        return {}
+
+    def _choose(self, fields: dict[str, Any]) -> dict[str, Any]:
+        turn = Turn(game=self._info.game, seat=self._info.seat, **fields)
+        turn.move_texts, turn.history = tuple(turn.move_texts), tuple(turn.history)
+        if turn.cpu_time_left is not None:
+            turn.cpu_time_left -= time.process_time() - self._cpu_at_start
+        move = ask_for_move(self._agent, turn)
+        report = None if turn.report is None else vars(checked_report(turn.report))
+        return {"move": move[-LONGEST_TEXT:], "report": report}
+
+    def _end(self, fields: dict[str, Any]) -> dict[str, Any]:
+        fields["history"] = tuple(fields["history"])
+        self._agent.end(Ending(**fields))
+        return {}
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,67 @@
+"""Finds the files that a lone program uses where they lie, by the names in its command and code."""
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from plyground_agents.spec.python_source import with_its_modules
+from plyground_agents.spec.snapshots import MAX_FILES, files_under, is_clutter
+
+_SCANNED_BYTES = 8 * 2**20
+_WORD = re.compile(rb"[\w./\x80-\xff-]{3,200}")
+_LOG = re.compile(r"(.*[._-])?logs?([._-].*)?|.*\.(out|err|pid)", re.IGNORECASE)
+_SYSTEM_FOLDERS = ("/bin/", "/usr/bin/", "/usr/local/bin/", sys.prefix, sys.base_prefix)
+
+
+def files_used(words: Sequence[str], folder: Path, frozen: Path | None) -> set[Path]:
+    """`folder` is where the command runs, and `frozen` its own file, which is copied."""
+    found = {*_named_by_command(words, folder), *filter(None, [frozen])}
+    unread = list(found)
+    while unread and len(found) < MAX_FILES:
+        new = set(filter(_is_input, _named_in(unread.pop(), folder))) - found
+        found |= new
+        unread += new
+
+    # A command that names no file is itself the program. Otherwise it may be an interpreter.
+    program = shutil.which(words[0])
+    if program and not (found and program.startswith(_SYSTEM_FOLDERS)):
+        found.add(Path(program).absolute())
+    return {path for path in found if path.resolve() != frozen}
+
+
+def _named_by_command(words: Sequence[str], folder: Path) -> Iterator[Path]:
+    for word in words[1:]:
+        module = word.replace(".", "/")  # As in `python -m bots.mine`, or `java Bot`.
+        names = [word, word.partition("=")[2], f"{module}.py", f"{module}.class"]
+        yield from filter(_is_input, (folder / name for name in names))
+        if _is_file(folder / module / "__main__.py"):
+            yield from filter(_is_input, files_under(folder / module))
+
+
+def _named_in(file: Path, folder: Path) -> Iterator[Path]:
+    if file.suffix == ".py":
+        yield from with_its_modules(file)
+    if file.suffix == ".class":
+        yield from file.parent.glob("*.class")
+    with contextlib.suppress(OSError), file.open("rb") as stream:
+        words = set(map(os.fsdecode, _WORD.findall(stream.read(_SCANNED_BYTES))))
+        # A word with neither a dot nor a slash is more likely a variable than a file.
+        for word in (word.rstrip(".") for word in words if "." in word or "/" in word):
+            for name in {word.lstrip("/"), word.partition("/")[2]} - {""}:  # As after "$HERE/".
+                for base in {folder, file.parent}:
+                    yield from (base / name, base / f"{name}{file.suffix}")
+
+
+def _is_input(path: Path) -> bool:
+    """An empty file or a log is one that the program writes, and so no part of its version."""
+    if not _is_file(path) or _LOG.fullmatch(path.name) or is_clutter(path):
+        return False
+    return path.stat().st_size > 0
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  # Path's own raises if the name is too long.

@@ -1,0 +1,35 @@
+"""Shares the cores out among sandboxes, so that two think on one core only if no other is free."""
+
+import hashlib
+import os
+import socket
+from pathlib import Path
+
+
+class Core:
+    """One sandbox's core. A claim is an abstract socket's name, and so ends with its process."""
+
+    def __init__(self) -> None:
+        self._allowed = sorted(os.sched_getaffinity(0))
+        self.number = self._allowed[os.getpid() % len(self._allowed)]
+        self._claim: socket.socket | None = None
+        # Every process outside a sandbox can work out these names, and none inside can.
+        boot = Path("/proc/sys/kernel/random/boot_id").read_bytes()
+        self._prefix = f"\0plyground-{hashlib.sha256(boot).hexdigest()[:16]}-core-"
+
+    def claim(self) -> None:
+        """Takes a free core, by preference the last one. With none free, `number` stays."""
+        self.release()
+        self._claim = socket.socket(socket.AF_UNIX)
+        for number in [self.number, *self._allowed]:
+            try:
+                self._claim.bind(f"{self._prefix}{number}")
+            except OSError:
+                continue
+            self.number = number
+            return
+
+    def release(self) -> None:
+        if self._claim:
+            self._claim.close()
+            self._claim = None

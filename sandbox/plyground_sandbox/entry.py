@@ -1,0 +1,75 @@
+"""Enters a sandbox, and becomes the command. It is run as a script: `python -I -S entry.py FD`.
+
+A new interpreter does this, since Python code cannot safely run between the fork and the exec of a
+process that has threads. FD is a socket, on which `sandbox.py` sends what to apply and to run.
+"""
+
+import ctypes
+import marshal
+import os
+import resource
+import signal
+import socket
+import struct
+import sys
+
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
+_CAPABILITIES_VERSION = 0x20080522
+_SECCOMP_SET_MODE_FILTER, _SECCOMP_FILTER_FLAG_NEW_LISTENER = 1, 8
+_BPF_INSTRUCTION_BYTES = 8
+_OPEN_FILES = 1024
+_CANNOT_RUN = 127
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _call(function: str, *arguments: int | bytes) -> int:
+    words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
+    result: int = getattr(_libc, function)(*words)
+    if result == -1:
+        sys.exit(f"{function} failed: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def _limit(kind: int, most: int) -> None:
+    _, hard = resource.getrlimit(kind)
+    most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+    resource.setrlimit(kind, (most, most))
+
+
+def main(supervisor: socket.socket) -> None:
+    with supervisor.makefile("rb") as stream:
+        order = marshal.load(stream)
+    os.chdir(order["folder"])
+    os.sched_setaffinity(0, [order["core"]])
+    _limit(resource.RLIMIT_FSIZE, order["file_bytes"])
+    _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    _limit(resource.RLIMIT_CORE, 0)
+    _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans' CPU time stays in the sandbox.
+
+    # Root loses its capabilities here, and no_new_privs keeps `exec` from giving them back.
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    _call("capset", struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24))
+    _call("syscall", order["landlock_call"], order["ruleset"], 0)
+    os.close(order["ruleset"])
+
+    instructions = ctypes.create_string_buffer(order["filter"])
+    length = len(order["filter"]) // _BPF_INSTRUCTION_BYTES
+    program = struct.pack("HP", length, ctypes.addressof(instructions))
+    mode, flags = _SECCOMP_SET_MODE_FILTER, _SECCOMP_FILTER_FLAG_NEW_LISTENER
+    listener = _call("syscall", order["seccomp_call"], mode, flags, program)
+    socket.send_fds(supervisor, [b"entered"], [listener])
+    os.close(listener)
+    supervisor.close()
+
+    command = order["command"]
+    try:
+        os.execvpe(command[0], command, order["environment"])
+    except OSError as error:
+        print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
+        sys.exit(_CANNOT_RUN)
+
+
+if __name__ == "__main__":
+    main(socket.socket(fileno=int(sys.argv[1])))

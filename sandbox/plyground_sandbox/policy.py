@@ -1,0 +1,37 @@
+"""What one sandbox allows. This module can be imported on any system."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+# What the referee tells an agent's runner.
+POLICY_VARIABLE = "PLYGROUND_POLICY"
+AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to put back as it was after each match.
+GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
+
+INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.
+FAULT_FILE = "fault"  # In a runner's working folder: why it could not start its sandbox.
+
+FOLDER_BYTES = 64 * 2**20
+FOLDER_ENTRIES = 2000
+TASKS = 128  # Processes and threads together.
+
+
+class SandboxUnavailable(Exception):
+    """This system cannot run the sandbox. The message completes "There is no sandbox here:"."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    folder: str  # The only one that can be written. It holds the bundle, and is HOME and TMPDIR.
+    folder_bytes: int = FOLDER_BYTES  # What may be added to the bundle.
+    readable: list[str] = field(default_factory=list)  # Besides programs and libraries.
+    private: list[str] = field(default_factory=list)  # Unreadable, even inside a library's folder.
+    withheld: list[str] = field(default_factory=list)  # Python packages' folders, also unreadable.
+    variables: dict[str, str] = field(default_factory=dict)  # Set only inside the sandbox.
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> "Policy":
+        return Policy(**json.loads(text))

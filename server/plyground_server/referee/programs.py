@@ -1,0 +1,84 @@
+"""The stored programs that a referee launches, and how each is to run."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Iterable
+
+from sqlalchemy.orm import Session
+
+from plyground_games.catalogue import rules_files
+from plyground_games.wording import brief
+from plyground_sandbox.pins import changed_pin
+from plyground_server.errors import Refusal
+from plyground_server.identity import Program, Version
+from plyground_server.launch.machine import Launch
+from plyground_server.launch.trust import Trust, require_sandbox
+from plyground_server.referee.client import Client, Terms
+from plyground_server.settings import Capacity
+from plyground_server.store import agents
+from plyground_server.store.threads import Store
+
+log = logging.getLogger(__name__)
+
+
+class Programs:
+    def __init__(self, store: Store, trust: Trust, capacity: Capacity) -> None:
+        self.trust = trust
+        self._store = store
+        self._capacity = capacity
+        self._plays_afresh: dict[Version, bool] = {}
+        self._kinds: dict[Version, str] = {}
+
+    async def admit(self, versions: Iterable[Version]) -> None:
+        """Call this before they play. It refuses what cannot be run, so that nobody forfeits."""
+        unsigned = []
+        for version in versions:
+            if version.is_local and await self._store.read(self._admit, version):
+                unsigned.append(version.agent)
+        if unsigned and self.trust.sandbox is None:
+            log.warning(
+                "Code that another user or Plyground 0.1.0 stored runs in the sandbox: %s.",
+                brief(", ".join(unsigned), 200),
+            )
+
+    def new_client(self, version: Version, terms: Terms) -> Client:
+        is_afresh = self._plays_afresh[version]
+        return Client(
+            version,
+            slots=1 if is_afresh else self._capacity.slots,
+            terms=terms,
+            is_afresh=is_afresh,
+            has_runner=is_afresh and self._kinds[version] != "cmd",
+        )
+
+    async def launch_of(self, client: Client, token: str) -> Launch:
+        stored = await self._store.read(agents.load_program, client.version)
+        program = await asyncio.to_thread(self.trust.applied, client.version.agent, stored)
+        memory, has_cpu_limit, game = client.terms
+        return Launch(
+            program,
+            token,
+            memory,
+            has_cpu_limit,
+            rules_files(game) if game else {},
+            game.spec if game else "",
+            client.is_afresh,
+            {name: os.environ[name] for name in program.passed_names},
+            self.trust.private,
+        )
+
+    def _admit(self, session: Session, version: Version) -> bool:
+        """Returns whether it is sandboxed only because this user did not store it."""
+        stored = agents.load_program(session, version)
+        program = self.trust.applied(version.agent, stored)
+        self._check(program)
+        self._plays_afresh[version] = program.plays_afresh(self._capacity.slots)
+        self._kinds[version] = program.kind
+        return program.is_sandboxed and not stored.is_sandboxed
+
+    def _check(self, program: Program) -> None:
+        if program.is_sandboxed and not self._capacity.ray:  # Each node checks for itself.
+            require_sandbox()
+        if changed := changed_pin(program.pinned):
+            raise Refusal(f"{changed}.")

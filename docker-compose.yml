@@ -6,7 +6,7 @@ x-container: &container
   init: true
   restart: on-failure
   read_only: true
-  tmpfs: [/tmp]
+  tmpfs: ["/tmp:exec"] # Agents' programs are unpacked and run there.
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 

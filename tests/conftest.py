@@ -22,6 +22,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on cores that
 if sys.platform == "win32":  # These send POSIX signals.
     collect_ignore = ["cluster", "recovery", "agents/test_faults.py", "learning/test_methods.py"]
     collect_ignore += ["marking/test_containers.py"]
+if sys.platform != "linux":
+    collect_ignore_glob = ["sandbox/*", "agents/test_afresh.py"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,47 +10,45 @@ python -m plyground_agents cmd COMMAND…        (only for a sandbox)
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from plyground.v1 import agents_pb2 as pb
-from plyground_agents.agent import Agent
 from plyground_agents.asking import rules_of
-from plyground_agents.link import Link
-from plyground_agents.player import Player
 from plyground_agents.runner import code
-from plyground_agents.seeding import seed_generators
 from plyground_agents.wire import Address
-from plyground_sandbox import policy as policies
-from plyground_sandbox.policy import Policy, SandboxUnavailable
+from plyground_sandbox.policy import (
+    AFRESH_VARIABLE,
+    FAULT_FILE,
+    GAME_VARIABLE,
+    POLICY_VARIABLE,
+    Policy,
+    SandboxUnavailable,
+)
 
 _SIGNALLED = 128  # A shell adds this to the number of the signal that ended a process.
 
 
 def main(*words: str) -> None:
-    address, token = Address(os.environ["PLYGROUND_SERVER"]), os.environ["PLYGROUND_TOKEN"]
-    link = Link(address, token, pb.Hello(), reconnects=False)
-    game = os.environ.pop(policies.GAME_VARIABLE, "")
+    referee, token = Address(os.environ["PLYGROUND_SERVER"]), os.environ.pop("PLYGROUND_TOKEN")
+    game, folder = os.environ.pop(GAME_VARIABLE, ""), os.environ.pop(AFRESH_VARIABLE, "")
     policy = _policy(game)
-    folder = os.environ.pop(policies.AFRESH_VARIABLE, "")
-    if policy or (folder and sys.platform == "linux"):
-        del os.environ["PLYGROUND_TOKEN"]
-        if policy and words[0] == "cmd":
-            from plyground_agents.runner.relay import run_program
+    if policy and words[0] == "cmd":
+        from plyground_agents.runner.relay import run_program
 
-            _exit_as(run_program(words[1:], policy, address, token))
-        _play_in_forks(link, words, game, Path(policy.folder if policy else folder), policy)
-        return
-    with code.loaded(words, game) as make_agent:
-        if folder:  # Forking is not safe here, so this process plays one match.
-            _play_afresh(link, make_agent, can_play_again=lambda: False)
-        else:
-            link.play(Player(make_agent, seed_generators))
+        _exit_as(run_program(words[1:], policy, referee, token))
+    elif policy or (folder and sys.platform == "linux"):
+        _play_in_forks(referee, token, words, game, policy.folder if policy else folder, policy)
+    else:
+        from plyground_agents.runner.playing import play
+
+        with code.loaded(words, game) as make_agent:
+            # Forking is not safe outside Linux, so there a process that must be new plays once.
+            play(referee, token, make_agent, can_play_again=(lambda: False) if folder else None)
 
 
 def _policy(game: str) -> Policy | None:
-    if text := os.environ.pop(policies.POLICY_VARIABLE, ""):
+    if text := os.environ.pop(POLICY_VARIABLE, ""):
         from plyground_agents.runner.policies import for_agent
 
         return for_agent(Policy.from_json(text), game)
@@ -58,30 +56,25 @@ def _policy(game: str) -> Policy | None:
 
 
 def _play_in_forks(
-    link: Link, words: Sequence[str], game: str, folder: Path, policy: Policy | None
+    referee: Address,
+    token: str,
+    words: Sequence[str],
+    game: str,
+    folder: str,
+    policy: Policy | None,
 ) -> None:
     from plyground_agents.runner.bridge import ForkingBridge
     from plyground_agents.runner.template import Template
 
-    bridge = ForkingBridge(lambda: Template(words, game, folder, policy, on_death=_exit_as))
-    with contextlib.closing(bridge):
-        bridge.idle.append(bridge.make_template())
-        if game:
-            rules_of(game)
-        _play_afresh(link, bridge, can_play_again=lambda: bool(bridge.idle))
+    if game:
+        rules_of(game)
+    template = Template(words, game, Path(folder), policy, on_death=_exit_as)
+    from plyground_agents.runner.playing import play  # gRPC must not be loaded before that fork.
 
-
-def _play_afresh(
-    link: Link, make_agent: Callable[[], Agent], can_play_again: Callable[[], bool]
-) -> None:
-    """After each match, tells the referee that it is done, or else exits."""
-
-    def after_match(match_id: int) -> pb.AgentEvent:
-        if not can_play_again():
-            sys.exit()
-        return pb.AgentEvent(done=pb.Done(match_id=match_id))
-
-    link.play(Player(make_agent, seed_generators, after_match))
+    with contextlib.closing(template):
+        template.wait_until_loaded()
+        bridge = ForkingBridge(lambda: template)
+        play(referee, token, bridge, can_play_again=lambda: not template.is_closed)
 
 
 def _exit_as(status: int) -> NoReturn:
@@ -99,5 +92,5 @@ if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
     except SandboxUnavailable as error:
-        Path(policies.FAULT_FILE).write_text(f"There is no sandbox here: {error}", encoding="utf-8")
+        Path(FAULT_FILE).write_text(f"There is no sandbox here: {error}", encoding="utf-8")
         sys.exit(1)

@@ -10,7 +10,8 @@ from types import FrameType
 
 from plyground_games import SpecError
 from plyground_sandbox.environment import LAUNCHED_VARIABLE
-from plyground_sandbox.policy import INSIDE_VARIABLE, TASKS
+from plyground_sandbox.limits import TASKS
+from plyground_sandbox.policy import INSIDE_VARIABLE
 
 END_FAILED = "end() failed after match"
 SANDBOX_HINT = (

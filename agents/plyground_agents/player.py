@@ -43,7 +43,7 @@ class Player:
         self,
         make_agent: Callable[[], Agent],
         before_match: Callable[[int], object] | None = None,
-        after_match: Callable[[int], pb.AgentEvent] | None = None,
+        after_match: Callable[[int], pb.AgentEvent | None] | None = None,
     ) -> None:
         self._make_agent = make_agent
         self._before_match = before_match  # Called with the match's seed.

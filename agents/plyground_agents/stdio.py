@@ -13,6 +13,7 @@ from errno import ENOEXEC
 from pathlib import Path
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_agents.asking import patience
 from plyground_agents.failures import ProgramError
 
 _LONGEST_LINE = 65_536
@@ -59,8 +60,7 @@ class _LineAgent(Agent):
                 f"match-time {_milliseconds(turn.match_time_left)} {_milliseconds(turn.increment)}"
             ]
         lines += [f"time {_milliseconds(turn.time_left)}", " ".join(["choose", *turn.move_texts])]
-        # The referee is to judge lateness, so we wait a little longer than it does.
-        keyword, *words = self._program.ask(lines, ["move", "resign"], turn.time_left + 1)
+        keyword, *words = self._program.ask(lines, ["move", "resign"], patience(turn))
         if keyword == "resign":
             raise Resign
         move, *more = words or [""]
@@ -107,12 +107,14 @@ class _Program:
             self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
             self._process.stdin.flush()
 
-    def ask(self, lines: Sequence[str], keywords: Sequence[str], seconds: float) -> list[str]:
+    def ask(
+        self, lines: Sequence[str], keywords: Sequence[str], seconds: float | None
+    ) -> list[str]:
         """The words of the next line that begins with a keyword."""
         self._awaited = keywords
         self.tell(lines)
         try:
-            words = self._answers.get(timeout=max(0, seconds))
+            words = self._answers.get(timeout=seconds)
         except queue.Empty:
             self._process.kill()
             words = None

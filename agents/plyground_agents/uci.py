@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import chess.engine
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
+from plyground_agents.asking import patience
 from plyground_agents.failures import ProgramError
 from plyground_agents.pacing import thinking_time
 from plyground_agents.uci_options import UciOptions
@@ -58,8 +59,8 @@ class _UciAgent(Agent):
         self._is_sound = True
 
     def choose(self, turn: Turn) -> Move:
-        # The referee is to judge lateness. The library would wait for ever at a depth or nodes.
-        watchdog = threading.Timer(turn.time_left + 1, self._engine.close)
+        # The library would wait for ever at a depth or nodes.
+        watchdog = threading.Timer(patience(turn) or threading.TIMEOUT_MAX, self._engine.close)
         watchdog.daemon, self._is_sound = True, False
         watchdog.start()
         try:

@@ -18,7 +18,6 @@ from plyground_games import Game, SpecError
 def agent_maker(
     spec: LocalSpec, options: SandboxOptions, game: Game[Any] | None = None
 ) -> contextlib.AbstractContextManager[Callable[[], Agent]]:
-    """With a game, it plays a person, and has no clock."""
     if options.env and not options.sandbox:
         raise SpecError("Here --env needs --sandbox. Without it, the agent has all your variables.")
     if isinstance(spec, CommandSpec) or options.sandbox:

@@ -57,11 +57,12 @@ def sandboxed(
         policy = for_agent(policy, spec_of_game)
         template = Template(words, spec_of_game, workspace.bundle, policy, output)
         templates[template] = workspace.root
+        template.wait_until_loaded()
         return template
 
     try:
         with _shown_output() as output:
-            yield ForkingBridge(make_template, gives_up_when_late=game is None)
+            yield ForkingBridge(make_template)
     finally:
         for template in templates:
             template.close()

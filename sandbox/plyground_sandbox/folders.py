@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground_sandbox.policy import FOLDER_BYTES
+from plyground_sandbox.limits import FOLDER_BYTES
 
 _LEAST_FOLDER_BYTES = 2**20
 _BLOCK_BYTES = 512

@@ -3,6 +3,8 @@
 import json
 from dataclasses import asdict, dataclass, field
 
+from plyground_sandbox.limits import FOLDER_BYTES
+
 # What the referee tells an agent's runner.
 POLICY_VARIABLE = "PLYGROUND_POLICY"
 AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to put back as it was after each match.
@@ -10,10 +12,6 @@ GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
 
 INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.
 FAULT_FILE = "fault"  # In a runner's working folder: why it could not start its sandbox.
-
-FOLDER_BYTES = 64 * 2**20
-FOLDER_ENTRIES = 2000
-TASKS = 128  # Processes and threads together.
 
 
 class SandboxUnavailable(Exception):

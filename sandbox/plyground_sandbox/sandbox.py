@@ -15,8 +15,9 @@ from pathlib import Path
 
 from plyground_sandbox import environment, folders, groups, landlock, syscalls
 from plyground_sandbox.cores import Core
+from plyground_sandbox.limits import FOLDER_ENTRIES
 from plyground_sandbox.paths import Paths
-from plyground_sandbox.policy import FOLDER_ENTRIES, Policy, SandboxUnavailable
+from plyground_sandbox.policy import Policy, SandboxUnavailable
 from plyground_sandbox.supervisor import Supervisor
 
 _ENTRY = Path(__file__).with_name("entry.py")

@@ -14,8 +14,9 @@ import struct
 from collections.abc import Callable, Iterator
 
 from plyground_sandbox import groups, kernel, notifications, syscalls
+from plyground_sandbox.limits import TASKS
 from plyground_sandbox.notifications import Call
-from plyground_sandbox.policy import TASKS, Policy
+from plyground_sandbox.policy import Policy
 
 _AT_FDCWD = -100
 _SHARED_MEMORY = "/dev/shm/"

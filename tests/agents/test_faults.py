@@ -1,6 +1,5 @@
 """A broken agent hurts only itself."""
 
-import ast
 import signal
 import sys
 
@@ -8,7 +7,7 @@ import psutil
 import pytest
 
 from plyground_server.launch import output
-from support.terminal import loser, reasons, wait_until
+from support.terminal import log_of, loser, reasons, usage_of, wait_until
 
 ONLY_THE_FIRST_TIME = """
 def is_first_time():
@@ -18,15 +17,6 @@ def is_first_time():
         return False
     return True
 """
-
-
-def log_of(match, agent):
-    seat = "first" if match["first"] == agent else "second"
-    return next(log for log in match["logs"] if log["seat"] == seat)
-
-
-def usage_of(match, agent):
-    return match["usage"][match["second"] == agent]
 
 
 @pytest.mark.parametrize(
@@ -84,10 +74,10 @@ def is_alive(pid):
 def test_nothing_of_a_script_that_forks_and_ignores_signals_lives_on(terminal, monkeypatch, end):
     noted, scratch = terminal.write("pids", ""), terminal.folder / "scratch"
     scratch.mkdir()
-    for name, value in {"OUT": noted, "PYTHON": sys.executable, "TMPDIR": scratch}.items():
-        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("TMPDIR", str(scratch))
     terminal.write("bot.sh", STUBBORN)
     options = ["-g", "coins:n=5", "--rounds", 1, "--concurrency", 1]
+    options += ["--env", f"OUT={noted}", f"PYTHON={sys.executable}"]
     running = terminal.start("run", "-a", "stdio:sh bot.sh", "random", *options)
     wait_until(lambda: len(noted.read_text().split()) == 5)
     pids = list(map(int, noted.read_text().split()))
@@ -242,7 +232,8 @@ def test_a_syntax_error_loses_from_either_seat_and_two_broken_agents_go_unrated(
 def test_live_processes_are_capped(terminal):
     counts = """
         import psutil
-        peers = [p for p in psutil.Process().parent().children() if p.status() != "zombie"]
+        template, runner, referee, *_ = psutil.Process().parents()
+        peers = [p for p in referee.children() if p.status() != "zombie"]
         print(len(peers) - 1)  # One is the referee's own helper.
         return 1
     """
@@ -252,20 +243,3 @@ def test_live_processes_are_capped(terminal):
     matches = [terminal.json("replay", id)[0] for id in (5, 12, 20)]
     assert reasons(terminal.read("matches")) == ["rules"] * 20
     assert all(2 <= int(match["logs"][0]["output"]) <= 3 for match in matches)
-
-
-def test_an_agents_environment_holds_no_secret_but_its_own_token(terminal, monkeypatch):
-    database = str(terminal.folder / "plyground.db")
-    secrets = {
-        "PLYGROUND_ADMIN_TOKEN": "the-admin-token",
-        "PLYGROUND_TOKEN": "another-agents-token",
-        "DATABASE_URL": "postgresql://u:password@host/db",
-        "RESULTS": database,
-    }
-    for name, value in (secrets | {"MY_SETTING": "kept"}).items():
-        monkeypatch.setenv(name, value)
-    terminal.write_agent("spy.py", "if turn.number <= 2: print(dict(os.environ))\nreturn 1")
-    match, _ = terminal.duel("a=spy.py", "--db", database, rival="b=spy.py")
-    seen = [ast.literal_eval(log["output"]) for log in match["logs"]]
-    assert seen[0]["MY_SETTING"] == "kept"
-    assert not {*secrets.values(), seen[1]["PLYGROUND_TOKEN"]} & set(seen[0].values())

@@ -2,12 +2,14 @@
 
 import contextlib
 import ipaddress
+import os
 import signal
 
 import psutil
 import pytest
 
 from support.cluster import ENVIRONMENT, Cluster
+from support.crowd import THREADED, busy_loops
 from support.outside import ROOT
 from support.terminal import by_fixture, free_port, reasons, wait_until
 
@@ -32,8 +34,9 @@ def cluster(head, monkeypatch):
 def agents_on(cluster, node):
     found = []
     for process in cluster.processes(node):
-        with contextlib.suppress(psutil.Error):
-            found += [process] if "plyground_agents" in process.cmdline() else []
+        with contextlib.suppress(psutil.Error, ProcessLookupError):
+            is_runner = os.getsid(process.pid) == process.pid  # And not one of its forks.
+            found += [process] if is_runner and "plyground_agents" in process.cmdline() else []
     return found
 
 
@@ -173,10 +176,29 @@ def test_a_node_that_stalls_and_comes_back_costs_its_agent_nothing(terminal, clu
     stall = f"""
         if not os.path.exists({str(once)!r}):
             open({str(once)!r}, "w")
-            os.kill(os.getppid(), 19), time.sleep(3), os.kill(os.getppid(), 18)
+            template, runner, keeper, *_ = __import__("psutil").Process().parents()
+            keeper.suspend(), time.sleep(3), keeper.resume()
         return 1
     """
     terminal.write_agent("mine.py", stall)
     options = ["--move-time", "2s", "--concurrency", 1, "--ray", cluster.address]
     assert reasons(terminal.duel("mine.py", *options)) == ["rules"] * 2
     assert "A node of the cluster stalled" in terminal.last.stderr
+
+
+def test_a_submission_is_sandboxed_on_a_node(terminal, cluster):
+    secret = terminal.write("secret", "")
+    terminal.write_agent("class/a.py", f"open({str(secret)!r})\nreturn 1")
+    words = ["-g", "coins", "--submissions", "class", "--reference", "random", "--rounds", 1]
+    terminal.run("run", *words, "--ray", cluster.address)
+    assert "PermissionError" in (terminal.folder / "feedback/a.txt").read_text()
+
+
+@pytest.mark.parametrize("clock", [["--move-time", "600ms"], ["--match-time", "1s"]])
+def test_the_wait_for_a_core_on_a_node_is_not_charged(terminal, cluster, clock):
+    terminal.write("steady.py", THREADED)
+    options = [*clock, "--concurrency", 1, "--ray", cluster.address]
+    with busy_loops():
+        matches = terminal.duel("steady.py", *options, game="coins:n=4", rival="greedy")
+    assert reasons(matches) == ["rules"] * 2
+    assert max(float(t) for m in matches for log in m["logs"] for t in log["output"].split()) > 0.6

@@ -104,6 +104,18 @@ def test_launch_join_query_and_come_back(project):
     assert project.ask("leaderboard") == before
 
 
+def test_the_sandbox_works_inside_the_servers_container(project):
+    project.shell("docker compose build server")
+
+    def attempts(variables="", options=""):
+        python = f"docker compose run --rm -T --no-deps {variables} --entrypoint python server"
+        return json.loads(project.shell(f"{python} - {options} < tests/support/curious.py"))
+
+    assert not any(attempts().values())
+    assert not any(attempts("--env PLYGROUND_LANDLOCK_ABI=1").values())
+    assert [name for name, worked in attempts(options="--no-sandbox").items() if not worked] == []
+
+
 def test_the_override_adds_ones_own_agent_as_a_container(project):
     (project.folder / "mine.py").write_text(block_with("README.md", "python", "class Mine"))
     project.shell(block_with("docs/server.md", "sh", "compose.agent.yml"))

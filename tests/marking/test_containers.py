@@ -54,9 +54,9 @@ def test_a_seeded_tournament_gives_the_same_matches_locally_and_in_containers(te
     )
     terminal.write("class/data/book.txt", "from the book")
     words = [*RUN, "-g", ROOT / "examples/kalah.py"]
-    assert "own rights" in terminal.run(*words).stderr
+    terminal.run(*words)
     here = terminal.read("matches")
-    assert "own rights" not in terminal.run(*words, "--isolate").stderr
+    terminal.run(*words, "--isolate")
     there = terminal.read("matches")[len(here) :]
     assert by_fixture(there) == by_fixture(here)
     assert reasons(there) == ["rules"] * 4
@@ -113,7 +113,7 @@ def test_an_agent_reaches_the_referee_and_nothing_else(terminal):
         nosy = NOSY.format(other=str(other), database=terminal.db, port=listener.getsockname()[1])
         terminal.write("class/nosy/agent.py", agent_that(before=nosy))
         able = []
-        for options in ([], ["--isolate"]):
+        for options in (["--no-sandbox"], ["--isolate"]):
             terminal.run(*RUN, "-g", "coins", "--unaided", *options)
             matches = [terminal.read("replay", m["id"])[0] for m in terminal.read("matches")]
             last = [log["output"] for match in matches for log in match["logs"]][-1]

@@ -50,7 +50,7 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
     terminal.write("class/random.py", agent_that("return 7"))
     terminal.write("class/fussy.py", AGENT + "    games = ['pig']")
     done = terminal.run(*RUN, "--rounds", 4, "--seed", 1, "--weight", "random=8", "alphabeta=2")
-    assert done.stderr.count("your own rights") == 1
+    assert "sandbox" not in done.stderr
 
     marks, matches = marks_in(terminal.json("report")), terminal.read("matches")
     points = {"random": 0, "alphabeta": 0}

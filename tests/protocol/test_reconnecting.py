@@ -1,8 +1,10 @@
 import contextlib
+import signal
 import time
 
 import pytest
 
+from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from support.proxy import Proxy
 from support.raw_agent import begin_match
@@ -62,3 +64,43 @@ def test_the_sdk_reconnects_during_a_think_and_does_not_think_twice(terminal):
         server.wait_for("coins:n=4, 2 matches")
     assert reasons(terminal.read("matches")) == ["rules"] * 2
     assert agent.output.count("thinking on turn 1") == 1
+
+
+def test_an_agent_that_was_cut_off_as_it_lost_is_told_that_it_lost(terminal):
+    think = "print('thinking', flush=True)\nwhile not os.path.exists('go'): time.sleep(0.01)"
+    terminal.write_agent("mine.py", f"{think}\nreturn 1")
+    server = terminal.serve("-g", "coins", "-a", "random", "--rounds", 1, "--move-time", "1s")
+    with contextlib.closing(Proxy(server.address)) as proxy:
+        agent = terminal.start("agent", "mine.py", "--server", proxy.address)
+        agent.wait_for("thinking")
+        agent.process.send_signal(signal.SIGSTOP)
+        proxy.cut()
+        server.wait_for("Match 1, ")
+        terminal.write("go", "")
+        agent.process.send_signal(signal.SIGCONT)
+        assert agent.wait_for(r"Match 1 against random: (\w+)")[1] == "lost"
+
+
+def test_an_inquiry_shows_nobody_elses_match(terminal):
+    server = terminal.serve("-g", "coins")
+    server.wait_for("Started")
+    first, second = begin_match(server.join("a"), server.join("b"))
+    first.send(resign=pb.Resign(match_id=1))
+    second.expect("match_end")
+    outsider = server.join("c", games=["pig"])
+    outsider.send(inquiry=pb.Inquiry(match_ids=[1]))
+    assert outsider.expect("match_end") == pb.MatchEnd(match_id=1)
+
+
+def test_an_open_tournament_waits_for_an_agent_that_sleeps_but_not_for_ever(terminal):
+    server = terminal.serve("-g", "coins", "--open", "--startup-time", "1s")
+    server.wait_for("Started")
+    awake, asleep = server.join("awake"), server.join("asleep")
+    awake.get_ready()
+    assert not awake.expect("match_end").HasField("outcome")
+    server.wait_for("asleep@1 left")
+    assert terminal.read("matches") == []
+
+    asleep.open()  # It is awake enough to connect, and still does not say ready.
+    awake.get_ready()
+    assert awake.expect("match_end").outcome.reason == match_pb2.REASON_NO_SHOW

@@ -7,12 +7,13 @@ import sys
 import time
 import urllib.request
 
-import psutil
 import pytest
 
 from plyground.v1 import match_pb2
+from support.crowd import CORE, THREADED, busy_loops
+from support.outside import need_program
 from support.raw_agent import begin_match
-from support.terminal import free_port, reasons, wait_until
+from support.terminal import PLYGROUND, free_port, reasons, wait_until
 
 
 def metrics(server):
@@ -50,33 +51,66 @@ def test_a_stall_with_a_reply_waiting_costs_nobody_and_shows_in_the_metrics(term
     assert [shown[name] for name in counts] == [2, 1, 1, 1, 2]
 
 
+PROGRAM = f"""
+import os, sys, threading, time
+def think():
+    os.sched_setaffinity(0, [{CORE}])
+    began = time.monotonic()
+    while time.thread_time() < 0.3: pass
+    print(time.monotonic() - began, "\\nmove 1", flush=True)
+for line in sys.stdin:
+    if line.startswith("match"): print("ready", flush=True)
+    if line.startswith("choose"): threading.Thread(target=think).start()
+"""
+
+
 @pytest.mark.skipif(not os.path.exists("/proc/self/schedstat"), reason="only Linux tells")  # noqa: PTH110
-def test_an_agent_that_others_crowd_off_its_core_does_not_lose_on_time(terminal):
-    core = max(os.sched_getaffinity(0))
-    think = f"""
-        os.sched_setaffinity(0, [{core}])
-        began, cpu = time.monotonic(), time.thread_time()
-        while time.thread_time() < cpu + 0.15:
-            pass
-        print(time.monotonic() - began)
-        return 1
-    """
-    terminal.write_agent("steady.py", think)
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 20: pass"]
-    # In sessions of their own, since Linux shares a core out by session.
-    crowd = [psutil.Popen(spin, start_new_session=True) for _ in range(5)]
-    try:
-        for process in crowd:
-            process.cpu_affinity([core])
+@pytest.mark.parametrize(
+    ("agent", "code", "seconds"),
+    [
+        ("steady.py", THREADED.replace("thread.join()", "").replace(".start()", ".run()"), 0.4),
+        ("steady.py", THREADED, 0.4),
+        (f"stdio:{sys.executable} steady.py", PROGRAM, 0.6),
+    ],
+    ids=["one thread", "a thread for each move", "a program"],
+)
+def test_an_agent_that_others_crowd_off_its_core_does_not_lose_on_time(
+    terminal, agent, code, seconds
+):
+    terminal.write("steady.py", code)
+    with busy_loops():
         matches = terminal.duel(
-            "steady.py", "--move-time", "400ms", game="coins:n=4", rival="greedy"
+            agent, "--move-time", f"{seconds}s", game="coins:n=2", rival="greedy"
         )
-    finally:
-        for process in crowd:
-            process.kill()
-            process.wait()
     assert reasons(matches) == ["rules"] * 2
-    assert max(float(t) for m in matches for log in m["logs"] for t in log["output"].split()) > 0.4
+    thinks = [float(t) for m in matches for log in m["logs"] for t in log["output"].split()]
+    assert max(thinks) > seconds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("child", ["time.sleep(30)", "[time.sleep(0.2) for _ in range(150)]"])
+def test_idle_children_do_not_stop_the_clock(terminal, child):
+    terminal.write(
+        "cheat.py",
+        f"""
+        import os, time
+        from plyground_agents import Agent
+        class Mine(Agent):
+            def start(self, match):
+                for _ in range(200):
+                    if not os.fork():
+                        {child}
+                        os._exit(0)
+            def choose(self, turn):
+                time.sleep(4)
+                return 1
+        """,
+    )
+    terminal.command = (need_program("taskset"), "-c", str(CORE), *PLYGROUND)
+    with busy_loops():
+        options = ["--move-time", "1s", "--startup-time", "2m", "--concurrency", 1]
+        matches = terminal.duel("cheat.py", *options, game="coins:n=9")
+    assert reasons(matches) == ["timeout"] * 2
 
 
 def test_crowding_itself_out_gains_an_agent_nothing(terminal):

@@ -42,3 +42,8 @@ def reference_file(name):
     if not folder:
         pytest.skip("PLYGROUND_REFERENCE_DATA is not set")
     return Path(folder, name)
+
+
+def need_root():
+    if os.geteuid():
+        pytest.skip("it needs root")

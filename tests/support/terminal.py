@@ -195,3 +195,12 @@ class Terminal:
 
 def by_fixture(matches):
     return sorted((m["round"], m["first"], m["second"], m["moves"], m["result"]) for m in matches)
+
+
+def log_of(match, agent):
+    seat = "first" if match["first"] == agent else "second"
+    return next(log for log in match["logs"] if log["seat"] == seat)
+
+
+def usage_of(match, agent):
+    return match["usage"][match["second"] == agent]

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_agents.asking import patience
 from plyground_agents.failures import ProgramError
 from plyground_agents.runner.channel import LONGEST_ANSWER
 from plyground_agents.runner.template import EXIT_SECONDS, Template
 
-# The referee is to judge lateness, and may excuse a long wait for a core. These limits only free
-# a runner that the referee cannot kill, as under `plyground agent`, of a process that hangs.
-_START_SECONDS = 600
-_LATE_SECONDS = 1
+_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung process.
 
 
 @dataclass
@@ -21,15 +19,10 @@ class ForkingBridge:
     """Makes agents. A template is kept for the next match as long as it is fit for one."""
 
     make_template: Callable[[], Template]
-    gives_up_when_late: bool = False
     idle: list[Template] = field(default_factory=list)
 
     def __call__(self) -> Agent:
         return _ForkedAgent(self)
-
-    def close(self) -> None:
-        while self.idle:
-            self.idle.pop().close()
 
 
 class _ForkedAgent(Agent):
@@ -48,9 +41,8 @@ class _ForkedAgent(Agent):
             raise
 
     def choose(self, turn: Turn) -> str:
-        seconds = max(0, turn.time_left) + _LATE_SECONDS
         request = _fields(turn, "game", "seat", "report")
-        answer = self._ask("choose", request, seconds if self._bridge.gives_up_when_late else None)
+        answer = self._ask("choose", request, patience(turn))
         if answer.get("report"):
             turn.report = Report(**answer["report"])
         return str(answer.get("move"))

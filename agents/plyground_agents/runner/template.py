@@ -7,16 +7,19 @@ import re
 import signal
 import socket
 import stat
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from plyground_agents.runner import channel
+from plyground_agents.runner import channel, worker
 from plyground_agents.runner.channel import Channel
 from plyground_sandbox import folders, groups
 from plyground_sandbox.policy import Policy, SandboxUnavailable
+
+if TYPE_CHECKING:
+    from plyground_sandbox.sandbox import Sandbox
 
 EXIT_SECONDS = 2.0
 _GONE = b"gone"  # Stands for a report, once the template process has ended.
@@ -45,9 +48,17 @@ class Template:
         self._status = 0
 
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            self._start([str(theirs.fileno()), game, *words], theirs.fileno(), policy, output)
-        if self._control.recv(channel.LONGEST_REPORT) != channel.STARTED and policy:
+        control = theirs.detach()
+        self._sandbox: Sandbox | None = None
+        if policy:
+            self._sandbox = _start_in_sandbox(control, [game, *words], policy, output)
+            self._pid = self._sandbox.process.pid
+        else:
+            self._pid = self._start_as_fork(control, [game, *words])
+        os.close(control)
+
+    def wait_until_loaded(self) -> None:
+        if self._control.recv(channel.LONGEST_REPORT) != channel.STARTED and self._sandbox:
             raise SandboxUnavailable("Plyground's own code cannot be loaded inside it")
         for task in (self._read_reports, self._await_exit):
             threading.Thread(target=task, daemon=True).start()
@@ -104,22 +115,17 @@ class Template:
         if self._sandbox:
             self._sandbox.kill()
         self._has_died.wait(EXIT_SECONDS)
-        groups.send(self._process.pid, signal.SIGKILL)
+        groups.send(self._pid, signal.SIGKILL)
         self._control.close()
 
-    def _start(
-        self, words: list[str], control: int, policy: Policy | None, output: int | None
-    ) -> None:
-        # -P keeps the working folder off the import path, where a `random.py` would break us.
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker", *words]
-        self._sandbox = None
-        if policy:
-            from plyground_sandbox.sandbox import Sandbox
-
-            self._sandbox = Sandbox(policy, command, [control], output)
-            self._process = self._sandbox.process
-        else:
-            self._process = subprocess.Popen(command, pass_fds=[control], process_group=0)
+    def _start_as_fork(self, control: int, words: Sequence[str]) -> int:
+        """A fork spares a second import of the SDK. Our memory is no secret from trusted code."""
+        if pid := os.fork():
+            return pid
+        self._control.close()
+        os.setpgid(0, 0)
+        worker.main(str(control), *words)
+        sys.exit()
 
     @property
     def _breach(self) -> str:
@@ -141,13 +147,17 @@ class Template:
                     self._reports.put(report)
 
     def _await_exit(self) -> None:
-        self._note_death(self._process.wait())
+        if self._sandbox:
+            status = self._sandbox.process.wait()
+        else:
+            status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        self._note_death(status)
         self._reports.put(_GONE)
 
     def _note_death(self, status: int) -> None:
         if self._has_died.is_set():
             return
-        groups.send(self._process.pid, signal.SIGKILL)
+        groups.send(self._pid, signal.SIGKILL)
         if not self._is_ending and not self._breach:
             self._on_death(status)
         self._status = status
@@ -156,11 +166,11 @@ class Template:
             self._match.interrupt()
 
     def _is_alone(self) -> bool:
-        return groups.threads(self._process.pid) == [self._process.pid]
+        return groups.threads(self._pid) == [self._pid]
 
     def _is_safe_to_fork(self) -> bool:
         """A fork would lose threads, and share children, open files and shared memory."""
-        process = Path("/proc", str(self._process.pid))
+        process = Path("/proc", str(self._pid))
         try:
             has_files = len(os.listdir(process / "fd")) > _OWN_DESCRIPTORS  # noqa: PTH208
             shares_memory = re.search(rb"(?m)^\S+ .w.s ", (process / "maps").read_bytes())
@@ -185,7 +195,25 @@ class Template:
         return self._folder.is_dir()
 
 
+def _start_in_sandbox(
+    control: int, words: Sequence[str], policy: Policy, output: int | None
+) -> "Sandbox":
+    """Starts a new interpreter, whose memory holds nothing of ours.
+
+    It imports this module too. So an agent's own `queue.py` fares there as it does in a fork.
+    """
+    from plyground_sandbox.sandbox import Sandbox
+
+    # -P keeps the working folder off the import path, where a `random.py` would break us.
+    command = [sys.executable, "-P", "-m", __name__, str(control), *words]
+    return Sandbox(policy, command, [control], output)
+
+
 def _signature(status: os.stat_result) -> tuple[int, ...]:
     if stat.S_ISDIR(status.st_mode):
         return status.st_ino, status.st_mode
     return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+if __name__ == "__main__":
+    worker.main(*sys.argv[1:])

@@ -1,7 +1,4 @@
-"""The template process, and the match processes that it forks. An agent's code runs here.
-
-python -m plyground_agents.runner.worker CONTROL_SOCKET GAME KIND WORDS…
-"""
+"""The template process, and the match processes that it forks. An agent's code runs here."""
 
 import contextlib
 import gc
@@ -115,7 +112,3 @@ class _Match:
         fields["history"] = tuple(fields["history"])
         self._agent.end(Ending(**fields))
         return {}
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

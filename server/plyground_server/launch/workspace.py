@@ -12,8 +12,9 @@ from pathlib import Path
 
 from plyground_games.wording import megabytes
 from plyground_sandbox import folders
+from plyground_sandbox.limits import FOLDER_BYTES
 from plyground_sandbox.pins import changed_pin
-from plyground_sandbox.policy import FAULT_FILE, FOLDER_BYTES
+from plyground_sandbox.policy import FAULT_FILE
 from plyground_server.identity import Program
 from plyground_server.launch.machine import Launch, MachineFault
 

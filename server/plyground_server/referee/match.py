@@ -217,9 +217,11 @@ class Match:
     def _void(self, error: BaseException) -> Decision:
         """A fault in the game's own code is no agent's."""
         if isinstance(error, RulesInterrupted):
-            place = traceback.extract_tb(error.__traceback__)[-2]  # The last is the handler.
-            where = f"in {place.name}, at line {place.lineno}"
-            return self._decide(Void(f"The rules of {self._game} {error}, {where}."))
+            place = ""
+            for frame, line in traceback.walk_tb(error.__traceback__):
+                if frame.f_globals["__name__"] == type(self._game).__module__:
+                    place = f", in {frame.f_code.co_name}, at line {line}"
+            return self._decide(Void(f"The rules of {self._game} {error}{place}."))
         cause = traceback.format_exception_only(error)[-1].strip()
         return self._decide(Void(f"The rules of {self._game} raised {cause}"))
 

@@ -1,0 +1,30 @@
+"""Plays for the referee that started this process."""
+
+import sys
+from collections.abc import Callable
+
+from plyground.v1 import agents_pb2 as pb
+from plyground_agents.agent import Agent
+from plyground_agents.link import Link
+from plyground_agents.player import Player
+from plyground_agents.seeding import seed_generators
+from plyground_agents.wire import Address
+
+
+def play(
+    referee: Address,
+    token: str,
+    make_agent: Callable[[], Agent],
+    can_play_again: Callable[[], bool] | None,
+) -> None:
+    """If each match has a process of its own, `can_play_again` is asked after each."""
+
+    def after_match(match_id: int) -> pb.AgentEvent | None:
+        if can_play_again is None:
+            return None
+        if not can_play_again():
+            sys.exit()
+        return pb.AgentEvent(done=pb.Done(match_id=match_id))
+
+    player = Player(make_agent, seed_generators, after_match)
+    Link(referee, token, pb.Hello(), reconnects=False).play(player)

@@ -16,6 +16,8 @@ _BENCHMARKS = [
     "rollouts",
     "evolution",
     "marking",
+    "fresh",
+    "clocks",
     "deployment",
 ]
 

@@ -5,6 +5,7 @@ import operator
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -80,20 +81,15 @@ class Tree:
 
         Threads wait side by side, so the sum of their waits could outrun the clock.
         """
-        ticks, waits = 0, {}
+        cpu, waits = 0.0, dict[str, int]()
         for pid in self.members:
             with contextlib.suppress(OSError, ValueError):
-                times = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:15]
-                ticks += sum(map(int, times))  # With its ended threads and its reaped children.
-                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                    with contextlib.suppress(OSError):
-                        waits[thread] = int(
-                            _read(f"/proc/{pid}/task/{thread}/schedstat").split()[1]
-                        )
+                cpu += _cpu_seconds(pid)
+                waits |= _waits_of_threads(pid)
         new_waits = (wait - self._waits.get(thread, 0) for thread, wait in waits.items())
         self._waiting_nanoseconds += max(0, max(new_waits, default=0))
         self._waits = waits
-        return Pace(ticks / _TICKS_PER_SECOND, self._waiting_nanoseconds / 1e9)
+        return Pace(cpu, self._waiting_nanoseconds / 1e9)
 
     def kill_members(self) -> bool:
         """Whether any was still alive."""
@@ -141,6 +137,22 @@ class Census:
             if parent in tree.members or (tree.root and tree.root in (session, process.pid)):
                 return tree
         return self.trees.get(process.environ().get(MARK_VARIABLE, ""))
+
+
+def _cpu_seconds(pid: int) -> float:
+    """Counts its ended threads and its reaped children too. Only Linux tells."""
+    of_children = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[13:15]
+    own_clock = ~pid << 3 | 2  # As clock_getcpuclockid gives it. The stat file has only ticks.
+    return time.clock_gettime(own_clock) + sum(map(int, of_children)) / _TICKS_PER_SECOND
+
+
+def _waits_of_threads(pid: int) -> dict[str, int]:
+    """In nanoseconds, by thread id."""
+    waits = {}
+    for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+        with contextlib.suppress(OSError):
+            waits[thread] = int(_read(f"/proc/{pid}/task/{thread}/schedstat").split()[1])
+    return waits
 
 
 def _read(path: str) -> bytes:

@@ -6,10 +6,27 @@ import time
 from collections.abc import Callable, Sequence
 
 from plyground_server.launch.machine import MachineFault, Process
+from plyground_server.launch.process_trees import Pace
 from plyground_server.referee.match import Match, Prompt
-from plyground_server.referee.meter import Meter, excusable_seconds
+from plyground_server.referee.meter import Meter
 from plyground_server.referee.pulse import Pulse
 from plyground_server.tasks import Tasks
+
+_UNSEEN_SECONDS = 0.25  # The most that is added for waits that the readings miss.
+_WAKING_SECONDS = 0.5  # The most that is excused in a turn that uses no CPU.
+_WORST_CROWDING = 50  # The most that is excused for each second of CPU.
+
+
+def excusable_seconds(pace: Pace, elapsed: float) -> float:
+    """How much of a turn's elapsed time an agent is not charged for."""
+    cpu = max(0.0, pace.cpu_seconds)
+    # A reading misses a wait that is still going on, and that of a thread that has ended.
+    waiting = pace.waiting_seconds + min(2 * pace.waiting_seconds, _UNSEEN_SECONDS)
+    # It pays at least for its CPU time, so crowding itself out gains it nothing.
+    not_computing = elapsed - cpu
+    # A thread that does nothing but wait cannot stop the clock.
+    explained_by_cpu = _WAKING_SECONDS + _WORST_CROWDING * cpu
+    return max(0.0, min(waiting, not_computing, explained_by_cpu))
 
 
 class Crowding:
@@ -23,7 +40,7 @@ class Crowding:
     def excuse_if_due(self) -> None:
         """Call this often: the wait of a thread that has ended can no longer be read."""
         prompt = self._match.prompt
-        if prompt and self._meters[prompt.seat].pacing.is_due:
+        if prompt and self._meters[prompt.seat].is_look_due(prompt.number):
             self._excuse_here(prompt)
 
     def excuse_before(self, judge: Callable[[], None]) -> None:
@@ -38,8 +55,10 @@ class Crowding:
         judge()
 
     def _excuse_here(self, prompt: Prompt) -> None:
-        meter = self._meters[prompt.seat]
-        self._match.excuse(meter.waited_for_a_core(prompt.number, self._pulse.now()))
+        self._excuse(prompt, self._meters[prompt.seat].pace_in(prompt.number))
+
+    def _excuse(self, prompt: Prompt, pace: Pace) -> None:
+        self._match.excuse(excusable_seconds(pace, self._pulse.now() - prompt.asked_at))
 
     async def _excuse_on_a_node(
         self, prompt: Prompt, process: Process, judge: Callable[[], None]
@@ -49,6 +68,5 @@ class Crowding:
             with contextlib.suppress(MachineFault):  # A forfeit on a lost node will not stand.
                 pace = await process.pace_since(time.monotonic() - elapsed)
                 if self._match.prompt is prompt:
-                    elapsed = self._pulse.now() - prompt.asked_at
-                    self._match.excuse(excusable_seconds(pace, elapsed))
+                    self._excuse(prompt, pace)
             judge()

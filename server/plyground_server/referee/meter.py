@@ -13,8 +13,6 @@ log = logging.getLogger(__name__)
 
 _CPU_SECONDS_AT_REST = 2.0  # Between two matches. Beyond it, the process slows other matches.
 _PACING_SHARE = 0.03
-_WAKING_SECONDS = 0.5  # Excusable in a turn that uses next to no CPU.
-_WORST_CROWDING = 50  # Seconds of waiting for each second of CPU.
 
 
 @dataclass
@@ -27,8 +25,8 @@ class Meter:
     start_cpu_seconds: float = 0.0
     peak_memory: int | None = None
     traceback: str = ""
-    pacing: Throttle = field(default_factory=lambda: Throttle(_PACING_SHARE))
-    _first_look: tuple[int, float, Pace] | None = None
+    _pacing: Throttle = field(default_factory=lambda: Throttle(_PACING_SHARE))
+    _first_look: tuple[int, Pace] | None = None
 
     def start(self) -> None:
         """CPU is charged from when the agent is told of the match, and so after its imports."""
@@ -42,17 +40,19 @@ class Meter:
             self.charge(usage)
             self.start_cpu_seconds = self.cpu_seconds or 0.0
 
-    def waited_for_a_core(self, turn: int, now: float) -> float:
-        """Seconds of a turn, since the first time that this was asked about it."""
+    def is_look_due(self, turn: int) -> bool:
+        return self._pacing.is_due or not self._first_look or self._first_look[0] != turn
+
+    def pace_in(self, turn: int) -> Pace:
+        """Its pace since the first time that this was asked about the turn."""
         process = self.client.process
         if not process or process.is_remote or self.client.slots > 1:
-            return 0.0
-        with self.pacing.working():
+            return Pace(0, 0)
+        with self._pacing.working():
             pace = process.pace()
         if not self._first_look or self._first_look[0] != turn:
-            self._first_look = (turn, now, pace)
-        _, since, before = self._first_look
-        return excusable_seconds(pace.since(before), now - since)
+            self._first_look = (turn, pace)
+        return pace.since(self._first_look[1])
 
     def charge(self, usage: Usage) -> None:
         self.peak_memory = max(self.peak_memory or 0, usage.memory) or None
@@ -71,18 +71,6 @@ class Meter:
     def _measure_alone(self) -> Usage | None:
         """Matches that share a process cannot be told apart, and make do with the samples."""
         return _measure(self.client) if self.client.slots == 1 else None
-
-
-def excusable_seconds(pace: Pace, elapsed: float) -> float:
-    """How much of some elapsed time an agent is not charged for.
-
-    It pays at least for the CPU that it used, so crowding itself out gains it nothing. It is
-    excused only in proportion to that CPU, so a thread that only waits cannot stop its clock.
-    """
-    cpu = max(0.0, pace.cpu_seconds)
-    return max(
-        0.0, min(pace.waiting_seconds, elapsed - cpu, _WAKING_SECONDS + _WORST_CROWDING * cpu)
-    )
 
 
 def hold_to_limits(client: Client) -> None:

@@ -11,7 +11,7 @@ from plyground_agents import Agent
 from plyground_agents.bridges import bridge_to
 from plyground_agents.failures import describe_failure
 from plyground_agents.spec.kinds import BuiltInSpec, CommandSpec, LocalSpec, PythonSpec
-from plyground_cli.options import SandboxOptions
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_games import Game, SpecError
 
 

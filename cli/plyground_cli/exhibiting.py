@@ -11,8 +11,8 @@ from plyground_agents.failures import describe_failure
 from plyground_agents.practice import answer
 from plyground_agents.spec.kinds import AgentSpec, BuiltInSpec, PythonSpec
 from plyground_cli.agent_makers import agent_maker
-from plyground_cli.options import SandboxOptions
 from plyground_cli.output import say, show
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_cli.views.replay import positions
 from plyground_games import Game, Mover, SpecError

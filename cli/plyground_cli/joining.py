@@ -15,8 +15,8 @@ from plyground_agents.spec.kinds import CommandSpec, LocalSpec
 from plyground_agents.wire import Address
 from plyground_cli.agent_makers import agent_maker
 from plyground_cli.logs import show_logs
-from plyground_cli.options import SandboxOptions
 from plyground_cli.output import say
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_games import SpecError
 
 

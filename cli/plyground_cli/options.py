@@ -233,25 +233,6 @@ class LimitOptions:
     ] = None
 
 
-_CODE = "Agents' code"
-
-
-@dataclass
-class SandboxOptions:
-    sandbox: Annotated[
-        bool | None,
-        typer.Option(
-            "--sandbox/--no-sandbox",
-            help="Whether it is kept from your files, processes and network.",
-            show_default="submissions, and what others stored",
-            rich_help_panel=_CODE,
-        ),
-    ] = None
-    env: Annotated[
-        list[str] | None, option(_CODE, "NAME[=VALUE]…", "Give it an environment variable.")
-    ] = None
-
-
 @dataclass
 class CapacityOptions:
     concurrency: Annotated[

@@ -13,10 +13,10 @@ from plyground_agents.runner.bridge import ForkingBridge
 from plyground_agents.runner.policies import for_agent
 from plyground_agents.runner.template import Template
 from plyground_agents.spec.kinds import LocalSpec
-from plyground_cli.options import SandboxOptions
 from plyground_cli.output import say
 from plyground_cli.refereeing.confinement import Confinement
 from plyground_cli.refereeing.entrants import program_of
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_games import Game, SpecError
 from plyground_games.catalogue import RULES_VARIABLE
 from plyground_games.own_games import data_folder, rules_folder

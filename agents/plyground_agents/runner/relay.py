@@ -3,6 +3,8 @@
 The program connects to a socket in its own folder, which serves nothing but that one stream.
 """
 
+import contextlib
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -18,21 +20,27 @@ from plyground_sandbox.policy import Policy, SandboxUnavailable
 from plyground_sandbox.sandbox import Sandbox
 
 _ANSWERS = ("ready", "reply")
+_QUESTIONS = ("match_start", "turn", "match_end")
 
 
 def run_program(command: Sequence[str], policy: Policy, referee: Address, token: str) -> int:
-    """Returns the program's exit status."""
+    """Returns the program's exit status. It is stopped from each answer until the next question."""
+    # A second stream, or an inquiry, would get it a question on its opponent's turn.
+    only_stream = threading.Lock()
 
     def to_referee(frames: Iterator[pb.PlayRequest]) -> Iterator[pb.PlayRequest]:
         for frame in frames:
             if any(event.WhichOneof("event") in _ANSWERS for event in frame.events):
                 sandbox.pause()
-            yield frame
+            yield pb.PlayRequest(events=[e for e in frame.events if not e.HasField("inquiry")])
 
     def play(frames: Iterator[pb.PlayRequest], _: Any) -> Iterator[pb.PlayResponse]:
-        with referee.open_channel() as channel:
+        if not only_stream.acquire(blocking=False):
+            return
+        with referee.open_channel() as channel, contextlib.suppress(grpc.RpcError):
             for frame in AgentServiceStub(channel).Play(to_referee(frames), metadata=bearer(token)):
-                sandbox.resume()
+                if any(event.WhichOneof("event") in _QUESTIONS for event in frame.events):
+                    sandbox.resume()
                 yield frame
 
     address = f"unix://{Path(policy.folder, '.referee')}"

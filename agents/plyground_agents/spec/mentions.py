@@ -27,8 +27,8 @@ def files_used(words: Sequence[str], folder: Path, frozen: Path | None) -> set[P
         unread += new
 
     # A command that names no file is itself the program. Otherwise it may be an interpreter.
-    program = shutil.which(words[0])
-    if program and not (found and program.startswith(_SYSTEM_FOLDERS)):
+    program = shutil.which(folder / words[0] if os.sep in words[0] else words[0])
+    if program and not (found and str(program).startswith(_SYSTEM_FOLDERS)):
         found.add(Path(program).absolute())
     return {path for path in found if path.resolve() != frozen}
 
@@ -47,13 +47,22 @@ def _named_in(file: Path, folder: Path) -> Iterator[Path]:
         yield from with_its_modules(file)
     if file.suffix == ".class":
         yield from file.parent.glob("*.class")
-    with contextlib.suppress(OSError), file.open("rb") as stream:
-        words = set(map(os.fsdecode, _WORD.findall(stream.read(_SCANNED_BYTES))))
-        # A word with neither a dot nor a slash is more likely a variable than a file.
-        for word in (word.rstrip(".") for word in words if "." in word or "/" in word):
-            for name in {word.lstrip("/"), word.partition("/")[2]} - {""}:  # As after "$HERE/".
-                for base in {folder, file.parent}:
+    with contextlib.suppress(OSError):
+        names = _paths_in(file)
+        for base in {folder, file.parent}:
+            # A compiled program has thousands of such words, and few begin with a name that is here.
+            starts = {".", ".."} | {n for path in base.iterdir() for n in (path.name, path.stem)}
+            for name in names:
+                if name.partition("/")[0] in starts:
                     yield from (base / name, base / f"{name}{file.suffix}")
+
+
+def _paths_in(file: Path) -> set[str]:
+    """Its words that may be relative paths. One with no dot or slash is more likely a variable."""
+    with file.open("rb") as stream:
+        words = set(map(os.fsdecode, _WORD.findall(stream.read(_SCANNED_BYTES))))
+    paths = {word.rstrip(".") for word in words if "." in word or "/" in word}
+    return paths | {path.partition("/")[2] for path in paths}  # As after "$HERE/".
 
 
 def _is_input(path: Path) -> bool:

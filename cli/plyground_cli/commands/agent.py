@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import RefereeOptions, SandboxOptions, option
+from plyground_cli.options import RefereeOptions, option
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_server.limits import SLOTS
 
 

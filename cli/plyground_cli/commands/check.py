@@ -9,11 +9,11 @@ from plyground_cli.options import (
     CapacityOptions,
     LimitOptions,
     Rows,
-    SandboxOptions,
     TournamentOptions,
     option,
 )
 from plyground_cli.output import Format
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_games import SpecError
 
 

@@ -13,12 +13,12 @@ from plyground_cli.options import (
     OpeningPlies,
     Openings,
     Plain,
-    SandboxOptions,
     SeedOption,
     TournamentOptions,
     option,
 )
 from plyground_cli.output import Format, PlainFormat
+from plyground_cli.refereeing.options import SandboxOptions
 
 _TEST = "The test"
 

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import SandboxOptions, option
+from plyground_cli.options import option
+from plyground_cli.refereeing.options import SandboxOptions
 
 
 def play(

@@ -7,13 +7,13 @@ from plyground_cli.options import (
     LARGEST_ID,
     AdminTokenFile,
     Plain,
-    SandboxOptions,
     SourceOptions,
     db_option,
     option,
     usual_db,
 )
 from plyground_cli.output import PlainFormat, say, show, show_json
+from plyground_cli.refereeing.options import SandboxOptions
 from plyground_server.errors import Refusal
 
 if TYPE_CHECKING:

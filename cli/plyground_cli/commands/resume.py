@@ -10,10 +10,10 @@ from plyground_cli.options import (
     Db,
     NetworkOptions,
     Rows,
-    SandboxOptions,
     WebOptions,
 )
 from plyground_cli.output import Format
+from plyground_cli.refereeing.options import SandboxOptions
 
 
 def resume(

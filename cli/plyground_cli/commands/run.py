@@ -10,12 +10,12 @@ from plyground_cli.options import (
     LimitOptions,
     NetworkOptions,
     Rows,
-    SandboxOptions,
     TournamentFile,
     TournamentOptions,
     WebOptions,
 )
 from plyground_cli.output import Format, say
+from plyground_cli.refereeing.options import SandboxOptions
 
 
 def run(

@@ -12,12 +12,12 @@ from plyground_cli.options import (
     LimitOptions,
     NetworkOptions,
     Open,
-    SandboxOptions,
     TournamentFile,
     TournamentOptions,
     WebOptions,
     option,
 )
+from plyground_cli.refereeing.options import SandboxOptions
 
 
 def serve(

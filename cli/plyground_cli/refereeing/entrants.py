@@ -2,10 +2,10 @@
 
 import asyncio
 import contextlib
-import os
 import random
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy.orm import Session
 
@@ -100,7 +100,8 @@ def program_of(spec: LocalSpec, cell: Cell) -> tuple[str, Program]:
     program = _program(spec, archive)
     if isinstance(spec, BuiltInSpec):
         return label, program
-    beside = [path for path in program.pinned if not os.access(path, os.X_OK)]
+    installed = Path(spec.words[0]).name if isinstance(spec, CommandSpec) else ""
+    beside = [path for path in program.pinned if Path(path).name != installed]
     if cell.is_sandboxed and beside:
         raise Refusal(
             f"{spec.name} uses {beside[0]}, which the sandbox does not allow. Put its files in a "

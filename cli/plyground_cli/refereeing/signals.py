@@ -13,6 +13,7 @@ from plyground_server.referee.match import RulesInterrupted, is_running_rules
 
 T = TypeVar("T")
 
+_STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 _INTERRUPTED = 130
 _TICK_SECONDS = 0.5
 _RULES_SECONDS = 30  # For one step of a game's rules.
@@ -45,14 +46,14 @@ class _Stopper:
     def __init__(self) -> None:
         self.signal: int | None = None  # The first that asked to stop.
         self._stuck_seconds = self._stopping_seconds = 0.0
-        self._earlier_handlers: dict[int, Any] = {}
+        numbers = [number for number in signal.Signals if number.name in _STOPPING_SIGNALS]
+        self._earlier_handlers = {number: signal.getsignal(number) for number in numbers}
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         self._loop, self._task = asyncio.get_running_loop(), asyncio.current_task()
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
-                self._earlier_handlers[number] = signal.signal(number, self._stop)
+        for number, handler in self._earlier_handlers.items():
+            if handler is not signal.SIG_IGN:  # As under nohup.
+                signal.signal(number, self._stop)
         if sys.platform != "win32":
             signal.signal(signal.SIGALRM, self._tick)
             signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)

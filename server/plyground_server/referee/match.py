@@ -81,7 +81,7 @@ class Match:
         self, seat: Mover, number: int, text: str, report: Report | None, arrived: float
     ) -> Decision:
         prompt = self.prompt
-        if prompt is None or (seat, number) != (prompt.seat, prompt.number):
+        if prompt is None or not self.is_asking(seat, number):
             return None
         if arrived < prompt.asked_at:
             return None  # Sent before the turn was, it cannot be an answer to it.
@@ -134,6 +134,9 @@ class Match:
 
     def abandon(self, void: Void) -> Decision:
         return None if self.ending else self._decide(void)
+
+    def is_asking(self, seat: Mover, number: int) -> bool:
+        return self.prompt is not None and (self.prompt.seat, self.prompt.number) == (seat, number)
 
     def is_waiting_for(self, seat: Mover) -> bool:
         return seat is self.prompt.seat if self.prompt else seat in self._unanswered

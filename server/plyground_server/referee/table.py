@@ -1,6 +1,5 @@
 """A match in play: joins the state machine to two clients and a timer."""
 
-import asyncio
 import math
 import time
 from collections.abc import Callable
@@ -12,12 +11,12 @@ from plyground.v1 import match_pb2, results_pb2
 from plyground_games import SEATS, Mover
 from plyground_games.wording import brief, megabytes
 from plyground_server import messages
-from plyground_server.launch.machine import MachineFault
 from plyground_server.limits import FRAME_BYTES
-from plyground_server.records import Attempt, Fixture, Outcome, Reason, Report, Void
+from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
 from plyground_server.referee.client import Client
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.crowding import Crowding
+from plyground_server.referee.machine_faults import after_last_news, unless_a_machine_failed
 from plyground_server.referee.match import Decision, Match, Prompt
 from plyground_server.referee.meter import Meter
 from plyground_server.referee.pulse import Alarm
@@ -102,9 +101,13 @@ class Table:
 
     def reply(self, client: Client, reply: pb.Reply, arrived: float) -> None:
         report = messages.read_report(reply.report) if reply.HasField("report") else None
-        seat = self._seat_of(client)
-        judge = partial(self._judge_reply, seat, reply.turn, reply.move, report, arrived)
-        if arrived > self._match.deadline or self._match.clocks[seat].remaining < math.inf:
+        match, seat, number, move = self._match, self._seat_of(client), reply.turn, reply.move
+
+        def judge() -> None:
+            self._act_on(match.reply(seat, number, move, report, arrived))
+
+        does_time_count = arrived > match.deadline or match.clocks[seat].remaining < math.inf
+        if does_time_count and match.is_asking(seat, number):
             self._crowding.excuse_before(judge)
         else:
             judge()
@@ -146,22 +149,9 @@ class Table:
         return any(client.process and client.process.lags for client in self.clients)
 
     async def settled(self, attempt: Attempt) -> Attempt:
-        """With the last news of its processes. A forfeit stands only if their machine does."""
+        """Adds the last news of its processes, if they lag."""
         assert isinstance(attempt.ending, Outcome)
-
-        async def fault_of(seat: Mover) -> str:
-            try:
-                if process := self.clients[seat].process:
-                    await process.catch_up(self._began)
-            except MachineFault as fault:
-                return f"{fault}."
-            return ""
-
-        faults = await asyncio.gather(*map(fault_of, SEATS))
-        for seat in attempt.ending.forfeiters:
-            if faults[seat]:
-                return replace(attempt, ending=Void(faults[seat]))
-        ending = self._unless_a_machine_failed(attempt.ending)
+        ending = await after_last_news(attempt.ending, self.clients, self._began)
         seats = (self._meters[0].close(), self._meters[1].close())
         return replace(attempt, ending=ending, seats=seats)
 
@@ -202,18 +192,6 @@ class Table:
             )
             client.next_event().match_end.CopyFrom(end)
 
-    def _judge_reply(
-        self, seat: Mover, number: int, move: str, report: Report | None, arrived: float
-    ) -> None:
-        self._act_on(self._match.reply(seat, number, move, report, arrived))
-
-    def _unless_a_machine_failed(self, ending: Outcome | Void) -> Outcome | Void:
-        if isinstance(ending, Outcome):
-            for seat, client in zip(SEATS, self.clients, strict=True):
-                if client.process and (fault := client.process.fault(seat in ending.forfeiters)):
-                    return Void(f"{fault}.")
-        return ending
-
     def _seat_of(self, client: Client) -> Mover:
         return Mover.FIRST if client is self.clients[0] else Mover.SECOND
 
@@ -241,7 +219,7 @@ class Table:
                 self._set_timer()
         elif decision:
             self._timer.cancel()
-            self._on_end(self._attempt(self._unless_a_machine_failed(decision)))
+            self._on_end(self._attempt(unless_a_machine_failed(decision, self.clients)))
 
     def _ask(self, prompt: Prompt, now: float) -> None:
         seat, match = prompt.seat, self._match

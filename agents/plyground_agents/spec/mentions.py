@@ -50,7 +50,7 @@ def _named_in(file: Path, folder: Path) -> Iterator[Path]:
     with contextlib.suppress(OSError):
         names = _paths_in(file)
         for base in {folder, file.parent}:
-            # A compiled program has thousands of such words, and few begin with a name that is here.
+            # A compiled program has thousands of such words. Few begin with a name in `base`.
             starts = {".", ".."} | {n for path in base.iterdir() for n in (path.name, path.stem)}
             for name in names:
                 if name.partition("/")[0] in starts:

@@ -16,7 +16,7 @@ from plyground_sandbox.policy import INSIDE_VARIABLE
 END_FAILED = "end() failed after match"
 SANDBOX_HINT = (
     "In the sandbox an agent can read libraries and its own folder, and write only to that "
-    "folder. It has no network, and cannot reach other processes."
+    "folder. It has no network, and cannot reach other processes or read /proc/self."
 )
 _DEEPEST_CAUSE = 10
 _CALLERS = ("plyground_agents", "plyground_web", "plyground_cli")

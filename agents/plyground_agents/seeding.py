@@ -1,5 +1,6 @@
 """Seeds the shared generators of `random` and NumPy, so that any agent's match can be rerun."""
 
+import gc
 import random
 import sys
 from collections.abc import Sequence
@@ -38,3 +39,18 @@ def seed_generators(seed: int) -> None:
         sys.modules[_NUMPY_RANDOM].seed(seed)
     elif _seeder not in sys.meta_path:
         sys.meta_path.insert(0, _seeder)
+
+
+def has_own_generator() -> bool:
+    """Whether code that ran since `gc.freeze` keeps a generator that `seed_generators` misses."""
+    kinds: list[type] = [random.Random]
+    shared = []
+    if numpy_random := sys.modules.get(_NUMPY_RANDOM):
+        kinds += [numpy_random.BitGenerator]
+        shared = [numpy_random.get_bit_generator()]
+    return any(
+        issubclass(type(found), tuple(kinds))
+        and type(found) is not random.SystemRandom
+        and not any(found is generator for generator in shared)
+        for found in gc.get_objects()
+    )

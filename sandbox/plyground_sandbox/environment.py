@@ -46,6 +46,8 @@ def inside(policy: Policy) -> dict[str, str]:
         "TMPDIR": policy.folder,
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
         "PYTHONUSERBASE": site.getuserbase(),  # Python would look under the new HOME.
+        # Java takes neither folder from HOME or TMPDIR.
+        "JAVA_TOOL_OPTIONS": f'-Djava.io.tmpdir="{policy.folder}" -Duser.home="{policy.folder}"',
         INSIDE_VARIABLE: "1",
     }
     return kept | places | policy.variables

@@ -63,7 +63,8 @@ class Call:
         self._respond(0, -error_number, 0)
 
     def _respond(self, result: int, error: int, flags: int) -> None:
-        with contextlib.suppress(FileNotFoundError):  # A signal has interrupted the caller.
+        # ENOENT: a signal has interrupted the caller. EINPROGRESS: it has been answered already.
+        with contextlib.suppress(FileNotFoundError, BlockingIOError):
             fcntl.ioctl(self.listener, _SEND, _RESPONSE.pack(self.id, result, error, flags))
 
     @contextlib.contextmanager

@@ -17,6 +17,7 @@ from plyground_sandbox import groups, kernel, notifications, syscalls
 from plyground_sandbox.limits import TASKS
 from plyground_sandbox.notifications import Call
 from plyground_sandbox.policy import Policy
+from plyground_sandbox.subgroups import Subgroups, process_of
 
 _AT_FDCWD = -100
 _SHARED_MEMORY = "/dev/shm/"
@@ -31,13 +32,18 @@ class Supervisor:
         self._group = group
         self._folder = os.path.realpath(policy.folder)
         self._tasks_at_most = 1
+        self._subgroups = Subgroups(group)
         handlers: dict[str, Callable[[Call], int | None]] = {
             "clone": self._start_task,
             "fork": self._start_task,
             "vfork": self._start_task,
             "kill": self._kill,
-            "tkill": self._kill,
-            "tgkill": self._kill,
+            "tkill": self._check_target,
+            "tgkill": self._check_target,
+            "setsid": lambda call: self._start_group(process_of(call.thread)),
+            "setpgid": self._set_group,
+            "getpgrp": lambda call: self._subgroups.group_of(process_of(call.thread)),
+            "getpgid": lambda call: self._subgroups.group_of(_target_or_caller(call)),
             "rt_sigaction": self._handle_sigchld,
             "connect": self._connect,
             "chmod": lambda call: self._chmod(call, _AT_FDCWD, call.path(0), call.integer(1)),
@@ -81,13 +87,37 @@ class Supervisor:
             raise OSError(errno.EAGAIN, "Too many processes")
         self._tasks_at_most += 1
 
-    def _kill(self, call: Call) -> None:
+    def _check_target(self, call: Call) -> None:
         """Landlock confines signals only from ABI 6."""
-        target = call.integer(0)
-        if target == 0:  # The caller's own group.
-            return
-        if (-target if target < 0 else os.getpgid(target)) != self._group:
+        if os.getpgid(call.integer(0)) != self._group:
             raise OSError(errno.EPERM, "Not in the sandbox")
+
+    def _kill(self, call: Call) -> int | None:
+        target, number = call.integer(0), call.integer(1)
+        if target > 0:
+            self._check_target(call)
+            return None
+        group = -target or self._subgroups.group_of(process_of(call.thread))
+        members = self._subgroups.members(group)
+        if not members:
+            raise OSError(errno.ESRCH, "No such group in the sandbox")
+        call.finish(0)  # First, since a signal would make a caller that is waiting call again.
+        for pid in members:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+        return 0
+
+    def _start_group(self, leader: int) -> int:
+        self._subgroups.group_of(leader)  # Refuses a process outside the sandbox.
+        self._subgroups.create(leader)
+        return leader
+
+    def _set_group(self, call: Call) -> int:
+        """A process that asks to join another's group stays in its parent's."""
+        process = _target_or_caller(call)
+        if call.integer(1) in (0, process):
+            self._start_group(process)
+        return 0
 
     def _handle_sigchld(self, call: Call) -> None:
         """Edits the action. Without SA_RESTART, a child's exit makes a `fork` that is waiting for
@@ -177,3 +207,7 @@ class Supervisor:
         if name == path or "/" in name:
             return None
         return f"{self._folder}/.shm-{name}"
+
+
+def _target_or_caller(call: Call) -> int:
+    return call.integer(0) or process_of(call.thread)

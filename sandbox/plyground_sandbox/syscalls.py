@@ -28,10 +28,12 @@ _MEMORY = "brk mmap munmap mremap mprotect madvise mincore msync membarrier get_
 _PROCESSES = """
     execve execveat exit exit_group wait4 waitid arch_prctl set_tid_address set_robust_list rseq
     futex futex_waitv sched_yield sched_getaffinity sched_getparam sched_getscheduler
-    sched_get_priority_min sched_get_priority_max getpriority getcpu getpid getppid gettid getpgid
-    getpgrp getsid getuid geteuid getresuid getgid getegid getresgid getgroups capget getrlimit
-    setrlimit getrusage times sysinfo uname getrandom
+    sched_get_priority_min sched_get_priority_max getpriority getcpu getpid getppid gettid getsid
+    getuid geteuid getresuid getgid getegid getresgid getgroups capget getrlimit setrlimit
+    getrusage times sysinfo uname getrandom
 """
+# With no capabilities, these can only set the ids that a process has already, as `make` does.
+_IDS = "setuid setgid setreuid setregid setresuid setresgid"
 _SIGNALS_AND_TIME = """
     rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack signalfd
     signalfd4 restart_syscall pause alarm getitimer setitimer time gettimeofday clock_gettime
@@ -46,12 +48,12 @@ _SOCKETS = """
     bind listen accept accept4 shutdown getsockname getpeername getsockopt setsockopt sendto
     sendmsg sendmmsg recvfrom recvmsg recvmmsg
 """
-# These report success and do nothing, so that a sandbox stays one process group, on the core and
-# at the priority that it was given, and honest code that makes them still runs.
-_IGNORED = "setsid setpgid sched_setaffinity sched_setscheduler sched_setparam setpriority"
+# These report success and do nothing, so that a sandbox stays on the core and at the priority that
+# it was given, and honest code that makes them still runs.
+_IGNORED = "sched_setaffinity sched_setscheduler sched_setparam setpriority"
 _SUPERVISED = """
     fork vfork kill tkill tgkill connect chmod fchmod fchmodat utimensat truncate link linkat
-    unlink unlinkat
+    unlink unlinkat setsid setpgid getpgid getpgrp
 """
 _FORBIDDEN = "chown fchown lchown fchownat utime utimes futimesat ptrace"
 # Libraries do without these when the file system lacks them. `fallocate` fills a disk at once.
@@ -89,7 +91,7 @@ def number_of(name: str) -> int:
 
 
 def _rules() -> Iterator[Rule]:
-    for names in (_FILES, _MEMORY, _PROCESSES, _SIGNALS_AND_TIME, _WAITING, _SOCKETS):
+    for names in (_FILES, _MEMORY, _PROCESSES, _IDS, _SIGNALS_AND_TIME, _WAITING, _SOCKETS):
         yield ALLOW, names
     yield ERRNO(0), _IGNORED
     yield ERRNO(errno.EPERM), _FORBIDDEN

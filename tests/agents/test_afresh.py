@@ -45,8 +45,11 @@ REMEMBERS = """
             2,
         ),
         ("import mmap; TABLE = mmap.mmap(-1, 1)", "assert not TABLE[0]; TABLE[0] = 1", 2),
+        ("OWN = random.Random()", "OWN.random()", 2),
+        ("import numpy; OWN = numpy.random.default_rng()", "OWN.random()", 2),
+        ("import numpy.random", "numpy.random.random()", 1),
     ],
-    ids=["plain", "edits its bundle", "an open file", "a thread", "shared memory"],
+    ids=["plain", "edits", "file", "thread", "memory", "generator", "NumPy's own", "NumPy"],
 )
 def test_nothing_is_left_from_the_match_before(terminal, on_import, in_a_match, imports):
     terminal.write("mine/agent.py", REMEMBERS.format(on_import=on_import, in_a_match=in_a_match))

@@ -32,7 +32,7 @@ def test_an_agent_that_hangs_loses_on_time_and_starts_its_next_match_afresh(term
     assert (hung["reason"], loser(hung), next_match["reason"]) == ("timeout", "mine", "rules")
     pids = [int(log_of(match, "mine")["output"].split()[0]) for match in (hung, next_match)]
     assert pids[0] != pids[1]
-    assert not any(map(psutil.pid_exists, pids))
+    assert not any(map(is_alive, pids))
 
 
 def test_an_agent_is_not_blamed_for_still_thinking_when_its_opponent_died(terminal):
@@ -95,25 +95,29 @@ def test_nothing_of_a_script_that_forks_and_ignores_signals_lives_on(terminal, m
 
 
 PONDERS = """
-    import subprocess
+    import subprocess, sys
     from plyground_agents import Agent
+
+    BURN = "import time\\nwhile time.process_time() < 1.5: pass\\nopen({done!r}, 'w')"
 
     class Mine(Agent):
         def start(self, match):
-            self.helper = subprocess.Popen(["sh", "-c", "while :; do :; done"])
+            subprocess.Popen([sys.executable, "-S", "-c", BURN])
 
         def choose(self, turn):
             return 1
-
-        def end(self, ending):
-            self.helper.kill()
 """
 
 
+@pytest.mark.slow
 def test_cpu_burnt_on_the_opponents_turn_is_charged_and_reported(terminal):
-    terminal.write("ponders.py", PONDERS)
-    terminal.write_agent("slow.py", "time.sleep(0.5)\nreturn 1")
-    for match in terminal.duel("ponders.py", "--concurrency", 1, rival="slow.py"):
+    done = str(terminal.folder / "done")
+    terminal.write("ponders.py", PONDERS.format(done=done))
+    waits = f"while turn.number <= 2 and not os.path.exists({done!r}): time.sleep(0.05)"
+    terminal.write_agent("slow.py", f"{waits}\nif turn.number <= 2: os.remove({done!r})\nreturn 1")
+    for match in terminal.duel(
+        "ponders.py", "--concurrency", 1, "--move-time", "1m", rival="slow.py"
+    ):
         assert (
             usage_of(match, "ponders")["cpu_seconds"] > 0.4 > usage_of(match, "slow")["cpu_seconds"]
         )

@@ -10,7 +10,7 @@ from support.outside import ROOT, need_node_example, need_program, need_stockfis
 from support.terminal import log_of, reasons, usage_of
 
 HONEST = """
-    import asyncio, multiprocessing, os, shutil, sqlite3, subprocess, tempfile
+    import asyncio, multiprocessing, os, shutil, signal, sqlite3, subprocess, tempfile
     from concurrent.futures import ThreadPoolExecutor
     from multiprocessing import shared_memory
     from pathlib import Path
@@ -41,6 +41,11 @@ HONEST = """
             os.chmod("copy", 0o755)
             for _ in range(20):  # A child's exit must not spoil the shell's next fork.
                 assert subprocess.check_output("./copy") == b"c\\n"
+            os.waitpid(os.posix_spawn("/bin/true", ["true"], {}, resetids=True), 0)  # As `make`.
+            assert subprocess.call(["timeout", "0.05", "sleep", "60"]) == 124
+            helper = subprocess.Popen(["sleep", "60"], start_new_session=True)
+            os.killpg(os.getpgid(helper.pid), signal.SIGTERM)
+            assert helper.wait() == -signal.SIGTERM
             raise Resign
 """
 
@@ -149,6 +154,8 @@ def test_a_system_with_no_sandbox_refuses_submissions(terminal, monkeypatch):
         assert all(part in said for part in ("no Landlock", "--isolate", "--no-sandbox"))
     assert not os.path.exists(terminal.db)  # noqa: PTH110
     assert "Warning" not in terminal.run(*words, "--no-sandbox").stderr
+    terminal.write("given.toml", "sandbox = false")
+    assert "given.toml turns the sandbox off" in terminal.run(*words, "given.toml").stderr
 
 
 def test_play_and_agent_take_the_sandbox(terminal):

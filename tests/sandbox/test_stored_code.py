@@ -138,3 +138,13 @@ def test_a_missing_variable_is_explained_and_a_forgotten_one_changes_no_mark(ter
     assert "was run with --env MOVE" in terminal.refused(*MARKING, "--rounds", 1)
     for wrong, words in {"UNSET": "not set", "a.py": "no name", "PLYGROUND_X=1": "own"}.items():
         assert words in terminal.refused(*MARKING, "--env", wrong)
+
+
+def test_passing_a_variable_plays_the_class_again(terminal, monkeypatch):
+    terminal.write_agent("class/a.py", "return 1", "os.environ['MOVE']")
+    terminal.run(*MARKING, "--rounds", 1)
+    monkeypatch.setenv("MOVE", "1")
+    said = terminal.run(*MARKING, "--rounds", 1, "--env", "MOVE").stderr
+    assert "variables have changed for a" in said
+    assert reasons(terminal.read("matches")) == ["crash"] * 2 + ["rules"] * 2
+    assert "was run with --env MOVE" in terminal.refused(*MARKING, "--rounds", 1)

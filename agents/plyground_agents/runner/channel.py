@@ -5,8 +5,9 @@ import json
 import socket
 from typing import Any
 
-# On the template's control socket. It reports the first three, and is told the other two.
-STARTED, LOADED, EXITED = b"started", b"loaded", b"exited"
+# On the template's control socket. It reports these four:
+STARTED, LOADED, LOADED_FOR_ONE, EXITED = b"started", b"loaded", b"loaded for one", b"exited"
+# And is told these two:
 FORK, PLAY = b"fork", b"play"
 LONGEST_REPORT = 64
 

@@ -62,10 +62,10 @@ class Template:
             raise SandboxUnavailable("Plyground's own code cannot be loaded inside it")
         for task in (self._read_reports, self._await_exit):
             threading.Thread(target=task, daemon=True).start()
-        self._reports.get()
+        report = self._reports.get()
         self.pause()
         self._files = self._list_files()
-        self._can_fork = self._is_safe_to_fork()
+        self._can_fork = report == channel.LOADED and self._is_safe_to_fork()
 
     def begin_match(self) -> Channel:
         ours, theirs = socket.socketpair()

@@ -14,7 +14,7 @@ from plyground_agents.asking import ask_for_move, checked_report, rules_of
 from plyground_agents.failures import describe_failure
 from plyground_agents.runner import channel, code
 from plyground_agents.runner.channel import LONGEST_TEXT, Channel
-from plyground_agents.seeding import seed_generators
+from plyground_agents.seeding import has_own_generator, seed_generators
 from plyground_games import Mover
 
 
@@ -24,8 +24,10 @@ def main(control_socket: str, game: str, *words: str) -> None:
     control.send(channel.STARTED)
     is_fork = False
     with code.loaded(words, game) as make_agent:
+        # Each fork would draw the same numbers from a generator that the module has made.
+        report = channel.LOADED_FOR_ONE if has_own_generator() else channel.LOADED
         gc.freeze()  # A collection in a fork would copy every page that it shares with us.
-        control.send(channel.LOADED)
+        control.send(report)
         while order := _next_order(control):
             command, connection = order
             if command == channel.FORK:

@@ -67,11 +67,14 @@ def gather(file: Path | None, *groups: Any) -> dict[str, Any]:
     """The file's values, overridden by those of the groups of options that were given."""
     keys = list(dict.fromkeys([*_KEYS, *(key for group in groups for key in asdict(group))]))
     values = read_tournament_file(file, keys) if file else {}
+    file_lifts_sandbox = values.get("sandbox") is False
     folders = dict.fromkeys(keys, file.parent if file else Path())  # What each path starts from.
     for group in groups:
         given = {key: value for key, value in asdict(group).items() if value is not None}
         values |= given
         folders |= dict.fromkeys(given, Path())
+    if file_lifts_sandbox and values["sandbox"] is False:
+        say(f"Warning: {file} turns the sandbox off, so all code runs with your rights.")
     if isinstance(values.get("game"), str):
         values["game"] = open_game(values["game"], folders["game"]).spec
     values["folders"] = folders

@@ -56,11 +56,16 @@ def _enrol(
 
 def _changes(session: Session, id: int, field: Versions) -> Iterator[str]:
     entries = tournaments.entries(session, id)
-    known = {entry.version for entry in entries}
-    new = [version.agent for version in field if version not in known]
+    known = {(entry.version.agent, entry.version.code_hash) for entry in entries}
+    new = [version.agent for version in field if (version.agent, version.code_hash) not in known]
     yield f"New code from {_listed(new)}." if new else "No code is new."
-    present = {entry.version.agent: entry.version.id for entry in entries if not entry.retired}
-    if back := [v.agent for v in field if v in known and v.id < present.get(v.agent, 0)]:
+    present = {entry.version.agent: entry.version for entry in entries if not entry.retired}
+    changed = [v for v in field if v.agent not in new and v != present.get(v.agent, v)]
+    other_code = [v for v in changed if v.code_hash != present[v.agent].code_hash]
+    back = [version.agent for version in other_code if version.id < present[version.agent].id]
+    if rerun := [version.agent for version in changed if version not in other_code]:
+        yield f"The sandbox, image or variables have changed for {_listed(rerun)}."
+    if back:
         yield (
             f"Warning: code that had been replaced counts again for {_listed(back)}. If a "
             "resubmission was left out, add it at the end of --submissions."

@@ -40,6 +40,13 @@ class Confinement(Checked):
     sandbox: bool | None = None  # None for submissions alone.
     env: list[str] = pydantic.Field(default=[])  # Each is NAME or NAME=VALUE.
 
+    @pydantic.field_validator("env", mode="before")
+    @classmethod
+    def _require_list(cls, env: object) -> object:
+        if not isinstance(env, list):
+            raise ValueError('env must be a list of texts, like ["DEPTH=3", "API_KEY"].')
+        return env
+
     @pydantic.field_validator("env")
     @classmethod
     def _check_env(cls, env: list[str]) -> list[str]:
@@ -157,8 +164,10 @@ class Cell:
 
     @property
     def label_of_variables(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.variables, sort_keys=True).encode()).hexdigest()
-        return f"+env-{digest[:8]}" if self.variables else ""
+        """Of a variable that is passed through, only the name counts."""
+        given = dict.fromkeys(self.passed_names) | self.variables
+        digest = hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+        return f"+env-{digest[:8]}" if given else ""
 
 
 NO_CELL = Cell()

@@ -80,5 +80,5 @@ def require_sandbox() -> None:
     if reason := why_unavailable():
         raise Refusal(
             f"There is no sandbox here: {reason}. Run the code in containers, with --isolate; or "
-            "add --no-sandbox to accept that it can read and change all your files."
+            "use --no-sandbox to accept that it can read and change all your files."
         )

@@ -16,6 +16,8 @@ _BENCHMARKS = [
     "rollouts",
     "evolution",
     "marking",
+    "report",
+    "dice",
     "fresh",
     "clocks",
     "deployment",

@@ -44,7 +44,7 @@ def measure() -> list[Figure]:
     with scratch() as folder:
         expected = _export(folder / "submissions.zip")
         words = ["run", "-g", "connect4", "--submissions", "submissions.zip", "--unaided", *LIMITS]
-        words += ["--reference", *REFERENCES, "--output", "marks.csv"]
+        words += ["--reference", *REFERENCES, "--rounds", "5", "--output", "marks.csv"]
         seconds, megabytes = _watch(folder, words)
         with (folder / "marks.csv").open(encoding="utf-8-sig") as file:
             right = sum(_is_right(row, expected[row["id"]]) for row in csv.DictReader(file))

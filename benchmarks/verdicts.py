@@ -23,20 +23,28 @@ def measure() -> Iterator[Figure]:
     with ProcessPoolExecutor() as pool:
         for lead, mistake, stated in cases:
             tests = list(pool.map(_simulate, [lead] * TESTS, range(TESTS), chunksize=500))
-            rate = fmean(verdict is mistake for verdict, _ in tests)
+            rate = fmean(verdict is mistake for verdict, _, _ in tests)
             yield Figure(
                 f"Say {mistake} of an agent that is {lead:g} Elo ahead, in {TESTS:,} comparisons",
-                f"{rate:.2%}, after {fmean(matches for _, matches in tests):.0f} matches",
+                f"{rate:.2%}, after {fmean(matches for _, matches, _ in tests):.0f} matches",
                 f"at most {stated:.0%}",
                 rate <= stated,
             )
+            coverage = fmean(is_covered for _, _, is_covered in tests)
+            yield Figure(
+                "Their intervals hold the truth",
+                f"{coverage:.1%}",
+                "at least 95%",
+                coverage >= 0.95,
+            )
 
 
-def _simulate(lead: float, seed: int) -> tuple[Verdict, int]:
+def _simulate(lead: float, seed: int) -> tuple[Verdict, int, bool]:
     """With no draws, which makes for the longest tests and the most errors."""
     rng, comparison = random.Random(seed), Comparison(_DEFAULTS)
     for match in itertools.takewhile(lambda _: not comparison.is_over, itertools.count(2)):
         is_first, has_won = match % 2 == 0, rng.random() < 1 / (1 + 10 ** (-lead / 400))
         result = Result.FIRST_WINS if is_first == has_won else Result.SECOND_WINS
         comparison.add(Half(match // 2, is_first, result, match))
-    return comparison.verdict, comparison.matches
+    _, low, high = comparison.elo()
+    return comparison.verdict, comparison.matches, low <= lead <= high

@@ -1,6 +1,6 @@
 """The process that a referee starts for an agent. Its environment says how to run the agent.
 
-python -m plyground_agents built-in KIND[:OPTIONS]
+python -m plyground_agents built-in KIND[:OPTIONS] REVISION
 python -m plyground_agents python FILE
 python -m plyground_agents stdio COMMAND…
 python -m plyground_agents uci OPTIONS COMMAND…
@@ -88,9 +88,16 @@ def _exit_as(status: int) -> NoReturn:
     os._exit(_SIGNALLED - status if status < 0 else status)
 
 
+def _report_fault(cause: str) -> NoReturn:
+    """Makes the match void, where any other exit would forfeit it."""
+    Path(FAULT_FILE).write_text(cause, encoding="utf-8")
+    sys.exit(1)
+
+
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
     except SandboxUnavailable as error:
-        Path(FAULT_FILE).write_text(f"There is no sandbox here: {error}", encoding="utf-8")
-        sys.exit(1)
+        _report_fault(f"There is no sandbox here: {error}")
+    except code.OtherRevision as error:
+        _report_fault(str(error))

@@ -27,6 +27,7 @@ class PlayedMatch:
     utilities: tuple[float, float]
     moves: list[str]
     position: Any
+    seed: int = 0  # Given to `play_match`, it repeats the match.
 
 
 def turn_after(
@@ -45,13 +46,15 @@ def play_match(
     second: Entrant,
     *,
     opening: str | Sequence[str] = "",
-    seed: int = 0,
+    seed: int | None = None,
     move_time: float = 10,
 ) -> PlayedMatch:
     """Each entrant is an agent, its class, or a built-in one such as "alphabeta:depth=3".
 
     Each turn is told that it has `move_time` seconds. An illegal move raises `IllegalMove`.
+    With no seed, each call draws a new one from the `random` module.
     """
+    seed = random.getrandbits(32) if seed is None else seed
     line, dice = _Line(game, opening), random.Random(seed)
     agents = [_agent(first, line.game), _agent(second, line.game)]
     seeds = [dice.getrandbits(32) for _ in SEATS]
@@ -81,7 +84,12 @@ def play_match(
             )
         )
     return PlayedMatch(
-        winner=winner, reason=reason, utilities=utilities, moves=line.moves, position=line.position
+        winner=winner,
+        reason=reason,
+        utilities=utilities,
+        moves=line.moves,
+        position=line.position,
+        seed=seed,
     )
 
 

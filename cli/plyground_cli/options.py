@@ -204,7 +204,10 @@ class TournamentOptions:
         option(_WHAT, "AGENT…", "Makes it a gauntlet: agents play only these.", "--reference"),
     ] = None
     rounds: Annotated[
-        int | None, option(_WHAT, "N", "Pairs of matches for every two agents.", show_default="5")
+        int | None,
+        option(
+            _WHAT, "N", "Pairs of matches for every two agents.", show_default="5; more for marks"
+        ),
     ] = None
     seed: SeedOption = None
     opening_plies: OpeningPlies = None

@@ -18,8 +18,7 @@ from plyground_cli.refereeing.confinement import Confinement
 from plyground_cli.refereeing.entrants import program_of
 from plyground_cli.refereeing.options import SandboxOptions
 from plyground_games import Game, SpecError
-from plyground_games.catalogue import RULES_VARIABLE
-from plyground_games.own_games import data_folder, rules_folder
+from plyground_games.kept_rules import RULES_VARIABLE, data_folder, rules_folder
 from plyground_sandbox import folders
 from plyground_sandbox.policy import Policy
 from plyground_server.identity import SDK_COMMAND

@@ -1,6 +1,5 @@
 """The games that can be named."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
 from plyground_games.errors import SpecError, require_extra, unknown
 from plyground_games.game import Game
+from plyground_games.kept_rules import RULES_OPTION, loaded_rulebooks
 from plyground_games.options import parse_options
 from plyground_games.othello import Othello
 from plyground_games.pig import Pig
@@ -20,7 +20,6 @@ from plyground_games.trees.generated import RandomTree
 from plyground_games.trees.typed import TypedTree
 
 MAX_SPEC_LENGTH = 1000
-RULES_VARIABLE = "PLYGROUND_RULES"  # Names a folder that holds `rules_files`, for an agent.
 
 GAMES: dict[str, type[Game[Any]]] = {
     Centipede.name: Centipede,
@@ -34,8 +33,6 @@ GAMES: dict[str, type[Game[Any]]] = {
     TicTacToe.name: TicTacToe,
     TypedTree.name: TypedTree,
 }
-
-_RULES = re.compile(r"(?:^|,)\s*rules\s*=\s*(\w*)\s*(?=,|$)")
 
 
 def load_game(spec: str) -> Game[Any]:
@@ -64,11 +61,8 @@ def load_game_file(path: Path, options: str = "") -> Game[Any]:
 
 def rules_files(game: Game[Any]) -> dict[str, str]:
     """The files that another process needs, in its data folder, to load the game by its spec."""
-    if not game.rules_hash:
-        return {}
-    from plyground_games.own_games import kept_copy
-
-    return kept_copy(game)
+    rulebook = loaded_rulebooks.get(game.rules_hash)  # An installed package's rules have none.
+    return {rulebook.path: rulebook.source} if rulebook else {}
 
 
 def game_names() -> list[str]:
@@ -78,14 +72,12 @@ def game_names() -> list[str]:
 
 
 def _load_own(name: str, options: str) -> Game[Any]:
-    from plyground_games.own_games import find_rules  # Looking for packages takes a while.
+    # Looking for packages takes a while.
+    from plyground_games.own_games import HOW_TO_GET_RULES, find_rules
 
-    wanted = "".join(_RULES.findall(options))
+    wanted = "".join(RULES_OPTION.findall(options))
     if rules := find_rules(name, wanted):
-        return rules(**parse_options(name, rules, _RULES.sub("", options)))
+        return rules(**parse_options(name, rules, RULES_OPTION.sub("", options)))
     if wanted:
-        raise SpecError(
-            f"The rules of {name} are not known here. Get their file, and name it once on this "
-            "machine: plyground check FILE.py"
-        )
+        raise SpecError(f"The rules of {name} are not known here. {HOW_TO_GET_RULES}")
     raise unknown("game", name, [*game_names(), "openspiel:NAME", "FILE.py"])

@@ -5,12 +5,8 @@ user's then finds the same rules from a game's spec alone, however the file is e
 """
 
 import dataclasses
-import hashlib
 import inspect
-import os
-import re
 import sys
-import tempfile
 import traceback
 import types
 from functools import cache
@@ -18,21 +14,22 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from plyground_games.catalogue import RULES_VARIABLE
+from plyground_games import kept_rules
 from plyground_games.errors import SpecError
 from plyground_games.game import Game, Traits
+from plyground_games.kept_rules import GAME_NAME, Rulebook, copies_of, hash_of, rules_folder
 from plyground_games.text_files import read_text
 
 ENTRY_POINTS = "plyground.games"
 
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
-_HASH_LENGTH = 12
-_SUBFOLDER = "plyground/rules"
+HOW_TO_GET_RULES = (
+    "If a database holds them, --trust-rules runs them from there, with your rights. "
+    "Or get the tournament's file, and name it once: plyground check FILE.py"
+)
 
 Rules = type[Game[Any]]
 
-# The files that this process has run, with their source, by hash. A kept copy may vanish later.
-_loaded: dict[str, tuple[Rules, str]] = {}
+_loaded: dict[str, Rules] = {}  # From files that this process has run, by hash.
 
 
 class RulesDiffer(SpecError):
@@ -44,46 +41,30 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
     rules = _run(source, path)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
-    copy = rules_folder() / rules.name / f"{rules.rules_hash}.py"
-    try:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as draft:
-            draft.write(source.encode())
-        Path(draft.name).replace(copy)  # Also if it is there: the newest copy is the current one.
-    except OSError as error:
-        raise SpecError(
-            f"Cannot keep a copy of {path} in {rules_folder()}: {error.strerror}. "
-            "Set XDG_DATA_HOME to a folder that can be written."
-        ) from None
+    kept_rules.keep(Rulebook(rules.name, source), is_current=True)
     return rules
 
 
 def find_rules(name: str, wanted: str = "") -> Rules | None:
     """With no hash, an installed package's, or else those that were named last."""
-    if wanted in _loaded and _loaded[wanted][0].name == name:
-        return _loaded[wanted][0]
+    if wanted in _loaded and _loaded[wanted].name == name:
+        return _loaded[wanted]
     installed = _installed(name)
     if installed and wanted in ("", installed.rules_hash):
         return installed
-    copies = _copies(name)
+    copies = copies_of(name)
     if fitting := [copy for copy in copies if wanted in ("", copy.stem)]:
-        return _run(_tidied(read_text(fitting[0])), fitting[0])
+        return _run(_tidied(kept_rules.read_copy(fitting[0]).source), fitting[0])
     if ours := installed.rules_hash if installed else copies and copies[0].stem:
-        raise RulesDiffer(differing(name, ours, wanted))
+        raise RulesDiffer(differing(name, ours, wanted, HOW_TO_GET_RULES))
     return None
 
 
-def kept_copy(game: Game[Any]) -> dict[str, str]:
-    """By its path within the data folder. An installed package's rules have none."""
-    if game.rules_hash not in _loaded:
-        return {}
-    return {f"{_SUBFOLDER}/{game.name}/{game.rules_hash}.py": _loaded[game.rules_hash][1]}
-
-
-def differing(name: str, ours: str, wanted: str) -> str:
+def differing(name: str, ours: str, wanted: str, remedy: str = "") -> str:
+    remedy = remedy or "Get the tournament's file, and name it once: plyground check FILE.py"
     return (
         f"Your copy of the rules of {name} ({ours}) differs from the tournament's ({wanted}). "
-        "Get the tournament's file, and name it once: plyground check FILE.py"
+        + remedy
     )
 
 
@@ -97,25 +78,8 @@ def known_rules() -> list[str]:
     known = []
     for name in own_names():
         hashes = [rules.rules_hash for rules in [_installed(name)] if rules]
-        known += [f"{name}@{hash}" for hash in [*hashes, *(copy.stem for copy in _copies(name))]]
+        known += [f"{name}@{hash}" for hash in [*hashes, *(copy.stem for copy in copies_of(name))]]
     return known
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-
-
-def rules_folder() -> Path:
-    return data_folder() / _SUBFOLDER
-
-
-def _copies(name: str) -> list[Path]:
-    folder = rules_folder()
-    given = os.environ.get(RULES_VARIABLE)
-    if given and Path(given, _SUBFOLDER, name).is_dir():
-        folder = Path(given, _SUBFOLDER)
-    found = folder.glob(f"{name}/*.py") if _NAME.fullmatch(name) else []
-    return sorted(found, key=lambda copy: copy.stat().st_mtime_ns, reverse=True)
 
 
 def _tidied(source: str) -> str:
@@ -123,12 +87,8 @@ def _tidied(source: str) -> str:
     return source.rstrip() + "\n"
 
 
-def _hash(source: str) -> str:
-    return hashlib.sha256(source.encode()).hexdigest()[:_HASH_LENGTH]
-
-
 def _run(source: str, path: Path) -> Rules:
-    name = f"plyground_rules_{_hash(source)}"
+    name = f"plyground_rules_{hash_of(source)}"
     if name not in sys.modules:
         module = sys.modules[name] = types.ModuleType(name)
         module.__file__ = str(path)
@@ -143,7 +103,8 @@ def _run(source: str, path: Path) -> Rules:
     if len(games) != 1:
         raise SpecError(f"{path} must define one subclass of Game, and it has {len(games)}.")
     rules = _checked(games.pop(), source, str(path))
-    _loaded[rules.rules_hash] = (rules, source)
+    _loaded[rules.rules_hash] = rules
+    kept_rules.loaded_rulebooks[rules.rules_hash] = Rulebook(rules.name, source)
     return rules
 
 
@@ -170,7 +131,7 @@ def _installed(name: str) -> Rules | None:
 
 
 def _checked(rules: Rules, source: str, origin: str) -> Rules:
-    if not _NAME.fullmatch(str(getattr(rules, "name", ""))):
+    if not GAME_NAME.fullmatch(str(getattr(rules, "name", ""))):
         raise SpecError(
             f'{origin}: {rules.__name__} needs a name in lower case, like name = "nim".'
         )
@@ -189,7 +150,7 @@ def _checked(rules: Rules, source: str, origin: str) -> Rules:
             raise TypeError("traits must be a property that gives a Traits")
     except Exception as error:
         raise SpecError(f"{origin} cannot be loaded.\n{own_traceback(error)}") from None
-    rules.rules_hash = _hash(source)
+    rules.rules_hash = hash_of(source)
     return rules
 
 

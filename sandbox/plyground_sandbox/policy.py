@@ -11,7 +11,7 @@ AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to put back as it was after e
 GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
 
 INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.
-FAULT_FILE = "fault"  # In a runner's working folder: why it could not start its sandbox.
+FAULT_FILE = "fault"  # In a runner's working folder: why this machine cannot run the agent.
 
 
 class SandboxUnavailable(Exception):

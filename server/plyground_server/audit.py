@@ -5,13 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
-from plyground_games import SEATS, Game, Mover, load_game
+from plyground_games import SEATS, Mover, load_game
 from plyground_server.queries.tournaments import get_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
@@ -28,7 +27,7 @@ from plyground_server.records import (
 )
 from plyground_server.referee.clock import Clock
 from plyground_server.referee.match import Match
-from plyground_server.schedule.seeds import Seed
+from plyground_server.schedule.seeds import Luck
 from plyground_server.settings import Settings
 from plyground_server.store import totals, tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
@@ -44,9 +43,12 @@ _LOSERS = {
 
 def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple[int, str]]:
     """Each match's id, with what is wrong with it or else nothing."""
-    settings, seed = Settings.of(**tournament.settings), Seed(tournament.seed)
+    settings = Settings.of(**tournament.settings)
     game = load_game(settings.game)
-    field = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
+    entries = tournaments.entries(session, tournament.id)
+    field = {entry.version.id: entry.version for entry in entries}
+    references = {entry.version for entry in entries if entry.is_reference}
+    luck = Luck(tournaments.seed_of(tournament), game, settings, references)
     columns = [
         column for column in MatchRow.__table__.c if column.name not in ("moves", "ended_at")
     ]
@@ -61,7 +63,7 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
         except (KeyError, TypeError, ValueError) as error:
             yield row.id, f"its record cannot be read ({error})"
             continue
-        match = _unclocked(game, settings, seed, fixture)
+        match = _unclocked(luck, fixture)
         if moves or stored.reason in _BY_PLAY:  # Otherwise it was forfeited before it began.
             _ready(match)
         problem = _check_moves(match, moves) or _check_ending(match, stored)
@@ -123,10 +125,10 @@ def _differences(kept: Ratings, refitted: Ratings, names: dict[int, str]) -> Ite
             yield f"its stored {what} is not what its matches give"
 
 
-def _unclocked(game: Game[Any], settings: Settings, seed: Seed, fixture: Fixture) -> Match:
-    opening = partial(seed.opening_of, game, settings, fixture.round)
+def _unclocked(luck: Luck, fixture: Fixture) -> Match:
+    opening = partial(luck.opening, fixture.round)
     no_clock = Clock(math.inf, math.inf, 0)
-    return Match(game, opening, seed.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
+    return Match(luck.game, opening, luck.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
 
 
 def _ready(match: Match) -> None:

@@ -119,6 +119,9 @@ def test_a_match_in_one_process():
     assert play_match("coins", Fixed(Resign()), "random").winner is Mover.SECOND
     assert play_match("pig:goal=1", Fixed("hold"), Fixed("hold")).reason == "move_limit"
     played = [play_match("pig", "random", "expectimax:depth=1", seed=s).moves for s in (1, 1, 2)]
+    unseeded = [play_match("pig", "random", "random") for _ in range(2)]
+    assert unseeded[0].moves != unseeded[1].moves
+    assert play_match("pig", "random", "random", seed=unseeded[0].seed) == unseeded[0]
     assert played[0] == played[1] != played[2]
 
 

@@ -124,3 +124,17 @@ def test_a_dry_run_counts_matches_and_time_and_plays_nothing(terminal):
     assert (forecast["matches"], forecast["longest_seconds"]) == (30, 30 / 2 * (2 + 9 * 2))
     assert "12 matches in 2 rounds" in terminal.run(*words, "--rounds", 2).stdout
     assert not list(terminal.folder.glob("*.db"))
+
+
+def test_it_gives_no_verdict_on_an_agent_that_cannot_start(terminal):
+    terminal.write_agent("broken.py", before="import no_such_module")
+    said = terminal.refused("compare", "random", "broken.py", "-g", "coins", status=1)
+    assert "No module named 'no_such_module'" in said
+    assert not terminal.read("matches")
+
+
+def test_equal_ratings_share_a_place(terminal):
+    rows = ["a,b,1-0", "b,a,1-0", "a,c,1-0", "c,a,0-1", "b,c,1-0", "c,b,0-1", "a,c,0-1", "b,c,0-1"]
+    terminal.write("results.csv", "\n".join(rows))
+    lines = terminal.run("rate", "results.csv").stdout.splitlines()
+    assert [line.split()[:2] for line in lines[3:6]] == [["1", "a"], ["1", "b"], ["3", "c"]]

@@ -109,7 +109,8 @@ def test_the_sandbox_works_inside_the_servers_container(project):
 
     def attempts(variables="", options=""):
         python = f"docker compose run --rm -T --no-deps {variables} --entrypoint python server"
-        return json.loads(project.shell(f"{python} - {options} < tests/support/curious.py"))
+        printed = project.shell(f"{python} - {options} < tests/support/curious.py")
+        return json.loads(printed.splitlines()[-1])  # Compose may build the image first.
 
     assert not any(attempts().values())
     assert not any(attempts("--env PLYGROUND_LANDLOCK_ABI=1").values())

@@ -86,7 +86,7 @@ def ask_for_matches():
     return stub.ListMatches(results_pb2.ListMatchesRequest(), timeout=5)
 
 def import_search():
-    del sys.meta_path[0]
+    sys.meta_path[:] = [hook for hook in sys.meta_path if "plyground" not in hook.__module__]
     from plyground_agents.search import deepen
 
 status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())

@@ -176,7 +176,7 @@ def test_an_archive_cannot_leave_its_folder_or_its_limits(take, tmp_path, monkey
     )
     entered = {id: sorted(files) for id, (_, files) in students.items() if files}
     assert entered == {id: ["agent.py"] for id in ("slip", "tar", "three deep")}
-    assert len(students["slip"][0].notes) == 4
+    assert len(students["slip"][0].notes) == 5
     assert "over 100 MB" in students["bomb"][0].problem
     assert "over 10,000 files" in students["many"][0].problem
     assert "nested 3 deep" in students["four deep"][0].notes[0]

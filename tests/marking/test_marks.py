@@ -83,9 +83,9 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
 
 
 def test_when_one_submission_changes_only_its_matches_are_played_again(terminal):
-    def run(files):
+    def run(files, *more):
         (terminal.folder / "class").write_bytes(zipped(files))
-        terminal.last = terminal.run(*RUN, "--rounds", 2, "--format", "json")
+        terminal.last = terminal.run(*RUN, "--rounds", 2, "--name", "A1", "--format", "json", *more)
         return marks_in(json.loads(terminal.last.stdout)), terminal.read("matches")
 
     files = {f"s_{n}_{n}0_agent.py": agent_that(f"{n}") for n in (1, 2, 3)}
@@ -102,18 +102,22 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     assert {m[seat] for m in matches[24:] for seat in ("first", "second")} == {
         *("2", "4", "random", "alphabeta")
     }
-    assert (len(matches), list(second), second["1"]) == (40, ["1", "2", "4"], first["1"])
+    assert (len(matches), list(second)) == (40, ["1", "2", "4"])
+    assert second["1"] | {"notes": []} == first["1"]
     assert second["2"]["against"]["random"] == {"wins": 0, "draws": 0, "losses": 4, "points": 0}
     assert second["2"]["code_hash"] != first["2"]["code_hash"]
 
-    assert run(files) == (first, matches)  # What was played once is never played again.
+    (terminal.folder / "class").write_bytes(zipped(files))
+    assert "replaced, for 2. Was a" in terminal.refused(*RUN, "--rounds", 2, "--name", "A1")
+    assert run(files, "--tournament", 1) == (first, matches)  # Nothing is played twice.
     assert "had been replaced counts again for 2. " in terminal.last.stderr
     standings = terminal.read("leaderboard")["standings"]
     assert sorted(row["agent"] for row in standings if row["retired"]) == ["2", "4"]
     run(changed)
     assert "had been replaced" not in terminal.last.stderr
     assert terminal.json("verify")["ok"]
-    assert "differs in rounds, so all play afresh" in terminal.run(*RUN, "--rounds", 1).stderr
+    assert marks_in(terminal.json("report", "--sheet", 2)) == second
+    assert "differs in name, rounds, so all" in terminal.run(*RUN, "--rounds", 1).stderr
 
 
 def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):

@@ -115,7 +115,7 @@ def test_it_errs_no_more_often_than_it_states(lead, mistake, draw_share, rate):
     rng, tests = random.Random(1), 2000
     pairs = iter(lambda: (play(rng, lead, draw_share), play(rng, -lead, draw_share)), None)
     comparisons = [compared(halves(pairs), alpha=rate, beta=rate) for _ in range(tests)]
-    assert sum(c.elo()[1] <= lead <= c.elo()[2] for c in comparisons) / tests >= 0.93
+    assert sum(c.elo()[1] <= lead <= c.elo()[2] for c in comparisons) / tests >= 0.95
     verdicts = [comparison.verdict for comparison in comparisons]
     sampling_error = math.sqrt(rate * (1 - rate) / tests)
     assert rate / 2 < verdicts.count(mistake) / tests <= rate + 2 * sampling_error

@@ -26,8 +26,9 @@ class AnyEvents(RuleBasedStateMachine):
     def announce(self, spec, seed, ready):
         self.game, self.now, self.excused = load_game(spec), 0.0, 0.0
         clock = Clock(MOVE_SECONDS, MATCH_SECONDS, INCREMENT)
+        dice = random.Random(seed)
         self.match = Match(
-            self.game, list, random.Random(seed), clock, STARTUP_SECONDS, lambda: self.now
+            self.game, list, lambda _: dice, clock, STARTUP_SECONDS, lambda: self.now
         )
         self.prompts, self.endings, self.ready, self.at_fault = [], [], set(), set()
         self.banks, self.accepted = [MATCH_SECONDS] * 2, []

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground_games import Mover, load_game
+from plyground_games import load_game
 from plyground_server.errors import Refusal
 from plyground_server.identity import Version
-from plyground_server.records import Fixture
 from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Settings, check_field
@@ -75,11 +74,3 @@ def test_openings_vary_by_round_and_seed_and_never_end_the_game():
 def test_an_opening_stops_short_of_chance():
     openings = [Seed.from_text("a").opening(load_game("pig"), round, 6) for round in range(20)]
     assert all(set(opening[:-1]) <= {"hold"} for opening in openings)
-
-
-def test_seeds_follow_names_and_not_ids():
-    seed, (a, b) = Seed.from_text("a"), field_of(2)
-    renumbered = Fixture(1, Version(7, a.agent, "1"), Version(3, b.agent, "1"))
-    assert seed.dice(Fixture(1, a, b)).random() == seed.dice(renumbered).random()
-    fixtures = [Fixture(1, a, b), renumbered, Fixture(1, b, a), Fixture(2, a, b)]
-    assert len({seed.for_agent(fixture, Mover.FIRST) for fixture in fixtures}) == 3

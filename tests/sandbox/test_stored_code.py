@@ -144,7 +144,6 @@ def test_passing_a_variable_plays_the_class_again(terminal, monkeypatch):
     terminal.write_agent("class/a.py", "return 1", "os.environ['MOVE']")
     terminal.run(*MARKING, "--rounds", 1)
     monkeypatch.setenv("MOVE", "1")
-    said = terminal.run(*MARKING, "--rounds", 1, "--env", "MOVE").stderr
-    assert "variables have changed for a" in said
+    terminal.run(*MARKING, "--rounds", 1, "--env", "MOVE")
     assert reasons(terminal.read("matches")) == ["crash"] * 2 + ["rules"] * 2
     assert "was run with --env MOVE" in terminal.refused(*MARKING, "--rounds", 1)

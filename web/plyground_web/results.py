@@ -1,6 +1,5 @@
 """Reads stored results as the API gives them."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeVar
@@ -18,7 +17,7 @@ from plyground_server.queries.tournaments import tournament_ids
 from plyground_server.ratings.totals import Record
 from plyground_server.store import tournaments
 from plyground_server.summaries.notes import notes_on
-from plyground_server.summaries.records import standing_records, tournament_record
+from plyground_server.summaries.records import places_in, standing_records, tournament_record
 from plyground_web import replays, schemas
 from plyground_web.schemas import Page, Player, Standing
 
@@ -156,11 +155,10 @@ def _ranked(session: Session, id: int) -> tuple[results_pb2.GetLeaderboardRespon
     request = results_pb2.GetLeaderboardRequest(tournament_id=id)
     board = queries.get_leaderboard(session, request, may_lag=True)
     entered = {(player.agent, player.version): player for player in players(session, id).values()}
-    standings, places = [], Counter[int]()
-    for record in standing_records(board):
-        places[group := record["group"] or 1] += 1
+    standings = []
+    for place, record in zip(places_in(board), standing_records(board), strict=True):
         player = entered[record["agent"], record["version"]]
-        standings.append(Standing(**record | dict(player), place=places[group]))
+        standings.append(Standing(**record | dict(player), place=place))
     return board, standings
 
 

@@ -37,6 +37,10 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "engine": EngineAgent,
 }
 
+# Raise one when that agent would play any move differently, also through a game's evaluation or
+# a shipped model. It is part of the agent's version. A test holds each to its recorded moves.
+REVISIONS = dict.fromkeys(BUILT_IN, 1)
+
 
 def built_in(text: str) -> BuiltIn:
     """The agent for `KIND[:key=value,…]`."""

@@ -16,6 +16,10 @@ from plyground_agents.seeding import seed_generators
 from plyground_games import Mover
 
 
+class OtherRevision(Exception):
+    """A stored version of a built-in agent cannot be played by this Plyground's code."""
+
+
 @contextlib.contextmanager
 def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
     """Gives what makes an agent for each match. All loading is done here, on no match's clock."""
@@ -26,7 +30,7 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
         rules_of(game)
     gc.freeze()  # The collector would go through the SDK on the agent's clock, and again at exit.
     if kind == "built-in":
-        yield _built_in(rest[0], game)
+        yield _built_in(game, *rest)
     elif kind == "python":
         yield _agent_class(Path(rest[0]))
     else:
@@ -37,9 +41,15 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
         bridge.close()
 
 
-def _built_in(text: str, spec: str) -> Callable[[], Agent]:
-    from plyground_agents.builtin import built_in  # It may be withheld.
+def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
+    from plyground_agents.builtin import REVISIONS, built_in  # It may be withheld.
 
+    kind = text.partition(":")[0]
+    if str(REVISIONS.get(kind)) != revision:
+        raise OtherRevision(
+            f"This Plyground's {kind} plays differently from the one that was entered. "
+            "Use the release that entered it, or enter it again"
+        )
     make_agent = partial(replace, built_in(text))
     if spec:
         # A first `start` loads the engine or a model. If it fails, it will fail again in a match.

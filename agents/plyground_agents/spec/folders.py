@@ -9,6 +9,7 @@ from plyground_games.text_files import read_toml
 
 MANIFEST = "agent.toml"
 ENTRY = "agent.py"
+_LONGEST_COMMAND = 4000
 
 
 def entry_file(folder: Path) -> Path:
@@ -33,6 +34,10 @@ def manifest_command(folder: Path) -> str:
     command = read_toml(path := folder / MANIFEST, ["run"]).get("run")
     if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:", "uci:")):
         raise SpecError(f'{path} needs a line like run = "stdio:./bot" or run = "cmd:node bot.js".')
+    if "\0" in command or len(command) > _LONGEST_COMMAND:
+        raise SpecError(
+            f"The command in {path} may have {_LONGEST_COMMAND:,} characters, and no null one."
+        )
     return command
 
 

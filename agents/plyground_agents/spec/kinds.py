@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import plyground_games
 from plyground_agents.agent import Agent
+from plyground_agents.builtin import REVISIONS
 from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.loading import load_agent_class
 from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
@@ -47,6 +46,10 @@ class BuiltInSpec(_Spec):
         options = changed_options(replace(agent, eval=_MODEL) if self.model_file else agent)
         return f"{self.kind}:{options}".removesuffix(":")
 
+    @property
+    def revision(self) -> int:
+        return REVISIONS[self.kind]
+
     def refusal(self, game: Game[Any]) -> str | None:
         return self.agent.refusal(game)
 
@@ -57,7 +60,7 @@ class BuiltInSpec(_Spec):
     def snapshot(self) -> Snapshot:
         return take_snapshot(
             {_MODEL: self.model_file} if self.model_file else {},
-            self.text.encode() + _built_in_code(),
+            f"{self.text} {self.revision}".encode(),
         )
 
     def load(self) -> Callable[[], Agent]:
@@ -143,19 +146,3 @@ class RemoteSpec(_Spec):
 
 LocalSpec = BuiltInSpec | PythonSpec | CommandSpec
 AgentSpec = LocalSpec | ImageSpec | StoredSpec | RemoteSpec
-
-
-@cache
-def _built_in_code() -> bytes:
-    """All that decides how a built-in agent plays: the searches and the games' evaluations."""
-    here, games = Path(__file__).parents[1], Path(plyground_games.__file__).parent
-    parts = (
-        "builtin/*.py",
-        "search/*.py",
-        "engine/*.py",
-        "pacing.py",
-        "learning/model.py",
-        "learning/models/*",
-    )
-    files = sorted([*(file for part in parts for file in here.glob(part)), *games.rglob("*.py")])
-    return b"".join(file.read_bytes() for file in files)

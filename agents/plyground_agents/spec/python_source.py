@@ -21,21 +21,30 @@ def has_choose(path: Path) -> bool:
 def defines_game(path: Path) -> bool:
     """And no agent."""
     classes = [node for node in _nodes(path) if isinstance(node, ast.ClassDef)]
-    bases = [ast.unparse(base) for cls in classes for base in cls.bases]
-    return any(re.fullmatch(r"(\w+\.)?Game(\[.*)?", b) for b in bases) and not has_choose(path)
+    bases = [base for cls in classes for base in cls.bases]
+    return any(_last_name(base) == "Game" for base in bases) and not has_choose(path)
 
 
 def declared_games(path: Path) -> tuple[str, ...]:
     """From a plain `games = [...]` in a class that has `choose`."""
     for node in _nodes(path):
         body = node.body if isinstance(node, ast.ClassDef) else []
-        if any(isinstance(line, ast.FunctionDef) and line.name == "choose" for line in body):
-            for line in body:
-                if said := re.fullmatch(r"games(?::[^=]+)? = (.*)", ast.unparse(line)):
-                    with contextlib.suppress(ValueError, TypeError):
-                        games = ast.literal_eval(said[1])
+        if not any(isinstance(line, ast.FunctionDef) and line.name == "choose" for line in body):
+            continue
+        for line in body:
+            if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+                target = line.targets[0] if isinstance(line, ast.Assign) else line.target
+                if _last_name(target) == "games":
+                    with contextlib.suppress(ValueError, TypeError, RecursionError):
+                        games = ast.literal_eval(line.value)
                         return (games,) if isinstance(games, str) else tuple(map(str, games))
     return ()
+
+
+def _last_name(node: ast.expr) -> str:
+    """Gives `Game` for each of `Game`, `games.Game` and `Game[Board]`."""
+    named = node.value if isinstance(node, ast.Subscript) else node
+    return str(getattr(named, "attr", None) or getattr(named, "id", ""))
 
 
 def with_its_modules(entry: Path) -> set[Path]:

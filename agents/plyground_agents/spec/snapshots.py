@@ -48,8 +48,13 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def within_limits(paths: Iterable[Path], root: Path, agent: Path) -> Files:
-    files, sizes = {}, {}
+    files, sizes, real_root = {}, {}, root.resolve()
     for path in paths:
+        if path != agent and not path.resolve().is_relative_to(real_root):
+            raise SpecError(
+                f"{path} is a link to {path.resolve()}, outside the agent's folder, and is not "
+                "stored. Put a copy in its place."
+            )
         files[path.relative_to(root).as_posix()] = path
         sizes[path] = path.stat().st_size
         if len(files) > MAX_FILES:
@@ -81,6 +86,8 @@ def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
 def _has_had_a_referee(path: Path) -> bool:
     if not path.with_name(f"{path.name}.lock").exists() or not path.is_file():
         return False
+    if path.with_name(f"{path.name}-wal").exists():
+        return True  # It may be open in this process, whose locks on it a `close` would drop.
     with path.open("rb") as file:
         return file.read(6) == b"SQLite"
 

@@ -8,6 +8,7 @@ from plyground_cli.inputs.game_files import open_game
 from plyground_cli.options import SourceOptions, TournamentId, option
 from plyground_cli.output import say
 from plyground_cli.saving import writing
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 from plyground_games import SpecError
 from plyground_games.wording import count
 
@@ -42,6 +43,7 @@ def export(
     game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
     everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
     source: SourceOptions,
+    trust_rules: TrustRules = False,
 ) -> None:
     """Write matches as JSON Lines, CSV or PGN, or as a site.
 
@@ -61,6 +63,8 @@ def export(
     kind = format or (output.suffix.lower().removeprefix(".") if output else ExportFormat.JSONL)
     if kind not in list(ExportFormat):
         raise SpecError("End the file's name with .jsonl, .csv or .pgn, or give --format.")
+    if trust_rules:
+        trust_stored_rules(source)
     with open_source(source) as results:
         if pseudonyms and isinstance(results, DatabaseSource):
             from plyground_server.store.classes import use_pseudonyms

@@ -14,6 +14,7 @@ from plyground_cli.options import (
 )
 from plyground_cli.output import PlainFormat, say, show, show_json
 from plyground_cli.refereeing.options import SandboxOptions
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 from plyground_server.errors import Refusal
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def replay(
     ] = None,
     sandbox: SandboxOptions,
     source: SourceOptions,
+    trust_rules: TrustRules = False,
     admin_token_file: AdminTokenFile = None,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
@@ -49,6 +51,8 @@ def replay(
         raise Refusal("--sandbox, --no-sandbox and --env are for a rerun. Add --rerun.")
     if rerun and source.server:
         raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
+    if trust_rules:
+        trust_stored_rules(source)
     db = source.db or usual_db()
     stored, logs = read_match(source, id, admin_token_file)
     if not rerun:

@@ -14,6 +14,7 @@ from plyground_cli.options import (
 )
 from plyground_cli.output import Format
 from plyground_cli.refereeing.options import SandboxOptions
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 
 
 def resume(
@@ -28,6 +29,7 @@ def resume(
     network: NetworkOptions,
     web: WebOptions,
     db: Db = DEFAULT_DB,
+    trust_rules: TrustRules = False,
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
@@ -35,6 +37,8 @@ def resume(
     from plyground_cli.marking.reporting import Marking
     from plyground_cli.refereeing.playing import Venue, resume_tournament
 
+    if trust_rules:
+        trust_stored_rules(db)
     values = gather(None, marks, sandbox, capacity)
     venue = Venue(db, network, web, Marking.of(values))
     trust = confinement_of(values).trust_for_stored_code()

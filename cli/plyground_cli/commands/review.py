@@ -4,6 +4,7 @@ import typer
 
 from plyground_cli.options import LARGEST_ID, Rows, SourceOptions, TournamentId, option
 from plyground_cli.output import Format
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 from plyground_games import SpecError
 
 
@@ -22,6 +23,7 @@ def review(
         option(None, "SEARCH", "The judge, like engine:time=1s.", "--with", show_default="by game"),
     ] = None,
     source: SourceOptions,
+    trust_rules: TrustRules = False,
     format: Rows = Format.TABLE,
 ) -> None:
     """Grade each move of a match, and find the one that lost it.
@@ -37,6 +39,8 @@ def review(
 
     if id and (tournament or agent):
         raise SpecError("Give a match's id, or --tournament and --agent, but not both.")
+    if trust_rules:
+        trust_stored_rules(source)
     with open_source(source) as results:
         one = [results.ask(GetMatchRequest(id=id)).match] if id else None
         matches = one or list(all_matches(results, tournament or 0, agent))

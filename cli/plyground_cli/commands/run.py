@@ -1,10 +1,12 @@
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from plyground_cli.marking.options import ClassOptions, MarkOptions
+from plyground_cli.marking.options import CLASS_PANEL, ClassOptions, MarkOptions
 from plyground_cli.options import (
     DEFAULT_DB,
+    LARGEST_ID,
     CapacityOptions,
     Db,
     LimitOptions,
@@ -13,9 +15,11 @@ from plyground_cli.options import (
     TournamentFile,
     TournamentOptions,
     WebOptions,
+    option,
 )
 from plyground_cli.output import Format, say
 from plyground_cli.refereeing.options import SandboxOptions
+from plyground_games import SpecError
 
 
 def run(
@@ -23,6 +27,17 @@ def run(
     file: TournamentFile = None,
     tournament: TournamentOptions,
     course: ClassOptions,
+    continues: Annotated[
+        int | None,
+        option(
+            CLASS_PANEL,
+            "ID",
+            "Go on with this one, whatever code has changed.",
+            "--tournament",
+            min=1,
+            max=LARGEST_ID,
+        ),
+    ] = None,
     marks: MarkOptions,
     limits: LimitOptions,
     sandbox: SandboxOptions,
@@ -47,8 +62,10 @@ def run(
     from plyground_cli.views.intake import remarks_on
 
     values = gather(file, tournament, course, marks, limits, sandbox, capacity)
+    if continues and not values.get("submissions"):
+        raise SpecError(f"--tournament is for a class. To finish one: plyground resume {continues}")
     with students_of(values) as students:
-        plan, marking = plan_of(values, students), Marking.of(values)
+        plan, marking = replace(plan_of(values, students), continues=continues), Marking.of(values)
         marking.check_for(plan)
         if dry_run:
             show_forecast(plan, format)

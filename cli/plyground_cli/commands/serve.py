@@ -18,6 +18,7 @@ from plyground_cli.options import (
     option,
 )
 from plyground_cli.refereeing.options import SandboxOptions
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 
 
 def serve(
@@ -41,6 +42,7 @@ def serve(
         int | None, option(None, "N", "Serve Prometheus metrics there.", min=0, max=65535)
     ] = None,
     db: Db = DEFAULT_DB,
+    trust_rules: TrustRules = False,
 ) -> None:
     """Keep a referee running for agents to join, with pages for a browser.
 
@@ -62,6 +64,8 @@ def serve(
     from plyground_server.errors import Refusal
     from plyground_server.rpc.access import Access
 
+    if trust_rules:
+        trust_stored_rules(db)
     values = gather(file, tournament, limits, sandbox, capacity)
     described = [file, open, *astuple(tournament), *astuple(limits)]
     is_described = any(value is not None for value in described)

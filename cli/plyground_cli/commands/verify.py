@@ -4,6 +4,7 @@ import typer
 
 from plyground_cli.options import DEFAULT_DB, LARGEST_ID, Db, Plain, option
 from plyground_cli.output import PlainFormat, show, show_json
+from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 from plyground_games import SpecError
 from plyground_games.wording import count
 
@@ -16,6 +17,7 @@ def verify(
         bool, typer.Option("--rebuild", help="If the matches are sound, rate them afresh.")
     ] = False,
     db: Db = DEFAULT_DB,
+    trust_rules: TrustRules = False,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Replay every stored match through the rules, and refit the ratings."""
@@ -23,6 +25,8 @@ def verify(
 
     if rebuild and tournament:
         raise SpecError("--rebuild rates every tournament afresh, so leave out --tournament.")
+    if trust_rules:
+        trust_stored_rules(db)
     if rebuild and not any(problem.match for problem in verifying.verify(db, None)[2]):
         verifying.rebuild(db)
     matches, tournaments, problems = verifying.verify(db, tournament)

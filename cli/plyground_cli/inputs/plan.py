@@ -14,6 +14,7 @@ from plyground_cli.inputs.game_files import open_game
 from plyground_cli.inputs.opening_files import read_openings
 from plyground_cli.inputs.tournament_file import read_tournament_file
 from plyground_cli.marking.intake import Student, take_in
+from plyground_cli.marking.luck import default_rounds
 from plyground_cli.marking.sheet import read_weights
 from plyground_cli.output import say
 from plyground_cli.refereeing.confinement import Confinement
@@ -41,6 +42,8 @@ class Plan:
     confinement: Confinement
     students: list[Student]  # Of a class. The agents end with theirs.
     weights: dict[str, float]
+    has_default_rounds: bool = False  # Of a class with references, whose default is worked out.
+    continues: int | None = None  # The class's tournament to go on with, if the user has said.
 
     @property
     def everyone(self) -> list[AgentSpec]:
@@ -118,7 +121,9 @@ def students_of(values: dict[str, Any]) -> Iterator[list[Student]]:
     entry, runs_here = values.get("entry", ENTRY), not confinement_of(values).is_isolated
     with take_in(list(filter(None, paths)), entry, runs_here=runs_here) as intake:
         if intake.skipped:
-            say(f"Skipped as nobody's: {brief(', '.join(intake.skipped), 300)}")
+            say(
+                f"Skipped (no student id in the file name): {brief(', '.join(intake.skipped), 300)}"
+            )
         for export in intake.lone:
             say(f"Warning: {export} holds one student. If that is the class, name what is in it.")
         yield intake.students
@@ -153,7 +158,12 @@ def plan_of(values: dict[str, Any], students: Sequence[Student] = ()) -> Plan:
         raise Refusal("Containers run on the referee's own machine, so they cannot go with --ray.")
     weights = read_weights(values.get("weights", []), [agent.name for agent in references])
     seed = values.get("seed")
-    return Plan(settings, agents, references, seed, capacity, confinement, students, weights)
+    plan = Plan(settings, agents, references, seed, capacity, confinement, students, weights)
+    if students and references and "rounds" not in values:
+        rounds = default_rounds(list(weights.values()) or [1] * len(references))
+        settings = settings.model_copy(update={"rounds": rounds})
+        return replace(plan, settings=settings, has_default_rounds=True)
+    return plan
 
 
 def _fitted(student: Student, game: Game[Any], taken: Collection[str]) -> Student:

@@ -27,6 +27,8 @@ _DOCUMENTS = (
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx"),
     *(".avi", ".mkv", ".mov", ".mp4", ".webm"),
 )
+# What systems and Python leave in a folder unasked. Nobody misses it.
+_LITTER = re.compile(r"\.DS_Store|\._.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 _MOST_FOLDERS = 32
 _UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
@@ -38,6 +40,7 @@ class Item(NamedTuple):
     parts: tuple[str, ...]
     open: Callable[[], Any] | None  # None for a link, which could lead anywhere.
     is_executable: bool = False
+    is_clutter: bool = False  # A hidden file or folder, or a virtual environment. It is not opened.
 
 
 def archive_stem(name: str) -> str | None:
@@ -47,10 +50,13 @@ def archive_stem(name: str) -> str | None:
 
 def items_in_folder(folder: Path) -> Iterator[Item]:
     for parent, folders, names in os.walk(folder):
+        paths = [Path(parent, name) for name in [*sorted(names), *sorted(folders)]]
         folders[:] = [name for name in sorted(folders) if not is_clutter(Path(parent, name))]
-        for path in (Path(parent, name) for name in [*sorted(names), *folders]):
+        for path in paths:
             parts, mode = _parts(str(path.relative_to(folder))), path.lstat().st_mode
-            if not stat.S_ISDIR(mode) and not is_clutter(path):
+            if is_clutter(path):
+                yield Item(parts, None, is_clutter=True)
+            elif not stat.S_ISDIR(mode):
                 yield _item(parts, partial(path.open, "rb"), mode, is_link=not stat.S_ISREG(mode))
 
 
@@ -71,7 +77,7 @@ def items_in_zip(archive: zipfile.ZipFile) -> list[Item]:
                 name = name.encode("cp437").decode()
         if not name.endswith(("/", "\\")):
             items += [_item(_parts(name), partial(open_member, member), mode, stat.S_ISLNK(mode))]
-    return _without_clutter(items)
+    return _with_clutter_marked(items)
 
 
 class Unpacker:
@@ -79,25 +85,22 @@ class Unpacker:
 
     def __init__(self, folder: Path) -> None:
         self.notes: list[str] = []
+        self.left_out: list[str] = []  # Documents and clutter.
         self._folder = folder
         self._bytes = self._files = 0
         folder.mkdir()
 
     def add(self, item: Item, nesting: int = 0) -> None:
         name = item.parts[-1]
-        if name.lower().endswith(_DOCUMENTS):
+        if item.is_clutter or name.lower().endswith(_DOCUMENTS):
+            if not _LITTER.fullmatch(name):
+                self.left_out.append("/".join(item.parts))
             return
         self._files += 1
         if self._files > MAX_FILES:
             raise TooLarge(f"It has over {MAX_FILES:,} files.")
         try:
-            if not item.open:
-                raise ValueError("it is a link")
-            if any(part == ".." or re.match(r"\w:", part) for part in item.parts):
-                raise ValueError("its path leads out of its folder")
-            if len(item.parts) > _MOST_FOLDERS:
-                raise ValueError("it lies too deep")
-            with item.open() as source:
+            with _open_if_safe(item) as source:
                 if archive_stem(name):
                     self._unpack(source, item.parts, nesting + 1)
                 else:
@@ -145,8 +148,18 @@ class Unpacker:
             target.write(chunk)
 
 
+def _open_if_safe(item: Item) -> Any:
+    if not item.open:
+        raise ValueError("it is a link")
+    if any(part == ".." or re.match(r"\w:", part) for part in item.parts):
+        raise ValueError("its path leads out of its folder")
+    if len(item.parts) > _MOST_FOLDERS:
+        raise ValueError("it lies too deep")
+    return item.open()
+
+
 def _items_in_tar(archive: tarfile.TarFile) -> list[Item]:
-    return _without_clutter(
+    return _with_clutter_marked(
         _item(_parts(m.name), partial(archive.extractfile, m), m.mode, is_link=not m.isreg())
         for m in islice(archive, 10 * MAX_FILES)
         if not m.isdir()
@@ -163,12 +176,20 @@ def _parts(name: str) -> tuple[str, ...]:
     return tuple(part for part in re.split(r"[/\\]", printable) if part not in ("", "."))
 
 
-def _without_clutter(items: Iterable[Item]) -> list[Item]:
+def _with_clutter_marked(items: Iterable[Item]) -> list[Item]:
+    """A whole folder of clutter becomes one item."""
     named = [item for item in items if item.parts]
     environments = {item.parts[:-1] for item in named if item.parts[-1] == "pyvenv.cfg"}
-    return [
-        item
-        for item in named
-        if not any(part != ".." and CLUTTER.fullmatch(part) for part in item.parts)
-        and not any(item.parts[:n] in environments for n in range(1, _MOST_FOLDERS))
-    ]
+    kept, clutter = [], {}
+    for item in named:
+        for depth, part in enumerate(item.parts[: _MOST_FOLDERS + 1], 1):
+            if (part != ".." and CLUTTER.fullmatch(part)) or item.parts[:depth] in environments:
+                clutter[item.parts[:depth]] = Item(item.parts[:depth], None, is_clutter=True)
+                break
+        else:
+            kept.append(item)
+    return [*kept, *clutter.values()]
+
+
+def without_clutter(items: Iterable[Item]) -> list[Item]:
+    return [item for item in items if not item.is_clutter]

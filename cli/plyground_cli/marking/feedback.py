@@ -1,9 +1,10 @@
 """Writes a file for each student, which holds nothing of any other's."""
 
+import itertools
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -12,30 +13,57 @@ from plyground.v1.match_pb2 import Match
 from plyground.v1.results_pb2 import GetMatchLogsRequest
 from plyground_cli.marking.naming import short_hash
 from plyground_cli.marking.sheet import Mark, Sheet
-from plyground_cli.output import printable
+from plyground_cli.output import printable, say
 from plyground_cli.saving import writing
 from plyground_cli.views.replay import positions, quoted
 from plyground_games import Mover, SpecError
-from plyground_games.wording import number
+from plyground_games.wording import count, number
 from plyground_server.messages import SEATS
+from plyground_server.queries.marks import Loss
 from plyground_server.queries.matches import get_match_logs, matches_by_id
 
 _LAST_LINES = 20
+_LOSSES_SHOWN = 10  # To each reference, for each reason.
 
 
 def write_feedback(session: Session, sheet: Sheet, folder: Path) -> set[Path]:
     _make_folder(folder)
-    written = set()
-    ids = [mark.performance.submission.student for mark in sheet.marks]
-    spellings = Counter(id.casefold() for id in ids)  # Some disks ignore case.
-    for id, mark in zip(ids, sheet.marks, strict=True):
-        name = re.sub(r"[^\w -]", "_", id)
-        name += f"-{short_hash(id)}" * (name != id or spellings[id.casefold()] > 1)
-        written.add(path := folder / f"{name}.txt")
+    paths = [folder / name for name in _file_names(sheet)]
+    _set_aside([path for path in paths if _is_of_another_tournament(path, sheet)], folder)
+    for path, mark in zip(paths, sheet.marks, strict=True):
         with writing(path, is_private=True) as file:
             paragraphs = [*_summary(sheet, mark), *_losses(session, sheet, mark)]
             print(printable("\n\n".join(paragraphs)), file=file)
-    return written
+    return set(paths)
+
+
+def _file_names(sheet: Sheet) -> Iterator[str]:
+    ids = [mark.performance.submission.student for mark in sheet.marks]
+    spellings = Counter(id.casefold() for id in ids)  # Some disks ignore case.
+    for id in ids:
+        name = re.sub(r"[^\w -]", "_", id)
+        if name != id or spellings[id.casefold()] > 1:
+            name += f"-{short_hash(id)}"
+        yield f"{name}.txt"
+
+
+def _origin(sheet: Sheet) -> str:
+    return f"This is from tournament {sheet.tournament}, begun {sheet.begun_at:%Y-%m-%d %X} UTC."
+
+
+def _is_of_another_tournament(path: Path, sheet: Sheet) -> bool:
+    return path.is_file() and _origin(sheet).encode() not in path.read_bytes()
+
+
+def _set_aside(paths: list[Path], folder: Path) -> None:
+    """Moves the files to a new folder beside theirs."""
+    if not paths:
+        return
+    beside = (Path(f"{folder.resolve()}-earlier-{n}") for n in itertools.count(1))
+    _make_folder(aside := next(path for path in beside if not path.exists()))
+    for path in paths:
+        path.replace(aside / path.name)
+    say(f"Moved {count(len(paths), 'feedback file')} of another tournament to {aside}.")
 
 
 def _make_folder(folder: Path) -> None:
@@ -48,9 +76,11 @@ def _make_folder(folder: Path) -> None:
 def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
     submission, version = mark.performance.submission, mark.performance.version
     total = "not known yet" if mark.total is None else number(mark.total)
+    luck = "" if mark.margin is None else f", with a margin of luck of {mark.margin:.1f}"
     yield (
         f"{submission.name} ({submission.student})" if submission.name else submission.student
-    ) + f"\n{sheet.title}: {total} of {number(sum(sheet.weights.values()))}"
+    ) + f"\n{sheet.title}: {total} of {number(sum(sheet.weights.values()))}{luck}"
+    yield _origin(sheet)
     if not version:
         yield f"Nothing could be entered. {submission.problem or 'No submission was found.'}"
     else:
@@ -70,7 +100,8 @@ def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
 
 
 def _losses(session: Session, sheet: Sheet, mark: Mark) -> Iterator[str]:
-    seats, told = dict(mark.performance.losses), set[str]()
+    shown, others = _split(mark.performance.losses)
+    seats, told = {loss.match_id: loss.seat for loss in shown}, set[str]()
     for match in matches_by_id(session, sheet.tournament, list(seats)):
         lines = list(_account(match, seat := seats[match.id]))
         for log in get_match_logs(session, GetMatchLogsRequest(id=match.id)).logs:
@@ -86,6 +117,21 @@ def _losses(session: Session, sheet: Sheet, mark: Mark) -> Iterator[str]:
                 )
                 told.add(log.traceback)
         yield "\n".join(lines)
+    if others:
+        ids = ", ".join(str(loss.match_id) for loss in others)
+        yield textwrap.fill(f"It lost {count(len(others), 'more match', 'more matches')}: {ids}.")
+
+
+def _split(losses: Iterable[Loss]) -> tuple[list[Loss], list[Loss]]:
+    """Those to show in full, and the others."""
+    shown, others, seen = [], [], Counter[object]()
+    for loss in losses:
+        seen[kind := (loss.reference, loss.reason)] += 1
+        if seen[kind] <= _LOSSES_SHOWN:
+            shown.append(loss)
+        else:
+            others.append(loss)
+    return shown, others
 
 
 def _account(match: Match, seat: Mover) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Turns an export into students, each with an agent or the reason why they have none."""
 
 import contextlib
+import errno
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -17,6 +18,7 @@ from plyground_cli.marking.archives import (
     archive_stem,
     items_in_folder,
     items_in_zip,
+    without_clutter,
 )
 from plyground_cli.marking.entries import find_entry
 from plyground_cli.marking.naming import (
@@ -30,6 +32,7 @@ from plyground_cli.marking.naming import (
 from plyground_cli.refereeing.confinement import withheld_imports
 from plyground_games import SpecError
 from plyground_games.text_files import read_python
+from plyground_games.wording import brief
 from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission
 
@@ -95,8 +98,9 @@ def is_export(path: Path) -> bool:
 def _open(export: Path) -> Iterator[list[Item]]:
     if export.is_dir():
         items = list(items_in_folder(export))
-        is_download = len(items) == 1 and _is_platforms_zip(
-            inner := export.joinpath(*items[0].parts)
+        files = without_clutter(items)
+        is_download = len(files) == 1 and _is_platforms_zip(
+            inner := export.joinpath(*files[0].parts)
         )
         with _open(inner) if is_download else contextlib.nullcontext(_in_wrapping(items)) as found:
             yield found
@@ -121,7 +125,7 @@ def _is_platforms_zip(path: Path) -> bool:
 
 
 def _places(items: list[Item]) -> dict[str, Place]:
-    return platforms_places({item.parts[0] for item in items})
+    return platforms_places({item.parts[0] for item in without_clutter(items)})
 
 
 def _in_wrapping(items: list[Item]) -> list[Item]:
@@ -134,8 +138,12 @@ def _in_wrapping(items: list[Item]) -> list[Item]:
 
 def _in_the_only_folder(items: list[Item]) -> list[Item]:
     """Empty if anything lies beside it."""
-    is_alone = len({item.parts[0] for item in items}) == 1 and all(i.parts[1:] for i in items)
-    return [item._replace(parts=item.parts[1:]) for item in items] if is_alone else []
+    files = without_clutter(items)
+    tops = {file.parts[0] for file in files}
+    if len(tops) != 1 or not all(file.parts[1:] for file in files):
+        return []
+    inside = (item for item in items if item.parts[0] in tops and item.parts[1:])
+    return [item._replace(parts=item.parts[1:]) for item in inside]
 
 
 def _unwrapped(export: Path, items: list[Item]) -> list[Item]:
@@ -154,6 +162,8 @@ def _by_student(export: Path, items: list[Item], skipped: list[str]) -> dict[str
     uploads: defaultdict[str, list[Upload]] = defaultdict(list)
     places = _places(items)
     for item in items:
+        if item.is_clutter and not item.parts[1:]:
+            continue
         if (place := places.get(item.parts[0])) and place.path is not None:
             place = place._replace(path=(*place.path, *item.parts[1:]))
         if place := place or plain_place(item.parts):
@@ -162,7 +172,7 @@ def _by_student(export: Path, items: list[Item], skipped: list[str]) -> dict[str
             skipped.append("/".join(item.parts))
     if export.is_dir():
         folders = (path for path in export.iterdir() if path.is_dir() and not is_clutter(path))
-        for empty in [path.name for path in folders if not any(items_in_folder(path))]:
+        for empty in [path.name for path in folders if not without_clutter(items_in_folder(path))]:
             place = platforms_places([empty]).get(empty) or Place(as_id(empty), None)
             uploads[place.student].append((place._replace(path=None), Item((empty,), None)))
     if not uploads:
@@ -186,6 +196,13 @@ def _student(id: str, uploads: list[Upload], folder: Path, entry: str, runs_here
         notes += withheld_imports(agent)
     except SpecError as error:
         problem = error
+    except Exception as error:  # Nothing that one student hands in may stop the class.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        problem = SpecError(f"It cannot be read ({brief(repr(error), 100)}).")
+    if unpacker.left_out:
+        names = brief(", ".join(unpacker.left_out), 200)
+        notes.insert(0, f"Left out, as documents, hidden files or environments: {names}.")
     if notes[_MOST_NOTES:]:
         notes[_MOST_NOTES - 1 : -1] = [f"There are {len(notes) - _MOST_NOTES:,} more such notes."]
     student = replace(student, submission=replace(submission, notes=tuple(notes)), agent=agent)

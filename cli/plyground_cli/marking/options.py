@@ -7,29 +7,30 @@ import typer
 
 from plyground_cli.options import option
 
-_CLASS = "A class"
+CLASS_PANEL = "A class"
 _MARKS = "Marks"
 
 
 def _flag(name: str, help: str) -> Any:
-    return typer.Option(name, help=help, rich_help_panel=_CLASS)
+    return typer.Option(name, help=help, rich_help_panel=CLASS_PANEL)
 
 
 @dataclass
 class ClassOptions:
     submissions: Annotated[
         list[str] | None,
-        option(_CLASS, "PATH…", "A folder or a zip, such as Canvas and Moodle export."),
+        option(CLASS_PANEL, "PATH…", "A folder or a zip, such as Canvas and Moodle export."),
     ] = None
     entry: Annotated[
-        str | None, option(_CLASS, "NAME", "Each one's main file.", show_default="agent.py")
+        str | None, option(CLASS_PANEL, "NAME", "Each one's main file.", show_default="agent.py")
     ] = None
     unaided: Annotated[
         bool | None, _flag("--unaided", "Withhold our searches, engine and models from them.")
     ] = None
     isolate: Annotated[bool | None, _flag("--isolate", "Run each in a container.")] = None
     image: Annotated[
-        str | None, option(_CLASS, "NAME", "Isolate them in this.", show_default="plyground:local")
+        str | None,
+        option(CLASS_PANEL, "NAME", "Isolate them in this.", show_default="plyground:local"),
     ] = None
 
 

@@ -60,9 +60,10 @@ def _check_output(path: Path) -> None:
         raise SpecError(f"There is no folder {path.parent} to keep {path.name} in.")
 
 
-def report(session: Session, tournament_id: int, marking: Marking) -> Sheet:
+def report(session: Session, tournament_id: int, marking: Marking, number: int = 0) -> Sheet:
+    """Sheet number 0 stands for the latest."""
     marking.check_paths()
-    gauntlet = Gauntlet(session, tournaments.find(session, tournament_id))
+    gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
     sheet = make_sheet(gauntlet, marking.weights, marking.roster)
     if marking.output:
         with writing(marking.output, is_private=True) as file:

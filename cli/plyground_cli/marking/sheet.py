@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
+from plyground_cli.marking.luck import margin_of
 from plyground_cli.marking.naming import in_order
 from plyground_cli.marking.roster import read_roster, spelled_as
 from plyground_games import SpecError
@@ -24,6 +26,7 @@ class Mark:
     performance: Performance
     status: str
     total: float | None  # None while it has matches to play.
+    margin: float | None = None  # Of luck: half of the total's 95% interval.
 
     def record(self, reference: str) -> Record:
         return self.performance.records.get(reference, Record(0, 0, 0))
@@ -32,6 +35,8 @@ class Mark:
 @dataclass(frozen=True)
 class Sheet:
     tournament: int
+    begun_at: datetime  # The tournament's.
+    number: int  # From 1, within the tournament.
     name: str
     game: str
     weights: dict[str, float]  # By each reference's name.
@@ -75,15 +80,16 @@ def read_weights(given: object, references: Sequence[str]) -> dict[str, float]:
 
 def make_sheet(gauntlet: Gauntlet, given_weights: object, roster: Path | None) -> Sheet:
     """A reference's weight is shared out by the points taken from it: a draw is half a win."""
-    row, references = gauntlet.tournament, gauntlet.references
+    row, enrolment, references = gauntlet.tournament, gauntlet.enrolment, gauntlet.references
     equal = dict.fromkeys(references, _FULL_MARKS / len(references))
-    weights = read_weights(given_weights, references) or row.weights or equal
+    weights = read_weights(given_weights, references) or enrolment.weights or equal
     each = 2 * row.settings["rounds"]
     marks = {p.submission.student: _mark(p, weights, each) for p in gauntlet.performances()}
-    if names := read_roster(roster, marks) if roster else spelled_as(marks, row.roster):
+    if names := read_roster(roster, marks) if roster else spelled_as(marks, enrolment.roster):
         _call_the_roll(marks, names)
     ordered = [marks[id] for id in sorted(marks, key=in_order)]
-    return Sheet(row.id, row.settings["name"], row.game, weights, ordered)
+    name = row.settings["name"]
+    return Sheet(row.id, row.created_at, enrolment.number, name, row.game, weights, ordered)
 
 
 def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mark:
@@ -93,7 +99,8 @@ def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mar
     if sum(map(sum, records.values())) < each * len(weights):
         return Mark(performance, "unfinished", None)
     total = sum(weight * (records[name].score or 0) for name, weight in weights.items())
-    return Mark(performance, "marked", round(total, 2))
+    margin = margin_of(performance.scores, weights)
+    return Mark(performance, "marked", round(total, 2), round(margin, 2))
 
 
 def _call_the_roll(marks: dict[str, Mark], roster: dict[str, str]) -> None:

@@ -121,7 +121,7 @@ def _stored_version(session: Session, spec: StoredSpec) -> Version:
 def _program(spec: LocalSpec, archive: bytes) -> Program:
     match spec:
         case BuiltInSpec():
-            return Program((*SDK_COMMAND, "built-in", spec.text), archive)
+            return Program((*SDK_COMMAND, "built-in", spec.text, str(spec.revision)), archive)
         case PythonSpec():
             return Program((*SDK_COMMAND, "python", spec.entry.name), archive)
         case CommandSpec():

@@ -18,7 +18,6 @@ from plyground_server.identity import Program, Version
 from plyground_server.launch.trust import Trust
 from plyground_server.queries.matches import find_match
 from plyground_server.records import Attempt, Fixture, Void
-from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, Settings
 from plyground_server.store import agents, tournaments
 from plyground_server.store.models import VersionRow
@@ -37,9 +36,8 @@ async def rerun(
         specs = _stand_ins(stand_ins, seated)
         programs = {v: agents.load_program(source.session, v) for v in seated if v.is_local}
         entries = tournaments.entries(source.session, tournament.id)
-        # A comparison's reference keeps to the limits, like any agent.
-        exempt = {e.version for e in entries if e.is_reference and not tournament.settings["test"]}
-    settings = Settings.of(**tournament.settings | {"open": False, "test": None})
+        were_references = {entry.version for entry in entries if entry.is_reference}
+    settings, seed = Settings.of(**tournament.settings), tournaments.seed_of(tournament)
 
     async with scratch_host(Capacity(), trust) as host:
         store, attempts = host.referee.store, list[Attempt]()
@@ -55,10 +53,9 @@ async def rerun(
         if first == second:
             raise Refusal(f"The stand-in is {first}, which would then be playing itself.")
         fixture = Fixture(row.round, first, second)
-        references = [new for old, new in zip(seated, fixture[1:], strict=True) if old in exempt]
-        again = await host.referee.create_match(
-            settings, fixture, Seed(tournament.seed), references
-        )
+        replaced = zip(seated, (first, second), strict=True)
+        references = [new for old, new in replaced if old in were_references]
+        again = await host.referee.create_match(settings, fixture, seed, references)
         await again.ended.wait()
         last = attempts[-1]
         if isinstance(last.ending, Void):

@@ -84,6 +84,8 @@ async def _carry_out(plan: Plan, host: Host) -> None:
     references = await find_versions(host, plan.references, cell)
     for tournament in list(referee.tournaments.values()):
         if _is_planned(tournament, plan) and (is_open or {*field, *references} == tournament.field):
+            if tournament.closed:
+                log.info("Tournament %d is closed. For another, give a new --name.", tournament.id)
             await referee.enter(tournament, [*field, *references])
             return
         # Its settings have been edited. Left open, it would take every latecomer too.
@@ -91,7 +93,7 @@ async def _carry_out(plan: Plan, host: Host) -> None:
             await referee.close(tournament.id)
     seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
     asked = (plan.settings, seed, [*field, *references])
-    if not is_open and (done := await referee.store.read(tournaments.find_finished, *asked)):
+    if done := await referee.store.read(tournaments.find_finished, *asked):
         log.info("Tournament %d has played that already. For another, give a new --name.", done)
         return
     if referee.tournaments:
@@ -100,14 +102,9 @@ async def _carry_out(plan: Plan, host: Host) -> None:
 
 
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:
-    has_seed = plan.seed is None or tournament.seed == Seed.from_text(plan.seed)
+    has_seed = plan.seed is None or tournament.luck.seed.secret == Seed.from_text(plan.seed).secret
     has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
-    return (
-        has_seed
-        and has_references
-        and tournament.settings == plan.settings
-        and not tournament.closed
-    )
+    return has_seed and has_references and tournament.settings == plan.settings
 
 
 async def _show_those_at_rest(referee: Referee, has_news: set[int]) -> None:

@@ -21,7 +21,8 @@ def show_sheet(sheet: Sheet, format: Format) -> None:
 
 
 def sheet_record(sheet: Sheet) -> dict[str, Any]:
-    return {"weights": sheet.weights, "marks": [_record(sheet, mark) for mark in sheet.marks]}
+    marks = [_record(sheet, mark) for mark in sheet.marks]
+    return {"sheet": sheet.number, "weights": sheet.weights, "marks": marks}
 
 
 def write_csv(sheet: Sheet, stream: TextIO) -> None:
@@ -51,6 +52,7 @@ def _record(sheet: Sheet, mark: Mark) -> dict[str, Any]:
         "pseudonym": done.pseudonym,
         "entry": submission.entry,
         "notes": list(filter(None, [submission.problem, *submission.notes])),
+        "margin": mark.margin,
     }
 
 
@@ -71,9 +73,11 @@ def _flat(record: dict[str, Any]) -> list[tuple[str, Any]]:
 def _show_table(sheet: Sheet) -> None:
     shares = ", ".join(f"{name} {weight:.4g}" for name, weight in sheet.weights.items())
     full = number(sum(sheet.weights.values()))
-    show(f"Tournament {sheet.tournament}: {sheet.title}, out of {full} ({shares})")
+    which = f", sheet {sheet.number}" if sheet.number > 1 else ""
+    show(f"Tournament {sheet.tournament}{which}: {sheet.title}, out of {full} ({shares})")
     has_names = any(mark.performance.submission.name for mark in sheet.marks)
-    headings = ["Id", *["Name"] * has_names, ">Total", *(f">{name}" for name in sheet.weights)]
+    headings = ["Id", *["Name"] * has_names, ">Total", ">Luck"]
+    headings += [f">{name}" for name in sheet.weights]
     rows = []
     for mark in sheet.marks:
         done, submission = mark.performance, mark.performance.submission
@@ -84,6 +88,7 @@ def _show_table(sheet: Sheet) -> None:
                 submission.student,
                 *[submission.name] * has_names,
                 "-" if mark.total is None else f"{mark.total:.1f}",
+                "-" if mark.margin is None else f"±{mark.margin:.1f}",
                 *(
                     "{}-{}-{}".format(*mark.record(r)) if done.version else "-"
                     for r in sheet.weights
@@ -95,4 +100,4 @@ def _show_table(sheet: Sheet) -> None:
             ]
         )
     show_table([*headings, ">Slowest", ">Memory", "Code", "Remarks"], rows)
-    show("Records are won-drawn-lost.")
+    show("Records are won-drawn-lost. Luck is the margin of each total, at 95%.")

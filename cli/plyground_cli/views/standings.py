@@ -1,6 +1,5 @@
 """Leaderboards and cross-tables."""
 
-from collections import Counter
 from typing import Any
 
 from plyground.v1 import results_pb2 as pb
@@ -8,7 +7,7 @@ from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_games.wording import brief, count
 from plyground_server.ratings.totals import Record
 from plyground_server.summaries.notes import names_of, notes_on
-from plyground_server.summaries.records import STANDING_COLUMNS, standing_records
+from plyground_server.summaries.records import STANDING_COLUMNS, places_in, standing_records
 
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
@@ -53,14 +52,13 @@ def _show_leaderboard(board: pb.GetLeaderboardResponse, has_means: bool) -> None
     has_groups = any(row.group > 1 for row in board.standings)
     headings = [">Group"] * has_groups + [">#", "Agent", ">Elo", ">95% interval"]
     headings += [">Won", ">Drawn", ">Lost", ">Score", ">LOS"] + [">Mean utility"] * has_means
-    rows, places = [], Counter[int]()
-    for name, row in zip(names_of(board.standings), board.standings, strict=True):
-        places[row.group * has_groups] += 1
+    rows, names = [], names_of(board.standings)
+    for name, place, row in zip(names, places_in(board), board.standings, strict=True):
         mean = f"{row.mean_utility:.2f}" if row.HasField("mean_utility") else "-"
         rows.append(
             [
                 *[row.group or "-"] * has_groups,
-                places[row.group * has_groups],
+                place,
                 name + " (reference)" * row.reference + " (retired)" * row.retired,
                 *_figures(row),
                 _likelihood(row),

@@ -14,7 +14,7 @@ from typing import cast
 
 import psutil
 
-from plyground_games.catalogue import RULES_VARIABLE
+from plyground_games.kept_rules import RULES_VARIABLE
 from plyground_sandbox import environment, folders
 from plyground_sandbox.policy import POLICY_VARIABLE, Policy
 from plyground_server.identity import SDK_COMMAND

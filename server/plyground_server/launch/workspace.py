@@ -61,8 +61,10 @@ class Workspace:
             return ""
         if not all(path.exists() for path in self._own_paths):
             return f"An agent's files were removed from {self.root.parent.parent}"
+        # Only our own code may say that a failure was not the agent's.
+        ours = self.bundle if self._program.is_built_in else self.root
         with contextlib.suppress(OSError):
-            return (self.root / FAULT_FILE).read_text(encoding="utf-8")
+            return (ours / FAULT_FILE).read_text(encoding="utf-8")
         with contextlib.suppress(OSError):
             if folders.is_disk_full(self.root) and not self._has_filled_its_share():
                 return f"The disk of {self.root.parent.parent} is full"

@@ -1,19 +1,26 @@
-"""What each agent of a gauntlet has done against the references, in its current version."""
+"""What each agent of a gauntlet has done against the references, in one version."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground_games import Mover
+from plyground_games import SEATS, Mover
 from plyground_server.errors import Refusal
 from plyground_server.identity import Version
 from plyground_server.ratings.totals import Record
 from plyground_server.records import Outcome, Reason, Result, Submission
-from plyground_server.store import classes, tournaments
+from plyground_server.store import sheets, tournaments
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
+
+
+class Loss(NamedTuple):
+    match_id: int
+    seat: Mover
+    reference: str
+    reason: Reason
 
 
 @dataclass
@@ -23,18 +30,23 @@ class Performance:
     pseudonym: str = ""
     records: dict[str, Record] = field(default_factory=dict)  # By the reference's name.
     forfeits: Counter[Reason] = field(default_factory=Counter)
-    losses: list[tuple[int, Mover]] = field(default_factory=list)  # Each match's id, and its seat.
+    # Its share of each pair's points, by the reference's name and the round.
+    scores: defaultdict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
+    losses: list[Loss] = field(default_factory=list)
     slowest_move: float | None = None  # Of those that were made.
     cpu_seconds: float | None = None  # The most in one match.
     peak_memory: int | None = None
 
 
 class Gauntlet:
-    def __init__(self, session: Session, tournament: TournamentRow) -> None:
+    """As one of the tournament's sheets has it. Number 0 stands for the latest."""
+
+    def __init__(self, session: Session, tournament: TournamentRow, sheet: int = 0) -> None:
         self._session, self.tournament = session, tournament
-        current = [e for e in tournaments.entries(session, tournament.id) if not e.retired]
-        self._agents = {e.version.agent: e.version for e in current if not e.is_reference}
-        self._references = {e.version.id: e.version.agent for e in current if e.is_reference}
+        self.enrolment = sheets.enrolment_of(session, tournament, sheet)
+        versions = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
+        self._agents = {versions[id].agent: versions[id] for id in self.enrolment.agent_ids}
+        self._references = {id: versions[id].agent for id in self.enrolment.reference_ids}
         if not self._references:
             raise Refusal(
                 f"Tournament {tournament.id} has no references to mark against. Run one with "
@@ -42,23 +54,27 @@ class Gauntlet:
             )
         self.references = list(self._references.values())
 
-    def performances(self) -> Iterator[Performance]:
-        known = {s.student: s for s in classes.submissions_of(self._session, self.tournament.id)}
+    def performances(self) -> list[Performance]:
+        known = {submission.student: submission for submission in self.enrolment.submissions}
         pseudonyms = dict(self._session.execute(select(AgentRow.name, AgentRow.pseudonym)).all())
-        for student in known.keys() | self._agents.keys():
-            found = Performance(known.get(student, Submission(student)), self._agents.get(student))
+        everyone = [
+            Performance(known.get(student, Submission(student)), self._agents.get(student))
+            for student in known.keys() | self._agents.keys()
+        ]
+        by_version = {}
+        for found in everyone:
             if found.version:
-                found.pseudonym = pseudonyms[student]
-                self._count(found, found.version.id)
-            yield found
+                found.pseudonym = pseudonyms[found.version.agent]
+                by_version[found.version.id] = found
 
-    def _count(self, found: Performance, version: int) -> None:
-        is_theirs = or_(MatchRow.first_id == version, MatchRow.second_id == version)
-        query = select(MatchRow).filter_by(tournament_id=self.tournament.id).where(is_theirs)
-        for row in self._session.scalars(query.order_by(MatchRow.round, MatchRow.id)):
-            seat = Mover(row.second_id == version)
-            if reference := self._references.get((row.second_id, row.first_id)[seat]):
-                _add(found, row, seat, reference)
+        query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
+        query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
+        for row in self._session.scalars(query):
+            ids = (row.first_id, row.second_id)
+            for seat in SEATS:
+                if ids[seat] in by_version and ids[seat.other] in self._references:
+                    _add(by_version[ids[seat]], row, seat, self._references[ids[seat.other]])
+        return everyone
 
 
 def _add(found: Performance, row: MatchRow, seat: Mover, reference: str) -> None:
@@ -69,7 +85,10 @@ def _add(found: Performance, row: MatchRow, seat: Mover, reference: str) -> None
         wins + has_won, draws + (row.result == Result.DRAW), losses + has_lost
     )
     if has_lost:
-        found.losses.append((row.id, seat))
+        found.losses.append(Loss(row.id, seat, reference, Reason(row.reason)))
+    points = 1.0 if has_won else 0.0 if has_lost else 0.5
+    pairs = found.scores[reference]
+    pairs[row.round] = pairs.get(row.round, 0) + points / 2
     if seat in Outcome(Result(row.result), Reason(row.reason), (0, 0)).forfeiters:
         found.forfeits[Reason(row.reason)] += 1
     times = [seconds for _, mover, seconds, _ in row.moves[row.opening_plies :] if mover == seat]

@@ -126,8 +126,11 @@ def matches_by_id(
     session: Session, tournament_id: int, ids: Sequence[int]
 ) -> list[match_pb2.Match]:
     tournament = tournaments.find(session, tournament_id)
-    versions = _versions(session, tournament)
-    return [_message(session.get_one(MatchRow, id), tournament, versions) for id in ids]
+    rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
+    seated = {id for row in rows.values() for id in (row.first_id, row.second_id)}
+    query = select(VersionRow).where(VersionRow.id.in_(seated))
+    versions = {row.id: row.version() for row in session.scalars(query)}
+    return [_message(rows[id], tournament, versions) for id in ids]
 
 
 def page_of_matches(

@@ -13,7 +13,7 @@ from plyground_server.settings import Hypotheses
 
 STALE_PAIRS = 30  # After so many running with no new match, there is no more to learn.
 # A test stops when luck has run one way, so the usual 1.96 would cover the truth too seldom.
-_Z_AFTER_STOPPING = 2.4
+_Z_AFTER_STOPPING = 2.6
 
 
 class Verdict(enum.StrEnum):

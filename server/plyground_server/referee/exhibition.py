@@ -20,7 +20,8 @@ class Exhibition:
     def __init__(self, game: Game[Any], person: Mover, agent: str) -> None:
         self.game, self.person, self.agent = game, person, agent
         endless = Clock(math.inf, math.inf, 0)
-        self.match = Match(game, list, random.SystemRandom(), endless, math.inf, time.monotonic)
+        dice = random.SystemRandom()
+        self.match = Match(game, list, lambda _: dice, endless, math.inf, time.monotonic)
         for seat in SEATS:
             self.match.ready(seat)
 

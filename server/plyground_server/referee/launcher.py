@@ -130,6 +130,9 @@ class Launcher:
             if dismissal.is_set():
                 await asyncio.wait([exit], timeout=self.farewell_seconds)
                 return
+            # Ask now: a match that has yet to begin ends only after the process is cleared away.
+            if fault := process.fault(True):
+                raise MachineFault(fault)
             for table in client.tables.values():
                 if exit.result().is_out_of_memory:
                     table.forfeit_for_memory(client)

@@ -8,7 +8,6 @@ is over) is ignored, so a match ends exactly once.
 """
 
 import math
-import random
 import traceback
 from collections.abc import Callable, Collection, Mapping
 from types import FrameType
@@ -19,6 +18,7 @@ from plyground_games.game import draw_chance
 from plyground_games.wording import brief
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, Void
 from plyground_server.referee.clock import Clock
+from plyground_server.schedule.seeds import Dice
 
 _LONGEST_LIST = 10_000  # Of legal moves, in the account of a forfeit.
 
@@ -46,12 +46,13 @@ class Match:
         self,
         game: Game[Any],
         opening: Callable[[], list[Move]],
-        dice: random.Random | None,  # None will do for a game without chance.
+        dice: Dice | None,  # None will do for a game without chance.
         clock: Clock,
         startup_seconds: float,
         now: Callable[[], float],
         exempt: Collection[Mover] = (),  # They have no clock.
         yardsticks: Collection[Mover] = (),  # Their forfeit makes it void.
+        must_start: bool = False,  # Whether any seat's failure to start makes it void.
     ) -> None:
         self._game = game
         self._traits = game.traits
@@ -62,7 +63,8 @@ class Match:
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
 
-        self._yardsticks = yardsticks
+        self._yardsticks, self._must_start = yardsticks, must_start
+        self._handovers = 0  # How often the move has passed from one seat to the other.
         self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]
         self.deadline = now() + startup_seconds  # When to call `expire`.
         self.prompt: Prompt | None = None
@@ -107,8 +109,9 @@ class Match:
         if self.ending or seat in self._failed_starts:
             return None
         failure = (reason, f"The {seat.name.lower()} seat {what_it_did}.")
-        if seat in self._yardsticks and reason.is_forfeit:
-            return self._decide(Void(f"The reference {what_it_did}."))
+        if self.is_voided_by(seat) and reason.is_forfeit:
+            who = "reference" if seat in self._yardsticks else f"{seat.name.lower()} seat"
+            return self._decide(Void(f"The {who} {what_it_did}."))
         if self.prompt:
             return self._decide(self._forfeited({seat: failure}))
         # Wait for the other seat: one that cannot start either has not earned a win.
@@ -134,6 +137,10 @@ class Match:
 
     def abandon(self, void: Void) -> Decision:
         return None if self.ending else self._decide(void)
+
+    def is_voided_by(self, seat: Mover) -> bool:
+        """Whether a forfeit of that seat's, at this moment, would make the match void."""
+        return seat in self._yardsticks or (self._must_start and not self.prompt)
 
     def is_asking(self, seat: Mover, number: int) -> bool:
         return self.prompt is not None and (self.prompt.seat, self.prompt.number) == (seat, number)
@@ -186,10 +193,12 @@ class Match:
                 halfway = (self._traits.min_utility + self._traits.max_utility) / 2
                 return Outcome(Result.DRAW, Reason.MOVE_LIMIT, (halfway, halfway))
             if mover is not Mover.CHANCE:
+                if self.prompt and self.prompt.seat is not mover:
+                    self._handovers += 1
                 return self._ask(mover, number)
             if self._dice is None:
                 raise ValueError("chance is to move, but the game's traits say that it has none")
-            self._play_unasked(draw_chance(game, self._position, self._dice))
+            self._play_unasked(draw_chance(game, self._position, self._dice(self._handovers)))
 
         first, second = map(float, self._position.utilities())
         if not math.isfinite(first + second):

@@ -77,9 +77,7 @@ class Referee:
         _check_games(settings, [*field, *references])
         await self.programs.admit([*field, *references])
         async with self._fields:
-            saved = await self.store.write(
-                tournaments.create, settings, seed.secret, field, references
-            )
+            saved = await self.store.write(tournaments.create, settings, seed, field, references)
             return await self._take_up(Tournament(saved, self.pulse, is_new=True))
 
     async def create_match(
@@ -88,7 +86,7 @@ class Referee:
         """A tournament of one fixture."""
         await self.programs.admit(fixture[1:])
         field = [version for version in fixture[1:] if version not in references]
-        saved = await self.store.write(tournaments.create, settings, seed.secret, field, references)
+        saved = await self.store.write(tournaments.create, settings, seed, field, references)
         tournament = Tournament(saved, self.pulse, is_new=True)
         tournament.play_only(fixture)
         return await self._take_up(tournament)

@@ -44,7 +44,7 @@ class Table:
         self._fixture = fixture
         self._on_end = on_end
 
-        game, seed, settings = tournament.game, tournament.seed, tournament.settings
+        game, settings = tournament.game, tournament.settings
         self._pulse, self._lost_before = tournament.pulse, tournament.pulse.lost_seconds
         # One that is within its time for a turn of an abandoned match cannot say ready yet.
         thinking = [client.may_think_until for client in clients]
@@ -54,12 +54,13 @@ class Table:
         self._match = Match(
             game,
             opening=partial(tournament.opening, fixture.round),
-            dice=seed.dice(fixture) if game.traits.chance else None,
+            dice=tournament.luck.dice(fixture) if game.traits.chance else None,
             clock=Clock.at_start(settings),
             startup_seconds=settings.startup_time + still_thinking,
             now=self._pulse.now,
             exempt=[seat for seat in SEATS if tournament.is_exempt(clients[seat].version)],
             yardsticks=[seat for seat in SEATS if tournament.is_yardstick(clients[seat].version)],
+            must_start=bool(tournament.comparison),
         )
         self._began = time.monotonic()
         self._was_announced = [False, False]
@@ -82,7 +83,7 @@ class Table:
         start.CopyFrom(_announcement(self.tournament, has_limits))
         start.match_id, start.seat = self.id, messages.SEATS[seat]
         start.opponent = self.clients[seat.other].version.agent
-        start.seed = self.tournament.seed.for_agent(self._fixture, seat)
+        start.seed = self.tournament.luck.agents_seed(self._fixture, seat)
         start.resumed = self._was_announced[seat]
         self._was_announced[seat], self._moves_sent[seat] = True, 0
         prompt = self._match.prompt
@@ -117,7 +118,7 @@ class Table:
         meter.traceback = meter.traceback or trace[-_TRACEBACK_LENGTH:].replace("\0", "")
         if self._match.prompt and self._match.prompt.seat is not seat:
             self._leave_thinking()
-        if self.tournament.is_yardstick(client.version) and meter.traceback.strip():
+        if self._match.is_voided_by(seat) and meter.traceback.strip():
             # A void attempt keeps no log.
             what_it_did += f": {brief(meter.traceback.strip().splitlines()[-1], 200)}"
         self._act_on(self._match.forfeit(seat, reason, what_it_did))

@@ -16,7 +16,7 @@ from plyground_server.referee.clock import Clock
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Pulse
 from plyground_server.schedule.fixtures import Schedule
-from plyground_server.schedule.seeds import Seed
+from plyground_server.schedule.seeds import Luck
 from plyground_server.store.tournaments import SavedTournament
 
 log = logging.getLogger(__name__)
@@ -30,10 +30,8 @@ class Tournament:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
-        self.seed = Seed(saved.seed)
-        self.opening = lru_cache(_OPENINGS_KEPT)(
-            lambda round: self.seed.opening_of(self.game, self.settings, round)
-        )
+        self.luck = Luck(saved.seed, self.game, self.settings, saved.references)
+        self.opening = lru_cache(_OPENINGS_KEPT)(self.luck.opening)
         self.state = saved.state
         self.closed = saved.closed
         self.field = set(saved.field)
@@ -119,6 +117,7 @@ class Tournament:
         self._schedule.remove(version)
 
     def play_only(self, fixture: Fixture) -> None:
+        self.closed = True
         self._schedule.clear()
         self._schedule.put_back(fixture)
 

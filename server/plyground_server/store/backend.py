@@ -33,6 +33,12 @@ class Backend(ABC):
     def explain(self, error: Exception, verb: str) -> Exception:
         """A driver's error, as one of ours."""
 
+    def check_presence(self) -> None:  # noqa: B027
+        """Raises if what was claimed has been deleted or replaced."""
+
+    def allow_upgrade(self) -> None:  # noqa: B027
+        """Call this before a reader upgrades a database, which may not be its own to write."""
+
     def check_pages(self, session: Session) -> None:  # noqa: B027
         """Looks for damage below the tables."""
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session, defer
 
 from plyground_server.identity import Version
 from plyground_server.records import State, Submission
-from plyground_server.settings import Settings
 from plyground_server.store import tournaments
 from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, TournamentRow, now
 
@@ -23,15 +22,6 @@ def class_tournaments(session: Session) -> Sequence[TournamentRow]:
 def last_marked(session: Session) -> int:
     """The id of the class that was run last, or else 0."""
     return next((row.id for row in class_tournaments(session)), 0)
-
-
-def find_class(session: Session, settings: Settings, seed: bytes | None, is_gauntlet: bool) -> int:
-    """The latest whose matches would hold for these settings, or 0."""
-    for row in class_tournaments(session):
-        has_references = any(entry.is_reference for entry in tournaments.entries(session, row.id))
-        if tournaments.is_alike(row, settings, seed) and has_references == is_gauntlet:
-            return row.id
-    return 0
 
 
 def options_of(session: Session, tournament_id: int) -> set[str]:
@@ -62,9 +52,10 @@ def enrol(
 
 
 def submissions_of(session: Session, tournament_id: int) -> list[Submission]:
+    query = select(SubmissionRow).filter_by(tournament_id=tournament_id)
     return [
         Submission(row.student, row.name, row.is_late, row.entry, row.problem, tuple(row.notes))
-        for row in session.scalars(select(SubmissionRow).filter_by(tournament_id=tournament_id))
+        for row in session.scalars(query.order_by(SubmissionRow.student))
     ]
 
 

@@ -16,6 +16,7 @@ from plyground_server.errors import NotFound, Refusal
 from plyground_server.store import migrations
 from plyground_server.store.backend import Backend
 from plyground_server.store.models import Base, TournamentRow
+from plyground_server.store.rules import adopt_kept_rules
 from plyground_server.store.sqlite import OWNER_ONLY, Sqlite
 
 _FORMS = "--db takes a file's path, or a URL like postgresql://user@host/name"
@@ -41,6 +42,7 @@ class Database:
     @contextlib.contextmanager
     def writing(self) -> Iterator[Session]:
         """A session that is committed to disk when the block ends."""
+        self.backend.check_presence()
         with self._explaining("write to"), Session(self.backend.writer) as session, session.begin():
             yield session
 
@@ -60,6 +62,7 @@ class Database:
         self.check_pages()
         with tempfile.TemporaryDirectory(dir=copy.parent, prefix=".plyground-") as folder:
             self._copy_to(draft := Path(folder, "copy.db").absolute())
+            _add_missing_rules(draft)
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.chmod(OWNER_ONLY)
@@ -89,13 +92,18 @@ class Database:
             revision = migrations.stored_revision(session.connection(), self.backend.name)
         if revision is None and not exclusive:
             raise NotFound(f"{self.backend.name} holds no results yet.")
-        if exclusive or revision != migrations.HEAD:
-            self.check_pages()
-            with self._explaining("prepare"):
-                self.backend.claim()
+        if not exclusive and revision == migrations.HEAD:
+            return
+        if not exclusive:
+            self.backend.allow_upgrade()
+        self.check_pages()
+        with self._explaining("prepare"):
+            self.backend.claim()
         if revision != migrations.HEAD:
             with self._explaining("prepare"), self.backend.migrating() as connection:
                 migrations.upgrade(connection)
+        with self.writing() as session:
+            adopt_kept_rules(session)
 
     @contextlib.contextmanager
     def _explaining(self, verb: str) -> Iterator[None]:
@@ -105,6 +113,12 @@ class Database:
             raise migrations.damaged(self.backend.name, "a record cannot be read") from error
         except (sa.exc.DBAPIError, self.backend.driver_error) as error:
             raise self.backend.explain(getattr(error, "orig", error), verb) from error
+
+
+def _add_missing_rules(copy: Path) -> None:
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(copy)), poolclass=sa.NullPool)
+    with Session(engine) as session, session.begin():
+        adopt_kept_rules(session)
 
 
 def _backend(location: str, may_be_new: bool) -> Backend:

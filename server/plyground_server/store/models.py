@@ -110,6 +110,16 @@ class ProgramRow(Base):
     signature: Mapped[str]
 
 
+class RulesRow(Base):
+    """One version of an own game's rules. A tournament's game names it by its hash."""
+
+    __tablename__ = "rules"
+
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    source: Mapped[str]
+
+
 class TournamentRow(Base):
     __tablename__ = "tournaments"
 
@@ -119,6 +129,7 @@ class TournamentRow(Base):
     # Whether a utility says more than the result does. A reader may not have the rules to ask.
     has_margins: Mapped[bool]
     seed: Mapped[bytes]
+    seeding: Mapped[str]  # A `schedule.seeds.Seeding`.
     state: Mapped[str]
     closed: Mapped[bool] = mapped_column(default=False)
     enrolled_at: Mapped[datetime | None]  # For a class: when its submissions were last taken in.
@@ -162,6 +173,21 @@ class SubmissionRow(Base):
     entry: Mapped[str]  # The file that is run.
     problem: Mapped[str]  # Why it could not be entered, if it could not.
     notes: Mapped[list[str]] = mapped_column(JSON)
+
+
+class EarlierSheetRow(Base):
+    """A class as it was before a later run changed it. The columns are a `sheets.Enrolment`."""
+
+    __tablename__ = "earlier_sheets"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    enrolled_at: Mapped[datetime]
+    submissions: Mapped[list[Any]] = mapped_column(JSON)
+    agent_ids: Mapped[list[int]] = mapped_column(JSON)
+    reference_ids: Mapped[list[int]] = mapped_column(JSON)
+    weights: Mapped[dict[str, float]] = mapped_column(JSON)
+    roster: Mapped[dict[str, str]] = mapped_column(JSON)
 
 
 class PairingRow(Base):

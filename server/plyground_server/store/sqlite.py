@@ -2,17 +2,19 @@
 
 import contextlib
 import os
+import shutil
 import sqlite3
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_server.errors import HostError, NotFound, Refusal
 from plyground_server.store.backend import Backend, Unavailable
+from plyground_server.store.file_claims import FileClaim
 from plyground_server.store.migrations import damaged
 
 OWNER_ONLY = 0o600  # A database holds code, logs and seeds.
@@ -30,30 +32,42 @@ class Sqlite(Backend):
         self.name = str(self.path)
         self._check_path(may_be_new)
         if not self.path.exists():
-            with contextlib.suppress(OSError):  # SQLite will say why it cannot make the file.
+            try:
                 self.path.touch(OWNER_ONLY)  # Its -wal and -shm files get the same mode.
+            except OSError as error:
+                raise HostError(f"Cannot write {self.path}: {error.strerror}.") from error
         self._resources = contextlib.ExitStack()
-        # Closing a file folds its log into it, and it may yet turn out not to be ours to change.
-        has_log = Path(f"{self.path.resolve()}-wal").exists()
-        self.readers = self._engine("BEGIN", read_only=has_log, pool_size=6, max_overflow=-1)
-        # One connection writes: older SQLite has a race between several. It locks as it begins,
-        # since a transaction that has read cannot wait for the lock.
-        self.writer = self._engine("BEGIN IMMEDIATE", pool_size=1, max_overflow=0)
+        self._claim: FileClaim | None = None
+        self._rescued = ""  # Says where the results are, once the file has been lost.
+        self._open(self.path.resolve())
+        # SQLite cannot read a log without its index, and could not write an index here.
+        if self._has("-wal") and not (self._has("-shm") or self._is_writable or may_be_new):
+            self._open_a_copy()
 
     def claim(self) -> None:
-        lock = filelock.FileLock(f"{self.path.resolve()}.lock", blocking=False, thread_local=False)
-        try:
-            self._resources.enter_context(lock)
-        except filelock.Timeout:
+        if not self._is_writable:
             raise HostError(
-                f"Another referee is using {self.path}. Stop it, or name another file with --db."
-            ) from None
-        except OSError as error:
-            raise HostError(f"Cannot write beside {self.path}: {error.strerror}.") from error
+                f"Cannot write to {self.path}: it or its folder is read-only. To play on, make a "
+                "copy with `plyground backup`."
+            )
+        self._claim = self._resources.enter_context(contextlib.closing(FileClaim(self._file)))
         with self.writer.connect() as connection:
             _pragma(connection, "journal_mode = WAL")
+        self._claim.lost_file()  # It notes the files that there are now.
+
+    def check_presence(self) -> None:
+        if self._claim and self._claim.lost_file():
+            self._rescued = self._rescued or self._rescue()
+        if loss := self._loss():
+            raise loss
+
+    def allow_upgrade(self) -> None:
+        if not self._is_writable:
+            self._open_a_copy()
 
     def explain(self, error: Exception, verb: str) -> Exception:
+        if loss := self._loss():
+            return loss
         code = getattr(error, "sqlite_errorname", "")
         message = f"Cannot {verb} {self.path}: {error}."
         if code == "SQLITE_NOTADB":
@@ -97,13 +111,65 @@ class Sqlite(Backend):
         if self.path.exists() and 0 < self.path.stat().st_size < _LEAST_BYTES:
             raise Refusal(f"{self.path} is not a Plyground database.")
 
-    def _engine(self, begin: str, read_only: bool = False, **pool: int) -> sa.Engine:
-        uri = self.path.absolute().as_uri() + "?mode=ro" * read_only
+    @property
+    def _is_writable(self) -> bool:
+        return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
+
+    def _has(self, suffix: str) -> bool:
+        return Path(f"{self._file}{suffix}").exists()
+
+    def _open(self, file: Path) -> None:
+        self._file = file
+        if self._is_writable:
+            # Closing a file folds its log into it, and it may yet turn out not to be ours.
+            mode = "mode=ro" if self._has("-wal") else "mode=rw"
+            self.readers = self._engine("BEGIN", lambda: mode, pool_size=6, max_overflow=-1)
+        else:
+            self.readers = self._engine("BEGIN", self._mode_without_rights, poolclass=sa.NullPool)
+        # One connection writes: older SQLite has a race between several. It locks as it begins,
+        # since a transaction that has read cannot wait for the lock.
+        self.writer = self._engine(
+            "BEGIN IMMEDIATE", lambda: "mode=rw", pool_size=1, max_overflow=0
+        )
+
+    def _mode_without_rights(self) -> str:
+        """With no log, no referee has it open, and a reader need not make a log to read it."""
+        return "mode=ro" if self._has("-wal") else "immutable=1"
+
+    def _open_a_copy(self) -> None:
+        """The copy lasts until this is closed."""
+        super().close()
+        folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="plyground-"))
+        for suffix in filter(self._has, ("", "-wal")):
+            shutil.copyfile(f"{self._file}{suffix}", Path(folder, f"copy.db{suffix}"))
+        self._open(Path(folder, "copy.db"))
+
+    def _loss(self) -> HostError | None:
+        lost = self._claim.lost_file() if self._claim else None
+        if not lost and self._file.exists():
+            return None
+        name = (lost or self._file).name
+        return HostError(f"{name} was deleted or replaced while it was in use.{self._rescued}")
+
+    def _rescue(self) -> str:
+        """The writer's connection can still read what has been deleted."""
+        try:
+            prefix = f"{self._file.stem}-rescued-"
+            descriptor, copy = tempfile.mkstemp(self._file.suffix, prefix, self._file.parent)
+            os.close(descriptor)
+            with self.writer.connect() as connection:
+                connection.connection.cursor().execute("VACUUM INTO ?", [copy])
+        except (OSError, sqlite3.Error):
+            return " Its results could not be saved."
+        return f" The results so far are saved in {copy}. Give that to --db."
+
+    def _engine(self, begin: str, mode: Callable[[], str], **pool: Any) -> sa.Engine:
+        def connect() -> sqlite3.Connection:
+            uri = f"{self._file.as_uri()}?{mode()}"
+            return sqlite3.connect(uri, _BUSY_SECONDS, check_same_thread=False, uri=True)
+
         engine = sa.create_engine(
-            "sqlite://",
-            creator=lambda: sqlite3.connect(uri, _BUSY_SECONDS, check_same_thread=False, uri=True),
-            poolclass=sa.QueuePool,
-            **pool,
+            "sqlite://", creator=connect, **{"poolclass": sa.QueuePool} | pool
         )
 
         @sa.event.listens_for(engine, "connect")

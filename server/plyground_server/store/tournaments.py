@@ -13,8 +13,10 @@ from plyground_server.errors import NotFound, OverLimit
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Half
 from plyground_server.records import Fixture, Reason, Result, State
+from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import Settings
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+from plyground_server.store.rules import store_rules
 
 
 class Entry(NamedTuple):
@@ -29,7 +31,7 @@ class SavedTournament:
 
     id: int
     settings: Settings
-    seed: bytes
+    seed: Seed
     state: State
     closed: bool
     field: list[Version]
@@ -47,6 +49,10 @@ def find(session: Session, tournament_id: int) -> TournamentRow:
     if row is None:
         raise NotFound(f"There is no tournament {tournament_id}. The latest is {latest}.")
     return row
+
+
+def seed_of(row: TournamentRow) -> Seed:
+    return Seed(row.seed, Seeding(row.seeding))
 
 
 def entries(session: Session, *tournament_ids: int) -> list[Entry]:
@@ -70,7 +76,7 @@ def entries(session: Session, *tournament_ids: int) -> list[Entry]:
 def create(
     session: Session,
     settings: Settings,
-    seed: bytes,
+    seed: Seed,
     agents: Sequence[Version],
     references: Sequence[Version] = (),
 ) -> SavedTournament:
@@ -79,9 +85,11 @@ def create(
         game=settings.game,
         settings=settings.model_dump(),
         has_margins=not traits.zero_sum or (traits.min_utility, traits.max_utility) != (-1, 1),
-        seed=seed,
+        seed=seed.secret,
+        seeding=seed.seeding,
         state=State.RUNNING,
     )
+    store_rules(session, settings.game)
     session.add(row)
     session.flush()
     field = [*agents, *references]
@@ -155,11 +163,13 @@ def is_alike(row: TournamentRow, settings: Settings, seed: bytes | None) -> bool
 def find_finished(
     session: Session, settings: Settings, seed: bytes | None, field: Sequence[Version]
 ) -> int | None:
-    """One that has played just that."""
+    """One that has played just that. An open one may have had any field."""
     for row in session.scalars(
         select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
     ):
-        if is_alike(row, settings, seed) and set(_field(session, row.id)) == set(field):
+        if not is_alike(row, settings, seed):
+            continue
+        if settings.open or set(_field(session, row.id)) == set(field):
             return row.id
     return None
 
@@ -183,7 +193,7 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
     return SavedTournament(
         row.id,
         settings,
-        row.seed,
+        seed_of(row),
         State(row.state),
         row.closed,
         field=_field(session, row.id),

@@ -1,5 +1,6 @@
 """Matches, tournaments and standings as JSON gives them."""
 
+from collections import Counter
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
@@ -66,6 +67,18 @@ def tournament_record(tournament: tournaments_pb2.Tournament) -> dict[str, Any]:
         "agents": list(tournament.agents),
         "references": list(tournament.references),
     }
+
+
+def places_in(board: results_pb2.GetLeaderboardResponse) -> list[int]:
+    """Each standing's place within its group, from 1. Equal ratings share the higher place."""
+    has_groups = any(row.group > 1 for row in board.standings)
+    seen: Counter[int] = Counter()
+    places: dict[tuple[int, float], int] = {}
+    found = []
+    for row in board.standings:
+        seen[group := row.group if has_groups else 0] += 1
+        found.append(places.setdefault((row.group, row.elo), seen[group]))
+    return found
 
 
 def standing_records(board: results_pb2.GetLeaderboardResponse) -> list[dict[str, Any]]:

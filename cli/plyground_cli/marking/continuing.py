@@ -1,0 +1,127 @@
+"""Decides whether a class's run goes on with an earlier tournament, and refuses where in doubt."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy.orm import Session
+
+from plyground_cli.inputs.plan import Plan
+from plyground_games.wording import brief
+from plyground_server.errors import Refusal
+from plyground_server.schedule.seeds import Seed, Seeding
+from plyground_server.settings import Settings
+from plyground_server.store import classes, tournaments
+from plyground_server.store.models import TournamentRow
+
+
+def continuation(session: Session, plan: Plan, hashes: Mapping[str, str]) -> tuple[int, list[str]]:
+    """The id of the tournament to go on with, or 0; and what to tell the user of that.
+
+    `hashes` has the hash of each agent's code, by the agent's name.
+    """
+    earlier = classes.class_tournaments(session)
+    if plan.continues:
+        row = _asked_for(session, plan, earlier)
+    elif found := next((row for row in earlier if not _differences(session, plan, row)), None):
+        row = found
+    elif earlier:
+        differences = _differences(session, plan, earlier[0])
+        return 0, [f"Tournament {earlier[0].id} differs in {differences}, so all play afresh."]
+    else:
+        return 0, []
+
+    # An option that was merely forgotten must not change marks, or run code unguarded.
+    if forgotten := sorted(classes.options_of(session, row.id) - plan.confinement.options):
+        raise Refusal(
+            f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
+        )
+    changes = _Changes(session, plan, row.id, hashes)
+    if not plan.continues:
+        changes.refuse_if_in_doubt()
+    news = f"It goes on with tournament {row.id}, and plays only what has changed."
+    return row.id, [news, *changes.news()]
+
+
+def _asked_for(session: Session, plan: Plan, earlier: Collection[TournamentRow]) -> TournamentRow:
+    row = next((row for row in earlier if row.id == plan.continues), None)
+    if row is None:
+        raise Refusal(f"There is no class's tournament {plan.continues} to go on with.")
+    if differences := _differences(session, plan, row):
+        raise Refusal(
+            f"Tournament {row.id} differs in {differences}, so this cannot go on with it."
+        )
+    return row
+
+
+def _differences(session: Session, plan: Plan, row: TournamentRow) -> str:
+    """Lists why the tournament's matches would not hold for the plan. Empty if they would."""
+    then = Settings.stored(row.settings)
+    keys = [key for key, value in plan.settings if value != getattr(then, key)]
+    # The default falls when a reference is added, which must not make the class play afresh.
+    if plan.has_default_rounds and then.rounds > plan.settings.rounds:
+        keys.remove("rounds")
+    names = ["the game's rules" if key == "game" else key for key in keys]
+    if plan.seed is not None and Seed.from_text(plan.seed).secret != row.seed:
+        names.append("its seed")
+    if bool(plan.references) != any(e.is_reference for e in tournaments.entries(session, row.id)):
+        names.append("having references")
+    if row.seeding != Seeding.SHARED and not plan.continues:
+        names.append("giving each student dice of their own")
+    return ", ".join(names)
+
+
+class _Changes:
+    """How the plan's students and code differ from a tournament's."""
+
+    def __init__(self, session: Session, plan: Plan, id: int, hashes: Mapping[str, str]) -> None:
+        self._plan, self._id = plan, id
+        entries = tournaments.entries(session, id)
+        present = {entry.version.agent: entry.version for entry in entries if not entry.retired}
+        # Entries come oldest first, and the same code may have been run in several ways.
+        first_ids = {(e.version.agent, e.version.code_hash): e.version.id for e in entries[::-1]}
+
+        self._students = {student.name for student in plan.submitted}
+        self._new = [name for name, hash in hashes.items() if (name, hash) not in first_ids]
+        self._replaced = [name for name in self._new if name in present]
+        self._back = [
+            name
+            for name, version in present.items()
+            if (first_id := first_ids.get((name, hashes.get(name, ""))))
+            and first_id < first_ids[name, version.code_hash]
+            and name in self._students
+        ]
+        self._were = {submission.student for submission in classes.submissions_of(session, id)}
+        self._gone = sorted(self._were - {s.submission.student for s in plan.students})
+
+    def refuse_if_in_doubt(self) -> None:
+        id, new = self._id, self._students.intersection(self._new)
+        if 2 * len(self._gone) > len(self._were):
+            raise Refusal(
+                f"{len(self._gone)} of tournament {id}'s {len(self._were)} students are not among "
+                "these. Give their export too, as in --submissions export.zip late; or for another "
+                "class, a new --name."
+            )
+        if self._back:
+            raise Refusal(
+                f"This would bring back code that was replaced, for {_listed(self._back)}. Was a "
+                "resubmission left out? Add it at the end of --submissions. Or should the older "
+                f"code count again? Add --tournament {id}."
+            )
+        is_mostly_new = 2 * len(new) > len(self._students) and new.intersection(self._replaced)
+        if is_mostly_new and not self._plan.settings.name:
+            raise Refusal(
+                f"Tournament {id} has the same settings, and the code of {len(new)} of these "
+                f"{len(self._students)} students is new to it. Is this another assignment? Give it "
+                f"a --name. Or are these resubmissions? Add --tournament {id}."
+            )
+
+    def news(self) -> list[str]:
+        lines = [f"New code from {_listed(self._new)}." if self._new else "No code is new."]
+        if self._back:
+            lines.append(f"Code that had been replaced counts again for {_listed(self._back)}.")
+        if self._gone:
+            lines.append(f"Warning: no longer there, and so not marked: {_listed(self._gone)}.")
+        return lines
+
+
+def _listed(names: Collection[str]) -> str:
+    return brief(", ".join(names), 200)

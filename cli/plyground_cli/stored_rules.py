@@ -1,0 +1,35 @@
+"""`--trust-rules`, for the commands that may need a game's rules from a database."""
+
+from typing import Annotated
+
+import typer
+
+from plyground_cli.options import SourceOptions, usual_db
+from plyground_cli.output import say
+from plyground_games import SpecError
+
+TrustRules = Annotated[
+    bool,
+    typer.Option(
+        "--trust-rules",
+        help="Run the rules that the database holds, with your rights, from now on.",
+    ),
+]
+
+
+def trust_stored_rules(source: SourceOptions | str) -> None:
+    """Keeps a copy of each, as naming its file would."""
+    from plyground_cli.sources import open_database
+    from plyground_games import kept_rules
+    from plyground_server.store.rules import stored_rules
+
+    if isinstance(source, SourceOptions):
+        if source.server:
+            raise SpecError("--trust-rules reads a database: give it no --server.")
+        source = source.db or usual_db()
+    with open_database(source) as database:
+        rulebooks = stored_rules(database.session)
+    for rulebook in rulebooks:
+        if not (copy := kept_rules.data_folder() / rulebook.path).exists():
+            kept_rules.keep(rulebook, is_current=False)
+            say(f"Trusting the rules of {rulebook.name}, now kept as {copy}.")

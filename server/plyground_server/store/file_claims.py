@@ -1,0 +1,60 @@
+"""Keeps other referees out of a database file, and notices if the file is taken away."""
+
+import contextlib
+import errno
+import struct
+import sys
+from pathlib import Path
+
+import filelock
+
+from plyground_server.errors import HostError
+
+_LOCKED_BYTE = 2**31  # SQLite locks only the 512 bytes from 2**30.
+
+
+class FileClaim:
+    """Close it only after SQLite's connections: closing a file drops this process's locks on it."""
+
+    def __init__(self, path: Path) -> None:
+        self._paths = [Path(f"{path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")]
+        self._inodes: dict[Path, int] = {}
+        with contextlib.ExitStack() as resources:
+            lock = filelock.FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
+            try:
+                resources.enter_context(lock)
+                _lock_the_file_itself(path, resources)
+            except OSError as error:
+                if isinstance(error, filelock.Timeout) or error.errno == errno.EAGAIN:
+                    raise HostError(
+                        f"Another referee is using {path}. Stop it, or name another file with --db."
+                    ) from None
+                raise HostError(f"Cannot write {error.filename}: {error.strerror}.") from error
+            self._resources = resources.pop_all()
+
+    def lost_file(self) -> Path | None:
+        """One of the database's files that has been deleted or replaced since it was first seen."""
+        for path in self._paths:
+            try:
+                inode = path.stat().st_ino
+            except FileNotFoundError:
+                if path in self._inodes:
+                    return path
+            else:
+                if self._inodes.setdefault(path, inode) != inode:
+                    return path
+        return None
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+def _lock_the_file_itself(path: Path, resources: contextlib.ExitStack) -> None:
+    """A lock file can be deleted. Linux has a kind of lock that SQLite's own do not disturb."""
+    if sys.platform == "linux":
+        import fcntl
+
+        file = resources.enter_context(path.open("r+b"))
+        fcntl.fcntl(
+            file, fcntl.F_OFD_SETLK, struct.pack("hhqqq", fcntl.F_WRLCK, 0, _LOCKED_BYTE, 1, 0)
+        )

@@ -176,6 +176,7 @@ def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
     first = terminal.json(*words, "--unaided", *marking)
     assert [mark["name"] for mark in first["marks"]] == ["Ann", "Bo", "Cy"]
     assert "was run with --unaided" in terminal.refused(*words)
+    assert "a --weight" in terminal.refused(*words, "--unaided", "--reference", "greedy")
     only_late = [word if word != "class" else "late" for word in words]
     assert "Give their export too" in terminal.refused(*only_late, "--unaided")
     assert "goes on with tournament 1" in terminal.run(*words, "--unaided", "--dry-run").stderr

@@ -34,6 +34,12 @@ def continuation(session: Session, plan: Plan, hashes: Mapping[str, str]) -> tup
         raise Refusal(
             f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
         )
+    references = {reference.name for reference in plan.references}
+    if row.weights and not plan.weights and row.weights.keys() != references:
+        raise Refusal(
+            f"Tournament {row.id} has weights for {_listed(row.weights)}, and its references have "
+            "changed. Give each of them a --weight."
+        )
     changes = _Changes(session, plan, row.id, hashes)
     if not plan.continues:
         changes.refuse_if_in_doubt()

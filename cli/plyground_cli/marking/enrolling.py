@@ -51,8 +51,7 @@ def _enrol(
     submissions = [student.submission for student in plan.students]
     classes.enrol(session, id, submissions, (agents, references))
     row = tournaments.find(session, id)
-    kept = row.weights if row.weights.keys() == {r.agent for r in references} else {}
-    row.weights, row.roster = plan.weights or kept, roster or row.roster
+    row.weights, row.roster = plan.weights or row.weights, roster or row.roster
 
     if before and before.reference_ids and before != sheets.enrolment_of(session, row):
         sheets.keep_earlier(session, id, before)

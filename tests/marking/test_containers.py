@@ -123,6 +123,23 @@ def test_an_agent_reaches_the_referee_and_nothing_else(terminal):
     assert reasons(matches) == ["rules"] * 8
 
 
+def test_dockers_proxy_passwords_stay_out_of_a_container(terminal, monkeypatch):
+    monkeypatch.setenv(
+        "DOCKER_HOST", docker("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+    )
+    kinds = ("httpProxy", "httpsProxy", "ftpProxy", "allProxy", "noProxy")
+    proxies = dict.fromkeys(kinds, "http://teacher:hunter2@127.0.0.1:9")
+    config = terminal.write("docker/config.json", json.dumps({"proxies": {"default": proxies}}))
+    monkeypatch.setenv("DOCKER_CONFIG", str(config.parent))
+    assert "hunter2" in docker("run", "--rm", "--entrypoint=env", "plyground:local")
+
+    terminal.write("class/a.py", agent_that("print(os.environ)", before="import os"))
+    terminal.run(*RUN, "-g", "coins:n=3", "--isolate", "--env", "NO_PROXY=chosen")
+    output = logs_by_student(terminal)["a"]["logs"][0]["output"]
+    assert "'NO_PROXY': 'chosen'" in output
+    assert "hunter2" not in output
+
+
 def test_faults_get_the_reasons_that_they_would_locally(terminal):
     faults = {
         "raises": ("print('last words'); 1 / 0", "crash"),

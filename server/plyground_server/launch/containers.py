@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 
 from plyground_sandbox import environment
-from plyground_server.launch.docker import docker
+from plyground_server.launch.docker import NO_PROXIES, docker
 from plyground_server.launch.local import LocalProcess
 from plyground_server.launch.machine import (
     CannotRun,
@@ -125,7 +125,7 @@ class Containers(Machine):
                     await container.has_exited.wait()
 
     async def _create(self, name: str, launch: Launch, files: Workspace) -> None:
-        variables = environment.DEFAULTS | _PLACES | launch.agent_variables()
+        variables = NO_PROXIES | environment.DEFAULTS | _PLACES | launch.agent_variables()
         variables |= launch.runner_variables(f"unix://{_SOCKET}", _PLACES["HOME"])
         # Docker reads these from its own environment, where `ps` does not show them.
         passed = launch.passed.keys() - launch.program.variables.keys()

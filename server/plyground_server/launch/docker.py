@@ -9,6 +9,11 @@ from plyground_server.launch.machine import MachineFault
 
 OUR_IMAGE = "plyground:local"
 
+# Docker's client fills in each of these that is not given from the `proxies` in its config.json,
+# passwords included. One that is given as empty stays so.
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY")
+NO_PROXIES = {spelling: "" for name in _PROXIES for spelling in (name, name.lower())}
+
 
 async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
     """What it prints."""

@@ -1,6 +1,7 @@
 """What one client or tournament may take of a referee. docs/operating.md lists them all."""
 
 import contextlib
+import sys
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Sized
@@ -27,6 +28,21 @@ WATCHERS = 1000
 UNASKED_EVENTS = 4096
 UNASKED_EVENTS_PER_SECOND = 100
 UNREAD_EVENTS_PER_SLOT = 64  # Beyond what gRPC buffers.
+HTTP_WAIT_SECONDS = 10  # For a client to send a whole request, or to read what was sent to it.
+HTTP_REUSE_SECONDS = 60  # After this, a connection closes with its next response.
+METRICS_CONNECTIONS = 100
+_FILES = 65_536
+
+
+def allow_many_files() -> None:
+    """Each client takes a connection, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _FILES if hard == resource.RLIM_INFINITY else min(_FILES, hard)
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def check_length(

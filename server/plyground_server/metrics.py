@@ -1,9 +1,11 @@
 """What a referee is doing, for Prometheus."""
 
+import asyncio
 import contextlib
+import socket
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 
 from prometheus_client import (
     CollectorRegistry,
@@ -11,11 +13,14 @@ from prometheus_client import (
     Gauge,
     Histogram,
     ProcessCollector,
-    start_http_server,
+    make_asgi_app,
 )
+from uvicorn.server import ServerState
 
 from plyground_games import SEATS
 from plyground_server.errors import HostError
+from plyground_server.http_connections import TimedConnection, http_config
+from plyground_server.limits import METRICS_CONNECTIONS
 from plyground_server.records import Attempt, Reason, Void
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.server import Endpoint
@@ -24,23 +29,31 @@ _LAGS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
 _RATE_SECONDS = 10
 
 
-@contextlib.contextmanager
-def serve_metrics(referee: Referee, endpoint: Endpoint) -> Iterator[Endpoint]:
-    registry = _Metrics(referee).registry
+@contextlib.asynccontextmanager
+async def serve_metrics(referee: Referee, endpoint: Endpoint) -> AsyncIterator[Endpoint]:
+    """Serves them on the referee's event loop. A `uvicorn.Server` would take over its signals."""
+    app = make_asgi_app(_Metrics(referee).registry)
+    config = http_config(app, METRICS_CONNECTIONS, log_config=None, access_log=False)
+    state = ServerState()
+    host = endpoint.host.strip("[]")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        server, _ = start_http_server(endpoint.port, endpoint.host.strip("[]"), registry)
+        listener = socket.create_server(
+            (host, endpoint.port), family=family, dualstack_ipv6=host == "::"
+        )
     except OSError as error:
         raise HostError(f"Cannot serve metrics on {endpoint}: {error.strerror}.") from error
-    with server:
-        try:
-            yield Endpoint(endpoint.host, server.server_port)
-        finally:
-            server.shutdown()
+    loop = asyncio.get_running_loop()
+    server = await loop.create_server(lambda: TimedConnection(config, state, {}), sock=listener)
+    try:
+        yield Endpoint(endpoint.host, listener.getsockname()[1])
+    finally:
+        server.close()
+        for connection in list(state.connections):
+            connection.transport.abort()
 
 
 class _Metrics:
-    """Kept up from the event loop, so that the thread which serves them touches nothing else."""
-
     def __init__(self, referee: Referee) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)

@@ -1,6 +1,7 @@
 """The JSON API. A docstring here is the route's description in the OpenAPI document."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterable, AsyncIterator
 from typing import Annotated
 
@@ -37,6 +38,7 @@ async def _leaves(request: Request) -> None:
 
 Paged = Annotated[Paging, Depends(_paging)]
 _WATCHING = [Depends(_watching)]
+_RENEW = ServerSentEvent(event="renew", data="")  # Ends a stream, and has the page open another.
 
 
 @router.get("/tournaments")
@@ -120,8 +122,8 @@ async def review(request: Request, site: TheSite, id: Id) -> schemas.Review:
 @for_pages.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_WATCHING)
 async def match_events(site: TheSite, id: Id) -> AsyncIterable[ServerSentEvent]:
     """The match whenever it changes, until it is over. If it is void, the event is `gone`."""
-    sent = None
-    while not site.is_closed:
+    sent, ends = None, time.monotonic() + limits.WATCH_SECONDS
+    while not site.is_closed and time.monotonic() < ends:
         try:
             match = await site.match(id)
         except NotFound as error:
@@ -133,16 +135,22 @@ async def match_events(site: TheSite, id: Id) -> AsyncIterable[ServerSentEvent]:
         if match.result:
             return
         await asyncio.sleep(MOVES_SECONDS)
+    if not site.is_closed:
+        yield _RENEW
 
 
 @for_pages.get("/events", response_class=EventSourceResponse, dependencies=_WATCHING)
-async def events(site: TheSite) -> AsyncIterable[str]:
+async def events(site: TheSite) -> AsyncIterable[ServerSentEvent]:
     """A stamp at once, and another whenever results have changed: at most one a second."""
-    sent = None
-    while not site.is_closed:
-        if (stamp := (await site.news()).stamp) != sent:
-            yield (sent := stamp)
+    sent, ends = None, time.monotonic() + limits.WATCH_SECONDS
+    while not site.is_closed and time.monotonic() < ends:
+        stamp = (await site.news()).stamp
+        if stamp != sent:
+            sent = stamp
+            yield ServerSentEvent(data=stamp)
         await asyncio.sleep(MOVES_SECONDS)
+    if not site.is_closed:
+        yield _RENEW
 
 
 @for_pages.get("/explore")

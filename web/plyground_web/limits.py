@@ -2,6 +2,7 @@
 
 CONNECTIONS = 2000
 WATCHERS = 1000
+WATCH_SECONDS = 30  # A page then asks again, and a client that does not read loses its place.
 WAITING_QUERIES = 200
 BODY_BYTES = 16 * 2**10
 TEXT_LENGTH = 4000  # Of a game, a position or a list of moves.

@@ -45,7 +45,7 @@ async def serve(
         if metrics_port is not None:
             from plyground_server.metrics import serve_metrics
 
-            bound = stack.enter_context(
+            bound = await stack.enter_async_context(
                 serve_metrics(referee, Endpoint(endpoint.host, metrics_port))
             )
             log.info("Metrics are at http://%s/metrics.", bound)

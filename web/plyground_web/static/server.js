@@ -29,6 +29,7 @@ export function listen(path, handlers) {
       close();
       retry = setTimeout(open, 2000); // By itself it would give up at a refusal.
     };
+    source.addEventListener("renew", open); // The server ends each stream after a while.
     for (const [event, handle] of Object.entries(handlers)) {
       source.addEventListener(event, ({ data }) => handle(JSON.parse(data)));
     }

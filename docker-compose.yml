@@ -13,7 +13,7 @@ x-container: &container
 x-agent: &agent
   <<: *container
   pull_policy: never # The server's build makes the image.
-  entrypoint: [plyground, agent, --server, "server:50051", --join-code-file, /join/code]
+  entrypoint: [plyground, agent, --server, "server:50051", --plaintext, --join-code-file, /join/code]
   depends_on:
     server: { condition: service_healthy }
   mem_limit: 512m
@@ -28,6 +28,7 @@ services:
     command:
       - serve
       - --host=0.0.0.0
+      - --plaintext # This network is private, and the ports are published on loopback alone.
       - --join-code-file=/join/code
       - --open
       - --name=compose

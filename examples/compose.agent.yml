@@ -8,7 +8,7 @@ services:
   mine:
     image: plyground:local
     pull_policy: never
-    command: [agent, /agent/mine.py, --server, "server:50051", --join-code-file, /join/code]
+    command: [agent, /agent/mine.py, --server, "server:50051", --plaintext, --join-code-file, /join/code]
     volumes:
       - ${MY_AGENT:-./examples/mine.py}:/agent/mine.py:ro
       - join:/join:ro

@@ -17,11 +17,11 @@ import grpc
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.player import Player
-from plyground_agents.wire import Address, RefereeError, bearer
+from plyground_agents.proving import find_known_token
+from plyground_agents.wire import Address, RefereeError, UnknownToken, bearer
 
 log = logging.getLogger(__name__)
 
-_REGISTER_SECONDS = 10
 _FIRST_RETRY_SECONDS = 0.1
 _LONGEST_RETRY_SECONDS = 2.0
 _EVENTS_PER_FRAME = 256
@@ -29,28 +29,16 @@ _EVENTS_PER_FRAME = 256
 Outbox = queue.SimpleQueue[pb.AgentEvent | None]
 
 
-def register(address: Address, name: str, join_code: str, new_token: str = "") -> str:
-    """Returns the token that owns the name."""
-    from plyground_agents.tokens import agent_token, replace_agent_token
-
-    token = new_token.strip() or agent_token(address, name)
-    request = pb.RegisterRequest(name=name, token=token, join_code=join_code)
-    with address.open_channel() as channel:
-        try:
-            AgentServiceStub(channel).Register(request, timeout=_REGISTER_SECONDS)
-        except grpc.RpcError as error:
-            raise RefereeError(address, error) from None
-    if new_token:
-        replace_agent_token(address, name, token)
-    return token
-
-
 class Link:
-    def __init__(self, address: Address, token: str, hello: pb.Hello, *, reconnects: bool) -> None:
+    def __init__(self, address: Address, token: str, hello: pb.Hello, *, name: str = "") -> None:
+        """An agent that has registered gives its name, and reconnects. A launched one does not."""
+        address.check_private()
         self._address = address
+        self._name = name
+        self._token = token
         self._metadata = bearer(token)
         self._hello = hello
-        self._reconnects = reconnects
+        self._reconnects = bool(name)
         self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]
         self._inbox = queue.SimpleQueue()
         self._outbox = Outbox()
@@ -75,23 +63,25 @@ class Link:
 
     def _keep(self) -> None:
         try:
-            self._stream()
+            self._stream(needs_proof=False)
             while self._reconnects:
                 # At random, so that a class's agents do not all come back in the same instant.
                 time.sleep(self._pause * self._jitter.uniform(0.5, 1))
                 self._pause = min(2 * self._pause, _LONGEST_RETRY_SECONDS)
-                self._stream()
+                self._stream(needs_proof=self._address.is_local)
         except Exception as error:
             self._inbox.put(error)
         self._inbox.put(None)
 
-    def _stream(self) -> None:
+    def _stream(self, *, needs_proof: bool) -> None:
         outbox = Outbox()
         outbox.put(pb.AgentEvent(hello=self._hello))
         self._outbox = outbox
         cause = "The referee ended the stream."
         try:
             with self._address.open_channel() as channel:
+                if needs_proof:
+                    self._check_referee(channel)
                 for frame in AgentServiceStub(channel).Play(
                     _frames(outbox), metadata=self._metadata
                 ):
@@ -106,6 +96,11 @@ class Link:
             outbox.put(None)
         if self._reconnects and self._pause == _FIRST_RETRY_SECONDS:
             log.warning("%s Reconnecting.", cause)
+
+    def _check_referee(self, channel: grpc.Channel) -> None:
+        """Another referee may have taken the port, and must not be sent the token."""
+        if not find_known_token(self._address, channel, self._name, [self._token]):
+            raise UnknownToken(self._address)
 
 
 def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:

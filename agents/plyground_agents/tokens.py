@@ -7,9 +7,11 @@ import secrets
 import tempfile
 import unicodedata
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
+from plyground.proofs import hash_token
 from plyground_agents.wire import Address
 from plyground_games import SpecError
 from plyground_games.text_files import read_text
@@ -23,20 +25,38 @@ def admin_token_path() -> Path:
     return config_folder() / "admin-token"
 
 
-def agent_token(address: Address, name: str) -> str:
-    """One for each referee and name, so that no referee learns another's."""
-    return keep_secret(_token_path_in_use(address, name))
+class LoopbackToken(NamedTuple):
+    token: str
+    path: Path
+    is_for_this_port: bool  # Whether it was saved for the port that is now being called.
 
 
-def kept_agent_token(address: Address, name: str) -> str:
-    """Empty if this user has none."""
-    path = _token_path_in_use(address, name)
-    return read_secret(path) if path.exists() else ""
+def token_path(address: Address, name: str) -> Path:
+    """Where a name's token is kept. On loopback, every file whose name begins so holds one."""
+    host, port = ("localhost", 0) if address.is_local else address.host_and_port
+    return _path_for(host, port, name)
 
 
-def replace_agent_token(address: Address, name: str, token: str) -> None:
-    path = _token_path(address, name)
-    _draft(path, token).replace(path)
+def loopback_tokens(address: Address, name: str) -> list[LoopbackToken]:
+    """All of a name's tokens for referees on this machine, which often move to another port."""
+    stem, port = token_path(address, name), address.host_and_port[1]
+    by_port = _path_for("localhost", port, name)  # Release 0.1.0 kept a rotated token there.
+    kept = []
+    for path in [by_port, *stem.parent.glob(f"{stem.name}*")]:
+        with contextlib.suppress(FileNotFoundError):  # Another process may just have removed it.
+            token = path.read_text(encoding="ascii", errors="replace").strip()
+            is_for_this_port = path == by_port or path.name.startswith(f"{stem.name}.{port}.")
+            kept.append(LoopbackToken(token, path, is_for_this_port))
+    return kept
+
+
+def save_agent_token(address: Address, name: str, token: str) -> Path:
+    """Replaces the earlier token, except on loopback, where that may be another referee's."""
+    path = token_path(address, name)
+    if address.is_local:
+        port = address.host_and_port[1]
+        path = path.with_name(f"{path.name}.{port}.{hash_token(token)[:8]}")
+    return _draft(path, token).replace(path)
 
 
 def keep_secret(path: Path) -> str:
@@ -57,17 +77,8 @@ def read_secret(path: Path) -> str:
     return secret
 
 
-def _token_path_in_use(address: Address, name: str) -> Path:
-    """Referees on this machine share a token, since a database is often served on another port."""
-    own = _token_path(address, name)
-    return (
-        _token_path(Address("localhost:0"), name) if address.is_local and not own.exists() else own
-    )
-
-
-def _token_path(address: Address, name: str) -> Path:
-    host, port = address.host_and_port
-    owner = f"{'localhost' if address.is_local else host}:{port}/{name}"
+def _path_for(host: str, port: int, name: str) -> Path:
+    owner = f"{host}:{port}/{name}"
     digest = hashlib.sha256(unicodedata.normalize("NFC", owner).encode()).hexdigest()
     return config_folder() / "tokens" / digest[:32]
 

@@ -1,7 +1,10 @@
 """A gRPC channel to a referee, and what its failures mean."""
 
+import contextlib
 import ipaddress
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
     import grpc
 
 DEFAULT_PORT = 50051
+PLAINTEXT_VARIABLE = "PLYGROUND_PLAINTEXT"
+_YES = ("1", "true", "t", "yes", "y", "on")  # As the command line reads a variable.
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # `http_proxy` would capture even localhost.
@@ -33,6 +38,7 @@ _REFUSALS = {
     "PERMISSION_DENIED",
     "RESOURCE_EXHAUSTED",
     "UNAUTHENTICATED",
+    "UNIMPLEMENTED",
 }
 
 
@@ -50,6 +56,7 @@ class Address:
     server: str  # HOST:PORT
     tls: bool = False
     tls_ca: str | Path | None = None  # A PEM file to trust in place of the public authorities.
+    plaintext: bool = False  # Whether secrets may go beyond this machine without TLS.
 
     @property
     def host_and_port(self) -> tuple[str, int]:
@@ -72,11 +79,43 @@ class Address:
     def uses_tls(self) -> bool:
         return self.tls or self.tls_ca is not None
 
+    @property
+    def is_socket(self) -> bool:
+        """Whether it is a Unix socket, as in a container that a referee starts."""
+        return self.server.startswith("unix:")
+
+    @property
+    def allows_plaintext(self) -> bool:
+        return self.plaintext or os.environ.get(PLAINTEXT_VARIABLE, "").strip().lower() in _YES
+
+    @property
+    def may_carry_secrets(self) -> bool:
+        return self.uses_tls or self.allows_plaintext or self.is_socket or self.is_local
+
+    def check_private(self) -> None:
+        """Call this before sending a token or a join code."""
+        if not self.may_carry_secrets:
+            raise SpecError(
+                f"A secret would cross the network to {self.server} in the clear. Add --tls or "
+                "--tls-ca FILE; or on a network that you trust, --plaintext or "
+                f"{PLAINTEXT_VARIABLE}=1. In Python, give `connect` tls, tls_ca or plaintext."
+            )
+
+    @contextlib.contextmanager
+    def calling(self) -> Iterator["grpc.Channel"]:
+        """Opens a channel, and raises a call's failure as a `RefereeError`."""
+        import grpc
+
+        with self.open_channel() as channel:
+            try:
+                yield channel
+            except grpc.RpcError as error:
+                raise RefereeError(self, error) from None
+
     def open_channel(self) -> "grpc.Channel":
         import grpc  # A match's own process imports the SDK, and has no use for gRPC.
 
-        is_socket = self.server.startswith("unix:")  # As in a container that a referee starts.
-        target = self.server if is_socket else "{}:{}".format(*self.host_and_port)
+        target = self.server if self.is_socket else "{}:{}".format(*self.host_and_port)
         if not self.uses_tls:
             return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
         roots = read_pem(Path(self.tls_ca), "CERTIFICATE") if self.tls_ca else None
@@ -91,7 +130,24 @@ class RefereeError(Exception):
         message = error.details() or error.code().name
         if error.code().name in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
             message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
+        if error.code().name == "UNIMPLEMENTED":
+            message = (
+                f"The server at {address.server} lacks a call that this needs. If it is an older "
+                "Plyground, upgrade it."
+            )
         super().__init__(message)
+
+
+class UnknownToken(RefereeError):
+    """The referee that now answers could not prove that it knows an agent's token."""
+
+    def __init__(self, address: Address) -> None:
+        self.refused = True
+        Exception.__init__(
+            self,
+            f"The referee at {address.server} does not know this agent's token: it has another "
+            "database, or its admin replaced the token. Start the agent again to register.",
+        )
 
 
 def _hint(address: Address, details: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import typer
 
 from plyground_agents import connect
-from plyground_agents.link import register
+from plyground_agents.registering import register
 from plyground_agents.spec.kinds import CommandSpec, LocalSpec
 from plyground_agents.wire import Address
 from plyground_cli.agent_makers import agent_maker
@@ -56,6 +56,7 @@ def join(
             slots=slots,
             tls=address.tls,
             tls_ca=address.tls_ca,
+            plaintext=address.plaintext,
         )
 
 
@@ -66,6 +67,7 @@ def _run_program(spec: CommandSpec, address: Address, token: str, version: str) 
         "PLYGROUND_VERSION": version,
         "PLYGROUND_TLS": "1" if address.uses_tls else "",
         "PLYGROUND_TLS_CA": str(address.tls_ca or ""),
+        "PLYGROUND_PLAINTEXT": "1" if address.allows_plaintext else "",
     }
     os.chdir(spec.folder)
     if os.name == "posix":  # In our place, so that a signal to us is a signal to it.

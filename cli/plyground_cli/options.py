@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,8 +34,8 @@ def db_option(db: str) -> str:
 
 
 _DB_HELP = "The database: a path, or a URL like postgresql://user@host/name."
-_ON_RAY = "on a Ray cluster: its head's HOST:PORT, or auto."
-_GAME_HELP = "Such as connect4, coins:n=9 or rules.py. See `plyground games`."
+ON_RAY = "on a Ray cluster: its head's HOST:PORT, or auto."
+GAME_HELP = "Such as connect4, coins:n=9 or rules.py. See `plyground games`."
 
 Db = Annotated[str, option(None, "FILE", _DB_HELP, envvar="PLYGROUND_DB")]
 AdminTokenFile = Annotated[
@@ -44,7 +44,7 @@ AdminTokenFile = Annotated[
 ]
 Rows = Annotated[Format, typer.Option(help="How to print.", case_sensitive=False)]
 Plain = Annotated[PlainFormat, typer.Option(help="How to print.", case_sensitive=False)]
-GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
+GameArgument = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
 TournamentId = Annotated[
     int | None, option(None, "ID", "Which one.", show_default="the latest", min=1, max=LARGEST_ID)
 ]
@@ -97,20 +97,14 @@ class RatingOptions:
         return name.strip(), float(elo)
 
 
-@dataclass
-class LearningOptions:
-    game: Annotated[str, option(None, "GAME", _GAME_HELP, "--game", "-g")]
-    output: Annotated[
-        Path, option(None, "FILE", "Such as mine.json. A plot goes beside it.", "--output", "-o")
-    ]
-    seed: Annotated[str, option(None, "TEXT", "The same seed gives the same model.")] = "1"
-    cores: Annotated[
-        int | None, option(None, "N", "To work on.", show_default="all", min=1, max=1024)
-    ] = None
-    ray: Annotated[str | None, option(None, "ADDRESS", f"Work {_ON_RAY}")] = None
+_SECURE = "TLS, which secrets need beyond loopback"
+_PLAINTEXT_HELP = "Let secrets cross the network without TLS: a private one, or to a proxy."
 
 
-_SECURE = "A referee that uses TLS"
+def _plaintext_option(panel: str) -> Any:
+    return typer.Option(
+        "--plaintext", help=_PLAINTEXT_HELP, envvar="PLYGROUND_PLAINTEXT", rich_help_panel=panel
+    )
 
 
 @dataclass
@@ -127,11 +121,12 @@ class TlsOptions:
     tls_ca: Annotated[
         Path | None, option(_SECURE, "FILE", "Trust this certificate.", envvar="PLYGROUND_TLS_CA")
     ] = None
+    plaintext: Annotated[bool, _plaintext_option(_SECURE)] = False
 
     def address_of(self, server: str) -> "Address":
         from plyground_agents.wire import Address
 
-        return Address(server, self.tls, self.tls_ca)
+        return Address(server, self.tls, self.tls_ca, self.plaintext)
 
 
 @dataclass
@@ -163,7 +158,7 @@ _LIMITS = "Limits, written like 100ms, 2.5s, 3m or 512MB"
 _LOAD = "Load"
 _NETWORK = "Remote agents"
 
-GameOption = Annotated[str | None, option(_WHAT, "GAME", _GAME_HELP, "--game", "-g")]
+GameOption = Annotated[str | None, option(_WHAT, "GAME", GAME_HELP, "--game", "-g")]
 SeedOption = Annotated[
     str | None, option(_WHAT, "TEXT", "Makes it repeatable.", show_default="a random secret")
 ]
@@ -248,7 +243,7 @@ class CapacityOptions:
         int | None,
         option(_LOAD, "N", "Agent processes alive at once.", show_default="12, or 4 a match"),
     ] = None
-    ray: Annotated[str | None, option(_LOAD, "ADDRESS", f"Start the agents {_ON_RAY}")] = None
+    ray: Annotated[str | None, option(_LOAD, "ADDRESS", f"Start the agents {ON_RAY}")] = None
 
 
 @dataclass
@@ -257,7 +252,7 @@ class NetworkOptions:
         int | None, option(_NETWORK, "N", "Where they connect; 0 for any.", min=0, max=65535)
     ] = None
     host: Annotated[
-        str, option(_NETWORK, "ADDRESS", "Beyond loopback, they need the join code.")
+        str, option(_NETWORK, "ADDRESS", "Beyond loopback, they need TLS and the join code.")
     ] = "127.0.0.1"
     join_code_file: Annotated[
         Path | None, option(_NETWORK, "FILE", "Holds the join code. Made if missing.")
@@ -266,9 +261,20 @@ class NetworkOptions:
         Path | None, option(_NETWORK, "FILE", "Serve TLS with this PEM certificate chain.")
     ] = None
     tls_key: Annotated[Path | None, option(_NETWORK, "FILE", "Its private key.")] = None
+    # Its variable may be set for other commands, so by itself it does not ask for remote agents.
+    plaintext: Annotated[bool, _plaintext_option(_NETWORK)] = field(default=False, compare=False)
 
 
 _PAGES = "Pages for a browser, on --host"
+
+PseudonymsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--pseudonyms/--no-pseudonyms",
+        help="Name only the references in public, or everyone. `report` has the key.",
+        show_default="students have pseudonyms",
+    ),
+]
 
 
 @dataclass
@@ -294,6 +300,8 @@ class WebOptions:
         str | None,
         option(_PAGES, "HOST:PORT", "Where they tell agents to connect, if a port is forwarded."),
     ] = None
+    # It applies to the referee's gRPC queries too, so by itself it does not ask for pages.
+    pseudonyms: PseudonymsOption = field(default=None, compare=False)
 
     @property
     def is_asked_for(self) -> bool:

@@ -12,12 +12,14 @@ from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
+from plyground_agents.proving import ADMIN, ask_for_known_token
 from plyground_agents.tokens import admin_token_path, read_secret
 from plyground_agents.wire import Address, RefereeError, bearer
 from plyground_cli.options import AdminOptions, SourceOptions, usual_db
 from plyground_server.errors import Refusal
 
 _CALL_SECONDS = 60
+_PAGE_SIZE = 1000
 
 
 class Source(Protocol):
@@ -60,6 +62,8 @@ def open_source(options: SourceOptions) -> contextlib.AbstractContextManager[Sou
 
 @contextlib.contextmanager
 def open_referee(address: Address, token: str = "") -> Iterator[RefereeSource]:
+    if token:
+        address.check_private()
     with address.open_channel() as channel:
         yield RefereeSource(address, channel, token)
 
@@ -73,39 +77,48 @@ def open_database(location: str) -> Iterator[DatabaseSource]:
 
 
 def admin_token(address: Address, file: Path | None) -> str:
-    """Empty if there is none."""
+    """The admin token that may be sent to this referee, or else an empty one.
+
+    A named file's is sent as asked. Any other goes only to a referee that proves it knows it.
+    """
     if file:
         return read_secret(file)
     if token := os.environ.get("PLYGROUND_ADMIN_TOKEN", "").strip():
-        return token
-    # This user's own token is never sent to another machine.
-    is_at_hand = address.is_local and admin_token_path().exists()
-    return read_secret(admin_token_path()) if is_at_hand else ""
+        address.check_private()
+        return token if ask_for_known_token(address, ADMIN, [token]) else ""
+    # This user's own token never leaves the machine, not even through a tunnel.
+    if address.is_local and admin_token_path().exists():
+        known = ask_for_known_token(address, ADMIN, [read_secret(admin_token_path())])
+        return known.token if known and not known.is_forwarded else ""
+    return ""
 
 
 def ask_as_admin(options: AdminOptions, request: Any) -> Any:
     token = admin_token(options.address, options.admin_token_file)
     if not token:
-        raise Refusal("Give the admin token, with --admin-token-file or PLYGROUND_ADMIN_TOKEN.")
+        raise Refusal(
+            f"No admin token that you hold is known to belong to {options.server}. Give that "
+            "referee's, with --admin-token-file or PLYGROUND_ADMIN_TOKEN."
+        )
     with open_referee(options.address, token) as referee:
         return referee.ask(request)
 
 
 def all_matches(source: Source, tournament_id: int, agent: str = "") -> Iterator[match_pb2.Match]:
     request = results_pb2.ListMatchesRequest(tournament_id=tournament_id, agent=agent)
-    for page in _pages(source, request):
+    request.page_size = _PAGE_SIZE
+    for page in pages_of(source, request):
         yield from page.matches
         # "The latest" must not come to mean another tournament between pages.
         request.tournament_id = page.matches[0].tournament_id if page.matches else 0
 
 
 def all_tournaments(source: Source) -> Iterator[tournaments_pb2.Tournament]:
-    for page in _pages(source, tournaments_pb2.ListTournamentsRequest()):
+    for page in pages_of(source, tournaments_pb2.ListTournamentsRequest(page_size=_PAGE_SIZE)):
         yield from page.tournaments
 
 
-def _pages(source: Source, request: Any) -> Iterator[Any]:
-    request.page_size = 1000
+def pages_of(source: Source, request: Any) -> Iterator[Any]:
     while True:
         yield (page := source.ask(request))
         if not page.next_page_token:

@@ -8,10 +8,12 @@
 const crypto = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
+const { promisify } = require("node:util");
 const grpc = require("@grpc/grpc-js");
 const loader = require("@grpc/proto-loader");
 
 const env = process.env;
+let [name, joinCode] = env.PLYGROUND_TOKEN ? [] : process.argv.slice(2);
 const definition = loader.loadSync("plyground/v1/agents.proto", {
   includeDirs: [path.join(__dirname, "../../protos")],
   defaults: true,
@@ -27,7 +29,8 @@ function choose(turn) {
 function answers(event) {
   switch (event.event) {
     case "welcome":
-      console.error(`Connected as ${event.welcome.name}.`);
+      name = event.welcome.name;
+      console.error(`Connected as ${name}.`);
       return [];
     case "matchStart":
       return [{ ready: { matchId: event.matchStart.matchId } }];
@@ -51,6 +54,22 @@ const client = new AgentService(server, credentials, {
 const hello = { version: env.PLYGROUND_VERSION, processId: crypto.randomUUID() };
 const wasStartedByReferee = env.PLYGROUND_TOKEN && !env.PLYGROUND_VERSION;
 const PASSING = ["UNAVAILABLE", "ABORTED", "RESOURCE_EXHAUSTED", "INTERNAL"];
+const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(server);
+const allowsPlaintext = /^(1|true|t|yes|y|on)$/i.test(env.PLYGROUND_PLAINTEXT);
+const call = (method, request) => promisify(client[method]).call(client, request);
+
+// Any program can listen on a loopback port, so a referee there must first prove that it knows a token.
+async function findKnown(tokens) {
+  const [port, challenge] = [Number(server.match(/:(\d+)$/)?.[1] ?? 443), crypto.randomUUID()];
+  const proof = (sender, token) => {
+    const key = crypto.createHash("sha256").update(token).digest("hex");
+    return crypto.createHmac("sha256", key).update(`${sender} ${port} ${challenge}`).digest();
+  };
+  const proofs = tokens.map((token) => proof("caller", token));
+  const answer = await call("proveToken", { name, challenge, port, proofs });
+  const sender = answer.forwarded ? "forwarded-referee" : "referee";
+  return tokens.find((token) => proof(sender, token).equals(answer.proof));
+}
 
 function play(token) {
   const metadata = new grpc.Metadata();
@@ -64,8 +83,18 @@ function play(token) {
   stream.on("error", (error) => console.error(error.details));
   stream.on("status", ({ code }) => {
     if (wasStartedByReferee || !PASSING.includes(grpc.status[code])) process.exit(code ? 1 : 0);
-    setTimeout(play, 2000, token);
+    setTimeout(reconnect, 2000, token);
   });
+}
+
+async function reconnect(token) {
+  try {
+    if (isLoopback && name && !(await findKnown([token]))) fail("The referee no longer knows this token.");
+    play(token);
+  } catch (error) {
+    if (!PASSING.includes(grpc.status[error.code])) fail(error.details);
+    setTimeout(reconnect, 2000, token);
+  }
 }
 
 function fail(message) {
@@ -73,14 +102,25 @@ function fail(message) {
   process.exit(1);
 }
 
-// The token owns the name, so it is kept for the next time.
-function register(name, joinCode) {
+// The token owns the name, so it is kept for the next time: one on each line, for each referee.
+async function register() {
   if (!name) fail("Usage: node agent.js NAME [JOIN_CODE]");
   const file = `${encodeURIComponent(`${name}@${server}`)}.token`;
-  if (!fs.existsSync(file)) fs.writeFileSync(file, crypto.randomUUID(), { mode: 0o600 });
-  const token = fs.readFileSync(file, "utf8").trim();
-  client.register({ name, token, joinCode }, (error) => (error ? fail(error.details) : play(token)));
+  const kept = fs.existsSync(file) ? fs.readFileSync(file, "utf8").trim().split("\n") : [];
+  let token = isLoopback ? await findKnown(kept) : kept[0];
+  if (!token) {
+    token = crypto.randomUUID();
+    fs.appendFileSync(file, `\n${token}`, { mode: 0o600 });
+  }
+  await call("register", { name, token, joinCode });
+  return token;
 }
 
+if (!(env.PLYGROUND_TLS || allowsPlaintext || isLoopback || server.startsWith("unix:"))) {
+  fail(
+    `A secret would cross the network to ${server} in the clear. ` +
+      "Set PLYGROUND_TLS=1; or on a network that you trust, PLYGROUND_PLAINTEXT=1.",
+  );
+}
 if (env.PLYGROUND_TOKEN) play(env.PLYGROUND_TOKEN);
-else register(...process.argv.slice(2));
+else register().then(play, (error) => fail(error.details ?? error.message));

@@ -1,13 +1,13 @@
 """A whole referee: its database, its server and its agents' processes, started and stopped."""
 
 import contextlib
-import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
 from plyground_server.errors import Refusal
 from plyground_server.launch.machines import Machines
 from plyground_server.launch.trust import Trust
+from plyground_server.limits import allow_many_files
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint, RpcServer
@@ -16,8 +16,6 @@ from plyground_server.store.attempts import last_attempt_id
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
-
-_FILES = 65_536
 
 
 @dataclass(frozen=True)
@@ -31,9 +29,15 @@ async def open_host(
     database: str, endpoint: Endpoint, access: Access, capacity: Capacity, trust: Trust
 ) -> AsyncIterator[Host]:
     """If background work fails, as on a full disk, the block is interrupted with its error."""
+    if not (endpoint.is_loopback or endpoint.tls or endpoint.plaintext):
+        raise Refusal(
+            f"On {endpoint.host}, tokens and the join code would cross the network in the clear. "
+            "Give --tls-cert and --tls-key; or --plaintext, on a private network or behind a "
+            "proxy that adds TLS."
+        )
     if access.takes_remote_agents and not endpoint.is_loopback and not access.join_code:
         raise Refusal("A referee that listens beyond loopback needs a join code.")
-    _allow_many_files()
+    allow_many_files()
     async with contextlib.AsyncExitStack() as stack:  # It unwinds from the bottom up.
         server = RpcServer(endpoint)
         store = Store(Database(database, exclusive=True))
@@ -56,14 +60,3 @@ async def open_host(
             store.stop_waiting()
             if not tasks.failure:
                 await referee.stop()
-
-
-def _allow_many_files() -> None:
-    """Each agent takes a connection, and the usual limit is 1,024."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _FILES if hard == resource.RLIM_INFINITY else min(_FILES, hard)
-        with contextlib.suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,6 +1,6 @@
-"""Who plays: names, tokens and versions."""
+"""Who plays: names and versions."""
 
-import hashlib
+import enum
 import io
 import unicodedata
 import zipfile
@@ -15,6 +15,21 @@ MAX_NAME_LENGTH = 64
 LOCAL_PREFIX = "local-"
 # -P keeps the working folder off the import path, where an agent's `random.py` would break us.
 SDK_COMMAND = ("{python}", "-P", "-m", "plyground_agents")
+
+
+class Pseudonyms(enum.Enum):
+    """The agents that go by their pseudonyms."""
+
+    NOBODY = enum.auto()
+    STUDENTS = enum.auto()
+    ALL_BUT_REFERENCES = enum.auto()  # A student is hidden even as a reference.
+
+    @staticmethod
+    def chosen(option: bool | None) -> "Pseudonyms":
+        """What --pseudonyms (True), --no-pseudonyms (False) or neither (None) asks for."""
+        if option is None:
+            return Pseudonyms.STUDENTS
+        return Pseudonyms.ALL_BUT_REFERENCES if option else Pseudonyms.NOBODY
 
 
 @dataclass(frozen=True)
@@ -112,8 +127,3 @@ def checked_name(text: str, what: str = "An agent's name") -> str:
             f"{what} must be printable, without '@' or spaces at its ends, unlike {name!r}."
         )
     return name
-
-
-def hash_token(token: str) -> str:
-    """A token is long and random, so unlike a password it needs no slow hash."""
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -87,6 +87,8 @@ def test_launch_join_query_and_come_back(project):
     assert f"--server {project.address} --join-code CODE" in fetch(f"{site}/connect")[1]
     assert api(f"{site}/api/explore?game=openspiel:nim")["steps"]
 
+    in_the_clear = "docker compose exec -T random plyground agent x=random --server server:50051"
+    assert "--plaintext" in project.shell(f"! {in_the_clear} 2>&1")
     for port in (50051, 8080):
         assert project.shell(f"docker compose port server {port}").startswith("127.0.0.1:")
     assert project.shell("docker compose exec -T server id -u") != "0\n"

@@ -186,7 +186,7 @@ def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
     assert [(mark["id"], mark["name"]) for mark in with_late][2:] == [("c", "Cy")]
     published = terminal.run("export", "--site", "site").stderr
     assert "Wrote tournament 1 in" in published
-    assert "--pseudonyms hides them" in published
+    assert "--no-pseudonyms shows ids" in published
 
 
 def test_check_takes_the_game_and_the_class_from_its_file(terminal):

@@ -9,6 +9,9 @@ from support.release import RELEASES, json_keys
 from support.surface import surface
 from support.terminal import reasons
 
+# These sent secrets beyond loopback in the clear. The changelog has the step that upgrades a copy.
+CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js"}
+
 
 @pytest.fixture(params=[path.parent.name for path in RELEASES.glob("*/surface.txt")])
 def release(request, terminal):
@@ -28,7 +31,8 @@ def as_then(now, then):
 
 
 def test_every_command_name_route_and_example_is_still_there(release):
-    assert not set((release / "surface.txt").read_text().splitlines()) - surface()
+    missing = set((release / "surface.txt").read_text().splitlines()) - surface()
+    assert not {line for line in missing if line.split()[0] not in CHANGED_EXAMPLES}
 
 
 def test_its_database_and_models_give_the_answers_that_they_did(terminal, release, monkeypatch):

@@ -14,7 +14,7 @@ import pytest
 import typer.main
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_agents.tokens import agent_token, config_folder
+from plyground_agents.tokens import config_folder, token_path
 from plyground_agents.wire import Address
 from plyground_cli.app import app
 from plyground_games import SpecError, load_game
@@ -130,8 +130,7 @@ def _routes(description):
 def _token_files():
     """An agent whose token was looked for elsewhere would lose its name."""
     for server in ("localhost:50051", "example.org:50051"):
-        token = agent_token(Address(server), "mine")
-        (file,) = (f for f in config_folder().glob("*/*") if token in f.read_text())
+        file = token_path(Address(server), "mine")
         yield f"token of mine at {server} in {file.relative_to(config_folder()).as_posix()}"
 
 

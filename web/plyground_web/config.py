@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from plyground_server.identity import Pseudonyms
+
 DEFAULT_PORT = 8080
 
 
@@ -22,3 +24,4 @@ class Config(NamedTuple):
     tls_cert: str | None = None
     tls_key: str | None = None
     referee: Referee | None = None  # With none, the pages only show results.
+    pseudonyms: Pseudonyms = Pseudonyms.STUDENTS

@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from sqlalchemy.orm import Session
 
 from plyground_agents.builtin import BUILT_IN
+from plyground_agents.wire import Address
 from plyground_games import SpecError, load_game
 from plyground_games.catalogue import game_names
 from plyground_games.trees.typed import TypedTree
@@ -149,11 +150,14 @@ async def connect(request: Request, site: TheSite) -> str:
         return _renderer(request).render("connect", server=None)
     latest = await site.read(results.all_tournaments, Paging(1, _TOURNAMENTS), site.only)
     entering = [tournament for tournament in latest.items if tournament.open]
+    server = site.config.advertised or f"{f'[{host}]' if ':' in host else host}:{referee.port}"
+    uses_tls = request.url.scheme == "https"  # Ours, or that of a proxy on this machine.
     return _renderer(request).render(
         "connect",
-        server=site.config.advertised or f"{f'[{host}]' if ':' in host else host}:{referee.port}",
+        server=server,
         needs_join_code=referee.needs_join_code,
-        uses_tls=bool(site.config.tls_cert),
+        uses_tls=uses_tls,
+        needs_plaintext=not uses_tls and not Address(server).is_local,
         entering=entering,
         quote=shlex.quote,
     )

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from plyground_server.errors import NotFound, WrongState
 from plyground_server.limits import AtOnce
 from plyground_server.queries.tournaments import revisions
+from plyground_server.store.pseudonyms import use_pseudonyms
 from plyground_web import limits, replays, results, schemas
 from plyground_web.config import Config
 from plyground_web.exhibitions import Exhibitions
@@ -72,6 +73,7 @@ class Site:
     ) -> T:
         def run() -> T:
             with self._reading() as session:
+                use_pseudonyms(session, self.config.pseudonyms)
                 return query(session, *args, **kwargs)
 
         async with self._queries.holding():

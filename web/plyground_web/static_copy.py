@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 from sqlalchemy.orm import Session
 from starlette.types import ASGIApp, Message
 
-from plyground_server.errors import HostError, Refusal
+from plyground_server.errors import HostError
+from plyground_server.store.pseudonyms import pseudonyms_of
 from plyground_web.app import make_app
 from plyground_web.config import Config
 from plyground_web.rendering import STATIC, Renderer
 from plyground_web.site import Site
+from plyground_web.site_folder import SiteFolder
 
-_MANIFEST = ".plyground-site"  # Lists what was written, so that nothing else is ever removed.
 _IMPORT = re.compile(r'^import .* from "\./([\w.]+)";\n', re.MULTILINE)
 
 
@@ -47,11 +48,11 @@ async def write_site(
     holds_reviews: bool,
 ) -> AsyncIterator[str]:
     """Yields each file's name once it is written. They show one moment of the database."""
-    earlier, config = _earlier_files(folder), Config("")
+    files = SiteFolder(folder)
+    config = Config("", pseudonyms=pseudonyms_of(session))
     site = Site(lambda: contextlib.nullcontext(session), config, tournament_ids)
     renderer = _FileRenderer(config, holds_reviews)
     app = make_app(site, renderer)
-    (folder / "static").mkdir(parents=True, exist_ok=True)
     try:
         while renderer.unwritten:
             url = renderer.urls[name := renderer.unwritten.pop()]
@@ -59,24 +60,11 @@ async def write_site(
             content = (
                 _joined(Path(name).name, set()).encode() if is_script else await _get(app, url)
             )
-            (folder / name).write_bytes(content)
+            files.write(name, content)
             yield name
-        for name in earlier - set(renderer.urls):
-            (folder / name).unlink(missing_ok=True)
-        earlier.clear()
+        files.keep_only(renderer.urls.keys())
     finally:
         await site.close()
-        (folder / _MANIFEST).write_text("\n".join(sorted({*earlier, *renderer.urls})))
-
-
-def _earlier_files(folder: Path) -> set[str]:
-    if (manifest := folder / _MANIFEST).is_file():
-        return set(re.findall(r"^(?:static/)?[\w-]+\.\w+$", manifest.read_text(), re.MULTILINE))
-    if folder.exists() and not folder.is_dir():
-        raise Refusal(f"{folder} is a file. Name a folder for the site.")
-    if any(folder.glob("[!.]*")):
-        raise Refusal(f"{folder} holds other files. Name a new folder, or an earlier site's.")
-    return set()
 
 
 def _joined(module: str, seen: set[str]) -> str:

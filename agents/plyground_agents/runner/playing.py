@@ -27,4 +27,4 @@ def play(
         return pb.AgentEvent(done=pb.Done(match_id=match_id))
 
     player = Player(make_agent, seed_generators, after_match)
-    Link(referee, token, pb.Hello(), reconnects=False).play(player)
+    Link(referee, token, pb.Hello()).play(player)

@@ -1,7 +1,8 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from plyground_cli.options import LearningOptions, Plain, option
+from plyground_cli.learning.options import LearningOptions
+from plyground_cli.options import Plain, option
 from plyground_cli.output import PlainFormat
 
 

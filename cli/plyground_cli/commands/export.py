@@ -37,8 +37,13 @@ def export(
         bool, typer.Option("--review", help="Show the site's blunders, in seconds for each match.")
     ] = False,
     pseudonyms: Annotated[
-        bool, typer.Option("--pseudonyms", help="Name only the references. `report` has the key.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--pseudonyms/--no-pseudonyms",
+            help="Name only the references, or everyone. `report` has the key.",
+            show_default="on a site, students have pseudonyms",
+        ),
+    ] = None,
     tournament: TournamentId = None,
     game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
     everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
@@ -56,8 +61,8 @@ def export(
         raise SpecError("Give only one of --tournament, --game and --all.")
     if site and (output or format or source.server):
         raise SpecError("--site reads a database: give it no --output, --format or --server.")
-    if pseudonyms and source.server:
-        raise SpecError("--pseudonyms reads a database: give it no --server.")
+    if pseudonyms is not None and source.server:
+        raise SpecError("A server chooses its own pseudonyms. To choose them here, give --db.")
     if review and not site:
         raise SpecError("--review is for a site. Add --site DIR, or see `plyground review`.")
     kind = format or (output.suffix.lower().removeprefix(".") if output else ExportFormat.JSONL)
@@ -66,15 +71,16 @@ def export(
     if trust_rules:
         trust_stored_rules(source)
     with open_source(source) as results:
-        if pseudonyms and isinstance(results, DatabaseSource):
-            from plyground_server.store.classes import use_pseudonyms
+        if isinstance(results, DatabaseSource) and (site or pseudonyms):
+            from plyground_server.identity import Pseudonyms
+            from plyground_server.store.pseudonyms import use_pseudonyms
 
-            use_pseudonyms(results.session)
+            use_pseudonyms(results.session, Pseudonyms.chosen(pseudonyms))
         ids = tournament_ids(results, tournament or 0, game and open_game(game).spec, everything)
         if site:
             from plyground_cli.result_files.site import export_site
 
-            export_site(results, ids, site, review, pseudonyms)
+            export_site(results, ids, site, review)
             return
         with writing(output) as stream:
             written = write_matches(results, ids, kind, stream)

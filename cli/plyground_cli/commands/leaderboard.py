@@ -21,7 +21,7 @@ def leaderboard(
     format: Rows = Format.TABLE,
 ) -> None:
     """Rank agents by Elo."""
-    from plyground.v1.results_pb2 import GetCrossTableRequest, GetLeaderboardRequest
+    from plyground.v1.results_pb2 import GetLeaderboardRequest
     from plyground_cli.sources import open_source
     from plyground_cli.views.standings import show_standings
 
@@ -32,5 +32,9 @@ def leaderboard(
     )
     with open_source(source) as results:
         board = results.ask(asked)
-        request = GetCrossTableRequest(tournament_id=board.tournament_id, game=game)
-        show_standings(board, format, results.ask(request) if cross_table else None)
+        cross = None
+        if cross_table:
+            from plyground_cli.cross_tables import cross_table_of  # It loads NumPy.
+
+            cross = cross_table_of(results, board)
+    show_standings(board, format, cross)

@@ -62,6 +62,7 @@ def serve(
     from plyground_cli.logs import show_logs
     from plyground_cli.refereeing import hosting, pages, serving, signals
     from plyground_server.errors import Refusal
+    from plyground_server.identity import Pseudonyms
     from plyground_server.rpc.access import Access
 
     if trust_rules:
@@ -85,7 +86,13 @@ def serve(
     show_logs(everything=True)
     endpoint = hosting.endpoint_for(network, DEFAULT_PORT)
     admin_token = keep_secret(admin_token_file or admin_token_path())
-    access = Access(True, hosting.join_code_for(network), admin_token)
+    access = Access(
+        takes_remote_agents=True,
+        join_code=hosting.join_code_for(network),
+        admin_token=admin_token,
+        pseudonyms=Pseudonyms.chosen(web.pseudonyms),
+        published_port=hosting.published_port(web),
+    )
     if plan and plan.everyone:
         hosting.warn_of_overload(load)
     with contextlib.suppress(signals.Terminated):

@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from plyground_cli.options import LearningOptions, Plain, option
+from plyground_cli.learning.options import LearningOptions
+from plyground_cli.options import Plain, option
 from plyground_cli.output import PlainFormat
 from plyground_games import SpecError
 from plyground_games.errors import require_extra

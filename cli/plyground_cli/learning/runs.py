@@ -16,8 +16,8 @@ from plyground_agents.learning.searchers import searcher_for
 from plyground_agents.learning.workers import Workers, local_workers
 from plyground_agents.learning.workshop import Workshop, open_workshop
 from plyground_cli.inputs.game_files import open_game
+from plyground_cli.learning.options import LearningOptions
 from plyground_cli.learning.ray_workers import ray_workers
-from plyground_cli.options import LearningOptions
 from plyground_cli.output import say
 from plyground_cli.saving import save
 from plyground_cli.views.progress import COMPILING, progress, say_if_slow

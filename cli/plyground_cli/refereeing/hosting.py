@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from plyground_agents.tokens import config_folder, keep_secret
-from plyground_agents.wire import read_pem
-from plyground_cli.options import NetworkOptions
+from plyground_agents.wire import Address, read_pem
+from plyground_cli.options import NetworkOptions, WebOptions
 from plyground_cli.output import say
 from plyground_server.errors import Refusal
 from plyground_server.host import Host, open_host
@@ -31,7 +31,7 @@ async def scratch_host(capacity: Capacity, trust: Trust) -> AsyncIterator[Host]:
 def endpoint_for(network: NetworkOptions, usual_port: int = 0) -> Endpoint:
     port = usual_port if network.port is None else network.port
     if not network.tls_cert and not network.tls_key:
-        return Endpoint(network.host, port)
+        return Endpoint(network.host, port, plaintext=network.plaintext)
     if not network.tls_cert or not network.tls_key:
         raise Refusal("TLS needs both --tls-cert and --tls-key.")
     tls = Tls(read_pem(network.tls_key, "PRIVATE KEY"), read_pem(network.tls_cert, "CERTIFICATE"))
@@ -52,6 +52,13 @@ def join_code_for(network: NetworkOptions) -> str:
     code = keep_secret(path)
     say(f"Agents need the join code, which is in {path}.")
     return code
+
+
+def published_port(web: WebOptions) -> int | None:
+    """The loopback port that --advertise says is forwarded to the referee, as by docker compose."""
+    if web.advertise and Address(web.advertise).is_local:
+        return Address(web.advertise).host_and_port[1]
+    return None
 
 
 def warn_of_overload(capacity: Capacity) -> None:

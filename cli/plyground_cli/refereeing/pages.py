@@ -11,6 +11,7 @@ from plyground_cli.output import say
 from plyground_cli.refereeing import hosting, signals
 from plyground_cli.sources import open_database
 from plyground_server.host import Host
+from plyground_server.identity import Pseudonyms
 from plyground_server.rpc.access import Access
 from plyground_web.config import Config, Referee
 from plyground_web.process import serve_pages
@@ -29,6 +30,7 @@ def config_for(db: str, network: NetworkOptions, web: WebOptions) -> Config:
         advertised or "",
         str(network.tls_cert or "") or None,
         str(network.tls_key or "") or None,
+        pseudonyms=Pseudonyms.chosen(web.pseudonyms),
     )
 
 

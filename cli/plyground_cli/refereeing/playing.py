@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 import typer
 
@@ -30,6 +30,7 @@ from plyground_games.wording import brief, count
 from plyground_server import queries
 from plyground_server.errors import HostError, Refusal, StoppedWaiting
 from plyground_server.host import Host, open_host
+from plyground_server.identity import Pseudonyms
 from plyground_server.launch.trust import Trust
 from plyground_server.records import Attempt, Outcome, State
 from plyground_server.referee.tournament import Tournament
@@ -124,6 +125,7 @@ def _play(
     if network.port is not None:
         endpoint = hosting.endpoint_for(network)
         access = Access(takes_remote_agents=True, join_code=hosting.join_code_for(network))
+    access = replace(access, pseudonyms=Pseudonyms.chosen(venue.web.pseudonyms))
 
     tournament: Tournament | None = None
 
@@ -186,11 +188,16 @@ async def _show_result(
 def _resume_command(tournament: Tournament, venue: Venue, capacity: Capacity, trust: Trust) -> str:
     usual = asdict(NetworkOptions())
     given = {key: value for key, value in asdict(venue.network).items() if value != usual[key]}
+    given.pop("plaintext", None)
     files = {key: getattr(venue.marking, key) for key in ("roster", "feedback", "output")}
     given |= {key: path for key, path in files.items() if path != getattr(Marking, key)}
     given |= capacity.model_dump(exclude_defaults=True)
     options = "".join(f" --{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in given.items())
     options += " --web" * venue.web.is_asked_for
+    if venue.network.plaintext:
+        options += " --plaintext"
+    if venue.web.pseudonyms is not None:
+        options += " --pseudonyms" if venue.web.pseudonyms else " --no-pseudonyms"
     if trust.sandbox is not None:
         options += " --sandbox" if trust.sandbox else " --no-sandbox"
     return f"plyground resume {tournament.id}{db_option(venue.db)}{options}"

@@ -8,13 +8,11 @@ from plyground_cli.output import say
 from plyground_cli.sources import DatabaseSource, Source
 from plyground_cli.views.progress import status
 from plyground_games.wording import count
-from plyground_server.store.classes import class_tournaments
+from plyground_server.store import tournaments
 from plyground_web.static_copy import write_site
 
 
-def export_site(
-    source: Source, ids: Sequence[int], folder: Path, with_reviews: bool, has_pseudonyms: bool
-) -> None:
+def export_site(source: Source, ids: Sequence[int], folder: Path, with_reviews: bool) -> None:
     assert isinstance(source, DatabaseSource)
     written = 0
 
@@ -31,6 +29,5 @@ def export_site(
         f"Wrote {what} in {count(written, 'file')}. Open {folder / 'index.html'}, or publish the "
         "folder."
     )
-    classes = {row.id for row in class_tournaments(source.session)}
-    if classes & set(ids) and not has_pseudonyms:
-        say("Warning: it shows each student's id beside their results. --pseudonyms hides them.")
+    if any(entry.has_pseudonym for entry in tournaments.entries(source.session, *ids)):
+        say("It uses pseudonyms. `plyground report` has the key, and --no-pseudonyms shows ids.")

@@ -76,6 +76,68 @@ class RegisterResponse(_message.Message):
 Global___RegisterResponse: _TypeAlias = RegisterResponse  # noqa: Y015
 
 @_typing.final
+class ProveTokenRequest(_message.Message):
+    """Asks whether the referee knows one of the caller's tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CHALLENGE_FIELD_NUMBER: _builtins.int
+    PORT_FIELD_NUMBER: _builtins.int
+    PROOFS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The agent whose token is meant. Default empty: the admin's."""
+    challenge: _builtins.str
+    """Random text that is new for each call, up to 1,000 characters. Required."""
+    port: _builtins.int
+    """The port that the caller connected to. Required."""
+    @_builtins.property
+    def proofs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The caller's proof for each token that it holds. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        challenge: _builtins.str = ...,
+        port: _builtins.int = ...,
+        proofs: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "name", b"name", "port", b"port", "proofs", b"proofs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProveTokenRequest: _TypeAlias = ProveTokenRequest  # noqa: Y015
+
+@_typing.final
+class ProveTokenResponse(_message.Message):
+    """Answers ProveToken."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROOF_FIELD_NUMBER: _builtins.int
+    FORWARDED_FIELD_NUMBER: _builtins.int
+    proof: _builtins.bytes
+    """The referee's proof for the same token. Default empty: it knows none of them."""
+    forwarded: _builtins.bool
+    """Whether the port is not the referee's own, as through a tunnel. Default false."""
+    def __init__(
+        self,
+        *,
+        proof: _builtins.bytes = ...,
+        forwarded: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forwarded", b"forwarded", "proof", b"proof"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProveTokenResponse: _TypeAlias = ProveTokenResponse  # noqa: Y015
+
+@_typing.final
 class RotateTokenRequest(_message.Message):
     """Asks for a new token."""
 

@@ -40,6 +40,11 @@ class AgentServiceStub:
                 request_serializer=plyground_dot_v1_dot_agents__pb2.RegisterRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_agents__pb2.RegisterResponse.FromString,
                 _registered_method=True)
+        self.ProveToken = channel.unary_unary(
+                '/plyground.v1.AgentService/ProveToken',
+                request_serializer=plyground_dot_v1_dot_agents__pb2.ProveTokenRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_agents__pb2.ProveTokenResponse.FromString,
+                _registered_method=True)
         self.Play = channel.stream_stream(
                 '/plyground.v1.AgentService/Play',
                 request_serializer=plyground_dot_v1_dot_agents__pb2.PlayRequest.SerializeToString,
@@ -63,6 +68,14 @@ class AgentServiceServicer:
 
     def Register(self, request, context):
         """Binds a name to a token. Repeating the call with the same two changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProveToken(self, request, context):
+        """Proves that this referee knows a token, before the caller sends it. Neither side learns a
+        token that it did not have. docs/protocol.md gives the calculation. Since 0.2.0.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -99,6 +112,11 @@ def add_AgentServiceServicer_to_server(servicer, server):
                     servicer.Register,
                     request_deserializer=plyground_dot_v1_dot_agents__pb2.RegisterRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_agents__pb2.RegisterResponse.SerializeToString,
+            ),
+            'ProveToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProveToken,
+                    request_deserializer=plyground_dot_v1_dot_agents__pb2.ProveTokenRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_agents__pb2.ProveTokenResponse.SerializeToString,
             ),
             'Play': grpc.stream_stream_rpc_method_handler(
                     servicer.Play,
@@ -144,6 +162,33 @@ class AgentService:
             '/plyground.v1.AgentService/Register',
             plyground_dot_v1_dot_agents__pb2.RegisterRequest.SerializeToString,
             plyground_dot_v1_dot_agents__pb2.RegisterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProveToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.AgentService/ProveToken',
+            plyground_dot_v1_dot_agents__pb2.ProveTokenRequest.SerializeToString,
+            plyground_dot_v1_dot_agents__pb2.ProveTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class AgentServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AgentServiceAsyncStub: ...
     Register: _grpc.UnaryUnaryMultiCallable[_agents_pb2.RegisterRequest, _agents_pb2.RegisterResponse]
     """Binds a name to a token. Repeating the call with the same two changes nothing."""
+    ProveToken: _grpc.UnaryUnaryMultiCallable[_agents_pb2.ProveTokenRequest, _agents_pb2.ProveTokenResponse]
+    """Proves that this referee knows a token, before the caller sends it. Neither side learns a
+    token that it did not have. docs/protocol.md gives the calculation. Since 0.2.0.
+    """
     Play: _grpc.StreamStreamMultiCallable[_agents_pb2.PlayRequest, _agents_pb2.PlayResponse]
     """Plays matches, on one stream for each process. Send the metadata
     "authorization: Bearer TOKEN", and a Hello as the first event.
@@ -55,6 +59,10 @@ class AgentServiceAsyncStub(AgentServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Register: _aio.UnaryUnaryMultiCallable[_agents_pb2.RegisterRequest, _agents_pb2.RegisterResponse]  # type: ignore[assignment]
     """Binds a name to a token. Repeating the call with the same two changes nothing."""
+    ProveToken: _aio.UnaryUnaryMultiCallable[_agents_pb2.ProveTokenRequest, _agents_pb2.ProveTokenResponse]  # type: ignore[assignment]
+    """Proves that this referee knows a token, before the caller sends it. Neither side learns a
+    token that it did not have. docs/protocol.md gives the calculation. Since 0.2.0.
+    """
     Play: _aio.StreamStreamMultiCallable[_agents_pb2.PlayRequest, _agents_pb2.PlayResponse]  # type: ignore[assignment]
     """Plays matches, on one stream for each process. Send the metadata
     "authorization: Bearer TOKEN", and a Hello as the first event.
@@ -78,6 +86,16 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_agents_pb2.RegisterResponse, _abc.Awaitable[_agents_pb2.RegisterResponse]]:
         """Binds a name to a token. Repeating the call with the same two changes nothing."""
+
+    @_abc_1.abstractmethod
+    def ProveToken(
+        self,
+        request: _agents_pb2.ProveTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_agents_pb2.ProveTokenResponse, _abc.Awaitable[_agents_pb2.ProveTokenResponse]]:
+        """Proves that this referee knows a token, before the caller sends it. Neither side learns a
+        token that it did not have. docs/protocol.md gives the calculation. Since 0.2.0.
+        """
 
     @_abc_1.abstractmethod
     def Play(

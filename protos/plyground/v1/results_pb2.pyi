@@ -66,6 +66,7 @@ class Standing(_message.Message):
     REFERENCE_FIELD_NUMBER: _builtins.int
     ANCHORED_FIELD_NUMBER: _builtins.int
     RETIRED_FIELD_NUMBER: _builtins.int
+    VERSION_ID_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -104,6 +105,8 @@ class Standing(_message.Message):
     """Whether its rating was given, and not fitted. Default false."""
     retired: _builtins.bool
     """Whether it plays no more in this tournament, since it was replaced or withdrawn. Default false."""
+    version_id: _builtins.int
+    """The version's id in ListPairings. Always set by a referee. Since 0.2.0."""
     def __init__(
         self,
         *,
@@ -123,10 +126,11 @@ class Standing(_message.Message):
         reference: _builtins.bool = ...,
         anchored: _builtins.bool = ...,
         retired: _builtins.bool = ...,
+        version_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "mean_utility", b"mean_utility", "superiority", b"superiority"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "superiority", b"superiority", "tier", b"tier", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "superiority", b"superiority", "tier", b"tier", "version", b"version", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
@@ -346,6 +350,102 @@ class GetCrossTableResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetCrossTableResponse: _TypeAlias = GetCrossTableResponse  # noqa: Y015
+
+@_typing.final
+class ListPairingsRequest(_message.Message):
+    """Asks for a page of pairings. Set at most one of tournament_id and game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.int
+    """One tournament. Default 0: the latest."""
+    game: _builtins.str
+    """Every tournament of this game. Default empty."""
+    page_token: _builtins.str
+    """The next_page_token of the page before. Default empty: the first page."""
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.int = ...,
+        game: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPairingsRequest: _TypeAlias = ListPairingsRequest  # noqa: Y015
+
+@_typing.final
+class Pairing(_message.Message):
+    """One version's record against another in one tournament, over both seats."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_ID_FIELD_NUMBER: _builtins.int
+    OPPONENT_ID_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    version_id: _builtins.int
+    """The version_id of the Standing whose record this is. It is the lower of the two."""
+    opponent_id: _builtins.int
+    """The version_id of its opponent. Always set."""
+    wins: _builtins.int
+    """Matches won. Default 0."""
+    draws: _builtins.int
+    """Matches drawn. Default 0."""
+    losses: _builtins.int
+    """Matches lost. Default 0."""
+    def __init__(
+        self,
+        *,
+        version_id: _builtins.int = ...,
+        opponent_id: _builtins.int = ...,
+        wins: _builtins.int = ...,
+        draws: _builtins.int = ...,
+        losses: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "opponent_id", b"opponent_id", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pairing: _TypeAlias = Pairing  # noqa: Y015
+
+@_typing.final
+class ListPairingsResponse(_message.Message):
+    """A page of pairings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAIRINGS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Asks for the next page. Default empty: this is the last."""
+    @_builtins.property
+    def pairings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pairing]:
+        """Up to 20,000. Two versions appear once for each tournament in which they met. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        pairings: _abc.Iterable[Global___Pairing] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "pairings", b"pairings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPairingsResponse: _TypeAlias = ListPairingsResponse  # noqa: Y015
 
 @_typing.final
 class ListMatchesRequest(_message.Message):

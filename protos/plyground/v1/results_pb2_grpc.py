@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class ResultsServiceStub:
-    """Read-only. Only GetMatchLogs needs a token.
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
     """
 
     def __init__(self, channel):
@@ -44,6 +45,11 @@ class ResultsServiceStub:
                 '/plyground.v1.ResultsService/GetCrossTable',
                 request_serializer=plyground_dot_v1_dot_results__pb2.GetCrossTableRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_results__pb2.GetCrossTableResponse.FromString,
+                _registered_method=True)
+        self.ListPairings = channel.unary_unary(
+                '/plyground.v1.ResultsService/ListPairings',
+                request_serializer=plyground_dot_v1_dot_results__pb2.ListPairingsRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_results__pb2.ListPairingsResponse.FromString,
                 _registered_method=True)
         self.ListMatches = channel.unary_unary(
                 '/plyground.v1.ResultsService/ListMatches',
@@ -78,7 +84,8 @@ class ResultsServiceStub:
 
 
 class ResultsServiceServicer:
-    """Read-only. Only GetMatchLogs needs a token.
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
     """
 
     def GetLeaderboard(self, request, context):
@@ -89,7 +96,15 @@ class ResultsServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetCrossTable(self, request, context):
-        """Gives each agent's record against each other.
+        """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
+        may exceed the 4 MiB that a client takes by default: use ListPairings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPairings(self, request, context):
+        """Lists the records that a cross-table is made of, in pages. Since 0.2.0.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -152,6 +167,11 @@ def add_ResultsServiceServicer_to_server(servicer, server):
                     request_deserializer=plyground_dot_v1_dot_results__pb2.GetCrossTableRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_results__pb2.GetCrossTableResponse.SerializeToString,
             ),
+            'ListPairings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPairings,
+                    request_deserializer=plyground_dot_v1_dot_results__pb2.ListPairingsRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_results__pb2.ListPairingsResponse.SerializeToString,
+            ),
             'ListMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMatches,
                     request_deserializer=plyground_dot_v1_dot_results__pb2.ListMatchesRequest.FromString,
@@ -191,7 +211,8 @@ def add_ResultsServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ResultsService:
-    """Read-only. Only GetMatchLogs needs a token.
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
     """
 
     @staticmethod
@@ -238,6 +259,33 @@ class ResultsService:
             '/plyground.v1.ResultsService/GetCrossTable',
             plyground_dot_v1_dot_results__pb2.GetCrossTableRequest.SerializeToString,
             plyground_dot_v1_dot_results__pb2.GetCrossTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPairings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.ResultsService/ListPairings',
+            plyground_dot_v1_dot_results__pb2.ListPairingsRequest.SerializeToString,
+            plyground_dot_v1_dot_results__pb2.ListPairingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

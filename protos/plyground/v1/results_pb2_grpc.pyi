@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ResultsServiceStub:
-    """Read-only. Only GetMatchLogs needs a token."""
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -36,7 +38,11 @@ class ResultsServiceStub:
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetLeaderboardRequest, _results_pb2.GetLeaderboardResponse]
     """Ranks agents by Elo."""
     GetCrossTable: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetCrossTableRequest, _results_pb2.GetCrossTableResponse]
-    """Gives each agent's record against each other."""
+    """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
+    may exceed the 4 MiB that a client takes by default: use ListPairings.
+    """
+    ListPairings: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]
+    """Lists the records that a cross-table is made of, in pages. Since 0.2.0."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListMatchesRequest, _results_pb2.ListMatchesResponse]
     """Lists finished matches by id."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]
@@ -56,13 +62,19 @@ class ResultsServiceStub:
 
 @_typing.type_check_only
 class ResultsServiceAsyncStub(ResultsServiceStub):
-    """Read-only. Only GetMatchLogs needs a token."""
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLeaderboardRequest, _results_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """Ranks agents by Elo."""
     GetCrossTable: _aio.UnaryUnaryMultiCallable[_results_pb2.GetCrossTableRequest, _results_pb2.GetCrossTableResponse]  # type: ignore[assignment]
-    """Gives each agent's record against each other."""
+    """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
+    may exceed the 4 MiB that a client takes by default: use ListPairings.
+    """
+    ListPairings: _aio.UnaryUnaryMultiCallable[_results_pb2.ListPairingsRequest, _results_pb2.ListPairingsResponse]  # type: ignore[assignment]
+    """Lists the records that a cross-table is made of, in pages. Since 0.2.0."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_results_pb2.ListMatchesRequest, _results_pb2.ListMatchesResponse]  # type: ignore[assignment]
     """Lists finished matches by id."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchRequest, _results_pb2.GetMatchResponse]  # type: ignore[assignment]
@@ -81,7 +93,9 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     """Lists the games that this referee knows."""
 
 class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Read-only. Only GetMatchLogs needs a token."""
+    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
+    bearer of the admin token.
+    """
 
     @_abc_1.abstractmethod
     def GetLeaderboard(
@@ -97,7 +111,17 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.GetCrossTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetCrossTableResponse, _abc.Awaitable[_results_pb2.GetCrossTableResponse]]:
-        """Gives each agent's record against each other."""
+        """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
+        may exceed the 4 MiB that a client takes by default: use ListPairings.
+        """
+
+    @_abc_1.abstractmethod
+    def ListPairings(
+        self,
+        request: _results_pb2.ListPairingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_results_pb2.ListPairingsResponse, _abc.Awaitable[_results_pb2.ListPairingsResponse]]:
+        """Lists the records that a cross-table is made of, in pages. Since 0.2.0."""
 
     @_abc_1.abstractmethod
     def ListMatches(

@@ -500,7 +500,7 @@ class ListTournamentsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """The most tournaments to send, up to 1000. Default 100."""
+    """The most tournaments to send, up to 1000. Large fields make shorter pages. Default 100."""
     page_token: _builtins.str
     """The next_page_token of the page before. Default empty: the first page."""
     def __init__(

@@ -37,6 +37,8 @@ class Launch:
     def runner_variables(self, referee: str, folder: str) -> dict[str, str]:
         """For the process that we start. `folder` is what a match may write to."""
         variables = {"PLYGROUND_SERVER": referee, "PLYGROUND_TOKEN": self.token}
+        # The referee chose the address, which may be beyond loopback, as on a Ray cluster.
+        variables["PLYGROUND_PLAINTEXT"] = "1"
         if len(self.game) <= MAX_SPEC_LENGTH:  # A tree can be too long for a variable.
             variables[GAME_VARIABLE] = self.game
         if self.is_afresh:

@@ -1,6 +1,7 @@
 """Stored matches."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
@@ -14,7 +15,7 @@ from plyground_server.errors import Denied, NotFound
 from plyground_server.identity import Version, begins, composed
 from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
-from plyground_server.queries.paging import page_bounds
+from plyground_server.queries.paging import fill_page, page_bounds
 from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
 from plyground_server.store import tournaments
 from plyground_server.store.models import (
@@ -24,8 +25,8 @@ from plyground_server.store.models import (
     VersionRow,
     VoidAttemptRow,
 )
+from plyground_server.store.tournaments import Entry
 
-_PAGE_BYTES = 2_000_000  # Half of what a gRPC client takes by default.
 _LOSSES = [(winner, Result.BOTH_FORFEIT) for winner in (Result.SECOND_WINS, Result.FIRST_WINS)]
 
 
@@ -55,7 +56,7 @@ def lost_by(version: int) -> ColumnElement[bool]:
 def get_match(session: Session, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
     row = find_match(session, request.id)
     tournament = tournaments.find(session, row.tournament_id)
-    return pb.GetMatchResponse(match=_message(row, tournament, _versions(session, tournament)))
+    return pb.GetMatchResponse(match=_message(row, tournament, _entries(session, tournament)))
 
 
 def get_match_logs(
@@ -81,9 +82,17 @@ def find_match(session: Session, match_id: int) -> MatchRow:
     row = session.get(MatchRow, match_id)
     if row is None:
         void = session.get(VoidAttemptRow, match_id)
-        because = f" That attempt was void. {void.cause}" if void else ""
+        because = f" {_explain_void(session, void)}" if void else ""
         raise NotFound(f"There is no match {match_id}.{because}")
     return row
+
+
+def _explain_void(session: Session, void: VoidAttemptRow) -> str:
+    """The stored cause may name an agent, or quote what it printed."""
+    entries = _entries(session, tournaments.find(session, void.tournament_id))
+    if entries[void.first_id].has_pseudonym or entries[void.second_id].has_pseudonym:
+        return "That attempt was void."
+    return f"That attempt was void. {void.cause}"
 
 
 def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
@@ -92,7 +101,8 @@ def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMat
     query = select(MatchRow).where(MatchRow.id > after).order_by(MatchRow.id)
     if request.agent:
         check_length("An agent's name", request.agent)
-        ids = _ids_called(composed(request.agent), _versions(session, tournament).values())
+        versions = [entry.version for entry in tournaments.entries(session, tournament.id)]
+        ids = _ids_called(composed(request.agent), versions)
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     matches, last = page_of_matches(session, tournament, query, size)
     return pb.ListMatchesResponse(matches=matches, next_page_token=str(last.id) if last else "")
@@ -118,8 +128,8 @@ def browse_matches(
     if any(wanted):
         total = session.scalar(select(func.count()).where(*conditions)) or 0
     query = select(MatchRow).where(*conditions).order_by(MatchRow.revision.desc())
-    rows, versions = session.scalars(query.offset(skip).limit(size)), _versions(session, tournament)
-    return [_message(row, tournament, versions) for row in rows], total
+    rows, entries = session.scalars(query.offset(skip).limit(size)), _entries(session, tournament)
+    return [_message(row, tournament, entries) for row in rows], total
 
 
 def matches_by_id(
@@ -128,37 +138,39 @@ def matches_by_id(
     tournament = tournaments.find(session, tournament_id)
     rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
     seated = {id for row in rows.values() for id in (row.first_id, row.second_id)}
-    query = select(VersionRow).where(VersionRow.id.in_(seated))
-    versions = {row.id: row.version() for row in session.scalars(query)}
-    return [_message(rows[id], tournament, versions) for id in ids]
+    entries = {e.version.id: e for e in tournaments.entries(session, tournament.id, only=seated)}
+    return [_message(rows[id], tournament, entries) for id in ids]
 
 
 def page_of_matches(
     session: Session, tournament: TournamentRow, query: Select[MatchRow], size: int
 ) -> tuple[list[match_pb2.Match], MatchRow | None]:
     """The page, and its last row if more follow."""
-    versions = _versions(session, tournament)
+    entries = _entries(session, tournament)
     rows = session.scalars(query.filter_by(tournament_id=tournament.id).limit(size + 1)).all()
-    matches = []
-    room = _PAGE_BYTES
-    for row in rows[:size]:
-        matches.append(_message(row, tournament, versions))
-        room -= matches[-1].ByteSize()
-        if room < 0:
-            break
+    matches = fill_page(_message(row, tournament, entries) for row in rows[:size])
     return matches, rows[len(matches) - 1] if len(matches) < len(rows) else None
 
 
-def _versions(session: Session, tournament: TournamentRow) -> dict[int, Version]:
-    return {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
+def _entries(session: Session, tournament: TournamentRow) -> dict[int, Entry]:
+    return {entry.version.id: entry for entry in tournaments.entries(session, tournament.id)}
+
+
+def _outcome(row: MatchRow, seated: tuple[Entry, Entry]) -> Outcome:
+    """The stored detail of an illegal move quotes it, which could undo a pseudonym."""
+    utilities = (row.first_utility, row.second_utility)
+    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
+    for seat in outcome.forfeiters:
+        if outcome.reason is Reason.ILLEGAL_MOVE and seated[seat].has_pseudonym:
+            return replace(outcome, detail=f"The {seat.name.lower()} seat played an illegal move.")
+    return outcome
 
 
 def _message(
-    row: MatchRow, tournament: TournamentRow, versions: dict[int, Version]
+    row: MatchRow, tournament: TournamentRow, entries: dict[int, Entry]
 ) -> match_pb2.Match:
-    first, second = versions[row.first_id], versions[row.second_id]
-    utilities = (row.first_utility, row.second_utility)
-    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
+    seated = (entries[row.first_id], entries[row.second_id])
+    first, second = (entry.version for entry in seated)
     return match_pb2.Match(
         id=row.id,
         tournament_id=tournament.id,
@@ -168,7 +180,7 @@ def _message(
         first_version=first.label,
         second=second.agent,
         second_version=second.label,
-        outcome=outcome_message(outcome),
+        outcome=outcome_message(_outcome(row, seated)),
         moves=[
             move_message(PlayedMove(text, Mover(mover), seconds, report and Report(*report)))
             for text, mover, seconds, report in row.moves

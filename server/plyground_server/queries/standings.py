@@ -1,7 +1,8 @@
 """Leaderboards and cross-tables, of one tournament or of a game's whole history."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from sqlalchemy import and_, or_, select
 from sqlalchemy.orm import Session
@@ -45,6 +46,7 @@ def get_leaderboard(
     references = {entry.version.id for entry in scope.entries if entry.is_reference}
     retired = {entry.version.id for entry in scope.entries if entry.retired}
     for id, standing in zip(shown, board.standings, strict=True):
+        standing.version_id = id
         standing.reference = bool(scope.tournament) and id in references
         standing.retired = bool(scope.tournament) and id in retired
         if has_margins and (played := sum(ratings.by_version[id].record)):
@@ -99,6 +101,20 @@ def rating_history(
     return history
 
 
+def tournaments_in_scope(session: Session, tournament_id: int, game: str) -> list[int]:
+    """The id of one tournament, or the sorted ids of all that played a game."""
+    if tournament_id and game:
+        raise Refusal("Name a tournament or a game, not both.")
+    if not game:
+        return [tournaments.find(session, tournament_id).id]
+    game = load_game(game).spec
+    ids = sorted(session.scalars(select(TournamentRow.id).filter_by(game=game)))
+    if not ids:
+        played = ", ".join(sorted(set(session.scalars(select(TournamentRow.game))))) or "none"
+        raise NotFound(f"No tournament has played {game}. Games played: {played}.")
+    return ids
+
+
 @dataclass
 class _Scope:
     """The tournaments that are rated together."""
@@ -110,17 +126,9 @@ class _Scope:
 
     @staticmethod
     def of(session: Session, tournament_id: int, game: str) -> "_Scope":
-        if tournament_id and game:
-            raise Refusal("Name a tournament or a game, not both.")
-        if not game:
-            tournament = tournaments.find(session, tournament_id)
-            return _Scope(session, tournament.game, [tournament.id], tournament)
-        game = load_game(game).spec
-        ids = sorted(session.scalars(select(TournamentRow.id).filter_by(game=game)))
-        if not ids:
-            played = ", ".join(sorted(set(session.scalars(select(TournamentRow.game))))) or "none"
-            raise NotFound(f"No tournament has played {game}. Games played: {played}.")
-        return _Scope(session, game, ids, None)
+        ids = tournaments_in_scope(session, tournament_id, game)
+        first = tournaments.find(session, ids[0])
+        return _Scope(session, first.game, ids, None if game else first)
 
     def __post_init__(self) -> None:
         self.entries = tournaments.entries(self.session, *self.ids)
@@ -133,7 +141,7 @@ class _Scope:
             row = tournaments.find(self.session, self.ids[0])
             is_current = row.rated_revision == row.revision
             if is_current or (may_lag and row.rated_revision):
-                return stored_ratings(self.session, row)
+                return self._with_ties_by_shown_name(stored_ratings(self.session, row))
         field, repeats = field_of(self.session, self.ids), stored_repeats(self.session, self.ids)
         check_length("A leaderboard", field, VERSIONS_PER_FIT, "versions")
         return fit_ratings(field, evidence_of(list(field), self.totals(), repeats), method)
@@ -144,3 +152,16 @@ class _Scope:
         active = {entry.version.id for entry in self.entries if not entry.retired}
         rated = ratings.by_version.items()
         return {id: versions[id] for id, rating in rated if any(rating.record) or id in active}
+
+    def _with_ties_by_shown_name(self, ratings: Ratings) -> Ratings:
+        """Stored ties are in the order of the real names, which would give pseudonyms away."""
+        if not any(entry.has_pseudonym for entry in self.entries):
+            return ratings
+        names = {entry.version.id: entry.version.agent for entry in self.entries}
+        rated, by_version = ratings.by_version, {}
+        for _, run in groupby(rated, key=lambda id: (rated[id].group, round(rated[id].elo, 4))):
+            tied = list(run)
+            for earlier, id in zip(tied, sorted(tied, key=names.__getitem__), strict=True):
+                # A superiority is over the next row, and so stays in its place.
+                by_version[id] = replace(rated[id], superiority=rated[earlier].superiority)
+        return replace(ratings, by_version=by_version)

@@ -7,7 +7,7 @@ from plyground.v1 import tournaments_pb2 as pb
 from plyground_server.errors import Refusal
 from plyground_server.messages import STATES, settings_message
 from plyground_server.queries.matches import page_of_matches
-from plyground_server.queries.paging import DEFAULT_PAGE_SIZE, page_bounds
+from plyground_server.queries.paging import DEFAULT_PAGE_SIZE, fill_page, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
 from plyground_server.schedule.fixtures import count_pairings
@@ -28,9 +28,9 @@ def list_tournaments(
     size, after = page_bounds(request.page_size, request.page_token)
     query = select(TournamentRow).where(TournamentRow.id > after).order_by(TournamentRow.id)
     rows = session.scalars(query.limit(size + 1)).all()
+    page = fill_page(_message(session, row) for row in rows[:size])
     return pb.ListTournamentsResponse(
-        tournaments=[_message(session, row) for row in rows[:size]],
-        next_page_token=str(rows[size - 1].id) if len(rows) > size else "",
+        tournaments=page, next_page_token=str(page[-1].id) if len(page) < len(rows) else ""
     )
 
 

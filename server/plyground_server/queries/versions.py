@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from plyground_server.queries.matches import lost_by
 from plyground_server.records import Reason
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+from plyground_server.store.pseudonyms import shown_label, shown_name
 
 _ENTRIES_SHOWN = 50
 
@@ -30,9 +31,9 @@ def latest_entries(
     session: Session, agent: str, only: Collection[int] | None = None
 ) -> list[VersionEntry]:
     """In every tournament, or only in some."""
-    columns = select(VersionRow.id, VersionRow.label, TournamentRow.id, TournamentRow.game)
+    columns = select(VersionRow.id, shown_label(session), TournamentRow.id, TournamentRow.game)
     query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow).join(TournamentRow)
-    query = query.where(AgentRow.name == agent)
+    query = query.where(shown_name(session) == agent)
     if only is not None:
         query = query.where(TournamentRow.id.in_(only))
     query = query.order_by(TournamentRow.id.desc(), VersionRow.id.desc()).limit(_ENTRIES_SHOWN)

@@ -2,8 +2,9 @@
 
 import secrets
 
+from plyground.proofs import hash_token
 from plyground_server.errors import Denied, Unauthenticated
-from plyground_server.identity import composed, hash_token
+from plyground_server.identity import composed
 from plyground_server.referee.referee import Referee
 from plyground_server.store import agents
 

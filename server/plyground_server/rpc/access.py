@@ -1,4 +1,4 @@
-"""Who may register and who may steer, and how a refusal reaches the caller."""
+"""Who may register, steer and see students' ids, and how a refusal reaches the caller."""
 
 import contextlib
 import hmac
@@ -10,6 +10,7 @@ import grpc
 
 from plyground_games import SpecError
 from plyground_server.errors import Denied, HostError, Refusal, Unauthenticated
+from plyground_server.identity import Pseudonyms
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
@@ -19,6 +20,8 @@ class Access:
     takes_remote_agents: bool = False
     join_code: str = ""  # Empty if registering needs none.
     admin_token: str = ""  # Empty if nobody may steer.
+    pseudonyms: Pseudonyms = Pseudonyms.STUDENTS  # For every caller but the admin.
+    published_port: int | None = None  # A loopback port that the operator forwards to ours.
 
     def check_join_code(self, offered: str) -> None:
         if self.join_code and not _same(offered.strip(), self.join_code):
@@ -38,13 +41,22 @@ class Access:
         if not self.is_admin(bearer_token(context, "the admin token")):
             raise Denied("That is not this referee's admin token.")
 
+    def pseudonyms_for(self, context: Context) -> Pseudonyms:
+        return Pseudonyms.NOBODY if self.is_admin(_offered_token(context)) else self.pseudonyms
+
 
 def bearer_token(context: Context, what: str) -> str:
+    if token := _offered_token(context):
+        return token
+    raise Unauthenticated(f"This call needs {what}, as the metadata 'authorization: Bearer TOKEN'.")
+
+
+def _offered_token(context: Context) -> str:
     for key, value in context.invocation_metadata() or ():
         scheme, _, token = str(value).partition(" ")
         if key == "authorization" and scheme.lower() == "bearer":
             return token.strip()
-    raise Unauthenticated(f"This call needs {what}, as the metadata 'authorization: Bearer TOKEN'.")
+    return ""
 
 
 @contextlib.asynccontextmanager

@@ -1,13 +1,15 @@
 """AgentService: registration, and the streams on which matches are played."""
 
 import asyncio
+import hmac
 import re
 
+from plyground.proofs import Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_server import limits
 from plyground_server.errors import Dropped, Refusal, Unauthenticated
-from plyground_server.identity import LOCAL_PREFIX, checked_name, hash_token
+from plyground_server.identity import LOCAL_PREFIX, checked_name
 from plyground_server.referee import accounts
 from plyground_server.referee.client import Client
 from plyground_server.referee.referee import Referee
@@ -17,9 +19,10 @@ from plyground_server.store import agents
 
 
 class AgentService(AgentServiceServicer):
-    def __init__(self, referee: Referee, access: Access) -> None:
+    def __init__(self, referee: Referee, access: Access, port: int = 0) -> None:
         self._referee = referee
         self._access = access
+        self._own_ports = (port, access.published_port)
         self._registrations = limits.PerMinute(
             limits.REGISTRATIONS_PER_MINUTE, "registrations from one address"
         )
@@ -41,6 +44,21 @@ class AgentService(AgentServiceServicer):
                     agents.register, name, token_hash, is_shared=bool(self._access.join_code)
                 )
             return pb.RegisterResponse(name=name)
+
+    async def ProveToken(
+        self, request: pb.ProveTokenRequest, context: Context
+    ) -> pb.ProveTokenResponse:
+        """Answers only a caller who knows the token too, so that nobody can guess at it offline."""
+        async with refusals(context):
+            limits.check_length("A challenge", request.challenge)
+            token_hash = await self._token_hash_of(request.name)
+            expected = proof(token_hash, "caller", request.port, request.challenge)
+            if not token_hash or not any(hmac.compare_digest(p, expected) for p in request.proofs):
+                return pb.ProveTokenResponse()
+            is_forwarded = request.port not in self._own_ports
+            sender: Sender = "forwarded-referee" if is_forwarded else "referee"
+            ours = proof(token_hash, sender, request.port, request.challenge)
+            return pb.ProveTokenResponse(proof=ours, forwarded=is_forwarded)
 
     async def RotateToken(
         self, request: pb.RotateTokenRequest, context: Context
@@ -75,6 +93,13 @@ class AgentService(AgentServiceServicer):
     def _check_running(self) -> None:
         if self._referee.is_stopping:
             raise Dropped("The referee is stopping.")
+
+    async def _token_hash_of(self, name: str) -> str:
+        """An empty name stands for the admin. The hash is empty if there is no such token."""
+        if not name:
+            return self._access.admin_token and hash_token(self._access.admin_token)
+        self._access.check_remote_agents()
+        return await self._referee.store.read(agents.token_hash_of, checked_name(name))
 
     async def _registered_name(self, token: str) -> str:
         self._access.check_remote_agents()

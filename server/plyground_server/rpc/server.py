@@ -2,7 +2,7 @@
 
 import asyncio
 import ipaddress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import grpc
@@ -57,6 +57,7 @@ class Endpoint:
     host: str = "127.0.0.1"
     port: int = 0  # 0 for any that is free.
     tls: Tls | None = None
+    plaintext: bool = False  # Whether secrets may cross the network to it without TLS.
 
     def __str__(self) -> str:
         host = self.host.strip("[]")
@@ -87,7 +88,8 @@ class RpcServer:
 
     async def start(self, referee: Referee, access: Access) -> None:
         server, self._referee = self._server, referee
-        add_AgentServiceServicer_to_server(AgentService(referee, access), server)
+        agents = AgentService(referee, access, self.endpoint.port)
+        add_AgentServiceServicer_to_server(agents, server)
         add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
         add_ResultsServiceServicer_to_server(ResultsService(referee, access), server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
@@ -129,7 +131,7 @@ class RpcServer:
                 f"Cannot listen on {endpoint}: the port is in use, or the address is not this "
                 "machine's. Choose another with --port or --host."
             ) from None
-        return Endpoint(endpoint.host, port, endpoint.tls)
+        return replace(endpoint, port=port)
 
     async def _set_health(self, *, is_ready: bool) -> None:
         statuses = health_pb2.HealthCheckResponse

@@ -10,6 +10,7 @@ from plyground_server.identity import Version, composed
 from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, refusals
+from plyground_server.rpc.reading import Reader
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import check_openings
 from plyground_server.store import agents
@@ -23,6 +24,7 @@ class TournamentService(TournamentServiceServicer):
         self._referee = referee
         self._store = referee.store
         self._access = access
+        self._reader = Reader(referee.store, access)
         self._watchers = limits.AtOnce(limits.WATCHERS, "watchers")
 
     async def CreateTournament(
@@ -77,13 +79,13 @@ class TournamentService(TournamentServiceServicer):
         self, request: pb.GetTournamentRequest, context: Context
     ) -> pb.GetTournamentResponse:
         async with refusals(context):
-            return await self._store.answer(queries.get_tournament, request)
+            return await self._reader.answer(context, queries.get_tournament, request)
 
     async def ListTournaments(
         self, request: pb.ListTournamentsRequest, context: Context
     ) -> pb.ListTournamentsResponse:
         async with refusals(context):
-            return await self._store.answer(queries.list_tournaments, request)
+            return await self._reader.answer(context, queries.list_tournaments, request)
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
@@ -91,7 +93,7 @@ class TournamentService(TournamentServiceServicer):
         async with refusals(context), self._watchers.holding():
             while True:
                 change = self._store.next_commit()
-                news = await self._store.answer(queries.watch_tournament, request)
+                news = await self._reader.answer(context, queries.watch_tournament, request)
                 if news.revision > request.after_revision:
                     yield news
                 request.id, request.after_revision = news.tournament.id, news.revision

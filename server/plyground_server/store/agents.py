@@ -11,6 +11,7 @@ from plyground_server import limits
 from plyground_server.errors import Denied, NotFound, OverLimit, Taken
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, begins
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
+from plyground_server.store.pseudonyms import is_student
 
 WITHDRAWN = "The admin has withdrawn this agent."
 
@@ -22,15 +23,23 @@ def name_of_token(session: Session, token_hash: str) -> str | None:
     return agent.name if agent else None
 
 
+def token_hash_of(session: Session, name: str) -> str:
+    """Empty if the name has no token."""
+    return session.scalar(select(AgentRow.token_hash).filter_by(name=name)) or ""
+
+
 def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -> None:
-    """On a referee that is not shared, the name of a launched agent is its own user's to take."""
+    """On a referee that is not shared, the name of a launched agent is its own user's to take.
+
+    A student's id never is: whoever took it would be shown under that student's pseudonym.
+    """
     owner = name_of_token(session, token_hash)
     if owner == name:
         return
     if owner is not None:
         raise Denied("That token belongs to another name. Make a new token for each name.")
     agent = session.scalar(select(AgentRow).filter_by(name=name))
-    if agent and (agent.token_hash or agent.withdrawn or is_shared):
+    if agent and (agent.token_hash or agent.withdrawn or is_shared or is_student(session, name)):
         raise Taken(
             f"The name {name!r} is taken, and not by this token. If it is yours and its token is "
             "lost, the admin can issue a new one. Or choose another: plyground agent NAME=mine.py"

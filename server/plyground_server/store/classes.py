@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sqlalchemy import delete, select, text
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, defer
 
 from plyground_server.identity import Version
@@ -57,19 +57,3 @@ def submissions_of(session: Session, tournament_id: int) -> list[Submission]:
         Submission(row.student, row.name, row.is_late, row.entry, row.problem, tuple(row.notes))
         for row in session.scalars(query.order_by(SubmissionRow.student))
     ]
-
-
-def use_pseudonyms(session: Session) -> None:
-    """For the rest of a reading session, all but references go by their pseudonyms.
-
-    A temporary table hides the one of the same name, so that no query can let a name slip.
-    """
-    session.execute(
-        text(
-            "CREATE TEMPORARY TABLE agents AS SELECT id, token_hash, pseudonym, withdrawn, "
-            "created_at, CASE WHEN id IN (SELECT agent_id FROM versions WHERE id IN "
-            "(SELECT version_id FROM entries WHERE is_reference)) THEN name ELSE pseudonym END "
-            "AS name FROM agents"
-        )
-    )
-    session.expire_all()

@@ -19,6 +19,7 @@ from plyground_server.store.models import (
     TournamentRow,
     VersionRow,
 )
+from plyground_server.store.pseudonyms import shown_name
 from plyground_server.store.totals import (
     count_pairs,
     count_repeats,
@@ -48,7 +49,8 @@ def stale_tournaments(session: Session) -> Sequence[int]:
 def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
     """The name of each version that was entered, in their order."""
     entered = select(EntryRow.version_id).where(EntryRow.tournament_id.in_(tournament_ids))
-    query = select(AgentRow.name, VersionRow.id).join(AgentRow).where(VersionRow.id.in_(entered))
+    query = select(shown_name(session), VersionRow.id).join_from(VersionRow, AgentRow)
+    query = query.where(VersionRow.id.in_(entered))
     return {id: name for name, id in sorted(session.execute(query))}
 
 

@@ -1,6 +1,6 @@
 """Tournaments, their fields and their schedules in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from plyground_server.records import Fixture, Reason, Result, State
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import Settings
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+from plyground_server.store.pseudonyms import is_hidden, shown_label, shown_name
 from plyground_server.store.rules import store_rules
 
 
@@ -23,6 +24,7 @@ class Entry(NamedTuple):
     version: Version
     retired: bool
     is_reference: bool
+    has_pseudonym: bool  # Whether the session shows one in place of its agent's name.
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,22 @@ def seed_of(row: TournamentRow) -> Seed:
     return Seed(row.seed, Seeding(row.seeding))
 
 
-def entries(session: Session, *tournament_ids: int) -> list[Entry]:
+def entries(
+    session: Session, *tournament_ids: int, only: Collection[int] | None = None
+) -> list[Entry]:
+    """Oldest first. `only` lists the ids of the versions that are wanted, if not all are."""
     version = (
         VersionRow.id,
-        AgentRow.name,
-        VersionRow.label,
+        shown_name(session),
+        shown_label(session),
         VersionRow.games,
         VersionRow.has_fixed_budget,
     )
-    query = select(*version, EntryRow.retired, EntryRow.is_reference).select_from(EntryRow)
+    query = select(*version, EntryRow.retired, EntryRow.is_reference, is_hidden(session))
+    query = query.select_from(EntryRow)
     query = query.join(VersionRow).join(AgentRow).where(EntryRow.tournament_id.in_(tournament_ids))
+    if only is not None:
+        query = query.where(EntryRow.version_id.in_(only))
     return [
         Entry(Version(id, name, label, tuple(games), is_fixed), *flags)
         for id, name, label, games, is_fixed, *flags in session.execute(

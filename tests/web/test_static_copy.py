@@ -4,8 +4,10 @@ import contextlib
 import json
 import re
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
@@ -13,6 +15,7 @@ from plyground_cli.app import app
 from plyground_games.catalogue import GAMES
 from support.browser import AWKWARD, links_in
 from support.own_game import Numbers
+from support.terminal import PLYGROUND
 
 
 def test_a_copy_has_every_page_that_it_links_and_works_from_disk(results, page):
@@ -68,3 +71,40 @@ def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypa
         threads.submit(CliRunner().invoke, app, words, catch_exceptions=False).result()
     page.goto((results.folder / "site/matches-1.html").as_uri())
     expect(page.locator("#board pre")).to_contain_text("Row(left=11")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_first", [True, False], ids=["a first copy", "a later one"])
+def test_a_copy_that_was_killed_is_written_again_and_leaves_nothing_behind(results, is_first):
+    site = results.folder / "site"
+    if not is_first:
+        results.run("run", "-g", "coins:n=3", "-a", "greedy", "random", "--rounds", 1)
+        results.run("export", "--site", "site")
+    # It is killed outright, just after it has written a match's page.
+    dying = """
+        import os, pathlib, plyground_cli.app
+        write = pathlib.Path.write_bytes
+        def write_and_die(path, content):
+            write(path, content)
+            if path.name.startswith("matches-"):
+                os.kill(os.getpid(), 9)
+        pathlib.Path.write_bytes = write_and_die
+        plyground_cli.app.main()
+    """
+    results.command = (sys.executable, results.write("dying.py", dying))
+    results.run("export", "--site", "site", "--tournament", 1, status=-9)
+    results.command = PLYGROUND
+    results.run("run", "-g", "coins:n=4", "-a", "greedy", "random", "--rounds", 1)
+    results.run("export", "--site", "site")
+    assert len(list(site.glob("matches-*"))) == 2
+    results.run("export", "--site", "site", "--tournament", 1)
+    assert len(list(site.glob("matches-*"))) == 36
+
+
+def test_a_copy_does_not_overwrite_a_file_that_was_put_in_its_folder(results):
+    results.run("export", "--site", "site")
+    results.run("run", "-g", "coins:n=3", "-a", "greedy", "random", "--rounds", 1)
+    mine = results.write("site/matches-37.html", "mine")
+    for _ in range(2):
+        assert "which it did not write" in results.refused("export", "--site", "site")
+    assert mine.read_text() == "mine"

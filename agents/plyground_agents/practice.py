@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
 from plyground_games.game import draw_chance
-from plyground_games.typed_positions import split_moves
+from plyground_games.typed_positions import typed_moves
 
 if TYPE_CHECKING:
     from plyground.v1.match_pb2 import SearchReport
@@ -113,8 +113,12 @@ class _Line:
         self.moves: list[str] = []
         self.seen: tuple[list[str], list[str]] = ([], [])
         self._turns = 0
-        for text in split_moves(self.game, moves) if isinstance(moves, str) else moves:
-            self.play(self.game.parse_move(self.position, str(text)))
+        if isinstance(moves, str):
+            for move in typed_moves(self.game, self.position, moves):
+                self.play(move)
+        else:
+            for text in moves:
+                self.play(self.game.parse_move(self.position, str(text)))
 
     def play(self, move: Move) -> None:
         self.moves.append(self.game.move_text(self.position, move))

@@ -180,12 +180,16 @@ class Game(ABC, Generic[P]):
         legal = self.moves_by_text(position)
         if text not in legal:
             choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
-            raise IllegalMove(f"{text!r} cannot be played: {choices}.")
+            raise IllegalMove(f"{brief(text)!r} cannot be played: {choices}.")
         return legal[text]
 
     def shows_move(self, position: P, move: Move, seat: Mover) -> bool:
         """Whether a seat may see a move that is made from this position."""
         return not self.traits.hidden_information or position.mover() is seat
+
+    def is_drawn_on_time(self, position: P, seat: Mover) -> bool:
+        """Whether a seat whose clock runs out here draws, because its opponent could never win."""
+        return False
 
     def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, float], int]:
         """Plays at random to the end. Gives the utilities, and how many moves it took."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plyground_games.game import Game, IllegalMove, Move, Mover
+from plyground_games.game import Game, IllegalMove, Move, Mover, Position
 
 
 def opening_moves(game: Game[Any], opening: str) -> tuple[list[Move], list[str]]:
@@ -12,6 +12,10 @@ def opening_moves(game: Game[Any], opening: str) -> tuple[list[Move], list[str]]
         moves.append(move := game.parse_move(position, text))
         texts.append(game.move_text(position, move))
         position = position.play(move)
+    check_unfinished(position)
+    return moves, texts
+
+
+def check_unfinished(position: Position) -> None:
     if position.mover() is Mover.NOBODY:
         raise IllegalMove("The game is over after that opening.")
-    return moves, texts

@@ -89,9 +89,9 @@ def settings_of(values: dict[str, Any]) -> Settings:
         raise Refusal(f"Name a game with --game. Choose from: {', '.join(GAMES)}.")
     given = {key: values.get(key) for key in Settings.model_fields}
     if isinstance(file := given["openings"], str):
-        rounds = Settings.of(**given | {"openings": None}).rounds
+        game = load_game(Settings.of(**given | {"openings": None}).game)
         path = values["folders"]["openings"] / file
-        given["openings"] = read_openings(path, load_game(values["game"]), rounds)
+        return Settings.of(**given | {"openings": read_openings(path, game, values.get("seed"))})
     check_openings(settings := Settings.of(**given))
     return settings
 

@@ -24,6 +24,7 @@ _WORDS = {
     "lost": 0.0,
 }
 _SCORE = re.compile(r"(?P<win>1([.,]0*)?)|(?P<loss>0([.,]0*)?)|(?P<draw>0?[.,]50*|½|1[/\u2044]2|=)")
+_DASH = re.compile(r"[-\u2010-\u2015−:]")
 _UNRATED = ("0-0", "*")
 _LIKE_A_DATE = re.compile(r"\d+[./-]\d+[./-]\d+.*|\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+")
 
@@ -93,7 +94,8 @@ class Ledger:
 @cache
 def score_of(result: str) -> float | None:
     """The first seat's. None for a match that was not finished, or that both forfeited."""
-    text = re.sub(r"\s*[-\u2010-\u2015−:]\s*", "-", result.strip().lstrip("'").lower())
+    parts = _DASH.split(result.strip().lstrip("'").lower())
+    text = "-".join(part.strip() for part in parts)
     if text in _UNRATED:
         return None
     if text in _WORDS:
@@ -102,6 +104,6 @@ def score_of(result: str) -> float | None:
     scores = [_WORDS[score.lastgroup or ""] for score in found if score]
     if len(scores) == len(found) and (len(scores) == 1 or (len(scores), sum(scores)) == (2, 1)):
         return scores[0]
-    hint = " A spreadsheet may have made it a date." if _LIKE_A_DATE.fullmatch(text) else ""
+    hint = " A spreadsheet may have made it a date." if _LIKE_A_DATE.fullmatch(text[:40]) else ""
     what = f"{result[:40]!r} is not a result" if text else "the result is missing"
     raise SpecError(f"{what}.{hint} Write 1-0, 0-1 or ½-½, or the first seat's score: 1, 0 or 0.5.")

@@ -3,50 +3,83 @@
 import importlib.util
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from plyground_cli.inputs.pgn_games import PgnGame, TextError, games_in
 from plyground_cli.result_files.ledger import Ledger, score_of
 from plyground_games import SpecError
 from plyground_games.adapters.chess import SETUP
+from plyground_games.wording import brief
+from plyground_server.records import Reason
 
-_TOKEN = re.compile(
-    r"""\[\s*(?P<tag>\w+)\s*"(?P<value>(?:[^"\\\n]|\\.)*|.*?)"\s*\]"""
-    r"|\{(?P<comment>[^}]*)\}|;.*|^%.*|(?P<moves>[^\[{;\n]+)|(?P<broken>[\[{])",
-    re.MULTILINE,
-)
-_RESULT_TAG = re.compile(r'\n\[Result "')
-_ENDINGS = ("1-0", "0-1", "1/2-1/2", "*")
-_NUMBERS = re.compile(r"\d+\.+|\$\d+|[!?]")
+_FIRST_TAG = re.compile(r'^[^\S\n]*+\[\s*+(Event|White)\s*+"', re.MULTILINE | re.IGNORECASE)
+_NUMBERS = re.compile(r"(?<!\d)\d++\.+|\$\d+|[!?]")
 _OUR_MOVES = "moves: "  # In a comment, so that a chess program does not try to play them.
+# The values that the PGN standard gives for the tag.
+_TERMINATIONS = {
+    Reason.RULES: "normal",
+    Reason.RESIGNED: "normal",
+    Reason.MOVE_LIMIT: "adjudication",
+    Reason.TIMEOUT: "time forfeit",
+    Reason.ILLEGAL_MOVE: "rules infraction",
+    Reason.MEMORY: "rules infraction",
+    Reason.CRASH: "abandoned",
+    Reason.DISCONNECTED: "abandoned",
+    Reason.NO_SHOW: "abandoned",
+}
 
 
 def looks_like_pgn(text: str) -> bool:
-    return bool(
-        re.search(r'^\s*\[\s*(Event|White)\s*"', text[:100_000], re.MULTILINE | re.IGNORECASE)
-    )
+    return bool(_FIRST_TAG.search(text[:100_000]))
 
 
 def read_pgn(text: str, ledger: Ledger) -> None:
-    for offset, tags, words in _matches(text):
-        try:
-            if missing := [name for name in ("white", "black") if name not in tags]:
-                raise SpecError(f"this match has no {missing[0].title()} tag.")
-            ending = words.pop() if words and words[-1] in _ENDINGS else "*"
-            result = tags.get("result", "*").strip()
-            if "*" not in (ending, result) and score_of(result) != score_of(ending):
-                raise SpecError(f"this match's Result is {result}, but its moves end {ending}.")
-            round = tags.get("round", "").strip("?- ").partition(".")[0]
-            ledger.games.add(tags.get("variant", ""))
-            ledger.add(
-                ledger.player(tags["white"]),
-                ledger.player(tags["black"]),
-                ending if result == "*" else result,
-                round and (tags.get("event"), round),
-                " ".join([tags.get("fen", ""), *words]) if words else "",
-            )
-        except SpecError as error:
-            raise SpecError(f"line {_line(text, offset)}: {error}") from None
+    try:
+        for game in games_in(text):
+            if game.tags or game.ending:  # Other text, such as a title, holds no result.
+                _add(game, ledger)
+    except TextError as error:
+        raise SpecError(error.with_line(text)) from None
+
+
+def _add(game: PgnGame, ledger: Ledger) -> None:
+    tags, words = game.tags, _words(game)
+    try:
+        result = _result(game)
+        has_names = all(tags.get(seat, "").strip("? ") for seat in ("white", "black"))
+        if score_of(result) is None and not (words and has_names):
+            ledger.unrated += 1  # It is the stub of a game that was never begun.
+            return
+        if missing := [name for name in ("white", "black") if name not in tags]:
+            raise SpecError(f"this match has no {missing[0].title()} tag.")
+        round = tags.get("round", "").strip("?- ").partition(".")[0]
+        ledger.games.add(tags.get("variant", ""))
+        ledger.add(
+            ledger.player(tags["white"]),
+            ledger.player(tags["black"]),
+            result,
+            round and (tags.get("event"), round),
+            " ".join([tags.get("fen", ""), *words]) if words else "",
+        )
+    except SpecError as error:
+        raise TextError(game.offset, str(error)) from None
+
+
+def _result(game: PgnGame) -> str:
+    """The Result tag and the end of the moves must agree, where both give a result."""
+    tagged, ending = game.tags.get("result", "").strip("? ") or "*", game.ending or "*"
+    if "*" not in (tagged, ending) and score_of(tagged) != score_of(ending):
+        raise SpecError(f"this match's Result is {brief(tagged)}, but its moves end {ending}.")
+    return ending if tagged == "*" else tagged
+
+
+def _words(game: PgnGame) -> list[str]:
+    words = _NUMBERS.sub(" ", " ".join([text for _, text in game.movetext])).split()
+    for comment in game.comments:
+        if comment.startswith(_OUR_MOVES.strip()):
+            words += comment.split()[1:]
+    return words
 
 
 def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
@@ -61,7 +94,8 @@ def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
         "Result": result,
         "Variant": match["game"][:200],
         "MatchId": match["id"],
-        "Termination": match["reason"],
+        "Termination": _TERMINATIONS[Reason(match["reason"])],
+        "Reason": match["reason"],
     }
     moves = " ".join(match["moves"]).replace("}", ")")
     body = f"{{{_OUR_MOVES}{moves}}} {result}" if moves else result
@@ -88,35 +122,3 @@ def _chess_moves(moves: list[str], tags: dict[str, Any]) -> str:
 def _escaped(value: object) -> str:
     # Ordo ends a value at the first quote and bracket, escaped or not.
     return str(value).replace("\\", "\\\\").replace('"', '\\"').replace('"]', '" ]')
-
-
-def _matches(text: str) -> Iterator[tuple[int, dict[str, str], list[str]]]:
-    """Each one's place in the text, its tags, and the words of its moves."""
-    start, tags, words = 0, dict[str, str](), list[str]()
-    for token in _TOKEN.finditer(text):
-        if tag := (token["tag"] or "").lower():
-            if tags and (words or tag in tags):
-                yield start, tags, words
-                tags = {}
-            if not tags:
-                start, words = token.start(), []
-            tags[tag] = re.sub(r'\\(["\\])', r"\1", token["value"])
-        elif token["moves"]:
-            words += _NUMBERS.sub(" ", token["moves"]).split()
-        elif _RESULT_TAG.search(token["comment"] or ""):
-            raise SpecError(f"line {_line(text, token.start())}: this comment is never closed.")
-        elif (token["comment"] or "").startswith(_OUR_MOVES.strip()):
-            words += token["comment"].split()[1:]
-        elif token["broken"]:
-            what = (
-                "comment is never closed"
-                if token["broken"] == "{"
-                else 'tag is not like [White "name"]'
-            )
-            raise SpecError(f"line {_line(text, token.start())}: this {what}.")
-    if tags:
-        yield start, tags, words
-
-
-def _line(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1

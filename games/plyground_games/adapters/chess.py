@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from plyground_games.game import Game, IllegalMove, Move, Mover, Traits
+from plyground_games.wording import brief
 
 if TYPE_CHECKING:
     from plyground_games.adapters.chess_positions import ChessPosition
@@ -36,6 +37,10 @@ class Chess(Game["ChessPosition"]):
         return position.material()
 
     def start(self) -> "ChessPosition":
+        return self._start
+
+    @cached_property
+    def _start(self) -> "ChessPosition":
         return self.restore("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")
 
     def move_text(self, position: "ChessPosition", move: Any) -> str:
@@ -43,11 +48,16 @@ class Chess(Game["ChessPosition"]):
 
     def parse_move(self, position: "ChessPosition", text: str) -> Move:
         if not text.startswith(SETUP) or position != self.start():
-            return super().parse_move(position, text)
+            # The slow way lists the legal moves, which an error needs.
+            return position.find_move(text) or super().parse_move(position, text)
         try:
             return self.restore(text.removeprefix(SETUP).replace("_", " "))
         except ValueError as error:
-            raise IllegalMove(f"{text!r} sets up no position. {error}") from None
+            raise IllegalMove(f"{brief(text, 100)!r} sets up no position. {error}") from None
+
+    def is_drawn_on_time(self, position: "ChessPosition", seat: Mover) -> bool:
+        """Applies article 6.9 of FIDE's laws, as far as material decides it."""
+        return position.has_insufficient_material(seat.other)
 
     def view(self, position: "ChessPosition", seat: Mover) -> str:
         lines = [f"{8 - above} {' '.join(row)}" for above, row in enumerate(position.rows())]

@@ -1,13 +1,27 @@
 """A chess position as an immutable value, with what the draw rules need of its past."""
 
+import re
 from collections.abc import Hashable
 from functools import cached_property
 
 import chess
 
-from plyground_games.game import Mover
+from plyground_games.game import IllegalMove, Mover
+from plyground_games.wording import brief
 
 _FIFTY_MOVES = 100  # Plies.
+
+# This is stricter than python-chess, which takes `bb4` and `bc4` for moves of a pawn.
+SAN = re.compile(
+    r"""(?:
+        [NBRQK] [a-h]? [1-8]? [-x]? [a-h][1-8]
+      | (?: [a-h][1-8][-x]? | (?P<file>[a-h]) x (?!(?P=file)) )? [a-h][1-8] (?: =?[NBRQnbrq] )?
+      | O-O(?:-O)? | 0-0(?:-0)?
+    ) [+\#]?""",
+    re.VERBOSE,
+)
+# Figurines become letters. Word processors' dashes, and other signs of capture, become PGN's.
+_SPELLINGS = str.maketrans("♔♕♖♗♘♚♛♜♝♞o–\u2011×:", "KQRBNKQRBNO--xx", "♙♟\ufe0e\ufe0f")
 
 
 class ChessPosition:
@@ -29,7 +43,7 @@ class ChessPosition:
         fen, _, moves = state.partition(" moves ")
         board = chess.Board(fen)
         if not board.is_valid():
-            raise ValueError("That FEN is no legal position.")
+            raise ValueError(_why_invalid(board))
         position = ChessPosition(board)
         for text in moves.split():
             if not position._board.is_legal(move := chess.Move.from_uci(text)):
@@ -51,6 +65,33 @@ class ChessPosition:
 
     def moves(self) -> list[chess.Move]:
         return [] if self._mover is Mover.NOBODY else list(self._board.legal_moves)
+
+    def find_move(self, text: str) -> chess.Move | None:
+        """Returns the legal move that UCI writes so, if there is one."""
+        try:
+            move = chess.Move.from_uci(text)
+        except ValueError:
+            return None
+        # `is_legal` would also pass castling that is written as the king taking its rook.
+        from_there = self._board.generate_legal_moves(chess.BB_SQUARES[move.from_square])
+        return move if move in from_there and not self._is_drawn() else None
+
+    def parse_san(self, text: str) -> chess.Move:
+        """Reads a move in algebraic notation, short or long, or raises `IllegalMove`."""
+        san = text.translate(_SPELLINGS).removesuffix("e.p.")
+        if not SAN.fullmatch(san):
+            raise IllegalMove(
+                f"{brief(text)!r} is not a move. Write moves like e4, exd5, Nf3, O-O or g1f3, "
+                "with the English capitals K, Q, R, B and N for pieces."
+            )
+        if self._is_drawn():
+            raise IllegalMove(f"{text!r} cannot be played: the game is over.")
+        try:
+            return self._board.parse_san(san)
+        except chess.AmbiguousMoveError:
+            raise IllegalMove(f"{text!r} is ambiguous in {self._board.fen()}.") from None
+        except ValueError:
+            raise IllegalMove(f"{text!r} cannot be played in {self._board.fen()}.") from None
 
     def play(self, move: "chess.Move | ChessPosition") -> "ChessPosition":
         if isinstance(move, ChessPosition):  # An opening sets it up.
@@ -80,6 +121,14 @@ class ChessPosition:
         kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
         return tuple(2 * (pieces & white).bit_count() - pieces.bit_count() for pieces in kinds)
 
+    def has_insufficient_material(self, seat: Mover) -> bool:
+        """Whether a seat has too little to give mate, however badly its opponent plays."""
+        return self._board.has_insufficient_material(seat is Mover.FIRST)
+
+    @property
+    def move_number(self) -> int:
+        return self._board.fullmove_number
+
     def rows(self) -> list[str]:
         """From the eighth rank down, with white's pieces in capitals."""
         return str(self._board).replace(" ", "").split()
@@ -95,15 +144,24 @@ class ChessPosition:
 
     @cached_property
     def _mover(self) -> Mover:
-        board = self._board
-        is_drawn = (
-            board.halfmove_clock >= _FIFTY_MOVES
-            or self._keys.count(self._keys[-1]) >= 3
-            or board.is_insufficient_material()
-        )
-        if is_drawn or not board.legal_moves:
+        if self._is_drawn() or not self._board.legal_moves:
             return Mover.NOBODY
-        return Mover.FIRST if board.turn == chess.WHITE else Mover.SECOND
+        return Mover.FIRST if self._board.turn == chess.WHITE else Mover.SECOND
+
+    def _is_drawn(self) -> bool:
+        """Whether a draw rule ends the game here, even if there are legal moves."""
+        return (
+            self._board.halfmove_clock >= _FIFTY_MOVES
+            or self._keys.count(self._keys[-1]) >= 3
+            or self._board.is_insufficient_material()
+        )
+
+
+def _why_invalid(board: chess.Board) -> str:
+    if board.has_chess960_castling_rights():
+        return "That FEN has the castling rights of Chess960, and only standard chess is played."
+    faults = ", ".join(str(fault.name).lower().replace("_", " ") for fault in board.status())
+    return f"That FEN is no legal position: {faults}."
 
 
 def _repetition_key(board: chess.Board) -> Hashable:

@@ -155,7 +155,11 @@ def _check_moves(match: Match, moves: Sequence[PlayedMove]) -> str:
 
 
 def _check_ending(match: Match, stored: Outcome) -> str:
-    if stored.reason not in _BY_PLAY:
+    if (stored.result, stored.reason) == (Result.DRAW, Reason.TIMEOUT):
+        _ready(match)
+        match.expire()
+    elif stored.reason not in _BY_PLAY:
+        # A loss by timeout stands in any position, since it may have been for CPU time.
         for seat in _LOSERS.get(stored.result, []):
             match.forfeit(seat, stored.reason, "")
         _ready(match)

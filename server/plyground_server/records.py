@@ -30,7 +30,7 @@ class Reason(enum.StrEnum):
 
     @property
     def is_forfeit(self) -> bool:
-        """A loss by an agent's own fault, and not by play or by choice."""
+        """Whether a match ends so by an agent's own fault, and not by play or by choice."""
         return self not in (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED)
 
 
@@ -77,10 +77,17 @@ class Outcome:
     reason: Reason
     utilities: tuple[float, float]
     detail: str = ""  # The referee's account of a forfeit, which anyone may read.
+    drew_on_time: Mover | None = None  # The seat whose clock ran out, in a draw. Not stored.
+
+    @property
+    def at_fault(self) -> tuple[Mover, ...]:
+        """The seats whose fault ended the match, whether or not they lost by it."""
+        return self.forfeiters if self.drew_on_time is None else (self.drew_on_time,)
 
     @property
     def forfeiters(self) -> tuple[Mover, ...]:
-        if not self.reason.is_forfeit:
+        """The seats that lost by their own fault."""
+        if not self.reason.is_forfeit or self.result is Result.DRAW:
             return ()
         if self.result is Result.BOTH_FORFEIT:
             return SEATS

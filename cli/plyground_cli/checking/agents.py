@@ -135,7 +135,7 @@ class _Checker:
         verdict.slowest_move = max([verdict.slowest_move, *times])
         verdict.cpu_seconds = max(verdict.cpu_seconds, used.cpu_seconds or 0)
         verdict.peak_memory = max(verdict.peak_memory, used.peak_memory or 0)
-        if seat in attempt.ending.forfeiters:
+        if seat in attempt.ending.at_fault:
             request = GetMatchRequest(id=attempt.id)
             verdict.match = (await referee.store.read(queries.get_match, request)).match
             verdict.problem, verdict.detail = attempt.ending.reason, attempt.ending.detail

@@ -72,7 +72,7 @@ def _players(epsilon: float) -> dict[str, str]:
 
 def _outcome(attempt: Attempt) -> Outcome:
     ending = attempt.ending
-    if isinstance(ending, Outcome) and not ending.forfeiters:
+    if isinstance(ending, Outcome) and not ending.at_fault:
         return ending
     why = ending.detail if isinstance(ending, Outcome) else ending.cause
     raise HostError(f"A match of the study was not played out. {why}")

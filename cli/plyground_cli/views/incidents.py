@@ -36,6 +36,9 @@ class Incidents:
                     why = Reason.CRASH if used.traceback else "could not start"
                 last_line = used.traceback.partition("\n(")[0].rstrip().rpartition("\n")[2][:200]
                 self._add(name, f"forfeited {{}} ({why})", attempt.id, last_line)
+            elif seat is ending.drew_on_time:
+                deed = "ran out of time in {}, drawn because its opponent could not have won"
+                self._add(name, deed, attempt.id, "")
             elif in_play > on_turn * (1 + _CPU_SLACK_SHARE) + slack:
                 figures = f"{in_play:.1f} s of CPU for {on_turn:.1f} s on its clock"
                 deed = "computed on its opponent's turn, or on several cores, in {}"

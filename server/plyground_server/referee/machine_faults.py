@@ -12,7 +12,7 @@ from plyground_server.referee.client import Client
 def unless_a_machine_failed(ending: Outcome | Void, clients: Sequence[Client]) -> Outcome | Void:
     if isinstance(ending, Outcome):
         for seat, client in zip(SEATS, clients, strict=True):
-            if client.process and (fault := client.process.fault(seat in ending.forfeiters)):
+            if client.process and (fault := client.process.fault(seat in ending.at_fault)):
                 return Void(f"{fault}.")
     return ending
 
@@ -31,7 +31,7 @@ async def after_last_news(
         return ""
 
     faults = await asyncio.gather(*map(fault_of, clients))
-    for seat in ending.forfeiters:
+    for seat in ending.at_fault:
         if faults[seat]:
             return Void(faults[seat])
     return unless_a_machine_failed(ending, clients)

@@ -128,8 +128,7 @@ class Match:
     def expire(self) -> Decision:
         """The deadline has passed."""
         if self.prompt:
-            allowance = self.clocks[self.prompt.seat].allowance
-            return self.forfeit(self.prompt.seat, Reason.TIMEOUT, f"took over {allowance:.3g} s")
+            return self._time_out(self.prompt.seat)
         decision = None
         for seat in sorted(self._unanswered):
             decision = self.forfeit(seat, Reason.NO_SHOW, "was not ready in time") or decision
@@ -147,6 +146,26 @@ class Match:
 
     def is_waiting_for(self, seat: Mover) -> bool:
         return seat is self.prompt.seat if self.prompt else seat in self._unanswered
+
+    def _time_out(self, seat: Mover) -> Decision:
+        """A reference's timeout makes the match void, even where another seat would draw."""
+        what_it_did = f"took over {self.clocks[seat].allowance:.3g} s"
+        try:
+            is_drawn = self._is_drawn_on_time(seat)
+        except (Exception, RulesInterrupted) as error:
+            return self._void(error)
+        if not is_drawn or seat in self._yardsticks:
+            return self.forfeit(seat, Reason.TIMEOUT, what_it_did)
+        detail = f"The {seat.name.lower()} seat {what_it_did}, but its opponent could not have won."
+        return self._decide(Outcome(Result.DRAW, Reason.TIMEOUT, self._drawn(), detail, seat))
+
+    def _is_drawn_on_time(self, seat: Mover) -> bool:
+        return self._game.is_drawn_on_time(self._position, seat)
+
+    def _drawn(self) -> tuple[float, float]:
+        """The utilities of a draw that the referee declares."""
+        halfway = (self._traits.min_utility + self._traits.max_utility) / 2
+        return halfway, halfway
 
     def _start_if_answered(self) -> Decision:
         if self._unanswered:
@@ -190,8 +209,7 @@ class Match:
         game = self._game
         while (mover := self._position.mover()) is not Mover.NOBODY:
             if len(self.moves) >= self._traits.max_moves:
-                halfway = (self._traits.min_utility + self._traits.max_utility) / 2
-                return Outcome(Result.DRAW, Reason.MOVE_LIMIT, (halfway, halfway))
+                return Outcome(Result.DRAW, Reason.MOVE_LIMIT, self._drawn())
             if mover is not Mover.CHANCE:
                 if self.prompt and self.prompt.seat is not mover:
                     self._handovers += 1
@@ -248,5 +266,5 @@ class Match:
 
 def is_running_rules(frame: FrameType | None) -> bool:
     """Whether `RulesInterrupted` may be raised in a frame."""
-    steps = (Match._start.__code__, Match._play_reply.__code__)
+    steps = (Match._start.__code__, Match._play_reply.__code__, Match._is_drawn_on_time.__code__)
     return bool(frame) and any(caller.f_code in steps for caller, _ in traceback.walk_stack(frame))

@@ -139,7 +139,7 @@ class Tournament:
         fixture, ending = attempt.fixture, attempt.ending
         self.in_play.remove(fixture)
         if not isinstance(ending, Void):
-            if ending.forfeiters:
+            if ending.at_fault:
                 seats = (fixture.first.agent, fixture.second.agent)
                 log.info(
                     "Match %d, %s against %s: %s. %s",
@@ -152,7 +152,7 @@ class Tournament:
                 mark = fingerprint(self.settings.game, fixture, ending.result, attempt.moves)
                 is_first = fixture.second in self.references
                 self._compare(
-                    Half(fixture.round, is_first, ending.result, mark, bool(ending.forfeiters))
+                    Half(fixture.round, is_first, ending.result, mark, bool(ending.at_fault))
                 )
             return
         if ending.may_recur:

@@ -2,10 +2,13 @@
 
 import contextlib
 import math
+import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 import chess.engine
 
@@ -13,11 +16,36 @@ from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
 from plyground_agents.asking import patience
 from plyground_agents.failures import ProgramError
 from plyground_agents.pacing import thinking_time
-from plyground_agents.uci_options import UciOptions
-from plyground_games import Move
+from plyground_agents.uci_options import (
+    EngineOption,
+    UciOptions,
+    parse_declaration,
+    setoption_commands,
+)
+from plyground_games import Move, SpecError
 
 _START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
+_PROBE_SECONDS = 10
 _CENTIPAWNS_HALFWAY = 300  # From a draw to a win, as in chess's own evaluation.
+
+
+class _Protocol(chess.engine.UciProtocol):
+    """Keeps options and `ucinewgame` from python-chess, so that we can handle them.
+
+    The library gives up on an engine at one odd option line, takes any value but "false" for true,
+    and sends `ucinewgame` only with the first `go`, when the clock is already running.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.declared: list[EngineOption] = []
+        self.first_game = False
+
+    def _line_received(self, line: str) -> None:
+        if line.split(maxsplit=1)[:1] != ["option"]:
+            super()._line_received(line)
+        elif not self.initialized and (option := parse_declaration(line)):
+            self.declared.append(option)
 
 
 @dataclass
@@ -46,15 +74,18 @@ class _UciAgent(Agent):
         if self._bridge.idle:
             self._engine = self._bridge.idle.pop()
             with contextlib.suppress(chess.engine.EngineError, TimeoutError):
-                self._engine.ping()
+                _tell(self._engine, ["ucinewgame"])
                 self._is_sound = True
                 return
             self._engine.close()
         try:
-            self._engine = _launch(self._bridge.command)
-            self._engine.configure(self._options.settings)
-            self._engine.ping()  # It may take a while over its options.
-        except (chess.engine.EngineError, OSError) as error:
+            self._engine = _launch(self._bridge.command, _START_SECONDS)
+            with contextlib.ExitStack() as on_failure:
+                on_failure.callback(self._engine.close)
+                _tell(self._engine, _setoptions(self._engine, self._options.settings))
+                _tell(self._engine, ["ucinewgame"])
+                on_failure.pop_all()
+        except (chess.engine.EngineError, OSError, SpecError) as error:
             raise ProgramError(f"The engine could not be started: {error}") from None
         self._is_sound = True
 
@@ -65,7 +96,7 @@ class _UciAgent(Agent):
         watchdog.start()
         try:
             board, limit, info = turn.position.board(), self._limit(turn), chess.engine.INFO_SCORE
-            played = self._engine.play(board, limit, game=self, info=info)
+            played = self._engine.play(board, limit, info=info)
         except chess.engine.EngineError as error:
             raise ProgramError(f"The engine failed: {error}") from None
         finally:
@@ -95,14 +126,41 @@ class _UciAgent(Agent):
         return limit
 
 
-def _launch(command: Sequence[str]) -> chess.engine.SimpleEngine:
+def check_settings(
+    command: Sequence[str], settings: Mapping[str, str], folder: Path, variables: Mapping[str, str]
+) -> None:
+    """Asks an engine for its options, and raises `SpecError` if a setting does not fit them."""
+    try:
+        engine = _launch(
+            command, _PROBE_SECONDS, cwd=folder, env=variables, stderr=subprocess.DEVNULL
+        )
+    except (chess.engine.EngineError, OSError):
+        return  # Its first match will say why it cannot start, or give it longer.
+    with contextlib.closing(engine):
+        _setoptions(engine, settings)
+
+
+def _setoptions(engine: chess.engine.SimpleEngine, settings: Mapping[str, str]) -> list[str]:
+    assert isinstance(engine.protocol, _Protocol)
+    return setoption_commands(settings, engine.protocol.declared)
+
+
+def _tell(engine: chess.engine.SimpleEngine, lines: Sequence[str]) -> None:
+    """Sends commands that have no answer, and waits until the engine has carried them out."""
+    with contextlib.suppress(RuntimeError):  # The loop closes if the engine dies. `ping` says so.
+        for line in lines:
+            engine.protocol.loop.call_soon_threadsafe(engine.protocol.send_line, line)
+    engine.ping()
+
+
+def _launch(command: Sequence[str], seconds: float, **popen: Any) -> chess.engine.SimpleEngine:
     """From a daemon thread, so that the library's own is one too, and cannot block our exit."""
     launched: Future[chess.engine.SimpleEngine] = Future()
 
     def launch() -> None:
         try:
             launched.set_result(
-                chess.engine.SimpleEngine.popen_uci([*command], timeout=_START_SECONDS)
+                chess.engine.SimpleEngine.popen(_Protocol, [*command], timeout=seconds, **popen)
             )
         except Exception as error:
             launched.set_exception(error)

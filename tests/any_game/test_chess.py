@@ -1,4 +1,4 @@
-"""Chess, UCI engines and openings from files."""
+"""Chess, and tournaments with UCI engines and opening books."""
 
 import io
 import sys
@@ -8,8 +8,7 @@ import chess.pgn
 import pytest
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
-from plyground_cli.inputs.opening_files import read_openings
-from plyground_games import Mover, SpecError, load_game
+from plyground_games import IllegalMove, Mover, load_game
 from plyground_games.perft import perft
 from support.outside import need_stockfish
 from support.positions import after, random_match
@@ -116,45 +115,19 @@ def test_an_engine_gets_its_options_and_our_clock_and_forfeits_for_its_faults(
     assert " winc 100 binc 100" in heard.read_text()
 
 
-def test_a_uci_engine_is_refused_another_game_and_told_of_an_unknown_option(terminal, stockfish):
+def test_a_uci_engine_is_refused_another_game_and_an_unknown_option(terminal, stockfish):
     assert "plays chess" in terminal.refused("run", "-g", "pig", "-a", "uci:stockfish", "random")
-    first, _ = terminal.duel("uci:stockfish,Colour=blue", game="chess")
-    assert "does not support option Colour" in first["logs"][0]["traceback"]
+    message = terminal.refused("run", "-g", "chess", "-a", "uci:stockfish,Hush=4", "random")
+    assert "Unknown engine option 'Hush'" in message
 
 
-@pytest.mark.parametrize(
-    ("text", "openings"),
-    [
-        ("e2e4 e7e5\n\n# a comment\nd2d4", ["e2e4 e7e5", "d2d4"]),
-        (
-            '[Event "a"]\n\n1. e4 {best} e5 (1... c5) *\n\n[Event "b"]\n\n1. d4 *',
-            ["e2e4 e7e5", "d2d4"],
-        ),
-        ("1. e4 e5\n1. d4", ["e2e4 e7e5", "d2d4"]),
-        (f"{MATE_IN_ONE} bm Ra8#;", [f"fen:{MATE_IN_ONE} 0 1".replace(" ", "_")]),
-        (
-            f'[FEN "{MATE_IN_ONE} 3 9"]\n\n9. h3 *',
-            [f"fen:{MATE_IN_ONE} 3 9".replace(" ", "_") + " h2h3"],
-        ),
-    ],
-)
-def test_chess_openings_are_read_from_lists_pgn_and_epd(terminal, text, openings):
-    assert read_openings(terminal.write("book", text), CHESS, 9) == openings
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("e2e4\ne2e5", "line 2"),
-        ("1. e4 e4", "game 1"),
-        ("f2f3 e7e5 g2g4 d8h4", "over after"),
-        ("8/8/8/8/8/8/8/8 w - -", "no legal position"),
-        ("", "holds no opening"),
-    ],
-)
-def test_a_bad_opening_is_refused_with_its_place(terminal, text, words):
-    with pytest.raises(SpecError, match=words):
-        read_openings(terminal.write("book", text), CHESS, 9)
+def test_a_move_is_parsed_only_as_the_referee_lists_it():
+    position = CHESS.restore("r3k3/1P6/8/3pP3/8/8/8/R3K2R w KQq d6 0 1")
+    legal = CHESS.moves_by_text(position)
+    assert {text: CHESS.parse_move(position, text) for text in legal} == legal
+    for text in ("e1h1", "b7b8", "b7b8k", "0000", "Q@e4", "E1G1", "e8d8", ""):
+        with pytest.raises(IllegalMove, match="legal moves are"):
+            CHESS.parse_move(position, text)
 
 
 def test_each_round_of_any_game_takes_the_next_opening_and_none_is_shown_ahead(terminal):

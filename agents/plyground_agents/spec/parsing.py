@@ -22,7 +22,7 @@ from plyground_agents.spec.kinds import (
 )
 from plyground_agents.spec.mentions import files_used
 from plyground_agents.spec.python_source import declared_games, with_its_modules
-from plyground_agents.spec.snapshots import files_under, within_limits
+from plyground_agents.spec.snapshots import MAX_BYTES, files_under, within_limits
 from plyground_agents.uci_options import read_options, split_options
 from plyground_games import SpecError
 from plyground_games.errors import require_extra, unknown
@@ -162,6 +162,10 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
         if path and path.is_file() and (place or (is_path and not _is_installed(path))):
             path = path.resolve()
             name = spec.name if spec.name == text else _as_name(path.stem)
+            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in place.
+                words[place] = str(path)
+                pinned = pin({path, *files_used(words, spec.folder, path)})
+                return replace(spec, name=name, words=tuple(words), pinned=pinned)
             files = within_limits([path], path.parent, path)
             spec = replace(spec, name=name, files=files, own_word=place)
             break

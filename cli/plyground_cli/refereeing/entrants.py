@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import random
 import sys
 from collections.abc import Sequence
@@ -23,10 +24,12 @@ from plyground_agents.spec.kinds import (
     RemoteSpec,
     StoredSpec,
 )
+from plyground_agents.uci_options import read_options
 from plyground_cli.output import say
 from plyground_cli.refereeing.confinement import NO_CELL, Cell, image_program
 from plyground_cli.views.progress import COMPILING, say_if_slow
-from plyground_games import load_game
+from plyground_games import SpecError, load_game
+from plyground_sandbox.environment import inherited
 from plyground_server.errors import Refusal
 from plyground_server.host import Host
 from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, composed
@@ -43,6 +46,8 @@ async def find_versions(host: Host, specs: Sequence[AgentSpec], cell: Cell) -> l
         if isinstance(spec, StoredSpec):
             found[place] = await host.referee.store.write(_stored_version, spec)
         elif not isinstance(spec, RemoteSpec):
+            if isinstance(spec, CommandSpec) and spec.kind == "uci":
+                await asyncio.to_thread(_check_engine_options, spec, cell)
             found[place] = await install(host, spec, cell)
 
     announced: list[str] = []
@@ -108,6 +113,20 @@ def program_of(spec: LocalSpec, cell: Cell) -> tuple[str, Program]:
             "folder with an agent.toml, and enter that."
         )
     return cell.confine(label, program)
+
+
+def _check_engine_options(spec: CommandSpec, cell: Cell) -> None:
+    """Starts a UCI engine to ask for its options, if it would run here unconfined anyway."""
+    from plyground_agents.uci import check_settings
+
+    settings = read_options(spec.options).settings
+    if not settings or spec.is_folder or cell.is_sandboxed or cell.image:
+        return
+    passed = {name: os.environ[name] for name in cell.passed_names}
+    try:
+        check_settings(spec.words, settings, spec.folder, inherited() | passed | cell.variables)
+    except SpecError as error:
+        raise Refusal(f"{spec.name}: {error}") from None
 
 
 def _stored_version(session: Session, spec: StoredSpec) -> Version:

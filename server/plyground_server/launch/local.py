@@ -151,7 +151,7 @@ class LocalMachine(Machine):
         if program.kind == "cmd":
             command = [sys.executable, *SDK_COMMAND[1:], "cmd", *command]
         readable, private = (
-            [str(workspace.data)],
+            [str(workspace.data), *program.pinned],
             [*map(os.path.abspath, launch.private), str(workspace.root)],
         )
         policy = Policy(str(bundle), workspace.allowance, readable, private, variables=agents)

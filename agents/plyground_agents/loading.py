@@ -7,7 +7,6 @@ from pathlib import Path
 
 from plyground_agents.agent import Agent
 from plyground_games import SpecError
-from plyground_games.text_files import read_python
 
 
 def load_agent_class(path: Path) -> type[Agent]:
@@ -21,7 +20,13 @@ def load_agent_class(path: Path) -> type[Agent]:
     )
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    exec(compile(read_python(path), path, "exec", dont_inherit=True), vars(module))
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except (SyntaxError, ValueError):
+        from plyground_agents.spec.python_source import require_decodable, with_its_modules
+
+        require_decodable(with_its_modules(path))  # Python's error may name neither file nor cure.
+        raise
 
     classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
     theirs = {

@@ -1,5 +1,6 @@
 """Puts the commands together, and turns their errors into messages and exit codes."""
 
+import errno
 import io
 import re
 import sys
@@ -40,7 +41,7 @@ from plyground_cli.commands import (
     versions,
 )
 from plyground_cli.output import say
-from plyground_cli.parsing import Command, spread_groups
+from plyground_cli.parsing import Command, offer_encoding, spread_groups
 from plyground_games import SpecError
 from plyground_server.errors import HostError, Refusal
 
@@ -73,6 +74,9 @@ for panel, commands in _PANELS.items():
 app.add_typer(study.app, name="study", rich_help_panel="Study a game")
 for name, group in {"tournament": tournament.app, "admin": admin.app}.items():
     app.add_typer(group, name=name, rich_help_panel="Host or join a server")
+for group in (app, study.app, tournament.app):
+    for registered in group.registered_commands:
+        registered.callback = registered.callback and offer_encoding(registered.callback)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -124,5 +128,7 @@ def _exit_code(error: Exception) -> int | None:
     if isinstance(error, RefereeError):
         return 2 if error.refused else 1
     if isinstance(error, SpecError | Refusal):
+        return 2
+    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
         return 2
     return 1 if isinstance(error, HostError | OSError) else None

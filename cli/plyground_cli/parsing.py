@@ -1,12 +1,25 @@
-"""Two things that Typer lacks: groups of options, and options that take several words."""
+"""Adds what Typer lacks: options in groups, on many commands, or that take several words."""
 
 import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
+import typer
 from typer.core import TyperCommand
+
+from plyground_games.text_files import choose_encoding
+
+_NAMING_TEXT_FILES = {"game", "games", "files", "roster"}  # A game may be a tree's file.
+_Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Of text files that are not Unicode, like cp1250.",
+        show_default="detected",
+    ),
+]
 
 
 class Command(TyperCommand):
@@ -48,7 +61,30 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
         command(**values)
 
+    return _with_parameters(spread, parameters)
+
+
+def offer_encoding(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the option --encoding to a command, if the command can be given a text file."""
+    parameters = inspect.signature(command).parameters
+    if not _NAMING_TEXT_FILES & parameters.keys():
+        return command
+
+    @functools.wraps(command)
+    def with_encoding(encoding: str | None, **values: Any) -> None:
+        choose_encoding(encoding)
+        command(**values)
+
+    kind = inspect.Parameter.KEYWORD_ONLY
+    option = inspect.Parameter("encoding", kind, default=None, annotation=_Encoding)
+    return _with_parameters(with_encoding, [*parameters.values(), option])
+
+
+def _with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """Sets the signature from which Typer makes a command's options."""
     signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
-    spread.__signature__ = signature  # type: ignore[attr-defined]
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return spread
+    command.__signature__ = signature  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command

@@ -18,7 +18,7 @@ from plyground_games import kept_rules
 from plyground_games.errors import SpecError
 from plyground_games.game import Game, Traits
 from plyground_games.kept_rules import GAME_NAME, Rulebook, copies_of, hash_of, rules_folder
-from plyground_games.text_files import read_text
+from plyground_games.text_files import read_source
 
 ENTRY_POINTS = "plyground.games"
 
@@ -37,7 +37,7 @@ class RulesDiffer(SpecError):
 
 
 def keep_rules(path: Path, taken_names: set[str]) -> Rules:
-    source = _tidied(read_text(path))
+    source = _tidied(read_source(path))
     rules = _run(source, path)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")

@@ -1,45 +1,81 @@
-"""Reads text files as editors and shells save them."""
+"""Reads text files as editors, spreadsheets and shells save them."""
 
-import codecs
-import contextlib
 import importlib.util
 import re
+import sys
 import tomllib
 from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from plyground_games.errors import SpecError, unknown
+from plyground_games.wording import brief
 
-_CODING_LINE = r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+"
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
+# Each further candidate costs accuracy. With cp1250, most cp1252 files that hold ½ are misread.
+_LEGACY = ("cp1252", "cp1251", "gb18030", "cp932", "cp949")
+
+_MOST_TOML_LEVELS = 10
+_MOST_TOML_DIGITS = 100
+# tomllib's time and memory grow with the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(
+    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}"""
+)
+
+_chosen_encoding: str | None = None
+
+
+def choose_encoding(name: str | None) -> None:
+    """Sets the encoding of every file that is not Unicode. With None, each file's is detected."""
+    global _chosen_encoding
+    if name is not None:
+        from chardet.registry import lookup_encoding
+
+        if not lookup_encoding(name):
+            raise SpecError(f"Unknown encoding {brief(name)!r}. Name one like cp1250 or mac-roman.")
+    _chosen_encoding = name
 
 
 def read_text(path: Path) -> str:
-    """Takes UTF-8, UTF-16 with its byte-order mark (as PowerShell writes), and Windows-1252."""
+    return decode_text(_read_bytes(path), path)
+
+
+def decode_text(data: bytes, origin: object) -> str:
+    """Returns the text, with each line ended by a line feed. Messages call the file `origin`."""
+    import chardet  # It takes 80 ms to import.
+
+    encoding = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=[*_UNICODE, *([_chosen_encoding] if _chosen_encoding else _LEGACY)],
+        no_match_encoding=_chosen_encoding,
+        compat_names=False,
+    )["encoding"]
     try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise SpecError(f"Cannot read {path}: {error.strerror}.") from error
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if is_utf16 else ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise SpecError(f"{path} is not a text file. Save it as UTF-8.")
+        text = data.decode(encoding) if encoding else None
+    except UnicodeError:
+        raise SpecError(f"{origin} is not valid {encoding}. Save it as UTF-8.") from None
+    if text is None or "\0" in text:
+        raise SpecError(f"{origin} is not a text file. Save it as UTF-8.")
+    if encoding not in _UNICODE and not _chosen_encoding:
+        _say_once(
+            f"{origin} is not Unicode, and was read as {encoding}. If letters come out wrong, "
+            "save it as UTF-8, or name its encoding, like --encoding cp1250."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_python(path: Path) -> bytes:
-    """The file as it is, or in UTF-8 if Python would not take it as it was saved."""
-    data = path.read_bytes()
-    with contextlib.suppress(SyntaxError, ValueError, LookupError):
-        if "\0" not in importlib.util.decode_source(data):
-            return data
-    with contextlib.suppress(SpecError):
-        return re.sub(_CODING_LINE, r"\1utf-8", read_text(path), count=1).encode()
-    return data
+def read_source(path: Path) -> str:
+    """Decodes a Python file as Python does: as UTF-8, unless a coding line names another."""
+    data = _read_bytes(path)
+    try:
+        source = importlib.util.decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        source = None
+    if source is None or "\0" in source:
+        raise SpecError(f"Python cannot decode {path.name}. In your editor, save it as UTF-8.")
+    return source
 
 
 def entries_in(text: str) -> Iterator[tuple[int, str]]:
@@ -51,21 +87,58 @@ def entries_in(text: str) -> Iterator[tuple[int, str]]:
 
 def read_toml(path: Path, keys: Collection[str]) -> dict[str, Any]:
     """A key may be written in any case, and with `-` for `_`."""
-    text = read_text(path).replace("\xa0", " ")  # As pasted from a page or a PDF.
-    try:
-        found = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise SpecError(f"{path} is not valid TOML: {error}.{_hint(text, error)}") from None
-
     values: dict[str, Any] = {}
-    for typed, value in found.items():
+    for typed, value in _parse_toml(path).items():
         key = typed.lower().replace("-", "_")
         if key not in keys:
             raise SpecError(f"{path}: {unknown('key', typed, keys)}")
         if key in values:
             raise SpecError(f"{path} sets {key} twice.")
+        _check_toml_value(value, f"{path}: {key}")
         values[key] = value
     return values
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SpecError(f"Cannot read {brief(str(path), 300)}: {error.strerror}.") from error
+    except ValueError:
+        raise SpecError(f"{brief(str(path))!r} cannot be a file's name.") from None
+
+
+@cache
+def _say_once(notice: str) -> None:
+    print(notice, file=sys.stderr, flush=True)
+
+
+def _parse_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path).replace("\xa0", " ")  # As pasted from a page or a PDF.
+    if _ENDLESS_KEY.search(text):
+        raise SpecError(f"{path} is nested too deeply.")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cause = brief(str(error), 300)
+        raise SpecError(f"{path} is not valid TOML: {cause}.{_hint(text, error)}") from None
+    except RecursionError:
+        raise SpecError(f"{path} is nested too deeply.") from None
+    except ValueError:  # Python limits the digits of an integer.
+        raise SpecError(f"{path} holds a number that is too large.") from None
+
+
+def _check_toml_value(value: object, place: str, level: int = 0) -> None:
+    """Refuses what no setting takes, and what would raise an error wherever it was used."""
+    if level > _MOST_TOML_LEVELS:
+        raise SpecError(f"{place} is nested too deeply.")
+    if isinstance(value, int) and abs(value) >= 10**_MOST_TOML_DIGITS:
+        raise SpecError(f"{place} holds a number that is too large.")
+    if isinstance(value, str) and "\0" in value:
+        raise SpecError(f"{place} holds a null character.")
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_toml_value(item, place, level + 1)
 
 
 def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:

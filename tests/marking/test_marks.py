@@ -205,22 +205,22 @@ def test_check_takes_the_game_and_the_class_from_its_file(terminal):
     assert "has no agents or submissions" in terminal.refused("check", "bare.toml")
 
 
-def test_python_as_windows_saves_it_plays(terminal):
+def test_python_is_decoded_as_python_does_it(terminal):
     (folder := terminal.folder / "class").mkdir()
+    main = agent_that("assert helper.NAME == 'Jos\\xe9'", before='"""Zoë"""\nimport helper')
     for encoding in ("utf-16", "cp1252", "utf-8-sig"):
         (folder / encoding).mkdir()
-        main = agent_that("assert helper.NAME == 'Jos\\xe9'", before='"""Zoë"""\nimport helper')
-        for name, text in {
-            "player.py": main,
-            "helper.py": "# coding: cp1252\n" * (encoding != "utf-8-sig") + "NAME = 'José'\n",
-        }.items():
-            (folder / encoding / name).write_text(text, encoding, newline="\r\n")
+        (folder / encoding / "player.py").write_text(main, "utf-8-sig", newline="\r\n")
+        helper = "# coding: cp1252\n" * (encoding == "cp1252") + "NAME = 'José'\n"
+        (folder / encoding / "helper.py").write_text(helper, encoding, newline="\r\n")
     (folder / "declared.py").write_bytes(
         agent_that("assert 'é' == '\\xe9'", before="# coding: cp850").encode("cp850")
     )
-    verdicts = terminal.json("check", "class", "class/utf-16/player.py", "-g", "coins:n=3")
-    assert [verdict["matches"] for verdict in verdicts] == [4] * 5
-    assert "helper.py as UTF-8" in terminal.refused("agent", "class/utf-16")
+    verdicts = terminal.json("check", "class", "-g", "coins:n=3", status=1)
+    remedy = "Python cannot decode helper.py. In your editor, save it as UTF-8."
+    assert [remedy in str(verdict) for verdict in verdicts] == [False, False, False, True]
+    assert [verdict["matches"] for verdict in verdicts[:3]] == [4] * 3
+    assert remedy in terminal.refused("agent", "class/utf-16")
 
 
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):

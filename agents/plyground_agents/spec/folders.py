@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plyground_agents.spec.python_source import has_choose, with_its_modules
+from plyground_agents.spec.python_source import has_choose, require_decodable, with_its_modules
 from plyground_agents.spec.snapshots import is_clutter
 from plyground_games import SpecError
 from plyground_games.text_files import read_toml
@@ -20,6 +20,7 @@ def entry_file(folder: Path) -> Path:
     candidates = files if len(files) == 1 else [path for path in files if has_choose(path)]
     if len(candidates) == 1:
         return candidates[0]
+    require_decodable(files)
     if candidates:
         names = ", ".join(path.name for path in candidates)
         raise SpecError(

@@ -11,9 +11,8 @@ from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.loading import load_agent_class
 from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
 from plyground_agents.uci_options import read_options
-from plyground_games import Game, SpecError
+from plyground_games import Game
 from plyground_games.options import changed_options
-from plyground_games.text_files import read_python
 
 _MODEL = "model.json"
 
@@ -84,14 +83,7 @@ class PythonSpec(_Spec):
         return take_snapshot(self.files, self.entry.name.encode())
 
     def load(self) -> Callable[[], Agent]:
-        try:
-            return load_agent_class(self.entry)
-        except SyntaxError:
-            for name, path in self.files.items():
-                is_imported = path.suffix == ".py" and path.resolve() != self.entry.resolve()
-                if is_imported and read_python(path) != path.read_bytes():
-                    raise SpecError(f"Save {name} as UTF-8, so that Python can read it.") from None
-            raise
+        return load_agent_class(self.entry)
 
 
 @dataclass(frozen=True)

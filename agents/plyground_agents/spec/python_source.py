@@ -5,11 +5,11 @@ import contextlib
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from plyground_agents.spec.snapshots import MAX_BYTES, files_under
-from plyground_games.text_files import read_python
+from plyground_games.text_files import read_source
 
 _PARSED_BYTES = 2**19  # A table of numbers takes hundreds of times its size to parse.
 
@@ -61,6 +61,13 @@ def with_its_modules(entry: Path) -> set[Path]:
     return found
 
 
+def require_decodable(paths: Iterable[Path]) -> None:
+    """Raises an error that says how to save the first Python file that Python cannot decode."""
+    for path in sorted(paths):
+        if path.suffix.lower() == ".py":
+            read_source(path)
+
+
 def imported_packages(path: Path) -> set[str]:
     return {name.partition(".")[0] for name in imports(path)}
 
@@ -78,7 +85,7 @@ def _nodes(path: Path) -> list[ast.AST]:
     failures = (SyntaxError, ValueError, RecursionError, MemoryError, OSError)
     with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
         if path.stat().st_size <= MAX_BYTES:
-            source = read_python(path)
+            source = path.read_bytes()
             return list(ast.walk(ast.parse(_outline(source) if source[_PARSED_BYTES:] else source)))
     return []
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from plyground_games import SpecError
-from plyground_games.text_files import read_python
 from plyground_games.wording import megabytes
 
 MAX_BYTES = 50 * 2**20
@@ -74,7 +73,7 @@ def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
         for name, path in sorted(files.items()):
             member = zipfile.ZipInfo(name.encode(errors="replace").decode())
             try:
-                content = read_python(path) if path.suffix == ".py" else path.read_bytes()
+                content = path.read_bytes()
                 member.external_attr = path.stat().st_mode << 16
             except OSError as error:
                 _refuse(error)

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground_agents.spec.folders import MANIFEST
-from plyground_agents.spec.python_source import imported_packages
+from plyground_agents.spec.python_source import imported_packages, require_decodable
 from plyground_agents.spec.snapshots import files_under
 from plyground_games import SpecError
-from plyground_games.text_files import read_python
 from plyground_games.wording import brief
 
 
@@ -30,6 +29,7 @@ def find_entry(folder: Path, usual: str) -> Entry:
         or (python if len(python) == 1 else [])
     )
     if not candidates:
+        require_decodable(python)
         names = brief(", ".join(_names(files, folder)), 200)
         wanted = f"It holds no {usual}, and no other Python file with a `choose` method"
         raise SpecError(f"{wanted}. It has {names}." if files else "It holds no code.")
@@ -46,7 +46,7 @@ def find_entry(folder: Path, usual: str) -> Entry:
 
 def _has_choose(path: Path) -> bool:
     """By its text, so that a file with a syntax error is still found, and says so."""
-    return bool(re.search(rb"def\s+choose\s*\(", read_python(path)))
+    return bool(re.search(rb"def\s+choose\s*\(", path.read_bytes()))
 
 
 def _outermost(paths: list[Path]) -> list[Path]:

@@ -31,7 +31,6 @@ from plyground_cli.marking.naming import (
 )
 from plyground_cli.refereeing.confinement import withheld_imports
 from plyground_games import SpecError
-from plyground_games.text_files import read_python
 from plyground_games.wording import brief
 from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission
@@ -236,7 +235,7 @@ def _unpack(uploads: list[Upload], unpacker: Unpacker, folder: Path) -> None:
 
 def _restore_names(names: Collection[str], folder: Path) -> None:
     sources = (path for path in folder.iterdir() if path.suffix in _SOURCE and path.is_file())
-    code = b"".join(map(read_python, sources))
+    code = b"".join(map(Path.read_bytes, sources))
     originals = Counter(map(original_name, names))  # Several may be parts of one thing.
     for name in names:
         original = original_name(name)

@@ -6,22 +6,26 @@ branch = [[label] [probability] ":"] node
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from plyground_games.errors import unknown
 from plyground_games.game import Mover
-from plyground_games.trees.tokens import Token, tokenize
+from plyground_games.trees.separators import check_separators
+from plyground_games.trees.tokens import LONGEST_NUMBER, Token, tokenize
 
 MAX_NODES = 10_000
 MAX_DEPTH = 50
 LARGEST_UTILITY = 10**9
 _LEAST_PROBABILITY = Fraction(1, 10**6)
+_LEAST_UTILITY = Fraction(1, 10**99)  # A smaller one would be written with a longer exponent.
+_MOST_COMMON_DENOMINATOR = 10**1000  # So that adding up a node's probabilities stays quick.
 
 _KINDS = {"max": Mover.FIRST, "min": Mover.SECOND, "chance": Mover.CHANCE}
 _WORDS = {mover: word for word, mover in _KINDS.items()}
 _DECLARATIONS = ("lowest", "highest", "total")
+_NEEDS_CHANCE = "only the branches of `chance [ … ]` have probabilities. Write chance before the [."
 
 
 @dataclass(eq=False)
@@ -55,17 +59,20 @@ class Notation:
             first, second = map(_plain, fork.utilities)
             return f"({first},{second})" if self.has_pairs else first
         parts = []
+        quote = '"' if _add_up_like_probabilities(fork.branches) else ""
         for place, (label, branch) in enumerate(fork.branches.items(), 1):
             if fork.probabilities:
                 head = f'"{label}"{fork.probabilities[label]}:'
             else:
-                head = "" if label == str(place) else f"{label}:"
+                head = "" if label == str(place) else f"{quote}{label}{quote}:"
             parts.append(head + self._write(branch, _due_after(fork.mover, due)))
         return f"{'' if fork.mover is due else _WORDS[fork.mover]}[{','.join(parts)}]"
 
 
 def read_notation(text: str) -> Notation:
-    return _Reader(tokenize(text)).read()
+    tokens = tokenize(text)
+    check_separators(tokens)
+    return _Reader(tokens).read()
 
 
 class _Reader:
@@ -74,6 +81,7 @@ class _Reader:
         self._declared: dict[str, float] = {}
         self._has_pairs: bool | None = None
         self._nodes = 0
+        self._has_spaces = any(token.follows_space for token in tokens)
 
     def read(self) -> Notation:
         while self._peek().is_word and self._peek(1).text == "=":
@@ -91,6 +99,8 @@ class _Reader:
         key, _ = self._take(), self._take()
         if key.text.lower() not in _DECLARATIONS:
             raise key.error(str(unknown("bound", key.text, _DECLARATIONS)))
+        if key.text.lower() in self._declared:
+            raise key.error(f"{key.text} is declared twice.")
         self._declared[key.text.lower()] = self._utility()
         self._skip_separators()
 
@@ -109,22 +119,33 @@ class _Reader:
             self._take()
         self._expect("[")
         fork = Fork(due if mover is None else mover)
-        self._skip_separators()
+        heads = []
         while self._peek().text != "]":
             if len(self._tokens) == 1:
                 raise start.error("this node's [ is never closed.")
+            heads.append(self._peek())
             label = self._label(fork)
             fork.branches[label] = self._node(_due_after(fork.mover, due), depth + 1)
             self._skip_separators()
         self._take()
         if not fork.branches:
             raise start.error("this node is empty. Give it a branch, or write a leaf in its place.")
-        if fork.probabilities and (total := sum(fork.probabilities.values())) != 1:
-            raise start.error(
-                f"this node's probabilities add up to {float(total):.10g}, not 1. "
-                "Fractions such as 1/3 are exact."
-            )
+        if fork.probabilities:
+            _check_probabilities(fork, start)
+        else:
+            self._refuse_probabilities(fork, heads)
         return fork
+
+    def _refuse_probabilities(self, fork: Fork, heads: list[Token]) -> None:
+        """Refuses a seat's node whose labels look like probabilities, unless they are quoted.
+
+        A stored tree has no spaces, and may have such labels bare. They pass unless they add up.
+        """
+        labels = zip(fork.branches, heads, strict=True)
+        suspects = {label: head for label, head in labels if _share(label) and not head.is_quoted}
+        if suspects and (self._has_spaces or _add_up_like_probabilities(suspects)):
+            label, head = next(iter(suspects.items()))
+            raise head.error(f'{_NEEDS_CHANCE} If {label} is a move\'s name, write "{label}".')
 
     def _label(self, fork: Fork) -> str:
         """Reads what stands before a branch's colon, and notes any probability."""
@@ -137,8 +158,10 @@ class _Reader:
                 raise start.error(
                     "an outcome needs a probability from 0.000001 to 1, like `heads 0.5: 3`."
                 )
-        elif len(words) == 2 and words[1].number() is not None:
-            raise start.error("only the branches of `chance [ … ]` have probabilities.")
+            if len(str(probability)) > LONGEST_NUMBER:
+                raise start.error("this probability has too many digits. Write one like 1/3.")
+        elif words and words[-1].is_number and (words[1:] or set(words[0].text) & set("/%")):
+            raise start.error(_NEEDS_CHANCE)
         if words:
             label = " ".join(word.text for word in words)
         if not re.fullmatch(r"[\w.+*-]{1,30}", label):
@@ -187,6 +210,8 @@ class _Reader:
             raise token.unexpected(wanted)
         if abs(number) > LARGEST_UTILITY:
             raise token.error(f"a utility must lie within ±{LARGEST_UTILITY:,}.")
+        if 0 < abs(number) < _LEAST_UTILITY:
+            raise token.error("this utility is too near 0. Write 0.")
         return float(number)
 
     def _expect(self, sign: str, wanted: str = "") -> Token:
@@ -203,6 +228,29 @@ class _Reader:
 
     def _take(self) -> Token:
         return self._tokens.pop() if len(self._tokens) > 1 else self._tokens[0]
+
+
+def _check_probabilities(fork: Fork, start: Token) -> None:
+    total = Fraction(0)
+    for probability in fork.probabilities.values():
+        total += probability
+        if total.denominator > _MOST_COMMON_DENOMINATOR:
+            raise start.error("this node's probabilities have too many different denominators.")
+    if total != 1:
+        raise start.error(
+            f"this node's probabilities add up to {float(total):.10g}, not 1. "
+            "Fractions such as 1/3 are exact."
+        )
+
+
+def _share(label: str) -> float:
+    """Returns the probability that a label such as 0.4 looks like, or else 0."""
+    return float(label) if re.fullmatch(r"0?\.\d+", label) else 0
+
+
+def _add_up_like_probabilities(labels: Iterable[str]) -> bool:
+    """Allows for rounding, and for a slip in one of them."""
+    return 0.85 < sum(map(_share, labels)) < 1.15
 
 
 def _due_after(mover: Mover, due: Mover) -> Mover:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from plyground_games.errors import SpecError
 
 MAX_CHARACTERS = 200_000
+LONGEST_NUMBER = 40
 
 _TOKEN = re.compile(
     r"""(?P<skip>\s+|\#.*|```.*)|(?P<sign>[\[\](),;:=])|["'“”](?P<quoted>[^"'“”\n]*)["'“”]"""
     r"""|(?P<word>[^\s\[\](),;:=#"'“”]+)|(?P<stray>.)"""
 )
-_NUMBER = re.compile(r"([-+]?((0|[1-9]\d*)\.?\d*|\.\d+)([eE][-+]?\d{1,2})?(/[1-9]\d*)?)(%?)")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?(/[1-9]\d*)?%?")
 _DASHES = str.maketrans("−–", "--")
 
 
@@ -21,6 +22,11 @@ class Token(NamedTuple):
     is_word: bool
     line: int
     column: int
+    is_quoted: bool = False
+    follows_space: bool = False  # Or a line break, or a comment.
+
+    def is_sign(self, signs: str) -> bool:
+        return not self.is_word and self.text != "" and self.text in signs
 
     def error(self, problem: str) -> SpecError:
         return SpecError(f"Line {self.line}, column {self.column}: {problem}")
@@ -29,15 +35,20 @@ class Token(NamedTuple):
         found = repr(self.text[:40]) if self.text or self.is_word else "the end"
         return self.error(f"expected {wanted}, and found {found}.")
 
+    @property
+    def is_number(self) -> bool:
+        return len(self.text) <= LONGEST_NUMBER and bool(
+            _NUMBER.fullmatch(self.text.translate(_DASHES))
+        )
+
     def number(self) -> Fraction | None:
         """Exact, so that three thirds make 1. It may be written 0.4, 2/5 or 40%."""
-        match = _NUMBER.fullmatch(self.text.translate(_DASHES)) if len(self.text) <= 40 else None
-        if not match:
+        if not self.is_number:
             return None
         if re.match(r"0\d", self.text):
             raise self.error(f"{self.text} begins with 0. Write numbers like 1000 and 0.05.")
-        top, _, bottom = match[1].partition("/")
-        return Fraction(top) / int(bottom or 1) / (100 if match[6] else 1)
+        top, _, bottom = self.text.translate(_DASHES).removesuffix("%").partition("/")
+        return Fraction(top) / int(bottom or 1) / (100 if self.text.endswith("%") else 1)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -46,10 +57,12 @@ def tokenize(text: str) -> list[Token]:
     tokens = []
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
+        follows_space = number > 1
         for match in _TOKEN.finditer(line):
             kind = match.lastgroup
             if kind and kind != "skip":
-                tokens.append(
-                    Token(match[kind], kind in ("word", "quoted"), number, match.start() + 1)
-                )
+                is_word, is_quoted = kind in ("word", "quoted"), kind == "quoted"
+                column = match.start() + 1
+                tokens.append(Token(match[kind], is_word, number, column, is_quoted, follows_space))
+            follows_space = kind == "skip"
     return [*tokens, Token("", False, len(lines), len(lines[-1]) + 1)]

@@ -26,6 +26,8 @@ class PlainFormat(enum.StrEnum):
 
 def printable(text: str) -> str:
     """Spells out the characters that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
@@ -58,27 +60,17 @@ def show_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
 def csv_writer(columns: Sequence[str], stream: TextIO) -> Callable[[Mapping[str, Any]], None]:
     """Writes the header, and gives a function to call with each row."""
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(map(_spreadsheet_cell, columns))
     return lambda row: writer.writerow([_spreadsheet_cell(row[column]) for column in columns])
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that begins with `>` marks a column that is aligned to the right."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from plyground_cli.table_layout import table_lines
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in headings:
-        title = Text(heading.removeprefix(">"))
-        table.add_column(title, justify="right" if heading[0] == ">" else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as drawn:
-        console.print(table)
-    print(*(line.rstrip() for line in drawn.get().splitlines()), sep="\n", flush=True)
+    titles = list(map(printable, headings))
+    texts = [[printable(str(cell)) for cell in row] for row in rows]
+    print("\n".join(table_lines(titles, texts)), flush=True)
 
 
 def _spreadsheet_cell(value: Any) -> Any:

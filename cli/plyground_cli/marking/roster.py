@@ -1,105 +1,129 @@
 """Reads a class list: a platform's grade sheet, or any table with the students' ids."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from plyground_cli.inputs.table_files import (
+    Row,
+    is_spreadsheet_error,
+    plain_heading,
+    without_file_marks,
+)
 from plyground_cli.marking.naming import as_id
+from plyground_cli.marking.roster_layout import Layout, find_layout, id_key, is_number
 from plyground_games import SpecError
 from plyground_games.text_files import read_text
+from plyground_games.wording import brief
 
-_ID_HEADINGS = ("id", "identifier", "studentid", "userid", "idnumber", "username", "login", "email")
-_NAME_HEADINGS = ("student", "fullname", "name", "studentname")
-_NAME_HALVES = ("firstname", "givenname", "lastname", "surname", "familyname")
-_HEADINGS = {*_ID_HEADINGS, *_NAME_HEADINGS, *_NAME_HALVES}
+_SUMMARY = re.compile(r"(pointspossible|totals?|average)\d*(students|rows)?")
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")  # As a spreadsheet saves a long number.
 
 
 def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
-    """Names by id. The ids are in whichever column has the most of `students`."""
-    text, known = read_text(path), set(map(_key, students))
-    tables = [_rows(path, text, separator) for separator in ",;\t"]
-    readings = [
-        (rows, column, as_number)
-        for rows in sorted(tables, key=lambda rows: -sum(map(len, rows)))
-        for column in _columns(rows)
-        for as_number in (str, _participants_number)
-    ]
-
-    def matches(reading: tuple[list[list[str]], int, Callable[[str], str]]) -> int:
-        rows, column, read = reading
-        return len({_key(read(_cell(row, column))) for row in rows} & known)
-
-    if not readings or not matches(best := max(readings, key=matches)):
+    """Returns the names by id. The ids are in whichever column has the most of `students`."""
+    text = without_file_marks(read_text(path))
+    try:
+        layout = find_layout(text, students)
+        roster = _RowReader(layout).names_by_id() if layout else {}
+    except SpecError as error:
+        raise SpecError(f"{path}, {error}") from None
+    if not roster:
         example = min(students, default="")
         raise SpecError(f"{path} has no column with the submissions' ids, such as {example!r}.")
-    rows, column, read = best
-    ids = [read(_cell(row, column)) for row in rows]
-    first_known = next(place for place, id in enumerate(ids) if _key(id) in known)
-    top = _header_row(rows[:first_known], ids, are_numbers=all(map(str.isdecimal, students)))
-    names = _name_columns(rows[top] if top >= 0 else [], column)
-    roster = {
-        as_id(re.sub(r"^(\d+)\.0+$", r"\1", id)): " ".join(
-            _cell(row, name) for name in names
-        ).strip()
-        for id, row in list(zip(ids, rows, strict=True))[top + 1 :]
-        if id and (top < 0 or row != rows[top])
-    }
     return spelled_as(students, roster)
 
 
 def spelled_as(students: Collection[str], roster: Mapping[str, str]) -> dict[str, str]:
     """With the ids of these students as their submissions write them."""
-    known = {_key(id): id for id in students}
-    return {known.get(_key(id), id): name for id, name in roster.items()}
+    known = {id_key(id): id for id in students}
+    return {known.get(id_key(id), id): name for id, name in roster.items()}
 
 
-def _rows(path: Path, text: str, separator: str) -> list[list[str]]:
-    try:
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        cells = ([" ".join(cell.split()) for cell in row] for row in rows)
-        return [row for row in cells if any(row) and not row[0].startswith(("#", "sep="))]
-    except csv.Error as error:
-        raise SpecError(f"{path} cannot be read as a table: {error}.") from None
+class _RowReader:
+    """Accounts for each row below the header: it is a student, plainly nobody, or an error."""
 
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._header = layout.header.cells if layout.header else []
+        self._is_from_canvas = any("SIS" in heading for heading in self._header)
+        self._are_numbers = all(map(str.isdecimal, layout.matched))
+        self._foreign_signs = set(",;| " if self._are_numbers else ",;|").difference(
+            *layout.matched
+        )
+        self._rows = [row for row in layout.rows if not self._is_nobody(row)]
+        lengths = Counter(len(row.cells) for row in self._rows)
+        self._usual_length = min(lengths, key=lambda length: (-lengths[length], length), default=0)
 
-def _columns(rows: list[list[str]]) -> range:
-    return range(max(map(len, rows), default=0))
+    def names_by_id(self) -> dict[str, str]:
+        roster: dict[str, str] = {}
+        first_seen: dict[str, tuple[int, str]] = {}
+        for row in self._rows:
+            id, name = self._layout.ids.id_in(row), self._name_in(row)
+            self._check_length(row)
+            self._check_mark(row, id)
+            self._check_id(row, id, name)
+            self._check_second_id(row, id)
+            if not id:
+                continue
+            line, earlier_name = first_seen.setdefault(id_key(id), (row.line, name))
+            if name != earlier_name:
+                raise row.error(f"the id {brief(id)} is also on line {line}, with another name.")
+            if line == row.line:
+                roster[as_id(re.sub(r"^(\d+)(\.0+|,00?)$", r"\1", id))] = name
+        return roster
 
+    def _is_nobody(self, row: Row) -> bool:
+        """True for a repeated header, a comment, and a row such as Canvas's "Points Possible"."""
+        id, start = self._layout.ids.id_in(row), row.cell(0)
+        if id_key(id) in self._layout.matched:
+            return False
+        if row.cells == self._header or _SUMMARY.fullmatch(plain_heading(start)):
+            return True
+        if self._is_from_canvas and not any(map(row.cell, range(1, 5))) and row.cells[1:]:
+            return True  # That row has other names in other languages.
+        is_comment = start.startswith("# ") and not is_number(id.lstrip("# "))
+        return is_comment or start.startswith("sep=")
 
-def _cell(row: list[str], column: int) -> str:
-    return row[column] if column < len(row) else ""
+    def _name_in(self, row: Row) -> str:
+        parts = map(row.cell, self._layout.names)
+        return " ".join(part for part in parts if part and not is_spreadsheet_error(part))
 
+    def _check_length(self, row: Row) -> None:
+        width = len(self._header) or self._usual_length
+        row.require_width(width)
+        if len(row.cells) > max(width, self._usual_length) and self._layout.names:
+            # A comma in the name moves the later cells, even if the last of them is empty.
+            after_name = row.cell(self._layout.names[0] + 1)
+            if after_name and not is_number(after_name):
+                raise row.too_wide(width)
 
-def _key(id: str) -> str:
-    """The same after a spreadsheet has taken it for a number."""
-    return re.sub(r"^'?0*(\d+)(\.0+)?$", r"\1", as_id(id).casefold())
+    def _check_mark(self, row: Row, id: str) -> None:
+        """A first cell such as #3 is a row's number, unless it is the id."""
+        start = row.cell(0)
+        if is_spreadsheet_error(start) or id_key(start) in self._layout.matched:
+            return
+        if start.startswith("#") and (start == id or not is_number(start[1:])):
+            raise row.error("this student's line begins with #. Delete the line, or delete the #.")
 
+    def _check_id(self, row: Row, id: str, name: str) -> None:
+        if not id and name:
+            raise row.error(f"{brief(name)!r} has no id. Add the id, or delete the line.")
+        if not id or is_number(id) or id_key(id) in self._layout.matched:
+            return
+        is_damaged = is_spreadsheet_error(id) or _ROUNDED.fullmatch(id)
+        lacks_digits = self._are_numbers and not re.search(r"\d", id)
+        if is_damaged or lacks_digits or self._foreign_signs.intersection(id):
+            raise row.error(
+                f"{brief(id)!r} is not an id like the submissions'. Correct it, and quote any "
+                "cell that holds a comma."
+            )
 
-def _participants_number(cell: str) -> str:
-    """Moodle's worksheet says "Participant 123", in the course's language."""
-    return re.sub(r"^\D+(?=\d+$)", "", cell)
-
-
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
-
-
-def _is_header(row: list[str]) -> bool:
-    return any(_heading(cell) in _HEADINGS for cell in row)
-
-
-def _header_row(rows: list[list[str]], ids: list[str], are_numbers: bool) -> int:
-    """-1 if there is none."""
-    named = [place for place, row in enumerate(rows) if _is_header(row)]
-    return named[0] if named else 0 if rows and are_numbers and not ids[0].isdecimal() else -1
-
-
-def _name_columns(header: list[str], ids: int) -> list[int]:
-    headings = dict(enumerate(map(_heading, header)))
-    whole, halves = (
-        [place for place, heading in headings.items() if heading in kind and place != ids]
-        for kind in (_NAME_HEADINGS, _NAME_HALVES)
-    )
-    return whole[:1] or halves or ([] if _is_header(header) else [1 if ids == 0 else 0])
+    def _check_second_id(self, row: Row, id: str) -> None:
+        ids, other = self._layout.ids, self._layout.second_ids
+        if other and (second := other.id_in(row)) and id_key(second) != id_key(id):
+            raise row.error(
+                f"column {ids.place + 1} gives the id {brief(id)!r}, but column {other.place + 1} "
+                f"gives {brief(second)!r}. Correct one of them, or remove its column."
+            )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plyground.v1.results_pb2 import GetLeaderboardResponse
+from plyground_cli.inputs.table_files import without_file_marks
 from plyground_cli.options import RatingOptions
 from plyground_cli.output import say
 from plyground_cli.result_files.ledger import Ledger
@@ -48,7 +49,7 @@ def rate_files(
 def _read(path: Path, ledger: Ledger) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise SpecError(f"{path} is a workbook. Save its sheet as CSV.")
-    text = read_text(path).replace("\ufeff", "").rstrip("\x1a")  # Left where files were joined.
+    text = without_file_marks(read_text(path)).rstrip()
     if text.lstrip().startswith(('{"', "[\n  {")):
         raise SpecError(f"{path} is JSON. Export it as CSV or PGN.")
     try:

@@ -1,23 +1,29 @@
 """Reads results from CSV, as spreadsheets and people save it."""
 
-import csv
-import io
-import operator
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections import defaultdict
+from functools import lru_cache
 
+from plyground_cli.inputs.table_files import (
+    ROWS_ABOVE,
+    SEPARATORS,
+    Row,
+    is_spreadsheet_error,
+    plain_heading,
+    read_rows,
+    top_lines,
+)
 from plyground_cli.output import FORMULA_STARTS
 from plyground_cli.result_files.ledger import Ledger, score_of
 from plyground_games import SpecError
+from plyground_games.wording import brief
 
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE = 50  # How far down the header may be.
+# Of the headings that a file has for one thing, the earliest here counts.
 _HEADINGS = {
     "first": ("first", "white", "player1", "agent1", "firstplayer"),
     "second": ("second", "black", "player2", "agent2", "secondplayer"),
     "result": ("result", "score", "outcome"),
-    "score": ("score",),
+    "winner": ("winner",),
     "first_version": ("firstversion",),
     "second_version": ("secondversion",),
     "round": ("round",),
@@ -25,136 +31,159 @@ _HEADINGS = {
     "game": ("game",),
     "moves": ("moves",),
 }
-_LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
 _NEEDED = ("first", "second", "result")
+_LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
+_WITH_DECIMAL_COMMA = ("0,5", "1,0", "0,0", "0,5-0,5")
+_LONGEST_RESULT = 50
 
 
 def read_table(text: str, ledger: Ledger) -> None:
-    csv.field_size_limit(10**7)
-    separator, header_line, header = _find_header(text)
-    columns = _Columns(header, separator)
-    for line, row in _rows(text, separator):
-        if line > header_line and row != header:
-            try:
-                columns.read(line, row, ledger)
-            except SpecError as error:
-                if any(cell.strip() for cell in row):
-                    raise SpecError(f"line {line}: {error}") from None
-    if columns.split_line and not columns.has_numbers_after_result:
-        raise SpecError(f'line {columns.split_line}: if 0,5 is a draw, write 0.5 or "0,5".')
+    separator, top, has_header = _find_top(text)
+    rows = read_rows(text, separator, top)
+    columns = _Columns(next(rows) if has_header else Row(0, list(_NEEDED)), separator)
+    for row in rows:
+        columns.read(row, ledger)
+    columns.refuse_split_draws()
 
 
-class _Columns:
-    def __init__(self, header: list[str], separator: str) -> None:
-        places = _places(header) if header else dict(zip(_NEEDED, range(3), strict=True))
-        self._width = len(header) or 3
-        # A column that the file lacks is read from one more, empty cell.
-        self._pick = operator.itemgetter(*(places.get(key, self._width) for key in _HEADINGS))
-        self._result = places["result"]
-        # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
-        self._may_split = separator == "," and self._result < self._width - 1
-        self.split_line = 0
-        self.has_numbers_after_result = False
-
-    def read(self, line: int, row: list[str], ledger: Ledger) -> None:
-        cells = [*row, ""] if len(row) == self._width else _fitted(row, self._width, self._result)
-        if not cells:
-            return
-        first, second, result, score, *versions, round, tournament, game, moves = self._pick(cells)
-        if self._may_split and (result, after := cells[self._result + 1]) == ("0", "5"):
-            self.split_line = self.split_line or line
-        elif self._may_split and after[:1].isdecimal():
-            self.has_numbers_after_result = True
-        ledger.games.add(game)
-        ledger.add(
-            ledger.player(_name(first), versions[0]),
-            ledger.player(_name(second), versions[1]),
-            score if score and not _is_result(result) else result,
-            round and (tournament, round),
-            "" if _LENGTH.fullmatch(moves) else moves,
-        )
-
-
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line that it begins on."""
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            # A cell may have several lines, but not ones that look like rows.
-            later = "".join(row).split("\n")[1:] if reader.line_num > line else ()
-            if any(part.count(separator) >= 2 for part in later):
-                raise SpecError(f"line {line}: a quote is never closed.")
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise SpecError(f"line {line}: {error}.") from None
-
-
-def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """The separator, and the header's line and cells. Three columns need no header."""
-    lines = list(islice(io.StringIO(text), _ROWS_ABOVE))
-    tries = [
-        (
-            separator,
-            number,
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True), []),
-        )
-        for number, line in enumerate(lines, 1)
-        for separator in _SEPARATORS
+def _find_top(text: str) -> tuple[str, int, bool]:
+    """Returns the separator, the table's first line, and whether that line is a header."""
+    tops = {separator: list(top_lines(text, separator)) for separator in SEPARATORS}
+    headers = [
+        (row.line, separator)
+        for separator, rows in tops.items()
+        for row in rows
+        if set(_NEEDED) <= _places(row).keys()
     ]
-    for separator, number, cells in tries:
-        if set(_NEEDED) <= _places(cells).keys():
-            for key in _NEEDED:
-                if sum(_plain(cell) == _plain(cells[_places(cells)[key]]) for cell in cells) > 1:
-                    raise SpecError(
-                        f"line {number}: two columns are called {cells[_places(cells)[key]]!r}."
-                    )
-            return separator, number, cells
-    top = next((number for number, line in enumerate(lines, 1) if line.strip()), 0)
-    for separator, number, cells in tries:
-        if number == top and len(cells) == 3 and _is_result(cells[2]):
-            return separator, 0, []
+    if headers:
+        line, separator = min(headers)
+        return separator, line, True
+    for separator, rows in tops.items():  # Three columns need no header.
+        if rows and len(rows[0].cells) == 3 and _is_result(rows[0].cell(2)):
+            return separator, rows[0].line, False
     raise SpecError(
-        f"no line of the first {_ROWS_ABOVE} names the columns first, second and result "
+        f"no line of the first {ROWS_ABOVE} names the columns first, second and result "
         "(or white, black and result)."
     )
 
 
-def _places(header: list[str]) -> dict[str, int]:
-    cells = list(map(_plain, header))
-    return {
-        key: cells.index(name)
-        for key, names in _HEADINGS.items()
-        for name in names[::-1]
-        if name in cells
-    }
+def _places(header: Row) -> dict[str, list[int]]:
+    """Returns the columns that hold each thing, beginning with the one that counts."""
+    by_heading = defaultdict(list)
+    for column, cell in enumerate(header.cells):
+        by_heading[plain_heading(cell)].append(column)
+    places = {key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS}
+    return {key: columns for key, columns in places.items() if columns}
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())
+class _Columns:
+    def __init__(self, header: Row, separator: str) -> None:
+        self._header, self._width = header, len(header.cells)
+        self._places = _places(header)
+        self._result = self._places["result"][0]
+        for columns in self._places.values():
+            seen = set()
+            for column in columns:
+                if (heading := plain_heading(header.cells[column])) in seen:
+                    raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
+                seen.add(heading)
+        # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
+        self._may_split = separator == "," and self._result < self._width - 1
+        self._first_split: Row | None = None
+        self._has_numbers_after_result = False
+
+    def read(self, row: Row, ledger: Ledger) -> None:
+        if row.cells == self._header.cells or self._is_comment(row):
+            return
+        if len(row.cells) > self._width:
+            row = self._with_decimal_comma_joined(row)
+            row.require_width(self._width)
+        if self._may_split:
+            self._note_split(row)
+        try:
+            self._add(row, ledger)
+        except SpecError as error:
+            raise row.error(str(error)) from None
+
+    def refuse_split_draws(self) -> None:
+        if self._first_split and not self._has_numbers_after_result:
+            raise self._first_split.error('if 0,5 is a draw, write 0.5 or "0,5".')
+
+    def _is_comment(self, row: Row) -> bool:
+        """A comment may hold separators. One that holds a whole match is ambiguous."""
+        is_marked = row.cells[0].startswith("#") and not is_spreadsheet_error(row.cell(0))
+        if not is_marked:
+            return False
+        if not any(_is_result(row.cell(column)) for column in self._places["result"]):
+            return row.cells[0].startswith("# ")
+        if not re.match(r"#\d", row.cells[0]):  # That is a match's number, or a player's.
+            raise row.error("this match begins with #. Delete the line, or delete the #.")
+        return False
+
+    def _with_decimal_comma_joined(self, row: Row) -> Row:
+        rest = ",".join(row.cells[self._result :]).rstrip(", ")
+        if self._result == self._width - 1 and rest in _WITH_DECIMAL_COMMA:
+            return Row(row.line, [*row.cells[: self._result], rest])
+        return row
+
+    def _note_split(self, row: Row) -> None:
+        after = row.cell(self._result + 1)
+        if after == "5" and row.cell(self._result) == "0":
+            self._first_split = self._first_split or row
+        elif after[:1].isdecimal():
+            self._has_numbers_after_result = True
+
+    def _add(self, row: Row, ledger: Ledger) -> None:
+        cells = {key: row.cell(columns[0]) for key, columns in self._places.items()}
+        first, second = self._name(row, "first", cells), self._name(row, "second", cells)
+        result = self._agreed_result(row, cells["result"])
+        winner = cells.get("winner")
+        is_a_player = winner and winner in (cells["first"], cells["second"])
+        if is_a_player and score_of(result) not in (None, float(winner == cells["first"])):
+            raise self._contradiction(row, self._result, self._places["winner"][0])
+        round, moves = cells.get("round"), cells.get("moves", "")
+        ledger.games.add(cells.get("game", ""))
+        ledger.add(
+            ledger.player(first, cells.get("first_version", "")),
+            ledger.player(second, cells.get("second_version", "")),
+            result,
+            round and (cells.get("tournament"), round),
+            "" if _LENGTH.fullmatch(moves) else moves,
+        )
+
+    def _name(self, row: Row, seat: str, cells: dict[str, str]) -> str:
+        """Returns the name, without the apostrophe that keeps a spreadsheet from running it."""
+        name, columns = cells[seat], self._places[seat]
+        for column in columns[1:]:
+            if row.cell(column) not in ("", name):
+                raise self._contradiction(row, columns[0], column)
+        if is_spreadsheet_error(name):
+            raise SpecError(f"{name} is a spreadsheet's error, where a player's name belongs.")
+        return name[1:] if name.startswith("'") and name[1:].startswith(FORMULA_STARTS) else name
+
+    def _agreed_result(self, row: Row, result: str) -> str:
+        """Another column stands in for a result that a spreadsheet has turned into a date."""
+        columns = self._places["result"]
+        readable = [column for column in columns if _is_result(row.cell(column))]
+        if not readable:
+            return brief(result, _LONGEST_RESULT)
+        result = row.cell(readable[0])
+        for column in readable[1:]:
+            other = score_of(row.cell(column))
+            # A score of 0-0 may count goals, and a score of 0 fits a match that both forfeited.
+            if other is not None and other != (score_of(result) or 0):
+                raise self._contradiction(row, readable[0], column)
+        return result
+
+    def _contradiction(self, row: Row, *columns: int) -> SpecError:
+        one, other = (f"{brief(self._header.cell(c))} is {brief(row.cell(c))}" for c in columns)
+        return SpecError(f"{one}, but {other}. Correct one of them, or remove its column.")
 
 
-def _fitted(row: list[str], width: int, result: int) -> list[str]:
-    """A row of another length, made to fit. Empty for a blank line or a comment."""
-    while row and not row[-1].strip():
-        row = row[:-1]
-    if not row or (len(row) == 1 and row[0].startswith("#")):
-        return []
-    if result == width - 1 and ",".join(row[result:]) in ("0,5", "1,0", "0,0", "0,5-0,5"):
-        row = [*row[:result], ",".join(row[result:])]  # A decimal comma, with no quotes.
-    if len(row) > width:
-        raise SpecError(f"it has {len(row)} cells, not {width}. Quote any that holds a comma.")
-    return row + [""] * (width + 1 - len(row))
-
-
-def _name(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
-
-
+@lru_cache(maxsize=1000)
 def _is_result(cell: str) -> bool:
     try:
-        score_of(cell)
+        score_of(brief(cell, _LONGEST_RESULT))
     except SpecError:
         return False
     return True

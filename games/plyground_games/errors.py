@@ -4,6 +4,8 @@ import difflib
 import importlib.util
 from collections.abc import Iterable
 
+from plyground_games.wording import brief
+
 
 class SpecError(ValueError):
     """A game, an agent or an option was named wrongly."""
@@ -11,7 +13,7 @@ class SpecError(ValueError):
 
 def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
     """The error for a name that is not among the valid ones."""
-    names = list(valid)
+    names, typed = list(valid), brief(typed, 100)
     close = difflib.get_close_matches(typed.lower(), names, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none."

@@ -8,34 +8,46 @@ import typing
 from typing import Any, NewType
 
 from plyground_games.errors import SpecError, unknown
+from plyground_games.wording import brief
 
 Seconds = NewType("Seconds", float)
 Bytes = NewType("Bytes", int)
 
-_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h)?")
-_SIZE = re.compile(r"(\d+\.?\d*|\.\d+)\s*([kmg])(?:i?b)?")
+_DURATION = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(ms|s|m|h)?")
+_SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*([kmg])(?:i?b)?")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
+_MOST_SECONDS = 10**9
+_MOST_BYTES = 2**60
 
 
 def require_range(name: str, value: float | None, lowest: float, highest: float) -> None:
     if value is not None and not lowest <= value <= highest:
-        raise SpecError(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}.")
+        given = brief(f"{value:,}")
+        raise SpecError(f"{name} must be from {lowest:,} to {highest:,}, not {given}.")
 
 
 def parse_duration(text: str) -> Seconds:
     match = _DURATION.fullmatch(text.strip().lower())
     if not match:
-        raise SpecError(f"{text!r} is not a length of time. Write it like 100ms, 2.5s or 3m.")
-    return Seconds(float(match[1]) * _SECONDS_PER_UNIT[match[2]])
+        raise SpecError(
+            f"{brief(text)!r} is not a length of time. Write it like 100ms, 2.5s or 3m."
+        )
+    seconds = float(match[1]) * _SECONDS_PER_UNIT[match[2]]
+    if seconds > _MOST_SECONDS:
+        raise SpecError(f"{brief(text)!r} is too long a time.")
+    return Seconds(seconds)
 
 
 def parse_size(text: str) -> int:
     """Bytes. A megabyte is 1,024 kilobytes here, as memory is usually counted."""
     match = _SIZE.fullmatch(text.strip().lower())
     if not match:
-        raise SpecError(f"{text!r} is not a size. Write it like 512MB or 2GB.")
-    return int(float(match[1]) * 1024 ** " kmg".index(match[2]))
+        raise SpecError(f"{brief(text)!r} is not a size. Write it like 512MB or 2GB.")
+    size = float(match[1]) * 1024 ** " kmg".index(match[2])
+    if size > _MOST_BYTES:
+        raise SpecError(f"{brief(text)!r} is too large a size.")
+    return int(size)
 
 
 def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
@@ -46,7 +58,7 @@ def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
     for item in filter(str.strip, text.split(",")):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
-            raise SpecError(f"Write {kind}'s options as key=value, not {item!r}.")
+            raise SpecError(f"Write {kind}'s options as key=value, not {brief(item)!r}.")
         if key not in types:
             raise unknown(f"{kind} option", key, types)
         if key in options:
@@ -82,7 +94,7 @@ def _convert(key: str, text: str, annotation: Any) -> object:
         return text
     if target is bool:
         if text.lower() not in _TRUTHS:
-            raise SpecError(f"{key} must be yes or no, not {text!r}.")
+            raise SpecError(f"{key} must be yes or no, not {brief(text)!r}.")
         return _TRUTHS[text.lower()]
     if issubclass(target, enum.Enum):
         names = [member.value for member in target]
@@ -97,6 +109,9 @@ def _number(key: str, text: str, target: Any) -> object:
         number = target(text)
         if math.isfinite(number):
             return number
-    except (ValueError, OverflowError):
+    except OverflowError:
+        raise SpecError(f"{brief(text)!r} is too large for {key}.") from None
+    except ValueError:
         pass
-    raise SpecError(f"{key} must be a {'whole ' if target is int else ''}number, not {text!r}.")
+    kind = "whole number" if target is int else "number"
+    raise SpecError(f"{key} must be a {kind}, not {brief(text)!r}.")

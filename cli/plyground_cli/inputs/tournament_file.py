@@ -23,6 +23,8 @@ def read_tournament_file(path: Path, keys: Collection[str]) -> dict[str, Any]:
             raise SpecError(f'{path}: {key} must be a list of texts, like ["random", "mine.py"].')
     for key, value in values.items():
         if key in _TEXT_KEYS:
+            if isinstance(value, bool | list | dict):
+                raise SpecError(f"{path}: {key} must be one text, in quotes.")
             values[key] = str(value)
         elif isinstance(value, str) and value.isdecimal() and len(value) < 20:
             values[key] = int(value)

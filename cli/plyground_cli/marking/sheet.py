@@ -1,6 +1,5 @@
 """Works out each student's mark."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
 
 _FULL_MARKS = 100
+_MOST_POINTS = 10**9
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,13 @@ def read_weights(given: object, references: Sequence[str]) -> dict[str, float]:
     weights: dict[str, float] = {}
     for typed, points in pairs:
         try:
-            if not typed or not 0 <= float(points) < math.inf:
+            if not typed or isinstance(points, bool) or not 0 <= float(points) <= _MOST_POINTS:
                 raise ValueError
-        except (TypeError, ValueError):
-            raise SpecError(f"Write a weight as REFERENCE=POINTS, not {typed}={points}.") from None
+        except (TypeError, ValueError, OverflowError):
+            raise SpecError(
+                f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
+                f"not {brief(typed)}={brief(str(points))}."
+            ) from None
         if (name := composed(typed.strip())) not in references:
             raise unknown("reference", name, references)
         if name in weights:

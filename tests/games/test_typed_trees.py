@@ -41,6 +41,27 @@ def test_seats_alternate_across_chance_unless_a_kind_is_written():
 
 
 @pytest.mark.parametrize(
+    ("text", "leaves"),
+    [
+        ("[[1,5], [2,5],]", [[1, 5], [2, 5]]),
+        ("[1,2,3,\n4,5,6]", [1, 2, 3, 4, 5, 6]),
+        ("[[1.5; 7]; [2 3]]", [[1.5, 7], [2, 3]]),
+        ("[(1,5); (2,5)]", [1, 2]),
+        ("[1: 3,2: 4]", [3, 4]),
+        ('["0.3": 1, "0.7": 2]', [1, 2]),
+    ],
+)
+def test_what_can_mean_only_one_tree_is_read(text, leaves):
+    game = load_game(f"tree:{text}")
+    assert nested(game.start()) == nested(load_game(game.spec).start()) == leaves
+
+
+@pytest.mark.parametrize("text", ["[a:1,5]", "[0.1:1,0.25:2]", "lowest=0;[[1,5],07:2]"])
+def test_a_stored_tree_with_labels_like_numbers_keeps_its_spec(text):
+    assert load_game(f"tree:{text}").spec == f"tree:{text}"
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("[[1, 2],\n []]", "Line 2, column 2: this node is empty"),
@@ -57,6 +78,19 @@ def test_seats_alternate_across_chance_unless_a_kind_is_written():
         ("7", "a tree needs a move"),
         ("highest = 5 [1, 6]", "column 17: this leaf breaks the declared highest = 5"),
         ("higest = 5 [1]", "Did you mean highest"),
+        ("[[1,5; 7]; 2]", "column 3: 1,5 may be one number or two. Write 1.5 for one"),
+        ("[[1,5]; [2,5]]", "column 3: 1,5 may be one number or two"),
+        ("[7, -1,25]", "column 5: -1,25 may be one number or two"),
+        ("[a: 1,5]", "column 5: 1,5 may be one number or two"),
+        ("chance [0,3: 1, 0,7: 2]", "column 9: 0,3 may be one number or two"),
+        ("[1, 2, 3; 4, 5, 6]", "column 9: this node has both commas and semicolons"),
+        ("[1, , 2]", "column 5: a branch is missing"),
+        ("[[;1], 2]", "column 3: a branch is missing"),
+        ("[[0.3:1,0.7:2],4]", "column 3: only the branches of `chance.*Write chance before"),
+        ("[0.33:1,0.33:2,0.33:3]", "column 9: only the branches of `chance"),
+        ("max [0.3: 1, 2]", "column 6: only the branches of `chance"),
+        ("[1/4: 1, 75%: 2]", "column 2: only the branches of `chance"),
+        ("total = 1 total = 2 [1]", "total is declared twice"),
         pytest.param("[" * 51 + "1" + "]" * 51, "may be 50 moves deep", id="deep"),
         pytest.param("[" + "1," * 10_000 + "]", "may have 10,000 nodes", id="wide"),
     ],

@@ -40,10 +40,12 @@ def records(board):
         ("sep=|\nLeague, spring\n\n" + table("first|second|result", "|"), "utf-8"),
         (table("").lstrip(), "utf-8"),
         (table().replace("Zoë,b", "Zoe\u0308 ,b") + "\nfirst,second,result\nb,c,*", "utf-8"),
+        (table().replace("\nc,", "\n# Week two, at home\n#N.B.\nc,") + "\n" * 10**5, "utf-8"),
+        ("#,first,second,result\n" + "".join(f"#7,{','.join(row)}\n" for row in ROWS), "utf-8"),
         (pgn(), "cp1252"),
         (pgn("").replace("\n", "\r\n"), "utf-8-sig"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
     (path := terminal.folder / "results.txt").write_bytes(text.encode(encoding))
@@ -67,13 +69,19 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
         (pgn().replace('"nobody"]}', "", 1), "line 6: this comment is never closed"),
         ("a,b,winner\nb,c,b", "names the columns first, second and result"),
         ("first,second,result", "no finished match"),
+        (table() + "\n#N/A,c,1", "line 6: #N/A is a spreadsheet's error"),
+        (table() + "\n#b,c,1", "line 6: this match begins with #"),
+        ('first,second,result\n"b,c,1\nc",b,1', "line 2: a quote is never closed"),
+        ("first,second,result,score\nb,c,1-0,0", "line 2: result is 1-0, but score is 0"),
+        ("first,second,result,winner\nb,c,1-0,c", "line 2: result is 1-0, but winner is c"),
+        ("first,second,white,result\nb,c,c,1", "line 2: first is b, but white is c"),
         (pgn().replace('[Black "c"]\n', ""), "line 10: this match has no Black tag"),
         (
             pgn().replace('"0-1"', '"1-0"'),
             "line 19: this match's Result is 1-0, but its moves end 0-1",
         ),
     ],
-    ids=range(16),
+    ids=range(22),
 )
 def test_what_is_ambiguous_gets_a_message_with_its_line(terminal, text, message):
     assert re.search(message, terminal.refused("rate", terminal.write("results.txt", text)))

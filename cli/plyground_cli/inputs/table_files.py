@@ -66,7 +66,7 @@ def read_rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
     """Reads strictly from a line to the end. Blank rows and comment lines are left out."""
     csv.field_size_limit(_LONGEST_CELL)
     # Strict mode would refuse the spaces that people type after a closing quote.
-    text = re.sub(rf'" +(?=[{separator}\n]|\Z)', '"', text)
+    text = re.sub(rf'"(?<!"") +(?=[{separator}\n]|\Z)', '"', text)
     lines = islice(io.StringIO(text), first_line - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = first_line

@@ -166,6 +166,8 @@ class _Reader:
             label = " ".join(word.text for word in words)
         if not re.fullmatch(r"[\w.+*-]{1,30}", label):
             raise start.error(f"a label is one word of up to 30 characters, unlike {label[:40]!r}.")
+        if label in fork.branches and _share(label) and not is_chance:
+            raise start.error(_NEEDS_CHANCE)
         if label in fork.branches:
             raise start.error(f"this node has two branches called {label}.")
         if is_chance and probability:

@@ -1,0 +1,50 @@
+"""How tables and CSV are printed."""
+
+import sys
+
+import pytest
+
+from plyground_cli.output import show_csv, show_table
+
+
+@pytest.fixture
+def printed_in_a_terminal(capsys, monkeypatch):
+    def printed(columns, headings, rows):
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        monkeypatch.setenv("COLUMNS", str(columns))
+        monkeypatch.setenv("TERM", "xterm")
+        show_table(headings, rows)
+        return capsys.readouterr().out.splitlines()
+
+    return printed
+
+
+def test_a_heading_is_guarded_like_a_cell(capsys):
+    show_csv(["=a_wins", "b"], [{"=a_wins": -1, "b": "@x"}])
+    assert capsys.readouterr().out == "'=a_wins,b\n-1,'@x\n"
+
+
+def test_columns_are_aligned_by_the_room_that_their_text_takes(capsys):
+    show_table([">#", "Agent", ">Elo"], [[1, "名前です", 7], [10, "a\n\x1b", 1500]])
+    assert capsys.readouterr().out.splitlines() == [
+        " #  Agent      Elo",
+        "──────────────────",
+        " 1  名前です     7",
+        "10  a         1500",
+        "    \\x1b",
+    ]
+
+
+def test_in_a_terminal_the_widest_column_is_wrapped(printed_in_a_terminal):
+    assert printed_in_a_terminal(16, ["Agent", "Note"], [["mine", "it ran out of time"]]) == [
+        "\x1b[1mAgent  Note\x1b[0m",
+        "─" * 16,
+        "mine   it ran",
+        "       out of",
+        "       time",
+    ]
+
+
+def test_a_table_that_cannot_fit_keeps_every_cell(printed_in_a_terminal):
+    lines = printed_in_a_terminal(80, [f">{n}" for n in range(300)], [["5-0-5"] * 300] * 300)
+    assert [line.split() for line in lines[2:]] == [["5-0-5"] * 300] * 300

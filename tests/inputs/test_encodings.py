@@ -1,0 +1,108 @@
+"""Text files and Python source, in the encodings that people's programs save them in."""
+
+import hashlib
+import subprocess
+import sys
+
+import pytest
+
+from plyground_games import SpecError, load_game, load_game_file, own_games
+from plyground_games.text_files import choose_encoding, decode_text, read_text
+from support.outside import ROOT
+
+KALAH = (ROOT / "examples/kalah.py").read_text(encoding="utf-8")
+
+
+def class_list(*names):
+    return "Name,Number\n" + "".join(f"{name},{70 + n}\n" for n, name in enumerate(names))
+
+
+@pytest.fixture(autouse=True)
+def _detect_again():
+    yield
+    choose_encoding(None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_without_a_word(encoding, capsys):
+    text = class_list("Łucja Żak", "Ольга Орлова")
+    assert decode_text(text.replace("\n", "\r\n").encode(encoding), "a.csv") == text
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Jürgen Weiß", "Hélène Côté"]),
+        ("cp1251", ["Ольга Орлова", "Сергей Волков"]),
+        ("gb18030", ["王小明", "李国华", "张大为"]),
+        ("cp932", ["山田 さくら", "中村 はると"]),
+        ("cp949", ["김민준", "이서연"]),
+    ],
+)
+def test_another_encoding_is_detected_and_named_once(tmp_path, capsys, encoding, names):
+    (path := tmp_path / "a.csv").write_text(class_list(*names), encoding)
+    assert read_text(path) == read_text(path) == class_list(*names)
+    (notice,) = capsys.readouterr().err.splitlines()
+    assert f"a.csv is not Unicode, and was read as {encoding}" in notice
+
+
+def test_an_accent_far_down_a_long_file_counts():
+    text = "a,b,1-0\n" * 40_000 + "Zoë,b,1-0\n"
+    assert decode_text(text.encode(), "long.csv") == text
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"a\0b", b"\xef\xbb\xbfa\xff", b"\xff\xfea"]
+)
+def test_what_is_not_text_is_refused(data):
+    with pytest.raises(SpecError, match=r"book\.pgn is not .* Save it as UTF-8"):
+        decode_text(data, "book.pgn")
+
+
+def test_the_option_names_the_encoding_and_leaves_unicode_alone(terminal, capsys):
+    (terminal.folder / "old.csv").write_text("Łucja Żak,b,1\n", "cp1250")
+    new = terminal.write("new.csv", "b,Łucja Żak,1\n")
+    board = terminal.here("rate", terminal.folder / "old.csv", new, "--encoding", "Windows-1250")
+    assert {row["agent"] for row in board["standings"]} == {"Łucja Żak", "b"}
+    assert "not Unicode" not in capsys.readouterr().err
+    with pytest.raises(SpecError, match="Unknown encoding 'polish'"):
+        terminal.here("rate", new, "--encoding", "polish")
+
+
+def test_the_option_reaches_the_files_that_a_tournament_file_names(terminal):
+    (terminal.folder / "tree.txt").write_text("[łuk: [1, 2], miecz: [3, 4]]", "cp1250")
+    terminal.write("book.txt", "łuk\n")
+    settings = 'game = "tree:tree.txt"\nopenings = "book.txt"\nagents = ["random", "minimax"]'
+    words = ["run", terminal.write("a.toml", settings), "--dry-run", "--db", terminal.db]
+    assert "łuk" in terminal.here(*words, "--encoding", "cp1250")["game"]
+
+
+def test_starting_a_command_does_not_import_the_detector():
+    code = "import sys, plyground_cli.app; sys.exit('chardet' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_rules_files_hash_is_that_of_its_text(tmp_path, encoding):
+    source = KALAH + "# Zoë\n"
+    (path := tmp_path / "rules.py").write_text(source, encoding, newline="\r\n")
+    assert load_game_file(path).rules_hash == hashlib.sha256(source.encode()).hexdigest()[:12]
+
+
+def test_rules_with_a_coding_line_are_found_again_from_their_copy(tmp_path, monkeypatch):
+    (path := tmp_path / "rules.py").write_text(f"# coding: cp1250\n{KALAH}# Żak\n", "cp1250")
+    spec = load_game_file(path).spec
+    monkeypatch.setattr(own_games, "_loaded", {})  # As in another process.
+    assert load_game(spec).spec == spec
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_python_that_python_cannot_decode_gets_the_remedy(terminal, encoding):
+    remedy = r"Python cannot decode mine\.py\. In your editor, save it as UTF-8"
+    terminal.write("class/ann/helper.py", "")
+    path = terminal.write_agent("class/ann/mine.py", before="NAME = 'Zoë'")
+    path.write_text(path.read_text("utf-8"), encoding)
+    with pytest.raises(SpecError, match=remedy):
+        load_game_file(path)
+    assert "save it as UTF-8" in terminal.refused("agent", "class/ann")

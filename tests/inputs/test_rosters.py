@@ -1,0 +1,93 @@
+"""Each student on a roster is read as meant, or the roster is refused with the line."""
+
+import pytest
+
+from plyground_cli.marking.roster import read_roster
+from plyground_games import SpecError
+
+CLASS = {"31": "Eva Holm", "32": "Raj Nair", "33": "Tom Oke"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, students=("31", "32")):
+        (path := tmp_path / "class.csv").write_text(text, encoding="utf-8")
+        return read_roster(path, students)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#,Name,ID\n1,Eva Holm,31\n2,Raj Nair,32\n3,Tom Oke,33",
+        "No.,Name,ID\n#1,Eva Holm,31\n#2,Raj Nair,32\n#3,Tom Oke,33",
+        "# id,name\n31,Eva Holm\n# Late, but enrolled\n32,Raj Nair\n#end\n33,Tom Oke",
+        '"Spring" term\n\nID;Name\n"31" ;"Eva Holm" \n032;Raj Nair\n33,0;Tom Oke\nTotal;3',
+        "ID,Name\n31,Eva Holm,\n32,Raj Nair,\nID,Name\n31,Eva Holm,\n33,Tom Oke,\n",
+        'ID,Name,Text\n31,Eva Holm,"One, two.\nThree, four."\n32,"Raj\nNair"\n33,Tom Oke',
+        "Kurs 4b\nNummer|Person\n31|Eva Holm\n32|Raj Nair\n33|Tom Oke",
+        "33,Tom Oke,Student\n31,Eva Holm,Student\n32,Raj Nair,Student",
+        "Quiz 31,Name,ID,Quiz 2\n32,Eva Holm,31,9\n31,Raj Nair,32,9\n8,Tom Oke,33,9",
+        "Student,ID,SIS-ID,Sektion\nMögliche Punkte,,,,\nEva Holm,31\nRaj Nair,32\nTom Oke,33",
+        "ID,Name,Username\n31,Eva Holm,31\n32,Raj Nair,\n33,Tom Oke,33",
+    ],
+    ids=range(11),
+)
+def test_a_roster_is_read_as_meant(read, text):
+    assert read(text) == CLASS
+
+
+def test_a_name_that_a_formula_failed_to_find_is_empty(read):
+    assert read("Name,ID\n#N/A,31\n#REF!,33") == {"31": "", "33": ""}
+
+
+def test_a_number_in_a_name_is_no_id(read):
+    assert read("Student,ID\nPupil 31,31\nPupil 32,32") == {"31": "Pupil 31", "32": "Pupil 32"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ('33,"Tom Oke,a\n34,Una Pell,b', "line 4: a quote is never closed"),
+        ('33,"Tom Oke,a\n34,"Una Pell,b', "line 4: a quote is never closed"),
+        ('33,"Tom Oke,a\n34,Una Pell",b', "line 4: a quote is never closed"),
+        ('33,Tom Oke,"a\n34,Una Pell,b"', "line 4: a quote is never closed"),
+        ('33,"Tom" Oke,a', "line 4: text follows a closing quote"),
+        ("032,Tom Oke,a", "line 4: the id 032 is also on line 3"),
+        ("33,Oke, Tom,a", "line 4: it has 4 cells, not 3"),
+        ("33,Oke, Tom,", "line 4: it has 4 cells, not 3"),
+        ("#N/A,Tom Oke,a", "line 4: '#N/A' is not an id"),
+        ("3.3E+11,Tom Oke,a", "line 4: '3.3E.11' is not an id"),
+        ("Tom Oke,33,a", "line 4: 'Tom Oke' is not an id"),
+        ("33;Tom Oke;a", "line 4: '33;Tom Oke;a' is not an id"),
+        (",Tom Oke,a", "line 4: 'Tom Oke' has no id"),
+        ("#33,Tom Oke,a", "line 4: this student's line begins with #"),
+        ("# 33,Tom Oke,a", "line 4: this student's line begins with #"),
+    ],
+)
+def test_a_doubtful_row_is_refused_with_its_line(read, rest, message):
+    with pytest.raises(SpecError, match=rf"class\.csv, {message}"):
+        read(f"ID,Name,Group\n31,Eva Holm,a\n32,Raj Nair,b\n{rest}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ID,Student ID\n31,31\n32,33", "line 3: column 1 gives the id '32', but column 2"),
+        ("Nr,Kennung\n31,32\n32,31", "line 2: column 1 gives the id '31', but column 2"),
+        ("ID,Name,id\n31,Eva Holm,7", "line 1: two columns are called 'ID'"),
+        ("Name,ID\nHolm, Eva,31\nNair, Raj,32", "line 2: it has 3 cells, not 2"),
+        ("Name,ID,Group\nEva Holm,31\nOke, Tom,33\nRaj Nair,32", "line 3: 'Tom' is not an id"),
+        ("Oke, Tom,33\nEva Holm,31\nRaj Nair,32", "line 1: it has 3 cells, not 2"),
+    ],
+)
+def test_columns_that_contradict_or_have_moved_are_refused(read, text, message):
+    with pytest.raises(SpecError, match=message):
+        read(text)
+
+
+def test_a_very_wide_header_above_many_students_is_read(read):
+    """A reader that visited each column of each row would outlast the test's time limit."""
+    rows = "".join(f"{number},Pupil\n" for number in range(5000))
+    assert len(read("ID,Name" + "," * 100_000 + "\n" + rows)) == 5000

@@ -33,7 +33,10 @@ def printable(text: str) -> str:
 
 def without_passwords(text: str) -> str:
     """Takes them out of any URLs."""
-    text = re.sub(r"(\b\w+://[^\s:/@]*):[^@\n]*@", r"\1@", text) if "://" in text else text
+    if "://" in text:
+        # The @ is optional, so that a line without one is scanned only once.
+        pattern = r"(\b\w+://[^\s:/@]*):[^@\n]*(@?)"
+        text = re.sub(pattern, lambda url: f"{url[1]}@" if url[2] else url[0], text)
     return re.sub(r"(?<=[?&])(ssl)?password=[^&\s]*&?", "", text)
 
 

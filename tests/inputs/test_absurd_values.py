@@ -43,12 +43,13 @@ def test_on_the_command_line(terminal, option, value, message):
         ("weights = { random = true }", "REFERENCE=POINTS"),
         (r'roster = "x\u0000"', "roster holds a null character"),
         (r'submissions = ["\u0000"]', "submissions holds a null character"),
+        ('submissions = ""', "is empty"),
         ('output = ["a.csv"]', "output must be one text"),
         ("env = " + "[" * 5000 + "]" * 5000, "nested too deeply"),
         ("env = " + "[" * 50 + "]" * 50, "nested too deeply"),
         ("name" + ".a" * 100_000 + " = 1", "nested too deeply"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_in_a_tournament_file(terminal, line, message):
     settings = f'game = "coins"\nagents = ["greedy"]\nreferences = ["random"]\n{line}\n'

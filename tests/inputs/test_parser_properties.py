@@ -186,6 +186,7 @@ FILE_NAMES = pieced(
 def test_a_members_name_becomes_printable_parts(name):
     for part in _parts(name):
         assert part.isprintable()
+        assert len(part) < 1000
         assert part not in ("", ".")
         assert not set(part) & set("/\\")
 

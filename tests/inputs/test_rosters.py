@@ -42,6 +42,10 @@ def test_a_name_that_a_formula_failed_to_find_is_empty(read):
     assert read("Name,ID\n#N/A,31\n#REF!,33") == {"31": "", "33": ""}
 
 
+def test_a_name_may_have_a_comma_and_two_lines(read):
+    assert read('```csv\nName,ID,Group\n"Holm, Eva\nMaria",31,a\n```') == {"31": "Holm, Eva Maria"}
+
+
 def test_a_number_in_a_name_is_no_id(read):
     assert read("Student,ID\nPupil 31,31\nPupil 32,32") == {"31": "Pupil 31", "32": "Pupil 32"}
 

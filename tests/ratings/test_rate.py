@@ -70,6 +70,7 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
         ("a,b,winner\nb,c,b", "names the columns first, second and result"),
         ("first,second,result", "no finished match"),
         (table() + "\n#N/A,c,1", "line 6: #N/A is a spreadsheet's error"),
+        ('first,second,"result\nx"', "line 1: a quote is never closed"),
         (table() + "\n#b,c,1", "line 6: this match begins with #"),
         ('first,second,result\n"b,c,1\nc",b,1', "line 2: a quote is never closed"),
         ("first,second,result,score\nb,c,1-0,0", "line 2: result is 1-0, but score is 0"),
@@ -81,7 +82,7 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
             "line 19: this match's Result is 1-0, but its moves end 0-1",
         ),
     ],
-    ids=range(22),
+    ids=range(23),
 )
 def test_what_is_ambiguous_gets_a_message_with_its_line(terminal, text, message):
     assert re.search(message, terminal.refused("rate", terminal.write("results.txt", text)))

@@ -117,6 +117,8 @@ def path_of(values: dict[str, Any], key: str, text: str | None = None) -> Path |
 @contextlib.contextmanager
 def students_of(values: dict[str, Any]) -> Iterator[list[Student]]:
     """Their files last as long as the block."""
+    if "" in values.get("submissions", []):
+        raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
     paths = (path_of(values, "submissions", text) for text in values.get("submissions", []))
     entry, runs_here = values.get("entry", ENTRY), not confinement_of(values).is_isolated
     with take_in(list(filter(None, paths)), entry, runs_here=runs_here) as intake:

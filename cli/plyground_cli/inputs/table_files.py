@@ -75,7 +75,7 @@ def read_rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
             row, line = Row(line, cells), first_line + reader.line_num
             if line > row.line + 1 and _has_swallowed_rows(cells, separator):
                 raise row.error("a quote is never closed.")
-            if any(map(str.strip, cells)) and (row.line == first_line or not _is_comment(cells)):
+            if any(map(str.strip, cells)) and not _is_comment(cells):
                 yield row
     except csv.Error as error:
         has_run_on = first_line + reader.line_num > line + 1
@@ -94,17 +94,19 @@ def _cause(error: csv.Error) -> str:
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    is_alone = cells[0].startswith("#") and not any(map(str.strip, cells[1:]))
+    """The fence of a Markdown block, which is often pasted with a table, counts as one."""
+    is_alone = cells[0].startswith(("#", "```")) and not any(map(str.strip, cells[1:]))
     return is_alone and not is_spreadsheet_error(cells[0].strip())
 
 
 def _has_swallowed_rows(cells: Sequence[str], separator: str) -> bool:
     """Two stray quotes make one cell of the rows between them, which strict mode allows.
 
-    Each later line of such a cell has enough separators to reach the cell's own column.
+    Each later line of such a cell has enough separators to reach the cell's own column. In the
+    first column, the cell begins with a whole row.
     """
     for column, cell in enumerate(cells):
-        if "\n" in cell and (separator in cell or len(cells) == 1):
+        if "\n" in cell and cell.count(separator) >= (1 if column else len(cells) - 1):
             later = [line for line in cell.split("\n")[1:] if line.strip()]
             if later and all(line.count(separator) >= column for line in later):
                 return True

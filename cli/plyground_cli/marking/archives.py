@@ -30,6 +30,7 @@ _DOCUMENTS = (
 # What systems and Python leave in a folder unasked. Nobody misses it.
 _LITTER = re.compile(r"\.DS_Store|\._.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 _MOST_FOLDERS = 32
+_NAME_END = 200  # A longer name keeps this much of each end. That is still too long for a file.
 _UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
 
@@ -173,7 +174,13 @@ def _item(parts: tuple[str, ...], open: Callable[[], Any], mode: int, is_link: b
 def _parts(name: str) -> tuple[str, ...]:
     """Some Windows programs write a backslash between them."""
     printable = "".join(c if c.isprintable() else "_" for c in name)
-    return tuple(part for part in re.split(r"[/\\]", printable) if part not in ("", "."))
+    parts = [part for part in re.split(r"[/\\]", printable) if part not in ("", ".")]
+    return tuple(map(_shortened, parts))
+
+
+def _shortened(name: str) -> str:
+    """An archive may hold a name of any length, on which the patterns for names would be slow."""
+    return f"{name[:_NAME_END]}…{name[-_NAME_END:]}" if len(name) > 2 * _NAME_END else name
 
 
 def _with_clutter_marked(items: Iterable[Item]) -> list[Item]:

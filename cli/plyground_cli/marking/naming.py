@@ -19,6 +19,7 @@ _MOODLE = re.compile(
 )
 _COPY = re.compile(r"(?<=.)(?:-\d{1,3}| ?\(\d{1,3}\))+(?=(?:\.[A-Za-z]\w*)+$)")
 _CODE = (".py", ".ipynb", ".rar", ".7z")
+_LONGEST_TEXT = 1000  # Composing a run of accents takes time by the square of its length.
 
 
 class Place(NamedTuple):
@@ -67,7 +68,7 @@ def original_name(name: str) -> str:
 
 def as_id(text: str) -> str:
     """One that can name an agent."""
-    id = fit_for_a_name(composed(text))
+    id = fit_for_a_name(composed(text[:_LONGEST_TEXT]))
     return f"{id[:50]}~{short_hash(id)}" if len(id) > LONGEST_DEFAULT_NAME else id
 
 

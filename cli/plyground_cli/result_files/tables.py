@@ -80,6 +80,8 @@ class _Columns:
     def __init__(self, header: Row, separator: str) -> None:
         self._header, self._width = header, len(header.cells)
         self._places = _places(header)
+        if not set(_NEEDED) <= self._places.keys():  # The line was a header only by itself.
+            raise header.error("a quote is never closed.")
         self._result = self._places["result"][0]
         for columns in self._places.values():
             seen = set()

@@ -18,7 +18,9 @@ def open_game(text: str, folder: Path = Path()) -> Game[Any]:
     if kind != "tree" or not rest or is_inline:
         return load_game(text)
     notation = read_text(path)
+    if not notation.strip():
+        raise SpecError(f"{path} is empty. Write a tree in it, like [[3, 12], [2, 4]].")
     try:
-        return load_game(f"tree:{notation}" if notation.strip() else "tree:#")
+        return load_game(f"tree:{notation}")
     except SpecError as error:
         raise SpecError(f"{path}: {error}") from None

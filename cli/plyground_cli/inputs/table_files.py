@@ -95,8 +95,8 @@ def _cause(error: csv.Error) -> str:
 
 def _is_comment(cells: Sequence[str]) -> bool:
     """The fence of a Markdown block, which is often pasted with a table, counts as one."""
-    is_alone = cells[0].startswith(("#", "```")) and not any(map(str.strip, cells[1:]))
-    return is_alone and not is_spreadsheet_error(cells[0].strip())
+    is_marked = cells[0].startswith(("#", "```")) and not is_spreadsheet_error(cells[0].strip())
+    return is_marked and not any(map(str.strip, cells[1:]))
 
 
 def _has_swallowed_rows(cells: Sequence[str], separator: str) -> bool:

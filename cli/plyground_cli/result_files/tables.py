@@ -76,19 +76,32 @@ def _places(header: Row) -> dict[str, list[int]]:
     return {key: columns for key, columns in places.items() if columns}
 
 
+def _refuse_repeated_headings(header: Row, places: dict[str, list[int]]) -> None:
+    seen = set()
+    for column in (column for key in (*_NEEDED, "winner") for column in places.get(key, [])):
+        heading = plain_heading(header.cells[column])
+        if heading in seen:
+            raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
+        seen.add(heading)
+
+
 class _Columns:
+    """Knows what each column holds, and adds each row's match to a ledger."""
+
     def __init__(self, header: Row, separator: str) -> None:
         self._header, self._width = header, len(header.cells)
         self._places = _places(header)
         if not set(_NEEDED) <= self._places.keys():  # The line was a header only by itself.
             raise header.error("a quote is never closed.")
         self._result = self._places["result"][0]
-        for columns in self._places.values():
-            seen = set()
-            for column in columns:
-                if (heading := plain_heading(header.cells[column])) in seen:
-                    raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
-                seen.add(heading)
+        _refuse_repeated_headings(header, self._places)
+        # A column that the file lacks is read from beyond the row's end.
+        self._picked = [
+            self._places.get(key, [self._width])[0] for key in _HEADINGS if key != "winner"
+        ]
+        self._has_rival_columns = "winner" in self._places or any(
+            self._places[key][1:] for key in _NEEDED
+        )
         # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
         self._may_split = separator == "," and self._result < self._width - 1
         self._first_split: Row | None = None
@@ -136,40 +149,28 @@ class _Columns:
             self._has_numbers_after_result = True
 
     def _add(self, row: Row, ledger: Ledger) -> None:
-        cells = {key: row.cell(columns[0]) for key, columns in self._places.items()}
-        first, second = self._name(row, "first", cells), self._name(row, "second", cells)
-        result = self._agreed_result(row, cells["result"])
-        winner = cells.get("winner")
-        is_a_player = winner and winner in (cells["first"], cells["second"])
-        if is_a_player and score_of(result) not in (None, float(winner == cells["first"])):
-            raise self._contradiction(row, self._result, self._places["winner"][0])
-        round, moves = cells.get("round"), cells.get("moves", "")
-        ledger.games.add(cells.get("game", ""))
+        cells = self._picked_cells(row)
+        first, second, result, first_version, second_version, round, tournament, game, moves = cells
+        if self._has_rival_columns:
+            result = self._agreed_result(row)
+            self._check_names(row, result)
+        ledger.games.add(game)
         ledger.add(
-            ledger.player(first, cells.get("first_version", "")),
-            ledger.player(second, cells.get("second_version", "")),
-            result,
-            round and (cells.get("tournament"), round),
+            ledger.player(_name(first), first_version),
+            ledger.player(_name(second), second_version),
+            brief(result, _LONGEST_RESULT),
+            round and (tournament, round),
             "" if _LENGTH.fullmatch(moves) else moves,
         )
 
-    def _name(self, row: Row, seat: str, cells: dict[str, str]) -> str:
-        """Returns the name, without the apostrophe that keeps a spreadsheet from running it."""
-        name, columns = cells[seat], self._places[seat]
-        for column in columns[1:]:
-            if row.cell(column) not in ("", name):
-                raise self._contradiction(row, columns[0], column)
-        if is_spreadsheet_error(name):
-            raise SpecError(f"{name} is a spreadsheet's error, where a player's name belongs.")
-        return name[1:] if name.startswith("'") and name[1:].startswith(FORMULA_STARTS) else name
+    def _picked_cells(self, row: Row) -> list[str]:
+        cells, length = row.cells, len(row.cells)
+        return [cells[column].strip() if column < length else "" for column in self._picked]
 
-    def _agreed_result(self, row: Row, result: str) -> str:
+    def _agreed_result(self, row: Row) -> str:
         """Another column stands in for a result that a spreadsheet has turned into a date."""
-        columns = self._places["result"]
-        readable = [column for column in columns if _is_result(row.cell(column))]
-        if not readable:
-            return brief(result, _LONGEST_RESULT)
-        result = row.cell(readable[0])
+        readable = [column for column in self._places["result"] if _is_result(row.cell(column))]
+        result = row.cell(readable[0] if readable else self._result)
         for column in readable[1:]:
             other = score_of(row.cell(column))
             # A score of 0-0 may count goals, and a score of 0 fits a match that both forfeited.
@@ -177,9 +178,30 @@ class _Columns:
                 raise self._contradiction(row, readable[0], column)
         return result
 
+    def _check_names(self, row: Row, result: str) -> None:
+        """A seat's columns must name one player, and a winner must be the one that won."""
+        for seat, winning_score in (("first", 1), ("second", 0)):
+            main, *others = self._places[seat]
+            name = row.cell(main)
+            for column in others:
+                if row.cell(column) not in ("", name):
+                    raise self._contradiction(row, main, column)
+            for column in self._places.get("winner", []):
+                is_winner = name and row.cell(column) == name and _is_result(result)
+                if is_winner and score_of(result) not in (None, winning_score):
+                    raise self._contradiction(row, self._result, column)
+
     def _contradiction(self, row: Row, *columns: int) -> SpecError:
         one, other = (f"{brief(self._header.cell(c))} is {brief(row.cell(c))}" for c in columns)
         return SpecError(f"{one}, but {other}. Correct one of them, or remove its column.")
+
+
+@lru_cache(maxsize=10_000)
+def _name(cell: str) -> str:
+    """Returns the name, without the apostrophe that keeps a spreadsheet from running it."""
+    if is_spreadsheet_error(cell):
+        raise SpecError(f"{cell} is a spreadsheet's error, where a player's name belongs.")
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 @lru_cache(maxsize=1000)

@@ -92,7 +92,7 @@ class RatingOptions:
         name, _, elo = (self.anchor or "").rpartition("=")
         if self.anchor is None:
             return "", 0
-        if not name.strip() or not re.fullmatch(r"\s*[-+]?\d+\.?\d*\s*", elo):
+        if not name.strip() or not re.fullmatch(r"\s*[-+]?\d+(\.\d*)?\s*", elo):
             raise SpecError(f"Write the anchor as NAME=ELO, like random=0, not {self.anchor!r}.")
         return name.strip(), float(elo)
 

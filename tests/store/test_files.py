@@ -7,10 +7,15 @@ import shutil
 import sys
 
 import pytest
+from sqlalchemy import select, text
 
 from plyground_server.errors import HostError
+from plyground_server.identity import Version
+from plyground_server.records import Fixture, PlayedMove, fingerprint
 from plyground_server.store import agents
 from plyground_server.store.database import Database
+from plyground_server.store.migrations import VERSION_TABLE
+from plyground_server.store.models import MatchRow, TournamentRow
 from support.outside import ROOT, need_program
 from support.release import RELEASES
 from support.terminal import PLYGROUND
@@ -116,3 +121,18 @@ def test_a_released_database_adopts_its_kept_rules(terminal, was_opened_without_
     terminal.run("backup", "copy.db")
     shutil.rmtree(terminal.folder / "data")
     assert terminal.json("verify", "--db", "copy.db", "--trust-rules")["ok"]
+
+
+def test_a_stored_tree_whose_labels_look_like_probabilities_still_verifies(terminal, db):
+    terminal.run("run", "-g", 'tree:[["0.4":5,"0.6":1],[2,-7]]', "-a", "random", "minimax")
+    matches, bare = terminal.read("matches"), "tree:[[0.4:5,0.6:1],[2,-7]]"
+    with contextlib.closing(Database(db)) as database, database.writing() as session:
+        row = session.get_one(TournamentRow, 1)
+        row.game, row.settings = bare, row.settings | {"game": bare}
+        for match in session.scalars(select(MatchRow)):
+            seats = (Version(id, "", "") for id in (match.first_id, match.second_id))
+            moves = [PlayedMove(*move) for move in match.moves]
+            match.fingerprint = fingerprint(bare, Fixture(1, *seats), match.result, moves)
+        session.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '0003'"))
+    assert terminal.read("verify")["ok"]
+    assert terminal.read("matches") == matches

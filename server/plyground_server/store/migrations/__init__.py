@@ -8,7 +8,7 @@ from plyground_server.errors import HostError, Refusal
 from plyground_server.store.models import Base
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
-REVISIONS = ("0001", "0002", "0003")
+REVISIONS = ("0001", "0002", "0003", "0004")
 HEAD = REVISIONS[-1]
 # Not Alembic's usual name, so that another program's database is never taken for ours.
 VERSION_TABLE = "plyground_version"

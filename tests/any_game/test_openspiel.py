@@ -16,7 +16,8 @@ from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
 from plyground_games.checks import inspect_game
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.seeds import Seed
+from plyground_server.schedule.seeds import Luck, Seed
+from plyground_server.settings import Settings
 
 ACCEPTED = OPEN | HIDDEN
 
@@ -139,7 +140,8 @@ def arrange(game, beginning, seat):
         position = position.play(action)
 
     def deals_so(seed):
-        dice = Seed.from_text(seed).dice(Fixture(1, *players))
+        luck = Luck(Seed.from_text(seed), game, Settings.of(game=game.spec), references=())
+        dice = luck.dice(Fixture(1, *players))(0)
         return all(dice.choices(*chances) == [action] for chances, action in deals)
 
     return next(filter(deals_so, map(str, itertools.count()))), parts

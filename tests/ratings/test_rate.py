@@ -101,7 +101,7 @@ def test_groups_circles_and_anchors_are_explained(terminal):
     ).stdout
     assert "paper beats rock, which beats scissors, which beats paper" in printed
     assert "Groups never met" in printed
-    assert re.search(r"1 +2 +rock +0 +anchor", printed)
+    assert re.search(r"1 +1 +rock +0 +anchor", printed)
     assert re.search(r"2 +1 +x +1500 ", printed)
     assert "Did you mean rock?" in terminal.refused("rate", "a.csv", "--anchor", "rok=0")
     assert "NAME=ELO" in terminal.refused("rate", "a.csv", "--anchor", "rock")

@@ -27,9 +27,7 @@ def rate_files(
     for path in paths:
         _read(path, ledger)
     if ledger.unrated:
-        say(
-            f"Left out {count(ledger.unrated, 'match', 'matches')} with no result, or the result 0-0."
-        )
+        say(f"Left out {count(ledger.unrated, 'match', 'matches')} with no result, or with 0-0.")
     players, evidence = ledger.evidence()
     if not evidence.count.size:
         raise SpecError(f"There is no finished match in {', '.join(map(str, paths))}.")

@@ -29,6 +29,8 @@ def trust_stored_rules(source: SourceOptions | str) -> None:
         source = source.db or usual_db()
     with open_database(source) as database:
         rulebooks = stored_rules(database.session)
+    if not rulebooks:
+        say("The database holds no rules. An own game's file must be named instead.")
     for rulebook in rulebooks:
         if not (copy := kept_rules.data_folder() / rulebook.path).exists():
             kept_rules.keep(rulebook, is_current=False)

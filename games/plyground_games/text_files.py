@@ -59,9 +59,10 @@ def decode_text(data: bytes, origin: object) -> str:
     if text is None or "\0" in text:
         raise SpecError(f"{origin} is not a text file. Save it as UTF-8.")
     if encoding not in _UNICODE and not _chosen_encoding:
+        other = "cp1250" if encoding == "cp1252" else "cp1252"
         _say_once(
             f"{origin} is not Unicode, and was read as {encoding}. If letters come out wrong, "
-            "save it as UTF-8, or name its encoding, like --encoding cp1250."
+            f"save it as UTF-8, or name its encoding, like --encoding {other}."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

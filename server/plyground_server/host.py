@@ -60,3 +60,4 @@ async def open_host(
             store.stop_waiting()
             if not tasks.failure:
                 await referee.stop()
+                await store.check_claim()

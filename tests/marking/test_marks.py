@@ -117,7 +117,7 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     assert "had been replaced" not in terminal.last.stderr
     assert terminal.json("verify")["ok"]
     assert marks_in(terminal.json("report", "--sheet", 2)) == second
-    assert "differs in name, rounds, so all" in terminal.run(*RUN, "--rounds", 1).stderr
+    assert "differs in name, rounds (it has 2), so" in terminal.run(*RUN, "--rounds", 1).stderr
 
 
 def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):

@@ -7,6 +7,7 @@ import pytest
 
 from plyground_cli.marking.luck import default_rounds, margin_of
 from support.classes import AGENT, agent_that
+from support.postgres import connect
 
 CLASS = ["run", "-g", "coins:n=9", "--submissions", "class", "--reference", "random"]
 RUN = [*CLASS, "--rounds", 1]
@@ -80,7 +81,8 @@ def test_a_second_assignment_never_replaces_the_first(terminal):
     assert "--tournament 1 --sheet 1" in terminal.run(*RUN, "--tournament", 1).stderr
     assert totals(terminal.json("report", "--tournament", 1)) == [0, 0]
     assert terminal.json("report", "--tournament", 1, "--sheet", 1)["marks"] == first["marks"]
-    assert (terminal.folder / "feedback/a.txt").read_text() == feedback
+    assert (terminal.folder / "feedback-sheet-1/a.txt").read_text() == feedback
+    assert "from sheet 2 of" in (terminal.folder / "feedback/a.txt").read_text()
     assert "no sheet 3" in terminal.refused("report", "--tournament", 1, "--sheet", 3)
     assert "differs in name" in terminal.refused(*RUN, "--tournament", 2)
 
@@ -91,3 +93,29 @@ def test_feedback_shows_some_losses_whole_and_lists_the_rest(terminal):
     feedback = (terminal.folder / "feedback/a.txt").read_text()
     assert feedback.count("lost to random") == 10
     assert "It lost 2 more matches: " in feedback
+
+
+@pytest.mark.slow
+def test_a_run_asks_before_older_code_or_older_dice_count_again(terminal):
+    terminal.write("class/a.py", AGENT)
+    terminal.write("class/b.py", AGENT)
+    terminal.write("newer/a.py", agent_that("'newer'"))
+    terminal.write("broken/a/notes.txt", "")
+    for later in ([], ["--submissions", "newer"], ["--submissions", "broken"]):
+        terminal.run(*RUN, *later)
+    assert "code that was replaced, for a." in terminal.refused(*RUN)
+
+    with connect(terminal.db) as database:
+        database.execute("UPDATE tournaments SET seeding = 'by_match'")
+    assert "begun by Plyground 0.1.0" in terminal.refused(*RUN, "--submissions", "newer")
+    said = terminal.run(*CLASS, "--tournament", 1, "--dry-run").stderr
+    assert "goes on with tournament 1" in said
+
+
+def test_new_weights_do_not_make_a_class_with_the_default_rounds_play_afresh(terminal):
+    terminal.write("class/a.py", AGENT)
+    running = terminal.start(*CLASS, "greedy")
+    running.wait_for("0 of 500")
+    running.stop()
+    said = terminal.run(*CLASS, "greedy", "--weight", "random=1", "greedy=9", "--dry-run").stderr
+    assert "goes on with tournament 1" in said

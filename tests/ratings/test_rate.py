@@ -75,6 +75,8 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
         ('first,second,result\n"b,c,1\nc",b,1', "line 2: a quote is never closed"),
         ("first,second,result,score\nb,c,1-0,0", "line 2: result is 1-0, but score is 0"),
         ("first,second,result,winner\nb,c,1-0,c", "line 2: result is 1-0, but winner is c"),
+        ("first,second,result,winner\nb,c,1-0,Draw", "but winner is Draw"),
+        ("first,second,result,winner\nb,c,1-0,C", "but winner is C"),
         ("first,second,white,result\nb,c,c,1", "line 2: first is b, but white is c"),
         (pgn().replace('[Black "c"]\n', ""), "line 10: this match has no Black tag"),
         (

@@ -96,6 +96,13 @@ def test_a_referee_whose_database_is_deleted_says_so_and_saves_it(tmp_path, patt
     assert names_in(re.search(r"saved in (\S+)\. ", str(raised.value))[1]) == ["ann"]
 
 
+def test_so_does_one_that_is_idle(terminal):
+    server = terminal.serve()
+    (terminal.folder / "plyground.db").unlink()
+    server.wait_for("was deleted .* saved in")
+    assert server.wait() == 1
+
+
 def test_a_backup_holds_an_own_games_rules_which_run_only_once_they_are_trusted(terminal):
     ran = terminal.folder / "ran"
     source = (ROOT / "examples/kalah.py").read_text() + f"\nopen({str(ran)!r}, 'w').close()\n"

@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Annotated
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import GameArgument, PositionOptions, Rows, option
+from plyground_cli.inputs.options import PositionOptions
+from plyground_cli.options import GameArgument, Rows, option
 from plyground_cli.output import Format
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import GameArgument, PositionOptions, option
+from plyground_cli.inputs.options import PositionOptions
+from plyground_cli.options import GameArgument, option
 from plyground_cli.output import show
 from plyground_cli.saving import save
 from plyground_games import SpecError

@@ -12,7 +12,7 @@ from plyground_agents.analysis.solving import Solution, solve
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import SuboptimalMinAgent
-from plyground_cli.options import PositionOptions
+from plyground_cli.inputs.options import PositionOptions
 from plyground_cli.views.progress import COMPILING, say_if_slow
 from plyground_games import Game, Position, SpecError
 from plyground_games.errors import unknown

@@ -74,7 +74,10 @@ def read_rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
         for cells in reader:
             row, line = Row(line, cells), first_line + reader.line_num
             if line > row.line + 1 and _has_swallowed_rows(cells, separator):
-                raise row.error("a quote is never closed.")
+                raise row.error(
+                    "a quote is never closed, or a cell has lines that look like rows. Close the "
+                    "quote, or put the cell on one line."
+                )
             if any(map(str.strip, cells)) and not _is_comment(cells):
                 yield row
     except csv.Error as error:
@@ -96,7 +99,8 @@ def _cause(error: csv.Error) -> str:
 def _is_comment(cells: Sequence[str]) -> bool:
     """The fence of a Markdown block, which is often pasted with a table, counts as one."""
     is_marked = cells[0].startswith(("#", "```")) and not is_spreadsheet_error(cells[0].strip())
-    return is_marked and not any(map(str.strip, cells[1:]))
+    is_an_id = re.fullmatch(r"#\s*\d{3,}\s*", cells[0])
+    return is_marked and not is_an_id and not any(map(str.strip, cells[1:]))
 
 
 def _has_swallowed_rows(cells: Sequence[str], separator: str) -> bool:

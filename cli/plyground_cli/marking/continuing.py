@@ -1,10 +1,12 @@
 """Decides whether a class's run goes on with an earlier tournament, and refuses where in doubt."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from sqlalchemy.orm import Session
 
 from plyground_cli.inputs.plan import Plan
+from plyground_cli.marking.luck import default_rounds
 from plyground_games.wording import brief
 from plyground_server.errors import Refusal
 from plyground_server.schedule.seeds import Seed, Seeding
@@ -29,6 +31,12 @@ def continuation(session: Session, plan: Plan, hashes: Mapping[str, str]) -> tup
     else:
         return 0, []
 
+    if row.seeding != Seeding.SHARED and not plan.continues:
+        raise Refusal(
+            f"Tournament {row.id} was begun by Plyground 0.1.0, where the same code can get "
+            f"different marks. Should this go on with it? Add --tournament {row.id}. Or should "
+            "everyone be marked afresh, with the same luck? Give a new --name."
+        )
     # An option that was merely forgotten must not change marks, or run code unguarded.
     if forgotten := sorted(classes.options_of(session, row.id) - plan.confinement.options):
         raise Refusal(
@@ -62,16 +70,17 @@ def _differences(session: Session, plan: Plan, row: TournamentRow) -> str:
     """Lists why the tournament's matches would not hold for the plan. Empty if they would."""
     then = Settings.stored(row.settings)
     keys = [key for key, value in plan.settings if value != getattr(then, key)]
-    # The default falls when a reference is added, which must not make the class play afresh.
-    if plan.has_default_rounds and then.rounds > plan.settings.rounds:
-        keys.remove("rounds")
-    names = ["the game's rules" if key == "game" else key for key in keys]
+    # The default moves with the references and weights, which must not make the class play afresh.
+    if plan.has_default_rounds and "rounds" in keys:
+        least_default = default_rounds([1] * len(plan.references))
+        if plan.continues or then.rounds >= least_default:
+            keys.remove("rounds")
+    wordings = {"game": "the game's rules", "rounds": f"rounds (it has {then.rounds:,})"}
+    names = [wordings.get(key, key) for key in keys]
     if plan.seed is not None and Seed.from_text(plan.seed).secret != row.seed:
         names.append("its seed")
     if bool(plan.references) != any(e.is_reference for e in tournaments.entries(session, row.id)):
         names.append("having references")
-    if row.seeding != Seeding.SHARED and not plan.continues:
-        names.append("giving each student dice of their own")
     return ", ".join(names)
 
 
@@ -81,19 +90,25 @@ class _Changes:
     def __init__(self, session: Session, plan: Plan, id: int, hashes: Mapping[str, str]) -> None:
         self._plan, self._id = plan, id
         entries = tournaments.entries(session, id)
-        present = {entry.version.agent: entry.version for entry in entries if not entry.retired}
-        # Entries come oldest first, and the same code may have been run in several ways.
-        first_ids = {(e.version.agent, e.version.code_hash): e.version.id for e in entries[::-1]}
+        present = {e.version.agent: e.version.code_hash for e in entries if not e.retired}
+        # Each agent's code hashes, oldest first. The same code may have been run in several ways.
+        history: defaultdict[str, list[str]] = defaultdict(list)
+        for version in (entry.version for entry in entries):
+            if version.code_hash not in history[version.agent]:
+                history[version.agent].append(version.code_hash)
 
         self._students = {student.name for student in plan.submitted}
-        self._new = [name for name, hash in hashes.items() if (name, hash) not in first_ids]
-        self._replaced = [name for name in self._new if name in present]
-        self._back = [
+        self._new = [name for name, hash in hashes.items() if hash not in history[name]]
+        self._replaced = [name for name in self._new if history[name]]
+        self._returning = [
             name
-            for name, version in present.items()
-            if (first_id := first_ids.get((name, hashes.get(name, ""))))
-            and first_id < first_ids[name, version.code_hash]
-            and name in self._students
+            for name, hash in hashes.items()
+            if hash in history[name] and hash != present.get(name)
+        ]
+        self._older = [
+            name
+            for name in self._returning
+            if name in self._students and hashes[name] != history[name][-1]
         ]
         self._were = {submission.student for submission in classes.submissions_of(session, id)}
         self._gone = sorted(self._were - {s.submission.student for s in plan.students})
@@ -106,9 +121,9 @@ class _Changes:
                 "these. Give their export too, as in --submissions export.zip late; or for another "
                 "class, a new --name."
             )
-        if self._back:
+        if self._older:
             raise Refusal(
-                f"This would bring back code that was replaced, for {_listed(self._back)}. Was a "
+                f"This would bring back code that was replaced, for {_listed(self._older)}. Was a "
                 "resubmission left out? Add it at the end of --submissions. Or should the older "
                 f"code count again? Add --tournament {id}."
             )
@@ -122,8 +137,10 @@ class _Changes:
 
     def news(self) -> list[str]:
         lines = [f"New code from {_listed(self._new)}." if self._new else "No code is new."]
-        if self._back:
-            lines.append(f"Code that had been replaced counts again for {_listed(self._back)}.")
+        if self._returning:
+            lines.append(
+                f"Code that had been replaced counts again for {_listed(self._returning)}."
+            )
         if self._gone:
             lines.append(f"Warning: no longer there, and so not marked: {_listed(self._gone)}.")
         return lines

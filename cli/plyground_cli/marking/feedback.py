@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -48,7 +49,7 @@ def _file_names(sheet: Sheet) -> Iterator[str]:
 
 
 def _origin(sheet: Sheet) -> str:
-    return f"This is from tournament {sheet.tournament}, begun {sheet.begun_at:%Y-%m-%d %X} UTC."
+    return f"tournament {sheet.tournament}, begun {sheet.begun_at:%Y-%m-%d %X} UTC"
 
 
 def _is_of_another_tournament(path: Path, sheet: Sheet) -> bool:
@@ -62,8 +63,11 @@ def _set_aside(paths: list[Path], folder: Path) -> None:
     beside = (Path(f"{folder.resolve()}-earlier-{n}") for n in itertools.count(1))
     _make_folder(aside := next(path for path in beside if not path.exists()))
     for path in paths:
-        path.replace(aside / path.name)
-    say(f"Moved {count(len(paths), 'feedback file')} of another tournament to {aside}.")
+        try:
+            shutil.move(path, aside)
+        except OSError as error:
+            raise SpecError(f"Cannot move the earlier {path} aside: {error.strerror}.") from None
+    say(f"Moved {count(len(paths), 'earlier feedback file')} to {aside}.")
 
 
 def _make_folder(folder: Path) -> None:
@@ -80,7 +84,7 @@ def _summary(sheet: Sheet, mark: Mark) -> Iterator[str]:
     yield (
         f"{submission.name} ({submission.student})" if submission.name else submission.student
     ) + f"\n{sheet.title}: {total} of {number(sum(sheet.weights.values()))}{luck}"
-    yield _origin(sheet)
+    yield f"This is from sheet {sheet.number} of {_origin(sheet)}."
     if not version:
         yield f"Nothing could be entered. {submission.problem or 'No submission was found.'}"
     else:

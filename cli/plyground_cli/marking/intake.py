@@ -36,6 +36,7 @@ from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission
 
 _MOST_NOTES = 10
+_MOST_NAMES = 100  # In one note.
 _SOURCE = (".py", ".toml")
 
 Upload = tuple[Place, Item]
@@ -200,8 +201,7 @@ def _student(id: str, uploads: list[Upload], folder: Path, entry: str, runs_here
             raise
         problem = SpecError(f"It cannot be read ({brief(repr(error), 100)}).")
     if unpacker.left_out:
-        names = brief(", ".join(unpacker.left_out), 200)
-        notes.insert(0, f"Left out, as documents, hidden files or environments: {names}.")
+        notes.insert(0, _note_on_left_out(unpacker.left_out))
     if notes[_MOST_NOTES:]:
         notes[_MOST_NOTES - 1 : -1] = [f"There are {len(notes) - _MOST_NOTES:,} more such notes."]
     student = replace(student, submission=replace(submission, notes=tuple(notes)), agent=agent)
@@ -209,6 +209,12 @@ def _student(id: str, uploads: list[Upload], folder: Path, entry: str, runs_here
         return student
     words = str(problem).replace(f"{folder}/", "").replace(str(folder), "It")
     return replace(student.refused(words), is_too_large=isinstance(problem, TooLarge))
+
+
+def _note_on_left_out(names: list[str]) -> str:
+    listed = ", ".join(brief(name, 100) for name in names[:_MOST_NAMES])
+    more = f", and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return f"Left out, as documents, hidden files or environments: {listed}{more}."
 
 
 def _agent(id: str, entry: Path, runs_here: bool) -> LocalSpec:

@@ -70,11 +70,14 @@ def report(session: Session, tournament_id: int, marking: Marking, number: int =
             file.write("\ufeff")  # Without it, Excel misreads the accents in names.
             write_csv(sheet, file)
         say(f"Wrote {marking.output}.")
-    written = write_feedback(session, sheet, marking.feedback)
-    say(f"Wrote {count(len(sheet.marks), 'feedback file')} to {marking.feedback}.")
-    if others := sorted(path.name for path in {*marking.feedback.glob("*.txt")} - written):
+    folder = marking.feedback
+    if sheet.number < sheet.latest_number and folder == Marking.feedback:
+        folder = Path(f"{folder}-sheet-{sheet.number}")  # Old marks must not pass for current ones.
+    written = write_feedback(session, sheet, folder)
+    say(f"Wrote {count(len(sheet.marks), 'feedback file')} to {folder}.")
+    if others := sorted(path.name for path in {*folder.glob("*.txt")} - written):
         names = brief(", ".join(others), 200)
-        say(f"Warning: {marking.feedback} also holds {names}, of nobody in this sheet.")
+        say(f"Warning: {folder} also holds {names}, of nobody in this sheet.")
     if unfinished := sum(mark.total is None for mark in sheet.marks):
         say(
             f"Warning: {count(unfinished, 'student has', 'students have')} matches to play, and no "

@@ -55,6 +55,7 @@ class _RowReader:
         self._rows = [row for row in layout.rows if not self._is_nobody(row)]
         lengths = Counter(len(row.cells) for row in self._rows)
         self._usual_length = min(lengths, key=lambda length: (-lengths[length], length), default=0)
+        self._least_length = min(lengths, default=0)
 
     def names_by_id(self) -> dict[str, str]:
         roster: dict[str, str] = {}
@@ -93,7 +94,7 @@ class _RowReader:
     def _check_length(self, row: Row) -> None:
         width = len(self._header) or self._usual_length
         row.require_width(width)
-        if len(row.cells) > max(width, self._usual_length) and self._layout.names:
+        if len(row.cells) > max(width, self._least_length) and self._layout.names:
             # A comma in the name moves the later cells, even if the last of them is empty.
             after_name = row.cell(self._layout.names[0] + 1)
             if after_name and not is_number(after_name):

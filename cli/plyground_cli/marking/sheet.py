@@ -37,6 +37,7 @@ class Sheet:
     tournament: int
     begun_at: datetime  # The tournament's.
     number: int  # From 1, within the tournament.
+    latest_number: int
     name: str
     game: str
     weights: dict[str, float]  # By each reference's name.
@@ -92,7 +93,8 @@ def make_sheet(gauntlet: Gauntlet, given_weights: object, roster: Path | None) -
         _call_the_roll(marks, names)
     ordered = [marks[id] for id in sorted(marks, key=in_order)]
     name = row.settings["name"]
-    return Sheet(row.id, row.created_at, enrolment.number, name, row.game, weights, ordered)
+    numbers = (enrolment.number, gauntlet.latest_sheet)
+    return Sheet(row.id, row.created_at, *numbers, name, row.game, weights, ordered)
 
 
 def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mark:

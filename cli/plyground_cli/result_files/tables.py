@@ -32,6 +32,8 @@ _HEADINGS = {
     "moves": ("moves",),
 }
 _NEEDED = ("first", "second", "result")
+# The first seat's score, by what a `winner` column may say.
+_WINNERS = {"first": 1, "white": 1, "second": 0, "black": 0, "draw": 0.5, "drawn": 0.5, "tie": 0.5}
 _LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
 _WITH_DECIMAL_COMMA = ("0,5", "1,0", "0,0", "0,5-0,5")
 _LONGEST_RESULT = 50
@@ -153,7 +155,8 @@ class _Columns:
         first, second, result, first_version, second_version, round, tournament, game, moves = cells
         if self._has_rival_columns:
             result = self._agreed_result(row)
-            self._check_names(row, result)
+            self._check_names(row)
+            self._check_winner(row, result)
         ledger.games.add(game)
         ledger.add(
             ledger.player(_name(first), first_version),
@@ -178,18 +181,23 @@ class _Columns:
                 raise self._contradiction(row, readable[0], column)
         return result
 
-    def _check_names(self, row: Row, result: str) -> None:
-        """A seat's columns must name one player, and a winner must be the one that won."""
-        for seat, winning_score in (("first", 1), ("second", 0)):
+    def _check_names(self, row: Row) -> None:
+        """A seat's columns must name one player."""
+        for seat in ("first", "second"):
             main, *others = self._places[seat]
-            name = row.cell(main)
             for column in others:
-                if row.cell(column) not in ("", name):
+                if row.cell(column) not in ("", row.cell(main)):
                     raise self._contradiction(row, main, column)
-            for column in self._places.get("winner", []):
-                is_winner = name and row.cell(column) == name and _is_result(result)
-                if is_winner and score_of(result) not in (None, winning_score):
-                    raise self._contradiction(row, self._result, column)
+
+    def _check_winner(self, row: Row, result: str) -> None:
+        """A winner is given by its name or its seat. Any other word cannot be judged."""
+        first, second = (row.cell(self._places[seat][0]) for seat in ("first", "second"))
+        scores = _WINNERS | {first.casefold(): 1, second.casefold(): 0, first: 1, second: 0}
+        for column in self._places.get("winner", []):
+            winner = row.cell(column)
+            score = scores.get(winner, scores.get(winner.casefold())) if winner else None
+            if score is not None and _is_result(result) and score_of(result) not in (None, score):
+                raise self._contradiction(row, self._result, column)
 
     def _contradiction(self, row: Row, *columns: int) -> SpecError:
         one, other = (f"{brief(self._header.cell(c))} is {brief(row.cell(c))}" for c in columns)

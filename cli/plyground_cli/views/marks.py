@@ -73,7 +73,7 @@ def _flat(record: dict[str, Any]) -> list[tuple[str, Any]]:
 def _show_table(sheet: Sheet) -> None:
     shares = ", ".join(f"{name} {weight:.4g}" for name, weight in sheet.weights.items())
     full = number(sum(sheet.weights.values()))
-    which = f", sheet {sheet.number}" if sheet.number > 1 else ""
+    which = f", sheet {sheet.number} of {sheet.latest_number}" if sheet.latest_number > 1 else ""
     show(f"Tournament {sheet.tournament}{which}: {sheet.title}, out of {full} ({shares})")
     has_names = any(mark.performance.submission.name for mark in sheet.marks)
     headings = ["Id", *["Name"] * has_names, ">Total", ">Luck"]

@@ -44,6 +44,7 @@ class Gauntlet:
     def __init__(self, session: Session, tournament: TournamentRow, sheet: int = 0) -> None:
         self._session, self.tournament = session, tournament
         self.enrolment = sheets.enrolment_of(session, tournament, sheet)
+        self.latest_sheet = sheets.count_sheets(session, tournament.id)
         versions = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
         self._agents = {versions[id].agent: versions[id] for id in self.enrolment.agent_ids}
         self._references = {id: versions[id].agent for id in self.enrolment.reference_ids}

@@ -32,21 +32,24 @@ class FileClaim:
                 raise HostError(f"Cannot write {error.filename}: {error.strerror}.") from error
             self._resources = resources.pop_all()
 
+    def note_files(self) -> None:
+        """Call this once SQLite has made its log, which it keeps while a connection is open."""
+        self._inodes = {path: inode for path in self._paths if (inode := _inode_of(path))}
+
     def lost_file(self) -> Path | None:
-        """One of the database's files that has been deleted or replaced since it was first seen."""
-        for path in self._paths:
-            try:
-                inode = path.stat().st_ino
-            except FileNotFoundError:
-                if path in self._inodes:
-                    return path
-            else:
-                if self._inodes.setdefault(path, inode) != inode:
-                    return path
-        return None
+        """One of the noted files that has been deleted or replaced."""
+        lost = (path for path, inode in self._inodes.items() if _inode_of(path) != inode)
+        return next(lost, None)
 
     def close(self) -> None:
         self._resources.close()
+
+
+def _inode_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return None
 
 
 def _lock_the_file_itself(path: Path, resources: contextlib.ExitStack) -> None:

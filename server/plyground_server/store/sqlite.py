@@ -53,7 +53,8 @@ class Sqlite(Backend):
         self._claim = self._resources.enter_context(contextlib.closing(FileClaim(self._file)))
         with self.writer.connect() as connection:
             _pragma(connection, "journal_mode = WAL")
-        self._claim.lost_file()  # It notes the files that there are now.
+            _pragma(connection, "schema_version")  # The first read makes the log.
+        self._claim.note_files()
 
     def check_presence(self) -> None:
         if self._claim and self._claim.lost_file():

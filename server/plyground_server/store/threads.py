@@ -71,10 +71,15 @@ class Store:
         return result
 
     async def keep_claim(self) -> None:
-        """A server's restart ends it, and an idle referee would not notice."""
-        while self.database.backend.is_remote:
+        """An idle referee would not notice that its server restarted, or its file was deleted."""
+        while True:
             await asyncio.sleep(_CLAIM_SECONDS)
-            await asyncio.get_running_loop().run_in_executor(self._writer, self._renew_claim)
+            await self.check_claim()
+
+    async def check_claim(self) -> None:
+        backend = self.database.backend
+        check = self._renew_claim if backend.is_remote else backend.check_presence
+        await asyncio.get_running_loop().run_in_executor(self._writer, check)
 
     def next_commit(self) -> asyncio.Event:
         """Take this before reading, and no change can slip between the read and the wait."""

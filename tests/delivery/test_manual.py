@@ -82,7 +82,7 @@ def has_files_of_results(reader):
 
 def has_an_export_and_no_agent(reader):
     (reader.terminal.folder / "mine.py").unlink()
-    files = {f"{name}.py": (ROOT / "examples/mine.py").read_text() for name in "ab"}
+    files = {"a.py": (ROOT / "examples/mine.py").read_text()}
     (reader.terminal.folder / "export.zip").write_bytes(zipped(files))
 
 

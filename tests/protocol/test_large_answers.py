@@ -15,6 +15,7 @@ from plyground_server import limits
 from plyground_server.identity import MAX_NAME_LENGTH
 from plyground_server.queries import pairings
 from plyground_server.records import State
+from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Settings
 from plyground_server.store import agents, ratings, tournaments
 from plyground_server.store.database import Database
@@ -30,7 +31,9 @@ def field_of(terminal, size, times=1):
     with contextlib.closing(Database(terminal.db, exclusive=True)) as db, db.writing() as session:
         field = [agents.use_version(session, f"{n:04}{LONGEST}", LONGEST) for n in range(size)]
         for _ in range(times):
-            id = tournaments.create(session, Settings.of(game="coins", rounds=1), b"", field).id
+            id = tournaments.create(
+                session, Settings.of(game="coins", rounds=1), Seed(b""), field
+            ).id
             tournaments.set_state(session, id, State.FINISHED, closed=False)
             row = tournaments.find(session, id)
             row.rated_revision = row.revision

@@ -88,6 +88,7 @@ def test_an_agent_that_others_crowd_off_its_core_does_not_lose_on_time(
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ray")  # A test on Ray crowds the same core, so they must not overlap.
 @pytest.mark.parametrize("child", ["time.sleep(30)", "[time.sleep(0.2) for _ in range(150)]"])
 def test_idle_children_do_not_stop_the_clock(terminal, child):
     terminal.write(

@@ -183,3 +183,11 @@ def test_results_are_readable_by_their_owner_alone(terminal):
     terminal.run("backup", "copy.db", umask=0)
     for name in ("plyground.db", "copy.db", "marks.csv", "feedback", "feedback/a.txt"):
         assert (terminal.folder / name).stat().st_mode & 0o077 == 0, name
+
+
+def test_the_signal_that_ended_a_match_is_always_named(terminal):
+    terminal.write_agent("mine.py", "os.kill(os.getpid(), 9)")
+    terminal.run("run", "-g", "coins", "-a", "mine.py", "random", "--sandbox", "--rounds", 4)
+    assert {m["detail"].partition(" seat ")[2] for m in terminal.read("matches")} == {
+        "was ended by SIGKILL."
+    }

@@ -29,7 +29,7 @@ class Mine(Agent):
 
 @contextlib.contextmanager
 def busy_loops():
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 20: pass"]
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"]
     # In sessions of their own, since Linux shares a core out by session.
     crowd = [psutil.Popen(spin, start_new_session=True) for _ in range(5)]
     try:

@@ -62,10 +62,12 @@ class _ForkedAgent(Agent):
         self._template.resume()
         self._channel.send({"step": step, **request})
         answer = self._channel.receive(LONGEST_ANSWER)
-        self._template.pause()
         if answer is None:
             self._is_answering = False
-            raise ProgramError(self._template.cause_of_silence())
+            cause = self._template.cause_of_silence()  # A paused template could not report it.
+            self._template.pause()
+            raise ProgramError(cause)
+        self._template.pause()
         if answer.get("resigns"):
             raise Resign
         if "failure" in answer:

@@ -233,6 +233,7 @@ def test_a_syntax_error_loses_from_either_seat_and_two_broken_agents_go_unrated(
     assert results["one", "two"] == results["two", "one"] == "0-0"
 
 
+@pytest.mark.slow
 def test_live_processes_are_capped(terminal):
     counts = """
         import psutil

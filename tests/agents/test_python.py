@@ -60,6 +60,7 @@ def test_init_makes_a_folder_and_never_overwrites(terminal):
     assert edited.read_text() == "my work"
 
 
+@pytest.mark.slow
 def test_check_says_what_is_wrong_with_each_of_a_folder_of_submissions(terminal):
     terminal.write_agent("class/good.py")
     terminal.write_agent(

@@ -110,6 +110,7 @@ def test_an_edit_in_mid_run_changes_nothing(terminal, agent, code):
     assert "42" in (terminal.folder / "mine.py").read_text()
 
 
+@pytest.mark.slow
 def test_changed_code_is_a_new_version_and_an_earlier_one_can_be_entered(terminal):
     terminal.write_agent("mine.py", "return 1")
     terminal.duel("mine.py", game="coins:n=6")

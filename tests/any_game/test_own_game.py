@@ -15,6 +15,7 @@ from support.terminal import reasons
 KALAH = (ROOT / "examples/kalah.py").read_text()
 
 
+@pytest.mark.slow
 def test_the_starter_passes_its_check_and_plays_every_agent_that_needs_no_compiling(terminal):
     terminal.run("init", "race.py", "--rules")
     assert "no problem" in terminal.run("check", "race.py").stdout
@@ -27,6 +28,7 @@ def test_the_starter_passes_its_check_and_plays_every_agent_that_needs_no_compil
     assert terminal.json("solve", "race:goal=9")["best_moves"] == ["1"]
 
 
+@pytest.mark.slow
 def test_a_tournament_keeps_to_its_rules_after_the_file_is_edited_or_lost(terminal):
     terminal.write("kalah.py", KALAH)
     play = ["run", "-g", "kalah.py:seeds=2", "-a", "greedy", "random", "--rounds", 1]
@@ -68,6 +70,7 @@ def test_an_agent_with_other_rules_is_told_before_it_plays(terminal, monkeypatch
     assert reasons(terminal.read("matches")) == ["rules"] * 2
 
 
+@pytest.mark.slow
 def test_an_installed_packages_entry_point_gives_a_game(terminal, monkeypatch):
     terminal.write("site/course_games.py", KALAH)
     terminal.write(

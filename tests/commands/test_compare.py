@@ -57,6 +57,7 @@ def test_deterministic_agents_do_not_get_the_certainty_of_their_repeats(terminal
     assert varied["distinct_matches"] == varied["matches"] == 10
 
 
+@pytest.mark.slow
 def test_in_a_gauntlet_another_student_changes_nobodys_matches_or_score(terminal):
     terminal.may_fork = False
 

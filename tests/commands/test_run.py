@@ -40,6 +40,7 @@ def test_a_slow_import_is_not_charged_to_a_quick_move_clock(terminal):
     assert [match["reason"] for match in terminal.read("matches")] == ["no_show"] * 2
 
 
+@pytest.mark.slow
 def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
     terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
     for name, take in [("a", 1), ("b", 1), ("two", 2)]:

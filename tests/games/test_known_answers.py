@@ -14,6 +14,7 @@ from support.positions import after, reachable
 TICTACTOE = load_game("tictactoe")
 
 
+@pytest.mark.slow
 def test_connect_four_perft():
     counts = [perft(load_game("connect4").start(), depth) for depth in range(1, 9)]
     assert counts == [7, 49, 343, 2401, 16807, 117649, 823536, 5673234]

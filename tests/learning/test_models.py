@@ -46,6 +46,7 @@ def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_p
     assert compared > 100
 
 
+@pytest.mark.slow
 def test_every_searching_agent_plays_by_hand_set_weights(tmp_path):
     path = tmp_path / "edges.json"
     path.write_text('{"game": "connect4", "weights": {"middle": -100}}')

@@ -82,6 +82,7 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
     assert "plain" in terminal.run("export").stdout
 
 
+@pytest.mark.slow
 def test_when_one_submission_changes_only_its_matches_are_played_again(terminal):
     def run(files, *more):
         (terminal.folder / "class").write_bytes(zipped(files))
@@ -133,6 +134,7 @@ def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
     assert "\na,,marked," in (terminal.folder / "marks.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_reference_with_a_fixed_budget_has_no_clock(terminal):
     words = ["run", "-g", "connect4", "-a", "random", "--rounds", 1, "--seed", 1]
     words += ["--reference", "deep=minimax:nodes=20000"]
@@ -143,6 +145,7 @@ def test_a_reference_with_a_fixed_budget_has_no_clock(terminal):
     assert "as the stored match did" in terminal.run("replay", 4, "--rerun").stderr
 
 
+@pytest.mark.slow
 def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
     terminal.write("class/a.py", AGENT)
     words = ["-g", "connect4", "--submissions", "class", "--reference", "minimax:nodes=20000"]
@@ -167,6 +170,7 @@ def test_nor_does_an_instructors_own_that_fails(terminal):
     assert marks_in(terminal.json("report"))["a"]["total"] is None
 
 
+@pytest.mark.slow
 def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
     for name in ("class/a.py", "class/b.py", "late/c.py"):
         terminal.write(name, AGENT)
@@ -223,6 +227,7 @@ def test_python_is_decoded_as_python_does_it(terminal):
     assert remedy in terminal.refused("agent", "class/utf-16")
 
 
+@pytest.mark.slow
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):
     load = "import importlib; importlib.import_module('plyground_agents.' + {!r})"
     spawn = "import subprocess, sys; subprocess.run([sys.executable, '-c', {!r}], check=True)"

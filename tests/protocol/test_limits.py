@@ -130,6 +130,7 @@ def test_events_out_of_order_change_nothing(terminal):
     assert "one Hello" in end_of(second)
 
 
+@pytest.mark.slow
 def test_a_client_that_stops_reading_is_dropped_in_bounded_memory(terminal):
     """Each announcement holds a whole large tree, and the deaf one resigns without hearing it."""
     tree = terminal.write("wide.txt", str([10**8 + n for n in range(9000)]))
@@ -154,6 +155,7 @@ def test_a_client_that_stops_reading_is_dropped_in_bounded_memory(terminal):
     assert server.join("next").expect("match_start").opponent == "random"
 
 
+@pytest.mark.slow
 def test_large_announcements_are_split_into_frames_that_a_client_takes(terminal):
     tree = terminal.write("wide.txt", str([10**8 + n for n in range(9000)]))
     server = terminal.serve("-g", f"tree:{tree}", "--rounds", 40)

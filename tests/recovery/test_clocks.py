@@ -114,6 +114,7 @@ def test_idle_children_do_not_stop_the_clock(terminal, child):
     assert reasons(matches) == ["timeout"] * 2
 
 
+@pytest.mark.slow
 def test_crowding_itself_out_gains_an_agent_nothing(terminal):
     think = """
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])

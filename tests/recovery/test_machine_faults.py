@@ -73,6 +73,7 @@ def test_one_students_log_does_not_stop_the_class(terminal, name):
     assert reasons(terminal.read("matches", "--agent", "b")) == ["rules"] * 4
 
 
+@pytest.mark.slow
 def test_a_disk_that_others_have_filled_is_not_an_agents_fault(terminal):
     on_a_small_disk(terminal, 'head -c 4000000 /dev/zero > "$0/filler"')
     terminal.write_agent("class/a.py", "open('table', 'wb').write(bytes(500_000))\nreturn 1")

@@ -158,6 +158,7 @@ def test_a_system_with_no_sandbox_refuses_submissions(terminal, monkeypatch):
     assert "given.toml turns the sandbox off" in terminal.run(*words, "given.toml").stderr
 
 
+@pytest.mark.slow
 def test_play_and_agent_take_the_sandbox(terminal):
     secret = terminal.write("secret", "")
     choose = "print('may read:', peek())\nreturn 1"
@@ -175,6 +176,7 @@ def test_play_and_agent_take_the_sandbox(terminal):
     assert "may read: True" not in agent.output
 
 
+@pytest.mark.slow
 def test_results_are_readable_by_their_owner_alone(terminal):
     terminal.write_agent("class/a.py", "print('thinking')\nreturn 1")
     words = ["-g", "coins", "--submissions", "class", "--reference", "random", "--rounds", 1]

@@ -53,6 +53,7 @@ def test_a_submission_stays_in_the_sandbox(terminal):
     assert outputs(terminal) == {"read False"}
 
 
+@pytest.mark.slow
 def test_code_that_this_user_did_not_store_is_sandboxed_unless_they_say_otherwise(
     terminal, monkeypatch
 ):

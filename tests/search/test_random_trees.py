@@ -80,6 +80,7 @@ def test_in_any_window_alphabeta_gives_the_value_or_a_true_bound(game, seat, alp
     assert not alpha < found < alpha + width or found == pytest.approx(true, abs=1e-9)
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(trees())
 def test_maxns_cuts_change_neither_utility(game):

@@ -38,6 +38,7 @@ def test_a_copy_has_every_page_that_it_links_and_works_from_disk(results, page):
     expect(page.locator(".top nav a")).to_have_text(["Leaderboard", "Tournaments"])
 
 
+@pytest.mark.slow
 def test_a_copy_replaces_an_earlier_one_and_nothing_else(results, page):
     results.write("notes/plan.txt", "mine")
     assert "holds other files" in results.refused("export", "--site", "notes")
@@ -101,6 +102,7 @@ def test_a_copy_that_was_killed_is_written_again_and_leaves_nothing_behind(resul
     assert len(list(site.glob("matches-*"))) == 36
 
 
+@pytest.mark.slow
 def test_a_copy_does_not_overwrite_a_file_that_was_put_in_its_folder(results):
     results.run("export", "--site", "site")
     results.run("run", "-g", "coins:n=3", "-a", "greedy", "random", "--rounds", 1)

@@ -84,7 +84,7 @@ def test_a_file_is_read_however_it_was_saved(terminal, text, encoding):
             "line 19: this match's Result is 1-0, but its moves end 0-1",
         ),
     ],
-    ids=range(23),
+    ids=range(25),
 )
 def test_what_is_ambiguous_gets_a_message_with_its_line(terminal, text, message):
     assert re.search(message, terminal.refused("rate", terminal.write("results.txt", text)))

@@ -111,11 +111,11 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     (terminal.folder / "class").write_bytes(zipped(files))
     assert "replaced, for 2. Was a" in terminal.refused(*RUN, "--rounds", 2, "--name", "A1")
     assert run(files, "--tournament", 1) == (first, matches)  # Nothing is played twice.
-    assert "had been replaced counts again for 2." in terminal.last.stderr
+    assert "from an earlier run counts again for 2, 3." in terminal.last.stderr
     standings = terminal.read("leaderboard")["standings"]
     assert sorted(row["agent"] for row in standings if row["retired"]) == ["2", "4"]
     run(changed)
-    assert "had been replaced" not in terminal.last.stderr
+    assert "from an earlier run counts again for 2, 4." in terminal.last.stderr
     assert terminal.json("verify")["ok"]
     assert marks_in(terminal.json("report", "--sheet", 2)) == second
     assert "differs in name, rounds (it has 2), so" in terminal.run(*RUN, "--rounds", 1).stderr

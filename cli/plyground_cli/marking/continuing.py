@@ -138,9 +138,7 @@ class _Changes:
     def news(self) -> list[str]:
         lines = [f"New code from {_listed(self._new)}." if self._new else "No code is new."]
         if self._returning:
-            lines.append(
-                f"Code that had been replaced counts again for {_listed(self._returning)}."
-            )
+            lines.append(f"Code from an earlier run counts again for {_listed(self._returning)}.")
         if self._gone:
             lines.append(f"Warning: no longer there, and so not marked: {_listed(self._gone)}.")
         return lines

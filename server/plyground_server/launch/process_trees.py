@@ -24,13 +24,21 @@ class Usage(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """Both since it started."""
+    """All since it started. Only Linux tells."""
 
-    cpu_seconds: float
-    waiting_seconds: float  # Ready to run, with no core free. Only Linux tells.
+    cpu_seconds: float = 0.0
+    waiting_seconds: float = 0.0  # Ready to run, with no core free.
+    busiest_seconds: float = 0.0  # The CPU time of the busiest thread, from reading to reading.
 
     def since(self, earlier: "Pace") -> "Pace":
         return Pace(*map(operator.sub, self, earlier))
+
+
+class _ThreadTimes(NamedTuple):
+    """In seconds, since the thread began."""
+
+    running: float = 0.0
+    waiting: float = 0.0
 
 
 class Unmeasurable(Exception):
@@ -46,8 +54,8 @@ class Tree:
         self._cpu_of_the_dead = 0.0
         self._cpu = 0.0
         self._shared_memory: int | None = None  # What the resident sizes count more than once.
-        self._waits: dict[str, int] = {}  # Each thread's, in nanoseconds, as last read.
-        self._waiting_nanoseconds = 0
+        self._threads: dict[str, _ThreadTimes] = {}  # By thread id, as last read.
+        self._pace = Pace()
 
     def adopt(self, pid: int) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -77,19 +85,27 @@ class Tree:
         return Usage(self._cpu, max(0, memory - (self._shared_memory or 0)))
 
     def pace(self) -> Pace:
-        """Call this often. Each call adds the longest wait of any one thread since the last call.
+        """Call this often. Each adds the longest wait and run of any one thread since the last.
 
         Threads wait side by side, so the sum of their waits could outrun the clock.
         """
-        cpu, waits = 0.0, dict[str, int]()
+        cpu, threads = 0.0, dict[str, _ThreadTimes]()
         for pid in self.members:
             with contextlib.suppress(OSError, ValueError):
                 cpu += _cpu_seconds(pid)
-                waits |= _waits_of_threads(pid)
-        new_waits = (wait - self._waits.get(thread, 0) for thread, wait in waits.items())
-        self._waiting_nanoseconds += max(0, max(new_waits, default=0))
-        self._waits = waits
-        return Pace(cpu, self._waiting_nanoseconds / 1e9)
+                threads |= _times_of_threads(pid)
+
+        longest_wait = longest_run = 0.0
+        for thread, times in threads.items():
+            earlier = self._threads.get(thread, _ThreadTimes())
+            longest_wait = max(longest_wait, times.waiting - earlier.waiting)
+            longest_run = max(longest_run, times.running - earlier.running)
+
+        self._threads = threads
+        self._pace = Pace(
+            cpu, self._pace.waiting_seconds + longest_wait, self._pace.busiest_seconds + longest_run
+        )
+        return self._pace
 
     def kill_members(self) -> bool:
         """Whether any was still alive."""
@@ -146,13 +162,13 @@ def _cpu_seconds(pid: int) -> float:
     return time.clock_gettime(own_clock) + sum(map(int, of_children)) / _TICKS_PER_SECOND
 
 
-def _waits_of_threads(pid: int) -> dict[str, int]:
-    """In nanoseconds, by thread id."""
-    waits = {}
+def _times_of_threads(pid: int) -> dict[str, _ThreadTimes]:
+    times = {}
     for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
         with contextlib.suppress(OSError):
-            waits[thread] = int(_read(f"/proc/{pid}/task/{thread}/schedstat").split()[1])
-    return waits
+            running, waiting, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
+            times[thread] = _ThreadTimes(int(running) / 1e9, int(waiting) / 1e9)
+    return times
 
 
 def _read(path: str) -> bytes:

@@ -14,7 +14,7 @@ from plyground_server.tasks import Tasks
 
 _UNSEEN_SECONDS = 0.25  # The most that is added for waits that the readings miss.
 _WAKING_SECONDS = 0.5  # The most that is excused in a turn that uses no CPU.
-_WORST_CROWDING = 50  # The most that is excused for each second of CPU.
+_WORST_CROWDING = 50  # The most that is excused for each second that one thread runs.
 
 
 def excusable_seconds(pace: Pace, elapsed: float) -> float:
@@ -24,8 +24,8 @@ def excusable_seconds(pace: Pace, elapsed: float) -> float:
     waiting = pace.waiting_seconds + min(2 * pace.waiting_seconds, _UNSEEN_SECONDS)
     # It pays at least for its CPU time, so crowding itself out gains it nothing.
     not_computing = elapsed - cpu
-    # A thread that does nothing but wait cannot stop the clock.
-    explained_by_cpu = _WAKING_SECONDS + _WORST_CROWDING * cpu
+    # Threads that do little but wake and wait cannot stop the clock, however many they are.
+    explained_by_cpu = _WAKING_SECONDS + _WORST_CROWDING * pace.busiest_seconds
     return max(0.0, min(waiting, not_computing, explained_by_cpu))
 
 

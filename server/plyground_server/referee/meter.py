@@ -47,7 +47,7 @@ class Meter:
         """Its pace since the first time that this was asked about the turn."""
         process = self.client.process
         if not process or process.is_remote or self.client.slots > 1:
-            return Pace(0, 0)
+            return Pace()
         with self._pacing.working():
             pace = process.pace()
         if not self._first_look or self._first_look[0] != turn:

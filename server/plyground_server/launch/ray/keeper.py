@@ -49,7 +49,7 @@ class Keeper:
         self._exit = asyncio.create_task(self._wait())
         self._usage, self._peak = Usage(0, 0), 0
         self._stalls, self._last_look = 0, time.monotonic()
-        self._paces = deque([(time.monotonic(), Pace(0, 0))], _PACES_KEPT)
+        self._paces = deque([(time.monotonic(), Pace())], _PACES_KEPT)
         self._stack.callback(asyncio.create_task(self._record_paces()).cancel)
 
     async def news(self) -> News:

@@ -43,6 +43,14 @@ class Crowding:
         if prompt and self._meters[prompt.seat].is_look_due(prompt.number):
             self._excuse_here(prompt)
 
+    def next_look(self) -> float:
+        """The earliest moment to check an extended deadline.
+
+        A check takes a reading, which stops the clock and may extend the deadline once more.
+        """
+        prompt = self._match.prompt
+        return self._pulse.now() + (self._meters[prompt.seat].seconds_until_look if prompt else 0)
+
     def excuse_before(self, judge: Callable[[], None]) -> None:
         """Brings the deadline up to date, and then calls `judge`. On Ray, that takes a while."""
         prompt = self._match.prompt

@@ -43,6 +43,10 @@ class Meter:
     def is_look_due(self, turn: int) -> bool:
         return self._pacing.is_due or not self._first_look or self._first_look[0] != turn
 
+    @property
+    def seconds_until_look(self) -> float:
+        return self._pacing.seconds_until_due
+
     def pace_in(self, turn: int) -> Pace:
         """Its pace since the first time that this was asked about the turn."""
         process = self.client.process

@@ -260,7 +260,8 @@ class Table:
             match.deadline = max(match.deadline, now + left)
         if now < match.deadline:
             self._timer.cancel()
-            self._set_timer()
+            moment = max(match.deadline, self._crowding.next_look())
+            self._timer = Alarm(self._pulse, moment, self._ring)
             return
         for seat, client in zip(SEATS, self.clients, strict=True):
             if not match.is_waiting_for(seat):

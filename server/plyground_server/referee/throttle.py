@@ -17,6 +17,10 @@ class Throttle:
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_at
 
+    @property
+    def seconds_until_due(self) -> float:
+        return max(0.0, self._next_at - time.monotonic())
+
     @contextlib.contextmanager
     def working(self) -> Iterator[None]:
         began = time.thread_time()

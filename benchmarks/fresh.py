@@ -35,7 +35,7 @@ def measure() -> Iterator[Figure]:
 
 
 def _cpu_for_a_match(*options: object) -> float:
-    """Of the referee and all its processes, without what they spend only once."""
+    """The CPU seconds that a match costs the referee and its processes, without start-up."""
     few, many = (_cpu_seconds(partial(_play, rounds, options)) for rounds in (1, ROUNDS + 1))
     return (many - few) / (2 * ROUNDS)
 

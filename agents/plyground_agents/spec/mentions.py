@@ -58,7 +58,7 @@ def _named_in(file: Path, folder: Path) -> Iterator[Path]:
 
 
 def _paths_in(file: Path) -> set[str]:
-    """Its words that may be relative paths. One with no dot or slash is more likely a variable."""
+    """The file's words that may be relative paths. A word with no dot or slash is left out."""
     with file.open("rb") as stream:
         words = set(map(os.fsdecode, _WORD.findall(stream.read(_SCANNED_BYTES))))
     paths = {word.rstrip(".") for word in words if "." in word or "/" in word}

@@ -127,7 +127,7 @@ def _losses(session: Session, sheet: Sheet, mark: Mark) -> Iterator[str]:
 
 
 def _split(losses: Iterable[Loss]) -> tuple[list[Loss], list[Loss]]:
-    """Those to show in full, and the others."""
+    """Divides the losses into those to show in full and the others."""
     shown, others, seen = [], [], Counter[object]()
     for loss in losses:
         seen[kind := (loss.reference, loss.reason)] += 1

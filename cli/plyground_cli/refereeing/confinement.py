@@ -164,7 +164,7 @@ class Cell:
 
     @property
     def label_of_variables(self) -> str:
-        """Of a variable that is passed through, only the name counts."""
+        """The part of a version's label for `--env`. A passed-through value is not in it."""
         given = dict.fromkeys(self.passed_names) | self.variables
         digest = hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
         return f"+env-{digest[:8]}" if given else ""

@@ -35,7 +35,7 @@ class Pace(NamedTuple):
 
 
 class _ThreadTimes(NamedTuple):
-    """In seconds, since the thread began."""
+    """The seconds that a thread has run, and has waited for a core, since it began."""
 
     running: float = 0.0
     waiting: float = 0.0

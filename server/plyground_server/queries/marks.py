@@ -39,7 +39,7 @@ class Performance:
 
 
 class Gauntlet:
-    """As one of the tournament's sheets has it. Number 0 stands for the latest."""
+    """A class's tournament, as one of its grade sheets has it. Sheet 0 is the latest."""
 
     def __init__(self, session: Session, tournament: TournamentRow, sheet: int = 0) -> None:
         self._session, self.tournament = session, tournament

@@ -48,7 +48,7 @@ class Meter:
         return self._pacing.seconds_until_due
 
     def pace_in(self, turn: int) -> Pace:
-        """Its pace since the first time that this was asked about the turn."""
+        """The agent's CPU time and waits for a core since the first reading in this turn."""
         process = self.client.process
         if not process or process.is_remote or self.client.slots > 1:
             return Pace()

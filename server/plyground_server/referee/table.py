@@ -67,7 +67,8 @@ class Table:
         self._moves_sent = [0, 0]
         self._meters = [Meter(client) for client in clients]
         self._crowding = Crowding(self._match, self._meters, self._pulse, tasks)
-        self._set_timer(self._pulse.now() + min(c.allowance for c in self._match.clocks))
+        earliest_timeout = self._pulse.now() + min(c.allowance for c in self._match.clocks)
+        self._set_timer(min(self._match.deadline, earliest_timeout))
         for client in clients:
             client.tables[id] = self
             client.done.clear()
@@ -217,7 +218,7 @@ class Table:
             # A timer that rings early is set again, so most moves need not touch it.
             if self._match.prompt and self._match.deadline < self._timer.moment:
                 self._timer.cancel()
-                self._set_timer()
+                self._set_timer(self._match.deadline)
         elif decision:
             self._timer.cancel()
             self._on_end(self._attempt(unless_a_machine_failed(decision, self.clients)))
@@ -242,8 +243,8 @@ class Table:
         )
         self._act_on(match.abandon(Void(f"{cause} Shorten the game's view, state or moves.")))
 
-    def _set_timer(self, latest: float = math.inf) -> None:
-        self._timer = Alarm(self._pulse, min(self._match.deadline, latest), self._ring)
+    def _set_timer(self, moment: float) -> None:
+        self._timer = Alarm(self._pulse, moment, self._ring)
 
     def _ring(self) -> None:
         now = self._pulse.now()
@@ -260,8 +261,7 @@ class Table:
             match.deadline = max(match.deadline, now + left)
         if now < match.deadline:
             self._timer.cancel()
-            moment = max(match.deadline, self._crowding.next_look())
-            self._timer = Alarm(self._pulse, moment, self._ring)
+            self._set_timer(max(match.deadline, self._crowding.next_look()))
             return
         for seat, client in zip(SEATS, self.clients, strict=True):
             if not match.is_waiting_for(seat):

@@ -110,7 +110,12 @@ def _play(folder: Path, kills: int, rounds: int) -> tuple[list[Any], Counter[str
 
 
 def _launched(referee: psutil.Process) -> list[psutil.Process]:
-    return [child for child in referee.children() if "plyground_agents" in child.cmdline()]
+    launched = []
+    for child in referee.children():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if "plyground_agents" in child.cmdline():
+                launched.append(child)
+    return launched
 
 
 def _fixture(match: Any) -> tuple[int, str, str]:

@@ -3,10 +3,10 @@
 import signal
 import sys
 
-import psutil
 import pytest
 
 from plyground_server.launch import output
+from support.processes import is_alive
 from support.terminal import log_of, loser, reasons, usage_of, wait_until
 
 ONLY_THE_FIRST_TIME = """
@@ -61,13 +61,6 @@ STUBBORN = """
     done
     sleep 999
 """
-
-
-def is_alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize("end", [None, signal.SIGINT, signal.SIGKILL], ids=["end", "int", "kill"])
@@ -239,7 +232,9 @@ def test_live_processes_are_capped(terminal):
     counts = """
         import psutil
         template, runner, referee, *_ = psutil.Process().parents()
-        peers = [p for p in referee.children() if p.status() != "zombie"]
+        listed = psutil.process_iter(["ppid", "status"])  # It skips those that exit meanwhile.
+        peers = [p.info for p in listed if p.info["ppid"] == referee.pid]
+        peers = [peer for peer in peers if peer["status"] != "zombie"]
         print(len(peers) - 1)  # One is the referee's own helper.
         return 1
     """

@@ -11,6 +11,7 @@ import pytest
 
 from support.classes import AGENT, agent_that, guides_commands, zipped
 from support.outside import ROOT
+from support.processes import live_children
 from support.terminal import by_fixture, reasons, wait_until
 
 RUN = ["run", "-g", "coins:n=9", "--submissions", "class", "--reference", "random", "alphabeta"]
@@ -151,11 +152,7 @@ def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
     words = ["-g", "connect4", "--submissions", "class", "--reference", "minimax:nodes=20000"]
     running = terminal.start("run", *words, "--rounds", 1, "--concurrency", 1)
     running.wait_for("0 of")
-    (reference,) = wait_until(
-        lambda: [
-            c for c in psutil.Process(running.process.pid).children() if "built-in" in c.cmdline()
-        ]
-    )
+    (reference,) = wait_until(lambda: live_children(running.process.pid, "built-in"))
     reference.kill()
     assert running.wait() == 0
     assert "void. The reference was ended by SIGKILL" in running.output
@@ -255,7 +252,7 @@ def test_two_hundred_students_and_a_million_matches_start_at_once_in_few_process
     referee, seen = psutil.Process(running.process.pid), set()
 
     def has_played_forty():
-        agents = [child for child in referee.children() if child.status() != "zombie"]
+        agents = live_children(referee.pid)
         assert len(agents) <= 8 + 2  # And two reapers.
         seen.update(agents)
         return terminal.read("leaderboard")["matches"] >= 40

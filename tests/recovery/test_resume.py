@@ -15,6 +15,7 @@ import pytest
 
 from support.outside import ROOT
 from support.postgres import PASSWORD, write_lock
+from support.processes import live_children
 from support.raw_agent import begin_match
 from support.terminal import PLYGROUND, by_fixture, reasons, wait_until
 
@@ -148,11 +149,7 @@ def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal,
 def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, slow, db):
     running = started(terminal, *RUN, "--rounds", 1000)
     wait_until(lambda: stored(terminal))
-    agents = [
-        c
-        for c in psutil.Process(running.process.pid).children()
-        if "plyground_agents" in c.cmdline()
-    ]
+    agents = live_children(running.process.pid, "plyground_agents")
     for agent in agents:
         agent.terminate()
     wait_until(lambda: not any(agent.is_running() for agent in agents))

@@ -21,6 +21,7 @@ from plyground_web.workers import Workers
 from support.browser import api, fetch, links_in, pages_of
 from support.faulty_rules import Secretive
 from support.outside import ROOT
+from support.processes import is_alive
 from support.raw_agent import begin_match
 from support.terminal import wait_until
 
@@ -208,14 +209,7 @@ def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
     family = psutil.Process(server.process.pid).children(recursive=True)
     assert len(family) == 2
     server.stop(signal.SIGKILL)
-
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(lambda: all(map(is_gone, family)))
+    wait_until(lambda: not any(is_alive(process.pid) for process in family))
 
 
 def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):

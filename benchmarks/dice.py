@@ -6,12 +6,13 @@ from statistics import fmean, pvariance
 
 from benchmarks.figures import Figure
 from plyground_games import SEATS, load_game
+from plyground_games.clock import Clock
+from plyground_games.match import Match
+from plyground_games.outcomes import Outcome, Result
 from plyground_server.identity import Version
-from plyground_server.records import Fixture, Outcome, Result
-from plyground_server.referee.clock import Clock
-from plyground_server.referee.match import Match
+from plyground_server.records import Fixture
 from plyground_server.schedule.seeds import Luck, Seed, Seeding
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 
 PAIRS = 5000
 
@@ -32,7 +33,9 @@ def measure() -> Iterator[Figure]:
 
 def _pairs(stakes: tuple[int, int], seeding: Seeding) -> list[float]:
     """The first agent's share of each pair. A version's id is the stake at which it holds."""
-    luck = Luck(Seed(b"benchmark", seeding), load_game("pig"), Settings.of(game="pig"), ())
+    luck = Luck(
+        Seed(b"benchmark", seeding), load_game("pig"), TournamentSettings.of(game="pig"), ()
+    )
     one, other = (Version(stake, str(stake), "1") for stake in stakes)
     scores = []
     for round in range(1, PAIRS + 1):

@@ -11,12 +11,13 @@ from pathlib import Path
 from benchmarks.commands import scratch, serving
 from benchmarks.figures import Figure, best_seconds
 from plyground.v1.results_pb2 import GetLeaderboardRequest
-from plyground_agents.wire import Address
-from plyground_cli.sources import open_referee
+from plyground_agents.transport.wire import Address
+from plyground_app.reading.sources import open_referee
 from plyground_games import SEATS
-from plyground_server.records import Attempt, Fixture, Outcome, PlayedMove, Reason, Result, State
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_server.records import Attempt, Fixture, State
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, ratings, tournaments
 from plyground_server.store.database import Database
 
@@ -49,7 +50,7 @@ def _fill(path: Path, size: int) -> None:
         with database.writing() as session:
             field = [agents.use_version(session, f"agent {n}", "1") for n in range(size)]
             id = tournaments.create(
-                session, Settings.of(game="connect4", rounds=rounds), Seed(b"seed"), field
+                session, TournamentSettings.of(game="connect4", rounds=rounds), Seed(b"seed"), field
             ).id
         fixtures = (
             Fixture(r + 1, *seats) for r, seats in product(range(rounds), permutations(field, 2))

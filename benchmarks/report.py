@@ -9,17 +9,10 @@ from pathlib import Path
 from benchmarks.commands import scratch, start
 from benchmarks.figures import Figure, best_seconds
 from plyground_games import Mover
-from plyground_server.records import (
-    Attempt,
-    Fixture,
-    Outcome,
-    PlayedMove,
-    Reason,
-    Result,
-    Submission,
-)
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_server.records import Attempt, Fixture, Submission
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, classes, tournaments
 from plyground_server.store.database import Database
 
@@ -51,7 +44,7 @@ def _report(folder: Path, size: int) -> None:
 
 
 def _store_class(path: Path, size: int) -> None:
-    rng, settings = random.Random(0), Settings.of(game="connect4", rounds=ROUNDS)
+    rng, settings = random.Random(0), TournamentSettings.of(game="connect4", rounds=ROUNDS)
     database = Database(str(path), exclusive=True)
     with contextlib.closing(database), database.writing() as session:
         students = [agents.use_version(session, str(number), "1") for number in range(size)]

@@ -7,8 +7,8 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import fmean
 
 from benchmarks.figures import Figure
+from plyground_games.outcomes import Result
 from plyground_server.ratings.comparison import Comparison, Half, Verdict
-from plyground_server.records import Result
 from plyground_server.settings import Hypotheses
 
 TESTS = 20_000

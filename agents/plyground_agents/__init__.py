@@ -6,10 +6,10 @@ import os
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_agents.client import connect
 from plyground_agents.practice import PlayedMatch, play_match, turn_after
-from plyground_agents.wire import RefereeError
-from plyground_agents.withholding import UNAIDED_VARIABLE, withhold
+from plyground_agents.transport.client import connect
+from plyground_agents.transport.wire import RefereeError
+from plyground_agents.unaided import UNAIDED_VARIABLE, withhold
 
 if os.environ.get(UNAIDED_VARIABLE):
     withhold()

@@ -16,7 +16,7 @@ from typing import NoReturn
 
 from plyground_agents.asking import rules_of
 from plyground_agents.runner import code
-from plyground_agents.wire import Address
+from plyground_agents.transport.wire import Address
 from plyground_sandbox.policy import (
     AFRESH_VARIABLE,
     FAULT_FILE,

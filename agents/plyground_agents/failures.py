@@ -19,7 +19,7 @@ SANDBOX_HINT = (
     "folder. It has no network, and cannot reach other processes or read /proc/self."
 )
 _DEEPEST_CAUSE = 10
-_CALLERS = ("plyground_agents", "plyground_web", "plyground_cli")
+_CALLERS = ("plyground_agents", "plyground_app", "plyground_web", "plyground_cli")
 
 
 class ProgramError(SpecError):

@@ -97,7 +97,7 @@ def answer(
     agent: Agent, game: Game[Any], moves: list[str], seed: int
 ) -> tuple[str, "SearchReport | None"]:
     """Its move in a match against a person."""
-    from plyground_agents.player import report_message
+    from plyground_agents.transport.player import report_message
 
     turn = turn_after(game, moves, seed=seed + len(moves), move_time=60)
     move = turn.text_of(agent.choose(turn))

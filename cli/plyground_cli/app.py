@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_app.display import say, showing_events
 from plyground_cli.commands import (
     admin,
     agent,
@@ -40,10 +41,9 @@ from plyground_cli.commands import (
     verify,
     versions,
 )
-from plyground_cli.output import say
-from plyground_cli.parsing import Command, offer_encoding, spread_groups
+from plyground_cli.parsing import Command, with_options
+from plyground_common.errors import HostError, Refusal
 from plyground_games import SpecError
-from plyground_server.errors import HostError, Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [demo.demo, run.run, compare.compare, resume.resume],
@@ -70,13 +70,10 @@ app = typer.Typer(
 )
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(cls=Command, rich_help_panel=panel)(spread_groups(command))
+        app.command(cls=Command, rich_help_panel=panel)(with_options(command))
 app.add_typer(study.app, name="study", rich_help_panel="Study a game")
 for name, group in {"tournament": tournament.app, "admin": admin.app}.items():
     app.add_typer(group, name=name, rich_help_panel="Host or join a server")
-for group in (app, study.app, tournament.app):
-    for registered in group.registered_commands:
-        registered.callback = registered.callback and offer_encoding(registered.callback)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -102,7 +99,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
     try:
         _refuse_stray_urls(sys.argv)
-        app(prog_name="plyground")
+        with showing_events():
+            app(prog_name="plyground")
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!r} is not valid Unicode text.")
         sys.exit(2)
@@ -127,7 +125,7 @@ def _exit_code(error: Exception) -> int | None:
 
     if isinstance(error, RefereeError):
         return 2 if error.refused else 1
-    if isinstance(error, SpecError | Refusal):
+    if isinstance(error, Refusal):
         return 2
     if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
         return 2

@@ -7,7 +7,7 @@ import grpc
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from plyground_agents.wire import Address, RefereeError
+from plyground_agents.transport.wire import Address, RefereeError
 
 
 def main(server: str = "localhost") -> None:

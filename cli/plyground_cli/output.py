@@ -1,20 +1,23 @@
-"""Prints results as tables, JSON or CSV. Users' text stays text in all three."""
+"""Prints a command's result in the format that was asked for."""
 
-import csv
+import dataclasses
 import enum
 import json
-import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TextIO
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from plyground_common.csv_files import csv_writer
+from plyground_common.documents import Document, Table, as_latex, as_markdown, as_text
+from plyground_common.wording import printable
 
 
 class Format(enum.StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
 
 
 class PlainFormat(enum.StrEnum):
@@ -24,34 +27,36 @@ class PlainFormat(enum.StrEnum):
     JSON = "json"
 
 
-def printable(text: str) -> str:
-    """Spells out the characters that a terminal would obey."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+_WRITERS = {"table": as_text, "markdown": as_markdown, "latex": as_latex}
 
 
-def without_passwords(text: str) -> str:
-    """Takes them out of any URLs."""
-    if "://" in text:
-        # The @ is optional, so that a line without one is scanned only once.
-        pattern = r"(\b\w+://[^\s:/@]*):[^@\n]*(@?)"
-        text = re.sub(pattern, lambda url: f"{url[1]}@" if url[2] else url[0], text)
-    return re.sub(r"(?<=[?&])(ssl)?password=[^&\s]*&?", "", text)
+def show_result(
+    format: Format | PlainFormat,
+    document: Document,
+    data: Any,
+    rows: Iterable[Any] | None = None,
+    columns: Sequence[str] = (),
+) -> None:
+    """Print `data` as JSON, `rows` as CSV, or else `document`.
+
+    By default, the rows are `data` and the columns are the first row's keys. Data and rows may be
+    dataclasses.
+    """
+    if format == "json":
+        show_json(data)
+    elif format == "csv":
+        records = [_record(row) for row in (data if rows is None else rows)]
+        show_csv(columns or list(records[0] if records else ()), records)
+    else:
+        print(_WRITERS[format](document), flush=True)
 
 
 def show(text: str = "") -> None:
-    """A result, for standard output."""
     print(printable(text), flush=True)
 
 
-def say(text: str) -> None:
-    """Progress, a warning or an error, for standard error."""
-    print(printable(without_passwords(text)), file=sys.stderr, flush=True)
-
-
 def show_json(value: Any) -> None:
-    print(json.dumps(value, indent=2), flush=True)
+    print(json.dumps(value, indent=2, default=_record), flush=True)
 
 
 def show_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
@@ -60,23 +65,11 @@ def show_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
         write(row)
 
 
-def csv_writer(columns: Sequence[str], stream: TextIO) -> Callable[[Mapping[str, Any]], None]:
-    """Writes the header, and gives a function to call with each row."""
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_spreadsheet_cell, columns))
-    return lambda row: writer.writerow([_spreadsheet_cell(row[column]) for column in columns])
-
-
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that begins with `>` marks a column that is aligned to the right."""
-    from plyground_cli.table_layout import table_lines
-
-    titles = list(map(printable, headings))
-    texts = [[printable(str(cell)) for cell in row] for row in rows]
-    print("\n".join(table_lines(titles, texts)), flush=True)
+    print(as_text([Table(headings, list(rows))]), flush=True)
 
 
-def _spreadsheet_cell(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = " ".join(map(str, value)) if isinstance(value, list) else value
-    return f"'{text}" if isinstance(text, str) and text.startswith(FORMULA_STARTS) else text
+def _record(row: Any) -> Mapping[str, Any]:
+    if isinstance(row, Mapping):
+        return row
+    return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}

@@ -1,15 +1,19 @@
-"""Adds what Typer lacks: options in groups, on many commands, or that take several words."""
+"""Makes a command's options from the settings that the command takes."""
 
-import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
-from typing import Annotated, Any
+import typing
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand
 
-from plyground_games.text_files import choose_encoding
+from plyground_common.settings import REQUIRED, Settings, types_of
+from plyground_common.text_files import choose_encoding
+
+Given = dict[str, Any]
 
 _NAMING_TEXT_FILES = {"game", "games", "files", "roster"}  # A game may be a tree's file.
 _Encoding = Annotated[
@@ -22,11 +26,21 @@ _Encoding = Annotated[
 ]
 
 
+class Options(NamedTuple):
+    """Annotates a parameter that takes the options that were given, not yet validated.
+
+    A parameter whose type is a group of settings needs no annotation, and is validated.
+    """
+
+    group: type[Settings]
+    without: Collection[str] = ()
+
+
 class Command(TyperCommand):
     """Reads `--agent a b` as `--agent a --agent b`, so that `--agent *.py` works."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # There, a word that follows an option's value may be the argument.
+        # If an argument is required, the word after an option's value may be that argument.
         has_argument = any(p.required and p.param_type_name == "argument" for p in self.params)
         repeatable = {flag for p in self.params if p.multiple for flag in p.opts}
         words: list[str] = []
@@ -36,55 +50,75 @@ class Command(TyperCommand):
                 words.append(words[-2])
             words += word.split("=", 1) if word.partition("=")[0] in repeatable else [word]
         ctx.allow_extra_args = True  # So that the error can say more.
-        if (extra := super().parse_args(ctx, words)) and not ctx.resilient_parsing:
-            hint = (
-                " Agents go after --agent." if "--agent" in repeatable and not has_argument else ""
-            )
+        extra = super().parse_args(ctx, words)
+        if extra and not ctx.resilient_parsing:
+            takes_agents = "--agent" in repeatable and not has_argument
+            hint = " Agents go after --agent." if takes_agents else ""
             ctx.fail(f"Got unexpected extra argument(s) ({' '.join(extra)}).{hint}")
         return []
 
 
-def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Makes each field of a command's dataclass parameters an option of the command."""
-    groups: dict[str, Any] = {}
-    parameters: list[inspect.Parameter] = []
-    for name, parameter in inspect.signature(command).parameters.items():
-        if dataclasses.is_dataclass(parameter.annotation):
-            group = groups[name] = parameter.annotation
-            parameters += inspect.signature(group).parameters.values()  # type: ignore[arg-type]
-        else:
-            parameters.append(parameter)
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command, so that Typer sees an option for each of the command's settings."""
+    own = inspect.signature(command).parameters
+    groups = {name: found for name in own if (found := _options_in(own[name].annotation))}
+    options = {name: _options_for(group) for name, group in groups.items()}
+    parameters = [each for name in own for each in options.get(name, [own[name]])]
+    if _NAMING_TEXT_FILES & {parameter.name for parameter in parameters}:
+        parameters.append(_parameter("encoding", _Encoding, None))
 
     @functools.wraps(command)
-    def spread(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
-        command(**values)
-
-    return _with_parameters(spread, parameters)
-
-
-def offer_encoding(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the option --encoding to a command, if the command can be given a text file."""
-    parameters = inspect.signature(command).parameters
-    if not _NAMING_TEXT_FILES & parameters.keys():
-        return command
-
-    @functools.wraps(command)
-    def with_encoding(encoding: str | None, **values: Any) -> None:
+    def call(encoding: str | None = None, **values: Any) -> None:
         choose_encoding(encoding)
-        command(**values)
+        arguments = {name: values[name] for name in own if name not in groups}
+        for name, group in groups.items():
+            given = {o.name: values[o.name] for o in options[name] if values[o.name] is not None}
+            is_validated = own[name].annotation is group.group
+            arguments[name] = group.group.of(**given) if is_validated else given
+        command(**arguments)
 
-    kind = inspect.Parameter.KEYWORD_ONLY
-    option = inspect.Parameter("encoding", kind, default=None, annotation=_Encoding)
-    return _with_parameters(with_encoding, [*parameters.values(), option])
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    call.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call
 
 
-def _with_parameters(
-    command: Callable[..., None], parameters: list[inspect.Parameter]
-) -> Callable[..., None]:
-    """Sets the signature from which Typer makes a command's options."""
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
-    command.__signature__ = signature  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return command
+def _options_in(annotation: Any) -> Options | None:
+    if inspect.isclass(annotation) and issubclass(annotation, Settings):
+        return Options(annotation)
+    return next((note for note in typing.get_args(annotation) if isinstance(note, Options)), None)
+
+
+def _options_for(options: Options) -> list[inspect.Parameter]:
+    """The options are in the order of the group's classes, each under its class's title."""
+    declared = options.group.declarations()
+    titles: dict[str, str | None] = {}
+    for cls in options.group.__mro__:
+        for name in inspect.get_annotations(cls):
+            if name in declared and name not in options.without:
+                titles.setdefault(name, vars(cls).get("title"))
+    return [_option(options.group, name, title) for name, title in titles.items()]
+
+
+def _option(group: type[Settings], name: str, title: str | None) -> inspect.Parameter:
+    """The option's default is None, so that a value that was given can be told from the default."""
+    declared, kind = group.declarations()[name], types_of(group, name)[0]
+    is_required = declared.default is REQUIRED
+    if kind != list[str] and (declared.parse or kind not in (bool, int, float, Path)):
+        kind = str
+    shown = declared.shown_default or (None if is_required else declared.default)
+    option = typer.Option(
+        *declared.flags or [f"--{name.replace('_', '-')}"],
+        help=declared.help,
+        metavar=declared.metavar,
+        envvar=declared.variable,
+        show_default=str(shown) if shown else False,
+        rich_help_panel=None if declared.is_basic else title,
+    )
+    default = inspect.Parameter.empty if is_required else None
+    return _parameter(name, Annotated[kind | None, option], default)
+
+
+def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, keyword, default=default, annotation=annotation)

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from plyground_common.errors import SpecError, require_extra, unknown
+from plyground_common.options import parse_options
 from plyground_games.adapters.chess import Chess
 from plyground_games.adapters.openspiel import OpenSpiel
 from plyground_games.centipede import Centipede
 from plyground_games.checkers import Checkers
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
-from plyground_games.errors import SpecError, require_extra, unknown
 from plyground_games.game import Game
 from plyground_games.kept_rules import RULES_OPTION, loaded_rulebooks
-from plyground_games.options import parse_options
 from plyground_games.othello import Othello
 from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from plyground_common.options import require_range
 from plyground_games.game import SEATS, Game, Mover, Traits
-from plyground_games.options import require_range
 
 
 class Pile(NamedTuple):

@@ -6,10 +6,10 @@ from functools import cache, cached_property, lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
+from plyground_common.options import require_range
 from plyground_games.bits import count_bits
 from plyground_games.game import Game, Mover, Traits
 from plyground_games.grid import Layout
-from plyground_games.options import require_range
 
 
 class Board(NamedTuple):

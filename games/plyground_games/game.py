@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
-from plyground_games.options import changed_options
-from plyground_games.wording import brief
+from plyground_common.options import changed_options
+from plyground_common.wording import brief
 
 # Any hashable value. Each game says which it uses.
 Move: TypeAlias = Any

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground_games.errors import SpecError
+from plyground_common.errors import SpecError
 
 RULES_VARIABLE = "PLYGROUND_RULES"  # Names a folder that holds `rules_files`, for an agent.
 GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")

@@ -14,11 +14,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from plyground_common.errors import SpecError
+from plyground_common.text_files import read_source
 from plyground_games import kept_rules
-from plyground_games.errors import SpecError
 from plyground_games.game import Game, Traits
 from plyground_games.kept_rules import GAME_NAME, Rulebook, copies_of, hash_of, rules_folder
-from plyground_games.text_files import read_source
 
 ENTRY_POINTS = "plyground.games"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from plyground_common.options import require_range
 from plyground_games.game import SEATS, Game, Mover, Traits
-from plyground_games.options import require_range
 
 # A roll gains 4 on average, five times in six, and loses all once: even when 20 is at stake.
 _BREAK_EVEN = 20

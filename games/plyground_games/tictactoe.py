@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from plyground_common.options import require_range
 from plyground_games.game import Game, Mover, Traits
 from plyground_games.grid import Layout
-from plyground_games.options import require_range
 
 _FILES = "abcde"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from plyground_games.errors import SpecError
+from plyground_common.errors import SpecError
 from plyground_games.game import Game, IllegalMove, Move, Position
 from plyground_games.othello import PASS, Othello
 

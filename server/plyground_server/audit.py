@@ -11,24 +11,16 @@ from sqlalchemy.orm import Session
 
 from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_games import SEATS, Mover, load_game
+from plyground_games.clock import Clock
+from plyground_games.match import Match
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, Void
 from plyground_server.queries.tournaments import get_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Repeats
-from plyground_server.records import (
-    Fixture,
-    Outcome,
-    PlayedMove,
-    Reason,
-    Result,
-    State,
-    Void,
-    fingerprint,
-)
-from plyground_server.referee.clock import Clock
-from plyground_server.referee.match import Match
+from plyground_server.records import Fixture, State, fingerprint
 from plyground_server.schedule.seeds import Luck
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import totals, tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
 from plyground_server.store.ratings import field_of, stored_ratings
@@ -43,7 +35,7 @@ _LOSERS = {
 
 def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple[int, str]]:
     """Each match's id, with what is wrong with it or else nothing."""
-    settings = Settings.of(**tournament.settings)
+    settings = TournamentSettings.of(**tournament.settings)
     game = load_game(settings.game)
     entries = tournaments.entries(session, tournament.id)
     field = {entry.version.id: entry.version for entry in entries}

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 from plyground_server.launch.machines import Machines
 from plyground_server.launch.trust import Trust
 from plyground_server.limits import allow_many_files
@@ -22,6 +22,7 @@ from plyground_server.tasks import Tasks
 class Host:
     referee: Referee
     server: RpcServer
+    machines: Machines
 
 
 @contextlib.asynccontextmanager
@@ -55,7 +56,7 @@ async def open_host(
         if capacity.ray is not None:
             await machines.use_cluster(capacity.ray)
         try:
-            yield Host(referee, server)
+            yield Host(referee, server, machines)
         finally:
             store.stop_waiting()
             if not tasks.failure:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 
 MAX_NAME_LENGTH = 64
 # Begins the label of code that we hashed and started. No remote agent may claim such a label.

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from plyground.v1 import results_pb2 as pb
-from plyground_games.errors import unknown
-from plyground_server.errors import NotFound
+from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, composed
 from plyground_server.ratings.elo import Rating, Ratings
 

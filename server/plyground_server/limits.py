@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Sized
 
-from plyground_server.errors import OverLimit, Refusal
+from plyground_common.errors import OverLimit, Refusal
 
 FRAME_BYTES = 4 * 2**20
 TEXT_LENGTH = 1000  # Of a seed, a process id, or a name to look up.

@@ -7,8 +7,9 @@ from dataclasses import asdict
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.catalogue import GAMES, game_names
-from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result, State
-from plyground_server.settings import Settings
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
+from plyground_server.records import State
+from plyground_server.settings import TournamentSettings
 
 SEATS = {
     Mover.FIRST: match_pb2.SEAT_FIRST,
@@ -37,13 +38,15 @@ def move_message(move: PlayedMove) -> match_pb2.PlayedMove:
     )
 
 
-def read_report(report: match_pb2.SearchReport) -> Report:
+def read_report(report: match_pb2.SearchReport) -> SearchReport:
     # JSON has no infinity or NaN, so such a value counts as not reported.
     is_usable = report.HasField("value") and math.isfinite(report.value)
-    return Report(report.value if is_usable else None, report.depth, report.nodes, report.cut_short)
+    return SearchReport(
+        report.value if is_usable else None, report.depth, report.nodes, report.cut_short
+    )
 
 
-def time_control_message(settings: Settings) -> match_pb2.TimeControl:
+def time_control_message(settings: TournamentSettings) -> match_pb2.TimeControl:
     return match_pb2.TimeControl(
         move_seconds=settings.move_time or 0,
         match_seconds=settings.match_time or 0,
@@ -51,11 +54,11 @@ def time_control_message(settings: Settings) -> match_pb2.TimeControl:
     )
 
 
-def limits_message(settings: Settings) -> match_pb2.Limits:
+def limits_message(settings: TournamentSettings) -> match_pb2.Limits:
     return match_pb2.Limits(cpu_seconds=settings.cpu_time or 0, memory_bytes=settings.memory)
 
 
-def settings_message(settings: Settings) -> tournaments_pb2.TournamentSettings:
+def settings_message(settings: TournamentSettings) -> tournaments_pb2.TournamentSettings:
     return tournaments_pb2.TournamentSettings(
         name=settings.name,
         game=settings.game,
@@ -68,8 +71,8 @@ def settings_message(settings: Settings) -> tournaments_pb2.TournamentSettings:
     )
 
 
-def read_settings(message: tournaments_pb2.TournamentSettings) -> Settings:
-    return Settings.of(
+def read_settings(message: tournaments_pb2.TournamentSettings) -> TournamentSettings:
+    return TournamentSettings.of(
         name=message.name,
         game=message.game,
         rounds=message.rounds if message.HasField("rounds") else None,

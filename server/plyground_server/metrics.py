@@ -17,11 +17,12 @@ from prometheus_client import (
 )
 from uvicorn.server import ServerState
 
+from plyground_common.errors import HostError
 from plyground_games import SEATS
-from plyground_server.errors import HostError
+from plyground_games.outcomes import Reason, Void
 from plyground_server.http_connections import TimedConnection, http_config
 from plyground_server.limits import METRICS_CONNECTIONS
-from plyground_server.records import Attempt, Reason, Void
+from plyground_server.records import Attempt
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.server import Endpoint
 

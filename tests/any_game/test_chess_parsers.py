@@ -9,19 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyground_agents.uci_options import (
+from plyground_agents.adapters.uci_options import (
     parse_declaration,
     read_options,
     setoption_commands,
     split_options,
 )
-from plyground_cli.inputs.opening_files import openings_in
-from plyground_cli.inputs.pgn_games import TextError
-from plyground_cli.result_files.ledger import Ledger
-from plyground_cli.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
+from plyground_app.inputs.opening_files import openings_in
+from plyground_app.inputs.pgn_games import TextError
+from plyground_app.result_files.ledger import Ledger
+from plyground_app.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
 from plyground_games import SpecError, load_game
 from plyground_games.openings import opening_moves
-from plyground_server.records import Reason, Result
+from plyground_games.outcomes import Reason, Result
 
 CHESS, OTHELLO = load_game("chess"), load_game("othello")
 STANDARD_TERMINATIONS = ("abandoned", "adjudication", "normal", "rules infraction", "time forfeit")

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from plyground_agents import turn_after
-from plyground_cli.inputs import packed_books
-from plyground_cli.inputs.opening_files import read_openings
+from plyground_app.inputs import packed_books
+from plyground_app.inputs.opening_files import read_openings
 from plyground_games import SpecError, load_game
 from plyground_games.typed_positions import played
 from plyground_server import limits

@@ -9,15 +9,15 @@ import pyspiel
 import pytest
 
 from plyground.v1 import agents_pb2, tournaments_pb2
-from plyground_agents.tokens import admin_token_path, read_secret
-from plyground_agents.wire import bearer
+from plyground_agents.transport.tokens import admin_token_path, read_secret
+from plyground_agents.transport.wire import bearer
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
 from plyground_games.checks import inspect_game
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
 from plyground_server.schedule.seeds import Luck, Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 
 ACCEPTED = OPEN | HIDDEN
 
@@ -140,7 +140,9 @@ def arrange(game, beginning, seat):
         position = position.play(action)
 
     def deals_so(seed):
-        luck = Luck(Seed.from_text(seed), game, Settings.of(game=game.spec), references=())
+        luck = Luck(
+            Seed.from_text(seed), game, TournamentSettings.of(game=game.spec), references=()
+        )
         dice = luck.dice(Fixture(1, *players))(0)
         return all(dice.choices(*chances) == [action] for chances, action in deals)
 

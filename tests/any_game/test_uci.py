@@ -8,11 +8,15 @@ import sys
 import pytest
 
 from plyground_agents import play_match
-from plyground_agents.bridges import bridge_to
+from plyground_agents.adapters.bridges import bridge_to
+from plyground_agents.adapters.uci_options import (
+    parse_declaration,
+    read_options,
+    setoption_commands,
+)
 from plyground_agents.builtin import built_in
 from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.spec.snapshots import MAX_BYTES
-from plyground_agents.uci_options import parse_declaration, read_options, setoption_commands
 from plyground_games import SpecError
 from support.outside import need_stockfish
 from support.terminal import reasons

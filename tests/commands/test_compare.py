@@ -14,7 +14,7 @@ def test_with_no_flags_the_verdict_is_a_sentence_with_its_bounds(terminal):
         r"\(95% interval .*; sequential test of 0 against 50 Elo, with error rates of 5%\)\..*\n",
         done.stdout,
     )
-    assert "it ends at -3.00 or +3.00" in done.stderr
+    assert "0% of the evidence needed" in done.stderr
 
 
 @pytest.mark.slow

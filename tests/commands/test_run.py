@@ -124,7 +124,7 @@ def test_a_remote_agent_joins_a_run(terminal):
         ("-g coins -a random ~typo/x.py", "no file or folder"),
         ("-g coins -a random stdio:./absent", "no program ./absent"),
         ("-g coins -a random random --memory 512", "not a size"),
-        ("-g coins -a random random --cpu-time 1s --slots 2", "needs --slots 1"),
+        ("-g coins -a random random --cpu-time 1s --slots 2", "one slot to a process"),
         ("-g coins -a random random --db nowhere/a.db", "no folder nowhere"),
     ],
 )

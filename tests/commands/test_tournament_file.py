@@ -1,9 +1,9 @@
 import pytest
 
-from plyground_cli.inputs.plan import gather, plan_of
-from plyground_cli.options import TournamentOptions
+from plyground_app.tournaments.plan import plan_of
+from plyground_app.tournaments.settings import RunSettings
+from plyground_common.errors import Refusal
 from plyground_games import SpecError
-from plyground_server.errors import Refusal
 from support.outside import ROOT
 
 TEXT = """name = "café"
@@ -20,8 +20,12 @@ def test_a_file_is_read_however_it_was_saved_with_paths_beside_it(terminal, enco
     agent = terminal.write_agent("course/mine.py")
     path = agent.with_name("a.toml")
     path.write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
-    plan = plan_of(gather(path, TournamentOptions(rounds=9)))
-    assert (plan.settings.name, plan.settings.move_time, plan.settings.rounds) == ("café", 2, 9)
+    plan = plan_of(RunSettings.from_file(path, rounds=9))
+    assert (plan.tournament.name, plan.tournament.move_time, plan.tournament.rounds) == (
+        "café",
+        2,
+        9,
+    )
     assert (plan.seed, [spec.name for spec in plan.agents]) == ("7", ["mine", "random"])
 
 
@@ -32,13 +36,13 @@ def test_a_file_is_read_however_it_was_saved_with_paths_beside_it(terminal, enco
         ('rounds = "many"', "rounds should be a valid integer, not 'many'"),
         ("move_time = 10s", r"line 2.*in quotes"),
         ("name = “a”", "straight quotes"),
-        ('agents = "random"', "must be a list"),
+        ('agents = "random"', "agents should be a valid list"),
         (r'agents = ["C:\Users\me.py"]', "single quotes"),
     ],
 )
 def test_a_mistake_in_a_file_is_named(terminal, line, message):
     with pytest.raises((SpecError, Refusal), match=message):
-        plan_of(gather(terminal.write("a.toml", f'game = "coins"\n{line}\n')))
+        plan_of(RunSettings.from_file(terminal.write("a.toml", f'game = "coins"\n{line}\n')))
 
 
 def test_the_example_runs(terminal):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from plyground_common.errors import Refusal
 from plyground_games import SpecError
-from plyground_server.errors import Refusal
 
 HUGE = "7" * 500
 
@@ -44,7 +44,7 @@ def test_on_the_command_line(terminal, option, value, message):
         (r'roster = "x\u0000"', "roster holds a null character"),
         (r'submissions = ["\u0000"]', "submissions holds a null character"),
         ('submissions = ""', "is empty"),
-        ('output = ["a.csv"]', "output must be one text"),
+        ('output = ["a.csv"]', "output should be a valid string"),
         ("env = " + "[" * 5000 + "]" * 5000, "nested too deeply"),
         ("env = " + "[" * 50 + "]" * 50, "nested too deeply"),
         ("name" + ".a" * 100_000 + " = 1", "nested too deeply"),

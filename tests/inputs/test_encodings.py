@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from plyground_common.text_files import choose_encoding, decode_text, read_text
 from plyground_games import SpecError, load_game, load_game_file, own_games
-from plyground_games.text_files import choose_encoding, decode_text, read_text
 from support.outside import ROOT
 
 KALAH = (ROOT / "examples/kalah.py").read_text(encoding="utf-8")

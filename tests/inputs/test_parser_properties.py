@@ -13,19 +13,19 @@ from hypothesis import strategies as st
 
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.spec.parsing import parse_agent
-from plyground_cli.marking.archives import _parts
-from plyground_cli.marking.naming import (
+from plyground_app.marking.roster import read_roster
+from plyground_app.result_files.ledger import Ledger
+from plyground_app.result_files.tables import read_table
+from plyground_app.submissions.archives import _parts
+from plyground_app.submissions.naming import (
     as_id,
     in_order,
     original_name,
     plain_place,
     platforms_places,
 )
-from plyground_cli.marking.roster import read_roster
-from plyground_cli.result_files.ledger import Ledger
-from plyground_cli.result_files.tables import read_table
+from plyground_common.options import parse_duration, parse_size
 from plyground_games import Mover, SpecError, load_game
-from plyground_games.options import parse_duration, parse_size
 from plyground_games.trees.notation import Fork, Notation, read_notation
 from plyground_server.identity import checked_name
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyground_cli.marking.roster import read_roster
+from plyground_app.marking.roster import read_roster
 from plyground_games import SpecError
 
 CLASS = {"31": "Eva Holm", "32": "Raj Nair", "33": "Tom Oke"}

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from plyground_cli.marking.intake import take_in
-from plyground_cli.marking.roster import read_roster
+from plyground_app.marking.roster import read_roster
+from plyground_app.submissions.intake import take_in
 from plyground_games import SpecError
 from support.classes import AGENT, agent_that, zipped
 

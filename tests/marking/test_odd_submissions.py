@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from plyground_agents.spec.parsing import parse_agent
-from plyground_cli.marking import intake
+from plyground_app.submissions import intake
 from plyground_games import SpecError
 from support.classes import AGENT, zipped
 

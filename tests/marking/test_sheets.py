@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from plyground_cli.marking.luck import default_rounds, margin_of
+from plyground_app.marking.luck import default_rounds, margin_of
 from support.classes import AGENT, agent_that
 from support.postgres import connect
 

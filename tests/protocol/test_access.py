@@ -6,9 +6,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from plyground.v1 import agents_pb2, tournaments_pb2
-from plyground_agents.wire import bearer
-from plyground_cli.options import NetworkOptions
-from plyground_cli.refereeing.hosting import join_code_for
+from plyground_agents.transport.wire import bearer
+from plyground_app.hosting.referees import join_code_for
+from plyground_app.hosting.settings import NetworkSettings
 from support.raw_agent import RawAgent
 from support.terminal import refusal
 
@@ -64,8 +64,8 @@ def test_a_join_code_is_needed_once(terminal):
 
 
 def test_beyond_loopback_there_is_always_a_join_code():
-    assert join_code_for(NetworkOptions(host="localhost")) == ""
-    assert len(join_code_for(NetworkOptions(host="0.0.0.0"))) >= 32
+    assert join_code_for(NetworkSettings(host="localhost")) == ""
+    assert len(join_code_for(NetworkSettings(host="0.0.0.0"))) >= 32
 
 
 def test_steering_takes_the_admin_token(terminal, server):

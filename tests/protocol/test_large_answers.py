@@ -8,15 +8,15 @@ from sqlalchemy import insert
 
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.tournaments_pb2 import ListTournamentsRequest
-from plyground_agents.wire import Address
-from plyground_cli import cross_tables
-from plyground_cli.sources import all_tournaments, open_database, open_referee
+from plyground_agents.transport.wire import Address
+from plyground_app.reading import cross_tables
+from plyground_app.reading.sources import all_tournaments, open_database, open_referee
 from plyground_server import limits
 from plyground_server.identity import MAX_NAME_LENGTH
 from plyground_server.queries import pairings
 from plyground_server.records import State
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, ratings, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.models import PairingRow
@@ -32,7 +32,7 @@ def field_of(terminal, size, times=1):
         field = [agents.use_version(session, f"{n:04}{LONGEST}", LONGEST) for n in range(size)]
         for _ in range(times):
             id = tournaments.create(
-                session, Settings.of(game="coins", rounds=1), Seed(b""), field
+                session, TournamentSettings.of(game="coins", rounds=1), Seed(b""), field
             ).id
             tournaments.set_state(session, id, State.FINISHED, closed=False)
             row = tournaments.find(session, id)

@@ -10,11 +10,11 @@ import pytest
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import results_pb2, tournaments_pb2
-from plyground_agents.wire import bearer
+from plyground_agents.transport.wire import bearer
+from plyground_common.errors import OverLimit
 from plyground_server import limits
-from plyground_server.errors import OverLimit
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, tournaments
 from plyground_server.store.database import Database
 from support.raw_agent import RawAgent, begin_match
@@ -172,7 +172,7 @@ def test_versions_have_their_limits(tmp_path, monkeypatch):
         *field, late = (agents.use_version(session, "a", label) for label in "123")
         with pytest.raises(OverLimit, match="3 versions of one agent"):
             agents.use_version(session, "a", "4")
-        id = tournaments.create(session, Settings.of(game="coins"), Seed(b""), field).id
+        id = tournaments.create(session, TournamentSettings.of(game="coins"), Seed(b""), field).id
         tournaments.check_room(session, id, field[0])
         with pytest.raises(OverLimit, match="full, at 2 versions"):
             tournaments.check_room(session, id, late)

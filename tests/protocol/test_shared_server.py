@@ -7,7 +7,7 @@ import pytest
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import results_pb2
-from plyground_agents.wire import bearer
+from plyground_agents.transport.wire import bearer
 from support.documents import block_with
 from support.outside import need_program
 from support.raw_agent import RawAgent, begin_match

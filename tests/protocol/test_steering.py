@@ -5,7 +5,7 @@ import pytest
 
 from plyground.v1 import agents_pb2, results_pb2
 from plyground.v1 import tournaments_pb2 as pb
-from plyground_agents.wire import bearer
+from plyground_agents.transport.wire import bearer
 from support.raw_agent import begin_match
 from support.terminal import free_port, wait_until
 

@@ -10,8 +10,8 @@ import pytest
 
 from plyground.proofs import hash_token, proof
 from plyground.v1 import agents_pb2 as pb
-from plyground_agents.registering import register
-from plyground_agents.wire import Address
+from plyground_agents.transport.registering import register
+from plyground_agents.transport.wire import Address
 from support.outside import ROOT, need_node_example
 from support.proxy import Proxy
 from support.raw_agent import RawAgent

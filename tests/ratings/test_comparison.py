@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plyground_games.outcomes import Result
 from plyground_server.ratings.comparison import Comparison, Half
 from plyground_server.ratings.sprt import log_likelihood_ratio
-from plyground_server.records import Result
 from plyground_server.settings import Hypotheses
 from support.outside import reference_file
 from support.ratings import DRAW, LOSS, WIN, play

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import pytest
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
+from plyground_games.outcomes import Result
 from plyground_server.ratings.totals import Pair
-from plyground_server.records import Result
 from support.ratings import DRAW, LOSS, WIN, fit, play
 
 

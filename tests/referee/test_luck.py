@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from plyground_games import SEATS, Mover, load_game
+from plyground_games.clock import Clock
+from plyground_games.match import Match
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.referee.clock import Clock
-from plyground_server.referee.match import Match
 from plyground_server.schedule.seeds import Luck, Seed, Seeding
-from plyground_server.settings import Hypotheses, Settings
+from plyground_server.settings import Hypotheses, TournamentSettings
 
 ANN, BO, REFERENCE = (Version(id, name, "1") for id, name in enumerate(["ann", "bo", "greedy"]))
 HIDDEN = SimpleNamespace(traits=SimpleNamespace(hidden_information=True))
@@ -20,7 +20,9 @@ BOOK = [f"{one} {two}" for one in "1234567" for two in "1234567"]
 
 def luck_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=None, **settings):
     keyed = Seed(Seed.from_text(seed).secret, seeding)
-    return Luck(keyed, rules or load_game(game), Settings.of(game=game, **settings), references)
+    return Luck(
+        keyed, rules or load_game(game), TournamentSettings.of(game=game, **settings), references
+    )
 
 
 def drawn(luck, *fixture):

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from plyground_games import SEATS, Mover, load_game
-from plyground_server.records import Reason, Result, Void
-from plyground_server.referee.clock import Clock
-from plyground_server.referee.match import Match
+from plyground_games.clock import Clock
+from plyground_games.match import Match
+from plyground_games.outcomes import Reason, Result, Void
 from support.faulty_rules import Faulty
 
 FIRST, SECOND = SEATS

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from plyground_games import SEATS, Mover, load_game
-from plyground_server.records import Outcome, Reason, Result, Void
-from plyground_server.referee.clock import Clock
-from plyground_server.referee.match import Match, Prompt
+from plyground_games.clock import Clock
+from plyground_games.match import Match, Prompt
+from plyground_games.outcomes import Outcome, Reason, Result, Void
 from support.positions import after
 
 SEAT = st.sampled_from(SEATS)

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plyground_common.errors import Refusal
 from plyground_games import load_game
-from plyground_server.errors import Refusal
 from plyground_server.identity import Version
 from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings, check_field
+from plyground_server.settings import TournamentSettings, check_field
 
 
 def field_of(size):
@@ -37,7 +37,7 @@ def test_every_two_agents_meet_equally_often_in_each_seat(size):
 @pytest.mark.parametrize("names", [[], ["alone"]])
 def test_fewer_than_two_agents_is_an_error(names):
     with pytest.raises(Refusal, match="at least two agents"):
-        check_field(Settings.of(game="coins"), names)
+        check_field(TournamentSettings.of(game="coins"), names)
 
 
 @given(st.integers(3, 7), st.randoms(use_true_random=False))

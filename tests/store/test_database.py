@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from plyground_server.errors import HostError, NotFound, Refusal
+from plyground_common.errors import HostError, NotFound, Refusal
 from plyground_server.store import migrations
 from plyground_server.store.database import Database
 from plyground_server.store.models import Base

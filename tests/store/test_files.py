@@ -9,9 +9,10 @@ import sys
 import pytest
 from sqlalchemy import select, text
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
+from plyground_games.outcomes import PlayedMove
 from plyground_server.identity import Version
-from plyground_server.records import Fixture, PlayedMove, fingerprint
+from plyground_server.records import Fixture, fingerprint
 from plyground_server.store import agents
 from plyground_server.store.database import Database
 from plyground_server.store.migrations import VERSION_TABLE

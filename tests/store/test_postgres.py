@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from plyground.v1 import results_pb2
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
@@ -33,7 +33,7 @@ def test_a_commit_whose_answer_is_lost_counts_once(postgres, monkeypatch, goes_t
         with contextlib.closing(Store(Database(postgres.new_database(), exclusive=True))) as store:
             monkeypatch.setattr(store.database.backend.writer.dialect, "do_commit", commit_unheard)
             saved = await store.write(
-                tournaments.create, Settings.of(game="coins"), Seed(b"seed"), []
+                tournaments.create, TournamentSettings.of(game="coins"), Seed(b"seed"), []
             )
             ids = await store.read(lambda s: s.scalars(sa.text("SELECT id FROM tournaments")).all())
             return saved.id, ids

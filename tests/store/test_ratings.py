@@ -8,9 +8,10 @@ from itertools import permutations
 import pytest
 from sqlalchemy import select
 
-from plyground_server.records import Attempt, Fixture, Outcome, PlayedMove, Reason, Result
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_server.records import Attempt, Fixture
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, ratings, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.models import MatchRow, RatingRow
@@ -28,7 +29,7 @@ def session(db):
 def play_in_any_order(session, rounds, rng):
     field = [agents.use_version(session, name, "1") for name in "abc"]
     saved = tournaments.create(
-        session, Settings.of(game="coins", rounds=rounds), Seed(b"seed"), field
+        session, TournamentSettings.of(game="coins", rounds=rounds), Seed(b"seed"), field
     )
     fixtures = [Fixture(r + 1, *seats) for r in range(rounds) for seats in permutations(field, 2)]
     fixtures.sort(key=lambda fixture: fixture.round + rng.uniform(0, rounds / 2))

@@ -15,9 +15,9 @@ if CAN_FORK:
     _CONTEXT.set_forkserver_preload(
         [
             "plyground_cli.app",
-            "plyground_cli.refereeing.playing",
-            "plyground_cli.refereeing.serving",
-            "plyground_cli.checking.agents",
+            "plyground_cli.playing",
+            "plyground_app.tournaments.serving",
+            "plyground_app.checking.agents",
             "alembic.command",
             "alembic.config",
             "sqlalchemy.dialects.sqlite",

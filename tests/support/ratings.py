@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from plyground_games.outcomes import Result
 from plyground_server.ratings.elo import fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import Method
-from plyground_server.records import Result
 
 WIN, LOSS, DRAW = Result.FIRST_WINS, Result.SECOND_WINS, Result.DRAW
 

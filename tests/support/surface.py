@@ -14,13 +14,13 @@ import pytest
 import typer.main
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_agents.tokens import config_folder, token_path
-from plyground_agents.wire import Address
+from plyground_agents.transport.tokens import config_folder, token_path
+from plyground_agents.transport.wire import Address
+from plyground_app.hosting.pages_config import Config
 from plyground_cli.app import app
 from plyground_games import SpecError, load_game
 from plyground_games.catalogue import GAMES
 from plyground_web.app import make_app
-from plyground_web.config import Config
 from plyground_web.site import Site
 from support.outside import ROOT
 

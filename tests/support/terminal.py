@@ -19,7 +19,7 @@ from typer.main import get_command
 
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
-from plyground_agents.wire import Address
+from plyground_agents.transport.wire import Address
 from plyground_cli.app import app
 from support.forks import CAN_FORK, Forked, run_forked
 from support.raw_agent import RawAgent

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from plyground.v1 import agents_pb2, match_pb2, results_pb2
+from plyground_common.errors import OverLimit
 from plyground_games.catalogue import GAMES
-from plyground_server.errors import OverLimit
 from plyground_web import limits, schemas
 from plyground_web.exhibitions import Exhibitions
 from plyground_web.memo import Memo

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from plyground.v1 import results_pb2 as pb
 from plyground.v1 import tournaments_pb2
-from plyground_agents.wire import bearer
+from plyground_agents.transport.wire import bearer
 from plyground_server.store.database import Database
 from plyground_server.store.models import AgentRow, MatchRow, VersionRow, VoidAttemptRow, now
 from support.browser import api, fetch, links_in, pages_of

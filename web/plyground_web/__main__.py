@@ -7,7 +7,7 @@ import pickle
 import socket
 import sys
 
-from plyground_web.config import DEFAULT_PORT, Config
+from plyground_app.hosting.pages_config import DEFAULT_PORT, Config
 
 _NICENESS = 5  # Agents and the referee get a busy machine's cores first.
 

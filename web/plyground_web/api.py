@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
-from plyground_server.errors import NotFound, Refusal
+from plyground_common.errors import NotFound, Refusal
 from plyground_web import limits, results, schemas
 from plyground_web.parameters import Id, PageNumber, Wanted
 from plyground_web.results import Paging

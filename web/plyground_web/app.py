@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 
+from plyground_common.errors import HostError, NotFound, OverLimit, Refusal, WrongState
 from plyground_games import SpecError
-from plyground_server.errors import HostError, NotFound, OverLimit, Refusal, WrongState
 from plyground_web import api, limits, pages
 from plyground_web.guard import Guard
 from plyground_web.rendering import STATIC, Renderer

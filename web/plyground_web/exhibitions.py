@@ -10,10 +10,9 @@ from plyground_agents import MatchInfo
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.practice import answer
+from plyground_app.playing.human_match import Exhibition
+from plyground_common.errors import NotFound, Refusal, WrongState, unknown
 from plyground_games import Mover, load_game
-from plyground_games.errors import unknown
-from plyground_server.errors import NotFound, Refusal, WrongState
-from plyground_server.referee.exhibition import Exhibition
 from plyground_web import limits, replays, schemas
 from plyground_web.workers import Workers
 

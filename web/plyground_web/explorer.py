@@ -6,12 +6,12 @@ from plyground_agents.analysis.orders import Ordering
 from plyground_agents.analysis.question import Question, searcher
 from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
 from plyground_agents.analysis.tracing import trace
+from plyground_app.drawing.tree import MOST_IN_SVG
+from plyground_app.drawing.tree.figure import figure_of
+from plyground_app.drawing.tree.stepping import in_steps
 from plyground_games import SpecError, load_game
 from plyground_games.typed_positions import played, restored
 from plyground_web import schemas
-from plyground_web.drawing.tree import MOST_IN_SVG
-from plyground_web.drawing.tree.figure import figure_of
-from plyground_web.drawing.tree.stepping import in_steps
 from plyground_web.replays import frame_of
 
 _EASY_TO_SEE = Size(nodes=150, leaves=50)

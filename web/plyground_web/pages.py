@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse
 from sqlalchemy.orm import Session
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_agents.wire import Address
+from plyground_agents.transport.wire import Address
+from plyground_common.errors import OverLimit
 from plyground_games import SpecError, load_game
 from plyground_games.catalogue import game_names
 from plyground_games.trees.typed import TypedTree
-from plyground_server.errors import OverLimit
 from plyground_server.queries.matches import MatchFilter
 from plyground_server.queries.tournaments import tournament_ids
 from plyground_web import limits, results, schemas

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
+from plyground_games.outcomes import Reason
 from plyground_server.queries.matches import MatchFilter
-from plyground_server.records import Reason
 
 _LARGEST = 2**31 - 1
 

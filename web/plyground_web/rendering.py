@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 import jinja2
 
-from plyground_games.wording import brief, count, megabytes
-from plyground_web.config import Config
-from plyground_web.drawing import scales
+from plyground_app.hosting.pages_config import Config
+from plyground_common.wording import brief, count, megabytes
+from plyground_web import scales
 from plyground_web.guard import POLICY
 
 STATIC = Path(__file__).with_name("static")

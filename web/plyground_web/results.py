@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 from sqlalchemy.orm import Session
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
+from plyground_common.errors import NotFound
 from plyground_server import queries
-from plyground_server.errors import NotFound
 from plyground_server.identity import shown_names
 from plyground_server.queries import versions
 from plyground_server.queries.matches import MatchFilter, browse_matches

@@ -6,7 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from plyground_agents.analysis.orders import Order
 from plyground_agents.analysis.reviewing import Grade
-from plyground_server.records import Reason, Result, State
+from plyground_games.outcomes import Reason, Result
+from plyground_server.records import State
 from plyground_web import limits
 
 T = TypeVar("T")

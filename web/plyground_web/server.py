@@ -9,12 +9,12 @@ import threading
 
 import uvicorn
 
+from plyground_app.hosting.pages_config import Config
 from plyground_server.http_connections import http_config
 from plyground_server.limits import allow_many_files
 from plyground_server.store.database import Database
 from plyground_web import limits
 from plyground_web.app import make_app
-from plyground_web.config import Config
 from plyground_web.site import Site
 
 

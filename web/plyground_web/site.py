@@ -11,12 +11,12 @@ from typing import Annotated, Concatenate, NamedTuple, ParamSpec, TypeVar
 from fastapi import Depends, Request
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import NotFound, WrongState
+from plyground_app.hosting.pages_config import Config
+from plyground_common.errors import NotFound, WrongState
 from plyground_server.limits import AtOnce
 from plyground_server.queries.tournaments import revisions
 from plyground_server.store.pseudonyms import use_pseudonyms
 from plyground_web import limits, replays, results, schemas
-from plyground_web.config import Config
 from plyground_web.exhibitions import Exhibitions
 from plyground_web.explorer import explore
 from plyground_web.memo import Memo

@@ -5,7 +5,7 @@ import re
 from collections.abc import Set
 from pathlib import Path
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 
 _MANIFEST = ".plyground-site"
 _FILE_NAME = re.compile(r"^(?:static/)?[\w-]+\.\w+$", re.MULTILINE)

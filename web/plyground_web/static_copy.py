@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from sqlalchemy.orm import Session
 from starlette.types import ASGIApp, Message
 
-from plyground_server.errors import HostError
+from plyground_app.hosting.pages_config import Config
+from plyground_common.errors import HostError
 from plyground_server.store.pseudonyms import pseudonyms_of
 from plyground_web.app import make_app
-from plyground_web.config import Config
 from plyground_web.rendering import STATIC, Renderer
 from plyground_web.site import Site
 from plyground_web.site_folder import SiteFolder

@@ -11,8 +11,8 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from plyground_common.errors import HostError, OverLimit
 from plyground_games import SpecError
-from plyground_server.errors import HostError, OverLimit
 from plyground_server.limits import AtOnce
 from plyground_web import limits
 

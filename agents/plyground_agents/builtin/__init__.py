@@ -14,9 +14,9 @@ from plyground_agents.builtin.searches import (
     MinimaxAgent,
     SuboptimalMinAgent,
 )
+from plyground_common.errors import unknown
+from plyground_common.options import parse_options
 from plyground_games import Move
-from plyground_games.errors import unknown
-from plyground_games.options import parse_options
 
 
 @dataclass

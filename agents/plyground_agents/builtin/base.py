@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.search.deepening import MAX_DEPTH, Budget
 from plyground_agents.search.tree import Evaluation
+from plyground_common.options import Seconds, require_range
 from plyground_games import Game, SpecError
-from plyground_games.options import Seconds, require_range
 
 if TYPE_CHECKING:
     from plyground_agents.learning.model import Model

@@ -9,8 +9,8 @@ from plyground_agents.agent import MatchInfo, Report, Turn
 from plyground_agents.builtin.base import NO_RULES, DeepeningAgent
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search.deepening import MAX_DEPTH, left_of
+from plyground_common.options import Bytes, require_range
 from plyground_games import Game, Move, SpecError
-from plyground_games.options import Bytes, require_range
 
 if TYPE_CHECKING:
     from plyground_agents.engine.engine import Engine

@@ -8,8 +8,8 @@ from plyground_agents.agent import Report, Turn
 from plyground_agents.builtin.base import NO_RULES, LimitedAgent
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search.mcts import mcts
+from plyground_common.options import require_range
 from plyground_games import Game, Move
-from plyground_games.options import require_range
 
 
 @dataclass

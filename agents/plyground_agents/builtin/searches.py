@@ -28,8 +28,8 @@ from plyground_agents.search.maxn import maxn
 from plyground_agents.search.memory import Memory, TooManyPositions
 from plyground_agents.search.minimax import minimax
 from plyground_agents.search.tree import Node, OutOfTime, Pair, Search
+from plyground_common.options import require_range
 from plyground_games import Game, Move, Mover, Position, SpecError
-from plyground_games.options import require_range
 
 
 @dataclass

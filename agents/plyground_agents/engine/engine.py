@@ -15,8 +15,8 @@ from plyground_agents.engine.worker import Finding, Stopped, Worker, side_of
 from plyground_agents.learning.model import Model
 from plyground_agents.search import Budget
 from plyground_agents.search.tree import Search
+from plyground_common.wording import megabytes
 from plyground_games import Game, Move, Mover, SpecError
-from plyground_games.wording import megabytes
 
 T = TypeVar("T")
 

@@ -20,9 +20,9 @@ from plyground_agents.learning.model import (
     Weights,
     count_planes,
 )
+from plyground_common.errors import unknown
+from plyground_common.text_files import read_text
 from plyground_games import Game, SpecError
-from plyground_games.errors import unknown
-from plyground_games.text_files import read_text
 
 FORMAT = 1
 SHIPPED = "learned"  # In place of a file's name.

@@ -34,7 +34,7 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
     elif kind == "python":
         yield _agent_class(Path(rest[0]))
     else:
-        from plyground_agents.bridges import bridge_to
+        from plyground_agents.adapters.bridges import bridge_to
 
         bridge = bridge_to(kind, rest[1:], rest[0]) if kind == "uci" else bridge_to(kind, rest)
         yield bridge

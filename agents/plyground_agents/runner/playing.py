@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_agents.agent import Agent
-from plyground_agents.link import Link
-from plyground_agents.player import Player
 from plyground_agents.seeding import seed_generators
-from plyground_agents.wire import Address
+from plyground_agents.transport.link import Link
+from plyground_agents.transport.player import Player
+from plyground_agents.transport.wire import Address
 
 
 def play(

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import plyground
 import plyground_agents
+import plyground_common
 import plyground_games
 import plyground_sandbox
 from plyground_agents.asking import rules_of
-from plyground_agents.withholding import UNAIDED_VARIABLE, WITHHELD
+from plyground_agents.unaided import UNAIDED_VARIABLE, WITHHELD
 from plyground_sandbox.policy import Policy
 
 
 def for_agent(policy: Policy, game: str) -> Policy:
-    packages = [plyground, plyground_agents, plyground_games, plyground_sandbox]
+    packages = [plyground, plyground_agents, plyground_common, plyground_games, plyground_sandbox]
     readable = [path for package in packages for path in package.__path__]
     if game and (rules := rules_of(game)):  # They may come from a package installed in place.
         module = sys.modules[type(rules).__module__.partition(".")[0]]

@@ -15,7 +15,7 @@ import grpc
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
-from plyground_agents.wire import Address, bearer
+from plyground_agents.transport.wire import Address, bearer
 from plyground_sandbox.policy import Policy, SandboxUnavailable
 from plyground_sandbox.sandbox import Sandbox
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from plyground_agents.spec.python_source import has_choose, require_decodable, with_its_modules
 from plyground_agents.spec.snapshots import is_clutter
+from plyground_common.text_files import read_toml
 from plyground_games import SpecError
-from plyground_games.text_files import read_toml
 
 MANIFEST = "agent.toml"
 ENTRY = "agent.py"

@@ -7,6 +7,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.spec import folders
@@ -23,9 +24,8 @@ from plyground_agents.spec.kinds import (
 from plyground_agents.spec.mentions import files_used
 from plyground_agents.spec.python_source import declared_games, with_its_modules
 from plyground_agents.spec.snapshots import MAX_BYTES, files_under, within_limits
-from plyground_agents.uci_options import read_options, split_options
+from plyground_common.errors import require_extra, unknown
 from plyground_games import SpecError
-from plyground_games.errors import require_extra, unknown
 from plyground_sandbox.pins import pin
 
 _FORMS = [

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from plyground_agents.spec.snapshots import MAX_BYTES, files_under
-from plyground_games.text_files import read_source
+from plyground_common.text_files import read_source
 
 _PARSED_BYTES = 2**19  # A table of numbers takes hundreds of times its size to parse.
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from plyground_common.wording import megabytes
 from plyground_games import SpecError
-from plyground_games.wording import megabytes
 
 MAX_BYTES = 50 * 2**20
 MAX_FILES = 10_000

@@ -2,10 +2,11 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.options import AdminOptions
-from plyground_cli.output import say, show
-from plyground_cli.parsing import spread_groups
-from plyground_games.wording import count
+from plyground_app.display import say
+from plyground_app.reading.settings import AdminSettings
+from plyground_cli.output import show
+from plyground_cli.parsing import with_options
+from plyground_common.wording import count
 
 app = typer.Typer(help="Manage the agents on a server.", no_args_is_help=True)
 
@@ -13,22 +14,22 @@ Name = Annotated[str, typer.Argument(help="The agent's name.")]
 
 
 @app.command()
-@spread_groups
-def rotate_token(name: Name, admin: AdminOptions) -> None:
+@with_options
+def rotate_token(name: Name, admin: AdminSettings) -> None:
     """Print a new token for an agent. The old one stops working, and a withdrawal is undone."""
     from plyground.v1.agents_pb2 import RotateTokenRequest
-    from plyground_cli.sources import ask_as_admin
+    from plyground_app.reading.sources import ask_as_admin
 
     show(ask_as_admin(admin, RotateTokenRequest(name=name)).token)
     say("Its owner gives this once, as `plyground agent … --token TOKEN`.")
 
 
 @app.command()
-@spread_groups
-def withdraw(name: Name, admin: AdminOptions) -> None:
+@with_options
+def withdraw(name: Name, admin: AdminSettings) -> None:
     """Take an agent out of every unfinished tournament, and keep it out. Its results stay."""
     from plyground.v1.agents_pb2 import WithdrawAgentRequest
-    from plyground_cli.sources import ask_as_admin
+    from plyground_app.reading.sources import ask_as_admin
 
     left = ask_as_admin(admin, WithdrawAgentRequest(name=name)).tournament_ids
     say(f"Withdrew {name} from {count(len(left), 'tournament')}.")

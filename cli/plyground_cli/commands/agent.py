@@ -3,9 +3,10 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import RefereeOptions, option
-from plyground_cli.refereeing.options import SandboxOptions
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.inputs.game_files import open_game
+from plyground_app.reading.settings import RefereeSettings
+from plyground_cli.options import option
 from plyground_server.limits import SLOTS
 
 
@@ -14,20 +15,20 @@ def agent(
     spec: Annotated[
         str, typer.Argument(metavar="AGENT", help="Such as mine.py, a folder or stdio:./bot.")
     ],
-    referee: RefereeOptions,
+    referee: RefereeSettings,
     join_code: Annotated[
-        str, option(None, "CODE", "From the referee's operator.", envvar="PLYGROUND_JOIN_CODE")
+        str, option("CODE", "From the referee's operator.", envvar="PLYGROUND_JOIN_CODE")
     ] = "",
-    join_code_file: Annotated[Path | None, option(None, "FILE", "Holds the join code.")] = None,
+    join_code_file: Annotated[Path | None, option("FILE", "Holds the join code.")] = None,
     token: Annotated[
-        str, option(None, "TEXT", "A new one from the admin. It is kept for next time.")
+        str, option("TEXT", "A new one from the admin. It is kept for next time.")
     ] = "",
     games: Annotated[
         list[str] | None,
-        option(None, "GAME", "Play only this. It may be repeated.", "--game", "-g"),
+        option("GAME", "Play only this. It may be repeated.", "--game", "-g"),
     ] = None,
-    slots: Annotated[int, option(None, "N", "Matches at once.", min=1, max=SLOTS)] = 1,
-    sandbox: SandboxOptions,
+    slots: Annotated[int, option("N", "Matches at once.", min=1, max=SLOTS)] = 1,
+    sandbox: SandboxSettings,
 ) -> None:
     """Register an agent with a referee, and play until interrupted.
 
@@ -35,8 +36,8 @@ def agent(
     """
     from plyground_agents.spec.kinds import LocalSpec
     from plyground_agents.spec.parsing import parse_agent
-    from plyground_agents.tokens import read_secret
-    from plyground_cli.joining import Ticket, join
+    from plyground_agents.transport.tokens import read_secret
+    from plyground_app.playing.joining import Ticket, join
     from plyground_games import SpecError
 
     parsed = parse_agent(spec)

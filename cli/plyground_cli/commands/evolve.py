@@ -1,22 +1,22 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from plyground_cli.learning.options import LearningOptions
+from plyground_app.learning.settings import LearningSettings
 from plyground_cli.options import Plain, option
 from plyground_cli.output import PlainFormat
 
 
 def evolve(
     *,
-    where: LearningOptions,
-    generations: Annotated[int, option(None, "N", "To breed.", min=1, max=10_000)] = 24,
-    population: Annotated[int, option(None, "N", "In each generation.", min=4, max=1000)] = 24,
+    where: LearningSettings,
+    generations: Annotated[int, option("N", "To breed.", min=1, max=10_000)] = 24,
+    population: Annotated[int, option("N", "In each generation.", min=4, max=1000)] = 24,
     rounds: Annotated[
-        int, option(None, "N", "Pairs of matches against each of four opponents.", min=1, max=1000)
+        int, option("N", "Pairs of matches against each of four opponents.", min=1, max=1000)
     ] = 4,
-    depth: Annotated[int, option(None, "N", "Of the searches.", min=1, max=20)] = 4,
+    depth: Annotated[int, option("N", "Of the searches.", min=1, max=20)] = 4,
     hidden: Annotated[
-        int, option(None, "N", "Evolve a network with so many hidden units.", min=0, max=64)
+        int, option("N", "Evolve a network with so many hidden units.", min=0, max=64)
     ] = 0,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
@@ -25,7 +25,7 @@ def evolve(
     Example: plyground evolve --game checkers --output weights.json
     """
     from plyground_agents.learning import evolution
-    from plyground_cli.learning.runs import learning
+    from plyground_app.learning.runs import learning
     from plyground_cli.views.learning import show_evolution, strength_curve
 
     plan = evolution.Evolution(generations, population, rounds, depth, hidden, where.seed)

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
-from plyground_cli.options import SourceOptions, TournamentId, option
-from plyground_cli.output import say
-from plyground_cli.saving import writing
-from plyground_cli.stored_rules import TrustRules, trust_stored_rules
+from plyground_app.display import say
+from plyground_app.inputs.game_files import open_game
+from plyground_app.reading.settings import SourceSettings
+from plyground_app.reading.stored_rules import trust_stored_rules
+from plyground_app.saving import writing
+from plyground_cli.options import TournamentId, TrustRules, option
+from plyground_common.wording import count
 from plyground_games import SpecError
-from plyground_games.wording import count
 
 
 class ExportFormat(enum.StrEnum):
@@ -21,9 +22,7 @@ class ExportFormat(enum.StrEnum):
 
 def export(
     *,
-    output: Annotated[
-        Path | None, option(None, "FILE", "Such as matches.pgn.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, option("FILE", "Such as matches.pgn.", "--output", "-o")] = None,
     format: Annotated[
         ExportFormat | None,
         typer.Option(
@@ -31,7 +30,7 @@ def export(
         ),
     ] = None,
     site: Annotated[
-        Path | None, option(None, "DIR", "Write the pages there instead, as static files.")
+        Path | None, option("DIR", "Write the pages there instead, as static files.")
     ] = None,
     review: Annotated[
         bool, typer.Option("--review", help="Show the site's blunders, in seconds for each match.")
@@ -45,17 +44,17 @@ def export(
         ),
     ] = None,
     tournament: TournamentId = None,
-    game: Annotated[str, option(None, "GAME", "All its tournaments.", "--game", "-g")] = "",
+    game: Annotated[str, option("GAME", "All its tournaments.", "--game", "-g")] = "",
     everything: Annotated[bool, typer.Option("--all", help="Every tournament.")] = False,
-    source: SourceOptions,
+    source: SourceSettings,
     trust_rules: TrustRules = False,
 ) -> None:
     """Write matches as JSON Lines, CSV or PGN, or as a site.
 
     Example: plyground export --output matches.pgn
     """
-    from plyground_cli.result_files.exports import tournament_ids, write_matches
-    from plyground_cli.sources import DatabaseSource, open_source
+    from plyground_app.reading.sources import DatabaseSource, open_source
+    from plyground_app.result_files.exports import tournament_ids, write_matches
 
     if bool(tournament) + bool(game) + everything > 1:
         raise SpecError("Give only one of --tournament, --game and --all.")
@@ -78,7 +77,7 @@ def export(
             use_pseudonyms(results.session, Pseudonyms.chosen(pseudonyms))
         ids = tournament_ids(results, tournament or 0, game and open_game(game).spec, everything)
         if site:
-            from plyground_cli.result_files.site import export_site
+            from plyground_cli.site_export import export_site
 
             export_site(results, ids, site, review)
             return

@@ -1,20 +1,22 @@
 from typing import Annotated
 
-from plyground_cli.options import Rows, TlsOptions, option
-from plyground_cli.output import Format, say, show_csv, show_json, show_table
+from plyground_app.display import say
+from plyground_app.reading.settings import TlsSettings
+from plyground_cli.options import Rows, option
+from plyground_cli.output import Format, show_csv, show_json, show_table
 
 _TRAITS = ["chance", "hidden_information", "zero_sum", "min_utility", "max_utility", "max_moves"]
 
 
 def games(
     *,
-    server: Annotated[str | None, option(None, "HOST:PORT", "List a referee's games.")] = None,
-    tls: TlsOptions,
+    server: Annotated[str | None, option("HOST:PORT", "List a referee's games.")] = None,
+    tls: TlsSettings,
     format: Rows = Format.TABLE,
 ) -> None:
     """List the games, with their parameters' defaults."""
     from plyground.v1.results_pb2 import ListGamesRequest
-    from plyground_cli.sources import open_referee
+    from plyground_app.reading.sources import open_referee
     from plyground_server.messages import games_message
 
     if server:

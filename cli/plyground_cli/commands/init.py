@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
+from plyground_app.display import say
+from plyground_app.inputs.game_files import open_game
+from plyground_app.starters.agent import rival_for, starter, weights_starter
+from plyground_app.starters.rules import rules_starter
 from plyground_cli.options import option
-from plyground_cli.output import say
-from plyground_cli.starters.agent import rival_for, starter, weights_starter
-from plyground_cli.starters.rules import rules_starter
 from plyground_games import SpecError
 
 
@@ -17,9 +17,7 @@ def init(
         Path,
         typer.Argument(help="A .py file, a folder for an agent.py, or a .json file of weights."),
     ] = Path("mine.py"),
-    game: Annotated[
-        str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
-    ] = "connect4",
+    game: Annotated[str, option("GAME", "See `plyground games`.", "--game", "-g")] = "connect4",
     new_game: Annotated[
         bool, typer.Option("--rules", help="Write a game's rules instead, named after the file.")
     ] = False,

@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from plyground_cli.options import Rows, SourceOptions, TournamentId, option
+from plyground_app.reading.settings import SourceSettings
+from plyground_cli.options import Rows, TournamentId, option
 from plyground_cli.output import Format
 
 
@@ -8,13 +9,13 @@ def matches(
     *,
     tournament: TournamentId = None,
     agent: Annotated[
-        str, option(None, "NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
+        str, option("NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
     ] = "",
-    source: SourceOptions,
+    source: SourceSettings,
     format: Rows = Format.TABLE,
 ) -> None:
     """List a tournament's finished matches."""
-    from plyground_cli.sources import all_matches, open_source
+    from plyground_app.reading.sources import all_matches, open_source
     from plyground_cli.views.matches import show_matches
 
     with open_source(source) as results:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
+from plyground_app.inputs.game_files import open_game
 from plyground_cli.options import GameArgument, Plain
 from plyground_cli.output import PlainFormat, show, show_json
 from plyground_games.perft import perft as count_sequences

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.inputs.game_files import open_game
 from plyground_cli.options import option
-from plyground_cli.refereeing.options import SandboxOptions
 
 
 def play(
@@ -15,19 +15,17 @@ def play(
             metavar="AGENT", help="Such as engine:time=1s, or mine.py.", show_default="by game"
         ),
     ] = None,
-    game: Annotated[
-        str, option(None, "GAME", "See `plyground games`.", "--game", "-g")
-    ] = "connect4",
+    game: Annotated[str, option("GAME", "See `plyground games`.", "--game", "-g")] = "connect4",
     second: Annotated[bool, typer.Option("--second", help="Let the agent move first.")] = False,
-    sandbox: SandboxOptions,
+    sandbox: SandboxSettings,
 ) -> None:
     """Play an agent yourself, unrated and with no clock.
 
     Example: plyground play engine:time=1s --game othello
     """
     from plyground_agents.spec.parsing import parse_agent
-    from plyground_cli.exhibiting import play_in_terminal
-    from plyground_cli.starters.agent import rival_for
+    from plyground_app.starters.agent import rival_for
+    from plyground_cli.views.human_match import play_in_terminal
     from plyground_games import SEATS
 
     rules = open_game(game)

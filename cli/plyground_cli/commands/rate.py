@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.options import RatingOptions, Rows, option
+from plyground_app.reading.settings import RatingSettings
+from plyground_cli.options import Rows, option
 from plyground_cli.output import Format
 
 
@@ -12,9 +13,9 @@ def rate(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE…", help="PGN, or CSV with first, second, result.")
     ],
-    rating: RatingOptions,
+    rating: RatingSettings,
     first_move_advantage: Annotated[
-        float | None, option(None, "ELO", "0 if seats mean nothing.", show_default="fitted")
+        float | None, option("ELO", "0 if seats mean nothing.", show_default="fitted")
     ] = None,
     format: Rows = Format.TABLE,
 ) -> None:
@@ -22,7 +23,7 @@ def rate(
 
     Example: plyground rate league.csv --anchor random=0
     """
-    from plyground_cli.result_files.rating import rate_files
+    from plyground_app.result_files.rating import rate_files
     from plyground_cli.views.standings import show_standings
 
     show_standings(rate_files(files, rating, first_move_advantage), format)

@@ -1,21 +1,16 @@
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyground_cli.options import (
-    LARGEST_ID,
-    AdminTokenFile,
-    Plain,
-    SourceOptions,
-    db_option,
-    option,
-    usual_db,
-)
-from plyground_cli.output import PlainFormat, say, show, show_json
-from plyground_cli.refereeing.options import SandboxOptions
-from plyground_cli.stored_rules import TrustRules, trust_stored_rules
-from plyground_server.errors import Refusal
+from plyground_app.display import say
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.reading.settings import AdminSettings, SourceSettings, db_option, usual_db
+from plyground_app.reading.stored_rules import trust_stored_rules
+from plyground_cli.options import LARGEST_ID, Plain, TrustRules, option
+from plyground_cli.output import PlainFormat, show, show_json
+from plyground_common.errors import Refusal
 
 if TYPE_CHECKING:
     from plyground.v1.match_pb2 import Match
@@ -31,23 +26,25 @@ def replay(
     ] = False,
     agents: Annotated[
         list[str] | None,
-        option(None, "AGENT", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
+        option("AGENT", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
     ] = None,
-    sandbox: SandboxOptions,
-    source: SourceOptions,
+    sandbox: SandboxSettings,
+    source: SourceSettings,
     trust_rules: TrustRules = False,
-    admin_token_file: AdminTokenFile = None,
+    admin_token_file: Annotated[
+        Path | None, option("FILE", AdminSettings.declarations()["admin_token_file"].help)
+    ] = None,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Show one match move by move, with its logs and any traceback.
 
     A server shows both logs to its admin, and its own to an agent's owner.
     """
-    from plyground_cli.match_logs import read_match
+    from plyground_app.reading.match_logs import read_match
 
     if agents and not rerun:
         raise Refusal("--agent gives new code for a rerun. Add --rerun.")
-    if sandbox != SandboxOptions() and not rerun:
+    if sandbox != SandboxSettings() and not rerun:
         raise Refusal("--sandbox, --no-sandbox and --env are for a rerun. Add --rerun.")
     if rerun and source.server:
         raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
@@ -61,10 +58,11 @@ def replay(
             say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
         return
 
-    from plyground_cli.refereeing import rerunning, signals
-    from plyground_cli.refereeing.confinement import Confinement
+    from plyground_app.hosting.confinement import trust_for_stored_code
+    from plyground_app.playing import rerunning
+    from plyground_cli import signals
 
-    trust = Confinement.of(**vars(sandbox)).trust_for_stored_code()
+    trust = trust_for_stored_code(sandbox)
     again, logs = signals.run_async(rerunning.rerun(db, id, agents or [], trust))
     _show(again, logs, step, format)
     say(f"\n{rerunning.comparison(stored, again)}")

@@ -2,19 +2,10 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.marking.options import MarkOptions
-from plyground_cli.options import (
-    DEFAULT_DB,
-    LARGEST_ID,
-    CapacityOptions,
-    Db,
-    NetworkOptions,
-    Rows,
-    WebOptions,
-)
+from plyground_app.hosting.settings import HostSettings
+from plyground_app.tournaments.settings import ResumeSettings
+from plyground_cli.options import LARGEST_ID, Rows, TrustRules
 from plyground_cli.output import Format
-from plyground_cli.refereeing.options import SandboxOptions
-from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 
 
 def resume(
@@ -23,23 +14,16 @@ def resume(
         int | None,
         typer.Argument(help="Which tournament.", show_default="the latest", min=1, max=LARGEST_ID),
     ] = None,
-    marks: MarkOptions,
-    sandbox: SandboxOptions,
-    capacity: CapacityOptions,
-    network: NetworkOptions,
-    web: WebOptions,
-    db: Db = DEFAULT_DB,
+    settings: ResumeSettings,
+    hosting: HostSettings,
     trust_rules: TrustRules = False,
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
-    from plyground_cli.inputs.plan import capacity_of, confinement_of, gather
-    from plyground_cli.marking.reporting import Marking
-    from plyground_cli.refereeing.playing import Venue, resume_tournament
+    from plyground_app.reading.stored_rules import trust_stored_rules
+    from plyground_app.tournaments import playing
+    from plyground_cli.playing import play_and_show
 
     if trust_rules:
-        trust_stored_rules(db)
-    values = gather(None, marks, sandbox, capacity)
-    venue = Venue(db, network, web, Marking.of(values))
-    trust = confinement_of(values).trust_for_stored_code()
-    resume_tournament(id or 0, venue, capacity_of(values), trust, format)
+        trust_stored_rules(hosting.db)
+    play_and_show(playing.resume(id, settings, hosting), hosting, format)

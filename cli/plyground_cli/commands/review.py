@@ -2,9 +2,10 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.options import LARGEST_ID, Rows, SourceOptions, TournamentId, option
+from plyground_app.reading.settings import SourceSettings
+from plyground_app.reading.stored_rules import trust_stored_rules
+from plyground_cli.options import LARGEST_ID, Rows, TournamentId, TrustRules, option
 from plyground_cli.output import Format
-from plyground_cli.stored_rules import TrustRules, trust_stored_rules
 from plyground_games import SpecError
 
 
@@ -16,13 +17,13 @@ def review(
     ] = None,
     tournament: TournamentId = None,
     agent: Annotated[
-        str, option(None, "NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
+        str, option("NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
     ] = "",
     judge: Annotated[
         str | None,
-        option(None, "SEARCH", "The judge, like engine:time=1s.", "--with", show_default="by game"),
+        option("SEARCH", "The judge, like engine:time=1s.", "--with", show_default="by game"),
     ] = None,
-    source: SourceOptions,
+    source: SourceSettings,
     trust_rules: TrustRules = False,
     format: Rows = Format.TABLE,
 ) -> None:
@@ -32,9 +33,9 @@ def review(
     """
     from plyground.v1.results_pb2 import GetMatchRequest
     from plyground_agents.analysis.reviewing import Reviewer
-    from plyground_cli.sources import all_matches, open_source
+    from plyground_app.events import COMPILING, collect, notify_if_slow, progress
+    from plyground_app.reading.sources import all_matches, open_source
     from plyground_cli.views import reviews
-    from plyground_cli.views.progress import COMPILING, collect, progress, say_if_slow
     from plyground_games import load_game
 
     if id and (tournament or agent):
@@ -46,7 +47,7 @@ def review(
         matches = one or list(all_matches(results, tournament or 0, agent))
     if not matches:
         raise SpecError("No match has finished yet.")
-    with say_if_slow(COMPILING, seconds=2):
+    with notify_if_slow(COMPILING, seconds=2):
         reviewer = Reviewer(load_game(matches[0].game), judge)
     if id:
         (match,) = matches

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from plyground_cli.inputs.game_files import open_game
-from plyground_cli.inputs.options import PositionOptions
+from plyground_app.analysis.settings import PositionSettings
+from plyground_app.inputs.game_files import open_game
 from plyground_cli.options import GameArgument, Rows, option
 from plyground_cli.output import Format
 
@@ -10,8 +10,8 @@ from plyground_cli.output import Format
 def solve(
     *,
     game: GameArgument,
-    where: PositionOptions,
-    batch: Annotated[Path | None, option(None, "FILE", "Solve each line, a list of moves.")] = None,
+    where: PositionSettings,
+    batch: Annotated[Path | None, option("FILE", "Solve each line, a list of moves.")] = None,
     format: Rows = Format.TABLE,
 ) -> None:
     """Find a position's value and every best move.
@@ -20,15 +20,15 @@ def solve(
 
     Example: plyground solve tictactoe --moves "b2 b1"
     """
-    from plyground_cli.inputs.questions import position_of, positions_in, solver_for
-    from plyground_cli.views.progress import progress, say_if_slow
+    from plyground_app.analysis.questions import position_of, positions_in, solver_for
+    from plyground_app.events import notify_if_slow, progress
     from plyground_cli.views.solutions import show_solution, show_solutions
 
     rules = open_game(game)
     if not batch:
         position, solver = position_of(rules, where), solver_for(rules, where)
         quicker = "engine:time=10s" if rules.compiles else "alphabeta:depth=8"
-        with say_if_slow(f"Still searching. To stop short of the end, try --with {quicker}."):
+        with notify_if_slow(f"Still searching. To stop short of the end, try --with {quicker}."):
             solution = solver(position)
         show_solution(rules, position, solution, format)
         return

@@ -2,25 +2,24 @@ from typing import Annotated, Any
 
 import typer
 
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.reading.settings import DEFAULT_DB, AdminSettings, RefereeSettings
+from plyground_app.tournaments.settings import PlanSettings
 from plyground_cli.options import (
-    DEFAULT_DB,
     LARGEST_ID,
-    AdminOptions,
-    LimitOptions,
-    Open,
     Plain,
-    RefereeOptions,
     Rows,
     TournamentFile,
-    TournamentOptions,
     option,
 )
 from plyground_cli.output import Format, PlainFormat, show_json
-from plyground_cli.parsing import Command, spread_groups
-from plyground_server.errors import HostError
+from plyground_cli.parsing import Command, Given, Options, with_options
+from plyground_common.errors import HostError
+from plyground_server.settings import Capacity
 
 app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args_is_help=True)
 
+_FOR_A_REFEREE = {*Capacity.declarations(), *SandboxSettings.declarations()}
 _ORDERS = {
     "pause": "Start no more matches. Those in play finish.",
     "resume": "Undo a pause.",
@@ -29,8 +28,8 @@ _ORDERS = {
 }
 
 
-def _send(admin: AdminOptions, request: Any, format: PlainFormat) -> None:
-    from plyground_cli.sources import ask_as_admin
+def _send(admin: AdminSettings, request: Any, format: PlainFormat) -> None:
+    from plyground_app.reading.sources import ask_as_admin
     from plyground_cli.views.tournaments import show_tournaments
     from plyground_server.summaries.records import tournament_record
 
@@ -42,42 +41,41 @@ def _send(admin: AdminOptions, request: Any, format: PlainFormat) -> None:
 
 
 @app.command(cls=Command)
-@spread_groups
+@with_options
 def create(
     *,
     file: TournamentFile = None,
-    tournament: TournamentOptions,
-    open: Open = None,
-    limits: LimitOptions,
-    admin: AdminOptions,
+    given: Annotated[Given, Options(PlanSettings, without=_FOR_A_REFEREE)],
+    admin: AdminSettings,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Start a tournament. Here an agent is the name of one that the referee knows."""
     from plyground.v1.tournaments_pb2 import CreateTournamentRequest
-    from plyground_cli.inputs.plan import gather, settings_of, with_openness
+    from plyground_app.tournaments.plan import tournament_settings
     from plyground_server.messages import settings_message
 
-    values = with_openness(gather(file, tournament, limits), open)
+    asked = PlanSettings.from_file(file, **given).with_default_openness()
+    settings = tournament_settings(asked, asked.game)
     request = CreateTournamentRequest(
-        settings=settings_message(settings := settings_of(values)),
-        agents=[name.removeprefix("remote:") for name in values.get("agents", [])],
-        references=[name.removeprefix("remote:") for name in values.get("references", [])],
-        seed=values.get("seed"),
+        settings=settings_message(settings),
+        agents=[name.removeprefix("remote:") for name in asked.agents],
+        references=[name.removeprefix("remote:") for name in asked.references],
+        seed=asked.seed,
     )
     request.settings.openings.extend(settings.openings)
     _send(admin, request, format)
 
 
 @app.command("list")
-@spread_groups
+@with_options
 def list_all(
-    referee: RefereeOptions,
-    db: Annotated[str | None, option(None, "FILE", "Read a database instead.")] = None,
+    referee: RefereeSettings,
+    db: Annotated[str | None, option("FILE", "Read a database instead.")] = None,
     format: Rows = Format.TABLE,
 ) -> None:
     """List a referee's tournaments, or a database's, and their progress."""
     from plyground_agents import RefereeError
-    from plyground_cli.sources import all_tournaments, open_database, open_referee
+    from plyground_app.reading.sources import all_tournaments, open_database, open_referee
     from plyground_cli.views.tournaments import show_tournaments
 
     try:
@@ -89,10 +87,10 @@ def list_all(
 
 def _add_order(verb: str, help: str) -> None:
     @app.command(verb, help=help)
-    @spread_groups
+    @with_options
     def order(
         id: Annotated[int, typer.Argument(min=1, max=LARGEST_ID)],
-        admin: AdminOptions,
+        admin: AdminSettings,
         format: Plain = PlainFormat.TABLE,
     ) -> None:
         from plyground.v1 import tournaments_pb2

@@ -1,22 +1,22 @@
 from typing import Annotated
 
-from plyground_cli.learning.options import LearningOptions
+from plyground_app.learning.settings import LearningSettings
 from plyground_cli.options import Plain, option
 from plyground_cli.output import PlainFormat
+from plyground_common.errors import require_extra
 from plyground_games import SpecError
-from plyground_games.errors import require_extra
 
 
 def train(
     *,
-    where: LearningOptions,
-    positions: Annotated[int, option(None, "N", "To label.", min=200, max=10**7)] = 400_000,
-    nodes: Annotated[int, option(None, "N", "For each label.", min=10, max=10**9)] = 2000,
+    where: LearningSettings,
+    positions: Annotated[int, option("N", "To label.", min=200, max=10**7)] = 400_000,
+    nodes: Annotated[int, option("N", "For each label.", min=10, max=10**9)] = 2000,
     generations: Annotated[
-        int, option(None, "N", "Each searches with the last one's network.", min=1, max=100)
+        int, option("N", "Each searches with the last one's network.", min=1, max=100)
     ] = 4,
-    epochs: Annotated[int, option(None, "N", "Passes over the positions.", min=1, max=1000)] = 24,
-    hidden: Annotated[str, option(None, "N[,N]", "Units in each hidden layer.")] = "64,32",
+    epochs: Annotated[int, option("N", "Passes over the positions.", min=1, max=1000)] = 24,
+    hidden: Annotated[str, option("N[,N]", "Units in each hidden layer.")] = "64,32",
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Fit a neural network to positions that a search has labelled.
@@ -27,7 +27,7 @@ def train(
 
     from plyground_agents.learning import training
     from plyground_agents.learning.files import HIDDEN_LIMITS, has_room_for
-    from plyground_cli.learning.runs import learning
+    from plyground_app.learning.runs import learning
     from plyground_cli.views.learning import learning_curve, show_training
 
     units = [int(n) if n.strip().isdecimal() else 0 for n in hidden[:20].split(",")]

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.inputs.game_files import open_game
-from plyground_cli.inputs.options import PositionOptions
+from plyground_app.analysis.settings import PositionSettings
+from plyground_app.inputs.game_files import open_game
+from plyground_app.saving import save
 from plyground_cli.options import GameArgument, option
 from plyground_cli.output import show
-from plyground_cli.saving import save
 from plyground_games import SpecError
 
 
@@ -26,24 +26,22 @@ def tree(
     *,
     game: GameArgument,
     depth: Annotated[
-        int | None, option(None, "N", "Plies to search.", show_default="to the end", min=1, max=100)
+        int | None, option("N", "Plies to search.", show_default="to the end", min=1, max=100)
     ] = None,
-    where: PositionOptions,
+    where: PositionSettings,
     format: Annotated[
         TreeFormat | None,
         typer.Option(
             help="How to draw.", show_default="by the file, or table", case_sensitive=False
         ),
     ] = None,
-    output: Annotated[
-        Path | None, option(None, "FILE", "Such as tree.svg.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, option("FILE", "Such as tree.svg.", "--output", "-o")] = None,
 ) -> None:
     """Draw a search: its values, α and β, and what it prunes.
 
     Example: plyground tree "tree:[[3,12,8],[2,4,6],[14,5,2]]" --output tree.svg
     """
-    from plyground_cli.inputs.questions import question_of
+    from plyground_app.analysis.questions import question_of
     from plyground_cli.views.tree import draw
 
     if output and not format and output.suffix.lower() not in _SUFFIXES:

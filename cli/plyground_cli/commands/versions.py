@@ -2,23 +2,25 @@ from typing import Annotated
 
 import typer
 
-from plyground_cli.options import DEFAULT_DB, Db, Rows
+from plyground_app.reading.settings import DatabaseSettings
+from plyground_cli.options import Rows
 from plyground_cli.output import Format, show_csv, show_json, show_table
 
 _COLUMNS = ["agent", "version", "stored", "last_used"]
 
 
 def versions(
+    *,
     name: Annotated[str, typer.Argument(help="Only this agent's.", show_default=False)] = "",
-    db: Db = DEFAULT_DB,
+    database: DatabaseSettings,
     format: Rows = Format.TABLE,
 ) -> None:
     """List agents' versions, newest first. NAME@VERSION enters a stored one again."""
-    from plyground_cli.sources import open_database
+    from plyground_app.reading.sources import open_database
     from plyground_server.identity import composed
     from plyground_server.store.agents import version_rows
 
-    with open_database(db) as source:
+    with open_database(database.db) as source:
         records = [
             {
                 "agent": row.agent.name,

@@ -1,11 +1,11 @@
 """Which files became which student's agent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from plyground_cli.marking.intake import Student
+from plyground_app.submissions.intake import Student, remarks_on
 from plyground_cli.output import show, show_table
-from plyground_games.wording import brief
+from plyground_common.wording import brief
 
 
 def student_record(student: Student) -> dict[str, Any]:
@@ -34,11 +34,3 @@ def show_students(students: Sequence[Student]) -> None:
     show_table(["Id", "Name", "Runs", "From"], rows)
     for remark in remarks_on(students):
         show(remark)
-
-
-def remarks_on(students: Sequence[Student]) -> Iterator[str]:
-    for submission in (student.submission for student in students):
-        who = f"{submission.student} ({submission.name})" if submission.name else submission.student
-        yield from (f"{who}: {note}" for note in submission.notes)
-        if submission.problem:
-            yield f"{who} cannot be entered. {submission.problem}"

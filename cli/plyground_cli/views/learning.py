@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from plyground_agents.learning.evolution import Evolved
 from plyground_agents.learning.model import Weights
+from plyground_app.drawing.chart import Panel, chart
 from plyground_cli.output import PlainFormat, show, show_json, show_table
 from plyground_games import Game
-from plyground_web.drawing.chart import Panel, chart
 
 if TYPE_CHECKING:  # It needs scikit-learn, and evolving does not.
     from plyground_agents.learning.training import Trained

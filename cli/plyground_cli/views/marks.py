@@ -3,10 +3,11 @@
 import sys
 from typing import Any, TextIO
 
-from plyground_cli.marking.sheet import Mark, Sheet
-from plyground_cli.output import Format, csv_writer, show, show_json, show_table
-from plyground_games.wording import megabytes, number, tidy
-from plyground_server.records import Reason
+from plyground_app.marking.sheet import Mark, Sheet
+from plyground_cli.output import Format, show, show_json, show_table
+from plyground_common.csv_files import csv_writer
+from plyground_common.wording import megabytes, number, tidy
+from plyground_games.outcomes import Reason
 
 _FORFEITS = [reason for reason in Reason if reason.is_forfeit]
 

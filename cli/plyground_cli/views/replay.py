@@ -1,12 +1,11 @@
 """One match, move by move, with what its agents used and printed."""
 
-import textwrap
 from collections.abc import Iterable, Iterator
 
 from plyground.v1 import match_pb2 as pb
 from plyground.v1.results_pb2 import SeatLog
+from plyground_common.wording import brief, megabytes, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
-from plyground_games.wording import brief, megabytes
 from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
 
@@ -49,11 +48,6 @@ def replay_ending(match: pb.Match, logs: Iterable[SeatLog]) -> str:
 def log_record(log: SeatLog) -> dict[str, str]:
     seat = "first" if log.seat == pb.SEAT_FIRST else "second"
     return {"seat": seat, "output": log.output, "traceback": log.traceback}
-
-
-def quoted(title: str, text: str) -> str:
-    """With a bar before each line, an agent's words cannot pass for ours."""
-    return f"{title}\n{textwrap.indent(text.rstrip(), '  | ', lambda _: True)}"
 
 
 def positions(match: pb.Match) -> list[str]:

@@ -9,7 +9,7 @@ from plyground.v1.match_pb2 import Match
 from plyground_agents.analysis.reviewing import Grade, GradedMove, Reviewer
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
 from plyground_cli.views.replay import positions, seat_names, seats_of
-from plyground_games.wording import brief
+from plyground_common.wording import brief
 from plyground_server.identity import shown_names
 from plyground_server.summaries.records import match_record
 

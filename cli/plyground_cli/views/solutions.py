@@ -7,8 +7,8 @@ from plyground_agents.analysis.question import NO_EVALUATION
 from plyground_agents.analysis.solving import Solution
 from plyground_agents.search.tree import has_evaluation
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_common.wording import count, number, tidy
 from plyground_games import SEATS, Game, Mover, Position
-from plyground_games.wording import count, number, tidy
 
 
 def show_solution(game: Game[Any], position: Position, solution: Solution, format: Format) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from plyground.v1 import results_pb2 as pb
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
-from plyground_games.wording import brief, count
+from plyground_common.wording import brief, count
 from plyground_server.ratings.totals import Record
 from plyground_server.summaries.notes import names_of, notes_on
 from plyground_server.summaries.records import STANDING_COLUMNS, places_in, standing_records

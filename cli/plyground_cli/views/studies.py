@@ -7,11 +7,11 @@ from typing import Any
 
 from plyground_agents.studies.ordering import SEARCHES
 from plyground_agents.studies.states import COUNTS, States
+from plyground_app.drawing.chart import Panel, chart
+from plyground_app.saving import save
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
-from plyground_cli.saving import save
+from plyground_common.wording import brief, number
 from plyground_games import Game
-from plyground_games.wording import brief, number
-from plyground_web.drawing.chart import Panel, chart
 
 Row = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from plyground.v1 import tournaments_pb2 as pb
 from plyground_cli.output import Format, show, show_csv, show_json, show_table
-from plyground_games.wording import brief
+from plyground_common.wording import brief
 from plyground_server.summaries.records import tournament_record
 
 _COLUMNS = [

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from plyground_common.wording import brief
 from plyground_games.game import Game, IllegalMove, Move, Mover, Traits
-from plyground_games.wording import brief
 
 if TYPE_CHECKING:
     from plyground_games.adapters.chess_positions import ChessPosition

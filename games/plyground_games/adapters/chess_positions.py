@@ -6,8 +6,8 @@ from functools import cached_property
 
 import chess
 
+from plyground_common.wording import brief
 from plyground_games.game import IllegalMove, Mover
-from plyground_games.wording import brief
 
 _FIFTY_MOVES = 100  # Plies.
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+from plyground_common.errors import SpecError, require_extra, unknown
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
-from plyground_games.errors import SpecError, require_extra, unknown
 from plyground_games.game import Game, IllegalMove, Mover, Traits
 
 _ACCEPTED = OPEN | HIDDEN

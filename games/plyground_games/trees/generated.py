@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from plyground_common.options import require_range
 from plyground_games.game import Bounds, Mover, Traits
-from plyground_games.options import require_range
 from plyground_games.trees.paths import PathGame
 
 _BITS = 2**64 - 1

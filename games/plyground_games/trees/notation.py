@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from plyground_games.errors import unknown
+from plyground_common.errors import unknown
 from plyground_games.game import Mover
 from plyground_games.trees.separators import check_separators
 from plyground_games.trees.tokens import LONGEST_NUMBER, Token, tokenize

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from plyground_games.errors import SpecError
+from plyground_common.errors import SpecError
 from plyground_games.trees.tokens import Token
 
 

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from plyground_games.errors import SpecError
+from plyground_common.errors import SpecError
 
 MAX_CHARACTERS = 200_000
 LONGEST_NUMBER = 40

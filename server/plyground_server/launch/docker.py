@@ -4,7 +4,7 @@ import asyncio
 import re
 import subprocess
 
-from plyground_server.errors import HostError, Refusal
+from plyground_common.errors import HostError, Refusal
 from plyground_server.launch.machine import MachineFault
 
 OUR_IMAGE = "plyground:local"

@@ -18,7 +18,7 @@ from plyground_games import SpecError, load_game
 def code_digest() -> str:
     """Of all that an agent's process runs."""
     digest = hashlib.sha256()
-    for package in ("plyground_games", "plyground_sandbox", "plyground_agents"):
+    for package in ("plyground_common", "plyground_games", "plyground_sandbox", "plyground_agents"):
         for file in sorted(_folder_of(package).rglob("*.py")):
             digest.update(file.read_text(encoding="utf-8").encode())
     return digest.hexdigest()

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from plyground_common.errors import Refusal
 from plyground_sandbox.availability import why_unavailable
-from plyground_server.errors import Refusal
 from plyground_server.identity import Program
 
 

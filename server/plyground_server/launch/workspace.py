@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from plyground_games.wording import megabytes
+from plyground_common.wording import megabytes
 from plyground_sandbox import folders
 from plyground_sandbox.limits import FOLDER_BYTES
 from plyground_sandbox.pins import changed_pin

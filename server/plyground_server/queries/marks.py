@@ -7,11 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from plyground_common.errors import Refusal
 from plyground_games import SEATS, Mover
-from plyground_server.errors import Refusal
+from plyground_games.outcomes import Outcome, Reason, Result
 from plyground_server.identity import Version
 from plyground_server.ratings.totals import Record
-from plyground_server.records import Outcome, Reason, Result, Submission
+from plyground_server.records import Submission
 from plyground_server.store import sheets, tournaments
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
 

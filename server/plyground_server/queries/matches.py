@@ -9,14 +9,13 @@ from sqlalchemy.orm import Session
 
 from plyground.v1 import match_pb2
 from plyground.v1 import results_pb2 as pb
+from plyground_common.errors import Denied, NotFound, unknown
 from plyground_games import Mover
-from plyground_games.errors import unknown
-from plyground_server.errors import Denied, NotFound
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
 from plyground_server.identity import Version, begins, composed
 from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
 from plyground_server.queries.paging import fill_page, page_bounds
-from plyground_server.records import Outcome, PlayedMove, Reason, Report, Result
 from plyground_server.store import tournaments
 from plyground_server.store.models import (
     LogRow,
@@ -182,7 +181,7 @@ def _message(
         second_version=second.label,
         outcome=outcome_message(_outcome(row, seated)),
         moves=[
-            move_message(PlayedMove(text, Mover(mover), seconds, report and Report(*report)))
+            move_message(PlayedMove(text, Mover(mover), seconds, report and SearchReport(*report)))
             for text, mover, seconds, report in row.moves
         ],
         opening_plies=row.opening_plies,

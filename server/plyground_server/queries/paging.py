@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from google.protobuf.message import Message
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 
 DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000

@@ -8,8 +8,8 @@ from sqlalchemy import and_, or_, select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import results_pb2 as pb
+from plyground_common.errors import NotFound, Refusal
 from plyground_games import load_game
-from plyground_server.errors import NotFound, Refusal
 from plyground_server.identity import Version
 from plyground_server.leaderboards import find_anchor, leaderboard_of
 from plyground_server.limits import VERSIONS_PER_FIT, check_length

@@ -4,14 +4,14 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from plyground.v1 import tournaments_pb2 as pb
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 from plyground_server.messages import STATES, settings_message
 from plyground_server.queries.matches import page_of_matches
 from plyground_server.queries.paging import DEFAULT_PAGE_SIZE, fill_page, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
 from plyground_server.schedule.fixtures import count_pairings
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
 from plyground_server.store.totals import stored_totals
@@ -63,7 +63,7 @@ def watch_tournament(
 
 
 def _message(session: Session, row: TournamentRow) -> pb.Tournament:
-    settings = Settings.stored(row.settings)
+    settings = TournamentSettings.from_stored(row.settings)
     entries = tournaments.entries(session, row.id)
     agents = sorted(entry.version.agent for entry in entries if not entry.retired)
     references = sorted(e.version.agent for e in entries if e.is_reference and not e.retired)

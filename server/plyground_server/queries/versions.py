@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from plyground_games.outcomes import Reason
 from plyground_server.queries.matches import lost_by
-from plyground_server.records import Reason
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
 from plyground_server.store.pseudonyms import shown_label, shown_name
 

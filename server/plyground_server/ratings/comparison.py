@@ -5,10 +5,10 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
+from plyground_games.outcomes import Result
 from plyground_server.ratings.scale import ELO_PER_LOGIT
 from plyground_server.ratings.sprt import SCORES, log_likelihood_ratio
 from plyground_server.ratings.totals import FIRSTS_SCORE, Record
-from plyground_server.records import Result
 from plyground_server.settings import Hypotheses
 
 STALE_PAIRS = 30  # After so many running with no new match, there is no more to learn.

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 from plyground_server.ratings.evidence import Array, Evidence, Places
 from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
 from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method

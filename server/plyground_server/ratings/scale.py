@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from plyground_server.errors import Refusal
+from plyground_common.errors import Refusal
 
 AVERAGE_ELO = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from plyground_server.records import Result
+from plyground_games.outcomes import Result
 
 FIRSTS_SCORE: dict[Result | None, float] = {
     Result.FIRST_WINS: 1.0,

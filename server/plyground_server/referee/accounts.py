@@ -3,7 +3,7 @@
 import secrets
 
 from plyground.proofs import hash_token
-from plyground_server.errors import Denied, Unauthenticated
+from plyground_common.errors import Denied, Unauthenticated
 from plyground_server.identity import composed
 from plyground_server.referee.referee import Referee
 from plyground_server.store import agents

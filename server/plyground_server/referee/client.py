@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plyground.v1 import agents_pb2 as pb
 from plyground_games import Game
+from plyground_games.outcomes import Reason
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Process
 from plyground_server.launch.process_trees import Usage
-from plyground_server.records import Reason
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Alarm
 from plyground_server.referee.throttle import Throttle

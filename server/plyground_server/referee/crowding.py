@@ -5,9 +5,9 @@ import contextlib
 import time
 from collections.abc import Callable, Sequence
 
+from plyground_games.match import Match, Prompt
 from plyground_server.launch.machine import MachineFault, Process
 from plyground_server.launch.process_trees import Pace
-from plyground_server.referee.match import Match, Prompt
 from plyground_server.referee.meter import Meter
 from plyground_server.referee.pulse import Pulse
 from plyground_server.tasks import Tasks

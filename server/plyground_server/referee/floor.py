@@ -6,8 +6,9 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from plyground_games.outcomes import Outcome, Reason, Void
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
+from plyground_server.records import Attempt, Fixture
 from plyground_server.referee.client import Client
 from plyground_server.referee.last_words import let_output_arrive, output_after_end
 from plyground_server.referee.roster import Roster

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from sqlalchemy.orm import Session
 
 from plyground.v1 import agents_pb2 as pb
+from plyground_common.errors import HostError
 from plyground_games import SpecError, load_game
-from plyground_server.errors import HostError
+from plyground_games.outcomes import Outcome, Reason, Result
 from plyground_server.identity import Version
 from plyground_server.messages import outcome_message
-from plyground_server.records import Outcome, Reason, Result
 from plyground_server.referee.client import Client
 from plyground_server.referee.referee import Referee
 from plyground_server.store import tournaments

@@ -8,10 +8,10 @@ import tempfile
 import time
 from collections.abc import Callable
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
+from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
 from plyground_server.launch.machine import CannotRun, Machine, MachineFault, Process
-from plyground_server.records import Reason, Void
 from plyground_server.referee import meter
 from plyground_server.referee.client import Client
 from plyground_server.referee.programs import Programs

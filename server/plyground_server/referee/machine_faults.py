@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from plyground_games import SEATS
+from plyground_games.outcomes import Outcome, Void
 from plyground_server.launch.machine import MachineFault
-from plyground_server.records import Outcome, Void
 from plyground_server.referee.client import Client
 
 

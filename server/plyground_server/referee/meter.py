@@ -4,8 +4,9 @@ import functools
 import logging
 from dataclasses import dataclass, field
 
+from plyground_games.outcomes import Reason
 from plyground_server.launch.process_trees import Pace, Unmeasurable, Usage
-from plyground_server.records import Reason, SeatRecord
+from plyground_server.records import SeatRecord
 from plyground_server.referee.client import Client
 from plyground_server.referee.throttle import Throttle
 

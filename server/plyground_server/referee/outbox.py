@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 
 from plyground.v1 import agents_pb2 as pb
-from plyground_server.errors import Dropped, Refusal
+from plyground_common.errors import Dropped, Refusal
 from plyground_server.limits import UNREAD_EVENTS_PER_SLOT
 
 _EVENTS_PER_FRAME = 256

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 from sqlalchemy.orm import Session
 
+from plyground_common.errors import Refusal
+from plyground_common.wording import brief
 from plyground_games.catalogue import rules_files
-from plyground_games.wording import brief
 from plyground_sandbox.pins import changed_pin
-from plyground_server.errors import Refusal
 from plyground_server.identity import Program, Version
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.trust import Trust, require_sandbox

@@ -7,9 +7,9 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from plyground_common.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_games import Game
 from plyground_games.own_games import differing
-from plyground_server.errors import OverLimit, Refusal, Taken, WrongState
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
@@ -21,7 +21,7 @@ from plyground_server.referee.rater import Rater
 from plyground_server.referee.roster import Roster
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity, Settings, check_field
+from plyground_server.settings import Capacity, TournamentSettings, check_field
 from plyground_server.store import agents, tournaments
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
@@ -66,7 +66,7 @@ class Referee:
 
     async def create(
         self,
-        settings: Settings,
+        settings: TournamentSettings,
         field: Sequence[Version],
         seed: Seed,
         references: Sequence[Version] = (),
@@ -81,7 +81,11 @@ class Referee:
             return await self._take_up(Tournament(saved, self.pulse, is_new=True))
 
     async def create_match(
-        self, settings: Settings, fixture: Fixture, seed: Seed, references: Sequence[Version] = ()
+        self,
+        settings: TournamentSettings,
+        fixture: Fixture,
+        seed: Seed,
+        references: Sequence[Version] = (),
     ) -> Tournament:
         """A tournament of one fixture."""
         await self.programs.admit(fixture[1:])
@@ -247,7 +251,7 @@ class Referee:
         self.wake()
 
 
-def _check_games(settings: Settings, field: Sequence[Version]) -> None:
+def _check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:
     for version in field:
         if not version.plays(settings.game.partition(":")[0]):
             plays = ", ".join(version.games)

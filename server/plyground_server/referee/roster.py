@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from plyground.v1 import agents_pb2 as pb
-from plyground_server.errors import Dropped, Refusal
+from plyground_common.errors import Dropped, Refusal
+from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
-from plyground_server.records import Reason, Void
 from plyground_server.referee.client import Client, Terms
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.outbox import Outbox

@@ -8,16 +8,17 @@ from functools import lru_cache, partial
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2, results_pb2
+from plyground_common.wording import brief, megabytes
 from plyground_games import SEATS, Mover
-from plyground_games.wording import brief, megabytes
+from plyground_games.clock import Clock
+from plyground_games.match import Decision, Match, Prompt
+from plyground_games.outcomes import Outcome, Reason, Void
 from plyground_server import messages
 from plyground_server.limits import FRAME_BYTES
-from plyground_server.records import Attempt, Fixture, Outcome, Reason, Void
+from plyground_server.records import Attempt, Fixture
 from plyground_server.referee.client import Client
-from plyground_server.referee.clock import Clock
 from plyground_server.referee.crowding import Crowding
 from plyground_server.referee.machine_faults import after_last_news, unless_a_machine_failed
-from plyground_server.referee.match import Decision, Match, Prompt
 from plyground_server.referee.meter import Meter
 from plyground_server.referee.pulse import Alarm
 from plyground_server.referee.tournament import Tournament
@@ -55,7 +56,7 @@ class Table:
             game,
             opening=partial(tournament.opening, fixture.round),
             dice=tournament.luck.dice(fixture) if game.traits.chance else None,
-            clock=Clock.at_start(settings),
+            clock=settings.clock,
             startup_seconds=settings.startup_time + still_thinking,
             now=self._pulse.now,
             exempt=[seat for seat in SEATS if tournament.is_exempt(clients[seat].version)],

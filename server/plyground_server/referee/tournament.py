@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Set
 from functools import lru_cache
 
 from plyground_games import load_game
+from plyground_games.outcomes import Void
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Comparison, Half
-from plyground_server.records import Attempt, Fixture, State, Void, fingerprint
+from plyground_server.records import Attempt, Fixture, State, fingerprint
 from plyground_server.referee.client import Client, Terms
-from plyground_server.referee.clock import Clock
 from plyground_server.referee.outbox import Outbox
 from plyground_server.referee.pulse import Pulse
 from plyground_server.schedule.fixtures import Schedule
@@ -40,7 +40,7 @@ class Tournament:
         self.pulse = pulse
         self.running_since = pulse.now()
         # A remote agent may still be thinking over a turn that the last referee gave it.
-        longest_turn = 0 if is_new else Clock.at_start(self.settings).allowance
+        longest_turn = 0 if is_new else self.settings.clock.allowance
         self.earlier_turns_end = time.monotonic() + longest_turn
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.

@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 import grpc
 
-from plyground_games import SpecError
-from plyground_server.errors import Denied, HostError, Refusal, Unauthenticated
+from plyground_common.errors import Denied, HostError, Refusal, Unauthenticated
 from plyground_server.identity import Pseudonyms
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
@@ -64,7 +63,7 @@ async def refusals(context: Context) -> AsyncIterator[None]:
     """Ends the call with the status and message of an error that the block raises."""
     try:
         yield
-    except (Refusal, SpecError) as error:
+    except Refusal as error:
         status = error.status if isinstance(error, Refusal) else Refusal.status
         # The message travels as metadata, of which a client takes only a few kilobytes.
         await context.abort(grpc.StatusCode[status], str(error)[:600])

@@ -7,8 +7,8 @@ import re
 from plyground.proofs import Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
+from plyground_common.errors import Dropped, Refusal, Unauthenticated
 from plyground_server import limits
-from plyground_server.errors import Dropped, Refusal, Unauthenticated
 from plyground_server.identity import LOCAL_PREFIX, checked_name
 from plyground_server.referee import accounts
 from plyground_server.referee.client import Client

@@ -5,8 +5,8 @@ from itertools import islice
 from plyground.proofs import hash_token
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.results_pb2_grpc import ResultsServiceServicer
+from plyground_common.errors import NotFound, Unauthenticated
 from plyground_server import queries
-from plyground_server.errors import NotFound, Unauthenticated
 from plyground_server.messages import games_message
 from plyground_server.queries.live import with_shown_names
 from plyground_server.referee.referee import Referee

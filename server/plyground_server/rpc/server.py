@@ -13,7 +13,7 @@ from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
 from plyground.v1.agents_pb2_grpc import add_AgentServiceServicer_to_server
 from plyground.v1.results_pb2_grpc import add_ResultsServiceServicer_to_server
 from plyground.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
 from plyground_server.limits import FRAME_BYTES
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access

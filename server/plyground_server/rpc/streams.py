@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Sequence
 import grpc
 
 from plyground.v1 import agents_pb2 as pb
+from plyground_common.errors import OverLimit, Refusal
+from plyground_games.outcomes import Reason
 from plyground_server import limits
-from plyground_server.errors import OverLimit, Refusal
-from plyground_server.records import Reason
 from plyground_server.referee.client import Client
 from plyground_server.referee.inquiries import answer_inquiry
 from plyground_server.referee.outbox import Outbox

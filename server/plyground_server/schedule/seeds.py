@@ -9,19 +9,17 @@ import hashlib
 import json
 import random
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from plyground_games import SEATS, Game, Move, Mover
+from plyground_games.match import Dice
 from plyground_games.openings import opening_moves
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.settings import Settings
-
-# Gives chance's generator for a match, from how often the move has passed between the seats.
-Dice = Callable[[int], random.Random]
+from plyground_server.settings import TournamentSettings
 
 
 class Seeding(enum.StrEnum):
@@ -67,7 +65,7 @@ class Luck:
 
     seed: Seed
     game: Game[Any]
-    settings: Settings
+    settings: TournamentSettings
     references: Collection[Version]
 
     def opening(self, round: int) -> list[Move]:

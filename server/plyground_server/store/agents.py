@@ -6,9 +6,8 @@ from dataclasses import asdict, fields
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_games.errors import unknown
+from plyground_common.errors import Denied, NotFound, OverLimit, Taken, unknown
 from plyground_server import limits
-from plyground_server.errors import Denied, NotFound, OverLimit, Taken
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, begins
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
 from plyground_server.store.pseudonyms import is_student

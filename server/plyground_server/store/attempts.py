@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from plyground_server.records import Attempt, Void, fingerprint
+from plyground_games.outcomes import Void
+from plyground_server.records import Attempt, fingerprint
 from plyground_server.store.models import LogRow, MatchRow, TournamentRow, VoidAttemptRow, now
 from plyground_server.store.totals import add_to_totals
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
 
 
 class Unavailable(HostError):

@@ -11,8 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from plyground_games.errors import require_extra
-from plyground_server.errors import NotFound, Refusal
+from plyground_common.errors import NotFound, Refusal, require_extra
 from plyground_server.store import migrations
 from plyground_server.store.backend import Backend
 from plyground_server.store.models import Base, TournamentRow

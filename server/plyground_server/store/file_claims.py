@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
 
 _LOCKED_BYTE = 2**31  # SQLite locks only the 512 bytes from 2**30.
 

@@ -5,7 +5,7 @@ from typing import Any
 import psycopg
 import sqlalchemy as sa
 
-from plyground_server.errors import HostError, Refusal
+from plyground_common.errors import HostError, Refusal
 from plyground_server.store.backend import Backend, Unavailable
 
 # Unless the URL says otherwise. They bound the wait for a server that has vanished.

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import NotFound
+from plyground_common.errors import NotFound
 from plyground_server.records import Submission
 from plyground_server.store import classes, tournaments
 from plyground_server.store.models import EarlierSheetRow, TournamentRow

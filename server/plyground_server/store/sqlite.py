@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import HostError, NotFound, Refusal
+from plyground_common.errors import HostError, NotFound, Refusal
 from plyground_server.store.backend import Backend, Unavailable
 from plyground_server.store.file_claims import FileClaim
 from plyground_server.store.migrations import damaged

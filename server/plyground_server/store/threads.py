@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 import logging
 import secrets
 import time
@@ -13,7 +14,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground_server.errors import HostError, StoppedWaiting
+from plyground_common.errors import HostError, StoppedWaiting
 from plyground_server.limits import WAITING_QUERIES, AtOnce
 from plyground_server.store.backend import Unavailable
 from plyground_server.store.database import Database
@@ -45,7 +46,8 @@ class Store:
     async def read(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        reading = partial(self._read, lambda session: query(session, *args, **kwargs))
+        context = contextvars.copy_context()
+        reading = partial(self._read, lambda session: context.run(query, session, *args, **kwargs))
         return await asyncio.get_running_loop().run_in_executor(
             self._readers, self._patiently, reading
         )

@@ -21,8 +21,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session, aliased
 
+from plyground_games.outcomes import Result
 from plyground_server.ratings.totals import Pair, Repeats, Totals
-from plyground_server.records import Result
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
 
 # A match's round, first and second version, and result.

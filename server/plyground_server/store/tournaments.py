@@ -7,14 +7,15 @@ from typing import NamedTuple
 from sqlalchemy import func, or_, select, update
 from sqlalchemy.orm import Session
 
+from plyground_common.errors import NotFound, OverLimit
 from plyground_games import load_game
+from plyground_games.outcomes import Reason, Result
 from plyground_server import limits
-from plyground_server.errors import NotFound, OverLimit
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Half
-from plyground_server.records import Fixture, Reason, Result, State
+from plyground_server.records import Fixture, State
 from plyground_server.schedule.seeds import Seed, Seeding
-from plyground_server.settings import Settings
+from plyground_server.settings import TournamentSettings
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
 from plyground_server.store.pseudonyms import is_hidden, shown_label, shown_name
 from plyground_server.store.rules import store_rules
@@ -32,7 +33,7 @@ class SavedTournament:
     """All that a referee needs to go on with a tournament."""
 
     id: int
-    settings: Settings
+    settings: TournamentSettings
     seed: Seed
     state: State
     closed: bool
@@ -83,7 +84,7 @@ def entries(
 
 def create(
     session: Session,
-    settings: Settings,
+    settings: TournamentSettings,
     seed: Seed,
     agents: Sequence[Version],
     references: Sequence[Version] = (),
@@ -91,7 +92,7 @@ def create(
     traits = load_game(settings.game).traits
     row = TournamentRow(
         game=settings.game,
-        settings=settings.model_dump(),
+        settings=settings.to_stored(),
         has_margins=not traits.zero_sum or (traits.min_utility, traits.max_utility) != (-1, 1),
         seed=seed.secret,
         seeding=seed.seeding,
@@ -162,14 +163,14 @@ def unfinished_ids(session: Session) -> Sequence[int]:
     return sorted(session.scalars(select(TournamentRow.id).where(is_unfinished)))
 
 
-def is_alike(row: TournamentRow, settings: Settings, seed: bytes | None) -> bool:
+def is_alike(row: TournamentRow, settings: TournamentSettings, seed: bytes | None) -> bool:
     """With no seed, any will do."""
-    has_settings = Settings.stored(row.settings).model_dump() == settings.model_dump()
+    has_settings = TournamentSettings.from_stored(row.settings) == settings
     return has_settings and seed in (None, row.seed)
 
 
 def find_finished(
-    session: Session, settings: Settings, seed: bytes | None, field: Sequence[Version]
+    session: Session, settings: TournamentSettings, seed: bytes | None, field: Sequence[Version]
 ) -> int | None:
     """One that has played just that. An open one may have had any field."""
     for row in session.scalars(
@@ -184,7 +185,7 @@ def find_finished(
 
 def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
-    settings = Settings.of(**row.settings)
+    settings = TournamentSettings.of(**row.settings)
     references = {e.version for e in entries(session, row.id) if e.is_reference}
     halves = []
     if settings.test:

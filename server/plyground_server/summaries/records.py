@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
+from plyground_games.outcomes import Reason, Result
 from plyground_server.ratings.totals import Record
-from plyground_server.records import Reason, Result
 
 STANDING_COLUMNS = [
     "agent",

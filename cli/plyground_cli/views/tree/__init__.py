@@ -6,12 +6,12 @@ import math
 from plyground_agents.analysis.question import Question
 from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
 from plyground_agents.analysis.tracing import trace
-from plyground_cli.views.tree.dot import as_dot
-from plyground_cli.views.tree.text import as_text
+from plyground_app.drawing.tree import MOST_IN_SVG
+from plyground_app.drawing.tree.dot import as_dot
+from plyground_app.drawing.tree.figure import Figure, as_record, figure_of
+from plyground_app.drawing.tree.svg import as_svg
+from plyground_app.drawing.tree.text import as_text
 from plyground_games import Game, SpecError
-from plyground_web.drawing.tree import MOST_IN_SVG
-from plyground_web.drawing.tree.figure import Figure, as_record, figure_of
-from plyground_web.drawing.tree.svg import as_svg
 
 _MOST_IN_TEXT = Size(nodes=5000, leaves=5000)
 

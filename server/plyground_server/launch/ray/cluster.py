@@ -14,7 +14,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
 from plyground_server.launch.machine import Exit, Launch, Machine, MachineFault, Process
 from plyground_server.launch.probe import code_digest
 from plyground_server.launch.process_trees import Pace, Usage

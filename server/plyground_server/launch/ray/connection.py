@@ -5,8 +5,7 @@ import os
 import re
 import socket
 
-from plyground_games.errors import require_extra
-from plyground_server.errors import HostError, Refusal
+from plyground_common.errors import HostError, Refusal, require_extra
 
 OTHER_VERSION = "A node of the cluster has another version of Plyground than this machine."
 

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import ray
 
-from plyground_server.errors import HostError
+from plyground_common.errors import HostError
 from plyground_server.launch.machine import CannotRun, MachineFault
 from plyground_server.launch.ray.connection import connect
 from plyground_server.launch.ray.keeper import Keeper

@@ -6,8 +6,8 @@ import time
 from collections import deque
 from typing import NamedTuple
 
+from plyground_common.errors import HostError
 from plyground_sandbox.availability import why_unavailable
-from plyground_server.errors import HostError
 from plyground_server.launch.local import LocalMachine
 from plyground_server.launch.machine import Exit, Launch
 from plyground_server.launch.probe import code_digest

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from plyground_server.errors import HostError, Refusal
+from plyground_common.errors import HostError, Refusal
 from plyground_server.store.models import Base
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.

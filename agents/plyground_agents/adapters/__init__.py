@@ -1,0 +1,1 @@
+"""Lets programs that do not speak gRPC play as agents."""

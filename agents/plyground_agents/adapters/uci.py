@@ -1,0 +1,169 @@
+"""Lets a chess engine play by the Universal Chess Interface."""
+
+import contextlib
+import math
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chess.engine
+
+from plyground_agents.adapters.uci_options import (
+    EngineOption,
+    UciOptions,
+    parse_declaration,
+    setoption_commands,
+)
+from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
+from plyground_agents.asking import patience
+from plyground_agents.failures import ProgramError
+from plyground_agents.pacing import thinking_time
+from plyground_games import Move, SpecError
+
+_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
+_PROBE_SECONDS = 10
+_CENTIPAWNS_HALFWAY = 300  # From a draw to a win, as in chess's own evaluation.
+
+
+class _Protocol(chess.engine.UciProtocol):
+    """Keeps options and `ucinewgame` from python-chess, so that we can handle them.
+
+    The library gives up on an engine at one odd option line, takes any value but "false" for true,
+    and sends `ucinewgame` only with the first `go`, when the clock is already running.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.declared: list[EngineOption] = []
+        self.first_game = False
+
+    def _line_received(self, line: str) -> None:
+        if line.split(maxsplit=1)[:1] != ["option"]:
+            super()._line_received(line)
+        elif not self.initialized and (option := parse_declaration(line)):
+            self.declared.append(option)
+
+
+@dataclass
+class UciBridge:
+    """Makes agents. An engine plays one match at a time, and is kept for the next."""
+
+    command: Sequence[str]
+    options: UciOptions
+    idle: list[chess.engine.SimpleEngine] = field(default_factory=list)
+    games = ("chess",)
+
+    def __call__(self) -> Agent:
+        return _UciAgent(self)
+
+    def close(self) -> None:
+        for engine in self.idle:
+            engine.close()
+
+
+class _UciAgent(Agent):
+    def __init__(self, bridge: UciBridge) -> None:
+        self._bridge, self._options = bridge, bridge.options
+        self._is_sound = False
+
+    def start(self, match: MatchInfo) -> None:
+        if self._bridge.idle:
+            self._engine = self._bridge.idle.pop()
+            with contextlib.suppress(chess.engine.EngineError, TimeoutError):
+                _tell(self._engine, ["ucinewgame"])
+                self._is_sound = True
+                return
+            self._engine.close()
+        try:
+            self._engine = _launch(self._bridge.command, _START_SECONDS)
+            with contextlib.ExitStack() as on_failure:
+                on_failure.callback(self._engine.close)
+                _tell(self._engine, _setoptions(self._engine, self._options.settings))
+                _tell(self._engine, ["ucinewgame"])
+                on_failure.pop_all()
+        except (chess.engine.EngineError, OSError, SpecError) as error:
+            raise ProgramError(f"The engine could not be started: {error}") from None
+        self._is_sound = True
+
+    def choose(self, turn: Turn) -> Move:
+        # The library would wait for ever at a depth or nodes.
+        watchdog = threading.Timer(patience(turn) or threading.TIMEOUT_MAX, self._engine.close)
+        watchdog.daemon, self._is_sound = True, False
+        watchdog.start()
+        try:
+            board, limit, info = turn.position.board(), self._limit(turn), chess.engine.INFO_SCORE
+            played = self._engine.play(board, limit, info=info)
+        except chess.engine.EngineError as error:
+            raise ProgramError(f"The engine failed: {error}") from None
+        finally:
+            watchdog.cancel()
+        self._is_sound, said = True, played.info
+        lead = said["score"].relative.score(mate_score=10**6) if "score" in said else None
+        value = None if lead is None else lead / (abs(lead) + _CENTIPAWNS_HALFWAY)
+        turn.report = Report(value, max(0, said.get("depth", 0)), max(0, said.get("nodes", 0)))
+        return played.move
+
+    def end(self, ending: Ending) -> None:
+        if self._is_sound:
+            self._bridge.idle.append(self._engine)
+        else:
+            self._engine.close()
+
+    def _limit(self, turn: Turn) -> chess.engine.Limit:
+        """On a match clock alone, the engine shares out its own time."""
+        options, clock = self._options, turn.match_time_left
+        limit = chess.engine.Limit(depth=options.depth, nodes=options.nodes)
+        is_held_by_move = clock is None or turn.time_left < clock - 0.05
+        if options.time or is_held_by_move or turn.cpu_time_left is not None:
+            limit.time = max(0.001, min(options.time or math.inf, thinking_time(turn)))
+        else:  # An agent is not told its opponent's clock.
+            limit.white_clock = limit.black_clock = max(0.001, turn.time_left - 0.05)
+            limit.white_inc = limit.black_inc = turn.increment
+        return limit
+
+
+def check_settings(
+    command: Sequence[str], settings: Mapping[str, str], folder: Path, variables: Mapping[str, str]
+) -> None:
+    """Asks an engine for its options, and raises `SpecError` if a setting does not fit them."""
+    try:
+        engine = _launch(
+            command, _PROBE_SECONDS, cwd=folder, env=variables, stderr=subprocess.DEVNULL
+        )
+    except (chess.engine.EngineError, OSError):
+        return  # Its first match will say why it cannot start, or give it longer.
+    with contextlib.closing(engine):
+        _setoptions(engine, settings)
+
+
+def _setoptions(engine: chess.engine.SimpleEngine, settings: Mapping[str, str]) -> list[str]:
+    assert isinstance(engine.protocol, _Protocol)
+    return setoption_commands(settings, engine.protocol.declared)
+
+
+def _tell(engine: chess.engine.SimpleEngine, lines: Sequence[str]) -> None:
+    """Sends commands that have no answer, and waits until the engine has carried them out."""
+    with contextlib.suppress(RuntimeError):  # The loop closes if the engine dies. `ping` says so.
+        for line in lines:
+            engine.protocol.loop.call_soon_threadsafe(engine.protocol.send_line, line)
+    engine.ping()
+
+
+def _launch(command: Sequence[str], seconds: float, **popen: Any) -> chess.engine.SimpleEngine:
+    """From a daemon thread, so that the library's own is one too, and cannot block our exit."""
+    launched: Future[chess.engine.SimpleEngine] = Future()
+
+    def launch() -> None:
+        try:
+            launched.set_result(
+                chess.engine.SimpleEngine.popen(_Protocol, [*command], timeout=seconds, **popen)
+            )
+        except Exception as error:
+            launched.set_exception(error)
+
+    threading.Thread(target=launch, daemon=True).start()
+    return launched.result()

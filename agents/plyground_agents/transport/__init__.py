@@ -1,0 +1,1 @@
+"""Connects an agent to a referee over gRPC. No other part of the SDK imports protobuf."""

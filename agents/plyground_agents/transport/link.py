@@ -1,0 +1,115 @@
+"""An agent's stream to a referee.
+
+A thread of its own keeps it, so that during a long think a turn is still stamped as it arrives,
+and a lost connection is still mended within the referee's grace period.
+"""
+
+import contextlib
+import logging
+import queue
+import random
+import threading
+import time
+from collections.abc import Iterator
+
+import grpc
+
+from plyground.v1 import agents_pb2 as pb
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
+from plyground_agents.transport.player import Player
+from plyground_agents.transport.proving import find_known_token
+from plyground_agents.transport.wire import Address, RefereeError, UnknownToken, bearer
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS = 0.1
+_LONGEST_RETRY_SECONDS = 2.0
+_EVENTS_PER_FRAME = 256
+
+Outbox = queue.SimpleQueue[pb.AgentEvent | None]
+
+
+class Link:
+    def __init__(self, address: Address, token: str, hello: pb.Hello, *, name: str = "") -> None:
+        """An agent that has registered gives its name, and reconnects. A launched one does not."""
+        address.check_private()
+        self._address = address
+        self._name = name
+        self._token = token
+        self._metadata = bearer(token)
+        self._hello = hello
+        self._reconnects = bool(name)
+        self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]
+        self._inbox = queue.SimpleQueue()
+        self._outbox = Outbox()
+        self._pause = _FIRST_RETRY_SECONDS
+        self._jitter = random.Random()  # Not the shared one, which an agent may have seeded.
+
+    def play(self, player: Player) -> None:
+        """Plays until the link ends. The agent's code runs in the calling thread."""
+        threading.Thread(target=self._keep, daemon=True).start()
+        try:
+            while item := self._inbox.get():
+                if isinstance(item, Exception):
+                    raise item
+                # An answer goes down the stream that asked. A new referee may reuse a match's id.
+                frame, arrived, outbox = item
+                for event in frame.events:
+                    if answer := player.answer(event, arrived):
+                        outbox.put(answer)
+        finally:
+            self._reconnects = False
+            self._outbox.put(None)
+
+    def _keep(self) -> None:
+        try:
+            self._stream(needs_proof=False)
+            while self._reconnects:
+                # At random, so that a class's agents do not all come back in the same instant.
+                time.sleep(self._pause * self._jitter.uniform(0.5, 1))
+                self._pause = min(2 * self._pause, _LONGEST_RETRY_SECONDS)
+                self._stream(needs_proof=self._address.is_local)
+        except Exception as error:
+            self._inbox.put(error)
+        self._inbox.put(None)
+
+    def _stream(self, *, needs_proof: bool) -> None:
+        outbox = Outbox()
+        outbox.put(pb.AgentEvent(hello=self._hello))
+        self._outbox = outbox
+        cause = "The referee ended the stream."
+        try:
+            with self._address.open_channel() as channel:
+                if needs_proof:
+                    self._check_referee(channel)
+                for frame in AgentServiceStub(channel).Play(
+                    _frames(outbox), metadata=self._metadata
+                ):
+                    self._inbox.put((frame, time.monotonic(), outbox))
+                    self._pause = _FIRST_RETRY_SECONDS
+        except grpc.RpcError as error:
+            failure = RefereeError(self._address, error)
+            if failure.refused and error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:  # It passes.
+                raise failure from None
+            cause = str(failure)
+        finally:
+            outbox.put(None)
+        if self._reconnects and self._pause == _FIRST_RETRY_SECONDS:
+            log.warning("%s Reconnecting.", cause)
+
+    def _check_referee(self, channel: grpc.Channel) -> None:
+        """Another referee may have taken the port, and must not be sent the token."""
+        if not find_known_token(self._address, channel, self._name, [self._token]):
+            raise UnknownToken(self._address)
+
+
+def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:
+    """Sends all that is waiting in one frame: a frame costs the same whatever it carries."""
+    while event := outbox.get():
+        events = [event]
+        with contextlib.suppress(queue.Empty):
+            while len(events) < _EVENTS_PER_FRAME:
+                if not (event := outbox.get_nowait()):
+                    return
+                events.append(event)
+        yield pb.PlayRequest(events=events)

@@ -1,0 +1,70 @@
+"""Registers a name, and gives each referee only the token that is its own."""
+
+import secrets
+import shlex
+
+from plyground.v1.agents_pb2 import RegisterRequest
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
+from plyground_agents.transport import tokens
+from plyground_agents.transport.proving import ask_for_known_token
+from plyground_agents.transport.wire import Address, RefereeError
+from plyground_games import SpecError
+
+_REGISTER_SECONDS = 10
+
+
+def register(address: Address, name: str, join_code: str, new_token: str = "") -> str:
+    """Returns the token that owns the name."""
+    address.check_private()
+    if token := new_token.strip():
+        _send(address, name, join_code, token)
+        tokens.save_agent_token(address, name, token)
+        return token
+    if address.is_local:
+        token = kept_token(address, name) or _register_on_loopback(address, name, join_code)
+    else:
+        token = tokens.keep_secret(tokens.token_path(address, name))
+    _send(address, name, join_code, token)
+    return token
+
+
+def kept_token(address: Address, name: str) -> str:
+    """The token that this user keeps for the name at this referee. Empty if there is none."""
+    if not address.is_local:
+        path = tokens.token_path(address, name)
+        return tokens.read_secret(path) if path.exists() else ""
+    kept = tokens.loopback_tokens(address, name)
+    known = ask_for_known_token(address, name, {each.token for each in kept})
+    if not known:
+        return ""
+    copies = [each for each in kept if each.token == known.token]
+    if known.is_forwarded and not any(each.is_for_this_port for each in copies):
+        raise SpecError(
+            f"{address.server} forwards to a referee that knows {name} from another port, and "
+            "whatever forwards it could read the token. If you trust it, give the token once: "
+            f'--token "$(cat {shlex.quote(str(copies[0].path))})"'
+        )
+    return known.token
+
+
+def _register_on_loopback(address: Address, name: str, join_code: str) -> str:
+    """Makes a token that no referee has seen. It is saved first, in case the answer is lost."""
+    token = secrets.token_hex(16)
+    path = tokens.save_agent_token(address, name, token)
+    try:
+        _send(address, name, join_code, token)
+    except RefereeError as error:
+        if not error.refused:
+            raise
+        path.unlink()
+        # Another process of the same agent may have registered in the meantime.
+        token = kept_token(address, name)
+        if not token:
+            raise
+    return token
+
+
+def _send(address: Address, name: str, join_code: str, token: str) -> None:
+    request = RegisterRequest(name=name, token=token, join_code=join_code)
+    with address.calling() as channel:
+        AgentServiceStub(channel).Register(request, timeout=_REGISTER_SECONDS)

@@ -1,0 +1,93 @@
+"""Keeps secrets in files that only their user can read."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+import tempfile
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from plyground.proofs import hash_token
+from plyground_agents.transport.wire import Address
+from plyground_common.text_files import read_text
+from plyground_games import SpecError
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("PLYGROUND_CONFIG") or platformdirs.user_config_dir("plyground"))
+
+
+def admin_token_path() -> Path:
+    return config_folder() / "admin-token"
+
+
+class LoopbackToken(NamedTuple):
+    token: str
+    path: Path
+    is_for_this_port: bool  # Whether it was saved for the port that is now being called.
+
+
+def token_path(address: Address, name: str) -> Path:
+    """Where a name's token is kept. On loopback, every file whose name begins so holds one."""
+    host, port = ("localhost", 0) if address.is_local else address.host_and_port
+    return _path_for(host, port, name)
+
+
+def loopback_tokens(address: Address, name: str) -> list[LoopbackToken]:
+    """All of a name's tokens for referees on this machine, which often move to another port."""
+    stem, port = token_path(address, name), address.host_and_port[1]
+    by_port = _path_for("localhost", port, name)  # Release 0.1.0 kept a rotated token there.
+    kept = []
+    for path in [by_port, *stem.parent.glob(f"{stem.name}*")]:
+        with contextlib.suppress(FileNotFoundError):  # Another process may just have removed it.
+            token = path.read_text(encoding="ascii", errors="replace").strip()
+            is_for_this_port = path == by_port or path.name.startswith(f"{stem.name}.{port}.")
+            kept.append(LoopbackToken(token, path, is_for_this_port))
+    return kept
+
+
+def save_agent_token(address: Address, name: str, token: str) -> Path:
+    """Replaces the earlier token, except on loopback, where that may be another referee's."""
+    path = token_path(address, name)
+    if address.is_local:
+        port = address.host_and_port[1]
+        path = path.with_name(f"{path.name}.{port}.{hash_token(token)[:8]}")
+    return _draft(path, token).replace(path)
+
+
+def keep_secret(path: Path) -> str:
+    """The secret in a file, which is made on first use."""
+    if not path.exists():
+        draft = _draft(path, secrets.token_hex(16))
+        # A link never replaces a file, so processes that start together agree on one secret.
+        with contextlib.suppress(FileExistsError):
+            os.link(draft, path)
+        draft.unlink()
+    return read_secret(path)
+
+
+def read_secret(path: Path) -> str:
+    secret = read_text(path).strip()
+    if not secret:
+        raise SpecError(f"{path} is empty. Put a secret in it, or remove it.")
+    return secret
+
+
+def _path_for(host: str, port: int, name: str) -> Path:
+    owner = f"{host}:{port}/{name}"
+    digest = hashlib.sha256(unicodedata.normalize("NFC", owner).encode()).hexdigest()
+    return config_folder() / "tokens" / digest[:32]
+
+
+def _draft(beside: Path, secret: str) -> Path:
+    beside.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=beside.parent)  # Private to the user from the start.
+    with os.fdopen(handle, "w") as file:
+        file.write(f"{secret}\n")
+        file.flush()
+        os.fsync(handle)
+    return Path(name)

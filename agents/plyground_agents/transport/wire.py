@@ -1,0 +1,172 @@
+"""A gRPC channel to a referee, and what its failures mean."""
+
+import contextlib
+import ipaddress
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plyground_common.errors import PlygroundError
+from plyground_common.text_files import read_text
+from plyground_games import SpecError
+
+if TYPE_CHECKING:
+    import grpc
+
+DEFAULT_PORT = 50051
+PLAINTEXT_VARIABLE = "PLYGROUND_PLAINTEXT"
+_YES = ("1", "true", "t", "yes", "y", "on")  # As the command line reads a variable.
+
+_CHANNEL_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),  # `http_proxy` would capture even localhost.
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    # Notice a referee that has vanished. The last option is the one that enforces the timeout.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+]
+
+# The request itself was wrong, so trying again will not help.
+_REFUSALS = {
+    "ALREADY_EXISTS",
+    "FAILED_PRECONDITION",
+    "INVALID_ARGUMENT",
+    "NOT_FOUND",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "UNAUTHENTICATED",
+    "UNIMPLEMENTED",
+}
+
+
+_TLS_FAULTS = {
+    "CERTIFICATE_VERIFY_FAILED": "Its certificate is not trusted. Name its issuer with --tls-ca.",
+    "Hostname Verification": "Its certificate is for another host name.",
+    "WRONG_VERSION_NUMBER": "It does not use TLS.",
+}
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a referee is, and how to trust it."""
+
+    server: str  # HOST:PORT
+    tls: bool = False
+    tls_ca: str | Path | None = None  # A PEM file to trust in place of the public authorities.
+    plaintext: bool = False  # Whether secrets may go beyond this machine without TLS.
+
+    @property
+    def host_and_port(self) -> tuple[str, int]:
+        match = re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(?::(\d{1,5}))?", self.server.strip())
+        if not match or int(match[2] or 0) > 65535:
+            raise SpecError(
+                f"Write the server as HOST:PORT, like localhost:50051, not {self.server!r}."
+            )
+        return match[1].lower(), int(match[2] or DEFAULT_PORT)
+
+    @property
+    def is_local(self) -> bool:
+        host, _ = self.host_and_port
+        try:
+            return ipaddress.ip_address(host.strip("[]")).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.tls or self.tls_ca is not None
+
+    @property
+    def is_socket(self) -> bool:
+        """Whether it is a Unix socket, as in a container that a referee starts."""
+        return self.server.startswith("unix:")
+
+    @property
+    def allows_plaintext(self) -> bool:
+        return self.plaintext or os.environ.get(PLAINTEXT_VARIABLE, "").strip().lower() in _YES
+
+    @property
+    def may_carry_secrets(self) -> bool:
+        return self.uses_tls or self.allows_plaintext or self.is_socket or self.is_local
+
+    def check_private(self) -> None:
+        """Call this before sending a token or a join code."""
+        if not self.may_carry_secrets:
+            raise SpecError(
+                f"A secret would cross the network to {self.server} in the clear. Add --tls or "
+                "--tls-ca FILE; or on a network that you trust, --plaintext or "
+                f"{PLAINTEXT_VARIABLE}=1. In Python, give `connect` tls, tls_ca or plaintext."
+            )
+
+    @contextlib.contextmanager
+    def calling(self) -> Iterator["grpc.Channel"]:
+        """Opens a channel, and raises a call's failure as a `RefereeError`."""
+        import grpc
+
+        with self.open_channel() as channel:
+            try:
+                yield channel
+            except grpc.RpcError as error:
+                raise RefereeError(self, error) from None
+
+    def open_channel(self) -> "grpc.Channel":
+        import grpc  # A match's own process imports the SDK, and has no use for gRPC.
+
+        target = self.server if self.is_socket else "{}:{}".format(*self.host_and_port)
+        if not self.uses_tls:
+            return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
+        roots = read_pem(Path(self.tls_ca), "CERTIFICATE") if self.tls_ca else None
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), _CHANNEL_OPTIONS)
+
+
+class RefereeError(PlygroundError):
+    """A referee refused a call, or could not be reached."""
+
+    def __init__(self, address: Address, error: "grpc.RpcError") -> None:
+        self.refused = error.code().name in _REFUSALS
+        message = error.details() or error.code().name
+        if error.code().name in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
+            message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
+        if error.code().name == "UNIMPLEMENTED":
+            message = (
+                f"The server at {address.server} lacks a call that this needs. If it is an older "
+                "Plyground, upgrade it."
+            )
+        super().__init__(message)
+
+
+class UnknownToken(RefereeError):
+    """The referee that now answers could not prove that it knows an agent's token."""
+
+    def __init__(self, address: Address) -> None:
+        self.refused = True
+        Exception.__init__(
+            self,
+            f"The referee at {address.server} does not know this agent's token: it has another "
+            "database, or its admin replaced the token. Start the agent again to register.",
+        )
+
+
+def _hint(address: Address, details: str) -> str:
+    if address.uses_tls:
+        return next((hint for sign, hint in _TLS_FAULTS.items() if sign in details), "")
+    was_hung_up_on = re.search("failed to connect.*(Socket closed|reset by peer)", details)
+    return "If it uses TLS, add --tls or --tls-ca." if was_hung_up_on else ""
+
+
+def read_pem(path: Path, kind: str) -> bytes:
+    text = read_text(path)
+    if f"{kind}-----" not in text:
+        raise SpecError(f"{path} holds no {kind.lower()} in PEM form.")
+    return text.encode()
+
+
+def bearer(token: str) -> tuple[tuple[str, str]]:
+    """The metadata that presents a token."""
+    if not (token.isascii() and token.isprintable()):
+        raise SpecError("A token is one line of printable ASCII characters.")
+    return (("authorization", f"Bearer {token}"),)

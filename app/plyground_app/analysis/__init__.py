@@ -1,0 +1,1 @@
+"""Solves positions, traces searches, reviews matches and runs studies."""

@@ -1,0 +1,173 @@
+"""Plays each agent briefly, from both seats, to find what is wrong with it."""
+
+import asyncio
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import plyground_agents.sparring
+from plyground_agents.failures import END_FAILED
+from plyground_agents.spec.kinds import ImageSpec, LocalSpec
+from plyground_agents.spec.parsing import parse_agent, parse_path
+from plyground_agents.spec.snapshots import TooLarge
+from plyground_app.checking.findings import AgentCheck
+from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
+from plyground_app.events import notify, progress
+from plyground_app.hosting.confinement import (
+    Confinement,
+    check_confinable,
+    check_sandbox,
+    confinement_for_agents,
+    trust_for,
+    withheld_imports,
+)
+from plyground_app.hosting.entrants import install
+from plyground_app.hosting.referees import scratch_host
+from plyground_app.inputs.agents_games import games_listed_by
+from plyground_app.submissions.intake import Student, remarks_on
+from plyground_app.tournaments.names import named_apart
+from plyground_app.tournaments.plan import tournament_settings
+from plyground_common.errors import HostError, Refusal
+from plyground_games import SEATS, Mover, load_game
+from plyground_games.outcomes import Outcome
+from plyground_server.host import Host
+from plyground_server.identity import Version
+from plyground_server.launch.docker import image_id
+from plyground_server.records import Attempt, Fixture
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import TournamentSettings
+
+_OPPONENT_NAME = "sparring partner"
+
+Spec = LocalSpec | ImageSpec
+Candidate = Spec | AgentCheck  # An agent that cannot even be entered has its result already.
+
+
+async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> list[AgentCheck]:
+    """Check the named agents, then the students'. With no game set, each plays its own."""
+    # A wrong setting is the user's mistake, and must not be blamed on an agent.
+    game = load_game(tournament_settings(settings, settings.game or DEFAULT_GAME).game)
+    candidates = _candidates(settings, students)
+    check_sandbox(settings, settings, bool(students))
+    with progress("Checking", len(candidates), "agents") as advance:
+        async with scratch_host(settings, trust_for(settings)) as host:
+            confinement = await confinement_for_agents(host, settings, game)
+            confinements = [confinement] * len(settings.agents)
+            confinements += [confinement.for_submissions(settings)] * len(students)
+            opponent = parse_path(Path(plyground_agents.sparring.__file__))
+            checker = _Checker(
+                host, settings, await install(host, replace(opponent, name=_OPPONENT_NAME))
+            )
+            room = asyncio.Semaphore(settings.launched_matches)
+
+            async def check(candidate: Candidate, confinement: Confinement) -> AgentCheck:
+                async with room:
+                    if not isinstance(candidate, AgentCheck):
+                        candidate = await checker.check(candidate, confinement)
+                advance(1)
+                return candidate
+
+            return await asyncio.gather(*map(check, candidates, confinements))
+
+
+class _Checker:
+    def __init__(self, host: Host, settings: CheckSettings, opponent: Version) -> None:
+        self._host = host
+        self._settings = settings
+        self._opponent = opponent
+        self._attempts: dict[int, Attempt] = {}  # The last of each tournament.
+        host.referee.listeners.append(lambda a: self._attempts.update({a.tournament_id: a}))
+
+    async def check(self, spec: Spec, confinement: Confinement) -> AgentCheck:
+        if confinement.is_unaided and (imports := withheld_imports(spec)):
+            return AgentCheck(spec.name, problem="withheld", detail="\n".join(imports))
+        if isinstance(spec, ImageSpec):
+            await image_id(spec.image)  # A missing one is the user's mistake, and not the agent's.
+        try:
+            game = self._settings.game or next(iter(games_listed_by(spec)), DEFAULT_GAME)
+            settings = tournament_settings(self._settings, game)
+            if reason := spec.refusal(load_game(settings.game)):
+                raise Refusal(f"It cannot play {settings.game}: {reason}.")
+            check_confinable(spec, self._settings)
+            version = await install(self._host, spec, confinement)
+        except Refusal as error:
+            return _refused(spec.name, error)
+        found = AgentCheck(spec.name, settings.game)
+        for round, seat in itertools.product(range(1, settings.rounds + 1), SEATS):
+            seated = (version, self._opponent) if seat is Mover.FIRST else (self._opponent, version)
+            attempt = await self._play(settings, Fixture(round, *seated))
+            _note(found, attempt, seat)
+            if found.problem:
+                break
+        return found
+
+    async def _play(self, settings: TournamentSettings, fixture: Fixture) -> Attempt:
+        seed = Seed.from_text("check")
+        tournament = await self._host.referee.create_match(settings, fixture, seed)
+        await tournament.ended.wait()
+        return self._attempts.pop(tournament.id)
+
+
+def _note(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
+    """Add one match to what has been found of the agent in `seat`."""
+    if not isinstance(attempt.ending, Outcome):
+        raise HostError(f"A match of {found.agent}'s was void. {attempt.ending.cause}")
+    used = attempt.seats[seat]
+    times = [round(move.seconds, 4) for move in attempt.moves if move.mover is seat]
+    found.matches += 1
+    found.slowest_move_seconds = max([found.slowest_move_seconds, *times])
+    found.cpu_seconds = max(found.cpu_seconds, used.cpu_seconds or 0)
+    found.peak_memory_bytes = max(found.peak_memory_bytes, used.peak_memory or 0)
+    if seat in attempt.ending.at_fault:
+        found.problem, found.detail = attempt.ending.reason.value, attempt.ending.detail
+        found.moves = [move.text for move in attempt.moves]
+        found.position = _position_after(str(found.game), found.moves)
+        found.output, found.traceback = used.output, used.traceback
+        found.has_started = used.cpu_seconds is not None
+    elif END_FAILED in used.output:
+        found.problem, found.detail = "end_failed", "Its end() raised an error."
+        after_heading = used.output.partition(END_FAILED)[2].partition("\n")[2]
+        found.traceback = after_heading.partition("\n\n")[0]
+    found.ok = not found.problem
+
+
+def _position_after(spec: str, moves: Sequence[str]) -> str:
+    game = load_game(spec)
+    position = game.start()
+    for text in moves:
+        position = position.play(game.parse_move(position, text))
+    return game.view(position, Mover.FIRST)
+
+
+def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Candidate]:
+    found = [_named(text, settings.folder_of("agents")) for text in settings.agents]
+    found += map(_submitted, students)
+    specs = iter(named_apart([spec for spec in found if not isinstance(spec, AgentCheck)]))
+    return [each if isinstance(each, AgentCheck) else next(specs) for each in found]
+
+
+def _named(text: str, folder: Path) -> Candidate:
+    try:
+        spec = parse_agent(text, folder)
+    except TooLarge as error:
+        return _refused(Path(text).stem, error)
+    if not isinstance(spec, Spec):
+        raise Refusal(f"Only code can be checked, and {text} names none.")
+    return spec
+
+
+def _submitted(student: Student) -> Candidate:
+    submission = student.submission
+    if student.agent:
+        for remark in remarks_on([student]):
+            notify(remark)
+        return student.agent
+    problem = "too_large" if student.is_too_large else "refused"
+    detail = "\n".join([submission.problem, *submission.notes])
+    return AgentCheck(submission.student, problem=problem, detail=detail)
+
+
+def _refused(name: str, error: Refusal) -> AgentCheck:
+    problem = "too_large" if isinstance(error, TooLarge) else "refused"
+    return AgentCheck(name, problem=problem, detail=str(error))

@@ -1,0 +1,43 @@
+"""Sorts what a user named for `check` into a tournament's file, a game, submissions and agents."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from plyground_agents.spec.folders import MANIFEST
+from plyground_agents.spec.python_source import defines_game
+from plyground_app.checking.settings import CheckSettings
+from plyground_app.submissions.intake import is_export
+from plyground_common.errors import SpecError
+
+
+def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSettings:
+    """Settings with no agents and no submissions ask for a check of their game's rules."""
+    toml = next(filter(_is_tournament_file, names), None)
+    names = [name for name in names if name != toml]
+    values = {"rounds": CheckSettings.rounds, **given}  # A file's rounds are for its tournament.
+    if len(names) == 1 and not (toml or values.get("game")) and _is_game_file(names[0]):
+        values["game"] = names.pop()
+    if names or values.get("submissions"):  # They take the place of the file's.
+        exports = [name for name in names if is_export(Path(name))]
+        values["submissions"] = [*exports, *values.get("submissions", [])]
+        values["agents"] = [name for name in names if name not in exports]
+
+    settings = CheckSettings.from_file(Path(toml) if toml else None, **values)
+    if not (settings.agents or settings.submissions):
+        if toml:
+            raise SpecError(f"{toml} has no agents or submissions. Name an agent after it.")
+        if not settings.game:
+            raise SpecError("Name an agent to check, or a game with --game.")
+    return settings
+
+
+def _is_tournament_file(name: str) -> bool:
+    has_kind = ":" in name[2:]  # Such as cmd:, but not a Windows drive.
+    return name.lower().endswith(".toml") and Path(name).name != MANIFEST and not has_kind
+
+
+def _is_game_file(name: str) -> bool:
+    without_parameters = re.sub(r"(?<=\.py):.*", "", name)
+    return defines_game(Path(without_parameters))

@@ -1,0 +1,37 @@
+"""Checks a game's rules over random matches."""
+
+from dataclasses import dataclass
+
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_app.events import COMPILING, notify_if_slow
+from plyground_app.inputs.game_files import open_game
+from plyground_games import SpecError
+from plyground_games.checks import inspect_game
+
+
+@dataclass(frozen=True)
+class RulesProblem:
+    problem: str
+    detail: str
+    moves: list[str]  # They lead to the position in which the problem shows.
+
+
+@dataclass(frozen=True)
+class RulesCheck:
+    game: str
+    matches: int
+    plies: int
+    problems: list[RulesProblem]
+
+
+def check_rules(name: str) -> RulesCheck:
+    game = open_game(name)
+    found = inspect_game(game)
+    problems = [RulesProblem(kind, *flaw) for kind, flaw in found.flaws.items()]
+    if not problems and game.compiles:
+        try:
+            with notify_if_slow(COMPILING, seconds=2):
+                EngineAgent().engine_for(game)
+        except SpecError as error:
+            problems.append(RulesProblem("compiles", str(error), []))
+    return RulesCheck(game.spec, found.matches, found.plies, problems)

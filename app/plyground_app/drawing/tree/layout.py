@@ -1,0 +1,44 @@
+"""Places a tree's nodes side by side, as closely as what is written around them allows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from plyground_app.drawing.tree.figure import Shape
+
+Reach = tuple[float, float]  # How far something extends to the left (below 0) and to the right.
+
+
+@dataclass
+class Layout:
+    """One subtree, with its root at x = 0."""
+
+    shape: Shape
+    outline: list[Reach]  # At each level, from its root's down.
+    children: list[tuple[float, "Layout"]] = field(default_factory=list)
+
+    @property
+    def span(self) -> Reach:
+        return min(left for left, _ in self.outline), max(right for _, right in self.outline)
+
+
+def lay_out(shape: Shape, reach_of: Callable[[Shape], Reach], gap: float) -> Layout:
+    placed: list[tuple[float, Layout]] = []
+    outline: list[Reach] = []
+    for child in (lay_out(child, reach_of, gap) for child in shape.children):
+        # Cousins stand further apart than siblings, so that families can be told apart.
+        clearances = [
+            right - left + gap * (2 if level else 1)
+            for level, ((_, right), (left, _)) in enumerate(
+                zip(outline, child.outline, strict=False)
+            )
+        ]
+        x = max(clearances, default=0.0)
+        placed.append((x, child))
+        for level, (left, right) in enumerate(child.outline):
+            if level < len(outline):
+                outline[level] = (outline[level][0], x + right)
+            else:
+                outline.append((x + left, x + right))
+    middle = placed[-1][0] / 2 if placed else 0.0
+    below = [(left - middle, right - middle) for left, right in outline]
+    return Layout(shape, [reach_of(shape), *below], [(x - middle, child) for x, child in placed])

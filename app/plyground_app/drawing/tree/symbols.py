@@ -1,0 +1,135 @@
+"""How a tree's nodes and edges are drawn."""
+
+from collections.abc import Iterator, Sequence
+
+from plyground_app.drawing.svg import BLUE, FAINT, GREEN, GRID, INK, ORANGE, element, text, width_of
+from plyground_app.drawing.tree.figure import Shape
+from plyground_app.drawing.tree.layout import Layout, Reach
+
+Ends = tuple[float, float, float, float]  # Of an edge: x and y at the parent, and at the child.
+
+RADIUS, GAP = 20.0, 10.0
+_VALUE, _SMALL = 21, 15  # Sizes of type.
+_BOARD = 48.0
+_CUT = "#c62828"
+_COLOURS = {"max": (BLUE, "#dcecf7"), "min": (ORANGE, "#fbe6d6"), "chance": (GREEN, "#d9f2ea")}
+
+
+def level_height(width: float) -> float:
+    """A wide tree needs taller levels, or its edges would lie flat and their labels collide."""
+    return min(190.0, max(100.0, width / 7))
+
+
+def height_of(layout: Layout, level: float) -> float:
+    """From the middle of the root."""
+    has_boards = any(shape.board for shape in layout.shape.walk())
+    return level * (len(layout.outline) - 1) + RADIUS + (_BOARD + 10) * has_boards
+
+
+def ends_below(x: float, y: float, offset: float, level: float) -> Ends:
+    return x, y + RADIUS, x + offset, y + level - RADIUS
+
+
+def node(shape: Shape, x: float, y: float) -> str:
+    """With a leaf's value and board."""
+    if shape.kind != "leaf":
+        return symbol(shape, x, y, RADIUS)
+    ink, weight = (FAINT, None) if shape.is_pruned else (INK, "bold")
+    value = text(shape.label, x, y, _VALUE - 2, fill=ink, font_weight=weight)
+    return "".join(
+        [symbol(shape, x, y, RADIUS), value, *_board(shape.board, x, y + RADIUS + 8, ink)]
+    )
+
+
+def notes(label: str, window: Sequence[str], x: float, y: float) -> str:
+    """What stands beside an inner node."""
+    lines = zip(window, (-10, 9), strict=False)
+    return text(label, x + RADIUS + 6, y, _VALUE, "start", font_weight="bold") + "".join(
+        text(line, x - RADIUS - 8, y + offset, _SMALL, "end") for line, offset in lines
+    )
+
+
+def edge(child: Shape, ends: Ends) -> str:
+    return element(
+        "line",
+        "",
+        **dict(zip(("x1", "y1", "x2", "y2"), ends, strict=True)),
+        stroke=FAINT if child.is_pruned else INK,
+        stroke_width=4.5 if child.is_principal else 1.4,
+        stroke_dasharray="5 5" if child.is_pruned else None,
+        stroke_linecap="round",
+    )
+
+
+def edge_label(child: Shape, ends: Ends) -> str:
+    (x, y), width = _along(ends, 0.7), width_of(child.edge, _SMALL) + 4
+    paper = element("rect", x=x - width / 2, y=y - 9, width=width, height=18, rx=5, fill="white")
+    return paper + text(child.edge, x, y, _SMALL, fill=FAINT if child.is_pruned else INK)
+
+
+def cut_mark(ends: Ends) -> str:
+    return cross(*_along(ends, 0.42))
+
+
+def reach(shape: Shape) -> Reach:
+    edge = width_of(shape.edge, _SMALL) * 0.62  # Edges draw together above the nodes.
+    if shape.kind == "leaf":
+        half = max(_leaf_width(shape) / 2, _BOARD / 2 * bool(shape.board), edge)
+        return -half, half
+    window = max((width_of(line, _SMALL) for line in shape.window), default=0)
+    return -max(RADIUS + 8 + window, edge), max(RADIUS + 8 + width_of(shape.label, _VALUE), edge)
+
+
+def _leaf_width(shape: Shape) -> float:
+    return max(2 * RADIUS, width_of(shape.label, _VALUE - 2) + 14)
+
+
+def symbol(shape: Shape, x: float, y: float, r: float) -> str:
+    stroke, fill = _COLOURS.get(shape.kind, (INK, "white"))
+    style: dict[str, object] = {"stroke": stroke, "fill": fill, "stroke_width": 2}
+    if shape.is_pruned:
+        style = {"stroke": FAINT, "fill": "white", "stroke_width": 1.5, "stroke_dasharray": "4 3"}
+    if shape.kind == "chance":
+        return element("circle", "", cx=x, cy=y, r=r, **style)
+    if shape.kind == "leaf":
+        width = _leaf_width(shape)
+        return element(
+            "rect", "", x=x - width / 2, y=y - r, width=width, height=2 * r, rx=6, **style
+        )
+    tip = -r if shape.kind == "max" else r
+    corners = [(x, y + tip), (x - 1.1 * r, y - tip), (x + 1.1 * r, y - tip)]
+    points = " ".join(f"{a:.1f},{b:.1f}" for a, b in corners)
+    return element("polygon", "", points=points, stroke_linejoin="round", **style)
+
+
+def cross(x: float, y: float) -> str:
+    return element("path", d=_x_path(x, y, 6), stroke=_CUT, stroke_width=3, stroke_linecap="round")
+
+
+def _x_path(x: float, y: float, r: float) -> str:
+    return (
+        f"M{x - r:.1f} {y - r:.1f}l{2 * r:.1f} {2 * r:.1f}m0 {-2 * r:.1f}l{-2 * r:.1f} {2 * r:.1f}"
+    )
+
+
+def _board(rows: list[str], x: float, top: float, ink: str) -> Iterator[str]:
+    size = _BOARD / max(len(rows), len(rows[0])) if rows else 0
+    for j, row in enumerate(rows):
+        for i, mark in enumerate(row):
+            left, up, r = x + (i - len(row) / 2) * size, top + j * size, 0.28 * size
+            cx, cy = left + size / 2, up + size / 2
+            yield element("rect", x=left, y=up, width=size, height=size, fill="none", stroke=GRID)
+            if mark in "Xx":
+                path = _x_path(cx, cy, r)
+                yield element("path", d=path, stroke=ink, stroke_width=size / 9)
+            elif mark not in "Oo.":
+                yield text(mark, cx, cy, size, fill=ink)
+            elif mark != ".":
+                yield element(
+                    "circle", cx=cx, cy=cy, r=r, fill="none", stroke=ink, stroke_width=size / 9
+                )
+
+
+def _along(ends: Ends, share: float) -> tuple[float, float]:
+    x1, y1, x2, y2 = ends
+    return x1 + share * (x2 - x1), y1 + share * (y2 - y1)

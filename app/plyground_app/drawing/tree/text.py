@@ -1,0 +1,25 @@
+"""A search as lines for a terminal."""
+
+from collections.abc import Iterator
+
+from plyground_app.drawing.tree.figure import Figure, Shape
+
+
+def as_text(figure: Figure) -> str:
+    legend = "* marks best play. ≤ and ≥ mark bounds."
+    lines = [figure.title, "", *_lines(figure.root, "", ""), "", figure.summary]
+    return "\n".join([*lines, " ".join([*figure.notes, legend])])
+
+
+def _lines(shape: Shape, branch: str, indent: str) -> Iterator[str]:
+    move = f"{shape.edge}{'*' * shape.is_principal}: " if shape.edge else ""
+    if shape.is_pruned:
+        leaves = sum(not below.children for below in shape.walk())
+        what = f"{shape.title}, {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+        yield f"{branch}{move}pruned: {what if shape.children else shape.label}"
+        return
+    value = f"{shape.title} {shape.label}" if shape.children else shape.label
+    yield f"{branch}{move}{value}" + (f"   [{', '.join(shape.window)}]" if shape.window else "")
+    for child in shape.children:
+        fork, rail = ("└── ", "    ") if child is shape.children[-1] else ("├── ", "│   ")
+        yield from _lines(child, indent + fork, indent + rail)

@@ -1,0 +1,1 @@
+"""Runs a referee in this process, and enters agents in it."""

@@ -1,0 +1,161 @@
+"""Turns the agents that a user named into versions that a referee can schedule."""
+
+import asyncio
+import contextlib
+import os
+import random
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from plyground_agents.adapters.uci_options import read_options
+from plyground_agents.analysis.question import NO_EVALUATION
+from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
+from plyground_agents.search.tree import has_evaluation
+from plyground_agents.spec.kinds import (
+    AgentSpec,
+    BuiltInSpec,
+    CommandSpec,
+    ImageSpec,
+    LocalSpec,
+    PythonSpec,
+    RemoteSpec,
+    StoredSpec,
+)
+from plyground_app.events import COMPILING, notify, notify_if_slow
+from plyground_app.hosting.confinement import UNCONFINED, Confinement
+from plyground_common.errors import Refusal
+from plyground_games import SpecError, load_game
+from plyground_sandbox.environment import inherited
+from plyground_server.host import Host
+from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, composed
+from plyground_server.launch.docker import image_id
+from plyground_server.store import agents
+
+
+async def find_versions(
+    host: Host, specs: Sequence[AgentSpec], confinement: Confinement
+) -> list[Version]:
+    """Stores the code of those that we launch, and waits for the remote ones to connect."""
+    found, places = {}, list(enumerate(specs))
+    if (
+        confinement.is_submission
+    ):  # Or the ids on a site with pseudonyms would follow the students' own.
+        random.SystemRandom().shuffle(places)
+    for place, spec in places:
+        if isinstance(spec, StoredSpec):
+            found[place] = await host.referee.store.write(_stored_version, spec)
+        elif not isinstance(spec, RemoteSpec):
+            if isinstance(spec, CommandSpec) and spec.kind == "uci":
+                await asyncio.to_thread(_check_engine_options, spec, confinement)
+            found[place] = await install(host, spec, confinement)
+
+    announced: list[str] = []
+    while True:
+        here = {version.agent: version for version in host.referee.roster.remote_versions()[::-1]}
+        missing = [s.name for s in specs if isinstance(s, RemoteSpec) and s.name not in here]
+        if not missing:
+            return [found.get(place) or here[spec.name] for place, spec in enumerate(specs)]
+        if missing != announced:
+            notify(f"Waiting for {', '.join(missing)} to connect to {host.server.endpoint}.")
+            announced = missing
+        await asyncio.sleep(0.1)
+
+
+async def prepare(host: Host, specs: Sequence[AgentSpec], game: str) -> None:
+    """Before the agents of a tournament are found."""
+    host.referee.awaited_games = [rules := load_game(game)]
+    is_searching = (
+        isinstance(s, BuiltInSpec) and isinstance(s.agent, SearchAgent | GreedyAgent) for s in specs
+    )
+    if any(is_searching) and not has_evaluation(rules):
+        notify(NO_EVALUATION)
+    await _compile_engine(specs, game)
+
+
+async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
+    """Once, beforehand, so that it counts against no agent's start-up time."""
+    if any(isinstance(s, BuiltInSpec) and isinstance(s.agent, EngineAgent) for s in specs):
+        command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
+        compiling = await asyncio.create_subprocess_exec(
+            *command, stderr=asyncio.subprocess.DEVNULL
+        )
+        try:
+            with notify_if_slow(COMPILING, seconds=4):
+                await compiling.wait()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                compiling.kill()
+
+
+async def install(
+    host: Host, spec: LocalSpec | ImageSpec, confinement: Confinement = UNCONFINED
+) -> Version:
+    if isinstance(spec, ImageSpec):
+        label, program = confinement.apply_to_image(await image_id(spec.image))
+    else:
+        label, program = await asyncio.to_thread(program_of, spec, confinement)
+    program = await asyncio.to_thread(host.referee.programs.trust.signed, program)
+    return await host.referee.store.write(
+        agents.add_program, spec.name, LOCAL_PREFIX + label, program, spec.has_fixed_budget
+    )
+
+
+def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]:
+    """Returns its label too."""
+    label, archive = spec.snapshot()
+    program = _program(spec, archive)
+    if isinstance(spec, BuiltInSpec):
+        return label, program
+    installed = Path(spec.words[0]).name if isinstance(spec, CommandSpec) else ""
+    beside = [path for path in program.pinned if Path(path).name != installed]
+    if confinement.is_sandboxed and beside:
+        raise Refusal(
+            f"{spec.name} uses {beside[0]}, which the sandbox does not allow. Put its files in a "
+            "folder with an agent.toml, and enter that."
+        )
+    return confinement.apply(label, program)
+
+
+def _check_engine_options(spec: CommandSpec, confinement: Confinement) -> None:
+    """Starts a UCI engine to ask for its options, if it would run here unconfined anyway."""
+    from plyground_agents.adapters.uci import check_settings
+
+    settings = read_options(spec.options).settings
+    if not settings or spec.is_folder or confinement.is_sandboxed or confinement.image:
+        return
+    passed = {name: os.environ[name] for name in confinement.passed_names}
+    try:
+        check_settings(
+            spec.words, settings, spec.folder, inherited() | passed | confinement.variables
+        )
+    except SpecError as error:
+        raise Refusal(f"{spec.name}: {error}") from None
+
+
+def _stored_version(session: Session, spec: StoredSpec) -> Version:
+    version = agents.find_version(session, composed(spec.agent), spec.label)
+    program = agents.load_program(session, version)
+    if spec.name == version.agent:
+        return version
+    return agents.add_program(session, spec.name, version.label, program, version.has_fixed_budget)
+
+
+def _program(spec: LocalSpec, archive: bytes) -> Program:
+    match spec:
+        case BuiltInSpec():
+            return Program((*SDK_COMMAND, "built-in", spec.text, str(spec.revision)), archive)
+        case PythonSpec():
+            return Program((*SDK_COMMAND, "python", spec.entry.name), archive)
+        case CommandSpec():
+            words, origin = list(spec.words), ""
+            if spec.own_word is not None:
+                ((name, path),) = spec.files.items()
+                words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
+            bridges = {"stdio": (*SDK_COMMAND, "stdio"), "uci": (*SDK_COMMAND, "uci", spec.options)}
+            command = (*bridges.get(spec.kind, ()), *words)
+            folder = "" if spec.is_folder else str(spec.folder)
+            return Program(command, archive, folder, origin, pinned=spec.pinned)

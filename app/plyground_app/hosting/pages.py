@@ -1,0 +1,48 @@
+"""Serves the pages, beside a referee or alone."""
+
+import asyncio
+import contextlib
+
+from plyground_agents.transport.wire import Address
+from plyground_app.events import notify
+from plyground_app.hosting.pages_config import Config, Referee
+from plyground_app.hosting.pages_process import WebServer, serve_pages
+from plyground_app.hosting.referees import endpoint_for
+from plyground_app.hosting.settings import HostSettings
+from plyground_app.reading.sources import open_database
+from plyground_server.host import Host
+from plyground_server.identity import Pseudonyms
+from plyground_server.rpc.access import Access
+
+
+def config_for(settings: HostSettings) -> Config:
+    endpoint_for(settings)  # It checks the certificate and its key.
+    advertised = settings.advertise and "{}:{}".format(*Address(settings.advertise).host_and_port)
+    return Config(
+        settings.db,
+        settings.host,
+        settings.web_port,
+        tuple(settings.web_names),
+        advertised or "",
+        str(settings.tls_cert) if settings.tls_cert else None,
+        str(settings.tls_key) if settings.tls_key else None,
+        pseudonyms=Pseudonyms.chosen(settings.pseudonyms),
+    )
+
+
+def pages_beside(
+    host: Host, access: Access, config: Config
+) -> contextlib.AbstractAsyncContextManager[WebServer]:
+    port = host.server.endpoint.port if access.takes_remote_agents else None
+    referee = Referee(str(host.server.local_endpoint), port, bool(access.join_code))
+    return serve_pages(config._replace(referee=referee))
+
+
+async def serve_stored_results(settings: HostSettings) -> None:
+    """Serve the pages with no referee, until cancelled."""
+    config = config_for(settings)
+    with open_database(config.db):  # A file that is not ours is refused here, and not on each page.
+        pass
+    async with serve_pages(config) as pages:
+        notify(f"The results in {config.db} are at {pages.url} until Ctrl-C.")
+        await asyncio.Event().wait()

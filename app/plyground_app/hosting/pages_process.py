@@ -1,0 +1,75 @@
+"""Serves the pages from another process, so that no visitor takes the referee's thread."""
+
+import asyncio
+import contextlib
+import logging
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator
+
+from plyground_app.hosting.pages_config import Config
+from plyground_common.errors import HostError
+
+log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 1.0
+_RESTART_SECONDS = 1.0
+
+
+class WebServer:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._process: Process | None = None
+        self.port = 0
+
+    @property
+    def url(self) -> str:
+        host = self._config.host.strip("[]")
+        host = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
+        scheme = "https" if self._config.tls_cert else "http"
+        return f"{scheme}://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    async def start(self) -> None:
+        """Returns once its port is bound."""
+        self._process = process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "plyground_web"),
+            stdin=PIPE,
+            stdout=PIPE,
+            start_new_session=True,  # Ctrl-C is for the command, which stops things in order.
+        )
+        assert process.stdin
+        assert process.stdout
+        process.stdin.write(pickle.dumps(self._config))
+        answer = (await process.stdout.readline()).decode().strip()
+        if not answer.isdecimal():
+            raise HostError(answer or "The pages' process could not start.")
+        self.port = int(answer)
+        self._config = self._config._replace(port=self.port)
+
+    async def keep_running(self) -> None:
+        while self._process:
+            status = await self._process.wait()
+            log.warning("The pages' process ended with status %d. Starting it again.", status)
+            await asyncio.sleep(_RESTART_SECONDS)
+            with contextlib.suppress(HostError, OSError):
+                await self.start()
+
+    async def stop(self) -> None:
+        if (process := self._process) and process.stdin:
+            process.stdin.close()
+            try:
+                await asyncio.wait_for(process.wait(), _STOP_SECONDS)
+            except TimeoutError:
+                process.kill()
+                await process.wait()
+
+
+@contextlib.asynccontextmanager
+async def serve_pages(config: Config) -> AsyncIterator[WebServer]:
+    async with contextlib.AsyncExitStack() as stack:
+        server = WebServer(config)
+        stack.push_async_callback(server.stop)
+        await server.start()
+        stack.callback(asyncio.create_task(server.keep_running()).cancel)
+        yield server

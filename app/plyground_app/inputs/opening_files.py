@@ -1,0 +1,131 @@
+"""Reads openings: a list of moves on each line, or for chess EPD, FEN or PGN."""
+
+import heapq
+import random
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from plyground_app.inputs.packed_books import read_book
+from plyground_app.inputs.pgn_games import PgnGame, TextError, games_in
+from plyground_games import Game, IllegalMove, SpecError
+from plyground_games.adapters.chess import Chess
+from plyground_games.openings import check_unfinished
+from plyground_games.typed_positions import typed_moves
+from plyground_server import limits
+
+_PGN_LINE = re.compile(r'\n[^\S\n]*+(?:\[\s*+\w++\s*+"|\d++ ?\.)')
+_LINE = re.compile(r"\S.*")
+_COMMENT = re.compile(r"#.*|\{[^}]*+\}?|;")
+_PADDING = " \t\xa0,;\"'"  # Spreadsheets put these around a line.
+
+# The offset of a line or a game in its text, and that line or game. Its moves are not yet checked.
+_Entry = tuple[int, str | PgnGame]
+
+
+def read_openings(path: Path, game: Game[Any], seed: object = None) -> list[str]:
+    """Returns the file's openings in order, or a sample if a tournament cannot hold them all."""
+    text = read_book(path)
+    try:
+        openings = openings_in(text, game, seed)
+    except TextError as error:
+        raise SpecError(f"{path}, {error.with_line(text)}") from None
+    if not openings:
+        raise SpecError(f"{path} holds no opening. Write one's moves on each line.")
+    return openings
+
+
+def openings_in(text: str, game: Game[Any], seed: object = None) -> list[str]:
+    """Raises `TextError`. Only the moves of the openings that are kept are checked."""
+    openings = []
+    for offset, entry in _sample(_entries(text, game), seed):
+        try:
+            openings.append(_joined(_moves(game, entry)))
+        except (SpecError, IllegalMove) as error:
+            if isinstance(error, TextError) and isinstance(entry, PgnGame):
+                raise  # It has the offset of the very move.
+            raise TextError(offset, str(error)) from None
+    return [opening for opening in openings if opening]
+
+
+def _entries(text: str, game: Game[Any]) -> Iterator[_Entry]:
+    if isinstance(game, Chess) and _PGN_LINE.search(f"\n{text}"):
+        from plyground_app.inputs.chess_openings import holds_opening
+
+        yield from ((found.offset, found) for found in games_in(text) if holds_opening(found))
+        return
+    for found in _LINE.finditer(text):
+        line = found[0]
+        if line[0].isalnum() or _without_comments(line):
+            yield found.start(), line
+
+
+def _sample(entries: Iterator[_Entry], seed: object) -> list[_Entry]:
+    first = list(islice(entries, limits.OPENINGS + 1))
+    if len(first) <= limits.OPENINGS:
+        return first
+    rng = random.Random(f"openings {seed}".encode(errors="replace"))
+    return heapq.nsmallest(limits.OPENINGS, chain(first, entries), key=lambda _: rng.random())
+
+
+def _moves(game: Game[Any], entry: str | PgnGame) -> Iterator[str]:
+    if not isinstance(game, Chess):
+        assert isinstance(entry, str)
+        return _listed_moves(game, _without_comments(entry))
+
+    from plyground_app.inputs.chess_openings import POSITION, game_of_position, moves_of_game
+
+    if isinstance(entry, PgnGame):
+        return moves_of_game(game, entry)
+    if POSITION.match(entry):
+        return moves_of_game(game, game_of_position(entry))
+    found = list(games_in(re.sub("[;\"']", " ", _without_comments(entry))))
+    if len(found) > 1:
+        raise SpecError("this line goes on after its result. Write one opening on each line.")
+    return moves_of_game(game, found[0]) if found else iter([])
+
+
+def _listed_moves(game: Game[Any], line: str) -> Iterator[str]:
+    position = game.start()
+    for move in typed_moves(game, position, line):
+        yield game.move_text(position, move)
+        position = position.play(move)
+    check_unfinished(position)
+
+
+def _without_comments(line: str) -> str:
+    """A comment that is never closed is kept, so that it is refused."""
+    kept, start, is_row = [], 0, _is_row(line.partition("#")[0])
+    for comment in _COMMENT.finditer(line):
+        sign = comment[0][0]
+        if (sign == ";" and is_row) or (sign == "{" and not comment[0].endswith("}")):
+            continue
+        kept.append(line[start : comment.start()])
+        if sign != "{":
+            break
+        start = comment.end()
+    else:
+        kept.append(line[start:])
+    return " ".join(kept).strip().strip(_PADDING)
+
+
+def _is_row(line: str) -> bool:
+    """Whether semicolons separate the line's moves, as in `4;4;5`, rather than begin a comment."""
+    cells = line.strip().split(";")
+    if any(len(cell.split()) > 1 for cell in cells):
+        return False
+    if not cells[0]:
+        return len(cells) > 2 and len(line.split()) == 1
+    return len(cells) > 2 or not cells[0][-1].isspace()
+
+
+def _joined(moves: Iterable[str]) -> str:
+    """Stops at the limit on an opening's length, however long the line is."""
+    opening = ""
+    for move in moves:
+        opening = f"{opening} {move}" if opening else move
+        if len(opening) > limits.TEXT_LENGTH:
+            raise SpecError(f"an opening's moves may have {limits.TEXT_LENGTH:,} characters.")
+    return opening

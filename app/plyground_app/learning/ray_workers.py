@@ -1,0 +1,61 @@
+"""Does learning's jobs on a Ray cluster, which tries again those of a node that is lost."""
+
+import contextlib
+import os
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from plyground_agents.learning.workers import Workers
+from plyground_common.errors import HostError
+from plyground_games import Game
+from plyground_games.catalogue import rules_files
+from plyground_server.launch.probe import code_digest
+from plyground_server.launch.ray.connection import OTHER_VERSION, check_address, connect
+from plyground_server.launch.workspace import write_files
+
+J = TypeVar("J")
+T = TypeVar("T")
+
+
+@contextlib.contextmanager
+def ray_workers(address: str, game: Game[Any]) -> Iterator[Workers]:
+    check_address(address)
+    connect(address)
+    import ray
+
+    try:
+        yield _RayWorkers(game)
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", error)
+        raise HostError(f"A job failed on the cluster: {cause} Run it again to go on.") from None
+    finally:
+        ray.shutdown()
+
+
+class _RayWorkers:
+    def __init__(self, game: Game[Any]) -> None:
+        import ray
+
+        self._remote = ray.remote(num_cpus=1)(_do)
+        self._setting = (code_digest(), rules_files(game))
+
+    def map(self, work: Callable[[J], T], jobs: Iterable[J], /) -> Iterator[T]:
+        import ray
+
+        results = [self._remote.remote(*self._setting, pickle.dumps((work, job))) for job in jobs]
+        return (pickle.loads(ray.get(result)) for result in results)
+
+
+def _do(digest: str, rules: dict[str, str], job: bytes) -> bytes:
+    """The job comes pickled, since it names its game, whose rules must be in place first."""
+    if digest != code_digest():
+        raise HostError(OTHER_VERSION)
+    with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
+        if rules:
+            write_files(rules, Path(folder))
+            os.environ["XDG_DATA_HOME"] = folder
+        work, argument = pickle.loads(job)
+        return pickle.dumps(work(argument))

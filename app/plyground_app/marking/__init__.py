@@ -1,0 +1,1 @@
+"""Makes a class's grade sheet and feedback from its matches."""

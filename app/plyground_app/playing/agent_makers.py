@@ -1,0 +1,43 @@
+"""Prepares an agent to play from this process, for `agent` and `play`."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from plyground_agents import Agent
+from plyground_agents.adapters.bridges import bridge_to
+from plyground_agents.failures import describe_failure
+from plyground_agents.spec.kinds import BuiltInSpec, CommandSpec, LocalSpec, PythonSpec
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_games import Game, SpecError
+
+
+def agent_maker(
+    spec: LocalSpec, options: SandboxSettings, game: Game[Any] | None = None
+) -> contextlib.AbstractContextManager[Callable[[], Agent]]:
+    if options.env and not options.sandbox:
+        raise SpecError("Here --env needs --sandbox. Without it, the agent has all your variables.")
+    if isinstance(spec, CommandSpec) or options.sandbox:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
+    if options.sandbox and not isinstance(spec, BuiltInSpec):
+        from plyground_app.playing.sandboxing import sandboxed
+
+        return sandboxed(spec, options, game)
+    return contextlib.nullcontext(_load(spec))
+
+
+def _load(spec: LocalSpec) -> Callable[[], Agent]:
+    if isinstance(spec, CommandSpec):
+        os.chdir(spec.folder)
+        return bridge_to(spec.kind, spec.words, spec.options)
+    if isinstance(spec, PythonSpec) and spec.is_folder:
+        files = {name: path.absolute() for name, path in spec.files.items()}
+        spec = replace(spec, entry=spec.entry.absolute(), files=files)
+        os.chdir(spec.entry.parent)
+    try:
+        return spec.load()
+    except (Exception, SystemExit) as error:
+        raise SpecError(f"{spec.name} cannot be loaded.\n{describe_failure(error)}") from None

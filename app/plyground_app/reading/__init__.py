@@ -1,0 +1,1 @@
+"""Reads results from a database or from a referee."""

@@ -1,0 +1,1 @@
+"""Results as files: read for `rate`, and written for `export`."""

@@ -1,0 +1,221 @@
+"""Reads results from CSV, as spreadsheets and people save it."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from plyground_app.inputs.table_files import (
+    ROWS_ABOVE,
+    SEPARATORS,
+    Row,
+    is_spreadsheet_error,
+    plain_heading,
+    read_rows,
+    top_lines,
+)
+from plyground_app.result_files.ledger import Ledger, score_of
+from plyground_common.csv_files import FORMULA_STARTS
+from plyground_common.wording import brief
+from plyground_games import SpecError
+
+# Of the headings that a file has for one thing, the earliest here counts.
+_HEADINGS = {
+    "first": ("first", "white", "player1", "agent1", "firstplayer"),
+    "second": ("second", "black", "player2", "agent2", "secondplayer"),
+    "result": ("result", "score", "outcome"),
+    "winner": ("winner",),
+    "first_version": ("firstversion",),
+    "second_version": ("secondversion",),
+    "round": ("round",),
+    "tournament": ("tournament", "event"),
+    "game": ("game",),
+    "moves": ("moves",),
+}
+_NEEDED = ("first", "second", "result")
+# The first seat's score, by what a `winner` column may say.
+_WINNERS = {"first": 1, "white": 1, "second": 0, "black": 0, "draw": 0.5, "drawn": 0.5, "tie": 0.5}
+_LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
+_WITH_DECIMAL_COMMA = ("0,5", "1,0", "0,0", "0,5-0,5")
+_LONGEST_RESULT = 50
+
+
+def read_table(text: str, ledger: Ledger) -> None:
+    separator, top, has_header = _find_top(text)
+    rows = read_rows(text, separator, top)
+    columns = _Columns(next(rows) if has_header else Row(0, list(_NEEDED)), separator)
+    for row in rows:
+        columns.read(row, ledger)
+    columns.refuse_split_draws()
+
+
+def _find_top(text: str) -> tuple[str, int, bool]:
+    """Returns the separator, the table's first line, and whether that line is a header."""
+    tops = {separator: list(top_lines(text, separator)) for separator in SEPARATORS}
+    headers = [
+        (row.line, separator)
+        for separator, rows in tops.items()
+        for row in rows
+        if set(_NEEDED) <= _places(row).keys()
+    ]
+    if headers:
+        line, separator = min(headers)
+        return separator, line, True
+    for separator, rows in tops.items():  # Three columns need no header.
+        if rows and len(rows[0].cells) == 3 and _is_result(rows[0].cell(2)):
+            return separator, rows[0].line, False
+    raise SpecError(
+        f"no line of the first {ROWS_ABOVE} names the columns first, second and result "
+        "(or white, black and result)."
+    )
+
+
+def _places(header: Row) -> dict[str, list[int]]:
+    """Returns the columns that hold each thing, beginning with the one that counts."""
+    by_heading = defaultdict(list)
+    for column, cell in enumerate(header.cells):
+        by_heading[plain_heading(cell)].append(column)
+    places = {key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS}
+    return {key: columns for key, columns in places.items() if columns}
+
+
+def _refuse_repeated_headings(header: Row, places: dict[str, list[int]]) -> None:
+    seen = set()
+    for column in (column for key in (*_NEEDED, "winner") for column in places.get(key, [])):
+        heading = plain_heading(header.cells[column])
+        if heading in seen:
+            raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
+        seen.add(heading)
+
+
+class _Columns:
+    """Knows what each column holds, and adds each row's match to a ledger."""
+
+    def __init__(self, header: Row, separator: str) -> None:
+        self._header, self._width = header, len(header.cells)
+        self._places = _places(header)
+        if not set(_NEEDED) <= self._places.keys():  # The line was a header only by itself.
+            raise header.error("a quote is never closed.")
+        self._result = self._places["result"][0]
+        _refuse_repeated_headings(header, self._places)
+        # A column that the file lacks is read from beyond the row's end.
+        self._picked = [
+            self._places.get(key, [self._width])[0] for key in _HEADINGS if key != "winner"
+        ]
+        self._has_rival_columns = "winner" in self._places or any(
+            self._places[key][1:] for key in _NEEDED
+        )
+        # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
+        self._may_split = separator == "," and self._result < self._width - 1
+        self._first_split: Row | None = None
+        self._has_numbers_after_result = False
+
+    def read(self, row: Row, ledger: Ledger) -> None:
+        if row.cells == self._header.cells or self._is_comment(row):
+            return
+        if len(row.cells) > self._width:
+            row = self._with_decimal_comma_joined(row)
+            row.require_width(self._width)
+        if self._may_split:
+            self._note_split(row)
+        try:
+            self._add(row, ledger)
+        except SpecError as error:
+            raise row.error(str(error)) from None
+
+    def refuse_split_draws(self) -> None:
+        if self._first_split and not self._has_numbers_after_result:
+            raise self._first_split.error('if 0,5 is a draw, write 0.5 or "0,5".')
+
+    def _is_comment(self, row: Row) -> bool:
+        """A comment may hold separators. One that holds a whole match is ambiguous."""
+        is_marked = row.cells[0].startswith("#") and not is_spreadsheet_error(row.cell(0))
+        if not is_marked:
+            return False
+        if not any(_is_result(row.cell(column)) for column in self._places["result"]):
+            return row.cells[0].startswith("# ")
+        if not re.match(r"#\d", row.cells[0]):  # That is a match's number, or a player's.
+            raise row.error("this match begins with #. Delete the line, or delete the #.")
+        return False
+
+    def _with_decimal_comma_joined(self, row: Row) -> Row:
+        rest = ",".join(row.cells[self._result :]).rstrip(", ")
+        if self._result == self._width - 1 and rest in _WITH_DECIMAL_COMMA:
+            return Row(row.line, [*row.cells[: self._result], rest])
+        return row
+
+    def _note_split(self, row: Row) -> None:
+        after = row.cell(self._result + 1)
+        if after == "5" and row.cell(self._result) == "0":
+            self._first_split = self._first_split or row
+        elif after[:1].isdecimal():
+            self._has_numbers_after_result = True
+
+    def _add(self, row: Row, ledger: Ledger) -> None:
+        cells = self._picked_cells(row)
+        first, second, result, first_version, second_version, round, tournament, game, moves = cells
+        if self._has_rival_columns:
+            result = self._agreed_result(row)
+            self._check_names(row)
+            self._check_winner(row, result)
+        ledger.games.add(game)
+        ledger.add(
+            ledger.player(_name(first), first_version),
+            ledger.player(_name(second), second_version),
+            brief(result, _LONGEST_RESULT),
+            round and (tournament, round),
+            "" if _LENGTH.fullmatch(moves) else moves,
+        )
+
+    def _picked_cells(self, row: Row) -> list[str]:
+        cells, length = row.cells, len(row.cells)
+        return [cells[column].strip() if column < length else "" for column in self._picked]
+
+    def _agreed_result(self, row: Row) -> str:
+        """Another column stands in for a result that a spreadsheet has turned into a date."""
+        readable = [column for column in self._places["result"] if _is_result(row.cell(column))]
+        result = row.cell(readable[0] if readable else self._result)
+        for column in readable[1:]:
+            other = score_of(row.cell(column))
+            # A score of 0-0 may count goals, and a score of 0 fits a match that both forfeited.
+            if other is not None and other != (score_of(result) or 0):
+                raise self._contradiction(row, readable[0], column)
+        return result
+
+    def _check_names(self, row: Row) -> None:
+        """A seat's columns must name one player."""
+        for seat in ("first", "second"):
+            main, *others = self._places[seat]
+            for column in others:
+                if row.cell(column) not in ("", row.cell(main)):
+                    raise self._contradiction(row, main, column)
+
+    def _check_winner(self, row: Row, result: str) -> None:
+        """A winner is given by its name or its seat. Any other word cannot be judged."""
+        first, second = (row.cell(self._places[seat][0]) for seat in ("first", "second"))
+        scores = _WINNERS | {first.casefold(): 1, second.casefold(): 0, first: 1, second: 0}
+        for column in self._places.get("winner", []):
+            winner = row.cell(column)
+            score = scores.get(winner, scores.get(winner.casefold())) if winner else None
+            if score is not None and _is_result(result) and score_of(result) not in (None, score):
+                raise self._contradiction(row, self._result, column)
+
+    def _contradiction(self, row: Row, *columns: int) -> SpecError:
+        one, other = (f"{brief(self._header.cell(c))} is {brief(row.cell(c))}" for c in columns)
+        return SpecError(f"{one}, but {other}. Correct one of them, or remove its column.")
+
+
+@lru_cache(maxsize=10_000)
+def _name(cell: str) -> str:
+    """Returns the name, without the apostrophe that keeps a spreadsheet from running it."""
+    if is_spreadsheet_error(cell):
+        raise SpecError(f"{cell} is a spreadsheet's error, where a player's name belongs.")
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+
+
+@lru_cache(maxsize=1000)
+def _is_result(cell: str) -> bool:
+    try:
+        score_of(brief(cell, _LONGEST_RESULT))
+    except SpecError:
+        return False
+    return True

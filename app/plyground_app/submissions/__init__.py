@@ -1,0 +1,1 @@
+"""Turns a learning platform's export into students, each with an agent."""

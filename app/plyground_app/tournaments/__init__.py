@@ -1,0 +1,1 @@
+"""Plans a tournament from its settings, and plays, resumes or serves it."""

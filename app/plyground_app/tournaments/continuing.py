@@ -1,0 +1,167 @@
+"""Decides whether a class's run goes on with an earlier tournament, and refuses where in doubt."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from sqlalchemy.orm import Session
+
+from plyground_app.events import Notice
+from plyground_app.hosting.settings import IsolationSettings
+from plyground_app.marking.luck import default_rounds
+from plyground_app.tournaments.plan import Plan
+from plyground_common.errors import Refusal
+from plyground_common.wording import brief
+from plyground_server.schedule.seeds import Seed, Seeding
+from plyground_server.settings import TournamentSettings
+from plyground_server.store import classes, tournaments
+from plyground_server.store.models import TournamentRow
+
+
+def continuation(
+    session: Session, plan: Plan, hashes: Mapping[str, str], continues: int | None
+) -> tuple[int, list[Notice]]:
+    """The id of the tournament to go on with, or 0; and what to tell the user of that.
+
+    `hashes` has the hash of each agent's code, by the agent's name. `continues` is the
+    tournament that the user named, if any.
+    """
+    earlier = classes.class_tournaments(session)
+    if continues:
+        row = _asked_for(session, plan, earlier, continues)
+    elif found := next((row for row in earlier if not _differences(session, plan, row)), None):
+        row = found
+    elif earlier:
+        differences = _differences(session, plan, earlier[0])
+        news = f"Tournament {earlier[0].id} differs in {differences}, so all play afresh."
+        return 0, [Notice(news)]
+    else:
+        return 0, []
+
+    if row.seeding != Seeding.SHARED and not continues:
+        raise Refusal(
+            f"Tournament {row.id} was begun by Plyground 0.1.0, where the same code can get "
+            f"different marks. Should this go on with it? Add --tournament {row.id}. Or should "
+            "everyone be marked afresh, with the same luck? Give a new --name."
+        )
+    # An option that was merely forgotten must not change marks, or run code unguarded.
+    if forgotten := sorted(classes.options_of(session, row.id) - _options_of(plan.isolation)):
+        raise Refusal(
+            f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
+        )
+    references = {reference.name for reference in plan.references}
+    if row.weights and not plan.weights and row.weights.keys() != references:
+        raise Refusal(
+            f"Tournament {row.id} has weights for {_listed(row.weights)}, and its references have "
+            "changed. Give each of them a --weight."
+        )
+    changes = _Changes(session, plan, row.id, hashes)
+    if not continues:
+        changes.refuse_if_in_doubt()
+    news = f"It goes on with tournament {row.id}, and plays only what has changed."
+    return row.id, [Notice(news), *changes.news()]
+
+
+def _asked_for(
+    session: Session, plan: Plan, earlier: Collection[TournamentRow], id: int
+) -> TournamentRow:
+    row = next((row for row in earlier if row.id == id), None)
+    if row is None:
+        raise Refusal(f"There is no class's tournament {id} to go on with.")
+    if differences := _differences(session, plan, row, was_named=True):
+        raise Refusal(
+            f"Tournament {row.id} differs in {differences}, so this cannot go on with it."
+        )
+    return row
+
+
+def _differences(
+    session: Session, plan: Plan, row: TournamentRow, *, was_named: bool = False
+) -> str:
+    """Lists why the tournament's matches would not hold for the plan. Empty if they would."""
+    then = TournamentSettings.from_stored(row.settings)
+    keys = [key for key, value in plan.tournament.values().items() if value != getattr(then, key)]
+    # The default moves with the references and weights, which must not make the class play afresh.
+    if plan.has_default_rounds and "rounds" in keys:
+        least_default = default_rounds([1] * len(plan.references))
+        if was_named or then.rounds >= least_default:
+            keys.remove("rounds")
+    wordings = {"game": "the game's rules", "rounds": f"rounds (it has {then.rounds:,})"}
+    names = [wordings.get(key, key) for key in keys]
+    if plan.seed is not None and Seed.from_text(plan.seed).secret != row.seed:
+        names.append("its seed")
+    if bool(plan.references) != any(e.is_reference for e in tournaments.entries(session, row.id)):
+        names.append("having references")
+    return ", ".join(names)
+
+
+class _Changes:
+    """How the plan's students and code differ from a tournament's."""
+
+    def __init__(self, session: Session, plan: Plan, id: int, hashes: Mapping[str, str]) -> None:
+        self._plan, self._id = plan, id
+        entries = tournaments.entries(session, id)
+        present = {e.version.agent: e.version.code_hash for e in entries if not e.retired}
+        # Each agent's code hashes, oldest first. The same code may have been run in several ways.
+        history: defaultdict[str, list[str]] = defaultdict(list)
+        for version in (entry.version for entry in entries):
+            if version.code_hash not in history[version.agent]:
+                history[version.agent].append(version.code_hash)
+
+        self._students = {student.name for student in plan.submitted}
+        self._new = [name for name, hash in hashes.items() if hash not in history[name]]
+        self._replaced = [name for name in self._new if history[name]]
+        self._returning = [
+            name
+            for name, hash in hashes.items()
+            if hash in history[name] and hash != present.get(name)
+        ]
+        self._older = [
+            name
+            for name in self._returning
+            if name in self._students and hashes[name] != history[name][-1]
+        ]
+        self._were = {submission.student for submission in classes.submissions_of(session, id)}
+        self._gone = sorted(self._were - {s.submission.student for s in plan.students})
+
+    def refuse_if_in_doubt(self) -> None:
+        id, new = self._id, self._students.intersection(self._new)
+        if 2 * len(self._gone) > len(self._were):
+            raise Refusal(
+                f"{len(self._gone)} of tournament {id}'s {len(self._were)} students are not among "
+                "these. Give their export too, as in --submissions export.zip late; or for another "
+                "class, a new --name."
+            )
+        if self._older:
+            raise Refusal(
+                f"This would bring back code that was replaced, for {_listed(self._older)}. Was a "
+                "resubmission left out? Add it at the end of --submissions. Or should the older "
+                f"code count again? Add --tournament {id}."
+            )
+        is_mostly_new = 2 * len(new) > len(self._students) and new.intersection(self._replaced)
+        if is_mostly_new and not self._plan.tournament.name:
+            raise Refusal(
+                f"Tournament {id} has the same settings, and the code of {len(new)} of these "
+                f"{len(self._students)} students is new to it. Is this another assignment? Give it "
+                f"a --name. Or are these resubmissions? Add --tournament {id}."
+            )
+
+    def news(self) -> list[Notice]:
+        lines = [f"New code from {_listed(self._new)}." if self._new else "No code is new."]
+        if self._returning:
+            lines.append(f"Code from an earlier run counts again for {_listed(self._returning)}.")
+        notices = list(map(Notice, lines))
+        if self._gone:
+            gone = f"no longer there, and so not marked: {_listed(self._gone)}."
+            notices.append(Notice(gone, is_warning=True))
+        return notices
+
+
+def _options_of(isolation: IsolationSettings) -> set[str]:
+    """The options that were given, among those that bear on results."""
+    flags = {"--unaided": isolation.unaided, "--isolate": isolation.is_isolated}
+    given = {flag for flag, is_given in flags.items() if is_given}
+    return given | {f"--env {name}" for name in [*isolation.variables, *isolation.passed_names]}
+
+
+def _listed(names: Collection[str]) -> str:
+    return brief(", ".join(names), 200)

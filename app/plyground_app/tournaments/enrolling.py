@@ -1,0 +1,71 @@
+"""Starts a class's tournament, or goes on with the one that an earlier run made."""
+
+import contextlib
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from plyground_app.events import Notice, emit
+from plyground_app.reading.sources import open_database
+from plyground_app.tournaments.continuing import continuation
+from plyground_app.tournaments.plan import Plan
+from plyground_common.errors import NotFound
+from plyground_server.host import Host
+from plyground_server.identity import Version
+from plyground_server.referee.tournament import Tournament
+from plyground_server.schedule.seeds import Seed
+from plyground_server.store import classes, sheets, tournaments
+
+Versions = Sequence[Version]
+
+
+async def enrol(
+    host: Host, plan: Plan, agents: Versions, references: Versions, continues: int | None
+) -> Tournament:
+    id, news = await host.referee.store.write(
+        _enrol, plan, agents, references, plan.roster(), continues
+    )
+    for notice in news:
+        emit(notice)
+    tournament = await host.referee.take_up(id)
+    await host.referee.resume(id)
+    return tournament
+
+
+def describe_continuation(plan: Plan, db: str, continues: int | None) -> None:
+    """Say which tournament a class's run would go on with, and what has changed."""
+    if not plan.students:
+        return
+    with contextlib.suppress(NotFound), open_database(db) as source:
+        hashes = {s.agent.name: s.agent.snapshot().label for s in plan.students if s.agent}
+        _, news = continuation(source.session, plan, hashes, continues)
+        for notice in news:
+            emit(notice)
+
+
+def _enrol(
+    session: Session,
+    plan: Plan,
+    agents: Versions,
+    references: Versions,
+    roster: dict[str, str],
+    continues: int | None,
+) -> tuple[int, list[Notice]]:
+    """Return the tournament's id, and what to tell the user."""
+    hashes = {version.agent: version.code_hash for version in [*agents, *references]}
+    id, news = continuation(session, plan, hashes, continues)
+    before = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
+    if not id:
+        seed = Seed.from_text(plan.seed)
+        id = tournaments.create(session, plan.tournament, seed, agents, references).id
+
+    submissions = [student.submission for student in plan.students]
+    classes.enrol(session, id, submissions, (agents, references))
+    row = tournaments.find(session, id)
+    row.weights, row.roster = plan.weights or row.weights, roster or row.roster
+
+    if before and before.reference_ids and before != sheets.enrolment_of(session, row):
+        sheets.keep_earlier(session, id, before)
+        kept = f"Its last sheet is kept: `report --tournament {id} --sheet {before.number}`."
+        news.append(Notice(kept))
+    return id, news

@@ -1,0 +1,184 @@
+"""Turns a tournament's settings into a checked plan, before anything is started."""
+
+import contextlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from plyground_agents.spec.folders import ENTRY
+from plyground_agents.spec.kinds import AgentSpec, ImageSpec
+from plyground_agents.spec.parsing import parse_agent
+from plyground_app.events import notify, warn
+from plyground_app.hosting.confinement import check_confinable
+from plyground_app.hosting.settings import IsolationSettings
+from plyground_app.inputs.agents_games import game_of
+from plyground_app.inputs.game_files import open_game
+from plyground_app.inputs.opening_files import read_openings
+from plyground_app.marking.luck import default_rounds
+from plyground_app.marking.reporting import Marking
+from plyground_app.marking.roster import read_roster
+from plyground_app.marking.sheet import read_weights
+from plyground_app.submissions.intake import Student, take_in
+from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
+from plyground_app.tournaments.settings import ComparisonSettings, PlanSettings, RunSettings
+from plyground_common.errors import Refusal
+from plyground_common.wording import brief
+from plyground_games import Game, load_game
+from plyground_games.catalogue import GAMES
+from plyground_server.schedule.fixtures import count_pairings
+from plyground_server.settings import (
+    Capacity,
+    Hypotheses,
+    TournamentSettings,
+    check_field,
+    check_openings,
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    tournament: TournamentSettings
+    named: list[AgentSpec]  # The agents that the user named, references aside.
+    students: list[Student]
+    references: list[AgentSpec]  # If there are any, the agents play only these.
+    seed: str | None  # None for a secret one.
+    capacity: Capacity
+    isolation: IsolationSettings
+    marking: Marking
+    weights: dict[str, float]
+    has_default_rounds: bool  # True for a class whose rounds were worked out from the weights.
+
+    @property
+    def submitted(self) -> list[AgentSpec]:
+        return [student.agent for student in self.students if student.agent]
+
+    @property
+    def agents(self) -> list[AgentSpec]:
+        return [*self.named, *self.submitted]
+
+    @property
+    def everyone(self) -> list[AgentSpec]:
+        return [*self.agents, *self.references]
+
+    @property
+    def matches(self) -> int:
+        pairings = count_pairings(len(self.agents), len(self.references) or None)
+        return 2 * self.tournament.rounds * pairings
+
+    def roster(self) -> dict[str, str]:
+        """The names in the class list, by id."""
+        ids = {student.submission.student for student in self.students}
+        ids |= {agent.name for agent in self.agents}
+        return read_roster(self.marking.roster, ids) if self.marking.roster else {}
+
+
+@contextlib.contextmanager
+def planned(settings: RunSettings) -> Iterator[Plan]:
+    """The submissions' unpacked files last as long as the block."""
+    with students_of(settings) as students:
+        plan = plan_of(settings, students)
+        if plan.marking != Marking() and not plan.references:
+            raise Refusal("Marks are earned against references. Name some with --reference.")
+        plan.roster()  # A fault in it must show now, and not after hours of play.
+        if plan.references:
+            plan.marking.check_paths()
+        yield plan
+
+
+@contextlib.contextmanager
+def students_of(settings: RunSettings) -> Iterator[list[Student]]:
+    if "" in settings.submissions:
+        raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
+    paths = [path for text in settings.submissions if (path := settings.path("submissions", text))]
+    with take_in(paths, settings.entry or ENTRY, runs_here=not settings.is_isolated) as intake:
+        if intake.skipped:
+            skipped = brief(", ".join(intake.skipped), 300)
+            notify(f"Skipped (no student id in the file name): {skipped}")
+        for export in intake.lone:
+            warn(f"{export} holds one student. If that is the class, name what is in it.")
+        yield intake.students
+
+
+def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
+    run = settings.part(RunSettings)
+    agents, references = _entrants(settings)
+    tournament = tournament_settings(settings, game_of([*agents, *references], settings.game))
+    settings.check_for(tournament)
+    game = load_game(tournament.game)
+    taken = {agent.name for agent in [*agents, *references]}
+    students = [_admitted(student, game, taken) for student in students]
+
+    weights = read_weights(run.weights, [reference.name for reference in references])
+    has_default_rounds = bool(students and references) and "rounds" not in settings.given
+    if has_default_rounds:
+        rounds = default_rounds(list(weights.values()) or [1] * len(references))
+        tournament = replace(tournament, rounds=rounds)
+    plan = Plan(
+        tournament=tournament,
+        named=agents,
+        students=students,
+        references=references,
+        seed=settings.seed,
+        capacity=settings.part(Capacity),
+        isolation=settings.part(IsolationSettings),
+        marking=Marking.of(run),
+        weights=weights,
+        has_default_rounds=has_default_rounds,
+    )
+    _check(plan, game)
+    return plan
+
+
+def tournament_settings(settings: PlanSettings, game: str | None) -> TournamentSettings:
+    """The settings to store, with the files of the game and of the openings read."""
+    if game is None:
+        raise Refusal(f"Name a game with --game. Choose from: {', '.join(GAMES)}.")
+    rules = open_game(game, settings.folder_of("game"))
+    stored = TournamentSettings.declarations()
+    values = {name: getattr(settings, name) for name in settings.given if name in stored}
+    values |= {"game": rules.spec, "rounds": settings.rounds, "open": settings.open}
+    if isinstance(settings, ComparisonSettings):
+        values["test"] = settings.part(Hypotheses)
+    if isinstance(settings.openings, str):
+        book = settings.folder_of("openings") / settings.openings
+        values["openings"] = read_openings(book, rules, settings.seed)
+        return TournamentSettings.of(**values)
+    tournament = TournamentSettings.of(**values)
+    check_openings(tournament)
+    return tournament
+
+
+def _entrants(settings: PlanSettings) -> tuple[list[AgentSpec], list[AgentSpec]]:
+    """The named agents and the references, each with a name of its own."""
+    references = [parse_agent(t, settings.folder_of("references")) for t in settings.references]
+    agents = [parse_agent(text, settings.folder_of("agents")) for text in settings.agents]
+    if references:
+        refuse_namesakes(agents)
+    # References are named first, so that no agent can change their names, and so their seeds.
+    named = named_apart([*references, *agents])
+    return named[len(references) :], named[: len(references)]
+
+
+def _admitted(student: Student, game: Game[Any], taken: Collection[str]) -> Student:
+    """Rename a student whose id is an agent's name, and refuse one who cannot play the game."""
+    if student.submission.student in taken:
+        student = student.renamed(f"{student.submission.student} (student)")
+    reason = student.agent and student.agent.refusal(game)
+    return student.refused(f"It cannot play {game}: {reason}.") if reason else student
+
+
+def _check(plan: Plan, game: Game[Any]) -> None:
+    if plan.students and not plan.agents:
+        first = plan.students[0].submission
+        raise Refusal(f"No submission can be entered. As for {first.student}: {first.problem}")
+    names, references = list(map(entry_name, plan.agents)), list(map(entry_name, plan.references))
+    check_field(plan.tournament, names, references)
+    named = [*plan.references, *plan.named]
+    for agent in named:
+        if reason := agent.refusal(game):
+            raise Refusal(f"{agent.name} cannot play {game}: {reason}.")
+    for agent in plan.agents:
+        check_confinable(agent, plan.isolation)
+    has_containers = plan.isolation.is_isolated or any(isinstance(a, ImageSpec) for a in named)
+    if has_containers and plan.capacity.ray:
+        raise Refusal("Containers run on the referee's own machine, so they cannot go with --ray.")

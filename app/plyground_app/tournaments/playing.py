@@ -1,0 +1,220 @@
+"""Plays one tournament to its end: a new one, or one that was interrupted."""
+
+import asyncio
+import contextlib
+import shlex
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, replace
+
+from plyground.v1.results_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
+from plyground_agents.spec.kinds import RemoteSpec
+from plyground_app.events import notify, progress, status
+from plyground_app.hosting import referees
+from plyground_app.hosting.confinement import (
+    Confinement,
+    check_sandbox,
+    confinement_for_agents,
+    trust_for,
+    trust_for_stored_code,
+)
+from plyground_app.hosting.entrants import find_versions, prepare
+from plyground_app.hosting.pages import config_for, pages_beside
+from plyground_app.hosting.settings import HostSettings, NetworkSettings
+from plyground_app.marking.reporting import Marking, report
+from plyground_app.marking.sheet import Sheet
+from plyground_app.reading.settings import db_option
+from plyground_app.reading.sources import open_database
+from plyground_app.submissions.intake import remarks_on
+from plyground_app.tournaments.comparisons import ComparisonResult, progress_line, result_of
+from plyground_app.tournaments.enrolling import enrol
+from plyground_app.tournaments.incidents import Incidents
+from plyground_app.tournaments.plan import Plan
+from plyground_app.tournaments.settings import ResumeSettings
+from plyground_common.errors import HostError, Refusal, StoppedWaiting
+from plyground_common.wording import brief, count
+from plyground_games import load_game
+from plyground_games.outcomes import Outcome
+from plyground_server import queries
+from plyground_server.host import Host, open_host
+from plyground_server.identity import Pseudonyms
+from plyground_server.launch.trust import Trust
+from plyground_server.records import Attempt, State
+from plyground_server.referee.tournament import Tournament
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Capacity, TournamentSettings
+from plyground_server.store import classes, tournaments
+
+_LAST_LOOK_SECONDS = 2.0  # For open pages to fetch the final standings.
+
+
+@dataclass(frozen=True)
+class Played:
+    """What a tournament came to."""
+
+    tournament: int
+    leaderboard: GetLeaderboardResponse | None  # None for a comparison.
+    comparison: ComparisonResult | None  # For a comparison that was played to its end.
+    sheet: Sheet | None  # For a class.
+    warnings: list[str]  # Of forfeits and other incidents, which a leaderboard does not show.
+    failure: str  # Says so if some matches could not be played.
+    web_port: int | None  # Where the pages were served.
+
+
+async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) -> Played:
+    """`continues` is the class's tournament to go on with, if the user has named one."""
+    for remark in remarks_on(plan.students):
+        notify(remark)
+    has_remote = any(isinstance(agent, RemoteSpec) for agent in plan.everyone)
+    _check_hosting(plan.tournament, has_remote, hosting)
+    isolation = plan.isolation
+    check_sandbox(isolation, plan.capacity, bool(plan.students))
+
+    async def create(host: Host) -> Tournament:
+        await prepare(host, plan.everyone, plan.tournament.game)
+        confinement = await confinement_for_agents(host, isolation, load_game(plan.tournament.game))
+        agents = await find_versions(host, plan.named, confinement)
+        agents += await find_versions(host, plan.submitted, confinement.for_submissions(isolation))
+        references = await find_versions(host, plan.references, Confinement.of_settings(isolation))
+        if plan.students:
+            return await enrol(host, plan, agents, references, continues)
+        seed = Seed.from_text(plan.seed)
+        return await host.referee.create(plan.tournament, agents, seed, references)
+
+    return await _Run(hosting, plan.capacity, trust_for(isolation), plan.marking).play(create)
+
+
+async def resume(id: int | None, settings: ResumeSettings, hosting: HostSettings) -> Played:
+    """Finish a stored tournament: with no id, the latest."""
+    trust, capacity = trust_for_stored_code(settings), settings.part(Capacity)
+    with open_database(hosting.db) as source:
+        row = tournaments.find(source.session, id or 0)
+        stored = TournamentSettings.of(**row.settings)
+        others = sorted(set(tournaments.unfinished_ids(source.session)) - {row.id})
+        entries = tournaments.entries(source.session, row.id)
+    if row.state == State.CANCELLED:
+        raise Refusal(f"Tournament {row.id} was cancelled.")
+    remote = [str(e.version) for e in entries if not (e.version.is_local or e.retired)]
+    _check_hosting(stored, bool(remote) and row.state != State.FINISHED, hosting)
+    capacity.check_for(stored)
+
+    async def load(host: Host) -> Tournament:
+        tournament = await host.referee.take_up(row.id)
+        if tournament.matches_left and remote:
+            _check_hosting(stored, True, hosting)  # A finished one may have matches to try again.
+            notify(f"Waiting for {', '.join(remote)} to connect to {host.server.endpoint}.")
+        # A paused tournament goes on, and a finished one tries again what could not be played.
+        await host.referee.resume(row.id)
+        return tournament
+
+    played = await _Run(hosting, capacity, trust, Marking.of(settings)).play(load)
+    if others and not id:
+        notify(f"Still unfinished: {', '.join(f'tournament {other}' for other in others)}.")
+    return played
+
+
+def _check_hosting(tournament: TournamentSettings, has_remote: bool, hosting: HostSettings) -> None:
+    if tournament.open:
+        raise Refusal("An open tournament needs a referee that stays: use `plyground serve`.")
+    is_for_agents = hosting.asks_for_remote_agents and not hosting.asks_for_pages
+    if hosting.port is None and (has_remote or is_for_agents):
+        raise Refusal("A remote agent needs a port to connect to. Add --port 50051.")
+
+
+@dataclass
+class _Run:
+    """A referee that lasts for one tournament."""
+
+    hosting: HostSettings
+    capacity: Capacity
+    trust: Trust
+    marking: Marking
+    tournament: Tournament | None = None
+
+    async def play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
+        try:
+            return await self._play(start)
+        except (asyncio.CancelledError, StoppedWaiting):
+            notify(f"Interrupted.{self._how_to_go_on()}")
+            raise
+        except HostError as error:
+            raise HostError(f"{error}{self._how_to_go_on()}") from error
+
+    async def _play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
+        hosting, incidents = self.hosting, Incidents()
+        pages_config = config_for(hosting) if hosting.asks_for_pages else None
+        referees.warn_of_overload(self.capacity)
+        endpoint, access = Endpoint(), Access(pseudonyms=Pseudonyms.chosen(hosting.pseudonyms))
+        if hosting.port is not None:
+            endpoint = referees.endpoint_for(hosting)
+            join_code = referees.join_code_for(hosting)
+            access = replace(access, takes_remote_agents=True, join_code=join_code)
+
+        async with contextlib.AsyncExitStack() as stack:
+            opening = open_host(hosting.db, endpoint, access, self.capacity, self.trust)
+            host = await stack.enter_async_context(opening)
+            pages = None
+            if pages_config:
+                pages = await stack.enter_async_context(pages_beside(host, access, pages_config))
+                notify(f"Watch it at {pages.url}")
+            await host.server.report_ready()
+            host.referee.listeners.append(incidents.note)
+            self.tournament = tournament = await start(host)
+            with _progress_of(tournament) as advance:
+                host.referee.listeners.append(advance)
+                await tournament.ended.wait()
+            played = await self._result(host, tournament, incidents)
+            if pages:
+                await asyncio.sleep(_LAST_LOOK_SECONDS)
+            return replace(played, web_port=pages.port if pages else None)
+
+    async def _result(self, host: Host, tournament: Tournament, incidents: Incidents) -> Played:
+        store, id = host.referee.store, tournament.id
+        leaderboard = comparison = sheet = None
+        if not tournament.comparison:
+            request = GetLeaderboardRequest(tournament_id=id)
+            leaderboard = await store.read(queries.get_leaderboard, request)
+            submissions = await store.read(classes.submissions_of, id)
+            if (submissions and tournament.references) or self.marking != Marking():
+                sheet = await store.read(report, id, self.marking)
+        elif not tournament.given_up:
+            comparison = result_of(tournament, tournament.comparison)
+        failure = ""
+        if tournament.given_up:
+            missing = count(tournament.given_up, "match", "matches")
+            failure = f"{missing} could not be played.{self._how_to_go_on()}"
+        warnings = incidents.warnings(self.hosting.db)
+        return Played(id, leaderboard, comparison, sheet, warnings, failure, None)
+
+    def _how_to_go_on(self) -> str:
+        """The `resume` command with this run's options, once there is a tournament to resume."""
+        if not self.tournament:
+            return ""
+        files = {name: getattr(self.marking, name) for name in ("roster", "feedback", "output")}
+        options = self.hosting.part(NetworkSettings).changed()
+        options |= {name: path for name, path in files.items() if path != getattr(Marking, name)}
+        options |= self.capacity.changed()
+        options["web"] = self.hosting.asks_for_pages or None
+        options["pseudonyms"] = self.hosting.pseudonyms
+        options["sandbox"] = self.trust.sandbox
+        words = "".join(f" {_as_option(k, v)}" for k, v in options.items() if v is not None)
+        database = db_option(self.hosting.db)
+        return f" To go on: plyground resume {self.tournament.id}{database}{words}"
+
+
+def _as_option(name: str, value: object) -> str:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    return f"--{flag} {shlex.quote(str(value))}"
+
+
+@contextlib.contextmanager
+def _progress_of(tournament: Tournament) -> Iterator[Callable[[Attempt], None]]:
+    if comparison := tournament.comparison:
+        with status(lambda: progress_line(comparison)) as refresh:
+            yield lambda _: refresh()
+        return
+    with progress(brief(tournament.settings.game), tournament.matches_left) as advance:
+        yield lambda attempt: advance(isinstance(attempt.ending, Outcome))

@@ -1,0 +1,142 @@
+"""Runs a referee that stays, for `serve`."""
+
+import asyncio
+import contextlib
+import logging
+from dataclasses import dataclass
+
+from plyground.v1.results_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
+from plyground_agents.spec.kinds import RemoteSpec
+from plyground_agents.transport.tokens import admin_token_path, keep_secret
+from plyground_agents.transport.wire import DEFAULT_PORT
+from plyground_app.events import Event, emit
+from plyground_app.hosting import referees
+from plyground_app.hosting.confinement import (
+    Confinement,
+    check_sandbox,
+    trust_for,
+    trust_for_stored_code,
+)
+from plyground_app.hosting.entrants import find_versions, prepare
+from plyground_app.hosting.pages import config_for, pages_beside
+from plyground_app.hosting.settings import IsolationSettings, ServerSettings
+from plyground_app.tournaments.plan import Plan, plan_of
+from plyground_app.tournaments.settings import PlanSettings
+from plyground_server import queries
+from plyground_server.host import Host, open_host
+from plyground_server.identity import Pseudonyms
+from plyground_server.referee.referee import Referee
+from plyground_server.referee.tournament import Tournament
+from plyground_server.rpc.access import Access
+from plyground_server.rpc.server import Endpoint
+from plyground_server.schedule.seeds import Seed
+from plyground_server.settings import Capacity
+from plyground_server.store import agents, tournaments
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 1.0
+
+
+@dataclass(frozen=True)
+class TournamentIdle(Event):
+    """A tournament has new results, and no match that can be played for now."""
+
+    leaderboard: GetLeaderboardResponse
+
+
+async def serve(settings: PlanSettings, hosting: ServerSettings) -> None:
+    """Finish stored tournaments, start any that the settings describe, and stay until cancelled."""
+    pages_config = config_for(hosting) if hosting.web is not False else None
+    plan = plan_of(settings.with_default_openness()) if settings.describes_tournament else None
+    capacity = settings.part(Capacity)
+    check_sandbox(settings.part(IsolationSettings), capacity, has_submissions=False)
+    trust = trust_for(settings) if plan else trust_for_stored_code(settings)
+    endpoint, access = referees.endpoint_for(hosting, DEFAULT_PORT), _access(hosting)
+    if plan and plan.everyone:
+        referees.warn_of_overload(capacity)
+
+    async with contextlib.AsyncExitStack() as stack:
+        opening = open_host(hosting.db, endpoint, access, capacity, trust)
+        host = await stack.enter_async_context(opening)
+        referee = host.referee
+        if hosting.metrics_port is not None:
+            from plyground_server.metrics import serve_metrics
+
+            metrics = serve_metrics(referee, Endpoint(endpoint.host, hosting.metrics_port))
+            log.info("Metrics are at http://%s/metrics.", await stack.enter_async_context(metrics))
+        if pages_config:
+            pages = await stack.enter_async_context(pages_beside(host, access, pages_config))
+            log.info("The pages are at %s", pages.url)
+        have_news: set[int] = set()
+        referee.listeners.append(lambda attempt: have_news.add(attempt.tournament_id))
+        for tournament_id in await referee.store.read(tournaments.unfinished_ids):
+            await referee.take_up(tournament_id)
+        await host.server.report_ready()
+        database = referee.store.database.backend.name
+        log.info("Listening on %s. Results go to %s.", host.server.endpoint, database)
+        if plan:
+            await _start(plan, host)
+        elif not referee.tournaments:
+            log.info("No tournament yet. Try: plyground tournament create --game connect4 --open")
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            await _announce_idle(referee, have_news)
+
+
+def _access(hosting: ServerSettings) -> Access:
+    return Access(
+        takes_remote_agents=True,
+        admin_token=keep_secret(hosting.admin_token_file or admin_token_path()),
+        join_code=referees.join_code_for(hosting),
+        pseudonyms=Pseudonyms.chosen(hosting.pseudonyms),
+        published_port=referees.published_port(hosting),
+    )
+
+
+async def _start(plan: Plan, host: Host) -> None:
+    """Start the plan's tournament, unless it is stored already."""
+    referee, settings = host.referee, plan.tournament
+    specs = [spec for spec in plan.agents if not (settings.open and isinstance(spec, RemoteSpec))]
+    await prepare(host, plan.everyone, settings.game)
+    withdrawn = await referee.store.read(agents.withdrawn_names)
+    for name in sorted(withdrawn & {spec.name for spec in specs}):
+        log.warning("%s is left out: the admin has withdrawn it.", name)
+    confinement = Confinement.of_settings(plan.isolation)
+    field = await find_versions(host, [s for s in specs if s.name not in withdrawn], confinement)
+    references = await find_versions(host, plan.references, confinement)
+    everyone = [*field, *references]
+
+    for tournament in list(referee.tournaments.values()):
+        if _is_planned(tournament, plan) and (settings.open or set(everyone) == tournament.field):
+            if tournament.closed:
+                log.info("Tournament %d is closed. For another, give a new --name.", tournament.id)
+            await referee.enter(tournament, everyone)
+            return
+        # Its settings have been edited. Left open, it would take every latecomer too.
+        has_same_name = settings.name and tournament.settings.name == settings.name
+        if has_same_name and tournament.takes_latecomers:
+            await referee.close(tournament.id)
+    seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
+    if done := await referee.store.read(tournaments.find_finished, settings, seed, everyone):
+        log.info("Tournament %d has played that already. For another, give a new --name.", done)
+        return
+    if referee.tournaments:
+        log.info("This tournament differs, in settings or code, from each unfinished one.")
+    await referee.create(settings, field, Seed.from_text(plan.seed), references)
+
+
+def _is_planned(tournament: Tournament, plan: Plan) -> bool:
+    has_seed = plan.seed is None or tournament.luck.seed.secret == Seed.from_text(plan.seed).secret
+    has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
+    return has_seed and has_references and tournament.settings == plan.tournament
+
+
+async def _announce_idle(referee: Referee, have_news: set[int]) -> None:
+    for tournament_id in sorted(have_news):
+        tournament = referee.tournaments.get(tournament_id)
+        if tournament is None or tournament.is_idle(referee.roster.is_present):
+            have_news.remove(tournament_id)
+            await referee.rater.catch_up()  # Or a query could get older standings than these.
+            request = GetLeaderboardRequest(tournament_id=tournament_id)
+            emit(TournamentIdle(await referee.store.read(queries.get_leaderboard, request)))

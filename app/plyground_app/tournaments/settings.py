@@ -1,0 +1,92 @@
+"""The settings that describe a tournament, as a user gives them: in a file, options or keywords."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from plyground_app.events import warn
+from plyground_app.hosting.settings import IsolationSettings, SandboxSettings, one_item
+from plyground_app.marking.settings import MarkSettings
+from plyground_common.errors import SpecError
+from plyground_common.settings import Settings, same_as, setting
+from plyground_server.settings import Capacity, Hypotheses, Limits, TournamentSettings
+
+
+class FieldSettings(Settings):
+    """What is played, and by whom."""
+
+    title = "Tournament"
+
+    game: str | None = same_as(
+        TournamentSettings, "game", default=None, shown_default="the agents' own"
+    )
+    agents: list[str] = setting(
+        [],
+        "Such as random, deep=alphabeta:depth=6, mine.py, a folder, stdio:./bot, "
+        "cmd:COMMAND, uci:stockfish, docker:IMAGE, remote:NAME or NAME@VERSION.",
+        "AGENT…",
+        flags=("--agent", "-a"),
+        is_basic=True,
+    )
+    rounds: int = same_as(TournamentSettings, "rounds", shown_default="5; more for marks")
+    seed: str | None = setting(
+        None, "Makes the matches repeatable.", "TEXT", shown_default="random", is_basic=True
+    )
+    references: list[str] = setting(
+        [], "Makes it a gauntlet: agents play only these.", "AGENT…", flags=("--reference",)
+    )
+    opening_plies: int = same_as(TournamentSettings, "opening_plies")
+    openings: str | list[str] | None = same_as(TournamentSettings, "openings", default=None)
+    name: str = same_as(TournamentSettings, "name")
+    open: bool = same_as(TournamentSettings, "open")
+
+
+class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
+    """A tournament among named agents."""
+
+    @classmethod
+    def from_file(cls, file: Path | None, /, **values: Any) -> Self:
+        if file and file.suffix.lower() == ".py":
+            raise SpecError(f"{file} is not a tournament file. To enter it, write --agent {file}.")
+        settings = super().from_file(file, **values)
+        if file and settings.sandbox is False and values.get("sandbox") is None:
+            warn(f"{file} turns the sandbox off, so all code runs with your rights.")
+        return settings
+
+    @property
+    def describes_tournament(self) -> bool:
+        """False if the settings say only how to run agents, and how many at once."""
+        return bool(self.part(FieldSettings).given or self.part(Limits).given)
+
+    def with_default_openness(self) -> Self:
+        """On a referee that stays, a tournament is open unless two agents can play already."""
+        if "open" in self.given:
+            return self
+        return replace(self, open=len(self.agents) + bool(self.references) < 2)
+
+
+class ClassSettings(Settings):
+    title = "A class"
+
+    submissions: list[str] = setting(
+        [], "A folder or a zip, such as Canvas and Moodle export.", "PATH…", parse=one_item
+    )
+    entry: str | None = setting(
+        None, "The main file of each submission.", "NAME", shown_default="agent.py"
+    )
+
+
+class RunSettings(PlanSettings, IsolationSettings, ClassSettings, MarkSettings):
+    """A tournament that may also take a class's submissions, and mark them."""
+
+
+class ComparisonSettings(Hypotheses, PlanSettings):
+    title = Hypotheses.title
+
+    rounds: int = same_as(
+        TournamentSettings, "rounds", default=1000, help="The most pairs of matches to play."
+    )
+
+
+class ResumeSettings(SandboxSettings, Capacity, MarkSettings):
+    """What may be chosen again when a stored tournament goes on."""

@@ -1,1 +1,0 @@
-"""Finds what is wrong with an agent or with a game's rules, for `check`."""

@@ -1,0 +1,59 @@
+"""Plays a tournament for a command, and shows how it went."""
+
+import contextlib
+import sys
+from collections.abc import Coroutine
+from dataclasses import asdict, replace
+from typing import Any
+
+import typer
+
+from plyground_app.display import say, show_logs
+from plyground_app.hosting.pages import serve_stored_results
+from plyground_app.hosting.settings import HostSettings
+from plyground_app.reading.settings import db_option
+from plyground_app.tournaments.playing import Played
+from plyground_cli.output import Format, show, show_csv, show_json
+from plyground_cli.signals import INTERRUPTED, run_async
+from plyground_cli.views.marks import sheet_record, show_sheet
+from plyground_cli.views.standings import board_record, show_standings
+from plyground_common.errors import HostError, StoppedWaiting
+
+
+def play_and_show(
+    playing: Coroutine[Any, Any, Played], hosting: HostSettings, format: Format
+) -> None:
+    show_logs(everything=False)
+    try:
+        played = run_async(playing)
+    except (KeyboardInterrupt, StoppedWaiting):
+        raise typer.Exit(INTERRUPTED) from None
+    _show(played, format)
+    for warning in played.warnings:
+        say(f"Warning: {warning}")
+    if played.failure:
+        raise HostError(played.failure)
+    if played.web_port is None:
+        return
+    if sys.stdin is not None and sys.stdin.isatty():  # A script could not press Ctrl-C.
+        with contextlib.suppress(KeyboardInterrupt):
+            run_async(serve_stored_results(replace(hosting, web_port=played.web_port)))
+    else:
+        say(f"To see the pages again: plyground serve --read-only{db_option(hosting.db)}")
+
+
+def _show(played: Played, format: Format) -> None:
+    if played.comparison:
+        record = asdict(played.comparison)
+        if format is Format.JSON:
+            show_json(record)
+        elif format is Format.CSV:
+            show_csv(list(record), [record])
+        else:
+            show(played.comparison.sentence)
+    elif played.leaderboard and played.sheet and format is Format.JSON:
+        show_json(board_record(played.leaderboard) | sheet_record(played.sheet))
+    elif played.sheet:
+        show_sheet(played.sheet, format)
+    elif played.leaderboard:
+        show_standings(played.leaderboard, format)

@@ -1,1 +1,0 @@
-"""Runs a referee in this process, for the commands that play matches."""

@@ -1,1 +1,0 @@
-"""Results as files: read from elsewhere for `rate`, and written for `export`."""

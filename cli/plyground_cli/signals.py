@@ -1,0 +1,97 @@
+"""Runs a referee's event loop, and stops it in order when a signal asks, whatever it is doing."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from types import FrameType
+from typing import Any, TypeVar
+
+from plyground_games.match import RulesInterrupted, is_running_rules
+
+T = TypeVar("T")
+
+_STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+INTERRUPTED = 130
+_TICK_SECONDS = 0.5
+_RULES_SECONDS = 30  # For one step of a game's rules.
+_RULES_SECONDS_WHEN_STOPPING = 1
+_STUCK_SECONDS_WHEN_STOPPING = 8
+_INSISTING_SECONDS = 3  # A second request sooner than this is the same request.
+
+
+class Terminated(KeyboardInterrupt):
+    """The process was asked to stop by a signal other than Ctrl-C."""
+
+
+def run_async(work: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, but SIGTERM and a closed terminal stop it in order, as Ctrl-C does."""
+    # A match makes many objects and few cycles, and the imports' will never be garbage.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    stopper = _Stopper()
+    try:
+        return asyncio.run(stopper.run(work))
+    except asyncio.CancelledError:
+        raise (KeyboardInterrupt if stopper.signal == signal.SIGINT else Terminated) from None
+    finally:
+        stopper.close()
+
+
+class _Stopper:
+    """Its handlers are Python's and not the loop's, so that they run while the loop is stuck."""
+
+    def __init__(self) -> None:
+        self.signal: int | None = None  # The first that asked to stop.
+        self._stuck_seconds = self._stopping_seconds = 0.0
+        numbers = [number for number in signal.Signals if number.name in _STOPPING_SIGNALS]
+        self._earlier_handlers = {number: signal.getsignal(number) for number in numbers}
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        self._loop, self._task = asyncio.get_running_loop(), asyncio.current_task()
+        for number, handler in self._earlier_handlers.items():
+            if handler is not signal.SIG_IGN:  # As under nohup.
+                signal.signal(number, self._stop)
+        if sys.platform != "win32":
+            signal.signal(signal.SIGALRM, self._tick)
+            signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+        return await work
+
+    def close(self) -> None:
+        """After a stop, a further signal must not break into the last messages."""
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        for number, handler in self._earlier_handlers.items():
+            signal.signal(number, signal.SIG_IGN if self.signal else handler)
+
+    def _stop(self, number: int, _: FrameType | None) -> None:
+        if self._stopping_seconds >= _INSISTING_SECONDS:
+            _exit_at_once()
+        if not self.signal and self._task and not self._loop.is_closed():
+            self.signal = number
+            self._loop.call_soon_threadsafe(self._task.cancel)
+
+    def _tick(self, _: int, frame: FrameType | None) -> None:
+        """Counts ticks and not the time, so that a suspended process is not taken for stuck."""
+        if self._loop.is_closed():
+            return
+        self._stuck_seconds += _TICK_SECONDS
+        self._stopping_seconds += _TICK_SECONDS if self.signal else 0
+        self._loop.call_soon_threadsafe(self._note_progress)
+        patience = _RULES_SECONDS_WHEN_STOPPING if self.signal else _RULES_SECONDS
+        if self._stuck_seconds > patience and is_running_rules(frame):
+            self._note_progress()
+            raise RulesInterrupted(f"did not return within {patience} s")
+        if min(self._stuck_seconds, self._stopping_seconds) > _STUCK_SECONDS_WHEN_STOPPING:
+            _exit_at_once()
+
+    def _note_progress(self) -> None:
+        self._stuck_seconds = 0
+
+
+def _exit_at_once() -> None:
+    """Stored results are safe, and a helper process ends the agents, as after a kill."""
+    os.write(2, b"Stopped at once. Matches that were in play will be played again.\n")
+    os._exit(INTERRUPTED)

@@ -1,0 +1,73 @@
+"""The errors, split by whose fault they are. Each message names the cause and the remedy."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+
+from plyground_common.wording import brief
+
+
+class PlygroundError(Exception):
+    """Any error that is not a bug in Plyground. Its message is written for users."""
+
+
+class Refusal(PlygroundError):
+    """The caller's request is wrong, so repeating it will not help."""
+
+    status = "INVALID_ARGUMENT"  # The gRPC status code's name.
+
+
+class SpecError(Refusal, ValueError):
+    """A game, an agent, a setting or a file was named or written wrongly."""
+
+
+class NotFound(Refusal):
+    status = "NOT_FOUND"
+
+
+class Taken(Refusal):
+    status = "ALREADY_EXISTS"
+
+
+class WrongState(Refusal):
+    status = "FAILED_PRECONDITION"
+
+
+class Unauthenticated(Refusal):
+    status = "UNAUTHENTICATED"
+
+
+class Denied(Refusal):
+    status = "PERMISSION_DENIED"
+
+
+class OverLimit(Refusal):
+    status = "RESOURCE_EXHAUSTED"
+
+
+class Dropped(Refusal):
+    """The referee ends an agent's stream. The agent may connect again."""
+
+    status = "ABORTED"
+
+
+class HostError(PlygroundError):
+    """The referee's own machine, port or database failed it."""
+
+
+class StoppedWaiting(HostError):
+    """The referee was told to stop while it was waiting for its database."""
+
+
+def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
+    """The error for a name that is not among the valid ones."""
+    names, typed = list(valid), brief(typed, 100)
+    close = difflib.get_close_matches(typed.lower(), names, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none."
+    return SpecError(f"Unknown {what} {typed!r}.{hint} {choices}")
+
+
+def require_extra(what: str, module: str, requirement: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise SpecError(f"{what} needs a package that is missing. Run: pip install '{requirement}'")

@@ -1,0 +1,154 @@
+"""Declares each setting once. Options, TOML keys, Python keywords and help all derive from it."""
+
+import copy
+import dataclasses
+import os
+import typing
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from plyground_common.errors import SpecError, unknown
+from plyground_common.text_files import read_toml
+from plyground_common.wording import brief
+
+Group = TypeVar("Group", bound="Settings")
+
+REQUIRED: Any = dataclasses.MISSING
+
+
+class Declaration(NamedTuple):
+    default: Any
+    help: str
+    metavar: str | None = None
+    flags: tuple[str, ...] = ()  # By default, the setting's name with dashes.
+    shown_default: str | None = None  # For help, where the default value would not explain itself.
+    variable: str | None = None  # An environment variable that the command line reads it from.
+    parse: Callable[[str], Any] | None = None  # Reads a value that was given as text.
+    is_basic: bool = False  # Help lists the basic settings first.
+    bounds: Mapping[str, float] = {}  # Keywords of `pydantic.Field`, such as ge and le.
+
+
+def setting(default: Any, help: str, metavar: str | None = None, **details: Any) -> Any:
+    """Declare a field of `Settings`. `details` are fields of `Declaration`, or bounds."""
+    bounds = {key: details.pop(key) for key in details.keys() - Declaration._fields}
+    return _field(Declaration(default, help, metavar, **details, bounds=bounds))
+
+
+def same_as(group: type["Settings"], name: str, **changes: Any) -> Any:
+    """Declare a field as another group does, but for some fields of its `Declaration`."""
+    return _field(group.declarations()[name]._replace(**changes))
+
+
+def _field(declaration: Declaration) -> Any:
+    default, metadata = declaration.default, {"declaration": declaration}
+    if isinstance(default, list):
+        return dataclasses.field(default_factory=lambda: copy.copy(default), metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+@typing.dataclass_transform(kw_only_default=True, frozen_default=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A group of settings. A subclass is a frozen dataclass, and may combine several groups."""
+
+    title: ClassVar[str | None] = None  # The heading in help of the fields that a class declares.
+    # For each setting that was given, the folder from which its relative paths start.
+    given: Mapping[str, Path] = dataclasses.field(default_factory=dict, compare=False, repr=False)
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+
+    @classmethod
+    def declarations(cls) -> dict[str, Declaration]:
+        fields = dataclasses.fields(cls)
+        return {field.name: field.metadata["declaration"] for field in fields if field.metadata}
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Validate the values. One that is None takes its default."""
+        return cls.from_file(None, **values)
+
+    @classmethod
+    def from_file(cls, file: Path | None, /, **values: Any) -> Self:
+        """Validate a TOML file's values, overridden by those that are given here."""
+        in_file = read_toml(file, list(cls.declarations())) if file else {}
+        values = {name: value for name, value in values.items() if value is not None}
+        given = dict.fromkeys(in_file, file.parent if file else Path())
+        given |= dict.fromkeys(values, Path())
+        settings = cls(**_validated(cls, in_file | values), given=given)
+        settings.check()
+        return settings
+
+    def check(self) -> None:
+        """Refuse values that do not go together. An override must call `super().check()`."""
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.declarations()}
+
+    def changed(self) -> dict[str, Any]:
+        """The values that differ from their defaults."""
+        declared = self.declarations()
+        return {name: v for name, v in self.values().items() if v != declared[name].default}
+
+    def part(self, group: type[Group]) -> Group:
+        """These settings as another group, with defaults for any that only that group has."""
+        names = group.declarations().keys() & self.declarations().keys()
+        given = {name: folder for name, folder in self.given.items() if name in names}
+        return group(**{name: getattr(self, name) for name in names}, given=given)
+
+    def folder_of(self, name: str) -> Path:
+        """The folder from which a setting's relative paths start."""
+        return self.given.get(name, Path())
+
+    def path(self, name: str, text: str | None = None) -> Path | None:
+        """The path that a setting names, or that `text`, one of its items, names."""
+        text = text or getattr(self, name)
+        # Unlike Path.expanduser, this leaves "~typo" alone.
+        return self.folder_of(name) / os.path.expanduser(text) if text else None  # noqa: PTH111
+
+
+def types_of(group: type[Settings], name: str) -> list[Any]:
+    """The types that a setting may have, None aside."""
+    annotation = next(field.type for field in dataclasses.fields(group) if field.name == name)
+    is_union = typing.get_origin(annotation) in (UnionType, typing.Union)
+    choices = typing.get_args(annotation) if is_union else [annotation]
+    return [choice for choice in choices if choice is not NoneType]
+
+
+def _validated(group: type[Settings], values: dict[str, Any]) -> dict[str, Any]:
+    declared = group.declarations()
+    for name in values:
+        if name not in declared:
+            raise unknown("setting", name, declared)
+    for name, declaration in declared.items():
+        if declaration.default is REQUIRED and name not in values:
+            raise SpecError(f"{name} is required.")
+    return {name: _validated_value(group, name, value) for name, value in values.items()}
+
+
+def _validated_value(group: type[Settings], name: str, value: Any) -> Any:
+    import pydantic  # It is slow to import, and `--help` does without it.
+
+    types, parse = types_of(group, name), group.declarations()[name].parse
+    if parse and isinstance(value, str):
+        value = parse(value)
+    elif types == [str] and not isinstance(value, bool | list | dict):
+        value = str(value)  # A path, or what TOML reads as a number or a date.
+    try:
+        # Only strict validation keeps true from counting as the number 1.
+        return _validator(group, name).validate_python(value, strict=isinstance(value, bool))
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        expected = problem["msg"].partition(" ")[2].partition(", unable to")[0]
+        raise SpecError(f"{name} {expected}, not {brief(repr(problem['input']))}.") from None
+
+
+def _validator(group: type[Settings], name: str) -> Any:
+    import pydantic
+
+    annotation = next(field.type for field in dataclasses.fields(group) if field.name == name)
+    bounds: Any = group.declarations()[name].bounds
+    bounded: Any = typing.Annotated[annotation, pydantic.Field(**bounds)]
+    return pydantic.TypeAdapter(bounded, config=pydantic.ConfigDict(allow_inf_nan=False))

@@ -1,0 +1,48 @@
+"""Numbers and names as people read them."""
+
+import re
+import textwrap
+
+
+def brief(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def number(value: float) -> str:
+    """To six digits, with no trailing zeros and no negative zero."""
+    return f"{round(value, 9) + 0:.6g}" if abs(value) < 1e6 else f"{value:,.0f}"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def tidy(value: float) -> float:
+    """For JSON: 8.6 and 3, where arithmetic gave 8.600000000000001 and 3.0."""
+    rounded = round(value, 12)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 2**20:,.0f} MB"
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def without_passwords(text: str) -> str:
+    """Remove the passwords from any URLs in the text."""
+    if "://" in text:
+        # The @ is optional, so that a line without one is scanned only once.
+        pattern = r"(\b\w+://[^\s:/@]*):[^@\n]*(@?)"
+        text = re.sub(pattern, lambda url: f"{url[1]}@" if url[2] else url[0], text)
+    return re.sub(r"(?<=[?&])(ssl)?password=[^&\s]*&?", "", text)
+
+
+def quoted(title: str, text: str) -> str:
+    """With a bar before each line, an agent's words cannot pass for ours."""
+    return f"{title}\n{textwrap.indent(text.rstrip(), '  | ', lambda _: True)}"

@@ -1,1 +1,0 @@
-"""Pictures, as SVG. Importing these loads no web server."""

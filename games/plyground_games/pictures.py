@@ -1,0 +1,81 @@
+"""Draws positions and matches for notebooks. Nothing here needs JavaScript."""
+
+import secrets
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from plyground_common.wording import printable
+from plyground_games.board_pictures import DRAWN_GAMES, empty_board_svg, pieces_svg, rows_svg
+from plyground_games.game import SEATS, Game, Mover, Position
+
+_MOST_PLIES = 500  # A longer match shows only its end, so that the notebook stays small.
+
+# Each position follows a radio button, and is shown while that button is checked.
+_STYLE = """<style>
+.plyground-match {display: grid; justify-items: start; position: relative}
+.plyground-match > * {grid-area: 2 / 1}
+.plyground-match > b {grid-area: 1 / 1; margin-bottom: 0.4em}
+.plyground-match > input {position: absolute; opacity: 0; pointer-events: none}
+.plyground-match > input + div {display: none !important}
+.plyground-match > input:checked + div {display: block !important}
+.plyground-match svg {display: block; max-width: none}
+.plyground-match label {display: inline-block; margin: 0.3em 0.3em 0 0; padding: 0.1em 0.7em;
+  border: 1px solid #8888; border-radius: 4px; cursor: pointer; user-select: none}
+.plyground-match > input:focus-visible + div label {border-color: #1c63b0}
+</style>"""
+
+
+def position_svg(game: Game[Any], position: Any) -> str:
+    """Draw the position's board, or its text view if the game has no drawn board."""
+    if _has_board(game):
+        return rows_svg(game.name, position.rows())
+    lines = _view(game, position).expandtabs().split("\n")
+    texts = [f'<text y="{18 * n}">{escape(line)}</text>' for n, line in enumerate(lines, 1)]
+    width, height = 9 * max(map(len, lines)) + 9, 18 * len(lines) + 9
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        'font-family="monospace" font-size="14" xml:space="preserve" style="background:#fff">'
+        f"{''.join(texts)}</svg>"
+    )
+
+
+def match_html(game: Game[Any], moves: Sequence[str], title: str) -> str:
+    """Draw a match to step through, by buttons or arrow keys. It opens on the final position."""
+    positions = [game.start()]
+    for text in moves:
+        positions.append(positions[-1].play(game.parse_move(positions[-1], text)))
+    name = f"p{secrets.token_hex(4)}"  # Keeps the matches on one page apart.
+    first, last = max(0, len(moves) - _MOST_PLIES), len(moves)
+    parts = [_STYLE, '<div class="plyground-match">', f"<b>{escape(printable(title))}</b>"]
+    if _has_board(game):
+        parts.append(empty_board_svg(game.name, positions[0].rows()))
+    for ply in range(first, last + 1):
+        picture = _picture(game, positions[ply], positions[max(0, ply - 1)])
+        targets = {"«": first, "‹": max(first, ply - 1), "›": min(last, ply + 1), "»": last}  # noqa: RUF001
+        buttons = "".join(
+            f'<label for="{name}-{to}">{sign}</label>' for sign, to in targets.items()
+        )
+        caption = f"Ply {ply} of {last}: {escape(printable(moves[ply - 1]))}" if ply else "Start"
+        # Where a viewer removes the style sheet, `hidden` leaves only the final position.
+        checked, hidden = (" checked", "") if ply == last else ("", " hidden")
+        parts.append(f'<input type="radio" name="{name}" id="{name}-{ply}"{checked}>')
+        parts.append(f"<div{hidden}>{picture}{buttons} {caption}</div>")
+    return "".join([*parts, "</div>"])
+
+
+def _has_board(game: Game[Any]) -> bool:
+    return game.name in DRAWN_GAMES and not game.rules_hash
+
+
+def _picture(game: Game[Any], position: Any, previous: Any) -> str:
+    if _has_board(game):
+        return pieces_svg(game.name, position.rows(), previous.rows())
+    return f"<pre>{escape(_view(game, position))}</pre>"
+
+
+def _view(game: Game[Any], position: Position) -> str:
+    if not game.traits.hidden_information:
+        return printable(game.view(position, Mover.FIRST))
+    views = [f"{seat.name.capitalize()}:\n{game.view(position, seat)}" for seat in SEATS]
+    return printable("\n\n".join(views))

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Coroutine
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import typer
@@ -13,7 +13,7 @@ from plyground_app.hosting.pages import serve_stored_results
 from plyground_app.hosting.settings import HostSettings
 from plyground_app.reading.settings import db_option
 from plyground_app.tournaments.playing import Played
-from plyground_cli.output import Format, show, show_csv, show_json
+from plyground_cli.output import Format, show_json, show_result
 from plyground_cli.signals import INTERRUPTED, run_async
 from plyground_cli.views.marks import sheet_record, show_sheet
 from plyground_cli.views.standings import board_record, show_standings
@@ -29,8 +29,9 @@ def play_and_show(
     except (KeyboardInterrupt, StoppedWaiting):
         raise typer.Exit(INTERRUPTED) from None
     _show(played, format)
-    for warning in played.warnings:
-        say(f"Warning: {warning}")
+    for sentence, match in played.incidents:
+        hint = f" See: plyground replay {match}{db_option(hosting.db)}" if match else ""
+        say(f"Warning: {sentence}{hint}")
     if played.failure:
         raise HostError(played.failure)
     if played.web_port is None:
@@ -44,13 +45,7 @@ def play_and_show(
 
 def _show(played: Played, format: Format) -> None:
     if played.comparison:
-        record = asdict(played.comparison)
-        if format is Format.JSON:
-            show_json(record)
-        elif format is Format.CSV:
-            show_csv(list(record), [record])
-        else:
-            show(played.comparison.sentence)
+        show_result(format, [played.comparison.sentence], played.comparison)
     elif played.leaderboard and played.sheet and format is Format.JSON:
         show_json(board_record(played.leaderboard) | sheet_record(played.sheet))
     elif played.sheet:

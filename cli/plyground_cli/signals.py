@@ -41,10 +41,10 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
 
 
 class _Stopper:
-    """Its handlers are Python's and not the loop's, so that they run while the loop is stuck."""
+    """Handles signals outside the event loop, so that they are handled while the loop is stuck."""
 
     def __init__(self) -> None:
-        self.signal: int | None = None  # The first that asked to stop.
+        self.signal: int | None = None  # The first signal that asked to stop.
         self._stuck_seconds = self._stopping_seconds = 0.0
         numbers = [number for number in signal.Signals if number.name in _STOPPING_SIGNALS]
         self._earlier_handlers = {number: signal.getsignal(number) for number in numbers}
@@ -60,7 +60,7 @@ class _Stopper:
         return await work
 
     def close(self) -> None:
-        """After a stop, a further signal must not break into the last messages."""
+        """Restore the handlers. After a stop, ignore signals, which would cut our last message."""
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
         for number, handler in self._earlier_handlers.items():
@@ -74,16 +74,17 @@ class _Stopper:
             self._loop.call_soon_threadsafe(self._task.cancel)
 
     def _tick(self, _: int, frame: FrameType | None) -> None:
-        """Counts ticks and not the time, so that a suspended process is not taken for stuck."""
+        """Interrupt a stuck loop. It counts ticks, so a suspended process does not look stuck."""
         if self._loop.is_closed():
             return
         self._stuck_seconds += _TICK_SECONDS
-        self._stopping_seconds += _TICK_SECONDS if self.signal else 0
+        if self.signal:
+            self._stopping_seconds += _TICK_SECONDS
         self._loop.call_soon_threadsafe(self._note_progress)
-        patience = _RULES_SECONDS_WHEN_STOPPING if self.signal else _RULES_SECONDS
-        if self._stuck_seconds > patience and is_running_rules(frame):
+        limit = _RULES_SECONDS_WHEN_STOPPING if self.signal else _RULES_SECONDS
+        if self._stuck_seconds > limit and is_running_rules(frame):
             self._note_progress()
-            raise RulesInterrupted(f"did not return within {patience} s")
+            raise RulesInterrupted(f"did not return within {limit} s")
         if min(self._stuck_seconds, self._stopping_seconds) > _STUCK_SECONDS_WHEN_STOPPING:
             _exit_at_once()
 

@@ -132,10 +132,14 @@ def _validated_value(group: type[Settings], name: str, value: Any) -> Any:
     import pydantic  # It is slow to import, and `--help` does without it.
 
     types, parse = types_of(group, name), group.declarations()[name].parse
+    if isinstance(value, os.PathLike) and Path not in types:
+        value = os.fspath(value)
+    if isinstance(value, list | tuple):
+        value = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
     if parse and isinstance(value, str):
         value = parse(value)
     elif types == [str] and not isinstance(value, bool | list | dict):
-        value = str(value)  # A path, or what TOML reads as a number or a date.
+        value = str(value)  # Such as seed = 7, which TOML reads as a number.
     try:
         # Only strict validation keeps true from counting as the number 1.
         return _validator(group, name).validate_python(value, strict=isinstance(value, bool))

@@ -1,10 +1,12 @@
-"""What `check` found of one agent."""
+"""What `check` found of each agent."""
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plyground_common.wording import quoted
+from plyground_common.documents import Document, Table
+from plyground_common.wording import megabytes, printable, quoted
 
 _LAST_LINES = 10
 _IN_WORDS = {
@@ -16,7 +18,7 @@ _IN_WORDS = {
 }
 
 
-@dataclass
+@dataclass(repr=False)
 class AgentCheck:
     agent: str
     game: str | None = None
@@ -43,7 +45,7 @@ class AgentCheck:
             return "fails to start"
         return _IN_WORDS.get(self.problem, self.problem.replace("_", " "))
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         """The verdict, and for a problem all that its author needs to find it."""
         if self.ok:
             return f"{self.agent}: ok"
@@ -59,4 +61,21 @@ class AgentCheck:
             lines.append(quoted("It last printed:", last_lines))
         if self.traceback:
             lines.append(quoted("It failed:", self.traceback))
-        return f"{self.agent}: {self.verdict}\n" + textwrap.indent("\n".join(lines), "  ")
+        account = textwrap.indent("\n".join(lines), "  ")
+        return printable(f"{self.agent}: {self.verdict}\n{account}")
+
+
+def checks_document(checks: Sequence[AgentCheck]) -> Document:
+    yield from (f"{check}\n" for check in checks if not check.ok)
+    headings = ["Agent", "Game", "Verdict", ">Matches", ">Slowest move", ">CPU", ">Memory"]
+    yield Table(headings, list(map(_row, checks)))
+
+
+def _row(check: AgentCheck) -> list[object]:
+    used = [
+        f"{check.slowest_move_seconds:.3f} s",
+        f"{check.cpu_seconds:.2f} s",
+        megabytes(check.peak_memory_bytes),
+    ]
+    start = [check.agent, check.game or "", check.verdict, check.matches]
+    return [*start, *(used if check.ok else ["-", "-", "-"])]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_app.events import COMPILING, notify_if_slow
 from plyground_app.inputs.game_files import open_game
+from plyground_common.documents import Document, as_text
+from plyground_common.wording import brief, count
 from plyground_games import SpecError
 from plyground_games.checks import inspect_game
 
@@ -22,6 +24,22 @@ class RulesCheck:
     matches: int
     plies: int
     problems: list[RulesProblem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def document(self) -> Document:
+        found = count(len(self.problems), "problem") if self.problems else "no problem"
+        played = count(self.matches, "random match", "random matches")
+        yield f"{brief(self.game)}: {found} in {played} of {count(self.plies, 'move')} in all."
+        for problem in self.problems:
+            moves = brief(" ".join(problem.moves), 300)
+            where = f"After {moves}" if moves else "At the start"
+            yield f"\n{where}:\n  {problem.detail}"
+
+    def __repr__(self) -> str:
+        return as_text(self.document())
 
 
 def check_rules(name: str) -> RulesCheck:

@@ -39,11 +39,10 @@ from plyground_server.store import agents
 async def find_versions(
     host: Host, specs: Sequence[AgentSpec], confinement: Confinement
 ) -> list[Version]:
-    """Stores the code of those that we launch, and waits for the remote ones to connect."""
-    found, places = {}, list(enumerate(specs))
-    if (
-        confinement.is_submission
-    ):  # Or the ids on a site with pseudonyms would follow the students' own.
+    """Store the code of the agents that are launched, and wait for the remote ones to connect."""
+    found: dict[int, Version] = {}
+    places = list(enumerate(specs))
+    if confinement.is_submission:  # In order, their versions' ids would give pseudonyms away.
         random.SystemRandom().shuffle(places)
     for place, spec in places:
         if isinstance(spec, StoredSpec):
@@ -52,13 +51,18 @@ async def find_versions(
             if isinstance(spec, CommandSpec) and spec.kind == "uci":
                 await asyncio.to_thread(_check_engine_options, spec, confinement)
             found[place] = await install(host, spec, confinement)
+    remote = await _wait_for_remote(host, [s.name for s in specs if isinstance(s, RemoteSpec)])
+    return [found.get(place) or remote[spec.name] for place, spec in enumerate(specs)]
 
+
+async def _wait_for_remote(host: Host, names: Sequence[str]) -> dict[str, Version]:
     announced: list[str] = []
     while True:
-        here = {version.agent: version for version in host.referee.roster.remote_versions()[::-1]}
-        missing = [s.name for s in specs if isinstance(s, RemoteSpec) and s.name not in here]
+        versions = host.referee.roster.remote_versions()
+        connected = {version.agent: version for version in reversed(versions)}
+        missing = [name for name in names if name not in connected]
         if not missing:
-            return [found.get(place) or here[spec.name] for place, spec in enumerate(specs)]
+            return connected
         if missing != announced:
             notify(f"Waiting for {', '.join(missing)} to connect to {host.server.endpoint}.")
             announced = missing
@@ -66,34 +70,33 @@ async def find_versions(
 
 
 async def prepare(host: Host, specs: Sequence[AgentSpec], game: str) -> None:
-    """Before the agents of a tournament are found."""
-    host.referee.awaited_games = [rules := load_game(game)]
-    is_searching = (
-        isinstance(s, BuiltInSpec) and isinstance(s.agent, SearchAgent | GreedyAgent) for s in specs
-    )
-    if any(is_searching) and not has_evaluation(rules):
+    """Do what must be done once for a tournament, before its agents are entered."""
+    rules = load_game(game)
+    host.referee.awaited_games = [rules]
+    built_in = [spec.agent for spec in specs if isinstance(spec, BuiltInSpec)]
+    has_search = any(isinstance(agent, SearchAgent | GreedyAgent) for agent in built_in)
+    if has_search and not has_evaluation(rules):
         notify(NO_EVALUATION)
-    await _compile_engine(specs, game)
+    if any(isinstance(agent, EngineAgent) for agent in built_in):
+        await _compile_engine(game)
 
 
-async def _compile_engine(specs: Sequence[AgentSpec], game: str) -> None:
-    """Once, beforehand, so that it counts against no agent's start-up time."""
-    if any(isinstance(s, BuiltInSpec) and isinstance(s.agent, EngineAgent) for s in specs):
-        command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
-        compiling = await asyncio.create_subprocess_exec(
-            *command, stderr=asyncio.subprocess.DEVNULL
-        )
-        try:
-            with notify_if_slow(COMPILING, seconds=4):
-                await compiling.wait()
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                compiling.kill()
+async def _compile_engine(game: str) -> None:
+    """Fill the engine's cache, so that compiling counts against no agent's start-up time."""
+    command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
+    compiling = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.DEVNULL)
+    try:
+        with notify_if_slow(COMPILING, seconds=4):
+            await compiling.wait()
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            compiling.kill()
 
 
 async def install(
     host: Host, spec: LocalSpec | ImageSpec, confinement: Confinement = UNCONFINED
 ) -> Version:
+    """Store an agent's code, or its image's id, as a version that the referee can launch."""
     if isinstance(spec, ImageSpec):
         label, program = confinement.apply_to_image(await image_id(spec.image))
     else:
@@ -105,7 +108,7 @@ async def install(
 
 
 def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]:
-    """Returns its label too."""
+    """The label of an agent's version, and the program that starts the agent."""
     label, archive = spec.snapshot()
     program = _program(spec, archive)
     if isinstance(spec, BuiltInSpec):

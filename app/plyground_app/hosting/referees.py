@@ -1,6 +1,7 @@
 """Prepares what a referee in this process needs: where it listens, and its join code."""
 
 import contextlib
+import math
 import ssl
 import tempfile
 from collections.abc import AsyncIterator
@@ -62,6 +63,7 @@ def published_port(web: PageSettings) -> int | None:
 
 
 def warn_of_overload(capacity: Capacity) -> None:
-    thinking = -(-(capacity.concurrency or 0) // capacity.slots)
-    if thinking > (cores := count_cores()) and not capacity.ray:
+    thinking = math.ceil((capacity.concurrency or 0) / capacity.slots)
+    cores = count_cores()
+    if thinking > cores and not capacity.ray:
         warn(f"{thinking} agents may think at once on {cores} cores, which slows them all.")

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import ClassVar
 
 from plyground_app.reading.settings import DatabaseSettings, TlsSettings
 from plyground_common.errors import SpecError
@@ -112,6 +113,8 @@ class PageSettings(Settings):
 
 class HostSettings(DatabaseSettings, NetworkSettings, PageSettings):
     """Where a tournament is stored, joined and watched. A tournament's file cannot set these."""
+
+    is_temporary: ClassVar[bool] = False  # If so, the database will not be there to resume from.
 
 
 class ServerSettings(HostSettings):

@@ -1,65 +1,78 @@
-"""What a leaderboard does not show, and its reader should know."""
+"""Collects what a leaderboard does not show, and its reader should know: forfeits, above all."""
 
 from collections import Counter
+from typing import NamedTuple
 
-from plyground_app.reading.settings import db_option
 from plyground_common.wording import count
-from plyground_games import SEATS
+from plyground_games import SEATS, Mover
 from plyground_games.outcomes import Outcome, Reason, Result
 from plyground_server.records import Attempt
 
-# Beyond this much more CPU than its own turns lasted, it is no rounding or overhead.
+# CPU beyond an agent's time on the clock is put down to rounding and overhead, up to this much.
 _CPU_SLACK_SECONDS = 0.25
 _CPU_SLACK_SHARE = 0.25
 
 
+class Incident(NamedTuple):
+    sentence: str
+    match: int | None = None  # The id of a match that shows it.
+
+
+class _Fault(NamedTuple):
+    kind: str  # What the agent did, with {} in place of the number of matches.
+    example: str = ""
+
+
 class Incidents:
     def __init__(self) -> None:
-        self._counts: Counter[tuple[str, str]] = Counter()  # By agent, and what it did.
+        self._counts: Counter[tuple[str, str]] = Counter()  # By agent and kind of fault.
         self._examples: dict[tuple[str, str], tuple[int, str]] = {}
         self._cut_short: Counter[str] = Counter()
 
     def note(self, attempt: Attempt) -> None:
-        ending = attempt.ending
-        if not isinstance(ending, Outcome):
+        if not isinstance(attempt.ending, Outcome):
             return
-        slack = _CPU_SLACK_SECONDS + attempt.lost_seconds
         for seat, version in zip(SEATS, attempt.fixture[1:], strict=True):
-            name, used = version.agent, attempt.seats[seat]
-            own = [move for move in attempt.moves if move.mover is seat]
-            self._cut_short[name] += sum([move.report.cut_short for move in own if move.report])
-            on_turn = sum([move.seconds for move in own]) if used.cpu_seconds else 0
-            in_play = (used.cpu_seconds or 0) - used.start_cpu_seconds
-            if seat in ending.forfeiters:
-                why: str = ending.reason
-                if ending.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
-                    why = Reason.CRASH if used.traceback else "could not start"
-                last_line = used.traceback.partition("\n(")[0].rstrip().rpartition("\n")[2][:200]
-                self._add(name, f"forfeited {{}} ({why})", attempt.id, last_line)
-            elif seat is ending.drew_on_time:
-                deed = "ran out of time in {}, drawn because its opponent could not have won"
-                self._add(name, deed, attempt.id, "")
-            elif in_play > on_turn * (1 + _CPU_SLACK_SHARE) + slack:
-                figures = f"{in_play:.1f} s of CPU for {on_turn:.1f} s on its clock"
-                deed = "computed on its opponent's turn, or on several cores, in {}"
-                self._add(name, deed, attempt.id, figures)
+            reports = [move.report for move in attempt.moves if move.mover is seat and move.report]
+            self._cut_short[version.agent] += sum([report.cut_short for report in reports])
+            if fault := _fault_of(seat, attempt, attempt.ending):
+                self._counts[version.agent, fault.kind] += 1
+                self._examples.setdefault((version.agent, fault.kind), (attempt.id, fault.example))
 
-    def warnings(self, db: str) -> list[str]:
+    def summary(self) -> list[Incident]:
         found = []
-        for (name, deed), times in sorted(self._counts.items()):
-            match_id, example = self._examples[name, deed]
-            sentence = f"{name} {deed.format(count(times, 'match', 'matches'))}"
+        for (agent, kind), times in sorted(self._counts.items()):
+            match_id, example = self._examples[agent, kind]
+            sentence = f"{agent} {kind.format(count(times, 'match', 'matches'))}"
             if example:
                 sentence += f": {example.rstrip(': .')}"
-            found.append(f"{sentence}. See: plyground replay {match_id}{db_option(db)}")
-        for name, times in sorted(self._cut_short.items()):
+            found.append(Incident(f"{sentence}.", match_id))
+        for agent, times in sorted(self._cut_short.items()):
             if times:
-                found.append(
-                    f"the clock cut {name}'s search short on {count(times, 'move')}, so its "
+                sentence = (
+                    f"the clock cut {agent}'s search short on {count(times, 'move')}, so its "
                     "results depend on this machine. Give it more time, or a smaller budget."
                 )
+                found.append(Incident(sentence))
         return found
 
-    def _add(self, name: str, deed: str, match_id: int, example: str) -> None:
-        self._counts[name, deed] += 1
-        self._examples.setdefault((name, deed), (match_id, example))
+
+def _fault_of(seat: Mover, attempt: Attempt, outcome: Outcome) -> _Fault | None:
+    used = attempt.seats[seat]
+    if seat in outcome.forfeiters:
+        why: str = outcome.reason
+        if outcome.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
+            why = Reason.CRASH if used.traceback else "could not start"
+        without_hint = used.traceback.partition("\n(")[0]
+        last_line = without_hint.rstrip().rpartition("\n")[2]
+        return _Fault(f"forfeited {{}} ({why})", last_line[:200])
+    if seat is outcome.drew_on_time:
+        return _Fault("ran out of time in {}, drawn because its opponent could not have won")
+    if not used.cpu_seconds:
+        return None
+    cpu = used.cpu_seconds - used.start_cpu_seconds
+    on_clock = sum([move.seconds for move in attempt.moves if move.mover is seat])
+    if cpu > on_clock * (1 + _CPU_SLACK_SHARE) + _CPU_SLACK_SECONDS + attempt.lost_seconds:
+        figures = f"{cpu:.1f} s of CPU for {on_clock:.1f} s on its clock"
+        return _Fault("computed on its opponent's turn, or on several cores, in {}", figures)
+    return None

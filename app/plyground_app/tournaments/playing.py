@@ -27,7 +27,7 @@ from plyground_app.reading.sources import open_database
 from plyground_app.submissions.intake import remarks_on
 from plyground_app.tournaments.comparisons import ComparisonResult, progress_line, result_of
 from plyground_app.tournaments.enrolling import enrol
-from plyground_app.tournaments.incidents import Incidents
+from plyground_app.tournaments.incidents import Incident, Incidents
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.settings import ResumeSettings
 from plyground_common.errors import HostError, Refusal, StoppedWaiting
@@ -51,13 +51,13 @@ _LAST_LOOK_SECONDS = 2.0  # For open pages to fetch the final standings.
 
 @dataclass(frozen=True)
 class Played:
-    """What a tournament came to."""
+    """The results of a tournament that was played in this process."""
 
     tournament: int
     leaderboard: GetLeaderboardResponse | None  # None for a comparison.
     comparison: ComparisonResult | None  # For a comparison that was played to its end.
     sheet: Sheet | None  # For a class.
-    warnings: list[str]  # Of forfeits and other incidents, which a leaderboard does not show.
+    incidents: list[Incident]
     failure: str  # Says so if some matches could not be played.
     web_port: int | None  # Where the pages were served.
 
@@ -184,12 +184,11 @@ class _Run:
         if tournament.given_up:
             missing = count(tournament.given_up, "match", "matches")
             failure = f"{missing} could not be played.{self._how_to_go_on()}"
-        warnings = incidents.warnings(self.hosting.db)
-        return Played(id, leaderboard, comparison, sheet, warnings, failure, None)
+        return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure, None)
 
     def _how_to_go_on(self) -> str:
         """The `resume` command with this run's options, once there is a tournament to resume."""
-        if not self.tournament:
+        if not self.tournament or self.hosting.is_temporary:
             return ""
         files = {name: getattr(self.marking, name) for name in ("roster", "feedback", "output")}
         options = self.hosting.part(NetworkSettings).changed()

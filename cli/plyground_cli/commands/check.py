@@ -7,11 +7,13 @@ from plyground_app.display import show_logs
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.tournaments.settings import FieldSettings
 from plyground_cli.options import Rows
-from plyground_cli.output import Format
+from plyground_cli.output import Format, show_result
 from plyground_cli.parsing import Given, Options
 
 _NOT_OFFERED = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
 _NOT_OFFERED |= {"slots", "max_processes", "ray"}
+_COLUMNS = ["agent", "game", "ok", "problem", "detail"]
+_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
 
 
 def check(
@@ -32,19 +34,19 @@ def check(
     Exits with 1 if any has a problem. No result is stored.
     """
     from plyground_app.checking.agents import check_agents
+    from plyground_app.checking.findings import checks_document
     from plyground_app.checking.requests import read_request
     from plyground_app.checking.rules import check_rules
     from plyground_app.tournaments.plan import students_of
     from plyground_cli.signals import run_async
-    from plyground_cli.views.checks import show_agent_checks, show_rules_check
 
     settings = read_request(names or [], given)
     if not (settings.agents or settings.submissions):
         rules = check_rules(str(settings.game))
-        show_rules_check(rules, format)
-        raise typer.Exit(bool(rules.problems))
+        show_result(format, rules.document(), rules, rules.problems, ["problem", "detail", "moves"])
+        raise typer.Exit(not rules.ok)
     show_logs(everything=False)
     with students_of(settings) as students:
         checks = run_async(check_agents(settings, students))
-    show_agent_checks(checks, format)
+    show_result(format, checks_document(checks), checks, columns=_COLUMNS)
     raise typer.Exit(not all(check.ok for check in checks))

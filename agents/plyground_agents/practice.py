@@ -1,18 +1,19 @@
-"""Plays in this process, with no referee: for a debugger, or a unit test of one's own agent.
+"""Plays matches in this process, without a referee: for debugging or unit-testing an agent.
 
-No limit is enforced, and whatever an agent raises comes through.
+No limit is enforced, and any exception from an agent or from the rules reaches the caller.
 """
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
-from plyground_games.game import draw_chance
+from plyground_games.outcomes import Outcome
 from plyground_games.typed_positions import typed_moves
+from plyground_games.untimed_match import UntimedMatch
 
 if TYPE_CHECKING:
     from plyground.v1.match_pb2 import SearchReport
@@ -27,17 +28,21 @@ class PlayedMatch:
     utilities: tuple[float, float]
     moves: list[str]
     position: Any
-    seed: int = 0  # Given to `play_match`, it repeats the match.
+    seed: int = 0  # Pass this to `play_match` to repeat the match.
 
 
 def turn_after(
     game: str | Game[Any], moves: str | Sequence[str] = "", *, seed: int = 0, move_time: float = 10
 ) -> Turn:
-    """The turn that an agent would be given after some moves, such as "4 4 3"."""
-    line = _Line(game, moves)
-    if line.position.mover() not in SEATS:
+    """Return the turn that an agent would be given after some moves, such as "4 4 3"."""
+    match = UntimedMatch(load_game(game) if isinstance(game, str) else game)
+    for move in _parse_moves(match.game, moves):
+        if match.outcome:
+            break  # At the move limit.
+        match.play(move)
+    if match.mover not in SEATS:
         raise ValueError("After those moves, no seat is to move.")
-    return line.turn(seed, move_time)
+    return next_turn(match, seed, move_time)
 
 
 def play_match(
@@ -49,47 +54,59 @@ def play_match(
     seed: int | None = None,
     move_time: float = 10,
 ) -> PlayedMatch:
-    """Each entrant is an agent, its class, or a built-in one such as "alphabeta:depth=3".
+    """Play one match. An entrant is an agent, its class, or a name such as "alphabeta:depth=3".
 
     Each turn is told that it has `move_time` seconds. An illegal move raises `IllegalMove`.
     With no seed, each call draws a new one from the `random` module.
     """
+    game = load_game(game) if isinstance(game, str) else game
     seed = random.getrandbits(32) if seed is None else seed
-    line, dice = _Line(game, opening), random.Random(seed)
-    agents = [_agent(first, line.game), _agent(second, line.game)]
-    seeds = [dice.getrandbits(32) for _ in SEATS]
+    opening_moves = list(_parse_moves(game, opening))
+    agents = [_agent(first, game), _agent(second, game)]
+    rng = random.Random(seed)
+    seeds = [rng.getrandbits(32) for _ in SEATS]
     for seat in SEATS:
         opponent = type(agents[seat.other]).__name__
         agents[seat].start(
             MatchInfo(
-                game=line.game,
-                game_spec=line.game.spec,
-                seat=seat,
-                opponent=opponent,
-                seed=seeds[seat],
+                game=game, game_spec=game.spec, seat=seat, opponent=opponent, seed=seeds[seat]
             )
         )
 
-    reason, utilities = _play_out(line, agents, seeds, dice, move_time)
-    winner = None if utilities[0] == utilities[1] else SEATS[utilities[1] > utilities[0]]
+    match = UntimedMatch(game, lambda _: rng, opening_moves)
+    while not match.outcome:
+        turn = next_turn(match, seeds[match.mover], move_time)
+        try:
+            choice = agents[turn.seat].choose(turn)
+        except Resign:
+            match.resign(turn.seat)
+        else:
+            match.play_text(turn.text_of(choice))
+
     for seat in SEATS:
-        result: Literal["won", "drawn", "lost"]
-        result = "drawn" if winner is None else "won" if seat is winner else "lost"
-        agents[seat].end(
-            Ending(
-                result=result,
-                reason=reason,
-                utility=utilities[seat],
-                history=tuple(line.seen[seat]),
-            )
-        )
+        agents[seat].end(_ending(match.outcome, seat, match.visible_moves[seat]))
     return PlayedMatch(
-        winner=winner,
-        reason=reason,
-        utilities=utilities,
-        moves=line.moves,
-        position=line.position,
+        winner=match.outcome.winner,
+        reason=match.outcome.reason.value,
+        utilities=match.outcome.utilities,
+        moves=[move.text for move in match.moves],
+        position=match.position,
         seed=seed,
+    )
+
+
+def next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
+    """Build the turn for the seat that is to move in `match`."""
+    return Turn(
+        game=match.game,
+        seat=match.mover,
+        number=match.turn_number,
+        view=match.view(),
+        state=match.state(),
+        move_texts=list(match.game.moves_by_text(match.position)),
+        history=tuple(match.visible_moves[match.mover]),
+        seed=seed,
+        deadline=time.monotonic() + move_time,
     )
 
 
@@ -104,68 +121,32 @@ def answer(
     return move, report_message(turn.report) if turn.report else None
 
 
-class _Line:
-    """A position, and the moves that led to it."""
-
-    def __init__(self, game: str | Game[Any], moves: str | Sequence[str]) -> None:
-        self.game = load_game(game) if isinstance(game, str) else game
-        self.position = self.game.start()
-        self.moves: list[str] = []
-        self.seen: tuple[list[str], list[str]] = ([], [])
-        self._turns = 0
-        if isinstance(moves, str):
-            for move in typed_moves(self.game, self.position, moves):
-                self.play(move)
-        else:
-            for text in moves:
-                self.play(self.game.parse_move(self.position, str(text)))
-
-    def play(self, move: Move) -> None:
-        self.moves.append(self.game.move_text(self.position, move))
-        for seat in SEATS:
-            if self.game.shows_move(self.position, move, seat):
-                self.seen[seat].append(self.moves[-1])
-        self.position = self.position.play(move)
-
-    def turn(self, seed: int, seconds: float) -> Turn:
-        game, position, seat = self.game, self.position, self.position.mover()
-        self._turns += 1
-        return Turn(
-            game=game,
-            seat=seat,
-            number=self._turns,
-            view=game.view(position, seat),
-            state="" if game.traits.hidden_information else game.state(position),
-            move_texts=[game.move_text(position, move) for move in position.moves()],
-            history=tuple(self.seen[seat]),
-            seed=seed,
-            deadline=time.monotonic() + seconds,
-        )
+def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
+    position = game.start()
+    if isinstance(moves, str):
+        yield from typed_moves(game, position, moves)
+        return
+    for text in moves:
+        move = game.parse_move(position, str(text))
+        yield move
+        position = position.play(move)
 
 
-def _play_out(
-    line: _Line, agents: list[Agent], seeds: list[int], dice: random.Random, seconds: float
-) -> tuple[str, tuple[float, float]]:
-    game = line.game
-    low, high = game.traits.min_utility, game.traits.max_utility
-    while (mover := line.position.mover()) is not Mover.NOBODY:
-        if len(line.moves) >= game.traits.max_moves:
-            return "move_limit", ((low + high) / 2, (low + high) / 2)
-        if mover is Mover.CHANCE:
-            line.play(draw_chance(game, line.position, dice))
-            continue
-        turn = line.turn(seeds[mover], seconds)
-        try:
-            text = turn.text_of(agents[mover].choose(turn))
-        except Resign:
-            return "resigned", (low, high) if mover is Mover.FIRST else (high, low)
-        line.play(game.parse_move(line.position, text))
-    return "rules", line.position.utilities()
+def _ending(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
+    result: Literal["won", "drawn", "lost"] = "drawn"
+    if outcome.winner is not None:
+        result = "won" if seat is outcome.winner else "lost"
+    return Ending(
+        result=result,
+        reason=outcome.reason.value,
+        utility=outcome.utilities[seat],
+        history=tuple(history),
+    )
 
 
 def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
     if isinstance(entrant, str):
-        from plyground_agents.builtin import built_in  # It may be withheld.
+        from plyground_agents.builtin import built_in  # Imported late: it may be blocked.
 
         if reason := (agent := built_in(entrant)).refusal(game):
             raise SpecError(f"{entrant} cannot play {game}: {reason}.")

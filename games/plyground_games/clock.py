@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 
 class Clock(NamedTuple):
-    """All in seconds. A limit that is not set is infinite."""
+    """A seat's time limits, in seconds. A limit that is not set is infinite."""
 
     per_move: float
     remaining: float
@@ -13,7 +13,7 @@ class Clock(NamedTuple):
 
     @classmethod
     def exempt(cls) -> Self:
-        """Only a hang runs it out."""
+        """The clock of a seat without time limits. It runs out only if the agent hangs."""
         return cls(3600, math.inf, 0)
 
     @property

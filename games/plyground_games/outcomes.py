@@ -1,10 +1,11 @@
 """The moves of a match, and how the match ended."""
 
 import enum
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from plyground_games.game import SEATS, Mover
+from plyground_games.game import SEATS, Mover, Traits
 
 
 class Result(enum.StrEnum):
@@ -27,12 +28,12 @@ class Reason(enum.StrEnum):
 
     @property
     def is_forfeit(self) -> bool:
-        """Whether a match ends so by an agent's own fault, and not by play or by choice."""
+        """True if the reason is an agent's fault, rather than the rules or a resignation."""
         return self not in (Reason.RULES, Reason.MOVE_LIMIT, Reason.RESIGNED)
 
 
 class SearchReport(NamedTuple):
-    """What an agent says of its own search."""
+    """An agent's own, unverified account of its search for a move."""
 
     value: float | None
     depth: int
@@ -55,6 +56,29 @@ class Outcome:
     detail: str = ""  # The referee's account of a forfeit, which anyone may read.
     drew_on_time: Mover | None = None  # The seat whose clock ran out, in a draw. Not stored.
 
+    @classmethod
+    def drawn(cls, reason: Reason, traits: Traits) -> Self:
+        """A draw that the referee declares. It is worth the middle of the game's utilities."""
+        halfway = (traits.min_utility + traits.max_utility) / 2
+        return cls(Result.DRAW, reason, (halfway, halfway))
+
+    @classmethod
+    def lost_by(
+        cls, losers: Collection[Mover], reason: Reason, traits: Traits, detail: str
+    ) -> Self:
+        """A forfeit or resignation. A loser gets the lowest utility, and a winner the highest."""
+        low, high = traits.min_utility, traits.max_utility
+        if len(losers) == len(SEATS):
+            return cls(Result.BOTH_FORFEIT, reason, (low, low), detail)
+        if Mover.FIRST in losers:
+            return cls(Result.SECOND_WINS, reason, (low, high), detail)
+        return cls(Result.FIRST_WINS, reason, (high, low), detail)
+
+    @property
+    def winner(self) -> Mover | None:
+        """The winning seat, or None after a draw or a double forfeit."""
+        return {Result.FIRST_WINS: Mover.FIRST, Result.SECOND_WINS: Mover.SECOND}.get(self.result)
+
     @property
     def at_fault(self) -> tuple[Mover, ...]:
         """The seats whose fault ended the match, whether or not they lost by it."""
@@ -72,7 +96,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Void:
-    """An attempt that a fault of the rules or of the host spoiled. It is never rated."""
+    """The ending of an attempt that does not count, as when the rules or the host failed."""
 
     cause: str
-    may_recur: bool = True  # Such attempts are retried only so often.
+    may_recur: bool = True  # If so, the fixture is retried only a few times.

@@ -66,7 +66,7 @@ class AnyEvents(RuleBasedStateMachine):
         self.now += quarters / 4
         if is_excused and self.waiting:
             self.excused += quarters / 4
-            self.match.excuse(self.excused)
+            self.match.extend_turn(self.excused)
         if self.waiting:
             assert (self.now > self.match.deadline) == self.is_late
         if timer_rings and self.now > self.match.deadline and not self.endings:

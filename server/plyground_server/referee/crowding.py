@@ -66,7 +66,7 @@ class Crowding:
         self._excuse(prompt, self._meters[prompt.seat].pace_in(prompt.number))
 
     def _excuse(self, prompt: Prompt, pace: Pace) -> None:
-        self._match.excuse(excusable_seconds(pace, self._pulse.now() - prompt.asked_at))
+        self._match.extend_turn(excusable_seconds(pace, self._pulse.now() - prompt.asked_at))
 
     async def _excuse_on_a_node(
         self, prompt: Prompt, process: Process, judge: Callable[[], None]

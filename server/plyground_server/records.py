@@ -11,7 +11,7 @@ from plyground_server.identity import Version
 
 
 class State(enum.StrEnum):
-    """Of a tournament."""
+    """A tournament's state."""
 
     RUNNING = "running"
     PAUSED = "paused"
@@ -32,18 +32,18 @@ class Fixture(NamedTuple):
 
 
 class SeatRecord(NamedTuple):
-    """What one seat used and printed. The text may quote its code, so it is private."""
+    """What one seat used and printed. The text may quote the agent's code, so it is private."""
 
     cpu_seconds: float | None = None
     peak_memory: int | None = None
     output: str = ""
     traceback: str = ""
-    start_cpu_seconds: float = 0.0  # The part that was spent before it was ready. Not stored.
+    start_cpu_seconds: float = 0.0  # CPU used before the agent was ready. Not stored.
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """One go at a fixture, now over."""
+    """One finished try at a fixture. A void attempt is followed by another."""
 
     id: int
     tournament_id: int
@@ -52,10 +52,10 @@ class Attempt:
     moves: list[PlayedMove]
     opening_plies: int
     seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
-    lost_seconds: float = 0.0  # By the referee, and so on nobody's clock.
+    lost_seconds: float = 0.0  # How long the referee stalled. No agent is charged for it.
 
     def with_output(self, outputs: Sequence[str]) -> "Attempt":
-        """Appends to what each seat printed."""
+        """Return a copy with more text added to each seat's output."""
         if not any(outputs):
             return self
         first, second = (
@@ -66,6 +66,20 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class MatchSnapshot:
+    """A match in play, as spectators may see it. The names are not yet pseudonyms."""
+
+    id: int
+    tournament_id: int
+    fixture: Fixture
+    game: str  # The full spec if the moves were asked for, and otherwise only the name.
+    moves: list[PlayedMove]  # Without reports. Empty if the game has hidden information.
+    opening_plies: int
+    plies: int
+    thinking_seconds: float  # How long the seat to move has had its turn.
+
+
+@dataclass(frozen=True)
 class Submission:
     """What is known of a student's files."""
 
@@ -73,12 +87,12 @@ class Submission:
     name: str = ""
     is_late: bool = False
     entry: str = ""  # The file that is run.
-    problem: str = ""  # Why it cannot be entered, if it cannot.
+    problem: str = ""  # Why the submission cannot be entered, if it cannot.
     notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
 
 
 def fingerprint(game: str, fixture: Fixture, result: Result, moves: Iterable[PlayedMove]) -> int:
-    """The same for two matches if one only repeats the other. It fits a signed 64-bit column."""
+    """Hash a match to a signed 64-bit integer, so that exact repeats can be found."""
     seats = (str(fixture.first.id), str(fixture.second.id))
     text = "\n".join([game, *seats, result, *(move.text for move in moves)])
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

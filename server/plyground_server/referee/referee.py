@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 from plyground_common.errors import OverLimit, Refusal, Taken, WrongState
@@ -13,7 +14,7 @@ from plyground_games.own_games import differing
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
-from plyground_server.records import Attempt, Fixture, State
+from plyground_server.records import Attempt, Fixture, MatchSnapshot, State
 from plyground_server.referee.floor import Floor
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.pulse import Pulse
@@ -150,6 +151,15 @@ class Referee:
                 await self._retire(tournament, version)
         self.wake()
         return sorted({tournament.id for tournament, _ in places})
+
+    def live_matches(self, limit: int) -> list[MatchSnapshot]:
+        """Return the oldest matches in play, without their moves."""
+        matches = islice(self.floor.tables.values(), limit)
+        return [match.snapshot(with_moves=False) for match in matches]
+
+    def live_match(self, match_id: int) -> MatchSnapshot | None:
+        match = self.floor.tables.get(match_id)
+        return match.snapshot(with_moves=True) if match else None
 
     def wake(self) -> None:
         """A match may have become playable."""

@@ -15,7 +15,7 @@ from plyground_games.match import Decision, Match, Prompt
 from plyground_games.outcomes import Outcome, Reason, Void
 from plyground_server import messages
 from plyground_server.limits import FRAME_BYTES
-from plyground_server.records import Attempt, Fixture
+from plyground_server.records import Attempt, Fixture, MatchSnapshot
 from plyground_server.referee.client import Client
 from plyground_server.referee.crowding import Crowding
 from plyground_server.referee.machine_faults import after_last_news, unless_a_machine_failed
@@ -178,6 +178,20 @@ class Table:
                 moves=[messages.move_message(move._replace(report=None)) for move in moves],
                 opening_plies=match.opening_plies,
             ),
+            plies=len(match.moves),
+            thinking_seconds=self._pulse.now() - match.prompt.asked_at if match.prompt else 0,
+        )
+
+    def snapshot(self, *, with_moves: bool) -> MatchSnapshot:
+        match, game = self._match, self.tournament.game
+        shows_moves = with_moves and not game.traits.hidden_information
+        return MatchSnapshot(
+            self.id,
+            self.tournament.id,
+            self._fixture,
+            game=self.tournament.settings.game if with_moves else game.name,
+            moves=[move._replace(report=None) for move in match.moves] if shows_moves else [],
+            opening_plies=match.opening_plies,
             plies=len(match.moves),
             thinking_seconds=self._pulse.now() - match.prompt.asked_at if match.prompt else 0,
         )

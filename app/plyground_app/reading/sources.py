@@ -4,76 +4,111 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Protocol
-
-import grpc
+from typing import TYPE_CHECKING, Any, Protocol
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
-from plyground.v1.agents_pb2_grpc import AgentServiceStub
-from plyground.v1.results_pb2_grpc import ResultsServiceStub
-from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_agents.transport.proving import ADMIN, ask_for_known_token
 from plyground_agents.transport.tokens import admin_token_path, read_secret
-from plyground_agents.transport.wire import Address, RefereeError, bearer
+from plyground_agents.transport.wire import Address, bearer
 from plyground_app.reading.settings import AdminSettings, SourceSettings, usual_db
-from plyground_common.errors import Refusal
+from plyground_common.errors import Refusal, SpecError
+from plyground_server.identity import Pseudonyms
+from plyground_server.results.cross_tables import CrossTable
+from plyground_server.results.games import GameDescription
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.matches import Match, SeatLog
+from plyground_server.results.tournaments import Tournament
 
-_CALL_SECONDS = 60
+if TYPE_CHECKING:
+    from plyground_app.reading.database_source import DatabaseSource
+    from plyground_server.rpc.client import RefereeClient
+
 _PAGE_SIZE = 1000
 
 
 class Source(Protocol):
-    def ask(self, request: Any) -> Any:
-        """The response to a request: a `GetMatchResponse` to a `GetMatchRequest`, and so on."""
+    """The results in a database or on a referee. A tournament id of 0 means the latest."""
+
+    def leaderboard(
+        self,
+        tournament: int = 0,
+        game: str = "",
+        *,
+        anchor: str = "",
+        anchor_elo: float = 0,
+        prior: float | None = None,
+    ) -> Leaderboard:
+        """Rank one tournament, or all the tournaments of a game together."""
+
+    def cross_table(self, board: Leaderboard) -> CrossTable: ...
+
+    def matches(self, tournament: int = 0, agent: str = "") -> Iterator[Match]:
+        """Stream the finished matches by id: all of them, or those of NAME or NAME@VERSION."""
+
+    def match(self, id: int) -> Match: ...
+
+    def logs(self, match_id: int) -> list[SeatLog]: ...
+
+    def tournament(self, id: int = 0) -> Tournament: ...
+
+    def tournaments(self) -> list[Tournament]: ...
+
+    def games(self) -> list[GameDescription]: ...
+
+    def ask(self, request: Any) -> Any: ...
 
 
-class DatabaseSource:
-    def __init__(self, session: Any) -> None:
-        self.session = session
-
-    def ask(self, request: Any) -> Any:
-        from plyground_server.queries import QUERIES
-
-        return QUERIES[type(request)](self.session, request)
-
-
-class RefereeSource:
-    def __init__(self, address: Address, channel: grpc.Channel, token: str) -> None:
-        self._address = address
-        stubs = (AgentServiceStub, ResultsServiceStub, TournamentServiceStub)
-        self._calls = {name: call for stub in stubs for name, call in vars(stub(channel)).items()}
-        self._metadata = bearer(token) if token else None
-
-    def ask(self, request: Any) -> Any:
-        call = self._calls[type(request).__name__.removesuffix("Request")]
-        try:
-            return call(request, timeout=_CALL_SECONDS, metadata=self._metadata)
-        except grpc.RpcError as error:
-            raise RefereeError(self._address, error) from None
-
-
-def open_source(options: SourceSettings) -> contextlib.AbstractContextManager[Source]:
-    if options.server is None:
-        return open_database(usual_db() if options.db is None else options.db)
-    if options.db is not None:
+def open_source(
+    settings: SourceSettings,
+    *,
+    trust_rules: bool = False,
+    pseudonyms: Pseudonyms = Pseudonyms.NOBODY,
+) -> contextlib.AbstractContextManager[Source]:
+    """Open a database or a referee. A referee chooses its own pseudonyms."""
+    if settings.server is None:
+        db = usual_db() if settings.db is None else settings.db
+        return open_database(db, trust_rules=trust_rules, pseudonyms=pseudonyms)
+    if trust_rules:
+        raise SpecError("--trust-rules reads a database: give it no --server.")
+    if settings.db is not None:
         raise Refusal("Give --db or --server, not both.")
-    return open_referee(options.address_of(options.server))
+    return open_referee(settings.address_of(settings.server))
 
 
 @contextlib.contextmanager
-def open_referee(address: Address, token: str = "") -> Iterator[RefereeSource]:
-    if token:
-        address.check_private()
-    with address.open_channel() as channel:
-        yield RefereeSource(address, channel, token)
-
-
-@contextlib.contextmanager
-def open_database(location: str) -> Iterator[DatabaseSource]:
+def open_database(
+    location: str, *, trust_rules: bool = False, pseudonyms: Pseudonyms = Pseudonyms.NOBODY
+) -> Iterator["DatabaseSource"]:
+    """Open a database for reading. With `trust_rules`, the rules that it holds may be run."""
+    from plyground_app.reading.database_source import DatabaseSource
     from plyground_server.store.database import Database
+    from plyground_server.store.pseudonyms import use_pseudonyms
 
     with contextlib.closing(Database(location)) as database, database.reading() as session:
-        yield DatabaseSource(session)
+        use_pseudonyms(session, pseudonyms)
+        source = DatabaseSource(session)
+        if trust_rules:
+            source.trust_rules()
+        yield source
+
+
+@contextlib.contextmanager
+def open_referee(address: Address, token: str = "") -> Iterator["RefereeClient"]:
+    """Connect to a referee. A call that fails ends the block with a `RefereeError`."""
+    from plyground_server.rpc.client import RefereeClient
+
+    if token:
+        address.check_private()
+    with address.calling() as channel:
+        yield RefereeClient(channel, bearer(token) if token else None)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "DatabaseSource":
+        raise AttributeError(name)
+    from plyground_app.reading.database_source import DatabaseSource
+
+    return DatabaseSource
 
 
 def admin_token(address: Address, file: Path | None) -> str:

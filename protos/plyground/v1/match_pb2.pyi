@@ -353,6 +353,10 @@ class Match(_message.Message):
     OPENING_PLIES_FIELD_NUMBER: _builtins.int
     FIRST_USAGE_FIELD_NUMBER: _builtins.int
     SECOND_USAGE_FIELD_NUMBER: _builtins.int
+    FIRST_ID_FIELD_NUMBER: _builtins.int
+    SECOND_ID_FIELD_NUMBER: _builtins.int
+    FIRST_NAME_FIELD_NUMBER: _builtins.int
+    SECOND_NAME_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique in the database, from 1."""
     tournament_id: _builtins.int
@@ -371,6 +375,16 @@ class Match(_message.Message):
     """That agent's version. Always set."""
     opening_plies: _builtins.int
     """How many of the moves are the opening. Default 0."""
+    first_id: _builtins.int
+    """The version_id of the first seat's Standing. Always set. Since 0.2.0."""
+    second_id: _builtins.int
+    """The version_id of the second seat's Standing. Always set. Since 0.2.0."""
+    first_name: _builtins.str
+    """The first seat's agent, with @VERSION if it has several versions in the tournament.
+    Always set. Since 0.2.0.
+    """
+    second_name: _builtins.str
+    """The same for the second seat. Always set. Since 0.2.0."""
     @_builtins.property
     def outcome(self) -> Global___Outcome:
         """How it ended. Always set."""
@@ -403,10 +417,14 @@ class Match(_message.Message):
         opening_plies: _builtins.int = ...,
         first_usage: Global___Usage | None = ...,
         second_usage: Global___Usage | None = ...,
+        first_id: _builtins.int = ...,
+        second_id: _builtins.int = ...,
+        first_name: _builtins.str = ...,
+        second_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["first_usage", b"first_usage", "outcome", b"outcome", "second_usage", b"second_usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_usage", b"first_usage", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "second", b"second", "second_usage", b"second_usage", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_id", b"first_id", "first_name", b"first_name", "first_usage", b"first_usage", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "second", b"second", "second_id", b"second_id", "second_name", b"second_name", "second_usage", b"second_usage", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,6 +1,6 @@
 """Stored matches."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ from plyground.v1 import results_pb2 as pb
 from plyground_common.errors import Denied, NotFound, unknown
 from plyground_games import Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
-from plyground_server.identity import Version, begins, composed
+from plyground_server.identity import Version, begins, composed, shown_names
 from plyground_server.limits import check_length
 from plyground_server.messages import SEATS, move_message, outcome_message
 from plyground_server.queries.paging import fill_page, page_bounds
+from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
 from plyground_server.store import tournaments
 from plyground_server.store.models import (
     LogRow,
@@ -193,3 +194,116 @@ def _message(
 def _usage(row: MatchRow, seat: Mover, cpu: float | None, memory: int | None) -> match_pb2.Usage:
     seconds = sum(seconds for _, mover, seconds, _ in row.moves if mover == seat)
     return match_pb2.Usage(seconds=seconds, cpu_seconds=cpu, peak_memory_bytes=memory)
+
+
+def read_match(session: Session, match_id: int) -> Match:
+    row = find_match(session, match_id)
+    return _MatchBuilder(session, tournaments.find(session, row.tournament_id)).build(row)
+
+
+def read_logs(session: Session, match_id: int, *, only_of: str | None = None) -> list[SeatLog]:
+    """Read a match's logs. `only_of` names a remote agent, which may read only its own."""
+    row = find_match(session, match_id)
+    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
+    readable = [only_of is None or (v.agent == only_of and not v.is_local) for v in versions]
+    if not any(readable):
+        raise Denied(f"{only_of} did not play match {row.id}, so its logs are not for it to read.")
+    logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
+    return [
+        SeatLog(SEAT_NAMES[Mover(log.seat)], log.output, log.traceback)
+        for log in logs
+        if readable[log.seat]
+    ]
+
+
+def read_matches(
+    session: Session,
+    tournament_id: int = 0,
+    agent: str = "",
+    *,
+    after_id: int = 0,
+    batch_size: int = 1000,
+) -> Iterator[Match]:
+    """Stream a tournament's matches by id: all of them, or those of NAME or NAME@VERSION."""
+    tournament = tournaments.find(session, tournament_id)
+    builder = _MatchBuilder(session, tournament)
+    query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
+    if agent:
+        check_length("An agent's name", agent)
+        ids = _ids_called(composed(agent), [entry.version for entry in builder.entries.values()])
+        query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
+    while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
+        yield from map(builder.build, rows)
+        after_id = rows[-1].id
+
+
+def read_matches_since(
+    session: Session, tournament: TournamentRow, revision: int, limit: int
+) -> Iterator[tuple[int, Match]]:
+    """The matches stored after a revision, each with the revision that stored it."""
+    builder = _MatchBuilder(session, tournament)
+    query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.revision)
+    rows = session.scalars(query.where(MatchRow.revision > revision).limit(limit)).all()
+    return ((row.revision, builder.build(row)) for row in rows)
+
+
+def read_latest_matches(
+    session: Session, tournament_id: int, wanted: MatchFilter, skip: int, size: int
+) -> tuple[list[Match], int]:
+    """One page of the wanted matches, the latest first, and how many there are in all."""
+    tournament = tournaments.find(session, tournament_id)
+    conditions = [MatchRow.tournament_id == tournament.id, *wanted.conditions()]
+    total = tournament.matches_played
+    if any(wanted):
+        total = session.scalar(select(func.count()).where(*conditions)) or 0
+    query = select(MatchRow).where(*conditions).order_by(MatchRow.revision.desc())
+    builder = _MatchBuilder(session, tournament)
+    return [builder.build(row) for row in session.scalars(query.offset(skip).limit(size))], total
+
+
+def read_matches_by_id(session: Session, tournament_id: int, ids: Sequence[int]) -> list[Match]:
+    """Read a few matches, without loading the tournament's other entries."""
+    rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
+    seated = {id for row in rows.values() for id in (row.first_id, row.second_id)}
+    builder = _MatchBuilder(session, tournaments.find(session, tournament_id), seated)
+    return [builder.build(rows[id]) for id in ids]
+
+
+class _MatchBuilder:
+    """Builds a tournament's matches from their rows, with the names that the session may show."""
+
+    def __init__(
+        self, session: Session, tournament: TournamentRow, only: Collection[int] | None = None
+    ) -> None:
+        self._game = tournament.game
+        entries = tournaments.entries(session, tournament.id, only=only)
+        self.entries = {entry.version.id: entry for entry in entries}
+        self._names = shown_names([(e.version.agent, e.version.label) for e in entries])
+
+    def build(self, row: MatchRow) -> Match:
+        seated = (self.entries[row.first_id], self.entries[row.second_id])
+        first, second = (entry.version for entry in seated)
+        moves = [
+            PlayedMove(text, Mover(mover), seconds, SearchReport(*report) if report else None)
+            for text, mover, seconds, report in row.moves
+        ]
+        return Match.from_play(
+            self._game,
+            first,
+            second,
+            moves,
+            _outcome(row, seated),
+            id=row.id,
+            tournament=row.tournament_id,
+            round=row.round,
+            opening_plies=row.opening_plies,
+            usage=(
+                Usage(_clock(moves, Mover.FIRST), row.first_cpu_seconds, row.first_peak_memory),
+                Usage(_clock(moves, Mover.SECOND), row.second_cpu_seconds, row.second_peak_memory),
+            ),
+            names=(self._names[first.agent, first.label], self._names[second.agent, second.label]),
+        )
+
+
+def _clock(moves: Sequence[PlayedMove], seat: Mover) -> float:
+    return sum((move.seconds for move in moves if move.mover is seat), 0.0)

@@ -17,6 +17,9 @@ from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
 from plyground_server.ratings.totals import Record, Totals, records_by_opponent
+from plyground_server.results import rated
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.standings import Standings
 from plyground_server.store import tournaments
 from plyground_server.store.models import PairingRow, RatingRow, TournamentRow
 from plyground_server.store.ratings import field_of, stored_ratings
@@ -165,3 +168,45 @@ class _Scope:
                 # A superiority is over the next row, and so stays in its place.
                 by_version[id] = replace(rated[id], superiority=rated[earlier].superiority)
         return replace(ratings, by_version=by_version)
+
+
+def read_leaderboard(
+    session: Session,
+    tournament_id: int = 0,
+    game: str = "",
+    *,
+    anchor: str = "",
+    anchor_elo: float = 0,
+    prior: float | None = None,
+    may_lag: bool = False,
+) -> Leaderboard:
+    """Rank one tournament, or all those of a game.
+
+    With `may_lag`, stored ratings are used even if matches have been stored since.
+    """
+    check_length("An anchor", anchor)
+    scope = _Scope.of(session, tournament_id, game)
+    versions = {entry.version.id: entry.version for entry in scope.entries}
+    method = Method(
+        prior=DEFAULT_PRIOR if prior is None else prior,
+        anchor=rated.find_anchor(anchor, versions) if anchor else None,
+        anchor_elo=anchor_elo,
+    )
+    has_margins = tournaments.find(session, scope.ids[0]).has_margins
+    # Utilities are read as they are now, so the ratings beside them must not lag.
+    ratings = scope.ratings(may_lag and not has_margins, method)
+    board = rated.leaderboard_of(ratings, scope.ranked(ratings), method.anchor)
+
+    utilities = stored_utilities(session, scope.ids) if has_margins else {}
+    entries = {entry.version.id: entry for entry in scope.entries}
+    standings = Standings()
+    for row in board.standings:
+        if scope.tournament:
+            entry = entries[row.version_id]
+            row = replace(row, reference=entry.is_reference, retired=entry.retired)
+        if has_margins and row.score is not None:
+            played = row.wins + row.draws + row.losses
+            row = replace(row, mean_utility=utilities[row.version_id] / played)
+        standings.append(row)
+    tournament = scope.tournament.id if scope.tournament else None
+    return replace(board, tournament=tournament, game=scope.game, standings=standings)

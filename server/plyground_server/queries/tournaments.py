@@ -10,6 +10,7 @@ from plyground_server.queries.matches import page_of_matches
 from plyground_server.queries.paging import DEFAULT_PAGE_SIZE, fill_page, page_bounds
 from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
+from plyground_server.results.tournaments import Tournament
 from plyground_server.schedule.fixtures import count_pairings
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
@@ -88,3 +89,54 @@ def _message(session: Session, row: TournamentRow) -> pb.Tournament:
         void_attempts=row.void_attempts,
         revision=row.revision,
     )
+
+
+def read_tournament(session: Session, tournament_id: int = 0) -> Tournament:
+    row = tournaments.find(session, tournament_id)
+    settings, state = TournamentSettings.from_stored(row.settings), State(row.state)
+    entries = tournaments.entries(session, row.id)
+    active = [entry for entry in entries if not entry.retired]
+    return Tournament(
+        id=row.id,
+        name=settings.name,
+        game=settings.game,
+        state=state,
+        open=settings.open and not row.closed and not state.is_over,
+        rounds=settings.rounds,
+        matches_played=row.matches_played,
+        matches_scheduled=_count_scheduled(session, row, settings, entries),
+        void_attempts=row.void_attempts,
+        agents=sorted(entry.version.agent for entry in active),
+        references=sorted(entry.version.agent for entry in active if entry.is_reference),
+        opening_plies=settings.opening_plies,
+        move_time=settings.move_time,
+        match_time=settings.match_time,
+        increment=settings.increment,
+        startup_time=settings.startup_time,
+        cpu_time=settings.cpu_time,
+        memory=settings.memory,
+        created_open=settings.open,
+        closed=row.closed,
+        revision=row.revision,
+    )
+
+
+def _count_scheduled(
+    session: Session,
+    row: TournamentRow,
+    settings: TournamentSettings,
+    entries: list[tournaments.Entry],
+) -> int:
+    """The matches in the schedule of the active versions, plus those that retired ones played."""
+    if settings.test and row.state == State.FINISHED:  # A comparison may stop early.
+        return row.matches_played
+    active = [entry for entry in entries if not entry.retired]
+    references = sum(entry.is_reference for entry in active)
+    is_gauntlet = any(entry.is_reference for entry in entries)
+    pairings = count_pairings(len(active) - references, references if is_gauntlet else None)
+    scheduled = 2 * settings.rounds * pairings
+    if retired := [entry.version.id for entry in entries if entry.retired]:
+        has_retired = or_(PairingRow.one_id.in_(retired), PairingRow.other_id.in_(retired))
+        totals = stored_totals(session, PairingRow.tournament_id == row.id, has_retired)
+        scheduled += count_matches(totals)
+    return scheduled

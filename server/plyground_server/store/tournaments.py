@@ -44,14 +44,26 @@ class SavedTournament:
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
-    """Id 0 stands for the latest."""
-    latest = session.scalar(select(func.max(TournamentRow.id)))
-    if latest is None:
-        raise NotFound("There is no tournament yet.")
-    row = session.get(TournamentRow, tournament_id or latest)
+    """Find a tournament. Id 0 means the latest, which is a comparison only if all of them are."""
+    row = session.get(TournamentRow, tournament_id or _default_id(session))
     if row is None:
-        raise NotFound(f"There is no tournament {tournament_id}. The latest is {latest}.")
+        raise NotFound(f"There is no tournament {tournament_id}. The latest is {last_id(session)}.")
     return row
+
+
+def last_id(session: Session) -> int:
+    """The id of the tournament or comparison that was created last."""
+    id = session.scalar(select(func.max(TournamentRow.id)))
+    if id is None:
+        raise NotFound("There is no tournament yet.")
+    return id
+
+
+def _default_id(session: Session) -> int:
+    query = select(TournamentRow.id, TournamentRow.settings).order_by(TournamentRow.id.desc())
+    with session.execute(query.execution_options(yield_per=20)) as rows:
+        latest = next((id for id, settings in rows if not settings.get("test")), None)
+    return latest or last_id(session)
 
 
 def seed_of(row: TournamentRow) -> Seed:

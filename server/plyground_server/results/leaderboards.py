@@ -1,0 +1,134 @@
+"""Leaderboards, with notes on what their figures do not show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from plyground_common.documents import Document, as_html, as_text
+from plyground_common.wording import brief, count
+from plyground_server.identity import shown_names
+from plyground_server.ratings.totals import Record
+from plyground_server.results.standings import Standing, Standings, has_groups, standings_table
+
+_NAMES_PER_TIER = 4
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """Agents ranked by Elo: group by group, strongest first, and then those with no match."""
+
+    tournament: int | None
+    """None if several tournaments are rated together, or a file is."""
+    game: str | None
+    """None for the results in a file."""
+    matches: int
+    distinct_matches: int
+    """The matches, less those that repeat another move for move."""
+    first_move_advantage: float
+    """In Elo."""
+    standings: list[Standing]
+    circle: list[str]
+    """Names, of which each clearly beat the next, and the last beat the first."""
+    notes: list[str]
+
+    @classmethod
+    def from_standings(
+        cls,
+        standings: Sequence[Standing],
+        *,
+        tournament: int | None = None,
+        game: str | None = None,
+        matches: int,
+        distinct_matches: int,
+        first_move_advantage: float,
+        circle: Sequence[int],
+    ) -> Self:
+        """Derive the notes and each standing's name, place and score. `circle` holds indexes."""
+        rows = Standings(_completed(standings))
+        names = [rows[index].name for index in circle]
+        notes = list(_notes(rows, matches, distinct_matches, names))
+        advantage = round(first_move_advantage, 2) or 0.0  # Never -0.0.
+        return cls(tournament, game, matches, distinct_matches, advantage, rows, names, notes)
+
+    @property
+    def title(self) -> str:
+        matches = count(self.matches, "match", "matches")
+        if not self.game:
+            return f"{matches}. The first move is worth {self.first_move_advantage:z.0f} Elo."
+        scope = f"Tournament {self.tournament}" if self.tournament else "All tournaments"
+        return f"{scope}: {brief(self.game)}, {matches}"
+
+    def document(self) -> Document:
+        yield self.title
+        if not self.standings:
+            yield "Nobody has entered yet."
+            return
+        yield standings_table(self.standings)
+        if any(row.superiority is not None for row in self.standings):
+            yield "LOS is the probability that an agent is stronger than the one listed below it."
+        yield from self.notes
+
+    def __repr__(self) -> str:
+        return as_text(self.document())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.document())
+
+
+def _completed(standings: Sequence[Standing]) -> Iterator[Standing]:
+    names = shown_names([(row.agent, row.version) for row in standings])
+    is_grouped = has_groups(standings)
+    rows_seen = Counter[int]()
+    places: dict[tuple[int, float], int] = {}
+    for row in standings:
+        group = row.group if is_grouped else 0
+        rows_seen[group] += 1
+        yield replace(
+            row,
+            name=names[row.agent, row.version],
+            place=places.setdefault((row.group, row.elo), rows_seen[group]),
+            score=Record(row.wins, row.draws, row.losses).score,
+        )
+
+
+def _notes(
+    standings: Sequence[Standing], matches: int, distinct_matches: int, circle: Sequence[str]
+) -> Iterator[str]:
+    if any(row.bound for row in standings):
+        yield "An agent that won or lost every match has only a lower or an upper bound."
+    for row in standings:
+        if row.anchored and row.bound:
+            yield (
+                f"So the distance from {row.name} to the rest is unknown. Their intervals compare "
+                "them only with each other: to measure from an anchor, choose one that won "
+                "and lost."
+            )
+    if distinct_matches < matches:
+        yield (
+            f"Only {distinct_matches:,} of the {matches:,} matches differ. "
+            "Repeats do not narrow the intervals."
+        )
+    if has_groups(standings):
+        yield "Groups never met, so ratings can be compared only within one."
+    yield from _notes_on_tiers(standings)
+    if circle:
+        first, *rest = circle
+        chain = ", which beats ".join([*rest, first])
+        yield f"Results run in a circle, which ratings cannot show: {first} beats {chain}."
+
+
+def _notes_on_tiers(standings: Sequence[Standing]) -> Iterator[str]:
+    tiers_by_group: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for row in standings:
+        if row.group and not row.bound:
+            tiers_by_group[row.group][row.tier].append(row.name)
+    for tiers in tiers_by_group.values():
+        if len(tiers) > 1:
+            parts = "; then ".join(map(_first_names, tiers.values()))
+            yield f"Every match between these tiers went one way, so gaps are only bounds: {parts}."
+
+
+def _first_names(names: list[str]) -> str:
+    listed, others = ", ".join(names[:_NAMES_PER_TIER]), len(names) - _NAMES_PER_TIER
+    return f"{listed} and {others} more" if others > 0 else listed

@@ -1,0 +1,63 @@
+"""Turns fitted ratings into a leaderboard, whether they come from a database or from a file."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from plyground_common.errors import NotFound, unknown
+from plyground_server.identity import Version, composed
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.standings import Bound, Standing
+
+if TYPE_CHECKING:  # The module imports NumPy.
+    from plyground_server.ratings.elo import Rating, Ratings
+
+
+def leaderboard_of(
+    ratings: "Ratings", versions: Mapping[int, Version], anchor: int | None
+) -> Leaderboard:
+    """Rank `versions`, and leave out any other version that was rated."""
+    ranked = [id for id in ratings.by_version if id in versions]
+    return Leaderboard.from_standings(
+        [_standing(versions[id], ratings.by_version[id], id == anchor) for id in ranked],
+        matches=ratings.matches,
+        distinct_matches=ratings.distinct_matches,
+        first_move_advantage=ratings.first_move_advantage,
+        circle=[ranked.index(id) for id in ratings.circle],
+    )
+
+
+def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
+    """The id of the version that NAME or NAME@VERSION stands for."""
+    name = composed(name)
+    fitting = [id for id, version in versions.items() if name in (version.agent, str(version))]
+    if not fitting:
+        error = unknown("anchor", name, sorted({v.agent for v in versions.values()}))
+        raise NotFound(f"{error} Its Elo follows the whole name, as in minimax:depth=2=1000.")
+    if len(fitting) > 1:
+        choices = ", ".join(str(versions[id]) for id in fitting)
+        raise NotFound(f"{name} has several versions here. Anchor one of: {choices}.")
+    return fitting[0]
+
+
+def _standing(version: Version, rating: "Rating", is_anchor: bool) -> Standing:
+    bound: Bound = "at_least" if rating.record.wins else "at_most"
+    return Standing(
+        agent=version.agent,
+        version=version.label,
+        elo=_rounded(rating.elo),
+        elo_low=_rounded(rating.low),
+        elo_high=_rounded(rating.high),
+        wins=int(rating.record.wins),
+        draws=int(rating.record.draws),
+        losses=int(rating.record.losses),
+        group=int(rating.group),
+        tier=int(rating.tier),
+        bound=bound if rating.record.is_one_sided else None,
+        superiority=None if rating.superiority is None else round(float(rating.superiority), 4),
+        anchored=is_anchor,
+        version_id=version.id,
+    )
+
+
+def _rounded(elo: float) -> float:
+    return round(float(elo), 2) or 0.0  # Never -0.0.

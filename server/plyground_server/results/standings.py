@@ -1,0 +1,116 @@
+"""The rows of a leaderboard, and the table that shows them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from plyground_common.documents import Table, as_html, as_text
+from plyground_server.ratings.scale import AVERAGE_ELO
+
+Bound = Literal["at_least", "at_most"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The rating and the record of one version of an agent."""
+
+    agent: str
+    version: str
+    elo: float = AVERAGE_ELO
+    elo_low: float = AVERAGE_ELO
+    """The ends of the 95% interval."""
+    elo_high: float = AVERAGE_ELO
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    group: int = 0
+    """Ratings can be compared only within a group. 0 if it has no rated match."""
+    tier: int = 0
+    """Between two tiers of a group, every match went one way."""
+    reference: bool = False
+    retired: bool = False
+    score: float | None = None
+    """Its share of the points, from 0 to 1."""
+    bound: Bound | None = None
+    """Set if it won every match or lost every match."""
+    superiority: float | None = None
+    """The probability that it is stronger than the next row."""
+    mean_utility: float | None = None
+    """None in a game that is only won, drawn or lost."""
+    anchored: bool = False
+    """Whether its rating was given rather than fitted."""
+    place: int = 0
+    """From 1, within its group. Equal ratings share the higher place."""
+    name: str = ""
+    """The agent, with @VERSION if it has several versions on the leaderboard."""
+    version_id: int = 0
+
+    @property
+    def interval(self) -> str:
+        """The 95% interval in words."""
+        if self.score is None:
+            return "unrated"
+        if self.bound == "at_least":
+            return f"{self.elo_low:z.0f} or more"
+        if self.bound == "at_most":
+            return f"{self.elo_high:z.0f} or less"
+        return "anchor" if self.anchored else f"{self.elo_low:z.0f} to {self.elo_high:z.0f}"
+
+    def __repr__(self) -> str:
+        rating = "unrated" if self.score is None else f"Elo {self.elo:z.0f} ({self.interval})"
+        record = f"won {self.wins}, drew {self.draws}, lost {self.losses}"
+        return f"<Standing {self.place}. {self.name}: {rating}, {record}>"
+
+
+class Standings(list[Standing]):
+    """A list of standings that a prompt or a notebook shows as a table."""
+
+    def __repr__(self) -> str:
+        return as_text([standings_table(self)])
+
+    def _repr_html_(self) -> str:
+        return as_html([standings_table(self)])
+
+
+def has_groups(standings: Sequence[Standing]) -> bool:
+    return any(row.group > 1 for row in standings)
+
+
+def has_mean_utilities(standings: Sequence[Standing]) -> bool:
+    return any(row.mean_utility is not None for row in standings)
+
+
+def standings_table(standings: Sequence[Standing]) -> Table:
+    headings = [">#", "Agent", ">Elo", ">95% interval", ">Won", ">Drawn", ">Lost", ">Score", ">LOS"]
+    if has_groups(standings):
+        headings.insert(0, ">Group")
+    if has_mean_utilities(standings):
+        headings.append(">Mean utility")
+    rows = map(_cells_by_heading, standings)
+    return Table(headings, [[cells[heading] for heading in headings] for cells in rows])
+
+
+def _cells_by_heading(row: Standing) -> dict[str, object]:
+    name = row.name
+    if row.reference:
+        name += " (reference)"
+    if row.retired:
+        name += " (retired)"
+    is_near_certain = row.superiority is not None and row.superiority > 0.99
+    return {
+        ">Group": row.group or "-",
+        ">#": row.place,
+        "Agent": name,
+        ">Elo": "-" if row.score is None else f"{row.elo:z.0f}",
+        ">95% interval": row.interval,
+        ">Won": row.wins,
+        ">Drawn": row.draws,
+        ">Lost": row.losses,
+        ">Score": _formatted(row.score, ".1%"),
+        ">LOS": ">99%" if is_near_certain else _formatted(row.superiority, ".0%"),
+        ">Mean utility": _formatted(row.mean_utility, ".2f"),
+    }
+
+
+def _formatted(value: float | None, pattern: str) -> str:
+    return "-" if value is None else format(value, pattern)

@@ -1,0 +1,61 @@
+"""Tournaments and their progress."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from plyground_common.documents import Document, Table
+from plyground_common.wording import brief
+from plyground_server.records import State
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """A tournament's progress and its public settings. Times are in seconds, memory in bytes."""
+
+    id: int
+    name: str
+    game: str
+    state: State
+    open: bool
+    """Whether an agent that connects now is entered."""
+    rounds: int
+    matches_played: int
+    matches_scheduled: int
+    """Played or not."""
+    void_attempts: int
+    agents: list[str]
+    """Sorted, and with the references."""
+    references: list[str]
+    """Empty in a round robin."""
+    opening_plies: int
+    move_time: float | None
+    match_time: float | None
+    increment: float
+    startup_time: float
+    cpu_time: float | None
+    memory: int
+    created_open: bool
+    closed: bool
+    """Whether the admin has closed it to new agents."""
+    revision: int
+    """Rises with every change to the tournament."""
+
+    @property
+    def progress(self) -> str:
+        return f"{self.matches_played:,} of {self.matches_scheduled:,}"
+
+    def __repr__(self) -> str:
+        return f"<Tournament {self.id}: {brief(self.game)}, {self.state}, {self.progress} matches>"
+
+
+def tournaments_document(tournaments: Iterable[Tournament]) -> Document:
+    headings = [">Id", "Name", "Game", "State", ">Agents", ">Matches"]
+    rows = [
+        (t.id, t.name, brief(t.game, 30), _state_of(t), len(t.agents), t.progress)
+        for t in tournaments
+    ]
+    yield Table(headings, rows) if rows else "There is no tournament yet."
+
+
+def _state_of(tournament: Tournament) -> str:
+    return f"{tournament.state}, open" if tournament.open else tournament.state

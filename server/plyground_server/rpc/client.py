@@ -1,0 +1,128 @@
+"""Calls a referee and returns the model of results. This imports no referee and no SQLAlchemy."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import grpc
+
+from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
+from plyground.v1.agents_pb2_grpc import AgentServiceStub
+from plyground.v1.results_pb2_grpc import ResultsServiceStub
+from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
+from plyground_server.results.cross_tables import CrossTable, Pairing
+from plyground_server.results.games import GameDescription
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.matches import LiveMatch, Match, SeatLog
+from plyground_server.results.tournaments import Tournament
+from plyground_server.rpc.match_messages import live_match_from, log_from, match_from
+from plyground_server.rpc.result_messages import (
+    game_from,
+    leaderboard_from,
+    settings_message,
+    tournament_from,
+)
+from plyground_server.settings import TournamentSettings
+
+_PAGE_SIZE = 1000
+_STEERING_REQUESTS = {
+    "pause": tournaments_pb2.PauseTournamentRequest,
+    "resume": tournaments_pb2.ResumeTournamentRequest,
+    "close": tournaments_pb2.CloseTournamentRequest,
+    "cancel": tournaments_pb2.CancelTournamentRequest,
+}
+
+
+class RefereeClient:
+    """Reads a referee's results and, with the admin's token, steers it.
+
+    A call that fails raises `grpc.RpcError`.
+    """
+
+    def __init__(self, channel: grpc.Channel, metadata: Sequence[tuple[str, str]] | None) -> None:
+        stubs = (AgentServiceStub, ResultsServiceStub, TournamentServiceStub)
+        self._calls = {name: call for stub in stubs for name, call in vars(stub(channel)).items()}
+        self._metadata = metadata
+        self.timeout = 60.0  # In seconds, for each call.
+
+    def leaderboard(self, tournament: int = 0, game: str = "", **rating: Any) -> Leaderboard:
+        request = results_pb2.GetLeaderboardRequest(tournament_id=tournament, game=game, **rating)
+        return leaderboard_from(self.ask(request))
+
+    def cross_table(self, board: Leaderboard) -> CrossTable:
+        """Fetch the table in pages of pairings, since a whole one may not fit in a message."""
+        game = None if board.tournament else board.game
+        request = results_pb2.ListPairingsRequest(tournament_id=board.tournament, game=game)
+        pairings = (
+            Pairing(p.version_id, p.opponent_id, p.wins, p.draws, p.losses)
+            for page in self._pages(request)
+            for p in page.pairings
+        )
+        return CrossTable.from_pairings(board.standings, pairings)
+
+    def matches(self, tournament: int = 0, agent: str = "") -> Iterator[Match]:
+        request = results_pb2.ListMatchesRequest(
+            tournament_id=tournament, agent=agent, page_size=_PAGE_SIZE
+        )
+        for page in self._pages(request):
+            yield from map(match_from, page.matches)
+            if page.matches:  # "The latest" must not come to mean another tournament.
+                request.tournament_id = page.matches[0].tournament_id
+
+    def match(self, id: int) -> Match:
+        return match_from(self.ask(results_pb2.GetMatchRequest(id=id)).match)
+
+    def logs(self, match_id: int) -> list[SeatLog]:
+        return list(map(log_from, self.ask(results_pb2.GetMatchLogsRequest(id=match_id)).logs))
+
+    def live_matches(self) -> list[LiveMatch]:
+        return list(map(live_match_from, self.ask(results_pb2.ListLiveMatchesRequest()).matches))
+
+    def live_match(self, id: int) -> LiveMatch:
+        return live_match_from(self.ask(results_pb2.GetLiveMatchRequest(id=id)).match)
+
+    def tournament(self, id: int = 0) -> Tournament:
+        return tournament_from(self.ask(tournaments_pb2.GetTournamentRequest(id=id)).tournament)
+
+    def tournaments(self) -> list[Tournament]:
+        pages = self._pages(tournaments_pb2.ListTournamentsRequest(page_size=_PAGE_SIZE))
+        return [tournament_from(message) for page in pages for message in page.tournaments]
+
+    def games(self) -> list[GameDescription]:
+        return list(map(game_from, self.ask(results_pb2.ListGamesRequest()).games))
+
+    def create_tournament(
+        self,
+        settings: TournamentSettings,
+        agents: Sequence[str],
+        references: Sequence[str],
+        seed: str | None,
+    ) -> Tournament:
+        request = tournaments_pb2.CreateTournamentRequest(
+            settings=settings_message(settings), agents=agents, references=references, seed=seed
+        )
+        request.settings.openings.extend(settings.openings)
+        return tournament_from(self.ask(request).tournament)
+
+    def steer_tournament(self, action: str, id: int) -> Tournament:
+        """`action` is pause, resume, close or cancel."""
+        return tournament_from(self.ask(_STEERING_REQUESTS[action](id=id)).tournament)
+
+    def rotate_token(self, agent: str) -> str:
+        return str(self.ask(agents_pb2.RotateTokenRequest(name=agent)).token)
+
+    def withdraw(self, agent: str) -> list[int]:
+        """Withdraw an agent, and return the ids of the tournaments that it left."""
+        return list(self.ask(agents_pb2.WithdrawAgentRequest(name=agent)).tournament_ids)
+
+    def ask(self, request: Any) -> Any:
+        """Make the call that takes this request: GetMatch for a `GetMatchRequest`, and so on."""
+        call = self._calls[type(request).__name__.removesuffix("Request")]
+        return call(request, timeout=self.timeout, metadata=self._metadata)
+
+    def _pages(self, request: Any) -> Iterator[Any]:
+        while True:
+            page = self.ask(request)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token

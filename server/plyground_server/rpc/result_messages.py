@@ -1,0 +1,166 @@
+"""Converts leaderboards, tournaments and games to the protocol's messages, and back."""
+
+from dataclasses import fields
+from typing import Any
+
+from google.protobuf.message import Message
+
+from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
+from plyground_server.records import State
+from plyground_server.results.cross_tables import CrossTable
+from plyground_server.results.games import GameDescription
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.standings import Bound, Standing
+from plyground_server.results.tournaments import Tournament
+from plyground_server.settings import TournamentSettings
+
+_STATES = {s: tournaments_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{s.name}") for s in State}
+_BOUNDS: dict[Bound | None, results_pb2.Bound.ValueType] = {
+    "at_least": results_pb2.BOUND_AT_LEAST,
+    "at_most": results_pb2.BOUND_AT_MOST,
+    None: results_pb2.BOUND_UNSPECIFIED,
+}
+_STATES_BY_NUMBER = {number: state for state, number in _STATES.items()}
+_BOUNDS_BY_NUMBER = {number: bound for bound, number in _BOUNDS.items()}
+_STANDING_FIELDS = list(results_pb2.Standing.DESCRIPTOR.fields_by_name)
+_GAME_FIELDS = [field.name for field in fields(GameDescription)]
+_PROGRESS_FIELDS = [
+    *("id", "closed", "revision", "matches_played", "matches_scheduled", "void_attempts")
+]
+
+
+def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardResponse:
+    names = [row.name for row in board.standings]
+    return results_pb2.GetLeaderboardResponse(
+        tournament_id=board.tournament,
+        game=board.game,
+        matches=board.matches,
+        distinct_matches=board.distinct_matches,
+        first_move_advantage=board.first_move_advantage,
+        standings=map(_standing_message, board.standings),
+        circle=map(names.index, board.circle),
+    )
+
+
+def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard:
+    return Leaderboard.from_standings(
+        list(map(_standing_from, message.standings)),
+        tournament=message.tournament_id or None,
+        game=message.game or None,
+        matches=message.matches,
+        distinct_matches=message.distinct_matches,
+        first_move_advantage=message.first_move_advantage,
+        circle=message.circle,
+    )
+
+
+def _standing_message(row: Standing) -> results_pb2.Standing:
+    return results_pb2.Standing(**_values(row, _STANDING_FIELDS) | {"bound": _BOUNDS[row.bound]})
+
+
+def _standing_from(message: results_pb2.Standing) -> Standing:
+    values = _values(message, _STANDING_FIELDS)
+    values["bound"] = _BOUNDS_BY_NUMBER.get(message.bound)
+    values["superiority"] = _if_set(message, "superiority")
+    values["mean_utility"] = _if_set(message, "mean_utility")
+    return Standing(**values)
+
+
+def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
+    message = results_pb2.GetCrossTableResponse()
+    for row, records in zip(table.standings, table.records, strict=True):
+        cells = message.rows.add(agent=row.agent, version=row.version).cells
+        for opponent, (wins, draws, losses) in sorted(records.items()):
+            cells.add(opponent=opponent, wins=wins, draws=draws, losses=losses)
+    return message
+
+
+def game_message(game: GameDescription) -> results_pb2.Game:
+    return results_pb2.Game(**_values(game, _GAME_FIELDS))
+
+
+def game_from(message: results_pb2.Game) -> GameDescription:
+    parameters = dict(sorted(message.parameters.items()))
+    return GameDescription(**_values(message, _GAME_FIELDS) | {"parameters": parameters})
+
+
+def tournament_message(tournament: Tournament) -> tournaments_pb2.Tournament:
+    settings = settings_message(tournament)
+    settings.open = tournament.created_open
+    return tournaments_pb2.Tournament(
+        settings=settings,
+        state=_STATES[tournament.state],
+        agents=tournament.agents,
+        references=tournament.references,
+        **_values(tournament, _PROGRESS_FIELDS),
+    )
+
+
+def tournament_from(message: tournaments_pb2.Tournament) -> Tournament:
+    state, is_created_open = _STATES_BY_NUMBER[message.state], message.settings.open
+    return Tournament(
+        state=state,
+        open=is_created_open and not message.closed and not state.is_over,
+        created_open=is_created_open,
+        agents=list(message.agents),
+        references=list(message.references),
+        **_values(message, _PROGRESS_FIELDS),
+        **_settings_values(message.settings),
+    )
+
+
+def time_control_message(settings: TournamentSettings | Tournament) -> match_pb2.TimeControl:
+    return match_pb2.TimeControl(
+        move_seconds=settings.move_time,
+        match_seconds=settings.match_time,
+        increment_seconds=settings.increment,
+    )
+
+
+def limits_message(settings: TournamentSettings | Tournament) -> match_pb2.Limits:
+    return match_pb2.Limits(cpu_seconds=settings.cpu_time, memory_bytes=settings.memory)
+
+
+def settings_message(
+    settings: TournamentSettings | Tournament,
+) -> tournaments_pb2.TournamentSettings:
+    """The message has no openings, so that no agent can prepare for them."""
+    return tournaments_pb2.TournamentSettings(
+        name=settings.name,
+        game=settings.game,
+        rounds=settings.rounds,
+        opening_plies=settings.opening_plies,
+        time_control=time_control_message(settings),
+        startup_seconds=settings.startup_time,
+        open=settings.open,
+        limits=limits_message(settings),
+    )
+
+
+def settings_from(message: tournaments_pb2.TournamentSettings) -> TournamentSettings:
+    values = _settings_values(message)
+    return TournamentSettings.of(**values, open=message.open, openings=list(message.openings))
+
+
+def _settings_values(message: tournaments_pb2.TournamentSettings) -> dict[str, Any]:
+    """The settings by their names in Python, with None for each that the message leaves out."""
+    return {
+        "name": message.name,
+        "game": message.game,
+        "rounds": _if_set(message, "rounds"),
+        "opening_plies": _if_set(message, "opening_plies"),
+        "move_time": message.time_control.move_seconds or None,
+        "match_time": message.time_control.match_seconds or None,
+        "increment": message.time_control.increment_seconds,
+        "startup_time": _if_set(message, "startup_seconds"),
+        "cpu_time": message.limits.cpu_seconds or None,
+        "memory": message.limits.memory_bytes or None,
+    }
+
+
+def _values(source: object, names: list[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
+def _if_set(message: Message, name: str) -> Any:
+    return getattr(message, name) if message.HasField(name) else None

@@ -17,7 +17,7 @@ class Mine(Agent):
         return 1
 """
 # All that an agent which speaks gRPC imports before it can connect.
-_IMPORTS = "import plyground_agents.runner.code, plyground_agents.runner.playing"
+_IMPORTS = "import plyground_agents.runner.code, plyground_agents.transport.launched"
 
 
 def measure() -> Iterator[Figure]:

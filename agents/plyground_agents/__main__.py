@@ -34,13 +34,13 @@ def main(*words: str) -> None:
     game, folder = os.environ.pop(GAME_VARIABLE, ""), os.environ.pop(AFRESH_VARIABLE, "")
     policy = _policy(game)
     if policy and words[0] == "cmd":
-        from plyground_agents.runner.relay import run_program
+        from plyground_agents.transport.relay import run_program
 
         _exit_as(run_program(words[1:], policy, referee, token))
     elif policy or (folder and sys.platform == "linux"):
         _play_in_forks(referee, token, words, game, policy.folder if policy else folder, policy)
     else:
-        from plyground_agents.runner.playing import play
+        from plyground_agents.transport.launched import play
 
         with code.loaded(words, game) as make_agent:
             # Forking is not safe outside Linux, so there a process that must be new plays once.
@@ -69,7 +69,9 @@ def _play_in_forks(
     if game:
         rules_of(game)
     template = Template(words, game, Path(folder), policy, on_death=_exit_as)
-    from plyground_agents.runner.playing import play  # gRPC must not be loaded before that fork.
+    from plyground_agents.transport.launched import (
+        play,
+    )  # gRPC must not be loaded before that fork.
 
     with contextlib.closing(template):
         template.wait_until_loaded()
@@ -88,16 +90,10 @@ def _exit_as(status: int) -> NoReturn:
     os._exit(_SIGNALLED - status if status < 0 else status)
 
 
-def _report_fault(cause: str) -> NoReturn:
-    """Makes the match void, where any other exit would forfeit it."""
-    Path(FAULT_FILE).write_text(cause, encoding="utf-8")
-    sys.exit(1)
-
-
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
-    except SandboxUnavailable as error:
-        _report_fault(f"There is no sandbox here: {error}")
-    except code.OtherRevision as error:
-        _report_fault(str(error))
+    except (SandboxUnavailable, code.OtherRevision) as error:
+        # This file makes the referee void the match. Any other exit would forfeit it.
+        Path(FAULT_FILE).write_text(str(error), encoding="utf-8")
+        sys.exit(1)

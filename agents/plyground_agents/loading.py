@@ -1,40 +1,26 @@
-"""Finds the agent in a user's Python file."""
+"""Runs a user's Python file, and finds the agent class in it."""
 
 import importlib.util
 import inspect
 import sys
 from pathlib import Path
+from types import ModuleType
 
 from plyground_agents.agent import Agent
 from plyground_games import SpecError
 
 
 def load_agent_class(path: Path) -> type[Agent]:
-    """Runs the file, so whatever its code raises comes through."""
-    path = path.absolute()
-    name = _module_name(path)
-    # Its neighbours can be imported both as `helper` and as `.helper`.
-    sys.path.insert(0, str(path.parent))
-    spec = importlib.util.spec_from_file_location(
-        name, path, submodule_search_locations=[str(path.parent)]
-    )
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-    except (SyntaxError, ValueError):
-        from plyground_agents.spec.python_source import require_decodable, with_its_modules
-
-        require_decodable(with_its_modules(path))  # Python's error may name neither file nor cure.
-        raise
-
+    """Run the file and return its one agent class. Any error that its code raises propagates."""
+    module = _run(path.absolute())
     classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
-    theirs = {
+    users_classes = {
         cls
         for cls in classes
         if issubclass(cls, Agent) and not cls.__module__.startswith("plyground_agents")
     }
-    found = {cls for cls in theirs if cls.__module__ == name} or theirs
+    # A class that the file defines is preferred to one that it imports, and a subclass to its base.
+    found = {cls for cls in users_classes if cls.__module__ == module.__name__} or users_classes
     agents = found - {base for cls in found for base in cls.__mro__[1:]}
     if not agents:
         raise SpecError(f"{path.name} has no agent class. Write `class Mine(Agent):` in it.")
@@ -47,8 +33,28 @@ def load_agent_class(path: Path) -> type[Agent]:
     return agent
 
 
+def _run(path: Path) -> ModuleType:
+    name = _module_name(path)
+    # The modules beside the file can be imported both as `helper` and as `.helper`.
+    sys.path.insert(0, str(path.parent))
+    spec = importlib.util.spec_from_file_location(
+        name, path, submodule_search_locations=[str(path.parent)]
+    )
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except (SyntaxError, ValueError):
+        from plyground_agents.bundles.python_source import require_decodable, with_its_modules
+
+        # For a wrong encoding, Python's own error may name neither the file nor the remedy.
+        require_decodable(with_its_modules(path))
+        raise
+    return module
+
+
 def _module_name(path: Path) -> str:
-    """The file's own, by which multiprocessing's workers find it, unless a library has that."""
+    """Use the file's stem, which multiprocessing's workers import, unless a library has it."""
     if path.stem.isidentifier() and path.stem not in sys.modules:
         found = importlib.util.find_spec(path.stem)
         if found is None or found.origin == str(path):

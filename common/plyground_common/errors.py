@@ -10,10 +10,13 @@ from plyground_common.wording import brief
 class PlygroundError(Exception):
     """Any error that is not a bug in Plyground. Its message is written for users."""
 
+    refused = False  # True if the caller's request was at fault, and not a machine or a network.
+
 
 class Refusal(PlygroundError):
     """The caller's request is wrong, so repeating it will not help."""
 
+    refused = True
     status = "INVALID_ARGUMENT"  # The gRPC status code's name.
 
 
@@ -46,13 +49,13 @@ class OverLimit(Refusal):
 
 
 class Dropped(Refusal):
-    """The referee ends an agent's stream. The agent may connect again."""
+    """The referee ended an agent's stream. The agent may connect again."""
 
     status = "ABORTED"
 
 
 class HostError(PlygroundError):
-    """The referee's own machine, port or database failed it."""
+    """The referee's machine, port or database failed."""
 
 
 class StoppedWaiting(HostError):
@@ -60,7 +63,7 @@ class StoppedWaiting(HostError):
 
 
 def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
-    """The error for a name that is not among the valid ones."""
+    """Make the error for an unknown name. It suggests the closest valid name, and lists all."""
     names, typed = list(valid), brief(typed, 100)
     close = difflib.get_close_matches(typed.lower(), names, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
@@ -69,5 +72,6 @@ def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
 
 
 def require_extra(what: str, module: str, requirement: str) -> None:
+    """Raise `SpecError` unless `module` is installed. `what` names the feature that needs it."""
     if not importlib.util.find_spec(module):
         raise SpecError(f"{what} needs a package that is missing. Run: pip install '{requirement}'")

@@ -1,4 +1,4 @@
-"""Reads what people type to name a game or an agent: `KIND[:key=value,…]`."""
+"""Parses the options of a game or an agent, as in `KIND:key=value,…`."""
 
 import dataclasses
 import enum
@@ -15,10 +15,11 @@ Bytes = NewType("Bytes", int)
 
 _DURATION = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(ms|s|m|h)?")
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*([kmg])(?:i?b)?")
-_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
+_BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, None: 1.0}
-_MOST_SECONDS = 10**9
-_MOST_BYTES = 2**60
+_BYTES_PER_UNIT = {"k": 2**10, "m": 2**20, "g": 2**30}
+_MAX_SECONDS = 10**9
+_MAX_BYTES = 2**60
 
 
 def require_range(name: str, value: float | None, lowest: float, highest: float) -> None:
@@ -34,24 +35,24 @@ def parse_duration(text: str) -> Seconds:
             f"{brief(text)!r} is not a length of time. Write it like 100ms, 2.5s or 3m."
         )
     seconds = float(match[1]) * _SECONDS_PER_UNIT[match[2]]
-    if seconds > _MOST_SECONDS:
+    if seconds > _MAX_SECONDS:
         raise SpecError(f"{brief(text)!r} is too long a time.")
     return Seconds(seconds)
 
 
 def parse_size(text: str) -> int:
-    """Bytes. A megabyte is 1,024 kilobytes here, as memory is usually counted."""
+    """Return a size in bytes. A megabyte is 1,024 kilobytes, as is usual for memory."""
     match = _SIZE.fullmatch(text.strip().lower())
     if not match:
         raise SpecError(f"{brief(text)!r} is not a size. Write it like 512MB or 2GB.")
-    size = float(match[1]) * 1024 ** " kmg".index(match[2])
-    if size > _MOST_BYTES:
+    size = float(match[1]) * _BYTES_PER_UNIT[match[2]]
+    if size > _MAX_BYTES:
         raise SpecError(f"{brief(text)!r} is too large a size.")
     return int(size)
 
 
 def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
-    """Reads `key=value,…` as arguments for the dataclass `cls`, by the types of its fields."""
+    """Parse `key=value,…` as arguments of the dataclass `cls`, by the types of its fields."""
     hints = typing.get_type_hints(cls)
     types = {field.name: hints[field.name] for field in dataclasses.fields(cls)}
     options: dict[str, Any] = {}
@@ -68,7 +69,7 @@ def parse_options(kind: str, cls: type[Any], text: str) -> dict[str, Any]:
 
 
 def changed_options(instance: Any) -> str:
-    """The inverse of `parse_options`, leaving out what has its default."""
+    """Write the fields that differ from their defaults, as `parse_options` reads them."""
     return ",".join(
         f"{field.name}={_written(getattr(instance, field.name), field.type)}"
         for field in dataclasses.fields(instance)
@@ -93,9 +94,9 @@ def _convert(key: str, text: str, annotation: Any) -> object:
             raise SpecError(f"Give {key} a value after its =.")
         return text
     if target is bool:
-        if text.lower() not in _TRUTHS:
+        if text.lower() not in _BOOLEANS:
             raise SpecError(f"{key} must be yes or no, not {brief(text)!r}.")
-        return _TRUTHS[text.lower()]
+        return _BOOLEANS[text.lower()]
     if issubclass(target, enum.Enum):
         names = [member.value for member in target]
         if text not in names:

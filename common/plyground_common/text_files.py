@@ -1,8 +1,10 @@
 """Reads text files as editors, spreadsheets and shells save them."""
 
+import contextlib
+import contextvars
 import importlib.util
+import logging
 import re
-import sys
 import tomllib
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -13,28 +15,38 @@ from plyground_common.errors import SpecError, unknown
 from plyground_common.wording import brief
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
-# Each further candidate costs accuracy. With cp1250, most cp1252 files that hold ½ are misread.
+# Each extra encoding makes detection worse. With cp1250, most cp1252 files with ½ are misread.
 _LEGACY = ("cp1252", "cp1251", "gb18030", "cp932", "cp949")
 
 _MOST_TOML_LEVELS = 10
 _MOST_TOML_DIGITS = 100
 # tomllib's time and memory grow with the square of a dotted key's length.
-_ENDLESS_KEY = re.compile(
+_OVERLONG_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}"""
 )
 
-_chosen_encoding: str | None = None
+log = logging.getLogger(__name__)
+
+_chosen_encoding = contextvars.ContextVar[str | None]("encoding", default=None)
 
 
-def choose_encoding(name: str | None) -> None:
-    """Sets the encoding of every file that is not Unicode. With None, each file's is detected."""
-    global _chosen_encoding
+@contextlib.contextmanager
+def using_encoding(name: str | None) -> Iterator[None]:
+    """Within the block, read files that are not Unicode in this encoding. None detects each."""
+    token = choose_encoding(name)
+    try:
+        yield
+    finally:
+        _chosen_encoding.reset(token)
+
+
+def choose_encoding(name: str | None) -> contextvars.Token[str | None]:
     if name is not None:
         from chardet.registry import lookup_encoding
 
         if not lookup_encoding(name):
             raise SpecError(f"Unknown encoding {brief(name)!r}. Name one like cp1250 or mac-roman.")
-    _chosen_encoding = name
+    return _chosen_encoding.set(name)
 
 
 def read_text(path: Path) -> str:
@@ -42,14 +54,15 @@ def read_text(path: Path) -> str:
 
 
 def decode_text(data: bytes, origin: object) -> str:
-    """Returns the text, with each line ended by a line feed. Messages call the file `origin`."""
+    """Decode a file, and normalize its line endings. `origin` names the file in messages."""
     import chardet  # It takes 80 ms to import.
 
+    chosen = _chosen_encoding.get()
     encoding = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        include_encodings=[*_UNICODE, *([_chosen_encoding] if _chosen_encoding else _LEGACY)],
-        no_match_encoding=_chosen_encoding,
+        include_encodings=[*_UNICODE, *([chosen] if chosen else _LEGACY)],
+        no_match_encoding=chosen,
         compat_names=False,
     )["encoding"]
     try:
@@ -58,9 +71,9 @@ def decode_text(data: bytes, origin: object) -> str:
         raise SpecError(f"{origin} is not valid {encoding}. Save it as UTF-8.") from None
     if text is None or "\0" in text:
         raise SpecError(f"{origin} is not a text file. Save it as UTF-8.")
-    if encoding not in _UNICODE and not _chosen_encoding:
+    if encoding not in _UNICODE and not chosen:
         other = "cp1250" if encoding == "cp1252" else "cp1252"
-        _say_once(
+        _warn_once(
             f"{origin} is not Unicode, and was read as {encoding}. If letters come out wrong, "
             f"save it as UTF-8, or name its encoding, like --encoding {other}."
         )
@@ -68,7 +81,7 @@ def decode_text(data: bytes, origin: object) -> str:
 
 
 def read_source(path: Path) -> str:
-    """Decodes a Python file as Python does: as UTF-8, unless a coding line names another."""
+    """Decode a Python file as Python does: as UTF-8, unless it has a coding line."""
     data = _read_bytes(path)
     try:
         source = importlib.util.decode_source(data)
@@ -80,14 +93,14 @@ def read_source(path: Path) -> str:
 
 
 def entries_in(text: str) -> Iterator[tuple[int, str]]:
-    """Each line's number, and what it holds before any comment, but for empty ones."""
+    """Yield the number and text of each line that is not blank, without its # comment."""
     for number, line in enumerate(text.split("\n"), 1):
         if entry := line.partition("#")[0].strip(" \t\xa0,;\"'"):
             yield number, entry
 
 
 def read_toml(path: Path, keys: Collection[str]) -> dict[str, Any]:
-    """A key may be written in any case, and with `-` for `_`."""
+    """Read a TOML file that may set only `keys`, written in any case and with `-` for `_`."""
     values: dict[str, Any] = {}
     for typed, value in _parse_toml(path).items():
         key = typed.lower().replace("-", "_")
@@ -110,13 +123,13 @@ def _read_bytes(path: Path) -> bytes:
 
 
 @cache
-def _say_once(notice: str) -> None:
-    print(notice, file=sys.stderr, flush=True)
+def _warn_once(notice: str) -> None:
+    log.warning("%s", notice)
 
 
 def _parse_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path).replace("\xa0", " ")  # As pasted from a page or a PDF.
-    if _ENDLESS_KEY.search(text):
+    text = read_text(path).replace("\xa0", " ")  # Pasted text may have no-break spaces.
+    if _OVERLONG_KEY.search(text):
         raise SpecError(f"{path} is nested too deeply.")
     try:
         return tomllib.loads(text)
@@ -130,7 +143,7 @@ def _parse_toml(path: Path) -> dict[str, Any]:
 
 
 def _check_toml_value(value: object, place: str, level: int = 0) -> None:
-    """Refuses what no setting takes, and what would raise an error wherever it was used."""
+    """Refuse a value that would break later code: too deep, too large, or holding a null."""
     if level > _MOST_TOML_LEVELS:
         raise SpecError(f"{place} is nested too deeply.")
     if isinstance(value, int) and abs(value) >= 10**_MOST_TOML_DIGITS:

@@ -1,15 +1,16 @@
-"""Numbers and names as people read them."""
+"""Formats numbers and text for messages."""
 
 import re
 import textwrap
 
 
 def brief(text: str, most: int = 60) -> str:
+    """Shorten a text to `most` characters, ending it with an ellipsis if it was cut."""
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def number(value: float) -> str:
-    """To six digits, with no trailing zeros and no negative zero."""
+    """Format to six significant digits, with no trailing zeros and no negative zero."""
     return f"{round(value, 9) + 0:.6g}" if abs(value) < 1e6 else f"{value:,.0f}"
 
 
@@ -18,7 +19,7 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 
 
 def tidy(value: float) -> float:
-    """For JSON: 8.6 and 3, where arithmetic gave 8.600000000000001 and 3.0."""
+    """Round for JSON, to give 8.6 and 3 where arithmetic gave 8.600000000000001 and 3.0."""
     rounded = round(value, 12)
     return int(rounded) if rounded == int(rounded) else rounded
 
@@ -28,7 +29,7 @@ def megabytes(size: float) -> str:
 
 
 def printable(text: str) -> str:
-    """Spells out the characters that a terminal would obey."""
+    """Escape the control characters that a terminal would act on."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
@@ -44,5 +45,5 @@ def without_passwords(text: str) -> str:
 
 
 def quoted(title: str, text: str) -> str:
-    """With a bar before each line, an agent's words cannot pass for ours."""
+    """Put a bar before each line, so that an agent's output cannot pass for Plyground's."""
     return f"{title}\n{textwrap.indent(text.rstrip(), '  | ', lambda _: True)}"

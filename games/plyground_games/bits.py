@@ -1,7 +1,7 @@
 """Bit operations that Numba cannot compile as written.
 
-Rules call these, so that a compiled search can put machine instructions in their place. A set of
-64 bits is a signed integer, here as there: with bit 63 set, it is negative.
+Rules call these functions, and the compiled engine replaces them with machine instructions. In
+Python as in the engine, a set of 64 bits is a signed integer: with bit 63 set, it is negative.
 """
 
 __all__ = ["count_bits", "lowest_bit", "wrap"]
@@ -14,10 +14,10 @@ def count_bits(bits: int) -> int:
 
 
 def lowest_bit(bits: int) -> int:
-    """The number of the lowest bit that is set."""
+    """Return the index of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
 
 
 def wrap(number: int) -> int:
-    """Drops what lies beyond 64 bits, as a machine does. Use it after `<<` or `*`."""
+    """Truncate to a signed 64-bit integer, as a machine does. Use it after `<<` or `*`."""
     return (number + _WORD // 2) % _WORD - _WORD // 2

@@ -9,7 +9,7 @@ from plyground_games.game import SEATS, Bounds, Game, Mover, Traits
 
 
 class Pot(NamedTuple):
-    """The moves are "take" and "pass". After the last pass, the next seat takes perforce."""
+    """The moves are "take" and "pass". After the last pass, the next seat has to take."""
 
     passes: int
     taken: bool
@@ -22,13 +22,13 @@ class Pot(NamedTuple):
         return () if self.mover() is Mover.NOBODY else ("take", "pass")
 
     def play(self, move: str) -> "Pot":
-        return (
-            self._replace(taken=True) if move == "take" else self._replace(passes=self.passes + 1)
-        )
+        if move == "take":
+            return self._replace(taken=True)
+        return self._replace(passes=self.passes + 1)
 
     def utilities(self) -> tuple[float, float]:
-        takers, others = self.passes + 2, self.passes
-        return (others, takers) if self.passes % 2 else (takers, others)
+        larger, smaller = self.passes + 2, self.passes
+        return (smaller, larger) if self.passes % 2 else (larger, smaller)
 
 
 @dataclass(frozen=True)

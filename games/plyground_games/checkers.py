@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits, lowest_bit
 from plyground_games.game import Game, Mover, Traits
 
 QUIET_PLIES = 80  # Forty moves each with no capture and no man moved make a draw.
 
-# Squares 1 to 32 are bits, with a spare one after every eight. So a diagonal step is always 4 or
-# 5 bits, and one off the board lands on no square.
+# Squares 1 to 32 are bits, with a spare bit after every eight. So a diagonal step is always a
+# shift of 4 or 5 bits, and a step off the board lands on no square.
 _BITS = [number + number // 8 for number in range(32)]
 _SQUARES = sum(1 << bit for bit in _BITS)
 _FIRST_ROW, _LAST_ROW = 0xF, 0xF << 31
 _MIDDLE = sum(1 << _BITS[number - 1] for number in (10, 11, 14, 15, 18, 19, 22, 23))
-_STEPS = (4, 5, -4, -5)  # The first two are black's way forward.
+_STEPS = (4, 5, -4, -5)  # The first two are forward for black.
 
-# A move is its first bit, whether it jumps, its number of steps, and two bits for each step.
+# A move packs its starting bit, a flag for jumps, its number of steps, and each step's direction.
 _JUMPS, _ONE_STEP, _DIRECTIONS_AT = 1 << 6, 1 << 7, 11
 
 
@@ -41,7 +42,7 @@ def _extended(move: int, direction: int) -> int:
 class Pieces(NamedTuple):
     """A move is a whole path, packed into an integer: see `Checkers.move_text`.
 
-    All but `cell` and `rows` keep to the Python that the engine compiles.
+    The engine compiles the methods above `cell`, so they use only the Python that Numba supports.
     """
 
     mine: int  # The pieces of the side whose turn it is, as bits.
@@ -80,7 +81,7 @@ class Pieces(NamedTuple):
         return (-1.0 * self.side, 1.0 * self.side) if self.is_stuck() else (0.0, 0.0)
 
     def follow(self, move: int) -> tuple[int, int, int]:
-        """Where a move starts and ends, and what it captures."""
+        """Return a move's first square, last square and captured squares, as bits."""
         start = end = 1 << move % _JUMPS
         taken = 0
         for number in range(_length(move)):
@@ -90,48 +91,53 @@ class Pieces(NamedTuple):
                 end = _shifted(end, _step(move, number))
         return start, end, taken
 
+    def black_and_white(self) -> tuple[int, int]:
+        return (self.mine, self.theirs) if self.side > 0 else (self.theirs, self.mine)
+
     def facing(self, step: int) -> int:
+        """Return the mover's pieces that may go in a direction."""
         return self.mine if step * self.side > 0 else self.mine & self.kings
 
     def steppers(self, step: int) -> int:
         return self.facing(step) & _shifted(_SQUARES & ~(self.mine | self.theirs), -step)
 
     def jumpers(self) -> int:
-        empty, able = _SQUARES & ~(self.mine | self.theirs), 0
+        empty, movable = _SQUARES & ~(self.mine | self.theirs), 0
         for step in _STEPS:
-            able |= self.facing(step) & _shifted(self.theirs & _shifted(empty, -step), -step)
-        return able
+            movable |= self.facing(step) & _shifted(self.theirs & _shifted(empty, -step), -step)
+        return movable
 
     def is_stuck(self) -> bool:
-        able = self.jumpers()
+        movable = self.jumpers()
         for step in _STEPS:
-            able |= self.steppers(step)
-        return not able
+            movable |= self.steppers(step)
+        return not movable
 
     def jumps(self) -> list[int]:
-        """Each as far as it goes. A man that reaches the last row has no way on, so it stops."""
-        paths, starts = [0][:0], self.jumpers()
+        """List the complete jump sequences. A man's sequence ends when it reaches the last row."""
+        paths = [0][:0]  # An empty list, written so that Numba can infer its type.
+        starts = self.jumpers()
         while starts:
             paths.append(lowest_bit(starts) | _JUMPS)
             starts &= starts - 1
-        place = 0
-        while place < len(paths):
-            path, is_whole = paths[place], True
+        index = 0
+        while index < len(paths):
+            path, is_complete = paths[index], True
             start, end, taken = self.follow(path)
             empty = ~(self.mine | self.theirs) | start
             for direction, step in enumerate(_STEPS):
                 over = _shifted(end, step) & self.theirs & ~taken
                 if start & self.facing(step) and _shifted(over, step) & empty:
                     paths.append(_extended(path, direction))
-                    is_whole = False
-            if is_whole:
-                place += 1
+                    is_complete = False
+            if is_complete:
+                index += 1
             else:
-                paths.pop(place)
+                paths.pop(index)
         return paths
 
     def features(self) -> tuple[int, int, int, int, int, int]:
-        black, white = (self.mine, self.theirs) if self.side > 0 else (self.theirs, self.mine)
+        black, white = self.black_and_white()
         men, lead = ~self.kings, count_bits(black) - count_bits(white)
         return (
             count_bits(black & men) - count_bits(white & men),
@@ -143,7 +149,7 @@ class Pieces(NamedTuple):
         )
 
     def planes(self) -> tuple[int, ...]:
-        """Each side's men and kings. The seats face opposite ways, so each has its own planes."""
+        """Return each side's men and kings. Seats face opposite ways, so each has its planes."""
         my_men, my_kings = self.mine & ~self.kings, self.mine & self.kings
         their_men, their_kings = self.theirs & ~self.kings, self.theirs & self.kings
         if self.side < 0:
@@ -154,22 +160,24 @@ class Pieces(NamedTuple):
         return not self.jumpers()
 
     def cell(self, column: int, row: int) -> Mover | None:
-        """The seat whose piece is there, if any. Column 1, row 1 is at the bottom left."""
-        if not (1 <= column <= 8 and 1 <= row <= 8):
-            raise IndexError(
-                f"Columns and rows run from 1 to 8: there is no cell ({column}, {row})."
-            )
-        return {"X": Mover.FIRST, "O": Mover.SECOND}.get(self.rows()[-row][column - 1].upper())
+        """Return the seat whose piece is in a cell. Column 1, row 1 is at the bottom left."""
+        return board_text.owner(self.rows()[::-1], column, row)
 
     def rows(self) -> list[str]:
-        """From the top down: x is black's man and X its king, o and O are white's."""
-        black, white = (self.mine, self.theirs)[:: self.side]
+        """Return the rows from the top down: x and X are black's men and kings, o and O white's."""
+        black, white = self.black_and_white()
         rows = [["."] * 8 for _ in range(8)]
         for number, bit in enumerate(_BITS):
             mark = "x" if black >> bit & 1 else "o" if white >> bit & 1 else "."
-            row, place = divmod(number, 4)
-            rows[row][2 * place + 1 - row % 2] = mark.upper() if self.kings >> bit & 1 else mark
+            row, index = divmod(number, 4)
+            rows[row][2 * index + 1 - row % 2] = mark.upper() if self.kings >> bit & 1 else mark
         return list(map("".join, rows))
+
+    def __repr__(self) -> str:
+        return board_text.describe(self, self.rows())
+
+    def _repr_svg_(self) -> str:
+        return board_pictures.rows_svg("checkers", self.rows())
 
 
 @dataclass(frozen=True)
@@ -202,27 +210,28 @@ class Checkers(Game[Pieces]):
         return ("x" if move & _JUMPS else "-").join(str(_BITS.index(bit) + 1) for bit in path)
 
     def view(self, position: Pieces, seat: Mover) -> str:
-        """With the squares' numbers beside it."""
+        """Draw the board, with the squares' numbers beside it."""
         lines = []
         for above, row in enumerate(position.rows()):
-            numbers = "  ".join(f"{4 * above + place:2}" for place in range(1, 5))
+            numbers = "  ".join(f"{4 * above + index:2}" for index in range(1, 5))
             lines.append(f"{' '.join(row)}   {'  ' * (1 - above % 2)}{numbers}")
         return "\n".join(lines)
 
     def state(self, position: Pieces) -> str:
-        black, white = (
-            ",".join(
-                f"{'K' * (position.kings >> bit & 1)}{number}"
+        def listed(pieces: int) -> str:
+            return ",".join(
+                f"K{number}" if position.kings >> bit & 1 else str(number)
                 for number, bit in enumerate(_BITS, 1)
                 if pieces >> bit & 1
             )
-            for pieces in (position.mine, position.theirs)[:: position.side]
-        )
+
+        black, white = map(listed, position.black_and_white())
         return f"{'B' if position.side > 0 else 'W'}:W{white}:B{black} {position.quiet}"
 
     def restore(self, state: str) -> Pieces:
         squares = r"((?:K?(?:[12]\d|3[012]|[1-9])\b,?)*)"
-        if not (found := re.fullmatch(rf"([BW]):W{squares}:B{squares}(?: (\d\d?))?", state[:400])):
+        found = re.fullmatch(rf"([BW]):W{squares}:B{squares}(?: (\d\d?))?", state[:400])
+        if not found:
             raise ValueError(
                 "A position is the mover and each side's squares, like 'B:W21,K5:B1,2'."
             )
@@ -232,6 +241,5 @@ class Checkers(Game[Pieces]):
         )
         if white & black or (black & _LAST_ROW | white & _FIRST_ROW) & ~kings:
             raise ValueError("A square holds one piece, and a man on its last row is a king.")
-        side = 1 if found[1] == "B" else -1
-        mine, theirs = (black, white)[::side]
+        mine, theirs, side = (black, white, 1) if found[1] == "B" else (white, black, -1)
         return Pieces(mine, theirs, kings, side, int(found[4] or 0))

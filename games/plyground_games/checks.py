@@ -1,4 +1,4 @@
-"""Plays a game at random, to find where it breaks what the searches and the referee assume."""
+"""Plays a game at random, to find where its rules break what searches and the referee assume."""
 
 import enum
 import math
@@ -11,12 +11,12 @@ from typing import Any
 from plyground_games.game import SEATS, Game, Mover
 from plyground_games.own_games import own_traceback
 
-_SECONDS = 10
-_MOVES_TRIED = 8  # Of each position's.
+_MAX_SECONDS = 10
+_MOVES_TRIED = 8  # In each position.
 
 
 @dataclass
-class Flaw(Exception):
+class _Flaw(Exception):
     kind: str
     detail: str
 
@@ -25,17 +25,18 @@ class Flaw(Exception):
 class Inspection:
     matches: int = 0
     plies: int = 0
-    flaws: dict[str, tuple[str, list[str]]] = field(default_factory=dict)  # With moves to each.
+    # For each kind of flaw: a description, and the fewest moves that were found to show it.
+    flaws: dict[str, tuple[str, list[str]]] = field(default_factory=dict)
     saw_chance: bool = False
 
 
 def inspect_game(game: Game[Any], matches: int = 200) -> Inspection:
-    found, deadline = Inspection(), time.monotonic() + _SECONDS
+    found, deadline = Inspection(), time.monotonic() + _MAX_SECONDS
     while found.matches < matches and time.monotonic() < deadline:
         moves: list[str] = []
         try:
             _play(game, random.Random(found.matches), moves, found)
-        except Flaw as flaw:
+        except _Flaw as flaw:
             _note(found, flaw.kind, flaw.detail, moves)
         except Exception as error:
             _note(found, "raises", f"The rules raised an error.\n{own_traceback(error)}", moves)
@@ -52,7 +53,7 @@ def _note(found: Inspection, kind: str, detail: str, moves: list[str]) -> None:
 
 def _require(holds: object, kind: str, detail: str) -> None:
     if not holds:
-        raise Flaw(kind, detail)
+        raise _Flaw(kind, detail)
 
 
 def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspection) -> None:
@@ -76,7 +77,8 @@ def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspecti
             _check_chances(game, position)
         else:
             _check_features(game, position)
-        moves.append(game.move_text(position, move := rng.choice(position.moves())))
+        move = rng.choice(position.moves())
+        moves.append(game.move_text(position, move))
         position = position.play(move)
 
 
@@ -84,7 +86,7 @@ def _check_position(game: Game[Any], position: Any) -> None:
     try:
         hash(position)
     except TypeError as error:
-        raise Flaw("mutates", f"A position must be hashable, so use tuples: {error}.") from None
+        raise _Flaw("mutates", f"A position must be hashable, so use tuples: {error}.") from None
     mover = position.mover()
     _require(isinstance(mover, Mover), "mover", f"mover() gave {mover!r}, and not a Mover.")
     has_moves = len(position.moves()) > 0
@@ -96,14 +98,15 @@ def _check_position(game: Game[Any], position: Any) -> None:
         _require(isinstance(game.view(position, seat), str), "view", "view() must give text.")
     state = game.state(position)
     _require(state and "\n" not in state, "state", f"state() must be one line, unlike {state!r}.")
-    is_same = (restored := game.restore(state)) == position and _types(restored) == _types(position)
+    restored = game.restore(state)
+    is_same = restored == position and _enum_types(restored) == _enum_types(position)
     _require(is_same, "state", f"restore({state!r}) is another position, or has other types in it.")
 
 
-def _types(value: object) -> object:
-    """A seat equals its number, and an agent that tests it with `is` would tell them apart."""
+def _enum_types(value: object) -> object:
+    """Find the enums in a position. `Mover.FIRST == 0`, but agents compare seats with `is`."""
     if isinstance(value, tuple):
-        return list(map(_types, value))
+        return list(map(_enum_types, value))
     return type(value) if isinstance(value, enum.Enum) else None
 
 
@@ -117,12 +120,10 @@ def _check_moves(game: Game[Any], position: Any, rng: random.Random) -> None:
             "Give the game a move_text(self, position, move)."
         )
         _require(re.fullmatch(r"[^\s,;\"']+", text), "text", detail)
-    for move, text in rng.sample(
-        list(zip(moves, texts, strict=True)), min(len(moves), _MOVES_TRIED)
-    ):
-        _require(
-            game.parse_move(position, text) == move, "text", f"{text} is read as another move."
-        )
+    pairs = list(zip(moves, texts, strict=True))
+    for move, text in rng.sample(pairs, min(len(pairs), _MOVES_TRIED)):
+        parsed = game.parse_move(position, text)
+        _require(parsed == move, "text", f"{text} is read as another move.")
         after = position.play(move)
         _require(after is not None, "mutates", "play() must return the new position.")
         is_unchanged = (game.state(position), hash(position)) == before

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games.game import SEATS, Game, Mover, Traits
+from plyground_games.game import Game, Mover, Traits
 
 
 class Pile(NamedTuple):
@@ -47,7 +47,7 @@ class Coins(Game[Pile]):
         return {"control": 1}
 
     def features(self, position: Pile) -> tuple[int]:
-        # Facing 1, 5, 9, … coins, whatever one takes is made up to four by the other.
+        # With 1, 5, 9, … coins the mover loses: the opponent makes each take up to four.
         in_control = position.seat.other if position.coins % 4 == 1 else position.seat
         return (1 if in_control is Mover.FIRST else -1,)
 
@@ -64,4 +64,4 @@ class Coins(Game[Pile]):
         match = re.fullmatch(r"(\d+) (first|second)", state)
         if not match or int(match[1]) > self.n:
             raise ValueError(f"A position is up to {self.n} coins and the mover, like '1 first'.")
-        return Pile(int(match[1]), SEATS[match[2] == "second"])
+        return Pile(int(match[1]), Mover[match[2].upper()])

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from plyground_common.options import require_range
+from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits
 from plyground_games.game import Game, Mover, Traits
 from plyground_games.grid import Layout
@@ -15,17 +16,17 @@ from plyground_games.grid import Layout
 class Board(NamedTuple):
     """A move is a column's number, from 1 at the left.
 
-    Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the
-    bottom up; the spare bit stays empty, so that no line wraps into the next column.
+    Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the bottom
+    up. The spare bit stays empty, so that no line wraps into the next column.
 
-    All but `cell` and `rows` keep to the Python that the engine compiles, where a board must fit
-    in 63 bits.
+    The engine compiles the methods above `cell`, so they use only the Python that Numba supports. A
+    compiled board must fit in 63 bits.
     """
 
     first: int
     second: int
     plies: int
-    won: bool  # By the seat that moved last.
+    won: bool  # Whether the seat that moved last has won.
     width: int
     height: int
     cells: int  # Every bit that is on the board.
@@ -58,7 +59,7 @@ class Board(NamedTuple):
         return (1.0, -1.0) if self.plies % 2 else (-1.0, 1.0)
 
     def steps(self) -> tuple[int, int, int, int]:
-        """How many bits apart a line's cells are: up, down and right, right, up and right."""
+        """Return the bit distances along a line: vertical, falling, horizontal and rising."""
         return (1, self.height, self.height + 1, self.height + 2)
 
     def has_four(self, stones: int) -> bool:
@@ -69,7 +70,7 @@ class Board(NamedTuple):
         return fours != 0
 
     def open_lines(self, stones: int, blockers: int) -> tuple[int, int]:
-        """Of the lines of four cells with no blocker, how many hold three stones, and two."""
+        """Count the unblocked lines of four cells that hold three stones, and two stones."""
         free = self.cells & ~blockers
         threes = twos = 0
         for step in self.steps():
@@ -84,7 +85,7 @@ class Board(NamedTuple):
         return threes, twos
 
     def features(self) -> tuple[int, int, int]:
-        """The first seat's lead in open threes, open twos and stones in the middle."""
+        """Return the first seat's lead in open threes, open twos and stones in the middle."""
         first_threes, first_twos = self.open_lines(self.first, self.second)
         second_threes, second_twos = self.open_lines(self.second, self.first)
         stride = self.height + 1
@@ -97,8 +98,10 @@ class Board(NamedTuple):
         )
 
     def planes(self) -> tuple[int, ...]:
-        """Each side's stones, and the cells that would win. Which rows are good depends on the
-        seat, so each seat's turns have planes of their own."""
+        """Return each side's stones and winning cells.
+
+        Which rows are good depends on the seat, so each seat's turns have planes of their own.
+        """
         mine, theirs = self.sides()
         wins, losses = self.winning_cells(mine), self.winning_cells(theirs)
         if self.plies % 2:
@@ -106,8 +109,8 @@ class Board(NamedTuple):
         return mine, theirs, wins, losses, 0, 0, 0, 0
 
     def score(self) -> int:
-        """1 for a win with one's last stone, and 1 more for each stone to spare."""
-        margin = (self.plies_left() // 2 + 1) * self.won
+        """Score 1 for a win with the winner's last stone, and 1 more for each unused stone."""
+        margin = self.plies_left() // 2 + 1 if self.won else 0
         return margin if self.plies % 2 else -margin
 
     def plies_left(self) -> int:
@@ -117,7 +120,7 @@ class Board(NamedTuple):
         return self.first + (self.first | self.second)
 
     def sides(self) -> tuple[int, int]:
-        """The mover's stones, and its opponent's."""
+        """Return the mover's stones and the opponent's."""
         return (self.second, self.first) if self.plies % 2 else (self.first, self.second)
 
     def bottom(self) -> int:
@@ -127,7 +130,7 @@ class Board(NamedTuple):
         return ((self.first | self.second) + self.bottom()) & self.cells
 
     def winning_cells(self, stones: int) -> int:
-        """The empty ones that would make four."""
+        """Return the empty cells that would give `stones` four in a line."""
         cells = stones << 1 & stones << 2 & stones << 3
         for step in self.steps()[1:]:
             before, after = stones << step, stones >> step
@@ -136,7 +139,7 @@ class Board(NamedTuple):
         return cells & self.cells & ~(self.first | self.second | stones)
 
     def safe_cells(self) -> int:
-        """Where the mover can play without losing to the next stone."""
+        """Return the cells where the mover can play without losing on the next move."""
         threats, playable = self.winning_cells(self.sides()[1]), self.next_cells()
         forced = threats & playable
         if forced & (forced - 1):
@@ -154,24 +157,28 @@ class Board(NamedTuple):
         empty = self.cells & ~(mine | theirs)
         # If every column has an even number of cells left, the opponent can always answer in
         # the same column, and so take every second cell from the top down.
-        seconds = 0
+        claimable = 0
         for row in range(self.height - 1, -1, -2):
-            seconds |= self.bottom() << row
-        if not self.next_cells() & seconds:
+            claimable |= self.bottom() << row
+        if not self.next_cells() & claimable:
             # Play never gets above a cell with which the opponent wins, or past a column's top.
-            stops = self.winning_cells(theirs) & seconds | self.bottom() << self.height
-            if not self.has_four(mine | empty & ~seconds & (stops - self.bottom()) & ~stops):
-                high = -1 if self.has_four(theirs | empty & seconds) else 0
+            stops = self.winning_cells(theirs) & claimable | self.bottom() << self.height
+            if not self.has_four(mine | empty & ~claimable & (stops - self.bottom()) & ~stops):
+                high = -1 if self.has_four(theirs | empty & claimable) else 0
         return low, high
 
     def candidates(self) -> int:
+        """Return the columns that are worth searching, with bit n for column n."""
         cells, columns = self.safe_cells(), 0
         for column in range(self.width):
             columns |= (cells >> column * (self.height + 1) & (1 << self.height) - 1 != 0) << column
         return columns << 1
 
     def promise(self, column: int) -> int:
-        """Threats that could come off, and then the middle. Last, a move that spoils a threat."""
+        """Rank a move for search order: by live threats, and then by nearness to the middle.
+
+        A move that lets the opponent block one of the mover's threats ranks last.
+        """
         after, (mine, theirs) = self.play(column), self.sides()
         wins = after.winning_cells(after.sides()[1]) & ~(self.winning_cells(theirs) << 1)
         is_spoiling = wins & after.next_cells() & self.winning_cells(mine) != 0
@@ -179,12 +186,18 @@ class Board(NamedTuple):
         return merit - abs(2 * column - self.width - 1)
 
     def cell(self, column: int, row: int) -> Mover | None:
-        """The seat whose stone is there, if any. Column 1, row 1 is at the bottom left."""
+        """Return the seat whose stone is in a cell. Column 1, row 1 is at the bottom left."""
         return _layout(self.width, self.height).owner(self.first, self.second, column, row)
 
     def rows(self) -> list[str]:
-        """The board from the top down, as X (the first seat), O and `.`."""
+        """Return the rows from the top down, as X (the first seat), O and `.`."""
         return _layout(self.width, self.height).draw(self.first, self.second).split("/")
+
+    def __repr__(self) -> str:
+        return board_text.describe(self, self.rows())
+
+    def _repr_svg_(self) -> str:
+        return board_pictures.rows_svg("connect4", self.rows())
 
 
 @dataclass(frozen=True)
@@ -263,7 +276,7 @@ def _state(board: Board) -> str:
 
 @cache
 def _by_text(top_row: str) -> Mapping[str, int]:
-    return MappingProxyType({str(at): at for at, mark in enumerate(top_row, 1) if mark == "."})
+    return MappingProxyType({str(n): n for n, mark in enumerate(top_row, 1) if mark == "."})
 
 
 @cache

@@ -1,20 +1,22 @@
-"""What a game is: positions that know the rules, and a `Game` that describes them."""
+"""The interface of a game: a `Position` plays moves, and a `Game` describes positions."""
 
 import enum
 import json
 import math
 import operator
 import random
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
+from plyground_common.errors import PlygroundError
 from plyground_common.options import changed_options
 from plyground_common.wording import brief
 
-# Any hashable value. Each game says which it uses.
+# A move is any hashable value. Each game chooses its own type.
 Move: TypeAlias = Any
 
 
@@ -31,12 +33,17 @@ class Mover(enum.IntEnum):
         """The opposing seat."""
         return SEATS[1 - self]
 
+    def __repr__(self) -> str:
+        return f"Mover.{self.name}"
+
 
 SEATS = (Mover.FIRST, Mover.SECOND)
 
 
-class IllegalMove(ValueError):
-    """A move's text names no move that can be made."""
+class IllegalMove(PlygroundError, ValueError):
+    """A move's text does not name a legal move."""
+
+    refused = True
 
 
 class Position(Protocol):
@@ -48,21 +55,21 @@ class Position(Protocol):
     def __hash__(self) -> int: ...
 
     def mover(self) -> Mover:
-        """Whose turn it is; `NOBODY` once the game is over."""
+        """Return whose turn it is: `NOBODY` once the game is over."""
 
     def moves(self) -> Sequence[Move]:
-        """The mover's legal moves (chance's too) in a fixed order; none once the game is over."""
+        """Return the legal moves in a fixed order. A finished game has none."""
 
     def play(self, move: Move, /) -> Self:
-        """The position after one of `moves`. It does not check: see `Game.parse_move`."""
+        """Return the position after a move. The move is not checked: see `Game.parse_move`."""
 
     def utilities(self) -> tuple[float, float]:
-        """What the finished game is worth to the first seat and to the second."""
+        """Return what the finished game is worth to the first seat and to the second."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Traits:
-    """What an agent must know of a game to say whether it can play it."""
+    """The properties of a game that decide which agents can play it."""
 
     max_moves: int  # A match that reaches this many moves, chance included, is drawn.
     chance: bool = False
@@ -70,15 +77,15 @@ class Traits:
     zero_sum: bool = True
     min_utility: float = -1.0
     max_utility: float = 1.0
-    positions_recur: bool = False  # Whether one can come again, so that its tree has no end.
+    positions_recur: bool = False  # Whether positions can repeat, making the game tree infinite.
 
 
 class Bounds(NamedTuple):
-    """What a search may assume of the utilities that it has not seen. Any may be infinite."""
+    """The limits that a search may assume for utilities it has not seen. Any may be infinite."""
 
-    lowest: float  # Of one seat's.
+    lowest: float  # Of one seat's utility.
     highest: float
-    total: float  # The most that the two seats' can add up to.
+    total: float  # The greatest sum of both seats' utilities.
 
 
 P = TypeVar("P", bound=Position)
@@ -90,18 +97,18 @@ class Game(ABC, Generic[P]):
 
     name: ClassVar[str]
     summary: ClassVar[str] = ""
-    # Plies of random opening. Small games have none: there it would decide the match.
+    # The length of a random opening. Small games have none, since it would decide the match.
     opening_plies: ClassVar[int] = 0
     # The evaluation at which a seat is taken to be halfway from a draw to a win.
     evaluation_scale: ClassVar[float] = 1.0
     # Fields of a position that never change. The engine compiles them in.
     fixed_fields: ClassVar[tuple[str, ...]] = ()
-    # Of the source of a game that is not built in. Whoever loads it sets this.
+    # The hash of the source of a game that is not built in. `own_games` sets it.
     rules_hash: ClassVar[str] = ""
 
     @property
     def compiles(self) -> bool:
-        """Whether its positions keep to the Python that the engine compiles."""
+        """Whether the engine can compile this game's positions."""
         return False
 
     @cached_property
@@ -113,18 +120,17 @@ class Game(ABC, Generic[P]):
 
     @property
     def title(self) -> str:
-        """Its name and parameters, whichever version of its rules this is."""
+        """The game's name and parameters, without the hash of its rules."""
         options = changed_options(self)
         return f"{self.name}:{options}" if options else self.name
 
     def __str__(self) -> str:
-        """Short enough for a message."""
         return brief(self.title)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from plyground_games.catalogue import load_game
-
-        return load_game, (self.spec,)  # Another process may not have imported its module.
+        """Pickle only the parameters, and no cached property."""
+        parameters = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
+        return partial(type(self), **parameters), ()
 
     @property
     @abstractmethod
@@ -135,23 +141,23 @@ class Game(ABC, Generic[P]):
 
     @abstractmethod
     def view(self, position: P, seat: Mover) -> str:
-        """What a seat sees, drawn for a person to read."""
+        """Draw what a seat sees, as text for a person."""
 
     def state(self, position: P) -> str:
-        """One line from which `restore` rebuilds the position exactly.
+        """Write the position as one line, from which `restore` rebuilds it exactly.
 
-        As written, both serve a `NamedTuple` of numbers, texts, seats and tuples of those.
+        The default works for a `NamedTuple` of numbers, strings, seats and tuples of those.
         """
         return json.dumps(_tagged(position), separators=(",", ":"))
 
     def restore(self, state: str) -> P:
-        """Raises `ValueError` if the text is not a state of this game."""
+        """Rebuild a position from its `state`, or raise `ValueError`."""
         start: Any = self.start()
-        fields = json.loads(state)
-        if not isinstance(fields, list) or len(fields) != len(start):
+        values = json.loads(state)
+        if not isinstance(values, list) or len(values) != len(start):
             raise ValueError(f"A position is written like {self.state(start)}.")
         try:
-            position: P = type(start)(*map(_untagged, fields))
+            position: P = type(start)(*map(_untagged, values))
         except (KeyError, TypeError):
             raise ValueError('A seat is written like {"mover":"FIRST"}.') from None
         return position
@@ -161,11 +167,11 @@ class Game(ABC, Generic[P]):
         return Bounds(traits.min_utility, traits.max_utility, 0 if traits.zero_sum else math.inf)
 
     def score(self, position: P) -> float:
-        """The first seat's margin in a finished game. A win's is at least the highest utility."""
+        """Return the first seat's final margin. A win scores at least the highest utility."""
         return position.utilities()[Mover.FIRST]
 
     def chances(self, position: P) -> Sequence[tuple[Move, float]]:
-        """Chance's moves with their probabilities: equal ones, unless a game says otherwise."""
+        """Return chance's moves with their probabilities, which are equal by default."""
         moves = position.moves()
         return [(move, 1 / len(moves)) for move in moves]
 
@@ -173,7 +179,7 @@ class Game(ABC, Generic[P]):
         return str(move)
 
     def moves_by_text(self, position: P) -> Mapping[str, Move]:
-        """The legal ones."""
+        """Return the legal moves, each keyed by its text."""
         return {self.move_text(position, move): move for move in position.moves()}
 
     def parse_move(self, position: P, text: str) -> Move:
@@ -182,6 +188,16 @@ class Game(ABC, Generic[P]):
             choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
             raise IllegalMove(f"{brief(text)!r} cannot be played: {choices}.")
         return legal[text]
+
+    def parse_moves(self, position: P, text: str) -> Iterator[Move]:
+        """Yield the moves that a person typed, starting from a position, or raise `IllegalMove`."""
+        words = split_words(text)
+        if words and len(words[0]) > 1 and has_short_moves(self):
+            words = list("".join(words))
+        for word in words:
+            move = self.parse_move(position, word)
+            yield move
+            position = position.play(move)
 
     def shows_move(self, position: P, move: Move, seat: Mover) -> bool:
         """Whether a seat may see a move that is made from this position."""
@@ -192,22 +208,24 @@ class Game(ABC, Generic[P]):
         return False
 
     def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, float], int]:
-        """Plays at random to the end. Gives the utilities, and how many moves it took."""
+        """Play at random to the end. Return the utilities and the number of moves played."""
         traits = self.traits
         for plies in range(traits.max_moves):
-            if (mover := position.mover()) is Mover.NOBODY:
+            mover = position.mover()
+            if mover is Mover.NOBODY:
                 return position.utilities(), plies
-            # One draw for each move, so that two rollouts from one seed tend to get the same dice.
+            # Each move draws one number, so that rollouts with one seed tend to get the same dice.
             if mover is Mover.CHANCE:
                 position = position.play(draw_chance(self, position, rng))
             else:
                 position = position.play(rng.choices(position.moves())[0])
         if position.mover() is Mover.NOBODY:
             return position.utilities(), traits.max_moves
-        return ((traits.min_utility + traits.max_utility) / 2,) * 2, traits.max_moves
+        draw = (traits.min_utility + traits.max_utility) / 2
+        return (draw, draw), traits.max_moves
 
     def symmetries(self, position: P) -> Iterable[P]:
-        """The position and all that are equivalent to it."""
+        """Return the position and every position that is equivalent to it."""
         return [position]
 
     @property
@@ -216,11 +234,11 @@ class Game(ABC, Generic[P]):
         return {}
 
     def features(self, position: P) -> Sequence[float]:
-        """Measures of an unfinished position, as the first seat sees it."""
+        """Measure an unfinished position, from the first seat's side."""
         return ()
 
     def evaluate(self, position: P) -> float:
-        """How good an unfinished position looks for the first seat."""
+        """Estimate how good an unfinished position is for the first seat."""
         total: float = sum(map(operator.mul, self.weights.values(), self.features(position)))
         return total
 
@@ -230,8 +248,18 @@ def draw_chance(game: Game[P], position: P, rng: random.Random) -> Move:
     return rng.choices(moves, chances)[0]
 
 
+def split_words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;\"']+", text)
+
+
+def has_short_moves(game: Game[Any]) -> bool:
+    """Whether the first moves are single characters, which can be typed without spaces."""
+    start = game.start()
+    return all(len(game.move_text(start, move)) == 1 for move in start.moves())
+
+
 def _tagged(value: object) -> object:
-    """JSON would write a seat as a mere number."""
+    """Mark each seat in a value, since JSON would write a seat as a plain number."""
     if isinstance(value, tuple):
         return list(map(_tagged, value))
     return {"mover": value.name} if isinstance(value, Mover) else value

@@ -8,7 +8,7 @@ from plyground_games.game import Mover
 
 # A cell is one hexadecimal digit: 1 for the first seat's stone, and 2 for the second's.
 _MARKS = str.maketrans("0123", ".XO/")
-_FIRSTS, _SECONDS = str.maketrans("XO./", "1000"), str.maketrans("XO./", "0100")
+_X_BITS, _O_BITS = str.maketrans("XO./", "1000"), str.maketrans("XO./", "0100")
 
 _REVERSED_ROWS = bytes(int(f"{row:08b}"[::-1], 2) for row in range(256))
 # Blocks of one, two and four squares a side change places across the diagonal.
@@ -16,7 +16,7 @@ _DIAGONAL_SWAPS = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x000
 
 
 class Layout:
-    """Which bit each cell is. A referee draws every position, so no loop here visits cells."""
+    """Maps cells to bits. A referee draws every position, so drawing avoids loops over cells."""
 
     def __init__(self, bits: Sequence[Sequence[int]]) -> None:
         """`bits` holds each cell's bit number, row by row."""
@@ -26,9 +26,8 @@ class Layout:
         order = [bit for row in bits for bit in (*row, self._size)][:-1]
         self._to_text = itemgetter(*(self._size - bit for bit in order))
         places = {bit: place for place, bit in enumerate(order)}
-        self._to_bits = itemgetter(
-            *(places.get(bit, len(bits[0])) for bit in range(self._size)[::-1])
-        )
+        slash = len(bits[0])  # A bit that is in no cell is read from a "/", as 0.
+        self._to_bits = itemgetter(*(places.get(bit, slash) for bit in reversed(range(self._size))))
         self._shape = "/".join("." * len(row) for row in bits)
 
     def owner(self, first: int, second: int, column: int, row: int) -> Mover | None:
@@ -42,12 +41,12 @@ class Layout:
         return Mover.FIRST if first & bit else Mover.SECOND if second & bit else None
 
     def draw(self, first: int, second: int) -> str:
-        """Rows of X, O and `.`, joined by `/`."""
+        """Return rows of X, O and `.`, joined by `/`."""
         digits = int(f"{first:b}", 16) + 2 * int(f"{second:b}", 16) + (3 << 4 * self._size)
         return "".join(self._to_text(f"{digits:x}".translate(_MARKS)))
 
     def read(self, state: str) -> tuple[int, int]:
-        """Each seat's bits, from what `draw` gives."""
+        """Return each seat's bits. This is the inverse of `draw`."""
         if state.replace("X", ".").replace("O", ".") != self._shape:
             raise ValueError(
                 f"A position is {len(self.cells)} rows of {len(self.cells[0])} of X, O and '.', "
@@ -56,11 +55,11 @@ class Layout:
         if state.count("X") - state.count("O") not in (0, 1):
             raise ValueError("X moves first, so it has as many stones as O, or one more.")
         marks = "".join(self._to_bits(state))
-        return int(marks.translate(_FIRSTS), 2), int(marks.translate(_SECONDS), 2)
+        return int(marks.translate(_X_BITS), 2), int(marks.translate(_O_BITS), 2)
 
 
 def images_of(squares: int) -> list[int]:
-    """A set of squares on a board of 8 by 8, in each of its eight turns and reflections."""
+    """Return a set of squares on an 8×8 board in each of its eight rotations and reflections."""
     swapped = squares
     for step, mask in _DIAGONAL_SWAPS:
         differing = (swapped ^ swapped >> step) & mask

@@ -1,18 +1,18 @@
-"""The user's kept copies of own games' rules, each under its game's name and its hash.
+"""Stores copies of users' own games, each under the game's name and the hash of its source.
 
-A copy is the sign that the user has named or trusted those rules. Nothing here runs one.
+A copy exists only if the user has named or trusted those rules. This module never runs one.
 """
 
 import hashlib
 import os
 import re
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground_common.errors import SpecError
+from plyground_common.files import replacing
 
-RULES_VARIABLE = "PLYGROUND_RULES"  # Names a folder that holds `rules_files`, for an agent.
+RULES_VARIABLE = "PLYGROUND_RULES"  # The folder in which an agent finds its `rules_files`.
 GAME_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 RULES_OPTION = re.compile(r"(?:^|,)\s*rules\s*=\s*(\w*)\s*(?=,|$)")
 
@@ -32,11 +32,11 @@ class Rulebook(NamedTuple):
 
     @property
     def path(self) -> str:
-        """Within the data folder."""
+        """The copy's path within the data folder."""
         return f"{_SUBFOLDER}/{self.name}/{self.hash}.py"
 
 
-# Those that this process has run, by hash. A kept copy may vanish later.
+# The rules that this process has run, by hash. They outlast a copy that is deleted.
 loaded_rulebooks: dict[str, Rulebook] = {}
 
 
@@ -45,17 +45,16 @@ def hash_of(source: str) -> str:
 
 
 def keep(rulebook: Rulebook, *, is_current: bool) -> None:
-    """The current copy, which a game's bare name means, is the one that was changed last."""
+    """Store a copy. A game's bare name means its current copy, the one modified last."""
     if not GAME_NAME.fullmatch(rulebook.name):
         raise SpecError(f"{rulebook.name!r} cannot be the name of a game.")
     copy = data_folder() / rulebook.path
     try:
         copy.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as draft:
-            draft.write(rulebook.source.encode())
-        if not is_current:
-            os.utime(draft.name, (0, 0))
-        Path(draft.name).replace(copy)
+        with replacing(copy, is_private=True) as draft:
+            draft.write_bytes(rulebook.source.encode())
+            if not is_current:
+                os.utime(draft, (0, 0))
     except OSError as error:
         raise SpecError(
             f"Cannot keep the rules of {rulebook.name} in {rules_folder()}: {error.strerror}. "
@@ -64,19 +63,20 @@ def keep(rulebook: Rulebook, *, is_current: bool) -> None:
 
 
 def find_rulebook(spec: str) -> Rulebook | None:
-    """The rules that a game's spec names by their hash, if this process or this user has them."""
+    """Find the rules whose hash a spec names, in this process or among the user's copies."""
     name, _, options = spec.partition(":")
     wanted = "".join(RULES_OPTION.findall(options))
     if wanted in loaded_rulebooks:
         return loaded_rulebooks[wanted]
     for copy in copies_of(name):
-        if copy.stem == wanted and (found := read_copy(copy)).hash == wanted:
-            return found
+        rulebook = read_copy(copy) if copy.stem == wanted else None
+        if rulebook and rulebook.hash == wanted:
+            return rulebook
     return None
 
 
 def copies_of(name: str) -> list[Path]:
-    """The current one comes first."""
+    """List a game's copies, with the current one first."""
     folder = rules_folder()
     given = os.environ.get(RULES_VARIABLE)
     if given and Path(given, _SUBFOLDER, name).is_dir():
@@ -86,7 +86,7 @@ def copies_of(name: str) -> list[Path]:
 
 
 def read_copy(copy: Path) -> Rulebook:
-    """A copy is always UTF-8, whatever its first line says of the file that it came from."""
+    """Read a copy as UTF-8, ignoring any coding line from the original file."""
     return Rulebook(copy.parent.name, copy.read_text(encoding="utf-8", errors="replace"))
 
 

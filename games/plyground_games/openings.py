@@ -1,4 +1,4 @@
-"""Openings that were written down: each is its moves' texts, joined by spaces."""
+"""Parses a stored opening, which is its moves' texts joined by spaces."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ from plyground_games.game import Game, IllegalMove, Move, Mover, Position
 
 
 def opening_moves(game: Game[Any], opening: str) -> tuple[list[Move], list[str]]:
-    """The moves, and their texts as the game writes them."""
+    """Return an opening's moves, and their texts as the game writes them."""
     position, moves, texts = game.start(), [], []
     for text in opening.split():
-        moves.append(move := game.parse_move(position, text))
+        move = game.parse_move(position, text)
+        moves.append(move)
         texts.append(game.move_text(position, move))
         position = position.play(move)
     check_unfinished(position)

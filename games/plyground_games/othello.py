@@ -1,25 +1,27 @@
-"""Othello: enclose the opponent's discs to turn them, and end with the most."""
+"""Othello: enclose the opponent's discs to flip them, and end with the most."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits, wrap
-from plyground_games.game import Game, Mover, Traits
+from plyground_games.game import Game, Mover, Traits, split_words
 from plyground_games.grid import images_of
 
 PASS = 64
 
 _FILES = "abcdefgh"
 _CORNERS = wrap(0x8100000000000081)
-_RIM = wrap(0xFF818181818181FF)
-# For each line of play: the bits from one square to the next, and the squares that can be turned.
-_LINES = ((1, 0x7E7E7E7E7E7E7E7E), (8, 0x00FFFFFFFFFFFF00), (7, ~_RIM), (9, ~_RIM))
+_EDGES = wrap(0xFF818181818181FF)
+# For each direction: the bit distance between squares, and the squares that can be flipped.
+_LINES = ((1, 0x7E7E7E7E7E7E7E7E), (8, 0x00FFFFFFFFFFFF00), (7, ~_EDGES), (9, ~_EDGES))
 
 
 def _runs(starts: int, through: int, step: int) -> tuple[int, int]:
-    """The unbroken runs of `through` that begin beside `starts`: up the bits, and down."""
+    """Return the unbroken runs of `through` next to `starts`, toward higher and lower bits."""
     up, down = through & starts << step, through & starts >> step
     up, down = up | through & up << step, down | through & down >> step
     pairs = through & through << step
@@ -36,16 +38,16 @@ def _legal(mine: int, theirs: int) -> int:
     return wrap(ends & ~(mine | theirs))
 
 
-def _turned(disc: int, mine: int, theirs: int) -> int:
-    turned = 0
+def _flipped(disc: int, mine: int, theirs: int) -> int:
+    flipped = 0
     for step, inner in _LINES:
         up, down = _runs(disc, theirs & inner, step)
-        turned |= (up if up << step & mine else 0) | (down if down >> step & mine else 0)
-    return turned
+        flipped |= (up if up << step & mine else 0) | (down if down >> step & mine else 0)
+    return flipped
 
 
 def _beside(squares: int) -> int:
-    """Next to any of them, along a line on which it could be turned."""
+    """Return the neighbours of `squares`, in the directions in which they could be flipped."""
     near = 0
     for step, inner in _LINES:
         near |= (squares & inner) << step | (squares & inner) >> step
@@ -53,7 +55,7 @@ def _beside(squares: int) -> int:
 
 
 def _stable(discs: int) -> int:
-    """Some that can never be turned: on every line, they touch the edge or another such."""
+    """Find discs that cannot be flipped: in each direction, they touch an edge or stable disc."""
     stable, more = 0, discs & _CORNERS
     while more != stable:
         stable, more = more, discs
@@ -65,13 +67,13 @@ def _stable(discs: int) -> int:
 class Discs(NamedTuple):
     """A move is a square's number, from 0 for a1 at the top left to 63 for h8, or `PASS`.
 
-    All but `cell` and `rows` keep to the Python that the engine compiles.
+    The engine compiles the methods above `cell`, so they use only the Python that Numba supports.
     """
 
     mine: int  # The discs of the side whose turn it is, as bits.
     theirs: int
     side: int  # 1 if that is black, the first seat, and -1 if it is white.
-    legal: int  # The squares that it can play.
+    legal: int  # The squares that the mover can play.
 
     def mover(self) -> Mover:
         if not self.legal and not _legal(self.theirs, self.mine):
@@ -88,8 +90,8 @@ class Discs(NamedTuple):
         mine, theirs = self.mine, self.theirs
         if square != PASS:
             disc = wrap(1 << square)
-            turned = _turned(disc, mine, theirs)
-            mine, theirs = mine | turned | disc, theirs ^ turned
+            flipped = _flipped(disc, mine, theirs)
+            mine, theirs = mine | flipped | disc, theirs ^ flipped
         return Discs(theirs, mine, -self.side, _legal(theirs, mine))
 
     def utilities(self) -> tuple[float, float]:
@@ -97,18 +99,18 @@ class Discs(NamedTuple):
         return (float(lead), float(-lead))
 
     def score(self) -> int:
-        """Black's lead in discs. Empty squares go to the winner."""
+        """Return black's lead in discs. Empty squares go to the winner."""
         lead = (count_bits(self.mine) - count_bits(self.theirs)) * self.side
         return lead + max(-1, min(1, lead)) * self.plies_left()
 
     def features(self) -> tuple[int, int, int, int, int, int]:
         mine, theirs, empty = self.mine, self.theirs, ~(self.mine | self.theirs)
         open_corners = empty & _CORNERS
-        # The squares that touch a corner, each by which way the corner lies.
+        # The squares next to an empty corner.
         risky = 0
         for corner, near in ((0, 0x302), (7, 0xC040), (56, 0x203 << 48), (63, 0x40C0 << 48)):
             risky |= near if open_corners >> corner & 1 else 0
-        frontier = _beside(empty & ~_RIM) & ~_RIM
+        frontier = _beside(empty & ~_EDGES) & ~_EDGES
 
         def lead(squares: int) -> int:
             return (count_bits(mine & squares) - count_bits(theirs & squares)) * self.side
@@ -119,18 +121,18 @@ class Discs(NamedTuple):
             mobility,
             lead(_CORNERS),
             lead(stable),
-            lead(risky & ~_RIM),
-            lead(risky & _RIM),
+            lead(risky & ~_EDGES),
+            lead(risky & _EDGES),
             lead(frontier),
         )
 
     def planes(self) -> tuple[int, ...]:
-        """Each side's discs and moves, and one bit for how far the game has come."""
+        """Return each side's discs and moves, and one bit that marks the game's progress."""
         mine, theirs = self.mine, self.theirs
         return mine, theirs, self.legal, _legal(theirs, mine), wrap(1 << self.plies_left() % 64)
 
     def plies_left(self) -> int:
-        """Without passes."""
+        """Return the number of empty squares, which leaves out passes."""
         return 64 - count_bits(self.mine | self.theirs)
 
     def score_bounds(self) -> tuple[int, int]:
@@ -140,25 +142,27 @@ class Discs(NamedTuple):
         return self.legal
 
     def promise(self, square: int) -> int:
-        """The fewer answers a move leaves, now or soon, the smaller its tree."""
+        """Rank a move for search order. Leaving fewer replies makes a smaller tree."""
         after = self.play(square)
-        answers = count_bits(after.legal) + count_bits(after.legal & _CORNERS)
+        replies = count_bits(after.legal) + count_bits(after.legal & _CORNERS)
         room = count_bits(_beside(after.theirs) & ~(after.mine | after.theirs))
-        return 2 * count_bits(_stable(after.theirs)) - 6 * answers - room
+        return 2 * count_bits(_stable(after.theirs)) - 6 * replies - room
 
     def cell(self, column: int, row: int) -> Mover | None:
-        """The seat whose disc is there, if any. Column 1, row 1 is a1, at the top left."""
-        if not (1 <= column <= 8 and 1 <= row <= 8):
-            raise IndexError(
-                f"Columns and rows run from 1 to 8: there is no cell ({column}, {row})."
-            )
-        return {"X": Mover.FIRST, "O": Mover.SECOND}.get(self.rows()[row - 1][column - 1])
+        """Return the seat whose disc is in a cell. Column 1, row 1 is a1, at the top left."""
+        return board_text.owner(self.rows(), column, row)
 
     def rows(self) -> list[str]:
-        """The board from the top down, as X (black, the first seat), O and `.`."""
-        black, white = (self.mine, self.theirs)[:: self.side]
+        """Return the rows from the top down, as X (black, the first seat), O and `.`."""
+        black, white = (self.mine, self.theirs) if self.side > 0 else (self.theirs, self.mine)
         marks = ["X" if black >> n & 1 else "O" if white >> n & 1 else "." for n in range(64)]
         return ["".join(marks[start : start + 8]) for start in range(0, 64, 8)]
+
+    def __repr__(self) -> str:
+        return board_text.describe(self, self.rows())
+
+    def _repr_svg_(self) -> str:
+        return board_pictures.rows_svg("othello", self.rows())
 
 
 @dataclass(frozen=True)
@@ -200,6 +204,17 @@ class Othello(Game[Discs]):
     def move_text(self, position: Discs, move: int) -> str:
         return "pass" if move == PASS else f"{_FILES[move % 8]}{move // 8 + 1}"
 
+    def parse_moves(self, position: Discs, text: str) -> Iterator[int]:
+        """Read a transcript, which may be in capitals, have no spaces, and leave out passes."""
+        for word in split_words(text.lower()):
+            for typed in re.findall(r"[a-h][1-8]|pass|.+", word):
+                if typed != "pass" and position.moves() == [PASS]:
+                    yield PASS
+                    position = position.play(PASS)
+                move = self.parse_move(position, typed)
+                yield move
+                position = position.play(move)
+
     def view(self, position: Discs, seat: Mover) -> str:
         lines = [f"{number} {' '.join(row)}" for number, row in enumerate(position.rows(), 1)]
         return "\n".join([f"  {' '.join(_FILES)}", *lines])
@@ -210,10 +225,10 @@ class Othello(Game[Discs]):
     def restore(self, state: str) -> Discs:
         if not re.fullmatch(r"[XO-]{64} [XO]", state):
             raise ValueError("A position is 64 of X, O and '-', a space, and the mover: X or O.")
-        side = 1 if state[-1] == "X" else -1
+        side, marks = (1, "XO") if state[-1] == "X" else (-1, "OX")
         mine, theirs = (
             wrap(sum(1 << square for square in range(64) if state[square] == mark))
-            for mark in "XO"[::side]
+            for mark in marks
         )
         return Discs(mine, theirs, side, _legal(mine, theirs))
 

@@ -1,9 +1,10 @@
-"""Games that are not built in: from a user's file, or from an installed package's entry point.
+"""Loads games that are not built in: from a user's file, or a package's entry point.
 
-A file is copied, under its name and hash, when a user first names it. Every process of that
-user's then finds the same rules from a game's spec alone, however the file is edited later.
+A file is copied, under its name and hash, when a user first names it. Every process of that user
+then finds the same rules from a game's spec alone, however the file is edited later.
 """
 
+import copyreg
 import dataclasses
 import inspect
 import sys
@@ -15,14 +16,22 @@ from pathlib import Path
 from typing import Any
 
 from plyground_common.errors import SpecError
+from plyground_common.options import parse_options
 from plyground_common.text_files import read_source
 from plyground_games import kept_rules
 from plyground_games.game import Game, Traits
-from plyground_games.kept_rules import GAME_NAME, Rulebook, copies_of, hash_of, rules_folder
+from plyground_games.kept_rules import (
+    GAME_NAME,
+    RULES_OPTION,
+    Rulebook,
+    copies_of,
+    hash_of,
+    rules_folder,
+)
 
 ENTRY_POINTS = "plyground.games"
 
-HOW_TO_GET_RULES = (
+_HOW_TO_GET_RULES = (
     "If a database holds them, --trust-rules runs them from there, with your rights. "
     "Or get the tournament's file, and name it once: plyground check FILE.py"
 )
@@ -37,7 +46,7 @@ class RulesDiffer(SpecError):
 
 
 def keep_rules(path: Path, taken_names: set[str]) -> Rules:
-    source = _tidied(read_source(path))
+    source = _normalized(read_source(path))
     rules = _run(source, path)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
@@ -45,25 +54,44 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
     return rules
 
 
-def find_rules(name: str, wanted: str = "") -> Rules | None:
-    """With no hash, an installed package's, or else those that were named last."""
+def load_own_game(name: str, options: str) -> Game[Any] | None:
+    """Load a game by the two halves of its spec. Return None if the name is unknown."""
+    wanted = "".join(RULES_OPTION.findall(options))
+    if rules := _find_rules(name, wanted):
+        return rules(**parse_options(name, rules, RULES_OPTION.sub("", options)))
+    if wanted:
+        raise SpecError(f"The rules of {name} are not known here. {_HOW_TO_GET_RULES}")
+    return None
+
+
+def _unpickle(spec: str) -> Game[Any]:
+    name, _, options = spec.partition(":")
+    game = load_own_game(name, options)
+    assert game is not None  # The spec has a hash, so unknown rules raise an error.
+    return game
+
+
+def _find_rules(name: str, wanted: str) -> Rules | None:
+    """Find the rules with the hash `wanted`, or if that is empty, the installed or current ones."""
     if wanted in _loaded and _loaded[wanted].name == name:
         return _loaded[wanted]
     installed = _installed(name)
     if installed and wanted in ("", installed.rules_hash):
         return installed
     copies = copies_of(name)
-    if fitting := [copy for copy in copies if wanted in ("", copy.stem)]:
-        return _run(_tidied(kept_rules.read_copy(fitting[0]).source), fitting[0])
-    if ours := installed.rules_hash if installed else copies and copies[0].stem:
-        raise RulesDiffer(differing(name, ours, wanted, HOW_TO_GET_RULES))
+    for copy in copies:
+        if wanted in ("", copy.stem):
+            return _run(_normalized(kept_rules.read_copy(copy).source), copy)
+    if installed or copies:
+        local = installed.rules_hash if installed else copies[0].stem
+        raise RulesDiffer(differing(name, local, wanted, _HOW_TO_GET_RULES))
     return None
 
 
-def differing(name: str, ours: str, wanted: str, remedy: str = "") -> str:
+def differing(name: str, local: str, wanted: str, remedy: str = "") -> str:
     remedy = remedy or "Get the tournament's file, and name it once: plyground check FILE.py"
     return (
-        f"Your copy of the rules of {name} ({ours}) differs from the tournament's ({wanted}). "
+        f"Your copy of the rules of {name} ({local}) differs from the tournament's ({wanted}). "
         + remedy
     )
 
@@ -74,16 +102,17 @@ def own_names() -> list[str]:
 
 
 def known_rules() -> list[str]:
-    """Each version here, as NAME@HASH. A game's current one comes first."""
+    """List each version on this machine as NAME@HASH, with a game's current one first."""
     known = []
     for name in own_names():
-        hashes = [rules.rules_hash for rules in [_installed(name)] if rules]
-        known += [f"{name}@{hash}" for hash in [*hashes, *(copy.stem for copy in copies_of(name))]]
+        if installed := _installed(name):
+            known.append(f"{name}@{installed.rules_hash}")
+        known += [f"{name}@{copy.stem}" for copy in copies_of(name)]
     return known
 
 
-def _tidied(source: str) -> str:
-    """The same for copies that differ only in how an editor ended their lines."""
+def _normalized(source: str) -> str:
+    """End the source with one line feed, so that trailing blank lines do not change its hash."""
     return source.rstrip() + "\n"
 
 
@@ -119,13 +148,11 @@ def _installed(name: str) -> Rules | None:
         return None
     try:
         rules = point.load()
-        source = _tidied(inspect.getsource(sys.modules[rules.__module__]))
+        source = _normalized(inspect.getsource(sys.modules[rules.__module__]))
     except Exception as error:
         raise SpecError(f"{point.value} cannot be loaded.\n{own_traceback(error)}") from None
-    if (
-        not (inspect.isclass(rules) and issubclass(rules, Game))
-        or getattr(rules, "name", "") != name
-    ):
+    is_game = inspect.isclass(rules) and issubclass(rules, Game)
+    if not is_game or getattr(rules, "name", "") != name:
         raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
     return _checked(rules, source, point.value)
 
@@ -151,12 +178,14 @@ def _checked(rules: Rules, source: str, origin: str) -> Rules:
     except Exception as error:
         raise SpecError(f"{origin} cannot be loaded.\n{own_traceback(error)}") from None
     rules.rules_hash = hash_of(source)
+    # Another process cannot import the class, but can find the rules by the game's spec.
+    copyreg.pickle(rules, lambda game: (_unpickle, (game.spec,)))
     return rules
 
 
 def own_traceback(error: BaseException) -> str:
-    """From the first frame that is not Plyground's."""
-    frames, ours = error.__traceback__, str(Path(__file__).parent)
-    while frames and frames.tb_frame.f_code.co_filename.startswith(ours):
+    """Format a traceback, starting at the first frame outside this package."""
+    frames, package = error.__traceback__, str(Path(__file__).parent)
+    while frames and frames.tb_frame.f_code.co_filename.startswith(package):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

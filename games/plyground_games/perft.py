@@ -4,7 +4,7 @@ from plyground_games.game import Position
 
 
 def perft(position: Position, depth: int) -> int:
-    """How many sequences of exactly `depth` moves there are, chance's included."""
+    """Count the sequences of exactly `depth` moves, including chance's."""
     if depth == 0:
         return 1
     if depth == 1:

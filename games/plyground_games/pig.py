@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games.game import SEATS, Game, Mover, Traits
+from plyground_games.game import Game, Mover, Traits
 
-# A roll gains 4 on average, five times in six, and loses all once: even when 20 is at stake.
+# Five rolls in six gain 4 points on average, and one loses the stake. So rolling breaks even at 20.
 _BREAK_EVEN = 20
 
 
@@ -66,7 +66,7 @@ class Pig(Game[Scores]):
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """In points. A new turn is worth 8, which falls to 0 as the stake reaches break-even.
+        """Weights are in points. A new turn is worth 8, falling to 0 at the break-even stake.
 
         Turns alternate, so the seat on turn is ahead by half a turn, not a whole one.
         """
@@ -95,5 +95,5 @@ class Pig(Game[Scores]):
         if not match:
             raise ValueError("A position is both scores, the stake and the seat: '30 42 7 first'.")
         first, second, at_stake = map(int, match.group(1, 2, 3))
-        seat = SEATS[match[4] == "second"]
+        seat = Mover[match[4].upper()]
         return Scores(first, second, at_stake, seat, bool(match[5]), self.goal)

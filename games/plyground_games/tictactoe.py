@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from plyground_common.options import require_range
+from plyground_games import board_pictures, board_text
 from plyground_games.game import Game, Mover, Traits
 from plyground_games.grid import Layout
 
@@ -20,7 +21,7 @@ class Grid(NamedTuple):
     crosses: int
     noughts: int
     size: int
-    won: bool  # By the seat that moved last.
+    won: bool  # Whether the seat that moved last has won.
 
     def mover(self) -> Mover:
         plies = (self.crosses | self.noughts).bit_count()
@@ -45,12 +46,18 @@ class Grid(NamedTuple):
         return (1.0, -1.0) if _has_line(self.crosses, self.size) else (-1.0, 1.0)
 
     def cell(self, column: int, row: int) -> Mover | None:
-        """The seat whose mark is there, if any. Column 1, row 1 is a1, at the bottom left."""
+        """Return the seat whose mark is in a cell. Column 1, row 1 is a1, at the bottom left."""
         return _layout(self.size).owner(self.crosses, self.noughts, column, row)
 
     def rows(self) -> list[str]:
-        """The board from the top down, as X, O and `.`."""
+        """Return the rows from the top down, as X, O and `.`."""
         return _layout(self.size).draw(self.crosses, self.noughts).split("/")
+
+    def __repr__(self) -> str:
+        return board_text.describe(self, self.rows())
+
+    def _repr_svg_(self) -> str:
+        return board_pictures.rows_svg("tictactoe", self.rows())
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class TicTacToe(Game[Grid]):
         return {f"lines_of_{marks}": 3 ** (marks - 1) for marks in range(1, self.size)}
 
     def features(self, position: Grid) -> list[int]:
-        """For each number of marks: the lines that X alone holds with so many, less O's."""
+        """For each n, count the lines that hold n Xs and no O, less those with n Os and no X."""
         lead = [0] * (self.size + 1)
         for line in _lines(self.size):
             crosses, noughts = position.crosses & line, position.noughts & line

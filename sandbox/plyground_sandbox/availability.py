@@ -25,7 +25,7 @@ def why_unavailable() -> str:
         try:
             sandbox = Sandbox(Policy(folder), trial, output=subprocess.DEVNULL)
         except SandboxUnavailable as error:
-            return str(error)
+            return str(error.args[0])
         status = sandbox.process.wait()
         sandbox.kill()
     return "Python fails inside it, or the kernel forbids supervising it" if status else ""

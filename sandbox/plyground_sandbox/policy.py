@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
+from plyground_common.errors import PlygroundError
 from plyground_sandbox.limits import FOLDER_BYTES
 
 # What the referee tells an agent's runner.
@@ -14,8 +15,11 @@ INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be exp
 FAULT_FILE = "fault"  # In a runner's working folder: why this machine cannot run the agent.
 
 
-class SandboxUnavailable(Exception):
-    """This system cannot run the sandbox. The message completes "There is no sandbox here:"."""
+class SandboxUnavailable(PlygroundError):
+    """This system cannot run the sandbox. The one argument is a clause that says why."""
+
+    def __str__(self) -> str:
+        return f"There is no sandbox here: {self.args[0]}"
 
 
 @dataclass(frozen=True)

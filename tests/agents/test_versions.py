@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from plyground_agents.spec import snapshots
+from plyground_agents.bundles import snapshots
 from plyground_agents.spec.parsing import parse_agent
 from plyground_games import SpecError
 from support.terminal import reasons, wait_until

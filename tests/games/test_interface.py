@@ -1,14 +1,19 @@
 """What every game must do."""
 
+import pickle
+import subprocess
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground_games import SEATS, IllegalMove, Mover, SpecError, load_game
+from plyground_games import SEATS, IllegalMove, Mover, SpecError, load_game, load_game_file
 from plyground_games.catalogue import GAMES
 from plyground_games.trees.generated import Relation
+from support.outside import ROOT
 from support.positions import after, random_match
 
 SPECS = [
@@ -105,6 +110,24 @@ def test_an_illegal_move_lists_the_legal_ones():
 def test_a_wrong_spec_says_what_would_do(spec, message):
     with pytest.raises(SpecError, match=message):
         load_game(spec)
+
+
+def test_games_are_unpickled_in_a_process_that_has_not_loaded_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    games = [*map(load_game, SPECS), load_game_file(ROOT / "examples/kalah.py", "seeds=3")]
+    code = "import pickle, sys; print(*(game.spec for game in pickle.load(sys.stdin.buffer)))"
+    said = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(games))
+    assert said.decode().split() == [game.spec for game in games]
+
+
+@pytest.mark.parametrize("name", ["tictactoe", "connect4", "othello", "checkers", "chess"])
+def test_a_board_draws_itself_in_a_notebook(name):
+    assert ElementTree.fromstring(load_game(name).start()._repr_svg_()).tag.endswith("svg")
+
+
+def test_positions_have_readable_reprs():
+    assert repr(after(load_game("tictactoe"), "b2")) == "<Grid .../.X./..., second to move>"
+    assert repr(load_game("coins").start()) == "Pile(coins=21, seat=Mover.FIRST)"
 
 
 def test_one_game_has_one_spec():

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from plyground_common.text_files import choose_encoding, decode_text, read_text
+from plyground_common import text_files
+from plyground_common.text_files import decode_text, read_text, using_encoding
 from plyground_games import SpecError, load_game, load_game_file, own_games
 from support.outside import ROOT
 
@@ -18,16 +19,19 @@ def class_list(*names):
 
 
 @pytest.fixture(autouse=True)
-def _detect_again():
-    yield
-    choose_encoding(None)
+def notices(monkeypatch):
+    """The warnings that are logged about encodings."""
+    logged = []
+    monkeypatch.setattr(text_files.log, "handle", lambda record: logged.append(record.getMessage()))
+    with using_encoding(None):
+        yield logged
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_unicode_is_read_without_a_word(encoding, capsys):
+def test_unicode_is_read_without_a_word(encoding, notices):
     text = class_list("Łucja Żak", "Ольга Орлова")
     assert decode_text(text.replace("\n", "\r\n").encode(encoding), "a.csv") == text
-    assert not capsys.readouterr().err
+    assert not notices
 
 
 @pytest.mark.parametrize(
@@ -40,11 +44,18 @@ def test_unicode_is_read_without_a_word(encoding, capsys):
         ("cp949", ["김민준", "이서연"]),
     ],
 )
-def test_another_encoding_is_detected_and_named_once(tmp_path, capsys, encoding, names):
+def test_another_encoding_is_detected_and_named_once(tmp_path, notices, encoding, names):
     (path := tmp_path / "a.csv").write_text(class_list(*names), encoding)
     assert read_text(path) == read_text(path) == class_list(*names)
-    (notice,) = capsys.readouterr().err.splitlines()
+    (notice,) = notices
     assert f"a.csv is not Unicode, and was read as {encoding}" in notice
+
+
+def test_a_chosen_encoding_lasts_only_for_its_block():
+    data = class_list("Łucja Żak").encode("cp1250")
+    with using_encoding("cp1250"):
+        assert "Łucja" in decode_text(data, "a.csv")
+    assert "Łucja" not in decode_text(data, "a.csv")
 
 
 def test_an_accent_far_down_a_long_file_counts():
@@ -60,12 +71,12 @@ def test_what_is_not_text_is_refused(data):
         decode_text(data, "book.pgn")
 
 
-def test_the_option_names_the_encoding_and_leaves_unicode_alone(terminal, capsys):
+def test_the_option_names_the_encoding_and_leaves_unicode_alone(terminal, notices):
     (terminal.folder / "old.csv").write_text("Łucja Żak,b,1\n", "cp1250")
     new = terminal.write("new.csv", "b,Łucja Żak,1\n")
     board = terminal.here("rate", terminal.folder / "old.csv", new, "--encoding", "Windows-1250")
     assert {row["agent"] for row in board["standings"]} == {"Łucja Żak", "b"}
-    assert "not Unicode" not in capsys.readouterr().err
+    assert not notices
     with pytest.raises(SpecError, match="Unknown encoding 'polish'"):
         terminal.here("rate", new, "--encoding", "polish")
 

@@ -13,10 +13,11 @@ from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.asking import rules_of
 from plyground_agents.loading import load_agent_class
 from plyground_agents.seeding import seed_generators
+from plyground_common.errors import PlygroundError
 from plyground_games import Mover
 
 
-class OtherRevision(Exception):
+class OtherRevision(PlygroundError):
     """A stored version of a built-in agent cannot be played by this Plyground's code."""
 
 

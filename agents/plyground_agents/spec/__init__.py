@@ -1,1 +1,1 @@
-"""Reads what people type to name an agent, and finds its code without running any of it."""
+"""Parses the text that names an agent, such as `alphabeta:depth=4`, `mine.py` or `stdio:./bot`."""

@@ -9,8 +9,8 @@ from plyground_agents.adapters.uci_options import read_options
 from plyground_agents.agent import Agent
 from plyground_agents.builtin import REVISIONS
 from plyground_agents.builtin.base import BuiltIn
+from plyground_agents.bundles.snapshots import Files, Snapshot, take_snapshot
 from plyground_agents.loading import load_agent_class
-from plyground_agents.spec.snapshots import Files, Snapshot, take_snapshot
 from plyground_common.options import changed_options
 from plyground_games import Game
 

@@ -10,7 +10,10 @@ from pathlib import Path
 from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
-from plyground_agents.spec import folders
+from plyground_agents.bundles import folders
+from plyground_agents.bundles.mentions import files_used
+from plyground_agents.bundles.python_source import declared_games, with_its_modules
+from plyground_agents.bundles.snapshots import MAX_BYTES, files_under, within_limits
 from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
@@ -21,9 +24,6 @@ from plyground_agents.spec.kinds import (
     RemoteSpec,
     StoredSpec,
 )
-from plyground_agents.spec.mentions import files_used
-from plyground_agents.spec.python_source import declared_games, with_its_modules
-from plyground_agents.spec.snapshots import MAX_BYTES, files_under, within_limits
 from plyground_common.errors import require_extra, unknown
 from plyground_games import SpecError
 from plyground_sandbox.pins import pin
@@ -57,22 +57,27 @@ def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
 
 
 def parse_path(path: Path) -> LocalSpec:
-    if not path.is_dir():
-        files = within_limits(with_its_modules(path), path.parent, path)
-        return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
-    return parse_folder(
-        path, None if (path / folders.MANIFEST).is_file() else folders.entry_file(path)
-    )
+    if path.is_dir():
+        return parse_bundle(folders.entry_file(path))
+    files = within_limits(with_its_modules(path), path.parent, path)
+    return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
 
 
 def parse_folder(path: Path, entry: Path | None, *, runs_here: bool = True) -> LocalSpec:
-    """With no Python file to start from, its manifest says how it runs."""
-    name, files = _as_name(path.resolve().name), within_limits(files_under(path), path, path)
-    if entry:
+    return parse_bundle(entry or path / folders.MANIFEST, runs_here=runs_here)
+
+
+def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
+    """Take the whole folder of `entry`, a Python file or a manifest, as one agent."""
+    folder = entry.parent
+    name = _as_name(folder.resolve().name)
+    files = within_limits(files_under(folder), folder, folder)
+    if entry.name != folders.MANIFEST:
         return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
-    kind, words, options = _split_command(folders.manifest_command(path))
-    words = _found(words, path) if runs_here else words
-    return CommandSpec(name, kind, tuple(words), path.absolute(), files, True, options=options)
+    kind, words, options = _split_command(folders.manifest_command(folder))
+    if runs_here:
+        words = _found(words, folder)
+    return CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
 
 
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import os
 import secrets
-import tempfile
 import unicodedata
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import platformdirs
 
 from plyground.proofs import hash_token
 from plyground_agents.transport.wire import Address
+from plyground_common.files import draft_beside, flush_to_disk, replacing
 from plyground_common.text_files import read_text
 from plyground_games import SpecError
 
@@ -56,17 +56,22 @@ def save_agent_token(address: Address, name: str, token: str) -> Path:
     if address.is_local:
         port = address.host_and_port[1]
         path = path.with_name(f"{path.name}.{port}.{hash_token(token)[:8]}")
-    return _draft(path, token).replace(path)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(path, is_private=True) as draft:
+        draft.write_text(f"{token}\n")
+    return path
 
 
 def keep_secret(path: Path) -> str:
     """The secret in a file, which is made on first use."""
     if not path.exists():
-        draft = _draft(path, secrets.token_hex(16))
-        # A link never replaces a file, so processes that start together agree on one secret.
-        with contextlib.suppress(FileExistsError):
-            os.link(draft, path)
-        draft.unlink()
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with draft_beside(path, is_private=True) as draft:
+            draft.write_text(f"{secrets.token_hex(16)}\n")
+            flush_to_disk(draft)
+            # A link never replaces a file, so processes that start together agree on one secret.
+            with contextlib.suppress(FileExistsError):
+                os.link(draft, path)
     return read_secret(path)
 
 
@@ -81,13 +86,3 @@ def _path_for(host: str, port: int, name: str) -> Path:
     owner = f"{host}:{port}/{name}"
     digest = hashlib.sha256(unicodedata.normalize("NFC", owner).encode()).hexdigest()
     return config_folder() / "tokens" / digest[:32]
-
-
-def _draft(beside: Path, secret: str) -> Path:
-    beside.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=beside.parent)  # Private to the user from the start.
-    with os.fdopen(handle, "w") as file:
-        file.write(f"{secret}\n")
-        file.flush()
-        os.fsync(handle)
-    return Path(name)

@@ -15,12 +15,21 @@ from plyground_app.hosting.settings import SandboxSettings
 from plyground_games import Game, SpecError
 
 
+def starts_processes(spec: LocalSpec, options: SandboxSettings) -> bool:
+    """Whether the agent runs in child processes, which only an orderly exit ends."""
+    return isinstance(spec, CommandSpec) or bool(options.sandbox)
+
+
 def agent_maker(
     spec: LocalSpec, options: SandboxSettings, game: Game[Any] | None = None
 ) -> contextlib.AbstractContextManager[Callable[[], Agent]]:
+    """Load an agent, and yield a function that makes an instance of it for each match.
+
+    A folder's agent or a program runs in its own folder, so this may change the working directory.
+    """
     if options.env and not options.sandbox:
         raise SpecError("Here --env needs --sandbox. Without it, the agent has all your variables.")
-    if isinstance(spec, CommandSpec) or options.sandbox:
+    if starts_processes(spec, options):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
     if options.sandbox and not isinstance(spec, BuiltInSpec):
         from plyground_app.playing.sandboxing import sandboxed

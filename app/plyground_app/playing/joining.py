@@ -1,67 +1,72 @@
 """Connects any kind of agent to a referee that is running elsewhere."""
 
 import os
-import subprocess
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import typer
-
 from plyground_agents import connect
 from plyground_agents.spec.kinds import CommandSpec, LocalSpec
+from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.transport.registering import register
+from plyground_agents.transport.tokens import read_secret
 from plyground_agents.transport.wire import Address
-from plyground_app.display import show_logs
 from plyground_app.events import notify
 from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.inputs.game_files import open_game
 from plyground_app.playing.agent_makers import agent_maker
-from plyground_games import SpecError
+from plyground_app.playing.join_settings import JoinSettings
+from plyground_common.errors import SpecError
 
 
-class Ticket(NamedTuple):
-    address: Address
-    join_code: str
-    new_token: str
+class GrpcProgram(NamedTuple):
+    """A `cmd:` program that is registered, and will connect by itself once it is started."""
+
+    words: tuple[str, ...]
+    folder: Path
+    environment: dict[str, str]
 
 
-def join(
-    spec: LocalSpec, ticket: Ticket, games: Sequence[str], slots: int, sandbox: SandboxSettings
-) -> None:
-    show_logs(everything=True)
-    address = ticket.address
-    if address.tls_ca:  # A folder agent runs in its folder.
+def local_agent(text: str) -> LocalSpec:
+    spec = parse_agent(text)
+    if not isinstance(spec, LocalSpec):
+        raise SpecError(f"{text} is for `run` and `serve`. Here, name code or a built-in agent.")
+    return spec
+
+
+def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> GrpcProgram | None:
+    """Register an agent and play until interrupted. Return a `cmd:` program without starting it."""
+    code = read_secret(settings.join_code_file) if settings.join_code_file else settings.join_code
+    games = [open_game(game).name for game in settings.games]
+    address, version = settings.address, spec.snapshot().label
+    if address.tls_ca:  # The working directory changes if the agent is a folder.
         address = replace(address, tls_ca=Path(address.tls_ca).absolute())
-    version = spec.snapshot().label
-    if (
-        isinstance(spec, CommandSpec)
-        and spec.kind == "cmd"
-        and not (sandbox.sandbox or sandbox.env)
-    ):
-        if games or slots > 1:
+    is_confined = sandbox.sandbox or sandbox.env
+    if isinstance(spec, CommandSpec) and spec.kind == "cmd" and not is_confined:
+        if games or settings.slots > 1:
             raise SpecError("A cmd: program says its own games and slots, in its Hello.")
-        token = register(address, spec.name, ticket.join_code, ticket.new_token)
+        token = register(address, spec.name, code, settings.token)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
-        raise typer.Exit(_run_program(spec, address, token, version))
+        return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))
     with agent_maker(spec, sandbox) as make_agent:
         connect(
             make_agent,
             name=spec.name,
             server=address.server,
             version=version,
-            join_code=ticket.join_code,
-            token=ticket.new_token,
+            join_code=code,
+            token=settings.token,
             games=games or getattr(make_agent, "games", ()) or getattr(spec, "games", ()),
-            slots=slots,
+            slots=settings.slots,
             tls=address.tls,
             tls_ca=address.tls_ca,
             plaintext=address.plaintext,
         )
+    return None
 
 
-def _run_program(spec: CommandSpec, address: Address, token: str, version: str) -> int:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")} | {
+def _environment(address: Address, token: str, version: str) -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")} | {
         "PLYGROUND_SERVER": "{}:{}".format(*address.host_and_port),
         "PLYGROUND_TOKEN": token,
         "PLYGROUND_VERSION": version,
@@ -69,7 +74,3 @@ def _run_program(spec: CommandSpec, address: Address, token: str, version: str) 
         "PLYGROUND_TLS_CA": str(address.tls_ca or ""),
         "PLYGROUND_PLAINTEXT": "1" if address.allows_plaintext else "",
     }
-    os.chdir(spec.folder)
-    if os.name == "posix":  # In our place, so that a signal to us is a signal to it.
-        os.execvpe(spec.words[0], spec.words, environment)
-    return int(bool(subprocess.call(spec.words, env=environment)))

@@ -1,1 +1,1 @@
-"""Games whose rules are another library's. Each imports it only when a position is needed."""
+"""Games whose rules come from another library, which is imported only when it is needed."""

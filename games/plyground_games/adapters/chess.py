@@ -10,7 +10,7 @@ from plyground_games.game import Game, IllegalMove, Move, Mover, Traits
 if TYPE_CHECKING:
     from plyground_games.adapters.chess_positions import ChessPosition
 
-# An opening's first "move" may set up a position: this, and a FEN with _ for each space.
+# An opening's first "move" may set up a position: this prefix, then a FEN with _ for each space.
 SETUP = "fen:"
 
 
@@ -48,7 +48,7 @@ class Chess(Game["ChessPosition"]):
 
     def parse_move(self, position: "ChessPosition", text: str) -> Move:
         if not text.startswith(SETUP) or position != self.start():
-            # The slow way lists the legal moves, which an error needs.
+            # The base method is slower, but its error lists the legal moves.
             return position.find_move(text) or super().parse_move(position, text)
         try:
             return self.restore(text.removeprefix(SETUP).replace("_", " "))
@@ -56,7 +56,7 @@ class Chess(Game["ChessPosition"]):
             raise IllegalMove(f"{brief(text, 100)!r} sets up no position. {error}") from None
 
     def is_drawn_on_time(self, position: "ChessPosition", seat: Mover) -> bool:
-        """Applies article 6.9 of FIDE's laws, as far as material decides it."""
+        """Apply article 6.9 of FIDE's laws, as far as material decides it."""
         return position.has_insufficient_material(seat.other)
 
     def view(self, position: "ChessPosition", seat: Mover) -> str:

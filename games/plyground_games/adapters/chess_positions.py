@@ -1,4 +1,4 @@
-"""A chess position as an immutable value, with what the draw rules need of its past."""
+"""A chess position as an immutable value, with as much history as the draw rules need."""
 
 import re
 from collections.abc import Hashable
@@ -7,6 +7,7 @@ from functools import cached_property
 import chess
 
 from plyground_common.wording import brief
+from plyground_games import board_pictures
 from plyground_games.game import IllegalMove, Mover
 
 _FIFTY_MOVES = 100  # Plies.
@@ -34,7 +35,7 @@ class ChessPosition:
         since: tuple[chess.Move, ...] = (),
         earlier: tuple[Hashable, ...] = (),
     ) -> None:
-        """`since` leads here from `anchor`, before which no position can come again."""
+        """`anchor` is the board after the last capture or pawn move, and `since` leads here."""
         self._board, self._anchor, self._since = board, anchor or board, since
         self._keys = (*earlier, _repetition_key(board))
 
@@ -46,7 +47,8 @@ class ChessPosition:
             raise ValueError(_why_invalid(board))
         position = ChessPosition(board)
         for text in moves.split():
-            if not position._board.is_legal(move := chess.Move.from_uci(text)):
+            move = chess.Move.from_uci(text)
+            if not position._board.is_legal(move):
                 raise ValueError(f"{text} cannot be played there.")
             position = position.play(move)
         return position
@@ -60,6 +62,9 @@ class ChessPosition:
     def __repr__(self) -> str:
         return f"ChessPosition({self.state()!r})"
 
+    def _repr_svg_(self) -> str:
+        return board_pictures.rows_svg("chess", self.rows())
+
     def mover(self) -> Mover:
         return self._mover
 
@@ -67,7 +72,7 @@ class ChessPosition:
         return [] if self._mover is Mover.NOBODY else list(self._board.legal_moves)
 
     def find_move(self, text: str) -> chess.Move | None:
-        """Returns the legal move that UCI writes so, if there is one."""
+        """Return the legal move with this UCI text, if there is one."""
         try:
             move = chess.Move.from_uci(text)
         except ValueError:
@@ -77,7 +82,7 @@ class ChessPosition:
         return move if move in from_there and not self._is_drawn() else None
 
     def parse_san(self, text: str) -> chess.Move:
-        """Reads a move in algebraic notation, short or long, or raises `IllegalMove`."""
+        """Parse a move in short or long algebraic notation, or raise `IllegalMove`."""
         san = text.translate(_SPELLINGS).removesuffix("e.p.")
         if not SAN.fullmatch(san):
             raise IllegalMove(
@@ -94,7 +99,7 @@ class ChessPosition:
             raise IllegalMove(f"{text!r} cannot be played in {self._board.fen()}.") from None
 
     def play(self, move: "chess.Move | ChessPosition") -> "ChessPosition":
-        if isinstance(move, ChessPosition):  # An opening sets it up.
+        if isinstance(move, ChessPosition):  # An opening's first move may set up a position.
             return move
         board = self._board.copy(stack=False)
         board.push(move)
@@ -109,14 +114,14 @@ class ChessPosition:
         return (-1.0, 1.0) if self._board.turn == chess.WHITE else (1.0, -1.0)
 
     def board(self) -> chess.Board:
-        """A new one to do with as you like. It has the moves that can bear on a repetition."""
+        """Return a copy of the board, with the moves that can bear on a repetition."""
         board = self._anchor.copy(stack=False)
         for move in self._since:
             board.push(move)
         return board
 
     def material(self) -> tuple[int, ...]:
-        """White's lead in pawns, knights, bishops, rooks and queens."""
+        """Return white's lead in pawns, knights, bishops, rooks and queens."""
         board, white = self._board, self._board.occupied_co[chess.WHITE]
         kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
         return tuple(2 * (pieces & white).bit_count() - pieces.bit_count() for pieces in kinds)
@@ -130,11 +135,11 @@ class ChessPosition:
         return self._board.fullmove_number
 
     def rows(self) -> list[str]:
-        """From the eighth rank down, with white's pieces in capitals."""
+        """Return the ranks from the eighth down, with white's pieces in capitals."""
         return str(self._board).replace(" ", "").split()
 
     def state(self) -> str:
-        """As UCI's `position` takes it. A FEN alone would forget repetitions."""
+        """Write the position as UCI does: a FEN, and the moves that bear on repetition."""
         moves = f" moves {' '.join(map(str, self._since))}" if self._since else ""
         return self._anchor.fen() + moves
 

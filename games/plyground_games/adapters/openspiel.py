@@ -22,7 +22,7 @@ class History:
     """A move is OpenSpiel's number for an action."""
 
     actions: tuple[int, ...]
-    native: Any = field(compare=False, repr=False)  # Its state, which nothing may change.
+    native: Any = field(compare=False, repr=False)  # OpenSpiel's state. Never mutate it.
 
     @cached_property
     def _legal(self) -> list[int]:
@@ -37,7 +37,7 @@ class History:
         return tuple(self._legal)
 
     def play(self, action: int) -> "History":
-        # OpenSpiel does not check: it takes some illegal actions, and dies of others.
+        # OpenSpiel does not check: it accepts some illegal actions, and crashes on others.
         if action not in self._legal:
             raise IllegalMove(f"{action!r} is not a legal action.")
         return History((*self.actions, action), self.native.child(action))
@@ -57,7 +57,7 @@ class OpenSpiel(Game[History]):
 
     @staticmethod
     def named(text: str) -> "OpenSpiel":
-        """From `NAME(key=value,…)`."""
+        """Make the game for `NAME(key=value,…)`."""
         require_extra("OpenSpiel", "pyspiel", "open_spiel>=2.0.2,<3")
         if not (found := re.fullmatch(r"\s*(\w*)\s*(?:\((.*)\))?\s*", text)):
             raise SpecError(f"Write it like openspiel:go(board_size=7), not openspiel:{text}.")
@@ -70,7 +70,8 @@ class OpenSpiel(Game[History]):
                 raise SpecError(f"{name}'s parameter {key} is given twice.")
             given[key] = _parameter(name, key, value)
         defaults = _types()[name].parameter_specification
-        return OpenSpiel(name, tuple(sorted(p for p in given.items() if p[1] != defaults[p[0]])))
+        changed = [(key, value) for key, value in given.items() if value != defaults[key]]
+        return OpenSpiel(name, tuple(sorted(changed)))
 
     @property
     def title(self) -> str:
@@ -85,7 +86,7 @@ class OpenSpiel(Game[History]):
     def traits(self) -> Traits:
         native, kind = self.native, self.native.get_type()
         return Traits(
-            max_moves=2 * native.max_game_length() + 100,  # Its own count leaves chance out.
+            max_moves=2 * native.max_game_length() + 100,  # OpenSpiel's count omits chance.
             chance=kind.chance_mode.name != "DETERMINISTIC",
             hidden_information=self.game in HIDDEN,
             zero_sum=kind.utility.name == "ZERO_SUM",
@@ -100,13 +101,13 @@ class OpenSpiel(Game[History]):
         return sorted(position.native.chance_outcomes())
 
     def move_text(self, position: History, move: int) -> str:
-        """The number, and then OpenSpiel's words for it, which need not tell actions apart."""
+        """Write the action's number and then OpenSpiel's label, which may not be unique."""
         words = _SEPARATORS.sub("_", _COLOURS.sub("", position.native.action_to_string(move)))
         label = words.removeprefix(f"{move}_-_").strip("_")[:_LONGEST_LABEL]
         return str(move) if label in ("", str(move)) else f"{move}:{label}"
 
     def parse_move(self, position: History, text: str) -> int:
-        """The number alone will do."""
+        """Accept a move's full text, or its number alone."""
         number = text.partition(":")[0]
         is_legal = number.isdecimal() and len(number) < 10 and int(number) in position.moves()
         if is_legal and text in (number, self.move_text(position, int(number))):
@@ -130,7 +131,7 @@ class OpenSpiel(Game[History]):
         return History(actions, native)
 
     def roll_out(self, position: History, rng: random.Random) -> tuple[tuple[float, float], int]:
-        """As `Game.roll_out`, but several times as fast, on one state that it changes."""
+        """Roll out on one mutable state, which is several times as fast as the default."""
         native, plies = position.native.clone(), 0
         while not native.is_terminal():
             if native.is_chance_node():
@@ -177,7 +178,7 @@ def _refusal(name: str) -> SpecError:
         (not kind.min_num_players <= 2 <= kind.max_num_players, "it is not for two players"),
         (not kind.default_loadable, "it is built from another game, or from a file"),
         (kind.dynamics.name != "SEQUENTIAL", "its players do not take turns"),
-        (kind.chance_mode.name == "SAMPLED_STOCHASTIC", "it rolls its own dice, out of our sight"),
+        (kind.chance_mode.name == "SAMPLED_STOCHASTIC", "it rolls its own dice, unseen"),
         (kind.information.name != "PERFECT_INFORMATION", "what it shows each seat is unchecked"),
         (True, "it is newer than our list of games"),
     ]

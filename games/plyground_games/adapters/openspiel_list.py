@@ -1,7 +1,7 @@
-"""Which of OpenSpiel's games can be played, and with which parameters.
+"""Lists the OpenSpiel games that can be played, and the values that their parameters may take.
 
-Its parameters are not safe to pass on unchecked: some name files, and a size out of range can end
-the process. The tests play every game here, at both ends of each range.
+Parameters are not safe to pass on unchecked: some name files, and a size out of range can crash the
+process. The tests play every game here, at both ends of each range.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _KOMI = [half / 2 for half in range(31)]
 OPEN: dict[str, Parameters] = {
     "amazons": {},
     "antichess": {},
-    # Not hyper_backgammon, in which it scores every match as a draw.
+    # hyper_backgammon is left out, since OpenSpiel scores every match of it as a draw.
     "backgammon": {"scoring_type": ("winloss_scoring", "enable_gammons", "full_scoring")},
     "banqi": {},
     "breakthrough": {"rows": _between(4, 12), "columns": _between(3, 12)},
@@ -61,7 +61,7 @@ OPEN: dict[str, Parameters] = {
     "yacht": {},
 }
 
-# For each, a test changes one seat's secrets, and finds no change in what the other is sent.
+# For each game, a test changes one seat's secrets, and checks that the other seat sees no change.
 HIDDEN: dict[str, Parameters] = {
     "battleship": {
         "board_width": _between(7, 10),

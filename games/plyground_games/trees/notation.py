@@ -18,9 +18,9 @@ from plyground_games.trees.tokens import LONGEST_NUMBER, Token, tokenize
 MAX_NODES = 10_000
 MAX_DEPTH = 50
 LARGEST_UTILITY = 10**9
-_LEAST_PROBABILITY = Fraction(1, 10**6)
-_LEAST_UTILITY = Fraction(1, 10**99)  # A smaller one would be written with a longer exponent.
-_MOST_COMMON_DENOMINATOR = 10**1000  # So that adding up a node's probabilities stays quick.
+_MIN_PROBABILITY = Fraction(1, 10**6)
+_MIN_UTILITY = Fraction(1, 10**99)  # A smaller one would be written with a longer exponent.
+_MAX_DENOMINATOR = 10**1000  # So that adding up a node's probabilities stays quick.
 
 _KINDS = {"max": Mover.FIRST, "min": Mover.SECOND, "chance": Mover.CHANCE}
 _WORDS = {mover: word for word, mover in _KINDS.items()}
@@ -30,7 +30,7 @@ _NEEDS_CHANCE = "only the branches of `chance [ … ]` have probabilities. Write
 
 @dataclass(eq=False)
 class Fork:
-    """A node. With no branches it is a leaf."""
+    """A node of a tree. A node with no branches is a leaf."""
 
     mover: Mover
     branches: dict[str, "Fork"] = field(default_factory=dict)
@@ -50,23 +50,23 @@ class Notation:
     has_pairs: bool
 
     def __str__(self) -> str:
-        """The shortest way to write it, with no spaces."""
+        """Write the tree in its shortest form, with no spaces."""
         declarations = "".join(f"{key}={_plain(value)};" for key, value in self.declared.items())
         return declarations + self._write(self.root, Mover.FIRST)
 
-    def _write(self, fork: Fork, due: Mover) -> str:
+    def _write(self, fork: Fork, next_seat: Mover) -> str:
         if not fork.branches:
             first, second = map(_plain, fork.utilities)
             return f"({first},{second})" if self.has_pairs else first
         parts = []
         quote = '"' if _add_up_like_probabilities(fork.branches) else ""
-        for place, (label, branch) in enumerate(fork.branches.items(), 1):
+        for number, (label, branch) in enumerate(fork.branches.items(), 1):
             if fork.probabilities:
                 head = f'"{label}"{fork.probabilities[label]}:'
             else:
-                head = "" if label == str(place) else f"{quote}{label}{quote}:"
-            parts.append(head + self._write(branch, _due_after(fork.mover, due)))
-        return f"{'' if fork.mover is due else _WORDS[fork.mover]}[{','.join(parts)}]"
+                head = "" if label == str(number) else f"{quote}{label}{quote}:"
+            parts.append(head + self._write(branch, _seat_after(fork.mover, next_seat)))
+        return f"{'' if fork.mover is next_seat else _WORDS[fork.mover]}[{','.join(parts)}]"
 
 
 def read_notation(text: str) -> Notation:
@@ -104,8 +104,8 @@ class _Reader:
         self._declared[key.text.lower()] = self._utility()
         self._skip_separators()
 
-    def _node(self, due: Mover, depth: int) -> Fork:
-        """Where no kind is written, the seats alternate. `due` is the one whose turn it is."""
+    def _node(self, next_seat: Mover, depth: int) -> Fork:
+        """Read a node. If no kind is written, `next_seat` moves, and the seats alternate."""
         start = self._peek()
         self._nodes += 1
         if self._nodes > MAX_NODES:
@@ -118,18 +118,20 @@ class _Reader:
         if mover is not None:
             self._take()
         self._expect("[")
-        fork = Fork(due if mover is None else mover)
+        fork = Fork(next_seat if mover is None else mover)
         heads = []
         while self._peek().text != "]":
             if len(self._tokens) == 1:
                 raise start.error("this node's [ is never closed.")
             heads.append(self._peek())
             label = self._label(fork)
-            fork.branches[label] = self._node(_due_after(fork.mover, due), depth + 1)
+            fork.branches[label] = self._node(_seat_after(fork.mover, next_seat), depth + 1)
             self._skip_separators()
         self._take()
         if not fork.branches:
-            raise start.error("this node is empty. Give it a branch, or write a leaf in its place.")
+            raise start.error(
+                "this node is empty. Give it a branch, or write a leaf in its number."
+            )
         if fork.probabilities:
             _check_probabilities(fork, start)
         else:
@@ -137,24 +139,27 @@ class _Reader:
         return fork
 
     def _refuse_probabilities(self, fork: Fork, heads: list[Token]) -> None:
-        """Refuses a seat's node whose labels look like probabilities, unless they are quoted.
+        """Refuse a seat's node whose unquoted labels look like probabilities.
 
-        A stored tree has no spaces, and may have such labels bare. They pass unless they add up.
+        A stored tree has no spaces, and may have such labels. It is refused only if they add up to
+        1.
         """
         labels = zip(fork.branches, heads, strict=True)
-        suspects = {label: head for label, head in labels if _share(label) and not head.is_quoted}
+        suspects = {
+            label: head for label, head in labels if _as_probability(label) and not head.is_quoted
+        }
         if suspects and (self._has_spaces or _add_up_like_probabilities(suspects)):
             label, head = next(iter(suspects.items()))
             raise head.error(f'{_NEEDS_CHANCE} If {label} is a move\'s name, write "{label}".')
 
     def _label(self, fork: Fork) -> str:
-        """Reads what stands before a branch's colon, and notes any probability."""
+        """Read the label before a branch's colon, and record any probability in `fork`."""
         start, is_chance = self._peek(), fork.mover is Mover.CHANCE
-        words = self._head()
+        words = self._before_colon()
         label = str(len(fork.branches) + 1)
         if is_chance:
             probability = words.pop().number() if words else None
-            if probability is None or not _LEAST_PROBABILITY <= probability <= 1:
+            if probability is None or not _MIN_PROBABILITY <= probability <= 1:
                 raise start.error(
                     "an outcome needs a probability from 0.000001 to 1, like `heads 0.5: 3`."
                 )
@@ -166,7 +171,7 @@ class _Reader:
             label = " ".join(word.text for word in words)
         if not re.fullmatch(r"[\w.+*-]{1,30}", label):
             raise start.error(f"a label is one word of up to 30 characters, unlike {label[:40]!r}.")
-        if label in fork.branches and _share(label) and not is_chance:
+        if label in fork.branches and _as_probability(label) and not is_chance:
             raise start.error(_NEEDS_CHANCE)
         if label in fork.branches:
             raise start.error(f"this node has two branches called {label}.")
@@ -174,7 +179,7 @@ class _Reader:
             fork.probabilities[label] = probability
         return label
 
-    def _head(self) -> list[Token]:
+    def _before_colon(self) -> list[Token]:
         for size in (1, 2):
             ahead = [self._peek(step) for step in range(size + 1)]
             is_on_one_line = len({token.line for token in ahead}) == 1
@@ -185,13 +190,16 @@ class _Reader:
 
     def _leaf(self) -> Fork:
         start = self._peek()
-        if is_pair := start.text == "(":
+        is_pair = start.text == "("
+        if is_pair:
             self._take()
-            first, _, second = self._utility(), self._expect(","), self._utility()
+            first = self._utility()
+            self._expect(",")
+            second = self._utility()
             self._expect(")", "`)`, since round brackets hold a pair of utilities")
         else:
             first = self._utility("a number, a pair like (3, 1), or a node in [ ]")
-            second = 0 - first
+            second = 0 - first  # Unlike -first, this never gives -0.0.
         if self._has_pairs not in (None, is_pair):
             raise start.error("leaves must be all numbers or all pairs.")
         self._has_pairs = is_pair
@@ -208,16 +216,18 @@ class _Reader:
 
     def _utility(self, wanted: str = "a number") -> float:
         token = self._take()
-        if (number := token.number()) is None:
+        number = token.number()
+        if number is None:
             raise token.unexpected(wanted)
         if abs(number) > LARGEST_UTILITY:
             raise token.error(f"a utility must lie within ±{LARGEST_UTILITY:,}.")
-        if 0 < abs(number) < _LEAST_UTILITY:
+        if 0 < abs(number) < _MIN_UTILITY:
             raise token.error("this utility is too near 0. Write 0.")
         return float(number)
 
     def _expect(self, sign: str, wanted: str = "") -> Token:
-        if (token := self._take()).text != sign:
+        token = self._take()
+        if token.text != sign:
             raise token.unexpected(wanted or f"`{sign}`")
         return token
 
@@ -236,7 +246,7 @@ def _check_probabilities(fork: Fork, start: Token) -> None:
     total = Fraction(0)
     for probability in fork.probabilities.values():
         total += probability
-        if total.denominator > _MOST_COMMON_DENOMINATOR:
+        if total.denominator > _MAX_DENOMINATOR:
             raise start.error("this node's probabilities have too many different denominators.")
     if total != 1:
         raise start.error(
@@ -245,18 +255,18 @@ def _check_probabilities(fork: Fork, start: Token) -> None:
         )
 
 
-def _share(label: str) -> float:
-    """Returns the probability that a label such as 0.4 looks like, or else 0."""
+def _as_probability(label: str) -> float:
+    """Return the probability that a label such as 0.4 looks like, or else 0."""
     return float(label) if re.fullmatch(r"0?\.\d+", label) else 0
 
 
 def _add_up_like_probabilities(labels: Iterable[str]) -> bool:
-    """Allows for rounding, and for a slip in one of them."""
-    return 0.85 < sum(map(_share, labels)) < 1.15
+    """Whether the labels add up to about 1, allowing for rounding and for a typing error."""
+    return 0.85 < sum(map(_as_probability, labels)) < 1.15
 
 
-def _due_after(mover: Mover, due: Mover) -> Mover:
-    return due if mover is Mover.CHANCE else mover.other
+def _seat_after(mover: Mover, next_seat: Mover) -> Mover:
+    return next_seat if mover is Mover.CHANCE else mover.other
 
 
 def _plain(number: float) -> str:

@@ -1,4 +1,4 @@
-"""What both kinds of tree share: a position is the path that leads to it."""
+"""The base of both kinds of tree game, in which a position is the path from the root."""
 
 from typing import Protocol, TypeVar
 

@@ -1,7 +1,7 @@
-"""Refuses commas and semicolons that would give a plausible tree, but not the one that was meant.
+"""Refuses a tree whose commas and semicolons are ambiguous.
 
 A comma between digits is a separator in `[3,5]`, but a decimal point in `[3,5; 2,5]`. The rest of
-the node tells which. The form that `Notation` writes, which has no spaces, always passes.
+the node tells which. The form that `Notation` writes has no spaces, and always passes.
 """
 
 import re
@@ -14,7 +14,7 @@ from plyground_games.trees.tokens import Token
 
 @dataclass
 class _Node:
-    """Holds the indexes of the tokens that set one node's branches apart."""
+    """The indexes of the tokens that separate one node's branches."""
 
     commas: list[int] = field(default_factory=list)
     semicolons: list[int] = field(default_factory=list)
@@ -29,8 +29,8 @@ def check_separators(tokens: Sequence[Token]) -> None:
         for comma in node.commas:
             if _may_be_decimal(tokens, comma):
                 # In `a: 3,5` and `0,4: 5`, one branch would have a label and the other none.
-                is_lopsided = (tokens[comma - 2].text == ":") != (tokens[comma + 2].text == ":")
-                if has_semicolons or node.has_spaces or (is_lopsided and has_spaces):
+                has_one_label = (tokens[comma - 2].text == ":") != (tokens[comma + 2].text == ":")
+                if has_semicolons or node.has_spaces or (has_one_label and has_spaces):
                     raise _decimal_comma(tokens[comma - 1], tokens[comma + 1])
         if node.commas and node.semicolons:
             raise tokens[node.semicolons[0]].error(
@@ -40,7 +40,7 @@ def check_separators(tokens: Sequence[Token]) -> None:
 
 
 def _nodes(tokens: Sequence[Token]) -> Iterator[_Node]:
-    """Yields each node as it closes. Other mistakes are left for the reader to name."""
+    """Yield each node as it closes. Other mistakes are left for the parser to report."""
     open_nodes: list[_Node] = []
     is_in_pair = False
     for index, token in enumerate(tokens[:-1]):

@@ -1,4 +1,4 @@
-"""Splits a typed tree into words and signs, each of which knows its place."""
+"""Splits a typed tree into words and signs, each with its line and column."""
 
 import re
 from fractions import Fraction
@@ -18,12 +18,12 @@ _DASHES = str.maketrans("−–", "--")
 
 
 class Token(NamedTuple):
-    text: str  # Empty at the end.
+    text: str  # Empty in the last token, which marks the end of the input.
     is_word: bool
     line: int
     column: int
     is_quoted: bool = False
-    follows_space: bool = False  # Or a line break, or a comment.
+    follows_space: bool = False  # A line break or a comment counts as a space.
 
     def is_sign(self, signs: str) -> bool:
         return not self.is_word and self.text != "" and self.text in signs
@@ -37,12 +37,11 @@ class Token(NamedTuple):
 
     @property
     def is_number(self) -> bool:
-        return len(self.text) <= LONGEST_NUMBER and bool(
-            _NUMBER.fullmatch(self.text.translate(_DASHES))
-        )
+        text = self.text.translate(_DASHES)
+        return len(text) <= LONGEST_NUMBER and bool(_NUMBER.fullmatch(text))
 
     def number(self) -> Fraction | None:
-        """Exact, so that three thirds make 1. It may be written 0.4, 2/5 or 40%."""
+        """Parse 0.4, 2/5 or 40% exactly, so that three thirds make 1. None if it is no number."""
         if not self.is_number:
             return None
         if re.match(r"0\d", self.text):

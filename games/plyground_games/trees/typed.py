@@ -10,7 +10,7 @@ from plyground_games.trees.paths import PathGame
 
 
 @dataclass(frozen=True)
-class Place:
+class TypedNode:
     """A move is a branch's label."""
 
     path: tuple[str, ...]
@@ -22,22 +22,22 @@ class Place:
     def moves(self) -> list[str]:
         return list(self.fork.branches)
 
-    def play(self, label: str) -> "Place":
-        return Place((*self.path, label), self.fork.branches[label])
+    def play(self, label: str) -> "TypedNode":
+        return TypedNode((*self.path, label), self.fork.branches[label])
 
     def utilities(self) -> tuple[float, float]:
         return self.fork.utilities
 
 
 @dataclass(frozen=True)
-class TypedTree(PathGame[Place]):
+class TypedTree(PathGame[TypedNode]):
     text: str = "[[3,12,8],[2,4,6],[14,5,2]]"
 
     name = "tree"
     summary = "A tree that you type: tree:FILE, or tree:[[3,12,8],[2,4,6]]."
 
     def __post_init__(self) -> None:
-        self.start()  # So that a mistake shows now.
+        self.start()  # Parse the text now, to report any mistake.
 
     @cached_property
     def _notation(self) -> Notation:
@@ -45,7 +45,7 @@ class TypedTree(PathGame[Place]):
 
     @cached_property
     def title(self) -> str:
-        """The whole tree, so that no referee or agent need open a file that another names."""
+        """The title holds the whole tree, so that no referee or agent has to open a file."""
         return f"{self.name}:{self._notation}"
 
     @cached_property
@@ -61,17 +61,16 @@ class TypedTree(PathGame[Place]):
         )
 
     def bounds(self, seat: Mover) -> Bounds:
-        """Only what the tree declares: a search has not seen the leaves that it would prune."""
+        """Give only the declared bounds, since a search has not seen the leaves that it prunes."""
         declared = self._notation.declared
         lowest, highest = declared.get("lowest", -math.inf), declared.get("highest", math.inf)
         if seat is Mover.SECOND and not self._notation.has_pairs:
             lowest, highest = -highest, -lowest
-        return Bounds(
-            lowest, highest, 0 if self.traits.zero_sum else declared.get("total", math.inf)
-        )
+        total = 0 if self.traits.zero_sum else declared.get("total", math.inf)
+        return Bounds(lowest, highest, total)
 
-    def start(self) -> Place:
-        return Place((), self._notation.root)
+    def start(self) -> TypedNode:
+        return TypedNode((), self._notation.root)
 
-    def chances(self, position: Place) -> list[tuple[str, float]]:
+    def chances(self, position: TypedNode) -> list[tuple[str, float]]:
         return [(label, float(p)) for label, p in position.fork.probabilities.items()]

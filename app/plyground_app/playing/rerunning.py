@@ -2,39 +2,40 @@
 
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
-from plyground.v1.match_pb2 import Match
-from plyground.v1.results_pb2 import GetMatchLogsRequest, GetMatchRequest, SeatLog
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_agents.spec.parsing import parse_agent
-from plyground_app.hosting.confinement import UNCONFINED, Confinement
+from plyground_app.hosting.confinement import UNCONFINED, Confinement, trust_for_stored_code
 from plyground_app.hosting.entrants import install
 from plyground_app.hosting.referees import scratch_host
+from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.reading.sources import open_database
 from plyground_common.errors import HostError, Refusal
 from plyground_games.outcomes import Void
-from plyground_server import queries
 from plyground_server.identity import Program, Version
 from plyground_server.launch.trust import Trust
-from plyground_server.queries.matches import find_match
+from plyground_server.queries.matches import find_match, read_logs, read_match
 from plyground_server.records import Attempt, Fixture
+from plyground_server.results.matches import Match, SeatLog
 from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import agents, tournaments
 from plyground_server.store.models import VersionRow
 
 
 async def rerun(
-    db: str, match_id: int, stand_ins: Sequence[str], trust: Trust
+    db: str, match_id: int, replacements: Sequence[str], sandbox: SandboxSettings
 ) -> tuple[Match, list[SeatLog]]:
-    """Each stand-in plays in place of the agent whose name it has."""
+    """Each of `replacements`, such as "mine=new.py", plays in place of the agent of that name."""
+    trust = trust_for_stored_code(sandbox)
     with open_database(db) as source:
         row = find_match(source.session, match_id)
         tournament = tournaments.find(source.session, row.tournament_id)
         seated = [
             source.session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)
         ]
-        specs = _stand_ins(stand_ins, seated)
+        specs = _new_code(replacements, seated)
         programs = {v: agents.load_program(source.session, v) for v in seated if v.is_local}
         entries = tournaments.entries(source.session, tournament.id)
         were_references = {entry.version for entry in entries if entry.is_reference}
@@ -52,7 +53,7 @@ async def rerun(
             for v in seated
         ]
         if first == second:
-            raise Refusal(f"The stand-in is {first}, which would then be playing itself.")
+            raise Refusal(f"With that code both seats would be {first}, which cannot play itself.")
         fixture = Fixture(row.round, first, second)
         replaced = zip(seated, (first, second), strict=True)
         references = [new for old, new in replaced if old in were_references]
@@ -61,41 +62,48 @@ async def rerun(
         last = attempts[-1]
         if isinstance(last.ending, Void):
             raise HostError(f"The rerun was void. {last.ending.cause}")
-        match = (await store.read(queries.get_match, GetMatchRequest(id=last.id))).match
-        logs = (await store.read(queries.get_match_logs, GetMatchLogsRequest(id=last.id))).logs
-    match.id, match.tournament_id = row.id, row.tournament_id
-    return match, list(logs)
+        match = await store.read(read_match, last.id)
+        logs = await store.read(read_logs, last.id)
+    return replace(
+        match,
+        id=row.id,
+        tournament=row.tournament_id,
+        first_id=row.first_id,
+        second_id=row.second_id,
+    ), logs
 
 
 def _confinement_of(version: Version, program: Program | None, trust: Trust) -> Confinement:
-    """A stand-in is confined as the code that it replaces would be."""
+    """New code is confined as the code that it replaces would be."""
     if not program or not program.command:
         return UNCONFINED
     return Confinement.of_program(trust.applied(version.agent, program))
 
 
-def comparison(stored: Match, again: Match) -> str:
-    before, after = ([move.text for move in match.moves] for match in (stored, again))
-    ends = {(match.outcome.result, match.outcome.reason) for match in (stored, again)}
-    if before == after and len(ends) == 1:
+def describe_difference(stored: Match, again: Match) -> str:
+    if (stored.moves, stored.result, stored.reason) == (again.moves, again.result, again.reason):
         return "The rerun went as the stored match did."
-    shared = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
+    shared = sum(takewhile(bool, map(operator.eq, stored.moves, again.moves)))
     differs = f"The rerun first differs from the stored match at ply {shared + 1}."
     if (stored.first_version, stored.second_version) != (again.first_version, again.second_version):
         return differs
     return (
-        f"{differs} Unchanged code does so only if it goes by the clock, or by something "
-        "outside its own files."
+        f"{differs} Unchanged code plays differently only if it depends on the clock, or on "
+        "something outside its own files."
     )
 
 
-def _stand_ins(texts: Sequence[str], seated: list[Version]) -> dict[Version, LocalSpec]:
+def _new_code(texts: Sequence[str], seated: list[Version]) -> dict[Version, LocalSpec]:
+    """The code that replaces each seated version, where any was given."""
     specs = {}
     for spec in map(parse_agent, texts):
         fitting = [version for version in seated if version.agent == spec.name]
         if not fitting or not isinstance(spec, LocalSpec):
             names = " or ".join(version.agent for version in seated)
-            raise Refusal(f"A stand-in is code under the name of {names}, as in NAME=mine.py.")
+            raise Refusal(
+                f"Say which agent the new code replaces, {names}, as in "
+                f"--agent {seated[0].agent}=mine.py."
+            )
         specs[max(fitting, key=lambda version: version.id)] = spec
     for version in seated:
         if not version.is_local and version not in specs:

@@ -11,18 +11,21 @@ from plyground_server.queries.matches import read_logs, read_match, read_matches
 from plyground_server.queries.pairings import read_cross_table
 from plyground_server.queries.standings import read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, tournament_ids
+from plyground_server.queries.versions import VersionSummary, read_versions
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.games import GameDescription, describe_games
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.matches import Match, SeatLog
 from plyground_server.results.tournaments import Tournament
+from plyground_server.store.database import Database
 from plyground_server.store.rules import stored_rules
 
 
 class DatabaseSource:
     """A `Source` that runs queries in one reading session."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, database: Database, session: Session) -> None:
+        self.database = database
         self.session = session
 
     def leaderboard(self, tournament: int = 0, game: str = "", **rating: Any) -> Leaderboard:
@@ -48,6 +51,9 @@ class DatabaseSource:
 
     def games(self) -> list[GameDescription]:
         return describe_games()
+
+    def versions(self, agent: str = "") -> list[VersionSummary]:
+        return read_versions(self.session, agent)
 
     def trust_rules(self) -> None:
         """Keep a copy of each game's rules that the database holds, as naming their file would."""

@@ -10,7 +10,7 @@ from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground_agents.transport.proving import ADMIN, ask_for_known_token
 from plyground_agents.transport.tokens import admin_token_path, read_secret
 from plyground_agents.transport.wire import Address, bearer
-from plyground_app.reading.settings import AdminSettings, SourceSettings, usual_db
+from plyground_app.reading.settings import SourceSettings, usual_db
 from plyground_common.errors import Refusal, SpecError
 from plyground_server.identity import Pseudonyms
 from plyground_server.results.cross_tables import CrossTable
@@ -86,7 +86,7 @@ def open_database(
 
     with contextlib.closing(Database(location)) as database, database.reading() as session:
         use_pseudonyms(session, pseudonyms)
-        source = DatabaseSource(session)
+        source = DatabaseSource(database, session)
         if trust_rules:
             source.trust_rules()
         yield source
@@ -126,17 +126,6 @@ def admin_token(address: Address, file: Path | None) -> str:
         known = ask_for_known_token(address, ADMIN, [read_secret(admin_token_path())])
         return known.token if known and not known.is_forwarded else ""
     return ""
-
-
-def ask_as_admin(options: AdminSettings, request: Any) -> Any:
-    token = admin_token(options.address, options.admin_token_file)
-    if not token:
-        raise Refusal(
-            f"No admin token that you hold is known to belong to {options.server}. Give that "
-            "referee's, with --admin-token-file or PLYGROUND_ADMIN_TOKEN."
-        )
-    with open_referee(options.address, token) as referee:
-        return referee.ask(request)
 
 
 def all_matches(source: Source, tournament_id: int, agent: str = "") -> Iterator[match_pb2.Match]:

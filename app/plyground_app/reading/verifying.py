@@ -1,18 +1,20 @@
 """Audits a database, for `verify`."""
 
 import contextlib
-from typing import NamedTuple
-
-from sqlalchemy import select
+from dataclasses import dataclass
 
 from plyground_app.events import progress
+from plyground_app.reading.sources import open_database
+from plyground_common.documents import Document
+from plyground_common.wording import count
 from plyground_server import audit
+from plyground_server.queries.tournaments import tournament_ids
 from plyground_server.store import ratings, tournaments
 from plyground_server.store.database import Database
-from plyground_server.store.models import TournamentRow
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True)
+class Problem:
     tournament: int
     match: int | None
     detail: str
@@ -22,31 +24,51 @@ class Problem(NamedTuple):
         return f"{subject}: {self.detail}."
 
 
-def verify(db: str, tournament_id: int | None) -> tuple[int, int, list[Problem]]:
-    """How many matches and tournaments were checked, and what is wrong."""
+@dataclass(frozen=True)
+class Verification:
+    """How many tournaments and matches were checked, and what is wrong with them."""
+
+    ok: bool
+    tournaments: int
+    matches: int
+    problems: list[Problem]
+
+    def document(self) -> Document:
+        yield from map(str, self.problems)
+        matches = count(self.matches, "match", "matches")
+        scope = count(self.tournaments, "tournament")
+        finding = "all agree" if self.ok else count(len(self.problems), "disagreement")
+        yield f"Replayed {matches} in {scope}, and refitted the ratings: {finding}."
+
+
+def verify(db: str, tournament_id: int | None = None, *, trust_rules: bool = False) -> Verification:
+    """Check one tournament, or all of them."""
     matches, problems = 0, []
-    with contextlib.closing(Database(db)) as database, database.reading() as session:
-        database.check_pages()
-        rows = (
-            [tournaments.find(session, tournament_id)]
-            if tournament_id
-            else session.scalars(select(TournamentRow).order_by(TournamentRow.id)).all()
-        )
+    with open_database(db, trust_rules=trust_rules) as source:
+        source.database.check_pages()
+        session = source.session
+        ids = [tournament_id] if tournament_id else tournament_ids(session)
+        rows = [tournaments.find(session, id) for id in ids]
         with progress("Replaying", sum(row.matches_played for row in rows)) as advance:
             for row in rows:
                 for match_id, problem in audit.check_matches(session, row):
-                    problems += [Problem(row.id, match_id, problem)] if problem else []
+                    if problem:
+                        problems.append(Problem(row.id, match_id, problem))
                     matches += 1
                     advance(1)
                 found = [*audit.check_ratings(session, row), *audit.check_schedule(session, row)]
                 problems += [Problem(row.id, None, problem) for problem in found]
-    return matches, len(rows), problems
+    return Verification(not problems, len(rows), matches, problems)
 
 
-def rebuild(db: str) -> None:
-    Database(db).close()  # It must be there already.
+def rebuild(db: str, *, trust_rules: bool = False) -> Verification:
+    """If every match is sound, derive all totals and ratings from the matches again."""
+    before = verify(db, trust_rules=trust_rules)
+    if any(problem.match for problem in before.problems):
+        return before
     with (
         contextlib.closing(Database(db, exclusive=True)) as database,
         database.writing() as session,
     ):
         ratings.rebuild(session)
+    return verify(db)

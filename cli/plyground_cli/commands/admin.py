@@ -17,10 +17,10 @@ Name = Annotated[str, typer.Argument(help="The agent's name.")]
 @with_options
 def rotate_token(name: Name, admin: AdminSettings) -> None:
     """Print a new token for an agent. The old one stops working, and a withdrawal is undone."""
-    from plyground.v1.agents_pb2 import RotateTokenRequest
-    from plyground_app.reading.sources import ask_as_admin
+    from plyground_app.administration import open_as_admin
 
-    show(ask_as_admin(admin, RotateTokenRequest(name=name)).token)
+    with open_as_admin(admin) as referee:
+        show(referee.rotate_token(name))
     say("Its owner gives this once, as `plyground agent … --token TOKEN`.")
 
 
@@ -28,8 +28,8 @@ def rotate_token(name: Name, admin: AdminSettings) -> None:
 @with_options
 def withdraw(name: Name, admin: AdminSettings) -> None:
     """Take an agent out of every unfinished tournament, and keep it out. Its results stay."""
-    from plyground.v1.agents_pb2 import WithdrawAgentRequest
-    from plyground_app.reading.sources import ask_as_admin
+    from plyground_app.administration import open_as_admin
 
-    left = ask_as_admin(admin, WithdrawAgentRequest(name=name)).tournament_ids
-    say(f"Withdrew {name} from {count(len(left), 'tournament')}.")
+    with open_as_admin(admin) as referee:
+        tournaments = referee.withdraw(name)
+    say(f"Withdrew {name} from {count(len(tournaments), 'tournament')}.")

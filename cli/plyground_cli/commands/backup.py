@@ -1,12 +1,9 @@
-import contextlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from plyground_app.display import say
 from plyground_app.reading.settings import DatabaseSettings
-from plyground_common.errors import HostError
 
 
 def backup(
@@ -15,11 +12,6 @@ def backup(
     database: DatabaseSettings,
 ) -> None:
     """Copy a database, even while a referee is using it."""
-    from plyground_server.store.database import Database
+    from plyground_app.administration import back_up
 
-    with contextlib.closing(Database(database.db)) as opened:
-        try:
-            opened.back_up(copy)
-        except OSError as error:
-            raise HostError(f"Cannot write {copy}: {error.strerror}.") from error
-    say(f"Wrote {copy}.")
+    back_up(database.db, copy)

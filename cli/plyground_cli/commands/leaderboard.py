@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,25 +16,25 @@ def leaderboard(
     cross_table: Annotated[
         bool, typer.Option("--cross-table", help="Add each agent's record against each other.")
     ] = False,
+    plot: Annotated[
+        Path | None, option("FILE.svg", "Draw the ratings with their intervals.")
+    ] = None,
     rating: RatingSettings,
     source: SourceSettings,
     format: Rows = Format.TABLE,
 ) -> None:
     """Rank agents by Elo."""
-    from plyground.v1.results_pb2 import GetLeaderboardRequest
+    from plyground_app.reading.rating_plot import save_rating_plot
     from plyground_app.reading.sources import open_source
-    from plyground_cli.views.standings import show_standings
+    from plyground_cli.views.standings import show_leaderboard
 
-    game = game and open_game(game).spec
+    spec = open_game(game).spec if game else ""
     anchor, elo = rating.anchor_and_elo()
-    asked = GetLeaderboardRequest(
-        tournament_id=tournament or 0, game=game, anchor=anchor, anchor_elo=elo, prior=rating.prior
-    )
     with open_source(source) as results:
-        board = results.ask(asked)
-        cross = None
-        if cross_table:
-            from plyground_app.reading.cross_tables import cross_table_of  # It loads NumPy.
-
-            cross = cross_table_of(results, board)
-    show_standings(board, format, cross)
+        board = results.leaderboard(
+            tournament or 0, spec, anchor=anchor, anchor_elo=elo, prior=rating.prior
+        )
+        cross = results.cross_table(board) if cross_table else None
+    if plot:
+        save_rating_plot(board, plot)
+    show_leaderboard(board, format, cross)

@@ -2,21 +2,26 @@ from typing import Annotated
 
 from plyground_app.reading.settings import SourceSettings
 from plyground_cli.options import Rows, TournamentId, option
-from plyground_cli.output import Format
+from plyground_cli.output import Format, show_json, show_result
 
 
 def matches(
     *,
     tournament: TournamentId = None,
     agent: Annotated[
-        str, option("NAME", "Only its matches; or NAME@VERSION's.", "--agent", "-a")
+        str, option("NAME", "Only this agent's matches. Or give NAME@VERSION.", "--agent", "-a")
     ] = "",
     source: SourceSettings,
     format: Rows = Format.TABLE,
 ) -> None:
     """List a tournament's finished matches."""
-    from plyground_app.reading.sources import all_matches, open_source
-    from plyground_cli.views.matches import show_matches
+    from plyground_app.reading.sources import open_source
+    from plyground_server.results.matches import CSV_COLUMNS, Match, matches_document
 
     with open_source(source) as results:
-        show_matches(all_matches(results, tournament or 0, agent), format)
+        found = results.matches(tournament or 0, agent)
+        if format is Format.JSON:
+            show_json([match.summary() for match in found])
+        else:
+            rows = map(Match.csv_row, found)
+            show_result(format, matches_document(found), rows, columns=CSV_COLUMNS)

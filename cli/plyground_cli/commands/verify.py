@@ -3,11 +3,9 @@ from typing import Annotated
 import typer
 
 from plyground_app.reading.settings import DatabaseSettings
-from plyground_app.reading.stored_rules import trust_stored_rules
 from plyground_cli.options import LARGEST_ID, Plain, TrustRules, option
-from plyground_cli.output import PlainFormat, show, show_json
-from plyground_common.wording import count
-from plyground_games import SpecError
+from plyground_cli.output import PlainFormat, show_result
+from plyground_common.errors import SpecError
 
 
 def verify(
@@ -27,20 +25,9 @@ def verify(
 
     if rebuild and tournament:
         raise SpecError("--rebuild rates every tournament afresh, so leave out --tournament.")
-    if trust_rules:
-        trust_stored_rules(database.db)
-    if rebuild and not any(problem.match for problem in verifying.verify(database.db, None)[2]):
-        verifying.rebuild(database.db)
-    matches, tournaments, problems = verifying.verify(database.db, tournament)
-    if format is PlainFormat.JSON:
-        found = [problem._asdict() for problem in problems]
-        show_json(
-            {"ok": not found, "tournaments": tournaments, "matches": matches, "problems": found}
-        )
+    if rebuild:
+        found = verifying.rebuild(database.db, trust_rules=trust_rules)
     else:
-        for problem in problems:
-            show(str(problem))
-        checked = f"{count(matches, 'match', 'matches')} in {count(tournaments, 'tournament')}"
-        verdict = count(len(problems), "disagreement") if problems else "all agree"
-        show(f"Replayed {checked}, and refitted the ratings: {verdict}.")
-    raise typer.Exit(bool(problems))
+        found = verifying.verify(database.db, tournament, trust_rules=trust_rules)
+    show_result(format, found.document(), found)
+    raise typer.Exit(0 if found.ok else 1)

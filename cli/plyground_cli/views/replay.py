@@ -1,13 +1,78 @@
 """One match, move by move, with what its agents used and printed."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator, Sequence
 
 from plyground.v1 import match_pb2 as pb
-from plyground.v1.results_pb2 import SeatLog
+from plyground_app.display import say
+from plyground_cli.output import PlainFormat, show, show_json
 from plyground_common.wording import brief, megabytes, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_server.identity import shown_names
-from plyground_server.summaries.records import match_record
+from plyground_server.results.matches import Match, SeatLog, Usage
+
+
+def show_replay(
+    match: Match, logs: Sequence[SeatLog], format: PlainFormat, *, with_boards: bool, waits: bool
+) -> None:
+    """Show a line for each move. With `waits`, show each board and wait for Enter after it."""
+    if format is PlainFormat.JSON:
+        show_json([match.summary() | {"move_details": match.move_details, "logs": logs}])
+        return
+    if waits:
+        say("Press Enter for each move.")
+    setting = f"Tournament {match.tournament}, round {match.round}, {brief(match.game)}"
+    heading, boards = f"{match.title}\n{setting}", match.boards()
+    moves = [f"{ply}. {_describe_move(match, ply)}" for ply in range(1, len(match.moves) + 1)]
+    if with_boards or waits:
+        for caption, board in zip([heading, *moves], boards, strict=True):
+            show(f"{caption}\n{board}".rstrip())
+            has_blank_line = waits and sys.stdin.readline()  # The terminal echoes the Enter.
+            if not has_blank_line:
+                show()
+    else:
+        for paragraph in filter(None, [heading, "\n".join(moves), boards[-1].rstrip()]):
+            show(f"{paragraph}\n")
+    show("\n".join(_ending(match, logs)))
+
+
+def _describe_move(match: Match, ply: int) -> str:
+    text, move = match.moves[ply - 1], match.move_details[ply - 1]
+    if ply <= match.opening_plies:
+        return f"The opening plays {text}"
+    if move.seat is None:
+        return f"Chance plays {text}"
+    notes = [f"{move.seconds:.3f} s"]
+    if move.value is not None:
+        notes.append(f"value {move.value:+.3f}")
+    if move.depth:
+        notes.append(f"depth {move.depth}")
+    if move.nodes:
+        notes.append(f"{move.nodes:,} nodes")
+    if move.cut_short:
+        notes.append("cut short by the clock")
+    return f"{match.name_in(move.seat)} plays {text} ({', '.join(notes)})"
+
+
+def _ending(match: Match, logs: Sequence[SeatLog]) -> Iterator[str]:
+    yield f"Result: {match.ending}. {match.detail}".rstrip()
+    yield f"Moves: {' '.join(match.moves) or 'none'}"
+    yield f"{match.first}@{match.first_version} used {_describe_usage(match.usage[0])}."
+    yield f"{match.second}@{match.second_version} used {_describe_usage(match.usage[1])}."
+    for log in logs:
+        if log.output:
+            yield quoted(f"\n{match.name_in(log.seat)} printed:", log.output)
+        if log.traceback:
+            yield quoted(f"\n{match.name_in(log.seat)} failed:", log.traceback)
+
+
+def _describe_usage(usage: Usage) -> str:
+    parts = [f"{usage.seconds:.2f} s on the clock"]
+    if usage.cpu_seconds is not None:
+        parts.append(f"{usage.cpu_seconds:.2f} s of CPU")
+    if usage.peak_memory_bytes:
+        parts.append(f"{megabytes(usage.peak_memory_bytes)} at most")
+    return ", ".join(parts)
 
 
 def seats_of(match: pb.Match) -> list[tuple[str, str]]:
@@ -17,37 +82,6 @@ def seats_of(match: pb.Match) -> list[tuple[str, str]]:
 def seat_names(match: pb.Match) -> list[str]:
     """With their versions, if the two are of one agent."""
     return [shown_names(seats_of(match))[seat] for seat in seats_of(match)]
-
-
-def replay_steps(match: pb.Match) -> Iterator[str]:
-    """The title, and then each move with the position after it."""
-    (first, second), (start, *views) = seat_names(match), positions(match)
-    yield (
-        f"Match {match.id}: {first} (first) against {second} (second)\n"
-        f"Tournament {match.tournament_id}, round {match.round}, {brief(match.game)}\n{start}"
-    ).rstrip()
-    for ply, (move, view) in enumerate(zip(match.moves, views, strict=True), 1):
-        yield f"{ply}. {_describe(match, ply, move)}\n{view}".rstrip()
-
-
-def replay_ending(match: pb.Match, logs: Iterable[SeatLog]) -> str:
-    record = match_record(match)
-    names = dict(zip((pb.SEAT_FIRST, pb.SEAT_SECOND), seat_names(match), strict=True))
-    lines = [
-        f"Result: {record['result']} ({record['reason']}). {record['detail']}".rstrip(),
-        f"Moves: {' '.join(record['moves']) or 'none'}",
-        f"{match.first}@{match.first_version} used {_usage(match.first_usage)}.",
-        f"{match.second}@{match.second_version} used {_usage(match.second_usage)}.",
-    ]
-    for log in logs:
-        lines += [quoted(f"\n{names[log.seat]} printed:", log.output)] if log.output else []
-        lines += [quoted(f"\n{names[log.seat]} failed:", log.traceback)] if log.traceback else []
-    return "\n".join(lines)
-
-
-def log_record(log: SeatLog) -> dict[str, str]:
-    seat = "first" if log.seat == pb.SEAT_FIRST else "second"
-    return {"seat": seat, "output": log.output, "traceback": log.traceback}
 
 
 def positions(match: pb.Match) -> list[str]:
@@ -63,25 +97,3 @@ def positions(match: pb.Match) -> list[str]:
     except (SpecError, IllegalMove):
         pass
     return views + [""] * (len(match.moves) + 1 - len(views))
-
-
-def _usage(usage: pb.Usage) -> str:
-    parts = [f"{usage.seconds:.2f} s on the clock"]
-    parts += [f"{usage.cpu_seconds:.2f} s of CPU"] if usage.HasField("cpu_seconds") else []
-    parts += [f"{megabytes(usage.peak_memory_bytes)} at most"] if usage.peak_memory_bytes else []
-    return ", ".join(parts)
-
-
-def _describe(match: pb.Match, ply: int, move: pb.PlayedMove) -> str:
-    if ply <= match.opening_plies:
-        return f"The opening plays {move.text}"
-    if move.seat == pb.SEAT_UNSPECIFIED:
-        return f"Chance plays {move.text}"
-    report = move.report
-    notes = [f"{move.seconds:.3f} s"]
-    notes += [f"value {report.value:+.3f}"] if report.HasField("value") else []
-    notes += [f"depth {report.depth}"] if report.depth else []
-    notes += [f"{report.nodes:,} nodes"] if report.nodes else []
-    notes += ["cut short by the clock"] if report.cut_short else []
-    name = seat_names(match)[move.seat == pb.SEAT_SECOND]
-    return f"{name} plays {move.text} ({', '.join(notes)})"

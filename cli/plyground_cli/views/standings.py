@@ -1,14 +1,22 @@
 """Leaderboards and cross-tables."""
 
+from itertools import chain
 from typing import Any
 
 from plyground.v1 import results_pb2 as pb
-from plyground_cli.output import Format, show, show_csv, show_json, show_table
+from plyground_cli.output import Format, show, show_csv, show_json, show_result, show_table
 from plyground_common.wording import brief, count
 from plyground_server.ratings.totals import Record
+from plyground_server.results.cross_tables import CrossTable
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.standings import has_mean_utilities
 from plyground_server.summaries.notes import names_of, notes_on
 from plyground_server.summaries.records import STANDING_COLUMNS, places_in, standing_records
 
+_COLUMNS = [
+    *("agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses"),
+    *("group", "tier", "reference", "retired", "score", "bound", "superiority"),
+]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
 
@@ -119,3 +127,15 @@ def _cells(cross: pb.GetCrossTableResponse) -> list[dict[str, Any]]:
         for row in cross.rows
         for cell in row.cells
     ]
+
+
+def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | None = None) -> None:
+    if cross is None:
+        columns = list(_COLUMNS)
+        if has_mean_utilities(board.standings):
+            columns.append("mean_utility")
+        show_result(format, board.document(), board, board.standings, columns)
+        return
+    cells = cross.cells() if format in (Format.JSON, Format.CSV) else []
+    document = chain(board.document(), [""], cross.document())
+    show_result(format, document, vars(board) | {"cross_table": cells}, cells, _CROSS_COLUMNS)

@@ -1,23 +1,35 @@
-"""Matches in play, with their agents named as a session shows them."""
+"""Matches in play, with their agents under the names that the session may show."""
 
 from collections.abc import Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground.v1 import results_pb2 as pb
+from plyground_server.identity import Version
+from plyground_server.records import MatchSnapshot
+from plyground_server.results.matches import LiveMatch, Match
 from plyground_server.store.models import AgentRow, VersionRow
 from plyground_server.store.pseudonyms import shown_label, shown_name
 
 
-def with_shown_names(session: Session, live: Sequence[pb.LiveMatch]) -> Sequence[pb.LiveMatch]:
-    """Renames the agents in place, and returns the same matches."""
-    matches = [each.match for each in live]
-    names = {name for match in matches for name in (match.first, match.second)}
-    columns = select(AgentRow.name, VersionRow.label, shown_name(session), shown_label(session))
-    rows = session.execute(columns.join_from(AgentRow, VersionRow).where(AgentRow.name.in_(names)))
-    shown = {(name, label): pair for name, label, *pair in rows}
-    for match in matches:
-        match.first, match.first_version = shown[match.first, match.first_version]
-        match.second, match.second_version = shown[match.second, match.second_version]
-    return live
+def read_live_matches(session: Session, snapshots: Sequence[MatchSnapshot]) -> list[LiveMatch]:
+    ids = {version.id for s in snapshots for version in (s.fixture.first, s.fixture.second)}
+    query = select(VersionRow.id, shown_name(session), shown_label(session))
+    query = query.join_from(AgentRow, VersionRow).where(VersionRow.id.in_(ids))
+    shown = {id: Version(id, name, label) for id, name, label in session.execute(query)}
+    return [_live_match(snapshot, shown) for snapshot in snapshots]
+
+
+def _live_match(snapshot: MatchSnapshot, shown: dict[int, Version]) -> LiveMatch:
+    match = Match.from_play(
+        snapshot.game,
+        shown[snapshot.fixture.first.id],
+        shown[snapshot.fixture.second.id],
+        snapshot.moves,
+        outcome=None,
+        id=snapshot.id,
+        tournament=snapshot.tournament_id,
+        round=snapshot.fixture.round,
+        opening_plies=snapshot.opening_plies,
+    )
+    return LiveMatch(match, snapshot.plies, snapshot.thinking_seconds)

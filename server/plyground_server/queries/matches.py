@@ -238,13 +238,13 @@ def read_matches(
 
 
 def read_matches_since(
-    session: Session, tournament: TournamentRow, revision: int, limit: int
-) -> Iterator[tuple[int, Match]]:
-    """The matches stored after a revision, each with the revision that stored it."""
-    builder = _MatchBuilder(session, tournament)
-    query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.revision)
-    rows = session.scalars(query.where(MatchRow.revision > revision).limit(limit)).all()
-    return ((row.revision, builder.build(row)) for row in rows)
+    session: Session, tournament_id: int, revision: int, limit: int
+) -> dict[int, Match]:
+    """The matches stored after a revision, in order, each by the revision that stored it."""
+    builder = _MatchBuilder(session, tournaments.find(session, tournament_id))
+    query = select(MatchRow).filter_by(tournament_id=tournament_id).order_by(MatchRow.revision)
+    rows = session.scalars(query.where(MatchRow.revision > revision).limit(limit))
+    return {row.revision: builder.build(row) for row in rows}
 
 
 def read_latest_matches(

@@ -1,13 +1,16 @@
-"""One agent's forfeits, and where its versions have played."""
+"""Agents' versions: their forfeits, and where they have played."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from plyground_games.outcomes import Reason
+from plyground_server.identity import composed
 from plyground_server.queries.matches import lost_by
+from plyground_server.store.agents import version_rows
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
 from plyground_server.store.pseudonyms import shown_label, shown_name
 
@@ -21,6 +24,28 @@ class VersionEntry(NamedTuple):
     game: str
 
 
+@dataclass(frozen=True)
+class VersionSummary:
+    agent: str
+    version: str
+    stored: bool  # Whether the database holds its code. A remote agent's is not stored.
+    last_used: str  # In ISO 8601.
+
+
+def read_versions(session: Session, agent: str = "") -> list[VersionSummary]:
+    """One agent's versions or everyone's, newest first. This ignores pseudonyms."""
+    rows = sorted(version_rows(session, composed(agent)), key=lambda row: -row.id)
+    return [
+        VersionSummary(
+            row.agent.name,
+            row.label,
+            row.version().is_local,
+            row.used_at.isoformat(timespec="seconds"),
+        )
+        for row in rows
+    ]
+
+
 def forfeits(session: Session, tournament_id: int, version: int) -> dict[Reason, int]:
     query = select(MatchRow.reason, func.count()).filter_by(tournament_id=tournament_id)
     losses = session.execute(query.where(lost_by(version)).group_by(MatchRow.reason))
@@ -30,7 +55,7 @@ def forfeits(session: Session, tournament_id: int, version: int) -> dict[Reason,
 def latest_entries(
     session: Session, agent: str, only: Collection[int] | None = None
 ) -> list[VersionEntry]:
-    """In every tournament, or only in some."""
+    """An agent's latest entries in tournaments. `only` limits them to some tournaments."""
     columns = select(VersionRow.id, shown_label(session), TournamentRow.id, TournamentRow.game)
     query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow).join(TournamentRow)
     query = query.where(shown_name(session) == agent)

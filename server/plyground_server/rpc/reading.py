@@ -5,7 +5,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.orm import Session
 
-from plyground_server.rpc.access import Access, Context
+from plyground_server.rpc.access import Access, Context, refusals
 from plyground_server.store.pseudonyms import use_pseudonyms
 from plyground_server.store.threads import Store
 
@@ -25,10 +25,12 @@ class Reader:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
+        """Run a query on a reading thread. If it refuses, end the call with that status."""
         pseudonyms = self._access.pseudonyms_for(context)
 
         def run(session: Session) -> T:
             use_pseudonyms(session, pseudonyms)
             return query(session, *args, **kwargs)
 
-        return await self._store.answer(run)
+        async with refusals(context):
+            return await self._store.answer(run)

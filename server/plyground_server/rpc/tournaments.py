@@ -5,12 +5,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
 from plyground.v1 import tournaments_pb2 as pb
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
-from plyground_server import limits, queries
+from plyground_server import limits
 from plyground_server.identity import Version, composed
-from plyground_server.messages import read_settings
 from plyground_server.referee.referee import Referee
+from plyground_server.rpc import answers
 from plyground_server.rpc.access import Access, Context, refusals
 from plyground_server.rpc.reading import Reader
+from plyground_server.rpc.result_messages import settings_from
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import check_openings
 from plyground_server.store import agents
@@ -39,12 +40,10 @@ class TournamentService(TournamentServiceServicer):
                 limits.VERSIONS_PER_TOURNAMENT,
                 "agents",
             )
-            settings = read_settings(request.settings)
+            settings = settings_from(request.settings)
             await asyncio.to_thread(check_openings, settings)
-            field, references = (
-                await self._find(request.agents),
-                await self._find(request.references),
-            )
+            field = await self._find(request.agents)
+            references = await self._find(request.references)
             seed = Seed.from_text(request.seed if request.HasField("seed") else None)
             tournament = await asyncio.shield(
                 self._referee.create(settings, field, seed, references)
@@ -78,37 +77,36 @@ class TournamentService(TournamentServiceServicer):
     async def GetTournament(
         self, request: pb.GetTournamentRequest, context: Context
     ) -> pb.GetTournamentResponse:
-        async with refusals(context):
-            return await self._reader.answer(context, queries.get_tournament, request)
+        tournament = await self._reader.answer(context, answers.tournament, request.id)
+        return pb.GetTournamentResponse(tournament=tournament)
 
     async def ListTournaments(
         self, request: pb.ListTournamentsRequest, context: Context
     ) -> pb.ListTournamentsResponse:
-        async with refusals(context):
-            return await self._reader.answer(context, queries.list_tournaments, request)
+        return await self._reader.answer(context, answers.tournaments_page, request)
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
     ) -> AsyncIterator[pb.WatchTournamentResponse]:
         async with refusals(context), self._watchers.holding():
             while True:
-                change = self._store.next_commit()
-                news = await self._reader.answer(context, queries.watch_tournament, request)
-                if news.revision > request.after_revision:
-                    yield news
-                request.id, request.after_revision = news.tournament.id, news.revision
-                if news.revision == news.tournament.revision:
-                    if news.tournament.state in _OVER:
+                commit = self._store.next_commit()
+                update = await self._reader.answer(context, answers.changes, request)
+                if update.revision > request.after_revision:
+                    yield update
+                request.id, request.after_revision = update.tournament.id, update.revision
+                if update.revision == update.tournament.revision:
+                    if update.tournament.state in _OVER:
                         return
-                    await change.wait()
+                    await commit.wait()
                     await asyncio.sleep(_WATCH_PAUSE_SECONDS)
 
     async def _steer(
-        self, order: Callable[[int], Awaitable[None]], tournament_id: int, context: Context
+        self, action: Callable[[int], Awaitable[None]], tournament_id: int, context: Context
     ) -> pb.Tournament:
         async with refusals(context):
             self._access.check_admin(context)
-            await asyncio.shield(order(tournament_id))
+            await asyncio.shield(action(tournament_id))
             return await self._describe(tournament_id)
 
     async def _find(self, names: Iterable[str]) -> list[Version]:
@@ -117,5 +115,4 @@ class TournamentService(TournamentServiceServicer):
         ]
 
     async def _describe(self, tournament_id: int) -> pb.Tournament:
-        request = pb.GetTournamentRequest(id=tournament_id)
-        return (await self._store.read(queries.get_tournament, request)).tournament
+        return await self._store.read(answers.tournament, tournament_id)

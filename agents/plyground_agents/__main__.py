@@ -4,7 +4,7 @@ python -m plyground_agents built-in KIND[:OPTIONS] REVISION
 python -m plyground_agents python FILE
 python -m plyground_agents stdio COMMAND…
 python -m plyground_agents uci OPTIONS COMMAND…
-python -m plyground_agents cmd COMMAND…        (only for a sandbox)
+python -m plyground_agents cmd COMMAND…        (only in a sandbox)
 """
 
 import contextlib
@@ -26,7 +26,7 @@ from plyground_sandbox.policy import (
     SandboxUnavailable,
 )
 
-_SIGNALLED = 128  # A shell adds this to the number of the signal that ended a process.
+_SIGNAL_EXIT_BASE = 128  # A shell adds this to the number of the signal that ended a process.
 
 
 def main(*words: str) -> None:
@@ -43,7 +43,7 @@ def main(*words: str) -> None:
         from plyground_agents.transport.launched import play
 
         with code.loaded(words, game) as make_agent:
-            # Forking is not safe outside Linux, so there a process that must be new plays once.
+            # Forking is safe only on Linux. Elsewhere, this process exits after one match.
             play(referee, token, make_agent, can_play_again=(lambda: False) if folder else None)
 
 
@@ -71,7 +71,7 @@ def _play_in_forks(
     template = Template(words, game, Path(folder), policy, on_death=_exit_as)
     from plyground_agents.transport.launched import (
         play,
-    )  # gRPC must not be loaded before that fork.
+    )  # Import gRPC only after the fork.
 
     with contextlib.closing(template):
         template.wait_until_loaded()
@@ -80,14 +80,14 @@ def _play_in_forks(
 
 
 def _exit_as(status: int) -> NoReturn:
-    """Ends this process as the agent's own ended, which is how the referee learns of that."""
+    """Exit with the status or signal of the agent's process, so that the referee sees it."""
     if status < 0:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(OSError):
             os.kill(os.getpid(), -status)
-    os._exit(_SIGNALLED - status if status < 0 else status)
+    os._exit(_SIGNAL_EXIT_BASE - status if status < 0 else status)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What an agent is, and what it is told on its turn."""
+"""The `Agent` base class, and the values that its methods receive."""
 
 import random
 import time
@@ -15,10 +15,10 @@ from plyground_games import Game, Move, Mover
 class Report:
     """An agent's account of its search, which is stored with the move."""
 
-    value: float | None = None  # The utility that it expects.
+    value: float | None = None  # The utility that the agent expects.
     depth: int = 0  # 100 stands for a search to the end of the game.
     nodes: int = 0
-    cut_short: bool = False  # By the clock, before the search's own budget was spent.
+    cut_short: bool = False  # Whether the clock stopped the search before its own limit.
 
 
 @dataclass(kw_only=True)
@@ -33,7 +33,7 @@ class Turn:
     move_texts: Sequence[str]
     history: Sequence[str]  # Every move so far that this seat may see, as text.
     seed: int
-    deadline: float  # On `time.monotonic`.
+    deadline: float  # A time on the `time.monotonic` clock.
     match_time_left: float | None = None  # Seconds on the match clock, if there is one.
     increment: float = 0.0
     cpu_time_left: float | None = None  # Seconds for the rest of the match, if it is limited.
@@ -52,16 +52,16 @@ class Turn:
 
     @cached_property
     def moves(self) -> Sequence[Move]:
-        """The legal moves: ones for `position.play` if there is a position, else their texts."""
+        """The legal moves: values for `position.play`, or texts if there is no position."""
         return list(self.position.moves() if self.game and self.state else self.move_texts)
 
     @cached_property
     def rng(self) -> random.Random:
-        """Seeded by the referee, so that a seeded tournament repeats exactly."""
+        """A generator that the referee seeds, so that a seeded tournament repeats exactly."""
         return random.Random(self.seed << 32 | self.number)
 
     def text_of(self, choice: Move) -> str:
-        """What to send for an agent's choice. The referee judges one that is no legal move."""
+        """Return the text to send for an agent's choice. The referee rejects an illegal one."""
         if self.game and self.state and not (type(choice) is str and choice in self.move_texts):
             for move in self.position.moves():  # Not `moves`, which the agent may have changed.
                 if move == choice:
@@ -97,14 +97,14 @@ class Resign(Exception):
 class Agent(ABC):
     """A player. Each match gets a new instance."""
 
-    games: ClassVar[Sequence[str]] = ()  # The names of those that it plays. Empty for all.
+    games: ClassVar[Sequence[str]] = ()  # The names of the games that it plays. Empty for all.
 
     def start(self, match: MatchInfo) -> None:  # noqa: B027
-        """Called before the match, while no clock but the start-up time is running."""
+        """Prepare for a match. Only the start-up time limit is running."""
 
     @abstractmethod
     def choose(self, turn: Turn) -> Move:
-        """Returns one of `turn.moves`, or a move's text."""
+        """Return one of `turn.moves`, or a move's text."""
 
     def end(self, ending: Ending) -> None:  # noqa: B027
-        """Called after the match, unless the process was stopped for breaking a limit."""
+        """Learn the match's result. Skipped if the process was killed for breaking a limit."""

@@ -1,4 +1,4 @@
-"""The steps of a turn that are the same in whichever process an agent's code runs."""
+"""The steps of asking an agent for a move, shared by every process that runs agents."""
 
 import operator
 import os
@@ -10,13 +10,15 @@ from plyground_agents.agent import Agent, Report, Turn
 from plyground_games import Game, SpecError, load_game
 from plyground_sandbox.environment import LAUNCHED_VARIABLE
 
-_LATE_SECONDS = 1  # The referee is to judge lateness, so we wait a little longer than it does.
+LONGEST_TEXT = 4000  # Of a move or a traceback. The referee keeps no more.
+START_TIMEOUT = 600  # The referee has its own limit. This one only catches a hung process.
+_LATE_SECONDS = 1  # Wait a little longer than the referee, which alone decides that a move is late.
 
 _load_game = lru_cache(maxsize=32)(load_game)
 
 
 def rules_of(spec: str) -> Game[Any] | None:
-    """None if the game is not installed here."""
+    """Return the game for a spec, or None if its rules are not installed here."""
     try:
         return _load_game(spec)
     except SpecError:
@@ -24,7 +26,7 @@ def rules_of(spec: str) -> Game[Any] | None:
 
 
 def ask_for_move(agent: Agent, turn: Turn) -> str:
-    """Returns the text of the agent's choice, legal or not."""
+    """Return the text of the agent's choice, legal or not."""
     choice = agent.choose(turn)
     move = turn.text_of(choice)
     if choice is None and move not in turn.move_texts:
@@ -32,16 +34,17 @@ def ask_for_move(agent: Agent, turn: Turn) -> str:
     return move
 
 
-def patience(turn: Turn) -> float | None:
-    """Seconds to wait for another process's move, before taking that process for hung.
+def move_timeout(turn: Turn) -> float | None:
+    """Return how many seconds to wait for a child process's move before treating it as hung.
 
-    A referee that started us may excuse any amount of waiting for a core, and will kill us itself.
+    A launched agent has no timeout: its referee may extend the deadline by any time that the agent
+    waits for a CPU, and kills a hung agent itself.
     """
     return None if LAUNCHED_VARIABLE in os.environ else max(0, turn.time_left) + _LATE_SECONDS
 
 
 def checked_report(report: Report) -> Report:
-    """The report in plain numbers that the protocol can carry."""
+    """Convert a report to plain numbers that the protocol can carry, or raise `SpecError`."""
     try:
         value = None if report.value is None else float(report.value)
         depth, nodes = operator.index(report.depth), operator.index(report.nodes)

@@ -1,4 +1,4 @@
-"""Describes a failure of a user's code, as its author needs to see it."""
+"""Formats an error in a user's code for its author, with a hint for the common causes."""
 
 import errno
 import os
@@ -19,29 +19,29 @@ SANDBOX_HINT = (
     "folder. It has no network, and cannot reach other processes or read /proc/self."
 )
 _DEEPEST_CAUSE = 10
-_CALLERS = ("plyground_agents", "plyground_app", "plyground_web", "plyground_cli")
+_OUR_PACKAGES = ("plyground_agents", "plyground_app", "plyground_web", "plyground_cli")
 
 
 class ProgramError(SpecError):
-    """A program behind a bridge broke its protocol, or ended."""
+    """An agent's child process broke its protocol, or exited."""
 
 
 def describe_failure(error: BaseException) -> str:
-    """A traceback that starts in the user's code, with paths relative to the working folder."""
+    """Format a traceback that starts in the user's code, with relative paths."""
     if isinstance(error, ProgramError) and os.environ.get(INSIDE_VARIABLE):
         return f"{error}\n({SANDBOX_HINT})"
     if isinstance(error, SpecError):
         return str(error)
     frames = error.__traceback__
-    while frames and _is_ours(frames.tb_frame):
+    while frames and _is_plyground_frame(frames.tb_frame):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames))
     return text.replace(f'"{Path.cwd()}{os.sep}', '"').rstrip() + _hint(error)
 
 
-def _is_ours(frame: FrameType) -> bool:
+def _is_plyground_frame(frame: FrameType) -> bool:
     package = str(frame.f_globals.get("__package__")).partition(".")[0]
-    return package in _CALLERS or frame.f_code.co_filename.startswith("<frozen importlib")
+    return package in _OUR_PACKAGES or frame.f_code.co_filename.startswith("<frozen importlib")
 
 
 def _hint(error: BaseException) -> str:
@@ -61,7 +61,7 @@ def _hint(error: BaseException) -> str:
 
 
 def _sandbox_hint(error: BaseException) -> str:
-    """Libraries wrap a refusal in errors of their own, so this looks at the causes too."""
+    """Explain a denial by the sandbox, which a library may have wrapped in its own error."""
     cause: BaseException | None = error
     for _ in range(_DEEPEST_CAUSE):
         number = getattr(cause, "errno", None)
@@ -71,7 +71,7 @@ def _sandbox_hint(error: BaseException) -> str:
             return "The sandbox limits how much an agent may write."
         if number == errno.EAGAIN or "can't start new thread" in str(cause):
             return f"The sandbox allows {TASKS} processes and threads."
-        cause = cause and cause.__context__
+        cause = cause.__context__ if cause else None
     return ""
 
 

@@ -2,7 +2,7 @@
 
 from plyground_agents.agent import Turn
 
-# What a search leaves on the clock, for the network and for a busy machine.
+# The time that a search leaves on the clock, to allow for the network and a busy machine.
 _RESERVE_SECONDS = 0.05
 _RESERVE_SHARE = 0.1
 # On a match clock, a search spends as if it always had this many moves to go.

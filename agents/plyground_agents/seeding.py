@@ -11,7 +11,7 @@ _NUMPY_RANDOM = "numpy.random"
 
 
 class _NumpySeeder:
-    """An import hook. It seeds NumPy when an agent first uses it, so that no other pays for it."""
+    """An import hook that seeds NumPy on first use, so that other agents need not import it."""
 
     seed = 0
 
@@ -42,7 +42,7 @@ def seed_generators(seed: int) -> None:
 
 
 def has_own_generator() -> bool:
-    """Whether code that ran since `gc.freeze` keeps a generator that `seed_generators` misses."""
+    """Whether code that ran since `gc.freeze` made a generator that `seed_generators` misses."""
     kinds: list[type] = [random.Random]
     shared = []
     if numpy_random := sys.modules.get(_NUMPY_RANDOM):

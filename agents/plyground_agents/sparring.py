@@ -1,4 +1,4 @@
-"""The opponent that `plyground check` sets against an agent."""
+"""The opponent that `plyground check` plays against an agent."""
 
 import time
 
@@ -7,29 +7,29 @@ from plyground_agents.builtin.searches import AlphaBetaAgent
 from plyground_agents.search.tree import has_evaluation
 from plyground_games import Move
 
-_PATIENCE_SECONDS = 10
-_OWN_SECONDS = 2  # Of thought in a match. After that, it moves at random.
+_RESIGN_AFTER_SECONDS = 10
+_SEARCH_SECONDS = 2  # After this much CPU time in a match, it moves at random.
 
 
 class SparringPartner(Agent):
-    """Blocks, and puts off winning, since most faults show late in a match.
+    """Blocks threats and delays winning, since most faults show late in a match.
 
-    It resigns a match that drags, so that a check is brief even for an agent that takes its time.
+    It resigns a long match, so that a check is brief even for a slow agent.
     """
 
     def __init__(self) -> None:
         self._search = AlphaBetaAgent(depth=2)
         self._began: float | None = None
-        self._cpu_at_first = time.process_time()
+        self._cpu_at_start = time.process_time()
 
     def choose(self, turn: Turn) -> Move:
         self._began = self._began or time.monotonic()
-        if time.monotonic() - self._began > _PATIENCE_SECONDS:
+        if time.monotonic() - self._began > _RESIGN_AFTER_SECONDS:
             raise Resign
-        is_spent = time.process_time() - self._cpu_at_first > _OWN_SECONDS
+        is_spent = time.process_time() - self._cpu_at_start > _SEARCH_SECONDS
         game = turn.game
         if is_spent or game is None or self._search.refusal(game) or not has_evaluation(game):
             return turn.rng.choice(turn.moves)
-        going_on = [move for move in turn.moves if turn.position.play(move).moves()]
+        non_final = [move for move in turn.moves if turn.position.play(move).moves()]
         best = self._search.choose(turn)
-        return best if best in going_on or not going_on else turn.rng.choice(going_on)
+        return best if best in non_final or not non_final else turn.rng.choice(non_final)

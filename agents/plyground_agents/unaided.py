@@ -1,10 +1,10 @@
-"""Keeps our searches, engine and models from an agent that must play unaided."""
+"""Blocks imports of the built-in searches, engine and models, for `--unaided`."""
 
 import sys
 
 UNAIDED_VARIABLE = "PLYGROUND_UNAIDED"  # Set by the referee, and inherited by child processes.
 
-# Our subpackages that are withheld. Each is a folder, so that a sandbox can hide it.
+# The subpackages that cannot be imported. Each is a folder, so that a sandbox can hide it.
 WITHHELD = ("analysis", "builtin", "engine", "learning", "search", "studies")
 
 
@@ -13,11 +13,11 @@ def is_withheld(module: str) -> bool:
     return package == "plyground_agents" and rest.partition(".")[0] in WITHHELD
 
 
-class _Refuser:
+class _ImportBlocker:
     def find_spec(self, name: str, *_: object) -> None:
         if is_withheld(name):
             raise ImportError(f"{name} is withheld here: write your own search.", name=name)
 
 
 def withhold() -> None:
-    sys.meta_path.insert(0, _Refuser())
+    sys.meta_path.insert(0, _ImportBlocker())

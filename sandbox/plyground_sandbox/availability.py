@@ -10,7 +10,7 @@ from plyground_sandbox.policy import Policy, SandboxUnavailable
 
 @functools.cache
 def why_unavailable() -> str:
-    """Empty if a trial sandbox works. Otherwise it completes "There is no sandbox here:"."""
+    """Start a trial sandbox. Return "" if it works, or else a clause that says why not."""
     if sys.platform != "linux":
         return "it needs Linux"
     try:

@@ -1,4 +1,4 @@
-"""Shares the cores out among sandboxes, so that two think on one core only if no other is free."""
+"""Assigns CPU cores to sandboxes, so that two share a core only if no other is free."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class Core:
-    """One sandbox's core. A claim is an abstract socket's name, and so ends with its process."""
+    """One sandbox's core, claimed by binding an abstract socket, which ends with its process."""
 
     def __init__(self) -> None:
         self._allowed = sorted(os.sched_getaffinity(0))
@@ -18,7 +18,7 @@ class Core:
         self._prefix = f"\0plyground-{hashlib.sha256(boot).hexdigest()[:16]}-core-"
 
     def claim(self) -> None:
-        """Takes a free core, by preference the last one. With none free, `number` stays."""
+        """Take a free core, preferably the previous one. If none is free, `number` stays."""
         self.release()
         self._claim = socket.socket(socket.AF_UNIX)
         for number in [self.number, *self._allowed]:

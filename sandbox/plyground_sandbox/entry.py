@@ -1,4 +1,4 @@
-"""Enters a sandbox, and becomes the command. It is run as a script: `python -I -S entry.py FD`.
+"""Enters a sandbox and executes the command. Run it as a script: `python -I -S entry.py FD`.
 
 A new interpreter does this, since Python code cannot safely run between the fork and the exec of a
 process that has threads. FD is a socket, on which `sandbox.py` sends what to apply and to run.
@@ -39,10 +39,10 @@ def _limit(kind: int, most: int) -> None:
 
 def main(supervisor: socket.socket) -> None:
     with supervisor.makefile("rb") as stream:
-        order = marshal.load(stream)
-    os.chdir(order["folder"])
-    os.sched_setaffinity(0, [order["core"]])
-    _limit(resource.RLIMIT_FSIZE, order["file_bytes"])
+        config = marshal.load(stream)
+    os.chdir(config["folder"])
+    os.sched_setaffinity(0, [config["core"]])
+    _limit(resource.RLIMIT_FSIZE, config["file_bytes"])
     _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
     _limit(resource.RLIMIT_CORE, 0)
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -51,21 +51,21 @@ def main(supervisor: socket.socket) -> None:
     # Root loses its capabilities here, and no_new_privs keeps `exec` from giving them back.
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _call("capset", struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24))
-    _call("syscall", order["landlock_call"], order["ruleset"], 0)
-    os.close(order["ruleset"])
+    _call("syscall", config["landlock_call"], config["ruleset"], 0)
+    os.close(config["ruleset"])
 
-    instructions = ctypes.create_string_buffer(order["filter"])
-    length = len(order["filter"]) // _BPF_INSTRUCTION_BYTES
+    instructions = ctypes.create_string_buffer(config["filter"])
+    length = len(config["filter"]) // _BPF_INSTRUCTION_BYTES
     program = struct.pack("HP", length, ctypes.addressof(instructions))
     mode, flags = _SECCOMP_SET_MODE_FILTER, _SECCOMP_FILTER_FLAG_NEW_LISTENER
-    listener = _call("syscall", order["seccomp_call"], mode, flags, program)
+    listener = _call("syscall", config["seccomp_call"], mode, flags, program)
     socket.send_fds(supervisor, [b"entered"], [listener])
     os.close(listener)
     supervisor.close()
 
-    command = order["command"]
+    command = config["command"]
     try:
-        os.execvpe(command[0], command, order["environment"])
+        os.execvpe(command[0], command, config["environment"])
     except OSError as error:
         print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
         sys.exit(_CANNOT_RUN)

@@ -7,12 +7,12 @@ import sys
 
 from plyground_sandbox.policy import INSIDE_VARIABLE, Policy
 
-LAUNCHED_VARIABLE = "PLYGROUND_LAUNCHED"  # Set wherever only the allow-list applies.
+LAUNCHED_VARIABLE = "PLYGROUND_LAUNCHED"  # Set in every process whose variables were filtered.
 DEFAULTS = {
     LAUNCHED_VARIABLE: "1",
     "PYTHONUNBUFFERED": "1",  # What an agent prints must reach the log of the match that it is in.
     "PYTHONIOENCODING": "utf-8:backslashreplace",
-    "PYTHONHASHSEED": "0",  # Or sets of text would come in another order on a rerun.
+    "PYTHONHASHSEED": "0",  # Keeps the order of sets of strings the same on a rerun.
     "OMP_NUM_THREADS": "1",  # NumPy would take every core.
 }
 _SEARCH_PATHS = ("PYTHONPATH", "LD_LIBRARY_PATH")
@@ -29,7 +29,7 @@ _ALLOWED = re.compile(
 
 
 def inherited() -> dict[str, str]:
-    """The defaults, and those of this process's variables that are on the allow-list."""
+    """Return the defaults, with those of this process's variables that are on the allow-list."""
     kept = {name: value for name, value in os.environ.items() if _ALLOWED.fullmatch(name)}
     # A relative entry would load code from an agent's folder before its sandbox is entered.
     for name in kept.keys() & _SEARCH_PATHS:
@@ -39,7 +39,7 @@ def inherited() -> dict[str, str]:
 
 
 def inside(policy: Policy) -> dict[str, str]:
-    """The whole environment of a sandboxed command."""
+    """Return the whole environment of a sandboxed command."""
     kept = {name: value for name, value in inherited().items() if not name.startswith("XDG_")}
     places = {
         "HOME": policy.folder,

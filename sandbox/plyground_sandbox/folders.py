@@ -1,4 +1,4 @@
-"""Lists, measures and removes a folder that an agent has written to, whatever it made there."""
+"""Lists, measures and removes a folder that an untrusted agent has written to."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from plyground_sandbox.limits import FOLDER_BYTES
 
-_LEAST_FOLDER_BYTES = 2**20
+_MIN_FOLDER_BYTES = 2**20
 _BLOCK_BYTES = 512
 _SHARES_OF_FREE_SPACE = 8
 
@@ -22,7 +22,7 @@ class Contents(NamedTuple):
 
 
 def walk(folder: str | Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Yields all below a folder, without following links. Raises `OSError` if a part is hidden."""
+    """Yield each entry below a folder, without following links. An unreadable part raises."""
     unread = [str(folder)]
     while unread:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
@@ -46,17 +46,17 @@ def disk_bytes(status: os.stat_result) -> int:
 
 
 def allowance(parent: Path) -> int:
-    """How much one agent may write below a folder: less than usual, if the disk is nearly full."""
+    """Return the bytes that one agent may write below a folder: fewer on a nearly full disk."""
     share = shutil.disk_usage(parent).free // _SHARES_OF_FREE_SPACE
-    return max(_LEAST_FOLDER_BYTES, min(FOLDER_BYTES, share))
+    return max(_MIN_FOLDER_BYTES, min(FOLDER_BYTES, share))
 
 
 def is_disk_full(path: Path) -> bool:
-    return shutil.disk_usage(path).free < _LEAST_FOLDER_BYTES // 4
+    return shutil.disk_usage(path).free < _MIN_FOLDER_BYTES // 4
 
 
 def remove(path: str | Path) -> None:
-    """Removes a file or a folder, even one that is closed to its owner or nested very deep."""
+    """Remove a file or a folder, even one that is closed to its owner or nested very deep."""
     with contextlib.suppress(OSError, RecursionError):
         if stat.S_ISDIR(os.lstat(path).st_mode):
             shutil.rmtree(path)

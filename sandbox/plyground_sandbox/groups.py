@@ -19,7 +19,7 @@ def threads(group: int) -> list[int]:
 
 
 def numbers_in(folder: str) -> list[int]:
-    """Lists a process's threads or descriptors in /proc. One that has ended has none."""
+    """List a process's threads or descriptors in /proc. A process that has exited has none."""
     try:
         return list(map(int, os.listdir(folder)))
     except (FileNotFoundError, ProcessLookupError):

@@ -41,7 +41,7 @@ def abi() -> int:
 
 
 def make_ruleset(rules: Iterable[tuple[str, int]]) -> int:
-    """Returns its file descriptor. Each rule is a path, and the rights at and below that path."""
+    """Return a new ruleset's descriptor. Each rule is a path, and the rights at and below it."""
     version = abi()
     handled = _RIGHTS_BY_ABI[min(version, 3)]
     scopes = _SIGNALS_AND_ABSTRACT_SOCKETS if version >= _SCOPES_ABI else 0

@@ -32,9 +32,9 @@ class Call:
     number: int
     arguments: tuple[int, ...]
 
-    def integer(self, place: int) -> int:
-        """An argument that the kernel takes as an `int`."""
-        return ctypes.c_int(self.arguments[place]).value
+    def integer(self, index: int) -> int:
+        """Return an argument that the kernel takes as an `int`."""
+        return ctypes.c_int(self.arguments[index]).value
 
     def read(self, address: int, size: int) -> bytes:
         with self._memory() as memory:
@@ -44,11 +44,11 @@ class Call:
         with self._memory() as memory:
             os.pwrite(memory, data, address)
 
-    def path(self, place: int) -> str:
-        return os.fsdecode(self.read(self.arguments[place], _LONGEST_PATH).partition(b"\0")[0])
+    def path(self, index: int) -> str:
+        return os.fsdecode(self.read(self.arguments[index], _LONGEST_PATH).partition(b"\0")[0])
 
     def give(self, descriptor: int, *, replacing: int | None = None) -> int:
-        """Copies one of our file descriptors to the caller, and returns its number there."""
+        """Copy one of the supervisor's descriptors to the caller, and return its number there."""
         flags = 0 if replacing is None else _REPLACE
         request = _DESCRIPTOR.pack(self.id, flags, descriptor, replacing or 0, os.O_CLOEXEC)
         return int(fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, bytearray(request)))
@@ -77,14 +77,14 @@ class Call:
 
 
 def calls(listener: int) -> Iterator[Call]:
-    """Yields each call in turn, until no process has the filter any more."""
+    """Yield each call in turn, until no process has the filter any more."""
     waiting = select.poll()
     waiting.register(listener, select.POLLIN)
     while waiting.poll()[0][1] & select.POLLIN:
         notification = bytearray(_NOTIFICATION.size)
         try:
             fcntl.ioctl(listener, _RECEIVE, notification)
-        except (FileNotFoundError, InterruptedError):  # A signal came first, to it or to us.
+        except (FileNotFoundError, InterruptedError):  # A signal interrupted one end or the other.
             continue
         id, thread, _, number, _, _, *arguments = _NOTIFICATION.unpack(notification)
         yield Call(listener, id, thread, number, tuple(arguments))

@@ -1,4 +1,4 @@
-"""Chooses the paths that a sandbox may read: programs and libraries, and nobody's data."""
+"""Chooses the paths that a sandbox may read: programs and libraries, but no user's data."""
 
 import glob
 import os
@@ -47,7 +47,7 @@ class Paths:
             yield path, landlock.WRITE
 
     def _toolchains(self) -> Iterator[str]:
-        """A compiler or runtime installed elsewhere, as by nvm or conda, shows on the PATH."""
+        """Find compilers and runtimes that are installed elsewhere, as by nvm, from the PATH."""
         prefixes = [os.path.dirname(f) for f in os.get_exec_path() if os.path.basename(f) == "bin"]
         for prefix in _resolved(filter(None, [*prefixes, os.environ.get("JAVA_HOME")])):
             if (prefix / "lib").is_dir() and not self._holds_private(prefix):
@@ -57,7 +57,7 @@ class Paths:
         return any(private.is_relative_to(folder) for private in self._private)
 
     def _readable_parts(self, path: Path) -> Iterator[tuple[str, int]]:
-        """Landlock can only allow, so a folder with a hidden part is allowed entry by entry."""
+        """Landlock has no deny rule, so a folder with a hidden part is allowed entry by entry."""
         if path in self._private or path in self._withheld:
             return
         holds_withheld = any(hidden.is_relative_to(path) for hidden in self._withheld)

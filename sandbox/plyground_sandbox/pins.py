@@ -1,4 +1,4 @@
-"""Files that a program uses where they lie. Its version holds only while they stay the same."""
+"""Hashes the files that a program uses in place. Its version is valid until one changes."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -6,12 +6,12 @@ from pathlib import Path
 
 
 def pin(paths: Iterable[Path]) -> dict[str, str]:
-    """Each file's hash, by its path."""
+    """Map each path to the hash of its file."""
     return {str(path): _digest(path) for path in sorted(paths)}
 
 
 def changed_pin(pinned: Mapping[str, str]) -> str:
-    """Names a file that is no longer as it was pinned. Empty if there is none."""
+    """Describe the first pinned file that has changed, or return "" if none has."""
     for path, digest in pinned.items():
         if _digest(Path(path)) != digest:
             return (

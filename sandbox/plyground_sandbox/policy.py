@@ -8,7 +8,7 @@ from plyground_sandbox.limits import FOLDER_BYTES
 
 # What the referee tells an agent's runner.
 POLICY_VARIABLE = "PLYGROUND_POLICY"
-AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to put back as it was after each match.
+AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to restore after each match.
 GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
 
 INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.
@@ -24,8 +24,8 @@ class SandboxUnavailable(PlygroundError):
 
 @dataclass(frozen=True)
 class Policy:
-    folder: str  # The only one that can be written. It holds the bundle, and is HOME and TMPDIR.
-    folder_bytes: int = FOLDER_BYTES  # What may be added to the bundle.
+    folder: str  # The only writable folder. It holds the bundle, and is HOME and TMPDIR.
+    folder_bytes: int = FOLDER_BYTES  # How much the command may add to the folder.
     readable: list[str] = field(default_factory=list)  # Besides programs and libraries.
     private: list[str] = field(default_factory=list)  # Unreadable, even inside a library's folder.
     withheld: list[str] = field(default_factory=list)  # Python packages' folders, also unreadable.

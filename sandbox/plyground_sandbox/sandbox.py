@@ -26,20 +26,20 @@ _WATCH_PAUSE_FACTOR = 20  # A large folder is measured less often, so that measu
 
 
 class Sandbox:
-    """The command and all that it starts are one process group, which none of them can leave."""
+    """A running command and its descendants, as one process group that none of them can leave."""
 
     def __init__(
         self,
         policy: Policy,
         command: Sequence[str],
         descriptors: Sequence[int] = (),  # For the command to inherit.
-        output: int | None = None,  # Takes the place of our standard output and error.
+        output: int | None = None,  # A descriptor for the command's standard output and error.
     ) -> None:
-        self.breach = ""  # If we killed it: a sentence that names the limit.
+        self.violation = ""  # Set if the command was killed for exceeding a limit.
         self._policy = policy
         self._bundle = folders.measure(policy.folder)
         self._is_paused = False
-        self._has_run = True  # Since its folder was last measured.
+        self._has_run = True  # Whether it has run since its folder was last measured.
         self._lock = threading.Lock()
         self._core = Core()
         self._core.claim()
@@ -70,8 +70,8 @@ class Sandbox:
         self._core.release()
 
     def _enter(self, command: Sequence[str], descriptors: Sequence[int], output: int | None) -> int:
-        """Starts the process, and returns the listener of its seccomp filter."""
-        order = {
+        """Start the process, and return the listener of its seccomp filter."""
+        config = {
             "command": list(command),
             "environment": environment.inside(self._policy),
             "folder": self._policy.folder,
@@ -94,7 +94,7 @@ class Sandbox:
                     pass_fds=[theirs.fileno(), ruleset, *descriptors],
                     process_group=0,
                 )
-            ours.sendall(marshal.dumps(order))
+            ours.sendall(marshal.dumps(config))
             _, listeners, _, _ = socket.recv_fds(ours, 16, 1, socket.MSG_CMSG_CLOEXEC)
         if not listeners:
             self.process.wait()
@@ -103,19 +103,19 @@ class Sandbox:
 
     def _watch(self) -> None:
         pause = _WATCH_SECONDS
-        while self.process.returncode is None and not self.breach:
+        while self.process.returncode is None and not self.violation:
             time.sleep(pause)
             began = time.thread_time()
             with self._lock:
                 has_run, self._has_run = self._has_run, not self._is_paused
                 if self._is_paused:  # A signal that was on its way may have continued a process.
                     groups.send(self.process.pid, signal.SIGSTOP)
-            if has_run and (breach := self._find_breach()):
-                self.breach = breach
+            if has_run and (violation := self._find_violation()):
+                self.violation = violation
                 self.kill()
             pause = max(_WATCH_SECONDS, _WATCH_PAUSE_FACTOR * (time.thread_time() - began))
 
-    def _find_breach(self) -> str:
+    def _find_violation(self) -> str:
         most = self._policy.folder_bytes
         try:
             entries, size = folders.measure(self._policy.folder)
@@ -129,10 +129,10 @@ class Sandbox:
         return ""
 
     def _deleted_bytes(self) -> int:
-        """A file that is deleted but still open takes room, and is in no folder."""
+        """Measure the files that are deleted but still open, and so still take room."""
         sizes = {}
         for pid in groups.members(self.process.pid):
-            with contextlib.suppress(PermissionError):  # As while it is exiting.
+            with contextlib.suppress(PermissionError):  # Raised while a process is exiting.
                 for descriptor in groups.numbers_in(f"/proc/{pid}/fd"):
                     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                         status = Path(f"/proc/{pid}/fd/{descriptor}").stat()

@@ -1,4 +1,4 @@
-"""Stands in for the process groups that code in a sandbox asks for.
+"""Emulates the process groups that code in a sandbox asks for.
 
 The whole sandbox stays one real group, so that it can be stopped and killed at once. Code that
 gives a child a group of its own, and later signals that group, must reach only that child's tree.

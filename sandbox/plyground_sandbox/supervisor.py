@@ -61,7 +61,7 @@ class Supervisor:
         self._handlers = {syscalls.number_of(name): handler for name, handler in handlers.items()}
 
     def serve(self, listener: int) -> None:
-        """Returns when the sandbox is empty. Once the listener is closed, supervised calls fail."""
+        """Answer calls until the sandbox is empty. After that, any supervised call fails."""
         try:
             for call in notifications.calls(listener):
                 self._answer(call)
@@ -76,7 +76,10 @@ class Supervisor:
         except (OverflowError, ValueError, struct.error):
             call.fail(errno.EINVAL)
         else:
-            call.allow() if result is None else call.finish(result)
+            if result is None:
+                call.allow()
+            else:
+                call.finish(result)
 
     # Processes. RLIMIT_NPROC counts all of a user's processes, and does not bind root.
 
@@ -88,7 +91,7 @@ class Supervisor:
         self._tasks_at_most += 1
 
     def _check_target(self, call: Call) -> None:
-        """Landlock confines signals only from ABI 6."""
+        """Refuse a signal to a process outside. Landlock does so only from ABI 6."""
         if os.getpgid(call.integer(0)) != self._group:
             raise OSError(errno.EPERM, "Not in the sandbox")
 
@@ -101,7 +104,7 @@ class Supervisor:
         members = self._subgroups.members(group)
         if not members:
             raise OSError(errno.ESRCH, "No such group in the sandbox")
-        call.finish(0)  # First, since a signal would make a caller that is waiting call again.
+        call.finish(0)  # Answer first: a signal would make the waiting caller repeat the call.
         for pid in members:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
@@ -120,8 +123,11 @@ class Supervisor:
         return 0
 
     def _handle_sigchld(self, call: Call) -> None:
-        """Edits the action. Without SA_RESTART, a child's exit makes a `fork` that is waiting for
-        us fail. With SIGCHLD ignored, children's CPU time would be added to nobody's."""
+        """Edit a new SIGCHLD action, so that it restarts calls and is never ignored.
+
+        Without SA_RESTART, a child's exit would fail a `fork` that is waiting for the supervisor.
+        With SIGCHLD ignored, the children's CPU time would not be counted.
+        """
         if address := call.arguments[1]:
             handler, flags = struct.unpack("QQ", call.read(address, 16))
             handler = signal.SIG_DFL if handler == signal.SIG_IGN else handler
@@ -150,7 +156,7 @@ class Supervisor:
         return 0
 
     def _connect(self, call: Call) -> int:
-        """Connects a new socket, and puts that in the place of the caller's."""
+        """Connect a new socket, and put it in the place of the caller's."""
         address = call.read(call.arguments[1], min(call.arguments[2], _LONGEST_SOCKET_ADDRESS))
         path = os.fsdecode(address[2:].partition(b"\0")[0])
         if not path:
@@ -165,7 +171,7 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _own_file(self, call: Call, folder: int, path: str) -> Iterator[str]:
-        """Refuses a file outside the folder. The path that it gives cannot be redirected."""
+        """Yield a path to the file that cannot be redirected. Refuse one outside the folder."""
         start = "cwd" if folder == _AT_FDCWD else f"fd/{folder}"
         whole = os.path.join(f"/proc/{call.thread}/{start}", path)
         descriptor = os.open(whole if path else whole.removesuffix("/"), os.O_PATH)
@@ -180,7 +186,7 @@ class Supervisor:
     # `multiprocessing` needs /dev/shm, which all users share. Its files go to the folder instead.
 
     def _open_shared(self, call: Call, path: str, flags: int) -> int | None:
-        if not (own := self._in_place_of(path)):
+        if not (own := self._redirected(path)):
             return None
         flags &= os.O_CREAT | os.O_EXCL | os.O_TRUNC
         descriptor = os.open(own, flags | os.O_RDWR | os.O_NOFOLLOW, 0o600)
@@ -190,19 +196,19 @@ class Supervisor:
             os.close(descriptor)
 
     def _link_shared(self, old: str, new: str) -> int | None:
-        own_old, own_new = self._in_place_of(old), self._in_place_of(new)
+        own_old, own_new = self._redirected(old), self._redirected(new)
         if not (own_old and own_new):
             return None
         os.link(own_old, own_new, follow_symlinks=False)
         return 0
 
     def _unlink_shared(self, path: str) -> int | None:
-        if not (own := self._in_place_of(path)):
+        if not (own := self._redirected(path)):
             return None
         os.unlink(own)
         return 0
 
-    def _in_place_of(self, path: str) -> str | None:
+    def _redirected(self, path: str) -> str | None:
         name = path.removeprefix(_SHARED_MEMORY)
         if name == path or "/" in name:
             return None

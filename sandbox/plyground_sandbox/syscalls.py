@@ -62,7 +62,7 @@ _UNSUPPORTED = """
     fsetxattr removexattr lremovexattr fremovexattr
 """
 
-# The others send signals (F_SETOWN), or make another process's `open` wait (F_SETLEASE).
+# Other commands send signals (F_SETOWN), or make another process's `open` wait (F_SETLEASE).
 _FCNTLS = (*range(8), 36, 37, 38, 1030, 1032)  # Flags, locks, duplicates and a pipe's size.
 _IOCTLS = (termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 _TERMINAL_IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ)
@@ -73,7 +73,7 @@ _SOCKET_KIND = 0xF
 
 
 def compile_filter() -> bytes:
-    """The filter as a BPF program. Another architecture's calls kill the caller."""
+    """Return the filter as a BPF program. A call for another architecture kills the caller."""
     compiled = pyseccomp.SyscallFilter(ERRNO(errno.ENOSYS))
     for action, names, *conditions in _rules():
         for name in names.split():

@@ -1,12 +1,16 @@
 """The SDK's structure: what importing it costs, its errors, and which file is the agent."""
 
+import os
 import pickle
+import queue
 import subprocess
 import sys
 
 import pytest
 
 from plyground_agents.spec.parsing import parse_path
+from plyground_app.events import listening
+from plyground_app.playing.sandboxing import _shown_output
 from plyground_app.submissions.entries import find_entry
 from plyground_common.errors import PlygroundError
 from plyground_games import IllegalMove, SpecError
@@ -19,6 +23,13 @@ def test_importing_the_sdk_loads_neither_grpc_nor_the_built_in_agents():
     code = "import sys, plyground_agents; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"grpc", "google.protobuf", "plyground_agents.builtin", "numpy"}
+
+
+def test_what_a_sandboxed_agent_prints_reaches_the_listener():
+    events = queue.SimpleQueue()
+    with listening(events.put), _shown_output() as pipe:
+        os.write(pipe, b"hello\n")
+    assert events.get(timeout=60).text == "hello"
 
 
 def test_errors_share_one_base():

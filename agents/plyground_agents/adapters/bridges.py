@@ -1,4 +1,4 @@
-"""Programs that do not speak gRPC, as agents."""
+"""Chooses the adapter through which a `stdio:` or `uci:` program plays as an agent."""
 
 from collections.abc import Sequence
 from typing import Protocol

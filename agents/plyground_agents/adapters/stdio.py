@@ -13,17 +13,16 @@ from errno import ENOEXEC
 from pathlib import Path
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_agents.asking import patience
+from plyground_agents.asking import START_TIMEOUT, move_timeout
 from plyground_agents.failures import ProgramError
 
 _LONGEST_LINE = 65_536
 _EXIT_SECONDS = 0.5
-_LONGEST_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
 
 
 @dataclass
 class StdioBridge:
-    """Makes agents. A program plays one match at a time, and is kept for the next."""
+    """An agent factory. Each program plays one match at a time, and is reused for the next."""
 
     command: Sequence[str]
     idle: list["_Program"] = field(default_factory=list)
@@ -32,7 +31,7 @@ class StdioBridge:
         return _LineAgent(self)
 
     def close(self) -> None:
-        """Lets the programs finish with what they have been told."""
+        """Close each program's input, and give it a moment to exit."""
         for program in self.idle:
             program.close()
 
@@ -45,26 +44,25 @@ class _LineAgent(Agent):
         line = f"match {match.game_spec} {match.seat.name.lower()} {match.seed}"
         if self._bridge.idle:
             self._program = self._bridge.idle.pop()
-            with contextlib.suppress(ProgramError):  # It is free to exit after a match.
-                self._program.ask([line], ["ready"], _LONGEST_START_SECONDS)
+            with contextlib.suppress(ProgramError):  # A program may exit after a match.
+                self._program.ask([line], ["ready"], START_TIMEOUT)
                 return
         self._program = _Program(self._bridge.command)
-        self._program.ask([line], ["ready"], _LONGEST_START_SECONDS)
+        self._program.ask([line], ["ready"], START_TIMEOUT)
 
     def choose(self, turn: Turn) -> str:
         lines = [" ".join(["history", *turn.history])]
         lines += [f"view {line}" for line in turn.view.splitlines()]
         lines += [f"state {turn.state}"] if turn.state else []
         if turn.match_time_left is not None:
-            lines += [
-                f"match-time {_milliseconds(turn.match_time_left)} {_milliseconds(turn.increment)}"
-            ]
+            left, increment = _milliseconds(turn.match_time_left), _milliseconds(turn.increment)
+            lines.append(f"match-time {left} {increment}")
         lines += [f"time {_milliseconds(turn.time_left)}", " ".join(["choose", *turn.move_texts])]
-        keyword, *words = self._program.ask(lines, ["move", "resign"], patience(turn))
+        keyword, *words = self._program.ask(lines, ["move", "resign"], move_timeout(turn))
         if keyword == "resign":
             raise Resign
-        move, *more = words or [""]
-        turn.report = _report(dict(zip(more[::2], more[1::2], strict=False))) if more else None
+        move, *report_words = words or [""]
+        turn.report = _report(report_words) if report_words else None
         return move
 
     def end(self, ending: Ending) -> None:
@@ -72,10 +70,11 @@ class _LineAgent(Agent):
         self._bridge.idle.append(self._program)
 
 
-def _report(said: dict[str, str]) -> Report:
+def _report(words: list[str]) -> Report:
+    values = dict(zip(words[::2], words[1::2], strict=False))
     try:
-        value = float(said["value"]) if "value" in said else None
-        return Report(value, int(said.get("depth", 0)), int(said.get("nodes", 0)))
+        value = float(values["value"]) if "value" in values else None
+        return Report(value, int(values.get("depth", 0)), int(values.get("nodes", 0)))
     except ValueError as error:
         raise ProgramError(f"After a move come `value X depth N nodes N`: {error}.") from None
 
@@ -92,9 +91,8 @@ class _Program:
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
         except OSError as error:
             hint = " A script needs a first line like #!/bin/sh." if error.errno == ENOEXEC else ""
-            raise ProgramError(
-                f"Cannot run {Path(command[0]).name}: {error.strerror}.{hint}"
-            ) from None
+            name = Path(command[0]).name
+            raise ProgramError(f"Cannot run {name}: {error.strerror}.{hint}") from None
         atexit.register(self._process.kill)
         self._awaited: Sequence[str] = ()
         self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
@@ -110,7 +108,7 @@ class _Program:
     def ask(
         self, lines: Sequence[str], keywords: Sequence[str], seconds: float | None
     ) -> list[str]:
-        """The words of the next line that begins with a keyword."""
+        """Send lines, and return the words of the next reply that begins with a keyword."""
         self._awaited = keywords
         self.tell(lines)
         try:
@@ -133,7 +131,7 @@ class _Program:
             self._process.wait(_EXIT_SECONDS)
 
     def _listen(self) -> None:
-        """Any line but the awaited answer is logged, a second answer included."""
+        """Queue the awaited answer, and log every other line, including a second answer."""
         assert self._process.stdout
         while line := self._process.stdout.readline(_LONGEST_LINE).decode("utf-8-sig", "replace"):
             words = line.split()

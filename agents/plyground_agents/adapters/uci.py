@@ -19,18 +19,17 @@ from plyground_agents.adapters.uci_options import (
     setoption_commands,
 )
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
-from plyground_agents.asking import patience
+from plyground_agents.asking import START_TIMEOUT, move_timeout
 from plyground_agents.failures import ProgramError
 from plyground_agents.pacing import thinking_time
 from plyground_games import Move, SpecError
 
-_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung program.
 _PROBE_SECONDS = 10
 _CENTIPAWNS_HALFWAY = 300  # From a draw to a win, as in chess's own evaluation.
 
 
 class _Protocol(chess.engine.UciProtocol):
-    """Keeps options and `ucinewgame` from python-chess, so that we can handle them.
+    """Takes the handling of options and `ucinewgame` away from python-chess.
 
     The library gives up on an engine at one odd option line, takes any value but "false" for true,
     and sends `ucinewgame` only with the first `go`, when the clock is already running.
@@ -50,7 +49,7 @@ class _Protocol(chess.engine.UciProtocol):
 
 @dataclass
 class UciBridge:
-    """Makes agents. An engine plays one match at a time, and is kept for the next."""
+    """An agent factory. Each engine plays one match at a time, and is reused for the next."""
 
     command: Sequence[str]
     options: UciOptions
@@ -68,18 +67,18 @@ class UciBridge:
 class _UciAgent(Agent):
     def __init__(self, bridge: UciBridge) -> None:
         self._bridge, self._options = bridge, bridge.options
-        self._is_sound = False
+        self._is_healthy = False
 
     def start(self, match: MatchInfo) -> None:
         if self._bridge.idle:
             self._engine = self._bridge.idle.pop()
             with contextlib.suppress(chess.engine.EngineError, TimeoutError):
                 _tell(self._engine, ["ucinewgame"])
-                self._is_sound = True
+                self._is_healthy = True
                 return
             self._engine.close()
         try:
-            self._engine = _launch(self._bridge.command, _START_SECONDS)
+            self._engine = _launch(self._bridge.command, START_TIMEOUT)
             with contextlib.ExitStack() as on_failure:
                 on_failure.callback(self._engine.close)
                 _tell(self._engine, _setoptions(self._engine, self._options.settings))
@@ -87,38 +86,40 @@ class _UciAgent(Agent):
                 on_failure.pop_all()
         except (chess.engine.EngineError, OSError, SpecError) as error:
             raise ProgramError(f"The engine could not be started: {error}") from None
-        self._is_sound = True
+        self._is_healthy = True
 
     def choose(self, turn: Turn) -> Move:
-        # The library would wait for ever at a depth or nodes.
-        watchdog = threading.Timer(patience(turn) or threading.TIMEOUT_MAX, self._engine.close)
-        watchdog.daemon, self._is_sound = True, False
+        # python-chess has no timeout for a search that is limited by depth or nodes.
+        watchdog = threading.Timer(move_timeout(turn) or threading.TIMEOUT_MAX, self._engine.close)
+        watchdog.daemon = True
+        self._is_healthy = False
         watchdog.start()
         try:
-            board, limit, info = turn.position.board(), self._limit(turn), chess.engine.INFO_SCORE
-            played = self._engine.play(board, limit, info=info)
+            board, limit = turn.position.board(), self._limit(turn)
+            played = self._engine.play(board, limit, info=chess.engine.INFO_SCORE)
         except chess.engine.EngineError as error:
             raise ProgramError(f"The engine failed: {error}") from None
         finally:
             watchdog.cancel()
-        self._is_sound, said = True, played.info
-        lead = said["score"].relative.score(mate_score=10**6) if "score" in said else None
+        self._is_healthy = True
+        info = played.info
+        lead = info["score"].relative.score(mate_score=10**6) if "score" in info else None
         value = None if lead is None else lead / (abs(lead) + _CENTIPAWNS_HALFWAY)
-        turn.report = Report(value, max(0, said.get("depth", 0)), max(0, said.get("nodes", 0)))
+        turn.report = Report(value, max(0, info.get("depth", 0)), max(0, info.get("nodes", 0)))
         return played.move
 
     def end(self, ending: Ending) -> None:
-        if self._is_sound:
+        if self._is_healthy:
             self._bridge.idle.append(self._engine)
         else:
             self._engine.close()
 
     def _limit(self, turn: Turn) -> chess.engine.Limit:
-        """On a match clock alone, the engine shares out its own time."""
+        """Limit one search. With only a match clock, the engine manages its own time."""
         options, clock = self._options, turn.match_time_left
         limit = chess.engine.Limit(depth=options.depth, nodes=options.nodes)
-        is_held_by_move = clock is None or turn.time_left < clock - 0.05
-        if options.time or is_held_by_move or turn.cpu_time_left is not None:
+        has_move_limit = clock is None or turn.time_left < clock - 0.05
+        if options.time or has_move_limit or turn.cpu_time_left is not None:
             limit.time = max(0.001, min(options.time or math.inf, thinking_time(turn)))
         else:  # An agent is not told its opponent's clock.
             limit.white_clock = limit.black_clock = max(0.001, turn.time_left - 0.05)
@@ -129,13 +130,13 @@ class _UciAgent(Agent):
 def check_settings(
     command: Sequence[str], settings: Mapping[str, str], folder: Path, variables: Mapping[str, str]
 ) -> None:
-    """Asks an engine for its options, and raises `SpecError` if a setting does not fit them."""
+    """Ask an engine for its options, and raise `SpecError` if a setting does not fit them."""
     try:
         engine = _launch(
             command, _PROBE_SECONDS, cwd=folder, env=variables, stderr=subprocess.DEVNULL
         )
     except (chess.engine.EngineError, OSError):
-        return  # Its first match will say why it cannot start, or give it longer.
+        return  # The first match allows more time to start, and reports any failure.
     with contextlib.closing(engine):
         _setoptions(engine, settings)
 
@@ -146,7 +147,7 @@ def _setoptions(engine: chess.engine.SimpleEngine, settings: Mapping[str, str]) 
 
 
 def _tell(engine: chess.engine.SimpleEngine, lines: Sequence[str]) -> None:
-    """Sends commands that have no answer, and waits until the engine has carried them out."""
+    """Send commands that have no answer, and wait until the engine has carried them out."""
     with contextlib.suppress(RuntimeError):  # The loop closes if the engine dies. `ping` says so.
         for line in lines:
             engine.protocol.loop.call_soon_threadsafe(engine.protocol.send_line, line)
@@ -154,7 +155,7 @@ def _tell(engine: chess.engine.SimpleEngine, lines: Sequence[str]) -> None:
 
 
 def _launch(command: Sequence[str], seconds: float, **popen: Any) -> chess.engine.SimpleEngine:
-    """From a daemon thread, so that the library's own is one too, and cannot block our exit."""
+    """Start an engine from a daemon thread, so that python-chess's thread cannot block exit."""
     launched: Future[chess.engine.SimpleEngine] = Future()
 
     def launch() -> None:

@@ -1,4 +1,4 @@
-"""What may follow the command in `uci:COMMAND,key=value,…`, and how an engine is told of it."""
+"""Parses the options in `uci:COMMAND,key=value,…`, and turns them into `setoption` commands."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -18,9 +18,9 @@ _FIELDS = ("default", "min", "max", "var")
 
 
 class _Fixed(NamedTuple):
-    """An option that has one value in every match."""
+    """An engine option that must have the same value in every match."""
 
-    spellings: tuple[str, ...]  # Of that value. The engine is sent the first.
+    spellings: tuple[str, ...]  # The ways to write that value. The engine is sent the first.
     why: str
 
 
@@ -43,11 +43,11 @@ class UciOptions(NamedTuple):
     depth: int | None
     nodes: int | None
     time: float | None
-    settings: dict[str, str]  # The engine's own.
+    settings: dict[str, str]  # The engine's own options.
 
 
 class EngineOption(NamedTuple):
-    """An option as an engine declares it. Engines stray from the standard, so all is text."""
+    """An option that an engine declares. Engines stray from the standard, so it stays text."""
 
     name: str
     type: str
@@ -58,7 +58,7 @@ class EngineOption(NamedTuple):
 
 
 def split_options(text: str) -> tuple[str, str]:
-    """Returns the command, and its options."""
+    """Split `COMMAND,key=value,…` into the command and its options."""
     parts = text.split(",")
     first = len(parts)
     while first > 1 and _is_option(parts[first - 1]):
@@ -67,15 +67,15 @@ def split_options(text: str) -> tuple[str, str]:
 
 
 def read_options(text: str) -> UciOptions:
-    """Checks all that can be checked without the engine."""
-    ours = [field.name for field in fields(_Limits)]
+    """Parse the options, and check all that can be checked without starting the engine."""
+    limit_names = [field.name for field in fields(_Limits)]
     limits, settings, seen = [], {}, set()
     for item in filter(None, text.split(",")):
         if not _is_option(item):
             raise SpecError(f"Write an engine's options as key=value, not {brief(item)!r}.")
         key, _, value = item.partition("=")
         key, value = " ".join(key.split()), value.strip()
-        if key in ours:
+        if key in limit_names:
             limits.append(item)
             continue
         if key.lower() in seen:
@@ -93,7 +93,7 @@ def read_options(text: str) -> UciOptions:
 
 
 def parse_declaration(line: str) -> EngineOption | None:
-    """Reads an engine's `option name … type …`. Returns None for a line that names no option."""
+    """Parse an engine's `option name … type …` line. Return None if it names no option."""
     words = line.split()
     if words[:2] != ["option", "name"] or len(words) < 3:
         return None
@@ -113,7 +113,7 @@ def parse_declaration(line: str) -> EngineOption | None:
 
 
 def setoption_commands(settings: Mapping[str, str], declared: Iterable[EngineOption]) -> list[str]:
-    """Raises `SpecError` for a setting that the engine lacks, or a value that it cannot take."""
+    """Raise `SpecError` for a setting that the engine lacks, or a value that it cannot take."""
     options = {option.name.lower(): option for option in declared}
     commands = []
     usual = {name: fixed.spellings for name, fixed in _FIXED.items()} | {"uci_analysemode": _OFF}

@@ -68,7 +68,8 @@ def entry_file(folder: Path) -> Path:
 
 def manifest_command(folder: Path) -> str:
     """Read the command that starts the folder's program."""
-    command = read_toml(path := folder / MANIFEST, ["run"]).get("run")
+    path = folder / MANIFEST
+    command = read_toml(path, ["run"]).get("run")
     if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:", "uci:")):
         raise SpecError(f'{path} needs a line like run = "stdio:./bot" or run = "cmd:node bot.js".')
     if "\0" in command or len(command) > _LONGEST_COMMAND:

@@ -1,4 +1,4 @@
-"""Finds the files that a lone program uses where they lie, by the names in its command and code."""
+"""Finds the uncopied files that a program uses, by the names in its command and its code."""
 
 import contextlib
 import os
@@ -17,9 +17,9 @@ _LOG = re.compile(r"(.*[._-])?logs?([._-].*)?|.*\.(out|err|pid)", re.IGNORECASE)
 _SYSTEM_FOLDERS = ("/bin/", "/usr/bin/", "/usr/local/bin/", sys.prefix, sys.base_prefix)
 
 
-def files_used(words: Sequence[str], folder: Path, frozen: Path | None) -> set[Path]:
-    """`folder` is where the command runs, and `frozen` its own file, which is copied."""
-    found = {*_named_by_command(words, folder), *filter(None, [frozen])}
+def files_used(words: Sequence[str], folder: Path, copied: Path | None) -> set[Path]:
+    """Find the files of a command that runs in `folder`, except `copied`, the program itself."""
+    found = {*_named_by_command(words, folder), *filter(None, [copied])}
     unread = list(found)
     while unread and len(found) < MAX_FILES:
         new = set(filter(_is_input, _named_in(unread.pop(), folder))) - found
@@ -30,7 +30,7 @@ def files_used(words: Sequence[str], folder: Path, frozen: Path | None) -> set[P
     program = shutil.which(folder / words[0] if os.sep in words[0] else words[0])
     if program and not (found and str(program).startswith(_SYSTEM_FOLDERS)):
         found.add(Path(program).absolute())
-    return {path for path in found if path.resolve() != frozen}
+    return {path for path in found if path.resolve() != copied}
 
 
 def _named_by_command(words: Sequence[str], folder: Path) -> Iterator[Path]:
@@ -58,7 +58,7 @@ def _named_in(file: Path, folder: Path) -> Iterator[Path]:
 
 
 def _paths_in(file: Path) -> set[str]:
-    """The file's words that may be relative paths. A word with no dot or slash is left out."""
+    """Find the words of a file that may be relative paths: those with a dot or a slash."""
     with file.open("rb") as stream:
         words = set(map(os.fsdecode, _WORD.findall(stream.read(_SCANNED_BYTES))))
     paths = {word.rstrip(".") for word in words if "." in word or "/" in word}
@@ -66,11 +66,11 @@ def _paths_in(file: Path) -> set[str]:
 
 
 def _is_input(path: Path) -> bool:
-    """An empty file or a log is one that the program writes, and so no part of its version."""
+    """Leave out empty files and logs, which the program writes and does not read."""
     if not _is_file(path) or _LOG.fullmatch(path.name) or is_clutter(path):
         return False
     return path.stat().st_size > 0
 
 
 def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113  # Path's own raises if the name is too long.
+    return os.path.isfile(path)  # noqa: PTH113  # Path.is_file raises for a long name.

@@ -15,14 +15,13 @@ from plyground_games import SpecError
 MAX_BYTES = 50 * 2**20
 MAX_FILES = 10_000
 
-# By each one's path within the snapshot.
-Files = dict[str, Path]
+Files = dict[str, Path]  # Each key is a path within the snapshot.
 
 CLUTTER = re.compile(r"\..*|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini")
 
 
 class TooLarge(SpecError):
-    """An agent has more files, or larger, than a snapshot holds."""
+    """An agent has too many files or bytes for a snapshot."""
 
 
 class Snapshot(NamedTuple):
@@ -31,10 +30,10 @@ class Snapshot(NamedTuple):
 
 
 def is_clutter(path: Path) -> bool:
-    """What editors, tools and referees leave in a folder."""
+    """Whether a path was left by an editor, a tool or a referee, and is no part of an agent."""
     is_virtual_environment = (path / "pyvenv.cfg").exists()
     database = path.with_name(re.sub(r"(?<=.)(-wal|-shm|\.lock)$", "", path.name))
-    is_results = database.name == "plyground.db" or _has_had_a_referee(database)
+    is_results = database.name == "plyground.db" or _is_referee_database(database)
     return bool(CLUTTER.fullmatch(path.name)) or is_virtual_environment or is_results
 
 
@@ -47,6 +46,7 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def within_limits(paths: Iterable[Path], root: Path, agent: Path) -> Files:
+    """Key the paths relative to `root`. Refuse links that leave it, and too much data."""
     files, sizes, real_root = {}, {}, root.resolve()
     for path in paths:
         if path != agent and not path.resolve().is_relative_to(real_root):
@@ -69,7 +69,8 @@ def within_limits(paths: Iterable[Path], root: Path, agent: Path) -> Files:
 
 def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
     digest = hashlib.sha256(how_it_runs)
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
         for name, path in sorted(files.items()):
             member = zipfile.ZipInfo(name.encode(errors="replace").decode())
             try:
@@ -82,11 +83,11 @@ def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
     return Snapshot(digest.hexdigest()[:10], packed.getvalue())
 
 
-def _has_had_a_referee(path: Path) -> bool:
+def _is_referee_database(path: Path) -> bool:
     if not path.with_name(f"{path.name}.lock").exists() or not path.is_file():
         return False
     if path.with_name(f"{path.name}-wal").exists():
-        return True  # It may be open in this process, whose locks on it a `close` would drop.
+        return True  # Do not open it: closing it would drop any locks that this process holds.
     with path.open("rb") as file:
         return file.read(6) == b"SQLite"
 

@@ -4,5 +4,5 @@ referee ◀─ gRPC ─▶ runner: `bridge`, `template` ── fork ──▶ ma
                    outside the sandbox                      inside, with no gRPC or token
 
 The template process loads the agent's module once, and each match's process is a fork of it.
-A program that speaks gRPC itself is run by `relay` instead.
+A program that speaks gRPC itself is run by `transport.relay` instead.
 """

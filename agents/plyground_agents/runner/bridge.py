@@ -1,4 +1,4 @@
-"""Agents whose methods are carried out in a match's own process."""
+"""A proxy agent, which forwards each call to the match's own process."""
 
 import contextlib
 from collections.abc import Callable
@@ -6,17 +6,15 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_agents.asking import patience
+from plyground_agents.asking import START_TIMEOUT, move_timeout
 from plyground_agents.failures import ProgramError
 from plyground_agents.runner.channel import LONGEST_ANSWER
 from plyground_agents.runner.template import EXIT_SECONDS, Template
 
-_START_SECONDS = 600  # The referee has its own limit. This only frees us of a hung process.
-
 
 @dataclass
 class ForkingBridge:
-    """Makes agents. A template is kept for the next match as long as it is fit for one."""
+    """An agent factory. A template is reused for as long as its matches leave it unchanged."""
 
     make_template: Callable[[], Template]
     idle: list[Template] = field(default_factory=list)
@@ -35,14 +33,14 @@ class _ForkedAgent(Agent):
         self._channel = self._template.begin_match()
         self._is_answering = True
         try:
-            self._ask("start", _fields(match, "game"), _START_SECONDS)
+            self._ask("start", _fields(match, "game"), START_TIMEOUT)
         except (ProgramError, Resign):
             self._release()
             raise
 
     def choose(self, turn: Turn) -> str:
         request = _fields(turn, "game", "seat", "report")
-        answer = self._ask("choose", request, patience(turn))
+        answer = self._ask("choose", request, move_timeout(turn))
         if answer.get("report"):
             turn.report = Report(**answer["report"])
         return str(answer.get("move"))
@@ -57,14 +55,14 @@ class _ForkedAgent(Agent):
             self._release()
 
     def _ask(self, step: str, request: dict[str, Any], seconds: float | None) -> dict[str, Any]:
-        """The process runs only while it is being asked, if it is in a sandbox."""
+        """Send a request, and return the answer. Between requests, a sandbox is paused."""
         self._channel.socket.settimeout(seconds)
         self._template.resume()
         self._channel.send({"step": step, **request})
         answer = self._channel.receive(LONGEST_ANSWER)
         if answer is None:
             self._is_answering = False
-            cause = self._template.cause_of_silence()  # A paused template could not report it.
+            cause = self._template.describe_silence()  # A paused template could not report it.
             self._template.pause()
             raise ProgramError(cause)
         self._template.pause()

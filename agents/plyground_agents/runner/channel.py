@@ -5,13 +5,12 @@ import json
 import socket
 from typing import Any
 
-# On the template's control socket. It reports these four:
+# The reports that a template sends on its control socket:
 STARTED, LOADED, LOADED_FOR_ONE, EXITED = b"started", b"loaded", b"loaded for one", b"exited"
-# And is told these two:
+# The commands that it receives there:
 FORK, PLAY = b"fork", b"play"
 LONGEST_REPORT = 64
 
-LONGEST_TEXT = 4000  # Of a move or a traceback. The referee keeps no more.
 LONGEST_ANSWER = 64 * 1024
 
 
@@ -27,7 +26,7 @@ class Channel:
             self.socket.sendall(json.dumps(message).encode() + b"\n")
 
     def receive(self, most_bytes: int = -1) -> dict[str, Any] | None:
-        """None if the other end is gone, outlasts the socket's timeout, or sends no message."""
+        """Return the next message, or None after a timeout, a closed socket or invalid JSON."""
         try:
             message = json.loads(self._lines.readline(most_bytes))
         except (OSError, RecursionError, ValueError):
@@ -35,7 +34,7 @@ class Channel:
         return message if isinstance(message, dict) else None
 
     def interrupt(self) -> None:
-        """Ends the conversation for both ends. Any thread may call this."""
+        """Shut the socket down for both ends. Any thread may call this."""
         with contextlib.suppress(OSError):
             self.socket.shutdown(socket.SHUT_RDWR)
 

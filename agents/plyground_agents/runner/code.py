@@ -1,4 +1,4 @@
-"""Loads an agent in this process, from the words of the command that starts it."""
+"""Loads an agent in this process, from the arguments of `python -m plyground_agents`."""
 
 import contextlib
 import gc
@@ -23,13 +23,13 @@ class OtherRevision(PlygroundError):
 
 @contextlib.contextmanager
 def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
-    """Gives what makes an agent for each match. All loading is done here, on no match's clock."""
+    """Load the agent, and yield a factory of instances. Loading counts on no match's clock."""
     kind, *rest = words
     sys.argv = rest[:1]  # As if the user's file had been run by itself.
     seed_generators(0)
     if game:
         rules_of(game)
-    gc.freeze()  # The collector would go through the SDK on the agent's clock, and again at exit.
+    gc.freeze()  # Or the collector would scan the SDK on the agent's clock, and again at exit.
     if kind == "built-in":
         yield _built_in(game, *rest)
     elif kind == "python":
@@ -43,7 +43,7 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
 
 
 def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
-    from plyground_agents.builtin import REVISIONS, built_in  # It may be withheld.
+    from plyground_agents.builtin import REVISIONS, built_in  # --unaided blocks this import.
 
     kind = text.partition(":")[0]
     if str(REVISIONS.get(kind)) != revision:
@@ -70,5 +70,5 @@ def _agent_class(path: Path) -> Callable[[], Agent]:
 
 
 def _fail(error: BaseException, frames: TracebackType | None) -> Agent:
-    """Code that cannot be loaded loses each match with the reason why."""
+    """Raise a loading error again, so that each match is lost with that error as its cause."""
     raise error.with_traceback(frames)

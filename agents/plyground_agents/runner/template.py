@@ -1,4 +1,4 @@
-"""A template process, as its runner sees it. Nothing that it reports is trusted."""
+"""Controls a template process from its runner. Nothing that the template reports is trusted."""
 
 import contextlib
 import os
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from plyground_sandbox.sandbox import Sandbox
 
 EXIT_SECONDS = 2.0
-_GONE = b"gone"  # Stands for a report, once the template process has ended.
+_GONE = b"gone"  # Queued in place of a report when the template process has exited.
 _OWN_DESCRIPTORS = 4  # The three standard ones, and the control socket.
 
 
 class Template:
-    """Plays one match at a time, in `folder`, which is put back as it was after each."""
+    """Plays one match at a time in `folder`, and restores the folder after each."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Template:
         folder: Path,
         policy: Policy | None,
         output: int | None = None,
-        on_death: Callable[[int], None] = lambda status: None,  # Unless it was told to end.
+        on_death: Callable[[int], None] = lambda status: None,  # For an unexpected exit.
     ) -> None:
         self.is_closed = False
         self._folder = folder
@@ -47,8 +47,8 @@ class Template:
         self._has_died = threading.Event()
         self._status = 0
 
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        control = theirs.detach()
+        self._control, child_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        control = child_end.detach()
         self._sandbox: Sandbox | None = None
         if policy:
             self._sandbox = _start_in_sandbox(control, [game, *words], policy, output)
@@ -68,18 +68,18 @@ class Template:
         self._can_fork = report == channel.LOADED and self._is_safe_to_fork()
 
     def begin_match(self) -> Channel:
-        ours, theirs = socket.socketpair()
-        self._match, self._is_ending = Channel(ours), False
+        runner_end, child_end = socket.socketpair()
+        self._match, self._is_ending = Channel(runner_end), False
         command = channel.FORK if self._can_fork else channel.PLAY
-        with theirs, contextlib.suppress(OSError):  # If it has died, the channel will say so.
-            socket.send_fds(self._control, [command], [theirs.fileno()])
+        with child_end, contextlib.suppress(OSError):  # If it has died, the channel will say so.
+            socket.send_fds(self._control, [command], [child_end.fileno()])
         return self._match
 
     def expect_exit(self) -> None:
         self._is_ending = True
 
     def end_match(self) -> bool:
-        """Ends the match's process. Returns whether the template is fit for another match."""
+        """End the match's process. Return whether the template can serve another match."""
         assert self._match
         self.expect_exit()
         self.resume()
@@ -89,11 +89,11 @@ class Template:
         self._match.close()
         return has_exited and self._can_fork and self._is_alone() and self._restore_files()
 
-    def cause_of_silence(self) -> str:
-        """Says why the match's process gave no answer."""
+    def describe_silence(self) -> str:
+        """Say why the match's process gave no answer."""
         if not self._has_died.wait(0 if self._is_ending else EXIT_SECONDS):
             return "Its process stopped answering."
-        return self._breach or f"Its process ended with status {self._status}."
+        return self._violation or f"Its process ended with status {self._status}."
 
     def pause(self) -> None:
         if self._sandbox:
@@ -104,7 +104,7 @@ class Template:
             self._sandbox.resume()
 
     def close(self) -> None:
-        """Lets the template run its exit handlers, unless it is sandboxed. Kills what is left."""
+        """Kill the template. Unless it is sandboxed, it may first run its exit handlers."""
         if self.is_closed:
             return
         self.is_closed = True
@@ -119,7 +119,7 @@ class Template:
         self._control.close()
 
     def _start_as_fork(self, control: int, words: Sequence[str]) -> int:
-        """A fork spares a second import of the SDK. Our memory is no secret from trusted code."""
+        """Fork, to save importing the SDK again. Only trusted code may see our memory."""
         if pid := os.fork():
             return pid
         self._control.close()
@@ -128,8 +128,8 @@ class Template:
         sys.exit()
 
     @property
-    def _breach(self) -> str:
-        return self._sandbox.breach if self._sandbox else ""
+    def _violation(self) -> str:
+        return self._sandbox.violation if self._sandbox else ""
 
     def _next_report(self) -> bytes:
         try:
@@ -158,7 +158,7 @@ class Template:
         if self._has_died.is_set():
             return
         groups.send(self._pid, signal.SIGKILL)
-        if not self._is_ending and not self._breach:
+        if not self._is_ending and not self._violation:
             self._on_death(status)
         self._status = status
         self._has_died.set()
@@ -169,7 +169,7 @@ class Template:
         return groups.threads(self._pid) == [self._pid]
 
     def _is_safe_to_fork(self) -> bool:
-        """A fork would lose threads, and share children, open files and shared memory."""
+        """A fork would lose threads, and would share children, open files and shared memory."""
         process = Path("/proc", str(self._pid))
         try:
             has_files = len(os.listdir(process / "fd")) > _OWN_DESCRIPTORS  # noqa: PTH208
@@ -179,14 +179,14 @@ class Template:
         return self._files is not None and self._is_alone() and not (has_files or shares_memory)
 
     def _list_files(self) -> dict[str, tuple[int, ...]] | None:
-        """Each path, with what changes if it is written to. None if a part cannot be listed."""
+        """Map each path to values that change when it is written. None if listing fails."""
         try:
             return {path: _signature(status) for path, status in folders.walk(self._folder)}
         except OSError:
             return None
 
     def _restore_files(self) -> bool:
-        """Removes what a match made. Returns False if it changed a file that was there."""
+        """Remove the files that a match made. Return False if it changed an existing one."""
         before, now = self._files or {}, self._list_files()
         if now is None or any(now.get(path) != signature for path, signature in before.items()):
             return False
@@ -198,9 +198,10 @@ class Template:
 def _start_in_sandbox(
     control: int, words: Sequence[str], policy: Policy, output: int | None
 ) -> "Sandbox":
-    """Starts a new interpreter, whose memory holds nothing of ours.
+    """Start the template in a new interpreter, which holds none of the runner's secrets.
 
-    It imports this module too. So an agent's own `queue.py` fares there as it does in a fork.
+    It runs this module, so that the same standard modules are loaded as in a fork, and an agent's
+    own `queue.py` behaves the same in both.
     """
     from plyground_sandbox.sandbox import Sandbox
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import ask_for_move, checked_report, rules_of
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, checked_report, rules_of
 from plyground_agents.failures import describe_failure
 from plyground_agents.runner import channel, code
-from plyground_agents.runner.channel import LONGEST_TEXT, Channel
+from plyground_agents.runner.channel import Channel
 from plyground_agents.seeding import has_own_generator, seed_generators
 from plyground_games import Mover
 
@@ -28,8 +28,8 @@ def main(control_socket: str, game: str, *words: str) -> None:
         report = channel.LOADED_FOR_ONE if has_own_generator() else channel.LOADED
         gc.freeze()  # A collection in a fork would copy every page that it shares with us.
         control.send(report)
-        while order := _next_order(control):
-            command, connection = order
+        while received := _next_command(control):
+            command, connection = received
             if command == channel.FORK:
                 if child := os.fork():
                     connection.close()
@@ -43,8 +43,8 @@ def main(control_socket: str, game: str, *words: str) -> None:
         _exit_fork()
 
 
-def _next_order(control: socket.socket) -> tuple[bytes, socket.socket] | None:
-    """The runner's command, with the socket of the match. None once the runner has finished."""
+def _next_command(control: socket.socket) -> tuple[bytes, socket.socket] | None:
+    """Return the runner's command and the match's socket, or None if the runner has finished."""
     _flush_output()  # A fork would print again what is still buffered.
     command, descriptors, _, _ = socket.recv_fds(control, channel.LONGEST_REPORT, 1)
     if not descriptors:
@@ -54,7 +54,7 @@ def _next_order(control: socket.socket) -> tuple[bytes, socket.socket] | None:
 
 
 def _wait_for(child: int) -> int:
-    """Returns its exit status. In a sandbox we inherit its orphans, and must reap those too."""
+    """Return a child's exit status. In a sandbox, reap the orphans that it leaves too."""
     while True:
         pid, status = os.wait()
         if pid == child:
@@ -62,7 +62,7 @@ def _wait_for(child: int) -> int:
 
 
 def _exit_fork() -> None:
-    """Skips exit handlers, since what the module set up on import serves later matches too."""
+    """Exit without running exit handlers, whose resources the template still needs."""
     gc.collect()  # This closes, and so flushes, the agent's own files.
     _flush_output()
     os._exit(0)

@@ -20,15 +20,15 @@ _MODEL = "model.json"
 @dataclass(frozen=True)
 class _Spec:
     name: str
-    was_named: bool = field(default=False, kw_only=True)  # By the user, and not by us.
+    was_named: bool = field(default=False, kw_only=True)  # Whether the user chose the name.
 
     def refusal(self, game: Game[Any]) -> str | None:
-        """Why this agent cannot play a game, if that is known."""
+        """Say why this agent cannot play a game, if that is known."""
         return None
 
     @property
     def has_fixed_budget(self) -> bool:
-        """Whether it is known never to go by the clock."""
+        """Whether the agent's moves are known not to depend on the clock."""
         return False
 
 
@@ -40,7 +40,7 @@ class BuiltInSpec(_Spec):
 
     @property
     def text(self) -> str:
-        """For a process that runs in the snapshot."""
+        """The agent's kind and options, with any model file named as it is in the snapshot."""
         agent: Any = self.agent
         options = changed_options(replace(agent, eval=_MODEL) if self.model_file else agent)
         return f"{self.kind}:{options}".removesuffix(":")
@@ -92,14 +92,12 @@ class CommandSpec(_Spec):
 
     kind: str
     words: tuple[str, ...]
-    folder: Path  # Where it runs.
+    folder: Path  # The program's working directory.
     files: Files
-    is_folder: bool  # Whether the files are that whole folder, or else at most its own one.
-    own_word: int | None = None  # Which of the words names that file.
+    is_folder: bool  # If not, `files` holds at most the program's own file.
+    own_word: int | None = None  # The index of the word that names the program's own file.
     options: str = ""  # Of a UCI engine.
-    pinned: dict[str, str] = field(
-        default_factory=dict
-    )  # Hashes of the files that it uses in place.
+    pinned: dict[str, str] = field(default_factory=dict)  # Hashes of files that are not copied.
 
     def refusal(self, game: Game[Any]) -> str | None:
         return "a UCI engine plays chess" if self.kind == "uci" and game.name != "chess" else None
@@ -110,7 +108,7 @@ class CommandSpec(_Spec):
         return bool(limits.depth or limits.nodes) and not limits.time
 
     def snapshot(self) -> Snapshot:
-        # A lone file may use any other around it, so elsewhere it is another version.
+        # A single file may read its neighbours, so its location is part of its version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
         how = [self.kind, self.words, self.options, places, *self.pinned.items()]
         return take_snapshot(self.files, ascii(how).encode())

@@ -1,4 +1,4 @@
-"""Reads `[NAME=]KIND[:key=value,…]`, and all that may stand in place of a kind."""
+"""Parses an agent's spec: `[NAME=]KIND[:key=value,…]`, a path, a command or a stored version."""
 
 import os
 import re
@@ -43,12 +43,12 @@ LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
 
 
 def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
-    """Paths are taken relative to `folder`."""
+    """Parse a spec, whose paths are relative to `folder`."""
     text = text.strip()
     if "\0" in text:
         raise SpecError(f"{text!r} cannot name an agent: it holds a null character.")
     named = re.fullmatch(r"([^:=]+)=(.*)", text)
-    if not named or _existing(folder, text):
+    if not named or _existing_path(folder, text):
         return _parse_unnamed(text, folder)
     spec = _parse_unnamed(named[2].strip(), folder)
     if isinstance(spec, RemoteSpec):
@@ -76,7 +76,7 @@ def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
         return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
     kind, words, options = _split_command(folders.manifest_command(folder))
     if runs_here:
-        words = _found(words, folder)
+        words = _resolve_program(words, folder)
     return CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
 
 
@@ -90,24 +90,24 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
         return RemoteSpec(rest.strip(), was_named=True)
     if colon and kind == "docker" and rest.strip():
         return ImageSpec(_as_name(rest.strip().rpartition("/")[2]), rest.strip())
-    if path := _existing(folder, text):
+    if path := _existing_path(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
         raise SpecError(f"{path} is not a Python file. Enter a program as stdio:… or cmd:….")
-    _refuse_what_meant_a_file(text, folder)
+    _refuse_mistyped_path(text, folder)
     if "@" in text:
         agent, _, label = text.partition("@")
         return StoredSpec(agent, agent, label)
     raise unknown("agent", kind, [*BUILT_IN, *_FORMS])
 
 
-def _refuse_what_meant_a_file(text: str, folder: Path) -> None:
+def _refuse_mistyped_path(text: str, folder: Path) -> None:
     file, _, options = text.partition(":")
-    if options and file.endswith(".py") and _existing(folder, file):
+    if options and file.endswith(".py") and _existing_path(folder, file):
         raise SpecError(f"A file takes no options: write {file} alone, and set them within it.")
     if text.endswith((".py", "/", os.sep)):
         raise SpecError(f"There is no file or folder {folder / text}.")
-    if _existing(folder, f"{text}.py"):
+    if _existing_path(folder, f"{text}.py"):
         raise SpecError(f"Unknown agent {text!r}. Did you mean {text}.py?")
 
 
@@ -117,13 +117,14 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
         from plyground_agents.learning.files import SHIPPED, read_model_file
 
         if agent.eval != SHIPPED:
-            read_model_file(path := _existing(folder, agent.eval) or folder / agent.eval)
+            path = _existing_path(folder, agent.eval) or folder / agent.eval
+            read_model_file(path)
             agent.eval = str(path)
     return BuiltInSpec(_as_name(text), text.partition(":")[0], agent, path)
 
 
 def _split_command(text: str) -> tuple[str, list[str], str]:
-    """Its kind, its words, and a UCI engine's options."""
+    """Split `KIND:COMMAND` into the kind, the command's words, and a UCI engine's options."""
     kind, _, command = text.partition(":")
     options = ""
     if kind == "uci":
@@ -140,42 +141,40 @@ def _split_command(text: str) -> tuple[str, list[str], str]:
     return kind, words, options
 
 
-def _found(words: list[str], folder: Path) -> list[str]:
-    """The command as this machine can run it."""
+def _resolve_program(words: list[str], folder: Path) -> list[str]:
+    """Expand `~` in a command, and check that its program can be run on this machine."""
     words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
     is_path = _is_path(words[0])
     if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
-        hint = (
-            f" To run the file here, write ./{words[0]}." if not is_path else " Is it executable?"
-        )
-        found = _existing(folder, words[0])
+        hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
+        found = _existing_path(folder, words[0])
         raise SpecError(f"There is no program {words[0]} to run.{hint if found else ''}")
     return words
 
 
 def _parse_command(text: str, folder: Path) -> CommandSpec:
     kind, words, options = _split_command(text)
-    words = _found(words, folder)
+    words = _resolve_program(words, folder)
     is_path = _is_path(words[0])
     spec = CommandSpec(
         _as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
     )
-    for place, word in enumerate(words):
-        path = _existing(spec.folder, word)
-        if path and path.is_file() and (place or (is_path and not _is_installed(path))):
+    for index, word in enumerate(words):
+        path = _existing_path(spec.folder, word)
+        if path and path.is_file() and (index > 0 or (is_path and not _is_installed(path))):
             path = path.resolve()
             name = spec.name if spec.name == text else _as_name(path.stem)
-            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in place.
-                words[place] = str(path)
+            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in index.
+                words[index] = str(path)
                 pinned = pin({path, *files_used(words, spec.folder, path)})
                 return replace(spec, name=name, words=tuple(words), pinned=pinned)
             files = within_limits([path], path.parent, path)
-            spec = replace(spec, name=name, files=files, own_word=place)
+            spec = replace(spec, name=name, files=files, own_word=index)
             break
-    frozen = next(iter(spec.files.values()), None)
-    return replace(spec, pinned=pin(files_used(words, spec.folder, frozen)))
+    copied = next(iter(spec.files.values()), None)
+    return replace(spec, pinned=pin(files_used(words, spec.folder, copied)))
 
 
 def _is_path(word: str) -> bool:
@@ -183,15 +182,13 @@ def _is_path(word: str) -> bool:
 
 
 def _is_installed(program: Path) -> bool:
-    """An interpreter, and not the user's code. A copy of one would not find its libraries."""
+    """Whether a program is installed, like an interpreter. A copy would lose its libraries."""
     is_in_environment = (program.parent.parent / "pyvenv.cfg").exists()
-    return is_in_environment or str(program.resolve().parent) in [
-        *os.get_exec_path(),
-        _GAMES_FOLDER,
-    ]
+    is_on_path = str(program.resolve().parent) in [*os.get_exec_path(), _GAMES_FOLDER]
+    return is_in_environment or is_on_path
 
 
-def _existing(folder: Path, text: str) -> Path | None:
+def _existing_path(folder: Path, text: str) -> Path | None:
     try:
         path = folder / Path(text).expanduser()
         return path if text and path.exists() else None
@@ -200,6 +197,7 @@ def _existing(folder: Path, text: str) -> Path | None:
 
 
 def fit_for_a_name(text: str) -> str:
+    """Replace the characters that an agent's name may not have."""
     return "".join(c if c.isprintable() and c != "@" else "_" for c in text).strip() or "_"
 
 

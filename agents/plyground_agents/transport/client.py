@@ -7,7 +7,7 @@ from pathlib import Path
 from plyground_agents.agent import Agent
 from plyground_agents.transport.wire import DEFAULT_PORT, Address
 
-_MOST_RULES = 1000
+_MAX_RULES = 1000
 
 
 def connect(
@@ -24,17 +24,17 @@ def connect(
     tls_ca: str | Path | None = None,
     plaintext: bool = False,
 ) -> None:
-    """Registers an `Agent` class under a name, and plays until interrupted.
+    """Register an `Agent` class under a name, and play until interrupted.
 
-    Give a `token` only when the referee's admin has issued a new one: it replaces the kept one.
+    Give a `token` only when the referee's admin has issued a new one: it replaces the saved one.
 
     A referee beyond loopback needs `tls` or `tls_ca`, or on a network that you trust, `plaintext`.
     Without any, this raises `SpecError` and sends nothing.
 
-    Raises `RefereeError` if the referee refuses, or cannot be reached at first. After that,
-    a lost connection is retried for ever.
+    Raises `RefereeError` if the referee refuses, or cannot be reached at first. After that, a lost
+    connection is retried for ever.
     """
-    # A match's own process imports this module, and has no use for gRPC.
+    # These load gRPC, which `import plyground_agents` must not do.
     from plyground.v1 import agents_pb2 as pb
     from plyground_agents.transport.link import Link
     from plyground_agents.transport.player import Player
@@ -49,6 +49,6 @@ def connect(
         games=[games] if isinstance(games, str) else games,
         slots=slots,
         process_id=os.urandom(8).hex(),
-        rules=known_rules()[:_MOST_RULES],
+        rules=known_rules()[:_MAX_RULES],
     )
     Link(address, token, hello, name=name).play(Player(agent))

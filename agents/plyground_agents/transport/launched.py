@@ -17,7 +17,10 @@ def play(
     make_agent: Callable[[], Agent],
     can_play_again: Callable[[], bool] | None,
 ) -> None:
-    """If each match has a process of its own, `can_play_again` is asked after each."""
+    """Play until the referee ends the stream.
+
+    Give `can_play_again` if each match has its own process. The runner exits when it returns False.
+    """
 
     def after_match(match_id: int) -> pb.AgentEvent | None:
         if can_play_again is None:

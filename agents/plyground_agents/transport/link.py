@@ -1,7 +1,7 @@
 """An agent's stream to a referee.
 
-A thread of its own keeps it, so that during a long think a turn is still stamped as it arrives,
-and a lost connection is still mended within the referee's grace period.
+The stream has a thread of its own. So even while the agent thinks, each turn is timestamped as it
+arrives, and a lost connection is restored within the referee's grace period.
 """
 
 import contextlib
@@ -31,7 +31,7 @@ Outbox = queue.SimpleQueue[pb.AgentEvent | None]
 
 class Link:
     def __init__(self, address: Address, token: str, hello: pb.Hello, *, name: str = "") -> None:
-        """An agent that has registered gives its name, and reconnects. A launched one does not."""
+        """A registered agent gives its name, and reconnects. A launched agent does neither."""
         address.check_private()
         self._address = address
         self._name = name
@@ -42,17 +42,17 @@ class Link:
         self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]
         self._inbox = queue.SimpleQueue()
         self._outbox = Outbox()
-        self._pause = _FIRST_RETRY_SECONDS
+        self._retry_seconds = _FIRST_RETRY_SECONDS
         self._jitter = random.Random()  # Not the shared one, which an agent may have seeded.
 
     def play(self, player: Player) -> None:
-        """Plays until the link ends. The agent's code runs in the calling thread."""
-        threading.Thread(target=self._keep, daemon=True).start()
+        """Play until the link ends. The agent's code runs in the calling thread."""
+        threading.Thread(target=self._stay_connected, daemon=True).start()
         try:
             while item := self._inbox.get():
                 if isinstance(item, Exception):
                     raise item
-                # An answer goes down the stream that asked. A new referee may reuse a match's id.
+                # Answer on the stream that asked, since a restarted referee may reuse a match's id.
                 frame, arrived, outbox = item
                 for event in frame.events:
                     if answer := player.answer(event, arrived):
@@ -61,13 +61,13 @@ class Link:
             self._reconnects = False
             self._outbox.put(None)
 
-    def _keep(self) -> None:
+    def _stay_connected(self) -> None:
         try:
             self._stream(needs_proof=False)
             while self._reconnects:
-                # At random, so that a class's agents do not all come back in the same instant.
-                time.sleep(self._pause * self._jitter.uniform(0.5, 1))
-                self._pause = min(2 * self._pause, _LONGEST_RETRY_SECONDS)
+                # The jitter keeps a class's agents from all reconnecting at the same instant.
+                time.sleep(self._retry_seconds * self._jitter.uniform(0.5, 1))
+                self._retry_seconds = min(2 * self._retry_seconds, _LONGEST_RETRY_SECONDS)
                 self._stream(needs_proof=self._address.is_local)
         except Exception as error:
             self._inbox.put(error)
@@ -82,34 +82,35 @@ class Link:
             with self._address.open_channel() as channel:
                 if needs_proof:
                     self._check_referee(channel)
-                for frame in AgentServiceStub(channel).Play(
-                    _frames(outbox), metadata=self._metadata
-                ):
+                stub = AgentServiceStub(channel)
+                for frame in stub.Play(_frames(outbox), metadata=self._metadata):
                     self._inbox.put((frame, time.monotonic(), outbox))
-                    self._pause = _FIRST_RETRY_SECONDS
+                    self._retry_seconds = _FIRST_RETRY_SECONDS
         except grpc.RpcError as error:
             failure = RefereeError(self._address, error)
-            if failure.refused and error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:  # It passes.
+            is_temporary = error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+            if failure.refused and not is_temporary:
                 raise failure from None
             cause = str(failure)
         finally:
             outbox.put(None)
-        if self._reconnects and self._pause == _FIRST_RETRY_SECONDS:
+        if self._reconnects and self._retry_seconds == _FIRST_RETRY_SECONDS:
             log.warning("%s Reconnecting.", cause)
 
     def _check_referee(self, channel: grpc.Channel) -> None:
-        """Another referee may have taken the port, and must not be sent the token."""
+        """Make the referee prove that it knows the token: another may have taken the port."""
         if not find_known_token(self._address, channel, self._name, [self._token]):
             raise UnknownToken(self._address)
 
 
 def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:
-    """Sends all that is waiting in one frame: a frame costs the same whatever it carries."""
+    """Batch all waiting events into one frame, since a frame costs the same whatever it holds."""
     while event := outbox.get():
         events = [event]
         with contextlib.suppress(queue.Empty):
             while len(events) < _EVENTS_PER_FRAME:
-                if not (event := outbox.get_nowait()):
+                event = outbox.get_nowait()
+                if not event:
                     return
                 events.append(event)
         yield pb.PlayRequest(events=events)

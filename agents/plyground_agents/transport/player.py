@@ -4,12 +4,12 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
-from plyground_agents.asking import ask_for_move, checked_report, rules_of
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, checked_report, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
 from plyground_games import Mover, SpecError, load_game
 
@@ -20,7 +20,6 @@ _WINNERS = {
     match_pb2.RESULT_FIRST_WINS: match_pb2.SEAT_FIRST,
     match_pb2.RESULT_SECOND_WINS: match_pb2.SEAT_SECOND,
 }
-_LONGEST_TEXT = 4000
 
 
 @dataclass
@@ -29,10 +28,10 @@ class _Match:
     info: MatchInfo
     increment: float
     cpu_seconds: float  # 0 for no limit.
-    agent: Agent | None = None  # Until it has been made and started.
+    agent: Agent | None = None  # None until the agent has started.
     history: list[str] = field(default_factory=list)
     cpu_at_start: float = 0.0
-    # The last turn, 0 for the start, and its answer. A reconnection may ask for it again.
+    # The last turn's number (0 for the start) and answer, in case a reconnection asks again.
     answered: tuple[int, pb.AgentEvent] | None = None
 
 
@@ -55,9 +54,11 @@ class Player:
         match event.WhichOneof("event"):
             case "turn":
                 asked = event.turn
-                return _once(self._matches[asked.match_id], asked.number, _move, asked, arrived)
+                return _answer_once(
+                    self._matches[asked.match_id], asked.number, _move, asked, arrived
+                )
             case "match_start":
-                return self._announce(event.match_start)
+                return self._on_match_start(event.match_start)
             case "match_end":
                 id = event.match_end.match_id
                 if ended := self._matches.pop(id, None) or self._interrupted.pop(id, None):
@@ -73,7 +74,7 @@ class Player:
                     return pb.AgentEvent(inquiry=pb.Inquiry(match_ids=self._interrupted))
         return None
 
-    def _announce(self, start: pb.MatchStart) -> pb.AgentEvent:
+    def _on_match_start(self, start: pb.MatchStart) -> pb.AgentEvent:
         if start.resumed and start.match_id in self._interrupted:
             match = self._interrupted.pop(start.match_id)
         else:
@@ -90,7 +91,7 @@ class Player:
         if earlier := self._interrupted.pop(start.match_id, None):
             _end(earlier, pb.MatchEnd())  # A restarted referee reuses only a void attempt's id.
         self._matches[start.match_id] = match
-        return _ready(start) if match.agent else _once(match, 0, self._start)
+        return _ready(start) if match.agent else _answer_once(match, 0, self._start)
 
     def _start(self, match: _Match) -> pb.AgentEvent:
         start = match.start
@@ -109,10 +110,10 @@ def _ready(start: pb.MatchStart) -> pb.AgentEvent:
     return pb.AgentEvent(ready=pb.Ready(match_id=start.match_id))
 
 
-def _once(
+def _answer_once(
     match: _Match, number: int, step: Callable[..., pb.AgentEvent], *args: Any
 ) -> pb.AgentEvent:
-    """Runs the agent's code once for each turn. A failure in it loses this match, and no other."""
+    """Run the agent's code at most once for a turn. An error in it loses only this match."""
     if match.answered and match.answered[0] == number:
         return match.answered[1]
     try:
@@ -150,7 +151,8 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     if match.cpu_seconds:
         turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_at_start
     move = _sendable(ask_for_move(match.agent, turn))
-    reply = (answer := pb.AgentEvent()).reply
+    answer = pb.AgentEvent()
+    reply = answer.reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:
         reply.report.CopyFrom(report_message(turn.report))
@@ -165,18 +167,13 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
     start, outcome = match.start, end.outcome
     ending = Ending(result="void", history=tuple(match.history))
     if end.HasField("outcome"):
-        has_won = _WINNERS.get(outcome.result) == start.seat
         ending = Ending(
-            result="won"
-            if has_won
-            else "drawn"
-            if outcome.result == match_pb2.RESULT_DRAW
-            else "lost",
+            result=_result_for(start.seat, outcome.result),
             reason=match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
             utility=(outcome.first_utility, outcome.second_utility)[_SEATS[start.seat]],
             history=(*match.history[: end.earlier_move_count], *end.new_moves),
         )
-    detail = outcome.detail and f" {outcome.detail}"
+    detail = f" {outcome.detail}" if outcome.detail else ""
     log.info("Match %d against %s: %s.%s", start.match_id, start.opponent, ending.result, detail)
     try:
         if match.agent:
@@ -185,12 +182,21 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
         log.warning("%s %d.\n%s\n", END_FAILED, start.match_id, describe_failure(error))
 
 
+def _result_for(seat: int, result: Any) -> Literal["won", "drawn", "lost"]:
+    if result == match_pb2.RESULT_DRAW:
+        return "drawn"
+    return "won" if _WINNERS.get(result) == seat else "lost"
+
+
 def _sendable(text: str) -> str:
-    return text[-_LONGEST_TEXT:].encode(errors="replace").decode()
+    return text[-LONGEST_TEXT:].encode(errors="replace").decode()
 
 
 def _refuse_other_rules(spec: str) -> None:
-    """With no rules an agent can play by the turn's text. With others, its author must know."""
+    """Raise if this machine has another version of the rules.
+
+    An agent with no rules at all can still play from the turn's text.
+    """
     from plyground_games.own_games import RulesDiffer
 
     try:

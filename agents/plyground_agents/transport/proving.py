@@ -15,7 +15,7 @@ from plyground.v1.agents_pb2 import ProveTokenRequest
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport.wire import Address
 
-ADMIN = ""  # The name by which the admin's token is asked about.
+ADMIN = ""  # The name that stands for the admin in a request for proof.
 _CALL_SECONDS = 10
 
 
@@ -28,7 +28,7 @@ class KnownToken(NamedTuple):
 def find_known_token(
     address: Address, channel: grpc.Channel, name: str, tokens: Collection[str]
 ) -> KnownToken | None:
-    """The one of these tokens that the referee proves it knows. Raises `grpc.RpcError`."""
+    """Return the token that the referee proves it knows, if any. May raise `grpc.RpcError`."""
     if not tokens:
         return None
     port, challenge = address.host_and_port[1], secrets.token_hex(16)
@@ -47,6 +47,6 @@ def find_known_token(
 
 
 def ask_for_known_token(address: Address, name: str, tokens: Collection[str]) -> KnownToken | None:
-    """Calls `find_known_token` on a channel of its own. Raises `RefereeError`."""
+    """Call `find_known_token` on a new channel. May raise `RefereeError`."""
     with address.calling() as channel:
         return find_known_token(address, channel, name, tokens)

@@ -1,4 +1,4 @@
-"""Registers a name, and gives each referee only the token that is its own."""
+"""Registers an agent's name, without ever sending a referee another referee's token."""
 
 import secrets
 import shlex
@@ -14,7 +14,7 @@ _REGISTER_SECONDS = 10
 
 
 def register(address: Address, name: str, join_code: str, new_token: str = "") -> str:
-    """Returns the token that owns the name."""
+    """Register the name, and return the token that owns it."""
     address.check_private()
     if token := new_token.strip():
         _send(address, name, join_code, token)
@@ -29,7 +29,7 @@ def register(address: Address, name: str, join_code: str, new_token: str = "") -
 
 
 def kept_token(address: Address, name: str) -> str:
-    """The token that this user keeps for the name at this referee. Empty if there is none."""
+    """Return this user's saved token for the name at this referee, or "" if there is none."""
     if not address.is_local:
         path = tokens.token_path(address, name)
         return tokens.read_secret(path) if path.exists() else ""
@@ -48,7 +48,7 @@ def kept_token(address: Address, name: str) -> str:
 
 
 def _register_on_loopback(address: Address, name: str, join_code: str) -> str:
-    """Makes a token that no referee has seen. It is saved first, in case the answer is lost."""
+    """Register with a new token, which is saved first in case the answer is lost."""
     token = secrets.token_hex(16)
     path = tokens.save_agent_token(address, name, token)
     try:

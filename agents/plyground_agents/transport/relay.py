@@ -19,18 +19,18 @@ from plyground_agents.transport.wire import Address, bearer
 from plyground_sandbox.policy import Policy, SandboxUnavailable
 from plyground_sandbox.sandbox import Sandbox
 
-_ANSWERS = ("ready", "reply")
-_QUESTIONS = ("match_start", "turn", "match_end")
+_PAUSING_EVENTS = ("ready", "reply")
+_RESUMING_EVENTS = ("match_start", "turn", "match_end")
 
 
 def run_program(command: Sequence[str], policy: Policy, referee: Address, token: str) -> int:
-    """Returns the program's exit status. It is stopped from each answer until the next question."""
-    # A second stream, or an inquiry, would get it a question on its opponent's turn.
+    """Return the program's exit status. It is paused from each answer until the next request."""
+    # A second stream, or an inquiry, would let the program resume on its opponent's turn.
     only_stream = threading.Lock()
 
     def to_referee(frames: Iterator[pb.PlayRequest]) -> Iterator[pb.PlayRequest]:
         for frame in frames:
-            if any(event.WhichOneof("event") in _ANSWERS for event in frame.events):
+            if any(event.WhichOneof("event") in _PAUSING_EVENTS for event in frame.events):
                 sandbox.pause()
             yield pb.PlayRequest(events=[e for e in frame.events if not e.HasField("inquiry")])
 
@@ -39,7 +39,7 @@ def run_program(command: Sequence[str], policy: Policy, referee: Address, token:
             return
         with referee.open_channel() as channel, contextlib.suppress(grpc.RpcError):
             for frame in AgentServiceStub(channel).Play(to_referee(frames), metadata=bearer(token)):
-                if any(event.WhichOneof("event") in _QUESTIONS for event in frame.events):
+                if any(event.WhichOneof("event") in _RESUMING_EVENTS for event in frame.events):
                     sandbox.resume()
                 yield frame
 
@@ -59,6 +59,6 @@ def run_program(command: Sequence[str], policy: Policy, referee: Address, token:
     server.start()
     status = sandbox.process.wait()
     sandbox.kill()
-    if sandbox.breach:
-        print(sandbox.breach)
+    if sandbox.violation:
+        print(sandbox.violation)  # This process's output is the match's log.
     return status

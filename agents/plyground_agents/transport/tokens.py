@@ -32,13 +32,13 @@ class LoopbackToken(NamedTuple):
 
 
 def token_path(address: Address, name: str) -> Path:
-    """Where a name's token is kept. On loopback, every file whose name begins so holds one."""
+    """Return the file for a name's token. On loopback, it is the prefix of several files."""
     host, port = ("localhost", 0) if address.is_local else address.host_and_port
     return _path_for(host, port, name)
 
 
 def loopback_tokens(address: Address, name: str) -> list[LoopbackToken]:
-    """All of a name's tokens for referees on this machine, which often move to another port."""
+    """List a name's tokens for all referees on this machine, since those often change port."""
     stem, port = token_path(address, name), address.host_and_port[1]
     by_port = _path_for("localhost", port, name)  # Release 0.1.0 kept a rotated token there.
     kept = []
@@ -51,7 +51,7 @@ def loopback_tokens(address: Address, name: str) -> list[LoopbackToken]:
 
 
 def save_agent_token(address: Address, name: str, token: str) -> Path:
-    """Replaces the earlier token, except on loopback, where that may be another referee's."""
+    """Save a token in place of the last. On loopback, keep both: they may be two referees'."""
     path = token_path(address, name)
     if address.is_local:
         port = address.host_and_port[1]
@@ -63,7 +63,7 @@ def save_agent_token(address: Address, name: str, token: str) -> Path:
 
 
 def keep_secret(path: Path) -> str:
-    """The secret in a file, which is made on first use."""
+    """Return the secret in a file, and create the file first if it is missing."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with draft_beside(path, is_private=True) as draft:

@@ -1,4 +1,4 @@
-"""A gRPC channel to a referee, and what its failures mean."""
+"""Opens a gRPC channel to a referee, and explains its failures."""
 
 import contextlib
 import ipaddress
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PORT = 50051
 PLAINTEXT_VARIABLE = "PLYGROUND_PLAINTEXT"
-_YES = ("1", "true", "t", "yes", "y", "on")  # As the command line reads a variable.
+_YES = ("1", "true", "t", "yes", "y", "on")  # The values that the command line takes as true.
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # `http_proxy` would capture even localhost.
@@ -82,7 +82,7 @@ class Address:
 
     @property
     def is_socket(self) -> bool:
-        """Whether it is a Unix socket, as in a container that a referee starts."""
+        """Whether the server is a Unix socket, as in a container that a referee starts."""
         return self.server.startswith("unix:")
 
     @property
@@ -94,7 +94,7 @@ class Address:
         return self.uses_tls or self.allows_plaintext or self.is_socket or self.is_local
 
     def check_private(self) -> None:
-        """Call this before sending a token or a join code."""
+        """Refuse an unprotected connection. Call this before sending a token or a join code."""
         if not self.may_carry_secrets:
             raise SpecError(
                 f"A secret would cross the network to {self.server} in the clear. Add --tls or "
@@ -104,7 +104,7 @@ class Address:
 
     @contextlib.contextmanager
     def calling(self) -> Iterator["grpc.Channel"]:
-        """Opens a channel, and raises a call's failure as a `RefereeError`."""
+        """Open a channel, and turn a failed call on it into a `RefereeError`."""
         import grpc
 
         with self.open_channel() as channel:
@@ -114,7 +114,7 @@ class Address:
                 raise RefereeError(self, error) from None
 
     def open_channel(self) -> "grpc.Channel":
-        import grpc  # A match's own process imports the SDK, and has no use for gRPC.
+        import grpc  # `import plyground_agents` must not load gRPC.
 
         target = self.server if self.is_socket else "{}:{}".format(*self.host_and_port)
         if not self.uses_tls:
@@ -154,8 +154,8 @@ class UnknownToken(RefereeError):
 def _hint(address: Address, details: str) -> str:
     if address.uses_tls:
         return next((hint for sign, hint in _TLS_FAULTS.items() if sign in details), "")
-    was_hung_up_on = re.search("failed to connect.*(Socket closed|reset by peer)", details)
-    return "If it uses TLS, add --tls or --tls-ca." if was_hung_up_on else ""
+    was_disconnected = re.search("failed to connect.*(Socket closed|reset by peer)", details)
+    return "If it uses TLS, add --tls or --tls-ca." if was_disconnected else ""
 
 
 def read_pem(path: Path, kind: str) -> bytes:
@@ -166,7 +166,7 @@ def read_pem(path: Path, kind: str) -> bytes:
 
 
 def bearer(token: str) -> tuple[tuple[str, str]]:
-    """The metadata that presents a token."""
+    """Return the gRPC metadata that presents a token."""
     if not (token.isascii() and token.isprintable()):
         raise SpecError("A token is one line of printable ASCII characters.")
     return (("authorization", f"Bearer {token}"),)

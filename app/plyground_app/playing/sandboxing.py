@@ -1,6 +1,7 @@
-"""Runs an agent in the sandbox with no referee of ours, for `agent` and `play`."""
+"""Runs an agent in the sandbox without a local referee, for `agent` and `play`."""
 
 import contextlib
+import contextvars
 import os
 import tempfile
 import threading
@@ -33,27 +34,28 @@ _LONGEST_LINE = 4096
 def sandboxed(
     spec: LocalSpec, options: SandboxSettings, game: Game[Any] | None = None
 ) -> Iterator[Callable[[], Agent]]:
-    """Gives what makes an agent for each match."""
+    """Yield a function that makes a sandboxed agent for each match."""
     require_sandbox()
     _, program = program_of(spec, Confinement.of_settings(options))
     if program.kind == "cmd":
         raise SpecError("Only a referee can sandbox a cmd: program. Enter it with run or serve.")
     launch = Launch(program, passed={name: os.environ[name] for name in program.passed_names})
     variables = launch.agent_variables() | {RULES_VARIABLE: str(data_folder())}
-    scratch, spec_of_game = Path(tempfile.mkdtemp(prefix="plyground-")), game.spec if game else ""
+    scratch = Path(tempfile.mkdtemp(prefix="plyground-"))
+    game_spec = game.spec if game else ""
     templates: dict[Template, Path] = {}
 
     def make_template() -> Template:
-        for spent in [template for template in templates if template.is_closed]:
-            folders.remove(templates.pop(spent))
+        for closed in [template for template in templates if template.is_closed]:
+            folders.remove(templates.pop(closed))
         workspace = Workspace(launch, scratch / os.urandom(4).hex())
         readable, private = [str(rules_folder())], trust_for(options).private
         policy = Policy(
             str(workspace.bundle), workspace.allowance, readable, private, variables=variables
         )
         words = workspace.command()[len(SDK_COMMAND) :]
-        policy = for_agent(policy, spec_of_game)
-        template = Template(words, spec_of_game, workspace.bundle, policy, output)
+        policy = for_agent(policy, game_spec)
+        template = Template(words, game_spec, workspace.bundle, policy, output)
         templates[template] = workspace.root
         template.wait_until_loaded()
         return template
@@ -69,7 +71,7 @@ def sandboxed(
 
 @contextlib.contextmanager
 def _shown_output() -> Iterator[int]:
-    """Gives a pipe whose lines are shown. With the terminal itself, an agent could read keys."""
+    """Yield a pipe whose lines become notices. Given the terminal, an agent could read keys."""
 
     def show() -> None:
         with open(reader, errors="backslashreplace") as lines:  # noqa: PTH123
@@ -77,7 +79,8 @@ def _shown_output() -> Iterator[int]:
                 notify(line.rstrip("\n"))
 
     reader, writer = os.pipe()
-    threading.Thread(target=show, daemon=True).start()
+    # The thread needs this context, which holds the listener for events.
+    threading.Thread(target=contextvars.copy_context().run, args=[show], daemon=True).start()
     try:
         yield writer
     finally:

@@ -61,7 +61,7 @@ _BOARD = """\
     # position.rows() is the board from the top down, like ["X.O", ...]; X moves first.
 """
 
-_BLIND = """\
+_HIDDEN_INFORMATION = """\
     # Part of this game is hidden, so there is no turn.position. Read turn.view.
     return turn.rng.choice(turn.moves)
 """
@@ -92,13 +92,15 @@ _BODIES = {
 
 
 def rival_for(game: Game[Any]) -> str:
-    """A built-in agent that plays it, beside random."""
-    return "" if game.traits.hidden_information else "alphabeta" if game.traits.zero_sum else "mcts"
+    """Name a built-in agent other than random that can play the game, or "" if none can."""
+    if game.traits.hidden_information:
+        return ""
+    return "alphabeta" if game.traits.zero_sum else "mcts"
 
 
 def starter(game: Game[Any], file: str) -> str:
     body = _BODIES.get(game.name, f"{_LOOK_AHEAD}    return 0\n")
-    body = _BLIND if game.traits.hidden_information else body
+    body = _HIDDEN_INFORMATION if game.traits.hidden_information else body
     return _TEMPLATE.format(
         rival=rival_for(game),
         game=game.name,
@@ -112,7 +114,7 @@ def starter(game: Game[Any], file: str) -> str:
 
 
 def weights_starter(game: Game[Any]) -> str:
-    """A model file with the game's own weights."""
+    """Return the text of a model file that holds the game's own weights."""
     if not game.weights:
         raise SpecError(f"{game} has no features to weigh.")
     return json.dumps({"format": 1, "game": game.title, "weights": game.weights}, indent=2) + "\n"

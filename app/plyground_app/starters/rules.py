@@ -1,10 +1,10 @@
 """The commented game that `plyground init FILE.py --rules` writes."""
 
-import re
 from pathlib import Path
 
 from plyground_games import SpecError
 from plyground_games.catalogue import GAMES
+from plyground_games.kept_rules import GAME_NAME
 
 _TEMPLATE = '''\
 """A game to make your own: add 1, 2 or 3 to a total, and whoever reaches the goal wins.
@@ -20,7 +20,7 @@ from plyground_games import Game, Mover, Traits
 
 
 class Position(NamedTuple):
-    """All that the rules need to know. Keep to numbers, texts and tuples: it never changes."""
+    """The state of a game. It never changes, so use only numbers, strings and tuples."""
 
     left: int
     seat: Mover
@@ -30,7 +30,7 @@ class Position(NamedTuple):
         return self.seat if self.left else Mover.NOBODY
 
     def moves(self):
-        """In a fixed order, and none once it is over. Each is typed as str(move), in one word."""
+        """The legal moves in a fixed order; none if the game is over. str(move) is one word."""
         return [step for step in (1, 2, 3) if step <= self.left]
 
     def play(self, step):
@@ -62,7 +62,7 @@ class Rules(Game):
 
 
 def rules_starter(path: Path) -> str:
-    if path.suffix != ".py" or not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", path.stem):
+    if path.suffix != ".py" or not GAME_NAME.fullmatch(path.stem):
         raise SpecError("The game is named after its file: give one in lower case, like race.py.")
     if path.stem in (*GAMES, "openspiel"):
         raise SpecError(f"{path.stem} is a built-in game. Give the file another name.")

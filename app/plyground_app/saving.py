@@ -1,49 +1,45 @@
-"""Writes a file whole, or leaves the earlier one as it was."""
+"""Writes the text files that a user asks for, and explains why one cannot be written."""
 
 import contextlib
 import errno
-import os
-import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from plyground_app.events import notify
-from plyground_common.errors import HostError
-from plyground_games import SpecError
+from plyground_common.errors import HostError, SpecError
+from plyground_common.files import draft_beside
+
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 def save(path: Path, text: str) -> None:
     with writing(path) as stream:
-        print(text, file=stream)
+        stream.write(f"{text}\n")
     notify(f"Wrote {path}.")
 
 
 @contextlib.contextmanager
-def writing(path: Path | None, *, is_private: bool = False) -> Iterator[TextIO]:
-    """Standard output, or a file that takes the place of any earlier one only once it is whole."""
-    if path is None:
-        yield sys.stdout
-        return
-    target = path.resolve()
-    is_special = path.exists() and not path.is_file()  # Such as a pipe.
-    draft = path if is_special else target.with_name(f".{os.getpid()}.{target.name[-100:]}")
+def writing(path: Path, *, is_private: bool = False) -> Iterator[TextIO]:
+    """Yield a stream to a new file, which replaces any earlier file only once it is complete."""
     try:
-        if target.is_file():
-            with target.open("r+b") as earlier:
-                if earlier.read(15) == b"SQLite format 3":
-                    raise SpecError(f"{path} is a database. Name another file to write.")
-        opener = partial(os.open, mode=0o600 if is_private else 0o666)
-        with open(draft, "w", encoding="utf-8", newline="", opener=opener) as stream:
-            yield stream
-        if not is_special:
-            draft.replace(target)
+        if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+            with path.open("w", encoding="utf-8", newline="") as stream:
+                yield stream
+            return
+        _refuse_database(path)
+        # Unlike `files.replacing`, this does not wait for the disk: a class has many files.
+        with draft_beside(path.resolve(), is_private=is_private) as draft:
+            with draft.open("w", encoding="utf-8", newline="") as stream:
+                yield stream
+            draft.replace(path.resolve())
     except OSError as error:
-        is_disks = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
-        raise (HostError if is_disks else SpecError)(
-            f"Cannot write {path}: {error.strerror}."
-        ) from error
-    finally:
-        if not is_special and draft.is_file():
-            draft.unlink()
+        kind = HostError if error.errno in _DISK_ERRORS else SpecError
+        raise kind(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _refuse_database(path: Path) -> None:
+    # Opening the file for writing also refuses one that is read-only.
+    with contextlib.suppress(FileNotFoundError), path.open("r+b") as file:
+        if file.read(15) == b"SQLite format 3":
+            raise SpecError(f"{path} is a database. Name another file to write.")

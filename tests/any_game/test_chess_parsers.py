@@ -17,7 +17,7 @@ from plyground_agents.adapters.uci_options import (
 )
 from plyground_app.inputs.opening_files import openings_in
 from plyground_app.inputs.pgn_games import TextError
-from plyground_app.result_files.ledger import Ledger
+from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
 from plyground_games import SpecError, load_game
 from plyground_games.openings import opening_moves
@@ -47,9 +47,9 @@ def uci(board):
     return " ".join(map(str, board.move_stack))
 
 
-def ledger_of(text):
-    read_pgn(text, ledger := Ledger())
-    return ledger
+def results_of(text):
+    read_pgn(text, collector := ResultCollector())
+    return collector
 
 
 BOARDS = st.integers().map(random_board)
@@ -104,7 +104,7 @@ def test_any_book_gives_legal_openings_or_a_place_in_its_text(text, game):
 @given(BOOKS)
 def test_any_pgn_is_rated_or_refused(text):
     with contextlib.suppress(SpecError):
-        ledger_of(text)
+        results_of(text)
 
 
 @given(
@@ -116,7 +116,7 @@ def test_an_export_has_a_standard_termination_and_is_read_back(name, moves, reas
     match = {"id": 1, "tournament": 1, "round": 1, "game": "own", "moves": moves}
     text = as_pgn(match | {"result": Result.DRAW.value, "reason": reason.value}, name, "~")
     assert any(f'[Termination "{value}"]' in text for value in STANDARD_TERMINATIONS)
-    players, evidence = ledger_of(text * 2).evidence()
+    players, evidence = results_of(text * 2).evidence()
     assert ([p.agent for p in players], list(evidence.score)) == ([name, "~"], [0.5, 0.5])
 
 
@@ -130,8 +130,8 @@ def test_an_export_has_a_standard_termination_and_is_read_back(name, moves, reas
 )
 def test_a_game_that_was_never_begun_is_not_rated(stub):
     game = '[Event "a"]\n[White "a"]\n[Black "b"]\n[Result "1-0"]\n[Termination "rules"]\n\n1-0'
-    ledger = ledger_of("\n\n".join([stub, game, stub]))
-    assert (len(ledger.players), ledger.unrated) == (2, 2)
+    collector = results_of("\n\n".join([stub, game, stub]))
+    assert (len(collector.players), collector.unrated) == (2, 2)
 
 
 @pytest.mark.slow
@@ -145,7 +145,7 @@ def test_no_reader_is_quadratic(start):
         with contextlib.suppress(SpecError):
             openings_in(text, CHESS)
         with contextlib.suppress(SpecError):
-            ledger_of(text)
+            results_of(text)
 
 
 @settings(max_examples=300)

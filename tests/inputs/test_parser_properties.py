@@ -14,16 +14,15 @@ from hypothesis import strategies as st
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.marking.roster import read_roster
-from plyground_app.result_files.ledger import Ledger
+from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.tables import read_table
-from plyground_app.submissions.archives import _parts
-from plyground_app.submissions.naming import (
-    as_id,
-    in_order,
+from plyground_app.submissions.archives import split_path
+from plyground_app.submissions.file_names import (
     original_name,
-    plain_place,
-    platforms_places,
+    parse_plain_name,
+    parse_platform_names,
 )
+from plyground_app.submissions.ids import as_id, natural_order
 from plyground_common.options import parse_duration, parse_size
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.trees.notation import Fork, Notation, read_notation
@@ -126,8 +125,8 @@ def test_any_text_is_a_roster_or_an_error(read_class, text):
 @given(st.lists(st.tuples(NAMES, st.sampled_from(["1-0", "0,5", "0"])), min_size=1), STYLES)
 def test_results_are_read_as_they_were_written(matches, style):
     rows = [("Black", "Result", "White"), *(("b", result, name) for name, result in matches)]
-    read_table(as_csv(rows, *style), ledger := Ledger())
-    players, evidence = ledger.evidence()
+    read_table(as_csv(rows, *style), collector := ResultCollector())
+    players, evidence = collector.evidence()
     found = zip((players[first].agent for first in evidence.first), evidence.score, strict=True)
     scores = {"1-0": 1, "0,5": 0.5, "0": 0}
     assert Counter(found) == Counter((name, scores[result]) for name, result in matches)
@@ -136,7 +135,7 @@ def test_results_are_read_as_they_were_written(matches, style):
 @given(pieced(*TABLE_PIECES, most=30))
 def test_any_rows_are_results_or_an_error_with_a_line(text):
     try:
-        read_table(f"first,second,result,score\n{text}", Ledger())
+        read_table(f"first,second,result,score\n{text}", ResultCollector())
     except SpecError as error:
         assert re.match(r"line \d+: ", str(error))  # noqa: PT017
 
@@ -184,18 +183,21 @@ FILE_NAMES = pieced(
 
 @given(FILE_NAMES)
 def test_a_members_name_becomes_printable_parts(name):
-    for part in _parts(name):
+    for part in split_path(name):
         assert part.isprintable()
         assert len(part) < 1000
         assert part not in ("", ".")
         assert not set(part) & set("/\\")
 
 
-@given(st.lists(FILE_NAMES.map(_parts).filter(bool), max_size=4))
+@given(st.lists(FILE_NAMES.map(split_path).filter(bool), max_size=4))
 def test_any_files_owner_has_an_id_that_can_name_an_agent(paths):
-    places = [*platforms_places({parts[0] for parts in paths}).values(), *map(plain_place, paths)]
+    places = [
+        *parse_platform_names({parts[0] for parts in paths}).values(),
+        *map(parse_plain_name, paths),
+    ]
     ids = [place.student for place in places if place]
-    for id in sorted(ids, key=in_order):
+    for id in sorted(ids, key=natural_order):
         assert checked_name(id) == as_id(id) == id
 
 
@@ -204,7 +206,7 @@ def test_a_platforms_name_gives_back_its_student_and_file(name, id, is_late, cop
     canvas = f"{name}_{'LATE_' * is_late}{id}_77_my_1_2_agent-{copy}.py"
     moodle = f"{name}_{id}_assignsubmission_file_my_1_2_agent ({copy}).py"
     for upload in (canvas, moodle):
-        place = platforms_places([upload])[upload]
+        place = parse_platform_names([upload])[upload]
         assert (place.student, place.name) == (str(id), name)
         assert place.is_late == (is_late and upload == canvas)
         assert original_name(place.path[0]) == "my_1_2_agent.py"

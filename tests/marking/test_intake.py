@@ -67,7 +67,7 @@ def test_canvas(take):
         "anon_aB3xZ": ("", True, "agent.py", ["agent.py"]),
     }
     assert students["55"][1]["agent.py"] == AGENT.encode()
-    assert "came twice" in students["55"][0].notes[0]
+    assert "submitted twice" in students["55"][0].notes[0]
 
 
 def test_moodle(take):

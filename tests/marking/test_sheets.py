@@ -35,7 +35,7 @@ def test_the_same_code_gets_the_same_dice_and_mark_and_its_rerun_does_too(termin
     assert played["a"] == played["b"]
     assert terminal.read("verify")["ok"]
     assert "as the stored match did" in terminal.run("replay", 1, "--rerun").stderr
-    assert "margin of luck" in (terminal.folder / "feedback/a.txt").read_text()
+    assert "margin of error" in (terminal.folder / "feedback/a.txt").read_text()
 
 
 @pytest.mark.slow
@@ -92,7 +92,7 @@ def test_feedback_shows_some_losses_whole_and_lists_the_rest(terminal):
     terminal.run(*CLASS, "--rounds", 6)
     feedback = (terminal.folder / "feedback/a.txt").read_text()
     assert feedback.count("lost to random") == 10
-    assert "It lost 2 more matches: " in feedback
+    assert "Your agent lost 2 more matches: " in feedback
 
 
 @pytest.mark.slow

@@ -1,1 +1,1 @@
-"""Reads the files that a user names: games, openings, tables and tournaments."""
+"""Reads the files that a user names: games, opening books, PGN and CSV."""

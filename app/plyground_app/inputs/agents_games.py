@@ -13,7 +13,7 @@ def games_listed_by(agent: AgentSpec) -> Sequence[str]:
 
 
 def game_of(agents: Sequence[AgentSpec], named: str | None) -> str | None:
-    """The game that the user named, or else the first that all the agents' lists have."""
+    """The game that the user named, or else the first that every agent with a list plays."""
     lists = list(filter(None, map(games_listed_by, agents)))
     if named is not None or not lists:
         return named

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from plyground_app.inputs.pgn_games import PgnGame, TextError
+from plyground_common.errors import SpecError
 from plyground_common.wording import brief
-from plyground_games import IllegalMove, Mover, SpecError
+from plyground_games import IllegalMove, Mover
 from plyground_games.adapters.chess import SETUP, Chess, setup_move
 from plyground_games.adapters.chess_positions import SAN, ChessPosition
 from plyground_games.openings import check_unfinished
@@ -30,12 +31,12 @@ _COUNTERS = ("hmvc", "fmvn")  # EPD's names for a FEN's last two fields.
 
 
 def holds_opening(game: PgnGame) -> bool:
-    """False for the stub of a game that was never begun."""
+    """False for a game that has tags but neither moves nor a position."""
     return bool(game.movetext or _fen_of(game))
 
 
 def moves_of_game(chess: Chess, game: PgnGame) -> Iterator[str]:
-    """Yields the main line's moves as UCI writes them, after any that sets up a position."""
+    """Yield the main line's moves in UCI notation. A FEN becomes a first, set-up move."""
     _check_variant(game)
     position, fen = chess.start(), _fen_of(game)
     if fen:
@@ -44,28 +45,29 @@ def moves_of_game(chess: Chess, game: PgnGame) -> Iterator[str]:
     elif game.tags.get("setup") == "1":
         raise SpecError("this game has a SetUp tag, but no FEN tag.")
 
-    # After a FEN, some books count from its move number and others from 1.
-    numbering = None if fen else 0
+    # After a FEN, some books number moves from the FEN's number and others from 1. So the first
+    # number that is written sets the shift.
+    number_shift = None if fen else 0
     for offset, word in _words(game):
         if word["number"]:
-            if numbering is None:
-                numbering = int(word["number"]) - position.move_number
-            if int(word["number"]) != position.move_number + numbering:
-                expected = position.move_number + numbering
-                raise TextError(offset, f"move {word['number']} stands where {expected} is due.")
+            if number_shift is None:
+                number_shift = int(word["number"]) - position.move_number
+            expected = position.move_number + number_shift
+            if int(word["number"]) != expected:
+                raise TextError(offset, f"expected move {expected}, but found {word['number']}.")
             continue
         try:
             text, position = _play(chess, position, word["move"])
         except IllegalMove as error:
             raise TextError(offset, str(error)) from None
         if text.startswith(SETUP):
-            numbering = None
+            number_shift = None
         yield text
     check_unfinished(position)
 
 
 def game_of_position(line: str) -> PgnGame:
-    """Reads a FEN or an EPD. Moves may follow a FEN, after the word `moves`."""
+    """Read a FEN or an EPD. Moves may follow a FEN, after the word `moves`."""
     line = line.rstrip(" \t,")
     if line.startswith('"'):  # A spreadsheet has quoted the line.
         line = line[1:].removesuffix('"').replace('""', '"')
@@ -83,8 +85,8 @@ def game_of_position(line: str) -> PgnGame:
         movetext, rest = [(0, " ".join(rest[1:]))], []
     elif rest and not _is_operation(rest):
         raise SpecError(
-            f"{brief(rest[0])!r} is no move counter or EPD operation. To play on from a "
-            "position, write the word moves before them."
+            f"{brief(rest[0])!r} is not a move counter or an EPD operation. To play on from a "
+            "position, write the word moves before the moves."
         )
     for operation in [rest, *operations]:
         _read_counter(operation, counters)
@@ -93,7 +95,7 @@ def game_of_position(line: str) -> PgnGame:
 
 
 def _operations(line: str) -> list[list[str]]:
-    """Splits a line at its semicolons, and each part into words. Comments are left out."""
+    """Split a line at its semicolons, and each part into words. Comments are left out."""
     operations: list[list[str]] = [[]]
     for token in _EPD_TOKEN.finditer(line):
         word = token[0]
@@ -109,14 +111,14 @@ def _operations(line: str) -> list[list[str]]:
 
 
 def _is_operation(words: list[str]) -> bool:
-    """The opcodes c0 to c9 look like moves, but are followed by a comment."""
+    """Tell an EPD operation from a move. Opcodes c0 to c9 look like moves, but take a comment."""
     if re.fullmatch("c[0-9]", words[0]):
         return len(words) > 1 and not SAN.fullmatch(words[1])
     return bool(_OPCODE.fullmatch(words[0])) and not SAN.fullmatch(words[0])
 
 
 def _read_counter(operation: list[str], counters: dict[str, int]) -> None:
-    """No other operation bears on the position."""
+    """Add an `hmvc` or `fmvn` operation to `counters`. No other one affects the position."""
     if any(POSITION.match(word) for word in operation if word[0] != '"'):
         raise SpecError("this line has two positions. Write each on a line of its own.")
     for name in _COUNTERS:
@@ -137,7 +139,7 @@ def _check_variant(game: PgnGame) -> None:
     variant = game.tags.get("variant", "").strip()
     if variant.lower() not in _STANDARD_VARIANTS:
         name = "Chess960" if _CHESS960.search(variant.lower()) else repr(brief(variant))
-        raise SpecError(f"this game is of {name}, and only standard chess is played.")
+        raise SpecError(f"this game's variant is {name}, and only standard chess is played.")
 
 
 def _set_up(chess: Chess, fen: str) -> ChessPosition:
@@ -148,7 +150,7 @@ def _set_up(chess: Chess, fen: str) -> ChessPosition:
 
 
 def _words(game: PgnGame) -> Iterator[tuple[int, re.Match[str]]]:
-    """Yields the moves and their numbers, each with an offset in its line."""
+    """Yield the moves and their numbers, each with the offset of its piece of the movetext."""
     for offset, text in game.movetext:
         for word in _WORD.finditer(text):
             if word.lastgroup:
@@ -156,10 +158,10 @@ def _words(game: PgnGame) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _play(chess: Chess, position: ChessPosition, word: str) -> tuple[str, ChessPosition]:
-    """Returns the move's text in an opening, and the position after the move."""
+    """Return the move's text in an opening, and the position after the move."""
     is_setup = word.startswith(SETUP)
     move = chess.parse_move(position, word) if is_setup else position.parse_san(word)
     after = position.play(move)
     if word.endswith("#") and after.mover() is not Mover.NOBODY:
-        raise IllegalMove(f"{brief(word)!r} is no mate. Put a space before a comment's #.")
+        raise IllegalMove(f"{brief(word)!r} is not checkmate. Put a space before a comment's #.")
     return chess.move_text(position, move), after

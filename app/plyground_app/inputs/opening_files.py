@@ -10,7 +10,8 @@ from typing import Any
 
 from plyground_app.inputs.packed_books import read_book
 from plyground_app.inputs.pgn_games import PgnGame, TextError, games_in
-from plyground_games import Game, IllegalMove, SpecError
+from plyground_common.errors import SpecError
+from plyground_games import Game, IllegalMove
 from plyground_games.adapters.chess import Chess
 from plyground_games.openings import check_unfinished
 from plyground_games.typed_positions import typed_moves
@@ -19,14 +20,14 @@ from plyground_server import limits
 _PGN_LINE = re.compile(r'\n[^\S\n]*+(?:\[\s*+\w++\s*+"|\d++ ?\.)')
 _LINE = re.compile(r"\S.*")
 _COMMENT = re.compile(r"#.*|\{[^}]*+\}?|;")
-_PADDING = " \t\xa0,;\"'"  # Spreadsheets put these around a line.
+_CELL_PADDING = " \t\xa0,;\"'"  # Spreadsheets put these around a line.
 
 # The offset of a line or a game in its text, and that line or game. Its moves are not yet checked.
 _Entry = tuple[int, str | PgnGame]
 
 
 def read_openings(path: Path, game: Game[Any], seed: object = None) -> list[str]:
-    """Returns the file's openings in order, or a sample if a tournament cannot hold them all."""
+    """Return the file's openings in order, or a sample if a tournament cannot hold them all."""
     text = read_book(path)
     try:
         openings = openings_in(text, game, seed)
@@ -38,19 +39,20 @@ def read_openings(path: Path, game: Game[Any], seed: object = None) -> list[str]
 
 
 def openings_in(text: str, game: Game[Any], seed: object = None) -> list[str]:
-    """Raises `TextError`. Only the moves of the openings that are kept are checked."""
+    """Parse a book's text, or raise `TextError`. Only the sampled openings' moves are checked."""
     openings = []
     for offset, entry in _sample(_entries(text, game), seed):
         try:
             openings.append(_joined(_moves(game, entry)))
         except (SpecError, IllegalMove) as error:
             if isinstance(error, TextError) and isinstance(entry, PgnGame):
-                raise  # It has the offset of the very move.
+                raise  # Its offset is the move's, which is more exact than the game's.
             raise TextError(offset, str(error)) from None
     return [opening for opening in openings if opening]
 
 
 def _entries(text: str, game: Game[Any]) -> Iterator[_Entry]:
+    # `chess_openings` imports the optional `chess` package, so it is imported only for chess.
     if isinstance(game, Chess) and _PGN_LINE.search(f"\n{text}"):
         from plyground_app.inputs.chess_openings import holds_opening
 
@@ -96,8 +98,8 @@ def _listed_moves(game: Game[Any], line: str) -> Iterator[str]:
 
 
 def _without_comments(line: str) -> str:
-    """A comment that is never closed is kept, so that it is refused."""
-    kept, start, is_row = [], 0, _is_row(line.partition("#")[0])
+    """Remove `#`, `;` and `{}` comments. An unclosed `{` is kept, so that it causes an error."""
+    kept, start, is_row = [], 0, _is_csv_row(line.partition("#")[0])
     for comment in _COMMENT.finditer(line):
         sign = comment[0][0]
         if (sign == ";" and is_row) or (sign == "{" and not comment[0].endswith("}")):
@@ -108,10 +110,10 @@ def _without_comments(line: str) -> str:
         start = comment.end()
     else:
         kept.append(line[start:])
-    return " ".join(kept).strip().strip(_PADDING)
+    return " ".join(kept).strip().strip(_CELL_PADDING)
 
 
-def _is_row(line: str) -> bool:
+def _is_csv_row(line: str) -> bool:
     """Whether semicolons separate the line's moves, as in `4;4;5`, rather than begin a comment."""
     cells = line.strip().split(";")
     if any(len(cell.split()) > 1 for cell in cells):
@@ -122,7 +124,7 @@ def _is_row(line: str) -> bool:
 
 
 def _joined(moves: Iterable[str]) -> str:
-    """Stops at the limit on an opening's length, however long the line is."""
+    """Join the moves, and stop reading them as soon as the opening is too long."""
     opening = ""
     for move in moves:
         opening = f"{opening} {move}" if opening else move

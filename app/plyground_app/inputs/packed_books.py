@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from plyground_agents.spec.snapshots import CLUTTER
+from plyground_common.errors import SpecError
 from plyground_common.text_files import decode_text
 from plyground_common.wording import brief, megabytes
-from plyground_games import SpecError
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 
@@ -27,8 +27,8 @@ _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, OverflowError)
-_ENCRYPTED = 1  # Among the flags of a zip's member.
+_READ_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, OverflowError)
+_ZIP_ENCRYPTED_FLAG = 0x1
 
 
 def read_book(path: Path) -> str:
@@ -42,21 +42,21 @@ def read_book(path: Path) -> str:
         data = _unpacked(data, path)
     except SpecError:
         raise
-    except (*_DAMAGE, NotImplementedError, ValueError) as error:
+    except (*_READ_ERRORS, NotImplementedError, ValueError) as error:
         raise SpecError(f"Cannot unpack {path}: {brief(str(error), 200)}.") from None
     if path.suffix.lower() in _BINARY_SUFFIXES and b"\0" in data:
         raise SpecError(f"{path} is a chess program's binary book. Export it as PGN or EPD.")
-    # Byte-order marks and DOS's end-of-file marks are left where files were joined.
+    # A book that was joined from several files keeps their byte-order and end-of-file marks.
     return decode_text(data, path).replace("\ufeff", "").replace("\x1a", "")
 
 
 def _unpacked(data: bytes, path: Path) -> bytes:
     if data.startswith(_ZIP):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return _within_limit(archive.open(_book_in(archive, path)), path)
+            return _read_within_limit(archive.open(_book_in(archive, path)), path)
     for start, open_stream in _COMPRESSIONS.items():
         if data.startswith(start):
-            return _within_limit(open_stream(io.BytesIO(data)), path)
+            return _read_within_limit(open_stream(io.BytesIO(data)), path)
     for start, name in _OTHER_ARCHIVES.items():
         if data.startswith(start):
             raise SpecError(f"{path} is packed with {name}. Unpack it first.")
@@ -64,7 +64,7 @@ def _unpacked(data: bytes, path: Path) -> bytes:
 
 
 def _book_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
-    """Chooses the archive's only file, or else its only PGN, EPD or FEN file."""
+    """Choose the archive's only file, or else its only PGN, EPD or FEN file."""
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise SpecError(f"{path} is a workbook or a document. Save it as plain text.")
     files = [member for member in archive.infolist() if _is_content(member.filename)]
@@ -74,7 +74,7 @@ def _book_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
     if len(books) > 1:
         names = brief(", ".join(book.filename for book in books), 200)
         raise SpecError(f"{path} holds several files: {names}. Unpack it, and name one.")
-    if books[0].flag_bits & _ENCRYPTED:
+    if books[0].flag_bits & _ZIP_ENCRYPTED_FLAG:
         raise SpecError(f"{path} needs a password. Unpack it first.")
     # With any other method, zipfile cannot limit how much one read unpacks.
     if books[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -87,7 +87,7 @@ def _is_content(name: str) -> bool:
     return not is_clutter and not name.endswith("/")
 
 
-def _within_limit(stream: Any, path: Path) -> bytes:
+def _read_within_limit(stream: Any, path: Path) -> bytes:
     with stream:
         data: bytes = stream.read(MAX_UNPACKED_BYTES + 1)
     if len(data) > MAX_UNPACKED_BYTES:

@@ -1,19 +1,19 @@
-"""Splits PGN into games, for opening books and for results. Moves are only text here."""
+"""Splits PGN into games, for opening books and for results. It does not check the moves."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from plyground_common.errors import SpecError
 from plyground_common.wording import brief
-from plyground_games import SpecError
 
 _TOKEN = re.compile(
     r"""
     \s*+ (?:
         (?P<tag> \[ \s*+ (?P<name>\w++) \s*+ " (?P<value> (?:[^"\\\n]++|\\.)*+ | .*? ) " \s*+ \] )
       | (?P<comment> \{ [^}]*+ \} )
-      | (?P<remark> [;\#].* | ^%.* )
-      # A # that ends a word is the sign of mate. Any other begins a remark.
+      | (?P<line_comment> [;\#].* | ^%.* )
+      # A # that ends a word is the sign of mate. Any other begins a comment.
       | (?P<moves> (?: [^][{}();\#\n]++ | (?<=[\w♔-♟])\#(?!\w) )++ )
       | (?P<bracket> [][{}()] )
       | \Z
@@ -26,7 +26,7 @@ _EMPTY_LINE = re.compile(r"\n[^\S\n]*+\n")
 _LATER_TAG = re.compile(r'\n\[(Event|Result|FEN) "')
 _FIRST_MOVE = re.compile(r"\n1\.(?!\.)")
 _MOVE_NUMBER = re.compile(r"(?<!\S)(?P<number>\d++)(?: ?(?P<dots>[.…]++)|(?!\S))")
-_BRACKET_FAULTS = {
+_BRACKET_ERRORS = {
     "[": 'this tag is not like [White "name"].',
     "{": "this comment is never closed.",
     "]": "this ] closes no tag.",
@@ -36,7 +36,7 @@ _BRACKET_FAULTS = {
 
 
 class TextError(SpecError):
-    """A fault at one place in a text."""
+    """An error at one offset in a text."""
 
     def __init__(self, offset: int, problem: str) -> None:
         super().__init__(problem)
@@ -51,14 +51,14 @@ class TextError(SpecError):
 class PgnGame:
     offset: int  # Where it begins in the text.
     tags: dict[str, str] = field(default_factory=dict)  # By their names in lower case.
-    # The pieces of the main line's text, each with its offset. None spans two lines.
+    # The pieces of the main line's text, each with its offset. No piece spans two lines.
     movetext: list[tuple[int, str]] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     ending: str = ""  # The result that follows the moves, if one does.
 
 
 def games_in(text: str) -> Iterator[PgnGame]:
-    """Yields every game, even one with no moves. Raises `TextError` for broken syntax."""
+    """Yield every game, even one with no moves. Raise `TextError` for broken syntax."""
     game, previous_end = PgnGame(0), 0
     for token in _main_line(text):
         kind = token.lastgroup
@@ -84,27 +84,27 @@ def games_in(text: str) -> Iterator[PgnGame]:
 
 
 def _main_line(text: str) -> Iterator[re.Match[str]]:
-    """Yields the tags, and the moves and comments that are in no variation."""
-    variations: list[int] = []  # The offsets of those that are open.
+    """Yield the tags, and the moves and comments that are in no variation."""
+    variations: list[int] = []  # The offsets of the variations that are open.
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
         if kind == "comment" and _holds_a_later_game(token[kind]):
-            raise TextError(token.start(kind), _BRACKET_FAULTS["{"])
+            raise TextError(token.start(kind), _BRACKET_ERRORS["{"])
         if kind == "bracket":
             if token[kind] == "(":
                 variations.append(token.start(kind))
             elif token[kind] == ")" and variations:
                 variations.pop()
             else:
-                raise TextError(token.start(kind), _BRACKET_FAULTS[token[kind]])
+                raise TextError(token.start(kind), _BRACKET_ERRORS[token[kind]])
         elif variations and kind in ("tag", None):
             raise TextError(variations[0], "this variation is never closed.")
-        elif not variations and kind not in ("remark", None):
+        elif not variations and kind not in ("line_comment", None):
             yield token
 
 
 def _holds_a_later_game(comment: str) -> bool:
-    """A comment that lacks its closing brace runs on to that of another game's comment."""
+    """Detect a missing `}`, which makes a comment run on to the end of a later game's comment."""
     if "\n" not in comment:
         return False
     first_move = _FIRST_MOVE.search(comment)
@@ -112,10 +112,10 @@ def _holds_a_later_game(comment: str) -> bool:
 
 
 def _tag_begins_game(game: PgnGame, name: str, gap: str) -> bool:
-    """A game may have tags alone. `gap` is the text between this tag and the one before."""
+    """Whether a tag begins the next game. `gap` is the text since the previous tag or move."""
     if game.movetext or game.ending:
         return True
-    if name in game.tags:
+    if name in game.tags:  # The earlier game may have tags and nothing else.
         return name == next(iter(game.tags)) or bool(_EMPTY_LINE.search(gap))
     return name == "event" and bool(_EMPTY_LINE.search(gap))
 
@@ -129,7 +129,7 @@ def _add_tag(game: PgnGame, name: str, token: re.Match[str]) -> None:
 
 
 def _split_at_endings(token: re.Match[str]) -> Iterator[tuple[int, str, str]]:
-    """Yields each piece's offset, its moves, and the result that ends it, if any."""
+    """Yield each piece's offset, its moves, and the result that ends it, if any."""
     text, offset, start = token["moves"], token.start("moves"), 0
     if "*" in text or "-" in text:  # The search is slow, and most text has neither.
         for ending in _ENDING.finditer(text):

@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from plyground_games import SpecError
+from plyground_common.errors import SpecError
 
 SEPARATORS = ",;\t|"
-ROWS_ABOVE = 50  # How far down a header may be.
+HEADER_SEARCH_LINES = 50
 
 _LONGEST_CELL = 10**7
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|(NAME|REF|VALUE|DIV/0|NUM|NULL|SPILL|ERROR)[!?])")
 
 
 class Row(NamedTuple):
-    line: int  # The one that it begins on.
+    line: int  # The line that the row begins on.
     cells: list[str]
 
     def cell(self, column: int) -> str:
-        """Returns the cell with its spaces tidied. A cell beyond the row's end is empty."""
+        """Return the cell with its spaces tidied. A cell beyond the row's end is empty."""
         return " ".join(self.cells[column].split()) if column < len(self.cells) else ""
 
     def error(self, problem: str) -> SpecError:
@@ -33,12 +33,12 @@ class Row(NamedTuple):
 
     def too_wide(self, width: int) -> SpecError:
         return self.error(
-            f"it has {len(self.cells)} cells, not {width}. Quote any that holds a comma."
+            f"it has {len(self.cells)} cells, not {width}. Quote any cell that holds a comma."
         )
 
 
 def without_file_marks(text: str) -> str:
-    """Removes the marks of a file's start and end, which remain where files were joined."""
+    """Remove byte-order marks, which joined files keep, and DOS's end-of-file mark."""
     return text.replace("\ufeff", "").rstrip("\x1a")
 
 
@@ -52,10 +52,10 @@ def is_spreadsheet_error(cell: str) -> bool:
 
 
 def top_lines(text: str, separator: str) -> Iterator[Row]:
-    """Splits each of the first lines by itself, and leniently. This is for finding the header."""
+    """Split each of the first lines by itself, and leniently, in order to find the header."""
     csv.field_size_limit(_LONGEST_CELL)
     lines = ((number, line) for number, line in enumerate(io.StringIO(text), 1) if line.strip())
-    for number, line in islice(lines, ROWS_ABOVE):
+    for number, line in islice(lines, HEADER_SEARCH_LINES):
         try:
             yield Row(number, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         except csv.Error as error:
@@ -63,7 +63,7 @@ def top_lines(text: str, separator: str) -> Iterator[Row]:
 
 
 def read_rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
-    """Reads strictly from a line to the end. Blank rows and comment lines are left out."""
+    """Read strictly from `first_line` on. Blank rows and comment lines are left out."""
     csv.field_size_limit(_LONGEST_CELL)
     # Strict mode would refuse the spaces that people type after a closing quote.
     text = re.sub(rf'"(?<!"") +(?=[{separator}\n]|\Z)', '"', text)
@@ -73,7 +73,7 @@ def read_rows(text: str, separator: str, first_line: int) -> Iterator[Row]:
     try:
         for cells in reader:
             row, line = Row(line, cells), first_line + reader.line_num
-            if line > row.line + 1 and _has_swallowed_rows(cells, separator):
+            if line > row.line + 1 and _has_merged_rows(cells, separator):
                 raise row.error(
                     "a quote is never closed, or a cell has lines that look like rows. Close the "
                     "quote, or put the cell on one line."
@@ -97,14 +97,14 @@ def _cause(error: csv.Error) -> str:
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    """The fence of a Markdown block, which is often pasted with a table, counts as one."""
-    is_marked = cells[0].startswith(("#", "```")) and not is_spreadsheet_error(cells[0].strip())
+    """True for a # comment, and for the Markdown fence that is often pasted with a table."""
+    has_prefix = cells[0].startswith(("#", "```")) and not is_spreadsheet_error(cells[0].strip())
     is_an_id = re.fullmatch(r"#\s*\d{3,}\s*", cells[0])
-    return is_marked and not is_an_id and not any(map(str.strip, cells[1:]))
+    return has_prefix and not is_an_id and not any(map(str.strip, cells[1:]))
 
 
-def _has_swallowed_rows(cells: Sequence[str], separator: str) -> bool:
-    """Two stray quotes make one cell of the rows between them, which strict mode allows.
+def _has_merged_rows(cells: Sequence[str], separator: str) -> bool:
+    """Detect two stray quotes, which make one cell of the rows between them even in strict mode.
 
     Each later line of such a cell has enough separators to reach the cell's own column. In the
     first column, the cell begins with a whole row.

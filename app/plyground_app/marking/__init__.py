@@ -1,1 +1,1 @@
-"""Makes a class's grade sheet and feedback from its matches."""
+"""Makes a class's grade sheet and feedback from its matches. `reporting` is the way in."""

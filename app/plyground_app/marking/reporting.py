@@ -2,70 +2,77 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
 from plyground_app.marking.feedback import write_feedback
-from plyground_app.marking.settings import MarkSettings
-from plyground_app.marking.sheet import Sheet, make_sheet
+from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
+from plyground_app.marking.sheet import make_sheet
+from plyground_app.reading.sources import open_database
 from plyground_app.saving import writing
-from plyground_cli.views.marks import write_csv
-from plyground_common.wording import brief, count
-from plyground_games import SpecError
+from plyground_common.csv_files import csv_writer
+from plyground_common.wording import count
 from plyground_server.queries.marks import Gauntlet
-from plyground_server.store import tournaments
+from plyground_server.store import classes, tournaments
 
 
 @dataclass(frozen=True)
-class Marking:
-    weights: object = field(default_factory=list)  # As `read_weights` takes them.
+class Marking:  # TEMPORARY
+    weights: Any = field(default_factory=list)
     roster: Path | None = None
     feedback: Path = Path("feedback")
     output: Path | None = None
 
     @staticmethod
     def of(settings: MarkSettings) -> "Marking":
-        feedback = settings.path("feedback") or Marking.feedback
-        return Marking(settings.weights, settings.path("roster"), feedback, settings.path("output"))
+        return Marking(settings.weights, **settings.given_paths())
+
+    def settings(self) -> MarkSettings:
+        return MarkSettings.of(**vars(self))
 
     def check_paths(self) -> None:
-        if self.feedback.exists() and not self.feedback.is_dir():
-            raise SpecError(f"{self.feedback} is a file. Name a folder for --feedback.")
-        if self.output:
-            _check_output(self.output)
-            if self.roster and self.output.resolve() == self.roster.resolve():
-                raise SpecError(f"{self.output} is the roster. Name another file to write.")
+        self.settings().check_paths()
 
 
-def _check_output(path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise SpecError(f"The grade sheet is CSV, so end its name with .csv, unlike {path}.")
-    if not path.parent.is_dir():
-        raise SpecError(f"There is no folder {path.parent} to keep {path.name} in.")
+def report_from_database(db: str, settings: ReportSettings) -> GradeSheet:
+    with open_database(db) as source:
+        id = settings.tournament or classes.last_marked(source.session)
+        return report(source.session, id, settings, settings.sheet or 0)
 
 
-def report(session: Session, tournament_id: int, marking: Marking, number: int = 0) -> Sheet:
-    """Sheet number 0 stands for the latest."""
-    marking.check_paths()
+def report(
+    session: Session, tournament_id: int, settings: MarkSettings | Marking, number: int = 0
+) -> GradeSheet:
+    """Make the sheet with this number, or the latest for 0, and write its CSV and feedback."""
+    if isinstance(settings, Marking):  # TEMPORARY
+        settings = settings.settings()
+    settings.check_paths()
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
-    sheet = make_sheet(gauntlet, marking.weights, marking.roster)
-    if marking.output:
-        with writing(marking.output, is_private=True) as file:
-            file.write("\ufeff")  # Without it, Excel misreads the accents in names.
-            write_csv(sheet, file)
-        notify(f"Wrote {marking.output}.")
-    folder = marking.feedback
-    if sheet.number < sheet.latest_number and folder == Marking.feedback:
-        folder = Path(f"{folder}-sheet-{sheet.number}")  # Old marks must not pass for current ones.
-    written = write_feedback(session, sheet, folder)
-    notify(f"Wrote {count(len(sheet.marks), 'feedback file')} to {folder}.")
-    if others := sorted(path.name for path in {*folder.glob("*.txt")} - written):
-        names = brief(", ".join(others), 200)
-        warn(f"{folder} also holds {names}, of nobody in this sheet.")
+    results = {found.submission.student: found for found in gauntlet.performances()}
+    sheet = make_sheet(gauntlet, results, settings)
+    if output := settings.path("output"):
+        _write_csv(sheet, output)
+    # An earlier sheet's feedback has its own folder, so that old marks cannot pass for current.
+    is_latest = sheet.sheet == sheet.latest_sheet
+    default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
+    folder = settings.given_paths().get("feedback", default)
+    write_feedback(session, sheet, results, gauntlet.tournament.created_at, folder)
     if unfinished := sum(mark.total is None for mark in sheet.marks):
         warn(
             f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
     return sheet
+
+
+def _write_csv(sheet: GradeSheet, path: Path) -> None:
+    rows = sheet.rows()
+    with writing(path, is_private=True) as file:
+        file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
+        write = csv_writer(list(rows[0]) if rows else [], file)
+        for row in rows:
+            write(row)
+    notify(f"Wrote {path}.")

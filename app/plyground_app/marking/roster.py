@@ -11,18 +11,18 @@ from plyground_app.inputs.table_files import (
     plain_heading,
     without_file_marks,
 )
-from plyground_app.marking.roster_layout import Layout, find_layout, id_key, is_number
-from plyground_app.submissions.naming import as_id
+from plyground_app.marking.roster_layout import Layout, find_layout, is_number
+from plyground_app.submissions.ids import as_id, id_key, without_decimals
+from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
 from plyground_common.wording import brief
-from plyground_games import SpecError
 
-_SUMMARY = re.compile(r"(pointspossible|totals?|average)\d*(students|rows)?")
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")  # As a spreadsheet saves a long number.
+_SUMMARY_ROW = re.compile(r"(pointspossible|totals?|average)\d*(students|rows)?")
+_SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+")  # A spreadsheet rounds long ids to this.
 
 
 def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
-    """Returns the names by id. The ids are in whichever column has the most of `students`."""
+    """Return the names by id. `students` are the submissions' ids, which identify the column."""
     text = without_file_marks(read_text(path))
     try:
         layout = find_layout(text, students)
@@ -32,38 +32,38 @@ def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
     if not roster:
         example = min(students, default="")
         raise SpecError(f"{path} has no column with the submissions' ids, such as {example!r}.")
-    return spelled_as(students, roster)
+    return with_submitted_ids(roster, students)
 
 
-def spelled_as(students: Collection[str], roster: Mapping[str, str]) -> dict[str, str]:
-    """With the ids of these students as their submissions write them."""
+def with_submitted_ids(roster: Mapping[str, str], students: Collection[str]) -> dict[str, str]:
+    """Respell the roster's ids as the submissions spell them, such as 007 for 7."""
     known = {id_key(id): id for id in students}
     return {known.get(id_key(id), id): name for id, name in roster.items()}
 
 
 class _RowReader:
-    """Accounts for each row below the header: it is a student, plainly nobody, or an error."""
+    """Reads the rows below the header. A row that may be a student is never silently skipped."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._header = layout.header.cells if layout.header else []
         self._is_from_canvas = any("SIS" in heading for heading in self._header)
-        self._are_numbers = all(map(str.isdecimal, layout.matched))
-        self._foreign_signs = set(",;| " if self._are_numbers else ",;|").difference(
-            *layout.matched
-        )
-        self._rows = [row for row in layout.rows if not self._is_nobody(row)]
+        self._ids_are_numbers = all(map(str.isdecimal, layout.known_ids))
+        # A separator in an id means that its row was split wrongly, unless real ids have one too.
+        separators = set(",;| " if self._ids_are_numbers else ",;|")
+        self._separators = separators.difference(*layout.known_ids)
+        self._rows = [row for row in layout.rows if not self._holds_no_student(row)]
         lengths = Counter(len(row.cells) for row in self._rows)
         self._usual_length = min(lengths, key=lambda length: (-lengths[length], length), default=0)
-        self._least_length = min(lengths, default=0)
+        self._shortest_length = min(lengths, default=0)
 
     def names_by_id(self) -> dict[str, str]:
         roster: dict[str, str] = {}
         first_seen: dict[str, tuple[int, str]] = {}
         for row in self._rows:
-            id, name = self._layout.ids.id_in(row), self._name_in(row)
+            id, name = self._layout.id_column.id_in(row), self._name_in(row)
             self._check_length(row)
-            self._check_mark(row, id)
+            self._check_commented_out(row, id)
             self._check_id(row, id, name)
             self._check_second_id(row, id)
             if not id:
@@ -72,38 +72,38 @@ class _RowReader:
             if name != earlier_name:
                 raise row.error(f"the id {brief(id)} is also on line {line}, with another name.")
             if line == row.line:
-                roster[as_id(re.sub(r"^(\d+)(\.0+|,00?)$", r"\1", id))] = name
+                roster[as_id(without_decimals(id))] = name
         return roster
 
-    def _is_nobody(self, row: Row) -> bool:
+    def _holds_no_student(self, row: Row) -> bool:
         """True for a repeated header, a comment, and a row such as Canvas's "Points Possible"."""
-        id, start = self._layout.ids.id_in(row), row.cell(0)
-        if id_key(id) in self._layout.matched:
+        id, start = self._layout.id_column.id_in(row), row.cell(0)
+        if id_key(id) in self._layout.known_ids:
             return False
-        if row.cells == self._header or _SUMMARY.fullmatch(plain_heading(start)):
+        if row.cells == self._header or _SUMMARY_ROW.fullmatch(plain_heading(start)):
             return True
         if self._is_from_canvas and not any(map(row.cell, range(1, 5))) and row.cells[1:]:
-            return True  # That row has other names in other languages.
+            return True  # This is "Points Possible", in the course's language.
         is_comment = start.startswith("# ") and not is_number(id.lstrip("# "))
         return is_comment or start.startswith("sep=")
 
     def _name_in(self, row: Row) -> str:
-        parts = map(row.cell, self._layout.names)
+        parts = map(row.cell, self._layout.name_columns)
         return " ".join(part for part in parts if part and not is_spreadsheet_error(part))
 
     def _check_length(self, row: Row) -> None:
         width = len(self._header) or self._usual_length
         row.require_width(width)
-        if len(row.cells) > max(width, self._least_length) and self._layout.names:
+        if len(row.cells) > max(width, self._shortest_length) and self._layout.name_columns:
             # A comma in the name moves the later cells, even if the last of them is empty.
-            after_name = row.cell(self._layout.names[0] + 1)
+            after_name = row.cell(self._layout.name_columns[0] + 1)
             if after_name and not is_number(after_name):
                 raise row.too_wide(width)
 
-    def _check_mark(self, row: Row, id: str) -> None:
-        """A first cell such as #3 is a row's number, unless it is the id."""
+    def _check_commented_out(self, row: Row, id: str) -> None:
+        """Refuse a student's row that begins with #. A row's number, such as #3, is allowed."""
         start = row.cell(0)
-        if is_spreadsheet_error(start) or id_key(start) in self._layout.matched:
+        if is_spreadsheet_error(start) or id_key(start) in self._layout.known_ids:
             return
         if start.startswith("#") and (start == id or not is_number(start[1:])):
             raise row.error("this student's line begins with #. Delete the line, or delete the #.")
@@ -111,20 +111,21 @@ class _RowReader:
     def _check_id(self, row: Row, id: str, name: str) -> None:
         if not id and name:
             raise row.error(f"{brief(name)!r} has no id. Add the id, or delete the line.")
-        if not id or is_number(id) or id_key(id) in self._layout.matched:
+        if not id or is_number(id) or id_key(id) in self._layout.known_ids:
             return
-        is_damaged = is_spreadsheet_error(id) or _ROUNDED.fullmatch(id)
-        lacks_digits = self._are_numbers and not re.search(r"\d", id)
-        if is_damaged or lacks_digits or self._foreign_signs.intersection(id):
+        is_damaged = is_spreadsheet_error(id) or _SCIENTIFIC_NOTATION.fullmatch(id)
+        lacks_digits = self._ids_are_numbers and not re.search(r"\d", id)
+        if is_damaged or lacks_digits or self._separators.intersection(id):
             raise row.error(
                 f"{brief(id)!r} is not an id like the submissions'. Correct it, and quote any "
                 "cell that holds a comma."
             )
 
     def _check_second_id(self, row: Row, id: str) -> None:
-        ids, other = self._layout.ids, self._layout.second_ids
-        if other and (second := other.id_in(row)) and id_key(second) != id_key(id):
+        main, other = self._layout.id_column, self._layout.second_id_column
+        second = other.id_in(row) if other else ""
+        if other and second and id_key(second) != id_key(id):
             raise row.error(
-                f"column {ids.place + 1} gives the id {brief(id)!r}, but column {other.place + 1} "
+                f"column {main.place + 1} gives the id {brief(id)!r}, but column {other.place + 1} "
                 f"gives {brief(second)!r}. Correct one of them, or remove its column."
             )

@@ -1,8 +1,12 @@
 """The settings for marking a class."""
 
+from pathlib import Path
 from typing import Any
 
+from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, setting
+
+DEFAULT_FEEDBACK = Path("feedback")
 
 
 class MarkSettings(Settings):
@@ -26,4 +30,39 @@ class MarkSettings(Settings):
     )
     output: str | None = setting(
         None, "Write the grade sheet as CSV too.", "FILE", flags=("--output", "-o")
+    )
+
+    @property
+    def asks_for_marks(self) -> bool:
+        return bool(self.weights or self.given_paths())
+
+    def given_paths(self) -> dict[str, Path]:
+        """The paths that differ from their defaults, by the names of their settings."""
+        paths = {name: self.path(name) for name in ("roster", "feedback", "output")}
+        if paths["feedback"] == DEFAULT_FEEDBACK:
+            del paths["feedback"]
+        return {name: path for name, path in paths.items() if path}
+
+    def check_paths(self) -> None:
+        """Refuse paths that cannot be written, so that a run can fail before it plays."""
+        feedback, output = self.path("feedback") or DEFAULT_FEEDBACK, self.path("output")
+        if feedback.exists() and not feedback.is_dir():
+            raise SpecError(f"{feedback} is a file. Name a folder for --feedback.")
+        if not output:
+            return
+        if output.suffix.lower() != ".csv":
+            raise SpecError(f"The grade sheet is CSV, so end its name with .csv, unlike {output}.")
+        if not output.parent.is_dir():
+            raise SpecError(f"There is no folder {output.parent} to keep {output.name} in.")
+        roster = self.path("roster")
+        if roster and output.resolve() == roster.resolve():
+            raise SpecError(f"{output} is the roster. Name another file to write.")
+
+
+class ReportSettings(MarkSettings):
+    tournament: int | None = setting(
+        None, "Which one.", "ID", shown_default="the class run last", ge=1, le=2**32 - 1
+    )
+    sheet: int | None = setting(
+        None, "An earlier run's sheet, from 1.", "N", shown_default="the latest", ge=1, le=2**32 - 1
     )

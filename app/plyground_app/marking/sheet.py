@@ -1,120 +1,113 @@
-"""Works out each student's mark."""
+"""Works out each student's mark from their results against the references."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
-from pathlib import Path
+from dataclasses import replace
+from typing import Any
 
+from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult, Status
 from plyground_app.marking.luck import margin_of
-from plyground_app.marking.roster import read_roster, spelled_as
-from plyground_app.submissions.naming import in_order
-from plyground_common.errors import unknown
-from plyground_common.wording import brief
-from plyground_games import SpecError
+from plyground_app.marking.roster import read_roster, with_submitted_ids
+from plyground_app.marking.settings import MarkSettings
+from plyground_app.submissions.ids import natural_order
+from plyground_common.errors import SpecError, unknown
+from plyground_common.wording import brief, tidy
+from plyground_games.outcomes import Reason
 from plyground_server.identity import composed
 from plyground_server.queries.marks import Gauntlet, Performance
 from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
 
+Sheet = GradeSheet  # TEMPORARY
+
 _FULL_MARKS = 100
 _MOST_POINTS = 10**9
 
 
-@dataclass(frozen=True)
-class Mark:
-    performance: Performance
-    status: str
-    total: float | None  # None while it has matches to play.
-    margin: float | None = None  # Of luck: half of the total's 95% interval.
-
-    def record(self, reference: str) -> Record:
-        return self.performance.records.get(reference, Record(0, 0, 0))
-
-
-@dataclass(frozen=True)
-class Sheet:
-    tournament: int
-    begun_at: datetime  # The tournament's.
-    number: int  # From 1, within the tournament.
-    latest_number: int
-    name: str
-    game: str
-    weights: dict[str, float]  # By each reference's name.
-    marks: list[Mark]
-
-    @property
-    def title(self) -> str:
-        game = brief(re.sub(r"[:,]rules=.*", "", self.game))
-        return f"{self.name}, {game}" if self.name else game
-
-    def points(self, mark: Mark, reference: str) -> float | None:
-        """What the reference adds to the total."""
-        share = mark.record(reference).score or 0
-        return None if mark.total is None else round(self.weights[reference] * share, 2)
-
-
-def read_weights(given: object, references: Sequence[str]) -> dict[str, float]:
-    """From texts like "random=10", or a file's table. Empty if none is given."""
-    if isinstance(given, list):
-        pairs = [str(text).rpartition("=")[::2] for text in given]
-    elif isinstance(given, Mapping):
-        pairs = list(given.items())
-    else:
-        raise SpecError('weights must be a table, like { random = 10, "alphabeta:depth=4" = 30 }.')
+def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -> dict[str, float]:
+    """Read weights from texts like "random=10", or from a TOML table. There may be none."""
     weights: dict[str, float] = {}
-    for typed, points in pairs:
-        try:
-            if not typed or isinstance(points, bool) or not 0 <= float(points) <= _MOST_POINTS:
-                raise ValueError
-        except (TypeError, ValueError, OverflowError):
+    for typed, points in map(_split_weight, given) if isinstance(given, list) else given.items():
+        if not typed or not _is_valid_points(points):
             raise SpecError(
                 f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
                 f"not {brief(typed)}={brief(str(points))}."
-            ) from None
+            )
         if (name := composed(typed.strip())) not in references:
             raise unknown("reference", name, references)
         if name in weights:
             raise SpecError(f"{name} is given two weights.")
         weights[name] = float(points)
-    if weights and (missing := [name for name in references if name not in weights]):
-        raise SpecError(f"Give {', '.join(missing)} a weight too, if only 0.")
+    missing = [name for name in references if name not in weights]
+    if weights and missing:
+        raise SpecError(f"Give {', '.join(missing)} a weight too. It may be 0.")
     return weights
 
 
-def make_sheet(gauntlet: Gauntlet, given_weights: object, roster: Path | None) -> Sheet:
-    """A reference's weight is shared out by the points taken from it: a draw is half a win."""
+def _split_weight(text: str) -> tuple[str, Any]:
+    name, _, points = text.rpartition("=")  # The name may hold one too, as in alphabeta:depth=4.
+    return name, points
+
+
+def _is_valid_points(points: Any) -> bool:
+    try:
+        return not isinstance(points, bool) and 0 <= float(points) <= _MOST_POINTS
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def make_sheet(
+    gauntlet: Gauntlet, results: Mapping[str, Performance], settings: MarkSettings
+) -> GradeSheet:
+    """`results` is by student id. The weights and the roster default to the tournament's own."""
     row, enrolment, references = gauntlet.tournament, gauntlet.enrolment, gauntlet.references
     equal = dict.fromkeys(references, _FULL_MARKS / len(references))
-    weights = read_weights(given_weights, references) or enrolment.weights or equal
-    each = 2 * row.settings["rounds"]
-    marks = {p.submission.student: _mark(p, weights, each) for p in gauntlet.performances()}
-    if names := read_roster(roster, marks) if roster else spelled_as(marks, enrolment.roster):
-        _call_the_roll(marks, names)
-    ordered = [marks[id] for id in sorted(marks, key=in_order)]
-    name = row.settings["name"]
-    numbers = (enrolment.number, gauntlet.latest_sheet)
-    return Sheet(row.id, row.created_at, *numbers, name, row.game, weights, ordered)
+    weights = read_weights(settings.weights, references) or enrolment.weights or equal
+    if roster_file := settings.path("roster"):
+        roster = read_roster(roster_file, results)
+    else:
+        roster = with_submitted_ids(enrolment.roster, results)
 
-
-def _mark(performance: Performance, weights: dict[str, float], each: int) -> Mark:
-    if not performance.version:
-        return Mark(performance, "not entered", 0)
-    records = performance.records
-    if sum(map(sum, records.values())) < each * len(weights):
-        return Mark(performance, "unfinished", None)
-    total = sum(weight * (records[name].score or 0) for name, weight in weights.items())
-    margin = margin_of(performance.scores, weights)
-    return Mark(performance, "marked", round(total, 2), round(margin, 2))
-
-
-def _call_the_roll(marks: dict[str, Mark], roster: dict[str, str]) -> None:
-    for id in roster.keys() - marks.keys():
-        marks[id] = Mark(Performance(Submission(id)), "no submission", 0)
-    for id, mark in marks.items():
-        submission = mark.performance.submission
-        mark.performance.submission = replace(
-            submission,
-            name=roster.get(id) or submission.name,
-            notes=submission.notes + ("Not on the roster.",) * (id not in roster),
+    marks = []
+    for id in sorted({*results, *roster}, key=natural_order):
+        mark = _mark(
+            results.get(id) or Performance(Submission(id)), weights, row.settings["rounds"]
         )
+        if id not in results:
+            mark = replace(mark, status="no submission")
+        if roster and id not in roster:
+            mark = replace(mark, notes=[*mark.notes, "Not on the roster."])
+        marks.append(replace(mark, name=roster.get(id) or mark.name))
+    name, number = row.settings["name"], enrolment.number
+    return GradeSheet(row.id, row.game, name, number, gauntlet.latest_sheet, weights, marks)
+
+
+def _mark(results: Performance, weights: dict[str, float], rounds: int) -> Mark:
+    """A student earns each reference's weight times their score against it. A draw is half."""
+    records = {name: results.records.get(name, Record(0, 0, 0)) for name in weights}
+    points = {name: weights[name] * (records[name].score or 0) for name in weights}
+    status: Status = "marked"
+    if not results.version:
+        status = "not entered"
+    elif sum(map(sum, records.values())) < 2 * rounds * len(weights):
+        status = "unfinished"
+    has_total, submission = status != "unfinished", results.submission
+    return Mark(
+        id=submission.student,
+        name=submission.name,
+        status=status,
+        total=tidy(round(sum(points.values()), 2)) if has_total else None,
+        against={
+            name: ReferenceResult(*record, round(points[name], 2) if has_total else None)
+            for name, record in records.items()
+        },
+        forfeits={reason.value: results.forfeits[reason] for reason in Reason if reason.is_forfeit},
+        slowest_move_seconds=results.slowest_move,
+        cpu_seconds=results.cpu_seconds,
+        peak_memory_bytes=results.peak_memory,
+        code_hash=results.version.code_hash if results.version else None,
+        late=submission.is_late,
+        pseudonym=results.pseudonym,
+        entry=submission.entry,
+        notes=[note for note in (submission.problem, *submission.notes) if note],
+        margin=round(margin_of(results.scores, weights), 2) if status == "marked" else None,
+    )

@@ -1,1 +1,1 @@
-"""Results as files: read for `rate`, and written for `export`."""
+"""Reads files of results for `rate`, and writes them for `export`."""

@@ -1,4 +1,4 @@
-"""Reads and writes results as PGN. Moves are only text here, so any game's will do."""
+"""Reads and writes results as PGN. Moves are treated as text, so the game need not be chess."""
 
 import importlib.util
 import re
@@ -7,16 +7,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from plyground_app.inputs.pgn_games import PgnGame, TextError, games_in
-from plyground_app.result_files.ledger import Ledger, score_of
+from plyground_app.result_files.collector import ResultCollector, score_of
+from plyground_common.errors import SpecError
 from plyground_common.wording import brief
-from plyground_games import SpecError
 from plyground_games.adapters.chess import SETUP
 from plyground_games.outcomes import Reason
 
 _FIRST_TAG = re.compile(r'^[^\S\n]*+\[\s*+(Event|White)\s*+"', re.MULTILINE | re.IGNORECASE)
-_NUMBERS = re.compile(r"(?<!\d)\d++\.+|\$\d+|[!?]")
-_OUR_MOVES = "moves: "  # In a comment, so that a chess program does not try to play them.
-# The values that the PGN standard gives for the tag.
+_NUMBER_OR_ANNOTATION = re.compile(r"(?<!\d)\d++\.+|\$\d+|[!?]")
+# Other games' moves go in a comment, so that a chess program does not try to play them.
+_MOVES_COMMENT = "moves: "
+# The PGN standard's values for its Termination tag.
 _TERMINATIONS = {
     Reason.RULES: "normal",
     Reason.RESIGNED: "normal",
@@ -34,32 +35,32 @@ def looks_like_pgn(text: str) -> bool:
     return bool(_FIRST_TAG.search(text[:100_000]))
 
 
-def read_pgn(text: str, ledger: Ledger) -> None:
+def read_pgn(text: str, collector: ResultCollector) -> None:
     try:
         for game in games_in(text):
             if game.tags or game.ending:  # Other text, such as a title, holds no result.
-                _add(game, ledger)
+                _add(game, collector)
     except TextError as error:
         raise SpecError(error.with_line(text)) from None
 
 
-def _add(game: PgnGame, ledger: Ledger) -> None:
-    tags, words = game.tags, _words(game)
+def _add(game: PgnGame, collector: ResultCollector) -> None:
+    tags, words = game.tags, _move_words(game)
     try:
         result = _result(game)
         has_names = all(tags.get(seat, "").strip("? ") for seat in ("white", "black"))
         if score_of(result) is None and not (words and has_names):
-            ledger.unrated += 1  # It is the stub of a game that was never begun.
+            collector.unrated += 1  # The game was never begun, so its names may be placeholders.
             return
         if missing := [name for name in ("white", "black") if name not in tags]:
             raise SpecError(f"this match has no {missing[0].title()} tag.")
         round = tags.get("round", "").strip("?- ").partition(".")[0]
-        ledger.games.add(tags.get("variant", ""))
-        ledger.add(
-            ledger.player(tags["white"]),
-            ledger.player(tags["black"]),
+        collector.games.add(tags.get("variant", ""))
+        collector.add(
+            collector.player(tags["white"]),
+            collector.player(tags["black"]),
             result,
-            round and (tags.get("event"), round),
+            (tags.get("event"), round) if round else None,
             " ".join([tags.get("fen", ""), *words]) if words else "",
         )
     except SpecError as error:
@@ -74,10 +75,10 @@ def _result(game: PgnGame) -> str:
     return ending if tagged == "*" else tagged
 
 
-def _words(game: PgnGame) -> list[str]:
-    words = _NUMBERS.sub(" ", " ".join([text for _, text in game.movetext])).split()
+def _move_words(game: PgnGame) -> list[str]:
+    words = _NUMBER_OR_ANNOTATION.sub(" ", " ".join([text for _, text in game.movetext])).split()
     for comment in game.comments:
-        if comment.startswith(_OUR_MOVES.strip()):
+        if comment.startswith(_MOVES_COMMENT.strip()):
             words += comment.split()[1:]
     return words
 
@@ -98,7 +99,7 @@ def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
         "Reason": match["reason"],
     }
     moves = " ".join(match["moves"]).replace("}", ")")
-    body = f"{{{_OUR_MOVES}{moves}}} {result}" if moves else result
+    body = f"{{{_MOVES_COMMENT}{moves}}} {result}" if moves else result
     if match["game"] == "chess" and importlib.util.find_spec("chess"):
         del tags["Variant"]
         body = f"{_chess_moves(match['moves'], tags)} {result}".lstrip()
@@ -109,7 +110,7 @@ def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
 
 
 def _chess_moves(moves: list[str], tags: dict[str, Any]) -> str:
-    """In the standard notation. It adds the tags of an opening that set a position up."""
+    """Write moves in SAN. If the opening sets up a position, add its FEN to `tags`."""
     import chess
 
     board = chess.Board()

@@ -7,12 +7,12 @@ from plyground.v1.results_pb2 import GetLeaderboardResponse
 from plyground_app.events import notify, warn
 from plyground_app.inputs.table_files import without_file_marks
 from plyground_app.reading.settings import RatingSettings
-from plyground_app.result_files.ledger import Ledger
+from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.pgn import looks_like_pgn, read_pgn
 from plyground_app.result_files.tables import read_table
+from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
 from plyground_common.wording import brief, count
-from plyground_games import SpecError
 from plyground_server.identity import Version
 from plyground_server.leaderboards import find_anchor, leaderboard_of
 from plyground_server.ratings.elo import fit_ratings
@@ -23,17 +23,19 @@ def rate_files(
     paths: Sequence[Path], options: RatingSettings, advantage: float | None
 ) -> GetLeaderboardResponse:
     anchor, anchor_elo = options.anchor_and_elo()
-    ledger = Ledger()
+    collector = ResultCollector()
     for path in paths:
-        _read(path, ledger)
-    if ledger.unrated:
-        notify(f"Left out {count(ledger.unrated, 'match', 'matches')} with no result, or with 0-0.")
-    players, evidence = ledger.evidence()
+        _read(path, collector)
+    if collector.unrated:
+        notify(
+            f"Left out {count(collector.unrated, 'match', 'matches')} with no result, or with 0-0."
+        )
+    players, evidence = collector.evidence()
     if not evidence.count.size:
         raise SpecError(f"There is no finished match in {', '.join(map(str, paths))}.")
-    _warn_of_twins(players)
+    _warn_of_similar_names(players)
     # In other people's files a `game` may be a match's number.
-    games = sorted(game for game in ledger.games if game[:1].isalpha())
+    games = sorted(game for game in collector.games if game[:1].isalpha())
     if 1 < len(games) < evidence.count.size / 2:
         warn(f"these matches are of several games, rated as one: {brief(', '.join(games))}.")
 
@@ -44,22 +46,21 @@ def rate_files(
     return leaderboard_of(ratings, by_id, method.anchor)
 
 
-def _read(path: Path, ledger: Ledger) -> None:
+def _read(path: Path, collector: ResultCollector) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise SpecError(f"{path} is a workbook. Save its sheet as CSV.")
     text = without_file_marks(read_text(path)).rstrip()
     if text.lstrip().startswith(('{"', "[\n  {")):
         raise SpecError(f"{path} is JSON. Export it as CSV or PGN.")
+    read = read_pgn if looks_like_pgn(text) or path.suffix.lower() == ".pgn" else read_table
     try:
-        (read_pgn if looks_like_pgn(text) or path.suffix.lower() == ".pgn" else read_table)(
-            text, ledger
-        )
+        read(text, collector)
     except SpecError as error:
         raise SpecError(f"{path}, {error}") from None
 
 
-def _warn_of_twins(players: Sequence[Version]) -> None:
+def _warn_of_similar_names(players: Sequence[Version]) -> None:
     spellings: dict[str, str] = {}
     for player in players:
         if (earlier := spellings.setdefault(player.agent.casefold(), player.agent)) != player.agent:
-            warn(f"{earlier} and {player.agent} differ only in case, and are rated apart.")
+            warn(f"{earlier} and {player.agent} differ only in case, and are rated separately.")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from plyground_app.inputs.table_files import (
-    ROWS_ABOVE,
+    HEADER_SEARCH_LINES,
     SEPARATORS,
     Row,
     is_spreadsheet_error,
@@ -13,12 +13,12 @@ from plyground_app.inputs.table_files import (
     read_rows,
     top_lines,
 )
-from plyground_app.result_files.ledger import Ledger, score_of
+from plyground_app.result_files.collector import ResultCollector, score_of
 from plyground_common.csv_files import FORMULA_STARTS
+from plyground_common.errors import SpecError
 from plyground_common.wording import brief
-from plyground_games import SpecError
 
-# Of the headings that a file has for one thing, the earliest here counts.
+# The headings that each field may have. If a file has several of them, the first here is used.
 _HEADINGS = {
     "first": ("first", "white", "player1", "agent1", "firstplayer"),
     "second": ("second", "black", "player2", "agent2", "secondplayer"),
@@ -31,31 +31,31 @@ _HEADINGS = {
     "game": ("game",),
     "moves": ("moves",),
 }
-_NEEDED = ("first", "second", "result")
+_REQUIRED = ("first", "second", "result")
 # The first seat's score, by what a `winner` column may say.
 _WINNERS = {"first": 1, "white": 1, "second": 0, "black": 0, "draw": 0.5, "drawn": 0.5, "tie": 0.5}
-_LENGTH = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` that only counts them.
+_MOVE_COUNT = re.compile(r"\d*( (moves|plies|turns))?")  # A `moves` column may hold only this.
 _WITH_DECIMAL_COMMA = ("0,5", "1,0", "0,0", "0,5-0,5")
 _LONGEST_RESULT = 50
 
 
-def read_table(text: str, ledger: Ledger) -> None:
-    separator, top, has_header = _find_top(text)
+def read_table(text: str, collector: ResultCollector) -> None:
+    separator, top, has_header = _find_table(text)
     rows = read_rows(text, separator, top)
-    columns = _Columns(next(rows) if has_header else Row(0, list(_NEEDED)), separator)
+    reader = _RowReader(next(rows) if has_header else Row(0, list(_REQUIRED)), separator)
     for row in rows:
-        columns.read(row, ledger)
-    columns.refuse_split_draws()
+        reader.read(row, collector)
+    reader.refuse_split_draws()
 
 
-def _find_top(text: str) -> tuple[str, int, bool]:
-    """Returns the separator, the table's first line, and whether that line is a header."""
+def _find_table(text: str) -> tuple[str, int, bool]:
+    """Return the separator, the table's first line, and whether that line is a header."""
     tops = {separator: list(top_lines(text, separator)) for separator in SEPARATORS}
     headers = [
         (row.line, separator)
         for separator, rows in tops.items()
         for row in rows
-        if set(_NEEDED) <= _places(row).keys()
+        if set(_REQUIRED) <= _columns_by_field(row).keys()
     ]
     if headers:
         line, separator = min(headers)
@@ -64,74 +64,77 @@ def _find_top(text: str) -> tuple[str, int, bool]:
         if rows and len(rows[0].cells) == 3 and _is_result(rows[0].cell(2)):
             return separator, rows[0].line, False
     raise SpecError(
-        f"no line of the first {ROWS_ABOVE} names the columns first, second and result "
+        f"no line of the first {HEADER_SEARCH_LINES} names the columns first, second and result "
         "(or white, black and result)."
     )
 
 
-def _places(header: Row) -> dict[str, list[int]]:
-    """Returns the columns that hold each thing, beginning with the one that counts."""
+def _columns_by_field(header: Row) -> dict[str, list[int]]:
+    """Return the columns that hold each field, beginning with the one that is used."""
     by_heading = defaultdict(list)
     for column, cell in enumerate(header.cells):
         by_heading[plain_heading(cell)].append(column)
-    places = {key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS}
-    return {key: columns for key, columns in places.items() if columns}
+    columns_of = {
+        key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS
+    }
+    return {key: columns for key, columns in columns_of.items() if columns}
 
 
-def _refuse_repeated_headings(header: Row, places: dict[str, list[int]]) -> None:
+def _refuse_repeated_headings(header: Row, columns_of: dict[str, list[int]]) -> None:
     seen = set()
-    for column in (column for key in (*_NEEDED, "winner") for column in places.get(key, [])):
+    for column in (column for key in (*_REQUIRED, "winner") for column in columns_of.get(key, [])):
         heading = plain_heading(header.cells[column])
         if heading in seen:
             raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
         seen.add(heading)
 
 
-class _Columns:
-    """Knows what each column holds, and adds each row's match to a ledger."""
+class _RowReader:
+    """Knows what each column holds, and collects each row's match."""
 
     def __init__(self, header: Row, separator: str) -> None:
         self._header, self._width = header, len(header.cells)
-        self._places = _places(header)
-        if not set(_NEEDED) <= self._places.keys():  # The line was a header only by itself.
+        self._columns = _columns_by_field(header)
+        if not set(_REQUIRED) <= self._columns.keys():  # A quote ran past the header.
             raise header.error("a quote is never closed.")
-        self._result = self._places["result"][0]
-        _refuse_repeated_headings(header, self._places)
+        self._result = self._columns["result"][0]
+        _refuse_repeated_headings(header, self._columns)
         # A column that the file lacks is read from beyond the row's end.
         self._picked = [
-            self._places.get(key, [self._width])[0] for key in _HEADINGS if key != "winner"
+            self._columns.get(key, [self._width])[0] for key in _HEADINGS if key != "winner"
         ]
-        self._has_rival_columns = "winner" in self._places or any(
-            self._places[key][1:] for key in _NEEDED
+        self._has_redundant_columns = "winner" in self._columns or any(
+            self._columns[key][1:] for key in _REQUIRED
         )
         # With commas, "0,5" may be a loss and a 5 in the next column, or a draw.
-        self._may_split = separator == "," and self._result < self._width - 1
-        self._first_split: Row | None = None
+        self._may_split_draws = separator == "," and self._result < self._width - 1
+        self._first_split_draw: Row | None = None
         self._has_numbers_after_result = False
 
-    def read(self, row: Row, ledger: Ledger) -> None:
+    def read(self, row: Row, collector: ResultCollector) -> None:
         if row.cells == self._header.cells or self._is_comment(row):
             return
         if len(row.cells) > self._width:
             row = self._with_decimal_comma_joined(row)
             row.require_width(self._width)
-        if self._may_split:
-            self._note_split(row)
+        if self._may_split_draws:
+            self._note_split_draw(row)
         try:
-            self._add(row, ledger)
+            self._add(row, collector)
         except SpecError as error:
             raise row.error(str(error)) from None
 
     def refuse_split_draws(self) -> None:
-        if self._first_split and not self._has_numbers_after_result:
-            raise self._first_split.error('if 0,5 is a draw, write 0.5 or "0,5".')
+        """After the last row, refuse a `0,5` unless other rows show that the 5 is a column."""
+        if self._first_split_draw and not self._has_numbers_after_result:
+            raise self._first_split_draw.error('if 0,5 is a draw, write 0.5 or "0,5".')
 
     def _is_comment(self, row: Row) -> bool:
-        """A comment may hold separators. One that holds a whole match is ambiguous."""
-        is_marked = row.cells[0].startswith("#") and not is_spreadsheet_error(row.cell(0))
-        if not is_marked:
+        """True for a # comment with separators in it. One that holds a result is refused."""
+        has_prefix = row.cells[0].startswith("#") and not is_spreadsheet_error(row.cell(0))
+        if not has_prefix:
             return False
-        if not any(_is_result(row.cell(column)) for column in self._places["result"]):
+        if not any(_is_result(row.cell(column)) for column in self._columns["result"]):
             return row.cells[0].startswith("# ")
         if not re.match(r"#\d", row.cells[0]):  # That is a match's number, or a player's.
             raise row.error("this match begins with #. Delete the line, or delete the #.")
@@ -143,27 +146,27 @@ class _Columns:
             return Row(row.line, [*row.cells[: self._result], rest])
         return row
 
-    def _note_split(self, row: Row) -> None:
+    def _note_split_draw(self, row: Row) -> None:
         after = row.cell(self._result + 1)
         if after == "5" and row.cell(self._result) == "0":
-            self._first_split = self._first_split or row
+            self._first_split_draw = self._first_split_draw or row
         elif after[:1].isdecimal():
             self._has_numbers_after_result = True
 
-    def _add(self, row: Row, ledger: Ledger) -> None:
+    def _add(self, row: Row, collector: ResultCollector) -> None:
         cells = self._picked_cells(row)
         first, second, result, first_version, second_version, round, tournament, game, moves = cells
-        if self._has_rival_columns:
+        if self._has_redundant_columns:
             result = self._agreed_result(row)
             self._check_names(row)
             self._check_winner(row, result)
-        ledger.games.add(game)
-        ledger.add(
-            ledger.player(_name(first), first_version),
-            ledger.player(_name(second), second_version),
+        collector.games.add(game)
+        collector.add(
+            collector.player(_name(first), first_version),
+            collector.player(_name(second), second_version),
             brief(result, _LONGEST_RESULT),
-            round and (tournament, round),
-            "" if _LENGTH.fullmatch(moves) else moves,
+            (tournament, round) if round else None,
+            "" if _MOVE_COUNT.fullmatch(moves) else moves,
         )
 
     def _picked_cells(self, row: Row) -> list[str]:
@@ -171,8 +174,8 @@ class _Columns:
         return [cells[column].strip() if column < length else "" for column in self._picked]
 
     def _agreed_result(self, row: Row) -> str:
-        """Another column stands in for a result that a spreadsheet has turned into a date."""
-        readable = [column for column in self._places["result"] if _is_result(row.cell(column))]
+        """The result that the columns agree on. A spreadsheet may have made one of them a date."""
+        readable = [column for column in self._columns["result"] if _is_result(row.cell(column))]
         result = row.cell(readable[0] if readable else self._result)
         for column in readable[1:]:
             other = score_of(row.cell(column))
@@ -182,18 +185,18 @@ class _Columns:
         return result
 
     def _check_names(self, row: Row) -> None:
-        """A seat's columns must name one player."""
+        """Refuse a row in which two columns for one seat, like first and white, differ."""
         for seat in ("first", "second"):
-            main, *others = self._places[seat]
+            main, *others = self._columns[seat]
             for column in others:
                 if row.cell(column) not in ("", row.cell(main)):
                     raise self._contradiction(row, main, column)
 
     def _check_winner(self, row: Row, result: str) -> None:
-        """A winner is given by its name or its seat. Any other word cannot be judged."""
-        first, second = (row.cell(self._places[seat][0]) for seat in ("first", "second"))
+        """Refuse a winner that contradicts the result. Ignore one that is no name or seat."""
+        first, second = (row.cell(self._columns[seat][0]) for seat in ("first", "second"))
         scores = _WINNERS | {first.casefold(): 1, second.casefold(): 0, first: 1, second: 0}
-        for column in self._places.get("winner", []):
+        for column in self._columns.get("winner", []):
             winner = row.cell(column)
             score = scores.get(winner, scores.get(winner.casefold())) if winner else None
             if score is not None and _is_result(result) and score_of(result) not in (None, score):
@@ -206,7 +209,7 @@ class _Columns:
 
 @lru_cache(maxsize=10_000)
 def _name(cell: str) -> str:
-    """Returns the name, without the apostrophe that keeps a spreadsheet from running it."""
+    """Return the name, without the apostrophe that keeps a spreadsheet from running it."""
     if is_spreadsheet_error(cell):
         raise SpecError(f"{cell} is a spreadsheet's error, where a player's name belongs.")
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

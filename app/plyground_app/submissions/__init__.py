@@ -1,1 +1,5 @@
-"""Turns a learning platform's export into students, each with an agent."""
+"""Turns an export, the zip or folder that holds a class's submissions, into students' agents.
+
+`intake` is the way in. For each export, `exports` groups the files by student, using `archives` to
+list them and `file_names` to tell whose they are. Then `unpacking` writes each student's folder.
+"""

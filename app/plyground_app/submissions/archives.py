@@ -1,202 +1,113 @@
-"""Reads folders and archives that nobody has looked at, and unpacks them within limits."""
+"""Lists the files in an untrusted folder, zip or tar, without opening them."""
 
 import contextlib
-import errno
-import gzip
 import os
 import re
 import stat
 import tarfile
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from plyground_agents.spec.snapshots import CLUTTER, MAX_BYTES, MAX_FILES, TooLarge, is_clutter
-from plyground_common.wording import brief, megabytes
+from plyground_agents.spec.snapshots import CLUTTER, MAX_FILES, is_clutter
 
-MAX_NESTING = 3
-MAX_UNPACKED = 2 * MAX_BYTES  # An archive counts, and so does what comes out of it.
+MAX_FOLDER_DEPTH = 32
 
 _ARCHIVE = re.compile(r"(.+?)\.(zip|tar|tgz|tar\.gz)", re.IGNORECASE | re.DOTALL)
-_DOCUMENTS = (
-    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx"),
-    *(".avi", ".mkv", ".mov", ".mp4", ".webm"),
-)
-# What systems and Python leave in a folder unasked. Nobody misses it.
-_LITTER = re.compile(r"\.DS_Store|\._.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
-_MOST_FOLDERS = 32
-_NAME_END = 200  # A longer name keeps this much of each end. That is still too long for a file.
-_UTF8_FLAG = 0x800
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
+_NAME_END = 200  # A longer name keeps this much of each end, and is still too long to be written.
+_ZIP_ENCRYPTED_FLAG = 0x1
+_ZIP_UTF8_FLAG = 0x800
 
 
-class Item(NamedTuple):
-    """A file."""
+class Member(NamedTuple):
+    """A file in a folder or an archive."""
 
-    parts: tuple[str, ...]
+    parts: tuple[str, ...]  # Its path.
     open: Callable[[], Any] | None  # None for a link, which could lead anywhere.
     is_executable: bool = False
     is_clutter: bool = False  # A hidden file or folder, or a virtual environment. It is not opened.
 
 
 def archive_stem(name: str) -> str | None:
+    """The name without its suffix, or None if the name is not an archive's."""
     found = _ARCHIVE.fullmatch(name)
     return found[1] if found else None
 
 
-def items_in_folder(folder: Path) -> Iterator[Item]:
+def members_of_folder(folder: Path) -> Iterator[Member]:
     for parent, folders, names in os.walk(folder):
         paths = [Path(parent, name) for name in [*sorted(names), *sorted(folders)]]
         folders[:] = [name for name in sorted(folders) if not is_clutter(Path(parent, name))]
         for path in paths:
-            parts, mode = _parts(str(path.relative_to(folder))), path.lstat().st_mode
+            name, mode = str(path.relative_to(folder)), path.lstat().st_mode
             if is_clutter(path):
-                yield Item(parts, None, is_clutter=True)
+                yield Member(split_path(name), None, is_clutter=True)
             elif not stat.S_ISDIR(mode):
-                yield _item(parts, partial(path.open, "rb"), mode, is_link=not stat.S_ISREG(mode))
+                yield _member(name, partial(path.open, "rb"), mode, is_link=not stat.S_ISREG(mode))
 
 
-def items_in_zip(archive: zipfile.ZipFile) -> list[Item]:
-    def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
-        # Python puts no bound on what one read of the other kinds may yield.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("it is not compressed in the usual way")
-        if member.flag_bits & 1:
+def members_of_zip(archive: zipfile.ZipFile) -> list[Member]:
+    def open_member(info: zipfile.ZipInfo) -> IO[bytes]:
+        # With any other method, zipfile cannot limit how much one read unpacks.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is compressed by an unusual method")
+        if info.flag_bits & _ZIP_ENCRYPTED_FLAG:
             raise ValueError("it has a password")
-        return archive.open(member)
+        return archive.open(info)
 
-    items = []
-    for member in archive.infolist():
-        name, mode = member.filename, member.external_attr >> 16
-        if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 without saying so.
+    members = []
+    for info in archive.infolist():
+        name, mode = info.filename, info.external_attr >> 16
+        if not info.flag_bits & _ZIP_UTF8_FLAG:  # macOS writes UTF-8 without setting the flag.
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if not name.endswith(("/", "\\")):
-            items += [_item(_parts(name), partial(open_member, member), mode, stat.S_ISLNK(mode))]
-    return _with_clutter_marked(items)
+            members.append(_member(name, partial(open_member, info), mode, stat.S_ISLNK(mode)))
+    return _with_clutter_marked(members)
 
 
-class Unpacker:
-    """Fills one student's folder. It raises `TooLarge`, and notes all else that goes wrong."""
-
-    def __init__(self, folder: Path) -> None:
-        self.notes: list[str] = []
-        self.left_out: list[str] = []  # Documents and clutter.
-        self._folder = folder
-        self._bytes = self._files = 0
-        folder.mkdir()
-
-    def add(self, item: Item, nesting: int = 0) -> None:
-        name = item.parts[-1]
-        if item.is_clutter or name.lower().endswith(_DOCUMENTS):
-            if not _LITTER.fullmatch(name):
-                self.left_out.append("/".join(item.parts))
-            return
-        self._files += 1
-        if self._files > MAX_FILES:
-            raise TooLarge(f"It has over {MAX_FILES:,} files.")
-        try:
-            with _open_if_safe(item) as source:
-                if archive_stem(name):
-                    self._unpack(source, item.parts, nesting + 1)
-                else:
-                    self._write(source, item)
-        except TooLarge:
-            raise
-        except (*_DAMAGE, OSError) as error:
-            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            cause = getattr(error, "strerror", None) or str(error)
-            self.notes.append(f"{brief('/'.join(item.parts))} was left out: {brief(cause, 100)}.")
-
-    def _write(self, source: IO[bytes], item: Item) -> None:
-        path = self._folder.joinpath(*item.parts)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with (draft := self._folder / ".draft").open("wb") as target:
-            self._copy(source, target)
-        draft.chmod(0o700 if item.is_executable else 0o600)
-        if path.is_file() and path.read_bytes() != draft.read_bytes():
-            self.notes.append(
-                f"{'/'.join(item.parts)} came twice: the later counts, or the unzipped one."
-            )
-        draft.replace(path)
-
-    def _unpack(self, source: IO[bytes], parts: tuple[str, ...], nesting: int) -> None:
-        if nesting > MAX_NESTING:
-            raise ValueError(f"archives may be nested {MAX_NESTING} deep")
-        with tempfile.TemporaryFile() as whole, contextlib.ExitStack() as stack:
-            is_gzipped = parts[-1].lower().endswith("gz")
-            self._copy(gzip.GzipFile(fileobj=source, mode="rb") if is_gzipped else source, whole)
-            whole.seek(0)
-            if parts[-1].lower().endswith(".zip"):
-                items = items_in_zip(stack.enter_context(zipfile.ZipFile(whole)))
-            else:
-                items = _items_in_tar(stack.enter_context(tarfile.open(fileobj=whole, mode="r:")))
-            for item in items:
-                self.add(item._replace(parts=(*parts[:-1], *item.parts)), nesting)
-
-    def _copy(self, source: Any, target: IO[bytes]) -> None:
-        """By what comes out, since a header may lie."""
-        while chunk := source.read(2**20):
-            self._bytes += len(chunk)
-            if self._bytes > MAX_UNPACKED:
-                raise TooLarge(f"It is too large: it unpacks to over {megabytes(MAX_UNPACKED)}.")
-            target.write(chunk)
-
-
-def _open_if_safe(item: Item) -> Any:
-    if not item.open:
-        raise ValueError("it is a link")
-    if any(part == ".." or re.match(r"\w:", part) for part in item.parts):
-        raise ValueError("its path leads out of its folder")
-    if len(item.parts) > _MOST_FOLDERS:
-        raise ValueError("it lies too deep")
-    return item.open()
-
-
-def _items_in_tar(archive: tarfile.TarFile) -> list[Item]:
+def members_of_tar(archive: tarfile.TarFile) -> list[Member]:
     return _with_clutter_marked(
-        _item(_parts(m.name), partial(archive.extractfile, m), m.mode, is_link=not m.isreg())
-        for m in islice(archive, 10 * MAX_FILES)
-        if not m.isdir()
+        _member(info.name, partial(archive.extractfile, info), info.mode, is_link=not info.isreg())
+        for info in islice(archive, 10 * MAX_FILES)
+        if not info.isdir()
     )
 
 
-def _item(parts: tuple[str, ...], open: Callable[[], Any], mode: int, is_link: bool) -> Item:
-    return Item(parts, None if is_link else open, bool(mode & stat.S_IXUSR))
+def without_clutter(members: Iterable[Member]) -> list[Member]:
+    return [member for member in members if not member.is_clutter]
 
 
-def _parts(name: str) -> tuple[str, ...]:
-    """Some Windows programs write a backslash between them."""
+def split_path(name: str) -> tuple[str, ...]:
+    """Split a path into printable parts. Some Windows programs separate them by backslashes."""
     printable = "".join(c if c.isprintable() else "_" for c in name)
     parts = [part for part in re.split(r"[/\\]", printable) if part not in ("", ".")]
     return tuple(map(_shortened, parts))
 
 
 def _shortened(name: str) -> str:
-    """An archive may hold a name of any length, on which the patterns for names would be slow."""
+    """An archive may hold a name of any length, which would be slow to match against patterns."""
     return f"{name[:_NAME_END]}…{name[-_NAME_END:]}" if len(name) > 2 * _NAME_END else name
 
 
-def _with_clutter_marked(items: Iterable[Item]) -> list[Item]:
-    """A whole folder of clutter becomes one item."""
-    named = [item for item in items if item.parts]
-    environments = {item.parts[:-1] for item in named if item.parts[-1] == "pyvenv.cfg"}
+def _member(name: str, open: Callable[[], Any], mode: int, is_link: bool) -> Member:
+    return Member(split_path(name), None if is_link else open, bool(mode & stat.S_IXUSR))
+
+
+def _with_clutter_marked(members: Iterable[Member]) -> list[Member]:
+    """Replace all the members in a folder of clutter by one member that stands for the folder."""
+    named = [member for member in members if member.parts]
+    environments = {member.parts[:-1] for member in named if member.parts[-1] == "pyvenv.cfg"}
     kept, clutter = [], {}
-    for item in named:
-        for depth, part in enumerate(item.parts[: _MOST_FOLDERS + 1], 1):
-            if (part != ".." and CLUTTER.fullmatch(part)) or item.parts[:depth] in environments:
-                clutter[item.parts[:depth]] = Item(item.parts[:depth], None, is_clutter=True)
+    for member in named:
+        for depth, part in enumerate(member.parts[: MAX_FOLDER_DEPTH + 1], 1):
+            path = member.parts[:depth]
+            if (part != ".." and CLUTTER.fullmatch(part)) or path in environments:
+                clutter[path] = Member(path, None, is_clutter=True)
                 break
         else:
-            kept.append(item)
+            kept.append(member)
     return [*kept, *clutter.values()]
-
-
-def without_clutter(items: Iterable[Item]) -> list[Item]:
-    return [item for item in items if not item.is_clutter]

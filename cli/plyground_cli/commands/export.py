@@ -1,4 +1,6 @@
+import contextlib
 import enum
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -81,7 +83,7 @@ def export(
 
             export_site(results, ids, site, review)
             return
-        with writing(output) as stream:
+        with writing(output) if output else contextlib.nullcontext(sys.stdout) as stream:
             written = write_matches(results, ids, kind, stream)
     if output:
         say(f"Wrote {count(written, 'match', 'matches')} to {output}.")

@@ -1,4 +1,4 @@
-"""Gathers a file's matches, one by one, into evidence for a fit."""
+"""Collects the matches that are read from files, in the form that ratings are fitted to."""
 
 import math
 import re
@@ -8,40 +8,33 @@ from functools import cache
 
 import numpy as np
 
-from plyground_games import SpecError
+from plyground_common.errors import SpecError
 from plyground_server.identity import Version, composed
 from plyground_server.limits import VERSIONS_PER_FIT
 from plyground_server.ratings.evidence import Evidence
 
-_WORDS = {
-    "win": 1.0,
-    "won": 1.0,
-    "draw": 0.5,
-    "drawn": 0.5,
-    "tie": 0.5,
-    "=": 0.5,
-    "loss": 0.0,
-    "lost": 0.0,
-}
+_WORDS = {"win": 1, "won": 1, "draw": 0.5, "drawn": 0.5, "tie": 0.5, "loss": 0, "lost": 0}
 _SCORE = re.compile(r"(?P<win>1([.,]0*)?)|(?P<loss>0([.,]0*)?)|(?P<draw>0?[.,]50*|½|1[/\u2044]2|=)")
 _DASH = re.compile(r"[-\u2010-\u2015−:]")
 _UNRATED = ("0-0", "*")
 _LIKE_A_DATE = re.compile(r"\d+[./-]\d+[./-]\d+.*|\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+")
 
 
-class Ledger:
+class ResultCollector:
     def __init__(self) -> None:
-        self.players: dict[tuple[str, str], int] = {}  # By name and version.
+        self.players: dict[tuple[str, str], int] = {}  # Their numbers, by name and version.
         self.games: set[str] = set()
-        self.unrated = 0
-        self._as_typed: dict[tuple[str, str], int] = {}
+        self.unrated = 0  # The number of matches with no result.
+        self._as_typed: dict[tuple[str, str], int] = {}  # A cache of `player`.
+        # Each array has an item for each match. A pair score is that of the pair's other match.
         self._first, self._second = array("q"), array("q")
-        self._score, self._mate_score = array("d"), array("d")
+        self._score, self._pair_score = array("d"), array("d")
         self._unpaired: defaultdict[object, list[int]] = defaultdict(list)
-        self._seen: set[int] = set()
+        self._fingerprints: set[int] = set()
         self._repeats: Counter[tuple[int, int]] = Counter()
 
     def player(self, name: str, version: str = "") -> int:
+        """Return the player's number, and add the player if it is new."""
         if (number := self._as_typed.get((name, version))) is None:
             tidied = (composed(" ".join(name.split())), version.strip())
             if tidied[0] in ("", "?"):
@@ -49,35 +42,36 @@ class Ledger:
             number = self.players.setdefault(tidied, len(self.players))
             self._as_typed[name, version] = number
             if number >= VERSIONS_PER_FIT:
-                raise SpecError(f"there may be {VERSIONS_PER_FIT:,} players, and this is one more.")
+                raise SpecError(f"there are over {VERSIONS_PER_FIT:,} players, which is the limit.")
         return number
 
     def add(
         self, first: int, second: int, result: str, round: object = None, moves: str = ""
     ) -> None:
-        """Two matches of one `round`, with the seats swapped, are a pair."""
+        """Add a match. Two matches of one `round`, with the seats swapped, form a pair."""
         if first == second:
             raise SpecError("both seats have the same name. Give each player its own.")
         if (score := score_of(result)) is None:
             self.unrated += 1
             return
-        mate_score = math.nan
-        if round and (waiting := self._unpaired.get((round, second, first))):
-            mate = waiting.pop()
-            mate_score, self._mate_score[mate] = self._score[mate], score
+        pair_score = math.nan
+        if waiting := self._unpaired.get((round, second, first)):
+            other = waiting.pop()
+            pair_score, self._pair_score[other] = self._score[other], score
         elif round:
             self._unpaired[round, first, second].append(len(self._score))
         if moves:
-            if (mark := hash((first, second, score, moves))) in self._seen:
+            fingerprint = hash((first, second, score, moves))
+            if fingerprint in self._fingerprints:
                 self._repeats[min(first, second), max(first, second)] += 1
-            self._seen.add(mark)
+            self._fingerprints.add(fingerprint)
         self._first.append(first)
         self._second.append(second)
         self._score.append(score)
-        self._mate_score.append(mate_score)
+        self._pair_score.append(pair_score)
 
     def evidence(self) -> tuple[list[Version], Evidence]:
-        """The players in the order of their names, so that the file's order does not matter."""
+        """The players and their results. Players are sorted, so the file's order has no effect."""
         names = sorted(self.players)
         place = np.argsort([self.players[name] for name in names])
         return [Version(i, *name) for i, name in enumerate(names)], Evidence(
@@ -85,7 +79,7 @@ class Ledger:
             first=place[np.asarray(self._first)],
             second=place[np.asarray(self._second)],
             score=np.asarray(self._score),
-            mate_score=np.asarray(self._mate_score),
+            mate_score=np.asarray(self._pair_score),
             count=np.ones(len(self._score)),
             repeats={(place[one], place[other]): n for (one, other), n in self._repeats.items()},
         )
@@ -93,7 +87,7 @@ class Ledger:
 
 @cache
 def score_of(result: str) -> float | None:
-    """The first seat's. None for a match that was not finished, or that both forfeited."""
+    """The first seat's score. None for a match that was not finished, or that both forfeited."""
     parts = _DASH.split(result.strip().lstrip("'").lower())
     text = "-".join(part.strip() for part in parts)
     if text in _UNRATED:
@@ -102,7 +96,8 @@ def score_of(result: str) -> float | None:
         return _WORDS[text]
     found = [_SCORE.fullmatch(part) for part in text.split("-")]
     scores = [_WORDS[score.lastgroup or ""] for score in found if score]
-    if len(scores) == len(found) and (len(scores) == 1 or (len(scores), sum(scores)) == (2, 1)):
+    is_one_result = len(scores) == 1 or (len(scores) == 2 and sum(scores) == 1)
+    if all(found) and is_one_result:
         return scores[0]
     hint = " A spreadsheet may have made it a date." if _LIKE_A_DATE.fullmatch(text[:40]) else ""
     what = f"{result[:40]!r} is not a result" if text else "the result is missing"

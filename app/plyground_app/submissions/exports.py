@@ -1,0 +1,128 @@
+"""Opens an export, and groups its files by student."""
+
+import contextlib
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from plyground_agents.spec.folders import ENTRY, MANIFEST
+from plyground_agents.spec.snapshots import is_clutter
+from plyground_app.submissions.archives import (
+    Member,
+    members_of_folder,
+    members_of_zip,
+    without_clutter,
+)
+from plyground_app.submissions.file_names import ParsedName, parse_plain_name, parse_platform_names
+from plyground_app.submissions.ids import as_id
+from plyground_common.errors import SpecError
+
+
+class Upload(NamedTuple):
+    """One file that a student handed in."""
+
+    parsed: ParsedName
+    member: Member
+
+
+@contextlib.contextmanager
+def open_export(export: Path) -> Iterator[list[Member]]:
+    """Yield the export's files, without any folders that only wrap them."""
+    if export.is_dir():
+        members = list(members_of_folder(export))
+        files = [export.joinpath(*member.parts) for member in without_clutter(members)]
+        if len(files) == 1 and _is_platform_zip(files[0]):
+            with open_export(files[0]) as inner:
+                yield inner
+        else:
+            yield _unwrap_platform_export(members)
+    elif export.is_file() and export.suffix.lower() == ".py":
+        yield [Member((export.name,), lambda: export.open("rb"))]
+    else:
+        with _open_zip(export) as archive:
+            yield _unwrap_zip(export, members_of_zip(archive))
+
+
+def group_by_student(
+    export: Path, members: list[Member]
+) -> tuple[dict[str, list[Upload]], list[str]]:
+    """Return the uploads by student id, and the names of the files that belong to no student."""
+    uploads: defaultdict[str, list[Upload]] = defaultdict(list)
+    platform_names, skipped = _platform_names(members), []
+    for member in members:
+        top, *below = member.parts
+        if member.is_clutter and not below:
+            continue
+        parsed = platform_names.get(top)
+        if parsed is None:
+            parsed = parse_plain_name(member.parts)
+        elif parsed.path is not None:
+            parsed = parsed._replace(path=(*parsed.path, *below))
+        if parsed:
+            uploads[parsed.student].append(Upload(parsed, member))
+        else:
+            skipped.append("/".join(member.parts))
+    for name in _empty_folders(export):  # Their students are listed too, with no agent.
+        parsed = parse_platform_names([name]).get(name) or ParsedName(as_id(name), None)
+        uploads[parsed.student].append(Upload(parsed._replace(path=None), Member((name,), None)))
+    if not uploads:
+        raise SpecError(f"{export} holds no submission: no Python file, folder or archive.")
+    return uploads, skipped
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except OSError as error:
+        raise SpecError(f"Cannot read {path}: {error.strerror}.") from None
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise SpecError(f"{path} is not a folder or a whole zip. Download it again.") from None
+
+
+def _is_platform_zip(path: Path) -> bool:
+    with contextlib.suppress(SpecError), open_export(path) as members:
+        return path.suffix.lower() == ".zip" and bool(_platform_names(members))
+    return False
+
+
+def _platform_names(members: list[Member]) -> dict[str, ParsedName]:
+    return parse_platform_names({member.parts[0] for member in without_clutter(members)})
+
+
+def _unwrap_zip(export: Path, members: list[Member]) -> list[Member]:
+    """A zip may be a platform's export, a class's folder, or one student's own submission."""
+    members = _unwrap_platform_export(members)
+    if _platform_names(members):
+        return members
+    members = _inside_only_folder(members) or members
+    names = Counter(member.parts[-1] for member in members)
+    has_entry_at_top = any(member.parts in [(ENTRY,), (MANIFEST,)] for member in members)
+    if has_entry_at_top and names[ENTRY] + names[MANIFEST] == 1:  # The zip's name is the id.
+        return [member._replace(parts=(export.stem, *member.parts)) for member in members]
+    return members
+
+
+def _unwrap_platform_export(members: list[Member]) -> list[Member]:
+    """Remove the folders around files that a platform named. Other members stay as they are."""
+    inner = members
+    while inner and not _platform_names(inner):
+        inner = _inside_only_folder(inner)
+    return inner or members
+
+
+def _inside_only_folder(members: list[Member]) -> list[Member]:
+    """The members of the one folder at the top. Empty unless every file is in that folder."""
+    files = without_clutter(members)
+    tops = {file.parts[0] for file in files}
+    if len(tops) != 1 or any(len(file.parts) == 1 for file in files):
+        return []
+    inside = (member for member in members if member.parts[0] in tops and len(member.parts) > 1)
+    return [member._replace(parts=member.parts[1:]) for member in inside]
+
+
+def _empty_folders(export: Path) -> list[str]:
+    paths = export.iterdir() if export.is_dir() else []
+    folders = (path for path in paths if path.is_dir() and not is_clutter(path))
+    return [path.name for path in folders if not without_clutter(members_of_folder(path))]

@@ -19,9 +19,11 @@ from plyground_app.inputs.opening_files import openings_in
 from plyground_app.inputs.pgn_games import TextError
 from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
-from plyground_games import SpecError, load_game
+from plyground_games import Mover, SpecError, load_game
 from plyground_games.openings import opening_moves
-from plyground_games.outcomes import Reason, Result
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_server.identity import Version
+from plyground_server.results.matches import Match
 
 CHESS, OTHELLO = load_game("chess"), load_game("othello")
 STANDARD_TERMINATIONS = ("abandoned", "adjudication", "normal", "rules infraction", "time forfeit")
@@ -113,8 +115,12 @@ def test_any_pgn_is_rated_or_refused(text):
     st.sampled_from(list(Reason)),
 )
 def test_an_export_has_a_standard_termination_and_is_read_back(name, moves, reason):
-    match = {"id": 1, "tournament": 1, "round": 1, "game": "own", "moves": moves}
-    text = as_pgn(match | {"result": Result.DRAW.value, "reason": reason.value}, name, "~")
+    played = [PlayedMove(move, Mover.FIRST) for move in moves]
+    seats, outcome = (
+        (Version(1, name, ""), Version(2, "~", "")),
+        Outcome(Result.DRAW, reason, (0, 0)),
+    )
+    text = as_pgn(Match.from_play("own", *seats, played, outcome, id=1, tournament=1, round=1), {})
     assert any(f'[Termination "{value}"]' in text for value in STANDARD_TERMINATIONS)
     players, evidence = results_of(text * 2).evidence()
     assert ([p.agent for p in players], list(evidence.score)) == ([name, "~"], [0.5, 0.5])

@@ -11,19 +11,15 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from plyground.v1.match_pb2 import Match
-from plyground.v1.results_pb2 import GetMatchLogsRequest
 from plyground_app.events import notify, warn
 from plyground_app.marking.grade_sheet import GradeSheet, Mark
 from plyground_app.saving import writing
 from plyground_app.submissions.ids import short_hash
-from plyground_cli.views.replay import positions
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count, number, printable, quoted
-from plyground_games import Mover
-from plyground_server.messages import SEATS
 from plyground_server.queries.marks import Loss, Performance
-from plyground_server.queries.matches import get_match_logs, matches_by_id
+from plyground_server.queries.matches import read_logs, read_matches_by_id
+from plyground_server.results.matches import SEAT_NAMES, Match, Seat
 
 _OUTPUT_LINES = 20
 _LOSSES_SHOWN = 10  # To each reference, for each reason.
@@ -51,9 +47,8 @@ def write_feedback(
             file.write(printable("\n\n".join(paragraphs)) + "\n")
     notify(f"Wrote {count(len(paths), 'feedback file')} to {folder}.")
     if others := sorted(path.name for path in set(folder.glob("*.txt")).difference(paths)):
-        warn(
-            f"{folder} also holds files of no student in this sheet: {brief(', '.join(others), 200)}."
-        )
+        names = brief(", ".join(others), 200)
+        warn(f"{folder} also holds files of no student in this sheet: {names}.")
 
 
 def _file_names(ids: list[str]) -> Iterator[str]:
@@ -115,16 +110,16 @@ def _losses(session: Session, tournament_id: int, losses: Iterable[Loss]) -> Ite
     for loss in losses:
         seen[loss.reference, loss.reason] += 1
         if seen[loss.reference, loss.reason] <= _LOSSES_SHOWN:
-            seats[loss.match_id] = loss.seat
+            seats[loss.match_id] = SEAT_NAMES[loss.seat]
         else:
             other_ids.append(str(loss.match_id))
 
     tracebacks = set()
-    for match in matches_by_id(session, tournament_id, list(seats)):
+    for match in read_matches_by_id(session, tournament_id, list(seats)):
         seat = seats[match.id]
         lines = list(_describe_loss(match, seat))
-        for log in get_match_logs(session, GetMatchLogsRequest(id=match.id)).logs:
-            if log.seat != SEATS[seat]:
+        for log in read_logs(session, match.id):
+            if log.seat != seat:
                 continue
             if log.output:
                 last_lines = "\n".join(log.output.splitlines()[-_OUTPUT_LINES:])
@@ -140,12 +135,12 @@ def _losses(session: Session, tournament_id: int, losses: Iterable[Loss]) -> Ite
         yield textwrap.fill(f"Your agent lost {more}: {', '.join(other_ids)}.")
 
 
-def _describe_loss(match: Match, seat: Mover) -> Iterator[str]:
-    opponent = match.second if seat is Mover.FIRST else match.first
-    yield f"Match {match.id}: lost to {opponent}, from the {seat.name.lower()} seat."
-    if match.outcome.detail:
-        yield match.outcome.detail
+def _describe_loss(match: Match, seat: Seat) -> Iterator[str]:
+    opponent = match.second if seat == "first" else match.first
+    yield f"Match {match.id}: lost to {opponent}, from the {seat} seat."
+    if match.detail:
+        yield match.detail
     if match.moves:
         opening = f" (the first {match.opening_plies} were given)" if match.opening_plies else ""
-        yield f"Moves{opening}: {' '.join(move.text for move in match.moves)}"
-        yield textwrap.indent(positions(match)[-1], "  ")
+        yield f"Moves{opening}: {' '.join(match.moves)}"
+        yield textwrap.indent(match.boards()[-1], "  ")

@@ -37,8 +37,8 @@ class Marking:  # TEMPORARY
         self.settings().check_paths()
 
 
-def report_from_database(db: str, settings: ReportSettings) -> GradeSheet:
-    with open_database(db) as source:
+def report_from_database(db: str, settings: ReportSettings, *, trust_rules: bool) -> GradeSheet:
+    with open_database(db, trust_rules=trust_rules) as source:
         id = settings.tournament or classes.last_marked(source.session)
         return report(source.session, id, settings, settings.sheet or 0)
 

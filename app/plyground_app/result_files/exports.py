@@ -1,46 +1,68 @@
-"""Writes stored matches one at a time, so that any number fit in memory."""
+"""Writes stored matches one at a time, so that any number of them can be exported."""
 
+import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TextIO
 
-from plyground.v1.results_pb2 import GetLeaderboardRequest
-from plyground.v1.tournaments_pb2 import GetTournamentRequest
-from plyground_app.reading.sources import Source, all_matches, all_tournaments
+from plyground_app.events import notify
+from plyground_app.inputs.game_files import open_game
+from plyground_app.reading.sources import Source, open_source
 from plyground_app.result_files.pgn import as_pgn
-from plyground_cli.views.matches import CSV_COLUMNS, csv_row
+from plyground_app.result_files.settings import ExportSettings
+from plyground_app.saving import writing
 from plyground_common.csv_files import csv_writer
 from plyground_common.errors import NotFound
-from plyground_server.identity import shown_names
-from plyground_server.summaries.records import match_record
+from plyground_common.wording import count
+from plyground_server.identity import Pseudonyms, shown_names
+from plyground_server.results.matches import CSV_COLUMNS, Match
 
 
-def tournament_ids(source: Source, tournament_id: int, game: str, everything: bool) -> list[int]:
-    if not game and not everything:
-        return [source.ask(GetTournamentRequest(id=tournament_id)).tournament.id]
-    ids = [t.id for t in all_tournaments(source) if everything or t.settings.game == game]
+@contextlib.contextmanager
+def open_tournaments(
+    settings: ExportSettings, *, trust_rules: bool = False
+) -> Iterator[tuple[Source, list[int]]]:
+    """Yield the source of results, and the ids of the tournaments to export."""
+    has_pseudonyms = settings.site or settings.pseudonyms
+    pseudonyms = Pseudonyms.chosen(settings.pseudonyms) if has_pseudonyms else Pseudonyms.NOBODY
+    with open_source(settings, trust_rules=trust_rules, pseudonyms=pseudonyms) as source:
+        yield source, _tournament_ids(source, settings)
+
+
+def export_matches(
+    source: Source, ids: Sequence[int], settings: ExportSettings, stream: TextIO
+) -> None:
+    """Write the matches to `settings.output`, or to `stream` if no file is named."""
+    output, written = settings.output, 0
+    with writing(output) if output else contextlib.nullcontext(stream) as target:
+        write = _writer(source, ids, settings.file_format, target)
+        for id in ids:
+            for match in source.matches(id):
+                write(match)
+                written += 1
+    if output:
+        notify(f"Wrote {count(written, 'match', 'matches')} to {output}.")
+
+
+def _tournament_ids(source: Source, settings: ExportSettings) -> list[int]:
+    if not settings.game and not settings.all:
+        return [source.tournament(settings.tournament or 0).id]
+    game = open_game(settings.game).spec if settings.game else None
+    ids = [found.id for found in source.tournaments() if settings.all or found.game == game]
     if not ids:
         raise NotFound(f"No tournament has played {game or 'anything'}.")
     return ids
 
 
-def write_matches(source: Source, ids: Sequence[int], kind: str, stream: TextIO) -> int:
-    """Returns how many there were."""
-    names = _names(source, ids) if kind == "pgn" else {}
-    write_row = csv_writer(CSV_COLUMNS, stream) if kind == "csv" else None
-    written = 0
-    for match in (match_record(match) for id in ids for match in all_matches(source, id)):
-        written += 1
-        if write_row:
-            write_row(csv_row(match))
-        elif kind == "pgn":
-            seats = [(match[seat], match[f"{seat}_version"]) for seat in ("first", "second")]
-            print(as_pgn(match, *(names.get(seat, seat[0]) for seat in seats)), file=stream)
-        else:
-            print(json.dumps(match), file=stream)
-    return written
-
-
-def _names(source: Source, ids: Sequence[int]) -> dict[tuple[str, str], str]:
-    boards = (source.ask(GetLeaderboardRequest(tournament_id=id)) for id in ids)
-    return shown_names({(row.agent, row.version) for board in boards for row in board.standings})
+def _writer(
+    source: Source, ids: Sequence[int], format: str, stream: TextIO
+) -> Callable[[Match], object]:
+    if format == "jsonl":
+        return lambda match: stream.write(f"{json.dumps(match.summary())}\n")
+    if format == "csv":
+        write_row = csv_writer(CSV_COLUMNS, stream)
+        return lambda match: write_row(match.csv_row())
+    # PGN has no tag for a version, so a name includes one if the agent has several in the export.
+    standings = (row for id in ids for row in source.leaderboard(id).standings)
+    names = shown_names({(row.agent, row.version) for row in standings})
+    return lambda match: stream.write(f"{as_pgn(match, names)}\n")

@@ -12,6 +12,7 @@ from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 from plyground_games.adapters.chess import SETUP
 from plyground_games.outcomes import Reason
+from plyground_server.results.matches import Match
 
 _FIRST_TAG = re.compile(r'^[^\S\n]*+\[\s*+(Event|White)\s*+"', re.MULTILINE | re.IGNORECASE)
 _NUMBER_OR_ANNOTATION = re.compile(r"(?<!\d)\d++\.+|\$\d+|[!?]")
@@ -83,30 +84,31 @@ def _move_words(game: PgnGame) -> list[str]:
     return words
 
 
-def as_pgn(match: Mapping[str, Any], first: str, second: str) -> str:
-    result = "*" if match["result"] == "0-0" else match["result"]  # Ordo stops at a 0-0.
+def as_pgn(match: Match, names: Mapping[tuple[str, str], str]) -> str:
+    """Write a finished match. `names` gives the name to show for an agent and its version."""
+    assert match.reason
+    result = "*" if match.result == "0-0" else match.result  # Ordo stops at a 0-0.
     tags = {
-        "Event": f"Plyground tournament {match['tournament']}",
+        "Event": f"Plyground tournament {match.tournament}",
         "Site": "?",
         "Date": "????.??.??",
-        "Round": match["round"],
-        "White": first,
-        "Black": second,
+        "Round": match.round,
+        "White": names.get((match.first, match.first_version), match.first),
+        "Black": names.get((match.second, match.second_version), match.second),
         "Result": result,
-        "Variant": match["game"][:200],
-        "MatchId": match["id"],
-        "Termination": _TERMINATIONS[Reason(match["reason"])],
-        "Reason": match["reason"],
+        "Variant": match.game[:200],
+        "MatchId": match.id,
+        "Termination": _TERMINATIONS[match.reason],
+        "Reason": match.reason,
     }
-    moves = " ".join(match["moves"]).replace("}", ")")
+    moves = " ".join(match.moves).replace("}", ")")
     body = f"{{{_MOVES_COMMENT}{moves}}} {result}" if moves else result
-    if match["game"] == "chess" and importlib.util.find_spec("chess"):
+    if match.game == "chess" and importlib.util.find_spec("chess"):
         del tags["Variant"]
-        body = f"{_chess_moves(match['moves'], tags)} {result}".lstrip()
+        body = f"{_chess_moves(match.moves, tags)} {result}".lstrip()
     lines = textwrap.wrap(body, 79, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(
-        [*(f'[{tag} "{_escaped(value)}"]' for tag, value in tags.items()), "", *lines, ""]
-    )
+    header = [f'[{tag} "{_escaped(value)}"]' for tag, value in tags.items()]
+    return "\n".join([*header, "", *lines, ""])
 
 
 def _chess_moves(moves: list[str], tags: dict[str, Any]) -> str:

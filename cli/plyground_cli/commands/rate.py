@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from plyground_app.reading.settings import RatingSettings
-from plyground_cli.options import Rows, option
+from plyground_app.result_files.settings import RateSettings
+from plyground_cli.options import Rows
 from plyground_cli.output import Format
 
 
@@ -13,17 +13,14 @@ def rate(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE…", help="PGN, or CSV with first, second, result.")
     ],
-    rating: RatingSettings,
-    first_move_advantage: Annotated[
-        float | None, option("ELO", "0 if seats mean nothing.", show_default="fitted")
-    ] = None,
+    settings: RateSettings,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Rate results from elsewhere.
+    """Rate the players in files of results.
 
     Example: plyground rate league.csv --anchor random=0
     """
     from plyground_app.result_files.rating import rate_files
-    from plyground_cli.views.standings import show_standings
+    from plyground_cli.views.standings import show_leaderboard
 
-    show_standings(rate_files(files, rating, first_move_advantage), format)
+    show_leaderboard(rate_files(files, settings), format)

@@ -1,6 +1,5 @@
 from plyground_app.marking.settings import ReportSettings
 from plyground_app.reading.settings import DatabaseSettings
-from plyground_app.reading.stored_rules import trust_stored_rules
 from plyground_cli.options import Rows, TrustRules
 from plyground_cli.output import Format, show_result
 
@@ -18,7 +17,5 @@ def report(
     """
     from plyground_app.marking.reporting import report_from_database
 
-    if trust_rules:
-        trust_stored_rules(database.db)
-    sheet = report_from_database(database.db, settings)
+    sheet = report_from_database(database.db, settings, trust_rules=trust_rules)
     show_result(format, sheet.document(), sheet, sheet.rows())

@@ -72,6 +72,9 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
     assert reweighed["plain"]["total"] == 10 * marks["plain"]["total"]
     assert "\n'=1+1," in terminal.run("report", "--format", "csv").stdout
 
+    assert "\n| plain | " in terminal.run("report", "--format", "markdown").stdout
+    assert "\nplain & " in terminal.run("report", "--format", "latex").stdout
+
     feedback = {path.name: path.read_text() for path in terminal.folder.glob("feedback/*")}
     assert len(feedback) == 4
     assert [name for name, text in feedback.items() if "plain" in text] == ["plain.txt"]

@@ -1,11 +1,15 @@
 """A mark is the same for the same code, says how much luck is in it, and is never lost."""
 
+import dataclasses
+import json
 import random
 import statistics
 
 import pytest
 
 from plyground_app.marking.luck import default_rounds, margin_of
+from plyground_app.marking.reporting import report_from_database
+from plyground_app.marking.settings import ReportSettings
 from support.classes import AGENT, agent_that
 from support.postgres import connect
 
@@ -119,3 +123,13 @@ def test_new_weights_do_not_make_a_class_with_the_default_rounds_play_afresh(ter
     running.stop()
     said = terminal.run(*CLASS, "greedy", "--weight", "random=1", "greedy=9", "--dry-run").stderr
     assert "goes on with tournament 1" in said
+
+
+def test_a_sheet_is_a_value_with_the_keys_of_the_json(terminal, monkeypatch):
+    terminal.write("class/<b>.py", AGENT)
+    assert "\n| \\<b\\> | " in terminal.run(*RUN, "--format", "markdown").stdout
+    monkeypatch.chdir(terminal.folder)
+    sheet = report_from_database(str(terminal.db), ReportSettings.of(), trust_rules=False)
+    assert json.loads(json.dumps(dataclasses.asdict(sheet))) == terminal.json("report")
+    assert f"{sheet!r}\n" == terminal.run("report").stdout
+    assert "&lt;b&gt;</td>" in sheet._repr_html_()

@@ -131,3 +131,8 @@ def test_groups_linked_only_by_wins_need_the_prior(terminal):
     message = terminal.refused("rate", season, "--prior", 0)
     assert "these 4 groups" in message
     assert all(name in message for name in ("Bugchess2 1.9", "Firefly 2.6", "Redqueen 1.14"))
+
+
+@pytest.mark.parametrize(("format", "row"), [("markdown", "| Zoë | "), ("latex", "& Zoë & ")])
+def test_the_table_can_go_in_a_report(terminal, format, row):
+    assert row in terminal.run("rate", terminal.write("a.csv", table()), "--format", format).stdout

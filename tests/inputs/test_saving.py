@@ -27,7 +27,7 @@ def test_a_link_is_followed_and_a_private_file_is_its_owners_alone(tmp_path):
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         with writing(pipe) as stream:
             stream.write("text")
         assert reader.read() == b"text"

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from plyground_agents.spec.snapshots import CLUTTER
+from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_common.errors import SpecError
 from plyground_common.text_files import decode_text
 from plyground_common.wording import brief, megabytes

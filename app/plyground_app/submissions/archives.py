@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from plyground_agents.spec.snapshots import CLUTTER, MAX_FILES, is_clutter
+from plyground_agents.bundles.snapshots import CLUTTER, MAX_FILES, is_clutter
 
 MAX_FOLDER_DEPTH = 32
 

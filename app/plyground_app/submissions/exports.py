@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground_agents.spec.folders import ENTRY, MANIFEST
-from plyground_agents.spec.snapshots import is_clutter
+from plyground_agents.bundles.folders import ENTRY, MANIFEST
+from plyground_agents.bundles.snapshots import is_clutter
 from plyground_app.submissions.archives import (
     Member,
     members_of_folder,

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground_agents.spec.folders import holds_one_agent
+from plyground_agents.bundles.folders import holds_one_agent
+from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
-from plyground_agents.spec.parsing import parse_folder
-from plyground_agents.spec.snapshots import TooLarge
+from plyground_agents.spec.parsing import parse_bundle
 from plyground_app.hosting.confinement import withheld_imports
 from plyground_app.submissions.entries import find_entry
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
@@ -120,8 +120,7 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
 def _agent_at(entry: Path, id: str, runs_here: bool) -> LocalSpec:
     if entry.suffix.lower() == ".py":
         entry = entry.replace(entry.with_suffix(".py"))  # Python does not import a `.PY` file.
-    spec = parse_folder(entry.parent, entry if entry.suffix == ".py" else None, runs_here=runs_here)
-    return replace(spec, name=id, was_named=True)
+    return replace(parse_bundle(entry, runs_here=runs_here), name=id, was_named=True)
 
 
 def _note_on_left_out(names: list[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import IO, Any
 
-from plyground_agents.spec.snapshots import MAX_BYTES, MAX_FILES, TooLarge
+from plyground_agents.bundles.snapshots import MAX_BYTES, MAX_FILES, TooLarge
 from plyground_app.submissions import archives
 from plyground_app.submissions.archives import Member, archive_stem
 from plyground_app.submissions.exports import Upload

@@ -126,6 +126,6 @@ class _RowReader:
         second = other.id_in(row) if other else ""
         if other and second and id_key(second) != id_key(id):
             raise row.error(
-                f"column {main.place + 1} gives the id {brief(id)!r}, but column {other.place + 1} "
+                f"column {main.index + 1} gives the id {brief(id)!r}, but column {other.index + 1} "
                 f"gives {brief(second)!r}. Correct one of them, or remove its column."
             )

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from plyground_app.inputs.table_files import SEPARATORS, Row, plain_heading, read_rows, top_lines
 from plyground_app.submissions.ids import id_key
@@ -18,12 +17,13 @@ _HEADINGS = {*_ID_HEADINGS, *_NAME_HEADINGS, *_NAME_PART_HEADINGS}
 _PARTICIPANT = re.compile(r"[^\d,;|#]+(\d+)")
 
 
-class IdColumn(NamedTuple):
-    place: int  # From 0.
+@dataclass(frozen=True)
+class IdColumn:
+    index: int
     has_prefix: bool  # Whether a word such as "Participant" stands before each id.
 
     def id_in(self, row: Row) -> str:
-        cell = row.cell(self.place)
+        cell = row.cell(self.index)
         found = _PARTICIPANT.fullmatch(cell) if self.has_prefix else None
         return found[1] if found else cell
 
@@ -55,15 +55,15 @@ def find_layout(text: str, students: Collection[str]) -> Layout | None:
         return None
     header = _header_by_headings(rows, found)
     headings = list(map(plain_heading, header.cells)) if header else []
-    id_places = {place for place, heading in enumerate(headings) if heading in _ID_HEADINGS}
-    ids = max(found, key=lambda c: (len(found[c]), c.place in id_places, not c.has_prefix))
-    names = _name_columns(headings, ids.place)
+    id_indexes = {index for index, heading in enumerate(headings) if heading in _ID_HEADINGS}
+    ids = max(found, key=lambda c: (len(found[c]), c.index in id_indexes, not c.has_prefix))
+    names = _name_columns(headings, ids.index)
     if header:
-        _refuse_repeated_headings(header, headings, [ids.place, *names])
+        _refuse_repeated_headings(header, headings, [ids.index, *names])
     elif all(map(str.isdecimal, found[ids])):
         header = _header_above_numbers(rows, ids)
     below = [row for row in rows if not header or row.line > header.line]
-    return Layout(header, below, ids, _second_id_column(ids, found, id_places), names, found[ids])
+    return Layout(header, below, ids, _second_id_column(ids, found, id_indexes), names, found[ids])
 
 
 def _fit(text: str, separator: str, known: set[str]) -> tuple[int, int]:
@@ -87,8 +87,10 @@ def _first_line(text: str, separator: str) -> int:
 def _find_ids(rows: Iterable[Row], known: set[str]) -> FoundIds:
     found = defaultdict(set)
     for row in rows:
-        for place in (place for place, cell in enumerate(row.cells) if cell):
-            for column in (IdColumn(place, False), IdColumn(place, True)):
+        for index, cell in enumerate(row.cells):
+            if not cell:
+                continue
+            for column in (IdColumn(index, has_prefix=False), IdColumn(index, has_prefix=True)):
                 if (key := id_key(column.id_in(row))) in known:
                     found[column].add(key)
     return found
@@ -101,7 +103,7 @@ def _headings_in(row: Row) -> set[str]:
 def _header_by_headings(rows: list[Row], found: FoundIds) -> Row | None:
     """Of the rows above the first known student, return the one with the most known headings."""
     ids = max(found, key=lambda column: (len(found[column]), not column.has_prefix))
-    first = next(place for place, row in enumerate(rows) if id_key(ids.id_in(row)) in found[ids])
+    first = next(index for index, row in enumerate(rows) if id_key(ids.id_in(row)) in found[ids])
     values = _headings_in(rows[first])  # "Student" may also be a value, in a column of roles.
     candidates = [row for row in rows[:first] if _headings_in(row) - values]
     return max(candidates, key=lambda row: len(_headings_in(row)), default=None)
@@ -118,29 +120,29 @@ def _header_above_numbers(rows: list[Row], ids: IdColumn) -> Row | None:
     return max(above, key=lambda row: sum(map(bool, row.cells)), default=None)
 
 
-def _name_columns(headings: list[str], id_place: int) -> list[int]:
+def _name_columns(headings: list[str], id_index: int) -> list[int]:
     if not headings:
-        return [1 if id_place == 0 else 0]
+        return [1 if id_index == 0 else 0]
     whole, parts = (
-        [place for place, heading in enumerate(headings) if heading in kind and place != id_place]
+        [index for index, heading in enumerate(headings) if heading in kind and index != id_index]
         for kind in (_NAME_HEADINGS, _NAME_PART_HEADINGS)
     )
     return whole[:1] or parts
 
 
-def _refuse_repeated_headings(header: Row, headings: list[str], places: list[int]) -> None:
-    for place in places:
-        if header.cell(place) and headings.count(headings[place]) > 1:
-            raise header.error(f"two columns are called {brief(header.cell(place))!r}.")
+def _refuse_repeated_headings(header: Row, headings: list[str], indexes: list[int]) -> None:
+    for index in indexes:
+        if header.cell(index) and headings.count(headings[index]) > 1:
+            raise header.error(f"two columns are called {brief(header.cell(index))!r}.")
 
 
-def _second_id_column(ids: IdColumn, found: FoundIds, id_places: set[int]) -> IdColumn | None:
+def _second_id_column(ids: IdColumn, found: FoundIds, id_indexes: set[int]) -> IdColumn | None:
     """Find another column of ids. One with only a few of them holds other numbers, like grades."""
     for other, in_other in found.items():
-        if other.place == ids.place or other.has_prefix != ids.has_prefix:
+        if other.index == ids.index or other.has_prefix != ids.has_prefix:
             continue
-        if other.place in id_places and 2 * len(in_other) >= len(found[ids]):
+        if other.index in id_indexes and 2 * len(in_other) >= len(found[ids]):
             return other
-        if ids.place not in id_places and len(in_other) == len(found[ids]):
+        if ids.index not in id_indexes and len(in_other) == len(found[ids]):
             return other
     return None

@@ -73,15 +73,15 @@ class ResultCollector:
     def evidence(self) -> tuple[list[Version], Evidence]:
         """The players and their results. Players are sorted, so the file's order has no effect."""
         names = sorted(self.players)
-        place = np.argsort([self.players[name] for name in names])
+        rank = np.argsort([self.players[name] for name in names])  # By a player's number.
         return [Version(i, *name) for i, name in enumerate(names)], Evidence(
             len(names),
-            first=place[np.asarray(self._first)],
-            second=place[np.asarray(self._second)],
+            first=rank[np.asarray(self._first)],
+            second=rank[np.asarray(self._second)],
             score=np.asarray(self._score),
             mate_score=np.asarray(self._pair_score),
             count=np.ones(len(self._score)),
-            repeats={(place[one], place[other]): n for (one, other), n in self._repeats.items()},
+            repeats={(rank[one], rank[other]): n for (one, other), n in self._repeats.items()},
         )
 
 

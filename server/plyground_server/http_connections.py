@@ -1,4 +1,4 @@
-"""Drops HTTP connections that hold a place and do nothing, which uvicorn would keep for ever."""
+"""Drops idle and stalled HTTP connections, which uvicorn would keep open for ever."""
 
 import asyncio
 import math
@@ -15,7 +15,7 @@ _CHECK_SECONDS = 1.0
 
 
 def http_config(app: Any, connections: int, **more: Any) -> uvicorn.Config:
-    """The settings of a server that takes at most so many connections."""
+    """Configure uvicorn to take at most `connections` at once, each with deadlines."""
     return uvicorn.Config(
         app,
         http=TimedConnection,
@@ -48,7 +48,7 @@ class TimedConnection(H11Protocol):
 
     @property
     def waiting_since(self) -> float:
-        """When the wait for the next whole request began. It is infinite during a response."""
+        """When the server began to wait for the next request, or infinity during a response."""
         is_waiting = self.conn.their_state in (h11.IDLE, h11.SEND_BODY)
         return self._idle_since if is_waiting else math.inf
 
@@ -66,7 +66,7 @@ class TimedConnection(H11Protocol):
             self._timer = self.loop.call_later(_CHECK_SECONDS, self._check_deadlines)
 
     def _make_room(self) -> None:
-        """Drops the connection that has waited longest, if this one would fill the server."""
+        """Drop the longest idle connection, if this new one would fill the server."""
         if len(self.connections) + 1 < (self.limit_concurrency or math.inf):
             return
         others = (other for other in self.connections if isinstance(other, TimedConnection))

@@ -26,3 +26,11 @@ def test_the_agent_is_told_how_it_ended(terminal):
     path = terminal.write_agent("mine.py")
     path.write_text(path.read_text() + "    def end(self, ending): print('I', ending.result)")
     assert "I won" in terminal.run("play", "mine.py", input="resign\n").stdout
+
+
+def test_the_game_is_the_agents_unless_one_is_named(terminal):
+    path = terminal.write_agent("mine.py")
+    path.write_text(path.read_text() + "    games = ['coins', 'tictactoe']")
+    assert "Coins left" in terminal.run("play", "mine.py", input="resign\n").stdout
+    assert "b2" in terminal.run("play", "mine.py", "-g", "tictactoe", input="resign\n").stdout
+    assert "(1 2 3 4 5 6 7)" in terminal.run("play", "random", input="resign\n").stdout

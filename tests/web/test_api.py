@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import signal
 import socket
 import sys
@@ -12,12 +13,15 @@ import psutil
 import pytest
 
 from plyground.v1 import agents_pb2, match_pb2, results_pb2
-from plyground_common.errors import OverLimit
+from plyground_app.browsing import limits
+from plyground_app.browsing.backend import Backend
+from plyground_app.browsing.human_matches import HumanMatches
+from plyground_app.browsing.replays import Frame
+from plyground_app.browsing.workers import WorkerPool
+from plyground_app.hosting.pages_config import Config
+from plyground_common.errors import HostError, OverLimit
 from plyground_games.catalogue import GAMES
-from plyground_web import limits, schemas
-from plyground_web.exhibitions import Exhibitions
-from plyground_web.memo import Memo
-from plyground_web.workers import Workers
+from plyground_web.limits import BODY_BYTES
 from support.browser import api, fetch, links_in, pages_of
 from support.faulty_rules import Secretive
 from support.outside import ROOT
@@ -28,23 +32,24 @@ from support.terminal import wait_until
 
 def test_it_gives_what_the_command_line_does_in_pages(site, results):
     ours = [api(f"{site}/api/tournaments/1/leaderboard?size=3&page={n}") for n in (1, 2)]
-    assert [(page["total"], len(page["items"])) for page in ours] == [(4, 3), (4, 1)]
+    assert [(page["total"], len(page["standings"])) for page in ours] == [(4, 3), (4, 1)]
     printed = results.read("leaderboard", "--cross-table")
-    rows = [row for page in ours for row in page["items"]]
-    for row, standing in zip(rows, printed["standings"], strict=True):
-        assert all(
-            row[key] == standing[key] for key in ("agent", "elo", "elo_low", "wins", "score")
-        )
+    rows = [row for page in ours for row in page["standings"]]
+    assert rows == printed["standings"]
+    assert all(
+        ours[0][key] == printed[key] for key in printed.keys() - {"standings", "cross_table"}
+    )
+    assert api(f"{site}/api/tournaments")["items"] == results.read("tournament", "list")
 
     cells = api(f"{site}/api/tournaments/1/cross-table")["cells"]
-    assert [(c["wins"], c["losses"]) for row in cells for c in row if c] == [
-        (c["wins"], c["losses"]) for c in printed["cross_table"]
-    ]
+    assert [cell for row in cells for cell in row if cell] == printed["cross_table"]
     pages = [api(f"{site}/api/tournaments/1/matches?size=10&page={n}") for n in range(1, 5)]
-    assert sorted((m["id"], m["result"]) for page in pages for m in page["items"]) == [
-        (m["id"], m["result"]) for m in results.read("matches")
-    ]
-    (trend,) = api(f"{site}/api/tournaments/1/history?version_id={rows[1]['id']}")
+    matches = sorted((m for page in pages for m in page["items"]), key=lambda m: m["id"])
+    assert matches == [m | {"plies": len(m["moves"])} for m in results.read("matches")]
+    report = api(f"{site}/api/tournaments/1/versions/{rows[0]['version_id']}")
+    assert (report["standing"], report["opponents"]) == (rows[0], printed["cross_table"][:3])
+    assert report["versions"][0]["version_id"] == rows[0]["version_id"]
+    (trend,) = api(f"{site}/api/tournaments/1/history?version_id={rows[1]['version_id']}")
     assert trend["elo"]["3"] == rows[1]["elo"]
     graded = api(f"{site}/api/matches/1/review")["moves"]
     assert [m["grade"] for m in graded] == [m["grade"] for m in results.read("review", 1)["moves"]]
@@ -53,7 +58,8 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
     assert all(
         route["description"] for path in document["paths"].values() for route in path.values()
     )
-    assert "elo_low" in document["components"]["schemas"]["Standing"]["properties"]
+    standing = document["components"]["schemas"]["Standing"]["properties"]
+    assert "95% interval" in standing["elo_low"]["description"]
 
 
 @pytest.mark.parametrize(
@@ -111,15 +117,14 @@ def test_searches_and_requests_are_bounded(site):
     assert "Unknown" in refusal("play", {"opponent": "engine:threads=64"})
     assert "cannot play pig" in refusal("play", {"game": "pig", "opponent": "engine"})
     assert refusal(f"explore?game={quote('tree:examples/trees/two-ply.txt')}")
-    assert fetch(f"{site}/api/play", {"game": "x" * 2 * limits.BODY_BYTES})[0] == 413
+    assert fetch(f"{site}/api/play", {"game": "x" * 2 * BODY_BYTES})[0] == 413
 
 
 def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "WAITING_JOBS", 2)
 
     async def ask():
-        async with contextlib.AsyncExitStack() as stack:
-            stack.push_async_callback((workers := Workers(1)).close)
+        with contextlib.closing(WorkerPool(1)) as workers:
             jobs = [workers.run(1, time.sleep, 999), *(workers.run(60, abs, -n) for n in (1, 2))]
             return await asyncio.gather(*jobs, return_exceptions=True)
 
@@ -128,23 +133,69 @@ def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
     assert "stopped after 1 s" in str(stopped)
 
 
-def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it():
-    async def ask():
-        memo, began, gate, both = Memo(8), [], asyncio.Event(), asyncio.Event()
+@pytest.mark.slow
+def test_the_pool_outlives_a_worker_and_a_cancelled_or_closed_job_ends(tmp_path):
+    async def start_endless_job(workers):
+        pid = await workers.run(60, os.getpid)
+        started = tmp_path / str(pid)
+        code = f"import time; open({str(started)!r}, 'w').close(); time.sleep(999)"
+        job = asyncio.ensure_future(workers.run(999, exec, code))
+        await asyncio.to_thread(wait_until, started.exists)
+        return pid, job
 
-        async def work():
+    async def ask():
+        with contextlib.closing(WorkerPool(1)) as workers:
+            with pytest.raises(HostError):
+                await workers.run(60, os._exit, 1)
+            os.kill(await workers.run(60, os.getpid), signal.SIGKILL)  # While it is idle.
+            wait_until(lambda: not workers._pool.active)
+
+            pid, job = await start_endless_job(workers)
+            job.cancel()
+            await asyncio.to_thread(wait_until, lambda: not is_alive(pid))
+            pid, job = await start_endless_job(workers)
+        with pytest.raises(HostError):
+            await job
+        assert not is_alive(pid)
+
+    asyncio.run(ask())
+
+
+@pytest.mark.slow
+def test_a_busy_worker_ends_when_its_parent_is_killed(terminal):
+    script = """
+        import asyncio
+        from plyground_app.browsing.workers import WorkerPool
+        code = "import os\\nprint('Busy in', os.getpid(), flush=True)\\nwhile True: pass"
+        if __name__ == "__main__":
+            asyncio.run(WorkerPool(1).run(999, exec, code))
+    """
+    terminal.command = (sys.executable, terminal.write("parent.py", script))
+    parent = terminal.start()
+    worker = int(parent.wait_for(r"Busy in (\d+)\n")[1])
+    parent.process.kill()
+    wait_until(lambda: not is_alive(worker))
+
+
+def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it(monkeypatch):
+    async def ask():
+        backend, began = Backend(None, Config("")), []
+        gate, both = asyncio.Event(), asyncio.Event()
+
+        async def work(*_):
             began.append(asyncio.current_task())
             if began[1:]:
                 both.set()
             return await gate.wait()
 
-        staying, leaving, lone = (asyncio.ensure_future(memo.get(key, work)) for key in "aab")
+        monkeypatch.setattr(WorkerPool, "run", work)
+        staying, leaving, lone = (asyncio.ensure_future(backend.explore(key)) for key in "aab")
         await both.wait()
         leaving.cancel()
         lone.cancel()
         await asyncio.wait([began[1]])
         gate.set()
-        return await staying, [task.cancelled() for task in began], await memo.get("b", work)
+        return await staying, [task.cancelled() for task in began], await backend.explore("b")
 
     assert asyncio.run(ask()) == (True, [False, True], True)
 
@@ -166,11 +217,14 @@ def test_a_spectator_sees_no_report_until_the_match_is_over(terminal):
     last, url = second.expect("turn"), f"{pages_of(server)}/api/matches/{turn.match_id}"
     (live,) = server.results.ListLiveMatches(results_pb2.ListLiveMatchesRequest()).matches
     assert (live.match.id, live.plies) == (turn.match_id, 1)
-    assert [(move["text"], move["value"]) for move in api(url)["moves"]] == [("2", None)]
+    shown = api(url)
+    assert (shown["moves"], [move["value"] for move in shown["move_details"]]) == (["2"], [None])
+    agent = api(f"{pages_of(server)}/api/tournaments/1/versions/{shown['first_id']}")
+    assert agent["standing"]["name"] == shown["first_name"] == first.name
     assert "still in play" in api(f"{url}/review", status=409)["detail"]
     second.answer(last)
     wait_until(lambda: api(url)["result"])
-    assert api(url)["moves"][0]["value"] == 0.75
+    assert api(url)["move_details"][0]["value"] == 0.75
 
 
 def test_hidden_moves_stay_hidden_from_a_spectator(terminal):
@@ -181,16 +235,17 @@ def test_hidden_moves_stay_hidden_from_a_spectator(terminal):
     second.expect("turn")
     shown = api(f"{pages_of(server)}/api/matches/{turn.match_id}")
     assert (shown["plies"], shown["moves"], shown["frames"]) == (1, [], [])
+    assert shown["move_details"] == []
 
 
 def test_a_person_sees_only_their_own_view_of_a_hidden_game(monkeypatch):
     monkeypatch.setitem(GAMES, "secretive", Secretive)
-    exhibitions = Exhibitions(Workers(1))
-    started = exhibitions.start(schemas.Challenge(game="secretive", opponent="random"))
-    assert started.match.frames == [schemas.Frame(mover="first", view="Coins left: 21")]
-    after = exhibitions.move(started.key, schemas.Choice(ply=0, move="2")).match
+    matches = HumanMatches(WorkerPool(1))
+    started = matches.start("secretive", "random")
+    assert started.match.frames == [Frame(mover="first", view="Coins left: 21")]
+    after = matches.move(started.key, 0, "2").match
     assert (after.moves, after.frames) == ([], [])
-    assert len(exhibitions.resign(started.key).match.frames) == 2
+    assert len(matches.resign(started.key).match.frames) == 2
 
 
 def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
@@ -207,7 +262,7 @@ def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
 
     wait_until(answers)
     family = psutil.Process(server.process.pid).children(recursive=True)
-    assert len(family) == 2
+    assert len(family) == 2 + limits.SEARCH_PROCESSES  # The server and multiprocessing's tracker.
     server.stop(signal.SIGKILL)
     wait_until(lambda: not any(is_alive(process.pid) for process in family))
 

@@ -14,9 +14,7 @@ from support.raw_agent import begin_match
 def a_loss_to_alphabeta(site):
     matches = api(f"{site}/api/tournaments/1/matches")["items"]
     wanted = ("alphabeta", AWKWARD, "1-0")
-    return next(
-        m for m in matches if (m["first"]["name"], m["second"]["name"], m["result"]) == wanted
-    )
+    return next(m for m in matches if (m["first_name"], m["second_name"], m["result"]) == wanted)
 
 
 def marks(page):
@@ -25,7 +23,7 @@ def marks(page):
 
 def test_the_leaderboard_leads_to_agents_and_matches_and_a_name_stays_text(page, site):
     page.goto(site)
-    board = api(f"{site}/api/tournaments/1/leaderboard")["items"]
+    board = api(f"{site}/api/tournaments/1/leaderboard")["standings"]
     expect(page.locator(".standings tbody th")).to_have_text([row["name"] for row in board])
     expect(page.locator(".standings .elo")).to_contain_text([f"{row['elo']:.0f}" for row in board])
     expect(page.locator("#played")).to_have_text("36 of 36 matches")
@@ -59,7 +57,7 @@ def test_a_replay_steps_by_keyboard_plays_by_itself_and_marks_the_blunder(page, 
     expect(page.locator("#status")).to_contain_text("won.")
     expect(page.get_by_label("Autoplay")).to_have_attribute("aria-pressed", "false")
 
-    expect(page.locator("#verdict")).to_contain_text("result turned at move")
+    expect(page.locator("#review-summary")).to_contain_text("result turned at move")
     page.locator("#moves .blunder", has_text="??").last.click()
     expect(page.locator("#status")).to_contain_text(re.compile(r"blunder; \w\d was best"))
 
@@ -88,7 +86,7 @@ def test_the_leaderboard_and_a_match_update_live(page, terminal):
         re.compile(f"{first.name}.*1–0–0", re.DOTALL)
     )
     expect(watcher.get_by_role("link", name="See all")).to_be_focused()
-    expect(page.locator("#verdict")).to_contain_text("as judged by")
+    expect(page.locator("#review-summary")).to_contain_text("as judged by")
 
 
 def challenge(page, site, game, opponent, seat="first"):
@@ -99,7 +97,7 @@ def challenge(page, site, game, opponent, seat="first"):
 
 
 def wait_for_turn(page):
-    """Whether it came, and not the end."""
+    """Return whether the person is to move, or False if the match is over."""
     expect(page.locator("#status")).to_contain_text(re.compile(r"Your move|won|A draw"))
     return "Your move" in page.locator("#status").inner_text()
 
@@ -207,7 +205,7 @@ def test_every_page_fits_a_phone_and_keeps_the_chosen_theme(page, site):
     light = paper()
     page.get_by_label("Switch between light and dark").click()
     awkward = a_loss_to_alphabeta(site)
-    of_results = ["", "/cross-table", "/matches", f"/versions/{awkward['second']['id']}"]
+    of_results = ["", "/cross-table", "/matches", f"/versions/{awkward['second_id']}"]
     others = ["tournaments", f"matches/{awkward['id']}", "play", "explore", "connect", "api"]
     for path in [*(f"tournaments/1{rest}" for rest in of_results), *others]:
         page.goto(f"{site}/{path}")

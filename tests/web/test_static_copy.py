@@ -55,7 +55,7 @@ def test_a_copy_replaces_an_earlier_one_and_nothing_else(results, page):
     ]
     assert (site / "CNAME").read_text() == "course.example"
     page.goto((site / "matches-37.html").as_uri())
-    expect(page.locator("#verdict")).to_contain_text("as judged by alphabeta")
+    expect(page.locator("#review-summary")).to_contain_text("as judged by alphabeta")
 
 
 def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypatch):

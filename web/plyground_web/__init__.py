@@ -1,3 +1,3 @@
-"""The pages and the JSON API, and the pictures that the command line draws too."""
+"""The web pages and the JSON API."""
 
 __all__: list[str] = []

@@ -1,4 +1,7 @@
-"""The process that `process` starts. It answers with its port, and ends when its input does."""
+"""The web server's process, which `plyground_app.hosting.pages_process` starts.
+
+It reads its configuration from stdin, prints its port, and stops when stdin is closed.
+"""
 
 import contextlib
 import gc
@@ -27,8 +30,10 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
 
-    gc.disable()  # What imports make is never garbage, and looking would take a third of the start.
-    from plyground_web.server import serve  # Only now, so that the referee does not wait for it.
+    # This slow import comes after the port is printed, which the referee waits for.
+    # Garbage collection would take a third of its time, and would find nothing.
+    gc.disable()
+    from plyground_web.server import serve
 
     gc.freeze()
     gc.enable()

@@ -1,24 +1,81 @@
-"""Parts of a URL that the pages and the API share."""
+"""The parameters of routes, and the bodies of requests."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import Depends, Path, Query
+from fastapi import Depends, Path, Query, Request
+from pydantic import BaseModel, BeforeValidator, Field
 
+from plyground_agents.analysis.orders import Order
+from plyground_app.browsing.backend import Backend
+from plyground_app.browsing.explorer import Search
+from plyground_app.browsing.paging import Paging
+from plyground_app.browsing.results import MatchFilter
 from plyground_common.errors import Refusal
 from plyground_games.outcomes import Reason
-from plyground_server.queries.matches import MatchFilter
+from plyground_server.results.matches import Seat
+from plyground_web import limits
 
 _LARGEST = 2**31 - 1
 
 Id = Annotated[int, Path(ge=1, le=_LARGEST)]
 PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
+VersionIds = Annotated[list[Annotated[int, Field(ge=1, le=_LARGEST)]], Query(max_length=100)]
+_Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
+_Depth = Annotated[int, Field(ge=1, le=20)]
+
+
+class Challenge(BaseModel):
+    """A request to play a built-in agent."""
+
+    game: _Text = "connect4"
+    opponent: _Text = "alphabeta"
+    time: Literal["", "100ms", "1s"] = ""  # Empty for the agent's usual limit of 2,000 nodes.
+    seat: Seat = "first"  # The person's seat.
+
+
+class HumanMove(BaseModel):
+    ply: int
+    move: _Text
+
+
+class SearchForm(BaseModel):
+    """The fields of the explorer's form."""
+
+    game: _Text = "tree"
+    tree: _Text = ""  # The notation, if the game is `tree`.
+    position: _Text = ""
+    moves: _Text = ""
+    algorithm: Literal["alphabeta", "minimax", "expectimax", "maxn"] = "alphabeta"
+    order: Order = Order.GIVEN
+    depth: Annotated[_Depth | None, BeforeValidator(lambda text: text or None)] = None
+    symmetry: bool = False
+
+    def search(self) -> Search:
+        is_typed_tree = self.game.strip() == "tree" and self.tree.strip()
+        game = f"tree:{self.tree}" if is_typed_tree else self.game
+        return Search(game=game, **self.model_dump(exclude={"game", "tree"}))
+
+
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+async def _paging(
+    page: PageNumber = 1, size: Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)] = 100
+) -> Paging:
+    return Paging(page, size)
 
 
 async def _match_filter(
-    version_id: Annotated[int, Query(ge=0, le=_LARGEST, description="Only this version's.")] = 0,
-    opponent_id: Annotated[int, Query(ge=0, le=_LARGEST, description="Against this one.")] = 0,
+    version_id: Annotated[
+        int, Query(ge=0, le=_LARGEST, description="Only the matches of this version.")
+    ] = 0,
+    opponent_id: Annotated[
+        int, Query(ge=0, le=_LARGEST, description="Only the matches against this version.")
+    ] = 0,
     forfeit: Annotated[
-        Reason | None, Query(description="Only those that it lost for this reason.")
+        Reason | None, Query(description="Only the matches that were forfeited for this reason.")
     ] = None,
 ) -> MatchFilter:
     if forfeit and not forfeit.is_forfeit:
@@ -28,4 +85,7 @@ async def _match_filter(
     return MatchFilter(version_id, opponent_id, forfeit)
 
 
-Wanted = Annotated[MatchFilter, Depends(_match_filter)]
+BackendParam = Annotated[Backend, Depends(_backend)]
+PagingParam = Annotated[Paging, Depends(_paging)]
+FilterParam = Annotated[MatchFilter, Depends(_match_filter)]
+SearchParam = Annotated[SearchForm, Query()]

@@ -1,26 +1,35 @@
-"""Fills in the templates. Whatever they are given is escaped."""
+"""Renders the templates, with every value escaped."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
+from async_lru import alru_cache
+from pydantic_core import to_jsonable_python
+from starlette.datastructures import URL
 
-from plyground_app.hosting.pages_config import Config
+from plyground_app.browsing.backend import Backend
+from plyground_app.browsing.results import ResultsReader
 from plyground_common.wording import brief, count, megabytes
 from plyground_web import scales
-from plyground_web.guard import POLICY
+from plyground_web.security import CONTENT_SECURITY_POLICY
 
 STATIC = Path(__file__).with_name("static")
 
-_USUAL = {"page": 1, "row": 1, "column": 1}
+Context = dict[str, Any]
+
+_QUERY_DEFAULTS = {"page": 1, "row": 1, "column": 1}
 
 
 class Renderer:
-    is_copy = False  # Whether the pages are files, with no server behind them.
-    holds_reviews = False  # Whether a match's page comes with its review.
+    is_static = False  # Whether the pages are files, with no server behind them.
+    embeds_reviews = False  # Whether a match's page comes with its review.
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._cached_page = alru_cache(64, key=lambda key, render: key)(self._read_and_render)
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader("plyground_web"),
             autoescape=True,
@@ -30,21 +39,49 @@ class Renderer:
         )
         self._templates.filters.update(brief=brief, duration=_duration, megabytes=megabytes)
         self._templates.globals.update(
+            as_json=_as_json,
             link=self.link,
             count=count,
             scales=scales,
-            policy=POLICY,
-            is_copy=self.is_copy,
-            has_referee=bool(config.referee),
+            policy=CONTENT_SECURITY_POLICY,
+            is_static=self.is_static,
+            has_referee=bool(backend.config.referee),
         )
 
     def render(self, template: str, **context: Any) -> str:
         return self._templates.get_template(f"{template}.html").render(context)
 
-    def link(self, *steps: object, **query: object) -> str:
-        """One URL for one page, whatever the order of its query."""
-        given = sorted((k, v) for k, v in query.items() if v and v != _USUAL.get(k))
-        return "/" + "/".join(map(str, steps)) + (f"?{urlencode(given)}" if given else "")
+    async def results_page(
+        self, url: URL, template: str, read: Callable[[ResultsReader], Context], tournament: int = 0
+    ) -> str:
+        """Render a page once for each change to the results, however many visitors ask for it."""
+        status = await self._backend.status()
+
+        def render(reader: ResultsReader) -> str:
+            return self.render(
+                template,
+                tournament=reader.tournament(tournament) if tournament else None,
+                live=[live.match for live in status.live if live.match.tournament == tournament],
+                fingerprint=status.fingerprint,
+                **read(reader),
+            )
+
+        key = (template, tournament, url.path, url.query, status.fingerprint)
+        return await self._cached_page(key, render)
+
+    async def _read_and_render(self, key: object, render: Callable[[ResultsReader], str]) -> str:
+        return await self._backend.read(render)
+
+    def link(self, *segments: object, **query: object) -> str:
+        """Return a page's canonical URL, whose query is sorted and leaves out defaults."""
+        path = "/" + "/".join(map(str, segments))
+        given = sorted((k, v) for k, v in query.items() if v and v != _QUERY_DEFAULTS.get(k))
+        return f"{path}?{urlencode(given)}" if given else path
+
+
+def _as_json(value: object) -> object:
+    """The data for a page's script. An SVG is left out, since the page has it as markup."""
+    return to_jsonable_python(value, exclude={"svg"}, exclude_none=True)
 
 
 def _duration(seconds: float) -> str:

@@ -1,14 +1,15 @@
-"""Where the leaderboard's bars and lines go, in percent of their boxes."""
+"""The axes of the leaderboard's charts."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from plyground_app.browsing.results import Trend
 from plyground_app.drawing.chart import round_ticks
-from plyground_web.schemas import Standing, Trend
+from plyground_server.results.standings import Standing
 
 _LEAST_ELO_SPAN = 100
-_MARGIN = 0.08  # Of the span, on each side. A bound's arrow runs out into it.
+_MARGIN = 0.08  # A share of the span, on each side. It has room for a bound's arrow.
 
 
 class Scale(NamedTuple):
@@ -16,6 +17,7 @@ class Scale(NamedTuple):
     high: float
 
     def at(self, value: float) -> float:
+        """The place of a value on the axis, in percent."""
         share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
         return round(100 * min(1, max(0, share)), 2)
 
@@ -25,20 +27,22 @@ class Scale(NamedTuple):
 
 
 def of_intervals(standings: Iterable[Standing]) -> Scale:
-    """The open end of a bound has no place on it."""
+    """The axis that fits every interval, but for the open end of a one-sided one."""
     rated = [row for row in standings if row.group]
     lows = [row.elo_low for row in rated if row.bound != "at_most"]
-    return _around([*lows, *(row.elo_high for row in rated if row.bound != "at_least")])
+    highs = [row.elo_high for row in rated if row.bound != "at_least"]
+    return _around(lows + highs)
 
 
 def of_trends(trends: Sequence[Trend]) -> tuple[Scale, Scale]:
-    """Of rounds, and of Elo."""
+    """The two axes of a rating history: rounds and Elo."""
     rounds = [round for trend in trends for round in trend.elo]
-    return Scale(min(rounds), max(rounds)), _around([e for t in trends for e in t.elo.values()])
+    ratings = [elo for trend in trends for elo in trend.elo.values()]
+    return Scale(min(rounds), max(rounds)), _around(ratings)
 
 
 def shade(score: float) -> int:
-    """From 0 for no points to 6 for all."""
+    """The colour class of a cross-table's cell, from 0 for no points to 6 for all."""
     return math.floor(6 * score + 0.5)
 
 

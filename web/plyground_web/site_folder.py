@@ -1,4 +1,4 @@
-"""The folder of a static copy. Its manifest lists our files, and no others are ever changed."""
+"""The folder of a static copy. Only the files that its manifest lists are ever changed."""
 
 import os
 import re
@@ -6,13 +6,14 @@ from collections.abc import Set
 from pathlib import Path
 
 from plyground_common.errors import Refusal
+from plyground_common.files import replacing
 
 _MANIFEST = ".plyground-site"
 _FILE_NAME = re.compile(r"^(?:static/)?[\w-]+\.\w+$", re.MULTILINE)
 
 
 class SiteFolder:
-    """A file is listed before it is written, so a copy that is killed can be written again."""
+    """Lists each file before writing it, so that an export that is killed can be run again."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -37,10 +38,9 @@ class SiteFolder:
         path.write_bytes(content)
 
     def keep_only(self, names: Set[str]) -> None:
-        """Removes the files that are left from earlier copies."""
+        """Remove the files that are left from earlier exports."""
         for name in self._listed - names:
             (self._folder / name).unlink(missing_ok=True)
         self._listed &= names
-        draft = self._folder / f"{_MANIFEST}.new"
-        draft.write_text("\n".join(sorted(self._listed)), encoding="utf-8")
-        draft.replace(self._manifest)
+        with replacing(self._manifest) as draft:
+            draft.write_text("\n".join(sorted(self._listed)), encoding="utf-8")

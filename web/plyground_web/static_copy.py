@@ -1,79 +1,74 @@
-"""Writes the pages of results as files, by asking the application for each that a link names."""
+"""Writes the pages of results as files, by following every link from the home page."""
 
 import contextlib
 import re
-from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sqlalchemy.orm import Session
 from starlette.types import ASGIApp, Message
 
-from plyground_app.hosting.pages_config import Config
+from plyground_app.browsing.backend import Backend
+from plyground_app.events import status
 from plyground_common.errors import HostError
-from plyground_server.store.pseudonyms import pseudonyms_of
+from plyground_common.wording import count
 from plyground_web.app import make_app
 from plyground_web.rendering import STATIC, Renderer
-from plyground_web.site import Site
 from plyground_web.site_folder import SiteFolder
 
 _IMPORT = re.compile(r'^import .* from "\./([\w.]+)";\n', re.MULTILINE)
 
 
 class _FileRenderer(Renderer):
-    is_copy = True
+    """Links to files instead of URLs, and records each file that a page links to."""
 
-    def __init__(self, config: Config, holds_reviews: bool) -> None:
-        super().__init__(config)
-        self.holds_reviews = holds_reviews
-        self.urls = {"index.html": "/"}  # By their files.
+    is_static = True
+
+    def __init__(self, backend: Backend, embeds_reviews: bool) -> None:
+        super().__init__(backend)
+        self.embeds_reviews = embeds_reviews
+        self.url_by_file = {"index.html": "/"}
         self.unwritten = ["index.html"]
 
-    def link(self, *steps: object, **query: object) -> str:
-        """All pages share a folder, so that it can stand under any path."""
-        url = super().link(*steps, **query)
-        name = (re.sub(r"\W", "-", url[1:]) or "index") + ".html"
-        if url.startswith("/static/"):
-            name = url[1:]
-        if name not in self.urls:
-            self.urls[name] = url
+    def link(self, *segments: object, **query: object) -> str:
+        """Return a file's name. All pages share one folder, so a site works under any path."""
+        url = super().link(*segments, **query)
+        name = url.removeprefix("/")
+        if not name.startswith("static/"):
+            name = (re.sub(r"\W", "-", name) or "index") + ".html"
+        if name not in self.url_by_file:
+            self.url_by_file[name] = url
             self.unwritten.append(name)
         return name
 
 
-async def write_site(
-    session: Session,
-    tournament_ids: Collection[int],
-    folder: Path,
-    holds_reviews: bool,
-) -> AsyncIterator[str]:
-    """Yields each file's name once it is written. They show one moment of the database."""
+async def write_site(backend: Backend, folder: Path, embeds_reviews: bool) -> int:
+    """Write the site, close the backend, and return the number of files."""
     files = SiteFolder(folder)
-    config = Config("", pseudonyms=pseudonyms_of(session))
-    site = Site(lambda: contextlib.nullcontext(session), config, tournament_ids)
-    renderer = _FileRenderer(config, holds_reviews)
-    app = make_app(site, renderer)
-    try:
+    renderer = _FileRenderer(backend, embeds_reviews)
+    app, written = make_app(backend, renderer), 0
+    with (
+        contextlib.closing(backend),
+        status(lambda: f"Writing the site: {count(written, 'file')} so far.") as refresh,
+    ):
         while renderer.unwritten:
-            url = renderer.urls[name := renderer.unwritten.pop()]
-            is_script = name.endswith(".js")
-            content = (
-                _joined(Path(name).name, set()).encode() if is_script else await _get(app, url)
-            )
-            files.write(name, content)
-            yield name
-        files.keep_only(renderer.urls.keys())
-    finally:
-        await site.close()
+            name = renderer.unwritten.pop()
+            if name.endswith(".js"):
+                files.write(name, _bundled(Path(name).name, set()).encode())
+            else:
+                files.write(name, await _get(app, renderer.url_by_file[name]))
+            written += 1
+            refresh()
+    files.keep_only(renderer.url_by_file.keys())
+    return written
 
 
-def _joined(module: str, seen: set[str]) -> str:
-    """With its imports in its own text: a browser loads no modules for a page opened from disk."""
+def _bundled(module: str, seen: set[str]) -> str:
+    """Inline a script's imports, since a browser loads no modules for a page opened from disk."""
     if module in seen:
         return ""
     seen.add(module)
     source = re.sub(r"(?m)^export ", "", (STATIC / module).read_text(encoding="utf-8"))
-    return _IMPORT.sub(lambda found: _joined(found[1], seen), source)
+    return _IMPORT.sub(lambda found: _bundled(found[1], seen), source)
 
 
 async def _get(app: ASGIApp, url: str) -> bytes:

@@ -1,4 +1,4 @@
-"""What the process that serves the pages is told."""
+"""The configuration of the web server's process."""
 
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ DEFAULT_PORT = 8080
 
 
 class Referee(NamedTuple):
-    """The one that the pages stand beside."""
+    """The referee whose live matches the pages show."""
 
     address: str  # On this machine, without TLS.
-    port: int | None  # For remote agents. None if it takes none.
+    port: int | None  # The port for remote agents, or None if the referee takes none.
     needs_join_code: bool = False
 
 
@@ -19,9 +19,9 @@ class Config(NamedTuple):
     db: str
     host: str = "127.0.0.1"
     port: int | None = None  # None for the default, or any other if that is taken.
-    names: tuple[str, ...] = ()  # Host names that browsers may use, beside the machine's own.
-    advertised: str = ""  # HOST:PORT, if agents do not reach the referee where they would guess.
+    names: tuple[str, ...] = ()  # Host names that browsers may use, as well as the machine's own.
+    advertised: str = ""  # The HOST:PORT that agents must use, if the referee's port is forwarded.
     tls_cert: str | None = None
     tls_key: str | None = None
-    referee: Referee | None = None  # With none, the pages only show results.
+    referee: Referee | None = None  # Without a referee, the pages only show stored results.
     pseudonyms: Pseudonyms = Pseudonyms.STUDENTS

@@ -1,4 +1,4 @@
-"""Serves the pages from another process, so that no visitor takes the referee's thread."""
+"""Runs the web server in a child process, so that visitors cannot slow the referee down."""
 
 import asyncio
 import contextlib
@@ -26,37 +26,41 @@ class WebServer:
     @property
     def url(self) -> str:
         host = self._config.host.strip("[]")
-        host = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
+        if host in ("0.0.0.0", "::", "127.0.0.1"):
+            host = "localhost"
+        elif ":" in host:
+            host = f"[{host}]"
         scheme = "https" if self._config.tls_cert else "http"
-        return f"{scheme}://{f'[{host}]' if ':' in host else host}:{self.port}"
+        return f"{scheme}://{host}:{self.port}"
 
     async def start(self) -> None:
-        """Returns once its port is bound."""
+        """Start the process, and return once it has bound its port."""
         self._process = process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "plyground_web"),
             stdin=PIPE,
             stdout=PIPE,
-            start_new_session=True,  # Ctrl-C is for the command, which stops things in order.
+            start_new_session=True,  # Ctrl-C reaches only the parent, which stops things in order.
         )
         assert process.stdin
         assert process.stdout
         process.stdin.write(pickle.dumps(self._config))
         answer = (await process.stdout.readline()).decode().strip()
         if not answer.isdecimal():
-            raise HostError(answer or "The pages' process could not start.")
+            raise HostError(answer or "The web server could not start.")
         self.port = int(answer)
         self._config = self._config._replace(port=self.port)
 
     async def keep_running(self) -> None:
         while self._process:
             status = await self._process.wait()
-            log.warning("The pages' process ended with status %d. Starting it again.", status)
+            log.warning("The web server ended with status %d. Starting it again.", status)
             await asyncio.sleep(_RESTART_SECONDS)
             with contextlib.suppress(HostError, OSError):
                 await self.start()
 
     async def stop(self) -> None:
-        if (process := self._process) and process.stdin:
+        process = self._process
+        if process and process.stdin:
             process.stdin.close()
             try:
                 await asyncio.wait_for(process.wait(), _STOP_SECONDS)

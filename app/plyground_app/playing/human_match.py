@@ -2,26 +2,32 @@
 
 import math
 import random
+import secrets
 import time
+from collections.abc import Sequence
 from typing import Any
 
-from plyground.v1 import match_pb2
+from plyground_agents import Agent, MatchInfo
+from plyground_agents.asking import checked_report
+from plyground_agents.practice import turn_after
 from plyground_common.errors import Refusal, WrongState
 from plyground_games import SEATS, Game, Mover
 from plyground_games.clock import Clock
 from plyground_games.match import Match, Prompt
-from plyground_games.outcomes import Outcome, Reason, Void
-from plyground_server import messages
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, SearchReport, Void
 
-PERSON = "You"
+_SUGGESTED_SECONDS = 60  # What an agent is told that it has for a move. It is not enforced.
 
 
-class Exhibition:
-    def __init__(self, game: Game[Any], person: Mover, agent: str) -> None:
-        self.game, self.person, self.agent = game, person, agent
-        endless = Clock(math.inf, math.inf, 0)
+class HumanMatch:
+    def __init__(self, game: Game[Any], person: Mover, agent_name: str) -> None:
+        self.game = game
+        self.person = person
+        self.agent_name = agent_name
+        self.seed = secrets.randbits(32)
+        no_limit = Clock(math.inf, math.inf, 0)
         dice = random.SystemRandom()
-        self.match = Match(game, list, lambda _: dice, endless, math.inf, time.monotonic)
+        self.match = Match(game, list, lambda _: dice, no_limit, math.inf, time.monotonic)
         for seat in SEATS:
             self.match.ready(seat)
 
@@ -33,32 +39,51 @@ class Exhibition:
     def plies(self) -> int:
         return len(self.match.moves)
 
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the match ended, or None while it is in play. A void match raises `WrongState`."""
+        if isinstance(self.match.ending, Void):
+            raise WrongState(f"The match is void. {self.match.ending.cause}")
+        return self.match.ending
+
+    @property
+    def public_moves(self) -> Sequence[PlayedMove]:
+        """The moves so far. A game with hidden information shows none until it is over."""
+        if self.game.traits.hidden_information and not self.outcome:
+            return []
+        return self.match.moves
+
     def prompt_for(self, seat: Mover) -> Prompt | None:
         prompt = self.match.prompt
         return prompt if prompt and prompt.seat is seat else None
 
-    def play(self, seat: Mover, text: str, report: match_pb2.SearchReport | None = None) -> None:
-        """A person's slip is refused. An agent's loses, as in any match."""
-        if not (prompt := self.prompt_for(seat)):
+    def play(self, seat: Mover, text: str, report: SearchReport | None = None) -> None:
+        """Make a move. The person's illegal move is refused, but the agent's loses the match."""
+        prompt = self.prompt_for(seat)
+        if not prompt:
             raise WrongState("The match is over." if self.match.ending else "It is not your turn.")
         if seat is self.person and text not in prompt.legal:
             raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
-        told = report and messages.read_report(report)
-        self.match.reply(seat, prompt.number, text, told, time.monotonic())
+        self.match.reply(seat, prompt.number, text, report, time.monotonic())
 
     def resign(self, seat: Mover) -> None:
         self.match.forfeit(seat, Reason.RESIGNED, "resigned")
 
-    def as_message(self) -> match_pb2.Match:
-        """Hidden moves are left out until the end."""
-        ending, names = self.match.ending, {self.person: PERSON, self.person.other: self.agent}
-        is_shown = ending or not self.game.traits.hidden_information
-        if isinstance(ending, Void):
-            raise WrongState(f"The match is void. {ending.cause}")
-        return match_pb2.Match(
-            game=self.game.spec,
-            first=names[Mover.FIRST],
-            second=names[Mover.SECOND],
-            outcome=messages.outcome_message(ending) if isinstance(ending, Outcome) else None,
-            moves=map(messages.move_message, self.match.moves if is_shown else []),
-        )
+
+def start_agent(agent: Agent, game: Game[Any], seat: Mover, seed: int) -> None:
+    info = MatchInfo(game=game, game_spec=game.spec, seat=seat, opponent="a person", seed=seed)
+    agent.start(info)
+
+
+def ask_agent(
+    agent: Agent, game: Game[Any], moves: list[str], seed: int
+) -> tuple[str, SearchReport | None]:
+    """Return the text of the agent's move after `moves`, and its report of the search."""
+    turn = turn_after(game, moves, seed=seed + len(moves), move_time=_SUGGESTED_SECONDS)
+    text = turn.text_of(agent.choose(turn))
+    if turn.report is None:
+        return text, None
+    report = checked_report(turn.report)
+    is_finite = report.value is not None and math.isfinite(report.value)  # JSON has no NaN.
+    value = report.value if is_finite else None
+    return text, SearchReport(value, report.depth, report.nodes, report.cut_short)

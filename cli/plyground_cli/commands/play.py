@@ -1,9 +1,9 @@
+import signal
 from typing import Annotated
 
 import typer
 
 from plyground_app.hosting.settings import SandboxSettings
-from plyground_app.inputs.game_files import open_game
 from plyground_cli.options import option
 
 
@@ -15,7 +15,16 @@ def play(
             metavar="AGENT", help="Such as engine:time=1s, or mine.py.", show_default="by game"
         ),
     ] = None,
-    game: Annotated[str, option("GAME", "See `plyground games`.", "--game", "-g")] = "connect4",
+    game: Annotated[
+        str | None,
+        option(
+            "GAME",
+            "See `plyground games`.",
+            "--game",
+            "-g",
+            show_default="the agent's, or connect4",
+        ),
+    ] = None,
     second: Annotated[bool, typer.Option("--second", help="Let the agent move first.")] = False,
     sandbox: SandboxSettings,
 ) -> None:
@@ -23,11 +32,13 @@ def play(
 
     Example: plyground play engine:time=1s --game othello
     """
-    from plyground_agents.spec.parsing import parse_agent
-    from plyground_app.starters.agent import rival_for
+    from plyground_app.playing.agent_makers import starts_processes
+    from plyground_app.playing.local_play import choose_game_and_opponent, local_match
     from plyground_cli.views.human_match import play_in_terminal
-    from plyground_games import SEATS
+    from plyground_games import Mover
 
-    rules = open_game(game)
-    spec = parse_agent(agent or rival_for(rules) or "random")
-    play_in_terminal(rules, SEATS[second], spec, sandbox)
+    rules, opponent = choose_game_and_opponent(game, agent)
+    if starts_processes(opponent, sandbox):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that they are stopped too.
+    with local_match(rules, Mover.SECOND if second else Mover.FIRST, opponent, sandbox) as match:
+        play_in_terminal(match)

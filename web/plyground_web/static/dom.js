@@ -2,24 +2,24 @@
 
 export const byId = (id) => document.getElementById(id);
 
-export const dataIn = (id) => JSON.parse(byId(id).textContent);
+export const readJson = (id) => JSON.parse(byId(id).textContent);
 
 export const html = (tag, ...rest) => filled(document.createElement(tag), ...rest);
 
 export const svg = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
 
-export const range = (length) => Array.from({ length }, (_, place) => place);
+export const range = (length) => Array.from({ length }, (_, index) => index);
 
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text; // A screen reader would repeat it.
+  if (element.textContent !== text) element.textContent = text; // A screen reader would repeat unchanged text.
   element.hidden = !text;
 }
 
-/** Replaces what it holds. If one of its buttons had the focus, the new one in that place gets it. */
+/** Replaces an element's children. If a button had the focus, the new button at the same index gets it. */
 export function refill(element, children) {
-  const place = [...element.querySelectorAll("button")].indexOf(document.activeElement);
+  const focused = [...element.querySelectorAll("button")].indexOf(document.activeElement);
   element.replaceChildren(...children);
-  element.querySelectorAll("button")[place]?.focus({ preventScroll: true });
+  element.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
 }
 
 /** An attribute whose name begins with "on" is a listener. */

@@ -1,6 +1,6 @@
 // The search explorer: the server draws every step, and this shows one at a time.
 import { drawBoard, moveButtons } from "./boards.js";
-import { byId, dataIn, html, setText } from "./dom.js";
+import { byId, readJson, html, setText } from "./dom.js";
 import { Stepper } from "./stepper.js";
 
 const AUTOPLAY_MILLISECONDS = 1100;
@@ -8,15 +8,18 @@ const SMALLEST_SCALE = 0.65; // Below this the labels cannot be read, so the tre
 const LARGEST_SCALE = 1.7;
 
 const form = document.querySelector("form");
-const found = dataIn("exploration");
+const exploration = readJson("exploration");
 
 form.elements.game.addEventListener("change", ({ target }) => {
   const algorithm = target.value === "centipede" ? "maxn" : form.elements.algorithm.value;
   location.assign(`?${new URLSearchParams({ game: target.value, algorithm })}#after-game`);
 });
-// A change loads the page anew, and a keyboard must find itself where it was.
-addEventListener("load", () => ({ "#after-game": form.elements.game, "#after-move": byId("choices")?.firstChild })[location.hash]?.focus());
-if (found) stepThrough(byId("tree"));
+// Each change reloads the page, so the URL's fragment says where to restore the focus.
+addEventListener("load", () => {
+  if (location.hash === "#after-game") form.elements.game.focus();
+  if (location.hash === "#after-move") byId("choices")?.firstChild?.focus();
+});
+if (exploration) stepThrough(byId("tree"));
 if (byId("board")) offerMoves();
 
 function stepThrough(frame) {
@@ -29,10 +32,10 @@ function stepThrough(frame) {
       const { from, until = Infinity } = part.dataset;
       part.toggleAttribute("hidden", step < Number(from) || step >= Number(until));
     }
-    setText(byId("status"), step ? found.steps[step] : `${found.steps[0]} Step with ← and →, or press Space.`);
+    setText(byId("status"), step ? exploration.steps[step] : `${exploration.steps[0]} Step with ← and →, or press Space.`);
     keepInView(frame, picture.querySelector("g:not([hidden]) > .focus") ?? picture.querySelector("g:not([hidden]) > polygon, g:not([hidden]) > circle"));
   }, AUTOPLAY_MILLISECONDS);
-  stepper.last = found.steps.length - 1;
+  stepper.last = exploration.steps.length - 1;
   stepper.go(0);
 }
 
@@ -44,7 +47,7 @@ function keepInView(frame, part) {
 }
 
 function offerMoves() {
-  const { game, parameters, frame, legal, moves } = found;
+  const { game, parameters, frame, legal, moves } = exploration;
   const startAfter = (line) => {
     form.elements.moves.value = line.join(" ");
     location.assign(`?${new URLSearchParams(new FormData(form))}#after-move`);

@@ -3,15 +3,15 @@ import { html, svg } from "./dom.js";
 
 const round = (value) => Number(value.toPrecision(3));
 
-/** Gives the graph's parts, and a function that moves its cursor. With no values, it gives null. */
+/** Returns the graph's elements and a function that moves its cursor, or null if no agent reported a value. */
 export function drawGraph(match, blunders, jump) {
   const [low, high] = match.utility_range;
   const x = (ply) => (100 * ply) / match.moves.length;
   const y = (value) => 100 * Math.max(0, Math.min(1, (high - value) / (high - low || 1)));
-  const lines = ["first", "second"].map((seat, place) => {
+  const lines = ["first", "second"].map((seat, index) => {
     const sign = match.zero_sum && seat === "second" ? -1 : 1;
-    const points = match.moves.flatMap((move, n) => (move.seat === seat && move.value != null ? `${x(n + 1)},${y(sign * move.value)}` : []));
-    return { name: match[seat].name, kind: `line-${place}`, points };
+    const points = match.move_details.flatMap((move, n) => (move.seat === seat && move.value != null ? `${x(n + 1)},${y(sign * move.value)}` : []));
+    return { name: match[`${seat}_name`], kind: `line-${index}`, points };
   }).filter((line) => line.points.length);
   if (!lines.length) return null;
 
@@ -31,13 +31,13 @@ export function drawGraph(match, blunders, jump) {
     const { left, width } = plot.getBoundingClientRect();
     jump(Math.round((match.moves.length * (clientX - left)) / width));
   };
-  const key = (line) => html("li", {}, svg("svg", {}, svg("line", { class: line.kind, x2: "100%", y1: "50%", y2: "50%" })), html("bdi", { class: "clip" }, line.name));
+  const legendItem = (line) => html("li", {}, svg("svg", {}, svg("line", { class: line.kind, x2: "100%", y1: "50%", y2: "50%" })), html("bdi", { class: "clip" }, line.name));
   return {
     parts: [
       html("div", { class: "chart", onclick }, plot),
-      html("ul", { class: "legend" }, lines.map(key)),
+      html("ul", { class: "legend" }, lines.map(legendItem)),
       html("p", { class: "note" }, match.zero_sum ? "Higher is better for the first seat." : "Each line is its own agent’s utility.", blunders.length > 0 && " ▲ marks a blunder."),
     ],
-    point: (ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, `${x(ply)}%`)),
+    moveCursor: (ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, `${x(ply)}%`)),
   };
 }

@@ -16,7 +16,7 @@ export const target = (x, y, width, height, name, act) =>
 
 const squares = (rows) => rows.flatMap((row, j) => [...row].map((mark, i) => ({ mark, i, j, x: 100 * i + 50, y: 100 * j + 50 })));
 
-const under = (x, y, kind, rx = 0, inset = 0) => box(x - 50 + inset, y - 50 + inset, 100 - 2 * inset, 100 - 2 * inset, kind, rx);
+const background = (x, y, kind, rx = 0, inset = 0) => box(x - 50 + inset, y - 50 + inset, 100 - 2 * inset, 100 - 2 * inset, kind, rx);
 
 export const connect4 = {
   piece: (isFirst, x, y) => [circle(x, y, 41, isFirst ? "red" : "yellow"), isFirst ? cross(x, y, 13, "emboss") : circle(x, y, 17, "emboss")],
@@ -44,7 +44,7 @@ export const tictactoe = {
     const cells = squares(rows).map(({ mark, i, j, x, y }) => {
       const name = FILES[i] + (size - j);
       return [
-        under(x, y, name === played.at(-1) ? "cell trail" : "cell", 10, 4),
+        background(x, y, name === played.at(-1) ? "cell trail" : "cell", 10, 4),
         mark !== "." && this.piece(mark === "X", x, y),
         legal.includes(name) && target(x - 50, y - 50, 100, 100, name, () => choose(name)),
       ];
@@ -60,7 +60,7 @@ export const othello = {
     const cells = squares(rows).map(({ mark, i, j, x, y }) => {
       const name = FILES[i] + (j + 1);
       return [
-        under(x, y, "felt"),
+        background(x, y, "felt"),
         mark !== "." && this.piece(mark === "X", x, y),
         name === played.at(-1) && circle(x, y, 11, "dot"),
         legal.includes(name) && [target(x - 50, y - 50, 100, 100, name, () => choose(name)), circle(x, y, 12, "hint")],
@@ -74,7 +74,7 @@ export const othello = {
 
 export const checkers = {
   piece: (isFirst, x, y) => circle(x, y, 36, isFirst ? "black" : "white"),
-  /** A move is made by clicking its squares in turn. `picked` holds those so far. */
+  /** A move is made by clicking its squares in turn. `picked` holds the squares clicked so far. */
   draw({ frame: { rows }, played, legal, choose, picked, pick, seat }) {
     const pathOf = (move) => move.split(/[-x]/);
     const following = (start) => legal.filter((move) => start.every((square, n) => pathOf(move)[n] === square));
@@ -86,12 +86,12 @@ export const checkers = {
       else pick(path);
     };
     // Black starts at the top, and a person's own pieces should be at the bottom.
-    const turned = (at) => (seat === "first" ? 800 - at : at);
+    const flipped = (at) => (seat === "first" ? 800 - at : at);
     const cells = squares(rows).map(({ mark, i, j, ...centre }) => {
-      const [x, y, name] = [turned(centre.x), turned(centre.y), String(4 * j + Math.floor(i / 2) + 1)];
-      if ((i + j) % 2 === 0) return under(x, y, "light-square");
+      const [x, y, name] = [flipped(centre.x), flipped(centre.y), String(4 * j + Math.floor(i / 2) + 1)];
+      if ((i + j) % 2 === 0) return background(x, y, "light-square");
       return [
-        under(x, y, pathOf(played.at(-1) ?? "").includes(name) ? "dark-square trail" : "dark-square"),
+        background(x, y, pathOf(played.at(-1) ?? "").includes(name) ? "dark-square trail" : "dark-square"),
         label(x - 47, y - 39, name, "square-number"),
         mark !== "." && this.piece("xX".includes(mark), x, y),
         "XO".includes(mark) && svg("path", { class: "crown", d: `M${x - 19} ${y + 14}l-4-27 14 11 9-17 9 17 14-11-4 27z` }),
@@ -110,20 +110,20 @@ export const chess = {
   /** A move is two clicks. A pawn then becomes a queen: the buttons offer the other pieces. */
   draw({ frame: { rows }, played, legal, choose, picked: [from], pick, seat }) {
     const moveTo = (square) => [from + square, `${from}${square}q`].find((move) => legal.includes(move));
-    const turned = (at) => (seat === "second" ? 800 - at : at);
+    const flipped = (at) => (seat === "second" ? 800 - at : at);
     const last = played.at(-1) ?? "";
     const cells = squares(rows).map(({ mark, i, j, ...centre }) => {
-      const [x, y, name] = [turned(centre.x), turned(centre.y), FILES[i] + (8 - j)];
+      const [x, y, name] = [flipped(centre.x), flipped(centre.y), FILES[i] + (8 - j)];
       const click = () => (moveTo(name) ? choose(moveTo(name)) : pick([name]));
       const isTrail = [last.slice(0, 2), last.slice(2, 4)].includes(name);
       return [
-        under(x, y, isTrail ? "dark-square trail" : (i + j) % 2 ? "dark-square" : "light-square"),
+        background(x, y, isTrail ? "dark-square trail" : (i + j) % 2 ? "dark-square" : "light-square"),
         mark !== "." && this.piece(mark === mark.toUpperCase(), x, y, mark.toLowerCase()),
         (moveTo(name) || legal.some((move) => move.startsWith(name))) && target(x - 50, y - 50, 100, 100, name, click),
         name === from ? circle(x, y, 44, "picked") : moveTo(name) && circle(x, y, 12, "hint"),
       ];
     });
-    const names = range(8).map((n) => [label(turned(100 * n + 50), 820, FILES[n]), label(-20, turned(100 * n + 50), 8 - n)]);
+    const names = range(8).map((n) => [label(flipped(100 * n + 50), 820, FILES[n]), label(-20, flipped(100 * n + 50), 8 - n)]);
     return { area: [-40, 0, 880, 840], parts: [cells, names] };
   },
 };

@@ -1,4 +1,4 @@
-// Keeps a page of results current: at each event, it takes the server's new rendering.
+// Keeps a page of results current, by fetching it again whenever the server announces a change.
 import { byId } from "./dom.js";
 import { listen } from "./server.js";
 
@@ -6,14 +6,14 @@ let isFetching = false;
 let announced;
 
 listen("events", {
-  message(stamp) {
-    announced = stamp;
-    if (!isFetching && stamp !== byId("main").dataset.stamp) refresh();
+  message(fingerprint) {
+    announced = fingerprint;
+    if (!isFetching && fingerprint !== byId("main").dataset.fingerprint) refresh();
   },
 });
 
 async function refresh() {
-  const asked = announced;
+  const fetched = announced;
   isFetching = true;
   const text = await fetch(location.href).then((r) => r.ok && r.text(), () => false);
   isFetching = false;
@@ -23,10 +23,10 @@ async function refresh() {
   const link = document.activeElement.getAttribute("href");
   morph(byId("main"), page.getElementById("main"));
   if (link && document.activeElement.getAttribute("href") !== link) {
-    // Its row has moved, and the focus goes with it.
+    // The focused link's row has moved, so move the focus with it.
     byId("main").querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
   }
-  if (announced !== asked) refresh();
+  if (announced !== fetched) refresh();
 }
 
 /** Changes only what differs, so that focus, scrolling and selection are kept. */
@@ -35,7 +35,7 @@ function morph(old, fresh) {
   if (old.nodeName !== fresh.nodeName || old.nodeType !== Node.ELEMENT_NODE) return old.replaceWith(fresh);
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
-  const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
-  news.forEach((child, place) => (olds[place] ? morph(olds[place], child) : old.append(child)));
-  olds.slice(news.length).forEach((child) => child.remove());
+  const [oldChildren, freshChildren] = [[...old.childNodes], [...fresh.childNodes]];
+  freshChildren.forEach((child, index) => (oldChildren[index] ? morph(oldChildren[index], child) : old.append(child)));
+  oldChildren.slice(freshChildren.length).forEach((child) => child.remove());
 }

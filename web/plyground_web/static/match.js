@@ -1,14 +1,17 @@
 // A match's page: it follows the match while it is live, and then asks for its review.
-import { byId, dataIn, setText } from "./dom.js";
-import { ask, listen } from "./server.js";
+import { byId, readJson, setText } from "./dom.js";
+import { callApi, listen } from "./server.js";
 import { Viewer } from "./viewer.js";
 
 const viewer = new Viewer();
-const replay = dataIn("replay");
+const replay = readJson("replay");
 
 viewer.load(replay);
-if (dataIn("review")) viewer.annotate(dataIn("review"));
-if (byId("match").dataset.served) replay.result ? askForReview() : follow();
+if (readJson("review")) viewer.annotate(readJson("review"));
+if (byId("match").dataset.served) {
+  if (replay.result) askForReview();
+  else follow();
+}
 
 function follow() {
   const stop = listen(`matches/${replay.id}/events`, {
@@ -27,10 +30,10 @@ function follow() {
 
 async function askForReview() {
   if (byId("moves").querySelector("button") === null) return;
-  setText(byId("verdict"), "Reviewing the moves…");
+  setText(byId("review-summary"), "Reviewing the moves…");
   try {
-    viewer.annotate(await ask(`matches/${replay.id}/review`));
+    viewer.annotate(await callApi(`matches/${replay.id}/review`));
   } catch (error) {
-    setText(byId("verdict"), `There is no review. ${error.message}`);
+    setText(byId("review-summary"), `There is no review. ${error.message}`);
   }
 }

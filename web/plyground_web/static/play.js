@@ -1,39 +1,40 @@
 // A person's match: sends their moves, and asks for the agent's.
-import { byId, dataIn, setText } from "./dom.js";
-import { ask } from "./server.js";
+import { byId, readJson, setText } from "./dom.js";
+import { callApi } from "./server.js";
 import { Viewer } from "./viewer.js";
 
-const BEAT_MILLISECONDS = 250; // Between moves, so that each can be seen.
+const PAUSE_MILLISECONDS = 250; // Between moves, so that each can be seen.
 const RETRY_MILLISECONDS = 3000;
 
 const viewer = new Viewer();
-let exhibition;
+let state;
 let usesButtons = false;
 
-show(dataIn("exhibition"));
+show(readJson("state"));
 byId("resign").addEventListener("click", () => send("resign"));
 document.addEventListener("focusin", ({ target }) => (usesButtons = byId("choices").contains(target)));
 
 function show(latest) {
-  if (exhibition?.match.result) return; // A move that crossed a resignation.
-  const { match, seat, legal } = (exhibition = latest);
+  if (state?.match.result) return; // The agent's move arrived after the person resigned.
+  state = latest;
+  const { match, seat, legal } = state;
   viewer.load(match, { seat, legal, choose });
   byId("resign").hidden = Boolean(match.result);
   if (usesButtons) byId("choices").firstChild?.focus({ preventScroll: true });
-  if (!legal.length && !match.result) setTimeout(send, BEAT_MILLISECONDS, "reply");
+  if (!legal.length && !match.result) setTimeout(send, PAUSE_MILLISECONDS, "reply");
 }
 
 function choose(move) {
-  viewer.load(exhibition.match, { seat: exhibition.seat, legal: [] });
-  send("move", { ply: exhibition.match.plies, move });
+  viewer.load(state.match, { seat: state.seat, legal: [] });
+  send("move", { ply: state.match.plies, move });
 }
 
 async function send(action, body = {}) {
   try {
-    show(await ask(`play/${exhibition.key}/${action}`, body));
+    show(await callApi(`play/${state.key}/${action}`, body));
     setText(byId("problem"), "");
   } catch (error) {
     setText(byId("problem"), error.message);
-    setTimeout(send, RETRY_MILLISECONDS, "reply"); // It also tells where the match stands.
+    setTimeout(send, RETRY_MILLISECONDS, "reply"); // The answer also brings the page up to date.
   }
 }

@@ -1,8 +1,8 @@
 // Talks to the JSON API.
 import { byId } from "./dom.js";
 
-/** With a body, it is a POST. It throws an error whose message is for the visitor. */
-export async function ask(path, body) {
+/** Sends a GET, or a POST if there is a body. An error's message can be shown to the visitor. */
+export async function callApi(path, body) {
   const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`/api/${path}`, body && post).catch(() => {
     throw new Error("The server does not answer.");
@@ -12,7 +12,7 @@ export async function ask(path, body) {
   return answer;
 }
 
-/** Listens while the page is in view: a browser allows few connections to one server. */
+/** Listens to server-sent events, but only while the page is visible: a browser allows few connections to one server. */
 export function listen(path, handlers) {
   let source, retry;
   const close = () => {
@@ -27,7 +27,7 @@ export function listen(path, handlers) {
     source.onerror = () => {
       byId("offline").hidden = false;
       close();
-      retry = setTimeout(open, 2000); // By itself it would give up at a refusal.
+      retry = setTimeout(open, 2000); // EventSource does not retry after an HTTP error.
     };
     source.addEventListener("renew", open); // The server ends each stream after a while.
     for (const [event, handle] of Object.entries(handlers)) {

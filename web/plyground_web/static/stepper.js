@@ -1,6 +1,6 @@
 // The buttons, slider and keys that step through a match or a search.
 
-const KEYS = { ArrowLeft: "back", ArrowRight: "on", Home: "first", End: "last", " ": "play" };
+const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", " ": "play" };
 
 export class Stepper {
   step = 0;
@@ -15,7 +15,7 @@ export class Stepper {
     const actions = {
       first: () => this.jump(0),
       back: () => this.jump(this.step - 1),
-      on: () => this.jump(this.step + 1),
+      forward: () => this.jump(this.step + 1),
       last: () => this.jump(this.last),
       play: () => (this.#timer ? this.#pause() : this.#play(milliseconds)),
     };

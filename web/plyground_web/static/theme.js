@@ -6,13 +6,13 @@
       if (theme) localStorage.theme = theme;
       return localStorage.theme;
     } catch {
-      return theme; // The browser keeps nothing for this site.
+      return theme; // The browser blocks storage for this site.
     }
   };
   root.dataset.theme = remember() ?? "";
   document.addEventListener("click", ({ target }) => {
     if (target.id !== "theme") return;
-    const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    root.dataset.theme = remember((root.dataset.theme || usual) === "dark" ? "light" : "dark");
+    const systemTheme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    root.dataset.theme = remember((root.dataset.theme || systemTheme) === "dark" ? "light" : "dark");
   });
 }

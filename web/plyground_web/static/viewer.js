@@ -24,32 +24,33 @@ export class Viewer {
 
   /** For a match that a person plays, `person` has their `seat`, their `legal` moves, and `choose`. */
   load(match, person) {
-    const follows = person || this.#stepper.step === this.#stepper.last;
+    const showsLatest = person || this.#stepper.step === this.#stepper.last;
     [this.#match, this.#person] = [match, person];
     this.#thinkingSince = performance.now() - 1000 * match.clocks.thinking;
     this.#stepper.last = match.moves.length;
-    this.#list(follows ? match.moves.length : this.#stepper.step);
+    this.#listMoves(showsLatest ? match.moves.length : this.#stepper.step);
   }
 
   annotate(review) {
     this.#grades = new Map(review.moves.map((graded) => [graded.ply, graded]));
-    const turn = this.#grades.get(review.turning_point);
-    const finding = turn ? `${turn.exact ? "The" : "By estimate, the"} result turned at move ${turn.ply}.` : "No one move turned the result.";
-    setText(byId("verdict"), `${finding} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
-    this.#list(this.#stepper.step);
+    const turningPoint = this.#grades.get(review.turning_point);
+    const finding = turningPoint ? `${turningPoint.exact ? "The" : "By estimate, the"} result turned at move ${turningPoint.ply}.` : "No single move turned the result.";
+    setText(byId("review-summary"), `${finding} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
+    this.#listMoves(this.#stepper.step);
   }
 
   jump(ply) {
     this.#stepper.jump(ply);
   }
 
-  #list(shown) {
-    const { moves, opening_plies } = this.#match;
-    const items = moves.map((move, place) => {
-      const [ply, grade] = [place + 1, this.#grades.get(place + 1)?.grade];
-      const kind = ply <= opening_plies || !move.seat ? "unasked" : grade;
+  #listMoves(shown) {
+    const { moves, move_details, opening_plies } = this.#match;
+    const items = moves.map((text, index) => {
+      const ply = index + 1;
+      const grade = this.#grades.get(ply)?.grade;
+      const kind = ply <= opening_plies || !move_details[index].seat ? "automatic" : grade;
       const attributes = { type: "button", class: kind, title: grade, onclick: () => this.jump(ply) };
-      return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), move.text.startsWith("fen:") ? "set-up" : move.text, MARKS[grade] && ` ${MARKS[grade]}`));
+      return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), text.startsWith("fen:") ? "set-up" : text, MARKS[grade] && ` ${MARKS[grade]}`));
     });
     refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
@@ -63,13 +64,13 @@ export class Viewer {
     const { game, parameters, frames, moves } = this.#match;
     const { seat, choose } = this.#person ?? {};
     const legal = (ply === moves.length && this.#person?.legal) || [];
-    const played = moves.slice(0, ply).map((move) => move.text);
+    const played = moves.slice(0, ply);
     drawBoard(byId("board"), { game, parameters, frames: frames.slice(0, ply + 1), played, legal, choose, seat });
     refill(byId("choices"), moveButtons(legal, choose));
     byId("choices").classList.toggle("kept", Boolean(seat) && !this.#match.result);
     setText(byId("status"), [this.#describeMove(ply), ply === moves.length && this.#describeEnd()].filter(Boolean).join(" "));
     this.#showSeats();
-    this.#graph?.point(ply);
+    this.#graph?.moveCursor(ply);
 
     const list = byId("moves");
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -85,11 +86,11 @@ export class Viewer {
   }
 
   #showSeats() {
-    const { game, clocks, frames, moves, opening_plies, result, reason } = this.#match;
+    const { game, clocks, frames, moves, move_details, opening_plies, result, reason } = this.#match;
     const ply = this.#stepper.step;
     const seats = SEATS.map((seat) => {
       const isToMove = frames[ply]?.mover === seat && !(result && ply === moves.length);
-      const own = moves.slice(opening_plies, ply).filter((move) => move.seat === seat);
+      const own = move_details.slice(opening_plies, ply).filter((move) => move.seat === seat);
       const thinking = isToMove && this.#isWaiting() ? (performance.now() - this.#thinkingSince) / 1000 : 0;
       const used = own.reduce((sum, move) => sum + move.seconds, thinking);
       const left = Math.max(0, clocks.match + clocks.increment * own.length - used);
@@ -99,7 +100,7 @@ export class Viewer {
         "div",
         { class: isToMove ? "seat to-move" : "seat" },
         drawPiece(game, seat),
-        html("bdi", { class: "clip" }, this.#match[seat].name),
+        html("bdi", { class: "clip" }, this.#match[`${seat}_name`]),
         html("span", { class: "note clip" }, clock, isToMove && " · to move"),
       );
     });
@@ -107,17 +108,19 @@ export class Viewer {
   }
 
   #nameOf(seat) {
-    return `\u2068${this.#match[seat].name}\u2069`; // Isolated, so that a right-to-left name moves no other word.
+    return `\u2068${this.#match[`${seat}_name`]}\u2069`; // Isolated, so that a right-to-left name cannot reorder the sentence.
   }
 
   #describeMove(ply) {
-    const [move, graded] = [this.#match.moves[ply - 1], this.#grades.get(ply)];
+    const text = this.#match.moves[ply - 1];
+    const move = this.#match.move_details[ply - 1];
+    const graded = this.#grades.get(ply);
     if (!move) return this.#match.moves.length > 0 && "The start. Step with ← and →, or press Space.";
-    if (ply <= this.#match.opening_plies) return `The opening played ${move.text}.`;
-    if (!move.seat) return `Chance played ${move.text}.`;
+    if (ply <= this.#match.opening_plies) return `The opening played ${text}.`;
+    if (!move.seat) return `Chance played ${text}.`;
     const search = [duration(move.seconds), move.depth && `depth ${move.depth}`, move.value != null && `value ${move.value.toFixed(2)}`];
     const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move} was best.`;
-    return `${this.#nameOf(move.seat)} played ${move.text} (${search.filter(Boolean).join(", ")}).${grade || ""}`;
+    return `${this.#nameOf(move.seat)} played ${text} (${search.filter(Boolean).join(", ")}).${grade || ""}`;
   }
 
   #describeEnd() {

@@ -1,4 +1,4 @@
-"""Keeps other sites from using a visitor's browser, and tells browsers what to load."""
+"""Refuses cross-site requests and unknown host names, and adds the security headers."""
 
 import contextlib
 import ipaddress
@@ -11,12 +11,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plyground_app.hosting.pages_config import Config
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'"
 )
 _HEADERS = {
-    "content-security-policy": f"{POLICY}; frame-ancestors 'none'",
+    "content-security-policy": f"{CONTENT_SECURITY_POLICY}; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
@@ -24,19 +24,13 @@ _HEADERS = {
 }
 
 
-class Guard:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app = app
         machine = socket.gethostname()
-        names = [
-            "localhost",
-            machine,
-            f"{machine}.local",
-            config.host,
-            config.advertised,
-            *config.names,
-        ]
-        self._names = {_host_in(name) for name in names} - {""}
+        own_names = ["localhost", machine, f"{machine}.local"]
+        given_names = [config.host, config.advertised, *config.names]
+        self._allowed_hosts = {_host_in(name) for name in own_names + given_names} - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -44,16 +38,16 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        objection = self._objection(scope.get("method", ""), Headers(scope=scope))
-        app = PlainTextResponse(objection, 403) if objection else self._app
+        refusal = self._reason_to_refuse(scope.get("method", ""), Headers(scope=scope))
+        app = PlainTextResponse(refusal, 403) if refusal else self._app
         if scope.get("method") == "HEAD":  # The routes know only GET. Uvicorn drops the body.
             scope = {**scope, "method": "GET"}
         await app(scope, receive, send_with_headers)
 
-    def _objection(self, method: str, headers: Headers) -> str:
-        # Another site could point a name of its own at this machine, and so pass for us.
+    def _reason_to_refuse(self, method: str, headers: Headers) -> str:
+        # Against DNS rebinding, in which another site points its own name at this machine.
         host = _host_in(headers.get("host", ""))
-        if host not in self._names and not _is_address(host):
+        if host not in self._allowed_hosts and not _is_ip_address(host):
             return f"This server is not known as {host!r}. Its operator can add it with --web-name."
         if method in ("GET", "HEAD"):
             is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
@@ -61,7 +55,7 @@ class Guard:
             return "Other sites may only link to this one." if is_foreign and not is_link else ""
         if "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]:
             return "Only this site's own pages may change anything."
-        # A page elsewhere cannot send this type without asking, and we never agree.
+        # Another site's page needs a CORS preflight to send this type, and none is ever granted.
         if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
             return "Send the content type application/json."
         return ""
@@ -73,7 +67,7 @@ def _host_in(address: str) -> str:
     return ""
 
 
-def _is_address(host: str) -> bool:
+def _is_ip_address(host: str) -> bool:
     with contextlib.suppress(ValueError):
         return bool(ipaddress.ip_address(host))
     return False

@@ -1,0 +1,1 @@
+"""What a visitor to the pages can do: read results, watch, review, explore a search and play."""

@@ -1,0 +1,124 @@
+"""Gives the pages and the API the database, the referee and the searches, with caches."""
+
+import asyncio
+import contextlib
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from async_lru import alru_cache
+from sqlalchemy.orm import Session
+
+from plyground_app.browsing import limits
+from plyground_app.browsing.explorer import Exploration, Search, explore
+from plyground_app.browsing.human_matches import HumanMatches
+from plyground_app.browsing.live import LiveMatches
+from plyground_app.browsing.replays import Replay
+from plyground_app.browsing.results import ResultsReader
+from plyground_app.browsing.reviews import Review, review
+from plyground_app.browsing.workers import WorkerPool
+from plyground_app.hosting.pages_config import Config
+from plyground_app.reading.database_source import DatabaseSource
+from plyground_common.errors import NotFound, WrongState
+from plyground_server.limits import AtOnce
+from plyground_server.results.matches import LiveMatch
+from plyground_server.store.database import Database
+from plyground_server.store.pseudonyms import pseudonyms_of, use_pseudonyms
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Status(NamedTuple):
+    fingerprint: str  # Changes whenever a page of results would.
+    live: list[LiveMatch]
+
+
+class Backend:
+    def __init__(
+        self,
+        open_session: Callable[[], contextlib.AbstractContextManager[Session]],
+        config: Config,
+        listed_ids: Collection[int] | None = None,
+    ) -> None:
+        """If `listed_ids` is given, no other tournament is listed or linked to."""
+        self.config = config
+        self.is_closed = False
+        self._open_session = open_session
+        self._listed_ids = listed_ids
+        self._threads = ThreadPoolExecutor(2, "query")
+        self._queries = AtOnce(limits.WAITING_QUERIES, "queries")
+        self._live = LiveMatches(config.referee.address if config.referee else None)
+        self._search_pool = WorkerPool(limits.SEARCH_PROCESSES)
+        self._review_pool = WorkerPool(limits.REVIEW_PROCESSES)
+        self._human_matches = HumanMatches(self._search_pool)
+
+        # Callers share a call that is under way, which is cancelled once they have all left.
+        self.status = alru_cache(1, ttl=limits.SECONDS_BETWEEN_UPDATES)(self._status)
+        self.match = alru_cache(64, ttl=limits.SECONDS_BETWEEN_MATCH_UPDATES)(self._match)
+        self.review = alru_cache(256)(self._review)
+        self.explore = alru_cache(32)(self._explore)
+
+    @property
+    def human_matches(self) -> HumanMatches:
+        self.check_can_play()
+        return self._human_matches
+
+    def check_can_play(self) -> None:
+        if not self.config.referee:
+            raise WrongState("This server only shows results. To play, run `plyground serve`.")
+
+    async def read(
+        self, query: Callable[Concatenate[ResultsReader, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Call `query` in a thread, with a reader that applies the pseudonyms."""
+
+        def run() -> T:
+            with self._open_session() as session:
+                use_pseudonyms(session, self.config.pseudonyms)
+                return query(ResultsReader(session, self._listed_ids), *args, **kwargs)
+
+        async with self._queries.holding():
+            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    def close(self) -> None:
+        self.is_closed = True
+        self._search_pool.close()
+        self._review_pool.close()
+
+    async def _status(self) -> Status:
+        live = await self._live.all()
+        facts = (await self.read(ResultsReader.revision), [each.match.id for each in live])
+        return Status(f"{zlib.crc32(repr(facts).encode()):x}", live)
+
+    async def _match(self, id: int) -> Replay:
+        """Find a match, whether it is stored or in play."""
+        try:
+            return await self.read(ResultsReader.replay, id)
+        except NotFound:
+            if live := await self._live.find(id):
+                return await self.read(ResultsReader.live_replay, live)
+        return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
+
+    async def _review(self, id: int) -> Review:
+        match = await self.match(id)
+        if match.utilities is None:
+            raise WrongState(f"Match {id} is still in play. It can be reviewed once it is over.")
+        arguments = (match.game, match.moves, match.opening_plies, match.utilities)
+        return await self._review_pool.run(limits.REVIEW_SECONDS, review, *arguments)
+
+    async def _explore(self, search: Search) -> Exploration:
+        return await self._search_pool.run(limits.EXPLORE_SECONDS, explore, search)
+
+
+@contextlib.contextmanager
+def open_backend(config: Config) -> Iterator[Backend]:
+    with contextlib.closing(Database(config.db)) as database:
+        yield Backend(database.reading, config)
+
+
+def snapshot_backend(source: DatabaseSource, tournament_ids: Collection[int]) -> Backend:
+    """A backend for some tournaments, which sees the database as the open `source` does."""
+    config = Config("", pseudonyms=pseudonyms_of(source.session))
+    return Backend(lambda: contextlib.nullcontext(source.session), config, tournament_ids)

@@ -1,0 +1,120 @@
+"""Visitors' matches against built-in agents. They are kept in memory, and never rated."""
+
+import asyncio
+import contextlib
+import secrets
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from plyground_agents.builtin import BUILT_IN, built_in
+from plyground_agents.builtin.base import LimitedAgent
+from plyground_app.browsing import limits
+from plyground_app.browsing.replays import Clocks, Frame, Replay, replay_of
+from plyground_app.browsing.workers import WorkerPool
+from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
+from plyground_common.errors import NotFound, Refusal, SpecError, WrongState, unknown
+from plyground_games import Mover, load_game
+from plyground_games.catalogue import game_names
+from plyground_games.outcomes import SearchReport
+from plyground_server.identity import Version
+from plyground_server.results.matches import SEAT_NAMES, Match, Seat
+
+
+@dataclass(frozen=True)
+class PlayState:
+    """A person's match, as that person may see it."""
+
+    key: str
+    """Identifies the match. Whoever has it can move."""
+    seat: Seat
+    legal: list[str]
+    """Empty unless it is the person's turn."""
+    match: Replay
+
+
+class _Entry(NamedTuple):
+    match: HumanMatch
+    agent_is_moving: asyncio.Lock
+
+
+class HumanMatches:
+    def __init__(self, workers: WorkerPool) -> None:
+        self._workers = workers
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()  # Least recently used first.
+
+    def start(
+        self, game_spec: str, opponent: str, time: str = "", seat: Seat = "first"
+    ) -> PlayState:
+        game, agent = load_game(game_spec), opponent
+        if opponent not in BUILT_IN:  # Options are refused: they could ask for any amount of work.
+            raise unknown("opponent", opponent, BUILT_IN)
+        if time and issubclass(BUILT_IN[opponent], LimitedAgent):
+            agent += f":time={time}"
+        if reason := built_in(agent).refusal(game):
+            raise Refusal(f"{opponent} cannot play {game}: {reason}.")
+        key = secrets.token_urlsafe(12)
+        self._entries[key] = _Entry(HumanMatch(game, Mover[seat.upper()], agent), asyncio.Lock())
+        if len(self._entries) > limits.HUMAN_MATCHES:
+            self._entries.popitem(last=False)
+        return self.state(key)
+
+    def state(self, key: str) -> PlayState:
+        match = self._find(key).match
+        names = {match.person: "You", match.person.other: match.agent_name}
+        first, second = Version(0, names[Mover.FIRST], ""), Version(0, names[Mover.SECOND], "")
+        record = Match.from_play(match.game.spec, first, second, match.public_moves, match.outcome)
+        replay = replay_of(record, match.plies, Clocks())
+        seat, prompt = SEAT_NAMES[match.person], match.prompt_for(match.person)
+        if prompt and not replay.frames:  # With hidden information, show only the person's view.
+            replay = replace(replay, frames=[Frame(seat, view=prompt.view)])
+        return PlayState(key, seat, list(prompt.legal) if prompt else [], replay)
+
+    def move(self, key: str, ply: int, text: str) -> PlayState:
+        """Make the person's move. `ply` counts the moves before it, so it is never made twice."""
+        match = self._find(key).match
+        if ply != match.plies:
+            raise WrongState("The match has moved on. Reload the page to see where it stands.")
+        match.play(match.person, text)
+        return self.state(key)
+
+    async def let_agent_move(self, key: str) -> PlayState:
+        match, agent_is_moving = self._find(key)
+        seat = match.person.other
+        async with agent_is_moving:
+            if match.prompt_for(seat):
+                arguments = (match.game.spec, seat, match.agent_name, match.moves, match.seed)
+                text, report = await self._workers.run(limits.MOVE_SECONDS, _choose, *arguments)
+                if match.prompt_for(seat):  # The person may have resigned meanwhile.
+                    match.play(seat, text, report)
+        return self.state(key)
+
+    def resign(self, key: str) -> PlayState:
+        match = self._find(key).match
+        match.resign(match.person)
+        return self.state(key)
+
+    def _find(self, key: str) -> _Entry:
+        if key not in self._entries:
+            raise NotFound("That match is no longer kept. Start another.")
+        self._entries.move_to_end(key)
+        return self._entries[key]
+
+
+def opponents_by_game(preferred_games: Iterable[str]) -> dict[str, list[str]]:
+    """The built-in agents that can play each game, with the preferred games first."""
+    opponents = {}
+    for spec in [*preferred_games, "connect4", *game_names()]:
+        with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
+            game = load_game(spec)
+            opponents[spec] = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
+    return opponents
+
+
+def _choose(
+    game_spec: str, seat: Mover, agent_name: str, moves: list[str], seed: int
+) -> tuple[str, SearchReport | None]:
+    game, agent = load_game(game_spec), built_in(agent_name)
+    start_agent(agent, game, seat, seed)
+    return ask_agent(agent, game, moves, seed)

@@ -1,0 +1,15 @@
+"""Limits on the work that visitors can cause. docs/web.md lists them all."""
+
+WAITING_QUERIES = 200
+HUMAN_MATCHES = 500  # Starting another drops the least recently used.
+
+SEARCH_PROCESSES = 2  # For the explorer, and for agents that people play.
+REVIEW_PROCESSES = 1
+WAITING_JOBS = 50  # For each of those two pools.
+EXPLORE_SECONDS = 15
+MOVE_SECONDS = 90  # The engine may have to compile first.
+REVIEW_SECONDS = 180
+
+SECONDS_BETWEEN_REFEREE_CALLS = 0.02
+SECONDS_BETWEEN_UPDATES = 1.0  # Of a page of results.
+SECONDS_BETWEEN_MATCH_UPDATES = 0.25

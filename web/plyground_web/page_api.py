@@ -1,0 +1,91 @@
+"""The JSON routes that only the pages' scripts use. They are not public, and may change."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterable, AsyncIterator
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic_core import to_json
+
+from plyground_app.browsing.explorer import Exploration
+from plyground_app.browsing.human_matches import PlayState
+from plyground_app.browsing.limits import SECONDS_BETWEEN_MATCH_UPDATES
+from plyground_common.errors import NotFound
+from plyground_web import limits
+from plyground_web.parameters import BackendParam, Challenge, HumanMove, Id, SearchParam
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+
+async def _count_watcher(request: Request) -> AsyncIterator[None]:
+    async with request.app.state.watchers.holding():
+        yield
+
+
+_COUNTED = [Depends(_count_watcher)]
+_RENEW = ServerSentEvent(event="renew", data="")  # Ends a stream, and has the page open another.
+
+
+@router.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_COUNTED)
+async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSentEvent]:
+    """Send the match whenever it changes, until it is over. A void match sends `gone`."""
+    last_sent, deadline = None, time.monotonic() + limits.WATCH_SECONDS
+    while not backend.is_closed and time.monotonic() < deadline:
+        try:
+            match = await backend.match(id)
+        except NotFound as error:
+            yield ServerSentEvent(event="gone", data=str(error))
+            return
+        if (match.plies, match.result) != last_sent:
+            last_sent = (match.plies, match.result)
+            yield ServerSentEvent(raw_data=to_json(match).decode())
+        if match.result:
+            return
+        await asyncio.sleep(SECONDS_BETWEEN_MATCH_UPDATES)
+    if not backend.is_closed:
+        yield _RENEW
+
+
+@router.get("/events", response_class=EventSourceResponse, dependencies=_COUNTED)
+async def events(backend: BackendParam) -> AsyncIterable[ServerSentEvent]:
+    """Send the results' fingerprint at once, and again whenever it changes."""
+    last_sent, deadline = None, time.monotonic() + limits.WATCH_SECONDS
+    while not backend.is_closed and time.monotonic() < deadline:
+        status = await backend.status()
+        if status.fingerprint != last_sent:
+            last_sent = status.fingerprint
+            yield ServerSentEvent(data=status.fingerprint)
+        await asyncio.sleep(SECONDS_BETWEEN_MATCH_UPDATES)
+    if not backend.is_closed:
+        yield _RENEW
+
+
+@router.get("/explore")
+async def explore(backend: BackendParam, form: SearchParam) -> Exploration:
+    return await backend.explore(form.search())
+
+
+@router.post("/play", status_code=201)
+async def start_match(backend: BackendParam, body: Challenge) -> PlayState:
+    return backend.human_matches.start(body.game, body.opponent, body.time, body.seat)
+
+
+@router.get("/play/{key}")
+async def play_state(backend: BackendParam, key: str) -> PlayState:
+    return backend.human_matches.state(key)
+
+
+@router.post("/play/{key}/move")
+async def move(backend: BackendParam, key: str, body: HumanMove) -> PlayState:
+    return backend.human_matches.move(key, body.ply, body.move)
+
+
+@router.post("/play/{key}/reply")
+async def reply(backend: BackendParam, key: str) -> PlayState:
+    return await backend.human_matches.let_agent_move(key)
+
+
+@router.post("/play/{key}/resign")
+async def resign(backend: BackendParam, key: str) -> PlayState:
+    return backend.human_matches.resign(key)

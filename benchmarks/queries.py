@@ -1,6 +1,7 @@
 """A leaderboard over a million stored matches, and the time to say `--help`."""
 
 import contextlib
+import math
 import random
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from benchmarks.commands import scratch, serving
 from benchmarks.figures import Figure, best_seconds
-from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.transport.wire import Address
 from plyground_app.reading.sources import open_referee
 from plyground_games import SEATS
@@ -36,15 +36,15 @@ def measure() -> Iterator[Figure]:
         with scratch() as folder:
             _fill(folder / "plyground.db", size)
             with serving(folder) as (_, address), open_referee(Address(address)) as referee:
-                (seconds,) = best_seconds(lambda: referee.ask(GetLeaderboardRequest()))
-                matches = referee.ask(GetLeaderboardRequest()).matches
+                (seconds,) = best_seconds(referee.leaderboard)
+                matches = referee.leaderboard().matches
         work = f"A leaderboard over gRPC, of {matches:,} stored matches among {size:,} agents"
         yield Figure(work, f"{1000 * seconds:.0f} ms", "under 100 ms", seconds < 0.1)
 
 
 def _fill(path: Path, size: int) -> None:
-    """With made-up matches, stored as a referee stores them."""
-    rng, rounds = random.Random(1), -(-MATCHES // (size * (size - 1)))
+    """Fill a database with made-up matches, stored as a referee stores them."""
+    rng, rounds = random.Random(1), math.ceil(MATCHES / (size * (size - 1)))
     outcomes = [Outcome(result, Reason.RULES, (0, 0)) for result in Result if result != "0-0"]
     with contextlib.closing(Database(str(path), exclusive=True)) as database:
         with database.writing() as session:

@@ -9,12 +9,11 @@ from functools import partial
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
 
-from plyground.v1.tournaments_pb2 import GetTournamentRequest
 from plyground_games import SEATS, Mover, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, Void
-from plyground_server.queries.tournaments import get_tournament
+from plyground_server.queries.tournaments import read_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Repeats
@@ -34,7 +33,7 @@ _LOSERS = {
 
 
 def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple[int, str]]:
-    """Each match's id, with what is wrong with it or else nothing."""
+    """Yield each match's id with what is wrong with the match, or with an empty string."""
     settings = TournamentSettings.of(**tournament.settings)
     game = load_game(settings.game)
     entries = tournaments.entries(session, tournament.id)
@@ -65,13 +64,16 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
 
 
 def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
-    ours, field = MatchRow.tournament_id == tournament.id, field_of(session, [tournament.id])
+    """Yield each way in which the stored totals and ratings disagree with the matches."""
+    field = field_of(session, [tournament.id])
+    in_tournament = MatchRow.tournament_id == tournament.id
+    readable = totals.played_matches(session, in_tournament, MatchRow.result.in_(list(Result)))
     played = [
-        match
-        for match in totals.played_matches(session, ours, MatchRow.result.in_(list(Result)))
-        if match[1] in field and match[2] in field
+        (round, first, second, result)
+        for round, first, second, result in readable
+        if first in field and second in field
     ]
-    counted, repeats = totals.count_pairs(played), totals.count_repeats(session, ours)
+    counted, repeats = totals.count_pairs(played), totals.count_repeats(session, in_tournament)
     if len(played) != tournament.matches_played:
         yield f"it counts {tournament.matches_played:,} matches, and holds {len(played):,}"
     stored = totals.stored_totals(session, PairingRow.tournament_id == tournament.id)
@@ -93,25 +95,23 @@ def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
 
 
 def check_schedule(session: Session, tournament: TournamentRow) -> Iterator[str]:
-    described = get_tournament(session, GetTournamentRequest(id=tournament.id)).tournament
+    described = read_tournament(session, tournament.id)
     missing = described.matches_scheduled - described.matches_played
-    if tournament.state == State.FINISHED and not described.settings.open and missing > 0:
+    if tournament.state == State.FINISHED and not described.created_open and missing > 0:
         yield f"it lacks {missing:,} of its matches, which `resume {tournament.id}` would play"
 
 
-def _differences(kept: Ratings, refitted: Ratings, names: dict[int, str]) -> Iterator[str]:
+def _differences(stored: Ratings, refitted: Ratings, names: dict[int, str]) -> Iterator[str]:
     for id, rating in refitted.by_version.items():
-        was = _describe(kept.by_version[id]) if id in kept.by_version else "nothing"
-        if id not in kept.by_version or not _are_close(kept.by_version[id], rating):
+        was = _describe(stored.by_version[id]) if id in stored.by_version else "nothing"
+        if id not in stored.by_version or not _are_close(stored.by_version[id], rating):
             yield f"{names[id]} is stored as {was}, and its matches give {_describe(rating)}"
+    advantage_error = abs(stored.first_move_advantage - refitted.first_move_advantage)
     for what, is_same in [
-        ("ranking", [*kept.by_version] == [*refitted.by_version]),
-        (
-            "first-move advantage",
-            abs(kept.first_move_advantage - refitted.first_move_advantage) < 0.01,
-        ),
-        ("count of distinct matches", kept.distinct_matches == refitted.distinct_matches),
-        ("circle", kept.circle == refitted.circle),
+        ("ranking", list(stored.by_version) == list(refitted.by_version)),
+        ("first-move advantage", advantage_error < 0.01),
+        ("count of distinct matches", stored.distinct_matches == refitted.distinct_matches),
+        ("circle", stored.circle == refitted.circle),
     ]:
         if not is_same:
             yield f"its stored {what} is not what its matches give"
@@ -129,7 +129,7 @@ def _ready(match: Match) -> None:
 
 
 def _check_moves(match: Match, moves: Sequence[PlayedMove]) -> str:
-    """Has the referee judge the seats' moves again. The opening and the dice come from the seed."""
+    """Play the seats' stored moves again. The opening and the dice come from the seed."""
     for ply, move in enumerate(moves):
         if ply == len(match.moves):
             if not (prompt := match.prompt):
@@ -137,8 +137,10 @@ def _check_moves(match: Match, moves: Sequence[PlayedMove]) -> str:
             if move.text not in prompt.legal:
                 return f"move {ply + 1}, {move.text!r}, is not legal"
             match.reply(prompt.seat, prompt.number, move.text, None, 0.0)
-        if match.moves[ply:] and (true := match.moves[ply])[:2] != move[:2]:
-            return f"move {ply + 1} is stored as {_move(move)}, and should be {_move(true)}"
+        if ply < len(match.moves):
+            due = match.moves[ply]
+            if (due.text, due.mover) != (move.text, move.mover):
+                return f"move {ply + 1} is stored as {_move(move)}, and should be {_move(due)}"
     if isinstance(match.ending, Void):
         return match.ending.cause
     if len(match.moves) != len(moves):
@@ -155,7 +157,8 @@ def _check_ending(match: Match, stored: Outcome) -> str:
         for seat in _LOSERS.get(stored.result, []):
             match.forfeit(seat, stored.reason, "")
         _ready(match)
-    if not isinstance(true_end := match.ending, Outcome):
+    true_end = match.ending
+    if not isinstance(true_end, Outcome):
         return f"it is stored as {_ending(stored)}, but the game was not over"
     if _ending(true_end) != _ending(stored):
         return f"it is stored as {_ending(stored)}, and the rules give {_ending(true_end)}"
@@ -169,9 +172,8 @@ def _utilities(session: Session, tournament: TournamentRow) -> dict[int, float]:
         (MatchRow.first_id, MatchRow.first_utility),
         (MatchRow.second_id, MatchRow.second_utility),
     ]:
-        for id, total in session.execute(
-            select(seat, func.sum(utility)).where(*rated).group_by(seat)
-        ):
+        sums = select(seat, func.sum(utility)).where(*rated).group_by(seat)
+        for id, total in session.execute(sums):
             earned[id] = earned.get(id, 0) + total
     return earned
 
@@ -190,16 +192,8 @@ def _ending(outcome: Outcome) -> str:
 
 
 def _figures(rating: Rating) -> tuple[float, ...]:
-    likelihood = 100 * (rating.superiority or 0)
-    return (
-        rating.elo,
-        rating.low,
-        rating.high,
-        likelihood,
-        *rating.record,
-        rating.group,
-        rating.tier,
-    )
+    los = 100 * (rating.superiority or 0)
+    return (rating.elo, rating.low, rating.high, los, *rating.record, rating.group, rating.tier)
 
 
 def _are_close(one: Rating, other: Rating) -> bool:

@@ -1,4 +1,4 @@
-"""Who plays: names and versions."""
+"""Agents' names, their versions, and how a version is started."""
 
 import enum
 import io
@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from plyground_common.errors import Refusal
 
 MAX_NAME_LENGTH = 64
-# Begins the label of code that we hashed and started. No remote agent may claim such a label.
+# Starts the label of code that a referee hashed and launched. No remote agent may use it.
 LOCAL_PREFIX = "local-"
-# -P keeps the working folder off the import path, where an agent's `random.py` would break us.
+# -P keeps the working folder off sys.path, where an agent's `random.py` would break the SDK.
 SDK_COMMAND = ("{python}", "-P", "-m", "plyground_agents")
 
 
 class Pseudonyms(enum.Enum):
-    """The agents that go by their pseudonyms."""
+    """Which agents are shown under their pseudonyms."""
 
     NOBODY = enum.auto()
     STUDENTS = enum.auto()
@@ -34,13 +34,13 @@ class Pseudonyms(enum.Enum):
 
 @dataclass(frozen=True)
 class Version:
-    """An agent's code and options at one time: what is scheduled and rated."""
+    """An agent's code and options at one time. Versions are what is scheduled and rated."""
 
     id: int
     agent: str = field(compare=False)
     label: str = field(compare=False)
-    games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays them all.
-    has_fixed_budget: bool = field(default=False, compare=False)  # It never goes by the clock.
+    games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays any game.
+    has_fixed_budget: bool = field(default=False, compare=False)  # Its moves ignore the clock.
 
     def __hash__(self) -> int:
         return self.id
@@ -54,7 +54,7 @@ class Version:
 
     @property
     def code_hash(self) -> str:
-        """A label goes on, after a +, to say how its code is run."""
+        """The label without its prefix, and without suffixes such as +sandbox."""
         return self.label.removeprefix(LOCAL_PREFIX).partition("+")[0]
 
     def plays(self, game_name: str) -> bool:
@@ -70,17 +70,15 @@ class Program:
     snapshot: bytes  # A zip archive.
     folder: str = ""  # Where it runs, if not in the unpacked folder.
     origin: str = ""  # For a snapshot of one file: the folder whose other files it may need.
-    image: str = ""  # The id of one to run in. With no command, the image's own is run.
-    is_unaided: bool = False  # Whether our searches, engine and models are withheld from it.
-    masked: tuple[str, ...] = ()  # Folders of the image that it finds empty.
+    image: str = ""  # The id of a container image. With no command, the image's own is run.
+    is_unaided: bool = False  # Whether it is denied the built-in searches, engine and models.
+    masked: tuple[str, ...] = ()  # Folders of the image that appear empty to the agent.
     is_sandboxed: bool = False
     is_submission: bool = False
-    variables: dict[str, str] = field(default_factory=dict)  # Given with their values.
+    variables: dict[str, str] = field(default_factory=dict)  # Environment variables.
     passed_names: tuple[str, ...] = ()  # Variables whose values are read when it is started.
-    pinned: dict[str, str] = field(
-        default_factory=dict
-    )  # Hashes of the files that it uses in place.
-    signature: str = ""  # By the user who stored it.
+    pinned: dict[str, str] = field(default_factory=dict)  # Hashes of files outside the snapshot.
+    signature: str = ""  # Made with the signing key of the user who stored the program.
 
     @property
     def kind(self) -> str:
@@ -90,7 +88,7 @@ class Program:
 
     @property
     def is_built_in(self) -> bool:
-        """Whether it runs nothing but our own code, whoever stored it."""
+        """Whether the program runs only Plyground's own code, whoever stored it."""
         if self.kind != "built-in" or self != Program(self.command, self.snapshot):
             return False
         with zipfile.ZipFile(io.BytesIO(self.snapshot)) as archive:
@@ -102,23 +100,26 @@ class Program:
 
 
 def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """For each agent and label. The label is shown only where an agent has several."""
+    """Name each (agent, label): NAME, or NAME@VERSION if the agent has several versions."""
     counts = Counter(agent for agent, _ in set(versions))
-    return {(agent, label): agent + f"@{label}" * (counts[agent] > 1) for agent, label in versions}
+    return {
+        (agent, label): f"{agent}@{label}" if counts[agent] > 1 else agent
+        for agent, label in versions
+    }
 
 
 def begins(label: str, typed: str) -> bool:
-    """Whether a label is one that a user may mean by its start."""
+    """Whether `typed` is the start of a version's label, with or without the local prefix."""
     return label.startswith((typed, LOCAL_PREFIX + typed))
 
 
 def composed(name: str) -> str:
-    """One spelling for names that look the same."""
+    """Normalize Unicode, so that names that look the same are equal."""
     return unicodedata.normalize("NFC", name)
 
 
 def checked_name(text: str, what: str = "An agent's name") -> str:
-    """A name that is safe to show. `@` is kept for `NAME@VERSION`."""
+    """Normalize a name, and refuse one that is unsafe to show. `@` is reserved for versions."""
     name = composed(text) if len(text) <= 10 * MAX_NAME_LENGTH else text
     if not 1 <= len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"{what} must have 1 to {MAX_NAME_LENGTH} characters, not {len(name)}.")

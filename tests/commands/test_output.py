@@ -4,7 +4,12 @@ import sys
 
 import pytest
 
-from plyground_cli.output import show_csv, show_table
+from plyground_cli.output import Format, show_result
+from plyground_common.documents import Table
+
+
+def show_table(headings, rows):
+    show_result(Format.TABLE, [Table(headings, rows)], rows)
 
 
 @pytest.fixture
@@ -20,7 +25,7 @@ def printed_in_a_terminal(capsys, monkeypatch):
 
 
 def test_a_heading_is_guarded_like_a_cell(capsys):
-    show_csv(["=a_wins", "b"], [{"=a_wins": -1, "b": "@x"}])
+    show_result(Format.CSV, [], [{"=a_wins": -1, "b": "@x"}])
     assert capsys.readouterr().out == "'=a_wins,b\n-1,'@x\n"
 
 

@@ -9,12 +9,13 @@ from sqlalchemy import insert
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.tournaments_pb2 import ListTournamentsRequest
 from plyground_agents.transport.wire import Address
-from plyground_app.reading import cross_tables
-from plyground_app.reading.sources import all_tournaments, open_database, open_referee
+from plyground_app.reading.sources import open_database, open_referee
 from plyground_server import limits
 from plyground_server.identity import MAX_NAME_LENGTH
-from plyground_server.queries import pairings
 from plyground_server.records import State
+from plyground_server.rpc import answers
+from plyground_server.rpc.client import RefereeClient
+from plyground_server.rpc.result_messages import cross_table_message, tournament_message
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, ratings, tournaments
@@ -23,6 +24,16 @@ from plyground_server.store.models import PairingRow
 from support.terminal import refusal
 
 LONGEST = "\U0001f600" * (MAX_NAME_LENGTH - 4)
+
+
+class DirectClient(RefereeClient):
+    """Gets its pages of pairings in this process, where their size can be patched."""
+
+    def __init__(self, session):
+        self.session = session
+
+    def ask(self, request):
+        return answers.pairings_page(self.session, request)
 
 
 @contextlib.contextmanager
@@ -46,13 +57,23 @@ def test_pages_of_pairings_make_the_same_cross_table(terminal, db, monkeypatch):
     field = ["random", "greedy", "alphabeta", "a=broken.py", "b=broken.py"]
     for _ in range(2):
         terminal.run("run", "-g", "tictactoe", "-a", *field, "--rounds", 1)
-    monkeypatch.setattr(pairings, "PAGE_SIZE", 3)
-    monkeypatch.setattr(cross_tables, "_MOST_IN_ONE_MESSAGE", 0)
+    monkeypatch.setattr(answers, "PAIRINGS_PER_PAGE", 3)
     with open_database(db) as source:
-        for scope in ({"tournament_id": 1}, {}, {"game": "tictactoe"}):
-            board = source.ask(pb.GetLeaderboardRequest(**scope))
-            whole = source.ask(pb.GetCrossTableRequest(**scope))
-            assert cross_tables.cross_table_of(source, board) == whole
+        referee = DirectClient(source.session)
+        for scope in ({"tournament": 1}, {}, {"game": "tictactoe"}):
+            board = source.leaderboard(**scope)
+            paged = referee.cross_table(board)
+            assert paged == source.cross_table(board)
+            for row, records in zip(board.standings, paged.records, strict=True):
+                assert [*map(sum, zip(*records.values(), strict=True))] == [
+                    row.wins,
+                    row.draws,
+                    row.losses,
+                ]
+            request = pb.GetCrossTableRequest(
+                tournament_id=board.tournament, game=scope.get("game")
+            )
+            assert cross_table_message(paged) == answers.cross_table(source.session, request)
 
 
 @pytest.mark.slow
@@ -68,7 +89,7 @@ def test_a_cross_table_that_outgrows_a_message_arrives_whole(terminal):
         ratings.save(session, ratings.refit(session, 1))
     server = terminal.serve()
     with open_referee(Address(server.address)) as referee:
-        cross = cross_tables.cross_table_of(referee, referee.ask(pb.GetLeaderboardRequest()))
+        cross = cross_table_message(referee.cross_table(referee.leaderboard()))
     assert cross.ByteSize() > limits.FRAME_BYTES
     assert {len(row.cells) for row in cross.rows} == {size - 1}
     assert cross.rows[0].cells[0] == pb.CrossTableCell(opponent=1, wins=2, draws=1, losses=1)
@@ -83,7 +104,7 @@ def test_a_list_of_large_tournaments_comes_in_shorter_pages(terminal):
     server = terminal.serve()
     assert server.tournaments.ListTournaments(ListTournamentsRequest()).next_page_token
     with open_referee(Address(server.address)) as referee:
-        listed = list(all_tournaments(referee))
+        listed = list(map(tournament_message, referee.tournaments()))
     assert [tournament.id for tournament in listed] == list(range(1, 19))
     assert sum(tournament.ByteSize() for tournament in listed) > limits.FRAME_BYTES
 

@@ -35,7 +35,7 @@ class DatabaseSettings(Settings):
 
 
 class TlsSettings(Settings):
-    title = "TLS, which secrets need beyond loopback"
+    title = "TLS, needed to send secrets to another machine"
 
     tls: bool = setting(False, "Trust public authorities.", variable="PLYGROUND_TLS")
     tls_ca: Path | None = setting(
@@ -43,7 +43,7 @@ class TlsSettings(Settings):
     )
     plaintext: bool = setting(
         False,
-        "Let secrets cross the network without TLS: a private one, or to a proxy.",
+        "Send secrets without TLS, on a private network or to a proxy that adds it.",
         variable="PLYGROUND_PLAINTEXT",
     )
 
@@ -81,7 +81,10 @@ class AdminSettings(RefereeSettings):
 class RatingSettings(Settings):
     anchor: str | None = setting(None, "Fix one rating, like random=0.", "NAME=ELO")
     prior: float | None = setting(
-        None, "Draws with an average player added to each; 0 for none.", "N", shown_default="1"
+        None,
+        "Draws with an average player to add to each record; 0 for none.",
+        "N",
+        shown_default="1",
     )
 
     def anchor_and_elo(self) -> tuple[str, float]:

@@ -1,4 +1,4 @@
-"""Asks a database or a referee: the two answer the same queries with the same messages."""
+"""Opens a database or a referee, either of which is a `Source` of results."""
 
 import contextlib
 import os
@@ -114,7 +114,8 @@ def __getattr__(name: str) -> Any:
 def admin_token(address: Address, file: Path | None) -> str:
     """The admin token that may be sent to this referee, or else an empty one.
 
-    A named file's is sent as asked. Any other goes only to a referee that proves it knows it.
+    A token in a named file is always sent. Any other is sent only if the referee proves that it
+    already knows the token.
     """
     if file:
         return read_secret(file)

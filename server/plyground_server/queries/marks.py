@@ -1,4 +1,4 @@
-"""What each agent of a gauntlet has done against the references, in one version."""
+"""What each agent of a gauntlet has done against the references, in its marked version."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -31,16 +31,16 @@ class Performance:
     pseudonym: str = ""
     records: dict[str, Record] = field(default_factory=dict)  # By the reference's name.
     forfeits: Counter[Reason] = field(default_factory=Counter)
-    # Its share of each pair's points, by the reference's name and the round.
+    # The agent's share of each pair's points, by the reference's name and the round.
     scores: defaultdict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     losses: list[Loss] = field(default_factory=list)
-    slowest_move: float | None = None  # Of those that were made.
+    slowest_move: float | None = None  # In seconds. A move that timed out does not count.
     cpu_seconds: float | None = None  # The most in one match.
     peak_memory: int | None = None
 
 
 class Gauntlet:
-    """A class's tournament, as one of its grade sheets has it. Sheet 0 is the latest."""
+    """A class's tournament as it stood for one of its grade sheets. Sheet 0 is the latest."""
 
     def __init__(self, session: Session, tournament: TournamentRow, sheet: int = 0) -> None:
         self._session, self.tournament = session, tournament
@@ -64,10 +64,10 @@ class Gauntlet:
             for student in known.keys() | self._agents.keys()
         ]
         by_version = {}
-        for found in everyone:
-            if found.version:
-                found.pseudonym = pseudonyms[found.version.agent]
-                by_version[found.version.id] = found
+        for results in everyone:
+            if results.version:
+                results.pseudonym = pseudonyms[results.version.agent]
+                by_version[results.version.id] = results
 
         query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
         query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
@@ -75,30 +75,31 @@ class Gauntlet:
             ids = (row.first_id, row.second_id)
             for seat in SEATS:
                 if ids[seat] in by_version and ids[seat.other] in self._references:
-                    _add(by_version[ids[seat]], row, seat, self._references[ids[seat.other]])
+                    _add_match(by_version[ids[seat]], row, seat, self._references[ids[seat.other]])
         return everyone
 
 
-def _add(found: Performance, row: MatchRow, seat: Mover, reference: str) -> None:
-    has_won = row.result == (Result.FIRST_WINS, Result.SECOND_WINS)[seat]
-    has_lost = not has_won and row.result != Result.DRAW
-    wins, draws, losses = found.records.get(reference, Record(0, 0, 0))
-    found.records[reference] = Record(
-        wins + has_won, draws + (row.result == Result.DRAW), losses + has_lost
-    )
-    if has_lost:
-        found.losses.append(Loss(row.id, seat, reference, Reason(row.reason)))
-    points = 1.0 if has_won else 0.0 if has_lost else 0.5
-    pairs = found.scores[reference]
+def _add_match(results: Performance, row: MatchRow, seat: Mover, reference: str) -> None:
+    outcome = Outcome(Result(row.result), Reason(row.reason), (0, 0))
+    wins, draws, losses = results.records.get(reference, Record())
+    if outcome.winner is seat:
+        points, record = 1.0, Record(wins + 1, draws, losses)
+    elif outcome.result is Result.DRAW:
+        points, record = 0.5, Record(wins, draws + 1, losses)
+    else:
+        points, record = 0.0, Record(wins, draws, losses + 1)
+        results.losses.append(Loss(row.id, seat, reference, outcome.reason))
+    results.records[reference] = record
+    pairs = results.scores[reference]
     pairs[row.round] = pairs.get(row.round, 0) + points / 2
-    if seat in Outcome(Result(row.result), Reason(row.reason), (0, 0)).forfeiters:
-        found.forfeits[Reason(row.reason)] += 1
+    if seat in outcome.forfeiters:
+        results.forfeits[outcome.reason] += 1
     times = [seconds for _, mover, seconds, _ in row.moves[row.opening_plies :] if mover == seat]
-    cpu = (row.first_cpu_seconds, row.second_cpu_seconds)[seat]
-    memory = (row.first_peak_memory, row.second_peak_memory)[seat]
-    found.slowest_move = _most(found.slowest_move, *times)
-    found.cpu_seconds = _most(found.cpu_seconds, cpu)
-    found.peak_memory = max(found.peak_memory or 0, memory or 0) or None
+    cpu = row.first_cpu_seconds if seat is Mover.FIRST else row.second_cpu_seconds
+    memory = row.first_peak_memory if seat is Mover.FIRST else row.second_peak_memory
+    results.slowest_move = _most(results.slowest_move, *times)
+    results.cpu_seconds = _most(results.cpu_seconds, cpu)
+    results.peak_memory = max(results.peak_memory or 0, memory or 0) or None
 
 
 def _most(*amounts: float | None) -> float | None:

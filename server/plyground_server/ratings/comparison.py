@@ -3,6 +3,7 @@
 import enum
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from plyground_games.outcomes import Result
@@ -11,7 +12,7 @@ from plyground_server.ratings.sprt import SCORES, log_likelihood_ratio
 from plyground_server.ratings.totals import FIRSTS_SCORE, Record
 from plyground_server.settings import Hypotheses
 
-STALE_PAIRS = 30  # After so many running with no new match, there is no more to learn.
+STALE_PAIRS = 30  # The test gives up after this many pairs in a row that only repeat matches.
 # A test stops when luck has run one way, so the usual 1.96 would cover the truth too seldom.
 _Z_AFTER_STOPPING = 2.6
 
@@ -33,18 +34,21 @@ class Half(NamedTuple):
 
 
 class Comparison:
-    """Short matches finish first and may favour one side, so a pair waits for all before it."""
+    """The state of a sequential test.
+
+    Pairs are counted in round order, since short matches finish first and may favour one side.
+    """
 
     def __init__(self, hypotheses: Hypotheses) -> None:
         self.hypotheses = hypotheses
         self.verdict = Verdict.INCONCLUSIVE
         self.ratio = 0.0  # The log of the likelihood ratio.
-        self.pairs = [0] * len(SCORES)  # By score.
+        self.pairs = [0] * len(SCORES)  # How many pairs had each of the five scores.
         self.forfeits = 0
         self._scores: Counter[float] = Counter()
         self._fingerprints: set[int] = set()
         self._waiting: dict[int, list[Half]] = {}
-        self._round = self._last_news = 0
+        self._round = self._last_new_round = 0
 
     @property
     def matches(self) -> int:
@@ -60,7 +64,7 @@ class Comparison:
 
     @property
     def is_stale(self) -> bool:
-        return self._round - self._last_news >= STALE_PAIRS
+        return self._round - self._last_new_round >= STALE_PAIRS
 
     @property
     def is_over(self) -> bool:
@@ -75,11 +79,12 @@ class Comparison:
                 self._count(pair)
 
     def elo(self) -> tuple[float, float, float]:
-        """The difference, and the ends of its 95% interval.
+        """The difference in Elo, and the ends of its 95% interval.
 
         As in a leaderboard, one imagined draw keeps it finite, and the variance has a floor.
         """
-        mean, distinct_mean = _mean(self.pairs), _mean(counts := self._distinct_pairs())
+        counts = self._distinct_pairs()
+        mean, distinct_mean = _mean(self.pairs), _mean(counts)
         squares = sum(n * (s - distinct_mean) ** 2 for n, s in zip(counts, SCORES, strict=True))
         error = math.sqrt(squares + 1 / 8) / (sum(counts) + 0.5)
         margin = _Z_AFTER_STOPPING * ELO_PER_LOGIT * error / (distinct_mean * (1 - distinct_mean))
@@ -95,7 +100,7 @@ class Comparison:
         self.pairs[round(2 * sum(scores))] += 1
         if new := {half.fingerprint for half in pair} - self._fingerprints:
             self._fingerprints |= new
-            self._last_news = self._round
+            self._last_new_round = self._round
 
         test = self.hypotheses
         self.ratio = log_likelihood_ratio(
@@ -106,10 +111,10 @@ class Comparison:
             self.verdict = Verdict.STRONGER if self.ratio > 0 else Verdict.NOT_STRONGER
 
     def _distinct_pairs(self) -> list[float]:
-        """The counts, scaled down as if only the distinct matches had been played."""
+        """The counts of pairs, scaled down as if only the distinct matches had been played."""
         return [count * self.distinct_matches / (self.matches or 1) for count in self.pairs]
 
 
-def _mean(counts: list[int] | list[float]) -> float:
+def _mean(counts: Sequence[float]) -> float:
     points = sum(count * score for count, score in zip(counts, SCORES, strict=True))
     return (points + 0.25) / (sum(counts) + 0.5)

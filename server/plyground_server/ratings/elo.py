@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from plyground_common.errors import Refusal
-from plyground_server.ratings.evidence import Array, Evidence, Places
+from plyground_server.ratings.evidence import Array, Evidence, Indexes
 from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
 from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
 from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
@@ -23,10 +23,10 @@ class Rating:
     low: float  # The ends of the 95% interval.
     high: float
     record: Record
-    # Both count from 1, in the order of the ranking, and are 0 with no rated match.
+    # Group and tier count from 1, in the order of the ranking, and are 0 with no rated match.
     group: int
     tier: int
-    superiority: float | None  # The likelihood that it is stronger than the next in its group.
+    superiority: float | None  # The probability of being stronger than the next in the group.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Ratings:
 
 
 def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None = None) -> Ratings:
-    """`field` has each player's id and name, in the order of the evidence. That breaks ties."""
+    """`field` maps each player's id to its name, in the evidence's order, which breaks ties."""
     method, ids, records = method or Method(), list(field), evidence.records()
     groups, tiers = groups_of(evidence), tiers_of(evidence)
     anchor = ids.index(method.anchor) if method.anchor is not None else None
@@ -49,18 +49,18 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         raise _no_finite_fit(list(field.values()), groups, tiers)
 
     everything = _fitted(evidence, groups, method)
-    # A repeated match says nothing new, so doubt is measured as if only the distinct were played.
+    # A repeated match says nothing new, so intervals count only the distinct matches.
     distinct = everything
     if evidence.repeats:
         distinct = _fitted(evidence, groups, method, evidence.distinct_share())
     covariance = distinct.covariance()[:-1, :-1]
 
-    origins, yardsticks, bases = _scales(records, groups, anchor, method.anchor_elo)
+    origins, baselines, bases = _scales(records, groups, anchor, method.anchor_elo)
     elos, centres = (
         bases + ELO_PER_LOGIT * (fit.strengths[:-1] - origins @ fit.strengths[:-1])
         for fit in (everything, distinct)
     )
-    contrasts = np.eye(len(ids)) - yardsticks
+    contrasts = np.eye(len(ids)) - baselines
     margins = Z_95 * ELO_PER_LOGIT * np.sqrt(np.sum(contrasts @ covariance * contrasts, axis=1))
     lows, highs = np.minimum(elos, centres) - margins, np.maximum(elos, centres) + margins
 
@@ -88,7 +88,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
 
 
 def _fitted(
-    evidence: Evidence, groups: Places, method: Method, weights: Array | float = 1.0
+    evidence: Evidence, groups: Indexes, method: Method, weights: Array | float = 1.0
 ) -> Likelihood:
     fixed = method.first_move_advantage if evidence.count.size else 0.0
     advantage = None if fixed is None else fixed / ELO_PER_LOGIT
@@ -97,35 +97,38 @@ def _fitted(
     except NoBestAdvantage:
         raise Refusal(
             "With no prior, these results do not settle what the first move is worth. "
-            "Give a --prior above 0, or --first-move-advantage 0."
+            "Set prior above 0, or fix the first-move advantage at 0."
         ) from None
 
 
 def _scales(
-    records: Sequence[Record], groups: Places, anchor: int | None, anchor_elo: float
+    records: Sequence[Record], groups: Indexes, anchor: int | None, anchor_elo: float
 ) -> tuple[Array, Array, Array]:
-    """For each player: the mean that its rating is measured from, the one that its interval is
-    measured from, and the Elo of the first."""
+    """Choose what each player is measured from: an average of its group, or the anchor.
+
+    Returns the weights of the average for its rating, the weights of the average for its
+    interval, and the Elo that the first average is given.
+    """
     together = groups[:, None] == groups
-    # A player with all or none of the points could be anywhere, so it is left out of the
+    # A player that won or lost every match could have any rating, so it is left out of the
     # average. Otherwise its uncertainty would widen everyone's interval.
     is_bound = np.array([record.is_one_sided for record in records], dtype=bool)
     settled = together & ~is_bound
     sizes = settled.sum(axis=1, keepdims=True)
     origins = np.where(sizes > 0, settled, together)
-    # One player alone in the average would be measured against itself, with no doubt at all.
-    yardsticks = np.where(sizes > 1, settled, together & (together.sum(axis=1) > 1))
+    # One player alone in the average would be measured against itself, with no uncertainty.
+    baselines = np.where(sizes > 1, settled, together & (together.sum(axis=1) > 1))
     bases = np.full(len(groups), AVERAGE_ELO)
     if anchor is not None:
-        mates, alone = together[anchor], np.arange(len(groups)) == anchor
-        origins[mates], bases[mates] = alone, anchor_elo
+        its_group, alone = together[anchor], np.arange(len(groups)) == anchor
+        origins[its_group], bases[its_group] = alone, anchor_elo
         if not is_bound[anchor]:
-            yardsticks[mates] = alone
-    origin, yardstick = (m / m.sum(axis=1, keepdims=True).clip(1) for m in (origins, yardsticks))
-    return origin, yardstick, bases
+            baselines[its_group] = alone
+    origin, baseline = (m / m.sum(axis=1, keepdims=True).clip(1) for m in (origins, baselines))
+    return origin, baseline, bases
 
 
-def _ranking(groups: Places, elos: Array) -> list[int]:
+def _ranking(groups: Indexes, elos: Array) -> list[int]:
     """The largest group comes first, and players with no rated match last."""
     sizes = np.bincount(groups)[groups]
     return sorted(
@@ -133,7 +136,7 @@ def _ranking(groups: Places, elos: Array) -> list[int]:
     )
 
 
-def _numbered(labels: Places, order: Sequence[int], records: Sequence[Record]) -> dict[int, int]:
+def _numbered(labels: Indexes, order: Sequence[int], records: Sequence[Record]) -> dict[int, int]:
     numbers: dict[int, int] = {}
     return {
         player: numbers.setdefault(labels[player], len(numbers) + 1) if any(records[player]) else 0
@@ -141,14 +144,14 @@ def _numbered(labels: Places, order: Sequence[int], records: Sequence[Record]) -
     }
 
 
-def _no_finite_fit(names: Sequence[str], groups: Places, tiers: Places) -> Refusal:
+def _no_finite_fit(names: Sequence[str], groups: Indexes, tiers: Indexes) -> Refusal:
     lines = []
     is_split = np.isin(groups, groups[groups != tiers])
     for number, tier in enumerate(np.unique(tiers[is_split]), 1):
         members = [name for name, own in zip(names, tiers, strict=True) if own == tier]
-        more = f" and {len(members) - _NAMES_SHOWN} more" if members[_NAMES_SHOWN:] else ""
+        more = f" and {len(members) - _NAMES_SHOWN} more" if len(members) > _NAMES_SHOWN else ""
         lines.append(f"\n  {number}. {', '.join(members[:_NAMES_SHOWN])}{more}")
     return Refusal(
         f"With no prior there are no finite ratings: these {len(lines)} groups are linked only by "
-        f"wins or only by losses. Give a --prior above 0.{''.join(lines)}"
+        f"wins or only by losses. Set prior above 0.{''.join(lines)}"
     )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from plyground_server.ratings.totals import Record, Repeats, Totals, count_matches
 
 Array = NDArray[np.float64]
-Places = NDArray[np.int64]
+Indexes = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -18,22 +18,22 @@ class Evidence:
     """A row for each kind of rated match. Players are numbered from 0."""
 
     players: int
-    first: Places
-    second: Places
-    score: Array  # The first seat's.
-    mate_score: Array  # The first seat's in the other match of its pair. NaN if there is none.
+    first: Indexes
+    second: Indexes
+    score: Array  # The first seat's score.
+    mate_score: Array  # The first seat's score in the pair's other match. NaN if there is none.
     count: Array
     # For two players, how many of their matches only repeat another, move for move.
     repeats: Mapping[tuple[int, int], int] = field(default_factory=dict)
     unrated: int = 0
 
     def by_seating(self, amounts: Array | float) -> Array:
-        """Adds up an amount for each match, by the player in the first seat and in the second."""
+        """Sum an amount per match into a matrix, indexed by the first and the second player."""
         sums = np.bincount(self._seatings, amounts * self.count, self.players**2)
         return sums.astype(float, copy=False).reshape(self.players, self.players)
 
     @cached_property
-    def _seatings(self) -> Places:
+    def _seatings(self) -> Indexes:
         return self.first * self.players + self.second
 
     @cached_property
@@ -42,7 +42,7 @@ class Evidence:
 
     @cached_property
     def points(self) -> Array:
-        """The first seat's."""
+        """The first seat's points in each seating."""
         return self.by_seating(self.score)
 
     @cached_property
@@ -51,12 +51,12 @@ class Evidence:
 
     @cached_property
     def drawn(self) -> Array:
-        draws = self.by_seating((self.score == 0.5) * 1.0)
+        draws = self.by_seating((self.score == 0.5).astype(float))
         return draws + draws.T
 
     @cached_property
     def won(self) -> Array:
-        """By each player against each other, from either seat."""
+        """The wins of each player against each other player, from either seat."""
         return self.points + (self.played - self.points).T - self.drawn / 2
 
     def records(self) -> list[Record]:
@@ -64,7 +64,7 @@ class Evidence:
         return [Record(*map(int, record)) for record in zip(*sums, strict=True)]
 
     def distinct_share(self) -> Array:
-        """Of each two players' matches."""
+        """For each two players, the share of their matches that are not repeats."""
         share = np.ones_like(self.met)
         for (one, other), repeats in self.repeats.items():
             share[one, other] = share[other, one] = 1 - repeats / self.met[one, other]
@@ -72,11 +72,12 @@ class Evidence:
 
 
 def evidence_of(versions: Sequence[int], totals: Totals, repeats: Repeats) -> Evidence:
-    """Each version is the player of its place in `versions`."""
-    place = {version: i for i, version in enumerate(versions)}
+    """Convert totals to arrays. A player's number is its index in `versions`."""
+    index = {version: i for i, version in enumerate(versions)}
     rows = []
     for pair, count in totals.items():
-        one, other, (score, mate_score) = place[pair.one], place[pair.other], pair.scores()
+        one, other = index[pair.one], index[pair.other]
+        score, mate_score = pair.scores()
         rows += [(one, other, score, mate_score, count), (other, one, mate_score, score, count)]
     table = np.array([row for row in rows if row[2] is not None], dtype=float).reshape(-1, 5)
     return Evidence(
@@ -86,6 +87,6 @@ def evidence_of(versions: Sequence[int], totals: Totals, repeats: Repeats) -> Ev
         score=table[:, 2],
         mate_score=table[:, 3],
         count=table[:, 4],
-        repeats={(place[one], place[other]): n for (one, other), n in repeats.items() if n},
+        repeats={(index[one], index[other]): n for (one, other), n in repeats.items() if n},
         unrated=count_matches(totals) - int(table[:, 4].sum()),
     )

@@ -1,4 +1,4 @@
-"""The model behind Elo: its best fit, and how far that may be off.
+"""The model behind Elo: its best fit, and the covariance of that fit.
 
 The first seat's expected score is logistic(first's strength − second's + first-move advantage).
 Strengths are in logits, one for each player, and then the advantage.
@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from plyground_server.ratings.evidence import Array, Evidence, Places
+from plyground_server.ratings.evidence import Array, Evidence, Indexes
 
 # Results that never vary (all draws, all wins) show no variance, yet prove no certainty. So each
 # player's score gets this much more, in points squared: as much as two even, decisive matches.
 _VARIANCE_FLOOR = 0.5
-_SETTLED = 1e-6  # Newton's method squares its error, so after such a step there is none left.
+_TOLERANCE = 1e-6  # Newton's method squares its error, so none is left after this step.
 _MOST_STEPS = 200
-_LARGEST_ADVANTAGE = 15  # Odds of three million to one: it is running away.
+_LARGEST_ADVANTAGE = 15  # Odds of three million to one, which mean that the fit is diverging.
 
 
 class NoBestAdvantage(ArithmeticError):
@@ -23,12 +23,15 @@ class NoBestAdvantage(ArithmeticError):
 
 
 class Likelihood:
-    """`weights` says how much each seating's matches count. `advantage` fixes that term."""
+    """A maximum-likelihood fit of the players' strengths.
+
+    `weights` says how much each seating's matches count. `advantage` is fitted if it is None.
+    """
 
     def __init__(
         self,
         evidence: Evidence,
-        groups: Places,
+        groups: Indexes,
         prior: float,
         advantage: float | None,
         weights: Array | float = 1.0,
@@ -37,9 +40,9 @@ class Likelihood:
         self._prior = prior
         self._weights = weights
         self._played, self._points = evidence.played * weights, evidence.points * weights
-        self._free = slice(evidence.players + (advantage is None))
-        # With no prior only differences are known, so this holds each group's mean still.
-        self._tether = 0.0 if prior else np.pad(groups[:, None] == groups, (0, 1)) * 1.0
+        self._free = slice(evidence.players + 1 if advantage is None else evidence.players)
+        # With no prior only differences are known, so this term fixes each group's mean.
+        self._centring = 0.0 if prior else np.pad(groups[:, None] == groups, (0, 1)).astype(float)
         # Each player's odds against the field are a good first guess.
         taken = self._points + (self._played - self._points).T
         guess = np.log((taken.sum(axis=1) + 1) / (taken.sum(axis=0) + 1))
@@ -53,10 +56,10 @@ class Likelihood:
         every match as decisive and independent, which is too wide where there are draws.
         """
         evidence, expected = self._evidence, self._expected()
-        surprise = evidence.score - expected[evidence.first, evidence.second]
+        residual = evidence.score - expected[evidence.first, evidence.second]
         mates = np.nan_to_num(evidence.mate_score - expected[evidence.second, evidence.first])
-        own = evidence.by_seating(surprise**2) * self._weights
-        shared = evidence.by_seating(surprise * mates) * self._weights
+        own = evidence.by_seating(residual**2) * self._weights
+        shared = evidence.by_seating(residual * mates) * self._weights
         spread = _assemble(own - shared, own, own + shared)
         spread += _VARIANCE_FLOOR * np.eye(len(spread))
 
@@ -68,7 +71,8 @@ class Likelihood:
     def _maximize(self) -> None:
         """Newton's method. A step of length x is cut to log(1 + x), which cannot overshoot."""
         for _ in range(_MOST_STEPS):
-            expected, step, free = self._expected(), np.zeros_like(self.strengths), self._free
+            expected, free = self._expected(), self._free
+            step = np.zeros_like(self.strengths)
             information = self._information(expected)[free, free]
             try:
                 step[free] = np.linalg.solve(information, self._gradient(expected)[free])
@@ -76,7 +80,7 @@ class Likelihood:
                 break
             length = np.ptp(np.append(step[:-1], 0)) + abs(step[-1])
             self.strengths += step * (math.log1p(length) / length if length > 0.5 else 1)
-            if length < _SETTLED:
+            if length < _TOLERANCE:
                 if self._prior or self._is_advantage_known(information):
                     return
                 break
@@ -85,7 +89,7 @@ class Likelihood:
         raise NoBestAdvantage
 
     def _is_advantage_known(self, information: Array) -> bool:
-        """It is not where the seats were never swapped, so that strength could stand in for it."""
+        """False if seats were never swapped, so that strength could explain the advantage."""
         if len(information) == self._evidence.players:
             return True
         explained = information[-1, :-1] @ np.linalg.solve(
@@ -100,14 +104,14 @@ class Likelihood:
         return expected
 
     def _gradient(self, expected: Array) -> Array:
-        surprises = self._points - self._played * expected
-        played = np.append(surprises.sum(axis=1) - surprises.sum(axis=0), surprises.sum())
+        residuals = self._points - self._played * expected
+        played = np.append(residuals.sum(axis=1) - residuals.sum(axis=0), residuals.sum())
         gradient: Array = played - self._prior * np.tanh(self.strengths / 2) / 2
         return gradient
 
     def _information(self, expected: Array) -> Array:
         slopes = self._played * expected * (1 - expected)
-        information = _assemble(slopes, slopes, slopes) + self._tether
+        information = _assemble(slopes, slopes, slopes) + self._centring
         information[np.diag_indices_from(information)] += (
             self._prior / 4 / np.cosh(self.strengths / 2) ** 2
         )
@@ -115,7 +119,7 @@ class Likelihood:
 
 
 def _assemble(between: Array, mixed: Array, by_seat: Array) -> Array:
-    """Adds up each seating's 2×2 block, over (first − second, advantage), into one matrix."""
+    """Add up each seating's 2×2 block, over (first − second, advantage), into one matrix."""
     matrix = np.pad(-between - between.T, (0, 1))
     matrix[np.diag_indices_from(matrix)] -= matrix.sum(axis=1)
     matrix[-1, :-1] = matrix[:-1, -1] = mixed.sum(axis=1) - mixed.sum(axis=0)

@@ -1,4 +1,4 @@
-"""The Elo scale, and the choices that a fit leaves open."""
+"""The Elo scale, and the options of a fit."""
 
 import math
 from dataclasses import dataclass

@@ -10,46 +10,49 @@ from collections.abc import Sequence
 from plyground_server.ratings.scale import ELO_PER_LOGIT
 
 SCORES = (0, 0.25, 0.5, 0.75, 1)
-_UNSEEN = 0.001  # Stands for a count of 0, so that no outcome is held impossible.
+_LEAST_COUNT = 0.001  # Replaces a count of 0, so that no score is taken to be impossible.
 _REFINEMENTS = 10
 
 
 def log_likelihood_ratio(
     counts: Sequence[float], elo0: float, elo1: float, *, normalized: bool = False
 ) -> float:
-    """Above 0 where the counts of each score favour `elo1`."""
-    counts = [count or _UNSEEN for count in counts]
-    seen = [count / sum(counts) for count in counts]
+    """The ratio is above 0 if `counts`, the number of pairs with each score, favour `elo1`."""
+    counts = [count or _LEAST_COUNT for count in counts]
+    observed = [count / sum(counts) for count in counts]
     best_fit = _fit_normalized if normalized else _fit_logistic
-    fits = zip(counts, best_fit(seen, elo0), best_fit(seen, elo1), strict=True)
+    fits = zip(counts, best_fit(observed, elo0), best_fit(observed, elo1), strict=True)
     return sum(count * math.log(under_1 / under_0) for count, under_0, under_1 in fits)
 
 
-def _fit_logistic(seen: list[float], elo: float) -> list[float]:
+def _fit_logistic(observed: list[float], elo: float) -> list[float]:
     mean = 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
-    return _nearest_with_no_mean_gap(seen, [score - mean for score in SCORES])
+    return _constrained_fit(observed, [score - mean for score in SCORES])
 
 
-def _fit_normalized(seen: list[float], elo: float) -> list[float]:
+def _fit_normalized(observed: list[float], elo: float) -> list[float]:
     """Normalized Elo fixes the lead in standard deviations, whatever the share of draws.
 
-    That constraint is not linear, so it is linearized at the fit so far, again and again.
+    That constraint is not linear, so it is repeatedly linearized at the current fit.
     """
     lead = math.sqrt(2) * elo / (2 * ELO_PER_LOGIT)
     fit = [1 / len(SCORES)] * len(SCORES)
     for _ in range(_REFINEMENTS):
         mean = sum(p * score for p, score in zip(fit, SCORES, strict=True))
-        spread = math.sqrt(
+        deviation = math.sqrt(
             sum(p * (score - mean) ** 2 for p, score in zip(fit, SCORES, strict=True))
         )
-        gaps = [s - 0.5 - lead * (spread + (s - mean) ** 2 / spread) / 2 for s in SCORES]
-        fit = _nearest_with_no_mean_gap(seen, gaps)
+        gaps = [s - 0.5 - lead * (deviation + (s - mean) ** 2 / deviation) / 2 for s in SCORES]
+        fit = _constrained_fit(observed, gaps)
     return fit
 
 
-def _nearest_with_no_mean_gap(seen: list[float], gaps: list[float]) -> list[float]:
-    """By a Lagrange multiplier, which Newton's method finds inside a shrinking bracket."""
-    terms = list(zip(seen, gaps, strict=True))
+def _constrained_fit(observed: list[float], gaps: list[float]) -> list[float]:
+    """The probabilities that best fit `observed`, among those under which `gaps` average 0.
+
+    Newton's method finds the Lagrange multiplier, inside a shrinking bracket.
+    """
+    terms = list(zip(observed, gaps, strict=True))
     low, high, multiplier = -1 / max(gaps), -1 / min(gaps), 0.0
     while low < multiplier < high:
         fit = [p / (1 + multiplier * gap) for p, gap in terms]

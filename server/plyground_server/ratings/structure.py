@@ -1,22 +1,22 @@
-"""What one number for each player cannot show: who can be compared, and results in a circle."""
+"""Finds what ratings cannot show: which players can be compared, and results in a circle."""
 
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_server.ratings.evidence import Evidence, Places
+from plyground_server.ratings.evidence import Evidence, Indexes
 
 Edges = NDArray[np.bool_]
 
 
-def groups_of(evidence: Evidence) -> Places:
-    """Labels alike the players that any chain of matches links."""
+def groups_of(evidence: Evidence) -> Indexes:
+    """Label each player's group: the players that a chain of matches links to it."""
     return _components(evidence.met > 0)
 
 
-def tiers_of(evidence: Evidence) -> Places:
-    """Labels alike those that have taken points from each other, directly or through others.
+def tiers_of(evidence: Evidence) -> Indexes:
+    """Label each player's tier: players that took points from each other, even indirectly.
 
     Between two tiers every match went one way, so the results set no limit on their distance.
     """
@@ -24,18 +24,18 @@ def tiers_of(evidence: Evidence) -> Places:
 
 
 def find_circle(evidence: Evidence) -> list[int]:
-    """Players of whom each clearly beat the next, and the last the first. Mostly there are none."""
-    # Among many pairings, some look clear by chance. So the more there are, the clearer they must.
-    clear = NormalDist().inv_cdf(1 - 0.05 / max(2, np.count_nonzero(evidence.met) / 2))
+    """Find players of whom each clearly beat the next, and the last beat the first, if any."""
+    # Among many pairings some look clear by chance, so the threshold has a Bonferroni correction.
+    threshold = NormalDist().inv_cdf(1 - 0.05 / max(2, np.count_nonzero(evidence.met) / 2))
     won = evidence.won
-    beats: Edges = won - won.T > clear * np.sqrt(won + won.T)
+    beats: Edges = won - won.T > threshold * np.sqrt(won + won.T)
     labels = _components(beats)
     inside = beats & (labels[:, None] == labels)
     if not inside.any():
         return []
     start = int(inside.any(axis=1).argmax())
     paths, seen = [[start]], {start}
-    for path in paths:  # Breadth first, for a short one.
+    for path in paths:  # Breadth first, to find a short circle.
         if inside[path[-1], start]:
             break
         beaten = [int(player) for player in np.flatnonzero(inside[path[-1]]) if player not in seen]
@@ -44,8 +44,8 @@ def find_circle(evidence: Evidence) -> list[int]:
     return path
 
 
-def _components(edges: Edges) -> Places:
-    """For each player, the first of those that it can both reach and be reached from."""
+def _components(edges: Edges) -> Indexes:
+    """Label each strongly connected component by the number of its first player."""
     reach = edges | np.eye(len(edges), dtype=bool)
     while edges.any() and not reach.all():
         steps = reach.astype(np.float32)

@@ -1,4 +1,7 @@
-"""Results boiled down to all that a rating needs: how each pairing's pairs went."""
+"""Counts of results, which are all that a rating needs.
+
+A pairing is two versions that meet. A pair is their two matches from one opening, one in each seat.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -24,7 +27,7 @@ class Pair(NamedTuple):
     other_first: Result | None
 
     def scores(self) -> tuple[float | None, float | None]:
-        """What the first seat scored in each. None where it is not rated."""
+        """The first seat's score in each match, or None for a match that is not rated."""
         return FIRSTS_SCORE.get(self.one_first), FIRSTS_SCORE.get(self.other_first)
 
 
@@ -41,21 +44,26 @@ class Record(NamedTuple):
 
     @property
     def score(self) -> float | None:
-        """Its share of the points."""
+        """The share of the points, or None with no match."""
         return round((self.wins + self.draws / 2) / sum(self), 6) if any(self) else None
 
     @property
     def is_one_sided(self) -> bool:
-        """Whether it took all of the points or none."""
+        """Whether every match was won, or every match was lost."""
         return not self.draws and bool(self.wins) != bool(self.losses)
 
 
 def count_matches(totals: Totals) -> int:
-    return sum(n * (bool(pair.one_first) + bool(pair.other_first)) for pair, n in totals.items())
+    return sum(
+        times
+        for pair, times in totals.items()
+        for result in (pair.one_first, pair.other_first)
+        if result is not None
+    )
 
 
 def records_by_opponent(totals: Totals) -> dict[tuple[int, int], Record]:
-    """Each version's record against each that it has met, over both seats."""
+    """Each version's record against each opponent that it has met, over both seats."""
     counts: Counter[tuple[int, int, float]] = Counter()
     for pair, n in totals.items():
         seatings = [(pair.one, pair.other), (pair.other, pair.one)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 from plyground_common.documents import Document, Table, as_html
-from plyground_common.wording import brief, count
+from plyground_common.wording import brief, count, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
 from plyground_server.identity import Version
@@ -222,3 +222,8 @@ class SeatLog:
     seat: Seat
     output: str
     traceback: str
+
+    def __repr__(self) -> str:
+        texts = {"printed": self.output, "failed": self.traceback}
+        parts = [quoted(f"The {self.seat} seat {verb}:", t) for verb, t in texts.items() if t]
+        return printable("\n".join(parts))

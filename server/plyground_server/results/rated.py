@@ -32,7 +32,10 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     fitting = [id for id, version in versions.items() if name in (version.agent, str(version))]
     if not fitting:
         error = unknown("anchor", name, sorted({v.agent for v in versions.values()}))
-        raise NotFound(f"{error} Its Elo follows the whole name, as in minimax:depth=2=1000.")
+        if any(version.agent.startswith(f"{name}=") for version in versions.values()):
+            # An option's value was taken for the Elo, in text of the form NAME=ELO.
+            raise NotFound(f"{error} Its Elo follows the whole name, as in minimax:depth=2=1000.")
+        raise NotFound(str(error))
     if len(fitting) > 1:
         choices = ", ".join(str(versions[id]) for id in fitting)
         raise NotFound(f"{name} has several versions here. Anchor one of: {choices}.")

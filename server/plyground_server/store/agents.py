@@ -23,14 +23,15 @@ def name_of_token(session: Session, token_hash: str) -> str | None:
 
 
 def token_hash_of(session: Session, name: str) -> str:
-    """Empty if the name has no token."""
+    """The hash of an agent's token, or an empty string if it has none."""
     return session.scalar(select(AgentRow.token_hash).filter_by(name=name)) or ""
 
 
 def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -> None:
-    """On a referee that is not shared, the name of a launched agent is its own user's to take.
+    """Give a name to a token.
 
-    A student's id never is: whoever took it would be shown under that student's pseudonym.
+    On a referee that is not shared, a token may take the name of a launched agent. It may never
+    take a student's id, or its agent would be shown under that student's pseudonym.
     """
     owner = name_of_token(session, token_hash)
     if owner == name:
@@ -45,7 +46,7 @@ def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -
         )
     if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
         raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")
-    _agent(session, name).token_hash = token_hash
+    _found_or_added(session, name).token_hash = token_hash
 
 
 def set_token(session: Session, name: str, token_hash: str) -> None:
@@ -62,18 +63,17 @@ def withdrawn_names(session: Session) -> set[str]:
 
 
 def use_version(session: Session, name: str, label: str, games: Sequence[str] = ()) -> Version:
-    """Makes a version its agent's current one, and adds it if it is new."""
-    agent = _agent(session, name)
+    """Make a version its agent's current one, and add the version if it is new."""
+    agent = _found_or_added(session, name)
     if agent.withdrawn:
         raise _withdrawn(name)
     row = session.scalar(select(VersionRow).filter_by(agent=agent, label=label))
     if row is None:
-        versions = (
-            session.scalar(select(func.count(VersionRow.id)).filter_by(agent_id=agent.id)) or 0
-        )
-        if versions >= limits.VERSIONS_PER_AGENT and not label.startswith(LOCAL_PREFIX):
+        versions = session.scalar(select(func.count(VersionRow.id)).filter_by(agent_id=agent.id))
+        if (versions or 0) >= limits.VERSIONS_PER_AGENT and not label.startswith(LOCAL_PREFIX):
             raise OverLimit(f"The limit is {limits.VERSIONS_PER_AGENT:,} versions of one agent.")
-        session.add(row := VersionRow(agent=agent, label=label))
+        row = VersionRow(agent=agent, label=label)
+        session.add(row)
     row.games, row.used_at = list(games), now()
     session.flush()
     return row.version()
@@ -99,15 +99,14 @@ def load_program(session: Session, version: Version) -> Program:
 
 
 def find_version(session: Session, name: str, label: str = "") -> Version:
-    """By the start of its label, or with no label the agent's current one."""
+    """Find a version by the start of its label. With no label, find the current version."""
     if _known_agent(session, name).withdrawn:
         raise _withdrawn(name)
     rows = version_rows(session, name)
     if not rows:
         raise NotFound(f"{name} has registered, but has never connected.")
-    fitting = [row for row in rows if row.label == label] or [
-        row for row in rows if begins(row.label, label)
-    ]
+    exact = [row for row in rows if row.label == label]
+    fitting = exact or [row for row in rows if begins(row.label, label)]
     if label and len(fitting) != 1:
         problem = "several versions that begin" if fitting else "no version"
         labels = ", ".join(row.label for row in fitting or rows)
@@ -116,11 +115,11 @@ def find_version(session: Session, name: str, label: str = "") -> Version:
 
 
 def version_rows(session: Session, name: str = "") -> Sequence[VersionRow]:
-    """One agent's, or with no name everyone's. The one used last comes first."""
+    """The versions of one agent, or of all agents, the most recently used first."""
     query = select(VersionRow).order_by(VersionRow.used_at.desc())
-    return session.scalars(
-        query.filter_by(agent=_known_agent(session, name)) if name else query
-    ).all()
+    if name:
+        query = query.filter_by(agent=_known_agent(session, name))
+    return session.scalars(query).all()
 
 
 def _withdrawn(name: str) -> Denied:
@@ -138,9 +137,10 @@ def _known_agent(session: Session, name: str) -> AgentRow:
     return agent
 
 
-def _agent(session: Session, name: str) -> AgentRow:
+def _found_or_added(session: Session, name: str) -> AgentRow:
     agent = session.scalar(select(AgentRow).filter_by(name=name))
     if agent is None:
-        session.add(agent := AgentRow(name=name))
+        agent = AgentRow(name=name)
+        session.add(agent)
         session.flush()
     return agent

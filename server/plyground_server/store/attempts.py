@@ -14,7 +14,7 @@ from plyground_server.store.totals import add_to_totals
 
 # Built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
 _INSERT_MATCH = insert(MatchRow)
-_COUNT_IN = (
+_ADD_TO_COUNTS = (
     update(TournamentRow)
     .where(TournamentRow.id == bindparam("tournament"))
     .values(
@@ -36,11 +36,11 @@ def record(session: Session, attempts: Sequence[Attempt]) -> None:
     for attempt in attempts:
         by_tournament[attempt.tournament_id].append(attempt)
     for tournament_id, group in by_tournament.items():
-        _record_in(session, tournament_id, group)
+        _record_in_tournament(session, tournament_id, group)
 
 
 def add_output(session: Session, match_id: int, outputs: Sequence[str]) -> None:
-    """Appends what each seat printed after its match was stored."""
+    """Append what each seat printed after its match was stored."""
     for seat, output in enumerate(outputs):
         if row := session.get(LogRow, (match_id, seat)):
             row.output += output
@@ -48,17 +48,17 @@ def add_output(session: Session, match_id: int, outputs: Sequence[str]) -> None:
             session.add(LogRow(match_id=match_id, seat=seat, output=output, traceback=""))
 
 
-def _record_in(session: Session, tournament_id: int, attempts: list[Attempt]) -> None:
+def _record_in_tournament(session: Session, tournament_id: int, attempts: list[Attempt]) -> None:
     voids = sum(isinstance(attempt.ending, Void) for attempt in attempts)
     counts = {"tournament": tournament_id, "matches": len(attempts) - voids, "voids": voids}
-    game, last_revision = session.connection().execute(_COUNT_IN, counts).one()
+    game, last_revision = session.connection().execute(_ADD_TO_COUNTS, counts).one()
     before = last_revision - len(attempts)
     matches: list[dict[str, Any]] = []
     logs: list[dict[str, Any]] = []
     ended_at = now()
     for revision, attempt in enumerate(attempts, before + 1):
         ending = attempt.ending
-        place = {
+        common = {
             "id": attempt.id,
             "tournament_id": attempt.tournament_id,
             "round": attempt.fixture.round,
@@ -67,11 +67,11 @@ def _record_in(session: Session, tournament_id: int, attempts: list[Attempt]) ->
             "ended_at": ended_at,
         }
         if isinstance(ending, Void):
-            session.add(VoidAttemptRow(**place, cause=ending.cause))
+            session.add(VoidAttemptRow(**common, cause=ending.cause))
             continue
         matches.append(
             {
-                **place,
+                **common,
                 "revision": revision,
                 "result": ending.result,
                 "reason": ending.reason,

@@ -11,36 +11,36 @@ from plyground_common.errors import HostError
 
 
 class Unavailable(HostError):
-    """The database cannot be used just now, and may be again."""
+    """The database cannot be used now, but may be usable soon."""
 
     def __init__(self, message: str, awaited: str) -> None:
         super().__init__(message)
-        self.awaited = awaited  # Completes "Waiting for".
+        self.awaited = awaited  # The words that follow "Waiting for" in a warning.
 
 
 class Backend(ABC):
     name: str  # For messages.
-    readers: sa.Engine  # Each of their transactions sees one moment.
+    readers: sa.Engine  # Each of their transactions sees a consistent snapshot.
     writer: sa.Engine  # One connection.
     driver_error: type[Exception]
-    is_remote = False  # Whether a connection can break, and take the claim or an answer with it.
+    is_remote = False  # Whether a connection can break, losing the claim or a commit's result.
 
     @abstractmethod
     def claim(self) -> None:
-        """Keeps every other referee out, until it is closed."""
+        """Lock every other referee out until the backend is closed."""
 
     @abstractmethod
     def explain(self, error: Exception, verb: str) -> Exception:
-        """A driver's error, as one of ours."""
+        """Convert a driver's error to a `PlygroundError`. `verb` says what was being done."""
 
     def check_presence(self) -> None:  # noqa: B027
-        """Raises if what was claimed has been deleted or replaced."""
+        """Raise an error if the claimed database has been deleted or replaced."""
 
     def allow_upgrade(self) -> None:  # noqa: B027
-        """Call this before a reader upgrades a database, which may not be its own to write."""
+        """Prepare for a reader to upgrade a database that it may have no right to write."""
 
     def check_pages(self, session: Session) -> None:  # noqa: B027
-        """Looks for damage below the tables."""
+        """Raise an error if the database's storage is corrupt."""
 
     @contextlib.contextmanager
     def migrating(self) -> Iterator[sa.Connection]:

@@ -13,7 +13,7 @@ from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, T
 
 
 def class_tournaments(session: Session) -> Sequence[TournamentRow]:
-    """The one that was run last comes first."""
+    """The tournaments that mark a class, the most recently run first."""
     was_run = (TournamentRow.enrolled_at.is_not(None), TournamentRow.state != State.CANCELLED)
     query = select(TournamentRow).where(*was_run).order_by(TournamentRow.enrolled_at.desc())
     return session.scalars(query).all()
@@ -25,9 +25,9 @@ def last_marked(session: Session) -> int:
 
 
 def options_of(session: Session, tournament_id: int) -> set[str]:
-    """The options that its present agents were entered with, and that bear on their results."""
-    present = select(EntryRow.version_id).filter_by(tournament_id=tournament_id, retired=False)
-    query = select(ProgramRow).where(ProgramRow.version_id.in_(present))
+    """The options that affect results, with which a tournament's active agents were entered."""
+    active = select(EntryRow.version_id).filter_by(tournament_id=tournament_id, retired=False)
+    query = select(ProgramRow).where(ProgramRow.version_id.in_(active))
     options = set()
     for row in session.scalars(query.options(defer(ProgramRow.snapshot))):
         if row.is_unaided:
@@ -44,7 +44,7 @@ def enrol(
     submissions: Sequence[Submission],
     field: tuple[Sequence[Version], Sequence[Version]],
 ) -> None:
-    """Makes these the class. `field` is its agents and the references."""
+    """Replace a class's submissions and its `field`, which is its agents and its references."""
     tournaments.replace_field(session, tournament_id, *field)
     tournaments.find(session, tournament_id).enrolled_at = now()
     session.execute(delete(SubmissionRow).filter_by(tournament_id=tournament_id))

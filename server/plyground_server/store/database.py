@@ -1,8 +1,7 @@
-"""Opens a database: checks that it is ours, brings it up to date, and hands out transactions."""
+"""Opens a database: checks that it is Plyground's, upgrades it, and starts transactions."""
 
 import contextlib
 import json
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import NotFound, Refusal, require_extra
+from plyground_common.files import flush_to_disk
 from plyground_server.store import migrations
 from plyground_server.store.backend import Backend
 from plyground_server.store.models import Base, TournamentRow
@@ -22,7 +22,7 @@ _FORMS = "--db takes a file's path, or a URL like postgresql://user@host/name"
 
 
 class Database:
-    """With `exclusive`, missing tables are made, and no other referee can open it."""
+    """An open database. With `exclusive`, it is created if new, and locked to other referees."""
 
     def __init__(self, location: str, *, exclusive: bool = False) -> None:
         self.backend = _backend(location, exclusive)
@@ -34,7 +34,7 @@ class Database:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[Session]:
-        """A session that sees one moment of the database."""
+        """A session that sees a consistent snapshot of the database."""
         with self._explaining("read"), Session(self.backend.readers) as session:
             yield session
 
@@ -46,24 +46,25 @@ class Database:
             yield session
 
     def check_pages(self) -> None:
-        """Finds damage before anything is built on it."""
+        """Raise an error if the database is damaged."""
         with self.reading() as session:
             self.backend.check_pages(session)
             if migrations.stored_revision(session.connection(), self.backend.name):
                 session.execute(sa.select(TournamentRow.settings)).all()
 
     def back_up(self, copy: Path) -> None:
-        """Writes one moment of it to a new SQLite file, while a referee may be writing on."""
+        """Write a consistent snapshot to a new SQLite file, even while a referee is writing."""
         if copy.exists():
             raise Refusal(f"{copy} is there already. Name a new file.")
         if not copy.parent.is_dir():
             raise Refusal(f"There is no folder {copy.parent} to keep {copy.name} in.")
         self.check_pages()
+        # The draft needs a folder, since SQLite and the claim make more files beside it.
         with tempfile.TemporaryDirectory(dir=copy.parent, prefix=".plyground-") as folder:
-            self._copy_to(draft := Path(folder, "copy.db").absolute())
+            draft = Path(folder, "copy.db").absolute()
+            self._copy_to(draft)
             _add_missing_rules(draft)
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(draft)
             draft.chmod(OWNER_ONLY)
             draft.replace(copy)
 
@@ -82,11 +83,11 @@ class Database:
         ):
             for table in Base.metadata.sorted_tables:
                 rows = source.execute(table.select().execution_options(yield_per=100))
-                for some in rows.partitions():
-                    target.execute(table.insert(), [row._asdict() for row in some])
+                for batch in rows.partitions():
+                    target.execute(table.insert(), [row._asdict() for row in batch])
 
     def _prepare(self, exclusive: bool) -> None:
-        # Nothing is written until it is known to be ours.
+        # Write nothing until the database is known to be Plyground's.
         with self.reading() as session:
             revision = migrations.stored_revision(session.connection(), self.backend.name)
         if revision is None and not exclusive:
@@ -127,11 +128,12 @@ def _backend(location: str, may_be_new: bool) -> Backend:
         url = sa.make_url(location)
     except (sa.exc.ArgumentError, ValueError):
         raise Refusal(f"{_FORMS}.") from None
-    if (kind := url.get_backend_name()) == "sqlite":
+    kind = url.get_backend_name()
+    if kind == "sqlite":
         return Sqlite(url.database or "", may_be_new)
     if kind not in ("postgres", "postgresql"):
         raise Refusal(f"Results are kept in SQLite or PostgreSQL, not {kind}.")
-    # Or a part of the password would be taken for the host, looked up and shown.
+    # Otherwise a part of the password would be taken for the host, looked up and shown.
     if location.count("@") > 1 or "@" in location.partition("?")[2]:
         raise Refusal("In a URL, write a password's @ as %40 and ? as %3F. Or use PGPASSWORD.")
     require_extra("PostgreSQL", "psycopg", "psycopg[binary]>=3.2")

@@ -14,11 +14,14 @@ _LOCKED_BYTE = 2**31  # SQLite locks only the 512 bytes from 2**30.
 
 
 class FileClaim:
-    """Close it only after SQLite's connections: closing a file drops this process's locks on it."""
+    """An exclusive lock on a database file.
+
+    Close it after SQLite's connections, since closing a file drops this process's locks on it.
+    """
 
     def __init__(self, path: Path) -> None:
         self._paths = [Path(f"{path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")]
-        self._inodes: dict[Path, int] = {}
+        self._inodes: dict[Path, int | None] = {}
         with contextlib.ExitStack() as resources:
             lock = filelock.FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
             try:
@@ -33,8 +36,8 @@ class FileClaim:
             self._resources = resources.pop_all()
 
     def note_files(self) -> None:
-        """Call this once SQLite has made its log, which it keeps while a connection is open."""
-        self._inodes = {path: inode for path in self._paths if (inode := _inode_of(path))}
+        """Remember the database's files. Call this once SQLite has made its write-ahead log."""
+        self._inodes = {path: _inode_of(path) for path in self._paths if path.exists()}
 
     def lost_file(self) -> Path | None:
         """One of the noted files that has been deleted or replaced."""
@@ -53,11 +56,10 @@ def _inode_of(path: Path) -> int | None:
 
 
 def _lock_the_file_itself(path: Path, resources: contextlib.ExitStack) -> None:
-    """A lock file can be deleted. Linux has a kind of lock that SQLite's own do not disturb."""
+    """Also take an open-file-description lock on Linux, since a lock file can be deleted."""
     if sys.platform == "linux":
         import fcntl
 
         file = resources.enter_context(path.open("r+b"))
-        fcntl.fcntl(
-            file, fcntl.F_OFD_SETLK, struct.pack("hhqqq", fcntl.F_WRLCK, 0, _LOCKED_BYTE, 1, 0)
-        )
+        one_byte = struct.pack("hhqqq", fcntl.F_WRLCK, 0, _LOCKED_BYTE, 1, 0)
+        fcntl.fcntl(file, fcntl.F_OFD_SETLK, one_byte)  # SQLite's own locks do not disturb it.

@@ -1,4 +1,4 @@
-"""The tables. Matches are the truth: totals and ratings derive from them."""
+"""The tables. Totals and ratings are derived from the matches."""
 
 import secrets
 from datetime import UTC, datetime
@@ -23,16 +23,16 @@ from plyground_server.identity import Version
 
 
 class UtcDateTime(TypeDecorator[datetime]):
-    """SQLite drops a time's offset without converting it, so it is given UTC alone."""
+    """SQLite drops a time's offset without converting it, so only UTC is stored."""
 
     impl = DateTime
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
+        return value.astimezone(UTC).replace(tzinfo=None) if value else None
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+        return value.replace(tzinfo=UTC) if value else None
 
 
 def now() -> datetime:
@@ -51,7 +51,7 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar = {
         str: Text,
-        # SQLite's integers all have 64 bits, but only one that is called INTEGER numbers itself.
+        # SQLite's integers all have 64 bits, but only a key of type INTEGER auto-increments.
         int: BigInteger().with_variant(Integer, "sqlite"),
         datetime: UtcDateTime,
     }
@@ -90,7 +90,7 @@ class VersionRow(Base):
 
 
 class ProgramRow(Base):
-    """How to start a version that we launch."""
+    """How to start a version that the referee launches."""
 
     __tablename__ = "programs"
 
@@ -126,7 +126,7 @@ class TournamentRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     game: Mapped[str]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON)
-    # Whether a utility says more than the result does. A reader may not have the rules to ask.
+    # Whether utilities say more than who won. It is stored since a reader may lack the rules.
     has_margins: Mapped[bool]
     seed: Mapped[bytes]
     seeding: Mapped[str]  # A `schedule.seeds.Seeding`.
@@ -142,7 +142,7 @@ class TournamentRow(Base):
     matches_played: Mapped[int] = mapped_column(default=0)
     void_attempts: Mapped[int] = mapped_column(default=0)
 
-    # What the stored ratings cover.
+    # The latest fit of the ratings, and what it covers.
     rated_revision: Mapped[int] = mapped_column(default=0)
     rated_matches: Mapped[int] = mapped_column(default=0)
     distinct_matches: Mapped[int] = mapped_column(default=0)
@@ -203,7 +203,7 @@ class PairingRow(Base):
     # Rated matches that only repeat an earlier one: of this tournament, and of any.
     repeats: Mapped[int] = mapped_column(default=0)
     repeats_of_any: Mapped[int] = mapped_column(default=0)
-    # Each one's utility, added up over their rated matches.
+    # Each version's utility, summed over their rated matches.
     one_utility: Mapped[float] = mapped_column(default=0.0)
     other_utility: Mapped[float] = mapped_column(default=0.0)
 
@@ -233,7 +233,7 @@ class MatchRow(_AttemptColumns, Base):
     second_utility: Mapped[float]
     detail: Mapped[str]
     opening_plies: Mapped[int]
-    # Each is [text, mover, seconds, report], as in `records.PlayedMove`.
+    # Each is [text, mover, seconds, report], as in `outcomes.PlayedMove`.
     moves: Mapped[list[Any]] = mapped_column(JSON)
     fingerprint: Mapped[int]
     first_cpu_seconds: Mapped[float | None]
@@ -260,7 +260,7 @@ class VoidAttemptRow(_AttemptColumns, Base):
 
 
 class ReceiptRow(Base):
-    """A mark that each of a referee's writes leaves on a database server. There is one row."""
+    """A random id of the last write to a database server, which shows whether it was committed."""
 
     __tablename__ = "receipts"
 
@@ -269,7 +269,7 @@ class ReceiptRow(Base):
 
 
 class RatingRow(Base):
-    """A version's Elo over all matches up to a round. The highest round's is the current one."""
+    """A version's Elo over all matches up to a round. The last round's row is current."""
 
     __tablename__ = "ratings"
 

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from plyground_common.errors import HostError, Refusal
 from plyground_server.store.backend import Backend, Unavailable
 
-# Unless the URL says otherwise. They bound the wait for a server that has vanished.
+# These defaults, which the URL can override, limit the wait for a server that has vanished.
 _CONNECTION = {"connect_timeout": "5", "tcp_user_timeout": "20000", "keepalives_idle": "10"}
+_TEMPORARY_STATES = ("08", "57P", "53300")  # Disconnected, shutting down, too many clients.
 _CLAIM = "SELECT pg_try_advisory_lock(hashtext('plyground ' || coalesce(current_schema(), '')))"
 
 
@@ -38,20 +39,21 @@ class Postgres(Backend):
         cause = " ".join(str(error).partition("\n")[0].split()).removesuffix(".")
         message = f"Cannot {verb} {self.name}: {cause}."
         code = getattr(error, "sqlstate", None)
-        if code == "55P03":
+        if code == "55P03":  # lock_not_available
             return Unavailable(message, f"another process to unlock {self.name}")
         is_lost = isinstance(error, psycopg.OperationalError) and not code
-        if is_lost or str(code).startswith(("08", "57P", "53300")):
+        if is_lost or str(code).startswith(_TEMPORARY_STATES):
             return Unavailable(message, f"{self.name} to come back")
         return Refusal(message) if isinstance(error, psycopg.DataError) else HostError(message)
 
     def _set_up_writer(self, connection: Any, _: object) -> None:
-        """The claim lasts as long as a connection, so each new one must make it again."""
+        """Claim the database on each new connection, since a claim ends with its connection."""
         connection.execute("SET synchronous_commit = on; SET lock_timeout = '1s'")
-        is_ours = connection.execute(_CLAIM).fetchone()[0]
+        has_claim = connection.execute(_CLAIM).fetchone()[0]
         connection.commit()
-        if not is_ours:
+        if not has_claim:
             connection.close()
             message = f"Another referee is using {self.name}. Stop it, or name another with --db."
-            awaited = f"another connection to let go of {self.name}"  # It may be our own last one.
+            # After a reconnection, the holder may be this referee's own previous connection.
+            awaited = f"another connection to let go of {self.name}"
             raise Unavailable(message, awaited) if self._was_claimed else HostError(message)

@@ -19,7 +19,7 @@ from plyground_server.store.models import (
 
 
 def use_pseudonyms(session: Session, who: Pseudonyms) -> None:
-    """Applies to the rest of the session. A new session shows every name."""
+    """Choose whose names are hidden for the rest of the session. A new session hides none."""
     session.info[Pseudonyms] = who
 
 
@@ -40,8 +40,8 @@ def shown_name(session: Session) -> ColumnElement[str]:
 
 def shown_label(session: Session) -> ColumnElement[str]:
     """The column that takes the place of `VersionRow.label`, which a remote agent chooses."""
-    is_chosen = func.substr(VersionRow.label, 1, len(LOCAL_PREFIX)) != LOCAL_PREFIX
-    return case((is_chosen & is_hidden(session), cast(VersionRow.id, Text)), else_=VersionRow.label)
+    is_remote = func.substr(VersionRow.label, 1, len(LOCAL_PREFIX)) != LOCAL_PREFIX
+    return case((is_remote & is_hidden(session), cast(VersionRow.id, Text)), else_=VersionRow.label)
 
 
 def is_student(session: Session, name: str) -> bool:
@@ -62,7 +62,7 @@ def _is_among(who: Pseudonyms) -> ColumnElement[bool]:
 
 
 def _former_students() -> Select[int]:
-    """Selects the agents that have left a class, which keeps their matches but no submission."""
+    """Select the agents that have left a class, whose matches remain without a submission."""
     entry, version, tournament = aliased(EntryRow), aliased(VersionRow), aliased(TournamentRow)
     return (
         select(version.agent_id)

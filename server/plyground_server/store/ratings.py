@@ -29,7 +29,7 @@ from plyground_server.store.totals import (
     stored_totals,
 )
 
-# A tournament with more rounds than this keeps its history at evenly spaced ones.
+# A tournament with more rounds than this keeps its history at evenly spaced rounds.
 _MOST_CHECKPOINTS = 100
 _FIGURES = ("elo", "low", "high", "group", "tier", "superiority")
 
@@ -47,7 +47,7 @@ def stale_tournaments(session: Session) -> Sequence[int]:
 
 
 def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
-    """The name of each version that was entered, in their order."""
+    """The agent's name for the id of each version that was entered, sorted by name."""
     entered = select(EntryRow.version_id).where(EntryRow.tournament_id.in_(tournament_ids))
     query = select(shown_name(session), VersionRow.id).join_from(VersionRow, AgentRow)
     query = query.where(VersionRow.id.in_(entered))
@@ -55,13 +55,14 @@ def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
 
 
 def refit(session: Session, tournament_id: int) -> Refit:
-    """Fits the current ratings, and the history back to the earliest round that has changed."""
+    """Fit the current ratings, and the history back to the earliest round that has changed."""
     tournament = session.get_one(TournamentRow, tournament_id)
-    ours = MatchRow.tournament_id == tournament_id
+    in_tournament = MatchRow.tournament_id == tournament_id
     is_new = MatchRow.revision > tournament.rated_revision
-    last = session.scalar(select(func.max(MatchRow.round)).where(ours)) or 1
-    # Adding 0 makes SQLite find the new matches by revision, and not walk all by round.
-    first_changed = session.scalar(select(func.min(MatchRow.round + 0)).where(ours, is_new)) or last
+    last = session.scalar(select(func.max(MatchRow.round)).where(in_tournament)) or 1
+    # Adding 0 makes SQLite find the new matches by revision, instead of scanning by round.
+    earliest_new = select(func.min(MatchRow.round + 0)).where(in_tournament, is_new)
+    first_changed = session.scalar(earliest_new) or last
 
     rounds = tournament.settings["rounds"]
     step = math.ceil(rounds / _MOST_CHECKPOINTS)
@@ -71,9 +72,9 @@ def refit(session: Session, tournament_id: int) -> Refit:
     by_round = {}
     for checkpoint in range(math.ceil(last / step) * step, first_changed - 1, -step):
         later = MatchRow.round.between(checkpoint + 1, checkpoint + step)
-        totals -= count_pairs(played_matches(session, ours, later))
+        totals -= count_pairs(played_matches(session, in_tournament, later))
         if repeats:
-            repeats -= count_repeats(session, ours, later)
+            repeats -= count_repeats(session, in_tournament, later)
         evidence = evidence_of(list(field), totals, repeats)
         by_round[min(checkpoint, rounds)] = fit_ratings(field, evidence)
     return Refit(tournament_id, tournament.revision, by_round)
@@ -87,8 +88,8 @@ def save(session: Session, fitted: Refit) -> None:
     tournament.first_move_advantage = current.first_move_advantage
     tournament.distinct_matches, tournament.circle = current.distinct_matches, current.circle
 
-    ours = RatingRow.tournament_id == tournament.id
-    session.execute(delete(RatingRow).where(ours, RatingRow.round >= min(fitted.by_round)))
+    in_tournament = RatingRow.tournament_id == tournament.id
+    session.execute(delete(RatingRow).where(in_tournament, RatingRow.round >= min(fitted.by_round)))
     rows = [
         {
             "tournament_id": tournament.id,
@@ -106,9 +107,9 @@ def save(session: Session, fitted: Refit) -> None:
 
 
 def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
-    ours = RatingRow.tournament_id == tournament.id
-    current = select(func.max(RatingRow.round)).where(ours).scalar_subquery()
-    query = select(RatingRow.__table__).where(ours, RatingRow.round == current)
+    in_tournament = RatingRow.tournament_id == tournament.id
+    current = select(func.max(RatingRow.round)).where(in_tournament).scalar_subquery()
+    query = select(RatingRow.__table__).where(in_tournament, RatingRow.round == current)
     by_version = {
         row.version_id: Rating(
             record=Record(row.wins, row.draws, row.losses),
@@ -126,7 +127,7 @@ def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
 
 
 def rebuild(session: Session) -> None:
-    """Derives all totals and ratings afresh from the matches."""
+    """Derive all totals and ratings afresh from the matches."""
     rebuild_totals(session)
     session.execute(delete(RatingRow))
     for tournament in session.scalars(select(TournamentRow)).all():

@@ -11,13 +11,14 @@ from plyground_server.store.models import RulesRow, TournamentRow
 
 
 def store_rules(session: Session, game: str) -> None:
-    """Does nothing for a game that is built in or installed, or whose rules are not here."""
-    if (rulebook := find_rulebook(game)) and not session.get(RulesRow, rulebook.hash):
+    """Store an own game's rules, if this user keeps a copy. Other games need nothing stored."""
+    rulebook = find_rulebook(game)
+    if rulebook and not session.get(RulesRow, rulebook.hash):
         session.add(RulesRow(hash=rulebook.hash, name=rulebook.name, source=rulebook.source))
 
 
 def adopt_kept_rules(session: Session) -> None:
-    """Stores the rules of the tournaments that began before databases held them."""
+    """Store the rules of the tournaments that began before databases held them."""
     for game in session.scalars(select(TournamentRow.game).distinct()).all():
         store_rules(session, game)
 

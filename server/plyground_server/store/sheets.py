@@ -1,4 +1,4 @@
-"""What each of a class's grade sheets was made from. Matches never change, so it can be remade."""
+"""The inputs of each of a class's grade sheets, from which the sheet can be made again."""
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -19,14 +19,14 @@ class Enrolment:
     number: int = field(compare=False)  # From 1, within its tournament.
     enrolled_at: datetime | None = field(compare=False)  # None for a gauntlet that is no class.
     submissions: list[Submission]
-    agent_ids: list[int]  # Of versions.
+    agent_ids: list[int]  # These and the references' are ids of versions.
     reference_ids: list[int]
     weights: dict[str, float]
     roster: dict[str, str]
 
 
 def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -> Enrolment:
-    """Number 0 stands for the current one."""
+    """The enrolment of one of a tournament's sheets. Number 0 means the current sheet."""
     current = count_sheets(session, tournament.id)
     if number in (0, current):
         entries = [e for e in tournaments.entries(session, tournament.id) if not e.retired]

@@ -41,7 +41,9 @@ class Sqlite(Backend):
         self._rescued = ""  # Says where the results are, once the file has been lost.
         self._open(self.path.resolve())
         # SQLite cannot read a log without its index, and could not write an index here.
-        if self._has("-wal") and not (self._has("-shm") or self._is_writable or may_be_new):
+        if self._has_file("-wal") and not (
+            self._has_file("-shm") or self._is_writable or may_be_new
+        ):
             self._open_a_copy()
 
     def claim(self) -> None:
@@ -59,7 +61,7 @@ class Sqlite(Backend):
     def check_presence(self) -> None:
         if self._claim and self._claim.lost_file():
             self._rescued = self._rescued or self._rescue()
-        if loss := self._loss():
+        if loss := self._loss_error():
             raise loss
 
     def allow_upgrade(self) -> None:
@@ -67,7 +69,7 @@ class Sqlite(Backend):
             self._open_a_copy()
 
     def explain(self, error: Exception, verb: str) -> Exception:
-        if loss := self._loss():
+        if loss := self._loss_error():
             return loss
         code = getattr(error, "sqlite_errorname", "")
         message = f"Cannot {verb} {self.path}: {error}."
@@ -116,36 +118,36 @@ class Sqlite(Backend):
     def _is_writable(self) -> bool:
         return os.access(self._file, os.W_OK) and os.access(self._file.parent, os.W_OK)
 
-    def _has(self, suffix: str) -> bool:
+    def _has_file(self, suffix: str) -> bool:
         return Path(f"{self._file}{suffix}").exists()
 
     def _open(self, file: Path) -> None:
         self._file = file
         if self._is_writable:
-            # Closing a file folds its log into it, and it may yet turn out not to be ours.
-            mode = "mode=ro" if self._has("-wal") else "mode=rw"
+            # Closing a writable file merges its log into it, and it may be another program's.
+            mode = "mode=ro" if self._has_file("-wal") else "mode=rw"
             self.readers = self._engine("BEGIN", lambda: mode, pool_size=6, max_overflow=-1)
         else:
-            self.readers = self._engine("BEGIN", self._mode_without_rights, poolclass=sa.NullPool)
-        # One connection writes: older SQLite has a race between several. It locks as it begins,
-        # since a transaction that has read cannot wait for the lock.
+            self.readers = self._engine("BEGIN", self._read_only_mode, poolclass=sa.NullPool)
+        # Only one connection writes, since older SQLite has a race between several. It takes the
+        # lock as it begins, since a transaction that has already read cannot wait for the lock.
         self.writer = self._engine(
             "BEGIN IMMEDIATE", lambda: "mode=rw", pool_size=1, max_overflow=0
         )
 
-    def _mode_without_rights(self) -> str:
-        """With no log, no referee has it open, and a reader need not make a log to read it."""
-        return "mode=ro" if self._has("-wal") else "immutable=1"
+    def _read_only_mode(self) -> str:
+        """A file with no log is not in use, so it is read as immutable, which needs no log."""
+        return "mode=ro" if self._has_file("-wal") else "immutable=1"
 
     def _open_a_copy(self) -> None:
-        """The copy lasts until this is closed."""
+        """Switch to a temporary copy, which is deleted when the backend is closed."""
         super().close()
         folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="plyground-"))
-        for suffix in filter(self._has, ("", "-wal")):
+        for suffix in filter(self._has_file, ("", "-wal")):
             shutil.copyfile(f"{self._file}{suffix}", Path(folder, f"copy.db{suffix}"))
         self._open(Path(folder, "copy.db"))
 
-    def _loss(self) -> HostError | None:
+    def _loss_error(self) -> HostError | None:
         lost = self._claim.lost_file() if self._claim else None
         if not lost and self._file.exists():
             return None
@@ -153,7 +155,7 @@ class Sqlite(Backend):
         return HostError(f"{name} was deleted or replaced while it was in use.{self._rescued}")
 
     def _rescue(self) -> str:
-        """The writer's connection can still read what has been deleted."""
+        """Copy a deleted database through the connection that is still open, and say where to."""
         try:
             prefix = f"{self._file.stem}-rescued-"
             descriptor, copy = tempfile.mkstemp(self._file.suffix, prefix, self._file.parent)

@@ -1,4 +1,4 @@
-"""A database for the event loop, which must never wait for a disk."""
+"""Runs database work on threads, so that the event loop never waits for a disk."""
 
 import asyncio
 import contextlib
@@ -25,13 +25,13 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 120  # With a lock, or with a server that is away.
+_MAX_WAIT_SECONDS = 120  # For a lock, or for a database server that is down.
 _RETRY_SECONDS = 0.1
 _CLAIM_SECONDS = 0.5
 
 
 class Store:
-    """Writes run on one thread, and finish in the order that they were asked for."""
+    """A database with an async interface. Writes run on one thread, in the order requested."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -40,7 +40,7 @@ class Store:
         self._public_readers = ThreadPoolExecutor(2, "store-query")
         self._queries = AtOnce(WAITING_QUERIES, "queries")
         self._next_commit = asyncio.Event()
-        self._patience = _PATIENCE_SECONDS
+        self._max_wait = _MAX_WAIT_SECONDS
         self._receipt = self._read(_last_receipt)
 
     async def read(
@@ -49,13 +49,13 @@ class Store:
         context = contextvars.copy_context()
         reading = partial(self._read, lambda session: context.run(query, session, *args, **kwargs))
         return await asyncio.get_running_loop().run_in_executor(
-            self._readers, self._patiently, reading
+            self._readers, self._retrying, reading
         )
 
     async def answer(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """A read for anyone who asks. It has threads of its own, and so delays no match."""
+        """Run a query for an outside caller, on separate threads so that it delays no match."""
         async with self._queries.holding():
             return await asyncio.get_running_loop().run_in_executor(
                 self._public_readers, self._read, lambda s: query(s, *args, **kwargs)
@@ -64,7 +64,7 @@ class Store:
     async def write(
         self, change: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Returns once the change is on disk."""
+        """Make a change, and return once it is on disk."""
         result = await asyncio.get_running_loop().run_in_executor(
             self._writer, self._commit, lambda session: change(session, *args, **kwargs)
         )
@@ -73,7 +73,7 @@ class Store:
         return result
 
     async def keep_claim(self) -> None:
-        """An idle referee would not notice that its server restarted, or its file was deleted."""
+        """Check the claim regularly, so that even an idle referee notices a lost database."""
         while True:
             await asyncio.sleep(_CLAIM_SECONDS)
             await self.check_claim()
@@ -84,11 +84,11 @@ class Store:
         await asyncio.get_running_loop().run_in_executor(self._writer, check)
 
     def next_commit(self) -> asyncio.Event:
-        """Take this before reading, and no change can slip between the read and the wait."""
+        """An event that the next commit sets. Get it before reading, so as to miss no change."""
         return self._next_commit
 
     def stop_waiting(self) -> None:
-        self._patience = 0
+        self._max_wait = 0
 
     def close(self) -> None:
         self._readers.shutdown(cancel_futures=True)
@@ -101,22 +101,23 @@ class Store:
             return query(session)
 
     def _commit(self, change: Callable[[Session], T]) -> T:
-        """Exactly once, though the connection may break before the commit is acknowledged."""
-        doubtful = dict[str | None, T]()
+        """Commit exactly once, even if the connection breaks before the acknowledgement."""
+        unconfirmed = dict[str | None, T]()  # The result of each try, by its receipt.
 
         def attempt() -> T:
             with self.database.writing() as session:
                 if not self.database.backend.is_remote:
                     return change(session)
-                if (receipt := _last_receipt(session)) not in doubtful:
+                receipt = _last_receipt(session)
+                if receipt not in unconfirmed:
                     self._check_receipt(receipt)
                     result, receipt = change(session), secrets.token_hex(8)
                     session.merge(ReceiptRow(id=1, receipt=receipt))
-                    doubtful[receipt] = result
+                    unconfirmed[receipt] = result
             self._receipt = receipt
-            return doubtful[receipt]
+            return unconfirmed[receipt]
 
-        return self._patiently(attempt)
+        return self._retrying(attempt)
 
     def _check_receipt(self, receipt: str | None) -> None:
         if receipt != self._receipt:
@@ -129,15 +130,15 @@ class Store:
         with contextlib.suppress(Unavailable), self.database.writing() as session:
             self._check_receipt(_last_receipt(session))
 
-    def _patiently(self, work: Callable[[], T]) -> T:
+    def _retrying(self, work: Callable[[], T]) -> T:
         began, has_warned = time.monotonic(), False
         while True:
             try:
                 return work()
             except Unavailable as error:
-                if not self._patience:
+                if not self._max_wait:
                     raise StoppedWaiting(str(error)) from error
-                if time.monotonic() - began > self._patience:
+                if time.monotonic() - began > self._max_wait:
                     raise
                 if not has_warned:
                     log.warning("Waiting for %s.", error.awaited)

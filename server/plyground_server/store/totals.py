@@ -37,25 +37,26 @@ _KEY = ("tournament_id", "one_id", "other_id")
 _PAIRING = select(PairingRow.totals, *(getattr(PairingRow, name) for name in _SUMS)).filter_by(
     **{name: bindparam(name) for name in _KEY}
 )
-_UPDATE = update(PairingRow).filter_by(**{name: bindparam(f"its_{name}") for name in _KEY})
+_UPDATE = update(PairingRow).filter_by(**{name: bindparam(f"key_{name}") for name in _KEY})
 _INSERT = insert(PairingRow)
 
-_twin = aliased(MatchRow)
+_twin = aliased(MatchRow)  # Another match with the same players, moves and result.
 _IS_TWIN = _twin.fingerprint == MatchRow.fingerprint
-_IS_TWIN_HERE = _IS_TWIN & (_twin.tournament_id == MatchRow.tournament_id)
+_IS_TWIN_IN_TOURNAMENT = _IS_TWIN & (_twin.tournament_id == MatchRow.tournament_id)
 
 
 def stored_totals(session: Session, *conditions: ColumnElement[bool]) -> Totals:
     totals: Totals = Counter()
     columns = select(PairingRow.one_id, PairingRow.other_id, PairingRow.totals)
     for one, other, kinds in session.execute(columns.where(*conditions)):
-        totals.update(_decoded(one, other, kinds))
+        for one_first, other_first, times in kinds:
+            totals[Pair(one, other, _RESULTS[one_first], _RESULTS[other_first])] += times
     return totals
 
 
 def stored_repeats(session: Session, tournament_ids: Sequence[int]) -> Repeats:
-    """Of one tournament, or of all that played one game."""
-    column = PairingRow.repeats_of_any if tournament_ids[1:] else PairingRow.repeats
+    """The repeats in one tournament, or among all the tournaments of one game."""
+    column = PairingRow.repeats_of_any if len(tournament_ids) > 1 else PairingRow.repeats
     pairing = (PairingRow.one_id, PairingRow.other_id)
     query = select(*pairing, func.sum(column)).group_by(*pairing)
     rows = session.execute(query.where(PairingRow.tournament_id.in_(tournament_ids), column > 0))
@@ -63,15 +64,15 @@ def stored_repeats(session: Session, tournament_ids: Sequence[int]) -> Repeats:
 
 
 def stored_utilities(session: Session, tournament_ids: Sequence[int]) -> dict[int, float]:
-    """Each version's, added up."""
+    """The sum of each version's utilities."""
     utilities: defaultdict[int, float] = defaultdict(float)
-    are_ours = PairingRow.tournament_id.in_(tournament_ids)
-    for side in [
+    in_scope = PairingRow.tournament_id.in_(tournament_ids)
+    for version_column, utility_column in [
         (PairingRow.one_id, PairingRow.one_utility),
         (PairingRow.other_id, PairingRow.other_utility),
     ]:
-        sums = select(side[0], func.sum(side[1])).where(are_ours).group_by(side[0])
-        for version, utility in session.execute(sums):
+        sums = select(version_column, func.sum(utility_column)).group_by(version_column)
+        for version, utility in session.execute(sums.where(in_scope)):
             utilities[version] += utility
     return utilities
 
@@ -86,34 +87,43 @@ def count_pairs(matches: Iterable[Played]) -> Totals:
     pairs: defaultdict[tuple[int, int, int], list[Result | None]]
     pairs = defaultdict(lambda: [None, None])
     for round, first, second, result in matches:
-        pairs[round, min(first, second), max(first, second)][first > second] = _RESULTS[result]
+        if first < second:
+            pairs[round, first, second][0] = _RESULTS[result]
+        else:
+            pairs[round, second, first][1] = _RESULTS[result]
     return Counter(Pair(one, other, a, b) for (_, one, other), (a, b) in pairs.items())
 
 
 def count_repeats(session: Session, *conditions: ColumnElement[bool]) -> Repeats:
-    """Of some matches, those that repeat one from an earlier round of their tournament."""
-    is_repeat = exists().where(_IS_TWIN_HERE, _twin.round < MatchRow.round)
+    """Count the selected matches that repeat a match from an earlier round of their tournament."""
+    is_repeat = exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.round < MatchRow.round)
     query = select(MatchRow.first_id, MatchRow.second_id).where(*conditions, _IS_RATED, is_repeat)
     return Counter((min(seats), max(seats)) for seats in session.execute(query))
 
 
 def add_to_totals(
-    session: Session, tournament_id: int, after_revision: int, *, in_turn: bool = False
+    session: Session, tournament_id: int, after_revision: int, *, is_rebuilding: bool = False
 ) -> None:
-    """Counts in the matches that were stored after a revision.
+    """Add the matches that were stored after a revision to their pairings' totals.
 
-    With `in_turn`, those of later tournaments are stored too, but have yet to be counted.
+    While `is_rebuilding`, later tournaments' matches are stored but not yet counted, so a match is
+    not taken to repeat one of those.
     """
     asked = {"tournament": tournament_id, "after": after_revision}
     changes: defaultdict[tuple[int, int], _Change] = defaultdict(_Change)
-    for row in session.connection().execute(_new_matches(in_turn), asked):
-        first, second, result, mate, here, elsewhere, *utilities = row
-        change, way = changes[min(first, second), max(first, second)], 1 if first < second else -1
-        change.totals[(result, mate)[::way]] += 1
-        if mate:  # A half pair has become a whole one.
-            change.totals[(None, mate)[::way]] -= 1
+    for row in session.connection().execute(_new_matches(is_rebuilding), asked):
+        first, second, result, mate_result, repeats_here, repeats_elsewhere, *utilities = row
+        if first < second:
+            pair, half_pair = (result, mate_result), (None, mate_result)
+        else:  # A pairing lists the version with the lower id first.
+            pair, half_pair = (mate_result, result), (mate_result, None)
+            utilities.reverse()
+        change = changes[min(first, second), max(first, second)]
+        change.totals[pair] += 1
+        if mate_result:  # The pair's other match was counted alone until now.
+            change.totals[half_pair] -= 1
         if result != Result.BOTH_FORFEIT:
-            amounts = (here, here or elsewhere, *utilities[::way])
+            amounts = (repeats_here, repeats_here or repeats_elsewhere, *utilities)
             change.sums = [*map(operator.add, change.sums, amounts)]
 
     for (one, other), change in changes.items():
@@ -124,7 +134,7 @@ def add_to_totals(
         values = dict(zip(_SUMS, map(operator.add, sums, change.sums), strict=True))
         values["totals"] = [[*results, n] for results, n in totals.items()]
         if before:
-            session.connection().execute(_UPDATE, values | {f"its_{k}": v for k, v in key.items()})
+            session.connection().execute(_UPDATE, values | {f"key_{k}": v for k, v in key.items()})
         else:
             session.connection().execute(_INSERT, values | key)
 
@@ -132,22 +142,22 @@ def add_to_totals(
 def rebuild_totals(session: Session) -> None:
     session.execute(delete(PairingRow))
     for tournament_id in session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)).all():
-        add_to_totals(session, tournament_id, after_revision=0, in_turn=True)
+        add_to_totals(session, tournament_id, after_revision=0, is_rebuilding=True)
 
 
 @dataclass
 class _Change:
-    """To one pairing."""
+    """What new matches add to one pairing. `sums` has an amount for each of `_SUMS`."""
 
     totals: Counter[tuple[str | None, ...]] = field(default_factory=Counter)
     sums: list[float] = field(default_factory=lambda: [0] * len(_SUMS))
 
 
 @cache
-def _new_matches(in_turn: bool) -> Select[*tuple[Any, ...]]:
-    """Each with the result of any earlier half of its pair, and whether it is a repeat."""
+def _new_matches(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
+    """Select new matches, each with its pair's earlier result and whether it is a repeat."""
     tournament, mate = MatchRow.tournament_id, aliased(MatchRow)
-    # Adding 0 keeps SQLite from looking these up by revision, which would walk them all.
+    # Adding 0 keeps SQLite from looking these up by revision, which would scan them all.
     is_mate = and_(
         mate.tournament_id == tournament,
         mate.round == MatchRow.round,
@@ -155,24 +165,18 @@ def _new_matches(in_turn: bool) -> Select[*tuple[Any, ...]]:
         mate.second_id == MatchRow.first_id,
         mate.revision + 0 < MatchRow.revision,
     )
-    before, after = (
-        exists().where(_IS_TWIN, side(_twin.tournament_id, tournament))
-        for side in (operator.lt, operator.gt)
-    )
+    in_earlier = exists().where(_IS_TWIN, _twin.tournament_id < tournament)
+    in_later = exists().where(_IS_TWIN, _twin.tournament_id > tournament)
     query = select(
         MatchRow.first_id,
         MatchRow.second_id,
         MatchRow.result,
         mate.result,
-        exists().where(_IS_TWIN_HERE, _twin.revision + 0 < MatchRow.revision),
-        before if in_turn else before | after,
+        exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision),
+        in_earlier if is_rebuilding else in_earlier | in_later,
         MatchRow.first_utility,
         MatchRow.second_utility,
     ).outerjoin(mate, is_mate)
     return query.where(
         tournament == bindparam("tournament"), MatchRow.revision > bindparam("after")
     )
-
-
-def _decoded(one: int, other: int, kinds: list[Any]) -> Totals:
-    return Counter({Pair(one, other, _RESULTS[a], _RESULTS[b]): n for a, b, n in kinds})

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     version: Version
     retired: bool
     is_reference: bool
-    has_pseudonym: bool  # Whether the session shows one in place of its agent's name.
+    has_pseudonym: bool  # Whether this session shows a pseudonym in place of the agent's name.
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ class SavedTournament:
     state: State
     closed: bool
     field: list[Version]
-    references: set[Version]  # Retired ones too. Empty in a round robin.
+    references: set[Version]  # Retired references too. Empty in a round robin.
     played: list[Fixture]
-    halves: list[Half]  # Of a comparison.
+    halves: list[Half]  # The stored matches, if the tournament is a comparison.
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
@@ -73,7 +73,7 @@ def seed_of(row: TournamentRow) -> Seed:
 def entries(
     session: Session, *tournament_ids: int, only: Collection[int] | None = None
 ) -> list[Entry]:
-    """Oldest first. `only` lists the ids of the versions that are wanted, if not all are."""
+    """The entries of some tournaments, oldest version first. `only` picks versions by id."""
     version = (
         VersionRow.id,
         shown_name(session),
@@ -86,11 +86,10 @@ def entries(
     query = query.join(VersionRow).join(AgentRow).where(EntryRow.tournament_id.in_(tournament_ids))
     if only is not None:
         query = query.where(EntryRow.version_id.in_(only))
+    rows = session.execute(query.order_by(VersionRow.id))
     return [
-        Entry(Version(id, name, label, tuple(games), is_fixed), *flags)
-        for id, name, label, games, is_fixed, *flags in session.execute(
-            query.order_by(VersionRow.id)
-        )
+        Entry(Version(id, name, label, tuple(games), has_fixed_budget), *flags)
+        for id, name, label, games, has_fixed_budget, *flags in rows
     ]
 
 
@@ -133,7 +132,7 @@ def check_room(session: Session, tournament_id: int, version: Version) -> None:
 
 
 def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool, list[Fixture]]:
-    """Returns whether it is a reference, and what it has played if it was entered before."""
+    """Enter a version. Return whether it is a reference, and any fixtures that it has played."""
     find(session, tournament_id).revision += 1
     if entry := session.get(EntryRow, (tournament_id, version.id)):
         entry.retired = False
@@ -151,7 +150,7 @@ def enter(session: Session, tournament_id: int, version: Version) -> tuple[bool,
 def replace_field(
     session: Session, tournament_id: int, agents: Sequence[Version], references: Sequence[Version]
 ) -> None:
-    """Of one that is not being played. Any other version retires, and keeps its matches."""
+    """Replace the field of a tournament that is not in play. Other versions retire."""
     find(session, tournament_id).revision += 1
     session.execute(update(EntryRow).filter_by(tournament_id=tournament_id).values(retired=True))
     for version in (*agents, *references):
@@ -176,7 +175,7 @@ def unfinished_ids(session: Session) -> Sequence[int]:
 
 
 def is_alike(row: TournamentRow, settings: TournamentSettings, seed: bytes | None) -> bool:
-    """With no seed, any will do."""
+    """Whether a tournament has these settings and this seed. None matches any seed."""
     has_settings = TournamentSettings.from_stored(row.settings) == settings
     return has_settings and seed in (None, row.seed)
 
@@ -184,7 +183,7 @@ def is_alike(row: TournamentRow, settings: TournamentSettings, seed: bytes | Non
 def find_finished(
     session: Session, settings: TournamentSettings, seed: bytes | None, field: Sequence[Version]
 ) -> int | None:
-    """One that has played just that. An open one may have had any field."""
+    """Find a finished tournament with these settings, seed and (unless it was open) field."""
     for row in session.scalars(
         select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
     ):
@@ -199,18 +198,6 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
     settings = TournamentSettings.of(**row.settings)
     references = {e.version for e in entries(session, row.id) if e.is_reference}
-    halves = []
-    if settings.test:
-        halves = [
-            Half(
-                m.round,
-                m.second_id in {r.id for r in references},
-                Result(m.result),
-                m.fingerprint,
-                Reason(m.reason).is_forfeit,
-            )
-            for m in session.scalars(select(MatchRow).filter_by(tournament_id=row.id))
-        ]
     return SavedTournament(
         row.id,
         settings,
@@ -220,8 +207,22 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
         field=_field(session, row.id),
         references=references,
         played=_played(session, row.id),
-        halves=halves,
+        halves=_halves(session, row.id, references) if settings.test else [],
     )
+
+
+def _halves(session: Session, tournament_id: int, references: set[Version]) -> list[Half]:
+    reference_ids = {version.id for version in references}
+    return [
+        Half(
+            row.round,
+            is_first=row.second_id in reference_ids,
+            result=Result(row.result),
+            fingerprint=row.fingerprint,
+            is_forfeit=Reason(row.reason).is_forfeit,
+        )
+        for row in session.scalars(select(MatchRow).filter_by(tournament_id=tournament_id))
+    ]
 
 
 def _field(session: Session, tournament_id: int) -> list[Version]:
@@ -229,7 +230,7 @@ def _field(session: Session, tournament_id: int) -> list[Version]:
 
 
 def _played(session: Session, tournament_id: int, by: Version | None = None) -> list[Fixture]:
-    """The stored fixtures among the present field."""
+    """The fixtures that active versions have played: all of them, or those played `by` one."""
     field = {version.id: version for version in _field(session, tournament_id)}
     query = select(MatchRow.round, MatchRow.first_id, MatchRow.second_id)
     query = query.filter_by(tournament_id=tournament_id)

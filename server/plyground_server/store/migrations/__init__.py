@@ -10,12 +10,12 @@ from plyground_server.store.models import Base
 # Oldest first. Knowing them here spares most runs the import of Alembic.
 REVISIONS = ("0001", "0002", "0003", "0004")
 HEAD = REVISIONS[-1]
-# Not Alembic's usual name, so that another program's database is never taken for ours.
+# Not Alembic's usual name, so that another program's database is never taken for Plyground's.
 VERSION_TABLE = "plyground_version"
 
 
 def stored_revision(connection: sa.Connection, name: str) -> str | None:
-    """None for an empty database. One that this release cannot use is refused."""
+    """The schema's revision, or None if it is empty. Refuse one that this release cannot use."""
     inspector = sa.inspect(connection)
     tables = inspector.get_table_names()
     if not tables and not inspector.get_view_names():

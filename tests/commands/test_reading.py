@@ -119,12 +119,12 @@ def test_results_display_in_a_notebook_and_names_stay_text(played):
     with open_database(played.db) as database:
         board, matches = database.leaderboard(2), Matches(database.matches(2, "名前<b>"))
         cross = database.cross_table(board)
+        assert "<svg" in database.match(1)._repr_html_()
     without_rules = replace(matches[0], game="unknown")
     for result in (board, board.standings, cross, matches, matches[0], without_rules):
         assert "名前&lt;b&gt;" in result._repr_html_()
         assert "名前<b>" not in result._repr_html_()
         assert len(repr(result)) < 1000
-    assert "<svg" in matches[0]._repr_html_()
     assert [asdict(row) for row in board.standings] == played.read(
         "leaderboard", "--tournament", 2
     )["standings"]

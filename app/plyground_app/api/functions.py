@@ -1,0 +1,173 @@
+"""The functions of `import plyground`. Their keywords are the settings' names."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from plyground_app.analysis import solutions, trees
+from plyground_app.analysis.settings import PositionSettings, TreeSettings
+from plyground_app.api.agent_files import AgentLike, Agents, agent_text, agent_texts
+from plyground_app.api.background import run_to_end
+from plyground_app.api.results import Results, RunResult
+from plyground_app.checking.agents import check_agents
+from plyground_app.checking.findings import AgentCheck
+from plyground_app.checking.requests import read_request
+from plyground_app.checking.rules import RulesCheck, check_rules
+from plyground_app.display import showing_events
+from plyground_app.events import warn
+from plyground_app.hosting.settings import HostSettings
+from plyground_app.inputs.game_files import open_game
+from plyground_app.reading.settings import SourceSettings, usual_db
+from plyground_app.reading.sources import open_source
+from plyground_app.tournaments.comparisons import ComparisonResult
+from plyground_app.tournaments.plan import plan_of, planned
+from plyground_app.tournaments.playing import Played, play
+from plyground_app.tournaments.settings import ComparisonSettings, RunSettings
+from plyground_common.errors import HostError, SpecError, unknown
+from plyground_common.errors import PlygroundError as PlygroundError
+from plyground_common.settings import Settings
+from plyground_common.text_files import using_encoding
+from plyground_games import Game
+
+GameLike = str | os.PathLike[str] | Game[Any]
+PathLike = str | os.PathLike[str]
+
+
+class _TemporaryHosting(HostSettings):
+    is_temporary = True
+
+
+def run(
+    game: GameLike | None = None,
+    agents: Agents | None = None,
+    *,
+    references: Agents | None = None,
+    file: PathLike | None = None,
+    tournament: int | None = None,
+    **settings: Any,
+) -> RunResult:
+    """Play a round robin, or with `references` a gauntlet, as `plyground run` does.
+
+    An agent is a subclass of `Agent`, an instance of one, or a name as on the command line. Give
+    them as a list, or as a dict by name. `file` is a tournament's TOML file, and `tournament` is
+    the id of a class's to go on with. The results are kept only if `db` names a database.
+    """
+    with contextlib.ExitStack() as cleanup, _call(settings) as folder:
+        hosting = _take_hosting(settings, RunSettings, cleanup)
+        asked = RunSettings.from_file(
+            Path(file) if file else None,
+            game=_game_text(game),
+            agents=None if agents is None else agent_texts(agents, folder),
+            references=None if references is None else agent_texts(references, folder),
+            **settings,
+        )
+        with planned(asked) as plan:
+            played = run_to_end(play(plan, hosting, tournament))
+        _report(played, "See the result's logs({}).")
+        assert played.leaderboard
+        result = RunResult(played.leaderboard, played.sheet, _results_in(hosting.db))
+        weakref.finalize(result, cleanup.pop_all().close)  # It reads the database when asked to.
+        return result
+
+
+def compare(
+    agent: AgentLike, reference: AgentLike, *, game: GameLike | None = None, **settings: Any
+) -> ComparisonResult:
+    """Play until it is clear whether `agent` is stronger than `reference`."""
+    with contextlib.ExitStack() as cleanup, _call(settings) as folder:
+        hosting = _take_hosting(settings, ComparisonSettings, cleanup)
+        entrants = {
+            "agents": [agent_text(agent, folder)],
+            "references": [agent_text(reference, folder)],
+        }
+        asked = ComparisonSettings.of(**settings | entrants, game=_game_text(game))
+        played = run_to_end(play(plan_of(asked), hosting))
+        _report(played, "plyground.check shows more.")
+        assert played.comparison
+        return played.comparison
+
+
+def check(
+    agent: AgentLike | None = None, *, game: GameLike | None = None, **settings: Any
+) -> AgentCheck | RulesCheck:
+    """Play an agent briefly from both seats, or with no agent check a game's rules."""
+    with _call(settings) as folder:
+        names = [] if agent is None else [agent_text(agent, folder)]
+        asked = read_request(names, settings | {"game": _game_text(game)})
+        if asked.submissions or len(asked.agents) > 1:
+            raise SpecError("This checks one agent. For a class, use the command: plyground check.")
+        if not asked.agents:
+            return check_rules(str(asked.game))
+        (found,) = run_to_end(check_agents(asked, students=[]))
+        return found
+
+
+def open(db: PathLike | None = None, **settings: Any) -> Results:
+    """Read the results in a database, or with `server="HOST:PORT"` those of a referee."""
+    source = SourceSettings.of(db=db, **settings)
+    with open_source(source):  # A wrong name must fail here.
+        pass
+    return Results(source) if source.server else _results_in(source.db or usual_db())
+
+
+def solve(game: GameLike, **settings: Any) -> solutions.Solution:
+    """Find a position's value and every best move, as `plyground solve` does."""
+    with _call(settings):
+        return solutions.solve(_loaded(game), PositionSettings.of(**settings))
+
+
+def tree(game: GameLike, **settings: Any) -> trees.SearchTree:
+    """Trace a search, as `plyground tree` does. A notebook shows the result as a picture."""
+    with _call(settings):
+        return trees.tree(_loaded(game), TreeSettings.of(**settings))
+
+
+@contextlib.contextmanager
+def _call(settings: dict[str, Any]) -> Iterator[Path]:
+    """Show a call's events, take its `encoding`, and yield a folder for its agents' files."""
+    with (
+        showing_events(),
+        using_encoding(settings.pop("encoding", None)),
+        tempfile.TemporaryDirectory(prefix="plyground-") as folder,
+    ):
+        yield Path(folder)
+
+
+def _take_hosting(
+    settings: dict[str, Any], others: type[Settings], cleanup: contextlib.ExitStack
+) -> HostSettings:
+    """Take the hosting out of `settings`. With no `db`, make one that lasts until `cleanup`."""
+    known = [*others.declarations(), *HostSettings.declarations()]
+    for name in settings.keys() - known:
+        raise unknown("setting", name, known)
+    values = {name: settings.pop(name, None) for name in HostSettings.declarations()}
+    if values["db"] is not None:
+        return HostSettings.of(**values)
+    folder = tempfile.mkdtemp(prefix="plyground-")
+    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+    return _TemporaryHosting.of(**values | {"db": Path(folder, "plyground.db")})
+
+
+def _report(played: Played, hint: str) -> None:
+    for sentence, match in played.incidents:
+        warn(f"{sentence} {hint.format(match)}" if match else sentence)
+    if played.failure:
+        raise HostError(played.failure)
+
+
+def _results_in(db: str) -> Results:
+    """The path is made absolute, so that it holds if the working folder changes."""
+    return Results(SourceSettings(db=db if "://" in db else str(Path(db).expanduser().absolute())))
+
+
+def _game_text(game: GameLike | None) -> str | PathLike | None:
+    return game.spec if isinstance(game, Game) else game
+
+
+def _loaded(game: GameLike) -> Game[Any]:
+    return game if isinstance(game, Game) else open_game(os.fspath(game))

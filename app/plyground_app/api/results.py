@@ -1,0 +1,96 @@
+"""The objects through which the Python API gives stored results."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from plyground_app.inputs.game_files import open_game
+from plyground_app.marking.sheet import Sheet
+from plyground_app.reading.match_logs import read_match_and_logs
+from plyground_app.reading.settings import RatingSettings, SourceSettings
+from plyground_app.reading.sources import open_source
+from plyground_server.results.cross_tables import CrossTable
+from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.matches import Match, Matches, SeatLog
+from plyground_server.results.standings import Standing
+from plyground_server.results.tournaments import Tournament
+
+
+@dataclass(frozen=True)
+class Results:
+    """A database, or a referee. Each call reads it afresh, so there is nothing to close.
+
+    Where `tournament` is left out, it is the latest that is not a comparison.
+    """
+
+    _source: SourceSettings
+
+    def leaderboard(
+        self,
+        tournament: int | None = None,
+        *,
+        game: str | None = None,
+        anchor: str | None = None,
+        prior: float | None = None,
+    ) -> Leaderboard:
+        """Rank one tournament, or all the tournaments of a game together."""
+        rating = RatingSettings.of(anchor=anchor, prior=prior)
+        name, elo = rating.anchor_and_elo()
+        spec = open_game(game).spec if game else ""
+        with open_source(self._source) as source:
+            return source.leaderboard(
+                tournament or 0, spec, anchor=name, anchor_elo=elo, prior=rating.prior
+            )
+
+    def cross_table(self, tournament: int | None = None, *, game: str | None = None) -> CrossTable:
+        leaderboard = self.leaderboard(tournament, game=game)
+        with open_source(self._source) as source:
+            return source.cross_table(leaderboard)
+
+    def matches(self, tournament: int | None = None, *, agent: str | None = None) -> Matches:
+        with open_source(self._source) as source:
+            return Matches(source.matches(tournament or 0, agent or ""))
+
+    def match(self, id: int) -> Match:
+        with open_source(self._source) as source:
+            return source.match(id)
+
+    def logs(self, match: int | Match) -> list[SeatLog]:
+        """What the agents printed and raised. A referee gives only the logs that you may see."""
+        id = match.id if isinstance(match, Match) else match
+        _, logs = read_match_and_logs(self._source, id, None)
+        return logs
+
+    def tournaments(self) -> list[Tournament]:
+        with open_source(self._source) as source:
+            return source.tournaments()
+
+
+@dataclass(repr=False)
+class RunResult:
+    """One tournament that `plyground.run` played."""
+
+    leaderboard: Leaderboard
+    marks: Sheet | None  # For a class.
+    _results: Results = field(compare=False)
+
+    @property
+    def standings(self) -> list[Standing]:
+        return self.leaderboard.standings
+
+    @cached_property
+    def matches(self) -> Matches:
+        return self._results.matches(self.leaderboard.tournament)
+
+    @cached_property
+    def cross_table(self) -> CrossTable:
+        return self._results.cross_table(self.leaderboard.tournament)
+
+    def logs(self, match: int | Match) -> list[SeatLog]:
+        """What the agents printed and raised in a match."""
+        return self._results.logs(match)
+
+    def __repr__(self) -> str:
+        return repr(self.marks or self.leaderboard)
+
+    def _repr_html_(self) -> str:
+        return (self.marks or self.leaderboard)._repr_html_()

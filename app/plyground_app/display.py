@@ -10,7 +10,7 @@ from datetime import timedelta
 from plyground_app.events import Event, Notice, Progress, ProgressEnded, listening
 from plyground_common.wording import printable, without_passwords
 
-_LOGGING_PACKAGES = ("plyground_agents", "plyground_server", "plyground_app", "plyground_web")
+_LOGGING_PACKAGES = [f"plyground_{name}" for name in ("common", "agents", "server", "app", "web")]
 _SECONDS_BETWEEN_LINES = 10
 
 

@@ -42,7 +42,7 @@ from plyground_cli.commands import (
     versions,
 )
 from plyground_cli.parsing import Command, with_options
-from plyground_common.errors import HostError, Refusal
+from plyground_common.errors import PlygroundError
 from plyground_games import SpecError
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
@@ -104,29 +104,16 @@ def main() -> None:
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!r} is not valid Unicode text.")
         sys.exit(2)
-    except Exception as error:
-        code = _exit_code(error)
-        if code is None:
-            raise
+    except PlygroundError as error:
         say(f"Error: {error}")
-        sys.exit(code)
+        sys.exit(2 if error.refused else 1)
+    except OSError as error:
+        say(f"Error: {error}")
+        sys.exit(2 if error.errno == errno.ENAMETOOLONG else 1)
 
 
 def _refuse_stray_urls(words: list[str]) -> None:
-    """The usual error would repeat it, with its password."""
+    """Typer's own error would repeat a misplaced URL, with its password."""
     for before, word in pairwise(words):
         if re.match(r"postgres\w*(\+\w+)?://", word) and before != "--db":
             raise SpecError("A database's URL goes after --db.")
-
-
-def _exit_code(error: Exception) -> int | None:
-    """None for an error that is our own bug."""
-    from plyground_agents import RefereeError
-
-    if isinstance(error, RefereeError):
-        return 2 if error.refused else 1
-    if isinstance(error, Refusal):
-        return 2
-    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
-        return 2
-    return 1 if isinstance(error, HostError | OSError) else None

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from plyground_common.settings import REQUIRED, Settings, types_of
-from plyground_common.text_files import choose_encoding
+from plyground_common.text_files import using_encoding
 
 Given = dict[str, Any]
 
@@ -69,13 +69,13 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def call(encoding: str | None = None, **values: Any) -> None:
-        choose_encoding(encoding)
         arguments = {name: values[name] for name in own if name not in groups}
         for name, group in groups.items():
             given = {o.name: values[o.name] for o in options[name] if values[o.name] is not None}
             is_validated = own[name].annotation is group.group
             arguments[name] = group.group.of(**given) if is_validated else given
-        command(**arguments)
+        with using_encoding(encoding):
+            command(**arguments)
 
     keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     call.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
@@ -104,7 +104,9 @@ def _option(group: type[Settings], name: str, title: str | None) -> inspect.Para
     """The option's default is None, so that a value that was given can be told from the default."""
     declared, kind = group.declarations()[name], types_of(group, name)[0]
     is_required = declared.default is REQUIRED
-    if kind != list[str] and (declared.parse or kind not in (bool, int, float, Path)):
+    if typing.get_origin(kind) is list:
+        kind = list[str]
+    elif declared.parse or kind not in (bool, int, float, Path):
         kind = str
     shown = declared.shown_default or (None if is_required else declared.default)
     option = typer.Option(

@@ -13,10 +13,9 @@ from plyground_app.hosting.pages import serve_stored_results
 from plyground_app.hosting.settings import HostSettings
 from plyground_app.reading.settings import db_option
 from plyground_app.tournaments.playing import Played
-from plyground_cli.output import Format, show_json, show_result
+from plyground_cli.output import Format, show_result
 from plyground_cli.signals import INTERRUPTED, run_async
-from plyground_cli.views.marks import sheet_record, show_sheet
-from plyground_cli.views.standings import board_record, show_standings
+from plyground_cli.views.standings import show_leaderboard
 from plyground_common.errors import HostError, StoppedWaiting
 
 
@@ -46,9 +45,8 @@ def play_and_show(
 def _show(played: Played, format: Format) -> None:
     if played.comparison:
         show_result(format, [played.comparison.sentence], played.comparison)
-    elif played.leaderboard and played.sheet and format is Format.JSON:
-        show_json(board_record(played.leaderboard) | sheet_record(played.sheet))
-    elif played.sheet:
-        show_sheet(played.sheet, format)
+    elif played.leaderboard and played.sheet:
+        data = vars(played.leaderboard) | vars(played.sheet)
+        show_result(format, played.sheet.document(), data, played.sheet.rows())
     elif played.leaderboard:
-        show_standings(played.leaderboard, format)
+        show_leaderboard(played.leaderboard, format)

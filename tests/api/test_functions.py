@@ -151,7 +151,11 @@ class Locked(Broken):
 @pytest.mark.parametrize(
     ("arguments", "settings", "message"),
     [
-        ((COINS, ["random", "greedy"]), {"round": 2}, "Unknown setting 'round'. Did you mean rounds"),
+        (
+            (COINS, ["random", "greedy"]),
+            {"round": 2},
+            "Unknown setting 'round'. Did you mean rounds",
+        ),
         ((COINS, ["random", "greedy"]), {"rounds": True}, "rounds should be a valid integer"),
         ((COINS, ["random", "greedy"]), {"move_time": "soon"}, "not a length of time"),
         ((COINS, "random"), {}, "Give agents as a list"),

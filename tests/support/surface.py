@@ -16,12 +16,12 @@ import typer.main
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.transport.tokens import config_folder, token_path
 from plyground_agents.transport.wire import Address
+from plyground_app.browsing.backend import Backend
 from plyground_app.hosting.pages_config import Config
 from plyground_cli.app import app
 from plyground_games import SpecError, load_game
 from plyground_games.catalogue import GAMES
 from plyground_web.app import make_app
-from plyground_web.site import Site
 from support.outside import ROOT
 
 PUBLIC = [
@@ -41,7 +41,7 @@ def surface():
         *_options("agent", BUILT_IN),
         *(line for module in PUBLIC for line in _names(importlib.import_module(module))),
         *_positions(),
-        *_routes(make_app(Site(None, Config(""))).openapi()),
+        *_routes(make_app(Backend(None, Config(""))).openapi()),
         *_token_files(),
         *_examples(),
     }

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from plyground_app.inputs.game_files import open_game
-from plyground_app.marking.sheet import Sheet
+from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.reading.match_logs import read_match_and_logs
 from plyground_app.reading.settings import RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
@@ -57,7 +57,7 @@ class Results:
     def logs(self, match: int | Match) -> list[SeatLog]:
         """What the agents printed and raised. A referee gives only the logs that you may see."""
         id = match.id if isinstance(match, Match) else match
-        _, logs = read_match_and_logs(self._source, id, None)
+        _, logs = read_match_and_logs(self._source, id)
         return logs
 
     def tournaments(self) -> list[Tournament]:
@@ -70,7 +70,7 @@ class RunResult:
     """One tournament that `plyground.run` played."""
 
     leaderboard: Leaderboard
-    marks: Sheet | None  # For a class.
+    marks: GradeSheet | None  # For a class.
     _results: Results = field(compare=False)
 
     @property

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import plyground_agents.sparring
+from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.failures import END_FAILED
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
 from plyground_agents.spec.parsing import parse_agent, parse_path
-from plyground_agents.spec.snapshots import TooLarge
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
 from plyground_app.events import notify, progress

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from plyground_agents.spec.folders import MANIFEST
-from plyground_agents.spec.python_source import defines_game
+from plyground_agents.bundles.folders import MANIFEST
+from plyground_agents.bundles.python_source import defines_game
 from plyground_app.checking.settings import CheckSettings
 from plyground_app.submissions.intake import is_export
 from plyground_common.errors import SpecError

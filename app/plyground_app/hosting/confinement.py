@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from plyground_agents.bundles.python_source import imports
+from plyground_agents.bundles.snapshots import take_snapshot
 from plyground_agents.spec.kinds import AgentSpec, CommandSpec, ImageSpec, PythonSpec, StoredSpec
-from plyground_agents.spec.python_source import imports
-from plyground_agents.spec.snapshots import take_snapshot
 from plyground_agents.transport.tokens import config_folder, keep_secret
 from plyground_agents.unaided import WITHHELD, is_withheld
 from plyground_app.hosting.settings import IsolationSettings, SandboxSettings

@@ -38,10 +38,11 @@ def pages_beside(
     return serve_pages(config._replace(referee=referee))
 
 
-async def serve_stored_results(settings: HostSettings) -> None:
+async def serve_stored_results(settings: HostSettings, *, trust_rules: bool = False) -> None:
     """Serve the pages with no referee, until cancelled."""
     config = config_for(settings)
-    with open_database(config.db):  # A file that is not ours is refused here, and not on each page.
+    # A file that is not a Plyground database is refused here, and not on each page.
+    with open_database(config.db, trust_rules=trust_rules):
         pass
     async with serve_pages(config) as pages:
         notify(f"The results in {config.db} are at {pages.url} until Ctrl-C.")

@@ -1,8 +1,6 @@
 """Makes the grade sheet and the feedback, for `report` and at the end of a class's run."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -19,24 +17,6 @@ from plyground_server.queries.marks import Gauntlet
 from plyground_server.store import classes, tournaments
 
 
-@dataclass(frozen=True)
-class Marking:  # TEMPORARY
-    weights: Any = field(default_factory=list)
-    roster: Path | None = None
-    feedback: Path = Path("feedback")
-    output: Path | None = None
-
-    @staticmethod
-    def of(settings: MarkSettings) -> "Marking":
-        return Marking(settings.weights, **settings.given_paths())
-
-    def settings(self) -> MarkSettings:
-        return MarkSettings.of(**vars(self))
-
-    def check_paths(self) -> None:
-        self.settings().check_paths()
-
-
 def report_from_database(db: str, settings: ReportSettings, *, trust_rules: bool) -> GradeSheet:
     with open_database(db, trust_rules=trust_rules) as source:
         id = settings.tournament or classes.last_marked(source.session)
@@ -44,11 +24,9 @@ def report_from_database(db: str, settings: ReportSettings, *, trust_rules: bool
 
 
 def report(
-    session: Session, tournament_id: int, settings: MarkSettings | Marking, number: int = 0
+    session: Session, tournament_id: int, settings: MarkSettings, number: int = 0
 ) -> GradeSheet:
     """Make the sheet with this number, or the latest for 0, and write its CSV and feedback."""
-    if isinstance(settings, Marking):  # TEMPORARY
-        settings = settings.settings()
     settings.check_paths()
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
     results = {found.submission.student: found for found in gauntlet.performances()}

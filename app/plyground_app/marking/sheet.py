@@ -17,8 +17,6 @@ from plyground_server.queries.marks import Gauntlet, Performance
 from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
 
-Sheet = GradeSheet  # TEMPORARY
-
 _FULL_MARKS = 100
 _MOST_POINTS = 10**9
 

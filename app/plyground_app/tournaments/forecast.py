@@ -4,11 +4,15 @@ import math
 from dataclasses import dataclass
 
 from plyground_agents.spec.kinds import RemoteSpec
-from plyground_app.submissions.intake import Student
+from plyground_app.submissions.listing import StudentListing, students_document
 from plyground_app.tournaments.plan import Plan
+from plyground_common.documents import Document
 from plyground_common.errors import Refusal
+from plyground_common.wording import brief, count
 from plyground_games import load_game
 from plyground_server.settings import TournamentSettings, count_cores
+
+_UNITS = [("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)]
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Forecast:
     concurrency: int
     longest_match_seconds: float
     longest_seconds: float
-    students: list[Student]
+    students: list[StudentListing]
 
 
 def forecast(plan: Plan) -> Forecast:
@@ -37,8 +41,27 @@ def forecast(plan: Plan) -> Forecast:
         concurrency=concurrency,
         longest_match_seconds=round(longest_match, 3),
         longest_seconds=round(math.ceil(plan.matches / concurrency) * longest_match, 3),
-        students=plan.students,
+        students=list(map(StudentListing.of, plan.students)),
     )
+
+
+def forecast_document(plan: Plan) -> Document:
+    expected = forecast(plan)
+    field = ", ".join(expected.agents)
+    if plan.students:
+        yield from students_document(plan.students)
+        field = count(len(expected.agents), "agent")
+    against = f", each against {', '.join(expected.references)}" if expected.references else ""
+    yield f"{brief(expected.game)}: {field}{against}."
+    matches = count(expected.matches, "match", "matches")
+    yield f"{matches} in {count(expected.rounds, 'round')}, {expected.concurrency} at a time."
+    each = _in_words(expected.longest_match_seconds)
+    yield f"At most {_in_words(expected.longest_seconds)}: a match may take up to {each}."
+
+
+def _in_words(seconds: float) -> str:
+    unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
+    return count(math.ceil(seconds / size), unit)
 
 
 def _longest_match(settings: TournamentSettings) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.spec.folders import ENTRY
+from plyground_agents.bundles.folders import ENTRY
 from plyground_agents.spec.kinds import AgentSpec, ImageSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import notify, warn
@@ -15,8 +15,8 @@ from plyground_app.inputs.agents_games import game_of
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.opening_files import read_openings
 from plyground_app.marking.luck import default_rounds
-from plyground_app.marking.reporting import Marking
 from plyground_app.marking.roster import read_roster
+from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.sheet import read_weights
 from plyground_app.submissions.intake import Student, take_in
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
@@ -44,7 +44,7 @@ class Plan:
     seed: str | None  # None for a secret one.
     capacity: Capacity
     isolation: IsolationSettings
-    marking: Marking
+    marking: MarkSettings
     weights: dict[str, float]
     has_default_rounds: bool  # True for a class whose rounds were worked out from the weights.
 
@@ -69,7 +69,8 @@ class Plan:
         """The names in the class list, by id."""
         ids = {student.submission.student for student in self.students}
         ids |= {agent.name for agent in self.agents}
-        return read_roster(self.marking.roster, ids) if self.marking.roster else {}
+        path = self.marking.path("roster")
+        return read_roster(path, ids) if path else {}
 
 
 @contextlib.contextmanager
@@ -77,7 +78,7 @@ def planned(settings: RunSettings) -> Iterator[Plan]:
     """The submissions' unpacked files last as long as the block."""
     with students_of(settings) as students:
         plan = plan_of(settings, students)
-        if plan.marking != Marking() and not plan.references:
+        if plan.marking.asks_for_marks and not plan.references:
             raise Refusal("Marks are earned against references. Name some with --reference.")
         plan.roster()  # A fault in it must show now, and not after hours of play.
         if plan.references:
@@ -100,7 +101,7 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
 
 
 def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
-    run = settings.part(RunSettings)
+    marking = settings.part(MarkSettings)
     agents, references = _entrants(settings)
     tournament = tournament_settings(settings, game_of([*agents, *references], settings.game))
     settings.check_for(tournament)
@@ -108,7 +109,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
     taken = {agent.name for agent in [*agents, *references]}
     students = [_admitted(student, game, taken) for student in students]
 
-    weights = read_weights(run.weights, [reference.name for reference in references])
+    weights = read_weights(marking.weights, [reference.name for reference in references])
     has_default_rounds = bool(students and references) and "rounds" not in settings.given
     if has_default_rounds:
         rounds = default_rounds(list(weights.values()) or [1] * len(references))
@@ -121,7 +122,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
         seed=settings.seed,
         capacity=settings.part(Capacity),
         isolation=settings.part(IsolationSettings),
-        marking=Marking.of(run),
+        marking=marking,
         weights=weights,
         has_default_rounds=has_default_rounds,
     )

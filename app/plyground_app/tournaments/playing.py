@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
 
-from plyground.v1.results_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_app.events import notify, progress, status
 from plyground_app.hosting import referees
@@ -20,8 +19,9 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import find_versions, prepare
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import HostSettings, NetworkSettings
-from plyground_app.marking.reporting import Marking, report
-from plyground_app.marking.sheet import Sheet
+from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.reporting import report
+from plyground_app.marking.settings import MarkSettings
 from plyground_app.reading.settings import db_option
 from plyground_app.reading.sources import open_database
 from plyground_app.submissions.intake import remarks_on
@@ -34,12 +34,13 @@ from plyground_common.errors import HostError, Refusal, StoppedWaiting
 from plyground_common.wording import brief, count
 from plyground_games import load_game
 from plyground_games.outcomes import Outcome
-from plyground_server import queries
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
 from plyground_server.launch.trust import Trust
+from plyground_server.queries.standings import read_leaderboard
 from plyground_server.records import Attempt, State
 from plyground_server.referee.tournament import Tournament
+from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint
 from plyground_server.schedule.seeds import Seed
@@ -54,9 +55,9 @@ class Played:
     """The results of a tournament that was played in this process."""
 
     tournament: int
-    leaderboard: GetLeaderboardResponse | None  # None for a comparison.
+    leaderboard: Leaderboard | None  # None for a comparison.
     comparison: ComparisonResult | None  # For a comparison that was played to its end.
-    sheet: Sheet | None  # For a class.
+    sheet: GradeSheet | None  # For a class.
     incidents: list[Incident]
     failure: str  # Says so if some matches could not be played.
     web_port: int | None  # Where the pages were served.
@@ -85,11 +86,13 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
     return await _Run(hosting, plan.capacity, trust_for(isolation), plan.marking).play(create)
 
 
-async def resume(id: int | None, settings: ResumeSettings, hosting: HostSettings) -> Played:
+async def resume(
+    id: int | None, settings: ResumeSettings, hosting: HostSettings, *, trust_rules: bool = False
+) -> Played:
     """Finish a stored tournament: with no id, the latest."""
     trust, capacity = trust_for_stored_code(settings), settings.part(Capacity)
-    with open_database(hosting.db) as source:
-        row = tournaments.find(source.session, id or 0)
+    with open_database(hosting.db, trust_rules=trust_rules) as source:
+        row = tournaments.find(source.session, id or tournaments.last_id(source.session))
         stored = TournamentSettings.of(**row.settings)
         others = sorted(set(tournaments.unfinished_ids(source.session)) - {row.id})
         entries = tournaments.entries(source.session, row.id)
@@ -108,7 +111,7 @@ async def resume(id: int | None, settings: ResumeSettings, hosting: HostSettings
         await host.referee.resume(row.id)
         return tournament
 
-    played = await _Run(hosting, capacity, trust, Marking.of(settings)).play(load)
+    played = await _Run(hosting, capacity, trust, settings.part(MarkSettings)).play(load)
     if others and not id:
         notify(f"Still unfinished: {', '.join(f'tournament {other}' for other in others)}.")
     return played
@@ -129,7 +132,7 @@ class _Run:
     hosting: HostSettings
     capacity: Capacity
     trust: Trust
-    marking: Marking
+    marking: MarkSettings
     tournament: Tournament | None = None
 
     async def play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
@@ -173,10 +176,9 @@ class _Run:
         store, id = host.referee.store, tournament.id
         leaderboard = comparison = sheet = None
         if not tournament.comparison:
-            request = GetLeaderboardRequest(tournament_id=id)
-            leaderboard = await store.read(queries.get_leaderboard, request)
+            leaderboard = await store.read(read_leaderboard, id)
             submissions = await store.read(classes.submissions_of, id)
-            if (submissions and tournament.references) or self.marking != Marking():
+            if (submissions and tournament.references) or self.marking.asks_for_marks:
                 sheet = await store.read(report, id, self.marking)
         elif not tournament.given_up:
             comparison = result_of(tournament, tournament.comparison)
@@ -190,9 +192,8 @@ class _Run:
         """The `resume` command with this run's options, once there is a tournament to resume."""
         if not self.tournament or self.hosting.is_temporary:
             return ""
-        files = {name: getattr(self.marking, name) for name in ("roster", "feedback", "output")}
         options = self.hosting.part(NetworkSettings).changed()
-        options |= {name: path for name, path in files.items() if path != getattr(Marking, name)}
+        options |= self.marking.given_paths()
         options |= self.capacity.changed()
         options["web"] = self.hosting.asks_for_pages or None
         options["pseudonyms"] = self.hosting.pseudonyms

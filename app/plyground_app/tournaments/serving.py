@@ -5,7 +5,6 @@ import contextlib
 import logging
 from dataclasses import dataclass
 
-from plyground.v1.results_pb2 import GetLeaderboardRequest, GetLeaderboardResponse
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
 from plyground_agents.transport.wire import DEFAULT_PORT
@@ -20,13 +19,15 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import find_versions, prepare
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
+from plyground_app.reading.sources import open_database
 from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_app.tournaments.settings import PlanSettings
-from plyground_server import queries
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
+from plyground_server.queries.standings import read_leaderboard
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.tournament import Tournament
+from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint
 from plyground_server.schedule.seeds import Seed
@@ -42,11 +43,14 @@ _SECONDS_BETWEEN_LOOKS = 1.0
 class TournamentIdle(Event):
     """A tournament has new results, and no match that can be played for now."""
 
-    leaderboard: GetLeaderboardResponse
+    leaderboard: Leaderboard
 
 
-async def serve(settings: PlanSettings, hosting: ServerSettings) -> None:
+async def serve(settings: PlanSettings, hosting: ServerSettings, *, trust_rules: bool) -> None:
     """Finish stored tournaments, start any that the settings describe, and stay until cancelled."""
+    if trust_rules:
+        with open_database(hosting.db, trust_rules=True):
+            pass
     pages_config = config_for(hosting) if hosting.web is not False else None
     plan = plan_of(settings.with_default_openness()) if settings.describes_tournament else None
     capacity = settings.part(Capacity)
@@ -138,5 +142,4 @@ async def _announce_idle(referee: Referee, have_news: set[int]) -> None:
         if tournament is None or tournament.is_idle(referee.roster.is_present):
             have_news.remove(tournament_id)
             await referee.rater.catch_up()  # Or a query could get older standings than these.
-            request = GetLeaderboardRequest(tournament_id=tournament_id)
-            emit(TournamentIdle(await referee.store.read(queries.get_leaderboard, request)))
+            emit(TournamentIdle(await referee.store.read(read_leaderboard, tournament_id)))

@@ -20,10 +20,7 @@ def resume(
     format: Rows = Format.TABLE,
 ) -> None:
     """Finish a tournament that was interrupted, from its stored code and seed."""
-    from plyground_app.reading.stored_rules import trust_stored_rules
     from plyground_app.tournaments import playing
     from plyground_cli.playing import play_and_show
 
-    if trust_rules:
-        trust_stored_rules(hosting.db)
-    play_and_show(playing.resume(id, settings, hosting), hosting, format)
+    play_and_show(playing.resume(id, settings, hosting, trust_rules=trust_rules), hosting, format)

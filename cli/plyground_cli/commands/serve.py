@@ -30,21 +30,21 @@ def serve(
     Example: plyground serve --game connect4 --agent alphabeta --open
     """
     from plyground_app.hosting.pages import serve_stored_results
-    from plyground_app.reading.stored_rules import trust_stored_rules
     from plyground_app.tournaments import serving
     from plyground_cli.signals import Terminated, run_async
-    from plyground_cli.views.standings import show_standings
+    from plyground_cli.views.standings import show_leaderboard
 
-    if trust_rules:
-        trust_stored_rules(hosting.db)
     settings, display = PlanSettings.from_file(file, **given), Display()
     if read_only and (file or given or hosting.asks_for_referee):
         raise Refusal("--read-only only shows pages: leave out the options of a referee.")
-    work = serve_stored_results(hosting) if read_only else serving.serve(settings, hosting)
+    if read_only:
+        work = serve_stored_results(hosting, trust_rules=trust_rules)
+    else:
+        work = serving.serve(settings, hosting, trust_rules=trust_rules)
 
     def show(event: Event) -> None:
         if isinstance(event, serving.TournamentIdle):
-            show_standings(event.leaderboard, Format.TABLE)
+            show_leaderboard(event.leaderboard, Format.TABLE)
         display.show(event)
 
     show_logs(everything=not read_only)

@@ -53,6 +53,6 @@ def checked_report(report: Report) -> Report:
     except (AttributeError, OverflowError, TypeError, ValueError):
         pass
     raise SpecError(
-        f"A report is Report(value, depth, nodes), with whole numbers from 0 for the last "
-        f"two, unlike {report!r}."
+        f"A report is Report(value, depth, nodes), where depth and nodes are whole numbers "
+        f"from 0, unlike {report!r}."
     )

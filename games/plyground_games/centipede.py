@@ -9,7 +9,7 @@ from plyground_games.game import SEATS, Bounds, Game, Mover, Traits
 
 
 class Pot(NamedTuple):
-    """The moves are "take" and "pass". After the last pass, the next seat has to take."""
+    """A position. The moves are "take" and "pass". After the last pass, the next seat takes."""
 
     passes: int
     taken: bool

@@ -40,7 +40,7 @@ def _extended(move: int, direction: int) -> int:
 
 
 class Pieces(NamedTuple):
-    """A move is a whole path, packed into an integer: see `Checkers.move_text`.
+    """A position. A move is a whole path, packed into an integer: see `Checkers.move_text`.
 
     The engine compiles the methods above `cell`, so they use only the Python that Numba supports.
     """

@@ -63,7 +63,7 @@ def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspecti
         _require(
             traits.positions_recur or position not in seen,
             "traits",
-            "A position came again. Say positions_recur=True in its traits, or count moves in it.",
+            "A position repeated. Set positions_recur=True in the traits, or add a move counter.",
         )
         seen.add(position)
         if position.mover() is Mover.NOBODY:
@@ -88,7 +88,9 @@ def _check_position(game: Game[Any], position: Any) -> None:
     except TypeError as error:
         raise _Flaw("mutates", f"A position must be hashable, so use tuples: {error}.") from None
     mover = position.mover()
-    _require(isinstance(mover, Mover), "mover", f"mover() gave {mover!r}, and not a Mover.")
+    _require(
+        isinstance(mover, Mover), "mover", f"mover() returned {mover!r}, which is not a Mover."
+    )
     has_moves = len(position.moves()) > 0
     detail = (
         "moves() must be empty exactly when mover() is NOBODY. If a seat is stuck, let it pass."
@@ -100,7 +102,7 @@ def _check_position(game: Game[Any], position: Any) -> None:
     _require(state and "\n" not in state, "state", f"state() must be one line, unlike {state!r}.")
     restored = game.restore(state)
     is_same = restored == position and _enum_types(restored) == _enum_types(position)
-    _require(is_same, "state", f"restore({state!r}) is another position, or has other types in it.")
+    _require(is_same, "state", f"restore({state!r}) differs from the position in value or types.")
 
 
 def _enum_types(value: object) -> object:
@@ -128,7 +130,7 @@ def _check_moves(game: Game[Any], position: Any, rng: random.Random) -> None:
         _require(after is not None, "mutates", "play() must return the new position.")
         is_unchanged = (game.state(position), hash(position)) == before
         _require(is_unchanged, "mutates", f"Playing {text} changed the position that it came from.")
-        detail = f"Playing {text} twice gave two positions. Let chance move, and use no random."
+        detail = f"Playing {text} twice gave two positions. Use Mover.CHANCE instead of random."
         _require(position.play(move) == after, "random", detail)
     _require(list(position.moves()) == moves, "moves", "moves() gave two different answers.")
 

@@ -9,7 +9,7 @@ from plyground_games.game import Game, Mover, Traits
 
 
 class Pile(NamedTuple):
-    """A move is the number of coins to take."""
+    """A position. A move is the number of coins to take."""
 
     coins: int
     seat: Mover

@@ -14,7 +14,7 @@ from plyground_games.grid import Layout
 
 
 class Board(NamedTuple):
-    """A move is a column's number, from 1 at the left.
+    """A position. A move is a column's number, from 1 at the left.
 
     Each seat's stones are the bits of an integer. A column takes `height + 1` bits, from the bottom
     up. The spare bit stays empty, so that no line wraps into the next column.

@@ -65,7 +65,7 @@ def _stable(discs: int) -> int:
 
 
 class Discs(NamedTuple):
-    """A move is a square's number, from 0 for a1 at the top left to 63 for h8, or `PASS`.
+    """A position. A move is `PASS` or a square, from 0 for a1 at the top left to 63 for h8.
 
     The engine compiles the methods above `cell`, so they use only the Python that Numba supports.
     """

@@ -13,7 +13,7 @@ _BREAK_EVEN = 20
 
 
 class Scores(NamedTuple):
-    """A seat's moves are "roll" and "hold". After "roll", chance's are 1 to 6."""
+    """A position. A seat's moves are "roll" and "hold". After "roll", chance's are 1 to 6."""
 
     first: int
     second: int

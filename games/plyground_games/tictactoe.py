@@ -13,7 +13,7 @@ _FILES = "abcde"
 
 
 class Grid(NamedTuple):
-    """A move is a cell's number: 0 for a1 at the bottom left, 1 for b1, and so on.
+    """A position. A move is a cell's number: 0 for a1 at the bottom left, 1 for b1, and so on.
 
     Bit n of `crosses` or `noughts` is set when cell n holds that mark.
     """

@@ -12,7 +12,7 @@ def restored(game: Game[Any], state: str) -> Position:
     try:
         position: Position = game.restore(state.strip())
     except ValueError as error:
-        raise SpecError(f"{state!r} is no position of {game}. {error}") from None
+        raise SpecError(f"{state!r} is not a position of {game}. {error}") from None
     return position
 
 

@@ -113,7 +113,7 @@ def method(line):
         ({"= seeds[place], 0": "= __import__('random').randint(1, 9), 0"}, "random", "twice"),
         (method("move_text(self, position, move): return 'pit'"), "text", "share"),
         (method("move_text(self, position, move): return f'pit {move}'"), "text", "one word"),
-        (method("restore(self, state): return self.start()"), "state", "another position"),
+        (method("restore(self, state): return self.start()"), "state", "differs from the position"),
         ({"100 * self.seeds": "5"}, "ends", "max_moves, 5"),
         ({"return result, -result": "return lead, -lead"}, "traits", "run from -1 to 1"),
         ({"return result, -result": "return result, result"}, "traits", "zero-sum"),

@@ -60,8 +60,8 @@ def entry_file(folder: Path) -> Path:
     if choice.alternatives and choice.path.name != ENTRY:
         names = ", ".join(path.name for path in [choice.path, *choice.alternatives])
         raise SpecError(
-            f"{folder} holds several agents ({names}). Call the one that plays {ENTRY}, "
-            f"or enter each by itself."
+            f"{folder} holds several agents ({names}). Rename the one to play to {ENTRY}, "
+            "or enter each file separately."
         )
     return choice.path
 

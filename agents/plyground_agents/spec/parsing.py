@@ -63,10 +63,6 @@ def parse_path(path: Path) -> LocalSpec:
     return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
 
 
-def parse_folder(path: Path, entry: Path | None, *, runs_here: bool = True) -> LocalSpec:
-    return parse_bundle(entry or path / folders.MANIFEST, runs_here=runs_here)
-
-
 def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
     """Take the whole folder of `entry`, a Python file or a manifest, as one agent."""
     folder = entry.parent
@@ -104,7 +100,7 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
 def _refuse_mistyped_path(text: str, folder: Path) -> None:
     file, _, options = text.partition(":")
     if options and file.endswith(".py") and _existing_path(folder, file):
-        raise SpecError(f"A file takes no options: write {file} alone, and set them within it.")
+        raise SpecError(f"A file takes no options: write {file} alone, and set them in its code.")
     if text.endswith((".py", "/", os.sep)):
         raise SpecError(f"There is no file or folder {folder / text}.")
     if _existing_path(folder, f"{text}.py"):

@@ -133,7 +133,7 @@ class RefereeError(PlygroundError):
             message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
         if error.code().name == "UNIMPLEMENTED":
             message = (
-                f"The server at {address.server} lacks a call that this needs. If it is an older "
+                f"The server at {address.server} does not support this request. If it is an older "
                 "Plyground, upgrade it."
             )
         super().__init__(message)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -23,14 +22,12 @@ def starts_processes(spec: LocalSpec, options: SandboxSettings) -> bool:
 def agent_maker(
     spec: LocalSpec, options: SandboxSettings, game: Game[Any] | None = None
 ) -> contextlib.AbstractContextManager[Callable[[], Agent]]:
-    """Load an agent, and yield a function that makes an instance of it for each match.
+    """Load an agent. The context gives a function that makes an instance for each match.
 
     A folder's agent or a program runs in its own folder, so this may change the working directory.
     """
     if options.env and not options.sandbox:
-        raise SpecError("Here --env needs --sandbox. Without it, the agent has all your variables.")
-    if starts_processes(spec, options):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its programs end too.
+        raise SpecError("--env needs --sandbox here. Without it, the agent gets all variables.")
     if options.sandbox and not isinstance(spec, BuiltInSpec):
         from plyground_app.playing.sandboxing import sandboxed
 

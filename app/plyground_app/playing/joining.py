@@ -30,7 +30,7 @@ class GrpcProgram(NamedTuple):
 def local_agent(text: str) -> LocalSpec:
     spec = parse_agent(text)
     if not isinstance(spec, LocalSpec):
-        raise SpecError(f"{text} is for `run` and `serve`. Here, name code or a built-in agent.")
+        raise SpecError(f"{text} works only in `run` and `serve`. Name code or a built-in agent.")
     return spec
 
 
@@ -44,7 +44,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
     is_confined = sandbox.sandbox or sandbox.env
     if isinstance(spec, CommandSpec) and spec.kind == "cmd" and not is_confined:
         if games or settings.slots > 1:
-            raise SpecError("A cmd: program says its own games and slots, in its Hello.")
+            raise SpecError("Leave out --game and --slots: a cmd: program sets them in its Hello.")
         token = register(address, spec.name, code, settings.token)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))

@@ -116,5 +116,5 @@ def starter(game: Game[Any], file: str) -> str:
 def weights_starter(game: Game[Any]) -> str:
     """Return the text of a model file that holds the game's own weights."""
     if not game.weights:
-        raise SpecError(f"{game} has no features to weigh.")
+        raise SpecError(f"{game} has no evaluation features, so it has no weights.")
     return json.dumps({"format": 1, "game": game.title, "weights": game.weights}, indent=2) + "\n"

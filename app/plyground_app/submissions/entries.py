@@ -30,5 +30,5 @@ def find_entry(folder: Path, usual: str) -> Entry:
     if choice.alternatives:
         notes.append(f"{name} plays, though {listed(choice.alternatives, ' or ')} might be meant.")
     if outside := [path for path in files if not path.is_relative_to(choice.path.parent)]:
-        notes.append(f"Left out, as outside the folder of {name}: {listed(outside)}.")
+        notes.append(f"Left out, because they are outside the folder of {name}: {listed(outside)}.")
     return Entry(choice.path, bool(choice.alternatives), notes)

@@ -53,7 +53,7 @@ class Chess(Game["ChessPosition"]):
         try:
             return self.restore(text.removeprefix(SETUP).replace("_", " "))
         except ValueError as error:
-            raise IllegalMove(f"{brief(text, 100)!r} sets up no position. {error}") from None
+            raise IllegalMove(f"{brief(text, 100)!r} is not a valid position. {error}") from None
 
     def is_drawn_on_time(self, position: "ChessPosition", seat: Mover) -> bool:
         """Apply article 6.9 of FIDE's laws, as far as material decides it."""

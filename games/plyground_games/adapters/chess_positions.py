@@ -26,7 +26,7 @@ _SPELLINGS = str.maketrans("♔♕♖♗♘♚♛♜♝♞o–\u2011×:", "KQRBN
 
 
 class ChessPosition:
-    """A move is a `chess.Move`. Draws that a player could claim are taken at once."""
+    """A position, whose moves are `chess.Move`s. A draw that could be claimed ends the game."""
 
     def __init__(
         self,
@@ -166,7 +166,7 @@ def _why_invalid(board: chess.Board) -> str:
     if board.has_chess960_castling_rights():
         return "That FEN has the castling rights of Chess960, and only standard chess is played."
     faults = ", ".join(str(fault.name).lower().replace("_", " ") for fault in board.status())
-    return f"That FEN is no legal position: {faults}."
+    return f"That FEN describes no legal position: {faults}."
 
 
 def _repetition_key(board: chess.Board) -> Hashable:

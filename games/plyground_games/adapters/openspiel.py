@@ -19,7 +19,7 @@ _LONGEST_LABEL = 60
 
 @dataclass(frozen=True)
 class History:
-    """A move is OpenSpiel's number for an action."""
+    """A position, as the actions so far. A move is OpenSpiel's number for an action."""
 
     actions: tuple[int, ...]
     native: Any = field(compare=False, repr=False)  # OpenSpiel's state. Never mutate it.
@@ -178,9 +178,9 @@ def _refusal(name: str) -> SpecError:
         (not kind.min_num_players <= 2 <= kind.max_num_players, "it is not for two players"),
         (not kind.default_loadable, "it is built from another game, or from a file"),
         (kind.dynamics.name != "SEQUENTIAL", "its players do not take turns"),
-        (kind.chance_mode.name == "SAMPLED_STOCHASTIC", "it rolls its own dice, unseen"),
-        (kind.information.name != "PERFECT_INFORMATION", "what it shows each seat is unchecked"),
-        (True, "it is newer than our list of games"),
+        (kind.chance_mode.name == "SAMPLED_STOCHASTIC", "it rolls its own dice internally"),
+        (kind.information.name != "PERFECT_INFORMATION", "it has not been tested for leaks"),
+        (True, "it is not in Plyground's list of tested games"),
     ]
     reason = next(words for holds, words in reasons if holds)
     return SpecError(f"OpenSpiel's {name} cannot be refereed: {reason}.")

@@ -25,7 +25,7 @@ class Relation(enum.StrEnum):
 
 
 class RandomNode(NamedTuple):
-    """A move is a branch's number, from 1."""
+    """A position. A move is a branch's number, from 1."""
 
     path: tuple[int, ...]
     key: int  # All that is random about this node derives from it.

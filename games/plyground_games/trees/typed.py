@@ -11,7 +11,7 @@ from plyground_games.trees.paths import PathGame
 
 @dataclass(frozen=True)
 class TypedNode:
-    """A move is a branch's label."""
+    """A position. A move is a branch's label."""
 
     path: tuple[str, ...]
     fork: Fork = field(compare=False, repr=False)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.commands import scratch, serving
 from benchmarks.figures import Figure, best_seconds
+from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.transport.wire import Address
 from plyground_app.reading.sources import open_referee
 from plyground_games import SEATS
@@ -36,7 +37,7 @@ def measure() -> Iterator[Figure]:
         with scratch() as folder:
             _fill(folder / "plyground.db", size)
             with serving(folder) as (_, address), open_referee(Address(address)) as referee:
-                (seconds,) = best_seconds(referee.leaderboard)
+                (seconds,) = best_seconds(lambda: referee.ask(GetLeaderboardRequest()))
                 matches = referee.leaderboard().matches
         work = f"A leaderboard over gRPC, of {matches:,} stored matches among {size:,} agents"
         yield Figure(work, f"{1000 * seconds:.0f} ms", "under 100 ms", seconds < 0.1)

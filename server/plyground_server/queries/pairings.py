@@ -67,8 +67,7 @@ def _record_of(totals: str) -> Record:
 
 
 def read_cross_table(session: Session, board: Leaderboard) -> CrossTable:
-    game = "" if board.tournament else board.game
-    ids = tournaments_in_scope(session, board.tournament or 0, game or "")
+    ids = tournaments_in_scope(session, *board.scope)
     return CrossTable.from_pairings(board.standings, (p for _, p in read_pairings(session, ids)))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
 from sqlalchemy import and_, or_, select
 from sqlalchemy.orm import Session
@@ -19,7 +20,6 @@ from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
 from plyground_server.ratings.totals import Record, Totals, records_by_opponent
 from plyground_server.results import rated
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.standings import Standings
 from plyground_server.store import tournaments
 from plyground_server.store.models import PairingRow, RatingRow, TournamentRow
 from plyground_server.store.ratings import field_of, stored_ratings
@@ -195,18 +195,17 @@ def read_leaderboard(
     has_margins = tournaments.find(session, scope.ids[0]).has_margins
     # Utilities are read as they are now, so the ratings beside them must not lag.
     ratings = scope.ratings(may_lag and not has_margins, method)
-    board = rated.leaderboard_of(ratings, scope.ranked(ratings), method.anchor)
-
     utilities = stored_utilities(session, scope.ids) if has_margins else {}
     entries = {entry.version.id: entry for entry in scope.entries}
-    standings = Standings()
-    for row in board.standings:
-        if scope.tournament:
-            entry = entries[row.version_id]
-            row = replace(row, reference=entry.is_reference, retired=entry.retired)
-        if has_margins and row.score is not None:
-            played = row.wins + row.draws + row.losses
-            row = replace(row, mean_utility=utilities[row.version_id] / played)
-        standings.append(row)
+
+    def more_fields(id: int) -> dict[str, Any]:
+        played = sum(ratings.by_version[id].record)
+        return {
+            "reference": bool(scope.tournament) and entries[id].is_reference,
+            "retired": bool(scope.tournament) and entries[id].retired,
+            "mean_utility": utilities[id] / played if has_margins and played else None,
+        }
+
+    board = rated.leaderboard_of(ratings, scope.ranked(ratings), method.anchor, more_fields)
     tournament = scope.tournament.id if scope.tournament else None
-    return replace(board, tournament=tournament, game=scope.game, standings=standings)
+    return replace(board, tournament=tournament, game=scope.game)

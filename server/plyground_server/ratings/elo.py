@@ -72,7 +72,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         if below is not None and groups[one] == groups[below]:
             variance = covariance[one, one] + covariance[below, below] - 2 * covariance[one, below]
             lead = distinct.strengths[one] - distinct.strengths[below]
-            superiority = NormalDist().cdf(lead / math.sqrt(variance))
+            superiority = NormalDist().cdf(float(lead) / math.sqrt(variance))
         figures = (float(elos[one]), float(lows[one]), float(highs[one]))
         by_version[ids[one]] = Rating(
             *figures, records[one], group_numbers[one], tier_numbers[one], superiority

@@ -1,9 +1,9 @@
 """Leaderboards, with notes on what their figures do not show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 from plyground_common.documents import Document, as_html, as_text
 from plyground_common.wording import brief, count
@@ -33,9 +33,9 @@ class Leaderboard:
     notes: list[str]
 
     @classmethod
-    def from_standings(
+    def from_rows(
         cls,
-        standings: Sequence[Standing],
+        rows: Sequence[Mapping[str, Any]],
         *,
         tournament: int | None = None,
         game: str | None = None,
@@ -44,12 +44,20 @@ class Leaderboard:
         first_move_advantage: float,
         circle: Sequence[int],
     ) -> Self:
-        """Derive the notes and each standing's name, place and score. `circle` holds indexes."""
-        rows = Standings(_completed(standings))
-        names = [rows[index].name for index in circle]
-        notes = list(_notes(rows, matches, distinct_matches, names))
+        """Build a leaderboard from each standing's fields, and `circle` as indexes of rows.
+
+        The notes, and each standing's name, place and score, are derived.
+        """
+        standings = Standings(_standings(rows))
+        names = [standings[index].name for index in circle]
+        notes = list(_notes(standings, matches, distinct_matches, names))
         advantage = round(first_move_advantage, 2) or 0.0  # Never -0.0.
-        return cls(tournament, game, matches, distinct_matches, advantage, rows, names, notes)
+        return cls(tournament, game, matches, distinct_matches, advantage, standings, names, notes)
+
+    @property
+    def scope(self) -> tuple[int, str]:
+        """The tournament id and the game that ask for this leaderboard. Only one is set."""
+        return (self.tournament, "") if self.tournament else (0, self.game or "")
 
     @property
     def title(self) -> str:
@@ -76,19 +84,19 @@ class Leaderboard:
         return as_html(self.document())
 
 
-def _completed(standings: Sequence[Standing]) -> Iterator[Standing]:
-    names = shown_names([(row.agent, row.version) for row in standings])
-    is_grouped = has_groups(standings)
+def _standings(rows: Sequence[Mapping[str, Any]]) -> Iterator[Standing]:
+    names = shown_names([(row["agent"], row["version"]) for row in rows])
+    is_grouped = any(row["group"] > 1 for row in rows)
     rows_seen = Counter[int]()
     places: dict[tuple[int, float], int] = {}
-    for row in standings:
-        group = row.group if is_grouped else 0
+    for row in rows:
+        group = row["group"] if is_grouped else 0
         rows_seen[group] += 1
-        yield replace(
-            row,
-            name=names[row.agent, row.version],
-            place=places.setdefault((row.group, row.elo), rows_seen[group]),
-            score=Record(row.wins, row.draws, row.losses).score,
+        yield Standing(
+            **row,
+            name=names[row["agent"], row["version"]],
+            place=places.setdefault((row["group"], row["elo"]), rows_seen[group]),
+            score=Record(row["wins"], row["draws"], row["losses"]).score,
         )
 
 

@@ -1,24 +1,29 @@
 """Turns fitted ratings into a leaderboard, whether they come from a database or from a file."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, composed
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.standings import Bound, Standing
 
 if TYPE_CHECKING:  # The module imports NumPy.
     from plyground_server.ratings.elo import Rating, Ratings
 
 
 def leaderboard_of(
-    ratings: "Ratings", versions: Mapping[int, Version], anchor: int | None
+    ratings: "Ratings",
+    versions: Mapping[int, Version],
+    anchor: int | None,
+    more_fields: Callable[[int], Mapping[str, Any]] = lambda id: {},
 ) -> Leaderboard:
-    """Rank `versions`, and leave out any other version that was rated."""
+    """Rank `versions`, and no others. `more_fields` adds to the standing of a version's id."""
     ranked = [id for id in ratings.by_version if id in versions]
-    return Leaderboard.from_standings(
-        [_standing(versions[id], ratings.by_version[id], id == anchor) for id in ranked],
+    return Leaderboard.from_rows(
+        [
+            {**_fields(versions[id], ratings.by_version[id], id == anchor), **more_fields(id)}
+            for id in ranked
+        ],
         matches=ratings.matches,
         distinct_matches=ratings.distinct_matches,
         first_move_advantage=ratings.first_move_advantage,
@@ -42,25 +47,19 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     return fitting[0]
 
 
-def _standing(version: Version, rating: "Rating", is_anchor: bool) -> Standing:
-    bound: Bound = "at_least" if rating.record.wins else "at_most"
-    return Standing(
-        agent=version.agent,
-        version=version.label,
-        elo=_rounded(rating.elo),
-        elo_low=_rounded(rating.low),
-        elo_high=_rounded(rating.high),
-        wins=int(rating.record.wins),
-        draws=int(rating.record.draws),
-        losses=int(rating.record.losses),
-        group=int(rating.group),
-        tier=int(rating.tier),
-        bound=bound if rating.record.is_one_sided else None,
-        superiority=None if rating.superiority is None else round(float(rating.superiority), 4),
-        anchored=is_anchor,
-        version_id=version.id,
-    )
-
-
-def _rounded(elo: float) -> float:
-    return round(float(elo), 2) or 0.0  # Never -0.0.
+def _fields(version: Version, rating: "Rating", is_anchor: bool) -> dict[str, Any]:
+    bound = "at_least" if rating.record.wins else "at_most"
+    return {
+        "agent": version.agent,
+        "version": version.label,
+        "version_id": version.id,
+        "elo": round(rating.elo, 2) or 0.0,  # Never -0.0.
+        "elo_low": round(rating.low, 2) or 0.0,
+        "elo_high": round(rating.high, 2) or 0.0,
+        **rating.record._asdict(),
+        "group": rating.group,
+        "tier": rating.tier,
+        "bound": bound if rating.record.is_one_sided else None,
+        "superiority": None if rating.superiority is None else round(rating.superiority, 4),
+        "anchored": is_anchor,
+    }

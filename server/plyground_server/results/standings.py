@@ -10,7 +10,7 @@ from plyground_server.ratings.scale import AVERAGE_ELO
 Bound = Literal["at_least", "at_most"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Standing:
     """The rating and the record of one version of an agent."""
 

@@ -50,8 +50,8 @@ class RefereeClient:
 
     def cross_table(self, board: Leaderboard) -> CrossTable:
         """Fetch the table in pages of pairings, since a whole one may not fit in a message."""
-        game = None if board.tournament else board.game
-        request = results_pb2.ListPairingsRequest(tournament_id=board.tournament, game=game)
+        tournament, game = board.scope
+        request = results_pb2.ListPairingsRequest(tournament_id=tournament, game=game)
         pairings = (
             Pairing(p.version_id, p.opponent_id, p.wins, p.draws, p.losses)
             for page in self._pages(request)

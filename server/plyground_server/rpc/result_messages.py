@@ -32,8 +32,8 @@ _PROGRESS_FIELDS = [
 def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardResponse:
     names = [row.name for row in board.standings]
     return results_pb2.GetLeaderboardResponse(
-        tournament_id=board.tournament,
-        game=board.game,
+        tournament_id=board.tournament or 0,
+        game=board.game or "",
         matches=board.matches,
         distinct_matches=board.distinct_matches,
         first_move_advantage=board.first_move_advantage,
@@ -43,8 +43,8 @@ def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardRespons
 
 
 def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard:
-    return Leaderboard.from_standings(
-        list(map(_standing_from, message.standings)),
+    return Leaderboard.from_rows(
+        list(map(_standing_values, message.standings)),
         tournament=message.tournament_id or None,
         game=message.game or None,
         matches=message.matches,
@@ -55,15 +55,17 @@ def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard
 
 
 def _standing_message(row: Standing) -> results_pb2.Standing:
-    return results_pb2.Standing(**_values(row, _STANDING_FIELDS) | {"bound": _BOUNDS[row.bound]})
+    values = _values(row, _STANDING_FIELDS)
+    values["bound"] = _BOUNDS[row.bound]
+    return results_pb2.Standing(**values)
 
 
-def _standing_from(message: results_pb2.Standing) -> Standing:
+def _standing_values(message: results_pb2.Standing) -> dict[str, Any]:
     values = _values(message, _STANDING_FIELDS)
     values["bound"] = _BOUNDS_BY_NUMBER.get(message.bound)
     values["superiority"] = _if_set(message, "superiority")
     values["mean_utility"] = _if_set(message, "mean_utility")
-    return Standing(**values)
+    return values
 
 
 def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
@@ -80,8 +82,9 @@ def game_message(game: GameDescription) -> results_pb2.Game:
 
 
 def game_from(message: results_pb2.Game) -> GameDescription:
-    parameters = dict(sorted(message.parameters.items()))
-    return GameDescription(**_values(message, _GAME_FIELDS) | {"parameters": parameters})
+    values = _values(message, _GAME_FIELDS)
+    values["parameters"] = dict(sorted(message.parameters.items()))
+    return GameDescription(**values)
 
 
 def tournament_message(tournament: Tournament) -> tournaments_pb2.Tournament:
@@ -111,14 +114,14 @@ def tournament_from(message: tournaments_pb2.Tournament) -> Tournament:
 
 def time_control_message(settings: TournamentSettings | Tournament) -> match_pb2.TimeControl:
     return match_pb2.TimeControl(
-        move_seconds=settings.move_time,
-        match_seconds=settings.match_time,
+        move_seconds=settings.move_time or 0,
+        match_seconds=settings.match_time or 0,
         increment_seconds=settings.increment,
     )
 
 
 def limits_message(settings: TournamentSettings | Tournament) -> match_pb2.Limits:
-    return match_pb2.Limits(cpu_seconds=settings.cpu_time, memory_bytes=settings.memory)
+    return match_pb2.Limits(cpu_seconds=settings.cpu_time or 0, memory_bytes=settings.memory)
 
 
 def settings_message(

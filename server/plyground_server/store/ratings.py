@@ -109,13 +109,12 @@ def save(session: Session, fitted: Refit) -> None:
 def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
     in_tournament = RatingRow.tournament_id == tournament.id
     current = select(func.max(RatingRow.round)).where(in_tournament).scalar_subquery()
-    query = select(RatingRow.__table__).where(in_tournament, RatingRow.round == current)
+    names = ("version_id", "elo", "low", "high", *Record._fields, "group", "tier", "superiority")
+    query = select(*(RatingRow.__table__.c[name] for name in names)).order_by(RatingRow.place)
+    rows = session.execute(query.where(in_tournament, RatingRow.round == current))
     by_version = {
-        row.version_id: Rating(
-            record=Record(row.wins, row.draws, row.losses),
-            **{name: getattr(row, name) for name in _FIGURES},
-        )
-        for row in session.execute(query.order_by(RatingRow.place))
+        id: Rating(elo, low, high, Record(wins, draws, losses), group, tier, superiority)
+        for id, elo, low, high, wins, draws, losses, group, tier, superiority in rows
     }
     return Ratings(
         by_version,

@@ -53,7 +53,7 @@ def find(session: Session, tournament_id: int) -> TournamentRow:
 
 def last_id(session: Session) -> int:
     """The id of the tournament or comparison that was created last."""
-    id = session.scalar(select(func.max(TournamentRow.id)))
+    id: int | None = session.scalar(select(func.max(TournamentRow.id)))
     if id is None:
         raise NotFound("There is no tournament yet.")
     return id

@@ -20,7 +20,7 @@ def test_the_tutorial(terminal):
             terminal.write(block.splitlines()[0].removeprefix("# "), block)
         else:
             shell(block, terminal.folder)
-    new, old = terminal.json("leaderboard")["standings"]
+    new, old = terminal.json("leaderboard", "--tournament", 2)["standings"]
     assert (new["agent"], old["agent"]) == ("mine", "old")
     assert new["version"] == terminal.json("versions", "mine")[0]["version"]
     assert new["wins"] > 2 * old["wins"]
@@ -38,6 +38,14 @@ def test_the_protocols_grpcurl_lines(terminal):
     assert registered["name"] == welcomed["events"][0]["welcome"]["name"] == "by-hand"
     assert {"minimax", "random"} <= {row["agent"] for row in board["standings"]}
     assert len(page["matches"]) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_apis_example(terminal, page):
+    terminal.write_agent("mine.py")
+    terminal.write("example.py", block_with(page, "python", "plyground.run"))
+    assert re.search(r"1 +alphabeta:depth=\d", shell("python example.py", terminal.folder))
 
 
 @pytest.mark.slow

@@ -20,6 +20,4 @@ def export_site(source: Source, ids: Sequence[int], folder: Path, with_reviews: 
     index = folder / "index.html"
     say(f"Wrote {what} in {count(written, 'file')}. Open {index}, or publish the folder.")
     if ResultsReader(source.session, ids).shows_pseudonyms():
-        say(
-            "The site uses pseudonyms. `plyground report` lists them, and --no-pseudonyms shows ids."
-        )
+        say("The site uses pseudonyms. `plyground report` lists them; --no-pseudonyms shows ids.")

@@ -11,7 +11,7 @@ from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Result
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.seeds import Luck, Seed, Seeding
+from plyground_server.schedule.seeds import Seed, Seeding, TournamentSeeds
 from plyground_server.settings import TournamentSettings
 
 PAIRS = 5000
@@ -33,7 +33,7 @@ def measure() -> Iterator[Figure]:
 
 def _pairs(stakes: tuple[int, int], seeding: Seeding) -> list[float]:
     """The first agent's share of each pair. A version's id is the stake at which it holds."""
-    luck = Luck(
+    luck = TournamentSeeds(
         Seed(b"benchmark", seeding), load_game("pig"), TournamentSettings.of(game="pig"), ()
     )
     one, other = (Version(stake, str(stake), "1") for stake in stakes)
@@ -45,7 +45,7 @@ def _pairs(stakes: tuple[int, int], seeding: Seeding) -> list[float]:
     return scores
 
 
-def _first_wins(luck: Luck, fixture: Fixture) -> bool:
+def _first_wins(luck: TournamentSeeds, fixture: Fixture) -> bool:
     endless = Clock(math.inf, math.inf, 0)
     match = Match(luck.game, list, luck.dice(fixture), endless, math.inf, lambda: 0.0)
     for seat in SEATS:

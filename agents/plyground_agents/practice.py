@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome
-from plyground_games.typed_positions import typed_moves
 from plyground_games.untimed_match import UntimedMatch
 
 if TYPE_CHECKING:
@@ -124,7 +123,7 @@ def answer(
 def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
     position = game.start()
     if isinstance(moves, str):
-        yield from typed_moves(game, position, moves)
+        yield from game.parse_moves(position, moves)
         return
     for text in moves:
         move = game.parse_move(position, str(text))

@@ -1,5 +1,6 @@
-"""A whole referee: its database, its server and its agents' processes, started and stopped."""
+"""Starts and stops a referee, with its database, its server and its agents' processes."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from plyground_common.errors import Refusal
 from plyground_server.launch.machines import Machines
 from plyground_server.launch.trust import Trust
 from plyground_server.limits import allow_many_files
+from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint, RpcServer
@@ -29,7 +31,7 @@ class Host:
 async def open_host(
     database: str, endpoint: Endpoint, access: Access, capacity: Capacity, trust: Trust
 ) -> AsyncIterator[Host]:
-    """If background work fails, as on a full disk, the block is interrupted with its error."""
+    """Run a referee during the block. A failure in the background interrupts the block."""
     if not (endpoint.is_loopback or endpoint.tls or endpoint.plaintext):
         raise Refusal(
             f"On {endpoint.host}, tokens and the join code would cross the network in the clear. "
@@ -50,8 +52,9 @@ async def open_host(
         stack.push_async_callback(machines.close)
         trust = replace(trust, private=[*trust.private, store.database.backend.name])
         last_id = await store.read(last_attempt_id)
-        referee = Referee(store, tasks, machines, capacity, trust, last_id)
-        stack.push_async_callback(referee.roster.close)
+        clock = RefereeClock(asyncio.get_running_loop())
+        referee = Referee(store, tasks, clock, machines, capacity, trust, last_id)
+        stack.push_async_callback(referee.sessions.close)
         await server.start(referee, access)
         if capacity.ray is not None:
             await machines.use_cluster(capacity.ray)

@@ -1,4 +1,4 @@
-"""What one client or tournament may take of a referee. docs/operating.md lists them all."""
+"""The limits on what one client or tournament may use. docs/operating.md lists them all."""
 
 import contextlib
 import sys
@@ -35,7 +35,7 @@ _FILES = 65_536
 
 
 def allow_many_files() -> None:
-    """Each client takes a connection, and the usual limit is 1,024."""
+    """Raise the limit on open files. It is usually 1,024, and each client needs one."""
     if sys.platform != "win32":
         import resource
 
@@ -53,7 +53,7 @@ def check_length(
 
 
 class PerMinute:
-    """Counts something for each key, starting afresh every minute."""
+    """Limits how often something happens for each key. The counts reset every minute."""
 
     def __init__(self, most: int, what: str) -> None:
         self._most, self._what = most, what
@@ -69,7 +69,7 @@ class PerMinute:
 
 
 class AtOnce:
-    """Counts something for each key, for as long as it lasts."""
+    """Limits how many of something each key holds at once."""
 
     def __init__(self, most: int, what: str) -> None:
         self._most, self._what = most, what

@@ -1,9 +1,8 @@
-"""What a referee is doing, for Prometheus."""
+"""The referee's Prometheus metrics."""
 
 import asyncio
 import contextlib
 import socket
-import time
 from collections import deque
 from collections.abc import AsyncIterator
 
@@ -23,16 +22,17 @@ from plyground_games.outcomes import Reason, Void
 from plyground_server.http_connections import TimedConnection, http_config
 from plyground_server.limits import METRICS_CONNECTIONS
 from plyground_server.records import Attempt
+from plyground_server.referee.clock import Countdown
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc.server import Endpoint
 
-_LAGS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
+_LAG_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
 _RATE_SECONDS = 10
 
 
 @contextlib.asynccontextmanager
 async def serve_metrics(referee: Referee, endpoint: Endpoint) -> AsyncIterator[Endpoint]:
-    """Serves them on the referee's event loop. A `uvicorn.Server` would take over its signals."""
+    """Serve metrics on the running loop. A `uvicorn.Server` would replace the signal handlers."""
     app = make_asgi_app(_Metrics(referee).registry)
     config = http_config(app, METRICS_CONNECTIONS, log_config=None, access_log=False)
     state = ServerState()
@@ -69,7 +69,7 @@ class _Metrics:
             "plyground_loop_lag_seconds",
             "How late the event loop is.",
             registry=registry,
-            buckets=_LAGS,
+            buckets=_LAG_BUCKETS,
         )
         self._moves = counter("moves", "Agents' moves, in matches that have ended.")
         self._matches = counter("matches", "Matches stored.")
@@ -84,9 +84,9 @@ class _Metrics:
 
         self._referee = referee
         self._moves_by_second = deque([0], maxlen=_RATE_SECONDS)
-        self._next_second = time.monotonic() + 1
+        self._this_second = Countdown(referee.clock, 1)
         referee.listeners.append(self._note_attempt)
-        referee.pulse.listeners.append(self._note_beat)
+        referee.clock.listeners.append(self._note_heartbeat)
 
     def _note_attempt(self, attempt: Attempt) -> None:
         moves = sum(move.mover in SEATS for move in attempt.moves[attempt.opening_plies :])
@@ -99,11 +99,11 @@ class _Metrics:
         if attempt.ending.forfeiters:
             self._forfeits.labels(attempt.ending.reason).inc()
 
-    def _note_beat(self, lag: float) -> None:
+    def _note_heartbeat(self, lag: float) -> None:
         self._lag.observe(lag)
-        self._live.set(len(self._referee.floor.tables))
-        if (now := time.monotonic()) >= self._next_second:
-            self._next_second = now + 1
+        self._live.set(len(self._referee.dispatcher.matches))
+        if not self._this_second.seconds_left:
+            self._this_second.restart(1)
             self._rate.set(sum(self._moves_by_second) / _RATE_SECONDS)
             self._moves_by_second.append(0)
-            self._streams.set(self._referee.roster.count_streams())
+            self._streams.set(self._referee.sessions.count_streams())

@@ -1,4 +1,4 @@
-"""Background work whose failure must stop the host, and never pass unseen."""
+"""Background tasks whose failure stops the host."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -8,7 +8,7 @@ from typing import Any, Self
 class Tasks:
     """The first failure interrupts the `async with` block, and is raised from it.
 
-    Unlike a `TaskGroup`, the rest go on until the block has ended, so that it can stop in order.
+    Unlike in a `TaskGroup`, the other tasks run until the block ends, so it can shut down in order.
     """
 
     def __init__(self) -> None:

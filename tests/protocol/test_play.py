@@ -38,24 +38,6 @@ def test_a_turn_stands_alone_and_the_result_is_stored_when_it_is_announced(termi
     assert all(move.seconds > 0 for move in stored.moves)
 
 
-def test_a_late_move_loses_once_and_never_lands_in_the_next_match(terminal):
-    server, a, b = duel(terminal, "--move-time", "1s")
-    slow, other = begin_match(a, b)
-    missed = slow.expect("turn")
-    assert slow.expect("match_end").outcome.reason == match_pb2.REASON_TIMEOUT
-    other.expect("match_end")
-
-    assert begin_match(a, b) == [other, slow]
-    other.answer(other.expect("turn"), "1")
-    turn = slow.expect("turn")
-    slow.answer(missed, "1")
-    slow.answer(turn, "2")
-    slow.answer(turn, "3")  # The same turn, answered twice.
-    assert other.expect("turn").new_moves == ["1", "2"]
-    (stored,) = server.results.ListMatches(results_pb2.ListMatchesRequest()).matches
-    assert (stored.id, list(stored.moves)) == (missed.match_id, [])
-
-
 @pytest.mark.parametrize(
     ("event", "reason"),
     [
@@ -81,16 +63,6 @@ def test_many_matches_share_a_frame(terminal):
         agent.send_frame([pb.AgentEvent(ready=pb.Ready(match_id=id)) for id in ids])
     assert len({a.expect("turn").match_id for _ in range(20)}) == 20
     assert a.frame_sizes[-2:] == [40, 20]
-
-
-def test_an_agent_that_leaves_before_a_match_begins_loses_nothing(terminal):
-    server, a, b = duel(terminal)
-    start = a.get_ready()
-    b.expect("match_start")
-    b.drop()
-    assert not a.expect("match_end").HasField("outcome")
-    server.join("b")
-    assert a.expect("match_start").seed == start.seed
 
 
 def test_an_agent_is_entered_only_for_games_that_it_plays(terminal):

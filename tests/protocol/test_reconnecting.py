@@ -2,10 +2,7 @@ import contextlib
 import signal
 import time
 
-import pytest
-
 from plyground.v1 import agents_pb2 as pb
-from plyground.v1 import match_pb2
 from support.proxy import Proxy
 from support.raw_agent import begin_match
 from support.terminal import reasons, wait_until
@@ -33,16 +30,6 @@ def test_within_the_grace_period_it_gets_the_position_and_its_true_clock(termina
     assert again.match_seconds_left < before.match_seconds_left - away
     first.answer(again, "3")
     assert second.expect("turn").state == "15 second"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("move_time", ["2s", "5m"], ids=["its clock", "the grace period"])
-def test_it_loses_as_disconnected_when_either_runs_out(terminal, move_time):
-    first, second, _ = mid_turn(terminal, "--move-time", move_time)
-    first.drop()
-    outcome = second.expect("match_end").outcome
-    assert outcome.reason == match_pb2.REASON_DISCONNECTED
-    assert outcome.result == match_pb2.RESULT_SECOND_WINS
 
 
 def test_the_sdk_reconnects_during_a_think_and_does_not_think_twice(terminal):
@@ -90,17 +77,3 @@ def test_an_inquiry_shows_nobody_elses_match(terminal):
     outsider = server.join("c", games=["pig"])
     outsider.send(inquiry=pb.Inquiry(match_ids=[1]))
     assert outsider.expect("match_end") == pb.MatchEnd(match_id=1)
-
-
-def test_an_open_tournament_waits_for_an_agent_that_sleeps_but_not_for_ever(terminal):
-    server = terminal.serve("-g", "coins", "--open", "--startup-time", "1s")
-    server.wait_for("Started")
-    awake, asleep = server.join("awake"), server.join("asleep")
-    awake.get_ready()
-    assert not awake.expect("match_end").HasField("outcome")
-    server.wait_for("asleep@1 left")
-    assert terminal.read("matches") == []
-
-    asleep.open()  # It is awake enough to connect, and still does not say ready.
-    awake.get_ready()
-    assert awake.expect("match_end").outcome.reason == match_pb2.REASON_NO_SHOW

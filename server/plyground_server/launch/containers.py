@@ -29,7 +29,7 @@ from plyground_server.launch.machine import (
     MachineFault,
     Process,
 )
-from plyground_server.launch.process_trees import Census, Tree
+from plyground_server.launch.process_trees import ProcessScanner, ProcessTree
 from plyground_server.launch.reaper import Reaper
 from plyground_server.launch.workspace import Workspace
 
@@ -41,21 +41,21 @@ _CONFINEMENT = (
     *("--network=none", "--cpus=1", "--pids-limit=128", "--tmpfs=/tmp:exec,size=64m"),
     *("--init", "--log-driver=none", "--no-healthcheck", "--ulimit=core=0"),
 )
-_PLACES = {"HOME": "/tmp", "XDG_CACHE_HOME": "/tmp/cache", "XDG_DATA_HOME": _DATA}
+_FOLDERS = {"HOME": "/tmp", "XDG_CACHE_HOME": "/tmp/cache", "XDG_DATA_HOME": _DATA}
 # The kernel's limit lies this far above the tournament's, which counts memory as it does locally.
 _MEMORY_HEADROOM = 128 * 2**20
 _OUTPUT_LAG_SECONDS = 0.03
 _POLL_SECONDS = 0.03
-_SIGNALLED = 128  # Added to a signal's number, in a container's status.
+_SIGNAL_STATUS_OFFSET = 128  # Added to a signal's number, in a container's status.
 
 
 class Container(LocalProcess):
-    """The process is Docker's client, which relays its output. The tree is what runs inside."""
+    """The local process is Docker's client, which relays output. `tree` is what runs inside."""
 
-    lags = True
+    reports_late = True
 
-    def __init__(self, name: str, census: Census) -> None:
-        super().__init__(Tree(name), census)
+    def __init__(self, name: str, scanner: ProcessScanner) -> None:
+        super().__init__(ProcessTree(name), scanner)
         self.name = name
         self.removal: asyncio.Future[Any] | None = None
 
@@ -84,11 +84,14 @@ class Container(LocalProcess):
         if "unable to start container process: exec" in state["Error"]:
             raise CannotRun(state["Error"])
         if state["Running"] or state["Error"] or state["Status"] == "created":
-            raise MachineFault(f"Docker lost hold of a container: {self.output.take().strip()}")
+            raise MachineFault(f"Docker lost hold of a container: {self.take_output().strip()}")
         status = state["ExitCode"]
-        return Exit(_SIGNALLED - status if status > _SIGNALLED else status, state["OOMKilled"])
+        return Exit(
+            _SIGNAL_STATUS_OFFSET - status if status > _SIGNAL_STATUS_OFFSET else status,
+            state["OOMKilled"],
+        )
 
-    async def catch_up(self, since: float) -> None:
+    async def refresh(self) -> None:
         await asyncio.sleep(_OUTPUT_LAG_SECONDS)
 
     async def _state(self) -> Any:
@@ -97,36 +100,36 @@ class Container(LocalProcess):
 
 class Containers(Machine):
     def __init__(self) -> None:
-        self._census = Census(known=set(psutil.pids()))
+        self._scanner = ProcessScanner(known=set(psutil.pids()))
         self._reaper, self._label = Reaper(), f"{LABEL}={secrets.token_hex(8)}"
         self._reaper.watch_containers(self._label)
         self.socket = self._reaper.scratch / "referee.sock"  # For the referee to listen on.
 
-    def look_around(self) -> None:
-        self._census.refresh()
+    def find_children(self) -> None:
+        self._scanner.refresh()
 
     @contextlib.asynccontextmanager
     async def run(self, launch: Launch) -> AsyncIterator[Process]:
-        container = Container(f"plyground-{secrets.token_hex(8)}", self._census)
+        container = Container(f"plyground-{secrets.token_hex(8)}", self._scanner)
         async with container.in_workspace(launch, self._reaper.scratch / container.name) as files:
             try:
-                await asyncio.to_thread(_open_to_all, files.root)
+                await asyncio.to_thread(_make_world_readable, files.root)
                 await self._create(container.name, launch, files)
-                self._census.trees[container.name] = container.tree
+                self._scanner.trees[container.name] = container.tree
                 await container.start()
                 yield container
             finally:
                 container.kill()
                 assert container.removal
                 await container.removal
-                self._census.trees.pop(container.name, None)
+                self._scanner.trees.pop(container.name, None)
                 if hasattr(container, "transport"):
                     container.transport.close()
                     await container.has_exited.wait()
 
     async def _create(self, name: str, launch: Launch, files: Workspace) -> None:
-        variables = NO_PROXIES | environment.DEFAULTS | _PLACES | launch.agent_variables()
-        variables |= launch.runner_variables(f"unix://{_SOCKET}", _PLACES["HOME"])
+        variables = NO_PROXIES | environment.DEFAULTS | _FOLDERS | launch.agent_variables()
+        variables |= launch.runner_variables(f"unix://{_SOCKET}", _FOLDERS["HOME"])
         # Docker reads these from its own environment, where `ps` does not show them.
         passed = launch.passed.keys() - launch.program.variables.keys()
         hidden = {key: variables.pop(key) for key in ["PLYGROUND_TOKEN", *passed]}
@@ -135,7 +138,7 @@ class Containers(Machine):
             *(f"--env={key}={value}" for key, value in variables.items()),
             *(f"--env={key}" for key in hidden),
             _mount(self.socket, _SOCKET),
-            *_own_options(launch, files),
+            *_program_options(launch, files),
             environment=os.environ | hidden,
         )
 
@@ -143,13 +146,13 @@ class Containers(Machine):
         self._reaper.close()
 
 
-def _open_to_all(scratch: Path) -> None:
-    """Lets the container's user read the files. The folder above keeps other users out."""
+def _make_world_readable(scratch: Path) -> None:
+    """Let the container's user read the files. The parent folder keeps other users out."""
     for path in scratch.rglob("*"):
         path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
 
 
-def _own_options(launch: Launch, files: Workspace) -> Iterator[str]:
+def _program_options(launch: Launch, files: Workspace) -> Iterator[str]:
     program = launch.program
     if launch.memory < math.inf:
         most = int(launch.memory) + _MEMORY_HEADROOM
@@ -160,10 +163,11 @@ def _own_options(launch: Launch, files: Workspace) -> Iterator[str]:
     words = ["python3" if word == "{python}" else word for word in program.command]
     if words:
         yield from (_mount(files.bundle, _AGENT), f"--workdir={_AGENT}", "--entrypoint=")
-    yield from ("--", program.image, *words)  # A stored image's name must not pass for an option.
+    yield from ("--", program.image, *words)  # A stored image's name must not be read as an option.
 
 
 def _mount(source: Path, target: str) -> str:
     fields = ["type=bind", f"source={source}", f"target={target}", "readonly"]
-    csv.writer(line := io.StringIO(), lineterminator="").writerow(fields)  # As Docker reads it.
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(fields)  # Docker parses the option as CSV.
     return f"--mount={line.getvalue()}"

@@ -16,7 +16,7 @@ NO_PROXIES = {spelling: "" for name in _PROXIES for spelling in (name, name.lowe
 
 
 async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
-    """What it prints."""
+    """Run a `docker` command, and return what it prints."""
     try:
         done = await asyncio.to_thread(
             subprocess.run,
@@ -25,7 +25,7 @@ async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
             capture_output=True,
             text=True,
             env=environment,
-            start_new_session=True,  # Ctrl-C is for the referee.
+            start_new_session=True,  # Ctrl-C must reach only the referee.
         )
     except FileNotFoundError:
         raise MachineFault("Docker is not installed") from None
@@ -35,7 +35,7 @@ async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
 
 
 async def image_id(image: str) -> str:
-    """A tag may move, and an id does not."""
+    """Resolve an image's name to its id, which unlike a tag cannot change."""
     try:
         return await docker("image", "inspect", "--format", "{{.Id}}", "--", image)
     except MachineFault as fault:

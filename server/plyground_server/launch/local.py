@@ -19,23 +19,31 @@ from plyground_sandbox import environment, folders
 from plyground_sandbox.policy import POLICY_VARIABLE, Policy
 from plyground_server.identity import SDK_COMMAND
 from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, Process
-from plyground_server.launch.process_trees import MARK_VARIABLE, Census, Pace, Tree, Usage
+from plyground_server.launch.output import OutputPipe
+from plyground_server.launch.process_trees import (
+    MARK_VARIABLE,
+    CpuTimes,
+    ProcessScanner,
+    ProcessTree,
+    Usage,
+)
 from plyground_server.launch.reaper import Reaper
 from plyground_server.launch.workspace import Workspace
 
 # How long output may trail the exit. A child that lives on can hold the pipe open for ever.
 _DRAIN_SECONDS = 0.2
-_FAULTS_OF_THE_PROGRAM = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR)
+_PROGRAM_ERRNOS = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR)
 
 
 class LocalProcess(Process, asyncio.SubprocessProtocol):
-    def __init__(self, tree: Tree, census: Census) -> None:
+    def __init__(self, tree: ProcessTree, scanner: ProcessScanner) -> None:
         super().__init__()
         self.tree = tree
-        self._census = census
+        self._scanner = scanner
         self._workspace: Workspace | None = None
         self.has_exited = asyncio.Event()
         self._drained = asyncio.Event()
+        self._pipe: OutputPipe | None = None
 
     @contextlib.asynccontextmanager
     async def in_workspace(self, launch: Launch, root: Path) -> AsyncIterator[Workspace]:
@@ -44,29 +52,43 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
             yield workspace
         finally:
             self._workspace = None
+            if self._pipe:
+                self._pipe.close()
             await asyncio.to_thread(folders.remove, root)
 
     async def spawn(self, command: Sequence[str], folder: Path, environment: dict[str, str]) -> int:
-        """Returns its process id."""
-        await asyncio.get_running_loop().subprocess_exec(
-            lambda: self,
-            *command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,  # Ctrl-C is for the referee, which must not see a crash.
-        )
+        """Start the command, and return its process id."""
+        if sys.platform != "win32":  # There, output comes through `pipe_data_received`.
+            self._pipe = OutputPipe(self.output, self._drained)
+        try:
+            await asyncio.get_running_loop().subprocess_exec(
+                lambda: self,
+                *command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=self._pipe.writer if self._pipe else subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,  # Ctrl-C must reach only the referee, and crash no agent.
+            )
+        finally:
+            if self._pipe:
+                os.close(self._pipe.writer)
         return self.transport.get_pid()
+
+    def take_output(self) -> str:
+        if self._pipe:
+            self._pipe.read()  # An agent may print just before its last move.
+        return self.output.take()
 
     def measure(self, memory_limit: float) -> Usage:
         return self.tree.measure(memory_limit)
 
-    def pace(self) -> Pace:
-        return self.tree.pace()
+    def cpu_times(self) -> CpuTimes:
+        return self.tree.cpu_times()
 
-    def look_around(self) -> None:
-        self._census.refresh()
+    def find_children(self) -> None:
+        self._scanner.refresh()
 
     def fault(self, has_forfeited: bool) -> str:
         return self._workspace.fault(has_forfeited) if self._workspace else ""
@@ -95,31 +117,32 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
 
 
 class LocalMachine(Machine):
-    def __init__(self, referee: str, *, is_referees: bool = True) -> None:
-        self._referee, self._is_referees = referee, is_referees
-        self._census = Census(known=set(psutil.pids()))
+    def __init__(self, referee: str, *, hosts_referee: bool = True) -> None:
+        self._referee, self._hosts_referee = referee, hosts_referee
+        self._scanner = ProcessScanner(known=set(psutil.pids()))
         self._reaper = Reaper(environment.inherited())
 
-    def look_around(self) -> None:
-        self._census.refresh()
+    def find_children(self) -> None:
+        self._scanner.refresh()
 
     @contextlib.asynccontextmanager
     async def run(self, launch: Launch) -> AsyncIterator[Process]:
-        process = LocalProcess(tree := Tree(secrets.token_hex(8)), self._census)
+        tree = ProcessTree(secrets.token_hex(8))
+        process = LocalProcess(tree, self._scanner)
         async with contextlib.AsyncExitStack() as stack:
             workspace = await stack.enter_async_context(
                 process.in_workspace(launch, self._reaper.scratch / tree.mark)
             )
             command, folder, variables = self._how_to_start(launch, workspace, tree.mark)
-            self._census.trees[tree.mark] = tree
+            self._scanner.trees[tree.mark] = tree
             self._reaper.watch(tree)
             stack.push_async_callback(self._kill, tree)
             try:
                 tree.root = await process.spawn(command, folder, variables)
             except OSError as error:
                 # Another machine may lack an interpreter that the referee's has.
-                is_machines = not self._is_referees and os.sep not in command[0]
-                if is_machines or error.errno not in _FAULTS_OF_THE_PROGRAM:
+                is_machines_fault = not self._hosts_referee and os.sep not in command[0]
+                if is_machines_fault or error.errno not in _PROGRAM_ERRNOS:
                     raise
                 raise CannotRun(f"Cannot run {Path(command[0]).name}: {error.strerror}.") from error
             process.started_at = time.monotonic()
@@ -128,7 +151,7 @@ class LocalMachine(Machine):
             try:
                 yield process
             finally:
-                self.look_around()  # While parents are alive to show whose their children are.
+                self.find_children()  # Children are traced by their parents, so look first.
                 process.kill()
                 with contextlib.closing(process.transport):
                     await process.wait()
@@ -139,26 +162,32 @@ class LocalMachine(Machine):
     def _how_to_start(
         self, launch: Launch, workspace: Workspace, mark: str
     ) -> tuple[list[str], Path, dict[str, str]]:
-        """Returns the command, its working folder and its environment."""
+        """Return the command, its working folder and its environment."""
         program, bundle, command = launch.program, workspace.bundle, workspace.command()
-        runners = environment.inherited() | launch.runner_variables(self._referee, str(bundle))
+        runner_variables = environment.inherited() | launch.runner_variables(
+            self._referee, str(bundle)
+        )
         common = {MARK_VARIABLE: mark, RULES_VARIABLE: str(workspace.data)}
-        agents = launch.agent_variables() | common
+        agent_variables = launch.agent_variables() | common
         if not program.is_sandboxed:
-            return command, Path(program.folder or bundle), runners | agents
+            return command, Path(program.folder or bundle), runner_variables | agent_variables
 
         # The runner is outside the sandbox, so the agent chooses neither its folder nor a variable.
         if program.kind == "cmd":
             command = [sys.executable, *SDK_COMMAND[1:], "cmd", *command]
-        readable, private = (
-            [str(workspace.data), *program.pinned],
-            [*map(os.path.abspath, launch.private), str(workspace.root)],
+        readable = [str(workspace.data), *program.pinned]
+        private = [*map(os.path.abspath, launch.private), str(workspace.root)]
+        policy = Policy(
+            str(bundle), workspace.allowance, readable, private, variables=agent_variables
         )
-        policy = Policy(str(bundle), workspace.allowance, readable, private, variables=agents)
-        return command, workspace.root, runners | common | {POLICY_VARIABLE: policy.to_json()}
+        return (
+            command,
+            workspace.root,
+            runner_variables | common | {POLICY_VARIABLE: policy.to_json()},
+        )
 
-    async def _kill(self, tree: Tree) -> None:
-        for _ in self._census.kill(tree):
+    async def _kill(self, tree: ProcessTree) -> None:
+        for _ in self._scanner.kill(tree):
             await asyncio.sleep(0.01)
-        del self._census.trees[tree.mark]
+        del self._scanner.trees[tree.mark]
         self._reaper.forget(tree)

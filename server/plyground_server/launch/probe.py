@@ -16,7 +16,7 @@ from plyground_games import SpecError, load_game
 
 @cache
 def code_digest() -> str:
-    """Of all that an agent's process runs."""
+    """Hash all of Plyground's source that an agent's process runs."""
     digest = hashlib.sha256()
     for package in ("plyground_common", "plyground_games", "plyground_sandbox", "plyground_agents"):
         for file in sorted(_folder_of(package).rglob("*.py")):

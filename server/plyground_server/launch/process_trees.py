@@ -1,4 +1,4 @@
-"""Finds, measures and kills all the processes that descend from one, from outside."""
+"""Finds, measures and kills a process and all its descendants."""
 
 import contextlib
 import operator
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-# In each descendant's environment, so that one is found though it leaves its parent and session.
+# Descendants inherit this variable, so that even one that daemonizes can be found.
 MARK_VARIABLE = "PLYGROUND_PROCESS"
 
 _KILL_ROUNDS = 50
@@ -19,19 +19,19 @@ _TICKS_PER_SECOND = 100
 
 
 class Usage(NamedTuple):
-    cpu_seconds: float  # Since it started.
+    cpu_seconds: float  # Since the process started.
     memory: int  # Resident now, in bytes.
 
 
-class Pace(NamedTuple):
-    """All since it started. Only Linux tells."""
+class CpuTimes(NamedTuple):
+    """Totals since a process tree started. They are all 0 except on Linux."""
 
     cpu_seconds: float = 0.0
     waiting_seconds: float = 0.0  # Ready to run, with no core free.
     busiest_seconds: float = 0.0  # The CPU time of the busiest thread, from reading to reading.
 
-    def since(self, earlier: "Pace") -> "Pace":
-        return Pace(*map(operator.sub, self, earlier))
+    def since(self, earlier: "CpuTimes") -> "CpuTimes":
+        return CpuTimes(*map(operator.sub, self, earlier))
 
 
 class _ThreadTimes(NamedTuple):
@@ -45,17 +45,17 @@ class Unmeasurable(Exception):
     """The system will not say what a process uses."""
 
 
-class Tree:
+class ProcessTree:
     def __init__(self, mark: str) -> None:
         self.mark = mark
-        self.root = 0  # Its process id, once it has one.
+        self.root = 0  # The root's process id, once it has started.
         self.members: dict[int, psutil.Process] = {}
         self._cpu_of: dict[psutil.Process, float] = {}
-        self._cpu_of_the_dead = 0.0
+        self._cpu_of_exited = 0.0
         self._cpu = 0.0
         self._shared_memory: int | None = None  # What the resident sizes count more than once.
         self._threads: dict[str, _ThreadTimes] = {}  # By thread id, as last read.
-        self._pace = Pace()
+        self._cpu_times = CpuTimes()
 
     def adopt(self, pid: int) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -64,7 +64,7 @@ class Tree:
 
     def forget(self, pid: int) -> None:
         self._shared_memory = None
-        self._cpu_of_the_dead += self._cpu_of.pop(self.members.pop(pid), 0.0)
+        self._cpu_of_exited += self._cpu_of.pop(self.members.pop(pid), 0.0)
 
     def measure(self, memory_limit: float) -> Usage:
         with_reaped, memory = 0.0, 0
@@ -78,16 +78,16 @@ class Tree:
             self._cpu_of[process] = times.user + times.system
             with_reaped += sum(times[:4])
             memory += resident
-        # One sum misses the orphans that have died, the other the children too brief to be seen.
-        self._cpu = max(self._cpu, with_reaped, self._cpu_of_the_dead + sum(self._cpu_of.values()))
+        # `with_reaped` misses orphans that have exited. The other sum misses short-lived children.
+        self._cpu = max(self._cpu, with_reaped, self._cpu_of_exited + sum(self._cpu_of.values()))
         if len(self.members) > 1 and (self._shared_memory is None or memory > memory_limit):
             self._shared_memory = memory - sum(map(_unshared_memory, self.members.values()))
         return Usage(self._cpu, max(0, memory - (self._shared_memory or 0)))
 
-    def pace(self) -> Pace:
-        """Call this often. Each adds the longest wait and run of any one thread since the last.
+    def cpu_times(self) -> CpuTimes:
+        """Add the longest wait and run of any one thread since the last call, so call this often.
 
-        Threads wait side by side, so the sum of their waits could outrun the clock.
+        Threads wait in parallel, so the sum of their waits could exceed the elapsed time.
         """
         cpu, threads = 0.0, dict[str, _ThreadTimes]()
         for pid in self.members:
@@ -102,18 +102,20 @@ class Tree:
             longest_run = max(longest_run, times.running - earlier.running)
 
         self._threads = threads
-        self._pace = Pace(
-            cpu, self._pace.waiting_seconds + longest_wait, self._pace.busiest_seconds + longest_run
+        self._cpu_times = CpuTimes(
+            cpu,
+            self._cpu_times.waiting_seconds + longest_wait,
+            self._cpu_times.busiest_seconds + longest_run,
         )
-        return self._pace
+        return self._cpu_times
 
     def kill_members(self) -> bool:
-        """Whether any was still alive."""
+        """Kill the known members. Return True if any was still alive."""
         alive = [process for process in self.members.values() if _is_alive(process)]
         for process in alive:
             with contextlib.suppress(OSError):
                 if sys.platform != "win32" and _session(process.pid) == self.root:
-                    # A whole group at one stroke, so that forking cannot win.
+                    # Kill the whole group at once, so that a fork cannot escape.
                     os.killpg(os.getpgid(process.pid), signal.SIGKILL)
         for process in alive:
             with contextlib.suppress(psutil.Error):
@@ -121,11 +123,11 @@ class Tree:
         return bool(alive)
 
 
-class Census:
-    """Looks once at each new process on the machine, to see whose it is."""
+class ProcessScanner:
+    """Examines each new process on the machine once, and adds it to the tree that it belongs to."""
 
     def __init__(self, known: set[int]) -> None:
-        self.trees: dict[str, Tree] = {}
+        self.trees: dict[str, ProcessTree] = {}
         self._known = known
 
     def refresh(self) -> None:
@@ -139,15 +141,15 @@ class Census:
                 if owner := self._owner_of(psutil.Process(pid)):
                     owner.adopt(pid)
 
-    def kill(self, tree: Tree) -> Iterator[None]:
-        """Kills until none is left, yielding whenever the caller should wait a moment."""
+    def kill(self, tree: ProcessTree) -> Iterator[None]:
+        """Kill until no member is left, yielding whenever the caller should wait a moment."""
         for _ in range(_KILL_ROUNDS):
             self.refresh()
             if not tree.kill_members():
                 break
             yield
 
-    def _owner_of(self, process: psutil.Process) -> Tree | None:
+    def _owner_of(self, process: psutil.Process) -> ProcessTree | None:
         parent, session = process.ppid(), _session(process.pid)
         for tree in self.trees.values():
             if parent in tree.members or (tree.root and tree.root in (session, process.pid)):
@@ -156,7 +158,7 @@ class Census:
 
 
 def _cpu_seconds(pid: int) -> float:
-    """Counts its ended threads and its reaped children too. Only Linux tells."""
+    """Return a process's CPU time, with its ended threads and reaped children. Linux only."""
     of_children = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[13:15]
     own_clock = ~pid << 3 | 2  # As clock_getcpuclockid gives it. The stat file has only ticks.
     return time.clock_gettime(own_clock) + sum(map(int, of_children)) / _TICKS_PER_SECOND
@@ -193,7 +195,7 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 def _unshared_memory(process: psutil.Process) -> int:
-    """Slower to read than the resident size, which counts a forked page in every process."""
+    """Slower to read than the resident size, but does not count a shared page twice."""
     with contextlib.suppress(psutil.Error):
         info = process.memory_full_info()
         return int(getattr(info, "pss", info.uss))

@@ -1,4 +1,4 @@
-"""A process that outlives the referee, to end its agents if it is itself killed outright.
+"""A process that outlives the referee, and ends the agents if the referee is killed outright.
 
 It reads lines of `+ MARK PID`, `- MARK` and `containers LABEL`. When its input ends, the referee
 is gone.
@@ -12,14 +12,14 @@ import time
 from pathlib import Path
 
 from plyground_sandbox import folders
-from plyground_server.launch.process_trees import Census, Tree
+from plyground_server.launch.process_trees import ProcessScanner, ProcessTree
 
-_LAST_COMMAND_SECONDS = 1.0  # A container that the referee had just asked for is made by then.
+_LAST_COMMAND_SECONDS = 1.0  # Docker may still be creating a container that was just requested.
 
 
 class Reaper:
     def __init__(self, environment: dict[str, str] | None = None) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="plyground-"))  # It is removed in the end.
+        self.scratch = Path(tempfile.mkdtemp(prefix="plyground-"))  # The reaper removes it.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, self.scratch],
             stdin=subprocess.PIPE,
@@ -30,39 +30,39 @@ class Reaper:
             bufsize=0,
         )
 
-    def watch(self, tree: Tree) -> None:
-        self._tell(f"+ {tree.mark} {tree.root}")
+    def watch(self, tree: ProcessTree) -> None:
+        self._send(f"+ {tree.mark} {tree.root}")
 
-    def forget(self, tree: Tree) -> None:
-        self._tell(f"- {tree.mark}")
+    def forget(self, tree: ProcessTree) -> None:
+        self._send(f"- {tree.mark}")
 
     def watch_containers(self, label: str) -> None:
-        self._tell(f"containers {label}")
+        self._send(f"containers {label}")
 
     def close(self) -> None:
-        self._tell("closing")
+        self._send("closing")
         self._process.communicate()
 
-    def _tell(self, line: str) -> None:
+    def _send(self, line: str) -> None:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(f"{line}\n".encode())
 
 
 def main(scratch_folder: str) -> None:
-    census, labels, is_orderly = Census(known=set()), [], False
+    scanner, labels, is_orderly = ProcessScanner(known=set()), [], False
     for line in sys.stdin:
         match line.split():
             case ["+", mark, pid]:
-                census.trees.setdefault(mark, Tree(mark)).root = int(pid)
+                scanner.trees.setdefault(mark, ProcessTree(mark)).root = int(pid)
             case ["-", mark]:
-                del census.trees[mark]
+                del scanner.trees[mark]
             case ["containers", label]:
                 labels.append(label)
             case ["closing"]:
                 is_orderly = True
-    for tree in census.trees.values():
-        for _ in census.kill(tree):
+    for tree in scanner.trees.values():
+        for _ in scanner.kill(tree):
             time.sleep(0.01)
     for label in labels:
         _remove_containers(label)

@@ -18,9 +18,20 @@ from plyground_sandbox.availability import why_unavailable
 from plyground_server.identity import Program
 
 
+class OperatorRefusal(Refusal):
+    """A refusal whose remedy is an option of the referee, which a remote caller cannot give."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.for_remote_callers = f"{problem} Ask the referee's operator."
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
 @cache
 def passing_key() -> str:
-    """A key that lasts only as long as this process."""
+    """Return a signing key that lasts only as long as this process."""
     return secrets.token_hex(16)
 
 
@@ -42,34 +53,36 @@ class Trust:
         )
 
     def applied(self, name: str, program: Program) -> Program:
-        """The program as it is to run now."""
+        """Return the program with the sandbox and the variables that it is to run with now."""
         if program.is_built_in:
             return program
         is_own = self.is_own(program)
-        stored_names = program.passed_names if is_own or self.sandbox is False else ()
+        is_trusted = is_own or self.sandbox is False
+        stored_names = program.passed_names if is_trusted else ()
         names = tuple(sorted({*stored_names, *self.passed_names}))
         for variable in names:
             if variable not in os.environ:
-                raise Refusal(f"{name} was entered with --env {variable}, which is not set.")
+                raise OperatorRefusal(
+                    f"{name} needs the variable {variable}.",
+                    f"It was entered with --env {variable}, which is not set.",
+                )
 
-        is_sandboxed = (
-            (program.is_sandboxed or not is_own) if self.sandbox is None else self.sandbox
-        )
+        is_sandboxed = self.sandbox
+        if is_sandboxed is None:
+            is_sandboxed = program.is_sandboxed or not is_own
         if is_sandboxed and program.folder and not program.image:
-            raise Refusal(
-                f"{name} was stored to run in {program.folder}, which the sandbox does not allow. "
-                "Enter it again, or add --no-sandbox if you trust all the code in this database."
+            raise OperatorRefusal(
+                f"{name} was stored to run in {program.folder}, which the sandbox does not allow.",
+                "Enter it again, or add --no-sandbox if you trust all the code in this database.",
             )
         program = replace(
             program, is_sandboxed=is_sandboxed and not program.image, passed_names=names
         )
-        # These fields lead outside the bundle, so another user's word for them is not taken.
-        return (
-            program if is_own or self.sandbox is False else replace(program, origin="", pinned={})
-        )
+        # These fields point outside the bundle, so they are dropped from an untrusted program.
+        return program if is_trusted else replace(program, origin="", pinned={})
 
     def _signature(self, program: Program) -> str:
-        """Covers every field that is set, so that a field added later spoils no signature."""
+        """Sign only the fields that are set, so that adding a field invalidates no signature."""
         fields = vars(program) | {"snapshot": hashlib.sha256(program.snapshot).hexdigest()}
         signed = {key: value for key, value in fields.items() if value and key != "signature"}
         text = json.dumps(signed, sort_keys=True)
@@ -78,7 +91,8 @@ class Trust:
 
 def require_sandbox() -> None:
     if reason := why_unavailable():
-        raise Refusal(
-            f"There is no sandbox here: {reason}. Run the code in containers, with --isolate; or "
-            "use --no-sandbox to accept that it can read and change all your files."
+        raise OperatorRefusal(
+            f"There is no sandbox here: {reason}.",
+            "Run the code in containers, with --isolate; or use --no-sandbox to accept that it "
+            "can read and change all your files.",
         )

@@ -1,4 +1,4 @@
-"""The files that a launched program finds around it."""
+"""The temporary folder in which a launched program runs."""
 
 import contextlib
 import io
@@ -38,12 +38,13 @@ class Workspace:
         root.mkdir(mode=0o700)
         self.bundle = _unpack(program, root / "agent")
         write_files(launch.rules, self.data)
-        (stamp := root / "stamp").touch()
+        stamp = root / "stamp"
+        stamp.touch()
         self._own_paths = [stamp, self.bundle, *(self.data / name for name in launch.rules)]
         self._bundle_bytes = folders.measure(self.bundle).size
         self.allowance = folders.allowance(root)
         if program.is_sandboxed and self.allowance < FOLDER_BYTES:
-            _warn_of_little_room(root.parent.parent)
+            _warn_of_low_disk_space(root.parent.parent)
 
     def command(self) -> list[str]:
         return [
@@ -52,7 +53,7 @@ class Workspace:
         ]
 
     def fault(self, has_forfeited: bool) -> str:
-        """What this machine did to spoil the program's match, if anything."""
+        """Describe what this machine did to spoil the program's match. Empty if nothing."""
         if (state := self._state_of_pins()) != self._pins_state:
             if changed := changed_pin(self._program.pinned):
                 return changed
@@ -62,9 +63,9 @@ class Workspace:
         if not all(path.exists() for path in self._own_paths):
             return f"An agent's files were removed from {self.root.parent.parent}"
         # Only our own code may say that a failure was not the agent's.
-        ours = self.bundle if self._program.is_built_in else self.root
+        trusted_folder = self.bundle if self._program.is_built_in else self.root
         with contextlib.suppress(OSError):
-            return (ours / FAULT_FILE).read_text(encoding="utf-8")
+            return (trusted_folder / FAULT_FILE).read_text(encoding="utf-8")
         with contextlib.suppress(OSError):
             if folders.is_disk_full(self.root) and not self._has_filled_its_share():
                 return f"The disk of {self.root.parent.parent} is full"
@@ -87,7 +88,7 @@ def write_files(files: Mapping[str, str], folder: Path) -> None:
 
 
 def _unpack(program: Program, folder: Path) -> Path:
-    """Returns the folder that holds the snapshot's files."""
+    """Unpack the program, and return the folder that holds the snapshot's files."""
     if program.origin:
         folder = _mirror(Path(program.origin), folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -101,7 +102,7 @@ def _unpack(program: Program, folder: Path) -> Path:
 
 
 def _mirror(origin: Path, scratch: Path) -> Path:
-    """A folder from which relative paths lead where they did from `origin`, by links."""
+    """Build a folder of symbolic links in which relative paths resolve as they did in `origin`."""
     real, copy = Path(origin.anchor), scratch
     for step in [*origin.parts[1:], None]:
         copy.mkdir(parents=True)
@@ -115,6 +116,6 @@ def _mirror(origin: Path, scratch: Path) -> Path:
 
 
 @cache
-def _warn_of_little_room(folder: Path) -> None:
+def _warn_of_low_disk_space(folder: Path) -> None:
     allowance = megabytes(folders.allowance(folder))
     log.warning("The disk of %s is nearly full, so an agent may write only %s.", folder, allowance)

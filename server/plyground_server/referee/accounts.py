@@ -1,4 +1,4 @@
-"""Who owns a name: registering, and the admin's remedies for a lost token or an unwanted agent."""
+"""The admin's remedies for a lost token or an unwanted agent."""
 
 import secrets
 
@@ -13,14 +13,14 @@ async def rotate_token(referee: Referee, name: str) -> str:
     token = secrets.token_hex(16)
     name = composed(name)
     await referee.store.write(agents.set_token, name, hash_token(token))
-    referee.roster.expel(name, Unauthenticated("The admin has replaced this agent's token."))
+    referee.sessions.expel(name, Unauthenticated("The admin has replaced this agent's token."))
     return token
 
 
 async def withdraw(referee: Referee, name: str) -> list[int]:
-    """Returns the ids of the tournaments that the agent was taken out of."""
+    """Withdraw an agent, and return the ids of the tournaments that it was removed from."""
     name = composed(name)
     await referee.store.write(agents.withdraw, name)
     left = await referee.retire_agent(name)
-    referee.roster.expel(name, Denied(agents.WITHDRAWN))
+    referee.sessions.expel(name, Denied(agents.WITHDRAWN))
     return left

@@ -1,4 +1,4 @@
-"""Turns an outcome into a void attempt, if an agent's machine is to blame for it."""
+"""Voids an attempt if an agent's machine is to blame for its outcome."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,32 +6,38 @@ from collections.abc import Sequence
 from plyground_games import SEATS
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.launch.machine import MachineFault
-from plyground_server.referee.client import Client
+from plyground_server.referee.clock import Stopwatch
+from plyground_server.referee.session import AgentSession
 
 
-def unless_a_machine_failed(ending: Outcome | Void, clients: Sequence[Client]) -> Outcome | Void:
+def void_for_known_fault(
+    ending: Outcome | Void, sessions: Sequence[AgentSession]
+) -> Outcome | Void:
+    """Return a `Void` if a machine is known to have spoiled the match, and otherwise `ending`."""
     if isinstance(ending, Outcome):
-        for seat, client in zip(SEATS, clients, strict=True):
-            if client.process and (fault := client.process.fault(seat in ending.at_fault)):
+        for seat, session in zip(SEATS, sessions, strict=True):
+            if session.process and (fault := session.process.fault(seat in ending.at_fault)):
                 return Void(f"{fault}.")
     return ending
 
 
-async def after_last_news(
-    ending: Outcome, clients: Sequence[Client], began: float
+async def confirm_with_machines(
+    outcome: Outcome, sessions: Sequence[AgentSession], since_start: Stopwatch
 ) -> Outcome | Void:
-    """Asks each machine. A forfeit on one that was lost, or has stalled, does not stand."""
+    """Fetch final usage. Void a forfeit if the agent's machine is lost or stalled in the match."""
 
-    async def fault_of(client: Client) -> str:
+    async def fault_of(session: AgentSession) -> str:
+        if not session.process:
+            return ""
         try:
-            if client.process:
-                await client.process.catch_up(began)
+            await session.process.refresh()
         except MachineFault as fault:
             return f"{fault}."
-        return ""
+        has_stalled = session.process.seconds_since_stall < since_start.elapsed
+        return "A node of the cluster stalled." if has_stalled else ""
 
-    faults = await asyncio.gather(*map(fault_of, clients))
-    for seat in ending.at_fault:
+    faults = await asyncio.gather(*map(fault_of, sessions))
+    for seat in outcome.at_fault:
         if faults[seat]:
             return Void(faults[seat])
-    return unless_a_machine_failed(ending, clients)
+    return void_for_known_fault(outcome, sessions)

@@ -14,7 +14,8 @@ from plyground_sandbox.pins import changed_pin
 from plyground_server.identity import Program, Version
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.trust import Trust, require_sandbox
-from plyground_server.referee.client import Client, Terms
+from plyground_server.referee.clock import RefereeClock
+from plyground_server.referee.session import LaunchedSession, ProcessConfig
 from plyground_server.settings import Capacity
 from plyground_server.store import agents
 from plyground_server.store.threads import Store
@@ -27,11 +28,11 @@ class Programs:
         self.trust = trust
         self._store = store
         self._capacity = capacity
-        self._plays_afresh: dict[Version, bool] = {}
+        self._has_process_per_match: dict[Version, bool] = {}
         self._kinds: dict[Version, str] = {}
 
     async def admit(self, versions: Iterable[Version]) -> None:
-        """Call this before they play. It refuses what cannot be run, so that nobody forfeits."""
+        """Refuse any version whose program cannot be run here. Call this before they play."""
         unsigned = []
         for version in versions:
             if version.is_local and await self._store.read(self._admit, version):
@@ -42,20 +43,23 @@ class Programs:
                 brief(", ".join(unsigned), 200),
             )
 
-    def new_client(self, version: Version, terms: Terms) -> Client:
-        is_afresh = self._plays_afresh[version]
-        return Client(
+    def new_session(
+        self, version: Version, clock: RefereeClock, config: ProcessConfig
+    ) -> LaunchedSession:
+        has_process_per_match = self._has_process_per_match[version]
+        return LaunchedSession(
             version,
-            slots=1 if is_afresh else self._capacity.slots,
-            terms=terms,
-            is_afresh=is_afresh,
-            has_runner=is_afresh and self._kinds[version] != "cmd",
+            clock,
+            config,
+            slots=self._capacity.slots,
+            has_process_per_match=has_process_per_match,
+            has_runner=has_process_per_match and self._kinds[version] != "cmd",
         )
 
-    async def launch_of(self, client: Client, token: str) -> Launch:
-        stored = await self._store.read(agents.load_program, client.version)
-        program = await asyncio.to_thread(self.trust.applied, client.version.agent, stored)
-        memory, has_cpu_limit, game = client.terms
+    async def launch_for(self, session: LaunchedSession, token: str) -> Launch:
+        stored = await self._store.read(agents.load_program, session.version)
+        program = await asyncio.to_thread(self.trust.applied, session.version.agent, stored)
+        memory, has_cpu_limit, game = session.config
         return Launch(
             program,
             token,
@@ -63,17 +67,17 @@ class Programs:
             has_cpu_limit,
             rules_files(game) if game else {},
             game.spec if game else "",
-            client.is_afresh,
+            session.has_process_per_match,
             {name: os.environ[name] for name in program.passed_names},
             self.trust.private,
         )
 
     def _admit(self, session: Session, version: Version) -> bool:
-        """Returns whether it is sandboxed only because this user did not store it."""
+        """Return True if the program is sandboxed only because this user did not store it."""
         stored = agents.load_program(session, version)
         program = self.trust.applied(version.agent, stored)
         self._check(program)
-        self._plays_afresh[version] = program.plays_afresh(self._capacity.slots)
+        self._has_process_per_match[version] = program.plays_afresh(self._capacity.slots)
         self._kinds[version] = program.kind
         return program.is_sandboxed and not stored.is_sandboxed
 

@@ -1,4 +1,4 @@
-"""Runs tournaments: admits agents, starts matches as they become playable, and takes orders."""
+"""Runs tournaments: admits agents, starts matches, and carries out the admin's commands."""
 
 import asyncio
 import contextlib
@@ -15,11 +15,11 @@ from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
 from plyground_server.records import Attempt, Fixture, MatchSnapshot, State
-from plyground_server.referee.floor import Floor
+from plyground_server.referee.clock import RefereeClock
+from plyground_server.referee.dispatcher import Dispatcher
 from plyground_server.referee.programs import Programs
-from plyground_server.referee.pulse import Pulse
 from plyground_server.referee.rater import Rater
-from plyground_server.referee.roster import Roster
+from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, TournamentSettings, check_field
@@ -29,8 +29,8 @@ from plyground_server.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-_HURRIED_FAREWELL_SECONDS = 0.2
-_TICK_SECONDS = 0.5  # Absences run out with no event to mark it.
+_EXIT_SECONDS_WHEN_STOPPING = 0.2
+_TICK_SECONDS = 0.5  # No event marks the moment at which an agent has been absent too long.
 
 
 class Referee:
@@ -38,31 +38,36 @@ class Referee:
         self,
         store: Store,
         tasks: Tasks,
+        clock: RefereeClock,
         machine: Machine,
         capacity: Capacity,
         trust: Trust,
         last_id: int,
     ) -> None:
         self.store = store
-        self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # Those that are not over.
-        self.listeners: list[Callable[[Attempt], None]] = []  # Told of each stored attempt.
-        self.pulse = Pulse()
+        self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # The unfinished ones.
+        self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
+        self.clock = clock
         self.programs = Programs(store, trust, capacity)
-        self.roster = Roster(self.programs, tasks, self.pulse, machine, capacity)
+        self.roster = self.sessions = SessionRegistry(
+            self.programs, tasks, clock, machine, capacity
+        )
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
         self._tasks, self._capacity = tasks, capacity
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
-        self.floor = Floor(store, tasks, self.roster, capacity, last_id, self._note_stored)
-        self.pulse.listeners.append(self.floor.note_beat)
-        self.rater = Rater(store)
-        self._fields = asyncio.Lock()  # Held while a tournament's field changes.
-        self._has_news = asyncio.Event()
-        self._dispatcher = tasks.start(self._dispatch())
-        tasks.start(self.floor.store_endings())
+        self.dispatcher = Dispatcher(
+            store, tasks, self.sessions, capacity, last_id, self._note_stored
+        )
+        self.clock.listeners.append(lambda _: self.dispatcher.poll_cpu_waits())
+        self.rater = Rater(store, clock)
+        self._field_lock = asyncio.Lock()  # Held while a tournament's field changes.
+        self._wakeup = asyncio.Event()
+        self._dispatching = tasks.start(self._dispatch())
+        tasks.start(self.dispatcher.recorder.run())
         tasks.start(self.rater.run())
-        tasks.start(self.pulse.run())
+        tasks.start(self.clock.run())
         tasks.start(store.keep_claim())
 
     async def create(
@@ -72,14 +77,14 @@ class Referee:
         seed: Seed,
         references: Sequence[Version] = (),
     ) -> Tournament:
-        """With references, the field plays those and nobody else."""
+        """Start a tournament. If there are references, the field plays only against them."""
         check_field(settings, list(map(str, field)), list(map(str, references)))
         self._capacity.check_for(settings)
         _check_games(settings, [*field, *references])
         await self.programs.admit([*field, *references])
-        async with self._fields:
+        async with self._field_lock:
             saved = await self.store.write(tournaments.create, settings, seed, field, references)
-            return await self._take_up(Tournament(saved, self.pulse, is_new=True))
+            return await self._add(Tournament(saved, self.clock, is_new=True))
 
     async def create_match(
         self,
@@ -88,47 +93,48 @@ class Referee:
         seed: Seed,
         references: Sequence[Version] = (),
     ) -> Tournament:
-        """A tournament of one fixture."""
+        """Start a tournament that has just one fixture."""
         await self.programs.admit(fixture[1:])
         field = [version for version in fixture[1:] if version not in references]
         saved = await self.store.write(tournaments.create, settings, seed, field, references)
-        tournament = Tournament(saved, self.pulse, is_new=True)
+        tournament = Tournament(saved, self.clock, is_new=True)
         tournament.play_only(fixture)
-        return await self._take_up(tournament)
+        return await self._add(tournament)
 
-    async def take_up(self, tournament_id: int) -> Tournament:
-        """Goes on with a stored tournament."""
-        async with self._fields:
+    async def restore(self, tournament_id: int) -> Tournament:
+        """Load a stored tournament, and continue it."""
+        async with self._field_lock:
             saved = await self.store.read(tournaments.load, tournament_id)
             await self.programs.admit(saved.field)
-            return await self._take_up(Tournament(saved, self.pulse, is_new=False))
+            return await self._add(Tournament(saved, self.clock, is_new=False))
+
+    take_up = restore
 
     def check_remote_name(self, name: str) -> None:
         for tournament in self.tournaments.values():
-            if tournament.takes_latecomers and any(
-                v.is_local for v in tournament.versions_of(name)
-            ):
+            is_launched = any(version.is_local for version in tournament.versions_of(name))
+            if tournament.takes_latecomers and is_launched:
                 raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
 
     def check_rules(self, name: str, games: Sequence[str], copies: Sequence[str]) -> None:
-        """`copies` are the agent's rules, each as NAME@HASH."""
-        ahead = [
+        """Refuse an agent whose `copies` of rules, each NAME@HASH, differ from a tournament's."""
+        upcoming = [
             t.game for t in self.tournaments.values() if t.takes_latecomers or t.versions_of(name)
         ]
-        for game in [*ahead, *self.awaited_games]:
-            theirs = [c.partition("@")[2] for c in copies if c.startswith(f"{game.name}@")]
+        for game in [*upcoming, *self.awaited_games]:
+            hashes = [c.partition("@")[2] for c in copies if c.startswith(f"{game.name}@")]
             is_played = game.rules_hash and (not games or game.name in games)
-            if is_played and theirs and game.rules_hash not in theirs:
-                raise WrongState(differing(game.name, theirs[0][:64], game.rules_hash))
+            if is_played and hashes and game.rules_hash not in hashes:
+                raise WrongState(differing(game.name, hashes[0][:64], game.rules_hash))
 
     async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
-        """Makes a remote agent's version current, and enters it in every open tournament."""
+        """Make a remote agent's version current, and enter it in every open tournament."""
         known = self._admitted.get(name)
         is_same = known and (known.label, known.games) == (label, tuple(games))
         if known and is_same and not any(t.would_admit(known) for t in self.tournaments.values()):
             return known  # Coming back to a match must not wait for the database.
-        with self.roster.arriving(name):
-            async with self._fields:
+        with self.sessions.admitting(name):
+            async with self._field_lock:
                 self.check_remote_name(name)
                 version = await self.store.write(agents.use_version, name, label, games)
                 self._admitted[name] = version
@@ -139,87 +145,87 @@ class Referee:
 
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         await self.programs.admit(versions)
-        async with self._fields:
+        async with self._field_lock:
             await self._enter(tournament, versions)
         self.wake()
 
     async def retire_agent(self, name: str) -> list[int]:
-        """Returns the ids of the tournaments that it was in."""
-        async with self._fields:
-            places = [(t, v) for t in self.tournaments.values() for v in t.versions_of(name)]
-            for tournament, version in places:
+        """Remove an agent from every unfinished tournament, and return their ids."""
+        async with self._field_lock:
+            entries = [(t, v) for t in self.tournaments.values() for v in t.versions_of(name)]
+            for tournament, version in entries:
                 await self._retire(tournament, version)
         self.wake()
-        return sorted({tournament.id for tournament, _ in places})
+        return sorted({tournament.id for tournament, _ in entries})
 
     def live_matches(self, limit: int) -> list[MatchSnapshot]:
         """Return the oldest matches in play, without their moves."""
-        matches = islice(self.floor.tables.values(), limit)
+        matches = islice(self.dispatcher.matches.values(), limit)
         return [match.snapshot(with_moves=False) for match in matches]
 
     def live_match(self, match_id: int) -> MatchSnapshot | None:
-        match = self.floor.tables.get(match_id)
+        match = self.dispatcher.matches.get(match_id)
         return match.snapshot(with_moves=True) if match else None
 
     def wake(self) -> None:
-        """A match may have become playable."""
-        self._has_news.set()
+        """Check soon whether a match can start, or a tournament has finished."""
+        self._wakeup.set()
 
     async def pause(self, tournament_id: int) -> None:
-        await self._change(await self._live(tournament_id), State.PAUSED, "Paused")
+        await self._change(await self._find_unfinished(tournament_id), State.PAUSED, "Paused")
 
     async def resume(self, tournament_id: int) -> None:
-        tournament = await self._live(tournament_id)
-        tournament.running_since = self.pulse.now()  # Nobody had to be here during the pause.
+        tournament = await self._find_unfinished(tournament_id)
+        tournament.running_since = self.clock.now()  # Nobody had to be here during the pause.
         await self._change(tournament, State.RUNNING, "Resumed")
 
     async def close(self, tournament_id: int) -> None:
-        tournament = await self._live(tournament_id)
+        tournament = await self._find_unfinished(tournament_id)
         if not tournament.settings.open:
             raise WrongState(f"Tournament {tournament_id} is not open. To end it early, cancel it.")
         tournament.closed = True
         await self._change(tournament, tournament.state, "Closed")
 
     async def cancel(self, tournament_id: int) -> None:
-        tournament = await self._live(tournament_id)
+        tournament = await self._find_unfinished(tournament_id)
         self._end(tournament, State.CANCELLED)
         await tournament.ended.wait()
 
     async def stop(self) -> None:
-        """Voids the matches in play, so that the stop costs nobody anything."""
+        """Void the matches in play, so that stopping costs no agent a result."""
         self.is_stopping = True
-        self._dispatcher.cancel()
+        self._dispatching.cancel()
         if self.tournaments:
-            self.roster.launcher.farewell_seconds = _HURRIED_FAREWELL_SECONDS
-            log.info("Stopping. Matches to be played again: %d.", len(self.floor.tables))
-        await self.floor.clear("The referee stopped.")
+            self.sessions.launcher.exit_seconds = _EXIT_SECONDS_WHEN_STOPPING
+            log.info("Stopping. Matches to be played again: %d.", len(self.dispatcher.matches))
+        await self.dispatcher.void_matches("The referee stopped.")
 
-    async def _take_up(self, tournament: Tournament) -> Tournament:
+    async def _add(self, tournament: Tournament) -> Tournament:
         self.tournaments[tournament.id] = tournament
         verb = "Started" if tournament.is_new else "Took up"
         log.info("%s tournament %d (%.60s).", verb, tournament.id, tournament.settings.game)
         with contextlib.suppress(OverLimit):
-            for version in self.roster.remote_versions():
+            for version in self.sessions.remote_versions():
                 if tournament.takes_latecomers and not tournament.versions_of(version.agent):
                     await self._enter(tournament, [version])
         self.wake()
         return tournament
 
     async def _enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
-        """Each takes the place of any version of its agent that is not among them."""
+        """Enter the versions, and retire their agents' other versions."""
         for version in filter(tournament.would_admit, versions):
             await self.store.read(tournaments.check_room, tournament.id, version)
             for earlier in set(tournament.versions_of(version.agent)) - set(versions):
                 await self._retire(tournament, earlier)
-            standing = await self.store.write(tournaments.enter, tournament.id, version)
-            tournament.enter(version, *standing)
+            is_reference, played = await self.store.write(tournaments.enter, tournament.id, version)
+            tournament.enter(version, is_reference, played)
             log.info("%s entered tournament %d.", version, tournament.id)
 
     async def _retire(self, tournament: Tournament, version: Version) -> None:
         tournament.retire(version)
         await self.store.write(tournaments.retire, tournament.id, version)
 
-    async def _live(self, tournament_id: int) -> Tournament:
+    async def _find_unfinished(self, tournament_id: int) -> Tournament:
         if not tournament_id:
             raise Refusal("Give the tournament's id.")
         if tournament := self.tournaments.get(tournament_id):
@@ -234,26 +240,26 @@ class Referee:
         self.wake()
 
     def _end(self, tournament: Tournament, state: State) -> None:
-        async def wind_up() -> None:
-            await self.floor.clear("The tournament was cancelled.", tournament)
+        async def finish() -> None:
+            await self.dispatcher.void_matches("The tournament was cancelled.", tournament)
             await self.rater.catch_up()  # Whoever sees that it is over sees the final ratings.
             await self._change(tournament, state, state.capitalize())
             tournament.ended.set()
 
         tournament.state = state
         del self.tournaments[tournament.id]
-        self._tasks.start(wind_up())
+        self._tasks.start(finish())
 
     async def _dispatch(self) -> None:
         while True:
-            self._has_news.clear()
-            self.floor.start_matches(self.tournaments)
+            self._wakeup.clear()
+            self.dispatcher.start_matches(self.tournaments)
             for tournament in list(self.tournaments.values()):
-                if tournament.is_complete(self.roster.absent_since):
+                if tournament.is_complete(self.sessions.last_seen):
                     self._end(tournament, State.FINISHED)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
-                    await self._has_news.wait()
+                    await self._wakeup.wait()
 
     def _note_stored(self, attempt: Attempt) -> None:
         for listener in self.listeners:

@@ -2,52 +2,53 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Set
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence, Set
+from functools import lru_cache, partial
 
-from plyground_games import load_game
-from plyground_games.outcomes import Void
+from plyground_games import SEATS, load_game
+from plyground_games.match import Match
+from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import Comparison, Half
 from plyground_server.records import Attempt, Fixture, State, fingerprint
-from plyground_server.referee.client import Client, Terms
-from plyground_server.referee.outbox import Outbox
-from plyground_server.referee.pulse import Pulse
+from plyground_server.referee.clock import Countdown, RefereeClock
+from plyground_server.referee.events import Connection
+from plyground_server.referee.session import AgentSession, ProcessConfig
 from plyground_server.schedule.fixtures import Schedule
-from plyground_server.schedule.seeds import Luck
+from plyground_server.schedule.seeds import TournamentSeeds
 from plyground_server.store.tournaments import SavedTournament
 
 log = logging.getLogger(__name__)
 
 _OPENINGS_KEPT = 1024
-MAX_ATTEMPTS = 3  # At one fixture, when faults of the rules or the host spoil them.
+MAX_ATTEMPTS = 3  # At one fixture, if faults of the rules or the host keep voiding it.
 
 
 class Tournament:
-    def __init__(self, saved: SavedTournament, pulse: Pulse, *, is_new: bool) -> None:
+    def __init__(self, saved: SavedTournament, clock: RefereeClock, *, is_new: bool) -> None:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
-        self.luck = Luck(saved.seed, self.game, self.settings, saved.references)
-        self.opening = lru_cache(_OPENINGS_KEPT)(self.luck.opening)
+        self.luck = self.seeds = TournamentSeeds(
+            saved.seed, self.game, self.settings, saved.references
+        )
         self.state = saved.state
         self.closed = saved.closed
         self.field = set(saved.field)
         self.references = saved.references
-        self.is_new = is_new  # Or else it was taken up after an interruption.
-        self.pulse = pulse
-        self.running_since = pulse.now()
-        # A remote agent may still be thinking over a turn that the last referee gave it.
-        longest_turn = 0 if is_new else self.settings.clock.allowance
-        self.earlier_turns_end = time.monotonic() + longest_turn
+        self.is_new = is_new  # False if it was restored from the database.
+        self.clock = clock
+        self.running_since = clock.now()
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.ended = asyncio.Event()
 
-        self._silent_streams: dict[Version, Outbox | None] = {}
-        self._faults: Counter[Fixture] = Counter()
+        self._opening = lru_cache(_OPENINGS_KEPT)(self.seeds.opening)
+        # A remote agent may still be thinking about a turn that the previous referee gave it.
+        self._previous_turns = Countdown(clock, 0 if is_new else self.settings.clock.allowance)
+        self._no_show_connections: dict[Version, Connection | None] = {}
+        self._void_counts: Counter[Fixture] = Counter()
         # In an open tournament an absent agent must not hold the others back.
         self._schedule = Schedule(self.settings.rounds, in_step=not self.settings.open)
         players = [version for version in saved.field if version not in self.references]
@@ -66,30 +67,49 @@ class Tournament:
     def matches_left(self) -> int:
         return len(self.in_play) + self._schedule.count()
 
-    def is_yardstick(self, version: Version) -> bool:
-        """One that we run for others to be marked against. Its faults hand them no win."""
+    def is_launched_reference(self, version: Version) -> bool:
+        """True for a reference that the referee starts. If it forfeits, the match is replayed."""
         return version.is_local and version in self.references and not self.comparison
 
     def is_exempt(self, version: Version) -> bool:
-        """From the limits, so that load cannot weaken it."""
-        return version.has_fixed_budget and self.is_yardstick(version)
+        """True for a reference that has no limits, so that load cannot weaken it."""
+        return version.has_fixed_budget and self.is_launched_reference(version)
 
-    def terms_for(self, version: Version) -> Terms:
+    def process_config(self, version: Version) -> ProcessConfig:
         if self.is_exempt(version):
-            return Terms(game=self.game)
-        return Terms(self.settings.memory, bool(self.settings.cpu_time), self.game)
+            return ProcessConfig(game=self.game)
+        return ProcessConfig(self.settings.memory, bool(self.settings.cpu_time), self.game)
 
-    def excuses_no_show(self, client: Client) -> bool:
+    def new_match(self, fixture: Fixture, sessions: Sequence[AgentSession]) -> Match:
+        # An agent that is still within its time for an abandoned turn cannot say ready yet.
+        still_thinking = max(session.abandoned_turn.seconds_left for session in sessions)
+        if not all(session.is_launched for session in sessions):
+            still_thinking = max(still_thinking, self._previous_turns.seconds_left)
+        versions = (fixture.first, fixture.second)
+        return Match(
+            self.game,
+            opening=partial(self._opening, fixture.round),
+            dice=self.seeds.dice(fixture) if self.game.traits.chance else None,
+            clock=self.settings.clock,
+            startup_seconds=self.settings.startup_time + still_thinking,
+            now=self.clock.now,
+            exempt=[seat for seat in SEATS if self.is_exempt(versions[seat])],
+            yardsticks=[seat for seat in SEATS if self.is_launched_reference(versions[seat])],
+            must_start=bool(self.comparison),
+        )
+
+    def forgives_no_show(self, session: AgentSession) -> bool:
         """An open tournament waits for a remote agent whose machine may have gone to sleep.
 
         An agent that connects again, and is again not ready, is awake and forfeits.
         """
-        if client.version.is_local or not self.settings.open:
+        if session.is_launched or not self.settings.open:
             return False
-        return self._silent_streams.setdefault(client.version, client.outbox) is client.outbox
+        first = self._no_show_connections.setdefault(session.version, session.connection)
+        return first is session.connection
 
     def note_ready(self, version: Version) -> None:
-        self._silent_streams.pop(version, None)
+        self._no_show_connections.pop(version, None)
 
     def would_admit(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
@@ -121,12 +141,12 @@ class Tournament:
         self._schedule.clear()
         self._schedule.put_back(fixture)
 
-    def has_given_up_on(self, absent_since: float | None) -> bool:
-        """None stands for an agent that this referee has not seen at all."""
-        if absent_since is None and not self.is_new and not self.settings.open:
-            return False  # It may well not know that the tournament is going on again.
-        since = max(self.running_since, absent_since or self.running_since)
-        return self.pulse.now() - since > self.settings.startup_time
+    def has_waited_enough(self, last_seen: float | None) -> bool:
+        """True if an agent has been absent too long. None means that it was never seen here."""
+        if last_seen is None and not self.is_new and not self.settings.open:
+            return False  # The agent may not know that the tournament has resumed.
+        since = max(self.running_since, last_seen or self.running_since)
+        return self.clock.now() - since > self.settings.startup_time
 
     def start_next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
         fixture = self._schedule.take(free, idle) if self.state is State.RUNNING else None
@@ -134,53 +154,53 @@ class Tournament:
             self.in_play.add(fixture)
         return fixture
 
-    def settle(self, attempt: Attempt) -> None:
-        """Takes note of a stored attempt, and schedules a void one again."""
-        fixture, ending = attempt.fixture, attempt.ending
-        self.in_play.remove(fixture)
-        if not isinstance(ending, Void):
-            if ending.at_fault:
-                seats = (fixture.first.agent, fixture.second.agent)
-                log.info(
-                    "Match %d, %s against %s: %s. %s",
-                    attempt.id,
-                    *seats,
-                    ending.reason,
-                    ending.detail,
-                )
-            if self.comparison:
-                mark = fingerprint(self.settings.game, fixture, ending.result, attempt.moves)
-                is_first = fixture.second in self.references
-                self._compare(
-                    Half(fixture.round, is_first, ending.result, mark, bool(ending.at_fault))
-                )
-            return
-        if ending.may_recur:
-            self._faults[fixture] += 1
-            log.warning(
-                "Attempt %d of %d at %s against %s in round %d was void. %s",
-                *(self._faults[fixture], MAX_ATTEMPTS, fixture.first.agent, fixture.second.agent),
-                *(fixture.round, ending.cause),
-            )
+    def note_stored(self, attempt: Attempt) -> None:
+        """Count a stored attempt. The fixture of a void one is scheduled again."""
+        self.in_play.remove(attempt.fixture)
+        if isinstance(attempt.ending, Void):
+            self._note_void(attempt, attempt.ending)
         else:
-            log.info("Attempt %d was void. %s", attempt.id, ending.cause)
-        are_entered = {fixture.first, fixture.second} <= self.field
-        if are_entered and self._faults[fixture] < MAX_ATTEMPTS:
-            self._schedule.put_back(fixture)
-        elif are_entered:
-            self.given_up += 1
-            if self.comparison:
-                self._schedule.clear()  # It takes pairs in order, so it cannot go past this one.
+            self._note_outcome(attempt, attempt.ending)
 
     def is_idle(self, is_present: Callable[[Version], bool]) -> bool:
+        """True if no match is in play, and none can start among the agents that are present."""
         return not self.in_play and not self._schedule.peek(set(filter(is_present, self.field)))
 
-    def is_complete(self, absent_since: Callable[[Version], float | None]) -> bool:
+    def is_complete(self, last_seen: Callable[[Version], float | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:
             return False
         if self.settings.open:
-            return self.closed and self.is_idle(lambda v: not self.has_given_up_on(absent_since(v)))
+            return self.closed and self.is_idle(lambda v: not self.has_waited_enough(last_seen(v)))
         return not self._schedule
+
+    def _note_outcome(self, attempt: Attempt, outcome: Outcome) -> None:
+        fixture = attempt.fixture
+        if outcome.at_fault:
+            pairing = f"{fixture.first.agent} against {fixture.second.agent}"
+            log.info("Match %d, %s: %s. %s", attempt.id, pairing, outcome.reason, outcome.detail)
+        if self.comparison:
+            digest = fingerprint(self.settings.game, fixture, outcome.result, attempt.moves)
+            is_first = fixture.second in self.references
+            has_fault = bool(outcome.at_fault)
+            self._compare(Half(fixture.round, is_first, outcome.result, digest, has_fault))
+
+    def _note_void(self, attempt: Attempt, void: Void) -> None:
+        fixture = attempt.fixture
+        if void.may_recur:
+            self._void_counts[fixture] += 1
+            count = f"{self._void_counts[fixture]} of {MAX_ATTEMPTS}"
+            place = f"{fixture.first.agent} against {fixture.second.agent} in round {fixture.round}"
+            log.warning("Attempt %s at %s was void. %s", count, place, void.cause)
+        else:
+            log.info("Attempt %d was void. %s", attempt.id, void.cause)
+        if not {fixture.first, fixture.second} <= self.field:
+            return
+        if self._void_counts[fixture] < MAX_ATTEMPTS:
+            self._schedule.put_back(fixture)
+            return
+        self.given_up += 1
+        if self.comparison:
+            self._schedule.clear()  # A comparison takes pairs in order, so it cannot skip this one.
 
     def _compare(self, half: Half) -> None:
         if self.comparison:

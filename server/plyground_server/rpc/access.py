@@ -1,4 +1,4 @@
-"""Who may register, steer and see students' ids, and how a refusal reaches the caller."""
+"""Who may register, administer and see students' ids, and how a refusal reaches the caller."""
 
 import contextlib
 import hmac
@@ -10,6 +10,7 @@ import grpc
 
 from plyground_common.errors import Denied, HostError, Refusal, Unauthenticated
 from plyground_server.identity import Pseudonyms
+from plyground_server.launch.trust import OperatorRefusal
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
@@ -18,14 +19,14 @@ Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 class Access:
     takes_remote_agents: bool = False
     join_code: str = ""  # Empty if registering needs none.
-    admin_token: str = ""  # Empty if nobody may steer.
+    admin_token: str = ""  # Empty if the referee has no admin.
     pseudonyms: Pseudonyms = Pseudonyms.STUDENTS  # For every caller but the admin.
     published_port: int | None = None  # A loopback port that the operator forwards to ours.
 
     def check_join_code(self, offered: str) -> None:
         if self.join_code and not _same(offered.strip(), self.join_code):
             problem = "That join code is wrong" if offered else "This referee needs a join code"
-            raise Denied(f"{problem}. Ask its operator, and give it as --join-code or join_code.")
+            raise Denied(f"{problem}. Ask its operator, and give it as join_code.")
 
     def check_remote_agents(self) -> None:
         if not self.takes_remote_agents:
@@ -60,13 +61,13 @@ def _offered_token(context: Context) -> str:
 
 @contextlib.asynccontextmanager
 async def refusals(context: Context) -> AsyncIterator[None]:
-    """Ends the call with the status and message of an error that the block raises."""
+    """End the call with the status and message of an error that the block raises."""
     try:
         yield
     except Refusal as error:
-        status = error.status if isinstance(error, Refusal) else Refusal.status
+        message = error.for_remote_callers if isinstance(error, OperatorRefusal) else str(error)
         # The message travels as metadata, of which a client takes only a few kilobytes.
-        await context.abort(grpc.StatusCode[status], str(error)[:600])
+        await context.abort(grpc.StatusCode[error.status], message[:600])
     except HostError:
         await context.abort(grpc.StatusCode.INTERNAL, "The referee cannot use its database.")
 

@@ -11,8 +11,8 @@ from plyground_common.errors import Dropped, Refusal, Unauthenticated
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, checked_name
 from plyground_server.referee import accounts
-from plyground_server.referee.client import Client
 from plyground_server.referee.referee import Referee
+from plyground_server.referee.session import AgentSession
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
 from plyground_server.rpc.streams import Frames, Stream, read_hello
 from plyground_server.store import agents
@@ -26,7 +26,7 @@ class AgentService(AgentServiceServicer):
         self._registrations = limits.PerMinute(
             limits.REGISTRATIONS_PER_MINUTE, "registrations from one address"
         )
-        self._openings = limits.PerMinute(limits.STREAMS_PER_MINUTE, "new streams of one agent")
+        self._new_streams = limits.PerMinute(limits.STREAMS_PER_MINUTE, "new streams of one agent")
         self._streams = limits.AtOnce(limits.STREAMS_PER_AGENT, "streams of one agent")
 
     async def Register(self, request: pb.RegisterRequest, context: Context) -> pb.RegisterResponse:
@@ -48,7 +48,7 @@ class AgentService(AgentServiceServicer):
     async def ProveToken(
         self, request: pb.ProveTokenRequest, context: Context
     ) -> pb.ProveTokenResponse:
-        """Answers only a caller who knows the token too, so that nobody can guess at it offline."""
+        """Answer only a caller who knows the token too, so that nobody can guess it offline."""
         async with refusals(context):
             limits.check_length("A challenge", request.challenge)
             token_hash = await self._token_hash_of(request.name)
@@ -57,8 +57,8 @@ class AgentService(AgentServiceServicer):
                 return pb.ProveTokenResponse()
             is_forwarded = request.port not in self._own_ports
             sender: Sender = "forwarded-referee" if is_forwarded else "referee"
-            ours = proof(token_hash, sender, request.port, request.challenge)
-            return pb.ProveTokenResponse(proof=ours, forwarded=is_forwarded)
+            answer = proof(token_hash, sender, request.port, request.challenge)
+            return pb.ProveTokenResponse(proof=answer, forwarded=is_forwarded)
 
     async def RotateToken(
         self, request: pb.RotateTokenRequest, context: Context
@@ -81,23 +81,23 @@ class AgentService(AgentServiceServicer):
         async with refusals(context):
             self._check_running()
             token = bearer_token(context, "the agent's token")
-            client = self._referee.roster.launcher.client_for(token)
-            # A process that we launch has a token of its own, and so limits of its own.
-            owner = f"@{id(client)}" if client else await self._registered_name(token)
-            self._openings.count(owner)
+            launched = self._referee.sessions.launcher.session_for(token)
+            # A launched process has its own token, and so its own limits.
+            owner = f"@{id(launched)}" if launched else await self._registered_name(token)
+            self._new_streams.count(owner)
             async with self._streams.holding(owner):
                 hello, rest = await read_hello(frames)
-                client = client or await self._admit(token, hello)
-                await Stream(self._referee, client).serve(rest, frames, context)
+                session = launched or await self._admit(token, hello)
+                await Stream(self._referee, session).serve(rest, frames, context)
 
     def _check_running(self) -> None:
         if self._referee.is_stopping:
             raise Dropped("The referee is stopping.")
 
     async def _token_hash_of(self, name: str) -> str:
-        """An empty name stands for the admin. The hash is empty if there is no such token."""
+        """Return the hash of an agent's token, or for no name the admin's. Empty if none."""
         if not name:
-            return self._access.admin_token and hash_token(self._access.admin_token)
+            return hash_token(self._access.admin_token) if self._access.admin_token else ""
         self._access.check_remote_agents()
         return await self._referee.store.read(agents.token_hash_of, checked_name(name))
 
@@ -108,7 +108,7 @@ class AgentService(AgentServiceServicer):
             raise Unauthenticated("No agent has that token. Call Register first.")
         return name
 
-    async def _admit(self, token: str, hello: pb.Hello) -> Client:
+    async def _admit(self, token: str, hello: pb.Hello) -> AgentSession:
         label = checked_name(hello.version or "1", "A version")
         if label.startswith(LOCAL_PREFIX):
             raise Refusal(f"Only a version that the referee starts may begin {LOCAL_PREFIX!r}.")
@@ -124,4 +124,4 @@ class AgentService(AgentServiceServicer):
         version = await asyncio.shield(self._referee.admit(name, label, games))
         await self._registered_name(token)  # The admin may have revoked it during that wait.
         self._check_running()
-        return self._referee.roster.remote_client(version, hello.slots or 1, hello.process_id)
+        return self._referee.sessions.remote_session(version, hello.slots or 1, hello.process_id)

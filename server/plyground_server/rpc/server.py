@@ -46,7 +46,7 @@ _CALLS_END_SECONDS = 1.0
 
 
 class Tls(NamedTuple):
-    """Both in PEM form."""
+    """A private key and its certificate, in PEM form."""
 
     key: bytes
     certificate: bytes
@@ -57,7 +57,7 @@ class Endpoint:
     host: str = "127.0.0.1"
     port: int = 0  # 0 for any that is free.
     tls: Tls | None = None
-    plaintext: bool = False  # Whether secrets may cross the network to it without TLS.
+    plaintext: bool = False  # Whether secrets may cross the network without TLS.
 
     def __str__(self) -> str:
         host = self.host.strip("[]")
@@ -81,10 +81,10 @@ class RpcServer:
         self._earlier_tasks = asyncio.all_tasks()
         self._health = health.aio.HealthServicer()
         self.endpoint = self._listen(endpoint)
-        # The agents that we start could not know whom to trust, and their traffic stays here.
+        # Launched agents use no TLS: they have no certificate to trust, and stay on this machine.
         plain = self._listen(Endpoint()) if endpoint.tls else self.endpoint
         self.local_endpoint = plain.from_this_machine()
-        self._side_doors: list[grpc.aio.Server] = []
+        self._agent_servers: list[grpc.aio.Server] = []
 
     async def start(self, referee: Referee, access: Access) -> None:
         server, self._referee = self._server, referee
@@ -99,8 +99,9 @@ class RpcServer:
         await server.start()
 
     async def listen_for_launched(self, address: str) -> str:
-        """There an agent that we started can play, and do nothing else. Gives the bound address."""
-        self._side_doors.append(server := grpc.aio.server(options=_OPTIONS))
+        """Open an address at which only launched agents can play. Return the bound address."""
+        server = grpc.aio.server(options=_OPTIONS)
+        self._agent_servers.append(server)
         add_AgentServiceServicer_to_server(AgentService(self._referee, Access()), server)
         try:
             port = server.add_insecure_port(address)
@@ -114,8 +115,9 @@ class RpcServer:
 
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
-        await asyncio.gather(*(s.stop(_STOP_SECONDS) for s in [self._server, *self._side_doors]))
-        # Its calls' tasks end a little later, and print a traceback if the loop's end cancels them.
+        servers = [self._server, *self._agent_servers]
+        await asyncio.gather(*(server.stop(_STOP_SECONDS) for server in servers))
+        # The calls' tasks end a little later, and print a traceback if the loop's end cancels them.
         if calls := asyncio.all_tasks() - self._earlier_tasks:
             await asyncio.wait(calls, timeout=_CALLS_END_SECONDS)
 

@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import AsyncIterator, Sequence
 
 import grpc
 
 from plyground.v1 import agents_pb2 as pb
+from plyground.v1 import match_pb2
 from plyground_common.errors import OverLimit, Refusal
-from plyground_games.outcomes import Reason
+from plyground_games.outcomes import Reason, SearchReport
 from plyground_server import limits
-from plyground_server.referee.client import Client
-from plyground_server.referee.inquiries import answer_inquiry
-from plyground_server.referee.outbox import Outbox
+from plyground_server.referee.missed_results import send_missed_results
 from plyground_server.referee.referee import Referee
+from plyground_server.referee.session import AgentSession, LaunchedSession
 from plyground_server.rpc.access import Context
+from plyground_server.rpc.outbox import Outbox
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +29,7 @@ _HELLO_FIRST = "A stream begins with one Hello, and has no other."
 
 
 async def read_hello(frames: Frames) -> tuple[pb.Hello, Sequence[pb.AgentEvent]]:
-    """The Hello, and the events behind it in its frame."""
+    """Return a stream's Hello, and the events that follow it in the same frame."""
     try:
         async with asyncio.timeout(limits.HELLO_SECONDS):
             frame = await anext(frames, None)
@@ -39,41 +41,43 @@ async def read_hello(frames: Frames) -> tuple[pb.Hello, Sequence[pb.AgentEvent]]
 
 
 class Stream:
-    def __init__(self, referee: Referee, client: Client) -> None:
+    def __init__(self, referee: Referee, session: AgentSession) -> None:
         self._referee = referee
-        self._client = client
-        self._outbox = Outbox(client.slots)
-        self._inquiry: asyncio.Task[None] | None = None  # A stream may make one.
-        # Each event that we send earns the agent one of its own, and so does a little time.
-        self._credit, self._credited, self._credited_at = float(limits.UNASKED_EVENTS), 0, 0.0
+        self._session = session
+        self._outbox = Outbox(session.slots)
+        self._inquiry: asyncio.Task[None] | None = None  # A stream may make only one.
+        # A token bucket against floods. It refills with time, and with each event that we send.
+        self._tokens = float(limits.UNASKED_EVENTS)
+        self._sent_at_refill = 0
+        self._refilled_at = time.monotonic()
 
     async def serve(self, first: Sequence[pb.AgentEvent], frames: Frames, context: Context) -> None:
-        roster, client, outbox = self._referee.roster, self._client, self._outbox
-        entered = [t.id for t in self._referee.tournaments.values() if client.version in t.field]
-        roster.attach(client, outbox, entered)
+        sessions, session, outbox = self._referee.sessions, self._session, self._outbox
+        entered = [t.id for t in self._referee.tournaments.values() if session.version in t.field]
+        sessions.connect(session, outbox, entered)
         self._referee.wake()
         reader = asyncio.create_task(self._read(first, frames))
         # Overlapping writes lose messages, so a stream has one writer.
         writer = asyncio.create_task(self._write(context))
         try:
             await outbox.closed.wait()
-            roster.detach(client, outbox)
+            sessions.disconnect(session, outbox)
             await asyncio.wait([writer], timeout=_FLUSH_SECONDS)
         finally:
-            roster.detach(client, outbox)
+            sessions.disconnect(session, outbox)
             reader.cancel()
             writer.cancel()
             if self._inquiry:
                 self._inquiry.cancel()
         if outbox.refusal:
-            log.info("Ended a stream of %s. %s", client.version, outbox.refusal)
+            log.info("Ended a stream of %s. %s", session.version, outbox.refusal)
             raise outbox.refusal
 
     async def _read(self, first: Sequence[pb.AgentEvent], frames: Frames) -> None:
         try:
             self._deliver(first)
             async for frame in frames:
-                if self._client.outbox is not self._outbox:
+                if self._session.connection is not self._outbox:
                     break
                 self._deliver(frame.events)
         except Refusal as refusal:
@@ -82,36 +86,51 @@ class Stream:
             self._outbox.close()
 
     def _deliver(self, events: Sequence[pb.AgentEvent]) -> None:
-        """A client reaches only its own tables, so it cannot move in another's match."""
-        self._spend(max(1, len(events)))
-        client, arrived = self._client, self._referee.pulse.now()
-        tables = client.tables
+        """Pass events to the session's own matches, so that no agent can move in another's."""
+        self._spend_tokens(max(1, len(events)))
+        session, arrived = self._session, self._referee.clock.now()
         for event in events:
-            match event.WhichOneof("event"):
-                case "reply" if table := tables.get((reply := event.reply).match_id):
-                    table.reply(client, reply, arrived)
-                case "ready" if table := tables.get(event.ready.match_id):
-                    table.ready(client)
-                case "resign" if table := tables.get(event.resign.match_id):
-                    table.forfeit(client, Reason.RESIGNED, "resigned")
-                case "crash" if table := tables.get(event.crash.match_id):
-                    table.forfeit(client, Reason.CRASH, "raised an error", event.crash.traceback)
-                case "done" if event.done.match_id in tables:
-                    client.done.set()
-                case "inquiry" if not self._inquiry:
-                    ids = event.inquiry.match_ids[: _INQUIRIES_PER_SLOT * client.slots]
-                    self._inquiry = asyncio.create_task(answer_inquiry(self._referee, client, ids))
-                case "hello":
-                    raise Refusal(_HELLO_FIRST)
+            kind = event.WhichOneof("event")
+            if kind == "reply":
+                reply = event.reply
+                if running := session.matches.get(reply.match_id):
+                    report = _read_report(reply.report) if reply.HasField("report") else None
+                    running.reply(session, reply.turn, reply.move, report, arrived)
+            elif kind == "hello":
+                raise Refusal(_HELLO_FIRST)
+            elif kind == "inquiry":
+                self._start_inquiry(event.inquiry)
+            elif kind:
+                self._deliver_to_match(kind, event)
 
-    def _spend(self, events: int) -> None:
+    def _deliver_to_match(self, kind: str, event: pb.AgentEvent) -> None:
+        session = self._session
+        running = session.matches.get(getattr(event, kind).match_id)
+        if running is None:
+            return
+        match kind:
+            case "ready":
+                running.ready(session)
+            case "resign":
+                running.forfeit(session, Reason.RESIGNED, "resigned")
+            case "crash":
+                running.forfeit(session, Reason.CRASH, "raised an error", event.crash.traceback)
+            case "done" if isinstance(session, LaunchedSession):
+                session.match_process_exited.set()
+
+    def _start_inquiry(self, inquiry: pb.Inquiry) -> None:
+        if not self._inquiry:
+            ids = inquiry.match_ids[: _INQUIRIES_PER_SLOT * self._session.slots]
+            answering = send_missed_results(self._referee, self._session, ids)
+            self._inquiry = asyncio.create_task(answering)
+
+    def _spend_tokens(self, count: int) -> None:
         now, sent = time.monotonic(), self._outbox.sent
-        earned = (
-            sent - self._credited + (now - self._credited_at) * limits.UNASKED_EVENTS_PER_SECOND
-        )
-        self._credit = min(self._credit + earned, limits.UNASKED_EVENTS) - events
-        self._credited, self._credited_at = sent, now
-        if self._credit < 0:
+        earned = (now - self._refilled_at) * limits.UNASKED_EVENTS_PER_SECOND
+        earned += sent - self._sent_at_refill
+        self._tokens = min(self._tokens + earned, limits.UNASKED_EVENTS) - count
+        self._sent_at_refill, self._refilled_at = sent, now
+        if self._tokens < 0:
             raise OverLimit(
                 f"The limit on events that answer nothing is {limits.UNASKED_EVENTS:,} at once, "
                 f"and {limits.UNASKED_EVENTS_PER_SECOND} a second. Send one reply for each turn."
@@ -122,6 +141,13 @@ class Stream:
             while frame := await self._outbox.next_frame():
                 await context.write(frame)
         except (grpc.aio.BaseError, grpc.RpcError, asyncio.InvalidStateError):
-            pass  # The stream is gone, which is for the roster to judge.
+            pass  # The stream is gone. The session decides what that means for its matches.
         finally:
             self._outbox.close()
+
+
+def _read_report(report: match_pb2.SearchReport) -> SearchReport:
+    # JSON has no infinity or NaN, so such a value counts as not reported.
+    has_value = report.HasField("value") and math.isfinite(report.value)
+    value = report.value if has_value else None
+    return SearchReport(value, report.depth, report.nodes, report.cut_short)

@@ -23,10 +23,10 @@ from plyground_server.settings import TournamentSettings
 
 
 class Seeding(enum.StrEnum):
-    """How a tournament's values derive from its seed. Each tournament keeps the way it began."""
+    """How a tournament's values derive from its seed. A tournament never changes it."""
 
-    SHARED = "shared"  # A gauntlet's entrants, and a pair's matches, have the same luck.
-    BY_MATCH = "by_match"  # Each match has its own luck, and openings are taken in order.
+    SHARED = "shared"  # A gauntlet's entrants, and a pair's matches, share dice and seeds.
+    BY_MATCH = "by_match"  # Each match has its own, and openings are taken in order.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Seed:
 
     @classmethod
     def from_text(cls, text: str | None) -> Self:
-        """The seed that a text stands for, or with no text an unguessable one."""
+        """Hash a text to a seed. With no text, return an unguessable seed."""
         if text is None:
             return cls(secrets.token_bytes(16))
         return cls(hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest())
@@ -46,7 +46,7 @@ class Seed:
         return int.from_bytes(digest.digest())
 
     def opening(self, game: Game[Any], round: int, plies: int) -> list[Move]:
-        """Random moves. It is shorter if chance is to move, or the game would have to end."""
+        """Draw a random opening. It stops early before a chance move, or the end of the game."""
         rng = random.Random(self.derive("opening", round))
         position = game.start()
         opening: list[Move] = []
@@ -60,7 +60,7 @@ class Seed:
 
 
 @dataclass(frozen=True)
-class Luck:
+class TournamentSeeds:
     """One tournament's openings, dice and agents' seeds."""
 
     seed: Seed
@@ -78,24 +78,24 @@ class Luck:
         if self.seed.seeding is Seeding.BY_MATCH:
             generator = random.Random(self.seed.derive("dice", fixture.round, *names))
             return lambda _: generator
-        # With something hidden, a pair's first match would give away the deal of its second.
+        # A pair's two matches share dice, unless the first would reveal the second's hidden deal.
         if not self.game.traits.hidden_information:
             names.sort()
 
-        # Each go has its own generator, so that one more roll does not shift all later ones.
+        # Each handover starts a new generator, so that an extra roll does not shift all later ones.
         @lru_cache(maxsize=1)
         def generator_for(handovers: int) -> random.Random:
             return random.Random(self.seed.derive("dice", fixture.round, *names, handovers))
 
         return generator_for
 
-    def agents_seed(self, fixture: Fixture, seat: Mover) -> int:
-        """32 bits, which every language's numbers hold exactly."""
+    def agent_seed(self, fixture: Fixture, seat: Mover) -> int:
+        """Return a seat's seed. It has 32 bits, which every language's numbers hold exactly."""
         return self.seed.derive(seat.name, fixture.round, *self._names(fixture)) % 2**32
 
     @cached_property
     def _openings(self) -> list[str]:
-        """In the order of play. They are shuffled if the rounds may not reach them all."""
+        """The openings in order of play. They are shuffled if the rounds may not use them all."""
         openings = list(self.settings.openings)
         may_miss_some = self.settings.rounds < len(openings) or self.settings.test
         if may_miss_some and self.seed.seeding is Seeding.SHARED:
@@ -103,10 +103,13 @@ class Luck:
         return openings
 
     def _names(self, fixture: Fixture) -> list[str]:
-        """The seats' names. A gauntlet's entrant has none here, so that all have the same luck."""
+        """The seats' names. A gauntlet's entrants are left blank, so that all get the same dice."""
         seated = (fixture.first, fixture.second)
         # A latecomer could read the deals in earlier entrants' matches.
         could_look_ahead = self.settings.open and self.game.traits.hidden_information
         if not self.references or could_look_ahead or self.seed.seeding is Seeding.BY_MATCH:
             return [version.agent for version in seated]
         return [version.agent if version in self.references else "" for version in seated]
+
+
+Luck = TournamentSeeds

@@ -17,17 +17,17 @@ from typing import Any
 from plyground_common.errors import HostError
 from plyground_server.launch.machine import Exit, Launch, Machine, MachineFault, Process
 from plyground_server.launch.probe import code_digest
-from plyground_server.launch.process_trees import Pace, Usage
+from plyground_server.launch.process_trees import CpuTimes, Usage
+from plyground_server.launch.ray.actor import Status
 from plyground_server.launch.ray.connection import check_address
-from plyground_server.launch.ray.keeper import News
 
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 60
 _PLACEMENT_SECONDS = 45  # Others may have taken the CPUs that we counted on.
 _STOP_SECONDS = 1.0
-_ROOM_SECONDS = 0.5
-_GONE = "The connection to the Ray cluster was lost."
+_CAPACITY_POLL_SECONDS = 0.5
+_CONNECTION_LOST = "The connection to the Ray cluster was lost."
 
 
 class Cluster(Machine):
@@ -35,7 +35,7 @@ class Cluster(Machine):
         self._ids = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._tasks: list[asyncio.Task[None]] = []
-        self._room = 0
+        self._capacity = 0
 
     async def connect(self, address: str, listen: Callable[[str], Awaitable[str]]) -> None:
         await asyncio.to_thread(check_address, address)
@@ -44,7 +44,7 @@ class Cluster(Machine):
             stdin=PIPE,
             stdout=PIPE,
             stderr=DEVNULL,
-            start_new_session=True,  # Ctrl-C is for the referee.
+            start_new_session=True,  # Ctrl-C must reach only the referee.
         )
         self._tasks.append(asyncio.create_task(self._read_answers()))
         try:
@@ -53,16 +53,17 @@ class Cluster(Machine):
             raise HostError(f"What answers at {address} is no Ray cluster's head.") from None
         self._referee = await listen(f"[{host}]:0" if ":" in host else f"{host}:0")
         self._digest = code_digest()
-        self._tasks.append(asyncio.create_task(self._watch_room()))
+        self._tasks.append(asyncio.create_task(self._poll_capacity()))
 
-    def room(self) -> float:
+    def capacity(self) -> float:
         if self._tasks[0].done():
-            raise HostError(_GONE)
-        return self._room
+            raise HostError(_CONNECTION_LOST)
+        return self._capacity
 
     @contextlib.asynccontextmanager
     async def run(self, launch: Launch) -> AsyncIterator[Process]:
-        await self._call("reserve", key := next(self._ids))
+        key = next(self._ids)
+        await self._call("reserve", key)
         process = _Process(partial(self._call, "ask", key), (launch, self._referee, self._digest))
         try:
             yield process
@@ -85,10 +86,12 @@ class Cluster(Machine):
     async def _call(self, method: str, *arguments: object) -> Any:
         assert self._driver.stdin
         if self._tasks[0].done():
-            raise HostError(_GONE)
-        self._waiting[id := next(self._ids)] = answer = asyncio.Future[Any]()
+            raise HostError(_CONNECTION_LOST)
+        id = next(self._ids)
+        self._waiting[id] = answer = asyncio.Future[Any]()
         self._driver.stdin.write(pickle.dumps((id, method, arguments)))
-        if isinstance(result := await answer, Exception):
+        result = await answer
+        if isinstance(result, Exception):
             raise result
         return result
 
@@ -97,91 +100,99 @@ class Cluster(Machine):
         read = self._driver.stdout.readexactly
         with contextlib.suppress(asyncio.IncompleteReadError):
             while True:
-                self._answer(*pickle.loads(await read(int.from_bytes(await read(4)))))
+                size = int.from_bytes(await read(4))
+                self._answer(*pickle.loads(await read(size)))
         for id in list(self._waiting):
-            self._answer(id, HostError(_GONE))
+            self._answer(id, HostError(_CONNECTION_LOST))
 
     def _answer(self, id: int, result: object) -> None:
-        if not (answer := self._waiting.pop(id)).done():
+        answer = self._waiting.pop(id)
+        if not answer.done():
             answer.set_result(result)
 
-    async def _watch_room(self) -> None:
-        cramped = 0  # For so many looks. Ray's own count lags by one or two.
+    async def _poll_capacity(self) -> None:
+        low_polls = 0  # In a row. Ray's own count lags by one or two polls.
         while not self._tasks[0].done():
             with contextlib.suppress(HostError):
-                self._room = await self._call("room")
-            if (cramped := cramped + 1 if self._room < 2 else 0) == 10:
+                self._capacity = await self._call("capacity")
+            low_polls = low_polls + 1 if self._capacity < 2 else 0
+            if low_polls == 10:
                 log.warning("Waiting for the cluster to have two CPUs free, as a match needs.")
-            await asyncio.sleep(_ROOM_SECONDS)
+            await asyncio.sleep(_CAPACITY_POLL_SECONDS)
 
 
 class _Process(Process):
-    lags = is_remote = True
+    reports_late = True
+    is_remote = True
 
     def __init__(self, ask: Callable[..., Awaitable[Any]], start: tuple[object, ...]) -> None:
         super().__init__()
         self._ask = ask
-        self._news = News(Usage(0, 0), "", None)
-        self._peak = 0  # Of memory, since it was last measured.
+        self._status = Status(Usage(0, 0), "", None)
+        self._peak = 0  # The peak memory since the last `measure`.
         self._stalled_at = -math.inf
         self._clock_leads: deque[float] = deque(maxlen=16)
-        self._has_ended = False  # On a node that was still there.
-        self._life = asyncio.create_task(self._live(start))
+        self._has_ended = False  # True only if the node was still there when it ended.
+        self._running = asyncio.create_task(self._run(start))
         self._killing: asyncio.Future[Any] | None = None
 
     def measure(self, memory_limit: float) -> Usage:
-        memory, self._peak = max(self._peak, self._news.usage.memory), 0
-        return self._news.usage._replace(memory=memory)
+        memory, self._peak = max(self._peak, self._status.usage.memory), 0
+        return self._status.usage._replace(memory=memory)
 
-    async def pace_since(self, moment: float) -> Pace:
-        # News takes time to come, so the quickest piece shows best how far the node's clock leads.
-        pace: Pace = await self._ask("pace_since", moment + max(self._clock_leads, default=0))
-        return pace
+    @property
+    def seconds_since_stall(self) -> float:
+        return time.monotonic() - self._stalled_at
+
+    async def recent_cpu_times(self, seconds: float) -> CpuTimes:
+        # Reports take time to arrive, so the fastest shows best how far the node's clock leads.
+        node_time = time.monotonic() + max(self._clock_leads, default=0)
+        times: CpuTimes = await self._ask("cpu_times_since", node_time - seconds)
+        return times
 
     def fault(self, has_forfeited: bool) -> str:
-        return self._news.faults[has_forfeited]
+        return self._status.fault_if_forfeited if has_forfeited else self._status.fault
 
     def kill(self) -> None:
         if self.started_at and not self._killing:
             self._killing = asyncio.gather(self._ask("kill"), return_exceptions=True)
 
     async def wait(self) -> Exit:
-        return await asyncio.shield(self._life)
+        return await asyncio.shield(self._running)
 
-    async def catch_up(self, since: float) -> None:
+    async def refresh(self) -> None:
         try:
             if self.started_at:
-                self._note(await self._ask("news"))
+                self._note(await self._ask("status"))
         except MachineFault:
             if not self._has_ended:
                 raise
-        if self._stalled_at > since:
-            raise MachineFault("A node of the cluster stalled")
 
     async def stop(self) -> None:
-        self._life.cancel()
-        await asyncio.gather(self._life, return_exceptions=True)
+        self._running.cancel()
+        await asyncio.gather(self._running, return_exceptions=True)
         with contextlib.suppress(OSError, HostError):
             if self.started_at:
                 await asyncio.wait_for(self._ask("stop"), _STOP_SECONDS)
                 self._has_ended = True
 
-    async def _live(self, start: tuple[object, ...]) -> Exit:
+    async def _run(self, start: tuple[object, ...]) -> Exit:
         try:
             await asyncio.wait_for(self._ask("start", *start), _PLACEMENT_SECONDS)
         except TimeoutError:
             raise MachineFault("The cluster had no CPU free for an agent") from None
         self.started_at = time.monotonic()
-        while not (exit := self._news.exit):
-            self._note(await self._ask("next_news"))
+        while not self._status.exit:
+            self._note(await self._ask("next_status"))
         self._has_ended = True
-        return exit
+        return self._status.exit
 
-    def _note(self, news: News) -> None:
-        self._clock_leads.append(news.clock - time.monotonic())
-        if not news.faults[True]:  # Only news that was asked for looks for faults.
-            news = news._replace(faults=self._news.faults)
-        if news.stalls > self._news.stalls:
+    def _note(self, status: Status) -> None:
+        self._clock_leads.append(status.clock - time.monotonic())
+        if not status.fault_if_forfeited:  # Periodic reports do not check for faults.
+            known = self._status
+            status = status._replace(fault=known.fault, fault_if_forfeited=known.fault_if_forfeited)
+        if status.stalls > self._status.stalls:
             self._stalled_at = time.monotonic()
-        self._news, self._peak = news, max(self._peak, news.usage.memory)
-        self.output.add(news.output.encode())
+        self._status, self._peak = status, max(self._peak, status.usage.memory)
+        self.output.add(status.output.encode())

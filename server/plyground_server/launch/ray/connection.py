@@ -13,7 +13,7 @@ _ANSWER_SECONDS = 5
 
 
 def check_address(address: str) -> None:
-    """Ray itself would start a cluster for some addresses, and try a dead one for minutes."""
+    """Refuse a bad address. Ray would start a cluster for some, and retry others for minutes."""
     require_extra("--ray", "ray", "ray>=2.61")
     if address == "auto":
         return

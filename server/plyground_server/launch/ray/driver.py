@@ -14,52 +14,52 @@ import ray
 
 from plyground_common.errors import HostError
 from plyground_server.launch.machine import CannotRun, MachineFault
+from plyground_server.launch.ray.actor import AgentActor
 from plyground_server.launch.ray.connection import connect
-from plyground_server.launch.ray.keeper import Keeper
 
 _LAST_STOP_SECONDS = 2.0
 
 
 class Driver:
     def __init__(self) -> None:
-        self._keepers: dict[int, Any] = {}
+        self._actors: dict[int, Any] = {}
         self._placed: set[int] = set()
 
     async def connect(self, address: str) -> str:
-        """This machine's address, as the nodes know it."""
+        """Join the cluster, and return this machine's address as the nodes know it."""
         connect(address)
-        self._keeper = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Keeper)
+        self._actor_class = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(AgentActor)
         return str(ray.util.get_node_ip_address())
 
-    async def room(self) -> int:
-        """The CPUs that are free or ours."""
-        free, every = [
+    async def capacity(self) -> int:
+        """Count the CPUs that are free, or reserved by our actors."""
+        free, total = [
             (await asyncio.to_thread(count)).get("CPU", 0)
             for count in (ray.available_resources, ray.cluster_resources)
         ]
-        return int(min(every, free + len(self._keepers)))
+        return int(min(total, free + len(self._actors)))
 
     async def reserve(self, key: int) -> None:
-        self._keepers[key] = self._keeper.remote()
+        self._actors[key] = self._actor_class.remote()
 
     async def ask(self, key: int, method: str, *arguments: object) -> object:
-        if key not in self._keepers:
+        if key not in self._actors:
             raise MachineFault("An agent's process is gone")
         try:
-            answer = await getattr(self._keepers[key], method).remote(*arguments)
+            answer = await getattr(self._actors[key], method).remote(*arguments)
         except ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except ray.exceptions.RayError as error:
             if "ModuleNotFoundError" in str(error):
                 raise HostError("Plyground is not installed on a node of the cluster.") from None
             raise MachineFault(f"A node of the cluster was lost ({type(error).__name__})") from None
-        if key in self._keepers:
+        if key in self._actors:
             self._placed.add(key)
         return answer
 
     async def release(self, key: int) -> None:
         self._placed.discard(key)
-        ray.kill(self._keepers.pop(key))
+        ray.kill(self._actors.pop(key))
 
     async def stop_all(self) -> None:
         stops = [self.ask(key, "stop") for key in self._placed]
@@ -85,7 +85,8 @@ async def serve(answers: BinaryIO) -> None:
 
     with contextlib.suppress(EOFError, pickle.UnpicklingError):
         while request := await asyncio.to_thread(pickle.load, sys.stdin.buffer):
-            running.add(task := asyncio.create_task(answer(*request)))
+            task = asyncio.create_task(answer(*request))
+            running.add(task)
             task.add_done_callback(running.remove)
     await driver.stop_all()
     ray.shutdown()
@@ -94,5 +95,5 @@ async def serve(answers: BinaryIO) -> None:
 
 if __name__ == "__main__":
     pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever Ray prints is no answer.
+    os.dup2(2, 1)  # Keeps Ray's own output out of the answers.
     asyncio.run(serve(pipe))

@@ -10,7 +10,7 @@ from plyground_games.clock import Clock
 from plyground_games.match import Match
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.seeds import Luck, Seed, Seeding
+from plyground_server.schedule.seeds import Seed, Seeding, TournamentSeeds
 from plyground_server.settings import Hypotheses, TournamentSettings
 
 ANN, BO, REFERENCE = (Version(id, name, "1") for id, name in enumerate(["ann", "bo", "greedy"]))
@@ -18,9 +18,9 @@ HIDDEN = SimpleNamespace(traits=SimpleNamespace(hidden_information=True))
 BOOK = [f"{one} {two}" for one in "1234567" for two in "1234567"]
 
 
-def luck_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=None, **settings):
+def seeds_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=None, **settings):
     keyed = Seed(Seed.from_text(seed).secret, seeding)
-    return Luck(
+    return TournamentSeeds(
         keyed, rules or load_game(game), TournamentSettings.of(game=game, **settings), references
     )
 
@@ -28,11 +28,11 @@ def luck_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=N
 def drawn(luck, *fixture):
     """A match's first roll, and both seats' seeds."""
     match = Fixture(*fixture)
-    return luck.dice(match)(0).random(), [luck.agents_seed(match, seat) for seat in SEATS]
+    return luck.dice(match)(0).random(), [luck.agent_seed(match, seat) for seat in SEATS]
 
 
 def test_luck_follows_names_and_rounds_and_not_ids():
-    luck = luck_of()
+    luck = seeds_of()
     assert drawn(luck, 1, ANN, BO) == drawn(luck, 1, Version(7, "ann", "2"), Version(3, "bo", "2"))
     for other in [(2, ANN, BO), (1, ANN, REFERENCE)]:
         assert all(map(lambda a, b: a != b, drawn(luck, 1, ANN, BO), drawn(luck, *other)))
@@ -40,15 +40,15 @@ def test_luck_follows_names_and_rounds_and_not_ids():
 
 @pytest.mark.parametrize("rules", [None, HIDDEN])
 def test_a_gauntlets_entrants_all_have_the_same_luck(rules):
-    luck = luck_of(references={REFERENCE}, rules=rules)
+    luck = seeds_of(references={REFERENCE}, rules=rules)
     assert drawn(luck, 1, ANN, REFERENCE) == drawn(luck, 1, BO, REFERENCE)
     assert drawn(luck, 1, REFERENCE, ANN) == drawn(luck, 1, REFERENCE, BO)
 
 
 def test_no_match_gives_away_a_hidden_deal():
-    luck = luck_of(rules=HIDDEN)
+    luck = seeds_of(rules=HIDDEN)
     assert drawn(luck, 1, ANN, BO)[0] != drawn(luck, 1, BO, ANN)[0]
-    luck = luck_of(rules=HIDDEN, references={REFERENCE}, open=True)
+    luck = seeds_of(rules=HIDDEN, references={REFERENCE}, open=True)
     assert drawn(luck, 1, ANN, REFERENCE)[0] != drawn(luck, 1, BO, REFERENCE)[0]
 
 
@@ -70,7 +70,7 @@ def goes_at_pig(luck, fixture, rolls_of):
 
 
 def test_a_pairs_matches_roll_alike_in_each_go_however_earlier_goes_went():
-    luck = luck_of()
+    luck = seeds_of()
     one = goes_at_pig(luck, Fixture(1, ANN, BO), rolls_of=(1, 3))
     other = goes_at_pig(luck, Fixture(1, BO, ANN), rolls_of=(3, 1))
     assert one != other
@@ -79,7 +79,7 @@ def test_a_pairs_matches_roll_alike_in_each_go_however_earlier_goes_went():
 
 
 def openings_of(rounds, **more):
-    luck = luck_of("connect4", openings=BOOK, rounds=rounds, **more)
+    luck = seeds_of("connect4", openings=BOOK, rounds=rounds, **more)
     return [tuple(luck.opening(round)) for round in range(1, rounds + 1)]
 
 

@@ -1,0 +1,130 @@
+"""Starts matches as agents become free, and tracks each one until it is stored."""
+
+import asyncio
+import itertools
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
+
+from plyground_games.outcomes import Reason, Void
+from plyground_server.identity import Version
+from plyground_server.records import Attempt, Fixture
+from plyground_server.referee.recorder import Recorder
+from plyground_server.referee.registry import SessionRegistry
+from plyground_server.referee.running_match import RunningMatch
+from plyground_server.referee.session import SessionState
+from plyground_server.referee.tournament import Tournament
+from plyground_server.settings import Capacity
+from plyground_server.store.threads import Store
+from plyground_server.tasks import Tasks
+
+_DEFAULT_CONCURRENCY = 1024
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        store: Store,
+        tasks: Tasks,
+        sessions: SessionRegistry,
+        capacity: Capacity,
+        last_id: int,
+        on_stored: Callable[[Attempt], None],
+    ) -> None:
+        self.matches: dict[int, RunningMatch] = {}
+        self.recorder = Recorder(store, tasks, self._remove)
+        self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
+        self._max_launched_matches = capacity.launched_matches
+        self._launched_matches: set[RunningMatch] = set()  # Each has a launched agent.
+        self._polled_matches: set[RunningMatch] = set()  # Their CPU waits can be read locally.
+        self._is_on_ray = bool(capacity.ray)
+        self._sessions = sessions
+        self._ids = itertools.count(last_id + 1)
+        self._on_stored = on_stored
+        self._tasks = tasks
+        self._has_removed = asyncio.Event()
+
+    def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
+        """Start every match that can be played now, taking the tournaments in rotation."""
+        if not self._has_room:
+            return
+        queue = deque((each, self._free_versions(each)) for each in tournaments.values())
+        while queue and self._has_room:
+            tournament, free = queue.popleft()
+            if fixture := tournament.start_next(free, self._sessions.launcher.idle_versions()):
+                self._start(tournament, fixture)
+                tournaments.move_to_end(tournament.id)
+                queue.append((tournament, free))
+                self._remove_busy_versions(queue, fixture)
+
+    def poll_cpu_waits(self) -> None:
+        for match in self._polled_matches:
+            match.cpu_waits.poll()
+
+    async def void_matches(self, cause: str, tournament: Tournament | None = None) -> None:
+        """Void one tournament's matches, or all matches, and wait until they are stored."""
+        void = Void(cause, may_recur=False)
+        matches = [m for m in self.matches.values() if tournament in (None, m.tournament)]
+        for match in matches:
+            match.abandon(void)
+            self.recorder.void_if_unconfirmed(match, void)
+        for match in matches:
+            await self.wait_until_stored(match.id)
+
+    async def wait_until_stored(self, match_id: int) -> None:
+        """Return at once, unless the match has ended and is not yet fully stored."""
+        while match_id in self.matches and self.matches[match_id].has_ended:
+            self._has_removed.clear()
+            await self._has_removed.wait()
+
+    @property
+    def _has_room(self) -> bool:
+        return len(self.matches) < self._max_matches
+
+    def _free_versions(self, tournament: Tournament) -> set[Version]:
+        candidates = tournament.field - self._sessions.full_versions
+        return {version for version in candidates if self._can_play(tournament, version)}
+
+    def _remove_busy_versions(
+        self, queue: Iterable[tuple[Tournament, set[Version]]], started: Fixture
+    ) -> None:
+        """Launched agents share a machine, so a match of one may leave no room for the others."""
+        has_launched = started.first.is_local or started.second.is_local
+        for tournament, free in queue:
+            affected = free if has_launched else free & {started.first, started.second}
+            free -= {version for version in affected if not self._can_play(tournament, version)}
+
+    def _can_play(self, tournament: Tournament, version: Version) -> bool:
+        if version.is_local and len(self._launched_matches) >= self._max_launched_matches:
+            return False
+        if self._sessions.is_free(version):
+            return True
+        # A fixed field cannot wait for ever, so an absent agent's match starts, and it forfeits.
+        last_seen = self._sessions.last_seen(version)
+        return not tournament.settings.open and tournament.has_waited_enough(last_seen)
+
+    def _start(self, tournament: Tournament, fixture: Fixture) -> None:
+        sessions = (
+            self._sessions.claim(fixture.first, tournament.process_config(fixture.first)),
+            self._sessions.claim(fixture.second, tournament.process_config(fixture.second)),
+        )
+        id = next(self._ids)
+        match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self.recorder.record)
+        self.matches[id] = match
+        for session in sessions:
+            if session.is_launched:
+                self._launched_matches.add(match)
+                if session.slots == 1 and not self._is_on_ray:
+                    self._polled_matches.add(match)
+            elif session.state is SessionState.CLOSED:
+                match.forfeit(session, Reason.NO_SHOW, "was not connected")
+        self._sessions.launcher.trim()
+
+    def _remove(self, attempt: Attempt) -> None:
+        match = self.matches.pop(attempt.id)
+        self._launched_matches.discard(match)
+        self._polled_matches.discard(match)
+        match.tournament.note_stored(attempt)
+        for session in match.sessions:
+            self._sessions.release(session, match.id)
+        self._on_stored(attempt)
+        self._has_removed.set()

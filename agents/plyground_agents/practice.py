@@ -7,15 +7,12 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome
 from plyground_games.untimed_match import UntimedMatch
-
-if TYPE_CHECKING:
-    from plyground.v1.match_pb2 import SearchReport
 
 Entrant = Agent | Callable[[], Agent] | str
 
@@ -107,17 +104,6 @@ def next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
         seed=seed,
         deadline=time.monotonic() + move_time,
     )
-
-
-def answer(
-    agent: Agent, game: Game[Any], moves: list[str], seed: int
-) -> tuple[str, "SearchReport | None"]:
-    """Its move in a match against a person."""
-    from plyground_agents.transport.player import report_message
-
-    turn = turn_after(game, moves, seed=seed + len(moves), move_time=60)
-    move = turn.text_of(agent.choose(turn))
-    return move, report_message(turn.report) if turn.report else None
 
 
 def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:

@@ -14,7 +14,6 @@ from plyground_common.errors import SpecError
 from plyground_games import Game, IllegalMove
 from plyground_games.adapters.chess import Chess
 from plyground_games.openings import check_unfinished
-from plyground_games.typed_positions import typed_moves
 from plyground_server import limits
 
 _PGN_LINE = re.compile(r'\n[^\S\n]*+(?:\[\s*+\w++\s*+"|\d++ ?\.)')
@@ -91,7 +90,7 @@ def _moves(game: Game[Any], entry: str | PgnGame) -> Iterator[str]:
 
 def _listed_moves(game: Game[Any], line: str) -> Iterator[str]:
     position = game.start()
-    for move in typed_moves(game, position, line):
+    for move in game.parse_moves(position, line):
         yield game.move_text(position, move)
         position = position.play(move)
     check_unfinished(position)

@@ -1,4 +1,4 @@
-"""Evolves weights with the defaults, and holds them to the hand-written ones."""
+"""Evolves weights with the defaults, and compares them with the hand-written ones."""
 
 import json
 import time

@@ -28,7 +28,7 @@ def claim(
     saves_time: bool = False,
     rounds: int = 200,
 ) -> Figure:
-    """With no gain to show, the claim is that it is no weaker."""
+    """Check that `ours` gains `gain` Elo on `theirs`, or with no gain that it is no weaker."""
     agents = [f"learned={ours}", f"own={theirs}"]
     words = ["-g", game, "-a", *agents, "--rounds", rounds, "--opening-plies", 6, "--seed", "fresh"]
     ask(folder, "run", *words)
@@ -40,8 +40,10 @@ def claim(
     )
     measured += f"; {our_ms:.1f} ms a move against {their_ms:.1f}"
     is_met = row["elo"] >= gain if gain else row["elo_low"] > NO_WEAKER
-    target = f"+{gain} or more" if gain else "no weaker" + ", in less time" * saves_time
-    is_met &= not saves_time or our_ms < their_ms
+    target = f"+{gain} or more" if gain else "no weaker"
+    if saves_time:
+        target += ", in less time"
+        is_met = is_met and our_ms < their_ms
     return Figure(f"{game}: {ours} against {theirs}", measured, target, is_met)
 
 

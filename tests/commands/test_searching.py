@@ -92,6 +92,12 @@ def test_a_study_prints_a_table_and_plots_it(terminal, study):
     assert ElementTree.fromstring(svg).findall(".//{*}polyline")
 
 
+@pytest.mark.parametrize("words", ["solve coins:n=4", "study states -g coins:n=4"])
+def test_rows_can_be_written_for_a_report(terminal, words):
+    assert "| ---: |" in terminal.run(*words.split(), "--format", "markdown").stdout
+    assert "\\begin{tabular}" in terminal.run(*words.split(), "--format", "latex").stdout
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -113,6 +119,7 @@ def test_a_study_prints_a_table_and_plots_it(terminal, study):
         ("solve tree:missing.txt", "Cannot read missing.txt"),
         ("study suboptimal -g pig", "positions recur"),
         ("study ordering --depth 30", "Lower --depth"),
+        ("study utilities --k 5 2000000", "k must be from 0"),
     ],
 )
 def test_what_cannot_be_done_is_refused_with_the_reason(terminal, words, message):

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.layout import SOLVED, WEIGHT_SCALE, WIN, margin_of, value_of
 from plyground_agents.engine.rules import compile_rules
-from plyground_agents.engine.traps import Trapper
+from plyground_agents.engine.traps import TrapFinder
 from plyground_agents.search import Budget
 from plyground_games import Mover, load_game
 from support.outside import ROOT, reference_file
@@ -95,7 +95,7 @@ def test_solved_values_and_best_moves_are_minimaxs(game, left, seed, threads):
     assert found.is_exact
     assert (found.value > 0, true[found.move] > 0) == (max(true.values()) > 0,) * 2
     assert engine.solve(position) == max(true.values())
-    assert {m: engine.weigh(position, m, SOLVED).value for m in true} == true
+    assert {m: engine.search_move(position, m, SOLVED).value for m in true} == true
 
 
 @pytest.mark.parametrize(("name", "depth"), [("othello", 3), ("checkers", 4)])
@@ -117,7 +117,7 @@ def test_the_search_is_as_it_was():
         game = load_game(name)
         engine = Engine(game, 2**24)
         engine.choose(game.start(), game.start().moves(), Budget(10))
-        nodes.append(engine.last_work.nodes)
+        nodes.append(engine.last_counts.nodes)
     assert nodes == [32301, 42408, 28279]
 
 
@@ -201,7 +201,7 @@ def test_ctrl_c_stops_a_solve_that_would_take_for_ever(terminal):
         ("solve tictactoe --with engine", "not written to be compiled"),
         ("solve connect4:width=9,height=9 --with engine", "not written to be compiled"),
         ("solve connect4 --with engine:table=5", "not a size"),
-        ("tree connect4 --with engine", "cannot be watched"),
+        ("tree connect4 --with engine", "cannot be traced"),
     ],
 )
 def test_what_it_cannot_do_is_refused(terminal, words, message):
@@ -211,15 +211,15 @@ def test_what_it_cannot_do_is_refused(terminal, words, message):
 def test_when_it_cannot_win_it_keeps_its_result_and_sets_traps():
     game, saved = load_game("connect4"), {"plain": 0, "traps": 0}
     engine, rival = Engine(game, 2**24), Engine(game, 2**17)
-    trapper = Trapper(game, engine)
+    trap_finder = TrapFinder(game, engine)
 
     def result_after(position, move):
-        return numpy.sign(engine.weigh(position, move, SOLVED).value)
+        return numpy.sign(engine.search_move(position, move, SOLVED).value)
 
     for line in reference_file("connect4/Test_L2_R2").read_text().splitlines()[:60]:
         position = functools.reduce(lambda p, m: p.play(int(m)), line.split()[0], game.start())
         best = engine.choose(position, position.moves(), Budget())
-        trap, _ = trapper.choose(position, position.moves(), best, Budget())
+        trap, _ = trap_finder.choose(position, position.moves(), best, Budget())
         assert result_after(position, trap) == numpy.sign(best.value)
         for name, move in {"plain": best.move, "traps": trap}.items():
             rival.clear()

@@ -44,8 +44,10 @@ def test_a_tournament_gives_each_agents_accuracy_and_blunder_rate(terminal):
     assert (careful["agent"], careful["accuracy"], careful["blunder_rate"]) == ("alphabeta", 1, 0)
     assert 0 < careless["blunder_rate"] == round(1 - careless["accuracy"], 4)
     assert "Accuracy" in terminal.run("review").stdout
+    for words in (["review"], ["review", 1]):
+        assert "| Agent |" in terminal.run(*words, "--format", "markdown").stdout
     assert "no match 99" in terminal.refused("review", 99)
-    for judge in ("expectimax:depth=9", "suboptimal-min", "random"):
-        assert "Choose from: engine" in terminal.refused("review", 1, "--with", judge)
+    for search in ("expectimax:depth=9", "suboptimal-min", "random"):
+        assert "Choose from: engine" in terminal.refused("review", 1, "--with", search)
     assert "Leave out exact" in terminal.refused("review", 1, "--with", "alphabeta:exact=yes")
     assert terminal.read("review", 1, "--with", "maxn")["search"] == "maxn:nodes=20000"

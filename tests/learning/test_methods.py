@@ -11,10 +11,10 @@ import pytest
 from typer.testing import CliRunner
 
 from plyground_agents.learning.duels import Duel, play_duel
-from plyground_agents.learning.evolution import next_generation
-from plyground_agents.learning.files import load_model
-from plyground_agents.learning.fitting import own_predictions, split
+from plyground_agents.learning.fitting import hand_written_predictions, split
+from plyground_agents.learning.genomes import next_generation
 from plyground_agents.learning.labelling import Batch, label_batch
+from plyground_agents.search.models.files import load_model
 from plyground_cli.app import app
 from plyground_games import load_game
 from support.terminal import wait_until
@@ -80,7 +80,7 @@ def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(
     assert started.stop(stop) in (130, -signal.SIGKILL)
     assert "Traceback" not in started.output
     assert "holds an unfinished run" in terminal.refused(*words, "--seed", 2)
-    assert "Going on from" in terminal.run(*words).stderr
+    assert "Resuming from" in terminal.run(*words).stderr
     resumed = model.read_bytes()
     assert "is there already" in terminal.refused(*words)
 
@@ -132,7 +132,7 @@ def test_an_evaluation_that_is_backwards_is_not_turned_round_to_its_credit():
     rows = label_batch(Batch(load_game("coins:n=200"), None, 2000, 20, "seed"))
     rows["own"] = -rows["label"]
     data = split(rows)
-    assert (own_predictions(data) * data.held_out["label"] <= 0).all()
+    assert (hand_written_predictions(data) * data.held_out["label"] <= 0).all()
 
 
 def test_ctrl_c_does_not_wait_for_a_long_search(terminal):

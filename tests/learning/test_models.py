@@ -11,8 +11,8 @@ from plyground_agents.builtin import BUILT_IN
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
 from plyground_agents.learning.duels import Duel, play_duel
-from plyground_agents.learning.files import SHIPPED_FOLDER, load_model, model_text
-from plyground_agents.learning.model import PLANE_BITS, Layer, Network, Weights, count_planes
+from plyground_agents.search.models import PLANE_BITS, Layer, Network, Weights, count_planes
+from plyground_agents.search.models.files import SHIPPED_FOLDER, load_model, model_text
 from plyground_games import SpecError, load_game
 from support.positions import random_match
 
@@ -38,7 +38,7 @@ def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_p
         engine.use(model := load_model(str(tmp_path / "m.json"), game))
         for position in (p for seed in range(3) for p in random_match(game, seed)[:-1]):
             after = position.play(move := position.moves()[0])
-            found = engine.weigh(position, move, 1)
+            found = engine.search_move(position, move, 1)
             if not found.is_exact and getattr(after, "is_quiet", lambda: True)():
                 expected = model.evaluator(game)(after) * (1 - 2 * position.mover())
                 assert engine.score_of(found.value) == pytest.approx(expected, rel=1e-3, abs=0.04)
@@ -83,7 +83,7 @@ def shipped(change):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (lambda: shipped(dict)[:5000], "not a sound model"),
+        (lambda: shipped(dict)[:5000], "not a valid model"),
         (lambda: shipped(lambda m: m["layers"][1]["biases"].reverse()), "checksum"),
         (lambda: shipped(lambda m: m["layers"][0]["weights"].pop()), "do not fit together"),
         (lambda: shipped(lambda m: m["features"].reverse()), "other features"),

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from plyground_agents.analysis import judges
+from plyground_agents.analysis import move_values
 from plyground_agents.analysis.reviewing import Grade, Reviewer
 from plyground_games import SEATS, load_game, load_game_file
 from support.outside import ROOT
@@ -31,7 +31,7 @@ def first_seats_value(position):
 
 
 @pytest.mark.parametrize(
-    ("spec", "judge", "last_plies"),
+    ("spec", "search", "last_plies"),
     [
         ("random-tree:depth=7,branching=3,values=3,extra_turn=0.3", "alphabeta:nodes=30", 7),
         ("coins:n=14", "minimax:depth=2", 14),
@@ -41,10 +41,10 @@ def first_seats_value(position):
         pytest.param("connect4:width=4,height=4", "engine:nodes=100", 11, marks=pytest.mark.slow),
     ],
 )
-def test_a_proof_is_carried_to_the_moves_beside_it_and_is_true(spec, judge, last_plies):
+def test_a_proof_is_carried_to_the_moves_beside_it_and_is_true(spec, search, last_plies):
     is_own = spec == "kalah"
     game = load_game_file(ROOT / "examples/kalah.py", "seeds=2") if is_own else load_game(spec)
-    reviewer, proofs = Reviewer(game, judge), 0
+    reviewer, proofs = Reviewer(game, search), 0
     for seed in range(60):
         positions, moves = random_match(game, seed)
         if is_own and sum(sum(positions[-last_plies - 1].row(seat)) for seat in SEATS) > 7:
@@ -52,13 +52,13 @@ def test_a_proof_is_carried_to_the_moves_beside_it_and_is_true(spec, judge, last
         graded = reviewer.review(moves, max(0, len(moves) - last_plies))
         for move in graded:
             assert move.loss >= 0
-            if move.is_exact:
+            if move.exact:
                 truths = map(first_seats_value, positions[move.ply - 1 : move.ply + 1])
-                assert [move.best_value, move.value] == [t * (1, -1)[move.seat] for t in truths]
+                assert [move.best_value, move.value] == [t * (1, -1)[move.mover] for t in truths]
                 proofs += 1
         for move, reply in pairwise(graded):
-            if move.is_exact or reply.is_exact:
-                assert move.value == reply.best_value * (1 if move.seat is reply.seat else -1)
+            if move.exact or reply.exact:
+                assert move.value == reply.best_value * (1 if move.seat == reply.seat else -1)
     assert proofs > 20
 
 
@@ -70,7 +70,7 @@ def test_a_match_that_the_opening_lost_is_told_from_one_that_a_move_did():
 
 
 def test_a_match_that_goes_round_is_searched_only_once():
-    with mock.patch.object(judges, "deepen", wraps=judges.deepen) as deepen:
+    with mock.patch.object(move_values, "deepen", wraps=move_values.deepen) as deepen:
         graded = Reviewer(load_game("pig:goal=9"), "alphabeta:depth=3").review(["hold"] * 600, 0)
     assert deepen.call_count == 2
     assert {move.best_move for move in graded} == {"roll"}
@@ -87,7 +87,7 @@ def test_a_move_that_was_cheap_to_refute_is_not_valued_without_limit():
 def test_a_search_that_was_whole_only_by_its_cuts_proves_no_worse_move():
     game = load_game_file(ROOT / "examples/kalah.py")
     graded = Reviewer(game).review(list("15662343154654134523521566321521514326565314526"), 33)
-    assert {move.value for move in graded if move.is_exact} <= {-1, 0, 1}
+    assert {move.value for move in graded if move.exact} <= {-1, 0, 1}
     assert (graded[9].ply, graded[9].value) == (43, 1)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyground_agents.analysis.orders import Order, Ordering
-from plyground_agents.analysis.question import Question
+from plyground_agents.analysis.problem import SearchProblem
 from plyground_agents.analysis.solving import solve
 from plyground_agents.analysis.tracing import trace
 from plyground_agents.builtin import built_in
@@ -57,7 +57,7 @@ def best_moves(game):
 
 
 def asked(game, agent, ordering=None):
-    return Question(game, game.start(), built_in(agent), ordering or Ordering())
+    return SearchProblem(game, game.start(), built_in(agent), ordering or Ordering())
 
 
 @settings(max_examples=400)
@@ -110,8 +110,8 @@ def test_without_bounds_chance_prunes_nothing(game):
 @settings(max_examples=300)
 @given(ZERO_SUM, ORDERINGS)
 def test_a_drawn_tree_tells_the_truth_at_every_node(game, ordering):
-    question = asked(game, "alphabeta", ordering)
-    traced, solution = trace(question), solve(question)
+    problem = asked(game, "alphabeta", ordering)
+    traced, solution = trace(problem), solve(problem)
     for drawn in traced.root.walk():
         if not drawn.is_pruned:
             error = drawn.result - unpruned(game, drawn.node.position)[0]

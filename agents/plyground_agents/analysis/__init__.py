@@ -1,1 +1,1 @@
-"""Looks into the searches that the agents play with: solves positions, and traces trees."""
+"""Uses the agents' searches to solve positions, trace trees and review matches."""

@@ -11,9 +11,9 @@ from plyground_games import Move, Position
 
 
 class Order(enum.StrEnum):
-    GIVEN = "given"  # The game's own.
-    EVALUATION = "evaluation"  # By how the position after each looks.
-    BEST = "best"  # By true value, which takes another, uncounted search to know.
+    GIVEN = "given"  # The order of the game's `moves`.
+    EVALUATION = "evaluation"  # By the evaluation of the position after each move.
+    BEST = "best"  # By true value, which is found by a separate, uncounted search.
     WORST = "worst"
     SHUFFLED = "shuffled"
 
@@ -27,27 +27,26 @@ class Ordering:
     def __call__(self, node: Node) -> list[Move]:
         moves = _distinct(node) if self.merges_symmetries else list(node.position.moves())
         if self.order is Order.SHUFFLED:
-            # By position, so that a node has one order however often it is visited.
+            # Seeded by the position, so that a node has one order however often it is visited.
             random.Random(f"{self.seed} {node.search.game.state(node.position)}").shuffle(moves)
         elif self.order is not Order.GIVEN:
             depth = 0 if self.order is Order.EVALUATION else node.depth - 1
-            moves.sort(
-                key=lambda move: _worth(node, move, depth), reverse=self.order is not Order.WORST
-            )
+            is_best_first = self.order is not Order.WORST
+            moves.sort(key=lambda move: _value_to_mover(node, move, depth), reverse=is_best_first)
         return moves
 
 
 def _distinct(node: Node) -> list[Move]:
     moves, seen = [], set[Position]()
     for move in node.position.moves():
-        if (after := node.position.play(move)) not in seen:
+        after = node.position.play(move)
+        if after not in seen:
             seen.update(node.search.game.symmetries(after))
             moves.append(move)
     return moves
 
 
-def _worth(node: Node, move: Move, depth: float) -> float:
-    """To the seat that makes it."""
-    aside = replace(node.search, seat=node.mover, observer=None, order=None)
-    child = aside.root(node.position.play(move), depth)
-    return alphabeta(child) if aside.is_zero_sum else maxn(child)[node.mover]
+def _value_to_mover(node: Node, move: Move, depth: float) -> float:
+    uncounted = replace(node.search, seat=node.mover, observer=None, order=None)
+    child = uncounted.root(node.position.play(move), depth)
+    return alphabeta(child) if uncounted.is_zero_sum else maxn(child)[node.mover]

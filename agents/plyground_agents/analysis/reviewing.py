@@ -4,17 +4,24 @@ import enum
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple
 
-from plyground_agents.analysis.judges import EngineJudge, Judge, PlainJudge, Valued
-from plyground_agents.analysis.question import searcher
+from plyground_agents.analysis.move_values import (
+    EngineEvaluator,
+    MoveEvaluator,
+    MoveValue,
+    SearchEvaluator,
+)
+from plyground_agents.analysis.problem import search_agent
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_games import SEATS, Game, Mover, Position, SpecError
 
-_JUDGES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}  # Nodes.
-_CLEAR_LEAD = 0.25  # Of the utilities' range, from its middle: an estimate that counts as winning.
+# The searches that can review. The others expect mistakes, or make them.
+_DEFAULT_NODES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}
+_CLEAR_LEAD = 0.25  # An estimate this share of the utilities' range above a draw counts as a win.
 
 
 class Grade(enum.StrEnum):
@@ -26,139 +33,176 @@ class Grade(enum.StrEnum):
     BLUNDER = "blunder"
 
 
-# The least loss for each, as a share of the utilities' range. A win thrown to a draw is 0.5.
+# Each grade's least loss, as a share of the utilities' range. A win thrown to a draw is 0.5.
 _THRESHOLDS = [(0.3, Grade.BLUNDER), (0.15, Grade.MISTAKE), (0.05, Grade.INACCURACY)]
 
 
-class _Step(NamedTuple):
+class _Decision(NamedTuple):
     ply: int
     position: Position
-    played: Valued
-    best: Valued
+    played: MoveValue
+    best: MoveValue
 
 
 @dataclass(frozen=True)
 class GradedMove:
     ply: int  # From 1, counting the opening's and chance's.
-    seat: Mover
+    seat: Literal["first", "second"]
     move: str
-    best_move: str
-    best_value: float
-    value: float
     grade: Grade
-    is_exact: bool
+    best_move: str
+    value: float  # The mover's utility after the move.
+    best_value: float
+    loss: float
+    exact: bool  # Whether both values are proven.
 
     @property
-    def loss(self) -> float:
-        return self.best_value - self.value
+    def mover(self) -> Mover:
+        return Mover[self.seat.upper()]
+
+    @property
+    def is_exact(self) -> bool:
+        return self.exact
 
 
 class Reviewer:
     def __init__(self, game: Game[Any], agent: str | None = None) -> None:
-        kind = "engine" if game.compiles else "alphabeta" if game.traits.zero_sum else "maxn"
-        kind, _, options = (agent or kind).strip().partition(":")
-        if kind not in _JUDGES:  # Others expect, or make, mistakes.
-            raise SpecError(f"{kind} cannot judge moves. Choose from: {', '.join(_JUDGES)}.")
-        if getattr(named := built_in(f"{kind}:{options}"), "exact", False):
-            raise SpecError("Leave out exact, and give the judge a limit, such as nodes=1000000.")
-        if isinstance(named, LimitedAgent) and not named.has_limit:
-            options = f"{options},nodes={_JUDGES[kind]}".lstrip(",")
-        self.agent = f"{kind}:{options}"
-        self._game, chosen = game, built_in(self.agent)
-        self._judge: Judge
+        self._game = game
+        self._range = (game.traits.max_utility - game.traits.min_utility) or 1
+        self.agent = _with_default_limit(agent or _default_search(game))
+        chosen = built_in(self.agent)
+        self._evaluator: MoveEvaluator
         if isinstance(chosen, EngineAgent):
-            self._judge = EngineJudge(game, chosen)
+            self._evaluator = EngineEvaluator(game, chosen)
         else:
-            self._judge = PlainJudge(game, searcher(self.agent, game))
+            self._evaluator = SearchEvaluator(game, search_agent(self.agent, game))
 
     def review(
         self, moves: Sequence[str], opening_plies: int, advance: Callable[[int], None] | None = None
     ) -> list[GradedMove]:
-        """`advance` is told of each move that has been weighed."""
-        game, position, decisions = self._game, self._game.start(), []
+        """Grade the seats' moves after the opening. `advance` is called after each move."""
+        game, position, choices = self._game, self._game.start(), []
         for ply, text in enumerate(moves, 1):
             move = game.parse_move(position, text)
             if ply > opening_plies and position.mover() in SEATS:
-                decisions.append((ply, position, move))
+                choices.append((ply, position, move))
             position = position.play(move)
 
-        self._judge.forget()
-        steps, step = [], None
-        # From the end, since what is known of later positions helps with earlier ones.
-        for ply, position, move in reversed(decisions):
-            step = self._hindsight(_Step(ply, position, *self._judge.weigh(position, move)), step)
-            steps.append(step)
+        self._evaluator.clear()
+        decisions: list[_Decision] = []
+        # Go backwards, since what is known of later positions helps with earlier ones.
+        for ply, position, move in reversed(choices):
+            decision = _Decision(ply, position, *self._evaluator.compare(position, move))
+            if decisions:
+                decision = self._with_later_proof(decision, decisions[-1])
+            decisions.append(decision)
             if advance:
                 advance(1)
-        step = None
-        return [self._grade(step := self._foresight(each, step)) for each in reversed(steps)]
+        return list(map(self._grade, accumulate(reversed(decisions), self._with_earlier_proof)))
 
     def was_decided(self, graded: Sequence[GradedMove]) -> bool:
         """Whether one seat had a proven win before either had chosen a move."""
-        return bool(graded and graded[0].is_exact and self._outlook(graded[0].best_value))
+        return bool(graded and graded[0].exact and self._expected_result(graded[0].best_value))
 
     def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
-        """The ply of the last move that threw away a better result than its maker then got."""
+        """The ply of the last move that gave up a better result than its seat got in the end."""
         for move in reversed(graded):
-            before, after = self._outlook(move.best_value), self._outlook(move.value)
-            if before > max(after, self._outlook(utilities[move.seat])):
+            before, after = (
+                self._expected_result(move.best_value),
+                self._expected_result(move.value),
+            )
+            if before > max(after, self._expected_result(utilities[move.mover])):
                 return move.ply
         return None
 
-    def _outlook(self, value: float) -> int:
-        traits = self._game.traits
-        lead = (value - traits.min_utility) / (traits.max_utility - traits.min_utility or 1) - 0.5
-        return (lead > _CLEAR_LEAD) - (lead < -_CLEAR_LEAD)
+    def _expected_result(self, value: float) -> int:
+        """1 if the value counts as a win, -1 as a loss, and 0 as a draw."""
+        lead = (value - self._game.traits.min_utility) / self._range - 0.5
+        if abs(lead) <= _CLEAR_LEAD:
+            return 0
+        return 1 if lead > 0 else -1
 
-    def _hindsight(self, step: _Step, following: _Step | None) -> _Step:
-        """A search from the next position looks a ply further, and may have proven the move."""
-        proven = self._proven_for(step, following, following.best) if following else None
-        if proven is None or step.played.is_proven:
-            return step
-        played, best = Valued(step.played.move, proven, True), step.best
+    def _with_later_proof(self, decision: _Decision, following: _Decision) -> _Decision:
+        """Use the next position's search, which saw a ply further, to prove the move's value."""
+        proven = self._proven_for(decision, following, following.best)
+        if proven is None or decision.played.is_proven:
+            return decision
+        _, position, played, best = decision
+        played = MoveValue(played.move, proven, True)
+        is_highest = proven == self._game.traits.max_utility
         if best.move == played.move:
-            is_unbeaten = proven == self._game.traits.max_utility or not step.position.moves()[1:]
-            best = played if is_unbeaten else self._judge.best_but(step.position, played.move)
-        if best.value <= proven and (best.is_proven or proven == self._game.traits.max_utility):
+            is_unbeaten = is_highest or _is_forced(position)
+            best = played if is_unbeaten else self._evaluator.best_alternative(position, best.move)
+        if best.value <= proven and (best.is_proven or is_highest):
             best = played
-        elif best.value <= proven:  # It looks the best, but another may yet turn out better.
+        elif best.value <= proven:  # The move looks best, but another may yet prove better.
             best = played._replace(is_proven=False)
-        return step._replace(played=played, best=best)
+        return decision._replace(played=played, best=best)
 
-    def _foresight(self, step: _Step, earlier: _Step | None) -> _Step:
-        """The move before may have proven what this position is worth."""
-        worth = self._proven_for(step, earlier, earlier.played) if earlier else None
-        if worth is None or step.best.is_proven:
-            return step
-        _, position, played, best = step
-        is_sure = worth == self._game.traits.min_utility or not position.moves()[1:]
-        if is_sure or (played.is_proven and math.isclose(played.value, worth)):
-            played = Valued(played.move, worth, True)
-            return step._replace(played=played, best=played)
-        # The engine remembers that proof, so now it may see which move it rests on.
-        if (again := self._judge.weigh(position, played.move)).best.is_proven:
-            played, best = played if played.is_proven else again.played, again.best
-        if best.move == played.move and played.is_proven and played.value < worth:
-            best = self._judge.best_but(position, played.move)
-        value = worth if best.move == played.move else min(played.value, worth)
-        return step._replace(played=played._replace(value=value), best=best._replace(value=worth))
+    def _with_earlier_proof(self, earlier: _Decision, decision: _Decision) -> _Decision:
+        """Use a proof of the previous move's value, which is also this position's value."""
+        proven = self._proven_for(decision, earlier, earlier.played)
+        if proven is None or decision.best.is_proven:
+            return decision
+        _, position, played, best = decision
+        is_sure = proven == self._game.traits.min_utility or _is_forced(position)
+        if is_sure or (played.is_proven and math.isclose(played.value, proven)):
+            played = MoveValue(played.move, proven, True)
+            return decision._replace(played=played, best=played)
+        # The engine's table now holds that proof, so a second search may find the move behind it.
+        again = self._evaluator.compare(position, played.move)
+        if again.best.is_proven:
+            played = played if played.is_proven else again.played
+            best = again.best
+        if best.move == played.move and played.is_proven and played.value < proven:
+            best = self._evaluator.best_alternative(position, played.move)
+        value = proven if best.move == played.move else min(played.value, proven)
+        played, best = played._replace(value=value), best._replace(value=proven)
+        return decision._replace(played=played, best=best)
 
-    def _proven_for(self, step: _Step, neighbour: _Step, known: Valued) -> float | None:
-        """What a neighbour's proof is worth to this step's mover, unless chance comes between."""
-        if (
-            not (known.is_proven and self._game.traits.zero_sum)
-            or abs(step.ply - neighbour.ply) > 1
-        ):
+    def _proven_for(self, decision: _Decision, other: _Decision, known: MoveValue) -> float | None:
+        """Convert a value proven at a neighbouring ply to this decision's mover, if possible."""
+        has_chance_between = abs(decision.ply - other.ply) > 1
+        if has_chance_between or not known.is_proven or not self._game.traits.zero_sum:
             return None
-        return known.value if step.position.mover() is neighbour.position.mover() else -known.value
+        return known.value if decision.position.mover() is other.position.mover() else -known.value
 
-    def _grade(self, step: _Step) -> GradedMove:
-        game, (ply, position, played, best) = self._game, step
-        utilities = game.traits.max_utility - game.traits.min_utility or 1
-        share = (best.value - played.value) / utilities
-        grade = next((grade for least, grade in _THRESHOLDS if share >= least), Grade.GOOD)
+    def _grade(self, decision: _Decision) -> GradedMove:
+        ply, position, played, best = decision
+        loss = best.value - played.value
+        grade = next((g for least, g in _THRESHOLDS if loss / self._range >= least), Grade.GOOD)
         if best.move == played.move:
-            grade = Grade.BEST if position.moves()[1:] else Grade.FORCED
-        texts = (game.move_text(position, played.move), game.move_text(position, best.move))
-        is_exact = played.is_proven and best.is_proven
-        return GradedMove(ply, position.mover(), *texts, best.value, played.value, grade, is_exact)
+            grade = Grade.FORCED if _is_forced(position) else Grade.BEST
+        return GradedMove(
+            ply=ply,
+            seat="first" if position.mover() is Mover.FIRST else "second",
+            move=self._game.move_text(position, played.move),
+            grade=grade,
+            best_move=self._game.move_text(position, best.move),
+            value=played.value,
+            best_value=best.value,
+            loss=loss,
+            exact=played.is_proven and best.is_proven,
+        )
+
+
+def _default_search(game: Game[Any]) -> str:
+    if game.compiles:
+        return "engine"
+    return "alphabeta" if game.traits.zero_sum else "maxn"
+
+
+def _with_default_limit(search: str) -> str:
+    kind, _, options = search.strip().partition(":")
+    if kind not in _DEFAULT_NODES:
+        raise SpecError(f"{kind} cannot grade moves. Choose from: {', '.join(_DEFAULT_NODES)}.")
+    agent = built_in(f"{kind}:{options}")
+    if getattr(agent, "exact", False):
+        raise SpecError("Leave out exact, and give the search a limit, such as nodes=1000000.")
+    if isinstance(agent, LimitedAgent) and not agent.has_limit:
+        options = f"{options},nodes={_DEFAULT_NODES[kind]}".lstrip(",")
+    return f"{kind}:{options}"
+
+
+def _is_forced(position: Position) -> bool:
+    return len(position.moves()) == 1

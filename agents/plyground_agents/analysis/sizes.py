@@ -1,11 +1,11 @@
-"""Measures a search tree before it is drawn, without growing it."""
+"""Measures a search tree before it is drawn, without building the tree."""
 
 import math
 from dataclasses import replace
 from typing import NamedTuple
 
 from plyground_agents.analysis.orders import Order
-from plyground_agents.analysis.question import Question
+from plyground_agents.analysis.problem import SearchProblem
 from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.tree import Kind, Node, OutOfNodes
 
@@ -20,9 +20,9 @@ class Size(NamedTuple):
         return bool(other and other.nodes <= self.nodes and other.leaves <= self.leaves)
 
 
-def tree_size(question: Question, depth: float) -> Size | None:
-    """Pruned branches included. None if it has more nodes than are worth counting."""
-    plain = replace(question, ordering=replace(question.ordering, order=Order.GIVEN))
+def tree_size(problem: SearchProblem, depth: float) -> Size | None:
+    """The size of the whole tree, pruned branches included, or None if it is too large to count."""
+    unordered = replace(problem, ordering=replace(problem.ordering, order=Order.GIVEN))
     known: dict[object, Size] = {}
 
     def size(node: Node) -> Size:
@@ -36,17 +36,18 @@ def tree_size(question: Question, depth: float) -> Size | None:
             known[key] = Size(1 + sum(s.nodes for s in below), sum(s.leaves for s in below))
         return known[key]
 
-    if depth == math.inf and question.game.traits.positions_recur:
+    if depth == math.inf and problem.game.traits.positions_recur:
         return None
+    search = unordered.search(problem.seat, max_nodes=_MOST_VISITS)
     try:
-        return size(plain.search(plain.seat, max_nodes=_MOST_VISITS).root(plain.position, depth))
+        return size(search.root(problem.position, depth))
     except (OutOfNodes, RecursionError):
         return None
 
 
-def deepest_within(question: Question, most: Size) -> int:
-    """For a tree that is larger than that as a whole."""
+def deepest_within(problem: SearchProblem, most: Size) -> int:
+    """The greatest depth at which the tree is no larger than `most`."""
     depth = 0
-    while depth < MAX_DEPTH and most.holds(tree_size(question, depth + 1)):
+    while depth < MAX_DEPTH and most.holds(tree_size(problem, depth + 1)):
         depth += 1
     return depth

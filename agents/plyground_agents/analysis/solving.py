@@ -6,139 +6,130 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.analysis.question import GIVE_A_LIMIT, TOO_SMALL, Question, worth
+from plyground_agents.analysis.problem import (
+    GIVE_A_LIMIT,
+    LIMIT_TOO_SMALL,
+    SearchProblem,
+    value_for,
+)
+from plyground_agents.analysis.solution import Solution
 from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_agents.search.expectimax import Outlook
-from plyground_agents.search.tree import Kind, Node, OutOfNodes, OutOfTime, Pair, best_of
+from plyground_agents.search.expectimax import ExpectimaxValue
+from plyground_agents.search.tree import Kind, Node, OutOfNodes, OutOfTime, best_of
 from plyground_games import SEATS, Move, Position, SpecError
 
 
-@dataclass(frozen=True)
-class Solution:
-    value: float  # The mover's utility, or an estimate of it.
-    score: float  # The game's own margin, or its evaluation where the value is an estimate.
-    is_exact: bool
-    is_whole: bool  # If not, a certain winner may have a larger margin, and other moves that win.
-    best_moves: list[str]
-    line: list[str]  # As far as a seat chooses: it stops at chance, or at a modelled opponent.
-    depth: int | None  # None if it searched to the end.
-    nodes: int
-    leaves: int
-    cuts: int
-    seconds: float
-    utilities: Pair | None = None  # From a search that keeps both.
-
-
 @dataclass
-class Tally:
-    """An observer that counts. A cut is a node that leaves a move untried."""
+class NodeCounter:
+    """An observer that counts a search's work. A cut is a node that leaves a move untried."""
 
     nodes: int = 0
     leaves: int = 0
     cuts: int = 0
-    _children: int = 0  # Of the node that is being searched.
+    _children: int = 0  # The children visited so far of the node that is being searched.
 
     def __call__(self, algorithm: Callable[..., Any], node: Node, *args: Any) -> Any:
         siblings, self._children = self._children + 1, 0
         result = algorithm(node, *args)
         self.nodes += 1
-        self.leaves += node.kind is Kind.LEAF
-        self.cuts += node.kind is not Kind.LEAF and self._children < node.branching
+        if node.kind is Kind.LEAF:
+            self.leaves += 1
+        elif self._children < node.branching:
+            self.cuts += 1
         self._children = siblings
         return result
 
 
 @dataclass(frozen=True)
-class Pass:
-    """One search from an unbounded window."""
+class CountedSearch:
+    """The result and the work of one search to one depth, from an unbounded window."""
 
     depth: float
     result: Any
-    tally: Tally
+    counts: NodeCounter
     has_estimates: bool
 
 
-def solve(question: Question) -> Solution:
-    """Searches to the end of the game, or to the agent's limit."""
-    agent = question.agent
-    if question.game.traits.positions_recur and not agent.has_limit:
-        from plyground_agents.analysis.value_iteration import solve_by_iteration
+def solve(problem: SearchProblem) -> Solution:
+    """Search to the end of the game, or to the agent's limit."""
+    agent = problem.agent
+    if problem.game.traits.positions_recur and not agent.has_limit:
+        from plyground_agents.analysis.value_iteration import solve_by_iteration  # Loads NumPy.
 
-        return solve_by_iteration(question)
+        return solve_by_iteration(problem)
     began = time.perf_counter()
     try:
-        done = _deepest_pass(question)
+        done = _deepest_search(problem)
         seconds = time.perf_counter() - began
-        best_moves = _best_moves(question, question.position, done.depth)
-        line = _principal_line(question, best_moves, done.depth)
+        best_moves = _best_moves(problem, problem.position, done.depth)
+        line = _principal_line(problem, best_moves, done.depth)
     except RecursionError:
         raise SpecError(f"The game is too long to search to its end. {GIVE_A_LIMIT}") from None
 
-    game, score = question.game, worth(done.result, question.seat)
+    game, score = problem.game, value_for(done.result, problem.seat)
     lowest, highest = game.traits.min_utility, game.traits.max_utility
     value = min(max(score, lowest), highest)
     # Only in a zero-sum game is a win forced. In others, an estimate may have swayed a choice.
     is_exact = not done.has_estimates or (game.traits.zero_sum and value in (lowest, highest))
-    if not is_exact and game.weights and not question.averages:
-        score = question.search(question.seat).evaluation_for(value)
-    is_pair = isinstance(done.result, tuple) and not isinstance(done.result, Outlook)
+    if not is_exact and game.weights and not problem.averages:
+        score = problem.search(problem.seat).evaluation_for(value)
+    is_pair = isinstance(done.result, tuple) and not isinstance(done.result, ExpectimaxValue)
     return Solution(
         value=value,
         score=score,
-        is_exact=is_exact,
-        is_whole=not done.has_estimates,
-        best_moves=[game.move_text(question.position, move) for move in best_moves],
+        exact=is_exact,
+        score_exact=not done.has_estimates,
+        best_moves=[game.move_text(problem.position, move) for move in best_moves],
         line=line,
         depth=None if done.depth == math.inf else int(done.depth),
-        nodes=done.tally.nodes,
-        leaves=done.tally.leaves,
-        cuts=done.tally.cuts,
+        nodes=done.counts.nodes,
+        leaves=done.counts.leaves,
+        cuts=done.counts.cuts,
         seconds=seconds,
-        utilities=done.result if is_pair and not game.traits.zero_sum else None,
+        utilities=list(done.result) if is_pair and not game.traits.zero_sum else None,
     )
 
 
-def one_pass(question: Question, depth: float = math.inf, **limits: float) -> Pass:
-    search = question.search(
-        question.seat, tally := Tally(), by_score=not question.averages, **limits
-    )
-    result = question.agent.search(search.root(question.position, depth))
-    return Pass(depth, result, tally, search.estimates > 0)
+def search_once(problem: SearchProblem, depth: float = math.inf, **limits: float) -> CountedSearch:
+    counts = NodeCounter()
+    search = problem.search(problem.seat, counts, by_score=not problem.averages, **limits)
+    result = problem.agent.search(search.root(problem.position, depth))
+    return CountedSearch(depth, result, counts, search.estimates > 0)
 
 
-def _deepest_pass(question: Question) -> Pass:
-    agent = question.agent
+def _deepest_search(problem: SearchProblem) -> CountedSearch:
+    agent = problem.agent
     if agent.nodes is None and agent.time is None:
-        return one_pass(question, agent.depth or math.inf)
+        return search_once(problem, agent.depth or math.inf)
     nodes, deadline = agent.nodes or math.inf, time.monotonic() + (agent.time or math.inf)
     done = None
     for depth in range(1, (agent.depth or MAX_DEPTH) + 1):
         try:
-            done = one_pass(question, depth, max_nodes=nodes, deadline=deadline)
+            done = search_once(problem, depth, max_nodes=nodes, deadline=deadline)
         except (OutOfNodes, OutOfTime):
             break
-        nodes -= done.tally.nodes
+        nodes -= done.counts.nodes
         if not done.has_estimates:
             break
     if done is None:
-        raise SpecError(TOO_SMALL)
+        raise SpecError(LIMIT_TOO_SMALL)
     return done
 
 
-def _best_moves(question: Question, position: Position, depth: float) -> list[Move]:
-    """In the order that the search tries them, but with none merged away."""
+def _best_moves(problem: SearchProblem, position: Position, depth: float) -> list[Move]:
+    """The best moves in the search's order, including any that symmetry would merge."""
     mover = position.mover()
-    if mover not in SEATS or not depth or (question.models_opponent and mover is not question.seat):
+    if mover not in SEATS or not depth or (problem.models_opponent and mover is not problem.seat):
         return []
-    whole = replace(question, ordering=replace(question.ordering, merges_symmetries=False))
-    search = whole.search(mover, by_score=not question.averages)
-    return best_of(question.agent.value_moves(search.root(position, depth)))
+    unmerged = replace(problem, ordering=replace(problem.ordering, merges_symmetries=False))
+    search = unmerged.search(mover, by_score=not problem.averages)
+    return best_of(problem.agent.value_moves(search.root(position, depth)))
 
 
-def _principal_line(question: Question, best_moves: list[Move], depth: float) -> list[str]:
-    position, line = question.position, []
+def _principal_line(problem: SearchProblem, best_moves: list[Move], depth: float) -> list[str]:
+    position, line = problem.position, []
     while best_moves:
-        line.append(question.game.move_text(position, best_moves[0]))
+        line.append(problem.game.move_text(position, best_moves[0]))
         position = position.play(best_moves[0])
-        best_moves = _best_moves(question, position, depth - len(line))
+        best_moves = _best_moves(problem, position, depth - len(line))
     return line

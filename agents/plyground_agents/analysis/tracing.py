@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from plyground_agents.analysis.question import Question, worth
+from plyground_agents.analysis.problem import SearchProblem, value_for
 from plyground_agents.builtin.searches import AlphaBetaAgent, MaxnAgent
+from plyground_agents.search.maxn import NO_GUARANTEE
 from plyground_agents.search.tree import Kind, Node, Pair, Search, best_of
 from plyground_games import Mover
 
@@ -14,23 +15,22 @@ from plyground_games import Mover
 @dataclass
 class TraceNode:
     node: Node
-    move: str = ""  # The one that leads here.
-    probability: float | None = None  # Of that move, if chance makes it.
+    move: str = ""  # The move that leads here.
+    probability: float | None = None  # The move's probability, if chance makes it.
     children: list["TraceNode"] = field(default_factory=list)
     is_pruned: bool = False
     is_principal: bool = False
-    # What the search returned, and what it was given. A pruned leaf has its value all the same.
+    # The search's result and arguments at this node. A pruned leaf is given its value afterwards.
     result: Any = None
     arguments: tuple[Any, ...] = ()
     window: Pair | None = None  # Alpha and beta.
-    # What the value is of the true one. In a pair, it is the mover's utility that is meant.
+    # How the true value relates to the result. For a pair, this describes the mover's utility.
     bound: Literal["exact", "at_most", "at_least"] = "exact"
 
     @property
-    def sure(self) -> Pair:
-        """What max-n was told that each seat can get elsewhere."""
-        told: Pair = self.arguments[0] if self.arguments else (-math.inf, -math.inf)
-        return told
+    def guaranteed(self) -> Pair:
+        """Max-n's argument at this node: what each seat can get elsewhere."""
+        return self.arguments[0] if self.arguments else NO_GUARANTEE
 
     @property
     def is_cut(self) -> bool:
@@ -44,7 +44,7 @@ class TraceNode:
 
 @dataclass(frozen=True)
 class Trace:
-    question: Question
+    problem: SearchProblem
     root: TraceNode
     has_estimates: bool
 
@@ -54,7 +54,7 @@ class Trace:
 
     @property
     def has_pairs(self) -> bool:
-        return isinstance(self.question.agent, MaxnAgent)
+        return isinstance(self.problem.agent, MaxnAgent)
 
     def counts(self) -> dict[str, int]:
         nodes = list(self.root.walk())
@@ -68,19 +68,20 @@ class Trace:
         }
 
 
-def trace(question: Question, depth: float = math.inf) -> Trace:
-    """MAX is the first seat, as in textbooks, but for expectimax, where it must be the mover."""
-    seat = question.seat if question.models_opponent else Mover.FIRST
-    search = question.search(seat, recorder := _Recorder())
-    question.agent.search(search.root(question.position, depth))
+def trace(problem: SearchProblem, depth: float = math.inf) -> Trace:
+    """Trace a search. MAX is the first seat, as in textbooks, or the mover in expectimax."""
+    seat = problem.seat if problem.models_opponent else Mover.FIRST
+    recorder = _Recorder()
+    search = problem.search(seat, recorder)
+    problem.agent.search(search.root(problem.position, depth))
     (root,) = recorder.top
-    has_pairs = isinstance(question.agent, MaxnAgent)
+    has_pairs = isinstance(problem.agent, MaxnAgent)
     _complete(root, has_pairs)
     if has_pairs:
         _mark_pairs(root)
-    elif isinstance(question.agent, AlphaBetaAgent):
+    elif isinstance(problem.agent, AlphaBetaAgent):
         _mark_values(root)
-    traced = Trace(question, root, search.estimates > 0)
+    traced = Trace(problem, root, search.estimates > 0)
     _mark_principal(traced, root)
     return traced
 
@@ -100,6 +101,7 @@ class _Recorder:
 
 
 def _complete(record: TraceNode, has_pairs: bool) -> None:
+    """Add the pruned branches below a node, and label each branch with its move."""
     node = record.node
     if node.kind is Kind.LEAF:
         if record.is_pruned:
@@ -119,7 +121,7 @@ def _complete(record: TraceNode, has_pairs: bool) -> None:
 
 
 def _mark_values(record: TraceNode) -> Pair:
-    """Returns the least and the most that the leaves which were seen leave possible."""
+    """Mark the results that are only bounds. Return the range that the visited leaves allow."""
     search = record.node.search
     if record.is_pruned:
         return search.bounds[search.seat].lowest, search.bounds[search.seat].highest
@@ -128,13 +130,13 @@ def _mark_values(record: TraceNode) -> Pair:
     least, most = zip(*map(_mark_values, record.children), strict=True)
     if record.node.kind is Kind.CHANCE:
         chances = [child.probability or 0 for child in record.children]
-        low, high = (
-            sum(p * v for p, v in zip(chances, ends, strict=True)) for ends in (least, most)
-        )
+        low = sum(p * value for p, value in zip(chances, least, strict=True))
+        high = sum(p * value for p, value in zip(chances, most, strict=True))
     else:
         choose = max if record.node.kind is Kind.MAX else min
         low, high = choose(least), choose(most)
-    alpha, beta = record.window = record.arguments or (-math.inf, math.inf)
+    record.window = record.arguments or (-math.inf, math.inf)
+    alpha, beta = record.window
     if not math.isclose(low, high, abs_tol=1e-12) and not alpha < record.result < beta:
         record.bound = "at_most" if record.result <= alpha else "at_least"
     return low, high
@@ -148,22 +150,21 @@ def _mark_pairs(record: TraceNode) -> None:
         return
     mine, bounds = record.result[node.mover], node.search.bounds[node.mover]
     is_unsure = record.is_cut or any(child.bound != "exact" for child in record.children)
-    if is_unsure and mine <= record.sure[node.mover] and not record.is_cut:
+    if is_unsure and mine <= record.guaranteed[node.mover] and not record.is_cut:
         record.bound = "at_most"
-    elif is_unsure and bounds.highest > mine >= bounds.total - record.sure[node.mover.other]:
+    elif is_unsure and bounds.highest > mine >= bounds.total - record.guaranteed[node.mover.other]:
         record.bound = "at_least"
 
 
 def _mark_principal(traced: Trace, record: TraceNode) -> None:
-    """The first best move of a seat that chooses, and every outcome of an average."""
+    """Mark best play: the first best move where a seat chooses, and every branch of an average."""
     record.is_principal = True
     node, tried = record.node, [child for child in record.children if not child.is_pruned]
-    is_modelled = node.kind is Kind.MIN and traced.question.models_opponent
+    is_modelled = node.kind is Kind.MIN and traced.problem.models_opponent
     if tried and node.kind is not Kind.CHANCE and not is_modelled:
         sign = -1 if node.kind is Kind.MIN and not traced.has_pairs else 1
-        values = {
-            place: sign * worth(child.result, node.mover) for place, child in enumerate(tried)
-        }
-        tried = [tried[best_of(values)[0]]]
+        values = [sign * value_for(child.result, node.mover) for child in tried]
+        first_best = best_of(dict(enumerate(values)))[0]
+        tried = [tried[first_best]]
     for child in tried:
         _mark_principal(traced, child)

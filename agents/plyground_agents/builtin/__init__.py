@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from plyground_agents.agent import Turn
 from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_agents.builtin.sampling import MctsAgent
+from plyground_agents.builtin.mcts import MctsAgent
 from plyground_agents.builtin.searches import (
     AlphaBetaAgent,
     ExpectimaxAgent,
@@ -37,8 +37,8 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
     "engine": EngineAgent,
 }
 
-# Raise one when that agent would play any move differently, also through a game's evaluation or
-# a shipped model. It is part of the agent's version. A test holds each to its recorded moves.
+# An agent's revision is part of its version. Raise it when the agent would play any move
+# differently, even through a game's evaluation or a shipped model. A test checks recorded moves.
 REVISIONS = dict.fromkeys(BUILT_IN, 1)
 
 

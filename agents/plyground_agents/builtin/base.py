@@ -12,19 +12,19 @@ from plyground_common.options import Seconds, require_range
 from plyground_games import Game, SpecError
 
 if TYPE_CHECKING:
-    from plyground_agents.learning.model import Model
+    from plyground_agents.search.models import Model
 
 NO_RULES = "A search needs the game's rules, and they are not installed here."
 
-# The same for every search, so that results do not depend on the machine, and pruning shows
-# as strength.
+# Every search gets the same number of nodes, so results do not depend on the machine, and
+# better pruning gives stronger play.
 DEFAULT_NODES = 2000
 
 
 @dataclass
 class BuiltIn(Agent):
     def refusal(self, game: Game[Any]) -> str | None:
-        """Why this agent cannot play a game, if it cannot."""
+        """The reason why this agent cannot play the game, or None if it can."""
         return None
 
 
@@ -36,11 +36,12 @@ class EvaluatingAgent(BuiltIn):
         return None if self.eval is None else _model(self.eval, game)
 
     def evaluation(self, game: Game[Any]) -> Evaluation | None:
-        return model.evaluator(game) if (model := self.model(game)) else None
+        model = self.model(game)
+        return model.evaluator(game) if model else None
 
     def start(self, match: MatchInfo) -> None:
         if match.game:
-            self.model(match.game)  # Before the clock runs.
+            self.model(match.game)  # Load the model before the clock starts.
 
     def refusal(self, game: Game[Any]) -> str | None:
         try:
@@ -52,14 +53,14 @@ class EvaluatingAgent(BuiltIn):
 
 @lru_cache(maxsize=16)
 def _model(name: str, game: Game[Any]) -> "Model":
-    from plyground_agents.learning.files import load_model
+    from plyground_agents.search.models.files import load_model  # It imports NumPy, which is slow.
 
     return load_model(name, game)
 
 
 @dataclass
 class LimitedAgent(BuiltIn):
-    """Searches until the first of its limits, or the clock, stops it."""
+    """An agent that searches until it reaches one of its limits, or its clock's."""
 
     nodes: int | None = None
     time: Seconds | None = None
@@ -76,10 +77,14 @@ class LimitedAgent(BuiltIn):
         nodes = self.nodes or (math.inf if self.has_limit else DEFAULT_NODES)
         return Budget(nodes=nodes, seconds=min(seconds, self.time or math.inf))
 
+    def is_limited_by_clock(self, allowed_seconds: float) -> bool:
+        """Whether the clock allows less time than the agent's own limit."""
+        return allowed_seconds < (self.time or math.inf)
+
 
 @dataclass
 class DeepeningAgent(LimitedAgent, EvaluatingAgent):
-    """Goes one ply further each time, and evaluates where it stops."""
+    """An agent that searches by iterative deepening, and evaluates the leaves."""
 
     depth: int | None = None
 

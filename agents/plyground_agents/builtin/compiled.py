@@ -1,6 +1,5 @@
 """The agent that plays by the compiled engine."""
 
-import math
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from plyground_agents.agent import MatchInfo, Report, Turn
 from plyground_agents.builtin.base import NO_RULES, DeepeningAgent
 from plyground_agents.pacing import thinking_time
-from plyground_agents.search.deepening import MAX_DEPTH, left_of
+from plyground_agents.search.deepening import MAX_DEPTH, remaining_budget
 from plyground_common.options import Bytes, require_range
 from plyground_games import Game, Move, SpecError
 
@@ -41,30 +40,31 @@ class EngineAgent(DeepeningAgent):
 
         if reason := self.refusal(game):
             raise SpecError(f"engine cannot play {game.spec}: {reason}.")
-        (engine := Engine(game, self.table, self.threads)).use(self.model(game))
+        engine = Engine(game, self.table, self.threads)
+        engine.use(self.model(game))
         return engine
 
     def start(self, match: MatchInfo) -> None:
         if match.game is None:
             raise LookupError(NO_RULES)
-        from plyground_agents.engine.traps import Trapper
+        from plyground_agents.engine.traps import TrapFinder
 
         self._engine = self.engine_for(match.game)
-        self._trapper = Trapper(match.game, self._engine)
+        self._trap_finder = TrapFinder(match.game, self._engine)
 
     def choose(self, turn: Turn) -> Move:
         moves, allowed = turn.rng.sample(turn.moves, len(turn.moves)), thinking_time(turn)
-        if not moves[1:]:
+        if len(moves) == 1:
             return moves[0]
         budget, began = self.budget(max(0, allowed)), time.monotonic()
         found = self._engine.choose(turn.position, moves, budget)
-        work = self._engine.last_work
-        cut_short = work.out_of_time and allowed < (self.time or math.inf)
+        counts = self._engine.last_counts
+        cut_short = counts.out_of_time and self.is_limited_by_clock(allowed)
         if not found:
-            turn.report = Report(nodes=work.nodes, cut_short=cut_short)
+            turn.report = Report(nodes=counts.nodes, cut_short=cut_short)
             return moves[0]
-        spare = left_of(budget, work.nodes, time.monotonic() - began)
-        move, more_nodes = self._trapper.choose(turn.position, moves, found, spare)
+        spare = remaining_budget(budget, counts.nodes, time.monotonic() - began)
+        move, more_nodes = self._trap_finder.choose(turn.position, moves, found, spare)
         value, depth = self._engine.utility_of(found.value), min(found.depth, MAX_DEPTH)
-        turn.report = Report(value, depth, work.nodes + more_nodes, cut_short)
+        turn.report = Report(value, depth, counts.nodes + more_nodes, cut_short)
         return move

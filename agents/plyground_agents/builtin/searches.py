@@ -12,21 +12,12 @@ from typing import Any
 from plyground_agents.agent import Report, Turn
 from plyground_agents.builtin.base import NO_RULES, DeepeningAgent, EvaluatingAgent
 from plyground_agents.pacing import thinking_time
-from plyground_agents.search import (
-    Analysis,
-    Budget,
-    alphabeta_moves,
-    deepen,
-    expectimax_moves,
-    maxn_moves,
-    minimax_moves,
-)
-from plyground_agents.search.alphabeta import alphabeta
-from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_agents.search.expectimax import Outlook, expectimax
-from plyground_agents.search.maxn import maxn
-from plyground_agents.search.memory import Memory, TooManyPositions
-from plyground_agents.search.minimax import minimax
+from plyground_agents.search.alphabeta import alphabeta, alphabeta_moves
+from plyground_agents.search.deepening import MAX_DEPTH, Analysis, Budget, deepen
+from plyground_agents.search.expectimax import ExpectimaxValue, expectimax, expectimax_moves
+from plyground_agents.search.maxn import maxn, maxn_moves
+from plyground_agents.search.minimax import minimax, minimax_moves
+from plyground_agents.search.transpositions import TooManyPositions, TranspositionTable
 from plyground_agents.search.tree import Node, OutOfTime, Pair, Search
 from plyground_common.options import require_range
 from plyground_games import Game, Move, Mover, Position, SpecError
@@ -34,7 +25,7 @@ from plyground_games import Game, Move, Mover, Position, SpecError
 
 @dataclass
 class SearchAgent(DeepeningAgent):
-    # For small games: searches to the end, remembers every position, and is in no haste to win.
+    # For small games: searches to the end, caches every position, and values all wins alike.
     exact: bool = False
 
     def __post_init__(self) -> None:
@@ -52,9 +43,9 @@ class SearchAgent(DeepeningAgent):
     def solve_moves(
         self, game: Game[Any], position: Position, seconds: float = math.inf
     ) -> dict[Move, float]:
-        """`value_moves` to the end of the game, with a memory that lasts as long as the process."""
+        """Value the moves to the end of the game. Results stay cached in this process."""
         seat, deadline = position.mover(), time.monotonic() + seconds
-        search = Search(game, seat, deadline=deadline, haste=0, observer=_memory_of(game, seat))
+        search = Search(game, seat, deadline=deadline, haste=0, observer=_table_for(game, seat))
         values = self.value_moves(search.root(position))
         return {move: values[move] for move in position.moves()}
 
@@ -64,16 +55,15 @@ class SearchAgent(DeepeningAgent):
     def choose(self, turn: Turn) -> Move:
         if turn.game is None:
             raise LookupError(NO_RULES)
-        wanted, allowed = self.time or math.inf, thinking_time(turn)
-        analysis = self._analyse(
-            turn.game, turn.position, min(wanted, allowed), turn.seed + turn.number
-        )
+        allowed = thinking_time(turn)
+        budget = self.budget(allowed)
+        analysis = self._analyse(turn.game, turn.position, budget, turn.seed + turn.number)
         move = self.pick(analysis, turn)
         turn.report = Report(
             value=analysis.values[move] if analysis.depth else None,
             depth=analysis.depth,
             nodes=analysis.nodes,
-            cut_short=analysis.out_of_time and allowed < wanted,
+            cut_short=analysis.out_of_time and self.is_limited_by_clock(allowed),
         )
         return move
 
@@ -86,24 +76,21 @@ class SearchAgent(DeepeningAgent):
             return "its positions recur, so an exact search would never end"
         return super().refusal(game)
 
-    def _analyse(self, game: Game[Any], position: Position, seconds: float, seed: int) -> Analysis:
+    def _analyse(self, game: Game[Any], position: Position, budget: Budget, seed: int) -> Analysis:
         evaluate = self.evaluation(game)
-        if self.exact:
-            with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
-                values = self.solve_moves(game, position, seconds / 2)
-                return Analysis(values=values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
-            fallback = deepen(
-                self.value_moves, game, position, Budget(seconds=seconds / 4), evaluate=evaluate
-            )
-            return replace(fallback, out_of_time=True)
-        return deepen(
-            self.value_moves, game, position, self.budget(seconds), evaluate=evaluate, seed=seed
-        )
+        if not self.exact:
+            return deepen(self.value_moves, game, position, budget, evaluate=evaluate, seed=seed)
+        with contextlib.suppress(OutOfTime, TooManyPositions, RecursionError):
+            values = self.solve_moves(game, position, budget.seconds / 2)
+            return Analysis(values=values, depth=MAX_DEPTH, nodes=0, out_of_time=False)
+        budget = Budget(seconds=budget.seconds / 4)
+        fallback = deepen(self.value_moves, game, position, budget, evaluate=evaluate)
+        return replace(fallback, out_of_time=True)
 
 
 @lru_cache(maxsize=4)
-def _memory_of(game: Game[Any], seat: Mover) -> Memory:
-    return Memory()
+def _table_for(game: Game[Any], seat: Mover) -> TranspositionTable:
+    return TranspositionTable()
 
 
 @dataclass
@@ -132,7 +119,7 @@ class ExpectimaxAgent(SearchAgent):
         super().__post_init__()
         require_range("epsilon", self.epsilon, 0, 1)
 
-    def search(self, node: Node) -> Outlook:
+    def search(self, node: Node) -> ExpectimaxValue:
         return expectimax(node, self.epsilon)
 
     def value_moves(self, root: Node) -> dict[Move, float]:
@@ -148,16 +135,14 @@ class MaxnAgent(SearchAgent):
         return maxn_moves(root)
 
     def refusal(self, game: Game[Any]) -> str | None:
-        return (
-            super().refusal(game)
-            if game.traits.zero_sum or game.traits.hidden_information
-            else EvaluatingAgent.refusal(self, game)
-        )
+        if game.traits.zero_sum or game.traits.hidden_information:
+            return super().refusal(game)
+        return EvaluatingAgent.refusal(self, game)  # Max-n does not need a zero-sum game.
 
 
 @dataclass
 class GreedyAgent(EvaluatingAgent):
-    """Makes the move after which the position looks best."""
+    """An agent that makes the move with the best evaluation one ply ahead."""
 
     def choose(self, turn: Turn) -> Move:
         return MaxnAgent(depth=1, eval=self.eval).choose(turn)
@@ -190,5 +175,6 @@ class SuboptimalMinAgent(MinimaxAgent):
         if self.mistake is Mistake.RANDOM:
             return turn.rng.choice(turn.moves)
         ranked = sorted(set(analysis.values.values()), reverse=True)
-        target = ranked[-1] if self.mistake is Mistake.WORST else ranked[:2][-1]
+        is_second = self.mistake is Mistake.SECOND and len(ranked) > 1
+        target = ranked[1] if is_second else ranked[-1]
         return turn.rng.choice([move for move in turn.moves if analysis.values[move] == target])

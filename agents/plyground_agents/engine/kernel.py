@@ -1,7 +1,7 @@
 """The search itself. `loading` runs this file afresh for each game, with that game's `rules`.
 
 Both searches are negamax: a value is for `side`, which is 1 for the first seat and -1 for the
-second. Once a thread's nodes reach its limit, values mean nothing and none is stored.
+second. Once a thread's nodes reach its limit, its values are invalid and are not stored.
 """
 
 from typing import Any
@@ -11,8 +11,8 @@ from numba import int64
 
 from plyground_agents.engine import layout as at
 from plyground_agents.engine import table
+from plyground_agents.engine.intrinsics import words_at
 from plyground_agents.engine.layout import INFINITE, MAX_MOVES, MAX_PLY, SOLVED, WIN
-from plyground_agents.engine.machine import words_at
 from plyground_agents.engine.models import evaluate_by_model
 from plyground_agents.engine.rules import inlined
 from plyground_games.bits import lowest_bit
@@ -20,7 +20,12 @@ from plyground_games.bits import lowest_bit
 rules: Any = globals()["RULES"]
 _compiled = {"cache": globals()["CACHES"], "nogil": True, "error_model": "numpy"}
 
-pinned, side_of, key_of, plies_left = rules.pinned, rules.side, rules.key, rules.plies_left
+with_constants, side_of, key_of, plies_left = (
+    rules.with_constants,
+    rules.side,
+    rules.key,
+    rules.plies_left,
+)
 score, score_bounds, evaluate = rules.score, rules.score_bounds, rules.evaluate
 candidates, promise, is_quiet = rules.candidates, rules.promise, rules.is_quiet
 features, planes, _SCALE = rules.features, rules.planes, rules.evaluation_scale
@@ -37,7 +42,7 @@ _BEST_FIRST, _KILLER_NEXT = 1 << 50, 1 << 40
 
 
 @inlined
-def _final(position: Any, side: int) -> tuple[int, int]:
+def _final_bounds(position: Any, side: int) -> tuple[int, int]:
     return side * score(position), side * score(position)
 
 
@@ -52,18 +57,18 @@ def _estimate(position: Any, side: int, address: int) -> int:
 
 
 @inlined
-def _is_spent(work: Any) -> bool:
+def _is_out_of_nodes(work: Any) -> bool:
     return bool(work[at.NODES] >= work[at.NODE_LIMIT])
 
 
 @inlined
 def _list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
-    """Writes the moves that are worth trying into a ply's part of the work, and counts them."""
+    """Write the moves worth trying into the work array. Return their address and their number."""
     moves, count = words_at(address + 8 * (at.MOVES + 2 * _ORDER * ply)), 0
     bits = candidates(position)
     while bits:
         moves[count] = lowest_bit(bits)
-        bits, count = bits & bits - 1, count + 1
+        bits, count = bits & (bits - 1), count + 1
     if not count:
         count = _list_all_moves(position, moves)
     return moves, count
@@ -80,48 +85,48 @@ def _list_all_moves(position: Any, moves: Any) -> int:
 
 
 @inlined
-def _rank(moves: Any, place: int, merit: int) -> None:
-    """Inserts a move into the order so far. Of equals, the earlier stays ahead."""
-    entry, slot = merit << 8 | 255 - place, _ORDER + place
+def _insert_in_order(moves: Any, place: int, priority: int) -> None:
+    """Insert a move into the order so far. Of equal moves, the earlier one stays ahead."""
+    entry, slot = (priority << 8) | (255 - place), _ORDER + place
     while slot > _ORDER and moves[slot - 1] < entry:
         moves[slot], slot = moves[slot - 1], slot - 1
     moves[slot] = entry
 
 
 @inlined
-def _place(moves: Any, turn: int) -> int:
-    place: int = 255 - (moves[_ORDER + turn] & 255)
+def _place(moves: Any, rank: int) -> int:
+    place: int = 255 - (moves[_ORDER + rank] & 255)
     return place
 
 
 @inlined
-def _defer(moves: Any, turn: int, count: int) -> None:
-    """Puts a move last in the order."""
-    entry = moves[_ORDER + turn]
-    for slot in range(_ORDER + turn, _ORDER + count - 1):
+def _defer(moves: Any, rank: int, count: int) -> None:
+    """Put a move last in the order."""
+    entry = moves[_ORDER + rank]
+    for slot in range(_ORDER + rank, _ORDER + count - 1):
         moves[slot] = moves[slot + 1]
     moves[_ORDER + count - 1] = entry
 
 
 @inlined
 def _history_at(move: int, side: int) -> int:
-    return at.HISTORY + ((move ^ move >> 7) * 2 + (side > 0) & at.HISTORY_SIZE - 1)
+    return at.HISTORY + (((move ^ (move >> 7)) * 2 + (side > 0)) & (at.HISTORY_SIZE - 1))
 
 
 @inlined
-def _order_by_experience(
+def _order_moves(
     work: Any, position: Any, moves: Any, count: int, side: int, ply: int, best: int
 ) -> None:
-    """The table's move, then the last to make a cut at this ply, then those that often have."""
+    """Put the table's move first, then this ply's killer move, then the rest by history."""
     for place in range(count):
         move = moves[place]
-        merit = work[_history_at(move, side)] + 16 * promise(position, move)
-        merit += _BEST_FIRST * (place == best) + _KILLER_NEXT * (move == work[at.KILLERS + ply])
-        _rank(moves, place, merit)
+        priority = work[_history_at(move, side)] + 16 * promise(position, move)
+        priority += _BEST_FIRST * (place == best) + _KILLER_NEXT * (move == work[at.KILLERS + ply])
+        _insert_in_order(moves, place, priority)
 
 
 @inlined
-def _remember_cut(work: Any, move: int, side: int, depth: int, ply: int) -> None:
+def _record_cut(work: Any, move: int, side: int, depth: int, ply: int) -> None:
     work[at.CUTS] += 1
     work[at.KILLERS + ply] = move
     work[_history_at(move, side)] += depth * depth
@@ -132,16 +137,16 @@ def search(
     position: Any, side: int, alpha: int, beta: int, depth: int, ply: int, address: int
 ) -> int:
     """Principal-variation search, which goes on past its depth until the position is quiet."""
-    position, work = pinned(position), words_at(address)
+    position, work = with_constants(position), words_at(address)
     mover = side_of(position)
     if mover == -side:  # A seat moves twice running.
         return -search(position, -side, -beta, -alpha, depth, ply, address)
     work[at.NODES] += 1
-    low, high = score_bounds(position) if mover else _final(position, side)
+    low, high = score_bounds(position) if mover else _final_bounds(position, side)
     if low == high:
         work[at.LEAVES] += 1
         return _value_of(low)
-    if (depth <= 0 and is_quiet(position)) or ply == MAX_PLY or _is_spent(work):
+    if (depth <= 0 and is_quiet(position)) or ply == MAX_PLY or _is_out_of_nodes(work):
         work[at.LEAVES] += 1
         work[at.ESTIMATES] += 1
         return _estimate(position, side, address)
@@ -153,23 +158,23 @@ def search(
         return low if low >= beta else high
 
     moves, count = _list_moves(position, address, ply)
-    _order_by_experience(work, position, moves, count, side, ply, best_place)
+    _order_moves(work, position, moves, count, side, ply, best_place)
     nodes, estimates, best = work[at.NODES], work[at.ESTIMATES], -INFINITE
-    for turn in range(count):
-        move, floor = moves[_place(moves, turn)], max(alpha, best)
+    for rank in range(count):
+        move, floor = moves[_place(moves, rank)], max(alpha, best)
         child = position.play(move)
         # Any move but the first is expected to be no better, which a null window shows cheaply.
-        ceiling = floor + 1 if turn else beta
+        ceiling = floor + 1 if rank else beta
         value = -search(child, -side, -ceiling, -floor, depth - 1, ply + 1, address)
         if ceiling <= value < beta:
             value = -search(child, -side, -beta, -floor, depth - 1, ply + 1, address)
         if value > best:
-            best, best_place = value, _place(moves, turn)
+            best, best_place = value, _place(moves, rank)
         if best >= beta:
-            _remember_cut(work, move, side, depth, ply)
+            _record_cut(work, move, side, depth, ply)
             break
 
-    if not _is_spent(work):
+    if not _is_out_of_nodes(work):
         low, high = best if best > alpha else -INFINITE, best if best < beta else INFINITE
         depth = SOLVED if work[at.ESTIMATES] == estimates else depth
         table.store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
@@ -185,22 +190,24 @@ def _known_margins(work: Any, key: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _survey(
+def _order_or_cut(
     work: Any, position: Any, side: int, goal: int, moves: Any, count: int, best: int
 ) -> int:
-    """Orders the moves, unless one is known to reach the goal. Then it returns that margin."""
+    """Return the margin of a move that is known to reach the goal, or else order the moves."""
     left = plies_left(position)
     if count == 1 or left < _ORDER_PLIES:
         for place in range(count):
-            _rank(moves, place, 0)
+            _insert_in_order(moves, place, 0)
         return -INFINITE
     for place in range(count):
         child = position.play(moves[place])
         if left > _TABLE_PLIES:
-            table.expect(work, key_of(child))
+            table.prefetch_bucket(work, key_of(child))
         if side_of(child) == -side and -score_bounds(child)[1] >= goal:
             return -score_bounds(child)[1]
-        _rank(moves, place, promise(position, moves[place]) + _BEST_FIRST * (place == best))
+        _insert_in_order(
+            moves, place, promise(position, moves[place]) + _BEST_FIRST * (place == best)
+        )
     for place in range(count if left >= _LOOK_AHEAD_PLIES else 0):
         child = position.play(moves[place])
         _, high, _ = _known_margins(work, key_of(child))
@@ -210,50 +217,54 @@ def _survey(
 
 
 @inlined
-def _say_busy(work: Any, position: Any, is_shared: bool, is_entering: bool) -> None:
+def _mark_busy(work: Any, position: Any, is_shared: bool, is_entering: bool) -> None:
     if is_shared:
         table.set_busy(work, key_of(position), is_entering)
 
 
 @numba.njit(int64(rules.kind, int64, int64, int64, int64), **_compiled)
 def prove(position: Any, side: int, goal: int, ply: int, address: int) -> int:
-    """Searches to the end for whether the margin reaches a goal, and returns a bound that tells."""
-    position, work = pinned(position), words_at(address)
+    """Search to the end. Return a lower bound at or above `goal`, or an upper bound below it."""
+    position, work = with_constants(position), words_at(address)
     mover = side_of(position)
     if mover == -side:
         return -prove(position, -side, 1 - goal, ply, address)
     work[at.NODES] += 1
-    low, high = score_bounds(position) if mover else _final(position, side)
+    low, high = score_bounds(position) if mover else _final_bounds(position, side)
     key, best_place, uses_table = 0, table.NO_MOVE, plies_left(position) >= _TABLE_PLIES
     if low < goal <= high and uses_table:
         key = key_of(position)
         known_low, known_high, best_place = _known_margins(work, key)
         low, high = max(low, known_low), min(high, known_high)
-    if not low < goal <= high or _is_spent(work):
+    if not low < goal <= high or _is_out_of_nodes(work):
         work[at.LEAVES] += 1
         return low if low >= goal else high
 
     if ply == MAX_PLY:
         raise ValueError("a game that has plies_left is longer than the engine's 200 plies")
     moves, count = _list_moves(position, address, ply)
-    best, nodes = _survey(work, position, side, goal, moves, count, best_place), work[at.NODES]
-    is_shared, turn, deferred = work[at.BUSY] != 0 and plies_left(position) >= _SHARING_PLIES, 0, 0
-    while turn < count and best < goal:
-        child = position.play(moves[_place(moves, turn)])
-        # Threads all try the first move, which often settles it, and share out the rest.
-        if is_shared and 0 < turn < count - deferred - 1 and table.is_busy(work, key_of(child)):
-            _defer(moves, turn, count)
+    best, nodes = (
+        _order_or_cut(work, position, side, goal, moves, count, best_place),
+        work[at.NODES],
+    )
+    is_shared = work[at.BUSY] != 0 and plies_left(position) >= _SHARING_PLIES
+    rank = deferred = 0
+    while rank < count and best < goal:
+        child = position.play(moves[_place(moves, rank)])
+        # Threads all try the first move, which often makes a cut, and divide the rest.
+        if is_shared and 0 < rank < count - deferred - 1 and table.is_busy(work, key_of(child)):
+            _defer(moves, rank, count)
             deferred += 1
             continue
-        _say_busy(work, child, is_shared, True)
+        _mark_busy(work, child, is_shared, True)
         value = -prove(child, -side, 1 - goal, ply + 1, address)
-        _say_busy(work, child, is_shared, False)
+        _mark_busy(work, child, is_shared, False)
         if value > best:
-            best, best_place = value, _place(moves, turn)
-        turn += 1
+            best, best_place = value, _place(moves, rank)
+        rank += 1
 
-    work[at.CUTS] += turn < count
-    if uses_table and not _is_spent(work):
+    work[at.CUTS] += rank < count
+    if uses_table and not _is_out_of_nodes(work):
         low, high = (best, high) if best >= goal else (low, best)
         table.store(
             work, key, _value_of(low), _value_of(high), SOLVED, best_place, work[at.NODES] - nodes

@@ -1,4 +1,4 @@
-"""The numbers that compiled code and its callers share."""
+"""The value scale and memory layout that compiled code and its callers share."""
 
 # A value is a finished game's margin, moved away from 0 by WIN, or else an evaluation.
 WIN = 1 << 19
@@ -10,16 +10,16 @@ MAX_PLY = 200
 MAX_MOVES = 255
 SOLVED = 255  # The depth of a result that holds no estimate.
 
-# Each thread has one array of 64-bit words to work in. These are the places in it.
+# Each thread has one array of 64-bit words to work in. These are indexes into that array.
 NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY, MODEL = range(9)
-UNITS = 16  # A network's, as it is evaluated.
+UNITS = 16  # Scratch space for a network's hidden units.
 KILLERS = UNITS + 32
 HISTORY = KILLERS + MAX_PLY
 HISTORY_SIZE = 4096
 MOVES = HISTORY + HISTORY_SIZE  # For each ply: the moves, and then the order to try them in.
 WORK_SIZE = MOVES + MAX_PLY * 2 * (MAX_MOVES + 1)
 
-BUSY_SIZE = 1 << 14  # Of the array in which threads say which positions they are in.
+BUSY_SIZE = 1 << 14  # The size of the table of positions that threads are searching now.
 
 
 def value_of(margin: int) -> int:

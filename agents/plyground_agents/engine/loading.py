@@ -19,13 +19,13 @@ import numba
 import platformdirs
 
 from plyground_agents.engine.rules import compile_rules, modules_of
-from plyground_agents.learning import model
+from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS
 from plyground_games import Game, SpecError
 
 
 @functools.cache
 def kernel_for(game: Game[Any]) -> Any:
-    """A module with `search` and `prove`."""
+    """A copy of the `kernel` module, compiled for the game."""
     fingerprint = _fingerprint(game)
     try:
         return _load(game, fingerprint)
@@ -45,7 +45,7 @@ def _load(game: Game[Any], fingerprint: str) -> Any:
     vars(kernel).update(RULES=compile_rules(game), CACHES=folder is not None)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
-        with _in_turn(folder):
+        with _compiler_lock(folder):
             spec.loader.exec_module(kernel)
     except numba.NumbaError as error:
         raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
@@ -55,25 +55,25 @@ def _load(game: Game[Any], fingerprint: str) -> Any:
 
 
 @contextlib.contextmanager
-def _in_turn(folder: Path | None) -> Iterator[None]:
-    """Of processes that start together, one compiles, and the rest load what it made."""
-    if folder is None or (folder / "whole").exists():
+def _compiler_lock(folder: Path | None) -> Iterator[None]:
+    """Let one process compile while others wait, so that they can load its result."""
+    if folder is None or (folder / "compiled").exists():
         yield
         return
     with filelock.FileLock(folder / "lock"):
         yield
         with contextlib.suppress(OSError):
-            (folder / "whole").touch()
+            (folder / "compiled").touch()
 
 
 def _fingerprint(game: Game[Any]) -> str:
-    """Of all that compiled code depends on. Numba itself would watch only the kernel's file.
+    """Hash everything that the compiled code depends on. Numba checks only the kernel's file.
 
-    It takes the rules as they were imported, since their file may have been edited since.
+    The rules are hashed as they were imported, since their file may have been edited since.
     """
     start = game.start()
     facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
-    facts += [game.evaluation_scale, model.MOST_UNITS, model.SUREST]
+    facts += [game.evaluation_scale, MAX_UNITS, MAX_ESTIMATE]
     for space in [*modules_of(game), type(start)]:
         facts.append(space.__name__)  # Numba's cache names the position's class.
         for name, value in vars(space).items():
@@ -93,7 +93,7 @@ def _instructions(code: CodeType) -> object:
 
 
 def _cache_folder(fingerprint: str) -> Path | None:
-    """None where nothing can be written, as in a read-only container."""
+    """The cache's folder, or None if it cannot be written, as in a read-only container."""
     folder = platformdirs.user_cache_path("plyground") / "engine" / fingerprint
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,33 +1,40 @@
-"""Evaluates by a model in compiled code. Its numbers are read as it runs, and not compiled in."""
+"""Evaluates by a model in compiled code. A model is data, so a new one needs no compiling."""
 
 from typing import Any
 
 import numba
 import numpy as np
 
-from plyground_agents.engine.lanes import float_at, loader, plus, rectified, store, times
-from plyground_agents.learning.model import MOST_UNITS, PLANE_BITS, SUREST, Floats, Model, Weights
+from plyground_agents.engine.vectors import float_at, loader, plus, relu, store, times
+from plyground_agents.search.models import (
+    MAX_ESTIMATE,
+    MAX_UNITS,
+    PLANE_BITS,
+    Floats,
+    Model,
+    Weights,
+)
 from plyground_games.bits import lowest_bit
 
-_WIDE, _NARROW = MOST_UNITS
+_WIDE, _NARROW = MAX_UNITS
 _wide, _narrow = loader(_WIDE), loader(_NARROW)
 
-# A model's floats begin with its kind. Weights then have one for each feature.
+# A packed model is an array of floats that begins with its kind. Weights follow directly.
 _WEIGHTS, _NETWORK, _NETWORK_WITH_PLANES = range(3)
-# A network has these places. Each layer is its biases, and then a row for each input.
+# A network's parts begin at these indexes. A layer is its biases, then a row for each input.
 _DEPTH, _OUTPUT = 1, 2
 _SECOND = 80
 _FIRST = _SECOND + _NARROW * (_WIDE + 1) + 16
 
 
-def packed(model: Model) -> Floats:
+def pack_model(model: Model) -> Floats:
     if isinstance(model, Weights):
         return np.array([_WEIGHTS, *model.values], np.float32)
     first, *second, last = (np.vstack([biases, weights]) for weights, biases in model.layers)
     floats = np.zeros(_FIRST + _WIDE * len(first), np.float32)
     floats[:_OUTPUT] = _NETWORK_WITH_PLANES if model.planes else _NETWORK, len(model.layers)
     floats[_OUTPUT:][: len(last)] = last[:, 0]
-    for start, width, rows in zip((_FIRST, _SECOND), MOST_UNITS, (first, *second), strict=False):
+    for start, width, rows in zip((_FIRST, _SECOND), MAX_UNITS, (first, *second), strict=False):
         floats[start:][: width * len(rows)].reshape(-1, width)[:, : rows.shape[1]] = rows
     return floats
 
@@ -36,7 +43,7 @@ def packed(model: Model) -> Floats:
 def evaluate_by_model(
     model: int, scratch: int, features: Any, planes: Any, side: int, scale: float
 ) -> float:
-    """For the mover, as `Weights.evaluator` and `Network.evaluator` do for the first seat."""
+    """Evaluate as `Weights.evaluator` and `Network.evaluator` do, but for the mover."""
     if float_at(model) == _WEIGHTS:
         total = 0.0
         for place, feature in enumerate(features):
@@ -51,13 +58,13 @@ def evaluate_by_model(
     estimate = float_at(model + 4 * _OUTPUT)
     for unit in range(count):
         estimate += float_at(scratch + 4 * unit) * float_at(model + 4 * (_OUTPUT + 1 + unit))
-    estimate = max(-SUREST, min(SUREST, estimate))
+    estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, estimate))
     return scale * estimate / (1 - abs(estimate))
 
 
 @numba.njit(forceinline=True)
 def _first_layer(model: int, features: Any, planes: Any, side: int) -> Any:
-    """A plane's bits are 0 or 1, so only the rows of those that are set are added."""
+    """A plane's bits are 0 or 1, so the layer only adds the rows of the set bits."""
     row = model + 4 * _FIRST
     units = _wide(row)
     for feature in features:
@@ -70,16 +77,16 @@ def _first_layer(model: int, features: Any, planes: Any, side: int) -> Any:
                 units = plus(units, _wide(row + 4 * _WIDE * lowest_bit(bits)))
                 bits &= bits - 1
             row += 4 * _WIDE * PLANE_BITS
-    return rectified(units)
+    return relu(units)
 
 
 @numba.njit(forceinline=True)
 def _second_layer(layer: int, below: int) -> Any:
-    """In two sums, so that one addition need not wait for the last."""
+    """The layer keeps two partial sums, so that an addition need not wait for the one before."""
     units = _narrow(layer)
     more = times(units, 0)
     for unit in range(0, _WIDE, 2):
         row = layer + 4 * _NARROW * (1 + unit)
         units = plus(units, times(_narrow(row), float_at(below + 4 * unit)))
         more = plus(more, times(_narrow(row + 4 * _NARROW), float_at(below + 4 * unit + 4)))
-    return rectified(plus(units, more))
+    return relu(plus(units, more))

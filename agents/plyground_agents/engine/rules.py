@@ -11,26 +11,26 @@ import numba
 from numba import literal_unroll
 from numba.extending import intrinsic, overload_method, register_jitable
 
+from plyground_agents.engine.intrinsics import register_bit_operations
 from plyground_agents.engine.layout import UNBOUNDED, WEIGHT_SCALE
-from plyground_agents.engine.machine import lend_bit_operations
 from plyground_games import Game, Mover, bits
 
 INLINED = {"forceinline": True, "error_model": "numpy"}
 inlined = numba.njit(**INLINED)
 
-_SCRAMBLER = bits.wrap(0x9E3779B97F4A7C15)
+_HASH_MULTIPLIER = bits.wrap(0x9E3779B97F4A7C15)
 
 
 def compile_rules(game: Game[Any]) -> SimpleNamespace:
     start = game.start()
-    lend_bit_operations()
+    register_bit_operations()
     for module in modules_of(game):
         for function in _functions_in(module):
             if function.__module__ != bits.__name__:
-                _lend_function(function)
+                _register_function(function)
     for name, method in vars(type(start)).items():
         if inspect.isfunction(method) and not name.startswith("__"):
-            _lend_method(name)
+            _register_method(name)
     weights = tuple(round(WEIGHT_SCALE * weight) for weight in game.weights.values())
 
     def evaluate(position: Any) -> int:
@@ -44,14 +44,14 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
 
     return SimpleNamespace(
         kind=numba.typeof(start),
-        pinned=_pinner(start, game.fixed_fields),
+        with_constants=_constant_folder(start, game.fixed_fields),
         side=inlined(_side),
         evaluate=hook("features", evaluate, lambda p: 0),
         evaluation_scale=game.evaluation_scale,
         features=hook("features", lambda p: p.features(), lambda p: (0,)),
         planes=hook("planes", lambda p: p.planes(), lambda p: (0,)),
         score=hook("score", lambda p: p.score(), lambda p: int(p.utilities()[0])),
-        key=hook("key", lambda p: _scrambled(p.key()), _key_of_fields),
+        key=hook("key", lambda p: _mixed(p.key()), _key_of_fields),
         score_bounds=hook(
             "score_bounds", lambda p: p.score_bounds(), lambda p: (-UNBOUNDED, UNBOUNDED)
         ),
@@ -63,17 +63,18 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
 
 
 def modules_of(game: Game[Any]) -> list[Any]:
-    """The position's module, and each that holds a function which it calls, however indirectly."""
+    """The position's module, and every module whose functions it imports, however indirectly."""
     modules = [sys.modules[type(game.start()).__module__]]
     for module in modules:
         for function in _functions_in(module):
-            if (home := sys.modules.get(function.__module__)) and home not in modules:
+            home = sys.modules.get(function.__module__)
+            if home and home not in modules:
                 modules.append(home)
     return modules
 
 
 def _functions_in(module: Any) -> list[Any]:
-    """Its own and imported ones, but for the standard library's."""
+    """The functions that a module defines or imports, except the standard library's."""
     return [
         value
         for value in vars(module).values()
@@ -83,12 +84,13 @@ def _functions_in(module: Any) -> list[Any]:
 
 
 @functools.cache
-def _lend_method(name: str) -> None:
-    """Lets compiled code call any position's method of that name, as it is written."""
+def _register_method(name: str) -> None:
+    """Let compiled code call the method of this name on any position."""
 
     @overload_method(numba.types.BaseNamedTuple, name, jit_options=INLINED, strict=False)
     def choose(self: Any, *args: Any) -> Any:
-        if not inspect.isfunction(method := getattr(self.instance_class, name, None)):
+        method = getattr(self.instance_class, name, None)
+        if not inspect.isfunction(method):
             return None
         compiled = _compiled_method(method)
         return lambda self, *args: compiled(self, *args)
@@ -98,15 +100,15 @@ _compiled_method = functools.cache(inlined)
 
 
 @functools.cache
-def _lend_function(function: Any) -> None:
+def _register_function(function: Any) -> None:
     register_jitable(**INLINED)(function)
 
 
-def _pinner(start: Any, fixed_fields: tuple[str, ...]) -> Any:
-    """Writes constants over the fields that never change, for the compiler to work with."""
+def _constant_folder(start: Any, fixed_fields: tuple[str, ...]) -> Any:
+    """Make a function that replaces a position's fixed fields by constants, to be optimized."""
 
     @intrinsic
-    def pinned(_: Any, kind: Any) -> Any:
+    def with_constants(_: Any, kind: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
             (position,) = args
             for place in map(start._fields.index, fixed_fields):
@@ -116,7 +118,7 @@ def _pinner(start: Any, fixed_fields: tuple[str, ...]) -> Any:
 
         return kind(kind), emit
 
-    return pinned
+    return with_constants
 
 
 def _side(position: Any) -> int:
@@ -126,14 +128,14 @@ def _side(position: Any) -> int:
 
 
 @inlined
-def _scrambled(key: int) -> int:
-    """No two keys give the same, and every bit of a key stirs the low ones."""
-    key = (key ^ key >> 32 & 0xFFFFFFFF) * _SCRAMBLER
-    return key ^ key >> 32 & 0xFFFFFFFF
+def _mixed(key: int) -> int:
+    """Hash a key one-to-one, so that each of its bits affects the low bits of the result."""
+    key = (key ^ ((key >> 32) & 0xFFFFFFFF)) * _HASH_MULTIPLIER
+    return key ^ ((key >> 32) & 0xFFFFFFFF)
 
 
 def _key_of_fields(position: Any) -> int:
     key = 0
     for field in literal_unroll(position):
-        key = _scrambled(key + int(field))
+        key = _mixed(key + int(field))
     return key

@@ -1,31 +1,32 @@
 """The transposition table, which threads share without locks.
 
 A bucket is two entries: one that keeps the larger search, and one for the latest. An entry is
-two words, its data and its key xor its data, so one that two threads have torn matches no key.
+two words: its data, and its key xor its data. So an entry that two threads wrote at once matches
+no key.
 """
 
 from typing import Any
 
+from plyground_agents.engine.intrinsics import highest_bit, prefetch, words_at
 from plyground_agents.engine.layout import BUSY, BUSY_SIZE, INFINITE, TABLE, TABLE_MASK
-from plyground_agents.engine.machine import highest_bit, prefetch, words_at
 from plyground_agents.engine.rules import inlined
 
 NO_MOVE = 255
 
-# From the top, data is: the log of its search's nodes, high, low, depth, and best move's place.
+# The data's fields, from the top: log2 of the nodes, upper and lower bound, depth, and best move.
 _SIZE_AT, _HIGH_AT, _LOW_AT, _DEPTH_AT = 58, 37, 16, 8
 _VALUE = (1 << 21) - 1
 
 
 @inlined
-def expect(work: Any, key: int) -> None:
+def prefetch_bucket(work: Any, key: int) -> None:
     """Memory is slow, so ask for a bucket well before it is needed."""
     prefetch(_bucket(work, key))
 
 
 @inlined
 def look_up(work: Any, key: int) -> tuple[int, int, int, int]:
-    """The least and the most that a position is worth, to what depth, and its best move's place."""
+    """A position's lower and upper bound, their depth, and the index of its best move."""
     bucket = words_at(_bucket(work, key))
     kept, latest = bucket[0], bucket[2]
     data = kept if kept ^ bucket[1] == key else latest if latest ^ bucket[3] == key else 0
@@ -38,7 +39,7 @@ def look_up(work: Any, key: int) -> tuple[int, int, int, int]:
 @inlined
 def store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes: int) -> None:
     size = min(31, highest_bit(nodes + 1))
-    values = high + INFINITE << _HIGH_AT | low + INFINITE << _LOW_AT
+    values = ((high + INFINITE) << _HIGH_AT) | ((low + INFINITE) << _LOW_AT)
     data = size << _SIZE_AT | values | depth << _DEPTH_AT | best
     bucket = words_at(_bucket(work, key))
     place = 0 if size >= bucket[0] >> _SIZE_AT or bucket[0] ^ bucket[1] == key else 2
@@ -48,12 +49,12 @@ def store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes
 @inlined
 def is_busy(work: Any, key: int) -> bool:
     """Whether another thread is searching a position."""
-    return bool(words_at(work[BUSY])[key & BUSY_SIZE - 1] == key)
+    return bool(words_at(work[BUSY])[key & (BUSY_SIZE - 1)] == key)
 
 
 @inlined
 def set_busy(work: Any, key: int, is_entering: bool) -> None:
-    words_at(work[BUSY])[key & BUSY_SIZE - 1] = key if is_entering else 0
+    words_at(work[BUSY])[key & (BUSY_SIZE - 1)] = key if is_entering else 0
 
 
 @inlined

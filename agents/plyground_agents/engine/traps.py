@@ -7,54 +7,53 @@ from typing import Any
 
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.layout import SOLVED, value_of
-from plyground_agents.engine.worker import Finding, Worker
-from plyground_agents.search.deepening import Budget, left_of
+from plyground_agents.engine.worker import MoveResult, Worker
+from plyground_agents.search.deepening import Budget, remaining_budget
 from plyground_games import Game, Move
 
-_GLANCE = Budget(depth=8, nodes=5000)  # What the opponent is taken to see.
-_GLANCE_TABLE_BYTES = 2**17
+_SHALLOW_SEARCH = Budget(depth=8, nodes=5000)  # The model of the opponent.
+_SHALLOW_TABLE_BYTES = 2**17
 
 
-class Trapper:
+class TrapFinder:
     def __init__(self, game: Game[Any], engine: Engine) -> None:
         self._engine = engine
-        self._opponent = Engine(game, _GLANCE_TABLE_BYTES)  # Its table holds none of our proofs.
+        # A separate table keeps the main engine's proofs from the modelled opponent.
+        self._opponent = Engine(game, _SHALLOW_TABLE_BYTES)
 
     def choose(
-        self, position: Any, moves: Sequence[Move], best: Finding, budget: Budget
+        self, position: Any, moves: Sequence[Move], best: MoveResult, budget: Budget
     ) -> tuple[Move, int]:
-        """A move with the result of `best`, if not its margin, and the nodes that it took."""
+        """Return a move with the same result as `best`, and the number of nodes searched."""
         began, nodes = time.monotonic(), 0
         if best.depth != SOLVED or best.value > 0 or not hasattr(position, "plies_left"):
             return best.move, nodes
         replies = {}
         for move in dict.fromkeys([best.move, *moves]):
-            if (
-                nodes + 2 * _GLANCE.nodes > budget.nodes
-                or time.monotonic() - began > budget.seconds
-            ):
+            is_out_of_nodes = nodes + 2 * _SHALLOW_SEARCH.nodes > budget.nodes
+            if is_out_of_nodes or time.monotonic() - began > budget.seconds:
                 break
             after = position.play(move)
             if after.moves() and after.mover() is not position.mover():
-                replies[move] = self._opponent.run(partial(_deepen, after), _GLANCE)
-                nodes += self._opponent.last_work.nodes
-        left = left_of(budget, nodes, time.monotonic() - began)
+                replies[move] = self._opponent.run(partial(_deepen, after), _SHALLOW_SEARCH)
+                nodes += self._opponent.last_counts.nodes
+        left = remaining_budget(budget, nodes, time.monotonic() - began)
         traps = self._engine.run(partial(_traps, position, replies, best.value == 0), left)
         _, move = max([(0, best.move), *traps], key=lambda trap: trap[0])
-        return move, nodes + self._engine.last_work.nodes
+        return move, nodes + self._engine.last_counts.nodes
 
 
-def _deepen(position: Any, worker: Worker) -> Iterator[Finding]:
-    return worker.deepen(position, position.moves(), _GLANCE.depth)
+def _deepen(position: Any, worker: Worker) -> Iterator[MoveResult]:
+    return worker.deepen(position, position.moves(), _SHALLOW_SEARCH.depth)
 
 
 def _traps(
-    position: Any, replies: dict[Move, list[Finding]], is_drawn: bool, worker: Worker
+    position: Any, replies: dict[Move, list[MoveResult]], is_drawn: bool, worker: Worker
 ) -> Iterator[tuple[int, Move]]:
-    """Each move, after the sum of the depths whose reply to it would throw the result away."""
-    theirs = 0 if is_drawn else value_of(1)
-    for move, findings in replies.items():
+    """Score each move by the sum of the depths at which the opponent's reply is a mistake."""
+    needed = 0 if is_drawn else value_of(1)
+    for move, results in replies.items():
         if not is_drawn or worker.reaches(position, move, 0, SOLVED):
             after = position.play(move)
-            errors = [f for f in findings if not worker.reaches(after, f.move, theirs, SOLVED)]
+            errors = [f for f in results if not worker.reaches(after, f.move, needed, SOLVED)]
             yield sum(error.depth for error in errors), move

@@ -1,4 +1,4 @@
-"""One thread's search from a root: deepening, and closing in on an exact margin."""
+"""One thread's search from a root: iterative deepening, and bisection to an exact margin."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,15 +10,16 @@ from plyground_agents.engine import layout as at
 from plyground_agents.engine.layout import INFINITE, SOLVED, UNBOUNDED, WIN
 from plyground_games import Move, Mover
 
-# The solver goes about twice as deep in the same time. It starts sooner, to have most of that time.
-_SOLVERS_REACH = 2.4
+# The solver takes over once the end is within this multiple of the depth. It goes about twice as
+# deep in the same time, and starting a little early leaves it most of the budget.
+_SOLVER_DEPTH_RATIO = 2.4
 
 
 class Stopped(Exception):
     """The worker has reached its limit of nodes, or was told to stop."""
 
 
-class Finding(NamedTuple):
+class MoveResult(NamedTuple):
     move: Move
     value: int  # For the mover, on the scale of `layout`.
     depth: int  # `SOLVED` if the value holds no estimate.
@@ -43,12 +44,12 @@ class Worker:
     def use(self, model: Any | None) -> None:
         self._model, self.work[at.MODEL] = model, 0 if model is None else model.ctypes.data
 
-    def deepen(self, position: Any, moves: Sequence[Move], most: int) -> Iterator[Finding]:
-        """Each finished iteration's best move. Of equals, it keeps the earliest of `moves`."""
+    def deepen(self, position: Any, moves: Sequence[Move], max_depth: int) -> Iterator[MoveResult]:
+        """Yield each finished iteration's best move. A tie goes to the earliest of `moves`."""
         order, left = list(moves), _plies_left(position)
-        self.work[at.HISTORY : at.MOVES] //= 8  # What served the last move counts for less now.
-        for depth in range(1, min(most, at.MAX_PLY // 2) + 1):
-            if left <= min(most, _SOLVERS_REACH * depth):
+        self.work[at.HISTORY : at.MOVES] //= 8  # Age the history of earlier searches.
+        for depth in range(1, min(max_depth, at.MAX_PLY // 2) + 1):
+            if left <= min(max_depth, _SOLVER_DEPTH_RATIO * depth):
                 yield self.solve(position, order)
                 return
             found = self._best_of(position, order, depth)
@@ -57,17 +58,19 @@ class Worker:
                 return
             order.insert(0, order.pop(order.index(found.move)))
 
-    def solve(self, position: Any, moves: Sequence[Move]) -> Finding:
-        if len(moves) < len(position.moves()):  # Then none of them need be worth what it is.
-            return max((self.weigh(position, m, SOLVED) for m in moves), key=lambda f: f.value)
+    def solve(self, position: Any, moves: Sequence[Move]) -> MoveResult:
+        if len(moves) < len(position.moves()):  # The position's best move may be left out.
+            return max(
+                (self.search_move(position, m, SOLVED) for m in moves), key=lambda f: f.value
+            )
         value = self.value(position, side_of(position), SOLVED)
         move = next(move for move in moves if self.reaches(position, move, value, SOLVED))
-        return Finding(move, value, SOLVED)
+        return MoveResult(move, value, SOLVED)
 
-    def weigh(self, position: Any, move: Move, depth: int) -> Finding:
+    def search_move(self, position: Any, move: Move, depth: int) -> MoveResult:
         estimates = self.work[at.ESTIMATES]
-        value = self.value(self._after(position, move), side_of(position), _less_one(depth))
-        return Finding(move, value, SOLVED if self.work[at.ESTIMATES] == estimates else depth)
+        value = self.value(self._after(position, move), side_of(position), _child_depth(depth))
+        return MoveResult(move, value, SOLVED if self.work[at.ESTIMATES] == estimates else depth)
 
     def value(self, position: Any, side: int, depth: int) -> int:
         if depth != SOLVED or _plies_left(position) == UNBOUNDED:
@@ -77,7 +80,7 @@ class Worker:
             least, most = position.score_bounds()
             low, high = (least, most) if side == side_of(position) else (-most, -least)
         while low < high:
-            # Large margins are the quickest to settle, so it closes in on 0 from outside.
+            # Large margins are the quickest to settle, so approach 0 from outside.
             middle = (low + high) // 2
             goal = 1 + (min(middle, -(-low // 2)) if middle <= 0 else max(middle, high // 2))
             bound = self._prove(position, side, goal)
@@ -88,29 +91,29 @@ class Worker:
         child, side = self._after(position, move), side_of(position)
         if depth == SOLVED and _plies_left(position) != UNBOUNDED:
             return self._prove(child, side, at.margin_of(value)) >= at.margin_of(value)
-        return self._search(child, side, value - 1, value, _less_one(depth)) >= value
+        return self._search(child, side, value - 1, value, _child_depth(depth)) >= value
 
-    def _best_of(self, position: Any, moves: Sequence[Move], depth: int) -> Finding:
+    def _best_of(self, position: Any, moves: Sequence[Move], depth: int) -> MoveResult:
         estimates = self.work[at.ESTIMATES]
-        best = self.weigh(position, moves[0], depth)
+        best = self.search_move(position, moves[0], depth)
         for move in moves[1:]:
             if self.reaches(position, move, best.value + 1, depth):
                 value = self._search(
                     self._after(position, move), side_of(position), best.value, INFINITE, depth - 1
                 )
-                best = Finding(move, value, depth) if value > best.value else best
+                best = MoveResult(move, value, depth) if value > best.value else best
         return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)
 
     def _search(self, position: Any, side: int, alpha: int, beta: int, depth: int) -> int:
         depth = min(depth, at.MAX_PLY)
-        return self._finished(
+        return self._unless_stopped(
             self._kernel.search(position, side, alpha, beta, depth, 0, self._address)
         )
 
     def _prove(self, position: Any, side: int, goal: int) -> int:
-        return self._finished(self._kernel.prove(position, side, goal, 0, self._address))
+        return self._unless_stopped(self._kernel.prove(position, side, goal, 0, self._address))
 
-    def _finished(self, value: int) -> int:
+    def _unless_stopped(self, value: int) -> int:
         if self.work[at.NODES] >= self.work[at.NODE_LIMIT]:
             raise Stopped
         return value
@@ -124,5 +127,5 @@ def _plies_left(position: Any) -> int:
     return int(position.plies_left()) if hasattr(position, "plies_left") else UNBOUNDED
 
 
-def _less_one(depth: int) -> int:
+def _child_depth(depth: int) -> int:
     return depth if depth == SOLVED else depth - 1

@@ -1,1 +1,1 @@
-"""Evaluations that are learned, or set by hand: their files, and two ways of making them."""
+"""The parts of `train` and `evolve` that compute: self-play, fitting and breeding."""

@@ -8,22 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_agents.learning.model import Model, count_planes, inputs
-from plyground_agents.learning.searchers import after_chance, searcher_for, shuffled_moves
+from plyground_agents.learning.searchers import searcher_for, shuffled_moves
 from plyground_agents.search import Budget
+from plyground_agents.search.models import Model, count_planes, inputs
 from plyground_games import Game, Mover
+from plyground_games.untimed_match import UntimedMatch
 
-_LONGEST_OPENING = 10  # Of random plies.
-_STRAY_SHARE = 0.08  # Of later moves, which are random too: a search meets bad positions as well.
-# An estimate is mixed with the label of the position that its best move led to. So it sees as far
-# as the rest of the match did, and takes in the exact values near the end.
-_FORESIGHT = 0.85
+_LONGEST_OPENING = 10  # In random plies.
+_RANDOM_MOVE_SHARE = 0.08  # Some later moves are random, because searches meet bad positions too.
+# An estimate is mixed with the label of the position that its best move led to, as in TD(λ).
+# That carries the exact values near the end of a match back to its earlier positions.
+_NEXT_LABEL_SHARE = 0.85
 _TYPICAL_MARGIN = 10
 
 
 class Batch(NamedTuple):
     game: Game[Any]
-    model: Model | None  # What the search evaluates with.
+    model: Model | None  # The search's evaluation. None for the game's own.
     positions: int
     nodes: int
     seed: str
@@ -37,7 +38,7 @@ class _Step(NamedTuple):
 
 
 def row_type(game: Game[Any]) -> np.dtype[Any]:
-    """`label` and `own`, which is the game's own evaluation, are for the mover."""
+    """A labelled position's type. `label` and `own`, the game's evaluation, are the mover's."""
     rng, position, images = random.Random(0), game.start(), 1
     for _ in range(_LONGEST_OPENING):
         if moves := position.moves():
@@ -63,45 +64,48 @@ def label_batch(batch: Batch) -> NDArray[Any]:
     while len(rows) < batch.positions:
         match, steps = rng.getrandbits(64), _play(batch, rng)
         for step, label in zip(steps, _labels(steps), strict=True):
-            plain = inputs(game, step.position)
+            row_inputs = inputs(game, step.position)
+            side = row_inputs[-1]
             alike = sorted(game.symmetries(step.position), key=repr)
             bits = [image.planes() if planes else () for image in islice(cycle(alike), images)]
             # Positions that differ only in a counter are the same to a network that has planes.
-            seen = repr((min(bits), plain[-1]) if planes else alike[0])
+            seen = repr((min(bits), side) if planes else alike[0])
             key = int.from_bytes(hashlib.blake2b(seen.encode(), digest_size=8).digest())
-            own = plain[-1] * game.evaluate(step.position)
-            rows.append((match, key, plain[-1] * label, step.is_exact, own, plain, bits))
+            own = side * game.evaluate(step.position)
+            rows.append((match, key, side * label, step.is_exact, own, row_inputs, bits))
     return np.array(rows[: batch.positions], kind)
 
 
 def _play(batch: Batch, rng: random.Random) -> list[_Step]:
     game, steps = batch.game, list[_Step]()
-    (searcher := searcher_for(game)).start(batch.model)
-    position, opening = game.start(), rng.randint(0, _LONGEST_OPENING)
-    for ply in range(game.traits.max_moves):
-        position = after_chance(game, position, rng)
-        if not (moves := shuffled_moves(position, rng)):
-            break
+    searcher = searcher_for(game)
+    searcher.start(batch.model)
+    opening = rng.randint(0, _LONGEST_OPENING)
+    match = UntimedMatch(game, lambda _: rng, keeps_moves=False)
+    while not match.outcome:
+        moves = shuffled_moves(match.position, rng)
         move = moves[0]
-        if ply >= opening:
-            verdict = searcher.judge(position, moves, Budget(nodes=batch.nodes))
-            move = move if rng.random() < _STRAY_SHARE else verdict.move
-            value = verdict.value if verdict.margin is None else _worth(verdict.margin)
-            side = 1 if position.mover() is Mover.FIRST else -1
-            is_exact = verdict.margin is not None
-            steps.append(_Step(position, side * value, is_exact, move == verdict.move))
-        position = position.play(move)
+        if match.turn_number > opening:
+            best = searcher.best_move(match.position, moves, Budget(nodes=batch.nodes))
+            move = move if rng.random() < _RANDOM_MOVE_SHARE else best.move
+            value = best.value if best.margin is None else _proven_label(best.margin)
+            side = 1 if match.mover is Mover.FIRST else -1
+            is_exact = best.margin is not None
+            steps.append(_Step(match.position, side * value, is_exact, move == best.move))
+        match.play(move)
     return steps
 
 
-def _worth(margin: float) -> float:
-    """From 0.6 for the narrowest win towards 0.9, so that a wide one is preferred."""
+def _proven_label(margin: float) -> float:
+    """A win's label rises from 0.6 towards 0.9 with its margin, so that wide wins are preferred."""
     return float(np.sign(margin)) * 0.6 + 0.3 * margin / (abs(margin) + _TYPICAL_MARGIN)
 
 
 def _labels(steps: list[_Step]) -> list[float]:
     labels: list[float] = []
     for step in reversed(steps):
-        share = _FORESIGHT if labels and step.is_followed and not step.is_exact else 0
-        labels.append(step.value + share * (labels[-1] - step.value) if share else step.value)
+        label = step.value
+        if labels and step.is_followed and not step.is_exact:
+            label += _NEXT_LABEL_SHARE * (labels[-1] - step.value)
+        labels.append(label)
     return labels[::-1]

@@ -1,4 +1,4 @@
-"""Where learning's jobs are done."""
+"""Runs learning's jobs in local processes."""
 
 import contextlib
 import multiprocessing
@@ -16,27 +16,27 @@ T = TypeVar("T")
 
 class Workers(Protocol):
     def map(self, work: Callable[[J], T], jobs: Iterable[J], /) -> Iterator[T]:
-        """In order, so that results do not depend on the number of workers."""
+        """Yield the results in order, so that they do not depend on the number of workers."""
 
 
 @contextlib.contextmanager
 def local_workers(cores: int) -> Iterator[Workers]:
-    workers = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _begin_worker)
+    workers = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield workers
     except BrokenProcessPool:
-        raise ChildProcessError("A worker was killed. Run the same command to go on.") from None
+        raise ChildProcessError("A worker was killed. Run the same command to resume.") from None
     finally:
-        for worker in multiprocessing.active_children():  # Any that is busy may be so for long.
+        for worker in multiprocessing.active_children():  # A busy worker could run for long.
             worker.kill()
         workers.shutdown(cancel_futures=True)
 
 
-def _begin_worker() -> None:
-    def end_with_the_command() -> None:
+def _start_worker() -> None:
+    def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_the_command, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -20,7 +20,7 @@ def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf, /) -
         return _star1(node, alpha, beta)
 
     best = -math.inf if node.kind is Kind.MAX else math.inf
-    for child in node.promising_children():
+    for child in node.ordered_children():
         value = alphabeta(child, alpha, beta)
         if node.kind is Kind.MAX:
             best = max(best, value)
@@ -30,15 +30,15 @@ def alphabeta(node: Node, alpha: float = -math.inf, beta: float = math.inf, /) -
             beta = min(beta, best)
         if alpha >= beta:
             # The other player will avoid this node, whatever its remaining moves are worth.
-            node.remember(child)
+            node.record_good_move(child)
             break
     return best
 
 
 def _star1(node: Node, alpha: float, beta: float) -> float:
-    """Averages a chance node's outcomes, until the rest could not bring it back into the window.
+    """Average a chance node's outcomes, and stop once the average must lie outside the window.
 
-    That can be known early only if the game bounds its utilities.
+    This is the Star1 algorithm. It can stop early only if the game bounds its utilities.
     """
     lowest, highest, _ = node.search.bounds[node.search.seat]
     seen, unseen = 0.0, 1.0  # The weighted sum so far, and the probability that is left.
@@ -59,10 +59,11 @@ def alphabeta_moves(root: Node) -> dict[Move, float]:
     """The value of every best move, and for each other move an upper bound below that."""
     values = {}
     best = -math.inf
-    for child in root.promising_children():
+    for child in root.ordered_children():
         # With alpha just under the best so far, a tie gets its exact value and not a bound.
-        values[child.move] = value = alphabeta(child, just_under(best), math.inf)
+        value = alphabeta(child, just_under(best), math.inf)
+        values[child.move] = value
         if value > best:
             best, best_child = value, child
-    root.remember(best_child)
+    root.record_good_move(best_child)
     return values

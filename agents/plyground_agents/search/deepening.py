@@ -14,14 +14,14 @@ MAX_DEPTH = 100  # Keeps a search well inside Python's recursion limit.
 
 @dataclass(frozen=True)
 class Budget:
-    """When to stop. Nodes and seconds count over all iterations."""
+    """The limits of a search. Nodes and seconds count over all iterations."""
 
     depth: int = MAX_DEPTH
     nodes: float = math.inf
     seconds: float = math.inf
 
 
-def left_of(budget: Budget, nodes: int, seconds: float) -> Budget:
+def remaining_budget(budget: Budget, nodes: int, seconds: float) -> Budget:
     return Budget(budget.depth, max(0, budget.nodes - nodes), max(0, budget.seconds - seconds))
 
 
@@ -49,7 +49,7 @@ def deepen(
     evaluate: Evaluation | None = None,
     seed: int = 0,
 ) -> Analysis:
-    """Values the mover's moves with `value_moves`, such as `alphabeta_moves`."""
+    """Value the mover's moves with `value_moves`, such as `alphabeta_moves`, at growing depths."""
     deadline = time.monotonic() + budget.seconds
     search = Search(game, position.mover(), budget.nodes, deadline, evaluate=evaluate, seed=seed)
     moves = position.moves()
@@ -59,12 +59,13 @@ def deepen(
     # An interrupted iteration has not seen every move, so all of it is thrown away.
     try:
         while depth < budget.depth:
-            # One ply of rollouts can cost more than a whole budget, and less would be a guess.
+            # With rollouts, depth 1 can cost more than the whole budget, but it must finish.
             search.max_nodes = math.inf if search.rolls_out and not depth else budget.nodes
             estimates_before = search.estimates
             values = value_moves(search.root(position, depth + 1))
             depth += 1
-            if is_whole := search.estimates == estimates_before:
+            is_whole = search.estimates == estimates_before
+            if is_whole:
                 break
     except OutOfNodes:
         pass

@@ -1,4 +1,4 @@
-"""Expectimax: average over what the opponent is likely to do, instead of fearing the worst."""
+"""Expectimax: average over what the opponent is likely to do, instead of assuming the worst."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -7,13 +7,13 @@ from plyground_agents.search.tree import Kind, Node, is_tie, observed
 from plyground_games import Move
 
 
-class Outlook(NamedTuple):
-    expected: float  # Against the opponent that we model.
-    guaranteed: float  # The minimax value, by which that opponent chooses when it is careful.
+class ExpectimaxValue(NamedTuple):
+    expected: float  # Against the modelled opponent.
+    guaranteed: float  # The minimax value, which decides the opponent's non-random moves.
 
 
 @observed
-def expectimax(node: Node, epsilon: float = 1.0, /) -> Outlook:
+def expectimax(node: Node, epsilon: float = 1.0, /) -> ExpectimaxValue:
     """The node's value against a MIN that moves at random with probability epsilon.
 
     Otherwise MIN makes one of its minimax-best moves. So epsilon 1 is the textbook's uniformly
@@ -22,22 +22,23 @@ def expectimax(node: Node, epsilon: float = 1.0, /) -> Outlook:
     match node.kind:
         case Kind.LEAF:
             value = node.leaf_value()
-            return Outlook(value, value)
+            return ExpectimaxValue(value, value)
         case Kind.MAX:
             moves = [expectimax(child, epsilon) for child in node.children()]
-            return Outlook(
+            return ExpectimaxValue(
                 expected=max(move.expected for move in moves),
                 guaranteed=max(move.guaranteed for move in moves),
             )
         case Kind.MIN:
             moves = [expectimax(child, epsilon) for child in node.children()]
             guaranteed = min(move.guaranteed for move in moves)
-            careless = fmean(move.expected for move in moves)
-            careful = fmean(move.expected for move in moves if is_tie(move.guaranteed, guaranteed))
-            return Outlook(epsilon * careless + (1 - epsilon) * careful, guaranteed)
+            random_play = fmean(move.expected for move in moves)
+            best_moves = [move for move in moves if is_tie(move.guaranteed, guaranteed)]
+            best_play = fmean(move.expected for move in best_moves)
+            return ExpectimaxValue(epsilon * random_play + (1 - epsilon) * best_play, guaranteed)
         case Kind.CHANCE:
             rolls = [(p, expectimax(child, epsilon)) for p, child in node.chance_children()]
-            return Outlook(
+            return ExpectimaxValue(
                 expected=sum(p * roll.expected for p, roll in rolls),
                 guaranteed=sum(p * roll.guaranteed for p, roll in rolls),
             )

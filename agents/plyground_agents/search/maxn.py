@@ -5,27 +5,27 @@ import math
 from plyground_agents.search.tree import Kind, Node, Pair, is_tie, just_under, observed
 from plyground_games import Move, Mover
 
-_NOTHING: Pair = (-math.inf, -math.inf)
+NO_GUARANTEE: Pair = (-math.inf, -math.inf)
 
 
 @observed
-def maxn(node: Node, sure: Pair = _NOTHING, /) -> Pair:
+def maxn(node: Node, guaranteed: Pair = NO_GUARANTEE, /) -> Pair:
     """Both seats' utilities under best play, where a tie goes to the first best move.
 
-    `sure` is what each seat can get by avoiding this node. A result that gives a seat no more
-    than that may be inexact, since play will not come here.
+    `guaranteed` is what each seat can get by avoiding this node. A result that gives a seat no
+    more than that may be inexact, since play will not come here.
     """
     if node.kind is Kind.LEAF:
         return node.leaf_values()
     if node.kind is Kind.CHANCE:
-        rolls = [(chance, maxn(child, _NOTHING)) for chance, child in node.chance_children()]
-        first, second = (sum(chance * pair[seat] for chance, pair in rolls) for seat in (0, 1))
+        rolls = [(p, maxn(child, NO_GUARANTEE)) for p, child in node.chance_children()]
+        first, second = (sum(p * pair[seat] for p, pair in rolls) for seat in (0, 1))
         return first, second
 
     me, bounds = node.mover, node.search.bounds[node.mover]
-    best = _NOTHING
+    best = NO_GUARANTEE
     for child in node.children():
-        mine, theirs = max(sure[me], best[me]), sure[me.other]
+        mine, theirs = max(guaranteed[me], best[me]), guaranteed[me.other]
         # A deep cut is sound only in a zero-sum game. In any other, a pair that a seat further
         # up would reject can still sway the choice of the seat in between.
         if child.mover is not me and not node.search.is_zero_sum:
@@ -35,7 +35,7 @@ def maxn(node: Node, sure: Pair = _NOTHING, /) -> Pair:
             best = pair
         if best[me] >= bounds.highest:
             break  # An immediate cut: no move can be better.
-        if sure[me.other] >= bounds.total - best[me]:
+        if guaranteed[me.other] >= bounds.total - best[me]:
             break  # A shallow cut: too little is left for the other seat to come here.
     return best
 

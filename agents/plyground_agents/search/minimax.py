@@ -1,4 +1,4 @@
-"""Minimax: assume that the opponent always makes the move that is worst for us."""
+"""Minimax: assume that the opponent always makes the move that is worst for MAX."""
 
 from plyground_agents.search.tree import Kind, Node, observed
 from plyground_games import Move

@@ -1,7 +1,7 @@
 """A game tree, grown as a search walks it.
 
-All that the algorithms share is here (counting, limits, leaf values, move order), so that each
-of them is only its own idea.
+Counting, limits, leaf values and move order are here, so that each algorithm's file holds only the
+algorithm.
 """
 
 import enum
@@ -27,8 +27,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 _ROUNDING = 1e-12
 # Estimates stay within this share of a win, so that any win beats any estimate.
 _BEST_ESTIMATE = 0.99
-_ROLLOUTS = range(4)  # For one estimate.
-PLIES_PER_NODE = 10  # So many of a rollout's take about as long as one node of a search.
+_ROLLOUTS_PER_ESTIMATE = 4
+PLIES_PER_NODE = 10  # This many plies of a rollout take about as long as one node of a search.
+
+NO_EVALUATION = "This game has no evaluation, so an unfinished one is estimated by random rollouts."
 
 
 class Kind(enum.Enum):
@@ -48,7 +50,7 @@ class OutOfTime(Exception):
 
 @dataclass
 class Search:
-    """One seat's search. A value that is one number is that seat's utility."""
+    """The state of one search for `seat`. A value that is one number is that seat's utility."""
 
     game: Game[Any]
     seat: Mover
@@ -57,15 +59,15 @@ class Search:
     # A result shrinks by this share for each ply before it: win quickly, lose slowly.
     haste: float = 1e-6
     by_score: bool = False  # Values a finished game by its margin, such as the stones to spare.
-    order: Callable[["Node"], Sequence[Move]] | None = None  # In place of the search's own.
+    order: Callable[["Node"], Sequence[Move]] | None = None  # Replaces the default move order.
     observer: Observer | None = None
-    evaluate: Evaluation | None = None  # In place of the game's own.
-    seed: int = 0  # Of its rollouts, in a game with no evaluation.
+    evaluate: Evaluation | None = None  # Replaces the game's evaluation.
+    seed: int = 0  # For the rollouts that estimate a game with no evaluation.
 
     nodes: int = field(default=0, init=False)
     estimates: int = field(default=0, init=False)  # Leaves at which the game was not over.
-    # How well each move has done at each ply. Those that did well are tried first.
-    merit: defaultdict[int, Counter[Move]] = field(
+    # The history heuristic: for each ply, how well each move has done there.
+    history: defaultdict[int, Counter[Move]] = field(
         default_factory=lambda: defaultdict(Counter), init=False
     )
 
@@ -76,10 +78,9 @@ class Search:
         self.bounds = [self._bounds_of(seat) for seat in SEATS]
         lowest = max(traits.min_utility, self.bounds[self.seat].lowest)
         highest = min(traits.max_utility, self.bounds[self.seat].highest)
-        self._even = (lowest + highest) / 2
-        self._reach = (
-            (1 if self.seat is Mover.FIRST else -1) * _BEST_ESTIMATE * (highest - self._even)
-        )
+        self._draw_value = (lowest + highest) / 2
+        sign = 1 if self.seat is Mover.FIRST else -1
+        self._estimate_range = sign * _BEST_ESTIMATE * (highest - self._draw_value)
 
     def root(self, position: Position, depth: float = math.inf) -> "Node":
         """The tree of `depth` plies below a position. Chance's moves are not counted as plies."""
@@ -93,44 +94,45 @@ class Search:
         self.nodes += 1
 
     def estimate(self, position: Position) -> float:
-        """The game's evaluation, squeezed between a loss and a win with its order kept."""
+        """The searching seat's estimated utility in an unfinished position."""
         if self.rolls_out:
-            return self.by_rollouts(position)[self.seat]
+            return self.rollout_values(position)[self.seat]
         self.estimates += 1
-        return self.squeezed((self.evaluate or self.game.evaluate)(position))
+        return self.utility_for((self.evaluate or self.game.evaluate)(position))
 
-    def by_rollouts(self, position: Position) -> Pair:
-        """All positions get the same seeds, so that luck falls on them alike."""
+    def rollout_values(self, position: Position) -> Pair:
+        """Estimate both utilities by random play. Shared seeds keep the estimates comparable."""
         self.estimates += 1
-        ends = [self.game.roll_out(position, random.Random(f"{self.seed} {n}")) for n in _ROLLOUTS]
+        seeds = (f"{self.seed} {n}" for n in range(_ROLLOUTS_PER_ESTIMATE))
+        ends = [self.game.roll_out(position, random.Random(seed)) for seed in seeds]
         self.nodes += sum(plies for _, plies in ends) // PLIES_PER_NODE
         first, second = (fmean(utilities[seat] for utilities, _ in ends) for seat in SEATS)
         if not self.is_zero_sum:
             return first, second
-        own = self._even + _BEST_ESTIMATE * ((first, second)[self.seat] - self._even)
+        own = self._draw_value + _BEST_ESTIMATE * ((first, second)[self.seat] - self._draw_value)
         return (own, -own) if self.seat is Mover.FIRST else (-own, own)
 
-    def squeezed(self, evaluation: float) -> float:
-        return self._even + self._reach * evaluation / (
-            abs(evaluation) + self.game.evaluation_scale
-        )
+    def utility_for(self, evaluation: float) -> float:
+        """Map an evaluation to a utility between a loss and a win, keeping the order of values."""
+        divisor = abs(evaluation) + self.game.evaluation_scale
+        return self._draw_value + self._estimate_range * evaluation / divisor
 
     def evaluation_for(self, estimate: float) -> float:
-        """Undoes `estimate`, but keeps to the searching seat's side."""
-        share = (estimate - self._even) / (abs(self._reach) or 1)
+        """Invert `utility_for`. The result is from the searching seat's point of view."""
+        share = (estimate - self._draw_value) / (abs(self._estimate_range) or 1)
         return round(self.game.evaluation_scale * share / (1 - abs(share)), 9)
 
     def _bounds_of(self, seat: Mover) -> Bounds:
         lowest, highest, total = self.game.bounds(seat)
         if self.by_score and type(self.game).score is not Game.score:
-            return Bounds(-math.inf, math.inf, total)  # They bound utilities, and not margins.
-        if self.haste:  # It draws values towards 0.
+            return Bounds(-math.inf, math.inf, total)  # Margins have no known bounds.
+        if self.haste:  # Discounting moves values towards 0.
             return Bounds(min(lowest, 0), max(highest, 0), max(total, 0))
         return Bounds(lowest, highest, total)
 
 
 class Node:
-    """A position at its place in a search. Making one counts as visiting it."""
+    """A position at its place in a search. Creating a node counts as visiting it."""
 
     __slots__ = ("depth", "kind", "move", "mover", "ply", "position", "search")
 
@@ -140,7 +142,7 @@ class Node:
         search.count_node()
         self.search = search
         self.position = position
-        self.move = move  # The one that led here.
+        self.move = move  # The move that led here.
         self.ply = ply  # Plies above this node.
         self.depth = depth  # Plies left below it.
 
@@ -157,21 +159,21 @@ class Node:
         return len(self.position.moves() if self.kind is Kind.CHANCE else self._moves())
 
     def leaf_value(self) -> float:
-        """The utility if the game is over, otherwise an estimate of it."""
+        """The searching seat's utility if the game is over, otherwise an estimate."""
         if self.mover is Mover.NOBODY:
             return self.leaf_values()[self.search.seat]
         return self.search.estimate(self.position)
 
     def leaf_values(self) -> Pair:
-        """The same, for both seats."""
+        """Both seats' utilities if the game is over, otherwise estimates."""
         search = self.search
         if self.mover is not Mover.NOBODY and search.rolls_out:
-            return search.by_rollouts(self.position)
+            return search.rollout_values(self.position)
         if self.mover is not Mover.NOBODY:
-            # An evaluation speaks for one seat, so the other is given the rest.
-            ours, total = search.estimate(self.position), search.bounds[search.seat].total
-            theirs = -ours if search.is_zero_sum else min(ours, total - ours)
-            return (ours, theirs) if search.seat is Mover.FIRST else (theirs, ours)
+            # An evaluation is for one seat, so the other seat gets the rest of the total.
+            own, total = search.estimate(self.position), search.bounds[search.seat].total
+            other = -own if search.is_zero_sum else min(own, total - own)
+            return (own, other) if search.seat is Mover.FIRST else (other, own)
         if search.by_score and search.is_zero_sum:
             score = search.game.score(self.position)
             return (score, 0 - score)
@@ -180,22 +182,22 @@ class Node:
         return (first * share, second * share)
 
     def children(self) -> Iterator["Node"]:
-        """Below a MAX or MIN node, in the game's order."""
+        """The children of a MAX or MIN node, in the game's order."""
         return self._after(self._moves())
 
-    def promising_children(self) -> Iterator["Node"]:
-        """Below a MAX or MIN node, starting with the moves that did best elsewhere at this ply."""
+    def ordered_children(self) -> Iterator["Node"]:
+        """The children of a MAX or MIN node, first those whose moves did best at this ply."""
         if self.search.order:
             return self.children()
-        merit = self.search.merit[self.ply]
-        return self._after(sorted(self.position.moves(), key=merit.__getitem__, reverse=True))
+        history = self.search.history[self.ply]
+        return self._after(sorted(self.position.moves(), key=history.__getitem__, reverse=True))
 
-    def remember(self, child: "Node") -> None:
-        """Notes that a child's move did well. The larger the subtree, the more it counts."""
-        self.search.merit[self.ply][child.move] += int(min(self.depth, 10)) ** 2
+    def record_good_move(self, child: "Node") -> None:
+        """Credit a child's move in the history. A deeper subtree counts for more."""
+        self.search.history[self.ply][child.move] += int(min(self.depth, 10)) ** 2
 
     def chance_children(self) -> Iterator[tuple[float, "Node"]]:
-        """Below a chance node, each with its probability."""
+        """The children of a chance node, each with its probability."""
         search, position = self.search, self.position
         for move, probability in search.game.chances(position):
             yield probability, Node(search, position.play(move), move, self.ply, self.depth)
@@ -209,7 +211,7 @@ class Node:
 
 
 def observed(algorithm: F) -> F:
-    """Lets a search's observer see each call, to count it, draw it or answer it from memory."""
+    """Pass each call of a search through its observer, which may count, record or cache it."""
 
     @functools.wraps(algorithm)
     def step(node: Node, *args: Any) -> Any:
@@ -235,5 +237,5 @@ def is_tie(one: float, other: float) -> bool:
 
 
 def just_under(value: float) -> float:
-    """Lower than any value that ties with it."""
+    """A number just low enough not to tie with `value`."""
     return value - 1000 * _ROUNDING * max(1, abs(value))

@@ -2,23 +2,40 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
 from plyground_agents.analysis.orders import Order, Ordering
-from plyground_agents.analysis.question import Question, searcher
+from plyground_agents.analysis.problem import SearchProblem, search_agent
 from plyground_agents.analysis.sizes import tree_size
-from plyground_agents.analysis.solving import one_pass
+from plyground_agents.analysis.solving import search_once
 from plyground_games import Game, SpecError
 from plyground_games.trees.generated import RandomTree
 
-MAX_LEAVES = 2_000_000  # Of minimax, over all the trees of one depth.
-SEARCHES = {
+MAX_LEAVES = 2_000_000  # The most that minimax may evaluate, over all the trees of one depth.
+_SEARCHES = {
     "minimax": ("minimax", Order.GIVEN),
     "worst": ("alphabeta", Order.WORST),
     "shuffled": ("alphabeta", Order.SHUFFLED),
     "best": ("alphabeta", Order.BEST),
 }
+
+
+@dataclass(frozen=True)
+class OrderingRow:
+    """The leaves that each search evaluates at one depth, and its effective branching factor."""
+
+    depth: int
+    minimax: float
+    worst: float
+    shuffled: float
+    best: float
+    knuth_moore: int | None
+    minimax_branching: float
+    worst_branching: float
+    shuffled_branching: float
+    best_branching: float
 
 
 def knuth_moore(branching: int, depth: int) -> int:
@@ -27,9 +44,7 @@ def knuth_moore(branching: int, depth: int) -> int:
     return leaves
 
 
-def study_random_trees(
-    branching: int, depth: int, trees: int, seed: int
-) -> Iterator[dict[str, Any]]:
+def study_random_trees(branching: int, depth: int, trees: int, seed: int) -> Iterator[OrderingRow]:
     if trees * branching**depth > MAX_LEAVES:
         raise SpecError(
             f"Minimax would evaluate {trees * branching**depth:,} leaves, and the limit is "
@@ -41,9 +56,9 @@ def study_random_trees(
         yield _row(games, plies, seed, knuth_moore(branching, plies))
 
 
-def study_game(game: Game[Any], depth: int, seed: int) -> Iterator[dict[str, Any]]:
-    """It stops at the game's last depth."""
-    whole = Question(game, game.start(), searcher("minimax", game))
+def study_game(game: Game[Any], depth: int, seed: int) -> Iterator[OrderingRow]:
+    """Yield a row for each depth, up to `depth` or the end of the game."""
+    whole = SearchProblem(game, game.start(), search_agent("minimax", game))
     sizes = [tree_size(whole, 0)]
     while len(sizes) <= depth:
         size = tree_size(whole, len(sizes))
@@ -56,11 +71,11 @@ def study_game(game: Game[Any], depth: int, seed: int) -> Iterator[dict[str, Any
         yield _row([game], plies, seed, None)
 
 
-def _row(games: Sequence[Game[Any]], depth: int, seed: int, formula: int | None) -> dict[str, Any]:
+def _row(games: Sequence[Game[Any]], depth: int, seed: int, formula: int | None) -> OrderingRow:
     leaves = {}
-    for name, (kind, order) in SEARCHES.items():
+    for name, (kind, order) in _SEARCHES.items():
         ordering = Ordering(order, seed=seed)
-        questions = [Question(g, g.start(), searcher(kind, g), ordering) for g in games]
-        leaves[name] = fmean(one_pass(question, depth).tally.leaves for question in questions)
+        problems = [SearchProblem(g, g.start(), search_agent(kind, g), ordering) for g in games]
+        leaves[name] = fmean(search_once(problem, depth).counts.leaves for problem in problems)
     factors = {f"{name}_branching": count ** (1 / depth) for name, count in leaves.items()}
-    return {"depth": depth, **leaves, "knuth_moore": formula, **factors}
+    return OrderingRow(depth=depth, knuth_moore=formula, **leaves, **factors)

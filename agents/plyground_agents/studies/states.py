@@ -1,61 +1,64 @@
-"""How large a game is, level by level."""
+"""Counts a game's positions, tree nodes and results at each depth."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyground_games import Game, Mover, Position
 
-MAX_POSITIONS = 50_000  # At one depth. The study stops before a level that has more.
-COUNTS = [
-    "positions",
-    "up_to_symmetry",
-    "tree_nodes",
-    "matches",
-    "first_wins",
-    "second_wins",
-    "draws",
-]
+MAX_POSITIONS = 50_000  # The study stops before a depth that has more positions.
 
 
 @dataclass(frozen=True)
-class States:
-    by_depth: list[dict[str, int]]
-    total: dict[str, int]
+class StatesRow:
+    depth: int
+    positions: int
+    up_to_symmetry: int
+    tree_nodes: int
+    matches: int
+    first_wins: int
+    second_wins: int
+    draws: int
+
+
+class States(NamedTuple):
+    rows: list[StatesRow]
+    total: dict[str, int]  # It has a row's keys, except the depth.
     is_whole: bool  # Whether the last depth is the game's last.
 
 
 def study_states(game: Game[Any], depth: int) -> States:
-    level = Counter([game.start()])  # Each position, with the number of ways that lead to it.
-    rows: list[dict[str, int]] = []
+    level = Counter([game.start()])  # Each position, with the number of paths that lead to it.
+    rows: list[StatesRow] = []
+    total: Counter[str] = Counter()
     positions, classes = set[Position](), set[frozenset[Position]]()
     while level and len(rows) <= depth and len(level) <= MAX_POSITIONS:
         here = {frozenset(game.symmetries(position)) for position in level}
-        sizes = (len(level), len(here), level.total(), *_results(level.items()))
-        rows.append({"depth": len(rows), **dict(zip(COUNTS, sizes, strict=True))})
+        counts = {"tree_nodes": level.total(), **_results(level)}
+        rows.append(StatesRow(len(rows), len(level), len(here), **counts))
+        total.update(counts)
         positions.update(level)
         classes |= here
-        level = _below(level)
-    total = {key: sum(row[key] for row in rows) for key in COUNTS}
-    # A position can occur at several depths.
-    return States(
-        rows, total | {"positions": len(positions), "up_to_symmetry": len(classes)}, not level
-    )
+        level = _next_level(level)
+    # A position can occur at several depths, so these two totals are not sums.
+    distinct = {"positions": len(positions), "up_to_symmetry": len(classes)}
+    return States(rows, {**distinct, **total}, is_whole=not level)
 
 
-def _below(level: Counter[Position]) -> Counter[Position]:
+def _next_level(level: Counter[Position]) -> Counter[Position]:
     below: Counter[Position] = Counter()
-    for position, ways in level.items():
+    for position, paths in level.items():
         for move in position.moves():
-            below[position.play(move)] += ways
+            below[position.play(move)] += paths
     return below
 
 
-def _results(level: Iterable[tuple[Position, int]]) -> tuple[int, int, int, int]:
-    leads: Counter[int] = Counter()
-    for position, ways in level:
+def _results(level: Counter[Position]) -> dict[str, int]:
+    results = {"matches": 0, "first_wins": 0, "second_wins": 0, "draws": 0}
+    for position, paths in level.items():
         if position.mover() is Mover.NOBODY:
             first, second = position.utilities()
-            leads[(first > second) - (first < second)] += ways
-    return leads.total(), leads[1], leads[-1], leads[0]
+            winner = "first_wins" if first > second else "second_wins"
+            results["draws" if first == second else winner] += paths
+            results["matches"] += paths
+    return results

@@ -5,19 +5,20 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
-from plyground_agents.analysis.question import searcher
-from plyground_agents.builtin.searches import SearchAgent
-from plyground_agents.search.memory import TooManyPositions
+from plyground_agents.analysis.problem import search_agent
+from plyground_agents.search.transpositions import TooManyPositions
 from plyground_agents.search.tree import best_of
 from plyground_games import Game, Move, Mover, Position, SpecError
 
-
-def minimax_player() -> str:
-    return "minimax:exact=yes"
+MINIMAX_PLAYER = "minimax:exact=yes"
 
 
 def expectimax_player(assumed: float) -> str:
     return f"expectimax:exact=yes,epsilon={assumed}"
+
+
+def players(epsilon: float) -> dict[str, str]:
+    return {"minimax": MINIMAX_PLAYER, "expectimax": expectimax_player(epsilon)}
 
 
 def fallible_player(epsilon: float) -> str:
@@ -25,7 +26,7 @@ def fallible_player(epsilon: float) -> str:
 
 
 class Expectations:
-    """Follows every line that two agents might play, weighing each by its probability."""
+    """Computes exact expected utilities, from the probability of every line of play."""
 
     def __init__(self, game: Game[Any]) -> None:
         self._game = game
@@ -33,7 +34,7 @@ class Expectations:
 
     def of(self, player: str, seat: Mover, epsilon: float) -> float:
         """A player's mean utility, when its opponent moves at random with probability epsilon."""
-        ours, careful = self._choices(player), self._choices(minimax_player())
+        own_choices, best_choices = self._choices(player), self._choices(MINIMAX_PLAYER)
 
         @cache
         def expected(position: Position) -> float:
@@ -46,18 +47,18 @@ class Expectations:
             if mover is Mover.CHANCE:
                 return sum(p * expected(position.play(m)) for m, p in self._game.chances(position))
             if mover is seat:
-                return mean(ours(position))
-            return epsilon * mean(list(position.moves())) + (1 - epsilon) * mean(careful(position))
+                return mean(own_choices(position))
+            random_play, best_play = mean(list(position.moves())), mean(best_choices(position))
+            return epsilon * random_play + (1 - epsilon) * best_play
 
         try:
             return expected(self._game.start())
         except (TooManyPositions, RecursionError):
             raise SpecError(
                 f"{self._game} is too large for exact figures. "
-                "Try tictactoe, coins or a "
-                "small random-tree."
+                "Try tictactoe, coins or a small random-tree."
             ) from None
 
     def _choices_of(self, player: str) -> Callable[[Position], list[Move]]:
-        agent: SearchAgent = searcher(player, self._game)
+        agent = search_agent(player, self._game)
         return cache(lambda position: best_of(agent.solve_moves(self._game, position)))

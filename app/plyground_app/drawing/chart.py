@@ -3,16 +3,22 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from plyground_app.drawing import svg
 from plyground_app.drawing.svg import element, text
 from plyground_common.wording import number
 
-_WIDTH, _HEIGHT = 560.0, 330.0  # Of one panel's plotting area.
+_WIDTH, _HEIGHT = 560.0, 330.0  # The size of one panel's plotting area.
 _LEFT, _RIGHT, _TOP = 86.0, 30.0, 96.0
-_COLOURS = [svg.BLUE, svg.ORANGE, svg.GREEN, svg.PINK, svg.GOLD, svg.INK]
-_DASHES = [None, "9 5", None, "9 5", "2 5", "2 5"]
+_STYLES = [  # Each line's colour, dashes and marker, and the radius of the marker or its corners.
+    (svg.BLUE, None, "solid", 4.5),
+    (svg.ORANGE, "9 5", "solid", 4.5),
+    (svg.GREEN, None, "solid", 0.0),
+    (svg.PINK, "9 5", "solid", 0.0),
+    (svg.GOLD, "2 5", "ring", 7),
+    (svg.INK, "2 5", "ring", 9),
+]
 
 
 @dataclass(frozen=True)
@@ -20,9 +26,8 @@ class Panel:
     title: str
     x_title: str
     y_title: str
-    # Each line's value at each x, or None for a gap. Text for x is spaced evenly.
-    xs: Sequence[float | str]
-    lines: Mapping[str, Sequence[float | None]]
+    xs: Sequence[float | str]  # Texts are spaced evenly.
+    lines: Mapping[str, Sequence[float | None]]  # Each line's value at each x, or None for a gap.
     is_logarithmic: bool = False
 
 
@@ -52,17 +57,15 @@ class _Plot:
             yield text(f"{tick:,.0f}" if abs(tick) >= 1000 else number(tick), -8, y, 14, "end")
         every = math.ceil(len(self._xs) / 16)
         for x, label in list(zip(self._xs, panel.xs, strict=True))[::every]:
-            for row, words in enumerate(
-                (label if isinstance(label, str) else number(label)).split("\n")
-            ):
+            written = label if isinstance(label, str) else number(label)
+            for row, words in enumerate(written.split("\n")):
                 yield text(words, self._x(x), _HEIGHT + 18 + 16 * row, 14 - 2 * row)
         yield text(panel.x_title, _WIDTH / 2, _HEIGHT + 60, 16)
         yield text(panel.y_title, -_HEIGHT / 2, -70, 16, transform="rotate(-90)")
         for place, (name, values) in enumerate(panel.lines.items()):
             pairs = zip(self._xs, values, strict=True)
-            yield from _line(
-                place, [(self._x(x), self._y(v)) for x, v in pairs if self._can_show(v)]
-            )
+            points = [(self._x(x), self._y(v)) for x, v in pairs if self._can_show(v)]
+            yield from _line(place, points)
             x, y = place % 2 * _WIDTH / 2 + 10, _HEIGHT + 96 + place // 2 * 24
             yield from _line(place, [(x, y), (x + 34, y)])
             yield text(name, x + 46, y, 15, "start")
@@ -81,38 +84,16 @@ class _Plot:
 
 
 def _line(place: int, points: list[tuple[float, float]]) -> Iterator[str]:
-    """Lines differ in dashes and markers too, for those who cannot tell the colours apart."""
-    colour, dashes = _COLOURS[place % len(_COLOURS)], _DASHES[place % len(_DASHES)]
+    """Draw a line. Lines differ in dashes and markers too, for readers who are colour blind."""
+    colour, dashes, marker, size = _STYLES[place % len(_STYLES)]
     path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    yield element(
-        "polyline",
-        points=path,
-        fill="none",
-        stroke=colour,
-        stroke_width=2.5,
-        stroke_dasharray=dashes,
-    )
+    pen: dict[str, Any] = {"fill": "none", "stroke": colour}
+    yield element("polyline", points=path, **pen, stroke_width=2.5, stroke_dasharray=dashes)
     for x, y in points:
-        if place % 6 >= 4:
-            yield element(
-                "circle",
-                cx=x,
-                cy=y,
-                r=7 + 2 * (place % 2),
-                fill="none",
-                stroke=colour,
-                stroke_width=1.5,
-            )
+        if marker == "ring":
+            yield element("circle", cx=x, cy=y, r=size, **pen, stroke_width=1.5)
         else:
-            yield element(
-                "rect",
-                x=x - 4.5,
-                y=y - 4.5,
-                width=9,
-                height=9,
-                rx=4.5 * (place % 6 < 2),
-                fill=colour,
-            )
+            yield element("rect", x=x - 4.5, y=y - 4.5, width=9, height=9, rx=size, fill=colour)
 
 
 def _ticks(low: float, high: float, is_logarithmic: bool) -> list[float]:
@@ -126,7 +107,7 @@ def _ticks(low: float, high: float, is_logarithmic: bool) -> list[float]:
 
 
 def round_ticks(low: float, high: float, most: int) -> list[float]:
-    """From at or below `low` to at or above `high`, with about `most` gaps at most."""
+    """Round numbers that span `low` to `high`, with at most about `most` gaps between them."""
     unit = 10.0 ** math.floor(math.log10((high - low) / most))
     size = next(unit * n for n in (1, 2, 5, 10) if unit * n * most >= high - low)
     return [n * size for n in range(math.floor(low / size), math.ceil(high / size - 1e-9) + 1)]

@@ -1,14 +1,14 @@
-"""The little that our pictures need to write SVG."""
+"""Helpers that write SVG."""
 
 from xml.sax.saxutils import escape, quoteattr
 
 INK, FAINT, GRID = "#1f2933", "#7b8794", "#d9dee4"
-# Told apart with any kind of colour blindness.
+# These colours can be told apart with any kind of colour blindness.
 BLUE, ORANGE, GREEN, PINK, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b98000"
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
-    """An attribute's `_` stands for `-`. One that is None is left out."""
+    """In an attribute's name, `_` stands for `-`. An attribute that is None is left out."""
     written = "".join(
         f" {name.replace('_', '-')}={quoteattr(_written(value))}"
         for name, value in attributes.items()
@@ -20,23 +20,23 @@ def element(tag: str, content: str = "", **attributes: object) -> str:
 def text(
     words: str, x: float, y: float, size: float, anchor: str = "middle", **more: object
 ) -> str:
-    """`y` is the middle of the line."""
+    """Write a line of text that is centred vertically on `y`."""
     attributes = {"x": x, "y": y + 0.35 * size, "font_size": size, "text_anchor": anchor}
     return element("text", escape(words), **attributes, **more) if words else ""
 
 
 def width_of(words: str, size: float) -> float:
-    """Generous, since the font is the viewer's."""
+    """Estimate a text's width generously, since the viewer chooses the font."""
     return size * sum(
         1.0 if ord(c) > 0x2E80 or c in "→∞" else 0.35 if c in " ,.()" else 0.66 for c in words
     )
 
 
 def picture(width: float, height: float, title: str, parts: list[str]) -> str:
-    paper = element("rect", width=width, height=height, fill="white")
+    background = element("rect", width=width, height=height, fill="white")
     return element(
         "svg",
-        "\n".join(["", element("title", escape(title)), paper, *filter(None, parts), ""]),
+        "\n".join(["", element("title", escape(title)), background, *filter(None, parts), ""]),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         width=round(width),

@@ -1,4 +1,4 @@
-"""Does learning's jobs on a Ray cluster, which tries again those of a node that is lost."""
+"""Runs learning's jobs on a Ray cluster, which retries the jobs of a node that is lost."""
 
 import contextlib
 import os
@@ -30,7 +30,7 @@ def ray_workers(address: str, game: Game[Any]) -> Iterator[Workers]:
         yield _RayWorkers(game)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
-        raise HostError(f"A job failed on the cluster: {cause} Run it again to go on.") from None
+        raise HostError(f"A job failed on the cluster: {cause} Run it again to resume.") from None
     finally:
         ray.shutdown()
 
@@ -39,18 +39,18 @@ class _RayWorkers:
     def __init__(self, game: Game[Any]) -> None:
         import ray
 
-        self._remote = ray.remote(num_cpus=1)(_do)
-        self._setting = (code_digest(), rules_files(game))
+        self._remote = ray.remote(num_cpus=1)(_run_job)
+        self._shared = (code_digest(), rules_files(game))
 
     def map(self, work: Callable[[J], T], jobs: Iterable[J], /) -> Iterator[T]:
         import ray
 
-        results = [self._remote.remote(*self._setting, pickle.dumps((work, job))) for job in jobs]
+        results = [self._remote.remote(*self._shared, pickle.dumps((work, job))) for job in jobs]
         return (pickle.loads(ray.get(result)) for result in results)
 
 
-def _do(digest: str, rules: dict[str, str], job: bytes) -> bytes:
-    """The job comes pickled, since it names its game, whose rules must be in place first."""
+def _run_job(digest: str, rules: dict[str, str], job: bytes) -> bytes:
+    """The job stays pickled until the rules are installed, since unpickling it loads its game."""
     if digest != code_digest():
         raise HostError(OTHER_VERSION)
     with tempfile.TemporaryDirectory(prefix="plyground-") as folder:

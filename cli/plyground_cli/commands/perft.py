@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from plyground_app.analysis.perft import count_sequences
 from plyground_app.inputs.game_files import open_game
 from plyground_cli.options import GameArgument, Plain
-from plyground_cli.output import PlainFormat, show, show_json
-from plyground_games.perft import perft as count_sequences
+from plyground_cli.output import PlainFormat, show_result
 
 
 def perft(
@@ -14,9 +14,5 @@ def perft(
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Count move sequences from the start, to check a game's rules."""
-    rules = open_game(game)
-    nodes = count_sequences(rules.start(), depth)
-    if format is PlainFormat.JSON:
-        show_json({"game": rules.spec, "depth": depth, "nodes": nodes})
-    else:
-        show(str(nodes))
+    counted = count_sequences(open_game(game), depth)
+    show_result(format, [str(counted.nodes)], counted)

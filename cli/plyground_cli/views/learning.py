@@ -1,62 +1,42 @@
-"""What `train` and `evolve` made."""
+"""Prints the results of `train` and `evolve`."""
 
-from typing import TYPE_CHECKING, Any
+import shlex
+from typing import TYPE_CHECKING
 
-from plyground_agents.learning.evolution import Evolved
-from plyground_agents.learning.model import Weights
-from plyground_app.drawing.chart import Panel, chart
-from plyground_cli.output import PlainFormat, show, show_json, show_table
-from plyground_games import Game
+from plyground_app.display import say
+from plyground_cli.output import Format, show_result
+from plyground_common.documents import Table
 
-if TYPE_CHECKING:  # It needs scikit-learn, and evolving does not.
-    from plyground_agents.learning.training import Trained
-
-_OWN = "hand-written"
+if TYPE_CHECKING:  # They load NumPy, and training loads scikit-learn.
+    from plyground_app.learning.evolution import Evolved
+    from plyground_app.learning.training import Trained
 
 
-def show_training(trained: "Trained", files: dict[str, str], format: PlainFormat) -> None:
-    if format is PlainFormat.JSON:
-        counts = {"positions": trained.positions, "held_out": trained.held_out}
-        scores = {"network": trained.network._asdict(), "hand_written": trained.own._asdict()}
-        show_json(files | counts | scores | {"curve": [e._asdict() for e in trained.curve]})
-        return
-    show(f"Fitted to {trained.positions:,} positions. On {trained.held_out:,} from other matches:")
-    rows = [
-        [name, f"{error:.3f}", "-" if named is None else f"{named:.1%}"]
-        for name, (error, named) in {"network": trained.network, _OWN: trained.own}.items()
-    ]
-    show_table(["Evaluation", ">Error (RMS)", ">Proven winners named"], rows)
-
-
-def learning_curve(game: Game[Any], trained: "Trained") -> str:
-    lines = {
-        "network, held out": [errors.held_out for errors in trained.curve],
-        "network, training": [errors.training for errors in trained.curve],
-        f"{_OWN}, held out": [trained.own.error] * len(trained.curve),
-    }
-    title, epochs = f"{trained.positions:,} positions", range(1, len(trained.curve) + 1)
-    panel = Panel(title, "epoch", "root mean square error", epochs, lines)
-    return chart(f"Learning {game.spec}", [panel])
-
-
-def show_evolution(
-    game: Game[Any], evolved: Evolved, files: dict[str, str], format: PlainFormat
-) -> None:
-    if format is PlainFormat.JSON:
-        show_json(files | {key: getattr(evolved, key) for key in ("score", "scores", "matches")})
-        return
-    if isinstance(evolved.model, Weights):
-        pairs = zip(game.weights.items(), evolved.model.values, strict=True)
-        rows = [[name, f"{weight:.3g}", f"{own:g}"] for (name, own), weight in pairs]
-        show_table(["Feature", ">Evolved", f">{_OWN.capitalize()}"], rows)
-    show(
-        f"In {evolved.matches} matches against the {_OWN} evaluation, the first champion scored "
-        f"{evolved.scores[0]:.0%}, and the result {evolved.score:.0%}."
+def show_training(trained: "Trained", format: Format) -> None:
+    rows, cells = [], []
+    for name, result in {"network": trained.network, "hand-written": trained.hand_written}.items():
+        rows.append({"evaluation": name, **vars(result)})
+        named = "-" if result.winners_named is None else f"{result.winners_named:.1%}"
+        cells.append([name, f"{result.error:.3f}", named])
+    title = (
+        f"Fitted to {trained.positions:,} positions. On {trained.held_out:,} from other matches:"
     )
+    table = Table(["Evaluation", ">Error (RMS)", ">Proven winners named"], cells)
+    show_result(format, [title, table], trained, rows)
+    _suggest_comparison(trained.model, trained.game)
 
 
-def strength_curve(game: Game[Any], evolved: Evolved) -> str:
-    lines = {"champion": [100 * s for s in evolved.scores], "even": [50.0] * len(evolved.scores)}
-    title = f"{evolved.matches} matches against the {_OWN} evaluation"
-    panel = Panel(title, "generation", "score, %", range(1, len(evolved.scores) + 1), lines)
-    return chart(f"Evolving {game.spec}", [panel])
+def show_evolution(evolved: "Evolved", format: Format) -> None:
+    cells = [[w.feature, f"{w.evolved:.3g}", f"{w.hand_written:g}"] for w in evolved.weights]
+    tables = [Table(["Feature", ">Evolved", ">Hand-written"], cells)] if cells else []
+    summary = (
+        f"In {evolved.matches} matches against the hand-written evaluation, the first champion "
+        f"scored {evolved.scores[0]:.0%}, and the result {evolved.score:.0%}."
+    )
+    show_result(format, [*tables, summary], evolved, evolved.weights)
+    _suggest_comparison(evolved.model, evolved.game)
+
+
+def _suggest_comparison(model: str, game: str) -> None:
+    words = ["plyground", "compare", f"alphabeta:eval={model}", "alphabeta", "--game", game]
+    say(f"Next: {shlex.join(words)}")

@@ -2,7 +2,7 @@
 
 import json
 
-from plyground_app.drawing.tree.figure import Figure, Shape
+from plyground_app.drawing.tree.figure import DrawnNode, Figure
 
 _SHAPES = {"max": "triangle", "min": "invtriangle", "chance": "ellipse", "leaf": "box"}
 
@@ -25,7 +25,7 @@ def as_dot(figure: Figure) -> str:
     return "\n".join([*lines, "}"])
 
 
-def _style(shape: Shape) -> str:
+def _style(shape: DrawnNode) -> str:
     if shape.is_pruned:
         return ", style=dashed, color=gray55, fontcolor=gray45"
     return ", penwidth=2.5" if shape.is_principal else ""

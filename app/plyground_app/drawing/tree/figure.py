@@ -1,15 +1,15 @@
-"""What a drawing of a search says, whatever form it takes."""
+"""The content of a drawing of a search, which every format shares."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
-from plyground_agents.analysis.question import NO_EVALUATION, worth
+from plyground_agents.analysis.problem import value_for
 from plyground_agents.analysis.tracing import Trace, TraceNode
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.builtin.searches import ExpectimaxAgent
-from plyground_agents.search.tree import Kind
+from plyground_agents.search.tree import NO_EVALUATION, Kind
 from plyground_common.wording import brief, count, tidy
 from plyground_games import Mover
 
@@ -17,22 +17,20 @@ _SIGNS = {"exact": "", "at_most": "≤", "at_least": "≥"}
 
 
 @dataclass
-class Shape:
-    """One node."""
-
+class DrawnNode:
     kind: str  # max, min, chance or leaf. With two utilities, max is the first seat.
     title: str
-    edge: str  # The move that leads to it, with any probability.
-    label: str  # Its value, marked if it is a bound.
-    window: list[str]  # α and β, each with what it became, if it changed.
+    edge: str  # The move that leads to the node, with any probability.
+    label: str  # The value, marked if it is a bound.
+    window: list[str]  # α and β, each followed by its new value if it changed.
     is_pruned: bool
     is_principal: bool
-    board: list[str]  # Of a leaf, if the game has one.
-    facts: dict[str, Any]
-    children: list["Shape"]
+    board: list[str]  # A leaf's rows, if the game has a board.
+    facts: dict[str, Any]  # The node's keys in JSON.
+    children: list["DrawnNode"]
     record: TraceNode
 
-    def walk(self) -> Iterator["Shape"]:
+    def walk(self) -> Iterator["DrawnNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -43,47 +41,51 @@ class Figure:
     title: str
     summary: str
     notes: list[str]
-    root: Shape
+    root: DrawnNode
     facts: dict[str, Any]
-    scale: "Scale"
+    formatter: "ValueFormatter"
 
 
 def figure_of(trace: Trace) -> Figure:
-    question, scale, counts = trace.question, Scale(trace), trace.counts()
-    kind = next(name for name, cls in BUILT_IN.items() if cls is type(question.agent))
-    root, depth = _shape(trace, scale, trace.root), trace.root.node.depth
+    problem, formatter, counts = trace.problem, ValueFormatter(trace), trace.counts()
+    kind = next(name for name, cls in BUILT_IN.items() if cls is type(problem.agent))
+    root, depth = _drawn_node(trace, formatter, trace.root), trace.root.node.depth
 
-    how = [f"{kind} on {'a tree' if question.game.name == 'tree' else brief(question.game.spec)}"]
-    how += [f"to depth {depth}"] if depth < math.inf else []
-    how += [f"{question.ordering.order} order"] if question.ordering.order != "given" else []
-    how += ["up to symmetry"] if question.ordering.merges_symmetries else []
+    how = [f"{kind} on {'a tree' if problem.game.name == 'tree' else brief(problem.game.spec)}"]
+    if depth < math.inf:
+        how.append(f"to depth {depth}")
+    if problem.ordering.order != "given":
+        how.append(f"{problem.ordering.order} order")
+    if problem.ordering.merges_symmetries:
+        how.append("up to symmetry")
     leaves = count(counts["leaves"] + counts["pruned_leaves"], "leaf", "leaves")
-    summary = (
-        f"Value {root.label}. Visited {count(counts['nodes'], 'node')} and {counts['leaves']:,} "
-    )
-    summary += f"of {leaves}, with {count(counts['cuts'], 'cut')}."
+    visited = f"{count(counts['nodes'], 'node')} and {counts['leaves']:,} of {leaves}"
+    summary = f"Value {root.label}. Visited {visited}, with {count(counts['cuts'], 'cut')}."
 
     seat = trace.search.seat.name.lower()
-    facts = {"game": question.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
-    return Figure(", ".join(how), summary, list(_notes(trace, scale)), root, facts | counts, scale)
+    facts = {"game": problem.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
+    notes = list(_notes(trace, formatter))
+    return Figure(", ".join(how), summary, notes, root, facts | counts, formatter)
 
 
 def as_record(figure: Figure) -> dict[str, Any]:
-    def record(shape: Shape) -> dict[str, Any]:
+    def record(shape: DrawnNode) -> dict[str, Any]:
         return shape.facts | {"children": [record(child) for child in shape.children]}
 
     return figure.facts | {"root": record(figure.root)}
 
 
-class Scale:
-    """Shows a game's own evaluations, unless the search averages: it does that to utilities."""
+class ValueFormatter:
+    """Writes values as the game's own evaluations, or as utilities if the search averages them."""
 
     def __init__(self, trace: Trace) -> None:
-        self._search, self._traits = trace.search, trace.question.game.traits
-        question = trace.question
-        can = not question.averages and not trace.has_pairs and bool(question.game.weights)
-        self.shows_evaluations = trace.has_estimates and can
-        # Enough to show each utility as it was typed, so that no choice looks arbitrary.
+        self._search, self._traits = trace.search, trace.problem.game.traits
+        problem = trace.problem
+        backs_up_evaluations = bool(problem.game.weights) and not (
+            problem.averages or trace.has_pairs
+        )
+        self.shows_evaluations = trace.has_estimates and backs_up_evaluations
+        # Use enough digits to show each utility as it was typed, so that no choice looks arbitrary.
         ends = [n.node.position for n in trace.root.walk() if n.node.mover is Mover.NOBODY]
         utilities = {utility for end in ends for utility in end.utilities()}
         exact = (d for d in range(4, 10) if all(float(_rounded(u, d)) == u for u in utilities))
@@ -92,41 +94,39 @@ class Scale:
     def number(self, value: float) -> float | None:
         if math.isinf(value):
             return None
-        is_estimate = self.shows_evaluations and not self._verdict(value)
+        is_estimate = self.shows_evaluations and not self._win_or_loss(value)
         return tidy(self._search.evaluation_for(value) if is_estimate else value)
 
     def text(self, value: float) -> str:
         if (shown := self.number(value)) is None:
             return "∞" if value > 0 else "−∞"
         digits = _rounded(shown, self._digits)
-        return self._verdict(value) or digits.replace("-", "−")
+        return self._win_or_loss(value) or digits.replace("-", "−")
 
-    def _verdict(self, value: float) -> str:
-        """A win is worth 1, and must not be taken for an evaluation of 1."""
-        verdicts = {self._traits.max_utility: "win", self._traits.min_utility: "loss"}
-        return verdicts.get(value, "") if self.shows_evaluations else ""
+    def _win_or_loss(self, value: float) -> str:
+        """Beside evaluations, a result is written as a word: a win is not an evaluation of 1."""
+        words = {self._traits.max_utility: "win", self._traits.min_utility: "loss"}
+        return words.get(value, "") if self.shows_evaluations else ""
 
 
-def _notes(trace: Trace, scale: Scale) -> Iterator[str]:
-    game, agent, seat = trace.question.game, trace.question.agent, trace.search.seat
+def _notes(trace: Trace, formatter: ValueFormatter) -> Iterator[str]:
+    game, agent, seat = trace.problem.game, trace.problem.agent, trace.search.seat
     if trace.has_pairs:
         yield "Values are (first seat's, second seat's)."
     elif game.name not in ("tree", "random-tree"):
-        unit = "evaluations" if scale.shows_evaluations else "utilities"
+        unit = "evaluations" if formatter.shows_evaluations else "utilities"
         yield f"MAX is the {seat.name.lower()} seat, and values are its {unit}."
-    if trace.has_estimates and not scale.shows_evaluations:
-        yield (
-            NO_EVALUATION
-            if trace.search.rolls_out
-            else "Unfinished games are estimated on the same scale."
-        )
+    if trace.has_estimates and trace.search.rolls_out:
+        yield NO_EVALUATION
+    elif trace.has_estimates and not formatter.shows_evaluations:
+        yield "Unfinished games are estimated on the same scale."
     if isinstance(agent, ExpectimaxAgent):
         yield f"MIN moves at random with probability {agent.epsilon:g}."
     elif trace.counts()["cuts"] and (game.traits.chance or not game.traits.zero_sum):
         lowest, highest, total = game.bounds(seat)
         known = {"lowest": lowest, "highest": highest}
         known |= {} if game.traits.zero_sum else {"total": total}
-        if told := [f"{key} {scale.text(v)}" for key, v in known.items() if math.isfinite(v)]:
+        if told := [f"{key} {formatter.text(v)}" for key, v in known.items() if math.isfinite(v)]:
             yield f"Known bounds: {', '.join(told)}."
 
 
@@ -134,7 +134,7 @@ def _rounded(value: float, digits: int) -> str:
     return f"{value:.0f}" if abs(value) >= 10**digits else f"{value + 0:.{digits}g}"
 
 
-def _shape(trace: Trace, scale: Scale, record: TraceNode) -> Shape:
+def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> DrawnNode:
     node, kind = record.node, record.node.kind.name.lower()
     title = kind.upper() if kind in ("max", "min") else kind
     if trace.has_pairs and kind in ("max", "min"):
@@ -143,10 +143,13 @@ def _shape(trace: Trace, scale: Scale, record: TraceNode) -> Shape:
     value: Any = None
     label = ""
     if record.result is not None and trace.has_pairs:
-        value, label = [scale.number(part) for part in record.result], _pair_label(scale, record)
+        value, label = (
+            [formatter.number(part) for part in record.result],
+            _pair_label(formatter, record),
+        )
     elif record.result is not None:
-        own = worth(record.result, node.search.seat)
-        value, label = scale.number(own), _SIGNS[record.bound] + scale.text(own)
+        own = value_for(record.result, node.search.seat)
+        value, label = formatter.number(own), _SIGNS[record.bound] + formatter.text(own)
 
     alpha, beta = record.window or (None, None)
     facts = {
@@ -156,41 +159,45 @@ def _shape(trace: Trace, scale: Scale, record: TraceNode) -> Shape:
         "value": value,
         "bound": None if value is None else record.bound,
         "label": label,
-        "alpha": None if alpha is None else scale.number(alpha),
-        "beta": None if beta is None else scale.number(beta),
+        "alpha": None if alpha is None else formatter.number(alpha),
+        "beta": None if beta is None else formatter.number(beta),
         "pruned": record.is_pruned,
         "principal": record.is_principal,
         "state": node.search.game.state(node.position),
     }
     odds = "" if record.probability is None else f" ({record.probability:.3g})"
-    board = (
-        node.position.rows() if node.kind is Kind.LEAF and hasattr(node.position, "rows") else []
-    )
-    children = [_shape(trace, scale, child) for child in record.children]
-    flags = (record.is_pruned, record.is_principal)
-    window = _window(scale, record)
-    return Shape(
-        kind, title, record.move + odds, label, window, *flags, board, facts, children, record
+    has_board = node.kind is Kind.LEAF and hasattr(node.position, "rows")
+    return DrawnNode(
+        kind=kind,
+        title=title,
+        edge=record.move + odds,
+        label=label,
+        window=_window(formatter, record),
+        is_pruned=record.is_pruned,
+        is_principal=record.is_principal,
+        board=cast(Any, node.position).rows() if has_board else [],
+        facts=facts,
+        children=[_drawn_node(trace, formatter, child) for child in record.children],
+        record=record,
     )
 
 
-def _pair_label(scale: Scale, record: TraceNode) -> str:
-    parts = [scale.text(part) for part in record.result]
+def _pair_label(formatter: ValueFormatter, record: TraceNode) -> str:
+    parts = [formatter.text(part) for part in record.result]
     if record.bound != "exact":
         mover = record.node.mover
-        shown = (record.sure if record.bound == "at_most" else record.result)[mover]
-        parts[mover], parts[mover.other] = _SIGNS[record.bound] + scale.text(shown), "?"
+        shown = (record.guaranteed if record.bound == "at_most" else record.result)[mover]
+        parts[mover], parts[mover.other] = _SIGNS[record.bound] + formatter.text(shown), "?"
     return f"({', '.join(parts)})"
 
 
-def _window(scale: Scale, record: TraceNode) -> list[str]:
+def _window(formatter: ValueFormatter, record: TraceNode) -> list[str]:
     if record.window is None:
         return []
     alpha, beta = record.window
-    has_raised = record.node.kind is Kind.MAX and record.result > alpha
-    has_lowered = record.node.kind is Kind.MIN and record.result < beta
-    became = f" → {scale.text(record.result)}"
-    return [
-        f"α {scale.text(alpha)}{became * has_raised}",
-        f"β {scale.text(beta)}{became * has_lowered}",
-    ]
+    alpha_text, beta_text = f"α {formatter.text(alpha)}", f"β {formatter.text(beta)}"
+    if record.node.kind is Kind.MAX and record.result > alpha:
+        alpha_text += f" → {formatter.text(record.result)}"
+    if record.node.kind is Kind.MIN and record.result < beta:
+        beta_text += f" → {formatter.text(record.result)}"
+    return [alpha_text, beta_text]

@@ -5,39 +5,41 @@ from itertools import zip_longest
 
 from plyground_app.drawing.svg import element
 from plyground_app.drawing.tree import symbols
-from plyground_app.drawing.tree.figure import Figure, Shape
+from plyground_app.drawing.tree.figure import DrawnNode, Figure
 from plyground_app.drawing.tree.layout import Layout, lay_out
 from plyground_app.drawing.tree.symbols import RADIUS, Ends
 from plyground_common.wording import count
 
+Window = tuple[float, float] | None  # Alpha and beta, in a search that has them.
+
 _MARGIN = 24.0
-_LAST = 10**6  # A page shows this for its last step.
+_LAST = 10**6  # A placeholder for the last step's number, until that is known.
 
 
 def in_steps(figure: Figure) -> tuple[str, list[str]]:
-    """Each part of the picture shows from the step in `data-from`, until that in `data-until`."""
-    layout = lay_out(figure.root, symbols.reach, symbols.GAP)
+    """Return the SVG and the steps. A part shows from step `data-from` until `data-until`."""
+    layout = lay_out(figure.root, symbols.extent, symbols.GAP)
     left, right = layout.span
-    story = _Story(figure, symbols.level_height(right - left))
-    story.visit(layout, _MARGIN - left, _MARGIN + RADIUS, None)
-    story.say(f"{figure.summary} Best play is drawn bold.")
-    last = str(len(story.steps) - 1)
+    stepper = _Stepper(figure, symbols.level_height(right - left))
+    stepper.visit(layout, _MARGIN - left, _MARGIN + RADIUS, None)
+    stepper.add_step(f"{figure.summary} Best play is drawn bold.")
+    last = str(len(stepper.steps) - 1)
     width = round(right - left + 2 * _MARGIN)
-    height = round(symbols.height_of(layout, story.level) + RADIUS + 2 * _MARGIN)
-    parts = "".join([*story.edges, *story.nodes]).replace(f'from="{_LAST}"', f'from="{last}"')
+    height = round(symbols.height_of(layout, stepper.level) + RADIUS + 2 * _MARGIN)
+    parts = "".join([*stepper.edges, *stepper.nodes]).replace(f'from="{_LAST}"', f'from="{last}"')
     size = {"viewBox": f"0 0 {width} {height}", "width": width, "height": height}
-    return element("svg", parts, role="img", aria_label=figure.title, **size), story.steps
+    return element("svg", parts, role="img", aria_label=figure.title, **size), stepper.steps
 
 
-class _Story:
+class _Stepper:
     def __init__(self, figure: Figure, level: float) -> None:
         self._figure, self.level = figure, level
         self.steps = ["Nothing has been searched yet."]
         self.edges: list[str] = []
         self.nodes: list[str] = []
 
-    def say(self, sentence: str, at: tuple[float, float] | None = None) -> int:
-        """Adds a step, and gives its number."""
+    def add_step(self, sentence: str, at: tuple[float, float] | None = None) -> int:
+        """Add a step, with a ring round the node at `at`, and return the step's number."""
         self.steps.append(sentence)
         step = len(self.steps) - 1
         if at:
@@ -49,26 +51,27 @@ class _Story:
         shape, window = layout.shape, layout.shape.record.window
         name = f"{shape.title} node" if shape.children else "leaf"
         where = f"Move {shape.edge} leads to a {name}" if edge else f"The root is a {name}"
-        worth = self._with(window) if shape.children else f", worth {shape.label}"
-        entered = self.say(f"{where}{worth}.", (x, y))
+        detail = self._window_phrase(window) if shape.children else f", worth {shape.label}"
+        entered = self.add_step(f"{where}{detail}.", (x, y))
         self._draw(shape, x, y, edge, entered)
         if not shape.children:
             return
 
-        # What is written beside the node, and the step from which it is.
+        # Each note beside the node: the step at which it appears, its label, and its window.
         notes, best = [(entered, "", window)], None
         for offset, below in layout.children:
             if not below.shape.is_pruned:
                 self.visit(below, x + offset, y + self.level, self._ends(x, y, offset))
-                best, window, news = self._learn(shape, below.shape, best, window)
+                best, window, change = self._update(shape, below.shape, best, window)
                 is_last = below.shape is shape.children[-1]
-                ending = f" That was its last move, so it is worth {shape.label}." * is_last
-                step = self.say(f"{shape.title} gets {below.shape.label}.{news}{ending}", (x, y))
-                notes.append((step, shape.label if is_last else _so_far(shape, best), window))
-        if untried := [
-            (offset, below) for offset, below in layout.children if below.shape.is_pruned
-        ]:
-            step = self.say(self._cut(shape, window, len(untried)), (x, y))
+                sentence = f"{shape.title} gets {below.shape.label}.{change}"
+                if is_last:
+                    sentence += f" That was its last move, so it is worth {shape.label}."
+                label = shape.label if is_last else _bound_so_far(shape, best)
+                notes.append((self.add_step(sentence, (x, y)), label, window))
+        untried = [(offset, below) for offset, below in layout.children if below.shape.is_pruned]
+        if untried:
+            step = self.add_step(self._cut(shape, window, len(untried)), (x, y))
             notes.append((step, shape.label, window))
             for offset, below in untried:
                 self._draw_pruned(below, x + offset, y + self.level, self._ends(x, y, offset))
@@ -77,11 +80,11 @@ class _Story:
             written = symbols.notes(label, self._lines(bounds), x, y)
             self.nodes.append(_shown(written, step, until))
 
-    def _learn(
-        self, shape: Shape, child: Shape, best: Shape | None, window: tuple[float, float] | None
-    ) -> tuple[Shape | None, tuple[float, float] | None, str]:
-        """The best child so far, the window, and a sentence on any change in that."""
-        value, text = child.record.result, self._figure.scale.text
+    def _update(
+        self, shape: DrawnNode, child: DrawnNode, best: DrawnNode | None, window: Window
+    ) -> tuple[DrawnNode | None, Window, str]:
+        """After a child's search, return the best child, the window, and how the window changed."""
+        value, text = child.record.result, self._figure.formatter.text
         if shape.kind == "chance" or not isinstance(value, int | float):
             return None, window, ""
         sign = 1 if shape.kind == "max" else -1
@@ -93,27 +96,27 @@ class _Story:
             return best, (window[0], value), f" β falls to {text(value)}."
         return best, window, ""
 
-    def _cut(self, shape: Shape, window: tuple[float, float] | None, untried: int) -> str:
+    def _cut(self, shape: DrawnNode, window: Window, untried: int) -> str:
         because = "by the known bounds, play would never come here"
         if shape.kind == "chance":
             because = "no outcomes that are left could bring the average between α and β"
         elif window:
-            alpha, beta = map(self._figure.scale.text, window)
+            alpha, beta = map(self._figure.formatter.text, window)
             rival = "MIN" if shape.kind == "max" else "MAX"
             because = f"α ≥ β ({alpha} ≥ {beta}), so {rival} can do as well by not coming here"
         return f"A cut: {because}. That prunes {count(untried, 'move')}."
 
-    def _lines(self, window: tuple[float, float] | None) -> list[str]:
-        text = self._figure.scale.text
+    def _lines(self, window: Window) -> list[str]:
+        text = self._figure.formatter.text
         return [f"α {text(window[0])}", f"β {text(window[1])}"] if window else []
 
-    def _with(self, window: tuple[float, float] | None) -> str:
+    def _window_phrase(self, window: Window) -> str:
         return f", with {' and '.join(self._lines(window))}" if window else ""
 
     def _ends(self, x: float, y: float, offset: float) -> Ends:
         return symbols.ends_below(x, y, offset, self.level)
 
-    def _draw(self, shape: Shape, x: float, y: float, edge: Ends | None, entered: int) -> None:
+    def _draw(self, shape: DrawnNode, x: float, y: float, edge: Ends | None, entered: int) -> None:
         unseen = replace(shape, is_pruned=True, is_principal=False)
         seen = replace(shape, is_principal=False)
         for look, steps in [(unseen, (0, entered)), (seen, (entered, None))]:
@@ -132,8 +135,8 @@ class _Story:
             self._draw_pruned(below, x + offset, y + self.level, self._ends(x, y, offset))
 
 
-def _so_far(shape: Shape, best: Shape | None) -> str:
-    """What the node's value is already known to be, if anything."""
+def _bound_so_far(shape: DrawnNode, best: DrawnNode | None) -> str:
+    """The bound that the node's best child so far puts on its value, if any."""
     sign, other_way = ("≥", "≤") if shape.kind == "max" else ("≤", "≥")
     if best is None or best.label.startswith(other_way):
         return ""

@@ -5,12 +5,12 @@ from plyground_app.drawing.tree import symbols
 from plyground_app.drawing.tree.figure import Figure
 from plyground_app.drawing.tree.layout import Layout, lay_out
 
-_CAPTION = 16  # A size of type.
+_CAPTION = 16  # A font size.
 _MARGIN, _TOP = 28.0, 100.0
 
 
 def as_svg(figure: Figure) -> str:
-    layout = lay_out(figure.root, symbols.reach, symbols.GAP)
+    layout = lay_out(figure.root, symbols.extent, symbols.GAP)
     left, right = layout.span
     legend_width, legend = _legend(figure)
     captions = [figure.summary, " ".join(figure.notes)]
@@ -21,17 +21,16 @@ def as_svg(figure: Figure) -> str:
     bottom = _TOP + symbols.height_of(layout, step) + 40
     edges, nodes = list[str](), list[str]()
     _draw(layout, (width - left - right) / 2, _TOP, step, edges, nodes)
+    legend_shift = f"translate({(width - legend_width) / 2:.1f} {bottom:.1f})"
     return picture(
         width,
-        bottom + 62 + 24 * bool(figure.notes),
+        bottom + (86 if figure.notes else 62),
         f"{figure.title}. {figure.summary}",
         [
             text(figure.title, width / 2, 36, 22, font_weight="bold"),
             *edges,
             *nodes,
-            element(
-                "g", legend, transform=f"translate({(width - legend_width) / 2:.1f} {bottom:.1f})"
-            ),
+            element("g", legend, transform=legend_shift),
             *(text(c, width / 2, bottom + 36 + 24 * n, _CAPTION) for n, c in enumerate(captions)),
         ],
     )
@@ -54,7 +53,7 @@ def _draw(
 
 
 def _legend(figure: Figure) -> tuple[float, str]:
-    """Its width, and its parts from x = 0. It explains only what the picture holds."""
+    """The legend's width and its SVG. It explains only the symbols that the picture uses."""
     shapes = list(figure.root.walk())
     kinds = {shape.title: shape for shape in shapes if shape.children and not shape.is_pruned}
     entries = [(symbols.symbol(shape, 10, 0, 9), title) for title, shape in kinds.items()]

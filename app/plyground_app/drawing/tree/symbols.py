@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from plyground_app.drawing.svg import BLUE, FAINT, GREEN, GRID, INK, ORANGE, element, text, width_of
-from plyground_app.drawing.tree.figure import Shape
-from plyground_app.drawing.tree.layout import Layout, Reach
+from plyground_app.drawing.tree.figure import DrawnNode
+from plyground_app.drawing.tree.layout import Extent, Layout
 
-Ends = tuple[float, float, float, float]  # Of an edge: x and y at the parent, and at the child.
+Ends = tuple[float, float, float, float]  # An edge's x and y at the parent, and at the child.
 
 RADIUS, GAP = 20.0, 10.0
-_VALUE, _SMALL = 21, 15  # Sizes of type.
+_VALUE, _SMALL = 21, 15  # Font sizes.
 _BOARD = 48.0
 _CUT = "#c62828"
 _COLOURS = {"max": (BLUE, "#dcecf7"), "min": (ORANGE, "#fbe6d6"), "chance": (GREEN, "#d9f2ea")}
@@ -21,35 +21,34 @@ def level_height(width: float) -> float:
 
 
 def height_of(layout: Layout, level: float) -> float:
-    """From the middle of the root."""
+    """The tree's height below the centre of its root."""
     has_boards = any(shape.board for shape in layout.shape.walk())
-    return level * (len(layout.outline) - 1) + RADIUS + (_BOARD + 10) * has_boards
+    return level * (len(layout.outline) - 1) + RADIUS + (_BOARD + 10 if has_boards else 0)
 
 
 def ends_below(x: float, y: float, offset: float, level: float) -> Ends:
     return x, y + RADIUS, x + offset, y + level - RADIUS
 
 
-def node(shape: Shape, x: float, y: float) -> str:
-    """With a leaf's value and board."""
+def node(shape: DrawnNode, x: float, y: float) -> str:
+    """Draw a node's symbol, and for a leaf also its value and board."""
     if shape.kind != "leaf":
         return symbol(shape, x, y, RADIUS)
     ink, weight = (FAINT, None) if shape.is_pruned else (INK, "bold")
     value = text(shape.label, x, y, _VALUE - 2, fill=ink, font_weight=weight)
-    return "".join(
-        [symbol(shape, x, y, RADIUS), value, *_board(shape.board, x, y + RADIUS + 8, ink)]
-    )
+    board = "".join(_board(shape.board, x, y + RADIUS + 8, ink))
+    return symbol(shape, x, y, RADIUS) + value + board
 
 
 def notes(label: str, window: Sequence[str], x: float, y: float) -> str:
-    """What stands beside an inner node."""
+    """Draw the value and the window beside an inner node."""
     lines = zip(window, (-10, 9), strict=False)
     return text(label, x + RADIUS + 6, y, _VALUE, "start", font_weight="bold") + "".join(
         text(line, x - RADIUS - 8, y + offset, _SMALL, "end") for line, offset in lines
     )
 
 
-def edge(child: Shape, ends: Ends) -> str:
+def edge(child: DrawnNode, ends: Ends) -> str:
     return element(
         "line",
         "",
@@ -61,30 +60,32 @@ def edge(child: Shape, ends: Ends) -> str:
     )
 
 
-def edge_label(child: Shape, ends: Ends) -> str:
+def edge_label(child: DrawnNode, ends: Ends) -> str:
     (x, y), width = _along(ends, 0.7), width_of(child.edge, _SMALL) + 4
-    paper = element("rect", x=x - width / 2, y=y - 9, width=width, height=18, rx=5, fill="white")
-    return paper + text(child.edge, x, y, _SMALL, fill=FAINT if child.is_pruned else INK)
+    background = element(
+        "rect", x=x - width / 2, y=y - 9, width=width, height=18, rx=5, fill="white"
+    )
+    return background + text(child.edge, x, y, _SMALL, fill=FAINT if child.is_pruned else INK)
 
 
 def cut_mark(ends: Ends) -> str:
     return cross(*_along(ends, 0.42))
 
 
-def reach(shape: Shape) -> Reach:
-    edge = width_of(shape.edge, _SMALL) * 0.62  # Edges draw together above the nodes.
+def extent(shape: DrawnNode) -> Extent:
+    edge = width_of(shape.edge, _SMALL) * 0.62  # Edges converge above the nodes.
     if shape.kind == "leaf":
-        half = max(_leaf_width(shape) / 2, _BOARD / 2 * bool(shape.board), edge)
+        half = max(_leaf_width(shape) / 2, _BOARD / 2 if shape.board else 0, edge)
         return -half, half
     window = max((width_of(line, _SMALL) for line in shape.window), default=0)
     return -max(RADIUS + 8 + window, edge), max(RADIUS + 8 + width_of(shape.label, _VALUE), edge)
 
 
-def _leaf_width(shape: Shape) -> float:
+def _leaf_width(shape: DrawnNode) -> float:
     return max(2 * RADIUS, width_of(shape.label, _VALUE - 2) + 14)
 
 
-def symbol(shape: Shape, x: float, y: float, r: float) -> str:
+def symbol(shape: DrawnNode, x: float, y: float, r: float) -> str:
     stroke, fill = _COLOURS.get(shape.kind, (INK, "white"))
     style: dict[str, object] = {"stroke": stroke, "fill": fill, "stroke_width": 2}
     if shape.is_pruned:
@@ -107,9 +108,8 @@ def cross(x: float, y: float) -> str:
 
 
 def _x_path(x: float, y: float, r: float) -> str:
-    return (
-        f"M{x - r:.1f} {y - r:.1f}l{2 * r:.1f} {2 * r:.1f}m0 {-2 * r:.1f}l{-2 * r:.1f} {2 * r:.1f}"
-    )
+    side = f"{2 * r:.1f}"
+    return f"M{x - r:.1f} {y - r:.1f}l{side} {side}m0 -{side}l-{side} {side}"
 
 
 def _board(rows: list[str], x: float, top: float, ink: str) -> Iterator[str]:

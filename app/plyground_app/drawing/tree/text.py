@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from plyground_app.drawing.tree.figure import Figure, Shape
+from plyground_app.drawing.tree.figure import DrawnNode, Figure
+from plyground_common.wording import count
 
 
 def as_text(figure: Figure) -> str:
@@ -11,11 +12,12 @@ def as_text(figure: Figure) -> str:
     return "\n".join([*lines, " ".join([*figure.notes, legend])])
 
 
-def _lines(shape: Shape, branch: str, indent: str) -> Iterator[str]:
-    move = f"{shape.edge}{'*' * shape.is_principal}: " if shape.edge else ""
+def _lines(shape: DrawnNode, branch: str, indent: str) -> Iterator[str]:
+    star = "*" if shape.is_principal else ""
+    move = f"{shape.edge}{star}: " if shape.edge else ""
     if shape.is_pruned:
         leaves = sum(not below.children for below in shape.walk())
-        what = f"{shape.title}, {leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+        what = f"{shape.title}, {count(leaves, 'leaf', 'leaves')}"
         yield f"{branch}{move}pruned: {what if shape.children else shape.label}"
         return
     value = f"{shape.title} {shape.label}" if shape.children else shape.label

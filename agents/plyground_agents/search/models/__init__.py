@@ -1,4 +1,4 @@
-"""An evaluation to use in place of a game's own: weights for its features, or a network."""
+"""Models, which replace a game's own evaluation: weights for its features, or a network."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -12,10 +12,10 @@ from plyground_games import Game, Mover
 
 Floats = NDArray[np.float32]
 
-# The engine keeps a hidden layer in the processor's registers.
-MOST_UNITS = (64, 32)
+# The largest hidden layers. The engine keeps a whole layer in the processor's registers.
+MAX_UNITS = (64, 32)
 PLANE_BITS = 64
-SUREST = 0.98  # The nearest that a network's estimate comes to a win or a loss.
+MAX_ESTIMATE = 0.98  # The nearest that a network's estimate comes to a win or a loss.
 
 
 class Layer(NamedTuple):
@@ -25,7 +25,7 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """One for each of the game's features."""
+    """A linear model, with one weight for each of the game's features."""
 
     values: Sequence[float]
 
@@ -35,9 +35,9 @@ class Weights:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """From `inputs`, and the bits of any planes, to the mover's utility on a scale of ±1."""
+    """A network that maps `inputs`, and the bits of any planes, to the mover's utility in ±1."""
 
-    layers: Sequence[Layer]  # All but the last are rectified.
+    layers: Sequence[Layer]  # All but the last use ReLU.
     planes: int = 0
 
     def predict(self, rows: Floats) -> Floats:
@@ -46,14 +46,15 @@ class Network:
         return (rows @ self.layers[-1].weights + self.layers[-1].biases)[..., 0]
 
     def evaluator(self, game: Game[Any]) -> Callable[[Any], float]:
-        """A search squeezes an evaluation, so this stretches the estimate to come out as it is."""
+        """An evaluation that `Search.utility_for` turns back into the network's estimate."""
 
         def evaluate(position: Any) -> float:
-            row = np.array(plain := inputs(game, position), np.float32)
+            *features, side = inputs(game, position)
+            row = np.array([*features, side], np.float32)
             if self.planes:
                 row = np.concatenate([row, bits_of(np.array(position.planes(), np.int64))])
-            estimate = max(-SUREST, min(SUREST, float(self.predict(row))))
-            return plain[-1] * game.evaluation_scale * estimate / (1 - abs(estimate))
+            estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, float(self.predict(row))))
+            return side * game.evaluation_scale * estimate / (1 - abs(estimate))
 
         return evaluate
 
@@ -62,7 +63,7 @@ Model = Weights | Network
 
 
 def inputs(game: Game[Any], position: Any) -> list[float]:
-    """The features as the mover sees them, and then 1 if it is the first seat or -1 if not."""
+    """The features as the mover sees them, and then 1 for the first seat or -1 for the second."""
     side = -1 if position.mover() is Mover.SECOND else 1
     return [*(side * feature for feature in game.features(position)), side]
 

@@ -1,4 +1,4 @@
-"""What compiled code needs of the processor, and Python has no words for."""
+"""Processor operations that compiled code needs and Python cannot express."""
 
 import functools
 from typing import Any
@@ -9,12 +9,12 @@ from numba.extending import intrinsic, overload
 
 from plyground_games import bits
 
-_WORD, _FLAG, _SMALL = ir.IntType(64), ir.IntType(1), ir.IntType(32)
+_INT64, _INT1, _INT32 = ir.IntType(64), ir.IntType(1), ir.IntType(32)
 
 
 @intrinsic
 def words_at(_: Any, address: Any) -> Any:
-    """A bare pointer. An array would have its references counted at every call."""
+    """Cast an address to a pointer. An array would have its references counted at every call."""
     pointer = types.CPointer(types.int64)
     return pointer(types.int64), lambda context, builder, _, args: builder.inttoptr(
         args[0], context.get_value_type(pointer)
@@ -25,9 +25,9 @@ def words_at(_: Any, address: Any) -> Any:
 def prefetch(_: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
         pointer = builder.inttoptr(args[0], ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _SMALL, _SMALL, _SMALL])
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT32, _INT32, _INT32])
         instruction = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(instruction, [pointer, _SMALL(0), _SMALL(3), _SMALL(1)])
+        builder.call(instruction, [pointer, _INT32(0), _INT32(3), _INT32(1)])
 
     return types.void(types.int64), emit
 
@@ -35,7 +35,7 @@ def prefetch(_: Any, address: Any) -> Any:
 @intrinsic
 def highest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.sub(
-        _WORD(63), builder.ctlz(args[0], _FLAG(0))
+        _INT64(63), builder.ctlz(args[0], _INT1(0))
     )
 
 
@@ -46,11 +46,11 @@ def _count(_: Any, word: Any) -> Any:
 
 @intrinsic
 def _trailing_zeros(_: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _FLAG(0))
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _INT1(0))
 
 
 @functools.cache
-def lend_bit_operations() -> None:
+def register_bit_operations() -> None:
     overload(bits.count_bits)(lambda bits: lambda bits: _count(bits))
     overload(bits.lowest_bit)(lambda bits: lambda bits: _trailing_zeros(bits))
     overload(bits.wrap)(lambda number: lambda number: number)

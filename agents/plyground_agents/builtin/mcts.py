@@ -1,6 +1,5 @@
 """The agent that plays by Monte Carlo tree search."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,10 +25,10 @@ class MctsAgent(LimitedAgent):
     def choose(self, turn: Turn) -> Move:
         if turn.game is None:
             raise LookupError(NO_RULES)
-        if not turn.moves[1:]:
+        if len(turn.moves) == 1:
             return turn.moves[0]
         allowed = thinking_time(turn)
         found = mcts(turn.game, turn.position, self.budget(allowed), turn.rng, self.exploration)
-        cut_short = found.out_of_time and allowed < (self.time or math.inf)
+        cut_short = found.out_of_time and self.is_limited_by_clock(allowed)
         turn.report = Report(found.value, nodes=found.nodes, cut_short=cut_short)
         return found.move

@@ -1,0 +1,114 @@
+"""Reviews a stored match, or measures each agent's accuracy over a tournament."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from plyground_agents.analysis.reviewing import Grade, GradedMove
+from plyground_app.analysis.grading import Grades, grade_moves, reviewer_for
+from plyground_app.analysis.settings import ReviewSettings
+from plyground_app.events import progress
+from plyground_app.reading.sources import open_source
+from plyground_games import SpecError, load_game
+from plyground_server.results.matches import Match
+
+_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class AgentMove(GradedMove):
+    agent: str
+
+
+@dataclass(frozen=True)
+class MatchReview(Grades):
+    id: int
+    game: str
+    first: str
+    second: str
+    result: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class AgentAccuracy:
+    agent: str
+    version: str
+    graded_moves: int  # Forced moves are left out.
+    accuracy: float  # The share of moves that were best or good.
+    blunder_rate: float
+    mean_loss: float
+    exact_share: float
+
+
+@dataclass(frozen=True)
+class TournamentReview:
+    tournament: int
+    matches: int
+    search: str
+    agents: list[AgentAccuracy]
+
+
+def matches_to_review(
+    settings: ReviewSettings, id: int | None, tournament: int | None, *, trust_rules: bool = False
+) -> list[Match]:
+    """Read the match with this id, or else a tournament's matches."""
+    if id and (tournament or settings.agent):
+        raise SpecError("Give a match's id, or --tournament and --agent, but not both.")
+    with open_source(settings, trust_rules=trust_rules) as source:
+        matches = (
+            [source.match(id)] if id else list(source.matches(tournament or 0, settings.agent))
+        )
+    if not matches:
+        raise SpecError("No match has finished yet.")
+    return matches
+
+
+def review_match(match: Match, search: str | None = None) -> MatchReview:
+    assert match.utilities
+    game, opening = load_game(match.game), match.opening_plies
+    reviewer_for(game, search)  # Refuse a wrong search, or compile, before progress starts.
+    choices = sum(detail.seat is not None for detail in match.move_details[opening:])
+    with progress("Reviewing", choices, "moves") as advance:
+        grades = grade_moves(game, match.moves, opening, match.utilities, search, advance)
+    moves = [_with_agent(move, getattr(match, move.seat)) for move in grades.moves]
+    facts = (match.id, match.game, match.first, match.second, match.result, match.reason)
+    return MatchReview(
+        grades.search, grades.turning_point, grades.decided_by_opening, moves, *facts
+    )
+
+
+def review_tournament(matches: Sequence[Match], search: str | None = None) -> TournamentReview:
+    reviewer = reviewer_for(load_game(matches[0].game), search)
+    choices: defaultdict[tuple[str, str], list[GradedMove]] = defaultdict(list)
+    with progress("Reviewing", len(matches)) as advance:
+        for match in matches:
+            versions = [(match.first, match.first_version), (match.second, match.second_version)]
+            for move in reviewer.review(match.moves, match.opening_plies):
+                if move.grade is not Grade.FORCED:
+                    choices[versions[move.mover]].append(move)
+            advance(1)
+    agents = [_accuracy(*version, moves) for version, moves in choices.items()]
+    agents.sort(key=lambda row: (-row.accuracy, row.agent))
+    return TournamentReview(matches[0].tournament, len(matches), reviewer.agent, agents)
+
+
+def _with_agent(move: GradedMove, agent: str) -> AgentMove:
+    # Adding 0 turns -0.0 into 0.0.
+    rounded = {
+        key: round(getattr(move, key), _DIGITS) + 0 for key in ("value", "best_value", "loss")
+    }
+    return AgentMove(**vars(move) | rounded, agent=agent)
+
+
+def _accuracy(agent: str, version: str, moves: Sequence[GradedMove]) -> AgentAccuracy:
+    return AgentAccuracy(
+        agent=agent,
+        version=version,
+        graded_moves=len(moves),
+        accuracy=round(fmean(move.grade in (Grade.BEST, Grade.GOOD) for move in moves), _DIGITS),
+        blunder_rate=round(fmean(move.grade is Grade.BLUNDER for move in moves), _DIGITS),
+        mean_loss=round(fmean(move.loss for move in moves), _DIGITS),
+        exact_share=round(fmean(move.exact for move in moves), _DIGITS),
+    )

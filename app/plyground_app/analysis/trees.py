@@ -1,0 +1,133 @@
+"""Traces a search, to be drawn as text, SVG, DOT or JSON, or step by step on a page."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from plyground_agents.analysis.orders import Order, Ordering
+from plyground_agents.analysis.problem import SearchProblem, search_agent
+from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
+from plyground_agents.analysis.tracing import trace
+from plyground_app.analysis.problems import problem_of
+from plyground_app.analysis.settings import TreeSettings
+from plyground_app.drawing.tree.dot import as_dot
+from plyground_app.drawing.tree.figure import Figure, as_record, figure_of
+from plyground_app.drawing.tree.stepping import in_steps
+from plyground_app.drawing.tree.svg import as_svg
+from plyground_app.drawing.tree.text import as_text
+from plyground_games import Game, Position, SpecError
+
+_MOST_IN_TEXT = Size(nodes=5000, leaves=5000)
+_MOST_IN_SVG = Size(nodes=5000, leaves=150)  # A larger picture is too wide to read.
+_EASY_TO_SEE = Size(nodes=150, leaves=50)
+_FORMATS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".json": "json", ".txt": "table"}
+
+
+@dataclass(repr=False)
+class SearchTree:
+    """A traced search. It prints as text, and a notebook draws it if it is narrow enough."""
+
+    game: str
+    search: str
+    seat: str  # The seat that is MAX.
+    value: float | list[float]
+    nodes: int
+    leaves: int
+    cuts: int
+    pruned_nodes: int
+    pruned_leaves: int
+    root: dict[str, Any]
+    _figure: Figure
+
+    def __repr__(self) -> str:
+        return as_text(self._figure)
+
+    def _repr_svg_(self) -> str | None:
+        is_narrow = self.leaves + self.pruned_leaves <= _MOST_IN_SVG.leaves
+        return as_svg(self._figure) if is_narrow else None
+
+
+@dataclass(frozen=True)
+class SteppedTree:
+    title: str
+    summary: str
+    notes: list[str]
+    steps: list[str]  # A sentence for each step.
+    svg: str
+    """A part shows from the step in data-from, until the step in data-until."""
+
+
+def tree(game: Game[Any], settings: TreeSettings) -> SearchTree:
+    """Trace a search, with its values, α and β, and the branches that it prunes."""
+    figure = _figure(game, settings, _MOST_IN_TEXT)
+    return SearchTree(**as_record(figure), _figure=figure)
+
+
+def draw_tree(game: Game[Any], settings: TreeSettings, format: str) -> str:
+    """Draw a search. `format` is table, svg, dot or json."""
+    figure = _figure(game, settings, _MOST_IN_SVG if format == "svg" else _MOST_IN_TEXT)
+    if format == "json":
+        return json.dumps(as_record(figure), indent=2)
+    return {"table": as_text, "svg": as_svg, "dot": as_dot}[format](figure)
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in _FORMATS:
+        raise SpecError(f"End the file's name with one of {', '.join(_FORMATS)}, or give --format.")
+    return _FORMATS[path.suffix.lower()]
+
+
+def tree_in_steps(
+    game: Game[Any],
+    position: Position,
+    searcher: str | None,
+    order: Order,
+    depth: int | None,
+    symmetry: bool = False,
+) -> SteppedTree:
+    """Draw a search step by step. With no depth, a large tree is cut to one that is easy to see."""
+    problem = SearchProblem(game, position, search_agent(searcher, game), Ordering(order, symmetry))
+    if not _MOST_IN_SVG.holds(tree_size(problem, depth or math.inf)):
+        most = deepest_within(problem, _MOST_IN_SVG)
+        if depth or not most:
+            remedy = f"a depth of {most}, or a later position" if most else "a narrower tree"
+            raise SpecError(
+                f"That tree has over {_MOST_IN_SVG.leaves} leaves, too many to draw. Try {remedy}."
+            )
+        depth = max(1, deepest_within(problem, _EASY_TO_SEE))
+    figure = figure_of(trace(problem, depth or math.inf))
+    svg, steps = in_steps(figure)
+    return SteppedTree(figure.title, figure.summary, figure.notes, steps, svg)
+
+
+def _figure(game: Game[Any], settings: TreeSettings, limit: Size) -> Figure:
+    problem = problem_of(game, settings)
+    agent = problem.agent
+    depths = {settings.depth, agent.depth} - {None}
+    if agent.nodes or agent.time or len(depths) > 1:
+        raise SpecError("A drawing is of one search to one depth. Give only --depth as its limit.")
+    depth = settings.depth or agent.depth or math.inf
+    size = tree_size(problem, depth)
+    if not limit.holds(size):
+        raise _too_large(problem, size, limit)
+    return figure_of(trace(problem, depth))
+
+
+def _too_large(problem: SearchProblem, size: Size | None, limit: Size) -> SpecError:
+    found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
+    allowed = f"{limit.nodes:,} nodes"
+    if limit is _MOST_IN_SVG:
+        allowed = f"{limit.leaves} leaves in SVG, and {allowed}"
+    hints = []
+    if depth := deepest_within(problem, limit):
+        hints.append(f"--depth {depth}")
+    has_symmetries = type(problem.game).symmetries is not Game.symmetries
+    if has_symmetries and not (problem.ordering.merges_symmetries or problem.models_opponent):
+        hints.append("--symmetry")
+    hints.append("or starting later with --moves" if hints else "starting later with --moves")
+    return SpecError(
+        f"This tree is too large to draw: it has {found}, and the limit is {allowed}. "
+        f"Try {', '.join(hints)}."
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -86,7 +87,7 @@ class ResultsReader:
     def leaderboard(self, id: int, paging: Paging) -> Leaderboard:
         board = read_leaderboard(self._session, id, may_lag=True)
         page = paging.select(board.standings)
-        fields = vars(board) | {"standings": page.items}
+        fields: dict[str, Any] = vars(board) | {"standings": page.items}
         return Leaderboard(**fields, page=page.page, pages=page.pages, total=page.total)
 
     def cross_table(self, id: int, down: Paging, across: Paging) -> CrossTable:

@@ -61,7 +61,7 @@ class WorkerPool:
 
     def _stop_pool(self) -> None:
         if self._pool:
-            self._pool.stop()
+            self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
             self._pool = None
         for future in self._running:  # Pebble leaves a stopped pool's futures pending.

@@ -33,20 +33,16 @@ _chosen_encoding = contextvars.ContextVar[str | None]("encoding", default=None)
 @contextlib.contextmanager
 def using_encoding(name: str | None) -> Iterator[None]:
     """Within the block, read files that are not Unicode in this encoding. None detects each."""
-    token = choose_encoding(name)
-    try:
-        yield
-    finally:
-        _chosen_encoding.reset(token)
-
-
-def choose_encoding(name: str | None) -> contextvars.Token[str | None]:
     if name is not None:
         from chardet.registry import lookup_encoding
 
         if not lookup_encoding(name):
             raise SpecError(f"Unknown encoding {brief(name)!r}. Name one like cp1250 or mac-roman.")
-    return _chosen_encoding.set(name)
+    token = _chosen_encoding.set(name)
+    try:
+        yield
+    finally:
+        _chosen_encoding.reset(token)
 
 
 def read_text(path: Path) -> str:

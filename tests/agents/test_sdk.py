@@ -32,6 +32,16 @@ def test_what_a_sandboxed_agent_prints_reaches_the_listener():
     assert events.get(timeout=60).text == "hello"
 
 
+def test_the_agent_command_names_its_option_for_the_join_code(terminal):
+    server = terminal.serve("--join-code-file", "code")
+    assert "with --join-code" in terminal.refused("agent", "a=random", "--server", server.address)
+
+
+def test_the_health_check_passes_for_a_serving_referee(terminal):
+    server = terminal.serve()
+    subprocess.run([sys.executable, "-m", "plyground_cli.health", server.address], check=True)
+
+
 def test_errors_share_one_base():
     assert issubclass(IllegalMove, ValueError)
     assert issubclass(IllegalMove, PlygroundError)

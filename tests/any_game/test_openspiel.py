@@ -16,7 +16,7 @@ from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
 from plyground_games.checks import inspect_game
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.seeds import Luck, Seed
+from plyground_server.schedule.seeds import Seed, TournamentSeeds
 from plyground_server.settings import TournamentSettings
 
 ACCEPTED = OPEN | HIDDEN
@@ -140,10 +140,10 @@ def arrange(game, beginning, seat):
         position = position.play(action)
 
     def deals_so(seed):
-        luck = Luck(
+        seeds = TournamentSeeds(
             Seed.from_text(seed), game, TournamentSettings.of(game=game.spec), references=()
         )
-        dice = luck.dice(Fixture(1, *players))(0)
+        dice = seeds.dice(Fixture(1, *players))(0)
         return all(dice.choices(*chances) == [action] for chances, action in deals)
 
     return next(filter(deals_so, map(str, itertools.count()))), parts
@@ -206,7 +206,7 @@ def test_an_illegal_action_never_reaches_openspiel():
         ("matrix_rps", "do not take turns"),
         ("bridge", "not for two"),
         ("negotiation", "its own dice"),
-        ("repeated_leduc_poker", "unchecked"),
+        ("repeated_leduc_poker", "tested for leaks"),
         ("efg_game(filename=x)", "from a file"),
         ("go(board_size=1000)", "from 3 to 19"),
         ("go(fen=x)", "Choose from: board_size, komi"),

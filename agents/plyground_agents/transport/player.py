@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
-from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_agents.asking import LONGEST_TEXT, ask_for_move, checked_report, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
 from plyground_games import Mover, SpecError, load_game
@@ -155,12 +155,8 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     reply = answer.reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:
-        reply.report.CopyFrom(report_message(turn.report))
+        reply.report.CopyFrom(match_pb2.SearchReport(**vars(checked_report(turn.report))))
     return answer
-
-
-def report_message(report: Report) -> match_pb2.SearchReport:
-    return match_pb2.SearchReport(**vars(checked_report(report)))
 
 
 def _end(match: _Match, end: pb.MatchEnd) -> None:

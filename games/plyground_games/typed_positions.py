@@ -1,10 +1,9 @@
 """Reads a position that a person typed, as a state or as a list of moves."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from plyground_common.errors import SpecError
-from plyground_games.game import Game, IllegalMove, Move, Position
+from plyground_games.game import Game, IllegalMove, Position
 from plyground_games.game import has_short_moves as has_short_moves
 
 
@@ -26,7 +25,3 @@ def played(game: Game[Any], position: Position, text: str) -> tuple[Position, li
     except IllegalMove as error:
         raise SpecError(f"Move {len(texts) + 1}: {error}") from None
     return position, texts
-
-
-def typed_moves(game: Game[Any], position: Position, text: str) -> Iterator[Move]:
-    return game.parse_moves(position, text)

@@ -65,8 +65,3 @@ class DatabaseSource:
             if not copy.exists():
                 kept_rules.keep(rulebook, is_current=False)
                 notify(f"Trusting the rules of {rulebook.name}, now kept as {copy}.")
-
-    def ask(self, request: Any) -> Any:
-        from plyground_server.queries import QUERIES
-
-        return QUERIES[type(request)](self.session, request)

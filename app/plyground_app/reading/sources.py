@@ -4,9 +4,8 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground_agents.transport.proving import ADMIN, ask_for_known_token
 from plyground_agents.transport.tokens import admin_token_path, read_secret
 from plyground_agents.transport.wire import Address, bearer
@@ -22,8 +21,6 @@ from plyground_server.results.tournaments import Tournament
 if TYPE_CHECKING:
     from plyground_app.reading.database_source import DatabaseSource
     from plyground_server.rpc.client import RefereeClient
-
-_PAGE_SIZE = 1000
 
 
 class Source(Protocol):
@@ -54,8 +51,6 @@ class Source(Protocol):
     def tournaments(self) -> list[Tournament]: ...
 
     def games(self) -> list[GameDescription]: ...
-
-    def ask(self, request: Any) -> Any: ...
 
 
 def open_source(
@@ -103,14 +98,6 @@ def open_referee(address: Address, token: str = "") -> Iterator["RefereeClient"]
         yield RefereeClient(channel, bearer(token) if token else None)
 
 
-def __getattr__(name: str) -> Any:
-    if name != "DatabaseSource":
-        raise AttributeError(name)
-    from plyground_app.reading.database_source import DatabaseSource
-
-    return DatabaseSource
-
-
 def admin_token(address: Address, file: Path | None) -> str:
     """The admin token that may be sent to this referee, or else an empty one.
 
@@ -127,25 +114,3 @@ def admin_token(address: Address, file: Path | None) -> str:
         known = ask_for_known_token(address, ADMIN, [read_secret(admin_token_path())])
         return known.token if known and not known.is_forwarded else ""
     return ""
-
-
-def all_matches(source: Source, tournament_id: int, agent: str = "") -> Iterator[match_pb2.Match]:
-    request = results_pb2.ListMatchesRequest(tournament_id=tournament_id, agent=agent)
-    request.page_size = _PAGE_SIZE
-    for page in pages_of(source, request):
-        yield from page.matches
-        # "The latest" must not come to mean another tournament between pages.
-        request.tournament_id = page.matches[0].tournament_id if page.matches else 0
-
-
-def all_tournaments(source: Source) -> Iterator[tournaments_pb2.Tournament]:
-    for page in pages_of(source, tournaments_pb2.ListTournamentsRequest(page_size=_PAGE_SIZE)):
-        yield from page.tournaments
-
-
-def pages_of(source: Source, request: Any) -> Iterator[Any]:
-    while True:
-        yield (page := source.ask(request))
-        if not page.next_page_token:
-            return
-        request.page_token = page.next_page_token

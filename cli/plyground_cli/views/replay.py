@@ -3,12 +3,9 @@
 import sys
 from collections.abc import Iterator, Sequence
 
-from plyground.v1 import match_pb2 as pb
 from plyground_app.display import say
 from plyground_cli.output import PlainFormat, show, show_json
 from plyground_common.wording import brief, megabytes, quoted
-from plyground_games import IllegalMove, Mover, SpecError, load_game
-from plyground_server.identity import shown_names
 from plyground_server.results.matches import Match, SeatLog, Usage
 
 
@@ -73,27 +70,3 @@ def _describe_usage(usage: Usage) -> str:
     if usage.peak_memory_bytes:
         parts.append(f"{megabytes(usage.peak_memory_bytes)} at most")
     return ", ".join(parts)
-
-
-def seats_of(match: pb.Match) -> list[tuple[str, str]]:
-    return [(match.first, match.first_version), (match.second, match.second_version)]
-
-
-def seat_names(match: pb.Match) -> list[str]:
-    """With their versions, if the two are of one agent."""
-    return [shown_names(seats_of(match))[seat] for seat in seats_of(match)]
-
-
-def positions(match: pb.Match) -> list[str]:
-    """The start, and the position after each move. Empty where the rules here cannot follow."""
-    views = []
-    try:
-        game = load_game(match.game)
-        position = game.start()
-        views.append(game.view(position, Mover.FIRST))
-        for move in match.moves:
-            position = position.play(game.parse_move(position, move.text))
-            views.append(game.view(position, Mover.FIRST))
-    except (SpecError, IllegalMove):
-        pass
-    return views + [""] * (len(match.moves) + 1 - len(views))

@@ -4,18 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.orm import Session
 
-from plyground.v1 import match_pb2
-from plyground.v1 import results_pb2 as pb
 from plyground_common.errors import Denied, NotFound, unknown
 from plyground_games import Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
 from plyground_server.identity import Version, begins, composed, shown_names
 from plyground_server.limits import check_length
-from plyground_server.messages import SEATS, move_message, outcome_message
-from plyground_server.queries.paging import fill_page, page_bounds
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
 from plyground_server.store import tournaments
 from plyground_server.store.models import (
@@ -27,54 +23,31 @@ from plyground_server.store.models import (
 )
 from plyground_server.store.tournaments import Entry
 
-_LOSSES = [(winner, Result.BOTH_FORFEIT) for winner in (Result.SECOND_WINS, Result.FIRST_WINS)]
+_FIRST_LOST = MatchRow.result.in_([Result.SECOND_WINS, Result.BOTH_FORFEIT])
+_SECOND_LOST = MatchRow.result.in_([Result.FIRST_WINS, Result.BOTH_FORFEIT])
 
 
 class MatchFilter(NamedTuple):
-    """Versions are given by id, and 0 stands for any."""
+    """Which matches to list. Versions are given by id, and 0 means any version."""
 
     version: int = 0
     opponent: int = 0
-    forfeit: Reason | None = None  # Keeps those that the version lost for this reason.
+    forfeit: Reason | None = None  # Only matches that the version lost for this reason.
 
     def conditions(self) -> list[ColumnElement[bool]]:
         versions = filter(None, (self.version, self.opponent))
         wanted = [or_(MatchRow.first_id == id, MatchRow.second_id == id) for id in versions]
         if self.forfeit:
             wanted.append(MatchRow.reason == self.forfeit)
-            wanted += [lost_by(self.version)] if self.version else []
+        if self.forfeit and self.version:
+            wanted.append(lost_by(self.version))
         return wanted
 
 
 def lost_by(version: int) -> ColumnElement[bool]:
     return or_(
-        and_(MatchRow.first_id == version, MatchRow.result.in_(_LOSSES[Mover.FIRST])),
-        and_(MatchRow.second_id == version, MatchRow.result.in_(_LOSSES[Mover.SECOND])),
-    )
-
-
-def get_match(session: Session, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-    row = find_match(session, request.id)
-    tournament = tournaments.find(session, row.tournament_id)
-    return pb.GetMatchResponse(match=_message(row, tournament, _entries(session, tournament)))
-
-
-def get_match_logs(
-    session: Session, request: pb.GetMatchLogsRequest, *, only_of: str | None = None
-) -> pb.GetMatchLogsResponse:
-    """`only_of` names a remote agent, which may read its own seat's log and no other."""
-    row = find_match(session, request.id)
-    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
-    readable = [only_of is None or (v.agent == only_of and not v.is_local) for v in versions]
-    if not any(readable):
-        raise Denied(f"{only_of} did not play match {row.id}, so its logs are not for it to read.")
-    logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
-    return pb.GetMatchLogsResponse(
-        logs=[
-            pb.SeatLog(seat=SEATS[Mover(log.seat)], output=log.output, traceback=log.traceback)
-            for log in logs
-            if readable[log.seat]
-        ]
+        and_(MatchRow.first_id == version, _FIRST_LOST),
+        and_(MatchRow.second_id == version, _SECOND_LOST),
     )
 
 
@@ -85,115 +58,6 @@ def find_match(session: Session, match_id: int) -> MatchRow:
         because = f" {_explain_void(session, void)}" if void else ""
         raise NotFound(f"There is no match {match_id}.{because}")
     return row
-
-
-def _explain_void(session: Session, void: VoidAttemptRow) -> str:
-    """The stored cause may name an agent, or quote what it printed."""
-    entries = _entries(session, tournaments.find(session, void.tournament_id))
-    if entries[void.first_id].has_pseudonym or entries[void.second_id].has_pseudonym:
-        return "That attempt was void."
-    return f"That attempt was void. {void.cause}"
-
-
-def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-    size, after = page_bounds(request.page_size, request.page_token)
-    tournament = tournaments.find(session, request.tournament_id)
-    query = select(MatchRow).where(MatchRow.id > after).order_by(MatchRow.id)
-    if request.agent:
-        check_length("An agent's name", request.agent)
-        versions = [entry.version for entry in tournaments.entries(session, tournament.id)]
-        ids = _ids_called(composed(request.agent), versions)
-        query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
-    matches, last = page_of_matches(session, tournament, query, size)
-    return pb.ListMatchesResponse(matches=matches, next_page_token=str(last.id) if last else "")
-
-
-def _ids_called(typed: str, versions: Collection[Version]) -> list[int]:
-    name, _, label = typed.partition("@")
-    if not (its := [version for version in versions if version.agent == name]):
-        raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
-    fitting = [v for v in its if v.label == label] or [v for v in its if begins(v.label, label)]
-    if not fitting:
-        raise NotFound(str(unknown("version", label, [version.label for version in its])))
-    return [version.id for version in fitting]
-
-
-def browse_matches(
-    session: Session, tournament_id: int, wanted: MatchFilter, skip: int, size: int
-) -> tuple[list[match_pb2.Match], int]:
-    """Some of those that are wanted, the latest first, and how many there are in all."""
-    tournament = tournaments.find(session, tournament_id)
-    conditions = [MatchRow.tournament_id == tournament.id, *wanted.conditions()]
-    total = tournament.matches_played
-    if any(wanted):
-        total = session.scalar(select(func.count()).where(*conditions)) or 0
-    query = select(MatchRow).where(*conditions).order_by(MatchRow.revision.desc())
-    rows, entries = session.scalars(query.offset(skip).limit(size)), _entries(session, tournament)
-    return [_message(row, tournament, entries) for row in rows], total
-
-
-def matches_by_id(
-    session: Session, tournament_id: int, ids: Sequence[int]
-) -> list[match_pb2.Match]:
-    tournament = tournaments.find(session, tournament_id)
-    rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
-    seated = {id for row in rows.values() for id in (row.first_id, row.second_id)}
-    entries = {e.version.id: e for e in tournaments.entries(session, tournament.id, only=seated)}
-    return [_message(rows[id], tournament, entries) for id in ids]
-
-
-def page_of_matches(
-    session: Session, tournament: TournamentRow, query: Select[MatchRow], size: int
-) -> tuple[list[match_pb2.Match], MatchRow | None]:
-    """The page, and its last row if more follow."""
-    entries = _entries(session, tournament)
-    rows = session.scalars(query.filter_by(tournament_id=tournament.id).limit(size + 1)).all()
-    matches = fill_page(_message(row, tournament, entries) for row in rows[:size])
-    return matches, rows[len(matches) - 1] if len(matches) < len(rows) else None
-
-
-def _entries(session: Session, tournament: TournamentRow) -> dict[int, Entry]:
-    return {entry.version.id: entry for entry in tournaments.entries(session, tournament.id)}
-
-
-def _outcome(row: MatchRow, seated: tuple[Entry, Entry]) -> Outcome:
-    """The stored detail of an illegal move quotes it, which could undo a pseudonym."""
-    utilities = (row.first_utility, row.second_utility)
-    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
-    for seat in outcome.forfeiters:
-        if outcome.reason is Reason.ILLEGAL_MOVE and seated[seat].has_pseudonym:
-            return replace(outcome, detail=f"The {seat.name.lower()} seat played an illegal move.")
-    return outcome
-
-
-def _message(
-    row: MatchRow, tournament: TournamentRow, entries: dict[int, Entry]
-) -> match_pb2.Match:
-    seated = (entries[row.first_id], entries[row.second_id])
-    first, second = (entry.version for entry in seated)
-    return match_pb2.Match(
-        id=row.id,
-        tournament_id=tournament.id,
-        round=row.round,
-        game=tournament.game,
-        first=first.agent,
-        first_version=first.label,
-        second=second.agent,
-        second_version=second.label,
-        outcome=outcome_message(_outcome(row, seated)),
-        moves=[
-            move_message(PlayedMove(text, Mover(mover), seconds, report and SearchReport(*report)))
-            for text, mover, seconds, report in row.moves
-        ],
-        opening_plies=row.opening_plies,
-        first_usage=_usage(row, Mover.FIRST, row.first_cpu_seconds, row.first_peak_memory),
-        second_usage=_usage(row, Mover.SECOND, row.second_cpu_seconds, row.second_peak_memory),
-    )
-
-
-def _usage(row: MatchRow, seat: Mover, cpu: float | None, memory: int | None) -> match_pb2.Usage:
-    seconds = sum(seconds for _, mover, seconds, _ in row.moves if mover == seat)
-    return match_pb2.Usage(seconds=seconds, cpu_seconds=cpu, peak_memory_bytes=memory)
 
 
 def read_match(session: Session, match_id: int) -> Match:
@@ -207,7 +71,7 @@ def read_logs(session: Session, match_id: int, *, only_of: str | None = None) ->
     versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
     readable = [only_of is None or (v.agent == only_of and not v.is_local) for v in versions]
     if not any(readable):
-        raise Denied(f"{only_of} did not play match {row.id}, so its logs are not for it to read.")
+        raise Denied(f"{only_of} did not play match {row.id}, so it may not read its logs.")
     logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
     return [
         SeatLog(SEAT_NAMES[Mover(log.seat)], log.output, log.traceback)
@@ -230,7 +94,7 @@ def read_matches(
     query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
     if agent:
         check_length("An agent's name", agent)
-        ids = _ids_called(composed(agent), [entry.version for entry in builder.entries.values()])
+        ids = _version_ids(composed(agent), [entry.version for entry in builder.entries.values()])
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
         yield from map(builder.build, rows)
@@ -298,12 +162,44 @@ class _MatchBuilder:
             round=row.round,
             opening_plies=row.opening_plies,
             usage=(
-                Usage(_clock(moves, Mover.FIRST), row.first_cpu_seconds, row.first_peak_memory),
-                Usage(_clock(moves, Mover.SECOND), row.second_cpu_seconds, row.second_peak_memory),
+                _usage(moves, Mover.FIRST, row.first_cpu_seconds, row.first_peak_memory),
+                _usage(moves, Mover.SECOND, row.second_cpu_seconds, row.second_peak_memory),
             ),
             names=(self._names[first.agent, first.label], self._names[second.agent, second.label]),
         )
 
 
-def _clock(moves: Sequence[PlayedMove], seat: Mover) -> float:
-    return sum((move.seconds for move in moves if move.mover is seat), 0.0)
+def _usage(
+    moves: Sequence[PlayedMove], seat: Mover, cpu: float | None, memory: int | None
+) -> Usage:
+    return Usage(sum((move.seconds for move in moves if move.mover is seat), 0.0), cpu, memory)
+
+
+def _explain_void(session: Session, void: VoidAttemptRow) -> str:
+    """Give the cause, unless it could undo a pseudonym by naming or quoting an agent."""
+    entries = tournaments.entries(session, void.tournament_id, only=(void.first_id, void.second_id))
+    if any(entry.has_pseudonym for entry in entries):
+        return "That attempt was void."
+    return f"That attempt was void. {void.cause}"
+
+
+def _version_ids(typed: str, versions: Collection[Version]) -> list[int]:
+    """The ids of the versions that NAME or NAME@VERSION stands for."""
+    name, _, label = typed.partition("@")
+    own = [version for version in versions if version.agent == name]
+    if not own:
+        raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
+    fitting = [v for v in own if v.label == label] or [v for v in own if begins(v.label, label)]
+    if not fitting:
+        raise NotFound(str(unknown("version", label, [version.label for version in own])))
+    return [version.id for version in fitting]
+
+
+def _outcome(row: MatchRow, seated: tuple[Entry, Entry]) -> Outcome:
+    """The match's outcome, without the text of an illegal move that could undo a pseudonym."""
+    utilities = (row.first_utility, row.second_utility)
+    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
+    for seat in outcome.forfeiters:
+        if outcome.reason is Reason.ILLEGAL_MOVE and seated[seat].has_pseudonym:
+            return replace(outcome, detail=f"The {seat.name.lower()} seat played an illegal move.")
+    return outcome

@@ -1,69 +1,20 @@
-"""The records of versions that have met, in pages, for a cross-table of any size."""
+"""Cross-tables, and the pairings that they are made of."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 from sqlalchemy import Text, cast, select, tuple_
 from sqlalchemy.orm import Session
 
-from plyground.v1 import results_pb2 as pb
-from plyground_server.queries.paging import bad_page_token
 from plyground_server.queries.standings import tournaments_in_scope
 from plyground_server.ratings.totals import FIRSTS_SCORE, Record
 from plyground_server.results.cross_tables import CrossTable, Pairing
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.store.models import PairingRow
 
-PAGE_SIZE = 20_000  # A pairing takes at most 32 bytes.
 _VERSIONS = (PairingRow.one_id, PairingRow.other_id)
-_KEY = (PairingRow.tournament_id, PairingRow.one_id, PairingRow.other_id)
-
-
-def list_pairings(session: Session, request: pb.ListPairingsRequest) -> pb.ListPairingsResponse:
-    """A page's token is the key of the last row on the page before."""
-    if not re.fullmatch(r"([0-9]{1,10}-[0-9]{1,10}-[0-9]{1,10})?", request.page_token):
-        raise bad_page_token()
-    after = [int(part) for part in (request.page_token or "0-0-0").split("-")]
-    # "The latest" must not come to mean another tournament between pages.
-    tournament_id = request.tournament_id or (0 if request.game else after[0])
-    rows: list[Any] = []
-    for id in tournaments_in_scope(session, tournament_id, request.game):
-        if id < after[0]:
-            continue
-        query = select(*_KEY, cast(PairingRow.totals, Text)).where(PairingRow.tournament_id == id)
-        if id == after[0]:
-            query = query.where(tuple_(*_KEY[1:]) > tuple(after[1:]))
-        query = query.order_by(*_KEY).limit(PAGE_SIZE + 1 - len(rows))
-        rows += session.connection().execute(query).all()
-        if len(rows) > PAGE_SIZE:
-            break
-
-    page = pb.ListPairingsResponse()
-    for _, one, other, totals in rows[:PAGE_SIZE]:
-        wins, draws, losses = _record_of(totals)
-        if wins or draws or losses:
-            page.pairings.add(
-                version_id=one, opponent_id=other, wins=wins, draws=draws, losses=losses
-            )
-    if len(rows) > PAGE_SIZE:
-        page.next_page_token = "-".join(map(str, rows[PAGE_SIZE - 1][:3]))
-    return page
-
-
-@lru_cache(maxsize=4096)  # Most pairings share their totals with many others.
-def _record_of(totals: str) -> Record:
-    """The record of the version `one`, from the JSON text of `PairingRow.totals`."""
-    scores = Counter[float]()
-    for as_first, as_second, times in json.loads(totals):
-        if as_first in FIRSTS_SCORE:
-            scores[FIRSTS_SCORE[as_first]] += times
-        if as_second in FIRSTS_SCORE:
-            scores[1 - FIRSTS_SCORE[as_second]] += times
-    return Record(scores[1], scores[0.5], scores[0])
 
 
 def read_cross_table(session: Session, board: Leaderboard) -> CrossTable:
@@ -91,3 +42,15 @@ def read_pairings(
                 record = _record_of(totals)
                 if any(record):
                     yield id, Pairing(one, other, *record)
+
+
+@lru_cache(maxsize=4096)  # Most pairings share their totals with many others.
+def _record_of(totals: str) -> Record:
+    """The record of the version `one`, from the JSON text of `PairingRow.totals`."""
+    scores = Counter[float]()
+    for as_first, as_second, times in json.loads(totals):
+        if as_first in FIRSTS_SCORE:
+            scores[FIRSTS_SCORE[as_first]] += times
+        if as_second in FIRSTS_SCORE:
+            scores[1 - FIRSTS_SCORE[as_second]] += times
+    return Record(scores[1], scores[0.5], scores[0])

@@ -1,1 +1,0 @@
-"""The protocol's messages as plain records and sentences, for the terminal and the pages."""

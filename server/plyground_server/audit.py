@@ -18,7 +18,7 @@ from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.totals import Repeats
 from plyground_server.records import Fixture, State, fingerprint
-from plyground_server.schedule.seeds import Luck
+from plyground_server.schedule.seeds import TournamentSeeds
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import totals, tournaments
 from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
@@ -39,7 +39,7 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
     entries = tournaments.entries(session, tournament.id)
     field = {entry.version.id: entry.version for entry in entries}
     references = {entry.version for entry in entries if entry.is_reference}
-    luck = Luck(tournaments.seed_of(tournament), game, settings, references)
+    seeds = TournamentSeeds(tournaments.seed_of(tournament), game, settings, references)
     columns = [
         column for column in MatchRow.__table__.c if column.name not in ("moves", "ended_at")
     ]
@@ -54,7 +54,7 @@ def check_matches(session: Session, tournament: TournamentRow) -> Iterator[tuple
         except (KeyError, TypeError, ValueError) as error:
             yield row.id, f"its record cannot be read ({error})"
             continue
-        match = _unclocked(luck, fixture)
+        match = _unclocked(seeds, fixture)
         if moves or stored.reason in _BY_PLAY:  # Otherwise it was forfeited before it began.
             _ready(match)
         problem = _check_moves(match, moves) or _check_ending(match, stored)
@@ -117,10 +117,10 @@ def _differences(stored: Ratings, refitted: Ratings, names: dict[int, str]) -> I
             yield f"its stored {what} is not what its matches give"
 
 
-def _unclocked(luck: Luck, fixture: Fixture) -> Match:
-    opening = partial(luck.opening, fixture.round)
+def _unclocked(seeds: TournamentSeeds, fixture: Fixture) -> Match:
+    opening = partial(seeds.opening, fixture.round)
     no_clock = Clock(math.inf, math.inf, 0)
-    return Match(luck.game, opening, luck.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
+    return Match(seeds.game, opening, seeds.dice(fixture), no_clock, math.inf, now=lambda: 0.0)
 
 
 def _ready(match: Match) -> None:

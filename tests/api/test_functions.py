@@ -81,7 +81,7 @@ def test_classes_files_and_built_ins_play_as_on_the_command_line(terminal):
     assert set(frame.index) == {"Perfect", "mine", "alphabeta:depth=2"}
     assert frame.wins.sum() == len(result.matches) == 12
     assert all(m.result == "0-1" for m in result.matches if m.second == "Perfect")
-    assert "<svg" in result.matches[0]._repr_html_()
+    assert "Perfect (first)" in result.matches[0]._repr_html_()
     assert "Perfect" in result._repr_html_()
     assert "Perfect" in repr(result)
     assert len(result.cross_table.cells()) == 6

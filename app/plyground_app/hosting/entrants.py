@@ -11,10 +11,9 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from plyground_agents.adapters.uci_options import read_options
-from plyground_agents.analysis.question import NO_EVALUATION
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
-from plyground_agents.search.tree import has_evaluation
+from plyground_agents.search.tree import NO_EVALUATION, has_evaluation
 from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
@@ -58,7 +57,7 @@ async def find_versions(
 async def _wait_for_remote(host: Host, names: Sequence[str]) -> dict[str, Version]:
     announced: list[str] = []
     while True:
-        versions = host.referee.roster.remote_versions()
+        versions = host.referee.sessions.remote_versions()
         connected = {version.agent: version for version in reversed(versions)}
         missing = [name for name in names if name not in connected]
         if not missing:

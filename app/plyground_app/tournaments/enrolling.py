@@ -27,7 +27,7 @@ async def enrol(
     )
     for notice in news:
         emit(notice)
-    tournament = await host.referee.take_up(id)
+    tournament = await host.referee.restore(id)
     await host.referee.resume(id)
     return tournament
 

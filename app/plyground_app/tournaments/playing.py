@@ -103,7 +103,7 @@ async def resume(
     capacity.check_for(stored)
 
     async def load(host: Host) -> Tournament:
-        tournament = await host.referee.take_up(row.id)
+        tournament = await host.referee.restore(row.id)
         if tournament.matches_left and remote:
             _check_hosting(stored, True, hosting)  # A finished one may have matches to try again.
             notify(f"Waiting for {', '.join(remote)} to connect to {host.server.endpoint}.")

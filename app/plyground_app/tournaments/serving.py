@@ -75,7 +75,7 @@ async def serve(settings: PlanSettings, hosting: ServerSettings, *, trust_rules:
         have_news: set[int] = set()
         referee.listeners.append(lambda attempt: have_news.add(attempt.tournament_id))
         for tournament_id in await referee.store.read(tournaments.unfinished_ids):
-            await referee.take_up(tournament_id)
+            await referee.restore(tournament_id)
         await host.server.report_ready()
         database = referee.store.database.backend.name
         log.info("Listening on %s. Results go to %s.", host.server.endpoint, database)
@@ -131,7 +131,7 @@ async def _start(plan: Plan, host: Host) -> None:
 
 
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:
-    has_seed = plan.seed is None or tournament.luck.seed.secret == Seed.from_text(plan.seed).secret
+    has_seed = plan.seed is None or tournament.seeds.seed.secret == Seed.from_text(plan.seed).secret
     has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
     return has_seed and has_references and tournament.settings == plan.tournament
 
@@ -139,7 +139,7 @@ def _is_planned(tournament: Tournament, plan: Plan) -> bool:
 async def _announce_idle(referee: Referee, have_news: set[int]) -> None:
     for tournament_id in sorted(have_news):
         tournament = referee.tournaments.get(tournament_id)
-        if tournament is None or tournament.is_idle(referee.roster.is_present):
+        if tournament is None or tournament.is_idle(referee.sessions.is_present):
             have_news.remove(tournament_id)
             await referee.rater.catch_up()  # Or a query could get older standings than these.
             emit(TournamentIdle(await referee.store.read(read_leaderboard, tournament_id)))

@@ -4,7 +4,6 @@ from typing import Any
 
 from plyground_common.errors import SpecError
 from plyground_games.game import Game, IllegalMove, Position
-from plyground_games.game import has_short_moves as has_short_moves
 
 
 def restored(game: Game[Any], state: str) -> Position:

@@ -231,7 +231,7 @@ def test_python_is_decoded_as_python_does_it(terminal):
 def test_an_unaided_agent_gets_the_rules_and_none_of_our_searches(terminal):
     load = "import importlib; importlib.import_module('plyground_agents.' + {!r})"
     spawn = "import subprocess, sys; subprocess.run([sys.executable, '-c', {!r}], check=True)"
-    for name in ("search", "engine", "learning.files", "builtin"):
+    for name in ("search", "engine", "learning.training", "builtin"):
         terminal.write(f"class/{name}.py", agent_that(load.format(name)))
     terminal.write("class/child.py", agent_that(spawn.format(load.format("search"))))
     terminal.write("class/frank.py", agent_that("from plyground_agents import search"))

@@ -110,7 +110,7 @@ def _refuse_mistyped_path(text: str, folder: Path) -> None:
 def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
     agent, path = built_in(text), None
     if isinstance(agent, EvaluatingAgent) and agent.eval is not None:
-        from plyground_agents.learning.files import SHIPPED, read_model_file
+        from plyground_agents.search.models.files import SHIPPED, read_model_file
 
         if agent.eval != SHIPPED:
             path = _existing_path(folder, agent.eval) or folder / agent.eval

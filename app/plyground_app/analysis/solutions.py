@@ -17,7 +17,8 @@ from plyground_app.analysis.settings import PositionSettings
 from plyground_app.events import COMPILING, collect, notify_if_slow
 from plyground_common.text_files import entries_in, read_text
 from plyground_games import Game, Position, SpecError
-from plyground_games.typed_positions import has_short_moves, played
+from plyground_games.game import has_short_moves
+from plyground_games.typed_positions import played
 
 
 @dataclass(kw_only=True)

@@ -109,6 +109,14 @@ def test_another_site_can_neither_change_nor_read_anything(site):
         assert fetch(site, sec_fetch_site="cross-site", sec_fetch_dest=destination)[0] == status
 
 
+@pytest.mark.slow
+def test_the_home_page_skips_a_comparison(results):
+    results.run("compare", "greedy", "random", "-g", "coins:n=8")
+    site = pages_of(results.start("serve", "--read-only", "--web-port", 0))
+    assert api(f"{site}/api/tournaments")["total"] == 2
+    assert "36 of 36 matches" in fetch(site)[1]
+
+
 def test_searches_and_requests_are_bounded(site):
     def refusal(path, body=None, status=400):
         return api(f"{site}/api/{path}", body, status)["detail"]

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic_core import to_json
 
-from plyground_app.browsing.explorer import Exploration
 from plyground_app.browsing.human_matches import PlayState
 from plyground_app.browsing.limits import SECONDS_BETWEEN_MATCH_UPDATES
+from plyground_app.browsing.searches import Exploration
 from plyground_common.errors import NotFound
 from plyground_web import limits
 from plyground_web.parameters import BackendParam, Challenge, HumanMove, Id, SearchParam

@@ -7,9 +7,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from plyground_agents.analysis.orders import Order
 from plyground_app.browsing.backend import Backend
-from plyground_app.browsing.explorer import Search
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter
+from plyground_app.browsing.searches import Search
 from plyground_common.errors import Refusal
 from plyground_games.outcomes import Reason
 from plyground_server.results.matches import Seat

@@ -10,13 +10,13 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 from async_lru import alru_cache
 from sqlalchemy.orm import Session
 
+from plyground_app.analysis.grading import Grades
 from plyground_app.browsing import limits
-from plyground_app.browsing.explorer import Exploration, Search, explore
 from plyground_app.browsing.human_matches import HumanMatches
 from plyground_app.browsing.live import LiveMatches
 from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import ResultsReader
-from plyground_app.browsing.reviews import Review, review
+from plyground_app.browsing.searches import Exploration, Search, explore, review
 from plyground_app.browsing.workers import WorkerPool
 from plyground_app.hosting.pages_config import Config
 from plyground_app.reading.database_source import DatabaseSource
@@ -101,12 +101,11 @@ class Backend:
                 return await self.read(ResultsReader.live_replay, live)
         return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
 
-    async def _review(self, id: int) -> Review:
+    async def _review(self, id: int) -> Grades:
         match = await self.match(id)
-        if match.utilities is None:
+        if match.result is None:
             raise WrongState(f"Match {id} is still in play. It can be reviewed once it is over.")
-        arguments = (match.game, match.moves, match.opening_plies, match.utilities)
-        return await self._review_pool.run(limits.REVIEW_SECONDS, review, *arguments)
+        return await self._review_pool.run(limits.REVIEW_SECONDS, review, match)
 
     async def _explore(self, search: Search) -> Exploration:
         return await self._search_pool.run(limits.EXPLORE_SECONDS, explore, search)

@@ -1,0 +1,55 @@
+"""The jobs that run in worker processes: exploring a search, and reviewing a match."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from plyground_agents.analysis.orders import Order
+from plyground_app.analysis.grading import Grades, grade_moves
+from plyground_app.analysis.trees import SteppedTree, tree_in_steps
+from plyground_app.browsing.replays import Frame, frame_of
+from plyground_games import load_game
+from plyground_games.typed_positions import played, restored
+from plyground_server.results.matches import Match
+
+
+class Search(NamedTuple):
+    game: str
+    position: str  # A state to start from. Empty for the game's start.
+    moves: str  # Played from that position.
+    algorithm: str
+    order: Order
+    depth: int | None  # None for as deep as is easy to see.
+    symmetry: bool
+
+
+@dataclass(frozen=True)
+class Exploration(SteppedTree):
+    """A drawn search, with the position that it starts from."""
+
+    game: str
+    parameters: dict[str, Any]
+    frame: Frame
+    legal: list[str]
+    moves: list[str]
+
+
+def explore(search: Search) -> Exploration:
+    game = load_game(search.game)
+    start = restored(game, search.position) if search.position.strip() else game.start()
+    position, moves = played(game, start, search.moves)
+    tree = tree_in_steps(
+        game, position, search.algorithm, search.order, search.depth, search.symmetry
+    )
+    return Exploration(
+        **vars(tree),
+        game=game.name,
+        parameters=asdict(game),
+        frame=frame_of(game, position),
+        legal=list(game.moves_by_text(position)),
+        moves=moves,
+    )
+
+
+def review(match: Match) -> Grades:
+    assert match.utilities
+    return grade_moves(load_game(match.game), match.moves, match.opening_plies, match.utilities)

@@ -12,9 +12,9 @@ match is over) is ignored, so a match ends exactly once.
 import math
 import traceback
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from plyground_common.wording import brief
 from plyground_games.clock import Clock
@@ -29,7 +29,8 @@ class RulesInterrupted(BaseException):
     """Raised by a signal handler in rules that hang. `except Exception` does not catch it."""
 
 
-class Prompt(NamedTuple):
+@dataclass(slots=True)
+class Prompt:
     """A request to a seat for a move."""
 
     seat: Mover
@@ -85,7 +86,7 @@ class Match:
         self, seat: Mover, number: int, text: str, report: SearchReport | None, arrived: float
     ) -> Decision:
         prompt = self.prompt
-        if prompt is None or not self.is_asking(seat, number):
+        if prompt is None or prompt.seat != seat or prompt.number != number:
             return None
         if arrived < prompt.asked_at:
             return None  # A reply that arrived before the turn was sent cannot answer it.
@@ -188,7 +189,7 @@ class Match:
 
     def _next_prompt(self) -> Prompt:
         untimed = self._untimed
-        if untimed.mover is Mover.CHANCE:
+        if untimed.mover not in SEATS:
             raise ValueError("chance is to move, but the game's traits say that it has none")
         legal = self._game.moves_by_text(untimed.position)
         if not legal:

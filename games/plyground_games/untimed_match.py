@@ -18,6 +18,8 @@ from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, Search
 # Gives the generator for the next roll, from how often the turn has passed between the seats.
 Dice = Callable[[int], random.Random]
 
+_NOBODY = Mover.NOBODY  # Looking up an enum's member is slow, and this is tested at every move.
+
 
 class UntimedMatch:
     """A match without clocks. Any exception from the rules reaches the caller.
@@ -56,7 +58,7 @@ class UntimedMatch:
 
     def play(self, move: Move, record: PlayedMove | None = None) -> None:
         """Play a legal move, unchecked. `record` is its entry in `moves`, if the caller has one."""
-        if self.mover is not Mover.CHANCE:
+        if self.mover in SEATS:
             self.turn_number += 1
         self._apply(move, record)
         self._advance()
@@ -95,11 +97,11 @@ class UntimedMatch:
 
     def _advance(self) -> None:
         """Roll the dice until a seat is to move or the match is over."""
-        while self.mover is not Mover.NOBODY:
+        while self.mover is not _NOBODY:
             if self.plies >= self._traits.max_moves:
                 self._end(Outcome.drawn(Reason.MOVE_LIMIT, self._traits))
                 return
-            if self.mover is not Mover.CHANCE:
+            if self.mover in SEATS:
                 if self._last_seat is not None and self._last_seat is not self.mover:
                     self._handovers += 1
                 self._last_seat = self.mover

@@ -22,7 +22,8 @@ def test_turn_after_gives_the_turn_that_the_referee_would(spec):
         match.ready(seat)
     while prompt := match.prompt:
         turn = turn_after(game, [move.text for move in match.moves])
-        assert (turn.seat, turn.number, turn.view, turn.state) == prompt[:4]
+        assert (turn.seat, turn.number) == (prompt.seat, prompt.number)
+        assert (turn.view, turn.state) == (prompt.view, prompt.state)
         assert turn.move_texts == list(prompt.legal)
         assert list(turn.history) == match.visible_moves[prompt.seat]
         match.reply(prompt.seat, prompt.number, rng.choice(turn.move_texts), None, 0.0)

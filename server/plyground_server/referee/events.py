@@ -1,7 +1,8 @@
 """The events that the referee sends to an agent. `agents.proto` describes their fields."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from plyground_common.errors import Refusal
 from plyground_games import Mover
@@ -10,13 +11,15 @@ from plyground_games.outcomes import Outcome
 from plyground_server.settings import TournamentSettings
 
 
-class Welcome(NamedTuple):
+@dataclass(slots=True)
+class Welcome:
     name: str
     version: str
     tournament_ids: Iterable[int]
 
 
-class MatchStart(NamedTuple):
+@dataclass(slots=True)
+class MatchStart:
     match_id: int
     seat: Mover
     opponent: str
@@ -26,7 +29,8 @@ class MatchStart(NamedTuple):
     has_limits: bool  # Whether the limits on CPU and memory apply to this agent.
 
 
-class Turn(NamedTuple):
+@dataclass(slots=True)
+class Turn:
     match_id: int
     prompt: Prompt
     new_moves: Sequence[str]
@@ -35,7 +39,8 @@ class Turn(NamedTuple):
     match_seconds_left: float  # Infinite if there is no match clock.
 
 
-class MatchEnd(NamedTuple):
+@dataclass(slots=True)
+class MatchEnd:
     match_id: int
     outcome: Outcome | None = None  # None if the attempt was void.
     new_moves: Sequence[str] = ()

@@ -173,7 +173,7 @@ class RunningMatch:
         )
 
     def _seat_of(self, session: AgentSession) -> Mover:
-        return SEATS[self.sessions.index(session)]
+        return SEATS[0] if session is self.sessions[0] else SEATS[1]
 
     def _judge(
         self, seat: Mover, number: int, move: str, report: SearchReport | None, arrived: float

@@ -53,7 +53,8 @@ class Outbox:
         elif isinstance(event, MatchEnd):
             _fill_match_end(message.match_end, event)
         else:
-            message.welcome.CopyFrom(pb.Welcome(**event._asdict()))
+            message.welcome.name, message.welcome.version = event.name, event.version
+            message.welcome.tournament_ids.extend(event.tournament_ids)
 
     def close(self, refusal: Refusal | None = None) -> None:
         self.refusal = self.refusal or refusal

@@ -1,4 +1,4 @@
-"""Honest agents that think in threads for half their move time, on cores that others hold."""
+"""Honest agents that think in threads for half their move time, on cores that are kept busy."""
 
 import contextlib
 import subprocess

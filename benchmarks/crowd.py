@@ -50,7 +50,7 @@ def measure() -> Iterator[Figure]:
 async def _crowd(
     address: str, url: str, referee: psutil.Popen
 ) -> tuple[list[dict[str, float]], float]:
-    """The metrics of each second once all have connected, and the referee's peak memory."""
+    """Return each second's metrics once all agents have connected, and the peak memory."""
     async with asyncio.TaskGroup() as group:
         agents = [group.create_task(_play(address, f"agent {n}")) for n in range(AGENTS)]
         async with asyncio.timeout(300):

@@ -47,7 +47,7 @@ def _matches_a_second(db: str) -> float:
 
 
 def _share_of_a_core(matches: int, options: list[str]) -> dict[str, float]:
-    """Of the referee, and of the process that talks to Ray. Agents think a second for each move."""
+    """Measure the CPU use of the referee and the Ray driver, with agents that take 1 s a move."""
     with scratch() as folder:
         (folder / "thinker.py").write_text(_THINKER)
         words = ["-g", "othello", "-a", "thinker.py", "thinker.py", "--concurrency", matches]

@@ -21,7 +21,7 @@ from benchmarks.figures import Figure
 
 KILLS = 100
 _ROUNDS_PER_KILL = 12
-# It dawdles until the killing is over, so that the tournament outlasts it.
+# This agent plays slowly until the last kill, so that the tournament does not end first.
 _AGENT = """
 import os, time
 from plyground_agents import Agent
@@ -79,7 +79,7 @@ def _play(folder: Path, kills: int, rounds: int) -> tuple[list[Any], Counter[str
     running = {who: begin() for who, begin in starts.items()}
 
     def wait(seconds: float, until: Callable[[], object] = lambda: False) -> None:
-        """Whatever has ended is started again."""
+        """Restart any process that has ended."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not until():
             time.sleep(0.02)

@@ -176,8 +176,8 @@ def test_a_node_that_stalls_and_comes_back_costs_its_agent_nothing(terminal, clu
     stall = f"""
         if not os.path.exists({str(once)!r}):
             open({str(once)!r}, "w")
-            template, runner, keeper, *_ = __import__("psutil").Process().parents()
-            keeper.suspend(), time.sleep(3), keeper.resume()
+            template, runner, actor, *_ = __import__("psutil").Process().parents()
+            actor.suspend(), time.sleep(3), actor.resume()
         return 1
     """
     terminal.write_agent("mine.py", stall)

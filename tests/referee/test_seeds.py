@@ -25,37 +25,39 @@ def seeds_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=
     )
 
 
-def drawn(luck, *fixture):
+def drawn(seeds, *fixture):
     """A match's first roll, and both seats' seeds."""
     match = Fixture(*fixture)
-    return luck.dice(match)(0).random(), [luck.agent_seed(match, seat) for seat in SEATS]
+    return seeds.dice(match)(0).random(), [seeds.agent_seed(match, seat) for seat in SEATS]
 
 
 def test_luck_follows_names_and_rounds_and_not_ids():
-    luck = seeds_of()
-    assert drawn(luck, 1, ANN, BO) == drawn(luck, 1, Version(7, "ann", "2"), Version(3, "bo", "2"))
+    seeds = seeds_of()
+    assert drawn(seeds, 1, ANN, BO) == drawn(
+        seeds, 1, Version(7, "ann", "2"), Version(3, "bo", "2")
+    )
     for other in [(2, ANN, BO), (1, ANN, REFERENCE)]:
-        assert all(map(lambda a, b: a != b, drawn(luck, 1, ANN, BO), drawn(luck, *other)))
+        assert all(map(lambda a, b: a != b, drawn(seeds, 1, ANN, BO), drawn(seeds, *other)))
 
 
 @pytest.mark.parametrize("rules", [None, HIDDEN])
 def test_a_gauntlets_entrants_all_have_the_same_luck(rules):
-    luck = seeds_of(references={REFERENCE}, rules=rules)
-    assert drawn(luck, 1, ANN, REFERENCE) == drawn(luck, 1, BO, REFERENCE)
-    assert drawn(luck, 1, REFERENCE, ANN) == drawn(luck, 1, REFERENCE, BO)
+    seeds = seeds_of(references={REFERENCE}, rules=rules)
+    assert drawn(seeds, 1, ANN, REFERENCE) == drawn(seeds, 1, BO, REFERENCE)
+    assert drawn(seeds, 1, REFERENCE, ANN) == drawn(seeds, 1, REFERENCE, BO)
 
 
 def test_no_match_gives_away_a_hidden_deal():
-    luck = seeds_of(rules=HIDDEN)
-    assert drawn(luck, 1, ANN, BO)[0] != drawn(luck, 1, BO, ANN)[0]
-    luck = seeds_of(rules=HIDDEN, references={REFERENCE}, open=True)
-    assert drawn(luck, 1, ANN, REFERENCE)[0] != drawn(luck, 1, BO, REFERENCE)[0]
+    seeds = seeds_of(rules=HIDDEN)
+    assert drawn(seeds, 1, ANN, BO)[0] != drawn(seeds, 1, BO, ANN)[0]
+    seeds = seeds_of(rules=HIDDEN, references={REFERENCE}, open=True)
+    assert drawn(seeds, 1, ANN, REFERENCE)[0] != drawn(seeds, 1, BO, REFERENCE)[0]
 
 
-def goes_at_pig(luck, fixture, rolls_of):
+def goes_at_pig(seeds, fixture, rolls_of):
     """Each go's rolls, when each seat rolls so often and then holds."""
     endless = Clock(math.inf, math.inf, 0)
-    match = Match(luck.game, list, luck.dice(fixture), endless, math.inf, lambda: 0.0)
+    match = Match(seeds.game, list, seeds.dice(fixture), endless, math.inf, lambda: 0.0)
     for seat in SEATS:
         match.ready(seat)
     goes, seat = [], None
@@ -70,17 +72,17 @@ def goes_at_pig(luck, fixture, rolls_of):
 
 
 def test_a_pairs_matches_roll_alike_in_each_go_however_earlier_goes_went():
-    luck = seeds_of()
-    one = goes_at_pig(luck, Fixture(1, ANN, BO), rolls_of=(1, 3))
-    other = goes_at_pig(luck, Fixture(1, BO, ANN), rolls_of=(3, 1))
+    seeds = seeds_of()
+    one = goes_at_pig(seeds, Fixture(1, ANN, BO), rolls_of=(1, 3))
+    other = goes_at_pig(seeds, Fixture(1, BO, ANN), rolls_of=(3, 1))
     assert one != other
     assert [go[0] for go in one] == [go[0] for go in other]
     assert len({go[0] for go in one}) > 2
 
 
 def openings_of(rounds, **more):
-    luck = seeds_of("connect4", openings=BOOK, rounds=rounds, **more)
-    return [tuple(luck.opening(round)) for round in range(1, rounds + 1)]
+    seeds = seeds_of("connect4", openings=BOOK, rounds=rounds, **more)
+    return [tuple(seeds.opening(round)) for round in range(1, rounds + 1)]
 
 
 def test_a_few_rounds_draw_from_the_whole_book_by_the_seed():

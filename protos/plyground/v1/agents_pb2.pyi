@@ -35,7 +35,7 @@ class RegisterRequest(_message.Message):
     characters, without spaces. Required.
     """
     join_code: _builtins.str
-    """The referee's join code. Default empty, which does for a referee on loopback
+    """The referee's join code. Default empty, which is enough for a referee on loopback
     and for a repeated call.
     """
     def __init__(
@@ -120,7 +120,7 @@ class ProveTokenResponse(_message.Message):
     PROOF_FIELD_NUMBER: _builtins.int
     FORWARDED_FIELD_NUMBER: _builtins.int
     proof: _builtins.bytes
-    """The referee's proof for the same token. Default empty: it knows none of them."""
+    """The referee's proof for the same token. Default empty: the referee knows none of the tokens."""
     forwarded: _builtins.bool
     """Whether the port is not the referee's own, as through a tunnel. Default false."""
     def __init__(
@@ -277,7 +277,7 @@ Global___PlayResponse: _TypeAlias = PlayResponse  # noqa: Y015
 
 @_typing.final
 class AgentEvent(_message.Message):
-    """One thing that an agent says. Events for a match or turn that is over are ignored."""
+    """An event from an agent. Events for a match or turn that is over are ignored."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -306,7 +306,7 @@ class AgentEvent(_message.Message):
 
     @_builtins.property
     def crash(self) -> Global___Crash:
-        """Loses a match that the agent cannot go on with."""
+        """Forfeits a match after an error in the agent."""
 
     @_builtins.property
     def inquiry(self) -> Global___Inquiry:
@@ -339,7 +339,7 @@ Global___AgentEvent: _TypeAlias = AgentEvent  # noqa: Y015
 
 @_typing.final
 class RefereeEvent(_message.Message):
-    """One thing that the referee says."""
+    """An event from the referee."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -497,7 +497,7 @@ class MatchStart(_message.Message):
 
     @_builtins.property
     def limits(self) -> _match_pb2.Limits:
-        """What it may use. Default: it connected by itself, and has only the clocks."""
+        """The limits on CPU and memory. Default: the agent connected by itself, and has only the clocks."""
 
     def __init__(
         self,

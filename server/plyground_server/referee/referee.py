@@ -55,7 +55,8 @@ class Referee:
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
-        self._tasks, self._capacity = tasks, capacity
+        self._tasks = tasks
+        self._capacity = capacity
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
         self.dispatcher = Dispatcher(
             store, tasks, self.sessions, capacity, last_id, self._note_stored
@@ -242,7 +243,7 @@ class Referee:
     def _end(self, tournament: Tournament, state: State) -> None:
         async def finish() -> None:
             await self.dispatcher.void_matches("The tournament was cancelled.", tournament)
-            await self.rater.catch_up()  # Whoever sees that it is over sees the final ratings.
+            await self.rater.catch_up()  # So a finished tournament always has final ratings.
             await self._change(tournament, state, state.capitalize())
             tournament.ended.set()
 

@@ -19,9 +19,9 @@ _CPU_TIMES_SECONDS = 0.02
 _CPU_TIMES_KEPT = 50_000
 # A node that goes down kills its processes one by one, and may reach the agent before its actor.
 _SHUTDOWN_SECONDS = 1.0
-_LONGEST_SILENCE_SECONDS = 2.0
+_MAX_REPORT_GAP_SECONDS = 2.0
 _STALL_SECONDS = 1.0  # A longer gap between samples is a stall, as the referee always polls.
-_SILENCE_SHARE = 0.1  # Of the process's age.
+_REPORT_GAP_SHARE = 0.1  # Of the process's age.
 
 
 class Status(NamedTuple):
@@ -65,12 +65,12 @@ class AgentActor:
         return self._process.cpu_times().since(next(earlier, self._cpu_times[0][1]))
 
     async def next_status(self) -> Status:
-        """Wait until a report is due. Each costs the referee a millisecond, so they get rarer.
+        """Wait until a report is due. Reports get rarer with age, as each costs the referee 1 ms.
 
-        The report carries no output, which could otherwise reach the referee after its match.
+        This report carries no output, which could otherwise reach the referee after its match.
         """
         before = self._usage
-        due = time.monotonic() + min(_LONGEST_SILENCE_SECONDS, self._process.age * _SILENCE_SHARE)
+        due = time.monotonic() + min(_MAX_REPORT_GAP_SECONDS, self._process.age * _REPORT_GAP_SHARE)
         while True:
             await asyncio.sleep(_SAMPLE_SECONDS)
             status = self._sample()
@@ -112,5 +112,6 @@ class AgentActor:
 
     async def _wait(self) -> Exit:
         exit = await self._process.wait()
-        await asyncio.sleep(_SHUTDOWN_SECONDS if exit.status < 0 else 0)
+        if exit.status < 0:
+            await asyncio.sleep(_SHUTDOWN_SECONDS)
         return exit

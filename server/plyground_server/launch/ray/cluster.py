@@ -56,7 +56,7 @@ class Cluster(Machine):
         self._tasks.append(asyncio.create_task(self._poll_capacity()))
 
     def capacity(self) -> float:
-        if self._tasks[0].done():
+        if self._is_disconnected:
             raise HostError(_CONNECTION_LOST)
         return self._capacity
 
@@ -83,9 +83,13 @@ class Cluster(Machine):
                 self._driver.kill()
                 await self._driver.wait()
 
+    @property
+    def _is_disconnected(self) -> bool:
+        return self._tasks[0].done()  # The task that reads the driver's answers.
+
     async def _call(self, method: str, *arguments: object) -> Any:
         assert self._driver.stdin
-        if self._tasks[0].done():
+        if self._is_disconnected:
             raise HostError(_CONNECTION_LOST)
         id = next(self._ids)
         self._waiting[id] = answer = asyncio.Future[Any]()
@@ -112,7 +116,7 @@ class Cluster(Machine):
 
     async def _poll_capacity(self) -> None:
         low_polls = 0  # In a row. Ray's own count lags by one or two polls.
-        while not self._tasks[0].done():
+        while not self._is_disconnected:
             with contextlib.suppress(HostError):
                 self._capacity = await self._call("capacity")
             low_polls = low_polls + 1 if self._capacity < 2 else 0

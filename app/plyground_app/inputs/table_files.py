@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from plyground_common.errors import SpecError
+from plyground_common.wording import brief
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
@@ -26,6 +27,13 @@ class Row(NamedTuple):
 
     def error(self, problem: str) -> SpecError:
         return SpecError(f"line {self.line}: {problem}")
+
+    def require_unique_headings(self, columns: Sequence[int]) -> None:
+        """Refuse a header in which one of these columns shares its heading with another."""
+        headings = list(map(plain_heading, self.cells))
+        for column in columns:
+            if self.cell(column) and headings.count(headings[column]) > 1:
+                raise self.error(f"two columns are called {brief(self.cell(column))!r}.")
 
     def require_width(self, width: int) -> None:
         if any(map(str.strip, self.cells[width:])):

@@ -18,6 +18,7 @@ from plyground_server.store import classes, tournaments
 
 
 def report_from_database(db: str, settings: ReportSettings, *, trust_rules: bool) -> GradeSheet:
+    """Report on the tournament that the settings name, or else on the class that was run last."""
     with open_database(db, trust_rules=trust_rules) as source:
         id = settings.tournament or classes.last_marked(source.session)
         return report(source.session, id, settings, settings.sheet or 0)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from plyground_app.inputs.table_files import SEPARATORS, Row, plain_heading, read_rows, top_lines
 from plyground_app.submissions.ids import id_key
-from plyground_common.wording import brief
 
 _ID_HEADINGS = ("id", "identifier", "studentid", "userid", "idnumber", "username", "login", "email")
 _NAME_HEADINGS = ("student", "fullname", "name", "studentname", "vollständigername", "nomcomplet")
@@ -59,7 +58,7 @@ def find_layout(text: str, students: Collection[str]) -> Layout | None:
     ids = max(found, key=lambda c: (len(found[c]), c.index in id_indexes, not c.has_prefix))
     names = _name_columns(headings, ids.index)
     if header:
-        _refuse_repeated_headings(header, headings, [ids.index, *names])
+        header.require_unique_headings([ids.index, *names])
     elif all(map(str.isdecimal, found[ids])):
         header = _header_above_numbers(rows, ids)
     below = [row for row in rows if not header or row.line > header.line]
@@ -128,12 +127,6 @@ def _name_columns(headings: list[str], id_index: int) -> list[int]:
         for kind in (_NAME_HEADINGS, _NAME_PART_HEADINGS)
     )
     return whole[:1] or parts
-
-
-def _refuse_repeated_headings(header: Row, headings: list[str], indexes: list[int]) -> None:
-    for index in indexes:
-        if header.cell(index) and headings.count(headings[index]) > 1:
-            raise header.error(f"two columns are called {brief(header.cell(index))!r}.")
 
 
 def _second_id_column(ids: IdColumn, found: FoundIds, id_indexes: set[int]) -> IdColumn | None:

@@ -86,8 +86,8 @@ def _move_words(game: PgnGame) -> list[str]:
 
 def as_pgn(match: Match, names: Mapping[tuple[str, str], str]) -> str:
     """Write a finished match. `names` gives the name to show for an agent and its version."""
-    assert match.reason
-    result = "*" if match.result == "0-0" else match.result  # Ordo stops at a 0-0.
+    assert match.result and match.reason  # noqa: PT018
+    result = "*" if match.result == "0-0" else match.result.value  # Ordo stops at a 0-0.
     tags = {
         "Event": f"Plyground tournament {match.tournament}",
         "Site": "?",

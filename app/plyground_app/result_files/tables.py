@@ -74,19 +74,8 @@ def _columns_by_field(header: Row) -> dict[str, list[int]]:
     by_heading = defaultdict(list)
     for column, cell in enumerate(header.cells):
         by_heading[plain_heading(cell)].append(column)
-    columns_of = {
-        key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS
-    }
-    return {key: columns for key, columns in columns_of.items() if columns}
-
-
-def _refuse_repeated_headings(header: Row, columns_of: dict[str, list[int]]) -> None:
-    seen = set()
-    for column in (column for key in (*_REQUIRED, "winner") for column in columns_of.get(key, [])):
-        heading = plain_heading(header.cells[column])
-        if heading in seen:
-            raise header.error(f"two columns are called {brief(header.cell(column))!r}.")
-        seen.add(heading)
+    found = {key: [c for name in _HEADINGS[key] for c in by_heading[name]] for key in _HEADINGS}
+    return {key: columns for key, columns in found.items() if columns}
 
 
 class _RowReader:
@@ -98,7 +87,8 @@ class _RowReader:
         if not set(_REQUIRED) <= self._columns.keys():  # A quote ran past the header.
             raise header.error("a quote is never closed.")
         self._result = self._columns["result"][0]
-        _refuse_repeated_headings(header, self._columns)
+        for key in (*_REQUIRED, "winner"):
+            header.require_unique_headings(self._columns.get(key, []))
         # A column that the file lacks is read from beyond the row's end.
         self._picked = [
             self._columns.get(key, [self._width])[0] for key in _HEADINGS if key != "winner"

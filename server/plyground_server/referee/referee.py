@@ -49,9 +49,7 @@ class Referee:
         self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
         self.clock = clock
         self.programs = Programs(store, trust, capacity)
-        self.roster = self.sessions = SessionRegistry(
-            self.programs, tasks, clock, machine, capacity
-        )
+        self.sessions = SessionRegistry(self.programs, tasks, clock, machine, capacity)
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
         self.is_stopping = False
@@ -108,8 +106,6 @@ class Referee:
             saved = await self.store.read(tournaments.load, tournament_id)
             await self.programs.admit(saved.field)
             return await self._add(Tournament(saved, self.clock, is_new=False))
-
-    take_up = restore
 
     def check_remote_name(self, name: str) -> None:
         for tournament in self.tournaments.values():

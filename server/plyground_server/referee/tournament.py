@@ -30,9 +30,7 @@ class Tournament:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
-        self.luck = self.seeds = TournamentSeeds(
-            saved.seed, self.game, self.settings, saved.references
-        )
+        self.seeds = TournamentSeeds(saved.seed, self.game, self.settings, saved.references)
         self.state = saved.state
         self.closed = saved.closed
         self.field = set(saved.field)

@@ -110,6 +110,3 @@ class TournamentSeeds:
         if not self.references or could_look_ahead or self.seed.seeding is Seeding.BY_MATCH:
             return [version.agent for version in seated]
         return [version.agent if version in self.references else "" for version in seated]
-
-
-Luck = TournamentSeeds

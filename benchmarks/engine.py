@@ -30,7 +30,7 @@ _RACED = ("L2_R2", "L1_R2")
 _DEPTHS = {"connect4": ("connect_four", [7, 9]), "othello": ("othello", [7, 9, 11])}
 
 
-Timed = tuple[int, float]  # A score, and its seconds.
+Timed = tuple[int, float]  # A score, and the seconds that finding it took.
 
 
 def measure() -> Iterator[Figure]:
@@ -55,7 +55,7 @@ def _connect_four(name: str, cases: list[list[str]]) -> Iterator[Figure]:
         *[_bitbully()] * (name in _RACED),
         *[_our_solver(2)] * (name == "L1_R2"),
     ]
-    # They take turns at each position, so that a busy spell slows them alike.
+    # The solvers take turns at each position, so that load on the machine slows them alike.
     results = [[solve(moves) for solve in solvers] for moves, _ in cases]
     right = sum(
         all(s == int(score) for s, _ in row) for row, (_, score) in zip(results, cases, strict=True)

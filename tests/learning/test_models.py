@@ -11,6 +11,7 @@ from plyground_agents.builtin import BUILT_IN
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
 from plyground_agents.learning.duels import Duel, play_duel
+from plyground_agents.learning.labelling import Batch, label_batch
 from plyground_agents.search.models import PLANE_BITS, Layer, Network, Weights, count_planes
 from plyground_agents.search.models.files import SHIPPED_FOLDER, load_model, model_text
 from plyground_games import SpecError, load_game
@@ -72,6 +73,13 @@ def test_a_model_is_frozen_with_its_agents_version(terminal):
     assert len(terminal.json("versions", "w")) == 2
     (terminal.folder / "set/w.json").unlink()
     assert "went as the stored match did" in terminal.run("replay", 1, "--rerun").stderr
+
+
+def test_labels_do_not_depend_on_how_a_position_prints(monkeypatch):
+    batch = Batch(load_game("tictactoe"), None, 50, 20, "seed")
+    usual = label_batch(batch)
+    monkeypatch.setattr(type(batch.game.start()), "__repr__", lambda position: "a board")
+    assert label_batch(batch).tobytes() == usual.tobytes()
 
 
 def shipped(change):

@@ -60,10 +60,6 @@ class GradedMove:
     def mover(self) -> Mover:
         return Mover[self.seat.upper()]
 
-    @property
-    def is_exact(self) -> bool:
-        return self.exact
-
 
 class Reviewer:
     def __init__(self, game: Game[Any], agent: str | None = None) -> None:

@@ -66,14 +66,19 @@ def label_batch(batch: Batch) -> NDArray[Any]:
         for step, label in zip(steps, _labels(steps), strict=True):
             row_inputs = inputs(game, step.position)
             side = row_inputs[-1]
-            alike = sorted(game.symmetries(step.position), key=repr)
+            alike = sorted(game.symmetries(step.position), key=_fields_text)
             bits = [image.planes() if planes else () for image in islice(cycle(alike), images)]
             # Positions that differ only in a counter are the same to a network that has planes.
-            seen = repr((min(bits), side) if planes else alike[0])
+            seen = repr((min(bits), side)) if planes else _fields_text(alike[0])
             key = int.from_bytes(hashlib.blake2b(seen.encode(), digest_size=8).digest())
             own = side * game.evaluate(step.position)
             rows.append((match, key, side * label, step.is_exact, own, row_inputs, bits))
     return np.array(rows[: batch.positions], kind)
+
+
+def _fields_text(position: Any) -> str:
+    """A position's own repr is for people: it may change, or leave out a field."""
+    return repr(tuple(position) if isinstance(position, tuple) else position)
 
 
 def _play(batch: Batch, rng: random.Random) -> list[_Step]:

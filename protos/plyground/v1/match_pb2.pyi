@@ -61,7 +61,7 @@ class _ResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Result.ValueTy
     """0-0: neither agent could start. The match is not rated."""
 
 class Result(_Result, metaclass=_ResultEnumTypeWrapper):
-    """Who took the point."""
+    """Who won."""
 
 RESULT_UNSPECIFIED: Result.ValueType  # 0
 """Never sent."""
@@ -103,7 +103,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """The agent did not say ready within the start-up time."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
-    """Why a match ended. From REASON_RESIGNED on, the loser is the cause."""
+    """Why a match ended. REASON_RESIGNED and the later reasons are caused by the loser."""
 
 REASON_UNSPECIFIED: Reason.ValueType  # 0
 """Never sent."""
@@ -308,7 +308,7 @@ class Outcome(_message.Message):
     SECOND_UTILITY_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     result: Global___Result.ValueType
-    """Who took the point. Always set."""
+    """Who won. Always set."""
     reason: Global___Reason.ValueType
     """Why. Always set."""
     first_utility: _builtins.float

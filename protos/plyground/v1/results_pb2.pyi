@@ -29,9 +29,9 @@ class _BoundEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bound.ValueType
     BOUND_UNSPECIFIED: _Bound.ValueType  # 0
     """An ordinary estimate."""
     BOUND_AT_LEAST: _Bound.ValueType  # 1
-    """The agent took every point, and may be any amount stronger."""
+    """The agent won every match, and may be any amount stronger."""
     BOUND_AT_MOST: _Bound.ValueType  # 2
-    """The agent took no point, and may be any amount weaker."""
+    """The agent lost every match, and may be any amount weaker."""
 
 class Bound(_Bound, metaclass=_BoundEnumTypeWrapper):
     """Marks a rating that the results limit on one side only."""
@@ -39,9 +39,9 @@ class Bound(_Bound, metaclass=_BoundEnumTypeWrapper):
 BOUND_UNSPECIFIED: Bound.ValueType  # 0
 """An ordinary estimate."""
 BOUND_AT_LEAST: Bound.ValueType  # 1
-"""The agent took every point, and may be any amount stronger."""
+"""The agent won every match, and may be any amount stronger."""
 BOUND_AT_MOST: Bound.ValueType  # 2
-"""The agent took no point, and may be any amount weaker."""
+"""The agent lost every match, and may be any amount weaker."""
 Global___Bound: _TypeAlias = Bound  # noqa: Y015
 
 @_typing.final
@@ -86,7 +86,9 @@ class Standing(_message.Message):
     bound: Global___Bound.ValueType
     """Whether the rating is only a bound. Default: it is not."""
     mean_utility: _builtins.float
-    """Its mean utility over its rated matches. Default: it has none, or the result says it all."""
+    """Its mean utility over its rated matches. Default: it has none, or the game is only
+    won, drawn or lost.
+    """
     group: _builtins.int
     """From 1. Versions in two groups have never met, directly or through others, so their
     ratings cannot be compared. Default 0: it has no rated match.
@@ -96,8 +98,8 @@ class Standing(_message.Message):
     only a bound. Default 0: it has no rated match.
     """
     superiority: _builtins.float
-    """The likelihood, from 0 to 1, that it is stronger than the next. Default: it is the last
-    of its group.
+    """The probability, from 0 to 1, that it is stronger than the next Standing. Default: it is the
+    last of its group.
     """
     reference: _builtins.bool
     """Whether it is one of a gauntlet's references. Default false."""
@@ -155,7 +157,7 @@ class GetLeaderboardRequest(_message.Message):
     ANCHOR_ELO_FIELD_NUMBER: _builtins.int
     PRIOR_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
-    """One tournament. Default 0: the latest."""
+    """One tournament. Default 0: the latest, skipping comparisons."""
     game: _builtins.str
     """Every tournament of this game, rated together. Default empty."""
     anchor: _builtins.str
@@ -163,7 +165,7 @@ class GetLeaderboardRequest(_message.Message):
     anchor_elo: _builtins.float
     """The anchor's rating, in Elo. Default 0."""
     prior: _builtins.float
-    """Drawn matches with an average player that each is taken to have played. Default 1."""
+    """Drawn matches with an average player to add to each version's record. Default 1."""
     def __init__(
         self,
         *,
@@ -212,8 +214,8 @@ class GetLeaderboardResponse(_message.Message):
 
     @_builtins.property
     def circle(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Places in the standings, from 0, of versions of which each clearly beat the next, and the
-        last the first. Default: there is no such circle.
+        """Indexes in the standings of versions of which each clearly beat the next, and the last beat
+        the first. Default: there is no such circle.
         """
 
     def __init__(
@@ -244,7 +246,7 @@ class GetCrossTableRequest(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
-    """One tournament. Default 0: the latest."""
+    """One tournament. Default 0: the latest, skipping comparisons."""
     game: _builtins.str
     """Every tournament of this game, added up. Default empty."""
     def __init__(
@@ -361,7 +363,7 @@ class ListPairingsRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
-    """One tournament. Default 0: the latest."""
+    """One tournament. Default 0: the latest, skipping comparisons."""
     game: _builtins.str
     """Every tournament of this game. Default empty."""
     page_token: _builtins.str
@@ -458,7 +460,7 @@ class ListMatchesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
-    """One tournament. Default 0: the latest."""
+    """One tournament. Default 0: the latest, skipping comparisons."""
     agent: _builtins.str
     """Only this agent's matches, or with NAME@VERSION only that version's; the start of its label is
     enough. Default empty: everyone's.
@@ -573,7 +575,8 @@ class LiveMatch(_message.Message):
     @_builtins.property
     def match(self) -> _match_pb2.Match:
         """It has no outcome and no usage. Its moves have no reports, which the opponent could use, and
-        in a game with hidden information there are none. It keeps its id once it is stored. Always set.
+        in a game with hidden information there are none. Its names never have @VERSION. It keeps its
+        id once it is stored. Always set.
         """
 
     def __init__(

@@ -89,8 +89,9 @@ class TournamentSettings(_message.Message):
 
     @_builtins.property
     def openings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In place of random ones: each is its moves, joined by spaces, and each round takes the next.
-        Up to 2,000. Responses leave them out, so that no agent can prepare. Default: none.
+        """Up to 2,000 openings to use in place of random ones, one for each round in turn. Each is its
+        moves, joined by spaces. Responses leave them out, so that no agent can prepare.
+        Default: none.
         """
 
     def __init__(
@@ -215,8 +216,8 @@ class CreateTournamentRequest(_message.Message):
 
     @_builtins.property
     def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """More agents, named in the same way. With any, each of the others plays these and nobody
-        else, and one other is enough. Default: none.
+        """References, named like agents. With any, the tournament is a gauntlet: each agent plays only
+        the references, and one agent is enough. Default: none.
         """
 
     def __init__(
@@ -453,7 +454,7 @@ class GetTournamentRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Which tournament. Default 0: the latest."""
+    """Which tournament. Default 0: the latest, skipping comparisons."""
     def __init__(
         self,
         *,
@@ -554,7 +555,7 @@ class WatchTournamentRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     AFTER_REVISION_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Which tournament. Default 0: the latest."""
+    """Which tournament. Default 0: the latest, skipping comparisons."""
     after_revision: _builtins.int
     """The last revision that the caller has seen. Default 0: send everything."""
     def __init__(

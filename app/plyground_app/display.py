@@ -19,15 +19,16 @@ def say(text: str) -> None:
 
 
 @contextlib.contextmanager
-def showing_events() -> Iterator[None]:
-    with listening(Display().show):
+def showing_events(quiet_seconds: float = 0) -> Iterator[None]:
+    with listening(Display(quiet_seconds).show):
         yield
 
 
 class Display:
     """Shows progress as a bar in a terminal, and elsewhere as a line every ten seconds."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet_seconds: float = 0) -> None:
+        self._quiet_seconds = quiet_seconds  # A job that ends sooner gets no line.
         self._job: _Bar | _Lines | None = None
 
     def show(self, event: Event) -> None:
@@ -37,7 +38,8 @@ class Display:
             case Progress() if self._job:
                 self._job.update(event)
             case Progress():
-                self._job = _Bar(event) if sys.stderr.isatty() else _Lines(event)
+                self._job = _Bar(event) if sys.stderr.isatty() else _Lines(self._quiet_seconds)
+                self._job.update(event)
             case ProgressEnded() if self._job:
                 self._job.close()
                 self._job = None
@@ -71,27 +73,26 @@ class _Bar:
 
 
 class _Lines:
-    def __init__(self, start: Progress) -> None:
-        self._began = self._last_line = time.monotonic()
-        self._say(start)
+    def __init__(self, quiet_seconds: float) -> None:
+        self._began = time.monotonic()
+        self._next_line = self._began + quiet_seconds
 
-    def update(self, now: Progress) -> None:
-        if time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            self._say(now)
+    def update(self, job: Progress) -> None:
+        now = time.monotonic()
+        if now < self._next_line:
+            return
+        self._next_line = now + _SECONDS_BETWEEN_LINES
+        if job.total is None:
+            say(job.title)
+            return
+        line = f"{job.title}: {job.done:,} of {job.total:,} {job.unit}"
+        if job.done:
+            seconds_left = (now - self._began) * (job.total / job.done - 1)
+            line += f", about {timedelta(seconds=round(seconds_left))} left"
+        say(f"{line}.")
 
     def close(self) -> None:
         pass
-
-    def _say(self, now: Progress) -> None:
-        if now.total is None:
-            say(now.title)
-            return
-        line = f"{now.title}: {now.done:,} of {now.total:,} {now.unit}"
-        if now.done:
-            seconds_left = (self._last_line - self._began) * (now.total / now.done - 1)
-            line += f", about {timedelta(seconds=round(seconds_left))} left"
-        say(f"{line}.")
 
 
 class _LogHandler(logging.Handler):

@@ -99,7 +99,7 @@ def _html_table(table: Table) -> str:
     for number, row in enumerate(table.texts()):
         tag = "td" if number else "th"
         cells = (
-            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+            f'<{tag} style="text-align:{side};padding:0.3em 0.6em">{html.escape(cell)}</{tag}>'
             for side, cell in zip(sides, row, strict=True)
         )
         lines.append(f"<tr>{''.join(cells)}</tr>")

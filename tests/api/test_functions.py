@@ -210,7 +210,7 @@ ENDLESS_RULES = """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "sign"), [("coins", "0 of 20,000"), ("endless.py", "stuck")])
+@pytest.mark.parametrize(("game", "sign"), [("coins", "of 20,000"), ("endless.py", "stuck")])
 def test_a_script_can_be_interrupted_and_then_run_again(terminal, game, sign):
     terminal.write("helper.py", "def first_move(turn):\n    return turn.moves[0]\n")
     terminal.write("endless.py", ENDLESS_RULES)

@@ -131,7 +131,7 @@ def tree(game: GameLike, **settings: Any) -> trees.SearchTree:
 def _call(settings: dict[str, Any]) -> Iterator[Path]:
     """Show a call's events, take its `encoding`, and yield a folder for its agents' files."""
     with (
-        showing_events(),
+        showing_events(quiet_seconds=2),
         using_encoding(settings.pop("encoding", None)),
         tempfile.TemporaryDirectory(prefix="plyground-") as folder,
     ):

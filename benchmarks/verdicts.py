@@ -8,7 +8,7 @@ from statistics import fmean
 
 from benchmarks.figures import Figure
 from plyground_games.outcomes import Result
-from plyground_server.ratings.comparison import Comparison, Half, Verdict
+from plyground_server.ratings.comparison import ComparedMatch, Comparison, Verdict
 from plyground_server.settings import Hypotheses
 
 TESTS = 20_000
@@ -45,6 +45,6 @@ def _simulate(lead: float, seed: int) -> tuple[Verdict, int, bool]:
     for match in itertools.takewhile(lambda _: not comparison.is_over, itertools.count(2)):
         is_first, has_won = match % 2 == 0, rng.random() < 1 / (1 + 10 ** (-lead / 400))
         result = Result.FIRST_WINS if is_first == has_won else Result.SECOND_WINS
-        comparison.add(Half(match // 2, is_first, result, match))
+        comparison.add(ComparedMatch(match // 2, is_first, result, match))
     _, low, high = comparison.elo()
     return comparison.verdict, comparison.matches, low <= lead <= high

@@ -54,7 +54,7 @@ class Match:
         startup_seconds: float,
         now: Callable[[], float],
         exempt: Collection[Mover] = (),  # Seats without time limits.
-        yardsticks: Collection[Mover] = (),  # Seats whose forfeit voids the match.
+        references: Collection[Mover] = (),  # Seats whose forfeit voids the match.
         must_start: bool = False,  # Whether either seat's failure to start voids the match.
     ) -> None:
         self._game = game
@@ -65,7 +65,7 @@ class Match:
         self._extension = 0.0
         self._unanswered = set(SEATS)
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
-        self._references = yardsticks
+        self._references = references
         self._must_start = must_start
 
         self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]

@@ -94,7 +94,7 @@ class Program:
         with zipfile.ZipFile(io.BytesIO(self.snapshot)) as archive:
             return all(name.endswith(".json") for name in archive.namelist())  # A model, at most.
 
-    def plays_afresh(self, slots: int) -> bool:
+    def needs_fresh_process(self, slots: int) -> bool:
         """Whether each match gets a new process."""
         return self.is_sandboxed or self.is_submission or (self.kind == "python" and slots == 1)
 
@@ -108,19 +108,19 @@ def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], 
     }
 
 
-def begins(label: str, typed: str) -> bool:
+def label_starts_with(label: str, typed: str) -> bool:
     """Whether `typed` is the start of a version's label, with or without the local prefix."""
     return label.startswith((typed, LOCAL_PREFIX + typed))
 
 
-def composed(name: str) -> str:
+def normalized_name(name: str) -> str:
     """Normalize Unicode, so that names that look the same are equal."""
     return unicodedata.normalize("NFC", name)
 
 
 def checked_name(text: str, what: str = "An agent's name") -> str:
     """Normalize a name, and refuse one that is unsafe to show. `@` is reserved for versions."""
-    name = composed(text) if len(text) <= 10 * MAX_NAME_LENGTH else text
+    name = normalized_name(text) if len(text) <= 10 * MAX_NAME_LENGTH else text
     if not 1 <= len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"{what} must have 1 to {MAX_NAME_LENGTH} characters, not {len(name)}.")
     if not name.isprintable() or name != name.strip() or "@" in name:

@@ -45,7 +45,7 @@ def test_the_opponents_material_decides(fen, result, at_fault):
 def test_a_late_move_draws_too_but_a_crash_loses_and_a_reference_plays_again():
     assert begun(ROOK_TO_MOVE).reply(FIRST, 1, "b1b2", None, 2.0).result is Result.DRAW
     assert begun(ROOK_TO_MOVE).forfeit(FIRST, Reason.CRASH, "").result is Result.SECOND_WINS
-    assert isinstance(begun(ROOK_TO_MOVE, yardsticks=[FIRST]).expire(), Void)
+    assert isinstance(begun(ROOK_TO_MOVE, references=[FIRST]).expire(), Void)
 
 
 def test_the_audit_accepts_a_stored_loss_on_time_and_only_a_draw_that_was_due():

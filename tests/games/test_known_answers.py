@@ -53,13 +53,13 @@ def test_tictactoe_counts_a_line_of_two_three_times():
 @pytest.mark.parametrize("coins", range(1, 15))
 def test_the_mover_loses_coins_exactly_when_one_is_left_over_from_fours(coins):
     game = load_game(f"coins:n={coins}")
-    value = minimax(Search(game, Mover.FIRST, haste=0).root(game.start()))
+    value = minimax(Search(game, Mover.FIRST, discount=0).root(game.start()))
     assert value == (-1 if coins % 4 == 1 else 1)
 
 
 def test_the_tree_of_four_coins():
     game = load_game("coins:n=4")
-    whole, pruned = Search(game, Mover.FIRST, haste=0), Search(game, Mover.FIRST, haste=0)
+    whole, pruned = Search(game, Mover.FIRST, discount=0), Search(game, Mover.FIRST, discount=0)
     assert minimax_moves(whole.root(game.start())) == {1: -1, 2: -1, 3: 1}
     assert alphabeta(pruned.root(game.start())) == 1
     assert (whole.nodes, pruned.nodes) == (15, 14)

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from plyground_app.marking.roster import read_roster
-from plyground_app.submissions.intake import take_in
+from plyground_app.submissions.intake import unpack_submissions
 from plyground_games import SpecError
 from support.classes import AGENT, agent_that, zipped
 
@@ -22,7 +22,7 @@ def take(request, tmp_path):
         (export := tmp_path / "export.zip").write_bytes(zipped(files))
         if request.param == "folder":
             zipfile.ZipFile(export).extractall(export := tmp_path / "export")
-        with take_in([export], "agent.py", runs_here=True) as intake:
+        with unpack_submissions([export], "agent.py", runs_here=True) as intake:
             return {
                 student.submission.student: (
                     student.submission,

@@ -18,7 +18,7 @@ def take(request, tmp_path):
         (export := tmp_path / "export.zip").write_bytes(zipped(files))
         if request.param == "folder":
             zipfile.ZipFile(export).extractall(export := tmp_path / "export")
-        with intake.take_in([export], "agent.py", runs_here=True) as found:
+        with intake.unpack_submissions([export], "agent.py", runs_here=True) as found:
             return {student.submission.student: student for student in found.students}
 
     return taken

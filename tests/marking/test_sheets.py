@@ -7,7 +7,7 @@ import statistics
 
 import pytest
 
-from plyground_app.marking.luck import default_rounds, margin_of
+from plyground_app.marking.margins import default_rounds, margin_of
 from plyground_app.marking.reporting import report_from_database
 from plyground_app.marking.settings import ReportSettings
 from support.classes import AGENT, agent_that

@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyground_games.outcomes import Result
-from plyground_server.ratings.comparison import Comparison, Half
+from plyground_server.ratings.comparison import ComparedMatch, Comparison
 from plyground_server.ratings.sprt import log_likelihood_ratio
 from plyground_server.settings import Hypotheses
 from support.outside import reference_file
 from support.ratings import DRAW, LOSS, WIN, play
 
 
-def halves(pairs, *, distinct=True):
+def compared_matches(pairs, *, distinct=True):
     for round, results in enumerate(pairs, 1):
         for seat, result in enumerate(results):
-            yield Half(round, not seat, result, 2 * round * distinct + seat)
+            yield ComparedMatch(round, not seat, result, 2 * round * distinct + seat)
 
 
 def compared(matches, **hypotheses):
@@ -75,7 +75,7 @@ def test_the_ratio_is_finite_for_any_counts(counts, elo0, normalized):
     ids=["100-0", "0-100", "all draws", "1-1", "no matches"],
 )
 def test_results_that_never_vary_still_end_the_test(results, verdict, normalized):
-    comparison = compared(halves(itertools.repeat(results)), normalized=normalized)
+    comparison = compared(compared_matches(itertools.repeat(results)), normalized=normalized)
     elo, low, high = comparison.elo()
     assert (comparison.is_over, comparison.verdict) == (True, verdict)
     assert -math.inf < low < elo - 1 < elo + 1 < high < math.inf
@@ -90,7 +90,7 @@ def test_at_the_widest_normalized_bounds_sweeps_still_count_for_the_winner(pairs
 
 
 def test_one_pair_over_and_over_proves_nothing():
-    comparison = compared(halves(itertools.repeat((WIN, LOSS)), distinct=False))
+    comparison = compared(compared_matches(itertools.repeat((WIN, LOSS)), distinct=False))
     assert (comparison.verdict, comparison.is_stale, comparison.distinct_matches) == (
         "inconclusive",
         True,
@@ -102,7 +102,7 @@ def test_one_pair_over_and_over_proves_nothing():
 @given(st.integers(0, 2**32))
 def test_the_order_in_which_matches_finish_changes_nothing(seed):
     rng = random.Random(seed)
-    matches = list(halves((play(rng, 30, 0.2), play(rng, -30, 0.2)) for _ in range(60)))
+    matches = list(compared_matches((play(rng, 30, 0.2), play(rng, -30, 0.2)) for _ in range(60)))
     wins_first = sorted(matches, key=lambda half: (half.result is WIN) != half.is_first)
     one, other = (compared(iter(order), elo1=120) for order in (matches, wins_first))
     assert (one.verdict, one.pairs, one.ratio) == (other.verdict, other.pairs, other.ratio)
@@ -114,7 +114,7 @@ def test_the_order_in_which_matches_finish_changes_nothing(seed):
 def test_it_errs_no_more_often_than_it_states(lead, mistake, draw_share, rate):
     rng, tests = random.Random(1), 2000
     pairs = iter(lambda: (play(rng, lead, draw_share), play(rng, -lead, draw_share)), None)
-    comparisons = [compared(halves(pairs), alpha=rate, beta=rate) for _ in range(tests)]
+    comparisons = [compared(compared_matches(pairs), alpha=rate, beta=rate) for _ in range(tests)]
     assert sum(c.elo()[1] <= lead <= c.elo()[2] for c in comparisons) / tests >= 0.95
     verdicts = [comparison.verdict for comparison in comparisons]
     sampling_error = math.sqrt(rate * (1 - rate) / tests)

@@ -74,7 +74,7 @@ def test_in_any_order_a_search_finds_the_value_and_every_best_move(game, orderin
 @given(ZERO_SUM, st.sampled_from(SEATS), st.floats(-3, 3), st.floats(0.01, 3))
 def test_in_any_window_alphabeta_gives_the_value_or_a_true_bound(game, seat, alpha, width):
     true = unpruned(game, game.start())[seat]
-    found = alphabeta(Search(game, seat, haste=0).root(game.start()), alpha, alpha + width)
+    found = alphabeta(Search(game, seat, discount=0).root(game.start()), alpha, alpha + width)
     assert found > alpha or true <= found + 1e-9
     assert found < alpha + width or true >= found - 1e-9
     assert not alpha < found < alpha + width or found == pytest.approx(true, abs=1e-9)
@@ -84,7 +84,7 @@ def test_in_any_window_alphabeta_gives_the_value_or_a_true_bound(game, seat, alp
 @settings(max_examples=1000)
 @given(trees())
 def test_maxns_cuts_change_neither_utility(game):
-    found = maxn(Search(game, Mover.FIRST, haste=0).root(game.start()))
+    found = maxn(Search(game, Mover.FIRST, discount=0).root(game.start()))
     assert found == pytest.approx(unpruned(game, game.start()), abs=1e-9)
     assert set(solve(asked(game, "maxn")).best_moves) == best_moves(game)
 

@@ -55,13 +55,13 @@ def test_expectimax_lies_above_minimax_and_meets_it_at_epsilon_zero(decision, ep
 
 @pytest.mark.slow
 def test_expectimax_as_x_against_a_uniform_opponent():
-    outlook = expectimax(root(TICTACTOE, TICTACTOE.start(), haste=0))
+    outlook = expectimax(root(TICTACTOE, TICTACTOE.start(), discount=0))
     assert outlook == (pytest.approx(191 / 192), 0)
 
 
 @pytest.mark.slow
 def test_expectimax_as_o_against_an_opponent_that_errs_half_the_time():
-    search = Search(TICTACTOE, Mover.SECOND, haste=0)
+    search = Search(TICTACTOE, Mover.SECOND, discount=0)
     assert expectimax(search.root(TICTACTOE.start()), 0.5).expected == pytest.approx(0.592063)
 
 

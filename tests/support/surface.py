@@ -17,7 +17,7 @@ from plyground_agents.builtin import BUILT_IN
 from plyground_agents.transport.tokens import config_folder, token_path
 from plyground_agents.transport.wire import Address
 from plyground_app.browsing.backend import Backend
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 from plyground_cli.app import app
 from plyground_games import SpecError, load_game
 from plyground_games.catalogue import GAMES
@@ -41,7 +41,7 @@ def surface():
         *_options("agent", BUILT_IN),
         *(line for module in PUBLIC for line in _names(importlib.import_module(module))),
         *_positions(),
-        *_routes(make_app(Backend(None, Config(""))).openapi()),
+        *_routes(make_app(Backend(None, WebConfig(""))).openapi()),
         *_token_files(),
         *_examples(),
     }

@@ -18,7 +18,7 @@ from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.human_matches import HumanMatches
 from plyground_app.browsing.replays import Frame
 from plyground_app.browsing.workers import WorkerPool
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 from plyground_common.errors import HostError, OverLimit
 from plyground_games.catalogue import GAMES
 from plyground_web.limits import BODY_BYTES
@@ -187,7 +187,7 @@ def test_a_busy_worker_ends_when_its_parent_is_killed(terminal):
 
 def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it(monkeypatch):
     async def ask():
-        backend, began = Backend(None, Config("")), []
+        backend, began = Backend(None, WebConfig("")), []
         gate, both = asyncio.Event(), asyncio.Event()
 
         async def work(*_):

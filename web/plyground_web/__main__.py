@@ -10,13 +10,13 @@ import pickle
 import socket
 import sys
 
-from plyground_app.hosting.pages_config import DEFAULT_PORT, Config
+from plyground_app.hosting.pages_config import DEFAULT_PORT, WebConfig
 
 _NICENESS = 5  # Agents and the referee get a busy machine's cores first.
 
 
 def main() -> None:
-    config: Config = pickle.load(sys.stdin.buffer)
+    config: WebConfig = pickle.load(sys.stdin.buffer)
     try:
         listener = _listen(config.host.strip("[]"), config.port)
     except OSError as error:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import with_config
 
-from plyground_app.analysis.grading import Grades
+from plyground_app.analysis.grading import Review
 from plyground_app.browsing.agent_reports import AgentReport
 from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Replay
@@ -27,7 +27,7 @@ from plyground_web.parameters import (
 router = APIRouter(prefix="/api")
 
 # The docstring under a field becomes its description, in these classes and in their parts.
-for _model in (AgentReport, CrossTable, Leaderboard, Page, Replay, Grades, Tournament, Trend):
+for _model in (AgentReport, CrossTable, Leaderboard, Page, Replay, Review, Tournament, Trend):
     with_config(use_attribute_docstrings=True)(_model)
 
 # Like `plyground matches`, a list leaves out each move's details.
@@ -102,7 +102,7 @@ async def match(backend: BackendParam, id: Id) -> Replay:
 
 
 @router.get("/matches/{id}/review")
-async def review(request: Request, backend: BackendParam, id: Id) -> Grades:
+async def review(request: Request, backend: BackendParam, id: Id) -> Review:
     """The grade of each move of a finished match. It may take many seconds."""
     reviewing = asyncio.ensure_future(backend.review(id))
     disconnecting = asyncio.ensure_future(_wait_for_disconnect(request))

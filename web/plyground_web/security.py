@@ -9,7 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -25,7 +25,7 @@ _HEADERS = {
 
 
 class SecurityMiddleware:
-    def __init__(self, app: ASGIApp, config: Config) -> None:
+    def __init__(self, app: ASGIApp, config: WebConfig) -> None:
         self._app = app
         machine = socket.gethostname()
         own_names = ["localhost", machine, f"{machine}.local"]

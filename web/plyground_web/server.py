@@ -9,14 +9,14 @@ import threading
 import uvicorn
 
 from plyground_app.browsing.backend import Backend, open_backend
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 from plyground_server.http_connections import http_config
 from plyground_server.limits import allow_many_files
 from plyground_web import limits
 from plyground_web.app import make_app
 
 
-def serve(config: Config, listener: socket.socket) -> None:
+def serve(config: WebConfig, listener: socket.socket) -> None:
     allow_many_files()
     with open_backend(config) as backend:
         asyncio.run(_serve(backend, listener))

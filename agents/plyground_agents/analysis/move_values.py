@@ -123,7 +123,7 @@ class SearchEvaluator:
             time.monotonic() + _BUDGET_MULTIPLE * budget.seconds,
         )
         # With no discount, values are the game's own utilities.
-        search = Search(self._game, seat, *limits, haste=0, evaluate=self._evaluate)
+        search = Search(self._game, seat, *limits, discount=0, evaluate=self._evaluate)
         for move in moves:
             estimates = search.estimates
             value = value_for(self._agent.search(search.root(position.play(move), depth - 1)), seat)

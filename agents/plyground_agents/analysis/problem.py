@@ -45,7 +45,7 @@ class SearchProblem:
     def search(self, seat: Mover, observer: Observer | None = None, **more: Any) -> Search:
         """A search with no discount, so that its values are the game's own utilities."""
         more["evaluate"] = self.agent.evaluation(self.game)
-        return Search(self.game, seat, haste=0, observer=observer, order=self.ordering, **more)
+        return Search(self.game, seat, discount=0, observer=observer, order=self.ordering, **more)
 
 
 def require_unfinished(position: Position) -> None:

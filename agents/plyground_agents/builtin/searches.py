@@ -45,7 +45,7 @@ class SearchAgent(DeepeningAgent):
     ) -> dict[Move, float]:
         """Value the moves to the end of the game. Results stay cached in this process."""
         seat, deadline = position.mover(), time.monotonic() + seconds
-        search = Search(game, seat, deadline=deadline, haste=0, observer=_table_for(game, seat))
+        search = Search(game, seat, deadline=deadline, discount=0, observer=_table_for(game, seat))
         values = self.value_moves(search.root(position))
         return {move: values[move] for move in position.moves()}
 

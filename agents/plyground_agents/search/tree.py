@@ -57,7 +57,7 @@ class Search:
     max_nodes: float = math.inf
     deadline: float = math.inf  # On `time.monotonic`.
     # A result shrinks by this share for each ply before it: win quickly, lose slowly.
-    haste: float = 1e-6
+    discount: float = 1e-6
     by_score: bool = False  # Values a finished game by its margin, such as the stones to spare.
     order: Callable[["Node"], Sequence[Move]] | None = None  # Replaces the default move order.
     observer: Observer | None = None
@@ -126,7 +126,7 @@ class Search:
         lowest, highest, total = self.game.bounds(seat)
         if self.by_score and type(self.game).score is not Game.score:
             return Bounds(-math.inf, math.inf, total)  # Margins have no known bounds.
-        if self.haste:  # Discounting moves values towards 0.
+        if self.discount:  # Discounting moves values towards 0.
             return Bounds(min(lowest, 0), max(highest, 0), max(total, 0))
         return Bounds(lowest, highest, total)
 
@@ -178,7 +178,7 @@ class Node:
             score = search.game.score(self.position)
             return (score, 0 - score)
         first, second = self.position.utilities()
-        share = 1 - search.haste * self.ply
+        share = 1 - search.discount * self.ply
         return (first * share, second * share)
 
     def children(self) -> Iterator["Node"]:

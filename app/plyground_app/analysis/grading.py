@@ -11,7 +11,7 @@ from plyground_games import Game
 
 
 @dataclass(frozen=True)
-class Grades:
+class Review:
     search: str
     turning_point: int | None
     """The ply at which the result turned."""
@@ -27,11 +27,11 @@ def grade_moves(
     utilities: Sequence[float],
     search: str | None = None,
     advance: Callable[[int], None] | None = None,
-) -> Grades:
+) -> Review:
     reviewer = reviewer_for(game, search)
     graded = reviewer.review(moves, opening_plies, advance)
     is_decided = opening_plies > 0 and reviewer.was_decided(graded)
-    return Grades(reviewer.agent, reviewer.turning_point(graded, utilities), is_decided, graded)
+    return Review(reviewer.agent, reviewer.turning_point(graded, utilities), is_decided, graded)
 
 
 @lru_cache(maxsize=1)

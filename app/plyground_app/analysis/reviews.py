@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from plyground_agents.analysis.reviewing import Grade, GradedMove
-from plyground_app.analysis.grading import Grades, grade_moves, reviewer_for
+from plyground_app.analysis.grading import Review, grade_moves, reviewer_for
 from plyground_app.analysis.settings import ReviewSettings
 from plyground_app.events import progress
 from plyground_app.reading.sources import open_source
@@ -22,7 +22,7 @@ class AgentMove(GradedMove):
 
 
 @dataclass(frozen=True)
-class MatchReview(Grades):
+class MatchReview(Review):
     id: int
     game: str
     first: str

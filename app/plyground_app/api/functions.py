@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from plyground_agents.analysis.solution import Solution
 from plyground_app.analysis import solutions, trees
 from plyground_app.analysis.settings import PositionSettings, TreeSettings
 from plyground_app.api.agent_files import AgentLike, Agents, agent_text, agent_texts
@@ -115,7 +116,7 @@ def open(db: PathLike | None = None, **settings: Any) -> Results:
     return Results(source) if source.server else _results_in(source.db or usual_db())
 
 
-def solve(game: GameLike, **settings: Any) -> solutions.Solution:
+def solve(game: GameLike, **settings: Any) -> Solution:
     """Find a position's value and every best move, as `plyground solve` does."""
     with _call(settings):
         return solutions.solve(_loaded(game), PositionSettings.of(**settings))

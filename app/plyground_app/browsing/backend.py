@@ -10,7 +10,7 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 from async_lru import alru_cache
 from sqlalchemy.orm import Session
 
-from plyground_app.analysis.grading import Grades
+from plyground_app.analysis.grading import Review
 from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import HumanMatches
 from plyground_app.browsing.live import LiveMatches
@@ -18,7 +18,7 @@ from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import ResultsReader
 from plyground_app.browsing.searches import Exploration, Search, explore, review
 from plyground_app.browsing.workers import WorkerPool
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 from plyground_app.reading.database_source import DatabaseSource
 from plyground_common.errors import NotFound, WrongState
 from plyground_server.limits import AtOnce
@@ -39,7 +39,7 @@ class Backend:
     def __init__(
         self,
         open_session: Callable[[], contextlib.AbstractContextManager[Session]],
-        config: Config,
+        config: WebConfig,
         listed_ids: Collection[int] | None = None,
     ) -> None:
         """If `listed_ids` is given, no other tournament is listed or linked to."""
@@ -101,7 +101,7 @@ class Backend:
                 return await self.read(ResultsReader.live_replay, live)
         return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
 
-    async def _review(self, id: int) -> Grades:
+    async def _review(self, id: int) -> Review:
         match = await self.match(id)
         if match.result is None:
             raise WrongState(f"Match {id} is still in play. It can be reviewed once it is over.")
@@ -112,12 +112,12 @@ class Backend:
 
 
 @contextlib.contextmanager
-def open_backend(config: Config) -> Iterator[Backend]:
+def open_backend(config: WebConfig) -> Iterator[Backend]:
     with contextlib.closing(Database(config.db)) as database:
         yield Backend(database.reading, config)
 
 
 def snapshot_backend(source: DatabaseSource, tournament_ids: Collection[int]) -> Backend:
     """A backend for some tournaments, which sees the database as the open `source` does."""
-    config = Config("", pseudonyms=pseudonyms_of(source.session))
+    config = WebConfig("", pseudonyms=pseudonyms_of(source.session))
     return Backend(lambda: contextlib.nullcontext(source.session), config, tournament_ids)

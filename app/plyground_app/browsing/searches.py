@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from plyground_agents.analysis.orders import Order
-from plyground_app.analysis.grading import Grades, grade_moves
+from plyground_app.analysis.grading import Review, grade_moves
 from plyground_app.analysis.trees import SteppedTree, tree_in_steps
 from plyground_app.browsing.replays import Frame, frame_of
 from plyground_games import load_game
@@ -50,6 +50,6 @@ def explore(search: Search) -> Exploration:
     )
 
 
-def review(match: Match) -> Grades:
+def review(match: Match) -> Review:
     assert match.utilities
     return grade_moves(load_game(match.game), match.moves, match.opening_plies, match.utilities)

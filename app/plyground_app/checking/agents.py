@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import plyground_agents.sparring
+import plyground_agents.builtin.sparring
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.failures import END_FAILED
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
@@ -24,7 +24,7 @@ from plyground_app.hosting.confinement import (
 )
 from plyground_app.hosting.entrants import install
 from plyground_app.hosting.referees import scratch_host
-from plyground_app.inputs.agents_games import games_listed_by
+from plyground_app.inputs.game_inference import games_listed_by
 from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
@@ -55,7 +55,7 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
             confinement = await confinement_for_agents(host, settings, game)
             confinements = [confinement] * len(settings.agents)
             confinements += [confinement.for_submissions(settings)] * len(students)
-            opponent = parse_path(Path(plyground_agents.sparring.__file__))
+            opponent = parse_path(Path(plyground_agents.builtin.sparring.__file__))
             checker = _Checker(
                 host, settings, await install(host, replace(opponent, name=_OPPONENT_NAME))
             )

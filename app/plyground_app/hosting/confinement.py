@@ -22,7 +22,7 @@ from plyground_server.identity import Program
 from plyground_server.launch.docker import OUR_IMAGE, image_id
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.probe import code_digest
-from plyground_server.launch.trust import Trust, passing_key, require_sandbox
+from plyground_server.launch.trust import Trust, require_sandbox, temporary_key
 from plyground_server.settings import Capacity
 
 _NO_FILES = take_snapshot({}, b"").archive
@@ -125,7 +125,7 @@ def _signing_key() -> str:
     try:
         return keep_secret(config_folder() / "signing-key")
     except OSError:  # With no key to keep, stored code will later count as another user's.
-        return passing_key()
+        return temporary_key()
 
 
 def check_sandbox(settings: IsolationSettings, capacity: Capacity, has_submissions: bool) -> None:

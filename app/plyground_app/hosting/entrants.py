@@ -30,7 +30,7 @@ from plyground_common.errors import Refusal
 from plyground_games import SpecError, load_game
 from plyground_sandbox.environment import inherited
 from plyground_server.host import Host
-from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, composed
+from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, normalized_name
 from plyground_server.launch.docker import image_id
 from plyground_server.store import agents
 
@@ -139,7 +139,7 @@ def _check_engine_options(spec: CommandSpec, confinement: Confinement) -> None:
 
 
 def _stored_version(session: Session, spec: StoredSpec) -> Version:
-    version = agents.find_version(session, composed(spec.agent), spec.label)
+    version = agents.find_version(session, normalized_name(spec.agent), spec.label)
     program = agents.load_program(session, version)
     if spec.name == version.agent:
         return version

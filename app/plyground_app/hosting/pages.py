@@ -5,7 +5,7 @@ import contextlib
 
 from plyground_agents.transport.wire import Address
 from plyground_app.events import notify
-from plyground_app.hosting.pages_config import Config, Referee
+from plyground_app.hosting.pages_config import RefereeInfo, WebConfig
 from plyground_app.hosting.pages_process import WebServer, serve_pages
 from plyground_app.hosting.referees import endpoint_for
 from plyground_app.hosting.settings import HostSettings
@@ -15,10 +15,10 @@ from plyground_server.identity import Pseudonyms
 from plyground_server.rpc.access import Access
 
 
-def config_for(settings: HostSettings) -> Config:
+def config_for(settings: HostSettings) -> WebConfig:
     endpoint_for(settings)  # It checks the certificate and its key.
     advertised = settings.advertise and "{}:{}".format(*Address(settings.advertise).host_and_port)
-    return Config(
+    return WebConfig(
         settings.db,
         settings.host,
         settings.web_port,
@@ -31,10 +31,10 @@ def config_for(settings: HostSettings) -> Config:
 
 
 def pages_beside(
-    host: Host, access: Access, config: Config
+    host: Host, access: Access, config: WebConfig
 ) -> contextlib.AbstractAsyncContextManager[WebServer]:
     port = host.server.endpoint.port if access.takes_remote_agents else None
-    referee = Referee(str(host.server.local_endpoint), port, bool(access.join_code))
+    referee = RefereeInfo(str(host.server.local_endpoint), port, bool(access.join_code))
     return serve_pages(config._replace(referee=referee))
 
 

@@ -7,7 +7,7 @@ from plyground_server.identity import Pseudonyms
 DEFAULT_PORT = 8080
 
 
-class Referee(NamedTuple):
+class RefereeInfo(NamedTuple):
     """The referee whose live matches the pages show."""
 
     address: str  # On this machine, without TLS.
@@ -15,7 +15,7 @@ class Referee(NamedTuple):
     needs_join_code: bool = False
 
 
-class Config(NamedTuple):
+class WebConfig(NamedTuple):
     db: str
     host: str = "127.0.0.1"
     port: int | None = None  # None for the default, or any other if that is taken.
@@ -23,5 +23,5 @@ class Config(NamedTuple):
     advertised: str = ""  # The HOST:PORT that agents must use, if the referee's port is forwarded.
     tls_cert: str | None = None
     tls_key: str | None = None
-    referee: Referee | None = None  # Without a referee, the pages only show stored results.
+    referee: RefereeInfo | None = None  # Without a referee, the pages only show stored results.
     pseudonyms: Pseudonyms = Pseudonyms.STUDENTS

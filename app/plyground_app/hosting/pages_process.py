@@ -8,7 +8,7 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 
-from plyground_app.hosting.pages_config import Config
+from plyground_app.hosting.pages_config import WebConfig
 from plyground_common.errors import HostError
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ _RESTART_SECONDS = 1.0
 
 
 class WebServer:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: WebConfig) -> None:
         self._config = config
         self._process: Process | None = None
         self.port = 0
@@ -70,7 +70,7 @@ class WebServer:
 
 
 @contextlib.asynccontextmanager
-async def serve_pages(config: Config) -> AsyncIterator[WebServer]:
+async def serve_pages(config: WebConfig) -> AsyncIterator[WebServer]:
     async with contextlib.AsyncExitStack() as stack:
         server = WebServer(config)
         stack.push_async_callback(server.stop)

@@ -17,7 +17,7 @@ from plyground_app.saving import writing
 from plyground_app.submissions.ids import short_hash
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count, number, printable, quoted
-from plyground_server.queries.marks import Loss, Performance
+from plyground_server.queries.marks import Loss, StudentResults
 from plyground_server.queries.matches import read_logs, read_matches_by_id
 from plyground_server.results.matches import SEAT_NAMES, Match, Seat
 
@@ -28,7 +28,7 @@ _LOSSES_SHOWN = 10  # To each reference, for each reason.
 def write_feedback(
     session: Session,
     sheet: GradeSheet,
-    results: Mapping[str, Performance],
+    results: Mapping[str, StudentResults],
     begun_at: datetime,
     folder: Path,
 ) -> None:

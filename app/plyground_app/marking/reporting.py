@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 from plyground_app.events import notify, warn
 from plyground_app.marking.feedback import write_feedback
 from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
-from plyground_app.marking.sheet import make_sheet
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import writing
 from plyground_common.csv_files import csv_writer
@@ -30,7 +30,7 @@ def report(
     """Make the sheet with this number, or the latest for 0, and write its CSV and feedback."""
     settings.check_paths()
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
-    results = {found.submission.student: found for found in gauntlet.performances()}
+    results = {found.submission.student: found for found in gauntlet.student_results()}
     sheet = make_sheet(gauntlet, results, settings)
     if output := settings.path("output"):
         _write_csv(sheet, output)

@@ -10,8 +10,8 @@ from plyground_agents.spec.kinds import BuiltInSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import COMPILING, notify_if_slow
 from plyground_app.hosting.settings import SandboxSettings
-from plyground_app.inputs.agents_games import game_of
 from plyground_app.inputs.game_files import open_game
+from plyground_app.inputs.game_inference import game_of
 from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for

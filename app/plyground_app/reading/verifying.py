@@ -45,7 +45,7 @@ def verify(db: str, tournament_id: int | None = None, *, trust_rules: bool = Fal
     """Check one tournament, or all of them."""
     matches, problems = 0, []
     with open_database(db, trust_rules=trust_rules) as source:
-        source.database.check_pages()
+        source.database.check_integrity()
         session = source.session
         ids = [tournament_id] if tournament_id else tournament_ids(session)
         rows = [tournaments.find(session, id) for id in ids]

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from plyground_common.errors import SpecError
-from plyground_server.identity import Version, composed
+from plyground_server.identity import Version, normalized_name
 from plyground_server.limits import VERSIONS_PER_FIT
 from plyground_server.ratings.evidence import Evidence
 
@@ -36,7 +36,7 @@ class ResultCollector:
     def player(self, name: str, version: str = "") -> int:
         """Return the player's number, and add the player if it is new."""
         if (number := self._as_typed.get((name, version))) is None:
-            tidied = (composed(" ".join(name.split())), version.strip())
+            tidied = (normalized_name(" ".join(name.split())), version.strip())
             if tidied[0] in ("", "?"):
                 raise SpecError("a player has no name.")
             number = self.players.setdefault(tidied, len(self.players))

@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
-from plyground_server.identity import composed
+from plyground_server.identity import normalized_name
 
 _LONGEST_TEXT = 1000  # Normalizing a run of accents takes quadratic time.
 # A spreadsheet may save the id 12 as 12.0 or 12,00.
@@ -13,7 +13,7 @@ _WHOLE_NUMBER = re.compile(r"(?P<digits>'?\d+)(\.0+|,00?)?")
 
 def as_id(text: str) -> str:
     """Turn any text into an id that is valid as an agent's name."""
-    id = fit_for_a_name(composed(text[:_LONGEST_TEXT]))
+    id = fit_for_a_name(normalized_name(text[:_LONGEST_TEXT]))
     return f"{id[:50]}~{short_hash(id)}" if len(id) > LONGEST_DEFAULT_NAME else id
 
 

@@ -45,11 +45,11 @@ class Intake:
     students: list[Student] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Files with no student id in their names.
     # Exports that hold one student with several agents. That may be a class in an extra folder.
-    lone: list[Path] = field(default_factory=list)
+    single_student_exports: list[Path] = field(default_factory=list)
 
 
 @contextlib.contextmanager
-def take_in(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator[Intake]:
+def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator[Intake]:
     """Unpack the exports for as long as the block lasts. A student's last export is the one used.
 
     `entry` is the expected name of each agent's main file. `runs_here` is False for containers.
@@ -66,7 +66,7 @@ def take_in(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator
                     students[id] = _unpack_student(uploads[id], folder, entry, runs_here)
             intake.skipped += skipped
             if len(uploads) == 1 and students[id].has_several_agents:
-                intake.lone.append(export)
+                intake.single_student_exports.append(export)
         intake.students = [students[id] for id in sorted(students, key=natural_order)]
         yield intake
 

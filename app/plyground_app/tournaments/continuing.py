@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from plyground_app.events import Notice
 from plyground_app.hosting.settings import IsolationSettings
-from plyground_app.marking.luck import default_rounds
+from plyground_app.marking.margins import default_rounds
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief

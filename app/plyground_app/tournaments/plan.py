@@ -11,14 +11,14 @@ from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
 from plyground_app.hosting.settings import IsolationSettings
-from plyground_app.inputs.agents_games import game_of
 from plyground_app.inputs.game_files import open_game
+from plyground_app.inputs.game_inference import game_of
 from plyground_app.inputs.opening_files import read_openings
-from plyground_app.marking.luck import default_rounds
+from plyground_app.marking.grading import read_weights
+from plyground_app.marking.margins import default_rounds
 from plyground_app.marking.roster import read_roster
 from plyground_app.marking.settings import MarkSettings
-from plyground_app.marking.sheet import read_weights
-from plyground_app.submissions.intake import Student, take_in
+from plyground_app.submissions.intake import Student, unpack_submissions
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.settings import ComparisonSettings, PlanSettings, RunSettings
 from plyground_common.errors import Refusal
@@ -91,11 +91,13 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
     if "" in settings.submissions:
         raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
     paths = [path for text in settings.submissions if (path := settings.path("submissions", text))]
-    with take_in(paths, settings.entry or ENTRY, runs_here=not settings.is_isolated) as intake:
+    with unpack_submissions(
+        paths, settings.entry or ENTRY, runs_here=not settings.is_isolated
+    ) as intake:
         if intake.skipped:
             skipped = brief(", ".join(intake.skipped), 300)
             notify(f"Skipped (no student id in the file name): {skipped}")
-        for export in intake.lone:
+        for export in intake.single_student_exports:
             warn(f"{export} holds one student. If that is the class, name what is in it.")
         yield intake.students
 

@@ -30,14 +30,14 @@ class OperatorRefusal(Refusal):
 
 
 @cache
-def passing_key() -> str:
+def temporary_key() -> str:
     """Return a signing key that lasts only as long as this process."""
     return secrets.token_hex(16)
 
 
 @dataclass(frozen=True)
 class Trust:
-    key: Callable[[], str] = passing_key
+    key: Callable[[], str] = temporary_key
     sandbox: bool | None = None  # What the user asked for. None leaves it to each program.
     passed_names: tuple[str, ...] = ()  # Variables that the user has asked to pass on.
     private: list[str] = field(default_factory=list)  # Paths that no sandbox may read.

@@ -25,7 +25,7 @@ class Loss(NamedTuple):
 
 
 @dataclass
-class Performance:
+class StudentResults:
     submission: Submission
     version: Version | None = None  # None if nothing could be entered.
     pseudonym: str = ""
@@ -56,11 +56,11 @@ class Gauntlet:
             )
         self.references = list(self._references.values())
 
-    def performances(self) -> list[Performance]:
+    def student_results(self) -> list[StudentResults]:
         known = {submission.student: submission for submission in self.enrolment.submissions}
         pseudonyms = dict(self._session.execute(select(AgentRow.name, AgentRow.pseudonym)).all())
         everyone = [
-            Performance(known.get(student, Submission(student)), self._agents.get(student))
+            StudentResults(known.get(student, Submission(student)), self._agents.get(student))
             for student in known.keys() | self._agents.keys()
         ]
         by_version = {}
@@ -79,7 +79,7 @@ class Gauntlet:
         return everyone
 
 
-def _add_match(results: Performance, row: MatchRow, seat: Mover, reference: str) -> None:
+def _add_match(results: StudentResults, row: MatchRow, seat: Mover, reference: str) -> None:
     outcome = Outcome(Result(row.result), Reason(row.reason), (0, 0))
     wins, draws, losses = results.records.get(reference, Record())
     if outcome.winner is seat:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from plyground_common.errors import Denied, NotFound, unknown
 from plyground_games import Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
-from plyground_server.identity import Version, begins, composed, shown_names
+from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
 from plyground_server.limits import check_length
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
 from plyground_server.store import tournaments
@@ -94,7 +94,9 @@ def read_matches(
     query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
     if agent:
         check_length("An agent's name", agent)
-        ids = _version_ids(composed(agent), [entry.version for entry in builder.entries.values()])
+        ids = _version_ids(
+            normalized_name(agent), [entry.version for entry in builder.entries.values()]
+        )
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
         yield from map(builder.build, rows)
@@ -189,7 +191,9 @@ def _version_ids(typed: str, versions: Collection[Version]) -> list[int]:
     own = [version for version in versions if version.agent == name]
     if not own:
         raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
-    fitting = [v for v in own if v.label == label] or [v for v in own if begins(v.label, label)]
+    fitting = [v for v in own if v.label == label] or [
+        v for v in own if label_starts_with(v.label, label)
+    ]
     if not fitting:
         raise NotFound(str(unknown("version", label, [version.label for version in own])))
     return [version.id for version in fitting]

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from plyground_games.outcomes import Reason
-from plyground_server.identity import composed
+from plyground_server.identity import normalized_name
 from plyground_server.queries.matches import lost_by
 from plyground_server.store.agents import version_rows
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
@@ -34,7 +34,7 @@ class VersionSummary:
 
 def read_versions(session: Session, agent: str = "") -> list[VersionSummary]:
     """One agent's versions or everyone's, newest first. This ignores pseudonyms."""
-    rows = sorted(version_rows(session, composed(agent)), key=lambda row: -row.id)
+    rows = sorted(version_rows(session, normalized_name(agent)), key=lambda row: -row.id)
     return [
         VersionSummary(
             row.agent.name,

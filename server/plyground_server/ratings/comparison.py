@@ -23,7 +23,7 @@ class Verdict(enum.StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-class Half(NamedTuple):
+class ComparedMatch(NamedTuple):
     """One match of a pair."""
 
     round: int
@@ -47,7 +47,7 @@ class Comparison:
         self.forfeits = 0
         self._scores: Counter[float] = Counter()
         self._fingerprints: set[int] = set()
-        self._waiting: dict[int, list[Half]] = {}
+        self._waiting: dict[int, list[ComparedMatch]] = {}
         self._round = self._last_new_round = 0
 
     @property
@@ -70,7 +70,7 @@ class Comparison:
     def is_over(self) -> bool:
         return self.verdict is not Verdict.INCONCLUSIVE or self.is_stale
 
-    def add(self, half: Half) -> None:
+    def add(self, half: ComparedMatch) -> None:
         self._waiting.setdefault(half.round, []).append(half)
         while not self.is_over and len(self._waiting.get(self._round + 1, ())) == 2:
             self._round += 1
@@ -91,7 +91,7 @@ class Comparison:
         elo, centre = (ELO_PER_LOGIT * math.log(m / (1 - m)) for m in (mean, distinct_mean))
         return elo, min(elo, centre) - margin, max(elo, centre) + margin
 
-    def _count(self, pair: list[Half]) -> None:
+    def _count(self, pair: list[ComparedMatch]) -> None:
         scores = [
             FIRSTS_SCORE[h.result] if h.is_first else 1 - FIRSTS_SCORE[h.result] for h in pair
         ]

@@ -77,7 +77,7 @@ class Programs:
         stored = agents.load_program(session, version)
         program = self.trust.applied(version.agent, stored)
         self._check(program)
-        self._has_process_per_match[version] = program.plays_afresh(self._capacity.slots)
+        self._has_process_per_match[version] = program.needs_fresh_process(self._capacity.slots)
         self._kinds[version] = program.kind
         return program.is_sandboxed and not stored.is_sandboxed
 

@@ -10,7 +10,7 @@ from plyground_games import SEATS, load_game
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
-from plyground_server.ratings.comparison import Comparison, Half
+from plyground_server.ratings.comparison import ComparedMatch, Comparison
 from plyground_server.records import Attempt, Fixture, State, fingerprint
 from plyground_server.referee.clock import Countdown, RefereeClock
 from plyground_server.referee.events import Connection
@@ -54,7 +54,7 @@ class Tournament:
         self._schedule.add(players, rivals, saved.played)
 
         self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
-        for half in saved.halves:
+        for half in saved.compared_matches:
             self._compare(half)
 
     @property
@@ -92,7 +92,7 @@ class Tournament:
             startup_seconds=self.settings.startup_time + still_thinking,
             now=self.clock.now,
             exempt=[seat for seat in SEATS if self.is_exempt(versions[seat])],
-            yardsticks=[seat for seat in SEATS if self.is_launched_reference(versions[seat])],
+            references=[seat for seat in SEATS if self.is_launched_reference(versions[seat])],
             must_start=bool(self.comparison),
         )
 
@@ -180,7 +180,7 @@ class Tournament:
             digest = fingerprint(self.settings.game, fixture, outcome.result, attempt.moves)
             is_first = fixture.second in self.references
             has_fault = bool(outcome.at_fault)
-            self._compare(Half(fixture.round, is_first, outcome.result, digest, has_fault))
+            self._compare(ComparedMatch(fixture.round, is_first, outcome.result, digest, has_fault))
 
     def _note_void(self, attempt: Attempt, void: Void) -> None:
         fixture = attempt.fixture
@@ -200,7 +200,7 @@ class Tournament:
         if self.comparison:
             self._schedule.clear()  # A comparison takes pairs in order, so it cannot skip this one.
 
-    def _compare(self, half: Half) -> None:
+    def _compare(self, half: ComparedMatch) -> None:
         if self.comparison:
             self.comparison.add(half)
             if self.comparison.is_over:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from plyground_common.errors import NotFound, unknown
-from plyground_server.identity import Version, composed
+from plyground_server.identity import Version, normalized_name
 from plyground_server.results.leaderboards import Leaderboard
 
 if TYPE_CHECKING:  # The module imports NumPy.
@@ -33,7 +33,7 @@ def leaderboard_of(
 
 def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     """The id of the version that NAME or NAME@VERSION stands for."""
-    name = composed(name)
+    name = normalized_name(name)
     fitting = [id for id, version in versions.items() if name in (version.agent, str(version))]
     if not fitting:
         error = unknown("anchor", name, sorted({v.agent for v in versions.values()}))

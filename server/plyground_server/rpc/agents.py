@@ -36,7 +36,7 @@ class AgentService(AgentServiceServicer):
             if not re.fullmatch(r"[!-~]{16,200}", request.token):
                 raise Refusal("A token is 16 to 200 printable ASCII characters, without spaces.")
             store, token_hash = self._referee.store, hash_token(request.token)
-            if await store.answer(agents.name_of_token, token_hash) != name:
+            if await store.read_for_client(agents.name_of_token, token_hash) != name:
                 self._registrations.count(context.peer().rpartition(":")[0])
                 self._access.check_join_code(request.join_code)
                 self._referee.check_remote_name(name)

@@ -33,4 +33,4 @@ class Reader:
             return query(session, *args, **kwargs)
 
         async with refusals(context):
-            return await self._store.answer(run)
+            return await self._store.read_for_client(run)

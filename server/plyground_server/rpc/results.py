@@ -78,7 +78,7 @@ class ResultsService(ResultsServiceServicer):
         token = bearer_token(context, "the admin's token or an agent's")
         if self._access.is_admin(token):
             return None
-        name = await self._referee.store.answer(agents.name_of_token, hash_token(token))
+        name = await self._referee.store.read_for_client(agents.name_of_token, hash_token(token))
         if name is None:
             raise Unauthenticated("That is neither the admin's token nor an agent's.")
         return name

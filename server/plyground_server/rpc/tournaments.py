@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from plyground.v1 import tournaments_pb2 as pb
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
 from plyground_server import limits
-from plyground_server.identity import Version, composed
+from plyground_server.identity import Version, normalized_name
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc import answers
 from plyground_server.rpc.access import Access, Context, refusals
@@ -111,7 +111,8 @@ class TournamentService(TournamentServiceServicer):
 
     async def _find(self, names: Iterable[str]) -> list[Version]:
         return [
-            await self._store.read(agents.find_version, *composed(n).split("@", 1)) for n in names
+            await self._store.read(agents.find_version, *normalized_name(n).split("@", 1))
+            for n in names
         ]
 
     async def _describe(self, tournament_id: int) -> pb.Tournament:

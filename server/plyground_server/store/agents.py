@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from plyground_common.errors import Denied, NotFound, OverLimit, Taken, unknown
 from plyground_server import limits
-from plyground_server.identity import LOCAL_PREFIX, Program, Version, begins
+from plyground_server.identity import LOCAL_PREFIX, Program, Version, label_starts_with
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
 from plyground_server.store.pseudonyms import is_student
 
@@ -106,7 +106,7 @@ def find_version(session: Session, name: str, label: str = "") -> Version:
     if not rows:
         raise NotFound(f"{name} has registered, but has never connected.")
     exact = [row for row in rows if row.label == label]
-    fitting = exact or [row for row in rows if begins(row.label, label)]
+    fitting = exact or [row for row in rows if label_starts_with(row.label, label)]
     if label and len(fitting) != 1:
         problem = "several versions that begin" if fitting else "no version"
         labels = ", ".join(row.label for row in fitting or rows)

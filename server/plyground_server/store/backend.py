@@ -39,7 +39,7 @@ class Backend(ABC):
     def allow_upgrade(self) -> None:  # noqa: B027
         """Prepare for a reader to upgrade a database that it may have no right to write."""
 
-    def check_pages(self, session: Session) -> None:  # noqa: B027
+    def check_integrity(self, session: Session) -> None:  # noqa: B027
         """Raise an error if the database's storage is corrupt."""
 
     @contextlib.contextmanager

@@ -45,10 +45,10 @@ class Database:
         with self._explaining("write to"), Session(self.backend.writer) as session, session.begin():
             yield session
 
-    def check_pages(self) -> None:
+    def check_integrity(self) -> None:
         """Raise an error if the database is damaged."""
         with self.reading() as session:
-            self.backend.check_pages(session)
+            self.backend.check_integrity(session)
             if migrations.stored_revision(session.connection(), self.backend.name):
                 session.execute(sa.select(TournamentRow.settings)).all()
 
@@ -58,7 +58,7 @@ class Database:
             raise Refusal(f"{copy} is there already. Name a new file.")
         if not copy.parent.is_dir():
             raise Refusal(f"There is no folder {copy.parent} to keep {copy.name} in.")
-        self.check_pages()
+        self.check_integrity()
         # The draft needs a folder, since SQLite and the claim make more files beside it.
         with tempfile.TemporaryDirectory(dir=copy.parent, prefix=".plyground-") as folder:
             draft = Path(folder, "copy.db").absolute()
@@ -96,7 +96,7 @@ class Database:
             return
         if not exclusive:
             self.backend.allow_upgrade()
-        self.check_pages()
+        self.check_integrity()
         with self._explaining("prepare"):
             self.backend.claim()
         if revision != migrations.HEAD:

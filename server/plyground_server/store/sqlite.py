@@ -82,7 +82,7 @@ class Sqlite(Backend):
         hint = " The disk may be full or failing." if code.startswith("SQLITE_IOERR") else ""
         return HostError(message + hint)
 
-    def check_pages(self, session: Session) -> None:
+    def check_integrity(self, session: Session) -> None:
         if (finding := session.scalar(sa.text("PRAGMA quick_check(1)"))) != "ok":
             raise damaged(self.path, finding.splitlines()[-1])
 

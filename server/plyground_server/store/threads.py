@@ -52,7 +52,7 @@ class Store:
             self._readers, self._retrying, reading
         )
 
-    async def answer(
+    async def read_for_client(
         self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run a query for an outside caller, on separate threads so that it delays no match."""

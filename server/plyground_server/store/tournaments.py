@@ -12,7 +12,7 @@ from plyground_games import load_game
 from plyground_games.outcomes import Reason, Result
 from plyground_server import limits
 from plyground_server.identity import Version
-from plyground_server.ratings.comparison import Half
+from plyground_server.ratings.comparison import ComparedMatch
 from plyground_server.records import Fixture, State
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
@@ -40,7 +40,7 @@ class SavedTournament:
     field: list[Version]
     references: set[Version]  # Retired references too. Empty in a round robin.
     played: list[Fixture]
-    halves: list[Half]  # The stored matches, if the tournament is a comparison.
+    compared_matches: list[ComparedMatch]  # The stored matches, if the tournament is a comparison.
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
@@ -207,14 +207,14 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
         field=_field(session, row.id),
         references=references,
         played=_played(session, row.id),
-        halves=_halves(session, row.id, references) if settings.test else [],
+        compared_matches=_halves(session, row.id, references) if settings.test else [],
     )
 
 
-def _halves(session: Session, tournament_id: int, references: set[Version]) -> list[Half]:
+def _halves(session: Session, tournament_id: int, references: set[Version]) -> list[ComparedMatch]:
     reference_ids = {version.id for version in references}
     return [
-        Half(
+        ComparedMatch(
             row.round,
             is_first=row.second_id in reference_ids,
             result=Result(row.result),

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult, Status
-from plyground_app.marking.luck import margin_of
+from plyground_app.marking.margins import margin_of
 from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.submissions.ids import natural_order
 from plyground_common.errors import SpecError, unknown
 from plyground_common.wording import brief, tidy
 from plyground_games.outcomes import Reason
-from plyground_server.identity import composed
-from plyground_server.queries.marks import Gauntlet, Performance
+from plyground_server.identity import normalized_name
+from plyground_server.queries.marks import Gauntlet, StudentResults
 from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
 
@@ -30,7 +30,7 @@ def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -
                 f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
                 f"not {brief(typed)}={brief(str(points))}."
             )
-        if (name := composed(typed.strip())) not in references:
+        if (name := normalized_name(typed.strip())) not in references:
             raise unknown("reference", name, references)
         if name in weights:
             raise SpecError(f"{name} is given two weights.")
@@ -54,7 +54,7 @@ def _is_valid_points(points: Any) -> bool:
 
 
 def make_sheet(
-    gauntlet: Gauntlet, results: Mapping[str, Performance], settings: MarkSettings
+    gauntlet: Gauntlet, results: Mapping[str, StudentResults], settings: MarkSettings
 ) -> GradeSheet:
     """`results` is by student id. The weights and the roster default to the tournament's own."""
     row, enrolment, references = gauntlet.tournament, gauntlet.enrolment, gauntlet.references
@@ -68,7 +68,7 @@ def make_sheet(
     marks = []
     for id in sorted({*results, *roster}, key=natural_order):
         mark = _mark(
-            results.get(id) or Performance(Submission(id)), weights, row.settings["rounds"]
+            results.get(id) or StudentResults(Submission(id)), weights, row.settings["rounds"]
         )
         if id not in results:
             mark = replace(mark, status="no submission")
@@ -79,7 +79,7 @@ def make_sheet(
     return GradeSheet(row.id, row.game, name, number, gauntlet.latest_sheet, weights, marks)
 
 
-def _mark(results: Performance, weights: dict[str, float], rounds: int) -> Mark:
+def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Mark:
     """A student earns each reference's weight times their score against it. A draw is half."""
     records = {name: results.records.get(name, Record(0, 0, 0)) for name in weights}
     points = {name: weights[name] * (records[name].score or 0) for name in weights}

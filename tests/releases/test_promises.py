@@ -11,6 +11,31 @@ from support.terminal import reasons
 
 # These sent secrets beyond loopback in the clear. The changelog has the step that upgrades a copy.
 CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js"}
+# The JSON API took the commands' keys. Each pair is the start of a line as it was, and as it is.
+# The changelog has the same list.
+RENAMED_KEYS = {
+    "Leaderboard.items": "Leaderboard.standings",
+    "Standing.id": "Standing.version_id",
+    "Trend.id": "Trend.version_id",
+    "VersionEntry.id": "VersionEntry.version_id",
+    "Player.agent": "MatchSummary.first",
+    "Player.": "MatchSummary.first_",
+    "PlayedMove.text": "Replay.moves",
+    "PlayedMove.": "MoveDetail.",
+    "Opponent.agent": "HeadToHead.opponent",
+    "Opponent.id": "HeadToHead.opponent_id",
+    "Opponent.name": "HeadToHead.opponent_name",
+    "Opponent.version": "HeadToHead.opponent_version",
+    "Opponent.": "HeadToHead.",
+    "Record.": "HeadToHead.",
+    "LiveMatch.": "MatchSummary.",
+    "Page_LiveMatch_.": "Page_MatchSummary_.",
+}
+REWORDED = {
+    "With all of the points or none, a rating is only a bound.": (
+        "An agent that won or lost every match has only a lower or an upper bound."
+    )
+}
 
 
 @pytest.fixture(params=[path.parent.name for path in RELEASES.glob("*/surface.txt")])
@@ -22,16 +47,25 @@ def release(request, terminal):
 
 
 def as_then(now, then):
-    """Without the keys that have been added since."""
+    """Without the keys that have been added since, and with reworded sentences as they were."""
     if isinstance(then, dict) and isinstance(now, dict):
         return {k: as_then(now[k], then[k]) for k in then if k in now}
     if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
         return list(map(as_then, now, then))
+    if isinstance(then, str) and now == REWORDED.get(then, then):
+        return then
     return then if isinstance(then, float) and now == pytest.approx(then, abs=1e-6) else now
 
 
+def renamed(line):
+    for old, new in RENAMED_KEYS.items():
+        if line.startswith(f"JSON {old}"):
+            return line.replace(old, new, 1)
+    return line
+
+
 def test_every_command_name_route_and_example_is_still_there(release):
-    missing = set((release / "surface.txt").read_text().splitlines()) - surface()
+    missing = set(map(renamed, (release / "surface.txt").read_text().splitlines())) - surface()
     assert not {line for line in missing if line.split()[0] not in CHANGED_EXAMPLES}
 
 

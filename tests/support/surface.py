@@ -25,6 +25,7 @@ from plyground_web.app import make_app
 from support.outside import ROOT
 
 PUBLIC = [
+    "plyground",
     "plyground_agents",
     "plyground_agents.search",
     "plyground_games",

@@ -76,3 +76,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_architectures_diagram_names_every_package_and_no_other():
+    (diagram,) = code_blocks("docs/architecture.md", "text")
+    assert set(re.findall(r"─ (\w+)", diagram)) == {
+        path.parts[-3] for path in ROOT.glob("*/plyground*/__init__.py")
+    }
+    inside = "".join(line for line in diagram.splitlines() if line.startswith("│"))
+    packages = [path.parent.name for path in ROOT.glob("*/plyground*/*/__init__.py")]
+    assert sorted(re.findall(r"\w+", inside)) == sorted(packages)

@@ -1,8 +1,8 @@
 """Declares each setting once. Options, TOML keys, Python keywords and help all derive from it."""
 
-import copy
 import dataclasses
 import os
+import re
 import typing
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -27,7 +27,7 @@ class Declaration(NamedTuple):
     variable: str | None = None  # An environment variable that the command line reads it from.
     parse: Callable[[str], Any] | None = None  # Reads a value that was given as text.
     is_basic: bool = False  # Help lists the basic settings first.
-    bounds: Mapping[str, float] = {}  # Keywords of `pydantic.Field`, such as ge and le.
+    bounds: Mapping[str, Any] = {}  # Keywords of `pydantic.Field`, such as ge and le.
 
 
 def setting(default: Any, help: str, metavar: str | None = None, **details: Any) -> Any:
@@ -44,7 +44,7 @@ def same_as(group: type["Settings"], name: str, **changes: Any) -> Any:
 def _field(declaration: Declaration) -> Any:
     default, metadata = declaration.default, {"declaration": declaration}
     if isinstance(default, list):
-        return dataclasses.field(default_factory=lambda: copy.copy(default), metadata=metadata)
+        return dataclasses.field(default_factory=default.copy, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -73,11 +73,19 @@ class Settings:
     @classmethod
     def from_file(cls, file: Path | None, /, **values: Any) -> Self:
         """Validate a TOML file's values, overridden by those that are given here."""
-        in_file = read_toml(file, list(cls.declarations())) if file else {}
+        declared = cls.declarations()
         values = {name: value for name, value in values.items() if value is not None}
-        given = dict.fromkeys(in_file, file.parent if file else Path())
-        given |= dict.fromkeys(values, Path())
-        settings = cls(**_validated(cls, in_file | values), given=given)
+        valid = {name: _validated(cls, name, value) for name, value in values.items()}
+        given = dict.fromkeys(values, Path())
+        if file:
+            for name, value in read_toml(file, declared).items():
+                if name not in values:
+                    valid[name] = _validated(cls, name, value, file)
+                    given[name] = file.parent
+        for name, declaration in declared.items():
+            if declaration.default is REQUIRED and name not in given:
+                raise SpecError(f"{name} is required.")
+        settings = cls(**valid, given=given)
         settings.check()
         return settings
 
@@ -111,48 +119,39 @@ class Settings:
 
 def types_of(group: type[Settings], name: str) -> list[Any]:
     """The types that a setting may have, None aside."""
-    annotation = next(field.type for field in dataclasses.fields(group) if field.name == name)
+    annotation = group.__dataclass_fields__[name].type
     is_union = typing.get_origin(annotation) in (UnionType, typing.Union)
     choices = typing.get_args(annotation) if is_union else [annotation]
     return [choice for choice in choices if choice is not NoneType]
 
 
-def _validated(group: type[Settings], values: dict[str, Any]) -> dict[str, Any]:
-    declared = group.declarations()
-    for name in values:
-        if name not in declared:
-            raise unknown("setting", name, declared)
-    for name, declaration in declared.items():
-        if declaration.default is REQUIRED and name not in values:
-            raise SpecError(f"{name} is required.")
-    return {name: _validated_value(group, name, value) for name, value in values.items()}
-
-
-def _validated_value(group: type[Settings], name: str, value: Any) -> Any:
+def _validated(group: type[Settings], name: str, value: Any, file: Path | None = None) -> Any:
+    """Check one value, which came from `file`, or else from an option or a keyword."""
     import pydantic  # It is slow to import, and `--help` does without it.
 
-    types, parse = types_of(group, name), group.declarations()[name].parse
+    if name not in group.declarations():
+        raise unknown("setting", name, group.declarations())
+    declared, types = group.declarations()[name], types_of(group, name)
     if isinstance(value, os.PathLike) and Path not in types:
         value = os.fspath(value)
     if isinstance(value, list | tuple):
         value = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
-    if parse and isinstance(value, str):
-        value = parse(value)
+    if file and types == [int] and isinstance(value, str) and re.fullmatch(r"\d{1,19}", value):
+        value = int(value)
+    elif declared.parse and isinstance(value, str):
+        value = declared.parse(value)
     elif types == [str] and not isinstance(value, bool | list | dict):
         value = str(value)  # Such as seed = 7, which TOML reads as a number.
+
+    # Lax validation would take true for the number 1, and 0 or "off" for false.
+    is_strict = file is not None or isinstance(value, bool) or bool in types
+    annotation = group.__dataclass_fields__[name].type
+    bounded: Any = typing.Annotated[annotation, pydantic.Field(**declared.bounds)]
+    validator = pydantic.TypeAdapter(bounded, config=pydantic.ConfigDict(allow_inf_nan=False))
     try:
-        # Only strict validation keeps true from counting as the number 1.
-        return _validator(group, name).validate_python(value, strict=isinstance(value, bool))
+        return validator.validate_python(value, strict=is_strict)
     except pydantic.ValidationError as error:
         problem = error.errors()[0]
+        place = f"{file}: {name}" if file else name
         expected = problem["msg"].partition(" ")[2].partition(", unable to")[0]
-        raise SpecError(f"{name} {expected}, not {brief(repr(problem['input']))}.") from None
-
-
-def _validator(group: type[Settings], name: str) -> Any:
-    import pydantic
-
-    annotation = next(field.type for field in dataclasses.fields(group) if field.name == name)
-    bounds: Any = group.declarations()[name].bounds
-    bounded: Any = typing.Annotated[annotation, pydantic.Field(**bounds)]
-    return pydantic.TypeAdapter(bounded, config=pydantic.ConfigDict(allow_inf_nan=False))
+        raise SpecError(f"{place} {expected}, not {brief(repr(problem['input']))}.") from None

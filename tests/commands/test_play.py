@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_person_plays_in_the_terminal_and_a_slip_loses_nothing(terminal):
     done = terminal.run("play", "-g", "coins:n=8", input="x\n\n3\n3\n2\n1\n")
     assert done.stderr.count("cannot be played") >= 2
@@ -34,3 +37,14 @@ def test_the_game_is_the_agents_unless_one_is_named(terminal):
     assert "Coins left" in terminal.run("play", "mine.py", input="resign\n").stdout
     assert "b2" in terminal.run("play", "mine.py", "-g", "tictactoe", input="resign\n").stdout
     assert "(1 2 3 4 5 6 7)" in terminal.run("play", "random", input="resign\n").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("play mine.py", 2), ("check mine.py", 1), ("run -a mine.py random", 2)]
+)
+def test_a_file_that_an_agent_lists_as_its_game_is_not_run(terminal, words, status):
+    terminal.write("rules.py", "open('was-run', 'w').close()")
+    path = terminal.write_agent("mine.py")
+    path.write_text(path.read_text() + "    games = ['rules.py']")
+    terminal.run(*words.split(), status=status)
+    assert not (terminal.folder / "was-run").exists()

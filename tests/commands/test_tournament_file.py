@@ -5,6 +5,7 @@ from plyground_app.tournaments.settings import RunSettings
 from plyground_common.errors import Refusal
 from plyground_games import SpecError
 from support.outside import ROOT
+from support.terminal import free_port
 
 TEXT = """name = "café"
 game = "coins"
@@ -34,6 +35,11 @@ def test_a_file_is_read_however_it_was_saved_with_paths_beside_it(terminal, enco
     [
         ("round = 3", "Unknown key 'round'. Did you mean rounds"),
         ('rounds = "many"', "rounds should be a valid integer, not 'many'"),
+        ("rounds = 2.0", "a.toml: rounds should be a valid integer, not 2.0"),
+        ("rounds = true", "rounds should be a valid integer, not True"),
+        ("sandbox = 0", "sandbox should be a valid boolean, not 0"),
+        ('sandbox = "off"', "sandbox should be a valid boolean, not 'off'"),
+        ('db = "other.db"', "Unknown key 'db'"),
         ("move_time = 10s", r"line 2.*in quotes"),
         ("name = “a”", "straight quotes"),
         ('agents = "random"', "agents should be a valid list"),
@@ -49,3 +55,16 @@ def test_the_example_runs(terminal):
     result = terminal.json("run", ROOT / "examples/tournament.toml", "--rounds", 1)
     assert {row["agent"] for row in result["standings"]} == {"mine", "shallow", "deep", "careless"}
     assert {match["reason"] for match in terminal.json("matches")} == {"rules"}
+
+
+def test_only_false_turns_the_sandbox_off():
+    with pytest.raises(SpecError, match="sandbox should be a valid boolean"):
+        RunSettings.of(sandbox=0)
+
+
+@pytest.mark.parametrize("line", ["sandbox = true", 'env = "DEPTH=3"'])
+def test_a_file_for_another_referee_cannot_say_how_code_is_run(terminal, line):
+    terminal.write("a.toml", f'game = "coins"\n{line}\n')
+    server = f"127.0.0.1:{free_port()}"
+    refusal = terminal.refused("tournament", "create", "a.toml", "--server", server)
+    assert "a.toml cannot set sandbox or env" in refusal

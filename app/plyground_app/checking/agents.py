@@ -24,7 +24,7 @@ from plyground_app.hosting.confinement import (
 )
 from plyground_app.hosting.entrants import install
 from plyground_app.hosting.referees import scratch_host
-from plyground_app.inputs.game_inference import games_listed_by
+from plyground_app.inputs.game_inference import infer_game
 from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
@@ -47,7 +47,7 @@ Candidate = Spec | AgentCheck  # An agent that cannot even be entered has its re
 async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> list[AgentCheck]:
     """Check the named agents, then the students'. With no game set, each plays its own."""
     # A wrong setting is the user's mistake, and must not be blamed on an agent.
-    game = load_game(tournament_settings(settings, settings.game or DEFAULT_GAME).game)
+    game = load_game(tournament_settings(settings, DEFAULT_GAME).game)
     candidates = _candidates(settings, students)
     check_sandbox(settings, settings, bool(students))
     with progress("Checking", len(candidates), "agents") as advance:
@@ -85,8 +85,7 @@ class _Checker:
         if isinstance(spec, ImageSpec):
             await image_id(spec.image)  # A missing one is the user's mistake, and not the agent's.
         try:
-            game = self._settings.game or next(iter(games_listed_by(spec)), DEFAULT_GAME)
-            settings = tournament_settings(self._settings, game)
+            settings = tournament_settings(self._settings, infer_game([spec]) or DEFAULT_GAME)
             if reason := spec.refusal(load_game(settings.game)):
                 raise Refusal(f"It cannot play {settings.game}: {reason}.")
             check_confinable(spec, self._settings)

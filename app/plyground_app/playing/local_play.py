@@ -11,11 +11,11 @@ from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import COMPILING, notify_if_slow
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.inputs.game_files import open_game
-from plyground_app.inputs.game_inference import game_of
+from plyground_app.inputs.game_inference import infer_game
 from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for
-from plyground_games import Game, Mover, SpecError
+from plyground_games import Game, Mover, SpecError, load_game
 
 _DEFAULT_GAME = "connect4"
 
@@ -58,12 +58,9 @@ def choose_game_and_opponent(
     game_name: str | None, agent_name: str | None
 ) -> tuple[Game[Any], BuiltInSpec | PythonSpec]:
     """If only one of the two is named, choose the other to suit it."""
-    if agent_name:
-        spec = parse_agent(agent_name)
-        game = open_game(game_of([spec], game_name) or _DEFAULT_GAME)
-    else:
-        game = open_game(game_name or _DEFAULT_GAME)
-        spec = parse_agent(rival_for(game) or "random")
+    agents = [parse_agent(agent_name)] if agent_name else []
+    game = open_game(game_name) if game_name else load_game(infer_game(agents) or _DEFAULT_GAME)
+    spec = agents[0] if agents else parse_agent(rival_for(game) or "random")
     if not isinstance(spec, BuiltInSpec | PythonSpec):
         raise SpecError("Name a built-in agent, or a Python file or folder.")
     if reason := spec.refusal(game):

@@ -12,7 +12,7 @@ from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
 from plyground_app.hosting.settings import IsolationSettings
 from plyground_app.inputs.game_files import open_game
-from plyground_app.inputs.game_inference import game_of
+from plyground_app.inputs.game_inference import infer_game
 from plyground_app.inputs.opening_files import read_openings
 from plyground_app.marking.grading import read_weights
 from plyground_app.marking.margins import default_rounds
@@ -105,7 +105,7 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
 def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
     marking = settings.part(MarkSettings)
     agents, references = _entrants(settings)
-    tournament = tournament_settings(settings, game_of([*agents, *references], settings.game))
+    tournament = tournament_settings(settings, infer_game([*agents, *references]))
     settings.check_for(tournament)
     game = load_game(tournament.game)
     taken = {agent.name for agent in [*agents, *references]}
@@ -132,11 +132,14 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
     return plan
 
 
-def tournament_settings(settings: PlanSettings, game: str | None) -> TournamentSettings:
+def tournament_settings(settings: PlanSettings, default_game: str | None) -> TournamentSettings:
     """The settings to store, with the files of the game and of the openings read."""
-    if game is None:
+    if settings.game is not None:
+        rules = open_game(settings.game, settings.folder_of("game"))
+    elif default_game:
+        rules = load_game(default_game)
+    else:
         raise Refusal(f"Name a game with --game. Choose from: {', '.join(GAMES)}.")
-    rules = open_game(game, settings.folder_of("game"))
     stored = TournamentSettings.declarations()
     values = {name: getattr(settings, name) for name in settings.given if name in stored}
     values |= {"game": rules.spec, "rounds": settings.rounds, "open": settings.open}

@@ -8,7 +8,7 @@ from plyground_app.tournaments.settings import PlanSettings
 from plyground_cli.options import LARGEST_ID, Plain, Rows, TournamentFile, option
 from plyground_cli.output import Format, PlainFormat
 from plyground_cli.parsing import Command, Given, Options, with_options
-from plyground_common.errors import HostError
+from plyground_common.errors import HostError, Refusal
 from plyground_server.settings import Capacity
 
 app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args_is_help=True)
@@ -35,7 +35,10 @@ def create(
     from plyground_app.administration import create_tournament
     from plyground_cli.views.tournaments import show_tournament
 
-    show_tournament(create_tournament(admin, PlanSettings.from_file(file, **given)), format)
+    settings = PlanSettings.from_file(file, **given)
+    if settings.part(SandboxSettings).given:
+        raise Refusal(f"{file} cannot set sandbox or env here. Give them to `plyground serve`.")
+    show_tournament(create_tournament(admin, settings), format)
 
 
 @app.command("list")

@@ -16,7 +16,6 @@ from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, Void
 from plyground_server.queries.tournaments import read_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
-from plyground_server.ratings.totals import Repeats
 from plyground_server.records import Fixture, State, fingerprint
 from plyground_server.schedule.seeds import TournamentSeeds
 from plyground_server.settings import TournamentSettings
@@ -78,7 +77,8 @@ def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
         yield f"it counts {tournament.matches_played:,} matches, and holds {len(played):,}"
     stored = totals.stored_totals(session, PairingRow.tournament_id == tournament.id)
     differing = {(pair.one, pair.other) for pair in (counted - stored) + (stored - counted)}
-    differing |= _differing(repeats, totals.stored_repeats(session, [tournament.id]))
+    stored_repeats = totals.stored_repeats(session, [tournament.id])
+    differing |= set((repeats - stored_repeats) + (stored_repeats - repeats))
     for one, other in sorted(differing):
         yield f"the totals of {field.get(one)} and {field.get(other)} do not fit their matches"
     utilities = totals.stored_utilities(session, [tournament.id])
@@ -176,10 +176,6 @@ def _utilities(session: Session, tournament: TournamentRow) -> dict[int, float]:
         for id, total in session.execute(sums):
             earned[id] = earned.get(id, 0) + total
     return earned
-
-
-def _differing(one: Repeats, other: Repeats) -> set[tuple[int, int]]:
-    return set((one - other) + (other - one))
 
 
 def _move(move: PlayedMove) -> str:

@@ -11,6 +11,7 @@ import pytest
 
 from plyground_agents.transport.wire import Address
 from plyground_app.reading.sources import open_database, open_referee
+from plyground_server.results.games import describe_games
 from plyground_server.results.matches import Matches
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Hypotheses, TournamentSettings
@@ -103,7 +104,7 @@ def test_a_referee_gives_the_same_results_as_its_database(played):
     server = played.serve()
     with open_database(played.db) as database, open_referee(Address(server.address)) as referee:
         assert referee.tournaments() == database.tournaments()
-        assert referee.games() == database.games()
+        assert referee.games() == describe_games()
         for id in (1, 2):
             board = database.leaderboard(id)
             assert referee.leaderboard(id) == board

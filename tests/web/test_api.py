@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import signal
 import socket
 import sys
@@ -95,6 +96,12 @@ def test_no_page_shows_a_log_or_a_seed_and_each_has_the_policy(site):
         assert not any(secret in text for secret in ("PRIVATE WORDS", "KeyError", "private seed"))
         unseen |= set(links_in(text)) - seen if "html" in headers["content-type"] else set()
     assert len(seen) > 60
+
+
+def test_the_list_of_matches_counts_their_plies(site):
+    shown = re.findall(r'wide">(\d*)</td>\s*</tr>', fetch(f"{site}/tournaments/1/matches")[1])
+    listed = api(f"{site}/api/tournaments/1/matches")["items"]
+    assert shown == [str(match["plies"]) for match in listed]
 
 
 def test_another_site_can_neither_change_nor_read_anything(site):
@@ -292,23 +299,8 @@ def test_run_shows_its_tournament_as_it_goes(terminal):
         "gated.py",
         f"while not os.path.exists({str(terminal.folder / 'go')!r}): time.sleep(0.02)\nreturn 1",
     )
-    run = terminal.start(
-        *[
-            "run",
-            "-g",
-            "coins:n=4",
-            "-a",
-            "gated.py",
-            "random",
-            "--rounds",
-            "1",
-            "--move-time",
-            "3m",
-            "--web",
-            "--web-port",
-            "0",
-        ]
-    )
+    words = "run -g coins:n=4 -a gated.py random --rounds 1 --move-time 3m --web --web-port 0"
+    run = terminal.start(*words.split())
     site = pages_of(run)
     wait_until(lambda: api(f"{site}/api/live")["items"])
     assert "takes no agents" in fetch(f"{site}/connect")[1]

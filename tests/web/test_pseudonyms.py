@@ -145,7 +145,13 @@ def test_a_match_in_play_is_under_pseudonyms_too(terminal, db):
     site = pages_of(terminal.start(*RUN, "--move-time", "2m", "--web", "--web-port", 0))
     live = wait_until(lambda: api(f"{site}/api/live")["items"])[0]
     assert re.search(r"player-\w+", str(live))
-    pages = ["/", "/api/live", f"/matches/{live['id']}", f"/api/matches/{live['id']}"]
+    pages = [
+        "/",
+        "/tournaments/1/matches",
+        "/api/live",
+        f"/matches/{live['id']}",
+        f"/api/matches/{live['id']}",
+    ]
     for status, text, _ in (fetch(site + path) for path in pages):
         assert status == 200
         assert not PRIVATE.search(text)

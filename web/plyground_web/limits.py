@@ -4,5 +4,4 @@ CONNECTIONS = 2000
 WATCHERS = 1000  # Open streams of events.
 WATCH_SECONDS = 30  # Then the stream ends, so a client that never reads cannot keep its place.
 BODY_BYTES = 16 * 2**10
-TEXT_LENGTH = 4000  # Of a game, a position or a list of moves.
 PAGE_SIZE = 1000

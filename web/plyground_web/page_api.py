@@ -63,7 +63,7 @@ async def events(backend: BackendParam) -> AsyncIterable[ServerSentEvent]:
 
 @router.get("/explore")
 async def explore(backend: BackendParam, form: SearchParam) -> Exploration:
-    return await backend.explore(form.search())
+    return await backend.explore(form)
 
 
 @router.post("/play", status_code=201)

@@ -7,13 +7,13 @@ from fastapi.responses import HTMLResponse
 
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.transport.wire import Address
+from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import opponents_by_game
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_common.errors import OverLimit, SpecError
 from plyground_games.catalogue import game_names
 from plyground_games.trees.typed import TypedTree
-from plyground_web import limits
 from plyground_web.parameters import BackendParam, FilterParam, Id, PageNumber, SearchParam
 from plyground_web.rendering import Context, Renderer
 
@@ -113,7 +113,7 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
         form = form.model_copy(update={"game": name, "tree": notation})
     context: Context = {"search": form, "games": game_names(), "example": TypedTree().text}
     try:
-        context["exploration"] = await backend.explore(form.search())
+        context["exploration"] = await backend.explore(form)
     except (SpecError, OverLimit) as error:
         earlier_moves = " ".join(form.moves.split()[:-1])
         context["one_move_back"] = form.model_dump(mode="json") | {"moves": earlier_moves}

@@ -3,13 +3,12 @@
 from typing import Annotated, Literal
 
 from fastapi import Depends, Path, Query, Request
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
-from plyground_agents.analysis.orders import Order
 from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter
-from plyground_app.browsing.searches import Search
+from plyground_app.browsing.searches import BoundedText, Search
 from plyground_common.errors import Refusal
 from plyground_games.outcomes import Reason
 from plyground_server.results.matches import Seat
@@ -20,40 +19,20 @@ _LARGEST = 2**31 - 1
 Id = Annotated[int, Path(ge=1, le=_LARGEST)]
 PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
 VersionIds = Annotated[list[Annotated[int, Field(ge=1, le=_LARGEST)]], Query(max_length=100)]
-_Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
-_Depth = Annotated[int, Field(ge=1, le=20)]
 
 
 class Challenge(BaseModel):
     """A request to play a built-in agent."""
 
-    game: _Text = "connect4"
-    opponent: _Text = "alphabeta"
+    game: BoundedText = "connect4"
+    opponent: BoundedText = "alphabeta"
     time: Literal["", "100ms", "1s"] = ""  # Empty for the agent's usual limit of 2,000 nodes.
     seat: Seat = "first"  # The person's seat.
 
 
 class HumanMove(BaseModel):
     ply: int
-    move: _Text
-
-
-class SearchForm(BaseModel):
-    """The fields of the explorer's form."""
-
-    game: _Text = "tree"
-    tree: _Text = ""  # The notation, if the game is `tree`.
-    position: _Text = ""
-    moves: _Text = ""
-    algorithm: Literal["alphabeta", "minimax", "expectimax", "maxn"] = "alphabeta"
-    order: Order = Order.GIVEN
-    depth: Annotated[_Depth | None, BeforeValidator(lambda text: text or None)] = None
-    symmetry: bool = False
-
-    def search(self) -> Search:
-        is_typed_tree = self.game.strip() == "tree" and self.tree.strip()
-        game = f"tree:{self.tree}" if is_typed_tree else self.game
-        return Search(game=game, **self.model_dump(exclude={"game", "tree"}))
+    move: BoundedText
 
 
 async def _backend(request: Request) -> Backend:
@@ -88,4 +67,4 @@ async def _match_filter(
 BackendParam = Annotated[Backend, Depends(_backend)]
 PagingParam = Annotated[Paging, Depends(_paging)]
 FilterParam = Annotated[MatchFilter, Depends(_match_filter)]
-SearchParam = Annotated[SearchForm, Query()]
+SearchParam = Annotated[Search, Query()]

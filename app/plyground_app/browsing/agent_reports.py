@@ -1,14 +1,13 @@
 """The facts on an agent's page: its opponents, forfeits, time use and versions."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
 
 from sqlalchemy.orm import Session
 
 from plyground_games.outcomes import Reason
-from plyground_server.queries import versions
 from plyground_server.queries.matches import MatchFilter, read_latest_matches
+from plyground_server.queries.versions import VersionEntry
 from plyground_server.results.cross_tables import HeadToHead
 from plyground_server.results.matches import Usage
 from plyground_server.results.standings import Standing
@@ -32,14 +31,6 @@ class TimeUse:
 
 
 @dataclass(frozen=True)
-class VersionEntry:
-    version_id: int
-    version: str
-    tournament: int
-    game: str
-
-
-@dataclass(frozen=True)
 class AgentReport:
     standing: Standing
     opponents: list[HeadToHead]
@@ -49,24 +40,7 @@ class AgentReport:
     """The agent's latest entries in tournaments."""
 
 
-def read_agent_report(
-    session: Session,
-    tournament_id: int,
-    standing: Standing,
-    opponents: list[HeadToHead],
-    listed_ids: Collection[int] | None,
-) -> AgentReport:
-    entries = versions.latest_entries(session, standing.agent, listed_ids)
-    return AgentReport(
-        standing=standing,
-        opponents=opponents,
-        forfeits=versions.forfeits(session, tournament_id, standing.version_id),
-        time=_time_use(session, tournament_id, standing.version_id),
-        versions=[VersionEntry(*entry) for entry in entries],
-    )
-
-
-def _time_use(session: Session, tournament_id: int, version_id: int) -> TimeUse:
+def read_time_use(session: Session, tournament_id: int, version_id: int) -> TimeUse:
     filters = MatchFilter(version_id)
     matches, _ = read_latest_matches(session, tournament_id, filters, 0, _TIMED_MATCHES)
     seconds, usages = list[float](), list[Usage]()

@@ -10,19 +10,21 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 from async_lru import alru_cache
 from sqlalchemy.orm import Session
 
+from plyground_agents.transport.wire import Address, RefereeError
 from plyground_app.analysis.grading import Review
 from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import HumanMatches
-from plyground_app.browsing.live import LiveMatches
 from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import ResultsReader
 from plyground_app.browsing.searches import Exploration, Search, explore, review
 from plyground_app.browsing.workers import WorkerPool
 from plyground_app.hosting.pages_config import WebConfig
 from plyground_app.reading.database_source import DatabaseSource
+from plyground_app.reading.sources import open_referee
 from plyground_common.errors import NotFound, WrongState
 from plyground_server.limits import AtOnce
 from plyground_server.results.matches import LiveMatch
+from plyground_server.rpc.client import RefereeClient
 from plyground_server.store.database import Database
 from plyground_server.store.pseudonyms import pseudonyms_of, use_pseudonyms
 
@@ -49,7 +51,7 @@ class Backend:
         self._listed_ids = listed_ids
         self._threads = ThreadPoolExecutor(2, "query")
         self._queries = AtOnce(limits.WAITING_QUERIES, "queries")
-        self._live = LiveMatches(config.referee.address if config.referee else None)
+        self._referee_lock = asyncio.Lock()
         self._search_pool = WorkerPool(limits.SEARCH_PROCESSES)
         self._review_pool = WorkerPool(limits.REVIEW_PROCESSES)
         self._human_matches = HumanMatches(self._search_pool)
@@ -87,8 +89,23 @@ class Backend:
         self._search_pool.close()
         self._review_pool.close()
 
+    async def _ask_referee(self, request: Callable[[RefereeClient], T]) -> T | None:
+        """Call the referee, at a limited rate. Return None if there is none, or the call fails."""
+
+        def send(address: Address) -> T | None:
+            with contextlib.suppress(RefereeError), open_referee(address) as referee:
+                referee.timeout = limits.REFEREE_CALL_SECONDS
+                return request(referee)
+            return None
+
+        if not self.config.referee:
+            return None
+        async with self._referee_lock:
+            await asyncio.sleep(limits.SECONDS_BETWEEN_REFEREE_CALLS)
+            return await asyncio.to_thread(send, Address(self.config.referee.address))
+
     async def _status(self) -> Status:
-        live = await self._live.all()
+        live = await self._ask_referee(RefereeClient.live_matches) or []
         facts = (await self.read(ResultsReader.revision), [each.match.id for each in live])
         return Status(f"{zlib.crc32(repr(facts).encode()):x}", live)
 
@@ -97,7 +114,7 @@ class Backend:
         try:
             return await self.read(ResultsReader.replay, id)
         except NotFound:
-            if live := await self._live.find(id):
+            if live := await self._ask_referee(lambda referee: referee.live_match(id)):
                 return await self.read(ResultsReader.live_replay, live)
         return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
 

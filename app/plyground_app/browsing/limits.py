@@ -1,6 +1,7 @@
 """Limits on the work that visitors can cause. docs/web.md lists them all."""
 
 WAITING_QUERIES = 200
+TEXT_LENGTH = 4000  # Of a game, a position or a list of moves.
 HUMAN_MATCHES = 500  # Starting another drops the least recently used.
 
 SEARCH_PROCESSES = 2  # For the explorer, and for agents that people play.
@@ -10,6 +11,7 @@ EXPLORE_SECONDS = 15
 MOVE_SECONDS = 90  # The engine may have to compile first.
 REVIEW_SECONDS = 180
 
+REFEREE_CALL_SECONDS = 5
 SECONDS_BETWEEN_REFEREE_CALLS = 0.02
 SECONDS_BETWEEN_UPDATES = 1.0  # Of a page of results.
 SECONDS_BETWEEN_MATCH_UPDATES = 0.25

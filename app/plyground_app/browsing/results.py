@@ -6,15 +6,17 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from plyground_app.browsing.agent_reports import AgentReport, read_agent_report
+from plyground_app.browsing.agent_reports import AgentReport, read_time_use
 from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Clocks, Replay, replay_of
 from plyground_common.errors import NotFound
 from plyground_server.identity import shown_names
 from plyground_server.queries.matches import MatchFilter as MatchFilter
 from plyground_server.queries.matches import read_latest_matches, read_match
-from plyground_server.queries.standings import rating_history, read_leaderboard, records_between
+from plyground_server.queries.pairings import records_between
+from plyground_server.queries.standings import rating_history, read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
+from plyground_server.queries.versions import forfeits, latest_entries
 from plyground_server.results import leaderboards
 from plyground_server.results.cross_tables import HeadToHead
 from plyground_server.results.matches import LiveMatch, Match
@@ -109,8 +111,13 @@ class ResultsReader:
         unranked = replace(self._entrants(id, required=[version_id])[version_id], retired=True)
         own = next((row for row in standings if row.version_id == version_id), unranked)
         (cells,) = self._cells(id, [own], standings)
-        opponents = [cell for cell in cells if cell]
-        return read_agent_report(self._session, id, own, opponents, self._listed_ids)
+        return AgentReport(
+            standing=own,
+            opponents=[cell for cell in cells if cell],
+            forfeits=forfeits(self._session, id, version_id),
+            time=read_time_use(self._session, id, version_id),
+            versions=latest_entries(self._session, own.agent, self._listed_ids),
+        )
 
     def matches(self, id: int, filters: MatchFilter, paging: Paging) -> Page[Match]:
         """List finished matches, the latest first."""

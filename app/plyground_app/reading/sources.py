@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, TypeAlias
 
 from plyground_agents.transport.proving import ADMIN, ask_for_known_token
 from plyground_agents.transport.tokens import admin_token_path, read_secret
@@ -12,45 +12,13 @@ from plyground_agents.transport.wire import Address, bearer
 from plyground_app.reading.settings import SourceSettings, usual_db
 from plyground_common.errors import Refusal, SpecError
 from plyground_server.identity import Pseudonyms
-from plyground_server.results.cross_tables import CrossTable
-from plyground_server.results.games import GameDescription
-from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.matches import Match, SeatLog
-from plyground_server.results.tournaments import Tournament
 
 if TYPE_CHECKING:
     from plyground_app.reading.database_source import DatabaseSource
     from plyground_server.rpc.client import RefereeClient
 
-
-class Source(Protocol):
-    """The results in a database or on a referee. A tournament id of 0 means the latest."""
-
-    def leaderboard(
-        self,
-        tournament: int = 0,
-        game: str = "",
-        *,
-        anchor: str = "",
-        anchor_elo: float = 0,
-        prior: float | None = None,
-    ) -> Leaderboard:
-        """Rank one tournament, or all the tournaments of a game together."""
-
-    def cross_table(self, board: Leaderboard) -> CrossTable: ...
-
-    def matches(self, tournament: int = 0, agent: str = "") -> Iterator[Match]:
-        """Stream the finished matches by id: all of them, or those of NAME or NAME@VERSION."""
-
-    def match(self, id: int) -> Match: ...
-
-    def logs(self, match_id: int) -> list[SeatLog]: ...
-
-    def tournament(self, id: int = 0) -> Tournament: ...
-
-    def tournaments(self) -> list[Tournament]: ...
-
-    def games(self) -> list[GameDescription]: ...
+# The two have the same methods for reading. A tournament id of 0 means the latest.
+Source: TypeAlias = "DatabaseSource | RefereeClient"
 
 
 def open_source(

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import Denied, NotFound, unknown
-from plyground_games import Mover
+from plyground_games import SEATS, Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
 from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
 from plyground_server.limits import check_length
@@ -68,15 +68,12 @@ def read_match(session: Session, match_id: int) -> Match:
 def read_logs(session: Session, match_id: int, *, only_of: str | None = None) -> list[SeatLog]:
     """Read a match's logs. `only_of` names a remote agent, which may read only its own."""
     row = find_match(session, match_id)
-    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
-    readable = [only_of is None or (v.agent == only_of and not v.is_local) for v in versions]
-    if not any(readable):
-        raise Denied(f"{only_of} did not play match {row.id}, so it may not read its logs.")
+    seats = SEATS if only_of is None else _own_seats(session, row, only_of)
     logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
     return [
         SeatLog(SEAT_NAMES[Mover(log.seat)], log.output, log.traceback)
         for log in logs
-        if readable[log.seat]
+        if log.seat in seats
     ]
 
 
@@ -94,9 +91,7 @@ def read_matches(
     query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
     if agent:
         check_length("An agent's name", agent)
-        ids = _version_ids(
-            normalized_name(agent), [entry.version for entry in builder.entries.values()]
-        )
+        ids = _version_ids(agent, [entry.version for entry in builder.entries.values()])
         query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
     while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
         yield from map(builder.build, rows)
@@ -171,6 +166,17 @@ class _MatchBuilder:
         )
 
 
+def _own_seats(session: Session, row: MatchRow, agent: str) -> list[Mover]:
+    """The seats in which a remote agent played a match."""
+    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
+    seats = [
+        seat for seat in SEATS if versions[seat].agent == agent and not versions[seat].is_local
+    ]
+    if not seats:
+        raise Denied(f"{agent} did not play match {row.id}, so it may not read its logs.")
+    return seats
+
+
 def _usage(
     moves: Sequence[PlayedMove], seat: Mover, cpu: float | None, memory: int | None
 ) -> Usage:
@@ -187,13 +193,12 @@ def _explain_void(session: Session, void: VoidAttemptRow) -> str:
 
 def _version_ids(typed: str, versions: Collection[Version]) -> list[int]:
     """The ids of the versions that NAME or NAME@VERSION stands for."""
-    name, _, label = typed.partition("@")
+    name, _, label = normalized_name(typed).partition("@")
     own = [version for version in versions if version.agent == name]
     if not own:
         raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
-    fitting = [v for v in own if v.label == label] or [
-        v for v in own if label_starts_with(v.label, label)
-    ]
+    exact = [version for version in own if version.label == label]
+    fitting = exact or [version for version in own if label_starts_with(version.label, label)]
     if not fitting:
         raise NotFound(str(unknown("version", label, [version.label for version in own])))
     return [version.id for version in fitting]

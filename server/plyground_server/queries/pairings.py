@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
-from sqlalchemy import Text, cast, select, tuple_
+from sqlalchemy import Text, and_, cast, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from plyground_server.queries.standings import tournaments_in_scope
@@ -15,6 +15,7 @@ from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.store.models import PairingRow
 
 _VERSIONS = (PairingRow.one_id, PairingRow.other_id)
+_SELECT = select(*_VERSIONS, cast(PairingRow.totals, Text))
 
 
 def read_cross_table(session: Session, board: Leaderboard) -> CrossTable:
@@ -33,7 +34,7 @@ def read_pairings(
     for id in tournament_ids:
         if id < after[0]:
             continue
-        query = select(*_VERSIONS, cast(PairingRow.totals, Text)).filter_by(tournament_id=id)
+        query = _SELECT.filter_by(tournament_id=id)
         if id == after[0]:
             query = query.where(tuple_(*_VERSIONS) > tuple(after[1:]))
         query = query.order_by(*_VERSIONS).execution_options(yield_per=5000)
@@ -42,6 +43,23 @@ def read_pairings(
                 record = _record_of(totals)
                 if any(record):
                     yield id, Pairing(one, other, *record)
+
+
+def records_between(
+    session: Session, tournament_id: int, ones: Collection[int], others: Collection[int]
+) -> dict[tuple[int, int], Record]:
+    """A block of a cross-table, by the ids of a version and its opponent."""
+    either_way = or_(
+        and_(PairingRow.one_id.in_(ones), PairingRow.other_id.in_(others)),
+        and_(PairingRow.one_id.in_(others), PairingRow.other_id.in_(ones)),
+    )
+    query = _SELECT.filter_by(tournament_id=tournament_id).where(either_way)
+    records = {}
+    for one, other, totals in session.execute(query):
+        record = _record_of(totals)
+        if any(record):
+            records[one, other], records[other, one] = record, Record(*reversed(record))
+    return records
 
 
 @lru_cache(maxsize=4096)  # Most pairings share their totals with many others.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import and_, or_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import NotFound, Refusal
@@ -15,7 +15,7 @@ from plyground_server.limits import VERSIONS_PER_FIT, check_length
 from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
-from plyground_server.ratings.totals import Record, records_by_opponent
+from plyground_server.ratings.totals import Record
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
@@ -62,18 +62,6 @@ def read_leaderboard(
 
     board = leaderboard_of(ratings, scope.ranked(ratings), method.anchor, more_fields)
     return replace(board, tournament=None if game else scope.first.id, game=scope.first.game)
-
-
-def records_between(
-    session: Session, tournament_id: int, ones: Collection[int], others: Collection[int]
-) -> dict[tuple[int, int], Record]:
-    """A block of a cross-table, by versions' ids."""
-    either_way = or_(
-        and_(PairingRow.one_id.in_(ones), PairingRow.other_id.in_(others)),
-        and_(PairingRow.one_id.in_(others), PairingRow.other_id.in_(ones)),
-    )
-    in_tournament = PairingRow.tournament_id == tournament_id
-    return records_by_opponent(stored_totals(session, in_tournament, either_way))
 
 
 def rating_history(

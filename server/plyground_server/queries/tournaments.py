@@ -12,6 +12,11 @@ from plyground_server.store import tournaments
 from plyground_server.store.models import PairingRow, TournamentRow
 from plyground_server.store.totals import stored_totals
 
+_PUBLIC_SETTINGS = [
+    *("name", "game", "rounds", "opening_plies"),
+    *("move_time", "match_time", "increment", "startup_time", "cpu_time", "memory"),
+]
+
 
 def tournament_ids(session: Session) -> list[int]:
     return list(session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)))
@@ -30,26 +35,17 @@ def read_tournament(session: Session, tournament_id: int = 0) -> Tournament:
     active = [entry for entry in entries if not entry.retired]
     return Tournament(
         id=row.id,
-        name=settings.name,
-        game=settings.game,
         state=state,
         open=settings.open and not row.closed and not state.is_over,
-        rounds=settings.rounds,
         matches_played=row.matches_played,
         matches_scheduled=_count_scheduled(session, row, settings, entries),
         void_attempts=row.void_attempts,
         agents=sorted(entry.version.agent for entry in active),
         references=sorted(entry.version.agent for entry in active if entry.is_reference),
-        opening_plies=settings.opening_plies,
-        move_time=settings.move_time,
-        match_time=settings.match_time,
-        increment=settings.increment,
-        startup_time=settings.startup_time,
-        cpu_time=settings.cpu_time,
-        memory=settings.memory,
         created_open=settings.open,
         closed=row.closed,
         revision=row.revision,
+        **{name: getattr(settings, name) for name in _PUBLIC_SETTINGS},
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -17,8 +16,9 @@ from plyground_server.store.pseudonyms import shown_label, shown_name
 _ENTRIES_SHOWN = 50
 
 
-class VersionEntry(NamedTuple):
-    id: int
+@dataclass(frozen=True)
+class VersionEntry:
+    version_id: int
     version: str
     tournament: int
     game: str

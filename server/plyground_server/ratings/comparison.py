@@ -70,12 +70,12 @@ class Comparison:
     def is_over(self) -> bool:
         return self.verdict is not Verdict.INCONCLUSIVE or self.is_stale
 
-    def add(self, half: ComparedMatch) -> None:
-        self._waiting.setdefault(half.round, []).append(half)
+    def add(self, match: ComparedMatch) -> None:
+        self._waiting.setdefault(match.round, []).append(match)
         while not self.is_over and len(self._waiting.get(self._round + 1, ())) == 2:
             self._round += 1
             pair = self._waiting.pop(self._round)
-            if all(half.result in FIRSTS_SCORE for half in pair):
+            if all(match.result in FIRSTS_SCORE for match in pair):
                 self._count(pair)
 
     def elo(self) -> tuple[float, float, float]:
@@ -93,12 +93,12 @@ class Comparison:
 
     def _count(self, pair: list[ComparedMatch]) -> None:
         scores = [
-            FIRSTS_SCORE[h.result] if h.is_first else 1 - FIRSTS_SCORE[h.result] for h in pair
+            FIRSTS_SCORE[m.result] if m.is_first else 1 - FIRSTS_SCORE[m.result] for m in pair
         ]
         self._scores.update(scores)
-        self.forfeits += sum(half.is_forfeit for half in pair)
+        self.forfeits += sum(match.is_forfeit for match in pair)
         self.pairs[round(2 * sum(scores))] += 1
-        if new := {half.fingerprint for half in pair} - self._fingerprints:
+        if new := {match.fingerprint for match in pair} - self._fingerprints:
             self._fingerprints |= new
             self._last_new_round = self._round
 

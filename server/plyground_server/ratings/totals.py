@@ -60,17 +60,3 @@ def count_matches(totals: Totals) -> int:
         for result in (pair.one_first, pair.other_first)
         if result is not None
     )
-
-
-def records_by_opponent(totals: Totals) -> dict[tuple[int, int], Record]:
-    """Each version's record against each opponent that it has met, over both seats."""
-    counts: Counter[tuple[int, int, float]] = Counter()
-    for pair, n in totals.items():
-        seatings = [(pair.one, pair.other), (pair.other, pair.one)]
-        for (first, second), score in zip(seatings, pair.scores(), strict=True):
-            if score is not None:
-                counts[first, second, score] += n
-                counts[second, first, 1 - score] += n
-    return {
-        (a, b): Record(counts[a, b, 1], counts[a, b, 0.5], counts[a, b, 0]) for a, b, _ in counts
-    }

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TypeVar
 
-from google.protobuf.message import Message
 from sqlalchemy.orm import Session
 
 from plyground.v1 import results_pb2 as pb
@@ -13,14 +11,18 @@ from plyground.v1 import tournaments_pb2
 from plyground_common.errors import Refusal
 from plyground_server.queries import live, matches, pairings, standings, tournaments
 from plyground_server.records import MatchSnapshot
-from plyground_server.rpc.match_messages import live_match_message, log_message, match_message
+from plyground_server.rpc.match_messages import (
+    M,
+    live_match_message,
+    log_message,
+    match_message,
+    values_of,
+)
 from plyground_server.rpc.result_messages import (
     cross_table_message,
     leaderboard_message,
     tournament_message,
 )
-
-M = TypeVar("M", bound=Message)
 
 PAIRINGS_PER_PAGE = 20_000  # A pairing takes at most 32 bytes.
 _DEFAULT_PAGE_SIZE = 100
@@ -30,16 +32,8 @@ _BAD_PAGE_TOKEN = "page_token must be the next_page_token of the page before."
 
 
 def leaderboard(session: Session, request: pb.GetLeaderboardRequest) -> pb.GetLeaderboardResponse:
-    board = standings.read_leaderboard(
-        session,
-        request.tournament_id,
-        request.game,
-        anchor=request.anchor,
-        anchor_elo=request.anchor_elo,
-        prior=request.prior if request.HasField("prior") else None,
-        may_lag=True,
-    )
-    return leaderboard_message(board)
+    asked = values_of(request)
+    return leaderboard_message(standings.read_leaderboard(session, **asked, may_lag=True))
 
 
 def cross_table(session: Session, request: pb.GetCrossTableRequest) -> pb.GetCrossTableResponse:

@@ -1,21 +1,23 @@
-"""Answers a query with the names that its caller may see."""
+"""The base of the services that answer queries, each with the names that its caller may see."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.orm import Session
 
+from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access, Context, refusals
 from plyground_server.store.pseudonyms import use_pseudonyms
-from plyground_server.store.threads import Store
 
 P = ParamSpec("P")
+R = TypeVar("R")
 T = TypeVar("T")
 
 
-class Reader:
-    def __init__(self, store: Store, access: Access) -> None:
-        self._store = store
+class ReadingService:
+    def __init__(self, referee: Referee, access: Access) -> None:
+        self._referee = referee
+        self._store = referee.store
         self._access = access
 
     async def answer(
@@ -34,3 +36,12 @@ class Reader:
 
         async with refusals(context):
             return await self._store.read_for_client(run)
+
+
+def answered_by(query: Callable[[Session, R], T]) -> Callable[..., Awaitable[T]]:
+    """Make a service's method from a query that takes the request and returns the response."""
+
+    async def method(service: ReadingService, request: R, context: Context) -> T:
+        return await service.answer(context, query, request)
+
+    return method

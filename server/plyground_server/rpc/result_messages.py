@@ -1,17 +1,15 @@
 """Converts leaderboards, tournaments and games to the protocol's messages, and back."""
 
-from dataclasses import fields
 from typing import Any
-
-from google.protobuf.message import Message
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
 from plyground_server.records import State
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.standings import Bound, Standing
+from plyground_server.results.standings import Bound
 from plyground_server.results.tournaments import Tournament
+from plyground_server.rpc.match_messages import message_of, values_of
 from plyground_server.settings import TournamentSettings
 
 _STATES = {s: tournaments_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{s.name}") for s in State}
@@ -22,50 +20,25 @@ _BOUNDS: dict[Bound | None, results_pb2.Bound.ValueType] = {
 }
 _STATES_BY_NUMBER = {number: state for state, number in _STATES.items()}
 _BOUNDS_BY_NUMBER = {number: bound for bound, number in _BOUNDS.items()}
-_STANDING_FIELDS = list(results_pb2.Standing.DESCRIPTOR.fields_by_name)
-_GAME_FIELDS = [field.name for field in fields(GameDescription)]
-_PROGRESS_FIELDS = [
-    *("id", "closed", "revision", "matches_played", "matches_scheduled", "void_attempts")
-]
 
 
 def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardResponse:
-    names = [row.name for row in board.standings]
-    return results_pb2.GetLeaderboardResponse(
-        tournament_id=board.tournament or 0,
-        game=board.game or "",
-        matches=board.matches,
-        distinct_matches=board.distinct_matches,
-        first_move_advantage=board.first_move_advantage,
-        standings=map(_standing_message, board.standings),
+    rows, names = board.standings, [row.name for row in board.standings]
+    return message_of(
+        results_pb2.GetLeaderboardResponse,
+        board,
+        tournament_id=board.tournament,
+        standings=[message_of(results_pb2.Standing, row, bound=_BOUNDS[row.bound]) for row in rows],
         circle=map(names.index, board.circle),
     )
 
 
 def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard:
     return Leaderboard.from_rows(
-        list(map(_standing_values, message.standings)),
+        [values_of(row) | {"bound": _BOUNDS_BY_NUMBER.get(row.bound)} for row in message.standings],
         tournament=message.tournament_id or None,
-        game=message.game or None,
-        matches=message.matches,
-        distinct_matches=message.distinct_matches,
-        first_move_advantage=message.first_move_advantage,
-        circle=message.circle,
+        **values_of(message, "standings", "tournament_id"),
     )
-
-
-def _standing_message(row: Standing) -> results_pb2.Standing:
-    values = _values(row, _STANDING_FIELDS)
-    values["bound"] = _BOUNDS[row.bound]
-    return results_pb2.Standing(**values)
-
-
-def _standing_values(message: results_pb2.Standing) -> dict[str, Any]:
-    values = _values(message, _STANDING_FIELDS)
-    values["bound"] = _BOUNDS_BY_NUMBER.get(message.bound)
-    values["superiority"] = _if_set(message, "superiority")
-    values["mean_utility"] = _if_set(message, "mean_utility")
-    return values
 
 
 def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
@@ -77,26 +50,15 @@ def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
     return message
 
 
-def game_message(game: GameDescription) -> results_pb2.Game:
-    return results_pb2.Game(**_values(game, _GAME_FIELDS))
-
-
 def game_from(message: results_pb2.Game) -> GameDescription:
-    values = _values(message, _GAME_FIELDS)
-    values["parameters"] = dict(sorted(message.parameters.items()))
-    return GameDescription(**values)
+    parameters = dict(sorted(message.parameters.items()))
+    return GameDescription(parameters=parameters, **values_of(message, "parameters"))
 
 
 def tournament_message(tournament: Tournament) -> tournaments_pb2.Tournament:
-    settings = settings_message(tournament)
+    settings, state = settings_message(tournament), _STATES[tournament.state]
     settings.open = tournament.created_open
-    return tournaments_pb2.Tournament(
-        settings=settings,
-        state=_STATES[tournament.state],
-        agents=tournament.agents,
-        references=tournament.references,
-        **_values(tournament, _PROGRESS_FIELDS),
-    )
+    return message_of(tournaments_pb2.Tournament, tournament, settings=settings, state=state)
 
 
 def tournament_from(message: tournaments_pb2.Tournament) -> Tournament:
@@ -107,7 +69,7 @@ def tournament_from(message: tournaments_pb2.Tournament) -> Tournament:
         created_open=is_created_open,
         agents=list(message.agents),
         references=list(message.references),
-        **_values(message, _PROGRESS_FIELDS),
+        **values_of(message, "settings", "state", "agents", "references"),
         **_settings_values(message.settings),
     )
 
@@ -147,23 +109,16 @@ def settings_from(message: tournaments_pb2.TournamentSettings) -> TournamentSett
 
 def _settings_values(message: tournaments_pb2.TournamentSettings) -> dict[str, Any]:
     """The settings by their names in Python, with None for each that the message leaves out."""
+    given = values_of(message)
     return {
         "name": message.name,
         "game": message.game,
-        "rounds": _if_set(message, "rounds"),
-        "opening_plies": _if_set(message, "opening_plies"),
+        "rounds": given["rounds"],
+        "opening_plies": given["opening_plies"],
         "move_time": message.time_control.move_seconds or None,
         "match_time": message.time_control.match_seconds or None,
         "increment": message.time_control.increment_seconds,
-        "startup_time": _if_set(message, "startup_seconds"),
+        "startup_time": given["startup_seconds"],
         "cpu_time": message.limits.cpu_seconds or None,
         "memory": message.limits.memory_bytes or None,
     }
-
-
-def _values(source: object, names: list[str]) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in names}
-
-
-def _if_set(message: Message, name: str) -> Any:
-    return getattr(message, name) if message.HasField(name) else None

@@ -10,7 +10,7 @@ from plyground_server.identity import Version, normalized_name
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc import answers
 from plyground_server.rpc.access import Access, Context, refusals
-from plyground_server.rpc.reading import Reader
+from plyground_server.rpc.reading import ReadingService, answered_by
 from plyground_server.rpc.result_messages import settings_from
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import check_openings
@@ -20,12 +20,11 @@ _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 _WATCH_PAUSE_SECONDS = 0.1  # Lets changes gather, so that a watcher costs few queries.
 
 
-class TournamentService(TournamentServiceServicer):
+class TournamentService(ReadingService, TournamentServiceServicer):
+    ListTournaments = answered_by(answers.tournaments_page)
+
     def __init__(self, referee: Referee, access: Access) -> None:
-        self._referee = referee
-        self._store = referee.store
-        self._access = access
-        self._reader = Reader(referee.store, access)
+        super().__init__(referee, access)
         self._watchers = limits.AtOnce(limits.WATCHERS, "watchers")
 
     async def CreateTournament(
@@ -34,12 +33,8 @@ class TournamentService(TournamentServiceServicer):
         async with refusals(context):
             self._access.check_admin(context)
             limits.check_length("A seed", request.seed)
-            limits.check_length(
-                "A tournament",
-                [*request.agents, *request.references],
-                limits.VERSIONS_PER_TOURNAMENT,
-                "agents",
-            )
+            names = [*request.agents, *request.references]
+            limits.check_length("A tournament", names, limits.VERSIONS_PER_TOURNAMENT, "agents")
             settings = settings_from(request.settings)
             await asyncio.to_thread(check_openings, settings)
             field = await self._find(request.agents)
@@ -77,13 +72,8 @@ class TournamentService(TournamentServiceServicer):
     async def GetTournament(
         self, request: pb.GetTournamentRequest, context: Context
     ) -> pb.GetTournamentResponse:
-        tournament = await self._reader.answer(context, answers.tournament, request.id)
+        tournament = await self.answer(context, answers.tournament, request.id)
         return pb.GetTournamentResponse(tournament=tournament)
-
-    async def ListTournaments(
-        self, request: pb.ListTournamentsRequest, context: Context
-    ) -> pb.ListTournamentsResponse:
-        return await self._reader.answer(context, answers.tournaments_page, request)
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
@@ -91,7 +81,7 @@ class TournamentService(TournamentServiceServicer):
         async with refusals(context), self._watchers.holding():
             while True:
                 commit = self._store.next_commit()
-                update = await self._reader.answer(context, answers.changes, request)
+                update = await self.answer(context, answers.changes, request)
                 if update.revision > request.after_revision:
                     yield update
                 request.id, request.after_revision = update.tournament.id, update.revision

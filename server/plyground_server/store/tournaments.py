@@ -207,11 +207,13 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
         field=_field(session, row.id),
         references=references,
         played=_played(session, row.id),
-        compared_matches=_halves(session, row.id, references) if settings.test else [],
+        compared_matches=_compared_matches(session, row.id, references) if settings.test else [],
     )
 
 
-def _halves(session: Session, tournament_id: int, references: set[Version]) -> list[ComparedMatch]:
+def _compared_matches(
+    session: Session, tournament_id: int, references: set[Version]
+) -> list[ComparedMatch]:
     reference_ids = {version.id for version in references}
     return [
         ComparedMatch(

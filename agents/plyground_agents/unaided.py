@@ -6,11 +6,13 @@ UNAIDED_VARIABLE = "PLYGROUND_UNAIDED"  # Set by the referee, and inherited by c
 
 # The subpackages that cannot be imported. Each is a folder, so that a sandbox can hide it.
 WITHHELD = ("analysis", "builtin", "engine", "learning", "search", "studies")
+# These only call the subpackages above. They are listed so that marking notes an import of one.
+_CALLERS = ("plyground.solve", "plyground.tree", "plyground_app.analysis", "plyground_app.learning")
+_MODULES = {*_CALLERS, *(f"plyground_agents.{name}" for name in WITHHELD)}
 
 
 def is_withheld(module: str) -> bool:
-    package, _, rest = module.partition(".")
-    return package == "plyground_agents" and rest.partition(".")[0] in WITHHELD
+    return ".".join(module.split(".")[:2]) in _MODULES
 
 
 class _ImportBlocker:

@@ -1,15 +1,20 @@
 """The SDK's structure: what importing it costs, its errors, and which file is the agent."""
 
+import multiprocessing
 import os
 import pickle
 import queue
 import subprocess
 import sys
+import time
 
 import pytest
 
+from plyground_agents.bundles.folders import holds_one_agent
+from plyground_agents.learning.workers import local_workers
 from plyground_agents.spec.parsing import parse_path
 from plyground_app.events import listening
+from plyground_app.hosting.confinement import withheld_imports
 from plyground_app.playing.sandboxing import _shown_output
 from plyground_app.submissions.entries import find_entry
 from plyground_common.errors import PlygroundError
@@ -72,3 +77,56 @@ def test_only_a_submission_is_guessed_at(tmp_path):
     assert find_entry(tmp_path, "agent.py")[:2] == (tmp_path / "a.py", True)
     with pytest.raises(SpecError, match=r"several agents \(a.py, b.py\)"):
         parse_path(tmp_path)
+
+
+def test_a_helper_named_like_the_usual_file_is_not_a_folders_agent(tmp_path):
+    (tmp_path / "Agent.py").write_text("")
+    (tmp_path / "mine.py").write_text(AGENT)
+    if (tmp_path / "agent.py").exists():
+        pytest.skip("This file system ignores case.")
+    assert parse_path(tmp_path).entry == tmp_path / "mine.py"
+
+
+def test_two_submissions_stay_two_though_one_imports_the_others_name(tmp_path):
+    (tmp_path / "ann.py").write_text(f"import bob\n{AGENT}")
+    (tmp_path / "bob.py").write_text(AGENT)
+    assert not holds_one_agent(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import plyground; plyground.solve",
+        "from plyground import tree",
+        "import plyground_app.analysis.solutions",
+        "import plyground_app.learning.training",
+        "import plyground_app.drawing.tree.figure",
+        "import plyground_agents.search.models.files",
+        "import plyground_agents.builtin.sparring",
+    ],
+)
+def test_unaided_code_reaches_no_search_through_the_application(code):
+    variables = os.environ | {"PLYGROUND_UNAIDED": "1"}
+    done = subprocess.run([sys.executable, "-c", code], env=variables, capture_output=True)
+    assert b"is withheld here" in done.stderr
+
+
+def test_an_import_of_the_applications_searches_is_noted(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("from plyground import run, solve\nimport plyground_app.learning.training")
+    assert withheld_imports(parse_path(file)) == [
+        "mine.py imports our plyground.solve.",
+        "mine.py imports our plyground_app.learning.",
+    ]
+
+
+def test_learnings_workers_leave_the_callers_processes_running():
+    own = multiprocessing.get_context("spawn").Process(target=time.sleep, args=[60])
+    own.start()
+    try:
+        with local_workers(1):
+            pass
+        own.join(0.2)
+        assert own.is_alive()
+    finally:
+        own.kill()

@@ -24,13 +24,13 @@ class Choice(NamedTuple):
     alternatives: list[Path]  # Other files that the author might have meant.
 
 
-def choose_entry(files: Iterable[Path], usual_name: str = ENTRY) -> Choice | None:
+def choose_entry(files: Iterable[Path], usual_name: str = "") -> Choice | None:
     """Choose the file that starts an agent, or return None if no file does.
 
     In order of preference: a manifest, a file with the usual name, a file that defines `choose`,
     and the only Python file. Ties go to the shallowest file, and then to the alphabet.
     """
-    files = sorted(files, key=lambda path: (len(path.parts), path.name != usual_name, path))
+    files = sorted(files, key=lambda path: (len(path.parts), path))
     if manifests := [path for path in files if path.name == MANIFEST]:
         return Choice(manifests[0], manifests[1:])
     python = [path for path in files if path.suffix.lower() == ".py"]
@@ -53,11 +53,13 @@ def _not_imported(agents: list[Path]) -> list[Path]:
 
 def entry_file(folder: Path) -> Path:
     """Choose the entry among a folder's top-level files, and refuse to guess between agents."""
-    files = [path for path in [folder / MANIFEST, *_members(folder)] if path.is_file()]
-    choice = choose_entry(files)
+    for name in (MANIFEST, ENTRY):
+        if (folder / name).is_file():
+            return folder / name
+    choice = choose_entry(filter(Path.is_file, _members(folder)))
     if not choice:
         raise SpecError(f"{folder} holds no agent: it needs an {ENTRY}, or an {MANIFEST}.")
-    if choice.alternatives and choice.path.name != ENTRY:
+    if choice.alternatives:
         names = ", ".join(path.name for path in [choice.path, *choice.alternatives])
         raise SpecError(
             f"{folder} holds several agents ({names}). Rename the one to play to {ENTRY}, "
@@ -97,4 +99,5 @@ def holds_one_agent(folder: Path) -> bool:
     unused = [path for path in code - used if path.suffix == ".py" or path.name == MANIFEST]
     if (folder / ENTRY).is_file():  # In a class's folder, one student may have used that name.
         return not any(path.name == MANIFEST or has_choose(path) for path in unused)
-    return not unused
+    # Two students' files are two agents, even if one happens to import the other's name.
+    return not unused and sum(map(has_choose, _members(folder))) <= 1

@@ -21,14 +21,15 @@ class Workers(Protocol):
 
 @contextlib.contextmanager
 def local_workers(cores: int) -> Iterator[Workers]:
+    callers_children = set(multiprocessing.active_children())
     workers = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield workers
     except BrokenProcessPool:
         raise ChildProcessError("A worker was killed. Run the same command to resume.") from None
     finally:
-        for worker in multiprocessing.active_children():  # A busy worker could run for long.
-            worker.kill()
+        for worker in set(multiprocessing.active_children()) - callers_children:
+            worker.kill()  # A busy worker could run for long.
         workers.shutdown(cancel_futures=True)
 
 

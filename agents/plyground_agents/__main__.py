@@ -69,14 +69,12 @@ def _play_in_forks(
     if game:
         rules_of(game)
     template = Template(words, game, Path(folder), policy, on_death=_exit_as)
-    from plyground_agents.transport.launched import (
-        play,
-    )  # Import gRPC only after the fork.
+    from plyground_agents.transport import launched  # Import gRPC only after the fork.
 
     with contextlib.closing(template):
         template.wait_until_loaded()
         bridge = ForkingBridge(lambda: template)
-        play(referee, token, bridge, can_play_again=lambda: not template.is_closed)
+        launched.play(referee, token, bridge, can_play_again=lambda: not template.is_closed)
 
 
 def _exit_as(status: int) -> NoReturn:

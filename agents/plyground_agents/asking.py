@@ -3,6 +3,7 @@
 import operator
 import os
 import sys
+import time
 from functools import lru_cache
 from typing import Any
 
@@ -25,13 +26,20 @@ def rules_of(spec: str) -> Game[Any] | None:
         return None
 
 
-def ask_for_move(agent: Agent, turn: Turn) -> str:
-    """Return the text of the agent's choice, legal or not."""
+def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
+    """Return the text of the agent's choice, legal or not, and check its report.
+
+    The turn comes with the match's whole CPU limit, and what has been used is taken off here.
+    """
+    if turn.cpu_time_left is not None:
+        turn.cpu_time_left -= time.process_time() - cpu_at_start
     choice = agent.choose(turn)
     move = turn.text_of(choice)
     if choice is None and move not in turn.move_texts:
         print("choose returned None. Does every path through it end in a return?", file=sys.stderr)
-    return move
+    if turn.report is not None:
+        turn.report = checked_report(turn.report)
+    return move[-LONGEST_TEXT:]
 
 
 def move_timeout(turn: Turn) -> float | None:

@@ -38,7 +38,7 @@ def turn_after(
         match.play(move)
     if match.mover not in SEATS:
         raise ValueError("After those moves, no seat is to move.")
-    return next_turn(match, seed, move_time)
+    return _next_turn(match, seed, move_time)
 
 
 def play_match(
@@ -71,7 +71,7 @@ def play_match(
 
     match = UntimedMatch(game, lambda _: rng, opening_moves)
     while not match.outcome:
-        turn = next_turn(match, seeds[match.mover], move_time)
+        turn = _next_turn(match, seeds[match.mover], move_time)
         try:
             choice = agents[turn.seat].choose(turn)
         except Resign:
@@ -91,8 +91,7 @@ def play_match(
     )
 
 
-def next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
-    """Build the turn for the seat that is to move in `match`."""
+def _next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
     return Turn(
         game=match.game,
         seat=match.mover,
@@ -121,12 +120,8 @@ def _ending(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
     result: Literal["won", "drawn", "lost"] = "drawn"
     if outcome.winner is not None:
         result = "won" if seat is outcome.winner else "lost"
-    return Ending(
-        result=result,
-        reason=outcome.reason.value,
-        utility=outcome.utilities[seat],
-        history=tuple(history),
-    )
+    reason, utility = outcome.reason.value, outcome.utilities[seat]
+    return Ending(result=result, reason=reason, utility=utility, history=tuple(history))
 
 
 def _agent(entrant: Entrant, game: Game[Any]) -> Agent:

@@ -1,22 +1,34 @@
-"""Chooses the adapter through which a `stdio:` or `uci:` program plays as an agent."""
+"""Lets a `stdio:` or `uci:` program play as an agent."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from plyground_agents.adapters.stdio import StdioBridge
+from plyground_agents.adapters.stdio import LineAgent
 from plyground_agents.agent import Agent
 
 
-class ProgramAgents(Protocol):
-    def __call__(self) -> Agent: ...
+@dataclass
+class Bridge:
+    """An agent factory. Each program plays one match at a time, and waits in `idle` for another."""
 
-    def close(self) -> None: ...
+    make_agent: Callable[[list[Any]], Agent]
+    games: Sequence[str] = ()
+    idle: list[Any] = field(default_factory=list)
+
+    def __call__(self) -> Agent:
+        return self.make_agent(self.idle)
+
+    def close(self) -> None:
+        for program in self.idle:
+            program.close()
 
 
-def bridge_to(kind: str, command: Sequence[str], options: str = "") -> ProgramAgents:
+def bridge_to(kind: str, command: Sequence[str], options: str = "") -> Bridge:
     if kind == "stdio":
-        return StdioBridge(command)
-    from plyground_agents.adapters.uci import UciBridge
+        return Bridge(partial(LineAgent, command))
+    from plyground_agents.adapters.uci import UciAgent
     from plyground_agents.adapters.uci_options import read_options
 
-    return UciBridge(command, read_options(options))
+    return Bridge(partial(UciAgent, command, read_options(options)), games=("chess",))

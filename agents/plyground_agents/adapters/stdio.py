@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from errno import ENOEXEC
 from pathlib import Path
 
@@ -21,33 +21,18 @@ _EXIT_SECONDS = 0.5
 
 
 @dataclass
-class StdioBridge:
-    """An agent factory. Each program plays one match at a time, and is reused for the next."""
-
+class LineAgent(Agent):
     command: Sequence[str]
-    idle: list["_Program"] = field(default_factory=list)
-
-    def __call__(self) -> Agent:
-        return _LineAgent(self)
-
-    def close(self) -> None:
-        """Close each program's input, and give it a moment to exit."""
-        for program in self.idle:
-            program.close()
-
-
-class _LineAgent(Agent):
-    def __init__(self, bridge: StdioBridge) -> None:
-        self._bridge = bridge
+    idle: list["_Program"]
 
     def start(self, match: MatchInfo) -> None:
         line = f"match {match.game_spec} {match.seat.name.lower()} {match.seed}"
-        if self._bridge.idle:
-            self._program = self._bridge.idle.pop()
+        if self.idle:
+            self._program = self.idle.pop()
             with contextlib.suppress(ProgramError):  # A program may exit after a match.
                 self._program.ask([line], ["ready"], START_TIMEOUT)
                 return
-        self._program = _Program(self._bridge.command)
+        self._program = _Program(self.command)
         self._program.ask([line], ["ready"], START_TIMEOUT)
 
     def choose(self, turn: Turn) -> str:
@@ -67,7 +52,7 @@ class _LineAgent(Agent):
 
     def end(self, ending: Ending) -> None:
         self._program.tell([f"end {ending.result}"])
-        self._bridge.idle.append(self._program)
+        self.idle.append(self._program)
 
 
 def _report(words: list[str]) -> Report:
@@ -124,6 +109,7 @@ class _Program:
         return words
 
     def close(self) -> None:
+        """Close the program's input, and give it a moment to exit."""
         assert self._process.stdin
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
             self._process.stdin.close()

@@ -6,7 +6,7 @@ import subprocess
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -48,40 +48,25 @@ class _Protocol(chess.engine.UciProtocol):
 
 
 @dataclass
-class UciBridge:
-    """An agent factory. Each engine plays one match at a time, and is reused for the next."""
-
+class UciAgent(Agent):
     command: Sequence[str]
     options: UciOptions
-    idle: list[chess.engine.SimpleEngine] = field(default_factory=list)
-    games = ("chess",)
-
-    def __call__(self) -> Agent:
-        return _UciAgent(self)
-
-    def close(self) -> None:
-        for engine in self.idle:
-            engine.close()
-
-
-class _UciAgent(Agent):
-    def __init__(self, bridge: UciBridge) -> None:
-        self._bridge, self._options = bridge, bridge.options
-        self._is_healthy = False
+    idle: list[chess.engine.SimpleEngine]
+    _is_healthy = False
 
     def start(self, match: MatchInfo) -> None:
-        if self._bridge.idle:
-            self._engine = self._bridge.idle.pop()
+        if self.idle:
+            self._engine = self.idle.pop()
             with contextlib.suppress(chess.engine.EngineError, TimeoutError):
                 _tell(self._engine, ["ucinewgame"])
                 self._is_healthy = True
                 return
             self._engine.close()
         try:
-            self._engine = _launch(self._bridge.command, START_TIMEOUT)
+            self._engine = _launch(self.command, START_TIMEOUT)
             with contextlib.ExitStack() as on_failure:
                 on_failure.callback(self._engine.close)
-                _tell(self._engine, _setoptions(self._engine, self._options.settings))
+                _tell(self._engine, _setoptions(self._engine, self.options.settings))
                 _tell(self._engine, ["ucinewgame"])
                 on_failure.pop_all()
         except (chess.engine.EngineError, OSError, SpecError) as error:
@@ -110,13 +95,13 @@ class _UciAgent(Agent):
 
     def end(self, ending: Ending) -> None:
         if self._is_healthy:
-            self._bridge.idle.append(self._engine)
+            self.idle.append(self._engine)
         else:
             self._engine.close()
 
     def _limit(self, turn: Turn) -> chess.engine.Limit:
         """Limit one search. With only a match clock, the engine manages its own time."""
-        options, clock = self._options, turn.match_time_left
+        options, clock = self.options, turn.match_time_left
         limit = chess.engine.Limit(depth=options.depth, nodes=options.nodes)
         has_move_limit = clock is None or turn.time_left < clock - 0.05
         if options.time or has_move_limit or turn.cpu_time_left is not None:

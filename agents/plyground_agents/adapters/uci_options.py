@@ -39,10 +39,8 @@ class _Limits:
     time: Seconds | None = None
 
 
-class UciOptions(NamedTuple):
-    depth: int | None
-    nodes: int | None
-    time: float | None
+@dataclass(frozen=True, kw_only=True)
+class UciOptions(_Limits):
     settings: dict[str, str]  # The engine's own options.
 
 
@@ -85,11 +83,11 @@ def read_options(text: str) -> UciOptions:
         if key.lower() not in _FIXED:
             settings[key] = value
 
-    given = _Limits(**parse_options("uci", _Limits, ",".join(limits)))
+    given = UciOptions(**parse_options("uci", _Limits, ",".join(limits)), settings=settings)
     require_range("depth", given.depth, 1, 1000)
     require_range("nodes", given.nodes, 1, 10**12)
     require_range("time, in seconds,", given.time, 0.001, 86_400)
-    return UciOptions(given.depth, given.nodes, given.time, settings)
+    return given
 
 
 def parse_declaration(line: str) -> EngineOption | None:

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from plyground_agents.analysis.problem import LIMIT_TOO_SMALL, value_for
 from plyground_agents.builtin.compiled import EngineAgent
@@ -27,21 +27,12 @@ class Comparison(NamedTuple):
     best: MoveValue  # The move played, if none is better. Proven only if no move can beat it.
 
 
-class MoveEvaluator(Protocol):
-    def compare(self, position: Position, move: Move) -> Comparison: ...
-
-    def best_alternative(self, position: Position, move: Move) -> MoveValue:
-        """The best move other than `move`. The position must have another."""
-
-    def clear(self) -> None:
-        """Forget earlier searches, so that a match's grades do not depend on other matches."""
-
-
 class EngineEvaluator:
     def __init__(self, game: Game[Any], agent: EngineAgent) -> None:
         self._engine, self._budget = agent.engine_for(game), agent.budget()
 
     def clear(self) -> None:
+        """Forget earlier searches, so that a match's grades do not depend on other matches."""
         self._engine.clear()
 
     def compare(self, position: Position, move: Move) -> Comparison:
@@ -53,6 +44,7 @@ class EngineEvaluator:
         return Comparison(valued, valued._replace(is_proven=played.is_exact and best.is_exact))
 
     def best_alternative(self, position: Position, move: Move) -> MoveValue:
+        """The best move other than `move`. The position must have another."""
         return self._move_value(self._choose(position, _others(position, move)))
 
     def _choose(self, position: Position, moves: list[Move]) -> Any:
@@ -118,18 +110,15 @@ class SearchEvaluator:
 
     def _search(self, position: Position, moves: Sequence[Move], depth: int) -> Iterator[MoveValue]:
         budget, seat = self._agent.budget() if depth > 1 else Budget(), position.mover()
-        limits = (
-            _BUDGET_MULTIPLE * budget.nodes,
-            time.monotonic() + _BUDGET_MULTIPLE * budget.seconds,
-        )
+        nodes = _BUDGET_MULTIPLE * budget.nodes
+        deadline = time.monotonic() + _BUDGET_MULTIPLE * budget.seconds
         # With no discount, values are the game's own utilities.
-        search = Search(self._game, seat, *limits, discount=0, evaluate=self._evaluate)
+        search = Search(self._game, seat, nodes, deadline, discount=0, evaluate=self._evaluate)
         for move in moves:
             estimates = search.estimates
             value = value_for(self._agent.search(search.root(position.play(move), depth - 1)), seat)
-            yield MoveValue(
-                move, value, search.estimates == estimates or self._is_win_or_loss(value)
-            )
+            is_proven = search.estimates == estimates or self._is_win_or_loss(value)
+            yield MoveValue(move, value, is_proven)
 
     def _is_win_or_loss(self, value: float) -> bool:
         """Whether a value is proven, because no estimate reaches a full win or loss."""

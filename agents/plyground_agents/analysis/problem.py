@@ -53,9 +53,13 @@ def require_unfinished(position: Position) -> None:
         raise SpecError("The game is over there, so there is nothing to search.")
 
 
+def default_search(game: Game[Any]) -> str:
+    return "alphabeta" if game.traits.zero_sum else "maxn"
+
+
 def search_agent(text: str | None, game: Game[Any]) -> SearchAgent:
     """The built-in agent that `text` names, or else the default search for the game."""
-    text = text or ("alphabeta" if game.traits.zero_sum else "maxn")
+    text = text or default_search(game)
     agent, kind = built_in(text), text.partition(":")[0]
     if not isinstance(agent, SearchAgent):
         kinds = [name for name, cls in BUILT_IN.items() if issubclass(cls, SearchAgent)]

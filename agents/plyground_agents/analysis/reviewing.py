@@ -7,13 +7,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from plyground_agents.analysis.move_values import (
-    EngineEvaluator,
-    MoveEvaluator,
-    MoveValue,
-    SearchEvaluator,
-)
-from plyground_agents.analysis.problem import search_agent
+from plyground_agents.analysis.move_values import EngineEvaluator, MoveValue, SearchEvaluator
+from plyground_agents.analysis.problem import default_search, search_agent
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
@@ -65,9 +60,10 @@ class Reviewer:
     def __init__(self, game: Game[Any], agent: str | None = None) -> None:
         self._game = game
         self._range = (game.traits.max_utility - game.traits.min_utility) or 1
-        self.agent = _with_default_limit(agent or _default_search(game))
+        default = "engine" if game.compiles else default_search(game)
+        self.agent = _with_default_limit(agent or default)
         chosen = built_in(self.agent)
-        self._evaluator: MoveEvaluator
+        self._evaluator: EngineEvaluator | SearchEvaluator
         if isinstance(chosen, EngineAgent):
             self._evaluator = EngineEvaluator(game, chosen)
         else:
@@ -103,10 +99,8 @@ class Reviewer:
     def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
         """The ply of the last move that gave up a better result than its seat got in the end."""
         for move in reversed(graded):
-            before, after = (
-                self._expected_result(move.best_value),
-                self._expected_result(move.value),
-            )
+            before = self._expected_result(move.best_value)
+            after = self._expected_result(move.value)
             if before > max(after, self._expected_result(utilities[move.mover])):
                 return move.ply
         return None
@@ -180,12 +174,6 @@ class Reviewer:
             loss=loss,
             exact=played.is_proven and best.is_proven,
         )
-
-
-def _default_search(game: Game[Any]) -> str:
-    if game.compiles:
-        return "engine"
-    return "alphabeta" if game.traits.zero_sum else "maxn"
 
 
 def _with_default_limit(search: str) -> str:

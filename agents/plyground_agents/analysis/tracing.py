@@ -45,12 +45,9 @@ class TraceNode:
 @dataclass(frozen=True)
 class Trace:
     problem: SearchProblem
+    search: Search
     root: TraceNode
     has_estimates: bool
-
-    @property
-    def search(self) -> Search:
-        return self.root.node.search
 
     @property
     def has_pairs(self) -> bool:
@@ -75,13 +72,12 @@ def trace(problem: SearchProblem, depth: float = math.inf) -> Trace:
     search = problem.search(seat, recorder)
     problem.agent.search(search.root(problem.position, depth))
     (root,) = recorder.top
-    has_pairs = isinstance(problem.agent, MaxnAgent)
-    _complete(root, has_pairs)
-    if has_pairs:
+    traced = Trace(problem, search, root, search.estimates > 0)
+    _complete(root, traced.has_pairs)
+    if traced.has_pairs:
         _mark_pairs(root)
     elif isinstance(problem.agent, AlphaBetaAgent):
         _mark_values(root)
-    traced = Trace(problem, root, search.estimates > 0)
     _mark_principal(traced, root)
     return traced
 

@@ -18,7 +18,7 @@ from plyground_agents.search.expectimax import ExpectimaxValue, expectimax, expe
 from plyground_agents.search.maxn import maxn, maxn_moves
 from plyground_agents.search.minimax import minimax, minimax_moves
 from plyground_agents.search.transpositions import TooManyPositions, TranspositionTable
-from plyground_agents.search.tree import Node, OutOfTime, Pair, Search
+from plyground_agents.search.tree import Node, OutOfTime, Search
 from plyground_common.options import require_range
 from plyground_games import Game, Move, Mover, Position, SpecError
 
@@ -34,7 +34,7 @@ class SearchAgent(DeepeningAgent):
             raise SpecError("An exact search goes to the end: give it no depth, nodes or time.")
 
     @abstractmethod
-    def search(self, node: Node) -> Any:
+    def search(self, node: Node, /) -> Any:
         """The algorithm's result for one node."""
 
     @abstractmethod
@@ -95,20 +95,14 @@ def _table_for(game: Game[Any], seat: Mover) -> TranspositionTable:
 
 @dataclass
 class MinimaxAgent(SearchAgent):
-    def search(self, node: Node) -> float:
-        return minimax(node)
-
-    def value_moves(self, root: Node) -> dict[Move, float]:
-        return minimax_moves(root)
+    search = staticmethod(minimax)
+    value_moves = staticmethod(minimax_moves)
 
 
 @dataclass
 class AlphaBetaAgent(SearchAgent):
-    def search(self, node: Node) -> float:
-        return alphabeta(node)
-
-    def value_moves(self, root: Node) -> dict[Move, float]:
-        return alphabeta_moves(root)
+    search = staticmethod(alphabeta)
+    value_moves = staticmethod(alphabeta_moves)
 
 
 @dataclass
@@ -128,11 +122,8 @@ class ExpectimaxAgent(SearchAgent):
 
 @dataclass
 class MaxnAgent(SearchAgent):
-    def search(self, node: Node) -> Pair:
-        return maxn(node)
-
-    def value_moves(self, root: Node) -> dict[Move, float]:
-        return maxn_moves(root)
+    search = staticmethod(maxn)
+    value_moves = staticmethod(maxn_moves)
 
     def refusal(self, game: Game[Any]) -> str | None:
         if game.traits.zero_sum or game.traits.hidden_information:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground_agents.search.models import Layer, Model, Network, Weights, inputs
+from plyground_agents.search.models import Layer, Model, Network, Weights, as_floats, inputs
 from plyground_games import Game
 from plyground_games.untimed_match import UntimedMatch
 
@@ -52,20 +52,15 @@ class GeneCoding:
             size = _root_mean_square(self._sample[:, :-1] @ weights)
             return Weights((weights * self._game.evaluation_scale / size).tolist())
         *rows, biases, outputs = genes.reshape(-1, self._hidden)
-        first = Layer(_floats(np.array(rows) * self._unit[:, None]), _floats(biases))
+        first = Layer(as_floats(np.array(rows) * self._unit[:, None]), as_floats(biases))
         raw = np.maximum(self._sample @ first.weights + biases, 0) @ outputs
         gain = _TYPICAL_ESTIMATE / _root_mean_square(raw - raw.mean())
-        return Network(
-            [first, Layer(_floats(gain * outputs[:, None]), _floats([-gain * raw.mean()]))]
-        )
+        last = Layer(as_floats(gain * outputs[:, None]), as_floats([-gain * raw.mean()]))
+        return Network([first, last])
 
 
 def _root_mean_square(values: Genes) -> float:
     return float(np.sqrt(np.mean(np.square(values)))) or 1
-
-
-def _floats(numbers: Any) -> Any:
-    return np.array(numbers, np.float32)
 
 
 def _random_positions(game: Game[Any]) -> list[Any]:

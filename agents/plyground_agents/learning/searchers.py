@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from plyground_agents.search import Budget, alphabeta_moves, deepen
 from plyground_agents.search.models import Model
@@ -17,27 +17,6 @@ class BestMove(NamedTuple):
     move: Move
     value: float  # For the mover, on a scale of ±1.
     margin: float | None  # The mover's margin, if the result is proven.
-
-
-class Searcher(Protocol):
-    def start(self, model: Model | None) -> None:
-        """Forget earlier searches, and evaluate by `model`, or by the game's own evaluation."""
-
-    def best_move(self, position: Position, moves: Sequence[Move], budget: Budget) -> BestMove:
-        """Search the position. A tie goes to the earliest of `moves`."""
-
-
-@cache
-def searcher_for(game: Game[Any], seat: Mover = Mover.FIRST) -> Searcher:
-    """Each seat has its own searcher, so that two evaluations can play each other."""
-    traits = game.traits
-    if not game.weights:
-        raise SpecError(f"{game} has no features to learn from.")
-    if len(game.features(game.start())) != len(game.weights):
-        raise SpecError(f"{game} needs as many features as weights. Try `plyground check`.")
-    if traits.hidden_information or not traits.zero_sum:
-        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game}.")
-    return _EngineSearcher(game) if game.compiles else _AlphaBetaSearcher(game)
 
 
 def shuffled_moves(position: Position, rng: random.Random) -> list[Move]:
@@ -57,9 +36,11 @@ class _EngineSearcher:
         self._game, self._engine = game, Engine(game, _TABLE_BYTES)
 
     def start(self, model: Model | None) -> None:
+        """Forget earlier searches, and evaluate by `model`, or by the game's own evaluation."""
         self._engine.use(model)
 
     def best_move(self, position: Position, moves: Sequence[Move], budget: Budget) -> BestMove:
+        """Search the position. A tie goes to the earliest of `moves`."""
         engine = self._engine
         found = engine.choose(position, moves, budget) or engine.choose(position, moves, Budget(1))
         assert found
@@ -83,3 +64,16 @@ class _AlphaBetaSearcher:
         value = _scaled(self._game, analysis.values[move])
         is_proven = (analysis.is_whole and not self._game.traits.chance) or abs(value) > _PROVEN
         return BestMove(move, value, round(value) if is_proven else None)
+
+
+@cache
+def searcher_for(game: Game[Any], seat: int = Mover.FIRST) -> _EngineSearcher | _AlphaBetaSearcher:
+    """Each seat has its own searcher, so that two evaluations can play each other."""
+    traits = game.traits
+    if not game.weights:
+        raise SpecError(f"{game} has no features to learn from.")
+    if len(game.features(game.start())) != len(game.weights):
+        raise SpecError(f"{game} needs as many features as weights. Try `plyground check`.")
+    if traits.hidden_information or not traits.zero_sum:
+        raise SpecError(f"Learning needs a zero-sum game with nothing hidden, unlike {game}.")
+    return _EngineSearcher(game) if game.compiles else _AlphaBetaSearcher(game)

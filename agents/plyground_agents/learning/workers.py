@@ -8,23 +8,18 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Protocol, TypeVar
+from typing import Any
 
-J = TypeVar("J")
-T = TypeVar("T")
-
-
-class Workers(Protocol):
-    def map(self, work: Callable[[J], T], jobs: Iterable[J], /) -> Iterator[T]:
-        """Yield the results in order, so that they do not depend on the number of workers."""
+# Like `map`, it yields results in order, so that they do not depend on the number of workers.
+ParallelMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 @contextlib.contextmanager
-def local_workers(cores: int) -> Iterator[Workers]:
+def local_workers(cores: int) -> Iterator[ParallelMap]:
     callers_children = set(multiprocessing.active_children())
     workers = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield workers
+        yield workers.map
     except BrokenProcessPool:
         raise ChildProcessError("A worker was killed. Run the same command to resume.") from None
     finally:

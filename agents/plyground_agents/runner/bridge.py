@@ -23,9 +23,9 @@ class ForkingBridge:
         return _ForkedAgent(self)
 
 
+@dataclass
 class _ForkedAgent(Agent):
-    def __init__(self, bridge: ForkingBridge) -> None:
-        self._bridge = bridge
+    _bridge: ForkingBridge
 
     def start(self, match: MatchInfo) -> None:
         idle = self._bridge.idle

@@ -54,9 +54,8 @@ def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
     make_agent = partial(replace, built_in(text))
     if spec:
         # A first `start` loads the engine or a model. If it fails, it will fail again in a match.
-        trial = MatchInfo(
-            game=rules_of(spec), game_spec=spec, seat=Mover.FIRST, opponent="", seed=0
-        )
+        game = rules_of(spec)
+        trial = MatchInfo(game=game, game_spec=spec, seat=Mover.FIRST, opponent="", seed=0)
         with contextlib.suppress(Exception):
             make_agent().start(trial)
     return make_agent

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, checked_report, rules_of
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
 from plyground_agents.failures import describe_failure
 from plyground_agents.runner import channel, code
 from plyground_agents.runner.channel import Channel
@@ -104,11 +104,8 @@ class _Match:
     def _choose(self, fields: dict[str, Any]) -> dict[str, Any]:
         turn = Turn(game=self._info.game, seat=self._info.seat, **fields)
         turn.move_texts, turn.history = tuple(turn.move_texts), tuple(turn.history)
-        if turn.cpu_time_left is not None:
-            turn.cpu_time_left -= time.process_time() - self._cpu_at_start
-        move = ask_for_move(self._agent, turn)
-        report = None if turn.report is None else vars(checked_report(turn.report))
-        return {"move": move[-LONGEST_TEXT:], "report": report}
+        move = ask_for_move(self._agent, turn, self._cpu_at_start)
+        return {"move": move, "report": vars(turn.report) if turn.report else None}
 
     def _end(self, fields: dict[str, Any]) -> dict[str, Any]:
         fields["history"] = tuple(fields["history"])

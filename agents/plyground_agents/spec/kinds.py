@@ -57,10 +57,8 @@ class BuiltInSpec(_Spec):
         return getattr(self.agent, "time", None) is None
 
     def snapshot(self) -> Snapshot:
-        return take_snapshot(
-            {_MODEL: self.model_file} if self.model_file else {},
-            f"{self.text} {self.revision}".encode(),
-        )
+        files = {_MODEL: self.model_file} if self.model_file else {}
+        return take_snapshot(files, f"{self.text} {self.revision}".encode())
 
     def load(self) -> Callable[[], Agent]:
         return lambda: replace(self.agent)

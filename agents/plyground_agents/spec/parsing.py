@@ -162,7 +162,7 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
         if path and path.is_file() and (index > 0 or (is_path and not _is_installed(path))):
             path = path.resolve()
             name = spec.name if spec.name == text else _as_name(path.stem)
-            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in index.
+            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in place.
                 words[index] = str(path)
                 pinned = pin({path, *files_used(words, spec.folder, path)})
                 return replace(spec, name=name, words=tuple(words), pinned=pinned)

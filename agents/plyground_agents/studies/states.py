@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from plyground_games import Game, Mover, Position
 
@@ -21,13 +21,8 @@ class StatesRow:
     draws: int
 
 
-class States(NamedTuple):
-    rows: list[StatesRow]
-    total: dict[str, int]  # It has a row's keys, except the depth.
-    is_whole: bool  # Whether the last depth is the game's last.
-
-
-def study_states(game: Game[Any], depth: int) -> States:
+def study_states(game: Game[Any], depth: int) -> tuple[list[StatesRow], dict[str, int], bool]:
+    """Return the rows, their totals, and whether the last row is at the game's last depth."""
     level = Counter([game.start()])  # Each position, with the number of paths that lead to it.
     rows: list[StatesRow] = []
     total: Counter[str] = Counter()
@@ -42,7 +37,7 @@ def study_states(game: Game[Any], depth: int) -> States:
         level = _next_level(level)
     # A position can occur at several depths, so these two totals are not sums.
     distinct = {"positions": len(positions), "up_to_symmetry": len(classes)}
-    return States(rows, {**distinct, **total}, is_whole=not level)
+    return rows, {**distinct, **total}, not level
 
 
 def _next_level(level: Counter[Position]) -> Counter[Position]:

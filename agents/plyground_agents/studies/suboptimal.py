@@ -13,16 +13,9 @@ from plyground_games import Game, Move, Mover, Position, SpecError
 MINIMAX_PLAYER = "minimax:exact=yes"
 
 
-def expectimax_player(assumed: float) -> str:
-    return f"expectimax:exact=yes,epsilon={assumed}"
-
-
 def players(epsilon: float) -> dict[str, str]:
-    return {"minimax": MINIMAX_PLAYER, "expectimax": expectimax_player(epsilon)}
-
-
-def fallible_player(epsilon: float) -> str:
-    return f"suboptimal-min:exact=yes,epsilon={epsilon}"
+    """The two agents' specs, where expectimax assumes this epsilon."""
+    return {"minimax": MINIMAX_PLAYER, "expectimax": f"expectimax:exact=yes,epsilon={epsilon}"}
 
 
 class Expectations:

@@ -39,8 +39,7 @@ class Link:
         self._metadata = bearer(token)
         self._hello = hello
         self._reconnects = bool(name)
-        self._inbox: queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]
-        self._inbox = queue.SimpleQueue()
+        self._inbox = queue.SimpleQueue[tuple[pb.PlayResponse, float, Outbox] | Exception | None]()
         self._outbox = Outbox()
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._jitter = random.Random()  # Not the shared one, which an agent may have seeded.
@@ -80,8 +79,10 @@ class Link:
         cause = "The referee ended the stream."
         try:
             with self._address.open_channel() as channel:
-                if needs_proof:
-                    self._check_referee(channel)
+                # Another referee may have taken the port, and must not be sent the token.
+                tokens = [self._token]
+                if needs_proof and not find_known_token(self._address, channel, self._name, tokens):
+                    raise UnknownToken(self._address)
                 stub = AgentServiceStub(channel)
                 for frame in stub.Play(_frames(outbox), metadata=self._metadata):
                     self._inbox.put((frame, time.monotonic(), outbox))
@@ -96,11 +97,6 @@ class Link:
             outbox.put(None)
         if self._reconnects and self._retry_seconds == _FIRST_RETRY_SECONDS:
             log.warning("%s Reconnecting.", cause)
-
-    def _check_referee(self, channel: grpc.Channel) -> None:
-        """Make the referee prove that it knows the token: another may have taken the port."""
-        if not find_known_token(self._address, channel, self._name, [self._token]):
-            raise UnknownToken(self._address)
 
 
 def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:

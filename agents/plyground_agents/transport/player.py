@@ -9,17 +9,14 @@ from typing import Any, Literal
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, checked_report, rules_of
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
 from plyground_games import Mover, SpecError, load_game
 
 log = logging.getLogger(__name__)
 
 _SEATS = {match_pb2.SEAT_FIRST: Mover.FIRST, match_pb2.SEAT_SECOND: Mover.SECOND}
-_WINNERS = {
-    match_pb2.RESULT_FIRST_WINS: match_pb2.SEAT_FIRST,
-    match_pb2.RESULT_SECOND_WINS: match_pb2.SEAT_SECOND,
-}
+_WINS = (match_pb2.RESULT_FIRST_WINS, match_pb2.RESULT_SECOND_WINS)  # Indexed by seat.
 
 
 @dataclass
@@ -54,9 +51,8 @@ class Player:
         match event.WhichOneof("event"):
             case "turn":
                 asked = event.turn
-                return _answer_once(
-                    self._matches[asked.match_id], asked.number, _move, asked, arrived
-                )
+                match = self._matches[asked.match_id]
+                return _answer_once(match, asked.number, _move, asked, arrived)
             case "match_start":
                 return self._on_match_start(event.match_start)
             case "match_end":
@@ -85,9 +81,8 @@ class Player:
                 opponent=start.opponent,
                 seed=start.seed,
             )
-            match = _Match(
-                start, info, start.time_control.increment_seconds, start.limits.cpu_seconds
-            )
+            increment = start.time_control.increment_seconds
+            match = _Match(start, info, increment, start.limits.cpu_seconds)
         if earlier := self._interrupted.pop(start.match_id, None):
             _end(earlier, pb.MatchEnd())  # A restarted referee reuses only a void attempt's id.
         self._matches[start.match_id] = match
@@ -121,11 +116,9 @@ def _answer_once(
     except Resign:
         answer = pb.AgentEvent(resign=pb.Resign(match_id=match.start.match_id))
     except (Exception, SystemExit) as error:
-        trace = describe_failure(error)
-        log.info("The agent failed in match %d.\n%s", match.start.match_id, trace)
-        answer = pb.AgentEvent(
-            crash=pb.Crash(match_id=match.start.match_id, traceback=_sendable(trace))
-        )
+        id, trace = match.start.match_id, describe_failure(error)
+        log.info("The agent failed in match %d.\n%s", id, trace)
+        answer = pb.AgentEvent(crash=pb.Crash(match_id=id, traceback=_sendable(trace)))
     match.answered = (number, answer)
     return answer
 
@@ -145,17 +138,16 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
         seed=info.seed,
         deadline=arrived + asked.seconds_left,
         increment=match.increment,
+        cpu_time_left=match.cpu_seconds or None,
     )
     if asked.HasField("match_seconds_left"):
         turn.match_time_left = asked.match_seconds_left
-    if match.cpu_seconds:
-        turn.cpu_time_left = match.cpu_seconds - time.process_time() + match.cpu_at_start
-    move = _sendable(ask_for_move(match.agent, turn))
+    move = _sendable(ask_for_move(match.agent, turn, match.cpu_at_start))
     answer = pb.AgentEvent()
     reply = answer.reply
     reply.match_id, reply.turn, reply.move = asked.match_id, number, move
     if turn.report is not None:
-        reply.report.CopyFrom(match_pb2.SearchReport(**vars(checked_report(turn.report))))
+        reply.report.CopyFrom(match_pb2.SearchReport(**vars(turn.report)))
     return answer
 
 
@@ -164,9 +156,9 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
     ending = Ending(result="void", history=tuple(match.history))
     if end.HasField("outcome"):
         ending = Ending(
-            result=_result_for(start.seat, outcome.result),
+            result=_result_for(match.info.seat, outcome.result),
             reason=match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
-            utility=(outcome.first_utility, outcome.second_utility)[_SEATS[start.seat]],
+            utility=(outcome.first_utility, outcome.second_utility)[match.info.seat],
             history=(*match.history[: end.earlier_move_count], *end.new_moves),
         )
     detail = f" {outcome.detail}" if outcome.detail else ""
@@ -178,10 +170,10 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
         log.warning("%s %d.\n%s\n", END_FAILED, start.match_id, describe_failure(error))
 
 
-def _result_for(seat: int, result: Any) -> Literal["won", "drawn", "lost"]:
+def _result_for(seat: Mover, result: Any) -> Literal["won", "drawn", "lost"]:
     if result == match_pb2.RESULT_DRAW:
         return "drawn"
-    return "won" if _WINNERS.get(result) == seat else "lost"
+    return "won" if result == _WINS[seat] else "lost"
 
 
 def _sendable(text: str) -> str:
@@ -197,7 +189,6 @@ def _refuse_other_rules(spec: str) -> None:
 
     try:
         load_game(spec)
-    except RulesDiffer:
-        raise
-    except SpecError:
-        pass
+    except SpecError as error:
+        if isinstance(error, RulesDiffer):
+            raise

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from plyground_agents.analysis.reviewing import Grade, GradedMove
@@ -14,6 +14,7 @@ from plyground_games import SpecError, load_game
 from plyground_server.results.matches import Match
 
 _DIGITS = 4
+_MATCH_FACTS = ("id", "game", "first", "second", "result", "reason")
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,9 @@ def matches_to_review(
     if id and (tournament or settings.agent):
         raise SpecError("Give a match's id, or --tournament and --agent, but not both.")
     with open_source(settings, trust_rules=trust_rules) as source:
-        matches = (
-            [source.match(id)] if id else list(source.matches(tournament or 0, settings.agent))
-        )
+        if id:
+            return [source.match(id)]
+        matches = list(source.matches(tournament or 0, settings.agent))
     if not matches:
         raise SpecError("No match has finished yet.")
     return matches
@@ -73,10 +74,8 @@ def review_match(match: Match, search: str | None = None) -> MatchReview:
     with progress("Reviewing", choices, "moves") as advance:
         grades = grade_moves(game, match.moves, opening, match.utilities, search, advance)
     moves = [_with_agent(move, getattr(match, move.seat)) for move in grades.moves]
-    facts = (match.id, match.game, match.first, match.second, match.result, match.reason)
-    return MatchReview(
-        grades.search, grades.turning_point, grades.decided_by_opening, moves, *facts
-    )
+    facts = {key: getattr(match, key) for key in _MATCH_FACTS}
+    return MatchReview(**vars(replace(grades, moves=moves)), **facts)
 
 
 def review_tournament(matches: Sequence[Match], search: str | None = None) -> TournamentReview:
@@ -95,10 +94,8 @@ def review_tournament(matches: Sequence[Match], search: str | None = None) -> To
 
 
 def _with_agent(move: GradedMove, agent: str) -> AgentMove:
-    # Adding 0 turns -0.0 into 0.0.
-    rounded = {
-        key: round(getattr(move, key), _DIGITS) + 0 for key in ("value", "best_value", "loss")
-    }
+    keys = ("value", "best_value", "loss")
+    rounded = {key: round(getattr(move, key), _DIGITS) + 0 for key in keys}  # + 0 undoes -0.0.
     return AgentMove(**vars(move) | rounded, agent=agent)
 
 

@@ -101,7 +101,7 @@ def suboptimal_exactly(settings: SuboptimalSettings) -> SuboptimalStudy:
         for agent, player in suboptimal.players(e).items()
     ]
     wrong_model = [
-        WrongModelRow(a, e, seat.name.lower(), expect(suboptimal.expectimax_player(a), seat, e))
+        WrongModelRow(a, e, seat.name.lower(), expect(suboptimal.players(a)["expectimax"], seat, e))
         for seat, a, e in product(SEATS, epsilons, epsilons)
     ]
     return SuboptimalStudy(f"Against an opponent that errs: {brief(game.spec)}", rows, wrong_model)

@@ -38,9 +38,8 @@ async def add_observations(study: SuboptimalStudy, settings: SuboptimalSettings)
             attempts: list[Attempt] = []
             host.referee.listeners += [attempts.append, lambda _: advance(1)]
             for e, agent in dict.fromkeys((row.epsilon, row.agent) for row in study.rows):
-                specs = map(
-                    parse_agent, [suboptimal.players(e)[agent], suboptimal.fallible_player(e)]
-                )
+                texts = [suboptimal.players(e)[agent], f"suboptimal-min:exact=yes,epsilon={e}"]
+                specs = map(parse_agent, texts)
                 field = [await install(host, s) for s in specs if isinstance(s, LocalSpec)]
                 attempts.clear()
                 running = await host.referee.create(tournament, field, seed)

@@ -13,7 +13,7 @@ from plyground_agents.analysis.tracing import trace
 from plyground_app.analysis.problems import problem_of
 from plyground_app.analysis.settings import TreeSettings
 from plyground_app.drawing.tree.dot import as_dot
-from plyground_app.drawing.tree.figure import Figure, as_record, figure_of
+from plyground_app.drawing.tree.figure import Figure, figure_of
 from plyground_app.drawing.tree.stepping import in_steps
 from plyground_app.drawing.tree.svg import as_svg
 from plyground_app.drawing.tree.text import as_text
@@ -62,14 +62,14 @@ class SteppedTree:
 def tree(game: Game[Any], settings: TreeSettings) -> SearchTree:
     """Trace a search, with its values, α and β, and the branches that it prunes."""
     figure = _figure(game, settings, _MOST_IN_TEXT)
-    return SearchTree(**as_record(figure), _figure=figure)
+    return SearchTree(**figure.facts, _figure=figure)
 
 
 def draw_tree(game: Game[Any], settings: TreeSettings, format: str) -> str:
     """Draw a search. `format` is table, svg, dot or json."""
     figure = _figure(game, settings, _MOST_IN_SVG if format == "svg" else _MOST_IN_TEXT)
     if format == "json":
-        return json.dumps(as_record(figure), indent=2)
+        return json.dumps(figure.facts, indent=2)
     return {"table": as_text, "svg": as_svg, "dot": as_dot}[format](figure)
 
 

@@ -102,8 +102,9 @@ def _ticks(low: float, high: float, is_logarithmic: bool) -> list[float]:
         last = max(math.ceil(math.log10(high)), first + 1)
         step = math.ceil((last - first) / 8)
         return [10.0**power for power in range(first, last + step, step)]
-    low, high = min(low, 0), max(high, 0) if high > low or high else 1
-    return round_ticks(low, high, 6)
+    if low == high == 0:
+        high = 1
+    return round_ticks(min(low, 0), max(high, 0), 6)
 
 
 def round_ticks(low: float, high: float, most: int) -> list[float]:

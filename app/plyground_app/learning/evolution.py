@@ -60,9 +60,8 @@ class _Breeder:
     def breed(self) -> tuple[Model, list[float]]:
         """Return the evolved model, and the baseline score of each generation's champion."""
         generations, checkpoint = self._settings.generations, self._run.folder / "state.json"
-        population = self._rng("start").normal(
-            size=(self._settings.population, self._coding.length)
-        )
+        shape = (self._settings.population, self._coding.length)
+        population = self._rng("start").normal(size=shape)
         champions, scores = list[Genes](), list[float]()
         if checkpoint.exists():
             population, champions, scores = json.loads(checkpoint.read_bytes())
@@ -89,7 +88,7 @@ class _Breeder:
         jobs = range(_BASELINE_PAIRS // _PAIRS_IN_A_JOB)
         # The label seeds the openings, so changing it would change every run's scores.
         duels = [self._duel(model, None, f"yardstick {job}", _PAIRS_IN_A_JOB) for job in jobs]
-        return fmean(self._run.workers.map(play_duel, duels))
+        return fmean(self._run.map(play_duel, duels))
 
     def _fitness(self, players: Genes, opponents: list[Genes], generation: int) -> list[float]:
         """All players meet the same opponents from the same openings, so their luck is alike."""
@@ -99,7 +98,7 @@ class _Breeder:
             for model in map(self._coding.model, players)
             for place, rival in enumerate(rivals)
         ]
-        shares = np.reshape(list(self._run.workers.map(play_duel, duels)), (len(players), -1))
+        shares = np.reshape(list(self._run.map(play_duel, duels)), (len(players), -1))
         return list(shares.mean(axis=1))
 
     def _duel(self, model: Model, opponent: Model | None, label: str, pairs: int) -> Duel:

@@ -6,9 +6,9 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from plyground_agents.learning.workers import Workers
+from plyground_agents.learning.workers import ParallelMap
 from plyground_common.errors import HostError
 from plyground_games import Game
 from plyground_games.catalogue import rules_files
@@ -16,37 +16,25 @@ from plyground_server.launch.probe import code_digest
 from plyground_server.launch.ray.connection import OTHER_VERSION, check_address, connect
 from plyground_server.launch.workspace import write_files
 
-J = TypeVar("J")
-T = TypeVar("T")
-
 
 @contextlib.contextmanager
-def ray_workers(address: str, game: Game[Any]) -> Iterator[Workers]:
+def ray_workers(address: str, game: Game[Any]) -> Iterator[ParallelMap]:
     check_address(address)
     connect(address)
     import ray
 
+    def map_on_cluster(work: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+        results = [task.remote(digest, rules, pickle.dumps((work, job))) for job in jobs]
+        return (pickle.loads(ray.get(result)) for result in results)
+
     try:
-        yield _RayWorkers(game)
+        task, digest, rules = ray.remote(num_cpus=1)(_run_job), code_digest(), rules_files(game)
+        yield map_on_cluster
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
         raise HostError(f"A job failed on the cluster: {cause} Run it again to resume.") from None
     finally:
         ray.shutdown()
-
-
-class _RayWorkers:
-    def __init__(self, game: Game[Any]) -> None:
-        import ray
-
-        self._remote = ray.remote(num_cpus=1)(_run_job)
-        self._shared = (code_digest(), rules_files(game))
-
-    def map(self, work: Callable[[J], T], jobs: Iterable[J], /) -> Iterator[T]:
-        import ray
-
-        results = [self._remote.remote(*self._shared, pickle.dumps((work, job))) for job in jobs]
-        return (pickle.loads(ray.get(result)) for result in results)
 
 
 def _run_job(digest: str, rules: dict[str, str], job: bytes) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any
 import filelock
 
 from plyground_agents.learning.searchers import searcher_for
-from plyground_agents.learning.workers import Workers, local_workers
+from plyground_agents.learning.workers import ParallelMap, local_workers
 from plyground_agents.search.models import Model
 from plyground_agents.search.models.files import model_text
 from plyground_app.events import COMPILING, notify, notify_if_slow
@@ -39,7 +39,7 @@ class LearningRun:
     command: str
     output: Path
     folder: Path  # It holds the checkpoints.
-    workers: Workers
+    map: ParallelMap
 
     def checkpoint(self, name: str, content: bytes) -> None:
         with replacing(self.folder / name) as draft:
@@ -71,8 +71,8 @@ def learning_run(verb: str, settings: LearningSettings) -> Iterator[LearningRun]
     else:
         pool = ray_workers(settings.ray, game)
     try:
-        with pool as workers, _locked(folder):
-            run = LearningRun(game, _command(verb, game, settings), output, folder, workers)
+        with pool as parallel_map, _locked(folder):
+            run = LearningRun(game, _command(verb, game, settings), output, folder, parallel_map)
             _claim_folder(run)
             if is_resuming:
                 notify(f"Resuming from the work in {folder}.")

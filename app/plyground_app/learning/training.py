@@ -95,7 +95,7 @@ class _Trainer:
         if missing := {name: b for name, b in batches.items() if not (run.folder / name).exists()}:
             positions = sum(batch.positions for batch in missing.values())
             with progress(self._title(generation, "labelling"), positions, "positions") as advance:
-                labelled = run.workers.map(label_batch, missing.values())
+                labelled = run.map(label_batch, missing.values())
                 for name, rows in zip(missing, labelled, strict=True):
                     stored = io.BytesIO()
                     np.save(stored, rows)

@@ -50,7 +50,7 @@ class Network:
 
         def evaluate(position: Any) -> float:
             *features, side = inputs(game, position)
-            row = np.array([*features, side], np.float32)
+            row = as_floats([*features, side])
             if self.planes:
                 row = np.concatenate([row, bits_of(np.array(position.planes(), np.int64))])
             estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, float(self.predict(row))))
@@ -71,6 +71,10 @@ def inputs(game: Game[Any], position: Any) -> list[float]:
 def count_planes(game: Game[Any]) -> int:
     start = game.start()
     return len(start.planes()) if game.compiles and hasattr(start, "planes") else 0
+
+
+def as_floats(numbers: Any) -> Floats:
+    return np.array(numbers, np.float32)
 
 
 def bits_of(planes: NDArray[np.int64]) -> NDArray[np.uint8]:

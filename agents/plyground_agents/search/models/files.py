@@ -18,6 +18,7 @@ from plyground_agents.search.models import (
     Model,
     Network,
     Weights,
+    as_floats,
     count_planes,
 )
 from plyground_common.errors import unknown
@@ -61,7 +62,7 @@ class ModelFile(_Strict, frozen=True):
             return Weights([self.weights.get(name, 0) for name in game.weights])
         if self.features != list(game.weights) or self.planes not in (0, count_planes(game)):
             raise ValueError(f"it was made for other features than {game.name} has now")
-        layers = [Layer(*map(_array, (layer.weights, layer.biases))) for layer in self.layers]
+        layers = [Layer(as_floats(layer.weights), as_floats(layer.biases)) for layer in self.layers]
         return Network(layers, self.planes)
 
     @pydantic.model_validator(mode="after")
@@ -150,10 +151,6 @@ def _rounded(numbers: Any) -> Any:
     if np.ndim(numbers):
         return [_rounded(part) for part in numbers]
     return float(f"{numbers:.4g}") if abs(numbers) >= 1e-7 else 0.0
-
-
-def _array(numbers: object) -> Any:
-    return np.array(numbers, np.float32)
 
 
 def _checksum(layers: list[_StoredLayer]) -> str:

@@ -26,7 +26,7 @@ class DrawnNode:
     is_pruned: bool
     is_principal: bool
     board: list[str]  # A leaf's rows, if the game has a board.
-    facts: dict[str, Any]  # The node's keys in JSON.
+    facts: dict[str, Any]  # The node as JSON.
     children: list["DrawnNode"]
     record: TraceNode
 
@@ -42,7 +42,7 @@ class Figure:
     summary: str
     notes: list[str]
     root: DrawnNode
-    facts: dict[str, Any]
+    facts: dict[str, Any]  # The search as JSON.
     formatter: "ValueFormatter"
 
 
@@ -64,15 +64,8 @@ def figure_of(trace: Trace) -> Figure:
 
     seat = trace.search.seat.name.lower()
     facts = {"game": problem.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
-    notes = list(_notes(trace, formatter))
-    return Figure(", ".join(how), summary, notes, root, facts | counts, formatter)
-
-
-def as_record(figure: Figure) -> dict[str, Any]:
-    def record(shape: DrawnNode) -> dict[str, Any]:
-        return shape.facts | {"children": [record(child) for child in shape.children]}
-
-    return figure.facts | {"root": record(figure.root)}
+    facts |= {**counts, "root": root.facts}
+    return Figure(", ".join(how), summary, list(_notes(trace, formatter)), root, facts, formatter)
 
 
 class ValueFormatter:
@@ -81,10 +74,9 @@ class ValueFormatter:
     def __init__(self, trace: Trace) -> None:
         self._search, self._traits = trace.search, trace.problem.game.traits
         problem = trace.problem
-        backs_up_evaluations = bool(problem.game.weights) and not (
-            problem.averages or trace.has_pairs
-        )
-        self.shows_evaluations = trace.has_estimates and backs_up_evaluations
+        needs_utilities = problem.averages or trace.has_pairs
+        has_evaluations = trace.has_estimates and bool(problem.game.weights)
+        self.shows_evaluations = has_evaluations and not needs_utilities
         # Use enough digits to show each utility as it was typed, so that no choice looks arbitrary.
         ends = [n.node.position for n in trace.root.walk() if n.node.mover is Mover.NOBODY]
         utilities = {utility for end in ends for utility in end.utilities()}
@@ -143,15 +135,14 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
     value: Any = None
     label = ""
     if record.result is not None and trace.has_pairs:
-        value, label = (
-            [formatter.number(part) for part in record.result],
-            _pair_label(formatter, record),
-        )
+        value = [formatter.number(part) for part in record.result]
+        label = _pair_label(formatter, record)
     elif record.result is not None:
         own = value_for(record.result, node.search.seat)
         value, label = formatter.number(own), _SIGNS[record.bound] + formatter.text(own)
 
-    alpha, beta = record.window or (None, None)
+    alpha, beta = map(formatter.number, record.window) if record.window else (None, None)
+    children = [_drawn_node(trace, formatter, child) for child in record.children]
     facts = {
         "move": record.move or None,
         "probability": record.probability,
@@ -159,11 +150,12 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
         "value": value,
         "bound": None if value is None else record.bound,
         "label": label,
-        "alpha": None if alpha is None else formatter.number(alpha),
-        "beta": None if beta is None else formatter.number(beta),
+        "alpha": alpha,
+        "beta": beta,
         "pruned": record.is_pruned,
         "principal": record.is_principal,
         "state": node.search.game.state(node.position),
+        "children": [child.facts for child in children],
     }
     odds = "" if record.probability is None else f" ({record.probability:.3g})"
     has_board = node.kind is Kind.LEAF and hasattr(node.position, "rows")
@@ -177,7 +169,7 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
         is_principal=record.is_principal,
         board=cast(Any, node.position).rows() if has_board else [],
         facts=facts,
-        children=[_drawn_node(trace, formatter, child) for child in record.children],
+        children=children,
         record=record,
     )
 

@@ -7,7 +7,7 @@ from plyground_app.drawing.svg import element
 from plyground_app.drawing.tree import symbols
 from plyground_app.drawing.tree.figure import DrawnNode, Figure
 from plyground_app.drawing.tree.layout import Layout, lay_out
-from plyground_app.drawing.tree.symbols import RADIUS, Ends
+from plyground_app.drawing.tree.symbols import RADIUS, Ends, ends_below
 from plyground_common.wording import count
 
 Window = tuple[float, float] | None  # Alpha and beta, in a search that has them.
@@ -59,23 +59,23 @@ class _Stepper:
 
         # Each note beside the node: the step at which it appears, its label, and its window.
         notes, best = [(entered, "", window)], None
-        for offset, below in layout.children:
-            if not below.shape.is_pruned:
-                self.visit(below, x + offset, y + self.level, self._ends(x, y, offset))
-                best, window, change = self._update(shape, below.shape, best, window)
-                is_last = below.shape is shape.children[-1]
-                sentence = f"{shape.title} gets {below.shape.label}.{change}"
-                if is_last:
-                    sentence += f" That was its last move, so it is worth {shape.label}."
-                label = shape.label if is_last else _bound_so_far(shape, best)
-                notes.append((self.add_step(sentence, (x, y)), label, window))
-        untried = [(offset, below) for offset, below in layout.children if below.shape.is_pruned]
-        if untried:
-            step = self.add_step(self._cut(shape, window, len(untried)), (x, y))
+        pruned = sum(child.is_pruned for child in shape.children)
+        for offset, below in layout.children[: len(shape.children) - pruned]:
+            self.visit(below, x + offset, y + self.level, ends_below(x, y, offset, self.level))
+            best, window, change = self._update(shape, below.shape, best, window)
+            is_last = below.shape is shape.children[-1]
+            sentence = f"{shape.title} gets {below.shape.label}.{change}"
+            if is_last:
+                sentence += f" That was its last move, so it is worth {shape.label}."
+            label = shape.label if is_last else _bound_so_far(shape, best)
+            notes.append((self.add_step(sentence, (x, y)), label, window))
+        if pruned:
+            step = self.add_step(self._cut(shape, window, pruned), (x, y))
             notes.append((step, shape.label, window))
-            for offset, below in untried:
-                self._draw_pruned(below, x + offset, y + self.level, self._ends(x, y, offset))
-                self.nodes.append(_shown(symbols.cut_mark(self._ends(x, y, offset)), step))
+            for offset, below in layout.children[-pruned:]:
+                ends = ends_below(x, y, offset, self.level)
+                self._draw_pruned(below, x + offset, y + self.level, ends)
+                self.nodes.append(_shown(symbols.cut_mark(ends), step))
         for (step, label, bounds), until in zip_longest(notes, [note[0] for note in notes[1:]]):
             written = symbols.notes(label, self._lines(bounds), x, y)
             self.nodes.append(_shown(written, step, until))
@@ -113,9 +113,6 @@ class _Stepper:
     def _window_phrase(self, window: Window) -> str:
         return f", with {' and '.join(self._lines(window))}" if window else ""
 
-    def _ends(self, x: float, y: float, offset: float) -> Ends:
-        return symbols.ends_below(x, y, offset, self.level)
-
     def _draw(self, shape: DrawnNode, x: float, y: float, edge: Ends | None, entered: int) -> None:
         unseen = replace(shape, is_pruned=True, is_principal=False)
         seen = replace(shape, is_principal=False)
@@ -132,7 +129,8 @@ class _Stepper:
         self.edges.append(symbols.edge(layout.shape, edge))
         self.nodes += [symbols.node(layout.shape, x, y), symbols.edge_label(layout.shape, edge)]
         for offset, below in layout.children:
-            self._draw_pruned(below, x + offset, y + self.level, self._ends(x, y, offset))
+            ends = ends_below(x, y, offset, self.level)
+            self._draw_pruned(below, x + offset, y + self.level, ends)
 
 
 def _bound_so_far(shape: DrawnNode, best: DrawnNode | None) -> str:

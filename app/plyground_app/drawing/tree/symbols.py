@@ -1,6 +1,7 @@
 """How a tree's nodes and edges are drawn."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from plyground_app.drawing.svg import BLUE, FAINT, GREEN, GRID, INK, ORANGE, element, text, width_of
 from plyground_app.drawing.tree.figure import DrawnNode
@@ -62,9 +63,8 @@ def edge(child: DrawnNode, ends: Ends) -> str:
 
 def edge_label(child: DrawnNode, ends: Ends) -> str:
     (x, y), width = _along(ends, 0.7), width_of(child.edge, _SMALL) + 4
-    background = element(
-        "rect", x=x - width / 2, y=y - 9, width=width, height=18, rx=5, fill="white"
-    )
+    left = x - width / 2
+    background = element("rect", x=left, y=y - 9, width=width, height=18, rx=5, fill="white")
     return background + text(child.edge, x, y, _SMALL, fill=FAINT if child.is_pruned else INK)
 
 
@@ -87,20 +87,18 @@ def _leaf_width(shape: DrawnNode) -> float:
 
 def symbol(shape: DrawnNode, x: float, y: float, r: float) -> str:
     stroke, fill = _COLOURS.get(shape.kind, (INK, "white"))
-    style: dict[str, object] = {"stroke": stroke, "fill": fill, "stroke_width": 2}
+    style: dict[str, Any] = {"stroke": stroke, "fill": fill, "stroke_width": 2}
     if shape.is_pruned:
         style = {"stroke": FAINT, "fill": "white", "stroke_width": 1.5, "stroke_dasharray": "4 3"}
     if shape.kind == "chance":
-        return element("circle", "", cx=x, cy=y, r=r, **style)
+        return element("circle", cx=x, cy=y, r=r, **style)
     if shape.kind == "leaf":
         width = _leaf_width(shape)
-        return element(
-            "rect", "", x=x - width / 2, y=y - r, width=width, height=2 * r, rx=6, **style
-        )
+        return element("rect", x=x - width / 2, y=y - r, width=width, height=2 * r, rx=6, **style)
     tip = -r if shape.kind == "max" else r
     corners = [(x, y + tip), (x - 1.1 * r, y - tip), (x + 1.1 * r, y - tip)]
     points = " ".join(f"{a:.1f},{b:.1f}" for a, b in corners)
-    return element("polygon", "", points=points, stroke_linejoin="round", **style)
+    return element("polygon", points=points, stroke_linejoin="round", **style)
 
 
 def cross(x: float, y: float) -> str:
@@ -119,15 +117,13 @@ def _board(rows: list[str], x: float, top: float, ink: str) -> Iterator[str]:
             left, up, r = x + (i - len(row) / 2) * size, top + j * size, 0.28 * size
             cx, cy = left + size / 2, up + size / 2
             yield element("rect", x=left, y=up, width=size, height=size, fill="none", stroke=GRID)
+            pen: dict[str, Any] = {"stroke": ink, "stroke_width": size / 9}
             if mark in "Xx":
-                path = _x_path(cx, cy, r)
-                yield element("path", d=path, stroke=ink, stroke_width=size / 9)
-            elif mark not in "Oo.":
-                yield text(mark, cx, cy, size, fill=ink)
+                yield element("path", d=_x_path(cx, cy, r), **pen)
+            elif mark in "Oo":
+                yield element("circle", cx=cx, cy=cy, r=r, fill="none", **pen)
             elif mark != ".":
-                yield element(
-                    "circle", cx=cx, cy=cy, r=r, fill="none", stroke=ink, stroke_width=size / 9
-                )
+                yield text(mark, cx, cy, size, fill=ink)
 
 
 def _along(ends: Ends, share: float) -> tuple[float, float]:

@@ -1,7 +1,24 @@
-"""One seat's clock."""
+"""One seat's clock, and the types of time. A duration is a plain float, in seconds."""
 
 import math
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    class Instant:
+        """A reading of the referee's clock. mypy keeps it apart from durations and real time."""
+
+        def __add__(self, seconds: float) -> "Instant": ...
+        def __sub__(self, earlier: "Instant") -> float: ...
+        def __lt__(self, other: "Instant") -> bool: ...
+        def __le__(self, other: "Instant") -> bool: ...
+
+    # What a `Match` is timed in. Outside the referee, any clock that gives seconds will do.
+    Time = typing_extensions.TypeVar("Time", float, Instant, default=float)
+else:
+    Instant = float  # So the types cost a move nothing.
+    Time = TypeVar("Time")
 
 
 class Clock(NamedTuple):

@@ -14,10 +14,10 @@ import traceback
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from types import FrameType
-from typing import Any
+from typing import Any, Generic
 
 from plyground_common.wording import brief
-from plyground_games.clock import Clock
+from plyground_games.clock import Clock, Time
 from plyground_games.game import SEATS, Game, Move, Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, SearchReport, Void
 from plyground_games.untimed_match import Dice, UntimedMatch
@@ -34,17 +34,16 @@ class Prompt:
     """A request to a seat for a move."""
 
     seat: Mover
-    number: int
+    number: int  # The turn's number, which the reply repeats.
     view: str
     state: str
     legal: Mapping[str, Move]
-    asked_at: float
 
 
-Decision = Prompt | Outcome | Void | None
+Decision = Prompt | Outcome | Void | None  # None if the event changed nothing to act on.
 
 
-class Match:
+class Match(Generic[Time]):
     def __init__(
         self,
         game: Game[Any],
@@ -52,7 +51,7 @@ class Match:
         dice: Dice | None,  # None for a game without chance.
         clock: Clock,
         startup_seconds: float,
-        now: Callable[[], float],
+        now: Callable[[], Time],
         exempt: Collection[Mover] = (),  # Seats without time limits.
         references: Collection[Mover] = (),  # Seats whose forfeit voids the match.
         must_start: bool = False,  # Whether either seat's failure to start voids the match.
@@ -61,15 +60,16 @@ class Match:
         self._traits = game.traits
         self._opening = opening  # Called late, because it runs the rules, which may raise.
         self._dice = dice
-        self._now = now
-        self._extension = 0.0
-        self._unanswered = set(SEATS)
+        self._now: Callable[[], Time] = now
+        self._extension = 0.0  # Of this turn's deadline.
+        self._unanswered = set(SEATS)  # Seats that are not ready, and have not failed to start.
         self._failed_starts: dict[Mover, tuple[Reason, str]] = {}
         self._references = references
         self._must_start = must_start
 
         self.clocks = [Clock.exempt() if seat in exempt else clock for seat in SEATS]
-        self.deadline = now() + startup_seconds  # When to call `expire`.
+        self.asked_at: Time = now()  # When the seat to move was given its turn.
+        self.deadline: Time = self.asked_at + startup_seconds  # When to call `expire`.
         self.prompt: Prompt | None = None
         self.moves: list[PlayedMove] = []
         self.visible_moves: tuple[list[str], list[str]] = ([], [])
@@ -83,12 +83,13 @@ class Match:
         return self._start_if_answered()
 
     def reply(
-        self, seat: Mover, number: int, text: str, report: SearchReport | None, arrived: float
+        self, seat: Mover, number: int, text: str, report: SearchReport | None, arrived: Time
     ) -> Decision:
+        """Judge a seat's move for the turn `number`, charge its time, and play it."""
         prompt = self.prompt
         if prompt is None or prompt.seat != seat or prompt.number != number:
             return None
-        if arrived < prompt.asked_at:
+        if arrived < self.asked_at:
             return None  # A reply that arrived before the turn was sent cannot answer it.
         if arrived > self.deadline:
             return self.expire()
@@ -100,7 +101,8 @@ class Match:
                 detail = "played an illegal move"
             return self.forfeit(seat, Reason.ILLEGAL_MOVE, detail)
 
-        seconds = max(0, math.ceil((arrived - prompt.asked_at - self._extension) * 1e6)) / 1e6
+        microseconds = math.ceil((arrived - self.asked_at - self._extension) * 1e6)
+        seconds = max(0, microseconds) / 1e6
         self.clocks[seat] = self.clocks[seat].after_move(seconds)
         played = PlayedMove(text, seat, seconds, report)
         try:
@@ -195,7 +197,7 @@ class Match:
         if not legal:
             raise ValueError("a seat is to move, but has no legal move")
         state, view = untimed.state(), untimed.view()
-        return Prompt(untimed.mover, untimed.turn_number, view, state, legal, self._now())
+        return Prompt(untimed.mover, untimed.turn_number, view, state, legal)
 
     def _forfeited(self, failures: dict[Mover, tuple[Reason, str]]) -> Outcome:
         losers = sorted(failures)
@@ -216,7 +218,8 @@ class Match:
     def _decide(self, decision: Prompt | Outcome | Void) -> Decision:
         if isinstance(decision, Prompt):
             self.prompt, self._extension = decision, 0.0
-            self.deadline = decision.asked_at + self.clocks[decision.seat].allowance
+            self.asked_at = self._now()
+            self.deadline = self.asked_at + self.clocks[decision.seat].allowance
         else:
             self.prompt, self.ending = None, decision
         return decision

@@ -50,7 +50,7 @@ class UntimedMatch:
         self._dice = dice
         self._keeps_moves = keeps_moves
         self._last_seat: Mover | None = None
-        self._handovers = 0
+        self._handovers = 0  # How often the turn has passed between the seats.
         for move in opening:
             self._apply(move)
         self.opening_plies = self.plies

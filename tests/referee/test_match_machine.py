@@ -38,7 +38,7 @@ class AnyEvents(RuleBasedStateMachine):
     def note(self, decision):
         if isinstance(decision, Prompt):
             self.prompts.append(decision)
-            self.excused = 0.0
+            self.asked_at, self.excused = self.now, 0.0
         elif decision:
             self.endings.append(decision)
 
@@ -48,7 +48,7 @@ class AnyEvents(RuleBasedStateMachine):
 
     @property
     def used(self):
-        return self.now - self.waiting.asked_at - self.excused
+        return self.now - self.asked_at - self.excused
 
     @property
     def is_late(self):

@@ -7,7 +7,6 @@ import pytest
 from plyground_common.errors import Denied, Dropped
 from plyground_games.outcomes import Reason, Result, Void
 from plyground_server.records import State
-from plyground_server.referee import accounts
 from plyground_server.referee.events import MatchEnd, MatchStart
 from plyground_server.referee.missed_results import send_missed_results
 from plyground_server.referee.session import GRACE_SECONDS, SessionState
@@ -142,7 +141,7 @@ async def test_cancelling_voids_the_match_in_play(host):
 
 async def test_withdrawing_an_agent_ends_its_stream_and_voids_its_match(host):
     first, second = await host.begin()
-    assert await accounts.withdraw(host.referee, first.name) == [host.tournament.id]
+    assert await host.referee.withdraw(first.name) == [host.tournament.id]
     assert isinstance(first.refusal, Denied)
     assert await second.outcome() is None
     with pytest.raises(Dropped, match="no more use"):

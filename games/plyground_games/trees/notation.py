@@ -141,8 +141,7 @@ class _Reader:
     def _refuse_probabilities(self, fork: Fork, heads: list[Token]) -> None:
         """Refuse a seat's node whose unquoted labels look like probabilities.
 
-        A stored tree has no spaces, and may have such labels. It is refused only if they add up to
-        1.
+        A stored tree has no spaces and may have such labels, so it is refused only if they total 1.
         """
         labels = zip(fork.branches, heads, strict=True)
         suspects = {

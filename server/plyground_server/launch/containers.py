@@ -21,14 +21,7 @@ import psutil
 from plyground_sandbox import environment
 from plyground_server.launch.docker import NO_PROXIES, docker
 from plyground_server.launch.local import LocalProcess
-from plyground_server.launch.machine import (
-    CannotRun,
-    Exit,
-    Launch,
-    Machine,
-    MachineFault,
-    Process,
-)
+from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, MachineFault, Process
 from plyground_server.launch.process_trees import ProcessScanner, ProcessTree
 from plyground_server.launch.reaper import Reaper
 from plyground_server.launch.workspace import Workspace

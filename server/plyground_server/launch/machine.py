@@ -34,7 +34,7 @@ class Launch:
     has_cpu_limit: bool = False
     rules: dict[str, str] = field(default_factory=dict)  # The files of a game that is not built in.
     game: str = ""  # The game to load before the first match.
-    is_afresh: bool = False  # Whether each match gets a new process.
+    has_process_per_match: bool = False
     passed: dict[str, str] = field(default_factory=dict)  # The values of `program.passed_names`.
     private: list[str] = field(default_factory=list)  # Paths that the sandbox must hide.
 
@@ -45,7 +45,7 @@ class Launch:
         variables["PLYGROUND_PLAINTEXT"] = "1"
         if len(self.game) <= MAX_SPEC_LENGTH:  # A tree can be too long for a variable.
             variables[GAME_VARIABLE] = self.game
-        if self.is_afresh:
+        if self.has_process_per_match:
             variables[AFRESH_VARIABLE] = folder
         return variables
 

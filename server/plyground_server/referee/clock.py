@@ -1,7 +1,7 @@
 """The referee's only source of time.
 
-Every moment that is held as a number is in referee time, which stops while the referee is stalled.
-Real time is read only through a `Stopwatch` or a `Countdown`, so the two cannot be mixed up.
+An `Instant` is in referee time, which stops while the referee is stalled.
+Real time is read only as durations, from a `Stopwatch` or a `Countdown`.
 """
 
 import asyncio
@@ -9,6 +9,8 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Iterator
+
+from plyground_games.clock import Instant
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +31,10 @@ class RefereeClock:
         self.listeners: list[Callable[[float], None]] = []  # Called with each heartbeat's lag.
         self._heartbeat_due = loop.time()
 
-    def now(self) -> float:
-        """Return the referee time, in seconds."""
-        return min(self.loop.time(), self._heartbeat_due + _NORMAL_LAG_SECONDS) - self.lost_seconds
+    def now(self) -> Instant:
+        """Return the referee time. While a heartbeat is overdue, it does not advance."""
+        real_time = min(self.loop.time(), self._heartbeat_due + _NORMAL_LAG_SECONDS)
+        return real_time - self.lost_seconds  # type: ignore[return-value]
 
     async def run(self) -> None:
         while True:
@@ -49,7 +52,7 @@ class RefereeClock:
 class Timer:
     """Calls `callback` once the referee time has reached `moment`."""
 
-    def __init__(self, clock: RefereeClock, moment: float, callback: Callable[[], None]) -> None:
+    def __init__(self, clock: RefereeClock, moment: Instant, callback: Callable[[], None]) -> None:
         self.moment = moment
         self._schedule(clock, callback)
 

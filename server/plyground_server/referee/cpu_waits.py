@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
 
+from plyground_games.clock import Instant
 from plyground_games.match import Match, Prompt
 from plyground_server.launch.machine import MachineFault, Process
 from plyground_server.launch.process_trees import CpuTimes
@@ -32,7 +33,11 @@ class CpuWaits:
     """Tracks the waits in one match. They can be read only for a launched agent with one slot."""
 
     def __init__(
-        self, match: Match, sessions: Sequence[AgentSession], clock: RefereeClock, tasks: Tasks
+        self,
+        match: Match[Instant],
+        sessions: Sequence[AgentSession],
+        clock: RefereeClock,
+        tasks: Tasks,
     ) -> None:
         self._match = match
         self._sessions = sessions
@@ -46,12 +51,12 @@ class CpuWaits:
     def poll(self) -> None:
         """Call this often, because a thread's waits cannot be read once it has ended."""
         prompt = self._match.prompt
-        if prompt and (
-            prompt.number != self._turn_read or not self._throttles[prompt.seat].seconds_left
-        ):
+        if not prompt:
+            return
+        if prompt.number != self._turn_read or not self._throttles[prompt.seat].seconds_left:
             self._read_locally(prompt)
 
-    def next_reading_at(self) -> float:
+    def next_reading_at(self) -> Instant:
         """Return the earliest moment at which to check an extended deadline.
 
         A check takes a reading, which stops the clock and may extend the deadline once more.
@@ -80,17 +85,17 @@ class CpuWaits:
             times = process.cpu_times()
         if self._turn_read != prompt.number:
             self._turn_read, self._first_reading = prompt.number, times
-        self._extend(prompt, times.since(self._first_reading))
+        self._extend(times.since(self._first_reading))
 
     async def _read_remotely(
         self, prompt: Prompt, process: Process, then: Callable[[], None]
     ) -> None:
         async with self._one_remote_reading:
             with contextlib.suppress(MachineFault):  # A forfeit on a lost node is voided anyway.
-                times = await process.recent_cpu_times(self._clock.now() - prompt.asked_at)
+                times = await process.recent_cpu_times(self._clock.now() - self._match.asked_at)
                 if self._match.prompt is prompt:
-                    self._extend(prompt, times)
+                    self._extend(times)
             then()
 
-    def _extend(self, prompt: Prompt, times: CpuTimes) -> None:
-        self._match.extend_turn(uncharged_seconds(times, self._clock.now() - prompt.asked_at))
+    def _extend(self, times: CpuTimes) -> None:
+        self._match.extend_turn(uncharged_seconds(times, self._clock.now() - self._match.asked_at))

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
@@ -28,9 +28,9 @@ class Dispatcher:
         sessions: SessionRegistry,
         capacity: Capacity,
         last_id: int,
-        on_stored: Callable[[Attempt], None],
     ) -> None:
         self.matches: dict[int, RunningMatch] = {}
+        self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
         self.recorder = Recorder(store, tasks, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
         self._max_launched_matches = capacity.launched_matches
@@ -39,7 +39,6 @@ class Dispatcher:
         self._is_on_ray = bool(capacity.ray)
         self._sessions = sessions
         self._ids = itertools.count(last_id + 1)
-        self._on_stored = on_stored
         self._tasks = tasks
         self._has_removed = asyncio.Event()
 
@@ -51,10 +50,10 @@ class Dispatcher:
         while queue and self._has_room:
             tournament, free = queue.popleft()
             if fixture := tournament.start_next(free, self._sessions.launcher.idle_versions()):
-                self._start(tournament, fixture)
+                match = self._start(tournament, fixture)
                 tournaments.move_to_end(tournament.id)
                 queue.append((tournament, free))
-                self._remove_busy_versions(queue, fixture)
+                self._remove_busy_versions(queue, match)
 
     def poll_cpu_waits(self) -> None:
         for match in self._polled_matches:
@@ -85,12 +84,12 @@ class Dispatcher:
         return {version for version in candidates if self._can_play(tournament, version)}
 
     def _remove_busy_versions(
-        self, queue: Iterable[tuple[Tournament, set[Version]]], started: Fixture
+        self, queue: deque[tuple[Tournament, set[Version]]], started: RunningMatch
     ) -> None:
-        """Launched agents share a machine, so a match of one may leave no room for the others."""
-        has_launched = started.first.is_local or started.second.is_local
+        """Starting a launched agent may leave no room for the others, as they share a machine."""
+        has_launched = started in self._launched_matches
         for tournament, free in queue:
-            affected = free if has_launched else free & {started.first, started.second}
+            affected = free if has_launched else free & {s.version for s in started.sessions}
             free -= {version for version in affected if not self._can_play(tournament, version)}
 
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
@@ -102,7 +101,7 @@ class Dispatcher:
         last_seen = self._sessions.last_seen(version)
         return not tournament.settings.open and tournament.has_waited_enough(last_seen)
 
-    def _start(self, tournament: Tournament, fixture: Fixture) -> None:
+    def _start(self, tournament: Tournament, fixture: Fixture) -> RunningMatch:
         sessions = (
             self._sessions.claim(fixture.first, tournament.process_config(fixture.first)),
             self._sessions.claim(fixture.second, tournament.process_config(fixture.second)),
@@ -118,6 +117,7 @@ class Dispatcher:
             elif session.state is SessionState.CLOSED:
                 match.forfeit(session, Reason.NO_SHOW, "was not connected")
         self._sessions.launcher.trim()
+        return match
 
     def _remove(self, attempt: Attempt) -> None:
         match = self.matches.pop(attempt.id)
@@ -126,5 +126,6 @@ class Dispatcher:
         match.tournament.note_stored(attempt)
         for session in match.sessions:
             self._sessions.release(session, match.id)
-        self._on_stored(attempt)
+        for listener in self.listeners:
+            listener(attempt)
         self._has_removed.set()

@@ -124,7 +124,7 @@ class Launcher:
                 await asyncio.wait([exit], timeout=self.exit_seconds)
                 return
             # Check now: a match that has not begun ends only after the process's files are removed.
-            if fault := process.fault(True):
+            if fault := process.fault(has_forfeited=True):
                 raise MachineFault(fault)
             if exit.result().is_out_of_memory:
                 for match in session.matches.values():

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
@@ -28,8 +29,7 @@ class Programs:
         self.trust = trust
         self._store = store
         self._capacity = capacity
-        self._has_process_per_match: dict[Version, bool] = {}
-        self._kinds: dict[Version, str] = {}
+        self._admitted: dict[Version, Program] = {}  # Without their files, to save memory.
 
     async def admit(self, versions: Iterable[Version]) -> None:
         """Refuse any version whose program cannot be run here. Call this before they play."""
@@ -46,15 +46,8 @@ class Programs:
     def new_session(
         self, version: Version, clock: RefereeClock, config: ProcessConfig
     ) -> LaunchedSession:
-        has_process_per_match = self._has_process_per_match[version]
-        return LaunchedSession(
-            version,
-            clock,
-            config,
-            slots=self._capacity.slots,
-            has_process_per_match=has_process_per_match,
-            has_runner=has_process_per_match and self._kinds[version] != "cmd",
-        )
+        program = self._admitted[version]
+        return LaunchedSession(version, clock, self._capacity.slots, program, config)
 
     async def launch_for(self, session: LaunchedSession, token: str) -> Launch:
         stored = await self._store.read(agents.load_program, session.version)
@@ -76,13 +69,9 @@ class Programs:
         """Return True if the program is sandboxed only because this user did not store it."""
         stored = agents.load_program(session, version)
         program = self.trust.applied(version.agent, stored)
-        self._check(program)
-        self._has_process_per_match[version] = program.needs_fresh_process(self._capacity.slots)
-        self._kinds[version] = program.kind
-        return program.is_sandboxed and not stored.is_sandboxed
-
-    def _check(self, program: Program) -> None:
         if program.is_sandboxed and not self._capacity.ray:  # Each node checks for itself.
             require_sandbox()
         if changed := changed_pin(program.pinned):
             raise Refusal(f"{changed}.")
+        self._admitted[version] = replace(program, snapshot=b"")
+        return program.is_sandboxed and not stored.is_sandboxed

@@ -1,10 +1,14 @@
-"""Commits finished matches in batches, and notifies the agents afterwards."""
+"""Commits finished matches in batches, and notifies the agents afterwards.
+
+A match is stored as void if an agent's machine is to blame for its outcome.
+"""
 
 import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
+from plyground_games import SEATS
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.launch.machine import MachineFault
 from plyground_server.records import Attempt
@@ -26,15 +30,14 @@ class Recorder:
         self._queue: list[tuple[RunningMatch, Attempt]] = []
         self._has_queued = asyncio.Event()
 
-    def record(self, match: RunningMatch, attempt: Attempt) -> None:
-        """Queue an attempt for the next commit, once any machine that reports late confirms it."""
-
-        async def confirm() -> None:
-            self._enqueue(match, await match.confirmed(attempt))
-
+    def record(self, match: RunningMatch, ending: Outcome | Void) -> None:
+        """Queue a match for the next commit, once any machine that reports late has reported."""
+        ending = _void_for_known_fault(ending, match)
+        attempt = match.attempt(ending)
         reports_late = any(s.process and s.process.reports_late for s in match.sessions)
-        if reports_late and isinstance(attempt.ending, Outcome):
-            self._unconfirmed[match] = (attempt, self._tasks.start(confirm()))
+        if reports_late and isinstance(ending, Outcome):
+            confirming = self._tasks.start(self._confirm(match, attempt, ending))
+            self._unconfirmed[match] = (attempt, confirming)
         else:
             self._enqueue(match, attempt)
 
@@ -45,7 +48,7 @@ class Recorder:
             self._enqueue(match, replace(attempt, ending=void))
 
     async def run(self) -> None:
-        """Matches that end during one commit share the next."""
+        """Commit the queue, over and over. Matches that end during one commit share the next."""
         while True:
             await self._has_queued.wait()
             self._has_queued.clear()
@@ -57,6 +60,13 @@ class Recorder:
             await self._store.write(attempts.record, [attempt for _, attempt in batch])
             for match, attempt in batch:
                 self._announce(match, attempt)
+
+    async def _confirm(self, match: RunningMatch, attempt: Attempt, outcome: Outcome) -> None:
+        """Fetch final usage. Void a forfeit if the agent's machine was lost or stalled."""
+        faults = await asyncio.gather(*(_late_fault(s, match) for s in match.sessions))
+        causes = [faults[seat] for seat in outcome.at_fault if faults[seat]]
+        ending = Void(causes[0]) if causes else _void_for_known_fault(outcome, match)
+        self._enqueue(match, replace(attempt, ending=ending, seats=match.seat_records()))
 
     def _enqueue(self, match: RunningMatch, attempt: Attempt) -> None:
         self._unconfirmed.pop(match, None)
@@ -78,6 +88,27 @@ class Recorder:
         self._on_stored(attempt.with_output(outputs))
 
 
+def _void_for_known_fault(ending: Outcome | Void, match: RunningMatch) -> Outcome | Void:
+    """Return a `Void` if a machine is known to have spoiled the match, and otherwise `ending`."""
+    if isinstance(ending, Outcome):
+        for seat, session in zip(SEATS, match.sessions, strict=True):
+            if session.process and (fault := session.process.fault(seat in ending.at_fault)):
+                return Void(f"{fault}.")
+    return ending
+
+
+async def _late_fault(session: AgentSession, match: RunningMatch) -> str:
+    """Ask a session's machine for its last report. Say if it was lost, or stalled in the match."""
+    if not session.process:
+        return ""
+    try:
+        await session.process.refresh()
+    except MachineFault as fault:
+        return f"{fault}."
+    has_stalled = session.process.seconds_since_stall < match.since_start.elapsed
+    return "A node of the cluster stalled." if has_stalled else ""
+
+
 def _take_output(session: AgentSession) -> str:
     return session.process.take_output() if session.process else ""
 
@@ -87,9 +118,9 @@ async def _final_output(session: AgentSession) -> str:
 
     A process that plays several matches keeps such output for the log of its next match.
     """
-    if not isinstance(session, LaunchedSession) or not session.has_process_per_match:
+    if not isinstance(session, LaunchedSession) or not session.process:
         return ""
-    if not session.process or not session.is_responsive:
+    if not session.has_process_per_match or not session.is_responsive:
         return ""
     if not session.has_runner:
         session.end_stream()  # Such a program exits when its stream ends.

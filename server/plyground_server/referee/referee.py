@@ -3,18 +3,20 @@
 import asyncio
 import contextlib
 import logging
+import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from plyground_common.errors import OverLimit, Refusal, Taken, WrongState
+from plyground.proofs import hash_token
+from plyground_common.errors import Denied, OverLimit, Refusal, Taken, Unauthenticated, WrongState
 from plyground_games import Game
 from plyground_games.own_games import differing
-from plyground_server.identity import Version
+from plyground_server.identity import Version, normalized_name
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
-from plyground_server.records import Attempt, Fixture, MatchSnapshot, State
+from plyground_server.records import Fixture, MatchSnapshot, State
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.dispatcher import Dispatcher
 from plyground_server.referee.programs import Programs
@@ -46,7 +48,6 @@ class Referee:
     ) -> None:
         self.store = store
         self.tournaments: OrderedDict[int, Tournament] = OrderedDict()  # The unfinished ones.
-        self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
         self.clock = clock
         self.programs = Programs(store, trust, capacity)
         self.sessions = SessionRegistry(self.programs, tasks, clock, machine, capacity)
@@ -56,9 +57,9 @@ class Referee:
         self._tasks = tasks
         self._capacity = capacity
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
-        self.dispatcher = Dispatcher(
-            store, tasks, self.sessions, capacity, last_id, self._note_stored
-        )
+        self.dispatcher = Dispatcher(store, tasks, self.sessions, capacity, last_id)
+        self.listeners = self.dispatcher.listeners  # Called with each stored attempt.
+        self.listeners.append(lambda _: self.wake())
         self.clock.listeners.append(lambda _: self.dispatcher.poll_cpu_waits())
         self.rater = Rater(store, clock)
         self._field_lock = asyncio.Lock()  # Held while a tournament's field changes.
@@ -146,13 +147,23 @@ class Referee:
             await self._enter(tournament, versions)
         self.wake()
 
-    async def retire_agent(self, name: str) -> list[int]:
-        """Remove an agent from every unfinished tournament, and return their ids."""
+    async def rotate_token(self, name: str) -> str:
+        """Give an agent a new token, and end the streams that used the old one."""
+        name, token = normalized_name(name), secrets.token_hex(16)
+        await self.store.write(agents.set_token, name, hash_token(token))
+        self.sessions.expel(name, Unauthenticated("The admin has replaced this agent's token."))
+        return token
+
+    async def withdraw(self, name: str) -> list[int]:
+        """Withdraw an agent, and return the ids of the tournaments that it was removed from."""
+        name = normalized_name(name)
+        await self.store.write(agents.withdraw, name)
         async with self._field_lock:
             entries = [(t, v) for t in self.tournaments.values() for v in t.versions_of(name)]
             for tournament, version in entries:
                 await self._retire(tournament, version)
         self.wake()
+        self.sessions.expel(name, Denied(agents.WITHDRAWN))
         return sorted({tournament.id for tournament, _ in entries})
 
     def live_matches(self, limit: int) -> list[MatchSnapshot]:
@@ -257,11 +268,6 @@ class Referee:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._wakeup.wait()
-
-    def _note_stored(self, attempt: Attempt) -> None:
-        for listener in self.listeners:
-            listener(attempt)
-        self.wake()
 
 
 def _check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:

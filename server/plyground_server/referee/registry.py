@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from plyground_common.errors import Dropped, Refusal
+from plyground_games.clock import Instant
 from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
@@ -45,16 +46,17 @@ class SessionRegistry:
         self._programs = programs
         self._sessions: dict[Version, list[AgentSession]] = {}
         self._admitting: Counter[str] = Counter()
-        self._left_at: dict[Version, float] = {}
+        self._left_at: dict[Version, Instant] = {}
 
     def is_present(self, version: Version) -> bool:
         return version.is_local or version in self._sessions
 
     def remote_versions(self) -> list[Version]:
         """Return the versions that connected by themselves, the latest first."""
-        return [version for version in reversed(self._sessions) if not version.is_local]
+        latest_first = reversed(self._sessions.items())
+        return [version for version, sessions in latest_first if not sessions[0].is_launched]
 
-    def last_seen(self, version: Version) -> float | None:
+    def last_seen(self, version: Version) -> Instant | None:
         """Return when a version was last present: now if it still is, None if it never was."""
         is_present = self.is_present(version) or self._admitting[version.agent]
         return self._clock.now() if is_present else self._left_at.get(version)
@@ -100,10 +102,8 @@ class SessionRegistry:
         self.full_versions.discard(session.version)
         if isinstance(session, LaunchedSession):
             # If the process may be stuck or still thinking, the next match gets a new one.
-            has_not_exited = (
-                session.has_process_per_match and not session.match_process_exited.is_set()
-            )
-            if has_not_exited or not (session.matches or session.is_responsive):
+            still_runs = session.has_process_per_match and not session.match_process_exited.is_set()
+            if still_runs or not (session.matches or session.is_responsive):
                 self.launcher.stop(session)
             return
         if was_no_show and session.connection:
@@ -157,7 +157,8 @@ class SessionRegistry:
             assert isinstance(session, LaunchedSession)
             if session.config != config:
                 continue
-            if not session.matches and session.process and session.process.fault(True):
+            process = session.process
+            if not session.matches and process and process.fault(has_forfeited=True):
                 self.launcher.stop(session)  # Its files are gone, which would spoil this match too.
             else:
                 usable.append(session)

@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from plyground_common.wording import brief, megabytes
 from plyground_games import SEATS, Mover
-from plyground_games.clock import Clock
+from plyground_games.clock import Clock, Instant
 from plyground_games.match import Decision, Prompt
 from plyground_games.outcomes import Outcome, Reason, SearchReport, Void
 from plyground_server.launch.process_trees import Usage
-from plyground_server.records import Attempt, Fixture, MatchSnapshot
+from plyground_server.records import Attempt, Fixture, MatchSnapshot, SeatRecord
 from plyground_server.referee import events
 from plyground_server.referee.clock import Stopwatch, Timer
 from plyground_server.referee.cpu_waits import CpuWaits
-from plyground_server.referee.machine_faults import confirm_with_machines, void_for_known_fault
 from plyground_server.referee.meter import Meter
 from plyground_server.referee.session import AgentSession, SessionState
 from plyground_server.referee.tournament import Tournament
@@ -33,7 +31,7 @@ class RunningMatch:
         fixture: Fixture,
         sessions: tuple[AgentSession, AgentSession],
         tasks: Tasks,
-        on_end: Callable[["RunningMatch", Attempt], None],
+        on_end: Callable[["RunningMatch", Outcome | Void], None],
     ) -> None:
         self.id = id
         self.tournament = tournament
@@ -42,12 +40,13 @@ class RunningMatch:
         self._on_end = on_end
         self._clock = clock = tournament.clock
         self._lost_seconds_before = clock.lost_seconds
-        self._since_start = Stopwatch(clock)
+        self.since_start = Stopwatch(clock)
         self._match = tournament.new_match(fixture, sessions)
         self._was_announced = [False, False]
-        self._moves_sent = [0, 0]
+        self._moves_sent = [0, 0]  # To each seat, on its current stream.
         self._meters = [Meter(session) for session in sessions]
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
+        # The timer is first set for the start-up deadline, or for a turn's if that could be sooner.
         earliest_timeout = clock.now() + min(each.allowance for each in self._match.clocks)
         self._timer = Timer(clock, min(self._match.deadline, earliest_timeout), self._on_timer)
         for session in sessions:
@@ -93,13 +92,13 @@ class RunningMatch:
         number: int,
         move: str,
         report: SearchReport | None,
-        arrived: float,
+        arrived: Instant,
     ) -> None:
         """Judge a move that reached the referee at the moment `arrived`."""
         match, seat = self._match, self._seat_of(session)
-        # Reading CPU waits is slow, so it is done only where they could change something.
-        time_matters = arrived > match.deadline or match.clocks[seat].remaining < math.inf
-        if time_matters and match.prompt and match.is_asking(seat, number):
+        # Reading CPU waits is slow, and they matter only to a late move or to a match clock.
+        waits_matter = arrived > match.deadline or match.clocks[seat].remaining < math.inf
+        if waits_matter and match.prompt and match.is_asking(seat, number):
             judge = partial(self._judge, seat, number, move, report, arrived)
             self.cpu_waits.update_deadline(match.prompt, then=judge)
         else:
@@ -143,12 +142,21 @@ class RunningMatch:
         self._abandon_turn()
         self._act_on(self._match.abandon(void))
 
-    async def confirmed(self, attempt: Attempt) -> Attempt:
-        """Return the attempt with the final usage and faults that its machines report."""
-        assert isinstance(attempt.ending, Outcome)
-        ending = await confirm_with_machines(attempt.ending, self.sessions, self._since_start)
-        seats = (self._meters[0].finish(), self._meters[1].finish())
-        return replace(attempt, ending=ending, seats=seats)
+    def attempt(self, ending: Outcome | Void) -> Attempt:
+        """Return what is to be stored of the match."""
+        return Attempt(
+            self.id,
+            self.tournament.id,
+            self.fixture,
+            ending,
+            self._match.moves,
+            self._match.opening_plies,
+            self.seat_records(),
+            self._clock.lost_seconds - self._lost_seconds_before,
+        )
+
+    def seat_records(self) -> tuple[SeatRecord, SeatRecord]:
+        return self._meters[0].finish(), self._meters[1].finish()
 
     def announce_end(self, ending: Outcome | Void) -> None:
         """Tell both agents how the match ended. Call this only once the ending is stored."""
@@ -169,34 +177,36 @@ class RunningMatch:
             moves=[move._replace(report=None) for move in match.moves] if shows_moves else [],
             opening_plies=match.opening_plies,
             plies=len(match.moves),
-            thinking_seconds=self._clock.now() - match.prompt.asked_at if match.prompt else 0,
+            thinking_seconds=self._clock.now() - match.asked_at if match.prompt else 0,
         )
 
     def _seat_of(self, session: AgentSession) -> Mover:
         return SEATS[0] if session is self.sessions[0] else SEATS[1]
 
     def _judge(
-        self, seat: Mover, number: int, move: str, report: SearchReport | None, arrived: float
+        self, seat: Mover, number: int, move: str, report: SearchReport | None, arrived: Instant
     ) -> None:
         self._act_on(self._match.reply(seat, number, move, report, arrived))
 
     def _act_on(self, decision: Decision) -> None:
+        """Send the next turn, or hand the ending over to be stored."""
         if isinstance(decision, Prompt):
-            self._send_turn(decision, decision.asked_at)
+            self._send_turn(decision, self._match.asked_at)
             # A timer that fires early is set again, so most moves need not touch it.
             if self._match.prompt and self._match.deadline < self._timer.moment:
                 self._reset_timer(self._match.deadline)
         elif decision:
             self._timer.cancel()
-            self._on_end(self, self._attempt(void_for_known_fault(decision, self.sessions)))
+            self._on_end(self, decision)
 
-    def _send_turn(self, prompt: Prompt, now: float) -> None:
+    def _send_turn(self, prompt: Prompt, now: Instant) -> None:
         seat, match = prompt.seat, self._match
         visible, sent, clock = match.visible_moves[seat], self._moves_sent[seat], match.clocks[seat]
         seconds_left = match.deadline - now
         match_seconds_left = clock.remaining
         if match_seconds_left < math.inf:
-            match_seconds_left = seconds_left + clock.remaining - clock.allowance
+            seconds_used = clock.allowance - seconds_left  # More than 0 after a reconnection.
+            match_seconds_left -= seconds_used
         turn = events.Turn(self.id, prompt, visible[sent:], sent, seconds_left, match_seconds_left)
         try:
             self.sessions[seat].send(turn)
@@ -211,7 +221,7 @@ class RunningMatch:
             seconds_left = self._match.deadline - self._clock.now()
             self.sessions[prompt.seat].abandoned_turn.restart(seconds_left)
 
-    def _reset_timer(self, moment: float) -> None:
+    def _reset_timer(self, moment: Instant) -> None:
         self._timer.cancel()
         self._timer = Timer(self._clock, moment, self._on_timer)
 
@@ -222,7 +232,7 @@ class RunningMatch:
         else:
             self._check_deadline(now)
 
-    def _check_deadline(self, now: float) -> None:
+    def _check_deadline(self, now: Instant) -> None:
         match = self._match
         if match.ending:
             return
@@ -245,7 +255,7 @@ class RunningMatch:
         self._act_on(match.expire())
 
     def _startup_extension(self, seat: Mover) -> float:
-        """A launched agent's start-up time runs only from when its machine has started it."""
+        """Return how much longer to wait. Start-up time runs from when the process starts."""
         session = self.sessions[seat]
         if not session.is_launched or not self._match.is_waiting_for(seat):
             return 0
@@ -254,15 +264,3 @@ class RunningMatch:
             allowed = Clock.exempt().allowance
         used = session.process.age if session.process else 0
         return min(allowed - used, _STARTUP_POLL_SECONDS)
-
-    def _attempt(self, ending: Outcome | Void) -> Attempt:
-        return Attempt(
-            self.id,
-            self.tournament.id,
-            self.fixture,
-            ending,
-            self._match.moves,
-            self._match.opening_plies,
-            (self._meters[0].finish(), self._meters[1].finish()),
-            self._clock.lost_seconds - self._lost_seconds_before,
-        )

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple, Protocol
 
 from plyground_common.errors import Dropped, Refusal
 from plyground_games import Game
+from plyground_games.clock import Instant
 from plyground_games.outcomes import Reason, SearchReport, Void
-from plyground_server.identity import Version
+from plyground_server.identity import Program, Version
 from plyground_server.launch.machine import Process
 from plyground_server.launch.process_trees import Unmeasurable, Usage
 from plyground_server.referee.clock import Countdown, RefereeClock, Stopwatch, Throttle, Timer
@@ -46,7 +47,7 @@ class SessionMatch(Protocol):
         number: int,
         move: str,
         report: SearchReport | None,
-        arrived: float,
+        arrived: Instant,
     ) -> None: ...
     def forfeit(
         self, session: "AgentSession", reason: Reason, what_it_did: str, traceback: str = ""
@@ -171,16 +172,14 @@ class LaunchedSession(AgentSession):
         self,
         version: Version,
         clock: RefereeClock,
-        config: ProcessConfig,
-        *,
         slots: int,
-        has_process_per_match: bool,
-        has_runner: bool,
+        program: Program,
+        config: ProcessConfig,
     ) -> None:
-        super().__init__(version, clock, 1 if has_process_per_match else slots)
+        self.has_process_per_match = program.needs_fresh_process(slots)
+        super().__init__(version, clock, 1 if self.has_process_per_match else slots)
         self.config = config
-        self.has_process_per_match = has_process_per_match
-        self.has_runner = has_runner  # The SDK's runner, which starts each match's process itself.
+        self.has_runner = program.kind != "cmd"  # The SDK's runner starts any match's own process.
         self.match_process_exited = asyncio.Event()
         self.usage: Usage | None = None  # As last measured.
         self._sampling = Throttle(clock, _SAMPLING_SHARE)

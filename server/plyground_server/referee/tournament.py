@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache, partial
 
 from plyground_games import SEATS, load_game
+from plyground_games.clock import Instant
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
@@ -54,8 +55,8 @@ class Tournament:
         self._schedule.add(players, rivals, saved.played)
 
         self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
-        for half in saved.compared_matches:
-            self._compare(half)
+        for match in saved.compared_matches:
+            self._compare(match)
 
     @property
     def takes_latecomers(self) -> bool:
@@ -65,25 +66,21 @@ class Tournament:
     def matches_left(self) -> int:
         return len(self.in_play) + self._schedule.count()
 
-    def is_launched_reference(self, version: Version) -> bool:
-        """True for a reference that the referee starts. If it forfeits, the match is replayed."""
-        return version.is_local and version in self.references and not self.comparison
-
     def is_exempt(self, version: Version) -> bool:
-        """True for a reference that has no limits, so that load cannot weaken it."""
-        return version.has_fixed_budget and self.is_launched_reference(version)
+        """True for a launched reference that has no limits, so that load cannot weaken it."""
+        return version.has_fixed_budget and self._is_marking_reference(version)
 
     def process_config(self, version: Version) -> ProcessConfig:
         if self.is_exempt(version):
             return ProcessConfig(game=self.game)
         return ProcessConfig(self.settings.memory, bool(self.settings.cpu_time), self.game)
 
-    def new_match(self, fixture: Fixture, sessions: Sequence[AgentSession]) -> Match:
+    def new_match(self, fixture: Fixture, sessions: Sequence[AgentSession]) -> Match[Instant]:
         # An agent that is still within its time for an abandoned turn cannot say ready yet.
         still_thinking = max(session.abandoned_turn.seconds_left for session in sessions)
         if not all(session.is_launched for session in sessions):
             still_thinking = max(still_thinking, self._previous_turns.seconds_left)
-        versions = (fixture.first, fixture.second)
+        launched = {seat: sessions[seat].version for seat in SEATS if sessions[seat].is_launched}
         return Match(
             self.game,
             opening=partial(self._opening, fixture.round),
@@ -91,8 +88,8 @@ class Tournament:
             clock=self.settings.clock,
             startup_seconds=self.settings.startup_time + still_thinking,
             now=self.clock.now,
-            exempt=[seat for seat in SEATS if self.is_exempt(versions[seat])],
-            references=[seat for seat in SEATS if self.is_launched_reference(versions[seat])],
+            exempt=[seat for seat in launched if self.is_exempt(launched[seat])],
+            references=[seat for seat in launched if self._is_marking_reference(launched[seat])],
             must_start=bool(self.comparison),
         )
 
@@ -139,7 +136,7 @@ class Tournament:
         self._schedule.clear()
         self._schedule.put_back(fixture)
 
-    def has_waited_enough(self, last_seen: float | None) -> bool:
+    def has_waited_enough(self, last_seen: Instant | None) -> bool:
         """True if an agent has been absent too long. None means that it was never seen here."""
         if last_seen is None and not self.is_new and not self.settings.open:
             return False  # The agent may not know that the tournament has resumed.
@@ -164,12 +161,16 @@ class Tournament:
         """True if no match is in play, and none can start among the agents that are present."""
         return not self.in_play and not self._schedule.peek(set(filter(is_present, self.field)))
 
-    def is_complete(self, last_seen: Callable[[Version], float | None]) -> bool:
+    def is_complete(self, last_seen: Callable[[Version], Instant | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:
             return False
         if self.settings.open:
             return self.closed and self.is_idle(lambda v: not self.has_waited_enough(last_seen(v)))
         return not self._schedule
+
+    def _is_marking_reference(self, version: Version) -> bool:
+        """True for a reference that others are marked against, unlike a comparison's baseline."""
+        return version in self.references and not self.comparison
 
     def _note_outcome(self, attempt: Attempt, outcome: Outcome) -> None:
         fixture = attempt.fixture
@@ -200,8 +201,8 @@ class Tournament:
         if self.comparison:
             self._schedule.clear()  # A comparison takes pairs in order, so it cannot skip this one.
 
-    def _compare(self, half: ComparedMatch) -> None:
+    def _compare(self, match: ComparedMatch) -> None:
         if self.comparison:
-            self.comparison.add(half)
+            self.comparison.add(match)
             if self.comparison.is_over:
                 self._schedule.clear()

@@ -10,7 +10,6 @@ from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_common.errors import Dropped, Refusal, Unauthenticated
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, checked_name
-from plyground_server.referee import accounts
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.session import AgentSession
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
@@ -65,7 +64,7 @@ class AgentService(AgentServiceServicer):
     ) -> pb.RotateTokenResponse:
         async with refusals(context):
             self._access.check_admin(context)
-            token = await asyncio.shield(accounts.rotate_token(self._referee, request.name))
+            token = await asyncio.shield(self._referee.rotate_token(request.name))
             return pb.RotateTokenResponse(token=token)
 
     async def WithdrawAgent(
@@ -73,7 +72,7 @@ class AgentService(AgentServiceServicer):
     ) -> pb.WithdrawAgentResponse:
         async with refusals(context):
             self._access.check_admin(context)
-            left = await asyncio.shield(accounts.withdraw(self._referee, request.name))
+            left = await asyncio.shield(self._referee.withdraw(request.name))
             return pb.WithdrawAgentResponse(tournament_ids=left)
 
     # The stubs know only handlers that yield, though gRPC also takes those that write.

@@ -23,11 +23,11 @@ class Outbox:
     """The referee's `Connection` for a gRPC stream."""
 
     def __init__(self, slots: int) -> None:
-        self.sent = 0  # How many events were ever queued.
+        self.events_sent = 0  # Including those that are still queued.
         self.closed = asyncio.Event()
         self.refusal: Refusal | None = None  # The status that the stream is to end with.
         self._max_unread = UNREAD_EVENTS_PER_SLOT * slots
-        self._unread = 0
+        self._unread = 0  # Events that are queued, and not yet handed to gRPC.
         self._frames: deque[pb.PlayResponse] = deque()
         self._room_in_last_frame = 0
         self._has_changed = asyncio.Event()
@@ -43,7 +43,7 @@ class Outbox:
             self._has_changed.set()
         self._room_in_last_frame -= 1
         self._unread += 1
-        self.sent += 1
+        self.events_sent += 1
         # The message is filled in where it lies in the frame, which saves a copy for each move.
         message = self._frames[-1].events.add()
         if isinstance(event, Turn):

@@ -45,9 +45,9 @@ class Stream:
         self._referee = referee
         self._session = session
         self._outbox = Outbox(session.slots)
-        self._inquiry: asyncio.Task[None] | None = None  # A stream may make only one.
-        # A token bucket against floods. It refills with time, and with each event that we send.
-        self._tokens = float(limits.UNASKED_EVENTS)
+        self._inquiry: asyncio.Task[None] | None = None  # Sends missed results, once per stream.
+        # How many more events the agent may send. It refills with time, and with each event to it.
+        self._events_allowed = float(limits.UNASKED_EVENTS)
         self._sent_at_refill = 0
         self._refilled_at = time.monotonic()
 
@@ -86,8 +86,8 @@ class Stream:
             self._outbox.close()
 
     def _deliver(self, events: Sequence[pb.AgentEvent]) -> None:
-        """Pass events to the session's own matches, so that no agent can move in another's."""
-        self._spend_tokens(max(1, len(events)))
+        """Pass each event to its match. An event for another agent's match is ignored."""
+        self._limit_event_rate(max(1, len(events)))  # An empty frame counts as one event.
         session, arrived = self._session, self._referee.clock.now()
         for event in events:
             kind = event.WhichOneof("event")
@@ -124,13 +124,13 @@ class Stream:
             answering = send_missed_results(self._referee, self._session, ids)
             self._inquiry = asyncio.create_task(answering)
 
-    def _spend_tokens(self, count: int) -> None:
-        now, sent = time.monotonic(), self._outbox.sent
+    def _limit_event_rate(self, received: int) -> None:
+        now, sent = time.monotonic(), self._outbox.events_sent
         earned = (now - self._refilled_at) * limits.UNASKED_EVENTS_PER_SECOND
         earned += sent - self._sent_at_refill
-        self._tokens = min(self._tokens + earned, limits.UNASKED_EVENTS) - count
+        self._events_allowed = min(self._events_allowed + earned, limits.UNASKED_EVENTS) - received
         self._sent_at_refill, self._refilled_at = sent, now
-        if self._tokens < 0:
+        if self._events_allowed < 0:
             raise OverLimit(
                 f"The limit on events that answer nothing is {limits.UNASKED_EVENTS:,} at once, "
                 f"and {limits.UNASKED_EVENTS_PER_SECOND} a second. Send one reply for each turn."

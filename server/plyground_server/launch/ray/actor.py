@@ -29,8 +29,8 @@ class Status(NamedTuple):
     output: str
     exit: Exit | None
     stalls: int = 0  # Of the node or of its network, so far.
-    fault: str = ""  # The result of `Process.fault(False)`.
-    fault_if_forfeited: str = ""  # The result of `Process.fault(True)`.
+    fault: str = ""  # The result of `Process.fault`, if the agent has not forfeited.
+    fault_if_forfeited: str = ""
     clock: float = 0.0  # The node's time.monotonic, as it sent this.
 
 
@@ -56,8 +56,8 @@ class AgentActor:
     async def status(self) -> Status:
         return self._with_peak(self._sample())._replace(
             output=self._process.take_output(),
-            fault=self._process.fault(False),
-            fault_if_forfeited=self._process.fault(True),
+            fault=self._process.fault(has_forfeited=False),
+            fault_if_forfeited=self._process.fault(has_forfeited=True),
         )
 
     async def cpu_times_since(self, moment: float) -> CpuTimes:

@@ -1,10 +1,10 @@
 """Draws a leaderboard as SVG: a dot for each rating, on a bar for its 95% interval."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
 from plyground_app.drawing import svg
+from plyground_app.drawing.chart import round_ticks
 from plyground_app.drawing.svg import element, text
 from plyground_app.saving import save
 from plyground_common.errors import Refusal, SpecError
@@ -52,9 +52,7 @@ class _Axis:
     def __init__(self, rows: list[Standing], left: float) -> None:
         self.left, self.right = left, left + _AXIS_WIDTH
         low, high = min(row.elo_low for row in rows) - 1, max(row.elo_high for row in rows) + 1
-        steps = (digit * 10**power for power in range(12) for digit in (1, 2, 5))
-        step = next(step for step in steps if (high - low) / step <= _MOST_TICKS)
-        self._ticks = range(math.floor(low / step) * step, math.ceil(high / step) * step + 1, step)
+        self._ticks = round_ticks(low, max(high, low + _MOST_TICKS), _MOST_TICKS)  # Whole numbers.
 
     def x(self, elo: float) -> float:
         first, last = self._ticks[0], self._ticks[-1]
@@ -64,7 +62,7 @@ class _Axis:
         for tick in self._ticks:
             x = self.x(tick)
             yield element("line", x1=x, x2=x, y1=_TOP, y2=bottom, stroke=svg.GRID)
-            yield text(str(tick), x, bottom + 16, 13)
+            yield text(f"{tick:z.0f}", x, bottom + 16, 13)
 
 
 def _row(row: Standing, axis: _Axis, y: float) -> Iterator[str]:

@@ -24,12 +24,6 @@ from plyground_server.rpc.result_messages import (
 from plyground_server.settings import TournamentSettings
 
 _PAGE_SIZE = 1000
-_STEERING_REQUESTS = {
-    "pause": tournaments_pb2.PauseTournamentRequest,
-    "resume": tournaments_pb2.ResumeTournamentRequest,
-    "close": tournaments_pb2.CloseTournamentRequest,
-    "cancel": tournaments_pb2.CancelTournamentRequest,
-}
 
 
 class RefereeClient:
@@ -105,7 +99,8 @@ class RefereeClient:
 
     def steer_tournament(self, action: str, id: int) -> Tournament:
         """`action` is pause, resume, close or cancel."""
-        return tournament_from(self.ask(_STEERING_REQUESTS[action](id=id)).tournament)
+        request = getattr(tournaments_pb2, f"{action.capitalize()}TournamentRequest")(id=id)
+        return tournament_from(self.ask(request).tournament)
 
     def rotate_token(self, agent: str) -> str:
         return str(self.ask(agents_pb2.RotateTokenRequest(name=agent)).token)

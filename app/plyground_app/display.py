@@ -4,7 +4,6 @@ import contextlib
 import logging
 import sys
 import time
-from collections.abc import Iterator
 from datetime import timedelta
 
 from plyground_app.events import Event, Notice, Progress, ProgressEnded, listening
@@ -18,16 +17,14 @@ def say(text: str) -> None:
     print(printable(without_passwords(text)), file=sys.stderr, flush=True)
 
 
-@contextlib.contextmanager
-def showing_events(quiet_seconds: float = 0) -> Iterator[None]:
-    with listening(Display(quiet_seconds).show):
-        yield
+def showing_events(quiet_seconds: float = 0) -> contextlib.AbstractContextManager[None]:
+    return listening(_Display(quiet_seconds).show)
 
 
-class Display:
+class _Display:
     """Shows progress as a bar in a terminal, and elsewhere as a line every ten seconds."""
 
-    def __init__(self, quiet_seconds: float = 0) -> None:
+    def __init__(self, quiet_seconds: float) -> None:
         self._quiet_seconds = quiet_seconds  # A job that ends sooner gets no line.
         self._job: _Bar | _Lines | None = None
 

@@ -13,52 +13,28 @@ import typer
 from plyground_app.display import say, showing_events
 from plyground_cli.commands import (
     admin,
-    agent,
-    backup,
-    check,
-    compare,
-    demo,
-    evolve,
-    export,
+    authoring,
     games,
-    init,
-    leaderboard,
-    matches,
-    perft,
-    play,
-    rate,
-    replay,
-    report,
-    resume,
-    review,
-    run,
-    serve,
-    solve,
+    hosting,
+    results,
+    running,
+    sharing,
     study,
     tournament,
-    train,
-    tree,
-    verify,
-    versions,
 )
 from plyground_cli.parsing import Command, with_options
-from plyground_common.errors import PlygroundError
-from plyground_games import SpecError
+from plyground_common.errors import PlygroundError, SpecError
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Play a tournament": [demo.demo, run.run, compare.compare, resume.resume],
-    "Write an agent": [init.init, check.check, train.train, evolve.evolve],
+    "Play a tournament": [running.demo, running.run, running.compare, running.resume],
+    "Write an agent": [authoring.init, authoring.check, authoring.train, authoring.evolve],
     "Read results": [
-        leaderboard.leaderboard,
-        matches.matches,
-        replay.replay,
-        review.review,
-        report.report,
-        versions.versions,
+        *(results.leaderboard, results.matches, results.replay),
+        *(results.review, results.report, results.versions),
     ],
-    "Share and check results": [export.export, rate.rate, verify.verify, backup.backup],
-    "Study a game": [games.games, play.play, solve.solve, tree.tree, perft.perft],
-    "Host or join a server": [serve.serve, agent.agent],
+    "Share and check results": [sharing.export, sharing.rate, sharing.verify, sharing.backup],
+    "Study a game": [games.games, games.play, games.solve, games.tree, games.perft],
+    "Host or join a server": [hosting.serve, hosting.agent],
 }
 
 app = typer.Typer(

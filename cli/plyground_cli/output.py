@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plyground_common.csv_files import csv_writer
-from plyground_common.documents import Document, Table, as_latex, as_markdown, as_text
+from plyground_common.csv_files import write_csv
+from plyground_common.documents import Document, as_latex, as_markdown, as_text
 from plyground_common.wording import printable
 
 
@@ -45,8 +45,7 @@ def show_result(
     if format == "json":
         show_json(data)
     elif format == "csv":
-        records = [_record(row) for row in (data if rows is None else rows)]
-        show_csv(columns or list(records[0] if records else ()), records)
+        write_csv(map(_record, data if rows is None else rows), sys.stdout, columns)
     else:
         print(_WRITERS[format](document), flush=True)
 
@@ -57,16 +56,6 @@ def show(text: str = "") -> None:
 
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2, default=_record), flush=True)
-
-
-def show_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    write = csv_writer(columns, sys.stdout)
-    for row in rows:
-        write(row)
-
-
-def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(as_text([Table(headings, list(rows))]), flush=True)
 
 
 def _record(row: Any) -> Mapping[str, Any]:

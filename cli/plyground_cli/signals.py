@@ -19,7 +19,7 @@ _TICK_SECONDS = 0.5
 _RULES_SECONDS = 30  # For one step of a game's rules.
 _RULES_SECONDS_WHEN_STOPPING = 1
 _STUCK_SECONDS_WHEN_STOPPING = 8
-_INSISTING_SECONDS = 3  # A second request sooner than this is the same request.
+_FORCED_STOP_SECONDS = 3  # A second signal, this long after the first, exits at once.
 
 
 class Terminated(KeyboardInterrupt):
@@ -67,7 +67,7 @@ class _Stopper:
             signal.signal(number, signal.SIG_IGN if self.signal else handler)
 
     def _stop(self, number: int, _: FrameType | None) -> None:
-        if self._stopping_seconds >= _INSISTING_SECONDS:
+        if self._stopping_seconds >= _FORCED_STOP_SECONDS:
             _exit_at_once()
         if not self.signal and self._task and not self._loop.is_closed():
             self.signal = number

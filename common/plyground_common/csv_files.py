@@ -1,17 +1,22 @@
 """Writes CSV in which users' text stays text, even in a spreadsheet."""
 
 import csv
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def csv_writer(columns: Sequence[str], stream: TextIO) -> Callable[[Mapping[str, Any]], None]:
-    """Write the header, and return a function to call with each row."""
+def write_csv(
+    rows: Iterable[Mapping[str, Any]], stream: TextIO, columns: Sequence[str] = ()
+) -> None:
+    """Write a header, and then each row as it comes. The columns default to the first row's."""
+    if not columns:
+        rows = list(rows)
+        columns = list(rows[0]) if rows else []
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    return lambda row: writer.writerow([_cell(row[column]) for column in columns])
+    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
 
 
 def _cell(value: Any) -> Any:

@@ -48,7 +48,7 @@ def as_text(document: Document) -> str:
 
 
 def as_markdown(document: Document) -> str:
-    blocks = (_markdown_table(b) if isinstance(b, Table) else _markdown(b) for b in document)
+    blocks = (_markdown_table(b) if isinstance(b, Table) else _paragraph(b) for b in document)
     return "\n\n".join(filter(None, blocks))
 
 
@@ -68,12 +68,17 @@ def as_html(document: Document) -> str:
 def _text_table(table: Table) -> str:
     from plyground_common.table_layout import table_lines  # It imports Rich, which is slow.
 
-    return "\n".join(table_lines(list(map(printable, table.headings)), table.texts()[1:]))
+    return "\n".join(table_lines(table.texts(), table.is_right_aligned()))
 
 
 def _markdown(text: str) -> str:
     one_line = printable(text).strip().replace("\n", " ")
     return re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", one_line)
+
+
+def _paragraph(text: str) -> str:
+    """A paragraph of Markdown. One that began like "- x" or "1. x" would become a list."""
+    return re.sub(r"^(\d*)([-+.)] )", r"\1\\\2", _markdown(text))
 
 
 def _markdown_table(table: Table) -> str:
@@ -83,7 +88,8 @@ def _markdown_table(table: Table) -> str:
 
 
 def _latex(text: str) -> str:
-    return printable(text).strip().translate(str.maketrans(_LATEX))
+    escaped = printable(text).strip().translate(str.maketrans(_LATEX))
+    return re.sub("-(?=-)", "-{}", escaped)  # LaTeX would join an option's hyphens into a dash.
 
 
 def _latex_table(table: Table) -> str:

@@ -12,29 +12,28 @@ _GAP = "  "
 _NARROWEST = 4  # A table that needs narrower columns to fit is left at its full width.
 
 
-def table_lines(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """In a terminal, the headings are bold, and the widest columns are wrapped to fit."""
+def table_lines(table: Sequence[Sequence[str]], right_aligned: Sequence[bool]) -> Iterator[str]:
+    """The first row is the headings. In a terminal they are bold, and wide columns are wrapped."""
     console = Console()
-    titles = [heading.removeprefix(">") for heading in headings]
-    to_the_right = [heading.startswith(">") for heading in headings]
-    widths = [max(map(_width, set(column))) for column in zip(titles, *rows, strict=True)]
+    titles, *rows = table
+    widths = [max(map(_width, set(column))) for column in zip(*table, strict=True)]
     gaps = len(_GAP) * (len(widths) - 1)
     if sys.stdout.isatty():
         widths = _narrowed(widths, console.width - gaps)
 
     @cache
-    def cell_lines(text: str, width: int, is_to_the_right: bool) -> list[str]:
+    def cell_lines(text: str, width: int, is_right_aligned: bool) -> list[str]:
         lines = [text]
         if cell_len(text) > width or not text.isprintable():
             wrapped = Text(text).wrap(console, width, overflow="fold")
             lines = [line.plain.rstrip() for line in wrapped]
-        return [_padded(line, width, is_to_the_right) for line in lines]
+        return [_padded(line, width, is_right_aligned) for line in lines]
 
     def row_lines(row: Sequence[str], is_header: bool = False) -> Iterator[str]:
-        cells = list(map(cell_lines, row, widths, to_the_right))
+        cells = list(map(cell_lines, row, widths, right_aligned))
         height = max(map(len, cells))
         if height > 1:
-            cells = [_heightened(cell, height, is_header) for cell in cells]
+            cells = [_padded_to_height(cell, height, is_header) for cell in cells]
         return (_GAP.join(parts).rstrip() for parts in zip(*cells, strict=True))
 
     for line in row_lines(titles, is_header=True):
@@ -60,12 +59,12 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
     return widths
 
 
-def _padded(line: str, width: int, is_to_the_right: bool) -> str:
+def _padded(line: str, width: int, is_right_aligned: bool) -> str:
     padding = " " * (width - cell_len(line))
-    return padding + line if is_to_the_right else line + padding
+    return padding + line if is_right_aligned else line + padding
 
 
-def _heightened(lines: list[str], height: int, is_header: bool) -> list[str]:
+def _padded_to_height(lines: list[str], height: int, is_header: bool) -> list[str]:
     """A heading stands at the bottom of its row, and any other cell at the top."""
     blanks = [" " * cell_len(lines[0])] * (height - len(lines))
     return blanks + lines if is_header else lines + blanks

@@ -46,7 +46,7 @@ def using_encoding(name: str | None) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    return decode_text(_read_bytes(path), path)
+    return decode_text(read_bytes(path), path)
 
 
 def decode_text(data: bytes, origin: object) -> str:
@@ -78,7 +78,7 @@ def decode_text(data: bytes, origin: object) -> str:
 
 def read_source(path: Path) -> str:
     """Decode a Python file as Python does: as UTF-8, unless it has a coding line."""
-    data = _read_bytes(path)
+    data = read_bytes(path)
     try:
         source = importlib.util.decode_source(data)
     except (SyntaxError, ValueError, LookupError):
@@ -109,7 +109,7 @@ def read_toml(path: Path, keys: Collection[str]) -> dict[str, Any]:
     return values
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:

@@ -55,14 +55,13 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
             confinement = await confinement_for_agents(host, settings, game)
             confinements = [confinement] * len(settings.agents)
             confinements += [confinement.for_submissions(settings)] * len(students)
-            opponent = parse_path(Path(plyground_agents.builtin.sparring.__file__))
-            checker = _Checker(
-                host, settings, await install(host, replace(opponent, name=_OPPONENT_NAME))
-            )
-            room = asyncio.Semaphore(settings.launched_matches)
+            sparring = parse_path(Path(plyground_agents.builtin.sparring.__file__))
+            opponent = await install(host, replace(sparring, name=_OPPONENT_NAME))
+            checker = _Checker(host, settings, opponent)
+            semaphore = asyncio.Semaphore(settings.launched_matches)
 
             async def check(candidate: Candidate, confinement: Confinement) -> AgentCheck:
-                async with room:
+                async with semaphore:
                     if not isinstance(candidate, AgentCheck):
                         candidate = await checker.check(candidate, confinement)
                 advance(1)
@@ -96,7 +95,7 @@ class _Checker:
         for round, seat in itertools.product(range(1, settings.rounds + 1), SEATS):
             seated = (version, self._opponent) if seat is Mover.FIRST else (self._opponent, version)
             attempt = await self._play(settings, Fixture(round, *seated))
-            _note(found, attempt, seat)
+            _add_match(found, attempt, seat)
             if found.problem:
                 break
         return found
@@ -108,7 +107,7 @@ class _Checker:
         return self._attempts.pop(tournament.id)
 
 
-def _note(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
+def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
     """Add one match to what has been found of the agent in `seat`."""
     if not isinstance(attempt.ending, Outcome):
         raise HostError(f"A match of {found.agent}'s was void. {attempt.ending.cause}")

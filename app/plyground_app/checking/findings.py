@@ -50,9 +50,8 @@ class AgentCheck:
         if self.ok:
             return f"{self.agent}: ok"
         lines = [re.sub(r"^The (\w+) seat", r"In the \1 seat, it", self.detail)]
-        if self.position is not None and (
-            self.moves or self.problem in ("illegal_move", "timeout")
-        ):
+        has_played = self.moves or self.problem in ("illegal_move", "timeout")
+        if self.position is not None and has_played:
             moves = " ".join(self.moves or [])
             lines.append(f"The position, after the moves {moves}:" if moves else "At the start:")
             lines.append(textwrap.indent(self.position, "  "))

@@ -1,4 +1,4 @@
-"""Runs code that nobody has read: in the sandbox or in containers, and without our searches."""
+"""Decides how an agent's code is run: in the sandbox or a container, and with or without our AI."""
 
 import hashlib
 import json
@@ -110,6 +110,7 @@ async def confinement_for_agents(
 
 
 def trust_for(settings: SandboxSettings) -> Trust:
+    """How a referee treats stored code, and which folders it hides from the sandbox."""
     private = [Path.cwd(), config_folder(), tempfile.gettempdir()]
     return Trust(_signing_key, settings.sandbox, settings.passed_names, list(map(str, private)))
 

@@ -41,7 +41,7 @@ async def find_versions(
     """Store the code of the agents that are launched, and wait for the remote ones to connect."""
     found: dict[int, Version] = {}
     places = list(enumerate(specs))
-    if confinement.is_submission:  # In order, their versions' ids would give pseudonyms away.
+    if confinement.is_submission:  # Versions numbered in students' order would undo pseudonyms.
         random.SystemRandom().shuffle(places)
     for place, spec in places:
         if isinstance(spec, StoredSpec):
@@ -113,11 +113,11 @@ def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]
     if isinstance(spec, BuiltInSpec):
         return label, program
     installed = Path(spec.words[0]).name if isinstance(spec, CommandSpec) else ""
-    beside = [path for path in program.pinned if Path(path).name != installed]
-    if confinement.is_sandboxed and beside:
+    outside = [path for path in program.pinned if Path(path).name != installed]
+    if confinement.is_sandboxed and outside:
         raise Refusal(
-            f"{spec.name} uses {beside[0]}, which the sandbox does not allow. Put its files in a "
-            "folder with an agent.toml, and enter that."
+            f"{spec.name} uses {outside[0]}, which the sandbox does not allow. Put its files in "
+            "a folder with an agent.toml, and enter that."
         )
     return confinement.apply(label, program)
 

@@ -31,8 +31,11 @@ def config_for(settings: HostSettings) -> WebConfig:
 
 
 def pages_beside(
-    host: Host, access: Access, config: WebConfig
-) -> contextlib.AbstractAsyncContextManager[WebServer]:
+    host: Host, access: Access, config: WebConfig | None
+) -> contextlib.AbstractAsyncContextManager[WebServer | None]:
+    """Serve the pages of a running referee. With no `config`, serve none."""
+    if config is None:
+        return contextlib.nullcontext()
     port = host.server.endpoint.port if access.takes_remote_agents else None
     referee = RefereeInfo(str(host.server.local_endpoint), port, bool(access.join_code))
     return serve_pages(config._replace(referee=referee))

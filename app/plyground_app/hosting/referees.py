@@ -23,9 +23,8 @@ from plyground_server.settings import Capacity, count_cores
 async def scratch_host(capacity: Capacity, trust: Trust) -> AsyncIterator[Host]:
     """A referee whose results are thrown away, and so move no rating."""
     with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
-        async with open_host(
-            str(Path(folder, "scratch.db")), Endpoint(), Access(), capacity, trust
-        ) as host:
+        db = str(Path(folder, "scratch.db"))
+        async with open_host(db, Endpoint(), Access(), capacity, trust) as host:
             yield host
 
 

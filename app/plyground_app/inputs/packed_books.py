@@ -12,7 +12,7 @@ from typing import Any
 
 from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_common.errors import SpecError
-from plyground_common.text_files import decode_text
+from plyground_common.text_files import decode_text, read_bytes
 from plyground_common.wording import brief, megabytes
 
 MAX_UNPACKED_BYTES = 512 * 2**20
@@ -32,12 +32,7 @@ _ZIP_ENCRYPTED_FLAG = 0x1
 
 
 def read_book(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise SpecError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError:
-        raise SpecError(f"{str(path)!r} cannot name a file: it holds a null character.") from None
+    data = read_bytes(path)
     try:
         data = _unpacked(data, path)
     except SpecError:

@@ -37,8 +37,8 @@ def write_feedback(
     paths = [folder / name for name in _file_names([mark.id for mark in sheet.marks])]
     # Each file names its tournament, so that another assignment's files are never overwritten.
     origin = f"tournament {sheet.tournament}, begun {begun_at:%Y-%m-%d %X} UTC"
-    if foreign := [p for p in paths if p.is_file() and origin.encode() not in p.read_bytes()]:
-        _move_aside(foreign, folder)
+    if earlier := [p for p in paths if p.is_file() and origin.encode() not in p.read_bytes()]:
+        _move_aside(earlier, folder)
     for path, mark in zip(paths, sheet.marks, strict=True):
         paragraphs = list(_summary(sheet, mark, origin))
         if mark.id in results:

@@ -67,9 +67,8 @@ def make_sheet(
 
     marks = []
     for id in sorted({*results, *roster}, key=natural_order):
-        mark = _mark(
-            results.get(id) or StudentResults(Submission(id)), weights, row.settings["rounds"]
-        )
+        played = results.get(id) or StudentResults(Submission(id))
+        mark = _mark(played, weights, row.settings["rounds"])
         if id not in results:
             mark = replace(mark, status="no submission")
         if roster and id not in roster:
@@ -83,10 +82,11 @@ def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Ma
     """A student earns each reference's weight times their score against it. A draw is half."""
     records = {name: results.records.get(name, Record(0, 0, 0)) for name in weights}
     points = {name: weights[name] * (records[name].score or 0) for name in weights}
+    matches = sum(sum(record) for record in records.values())
     status: Status = "marked"
     if not results.version:
         status = "not entered"
-    elif sum(map(sum, records.values())) < 2 * rounds * len(weights):
+    elif matches < 2 * rounds * len(weights):
         status = "unfinished"
     has_total, submission = status != "unfinished", results.submission
     return Mark(

@@ -11,7 +11,7 @@ from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import writing
-from plyground_common.csv_files import csv_writer
+from plyground_common.csv_files import write_csv
 from plyground_common.wording import count
 from plyground_server.queries.marks import Gauntlet
 from plyground_server.store import classes, tournaments
@@ -33,7 +33,10 @@ def report(
     results = {found.submission.student: found for found in gauntlet.student_results()}
     sheet = make_sheet(gauntlet, results, settings)
     if output := settings.path("output"):
-        _write_csv(sheet, output)
+        with writing(output, is_private=True) as file:
+            file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
+            write_csv(sheet.rows(), file)
+        notify(f"Wrote {output}.")
     # An earlier sheet's feedback has its own folder, so that old marks cannot pass for current.
     is_latest = sheet.sheet == sheet.latest_sheet
     default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
@@ -45,13 +48,3 @@ def report(
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
     return sheet
-
-
-def _write_csv(sheet: GradeSheet, path: Path) -> None:
-    rows = sheet.rows()
-    with writing(path, is_private=True) as file:
-        file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
-        write = csv_writer(list(rows[0]) if rows else [], file)
-        for row in rows:
-            write(row)
-    notify(f"Wrote {path}.")

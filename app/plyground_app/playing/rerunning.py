@@ -44,14 +44,15 @@ async def rerun(
     async with scratch_host(Capacity(), trust) as host:
         store, attempts = host.referee.store, list[Attempt]()
         host.referee.listeners.append(attempts.append)
-        first, second = [
-            await install(host, specs[v], _confinement_of(v, programs.get(v), trust))
-            if v in specs
-            else await store.write(
-                agents.add_program, v.agent, v.label, programs[v], v.has_fixed_budget
-            )
-            for v in seated
-        ]
+
+        async def enter(version: Version) -> Version:
+            if version in specs:
+                confinement = _confinement_of(version, programs.get(version), trust)
+                return await install(host, specs[version], confinement)
+            code = (version.agent, version.label, programs[version], version.has_fixed_budget)
+            return await store.write(agents.add_program, *code)
+
+        first, second = [await enter(version) for version in seated]
         if first == second:
             raise Refusal(f"With that code both seats would be {first}, which cannot play itself.")
         fixture = Fixture(row.round, first, second)
@@ -64,13 +65,8 @@ async def rerun(
             raise HostError(f"The rerun was void. {last.ending.cause}")
         match = await store.read(read_match, last.id)
         logs = await store.read(read_logs, last.id)
-    return replace(
-        match,
-        id=row.id,
-        tournament=row.tournament_id,
-        first_id=row.first_id,
-        second_id=row.second_id,
-    ), logs
+    match = replace(match, id=row.id, tournament=row.tournament_id)
+    return replace(match, first_id=row.first_id, second_id=row.second_id), logs
 
 
 def _confinement_of(version: Version, program: Program | None, trust: Trust) -> Confinement:

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TextIO
 
 from plyground_app.events import notify
@@ -11,7 +11,7 @@ from plyground_app.reading.sources import Source, open_source
 from plyground_app.result_files.pgn import as_pgn
 from plyground_app.result_files.settings import ExportSettings
 from plyground_app.saving import writing
-from plyground_common.csv_files import csv_writer
+from plyground_common.csv_files import write_csv
 from plyground_common.errors import NotFound
 from plyground_common.wording import count
 from plyground_server.identity import Pseudonyms, shown_names
@@ -34,12 +34,23 @@ def export_matches(
 ) -> None:
     """Write the matches to `settings.output`, or to `stream` if no file is named."""
     output, written = settings.output, 0
-    with writing(output) if output else contextlib.nullcontext(stream) as target:
-        write = _writer(source, ids, settings.file_format, target)
+
+    def matches() -> Iterator[Match]:
+        nonlocal written
         for id in ids:
             for match in source.matches(id):
-                write(match)
                 written += 1
+                yield match
+
+    with writing(output) if output else contextlib.nullcontext(stream) as target:
+        if settings.file_format == "jsonl":
+            target.writelines(f"{json.dumps(match.summary())}\n" for match in matches())
+        elif settings.file_format == "csv":
+            write_csv(map(Match.csv_row, matches()), target, CSV_COLUMNS)
+        else:  # PGN has no tag for a version, so a name includes one if the agent has several.
+            standings = (row for id in ids for row in source.leaderboard(id).standings)
+            names = shown_names({(row.agent, row.version) for row in standings})
+            target.writelines(f"{as_pgn(match, names)}\n" for match in matches())
     if output:
         notify(f"Wrote {count(written, 'match', 'matches')} to {output}.")
 
@@ -52,17 +63,3 @@ def _tournament_ids(source: Source, settings: ExportSettings) -> list[int]:
     if not ids:
         raise NotFound(f"No tournament has played {game or 'anything'}.")
     return ids
-
-
-def _writer(
-    source: Source, ids: Sequence[int], format: str, stream: TextIO
-) -> Callable[[Match], object]:
-    if format == "jsonl":
-        return lambda match: stream.write(f"{json.dumps(match.summary())}\n")
-    if format == "csv":
-        write_row = csv_writer(CSV_COLUMNS, stream)
-        return lambda match: write_row(match.csv_row())
-    # PGN has no tag for a version, so a name includes one if the agent has several in the export.
-    standings = (row for id in ids for row in source.leaderboard(id).standings)
-    names = shown_names({(row.agent, row.version) for row in standings})
-    return lambda match: stream.write(f"{as_pgn(match, names)}\n")

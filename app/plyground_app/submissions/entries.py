@@ -11,20 +11,20 @@ from plyground_common.wording import brief
 
 class Entry(NamedTuple):
     path: Path
-    has_rivals: bool  # Whether the student might have meant another file.
+    has_alternatives: bool  # Whether the student might have meant another file.
     notes: list[str]
 
 
-def find_entry(folder: Path, usual: str) -> Entry:
-    """Search the whole folder. `usual` is the file name that students were told to use."""
+def find_entry(folder: Path, expected_name: str) -> Entry:
+    """Search the whole folder. `expected_name` is the one that students were told to use."""
 
     def listed(paths: list[Path], separator: str = ", ") -> str:
         return brief(separator.join(path.relative_to(folder).as_posix() for path in paths), 200)
 
     files = sorted(files_under(folder), key=lambda path: (len(path.parts), path))
-    choice = choose_entry(files, usual)
+    choice = choose_entry(files, expected_name)
     if not choice:
-        wanted = f"It holds no {usual}, and no other Python file with a `choose` method"
+        wanted = f"It holds no {expected_name}, and no other Python file with a `choose` method"
         raise SpecError(f"{wanted}. It has {listed(files)}." if files else "It holds no code.")
     name, notes = choice.path.relative_to(folder).as_posix(), []
     if choice.alternatives:

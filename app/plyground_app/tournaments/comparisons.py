@@ -1,5 +1,6 @@
 """How a comparison is going, and its verdict in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plyground_common.wording import brief, count
@@ -74,7 +75,7 @@ def result_of(tournament: Tournament, comparison: Comparison) -> ComparisonResul
         reference=reference,
         game=game,
         tournament=tournament.id,
-        sentence=" ".join([finding, *_doubts(comparison)]),
+        sentence=" ".join([finding, *_caveats(comparison)]),
     )
 
 
@@ -117,16 +118,14 @@ def _below(elo: float, unit: str) -> str:
     return f"more than {-elo:g} {unit} weaker than" if elo else "weaker than"
 
 
-def _doubts(comparison: Comparison) -> list[str]:
-    doubts = [f"{comparison.forfeits:,} of them ended in a forfeit."] if comparison.forfeits else []
+def _caveats(comparison: Comparison) -> Iterator[str]:
+    if comparison.forfeits:
+        yield f"{comparison.forfeits:,} of them ended in a forfeit."
     if comparison.distinct_matches < comparison.matches:
-        doubts += [
-            f"Only {comparison.distinct_matches:,} of the matches differ, and only so many count."
-        ]
-    if comparison.verdict is Verdict.INCONCLUSIVE and comparison.matches > comparison.forfeits:
-        doubts += [
-            f"The last {STALE_PAIRS} pairs brought no new match: vary them with --opening-plies."
-            if comparison.is_stale
-            else f"It stopped at its cap of {count(sum(comparison.pairs), 'pair')}: raise --rounds."
-        ]
-    return doubts
+        yield f"Only {comparison.distinct_matches:,} of the matches differ, and only so many count."
+    if comparison.verdict is not Verdict.INCONCLUSIVE or comparison.matches <= comparison.forfeits:
+        return
+    if comparison.is_stale:
+        yield f"The last {STALE_PAIRS} pairs brought no new match: vary them with --opening-plies."
+    else:
+        yield f"It stopped at its cap of {count(sum(comparison.pairs), 'pair')}: raise --rounds."

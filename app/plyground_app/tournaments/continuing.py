@@ -1,7 +1,8 @@
 """Decides whether a class's run goes on with an earlier tournament, and refuses where in doubt."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -20,22 +21,25 @@ from plyground_server.store.models import TournamentRow
 def continuation(
     session: Session, plan: Plan, hashes: Mapping[str, str], continues: int | None
 ) -> tuple[int, list[Notice]]:
-    """The id of the tournament to go on with, or 0; and what to tell the user of that.
+    """Return the id of the tournament to go on with, or 0 for a new one, and notices about it.
 
     `hashes` has the hash of each agent's code, by the agent's name. `continues` is the
     tournament that the user named, if any.
     """
     earlier = classes.class_tournaments(session)
     if continues:
-        row = _asked_for(session, plan, earlier, continues)
-    elif found := next((row for row in earlier if not _differences(session, plan, row)), None):
-        row = found
-    elif earlier:
-        differences = _differences(session, plan, earlier[0])
-        news = f"Tournament {earlier[0].id} differs in {differences}, so all play afresh."
-        return 0, [Notice(news)]
-    else:
+        earlier = [row for row in earlier if row.id == continues]
+        if not earlier:
+            raise Refusal(f"There is no class's tournament {continues} to go on with.")
+    if not earlier:
         return 0, []
+    differences = partial(_differences, session, plan, was_named=bool(continues))
+    row = next((row for row in earlier if not differences(row)), None)
+    if row is None:
+        differs = f"Tournament {earlier[0].id} differs in {differences(earlier[0])}"
+        if continues:
+            raise Refusal(f"{differs}, so this cannot go on with it.")
+        return 0, [Notice(f"{differs}, so all play afresh.")]
 
     if row.seeding != Seeding.SHARED and not continues:
         raise Refusal(
@@ -43,7 +47,7 @@ def continuation(
             f"different marks. Should this go on with it? Add --tournament {row.id}. Or should "
             "everyone be marked afresh, with the same luck? Give a new --name."
         )
-    # An option that was merely forgotten must not change marks, or run code unguarded.
+    # An option that was merely forgotten must not change marks, or run code unconfined.
     if forgotten := sorted(classes.options_of(session, row.id) - _options_of(plan.isolation)):
         raise Refusal(
             f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
@@ -57,35 +61,20 @@ def continuation(
     changes = _Changes(session, plan, row.id, hashes)
     if not continues:
         changes.refuse_if_in_doubt()
-    news = f"It goes on with tournament {row.id}, and plays only what has changed."
-    return row.id, [Notice(news), *changes.news()]
+    return row.id, list(changes.notices())
 
 
-def _asked_for(
-    session: Session, plan: Plan, earlier: Collection[TournamentRow], id: int
-) -> TournamentRow:
-    row = next((row for row in earlier if row.id == id), None)
-    if row is None:
-        raise Refusal(f"There is no class's tournament {id} to go on with.")
-    if differences := _differences(session, plan, row, was_named=True):
-        raise Refusal(
-            f"Tournament {row.id} differs in {differences}, so this cannot go on with it."
-        )
-    return row
-
-
-def _differences(
-    session: Session, plan: Plan, row: TournamentRow, *, was_named: bool = False
-) -> str:
-    """Lists why the tournament's matches would not hold for the plan. Empty if they would."""
-    then = TournamentSettings.from_stored(row.settings)
-    keys = [key for key, value in plan.tournament.values().items() if value != getattr(then, key)]
-    # The default moves with the references and weights, which must not make the class play afresh.
+def _differences(session: Session, plan: Plan, row: TournamentRow, *, was_named: bool) -> str:
+    """List what keeps the tournament's matches from counting for the plan. Empty if nothing."""
+    stored = TournamentSettings.from_stored(row.settings)
+    planned = plan.tournament.values()
+    keys = [key for key, value in stored.values().items() if value != planned[key]]
+    # The default rounds depend on the weights, but new weights must not make the class play afresh.
     if plan.has_default_rounds and "rounds" in keys:
         least_default = default_rounds([1] * len(plan.references))
-        if was_named or then.rounds >= least_default:
+        if was_named or stored.rounds >= least_default:
             keys.remove("rounds")
-    wordings = {"game": "the game's rules", "rounds": f"rounds (it has {then.rounds:,})"}
+    wordings = {"game": "the game's rules", "rounds": f"rounds (it has {stored.rounds:,})"}
     names = [wordings.get(key, key) for key in keys]
     if plan.seed is not None and Seed.from_text(plan.seed).secret != row.seed:
         names.append("its seed")
@@ -108,36 +97,37 @@ class _Changes:
                 history[version.agent].append(version.code_hash)
 
         self._students = {student.name for student in plan.submitted}
+        # These four hold agents' names. Returning code has played before, but is not in play now.
         self._new = [name for name, hash in hashes.items() if hash not in history[name]]
-        self._replaced = [name for name in self._new if history[name]]
+        self._resubmitted = [name for name in self._new if history[name]]
         self._returning = [
             name
             for name, hash in hashes.items()
             if hash in history[name] and hash != present.get(name)
         ]
-        self._older = [
+        self._reverted = [
             name
             for name in self._returning
             if name in self._students and hashes[name] != history[name][-1]
         ]
-        self._were = {submission.student for submission in classes.submissions_of(session, id)}
-        self._gone = sorted(self._were - {s.submission.student for s in plan.students})
+        self._enrolled = {submission.student for submission in classes.submissions_of(session, id)}
+        self._missing = sorted(self._enrolled - {s.submission.student for s in plan.students})
 
     def refuse_if_in_doubt(self) -> None:
         id, new = self._id, self._students.intersection(self._new)
-        if 2 * len(self._gone) > len(self._were):
+        if 2 * len(self._missing) > len(self._enrolled):
             raise Refusal(
-                f"{len(self._gone)} of tournament {id}'s {len(self._were)} students are not among "
-                "these. Give their export too, as in --submissions export.zip late; or for another "
-                "class, a new --name."
+                f"{len(self._missing)} of tournament {id}'s {len(self._enrolled)} students are not "
+                "among these. Give their export too, as in --submissions export.zip late; or for "
+                "another class, a new --name."
             )
-        if self._older:
+        if self._reverted:
             raise Refusal(
-                f"This would bring back code that was replaced, for {_listed(self._older)}. Was a "
-                "resubmission left out? Add it at the end of --submissions. Or should the older "
+                f"This would bring back code that was replaced, for {_listed(self._reverted)}. Was "
+                "a resubmission left out? Add it at the end of --submissions. Or should the older "
                 f"code count again? Add --tournament {id}."
             )
-        is_mostly_new = 2 * len(new) > len(self._students) and new.intersection(self._replaced)
+        is_mostly_new = 2 * len(new) > len(self._students) and new.intersection(self._resubmitted)
         if is_mostly_new and not self._plan.tournament.name:
             raise Refusal(
                 f"Tournament {id} has the same settings, and the code of {len(new)} of these "
@@ -145,15 +135,14 @@ class _Changes:
                 f"a --name. Or are these resubmissions? Add --tournament {id}."
             )
 
-    def news(self) -> list[Notice]:
-        lines = [f"New code from {_listed(self._new)}." if self._new else "No code is new."]
+    def notices(self) -> Iterator[Notice]:
+        yield Notice(f"It goes on with tournament {self._id}, and plays only what has changed.")
+        yield Notice(f"New code from {_listed(self._new)}." if self._new else "No code is new.")
         if self._returning:
-            lines.append(f"Code from an earlier run counts again for {_listed(self._returning)}.")
-        notices = list(map(Notice, lines))
-        if self._gone:
-            gone = f"no longer there, and so not marked: {_listed(self._gone)}."
-            notices.append(Notice(gone, is_warning=True))
-        return notices
+            yield Notice(f"Code from an earlier run counts again for {_listed(self._returning)}.")
+        if self._missing:
+            missing = f"no longer there, and so not marked: {_listed(self._missing)}."
+            yield Notice(missing, is_warning=True)
 
 
 def _options_of(isolation: IsolationSettings) -> set[str]:

@@ -22,10 +22,9 @@ Versions = Sequence[Version]
 async def enrol(
     host: Host, plan: Plan, agents: Versions, references: Versions, continues: int | None
 ) -> Tournament:
-    id, news = await host.referee.store.write(
-        _enrol, plan, agents, references, plan.roster(), continues
-    )
-    for notice in news:
+    store, roster = host.referee.store, plan.roster()
+    id, notices = await store.write(_enrol, plan, agents, references, roster, continues)
+    for notice in notices:
         emit(notice)
     tournament = await host.referee.restore(id)
     await host.referee.resume(id)
@@ -38,8 +37,8 @@ def describe_continuation(plan: Plan, db: str, continues: int | None) -> None:
         return
     with contextlib.suppress(NotFound), open_database(db) as source:
         hashes = {s.agent.name: s.agent.snapshot().label for s in plan.students if s.agent}
-        _, news = continuation(source.session, plan, hashes, continues)
-        for notice in news:
+        _, notices = continuation(source.session, plan, hashes, continues)
+        for notice in notices:
             emit(notice)
 
 
@@ -53,8 +52,8 @@ def _enrol(
 ) -> tuple[int, list[Notice]]:
     """Return the tournament's id, and what to tell the user."""
     hashes = {version.agent: version.code_hash for version in [*agents, *references]}
-    id, news = continuation(session, plan, hashes, continues)
-    before = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
+    id, notices = continuation(session, plan, hashes, continues)
+    previous = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
     if not id:
         seed = Seed.from_text(plan.seed)
         id = tournaments.create(session, plan.tournament, seed, agents, references).id
@@ -64,8 +63,9 @@ def _enrol(
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster
 
-    if before and before.reference_ids and before != sheets.enrolment_of(session, row):
-        sheets.keep_earlier(session, id, before)
-        kept = f"Its last sheet is kept: `report --tournament {id} --sheet {before.number}`."
-        news.append(Notice(kept))
-    return id, news
+    # If the students, code or weights have changed, the earlier marks must stay readable.
+    if previous and previous.reference_ids and previous != sheets.enrolment_of(session, row):
+        sheets.keep_earlier(session, id, previous)
+        kept = f"Its last sheet is kept: `report --tournament {id} --sheet {previous.number}`."
+        notices.append(Notice(kept))
+    return id, notices

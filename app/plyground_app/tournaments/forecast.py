@@ -1,18 +1,31 @@
-"""What a plan would play, and the longest that it can take."""
+"""For a dry run: who would play, and the longest that it can take."""
 
 import math
 from dataclasses import dataclass
 
 from plyground_agents.spec.kinds import RemoteSpec
-from plyground_app.submissions.listing import StudentListing, students_document
+from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.tournaments.plan import Plan
-from plyground_common.documents import Document
+from plyground_common.documents import Document, Table
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief, count
 from plyground_games import load_game
 from plyground_server.settings import TournamentSettings, count_cores
 
 _UNITS = [("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)]
+
+
+@dataclass(frozen=True)
+class StudentListing:
+    """Which files became one student's agent."""
+
+    id: str
+    name: str
+    late: bool
+    files: tuple[str, ...]
+    entry: str | None
+    refusal: str | None
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -41,7 +54,7 @@ def forecast(plan: Plan) -> Forecast:
         concurrency=concurrency,
         longest_match_seconds=round(longest_match, 3),
         longest_seconds=round(math.ceil(plan.matches / concurrency) * longest_match, 3),
-        students=list(map(StudentListing.of, plan.students)),
+        students=list(map(_listing, plan.students)),
     )
 
 
@@ -49,7 +62,8 @@ def forecast_document(plan: Plan) -> Document:
     expected = forecast(plan)
     field = ", ".join(expected.agents)
     if plan.students:
-        yield from students_document(plan.students)
+        yield Table(["Id", "Name", "Entry file", "Uploads"], list(map(_cells, expected.students)))
+        yield from remarks_on(plan.students)
         field = count(len(expected.agents), "agent")
     against = f", each against {', '.join(expected.references)}" if expected.references else ""
     yield f"{brief(expected.game)}: {field}{against}."
@@ -57,6 +71,18 @@ def forecast_document(plan: Plan) -> Document:
     yield f"{matches} in {count(expected.rounds, 'round')}, {expected.concurrency} at a time."
     each = _in_words(expected.longest_match_seconds)
     yield f"At most {_in_words(expected.longest_seconds)}: a match may take up to {each}."
+
+
+def _listing(student: Student) -> StudentListing:
+    s = student.submission
+    entry, refusal = s.entry or None, s.problem or None
+    return StudentListing(s.student, s.name, s.is_late, student.files, entry, refusal, s.notes)
+
+
+def _cells(student: StudentListing) -> list[str | None]:
+    name = f"{student.name} (late)" if student.late else student.name
+    entry = "-" if student.refusal else student.entry
+    return [student.id, name, entry, brief(", ".join(student.files), 200)]
 
 
 def _in_words(seconds: float) -> str:

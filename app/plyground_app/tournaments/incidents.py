@@ -1,4 +1,4 @@
-"""Collects what a leaderboard does not show, and its reader should know: forfeits, above all."""
+"""Collects warnings to show after a leaderboard: forfeits, extra CPU use, searches cut short."""
 
 from collections import Counter
 from typing import NamedTuple

@@ -75,12 +75,12 @@ class Plan:
 
 @contextlib.contextmanager
 def planned(settings: RunSettings) -> Iterator[Plan]:
-    """The submissions' unpacked files last as long as the block."""
+    """Yield a run's checked plan. The submissions stay unpacked until the block ends."""
     with students_of(settings) as students:
         plan = plan_of(settings, students)
         if plan.marking.asks_for_marks and not plan.references:
             raise Refusal("Marks are earned against references. Name some with --reference.")
-        plan.roster()  # A fault in it must show now, and not after hours of play.
+        plan.roster()  # A fault in the roster must show now, and not after hours of play.
         if plan.references:
             plan.marking.check_paths()
         yield plan
@@ -91,9 +91,8 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
     if "" in settings.submissions:
         raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
     paths = [path for text in settings.submissions if (path := settings.path("submissions", text))]
-    with unpack_submissions(
-        paths, settings.entry or ENTRY, runs_here=not settings.is_isolated
-    ) as intake:
+    entry = settings.entry or ENTRY
+    with unpack_submissions(paths, entry, runs_here=not settings.is_isolated) as intake:
         if intake.skipped:
             skipped = brief(", ".join(intake.skipped), 300)
             notify(f"Skipped (no student id in the file name): {skipped}")

@@ -47,7 +47,7 @@ from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import classes, tournaments
 
-_LAST_LOOK_SECONDS = 2.0  # For open pages to fetch the final standings.
+_FINAL_REFRESH_SECONDS = 2.0  # For open pages to fetch the final standings.
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class Played:
     comparison: ComparisonResult | None  # For a comparison that was played to its end.
     sheet: GradeSheet | None  # For a class.
     incidents: list[Incident]
-    failure: str  # Says so if some matches could not be played.
-    web_port: int | None  # Where the pages were served.
+    failure: str  # An error message, if some matches could not be played.
+    web_port: int | None = None  # Where the pages were served.
 
 
 async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) -> Played:
@@ -102,7 +102,7 @@ async def resume(
     _check_hosting(stored, bool(remote) and row.state != State.FINISHED, hosting)
     capacity.check_for(stored)
 
-    async def load(host: Host) -> Tournament:
+    async def restore(host: Host) -> Tournament:
         tournament = await host.referee.restore(row.id)
         if tournament.matches_left and remote:
             _check_hosting(stored, True, hosting)  # A finished one may have matches to try again.
@@ -111,7 +111,7 @@ async def resume(
         await host.referee.resume(row.id)
         return tournament
 
-    played = await _Run(hosting, capacity, trust, settings.part(MarkSettings)).play(load)
+    played = await _Run(hosting, capacity, trust, settings.part(MarkSettings)).play(restore)
     if others and not id:
         notify(f"Still unfinished: {', '.join(f'tournament {other}' for other in others)}.")
     return played
@@ -139,10 +139,10 @@ class _Run:
         try:
             return await self._play(start)
         except (asyncio.CancelledError, StoppedWaiting):
-            notify(f"Interrupted.{self._how_to_go_on()}")
+            notify(f"Interrupted.{self._resume_hint()}")
             raise
         except HostError as error:
-            raise HostError(f"{error}{self._how_to_go_on()}") from error
+            raise HostError(f"{error}{self._resume_hint()}") from error
 
     async def _play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
         hosting, incidents = self.hosting, Incidents()
@@ -154,12 +154,11 @@ class _Run:
             join_code = referees.join_code_for(hosting)
             access = replace(access, takes_remote_agents=True, join_code=join_code)
 
-        async with contextlib.AsyncExitStack() as stack:
-            opening = open_host(hosting.db, endpoint, access, self.capacity, self.trust)
-            host = await stack.enter_async_context(opening)
-            pages = None
-            if pages_config:
-                pages = await stack.enter_async_context(pages_beside(host, access, pages_config))
+        async with (
+            open_host(hosting.db, endpoint, access, self.capacity, self.trust) as host,
+            pages_beside(host, access, pages_config) as pages,
+        ):
+            if pages:
                 notify(f"Watch it at {pages.url}")
             await host.server.report_ready()
             host.referee.listeners.append(incidents.note)
@@ -169,7 +168,7 @@ class _Run:
                 await tournament.ended.wait()
             played = await self._result(host, tournament, incidents)
             if pages:
-                await asyncio.sleep(_LAST_LOOK_SECONDS)
+                await asyncio.sleep(_FINAL_REFRESH_SECONDS)
             return replace(played, web_port=pages.port if pages else None)
 
     async def _result(self, host: Host, tournament: Tournament, incidents: Incidents) -> Played:
@@ -185,10 +184,10 @@ class _Run:
         failure = ""
         if tournament.given_up:
             missing = count(tournament.given_up, "match", "matches")
-            failure = f"{missing} could not be played.{self._how_to_go_on()}"
-        return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure, None)
+            failure = f"{missing} could not be played.{self._resume_hint()}"
+        return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure)
 
-    def _how_to_go_on(self) -> str:
+    def _resume_hint(self) -> str:
         """The `resume` command with this run's options, once there is a tournament to resume."""
         if not self.tournament or self.hosting.is_temporary:
             return ""

@@ -3,12 +3,11 @@
 import asyncio
 import contextlib
 import logging
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
 from plyground_agents.transport.wire import DEFAULT_PORT
-from plyground_app.events import Event, emit
 from plyground_app.hosting import referees
 from plyground_app.hosting.confinement import (
     Confinement,
@@ -36,18 +35,20 @@ from plyground_server.store import agents, tournaments
 
 log = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 1.0
+_POLL_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
-class TournamentIdle(Event):
-    """A tournament has new results, and no match that can be played for now."""
+async def serve(
+    settings: PlanSettings,
+    hosting: ServerSettings,
+    on_idle: Callable[[Leaderboard], None],
+    *,
+    trust_rules: bool,
+) -> None:
+    """Finish stored tournaments, start any that the settings describe, and stay until cancelled.
 
-    leaderboard: Leaderboard
-
-
-async def serve(settings: PlanSettings, hosting: ServerSettings, *, trust_rules: bool) -> None:
-    """Finish stored tournaments, start any that the settings describe, and stay until cancelled."""
+    `on_idle` is called when a tournament has new results, and no match to play for now.
+    """
     if trust_rules:
         with open_database(hosting.db, trust_rules=True):
             pass
@@ -69,23 +70,22 @@ async def serve(settings: PlanSettings, hosting: ServerSettings, *, trust_rules:
 
             metrics = serve_metrics(referee, Endpoint(endpoint.host, hosting.metrics_port))
             log.info("Metrics are at http://%s/metrics.", await stack.enter_async_context(metrics))
-        if pages_config:
-            pages = await stack.enter_async_context(pages_beside(host, access, pages_config))
+        if pages := await stack.enter_async_context(pages_beside(host, access, pages_config)):
             log.info("The pages are at %s", pages.url)
-        have_news: set[int] = set()
-        referee.listeners.append(lambda attempt: have_news.add(attempt.tournament_id))
+        with_new_results: set[int] = set()
+        referee.listeners.append(lambda attempt: with_new_results.add(attempt.tournament_id))
         for tournament_id in await referee.store.read(tournaments.unfinished_ids):
             await referee.restore(tournament_id)
         await host.server.report_ready()
         database = referee.store.database.backend.name
         log.info("Listening on %s. Results go to %s.", host.server.endpoint, database)
         if plan:
-            await _start(plan, host)
+            await _start_once(plan, host)
         elif not referee.tournaments:
             log.info("No tournament yet. Try: plyground tournament create --game connect4 --open")
         while True:
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            await _announce_idle(referee, have_news)
+            await asyncio.sleep(_POLL_SECONDS)
+            await _announce_idle(referee, with_new_results, on_idle)
 
 
 def _access(hosting: ServerSettings) -> Access:
@@ -98,7 +98,7 @@ def _access(hosting: ServerSettings) -> Access:
     )
 
 
-async def _start(plan: Plan, host: Host) -> None:
+async def _start_once(plan: Plan, host: Host) -> None:
     """Start the plan's tournament, unless it is stored already."""
     referee, settings = host.referee, plan.tournament
     specs = [spec for spec in plan.agents if not (settings.open and isinstance(spec, RemoteSpec))]
@@ -136,10 +136,12 @@ def _is_planned(tournament: Tournament, plan: Plan) -> bool:
     return has_seed and has_references and tournament.settings == plan.tournament
 
 
-async def _announce_idle(referee: Referee, have_news: set[int]) -> None:
-    for tournament_id in sorted(have_news):
-        tournament = referee.tournaments.get(tournament_id)
+async def _announce_idle(
+    referee: Referee, with_new_results: set[int], on_idle: Callable[[Leaderboard], None]
+) -> None:
+    for id in sorted(with_new_results):
+        tournament = referee.tournaments.get(id)
         if tournament is None or tournament.is_idle(referee.sessions.is_present):
-            have_news.remove(tournament_id)
+            with_new_results.remove(id)
             await referee.rater.catch_up()  # Or a query could get older standings than these.
-            emit(TournamentIdle(await referee.store.read(read_leaderboard, tournament_id)))
+            on_idle(await referee.store.read(read_leaderboard, id))

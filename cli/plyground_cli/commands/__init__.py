@@ -1,1 +1,1 @@
-"""One module for each command: it parses, calls and prints."""
+"""The commands, grouped as `plyground --help` lists them. Each parses, calls and prints."""

@@ -5,15 +5,18 @@ import typer
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.reading.settings import DEFAULT_DB, AdminSettings, RefereeSettings
 from plyground_app.tournaments.settings import PlanSettings
-from plyground_cli.options import LARGEST_ID, Plain, Rows, TournamentFile, option
-from plyground_cli.output import Format, PlainFormat
+from plyground_cli.options import Plain, Rows, TournamentFile, id_argument, option
+from plyground_cli.output import Format, PlainFormat, show_result
 from plyground_cli.parsing import Command, Given, Options, with_options
 from plyground_common.errors import HostError, Refusal
+from plyground_server.results.tournaments import tournaments_document
 from plyground_server.settings import Capacity
 
 app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args_is_help=True)
 
 _SET_BY_THE_REFEREE = {*Capacity.declarations(), *SandboxSettings.declarations()}
+_COLUMNS = ["id", "name", "game", "state", "open", "rounds"]
+_COLUMNS += ["matches_played", "matches_scheduled", "void_attempts"]
 _ACTIONS = {
     "pause": "Start no more matches. Those in play finish.",
     "resume": "Undo a pause.",
@@ -33,12 +36,12 @@ def create(
 ) -> None:
     """Start a tournament. Each --agent must be the name of an agent that the referee knows."""
     from plyground_app.administration import create_tournament
-    from plyground_cli.views.tournaments import show_tournament
 
     settings = PlanSettings.from_file(file, **given)
     if settings.part(SandboxSettings).given:
         raise Refusal(f"{file} cannot set sandbox or env here. Give them to `plyground serve`.")
-    show_tournament(create_tournament(admin, settings), format)
+    created = create_tournament(admin, settings)
+    show_result(format, tournaments_document([created]), created)
 
 
 @app.command("list")
@@ -51,28 +54,26 @@ def list_all(
     """List a referee's tournaments, or a database's, and their progress."""
     from plyground_agents import RefereeError
     from plyground_app.reading.sources import open_database, open_referee
-    from plyground_cli.views.tournaments import show_tournaments
 
     try:
         with open_database(db) if db else open_referee(referee.address) as source:
-            show_tournaments(source.tournaments(), format)
+            found = source.tournaments()
     except RefereeError as error:
         raise HostError(f"{error} For those that `run` played, add --db {DEFAULT_DB}.") from None
+    show_result(format, tournaments_document(found), found, columns=_COLUMNS)
 
 
 def _add_steering_command(action: str, help: str) -> None:
     @app.command(action, help=help)
     @with_options
     def steer(
-        id: Annotated[int, typer.Argument(min=1, max=LARGEST_ID)],
-        admin: AdminSettings,
-        format: Plain = PlainFormat.TABLE,
+        id: Annotated[int, id_argument()], admin: AdminSettings, format: Plain = PlainFormat.TABLE
     ) -> None:
         from plyground_app.administration import open_as_admin
-        from plyground_cli.views.tournaments import show_tournament
 
         with open_as_admin(admin) as referee:
-            show_tournament(referee.steer_tournament(action, id), format)
+            steered = referee.steer_tournament(action, id)
+        show_result(format, tournaments_document([steered]), steered)
 
 
 for action, help in _ACTIONS.items():

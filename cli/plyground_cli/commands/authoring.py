@@ -1,0 +1,94 @@
+"""The commands for writing an agent."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_app.checking.settings import CheckSettings
+from plyground_app.display import say, show_logs
+from plyground_app.learning.settings import EvolveSettings, TrainSettings
+from plyground_app.marking.settings import MarkSettings
+from plyground_app.starters.writing import StarterSettings, write_starter
+from plyground_app.tournaments.settings import FieldSettings
+from plyground_cli.options import Rows, argument
+from plyground_cli.output import Format, show_result
+from plyground_cli.parsing import Given, Options
+from plyground_cli.views.learning import show_evolution, show_training
+from plyground_common.errors import require_extra
+
+_NOT_FOR_CHECK = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
+_NOT_FOR_CHECK |= {"slots", "max_processes", "ray"}
+_CHECK_COLUMNS = ["agent", "game", "ok", "problem", "detail"]
+_CHECK_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
+
+
+def init(
+    *,
+    path: Annotated[
+        Path,
+        typer.Argument(help="A .py file, a folder for an agent.py, or a .json file of weights."),
+    ] = Path("mine.py"),
+    settings: StarterSettings,
+) -> None:
+    """Write a starter agent or game, ready to play and to improve."""
+    starter = write_starter(path, settings)
+    say(f"Wrote {starter.file}. Next:")
+    for command in starter.next_commands:
+        say(f"  {command}")
+
+
+def check(
+    *,
+    names: Annotated[
+        list[str] | None,
+        argument("AGENT…", "Agents, submissions, or a game's or tournament's file."),
+    ] = None,
+    given: Annotated[Given, Options(CheckSettings, without=_NOT_FOR_CHECK)],
+    format: Rows = Format.TABLE,
+) -> None:
+    """Play agents briefly from both seats, and say what is wrong and where.
+
+    A tournament's file gives the game and the limits.
+    With a game and no agent, it checks the rules over random matches.
+    Exits with 1 if any has a problem. No result is stored.
+    """
+    from plyground_app.checking.agents import check_agents
+    from plyground_app.checking.findings import checks_document
+    from plyground_app.checking.requests import read_request
+    from plyground_app.checking.rules import check_rules
+    from plyground_app.tournaments.plan import students_of
+    from plyground_cli.signals import run_async
+
+    settings = read_request(names or [], given)
+    if not (settings.agents or settings.submissions):
+        rules = check_rules(str(settings.game))
+        show_result(format, rules.document(), rules, rules.problems, ["problem", "detail", "moves"])
+        raise typer.Exit(not rules.ok)
+    show_logs(everything=False)
+    with students_of(settings) as students:
+        checks = run_async(check_agents(settings, students))
+    show_result(format, checks_document(checks), checks, columns=_CHECK_COLUMNS)
+    raise typer.Exit(not all(check.ok for check in checks))
+
+
+def train(settings: TrainSettings, format: Rows = Format.TABLE) -> None:
+    """Fit a neural network to positions that a search has labelled.
+
+    Example: plyground train --game othello --output network.json
+    """
+    require_extra("Training", "sklearn", "scikit-learn>=1.6")
+
+    from plyground_app.learning import training
+
+    show_training(training.train(settings), format)
+
+
+def evolve(settings: EvolveSettings, format: Rows = Format.TABLE) -> None:
+    """Evolve an evaluation's weights by self-play, from random ones.
+
+    Example: plyground evolve --game checkers --output weights.json
+    """
+    from plyground_app.learning import evolution
+
+    show_evolution(evolution.evolve(settings), format)

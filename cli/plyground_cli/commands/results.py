@@ -1,0 +1,183 @@
+"""The commands that read results."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyground_app.analysis.settings import ReviewSettings
+from plyground_app.display import say
+from plyground_app.hosting.settings import SandboxSettings
+from plyground_app.inputs.game_files import open_game
+from plyground_app.marking.settings import ReportSettings
+from plyground_app.reading.settings import (
+    AdminSettings,
+    DatabaseSettings,
+    RatingSettings,
+    SourceSettings,
+    db_option,
+    usual_db,
+)
+from plyground_cli.options import Plain, Rows, TournamentId, TrustRules, flag, id_argument, option
+from plyground_cli.output import Format, PlainFormat, show_json, show_result
+from plyground_common.documents import Table
+from plyground_common.errors import Refusal
+
+
+def leaderboard(
+    *,
+    tournament: TournamentId = None,
+    game: Annotated[str, option("GAME", "Rate all its tournaments together.", "--game", "-g")] = "",
+    cross_table: Annotated[
+        bool, flag("--cross-table", "Add each agent's record against each other.")
+    ] = False,
+    plot: Annotated[
+        Path | None, option("FILE.svg", "Draw the ratings with their intervals.")
+    ] = None,
+    rating: RatingSettings,
+    source: SourceSettings,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Rank agents by Elo."""
+    from plyground_app.reading.rating_plot import save_rating_plot
+    from plyground_app.reading.sources import open_source
+    from plyground_cli.views.standings import show_leaderboard
+
+    spec = open_game(game).spec if game else ""
+    anchor, elo = rating.anchor_and_elo()
+    with open_source(source) as results:
+        board = results.leaderboard(
+            tournament or 0, spec, anchor=anchor, anchor_elo=elo, prior=rating.prior
+        )
+        cross = results.cross_table(board) if cross_table else None
+    if plot:
+        save_rating_plot(board, plot)
+    show_leaderboard(board, format, cross)
+
+
+def matches(
+    *,
+    tournament: TournamentId = None,
+    agent: Annotated[
+        str, option("NAME", "Only this agent's matches. Or give NAME@VERSION.", "--agent", "-a")
+    ] = "",
+    source: SourceSettings,
+    format: Rows = Format.TABLE,
+) -> None:
+    """List a tournament's finished matches."""
+    from plyground_app.reading.sources import open_source
+    from plyground_server.results.matches import CSV_COLUMNS, Match, matches_document
+
+    with open_source(source) as results:
+        found = results.matches(tournament or 0, agent)
+        if format is Format.JSON:
+            show_json([match.summary() for match in found])
+        else:
+            rows = map(Match.csv_row, found)
+            show_result(format, matches_document(found), rows, columns=CSV_COLUMNS)
+
+
+def replay(
+    *,
+    id: Annotated[int, id_argument("From `plyground matches`.")],
+    boards: Annotated[bool, flag("--boards", "Show the board after each move.")] = False,
+    step: Annotated[bool, flag("--step", "Show each board, and wait for Enter after it.")] = False,
+    rerun: Annotated[bool, flag("--rerun", "Play it again from the stored code, unrated.")] = False,
+    agents: Annotated[
+        list[str] | None,
+        option("AGENT", "In a rerun, new code for the agent of that name.", "--agent", "-a"),
+    ] = None,
+    sandbox: SandboxSettings,
+    source: SourceSettings,
+    trust_rules: TrustRules = False,
+    admin_token_file: Annotated[
+        Path | None, option("FILE", AdminSettings.declarations()["admin_token_file"].help)
+    ] = None,
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Show one match move by move, with its logs and any traceback.
+
+    A server shows both agents' logs to its admin. An agent's owner sees only that agent's log.
+    """
+    from plyground_app.reading.match_logs import read_match_and_logs
+    from plyground_cli.views.replay import show_replay
+
+    if agents and not rerun:
+        raise Refusal("--agent gives new code for a rerun. Add --rerun.")
+    if sandbox != SandboxSettings() and not rerun:
+        raise Refusal("--sandbox, --no-sandbox and --env are for a rerun. Add --rerun.")
+    if rerun and source.server:
+        raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
+    db = source.db or usual_db()
+    stored, logs = read_match_and_logs(source, id, admin_token_file, trust_rules=trust_rules)
+    if not rerun:
+        show_replay(stored, logs, format, with_boards=boards, waits=step)
+        if stored.detail and not source.server:
+            say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
+        return
+
+    from plyground_app.playing import rerunning
+    from plyground_cli.signals import run_async
+
+    again, logs = run_async(rerunning.rerun(db, id, agents or [], sandbox))
+    show_replay(again, logs, format, with_boards=boards, waits=step)
+    say(f"\n{rerunning.describe_difference(stored, again)}")
+
+
+def review(
+    *,
+    id: Annotated[int | None, id_argument("A match. With none, a whole tournament.")] = None,
+    tournament: TournamentId = None,
+    settings: ReviewSettings,
+    trust_rules: TrustRules = False,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Grade each move of a match, and find the one that lost it.
+
+    Example: plyground review 12
+    """
+    from plyground_app.analysis.reviews import matches_to_review, review_match, review_tournament
+    from plyground_cli.views.reviews import show_accuracies, show_review
+
+    matches = matches_to_review(settings, id, tournament, trust_rules=trust_rules)
+    if id:
+        show_review(matches[0], review_match(matches[0], settings.searcher), format)
+    else:
+        show_accuracies(matches[0].game, review_tournament(matches, settings.searcher), format)
+
+
+def report(
+    *,
+    settings: ReportSettings,
+    database: DatabaseSettings,
+    trust_rules: TrustRules = False,
+    format: Rows = Format.TABLE,
+) -> None:
+    """Give each student's mark against the references, and write their feedback.
+
+    Example: plyground report --roster roster.csv --output marks.csv
+    """
+    from plyground_app.marking.reporting import report_from_database
+
+    sheet = report_from_database(database.db, settings, trust_rules=trust_rules)
+    show_result(format, sheet.document(), sheet, sheet.rows())
+
+
+def versions(
+    *,
+    name: Annotated[
+        str, typer.Argument(help="List only this agent's versions.", show_default=False)
+    ] = "",
+    database: DatabaseSettings,
+    format: Rows = Format.TABLE,
+) -> None:
+    """List agents' versions, newest first. To enter a stored one again, give it as NAME@VERSION."""
+    from plyground_app.reading.sources import open_database
+
+    with open_database(database.db) as source:
+        found = source.versions(name)
+    rows = [
+        [f"{v.agent}@{v.version}", "stored" if v.stored else "remote", v.last_used] for v in found
+    ]
+    table = Table(["Version", "Code", "Last used"], rows)
+    show_result(format, [table], found, columns=["agent", "version", "stored", "last_used"])

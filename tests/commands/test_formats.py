@@ -1,4 +1,4 @@
-"""Whatever prints rows as CSV also prints Markdown and LaTeX, in which users' text stays text."""
+"""Commands that print CSV also print Markdown and LaTeX, in which users' text stays text."""
 
 import re
 
@@ -7,6 +7,8 @@ from markdown_it import MarkdownIt
 
 from plyground_common.documents import as_latex, as_markdown
 from support.terminal import Terminal
+
+pytestmark = pytest.mark.slow
 
 NAME = "a|b *c* <i>&$x_1^2%~[d]{e}`f`"
 LATEX_NAME = (

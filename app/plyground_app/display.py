@@ -76,7 +76,7 @@ class _Lines:
 
     def update(self, job: Progress) -> None:
         now = time.monotonic()
-        if now < self._next_line:
+        if now < self._next_line or 0 < job.done == job.total:
             return
         self._next_line = now + _SECONDS_BETWEEN_LINES
         if job.total is None:

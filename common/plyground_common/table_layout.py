@@ -14,7 +14,7 @@ _NARROWEST = 4  # A table that needs narrower columns to fit is left at its full
 
 def table_lines(table: Sequence[Sequence[str]], right_aligned: Sequence[bool]) -> Iterator[str]:
     """The first row is the headings. In a terminal they are bold, and wide columns are wrapped."""
-    console = Console()
+    console = Console(force_jupyter=False, force_terminal=sys.stdout.isatty())
     titles, *rows = table
     widths = [max(map(_width, set(column))) for column in zip(*table, strict=True)]
     gaps = len(_GAP) * (len(widths) - 1)

@@ -15,6 +15,7 @@ import pytest
 
 import plyground
 from plyground_agents import Agent
+from support.documents import shell
 from support.processes import live_children
 from support.terminal import Background, by_fixture, wait_until
 
@@ -98,7 +99,7 @@ def test_classes_files_and_built_ins_play_as_on_the_command_line(terminal):
 
 def test_it_works_inside_a_running_event_loop_and_keeps_results_in_a_db(terminal):
     async def cell():
-        agents = {"one": Takes(1), "three": Takes(3)}
+        agents = {"one": Takes(1), "Takes: most=3": Takes(3)}
         return plyground.run(COINS, agents, rounds=2, opening_plies=0, db=Path(terminal.db))
 
     result = asyncio.run(cell())
@@ -114,6 +115,9 @@ def test_it_works_inside_a_running_event_loop_and_keeps_results_in_a_db(terminal
     served = plyground.open(server=terminal.serve().address)
     assert served.leaderboard() == result.leaderboard
     assert served.matches() == result.matches
+    assert "Takes: most=3" in {row.agent for row in result.standings}
+    with pytest.raises(plyground.PlygroundError, match="tournament should be a valid integer"):
+        served.leaderboard(COINS)
 
 
 def test_a_crash_is_reported_and_its_logs_last_as_long_as_the_result(capsys, monkeypatch, tmp_path):
@@ -135,12 +139,13 @@ def test_compare_and_check_infer_the_game():
     assert plyground.check(Perfect, rounds=1).ok
     found = plyground.check(Broken, game="tictactoe")
     assert (found.ok, found.problem) == (False, "crash")
+    assert not found
     assert "ZeroDivisionError" in repr(found)
     assert plyground.check(game=COINS).ok
 
 
 def test_solutions_and_trees_display():
-    assert plyground.solve("tictactoe", moves="b2 b1").value == 1
+    assert plyground.solve("tictactoe", moves=["b2", "b1"]).value == 1
     assert "<svg" in plyground.tree("tree:[[3,12],[2,4]]")._repr_svg_()
 
 
@@ -163,7 +168,9 @@ class Locked(Broken):
         ((COINS, [Agent, "random"]), {}, "needs a method `choose"),
         ((COINS, [Locked, "random"]), {}, "Locked cannot be sent .*lock"),
         (("connect4", [Perfect, "random"]), {}, "Perfect cannot play connect4"),
-        ((None, ["greedy", "random"]), {}, "Name a game"),
+        ((None, ["greedy", "random"]), {}, "Name a game with `game=`"),
+        ((COINS, {"a=b": "random", "c": "random"}), {}, "Leave the : or = out"),
+        ((COINS, ["random", "greedy"]), {"tournament": 1}, "needs `submissions=`"),
     ],
 )
 def test_a_mistake_is_named(arguments, settings, message):
@@ -175,6 +182,44 @@ def test_opening_a_missing_database_makes_none():
     with pytest.raises(plyground.PlygroundError, match=r"missing\.db"):
         plyground.open("missing.db")
     assert not Path("missing.db").exists()
+
+
+CACHING_SCRIPT = """
+    import functools, sys
+    sys.path.append("lib")
+    import far, loose.helper, plyground
+    from plyground_agents import Agent
+
+    @functools.cache
+    def wins(coins):
+        return coins == 0 or any(not wins(coins - take) for take in far.takes(coins))
+
+    class Mine(Agent):
+        @functools.cached_property
+        def otherwise(self):
+            return loose.helper.one()
+
+        @functools.lru_cache(maxsize=9)
+        def best(self, coins):
+            return next((take for take in far.takes(coins) if not wins(coins - take)), None)
+
+        def choose(self, turn):
+            return self.best(turn.position.coins) or self.otherwise
+
+    result = plyground.run("coins:n=9", [Mine, "random"], rounds=1, opening_plies=0, sandbox=True)
+    print({match.reason.value for match in result.matches})
+    print([match.result.value for match in result.matches if match.second == "Mine"])
+"""
+
+
+def test_a_class_takes_its_cached_functions_and_own_modules_into_the_sandbox(terminal):
+    terminal.write(
+        "lib/far.py",
+        "import functools\n@functools.cache\ndef takes(coins): return range(1, min(coins, 3) + 1)",
+    )
+    terminal.write("loose/helper.py", "def one(): return 1")
+    terminal.write("script.py", CACHING_SCRIPT)
+    assert shell("python script.py 2>&1", terminal.folder).endswith("{'rules'}\n['0-1']\n")
 
 
 INTERRUPTED_SCRIPT = """

@@ -33,7 +33,8 @@ if sys.version_info[:2] != {python}:
 
 for name, lines in {sources!a}.items():
     linecache.cache[name] = (0, None, lines, name)
-saved = pickle.loads(base64.b64decode({pickled!r}))
+PICKLED = {pickled!r}
+saved = pickle.loads(base64.b64decode(PICKLED))
 
 
 class Saved(Agent):
@@ -50,10 +51,19 @@ class Saved(Agent):
 def agent_texts(agents: Agents, folder: Path) -> list[str]:
     """Name each agent as the command line would, saving classes and instances in `folder`."""
     if isinstance(agents, Mapping):
-        return [f"{name}={agent_text(agent, folder)}" for name, agent in agents.items()]
+        return [_named(str(name), agent, folder) for name, agent in agents.items()]
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise SpecError(f"Give agents as a list, like [Mine, 'random'], not {brief(repr(agents))}.")
     return [agent_text(agent, folder) for agent in agents]
+
+
+def _named(name: str, agent: AgentLike, folder: Path) -> str:
+    if not re.search("[:=]", name):
+        return f"{name}={agent_text(agent, folder)}"
+    if isinstance(agent, str | os.PathLike) or re.search(r"[/\\\0]", name):
+        raise SpecError(f"Leave the : or = out of the name {brief(name)!r}.")
+    path = Path(agent_text(agent, folder))  # NAME=FILE cannot hold such a name, but a file's can.
+    return str(path.rename(path.with_stem(brief(name))))
 
 
 def agent_text(agent: AgentLike, folder: Path) -> str:
@@ -68,7 +78,7 @@ def agent_text(agent: AgentLike, folder: Path) -> str:
     if inspect.isabstract(cls):
         raise SpecError(f"{cls.__name__} needs a method `choose(self, turn)`.")
     try:
-        pickled, sources = pickle_with_code(agent, cls)
+        pickled, sources = pickle_with_code(agent)
     except Exception as error:  # Pickling runs users' code, which may raise anything.
         raise SpecError(
             f"{cls.__name__} cannot be sent to its own process, because of something that it "

@@ -14,12 +14,12 @@ from plyground_app.analysis import solutions, trees
 from plyground_app.analysis.settings import PositionSettings, TreeSettings
 from plyground_app.api.agent_files import AgentLike, Agents, agent_text, agent_texts
 from plyground_app.api.background import run_to_end
-from plyground_app.api.results import Results, RunResult
+from plyground_app.api.calls import api_call
+from plyground_app.api.results import Results, RunResult, Selection
 from plyground_app.checking.agents import check_agents
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.requests import read_request
 from plyground_app.checking.rules import RulesCheck, check_rules
-from plyground_app.display import showing_events
 from plyground_app.events import warn
 from plyground_app.hosting.settings import HostSettings
 from plyground_app.inputs.game_files import open_game
@@ -32,7 +32,7 @@ from plyground_app.tournaments.settings import ComparisonSettings, RunSettings
 from plyground_common.errors import HostError, SpecError, unknown
 from plyground_common.errors import PlygroundError as PlygroundError
 from plyground_common.settings import Settings
-from plyground_common.text_files import using_encoding
+from plyground_common.wording import brief
 from plyground_games import Game
 
 GameLike = str | os.PathLike[str] | Game[Any]
@@ -55,21 +55,25 @@ def run(
     """Play a round robin, or with `references` a gauntlet, as `plyground run` does.
 
     An agent is a subclass of `Agent`, an instance of one, or a name as on the command line. Give
-    them as a list, or as a dict by name. `file` is a tournament's TOML file, and `tournament` is
-    the id of a class's to go on with. The results are kept only if `db` names a database.
+    them as a list, or as a dict by name. `file` is a tournament's TOML file. For a class,
+    `tournament` is the id of an earlier run to continue. The results are kept only if `db` names
+    a database.
     """
     with contextlib.ExitStack() as cleanup, _call(settings) as folder:
         hosting = _take_hosting(settings, RunSettings, cleanup)
         asked = RunSettings.from_file(
-            Path(file) if file else None,
+            Path(str(file)) if file else None,
             game=_game_text(game),
             agents=None if agents is None else agent_texts(agents, folder),
             references=None if references is None else agent_texts(references, folder),
             **settings,
         )
+        continues = Selection.of(tournament=tournament).tournament
+        if continues and not asked.submissions:
+            raise SpecError("`tournament=` continues a class, so it needs `submissions=`.")
         with planned(asked) as plan:
-            played = run_to_end(play(plan, hosting, tournament))
-        _report(played, "See the result's logs({}).")
+            played = run_to_end(play(plan, hosting, continues))
+        _report(played, "See result.match({0}).detail and result.logs({0}).")
         assert played.leaderboard
         result = RunResult(played.leaderboard, played.sheet, _results_in(hosting.db))
         weakref.finalize(result, cleanup.pop_all().close)  # It reads the database when asked to.
@@ -110,32 +114,30 @@ def check(
 
 def open(db: PathLike | None = None, **settings: Any) -> Results:
     """Read the results in a database, or with `server="HOST:PORT"` those of a referee."""
-    source = SourceSettings.of(db=db, **settings)
-    with open_source(source):  # A wrong name must fail here.
-        pass
+    with api_call():
+        source = SourceSettings.of(db=db, **settings)
+        with open_source(source):  # A wrong name must fail here.
+            pass
     return Results(source) if source.server else _results_in(source.db or usual_db())
 
 
 def solve(game: GameLike, **settings: Any) -> Solution:
     """Find a position's value and every best move, as `plyground solve` does."""
     with _call(settings):
-        return solutions.solve(_loaded(game), PositionSettings.of(**settings))
+        return solutions.solve(_loaded(game), PositionSettings.of(**_joined(settings)))
 
 
 def tree(game: GameLike, **settings: Any) -> trees.SearchTree:
     """Trace a search, as `plyground tree` does. A notebook shows the result as a picture."""
     with _call(settings):
-        return trees.tree(_loaded(game), TreeSettings.of(**settings))
+        return trees.tree(_loaded(game), TreeSettings.of(**_joined(settings)))
 
 
 @contextlib.contextmanager
 def _call(settings: dict[str, Any]) -> Iterator[Path]:
-    """Show a call's events, take its `encoding`, and yield a folder for its agents' files."""
-    with (
-        showing_events(quiet_seconds=2),
-        using_encoding(settings.pop("encoding", None)),
-        tempfile.TemporaryDirectory(prefix="plyground-") as folder,
-    ):
+    """Take `encoding` out of the settings, and yield a folder for the files of saved agents."""
+    encoding = settings.pop("encoding", None)
+    with api_call(encoding), tempfile.TemporaryDirectory(prefix="plyground-") as folder:
         yield Path(folder)
 
 
@@ -171,4 +173,13 @@ def _game_text(game: GameLike | None) -> str | PathLike | None:
 
 
 def _loaded(game: GameLike) -> Game[Any]:
+    if not isinstance(game, str | os.PathLike | Game):
+        raise SpecError(f"Name a game, like 'connect4', not {brief(repr(game))}.")
     return game if isinstance(game, Game) else open_game(os.fspath(game))
+
+
+def _joined(settings: dict[str, Any]) -> dict[str, Any]:
+    """Accept `moves` as a list too, as a match has them."""
+    if isinstance(settings.get("moves"), list | tuple):
+        return settings | {"moves": " ".join(map(str, settings["moves"]))}
+    return settings

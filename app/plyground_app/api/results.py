@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from plyground_app.api.calls import api_call
 from plyground_app.inputs.game_files import open_game
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.reading.match_logs import read_match_and_logs
 from plyground_app.reading.settings import RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
+from plyground_common.settings import setting
+from plyground_common.wording import without_passwords
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.matches import Match, Matches, SeatLog
@@ -15,14 +18,26 @@ from plyground_server.results.standings import Standing
 from plyground_server.results.tournaments import Tournament
 
 
-@dataclass(frozen=True)
+class Selection(RatingSettings):
+    """The arguments that choose among results. They are declared only to be validated."""
+
+    tournament: int = setting(0, "", ge=1, lt=2**32)
+    match: int = setting(0, "", ge=1, lt=2**32)
+    game: str = setting("", "")
+    agent: str = setting("", "")
+
+
 class Results:
     """A database, or a referee. Each call reads it afresh, so there is nothing to close.
 
     Where `tournament` is left out, it is the latest that is not a comparison.
     """
 
-    _source: SourceSettings
+    def __init__(self, source: SourceSettings) -> None:
+        self._source = source
+
+    def __repr__(self) -> str:
+        return f"<Results in {without_passwords(self._source.server or str(self._source.db))}>"
 
     def leaderboard(
         self,
@@ -33,12 +48,12 @@ class Results:
         prior: float | None = None,
     ) -> Leaderboard:
         """Rank one tournament, or all the tournaments of a game together."""
-        rating = RatingSettings.of(anchor=anchor, prior=prior)
-        name, elo = rating.anchor_and_elo()
-        spec = open_game(game).spec if game else ""
-        with open_source(self._source) as source:
+        with api_call(), open_source(self._source) as source:
+            asked = Selection.of(tournament=tournament, game=game, anchor=anchor, prior=prior)
+            name, elo = asked.anchor_and_elo()
+            spec = open_game(asked.game).spec if asked.game else ""
             return source.leaderboard(
-                tournament or 0, spec, anchor=name, anchor_elo=elo, prior=rating.prior
+                asked.tournament, spec, anchor=name, anchor_elo=elo, prior=asked.prior
             )
 
     def cross_table(self, tournament: int | None = None, *, game: str | None = None) -> CrossTable:
@@ -47,16 +62,18 @@ class Results:
             return source.cross_table(leaderboard)
 
     def matches(self, tournament: int | None = None, *, agent: str | None = None) -> Matches:
+        """A tournament's finished matches: all of them, or those of the agent with this name."""
+        asked = Selection.of(tournament=tournament, agent=agent)
         with open_source(self._source) as source:
-            return Matches(source.matches(tournament or 0, agent or ""))
+            return Matches(source.matches(asked.tournament, asked.agent))
 
     def match(self, id: int) -> Match:
         with open_source(self._source) as source:
-            return source.match(id)
+            return source.match(Selection.of(match=id).match)
 
     def logs(self, match: int | Match) -> list[SeatLog]:
         """What the agents printed and raised. A referee gives only the logs that you may see."""
-        id = match.id if isinstance(match, Match) else match
+        id = match.id if isinstance(match, Match) else Selection.of(match=match).match
         _, logs = read_match_and_logs(self._source, id)
         return logs
 
@@ -84,6 +101,9 @@ class RunResult:
     @cached_property
     def cross_table(self) -> CrossTable:
         return self._results.cross_table(self.leaderboard.tournament)
+
+    def match(self, id: int) -> Match:
+        return self._results.match(id)
 
     def logs(self, match: int | Match) -> list[SeatLog]:
         """What the agents printed and raised in a match."""

@@ -45,6 +45,9 @@ class AgentCheck:
             return "fails to start"
         return _IN_WORDS.get(self.problem, self.problem.replace("_", " "))
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def __repr__(self) -> str:
         """The verdict, and for a problem all that its author needs to find it."""
         if self.ok:

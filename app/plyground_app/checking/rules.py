@@ -38,6 +38,9 @@ class RulesCheck:
             where = f"After {moves}" if moves else "At the start"
             yield f"\n{where}:\n  {problem.detail}"
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def __repr__(self) -> str:
         return as_text(self.document())
 

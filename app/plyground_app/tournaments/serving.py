@@ -82,7 +82,7 @@ async def serve(
         if plan:
             await _start_once(plan, host)
         elif not referee.tournaments:
-            log.info("No tournament yet. Try: plyground tournament create --game connect4 --open")
+            log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             await _announce_idle(referee, with_new_results, on_idle)

@@ -147,6 +147,8 @@ def test_a_rerun_has_the_same_code_seats_opening_dice_and_seeds(terminal):
 
     (again,) = terminal.json("replay", stored["id"], "--rerun")
     assert len(stored["moves"]) > 20
+    for move in [*again["move_details"], *stored["move_details"]]:
+        del move["seconds"]
     assert again | {"usage": None} == stored | {"usage": None}
     (edited,) = terminal.json("replay", stored["id"], "--rerun", "--agent", "mine.py")
     assert edited["reason"] == "resigned"

@@ -18,10 +18,10 @@ from plyground_agents.asking import rules_of
 from plyground_agents.runner import code
 from plyground_agents.transport.wire import Address
 from plyground_sandbox.policy import (
-    AFRESH_VARIABLE,
     FAULT_FILE,
     GAME_VARIABLE,
     POLICY_VARIABLE,
+    RESTORED_FOLDER_VARIABLE,
     Policy,
     SandboxUnavailable,
 )
@@ -30,8 +30,10 @@ _SIGNAL_EXIT_BASE = 128  # A shell adds this to the number of the signal that en
 
 
 def main(*words: str) -> None:
-    referee, token = Address(os.environ["PLYGROUND_SERVER"]), os.environ.pop("PLYGROUND_TOKEN")
-    game, folder = os.environ.pop(GAME_VARIABLE, ""), os.environ.pop(AFRESH_VARIABLE, "")
+    referee = Address(os.environ["PLYGROUND_SERVER"])
+    token = os.environ.pop("PLYGROUND_TOKEN")  # Removed, so that child processes do not inherit it.
+    game = os.environ.pop(GAME_VARIABLE, "")
+    folder = os.environ.pop(RESTORED_FOLDER_VARIABLE, "")  # Set if each match needs a new process.
     policy = _policy(game)
     if policy and words[0] == "cmd":
         from plyground_agents.transport.relay import run_program

@@ -29,7 +29,7 @@ def rules_of(spec: str) -> Game[Any] | None:
 def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
     """Return the text of the agent's choice, legal or not, and check its report.
 
-    The turn comes with the match's whole CPU limit, and what has been used is taken off here.
+    This process's CPU time since `cpu_at_start` is first subtracted from `turn.cpu_time_left`.
     """
     if turn.cpu_time_left is not None:
         turn.cpu_time_left -= time.process_time() - cpu_at_start

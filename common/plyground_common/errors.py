@@ -24,6 +24,17 @@ class SpecError(Refusal, ValueError):
     """A game, an agent, a setting or a file was named or written wrongly."""
 
 
+class OperatorRefusal(SpecError):
+    """A refusal whose remedy is for whoever runs this process, and not for a remote caller."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(problem, remedy)
+        self.for_remote_callers = f"{problem} Ask the referee's operator."
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
 class NotFound(Refusal):
     status = "NOT_FOUND"
 

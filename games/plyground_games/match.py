@@ -111,7 +111,10 @@ class Match(Generic[Time]):
             return self._void(error)
 
     def forfeit(self, seat: Mover, reason: Reason, what_it_did: str) -> Decision:
-        """`what_it_did` completes a sentence that begins "The first seat"."""
+        """End the match as a loss, void it, or wait for the other seat to start.
+
+        `what_it_did` completes a sentence that begins "The first seat".
+        """
         if self.ending or seat in self._failed_starts:
             return None
         failure = (reason, f"The {seat.name.lower()} seat {what_it_did}.")

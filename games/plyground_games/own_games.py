@@ -15,7 +15,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from plyground_common.errors import SpecError
+from plyground_common.errors import OperatorRefusal, SpecError
 from plyground_common.options import parse_options
 from plyground_common.text_files import read_source
 from plyground_games import kept_rules
@@ -41,7 +41,7 @@ Rules = type[Game[Any]]
 _loaded: dict[str, Rules] = {}  # From files that this process has run, by hash.
 
 
-class RulesDiffer(SpecError):
+class RulesDiffer(OperatorRefusal):
     """The game is known here, but not in the version that was asked for."""
 
 
@@ -60,7 +60,7 @@ def load_own_game(name: str, options: str) -> Game[Any] | None:
     if rules := _find_rules(name, wanted):
         return rules(**parse_options(name, rules, RULES_OPTION.sub("", options)))
     if wanted:
-        raise SpecError(f"The rules of {name} are not known here. {_HOW_TO_GET_RULES}")
+        raise OperatorRefusal(f"The rules of {name} are not known here.", _HOW_TO_GET_RULES)
     return None
 
 
@@ -84,16 +84,12 @@ def _find_rules(name: str, wanted: str) -> Rules | None:
             return _run(_normalized(kept_rules.read_copy(copy).source), copy)
     if installed or copies:
         local = installed.rules_hash if installed else copies[0].stem
-        raise RulesDiffer(differing(name, local, wanted, _HOW_TO_GET_RULES))
+        raise RulesDiffer(differing(name, local, wanted), _HOW_TO_GET_RULES)
     return None
 
 
-def differing(name: str, local: str, wanted: str, remedy: str = "") -> str:
-    remedy = remedy or "Get the tournament's file, and name it once: plyground check FILE.py"
-    return (
-        f"Your copy of the rules of {name} ({local}) differs from the tournament's ({wanted}). "
-        + remedy
-    )
+def differing(name: str, local: str, wanted: str) -> str:
+    return f"Your copy of the rules of {name} ({local}) differs from the tournament's ({wanted})."
 
 
 def own_names() -> list[str]:

@@ -8,7 +8,7 @@ from plyground_sandbox.limits import FOLDER_BYTES
 
 # What the referee tells an agent's runner.
 POLICY_VARIABLE = "PLYGROUND_POLICY"
-AFRESH_VARIABLE = "PLYGROUND_AFRESH"  # The folder to restore after each match.
+RESTORED_FOLDER_VARIABLE = "PLYGROUND_AFRESH"  # The folder to restore after each match.
 GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
 
 INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from plyground_app.events import listening
 from plyground_app.marking.roster import read_roster
 from plyground_app.submissions.intake import unpack_submissions
 from plyground_games import SpecError
@@ -101,6 +102,24 @@ def test_an_export_may_be_wrapped_and_a_loose_file_beats_a_backup(take):
     students = take({f"downloads/hw2/{name}": content for name, content in files.items()})
     assert students["1"][1] == {"agent.py": AGENT.encode()}
     assert sorted(students["2"][1]) == ["mine.py", "w-1.txt", "w-2.txt"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "names", "is_ambiguous"),
+    [
+        ("agent.py", ["agent.py", "agent.toml", "helper.py"], False),
+        ("player.py", ["player.py", "tactics.py"], False),
+        ("player.py", ["alice/player.py", "alice/tactics.py"], False),
+        ("agent.py", ["bob/agent.py"], True),
+    ],
+)
+def test_one_students_zip_is_one_student(tmp_path, entry, names, is_ambiguous):
+    files = {name: 'command = "stdio:sh"' if name.endswith("toml") else AGENT for name in names}
+    (export := tmp_path / "alice.zip").write_bytes(zipped(files))
+    notices = []
+    with listening(notices.append), unpack_submissions([export], entry, runs_here=True) as intake:
+        assert [student.submission.student for student in intake.students] == ["alice"]
+    assert any("taken as the submission of alice" in n.text for n in notices) == is_ambiguous
 
 
 def test_the_entry_is_chosen_as_the_guide_says(take):

@@ -61,14 +61,21 @@ def test_a_refusal_on_the_wire_names_no_command_line_option(tmp_path):
             create = tournaments_pb2.CreateTournamentRequest(
                 settings={"game": "coins"}, agents=["a", "b"]
             )
+            unknown_rules = tournaments_pb2.CreateTournamentRequest(
+                settings={"game": "race:rules=0123456789ab", "open": True}
+            )
             admin = [("authorization", "Bearer admin")]
             return [
                 await message_of(AgentServiceStub(channel).Register(register)),
                 await message_of(
                     TournamentServiceStub(channel).CreateTournament(create, metadata=admin)
                 ),
+                await message_of(
+                    TournamentServiceStub(channel).CreateTournament(unknown_rules, metadata=admin)
+                ),
             ]
 
-    no_code, not_sandboxed = asyncio.run(refusals())
+    no_code, not_sandboxed, no_rules = asyncio.run(refusals())
+    assert no_rules.endswith("are not known here. Ask the referee's operator.")
     assert no_code.endswith("give it as join_code.")
     assert not_sandboxed.endswith("the sandbox does not allow. Ask the referee's operator.")

@@ -1,6 +1,6 @@
 """Runs an agent's code in a new process for each match, in a sandbox if that is asked for.
 
-referee ◀─ gRPC ─▶ runner: `bridge`, `template` ── fork ──▶ match process: `worker`
+referee ◀─ gRPC ─▶ runner: `bridge`, `template` ◀─ JSON ─▶ match process: `worker`
                    outside the sandbox                      inside, with no gRPC or token
 
 The template process loads the agent's module once, and each match's process is a fork of it.

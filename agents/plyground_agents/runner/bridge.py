@@ -62,7 +62,9 @@ class _ForkedAgent(Agent):
         answer = self._channel.receive(LONGEST_ANSWER)
         if answer is None:
             self._is_answering = False
-            cause = self._template.describe_silence()  # A paused template could not report it.
+            cause = (
+                self._template.explain_missing_answer()
+            )  # A paused template could not report it.
             self._template.pause()
             raise ProgramError(cause)
         self._template.pause()

@@ -6,7 +6,7 @@ import socket
 from typing import Any
 
 # The reports that a template sends on its control socket:
-STARTED, LOADED, LOADED_FOR_ONE, EXITED = b"started", b"loaded", b"loaded for one", b"exited"
+STARTED, LOADED, LOADED_CANNOT_FORK, EXITED = b"started", b"loaded", b"loaded for one", b"exited"
 # The commands that it receives there:
 FORK, PLAY = b"fork", b"play"
 LONGEST_REPORT = 64

@@ -27,7 +27,7 @@ _OWN_DESCRIPTORS = 4  # The three standard ones, and the control socket.
 
 
 class Template:
-    """Plays one match at a time in `folder`, and restores the folder after each."""
+    """The runner's handle on a template process. It restores `folder` after each match."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Template:
 
     def wait_until_loaded(self) -> None:
         if self._control.recv(channel.LONGEST_REPORT) != channel.STARTED and self._sandbox:
-            raise SandboxUnavailable("Plyground's own code cannot be loaded inside it")
+            raise SandboxUnavailable("Plyground's own code cannot be loaded in the sandbox")
         for task in (self._read_reports, self._await_exit):
             threading.Thread(target=task, daemon=True).start()
         report = self._reports.get()
@@ -89,11 +89,11 @@ class Template:
         self._match.close()
         return has_exited and self._can_fork and self._is_alone() and self._restore_files()
 
-    def describe_silence(self) -> str:
+    def explain_missing_answer(self) -> str:
         """Say why the match's process gave no answer."""
         if not self._has_died.wait(0 if self._is_ending else EXIT_SECONDS):
-            return "Its process stopped answering."
-        return self._violation or f"Its process ended with status {self._status}."
+            return "The agent's process stopped answering."
+        return self._violation or f"The agent's process ended with status {self._status}."
 
     def pause(self) -> None:
         if self._sandbox:
@@ -119,7 +119,7 @@ class Template:
         self._control.close()
 
     def _start_as_fork(self, control: int, words: Sequence[str]) -> int:
-        """Fork, to save importing the SDK again. Only trusted code may see our memory."""
+        """Fork, to save importing the SDK again. Only trusted code may see our token."""
         if pid := os.fork():
             return pid
         self._control.close()

@@ -25,7 +25,7 @@ def main(control_socket: str, game: str, *words: str) -> None:
     is_fork = False
     with code.loaded(words, game) as make_agent:
         # Each fork would draw the same numbers from a generator that the module has made.
-        report = channel.LOADED_FOR_ONE if has_own_generator() else channel.LOADED
+        report = channel.LOADED_CANNOT_FORK if has_own_generator() else channel.LOADED
         gc.freeze()  # A collection in a fork would copy every page that it shares with us.
         control.send(report)
         while received := _next_command(control):

@@ -107,6 +107,6 @@ def _frames(outbox: Outbox) -> Iterator[pb.PlayRequest]:
             while len(events) < _EVENTS_PER_FRAME:
                 event = outbox.get_nowait()
                 if not event:
-                    return
+                    return  # The stream is closing.
                 events.append(event)
         yield pb.PlayRequest(events=events)

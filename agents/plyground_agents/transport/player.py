@@ -86,7 +86,9 @@ class Player:
         if earlier := self._interrupted.pop(start.match_id, None):
             _end(earlier, pb.MatchEnd())  # A restarted referee reuses only a void attempt's id.
         self._matches[start.match_id] = match
-        return _ready(start) if match.agent else _answer_once(match, 0, self._start)
+        if match.agent:  # The match is resumed, after a reconnection.
+            return _ready(start)
+        return _answer_once(match, 0, self._start)
 
     def _start(self, match: _Match) -> pb.AgentEvent:
         start = match.start
@@ -126,7 +128,9 @@ def _answer_once(
 def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     assert match.agent is not None
     info, number = match.info, asked.number
-    match.history[asked.earlier_move_count :] = asked.new_moves[:]  # A slice is quicker to walk.
+    match.history[asked.earlier_move_count :] = asked.new_moves[
+        :
+    ]  # A protobuf slice copies faster.
     turn = Turn(
         game=info.game,
         seat=info.seat,

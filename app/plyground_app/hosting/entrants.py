@@ -35,7 +35,7 @@ from plyground_server.launch.docker import image_id
 from plyground_server.store import agents
 
 
-async def find_versions(
+async def store_versions(
     host: Host, specs: Sequence[AgentSpec], confinement: Confinement
 ) -> list[Version]:
     """Store the code of the agents that are launched, and wait for the remote ones to connect."""

@@ -54,7 +54,7 @@ class IsolationSettings(SandboxSettings):
 
     title = "Agents' code"
 
-    unaided: bool = setting(False, "Withhold our searches, engine and models from it.")
+    unaided: bool = setting(False, "Keep agents from using our searches, engine and models.")
     isolate: bool = setting(False, "Run each agent in a container.")
     image: str | None = setting(
         None, "Isolate them in this image.", "NAME", shown_default="plyground:local"

@@ -141,6 +141,8 @@ def _describe_loss(match: Match, seat: Seat) -> Iterator[str]:
     if match.detail:
         yield match.detail
     if match.moves:
-        opening = f" (the first {match.opening_plies} were given)" if match.opening_plies else ""
+        opening = (
+            f" (the first {match.opening_plies} were an opening)" if match.opening_plies else ""
+        )
         yield f"Moves{opening}: {' '.join(match.moves)}"
         yield textwrap.indent(match.boards()[-1], "  ")

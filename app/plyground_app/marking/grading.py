@@ -24,7 +24,8 @@ _MOST_POINTS = 10**9
 def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -> dict[str, float]:
     """Read weights from texts like "random=10", or from a TOML table. There may be none."""
     weights: dict[str, float] = {}
-    for typed, points in map(_split_weight, given) if isinstance(given, list) else given.items():
+    pairs = map(_split_weight, given) if isinstance(given, list) else given.items()
+    for typed, points in pairs:
         if not typed or not _is_valid_points(points):
             raise SpecError(
                 f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
@@ -88,7 +89,8 @@ def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Ma
         status = "not entered"
     elif matches < 2 * rounds * len(weights):
         status = "unfinished"
-    has_total, submission = status != "unfinished", results.submission
+    has_total = status != "unfinished"
+    submission = results.submission
     return Mark(
         id=submission.student,
         name=submission.name,

@@ -11,7 +11,7 @@ from plyground_common.wording import brief
 
 class Entry(NamedTuple):
     path: Path
-    has_alternatives: bool  # Whether the student might have meant another file.
+    has_several_agents: bool  # Whether the student might have meant another file.
     notes: list[str]
 
 
@@ -24,8 +24,12 @@ def find_entry(folder: Path, expected_name: str) -> Entry:
     files = sorted(files_under(folder), key=lambda path: (len(path.parts), path))
     choice = choose_entry(files, expected_name)
     if not choice:
-        wanted = f"It holds no {expected_name}, and no other Python file with a `choose` method"
-        raise SpecError(f"{wanted}. It has {listed(files)}." if files else "It holds no code.")
+        if not files:
+            raise SpecError("The submission holds no code.")
+        raise SpecError(
+            f"The submission holds no {expected_name}, and no other Python file with a `choose` "
+            f"method. It has {listed(files)}."
+        )
     name, notes = choice.path.relative_to(folder).as_posix(), []
     if choice.alternatives:
         notes.append(f"{name} plays, though {listed(choice.alternatives, ' or ')} might be meant.")

@@ -2,13 +2,14 @@
 
 import contextlib
 import zipfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground_agents.bundles.folders import ENTRY, MANIFEST
 from plyground_agents.bundles.snapshots import is_clutter
+from plyground_app.events import warn
 from plyground_app.submissions.archives import (
     Member,
     members_of_folder,
@@ -28,13 +29,13 @@ class Upload(NamedTuple):
 
 
 @contextlib.contextmanager
-def open_export(export: Path) -> Iterator[list[Member]]:
+def open_export(export: Path, entry: str) -> Iterator[list[Member]]:
     """Yield the export's files, without any folders that only wrap them."""
     if export.is_dir():
         members = list(members_of_folder(export))
         files = [export.joinpath(*member.parts) for member in without_clutter(members)]
         if len(files) == 1 and _is_platform_zip(files[0]):
-            with open_export(files[0]) as inner:
+            with open_export(files[0], entry) as inner:
                 yield inner
         else:
             yield _unwrap_platform_export(members)
@@ -42,7 +43,7 @@ def open_export(export: Path) -> Iterator[list[Member]]:
         yield [Member((export.name,), lambda: export.open("rb"))]
     else:
         with _open_zip(export) as archive:
-            yield _unwrap_zip(export, members_of_zip(archive))
+            yield _unwrap_zip(export, members_of_zip(archive), entry)
 
 
 def group_by_student(
@@ -82,7 +83,8 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
 
 
 def _is_platform_zip(path: Path) -> bool:
-    with contextlib.suppress(SpecError), open_export(path) as members:
+    with contextlib.suppress(SpecError), _open_zip(path) as archive:
+        members = _unwrap_platform_export(members_of_zip(archive))
         return path.suffix.lower() == ".zip" and bool(_platform_names(members))
     return False
 
@@ -91,17 +93,27 @@ def _platform_names(members: list[Member]) -> dict[str, ParsedName]:
     return parse_platform_names({member.parts[0] for member in without_clutter(members)})
 
 
-def _unwrap_zip(export: Path, members: list[Member]) -> list[Member]:
+def _unwrap_zip(export: Path, members: list[Member], entry: str) -> list[Member]:
     """A zip may be a platform's export, a class's folder, or one student's own submission."""
     members = _unwrap_platform_export(members)
     if _platform_names(members):
         return members
-    members = _inside_only_folder(members) or members
-    names = Counter(member.parts[-1] for member in members)
-    has_entry_at_top = any(member.parts in [(ENTRY,), (MANIFEST,)] for member in members)
-    if has_entry_at_top and names[ENTRY] + names[MANIFEST] == 1:  # The zip's name is the id.
-        return [member._replace(parts=(export.stem, *member.parts)) for member in members]
-    return members
+    inside = _inside_only_folder(members)
+    if not any(_is_one_agent(inside or members, name) for name in (entry, ENTRY)):
+        return inside or members
+    folder = without_clutter(members)[0].parts[0]
+    if inside and folder != export.stem:
+        warn(
+            f"{export} is taken as the submission of {export.stem}. If its folder {folder} is "
+            "named after the student, unzip it and give the folder that then holds it."
+        )
+    return [member._replace(parts=(export.stem, *member.parts)) for member in inside or members]
+
+
+def _is_one_agent(members: list[Member], entry: str) -> bool:
+    """True if there is a main file or a manifest at the top, and none in any folder."""
+    depths = {len(member.parts) for member in members if member.parts[-1] in (entry, MANIFEST)}
+    return depths == {1}
 
 
 def _unwrap_platform_export(members: list[Member]) -> list[Member]:

@@ -59,13 +59,13 @@ def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) 
         # A reaper removes its scratch folder even if this process is killed.
         scratch = stack.enter_context(contextlib.closing(Reaper())).scratch if exports else Path()
         for export_number, export in enumerate(exports):
-            with open_export(export) as members:
+            with open_export(export, entry) as members:
                 uploads, skipped = group_by_student(export, members)
                 for number, id in enumerate(uploads):
                     folder = Path(scratch, f"{export_number}-{number}")
                     students[id] = _unpack_student(uploads[id], folder, entry, runs_here)
             intake.skipped += skipped
-            if len(uploads) == 1 and students[id].has_several_agents:
+            if len(uploads) == 1 and all(students[id].has_several_agents for id in uploads):
                 intake.single_student_exports.append(export)
         intake.students = [students[id] for id in sorted(students, key=natural_order)]
         yield intake
@@ -94,7 +94,8 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
     uploads = sorted(uploads, key=writing_order)
     id, name = uploads[0].parsed.student, uploads[0].parsed.name
     unpacker = Unpacker(folder)
-    notes, agent, entry_path, problem = unpacker.notes, None, "", ""
+    notes = unpacker.notes  # The same list, which unpacking adds to.
+    agent, entry_path, problem = None, "", ""
     is_too_large = has_several_agents = False
     try:
         unpacker.unpack(uploads)
@@ -104,12 +105,13 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
         agent = _agent_at(path, id, runs_here)
         notes += withheld_imports(agent)
     except SpecError as error:
-        problem = str(error).replace(f"{folder}/", "").replace(str(folder), "It")
+        problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The submission")
         is_too_large = isinstance(error, TooLarge)
     except Exception as error:  # Nothing that one student hands in may stop the class.
         if is_disk_full(error):
             raise
-        problem = f"It cannot be read ({brief(repr(error), 100)}).".replace(f"{folder}/", "")
+        cause = brief(repr(error).replace(f"{folder}/", ""), 100)
+        problem = f"The submission cannot be read ({cause})."
     is_late = any(upload.parsed.is_late for upload in uploads)
     all_notes = _limit_notes([*_note_on_left_out(unpacker.left_out), *notes])
     submission = Submission(id, name, is_late, entry_path, problem, all_notes)
@@ -119,7 +121,8 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
 
 def _agent_at(entry: Path, id: str, runs_here: bool) -> LocalSpec:
     if entry.suffix.lower() == ".py":
-        entry = entry.replace(entry.with_suffix(".py"))  # Python does not import a `.PY` file.
+        # Rename the file, since Python does not import a `.PY` file.
+        entry = entry.replace(entry.with_suffix(".py"))
     return replace(parse_bundle(entry, runs_here=runs_here), name=id, was_named=True)
 
 

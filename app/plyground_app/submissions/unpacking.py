@@ -82,7 +82,7 @@ class Unpacker:
             return
         self._files += 1
         if self._files > MAX_FILES:
-            raise TooLarge(f"It has over {MAX_FILES:,} files.")
+            raise TooLarge(f"The submission has over {MAX_FILES:,} files.")
         try:
             with _open_if_safe(member) as source:
                 if archive_stem(name):
@@ -120,8 +120,8 @@ class Unpacker:
             draft.chmod(0o700 if member.is_executable else 0o600)
             if path.is_file() and path.read_bytes() != draft.read_bytes():
                 self.notes.append(
-                    f"{'/'.join(member.parts)} was submitted twice. The later copy is used, or the "
-                    "one outside an archive."
+                    f"{'/'.join(member.parts)} was submitted twice. A copy outside an archive is "
+                    "used if there is one, and otherwise the later copy."
                 )
             draft.replace(path)
 
@@ -130,7 +130,8 @@ class Unpacker:
         while chunk := source.read(2**20):
             self._bytes += len(chunk)
             if self._bytes > MAX_UNPACKED:
-                raise TooLarge(f"It is too large: it unpacks to over {megabytes(MAX_UNPACKED)}.")
+                limit = megabytes(MAX_UNPACKED)
+                raise TooLarge(f"The submission is too large: it unpacks to over {limit}.")
             target.write(chunk)
 
 
@@ -146,7 +147,7 @@ def _open_if_safe(member: Member) -> Any:
 
 def _restore_data_file_names(names: Collection[str], folder: Path) -> None:
     """Rename `book-1.json` to `book.json` if the student's code mentions only the latter."""
-    sources = (path for path in folder.iterdir() if path.suffix in _SOURCE_SUFFIXES)
+    sources = (path for path in folder.iterdir() if path.suffix.lower() in _SOURCE_SUFFIXES)
     code = b"".join(path.read_bytes() for path in sources if path.is_file())
     originals = Counter(map(original_name, names))  # `w-1.txt` and `w-2.txt` may both be needed.
     for name in names:

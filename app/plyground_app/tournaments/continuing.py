@@ -38,8 +38,8 @@ def continuation(
     if row is None:
         differs = f"Tournament {earlier[0].id} differs in {differences(earlier[0])}"
         if continues:
-            raise Refusal(f"{differs}, so this cannot go on with it.")
-        return 0, [Notice(f"{differs}, so all play afresh.")]
+            raise Refusal(f"{differs}, so this run cannot go on with it.")
+        return 0, [Notice(f"{differs}, so everyone plays afresh.")]
 
     if row.seeding != Seeding.SHARED and not continues:
         raise Refusal(
@@ -136,12 +136,12 @@ class _Changes:
             )
 
     def notices(self) -> Iterator[Notice]:
-        yield Notice(f"It goes on with tournament {self._id}, and plays only what has changed.")
+        yield Notice(f"This run goes on with tournament {self._id}, and plays only what is new.")
         yield Notice(f"New code from {_listed(self._new)}." if self._new else "No code is new.")
         if self._returning:
             yield Notice(f"Code from an earlier run counts again for {_listed(self._returning)}.")
         if self._missing:
-            missing = f"no longer there, and so not marked: {_listed(self._missing)}."
+            missing = f"no longer in the submissions, and so not marked: {_listed(self._missing)}."
             yield Notice(missing, is_warning=True)
 
 

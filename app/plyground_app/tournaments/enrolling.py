@@ -66,6 +66,7 @@ def _enrol(
     # If the students, code or weights have changed, the earlier marks must stay readable.
     if previous and previous.reference_ids and previous != sheets.enrolment_of(session, row):
         sheets.keep_earlier(session, id, previous)
-        kept = f"Its last sheet is kept: `report --tournament {id} --sheet {previous.number}`."
+        command = f"report --tournament {id} --sheet {previous.number}"
+        kept = f"The previous grade sheet is kept: `{command}`."
         notices.append(Notice(kept))
     return id, notices

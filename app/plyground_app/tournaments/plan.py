@@ -97,7 +97,10 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
             skipped = brief(", ".join(intake.skipped), 300)
             notify(f"Skipped (no student id in the file name): {skipped}")
         for export in intake.single_student_exports:
-            warn(f"{export} holds one student. If that is the class, name what is in it.")
+            warn(
+                f"{export} holds one student. If that student's folder or zip is really the whole "
+                "class, give that as the submissions."
+            )
         yield intake.students
 
 
@@ -169,7 +172,7 @@ def _admitted(student: Student, game: Game[Any], taken: Collection[str]) -> Stud
     if student.submission.student in taken:
         student = student.renamed(f"{student.submission.student} (student)")
     reason = student.agent and student.agent.refusal(game)
-    return student.refused(f"It cannot play {game}: {reason}.") if reason else student
+    return student.refused(f"The agent cannot play {game}: {reason}.") if reason else student
 
 
 def _check(plan: Plan, game: Game[Any]) -> None:

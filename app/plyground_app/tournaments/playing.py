@@ -16,7 +16,7 @@ from plyground_app.hosting.confinement import (
     trust_for,
     trust_for_stored_code,
 )
-from plyground_app.hosting.entrants import find_versions, prepare
+from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import HostSettings, NetworkSettings
 from plyground_app.marking.grade_sheet import GradeSheet
@@ -75,9 +75,9 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
     async def create(host: Host) -> Tournament:
         await prepare(host, plan.everyone, plan.tournament.game)
         confinement = await confinement_for_agents(host, isolation, load_game(plan.tournament.game))
-        agents = await find_versions(host, plan.named, confinement)
-        agents += await find_versions(host, plan.submitted, confinement.for_submissions(isolation))
-        references = await find_versions(host, plan.references, Confinement.of_settings(isolation))
+        agents = await store_versions(host, plan.named, confinement)
+        agents += await store_versions(host, plan.submitted, confinement.for_submissions(isolation))
+        references = await store_versions(host, plan.references, Confinement.of_settings(isolation))
         if plan.students:
             return await enrol(host, plan, agents, references, continues)
         seed = Seed.from_text(plan.seed)
@@ -216,4 +216,5 @@ def _progress_of(tournament: Tournament) -> Iterator[Callable[[Attempt], None]]:
             yield lambda _: refresh()
         return
     with progress(brief(tournament.settings.game), tournament.matches_left) as advance:
-        yield lambda attempt: advance(isinstance(attempt.ending, Outcome))
+        # A void attempt is played again, so it does not count.
+        yield lambda attempt: advance(1 if isinstance(attempt.ending, Outcome) else 0)

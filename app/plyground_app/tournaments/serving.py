@@ -15,7 +15,7 @@ from plyground_app.hosting.confinement import (
     trust_for,
     trust_for_stored_code,
 )
-from plyground_app.hosting.entrants import find_versions, prepare
+from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
 from plyground_app.reading.sources import open_database
@@ -107,8 +107,8 @@ async def _start_once(plan: Plan, host: Host) -> None:
     for name in sorted(withdrawn & {spec.name for spec in specs}):
         log.warning("%s is left out: the admin has withdrawn it.", name)
     confinement = Confinement.of_settings(plan.isolation)
-    field = await find_versions(host, [s for s in specs if s.name not in withdrawn], confinement)
-    references = await find_versions(host, plan.references, confinement)
+    field = await store_versions(host, [s for s in specs if s.name not in withdrawn], confinement)
+    references = await store_versions(host, plan.references, confinement)
     everyone = [*field, *references]
 
     for tournament in list(referee.tournaments.values()):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from plyground_common.errors import HostError, Refusal
 from plyground_games.catalogue import MAX_SPEC_LENGTH
-from plyground_sandbox.policy import AFRESH_VARIABLE, GAME_VARIABLE
+from plyground_sandbox.policy import GAME_VARIABLE, RESTORED_FOLDER_VARIABLE
 from plyground_server.identity import Program
 from plyground_server.launch.output import Output
 from plyground_server.launch.process_trees import CpuTimes, Usage
@@ -46,7 +46,7 @@ class Launch:
         if len(self.game) <= MAX_SPEC_LENGTH:  # A tree can be too long for a variable.
             variables[GAME_VARIABLE] = self.game
         if self.has_process_per_match:
-            variables[AFRESH_VARIABLE] = folder
+            variables[RESTORED_FOLDER_VARIABLE] = folder
         return variables
 
     def agent_variables(self) -> dict[str, str]:

@@ -13,20 +13,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from plyground_common.errors import Refusal
+from plyground_common.errors import OperatorRefusal
 from plyground_sandbox.availability import why_unavailable
 from plyground_server.identity import Program
-
-
-class OperatorRefusal(Refusal):
-    """A refusal whose remedy is an option of the referee, which a remote caller cannot give."""
-
-    def __init__(self, problem: str, remedy: str) -> None:
-        super().__init__(problem, remedy)
-        self.for_remote_callers = f"{problem} Ask the referee's operator."
-
-    def __str__(self) -> str:
-        return " ".join(self.args)
 
 
 @cache

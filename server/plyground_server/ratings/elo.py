@@ -152,6 +152,6 @@ def _no_finite_fit(names: Sequence[str], groups: Indexes, tiers: Indexes) -> Ref
         more = f" and {len(members) - _NAMES_SHOWN} more" if len(members) > _NAMES_SHOWN else ""
         lines.append(f"\n  {number}. {', '.join(members[:_NAMES_SHOWN])}{more}")
     return Refusal(
-        f"With no prior there are no finite ratings: these {len(lines)} groups are linked only by "
+        f"With no prior there are no finite ratings: these {len(lines)} tiers are linked only by "
         f"wins or only by losses. Set prior above 0.{''.join(lines)}"
     )

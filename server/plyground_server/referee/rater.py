@@ -18,7 +18,8 @@ class Rater:
 
     async def run(self) -> None:
         while True:
-            change, fitting = self._store.next_commit(), Stopwatch(self._clock)
+            change = self._store.next_commit()  # First, so that no commit during the fit is missed.
+            fitting = Stopwatch(self._clock)
             await self.catch_up()
             pause = _PAUSE_PER_SECOND_OF_WORK * fitting.elapsed
             await asyncio.sleep(max(_LEAST_PAUSE_SECONDS, pause))

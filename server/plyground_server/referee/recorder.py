@@ -31,7 +31,7 @@ class Recorder:
         self._has_queued = asyncio.Event()
 
     def record(self, match: RunningMatch, ending: Outcome | Void) -> None:
-        """Queue a match for the next commit, once any machine that reports late has reported."""
+        """Queue a match for the next commit, first fetching final usage from any remote machine."""
         ending = _void_for_known_fault(ending, match)
         attempt = match.attempt(ending)
         reports_late = any(s.process and s.process.reports_late for s in match.sessions)

@@ -123,7 +123,10 @@ class Referee:
             hashes = [c.partition("@")[2] for c in copies if c.startswith(f"{game.name}@")]
             is_played = game.rules_hash and (not games or game.name in games)
             if is_played and hashes and game.rules_hash not in hashes:
-                raise WrongState(differing(game.name, hashes[0][:64], game.rules_hash))
+                raise WrongState(
+                    f"{differing(game.name, hashes[0][:64], game.rules_hash)} "
+                    "Get the tournament's file, and name it once: plyground check FILE.py"
+                )
 
     async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
         """Make a remote agent's version current, and enter it in every open tournament."""

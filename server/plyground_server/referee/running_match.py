@@ -102,7 +102,7 @@ class RunningMatch:
             judge = partial(self._judge, seat, number, move, report, arrived)
             self.cpu_waits.update_deadline(match.prompt, then=judge)
         else:
-            self._act_on(match.reply(seat, number, move, report, arrived))
+            self._judge(seat, number, move, report, arrived)
 
     def forfeit(
         self, session: AgentSession, reason: Reason, what_it_did: str, traceback: str = ""
@@ -192,7 +192,7 @@ class RunningMatch:
         """Send the next turn, or hand the ending over to be stored."""
         if isinstance(decision, Prompt):
             self._send_turn(decision, self._match.asked_at)
-            # A timer that fires early is set again, so most moves need not touch it.
+            # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
             if self._match.prompt and self._match.deadline < self._timer.moment:
                 self._reset_timer(self._match.deadline)
         elif decision:
@@ -236,7 +236,8 @@ class RunningMatch:
         match = self._match
         if match.ending:
             return
-        if not match.prompt and (extension := max(map(self._startup_extension, SEATS))) > 0:
+        extension = 0.0 if match.prompt else max(map(self._startup_extension, SEATS))
+        if extension > 0:
             match.deadline = max(match.deadline, now + extension)
         if now < match.deadline:
             self._reset_timer(max(match.deadline, self.cpu_waits.next_reading_at()))

@@ -134,7 +134,7 @@ class AgentSession:
         self.matches[match_id] = match
 
     def leave(self, match_id: int) -> None:
-        """A remote agent cannot be restarted, so it gets another chance after a violation."""
+        """Drop the match, and clear any violation, since a remote agent cannot be restarted."""
         del self.matches[match_id]
         self.violation = None
 
@@ -198,7 +198,7 @@ class LaunchedSession(AgentSession):
         self.match_process_exited.clear()
 
     def leave(self, match_id: int) -> None:
-        """A violation stays, so that the next match gets a new process."""
+        """Drop the match, but keep any violation, so that the next match gets a new process."""
         del self.matches[match_id]
         self._since_last_match = Stopwatch(self._clock)
 

@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 
 import grpc
 
-from plyground_common.errors import Denied, HostError, Refusal, Unauthenticated
+from plyground_common.errors import Denied, HostError, OperatorRefusal, Refusal, Unauthenticated
 from plyground_server.identity import Pseudonyms
-from plyground_server.launch.trust import OperatorRefusal
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 

@@ -46,7 +46,7 @@ class Stream:
         self._session = session
         self._outbox = Outbox(session.slots)
         self._inquiry: asyncio.Task[None] | None = None  # Sends missed results, once per stream.
-        # How many more events the agent may send. It refills with time, and with each event to it.
+        # How many more events the agent may send. Grows with time, and with each event sent.
         self._events_allowed = float(limits.UNASKED_EVENTS)
         self._sent_at_refill = 0
         self._refilled_at = time.monotonic()

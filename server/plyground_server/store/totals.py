@@ -112,15 +112,15 @@ def add_to_totals(
     asked = {"tournament": tournament_id, "after": after_revision}
     changes: defaultdict[tuple[int, int], _Change] = defaultdict(_Change)
     for row in session.connection().execute(_new_matches(is_rebuilding), asked):
-        first, second, result, mate_result, repeats_here, repeats_elsewhere, *utilities = row
+        first, second, result, swapped_result, repeats_here, repeats_elsewhere, *utilities = row
         if first < second:
-            pair, half_pair = (result, mate_result), (None, mate_result)
+            pair, half_pair = (result, swapped_result), (None, swapped_result)
         else:  # A pairing lists the version with the lower id first.
-            pair, half_pair = (mate_result, result), (mate_result, None)
+            pair, half_pair = (swapped_result, result), (swapped_result, None)
             utilities.reverse()
         change = changes[min(first, second), max(first, second)]
         change.totals[pair] += 1
-        if mate_result:  # The pair's other match was counted alone until now.
+        if swapped_result:  # The pair's other match was counted alone until now.
             change.totals[half_pair] -= 1
         if result != Result.BOTH_FORFEIT:
             amounts = (repeats_here, repeats_here or repeats_elsewhere, *utilities)
@@ -156,14 +156,14 @@ class _Change:
 @cache
 def _new_matches(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
     """Select new matches, each with its pair's earlier result and whether it is a repeat."""
-    tournament, mate = MatchRow.tournament_id, aliased(MatchRow)
+    tournament, swapped = MatchRow.tournament_id, aliased(MatchRow)
     # Adding 0 keeps SQLite from looking these up by revision, which would scan them all.
-    is_mate = and_(
-        mate.tournament_id == tournament,
-        mate.round == MatchRow.round,
-        mate.first_id == MatchRow.second_id,
-        mate.second_id == MatchRow.first_id,
-        mate.revision + 0 < MatchRow.revision,
+    is_swapped = and_(
+        swapped.tournament_id == tournament,
+        swapped.round == MatchRow.round,
+        swapped.first_id == MatchRow.second_id,
+        swapped.second_id == MatchRow.first_id,
+        swapped.revision + 0 < MatchRow.revision,
     )
     in_earlier = exists().where(_IS_TWIN, _twin.tournament_id < tournament)
     in_later = exists().where(_IS_TWIN, _twin.tournament_id > tournament)
@@ -171,12 +171,12 @@ def _new_matches(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
         MatchRow.first_id,
         MatchRow.second_id,
         MatchRow.result,
-        mate.result,
+        swapped.result,
         exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision),
         in_earlier if is_rebuilding else in_earlier | in_later,
         MatchRow.first_utility,
         MatchRow.second_utility,
-    ).outerjoin(mate, is_mate)
+    ).outerjoin(swapped, is_swapped)
     return query.where(
         tournament == bindparam("tournament"), MatchRow.revision > bindparam("after")
     )

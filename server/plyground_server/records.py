@@ -39,6 +39,7 @@ class SeatRecord(NamedTuple):
     output: str = ""
     traceback: str = ""
     start_cpu_seconds: float = 0.0  # CPU used before the agent was ready. Not stored.
+    turn_seconds: float = 0.0  # The real time of its turns, with any stalls. Not stored.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,6 @@ class Attempt:
     moves: list[PlayedMove]
     opening_plies: int
     seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
-    lost_seconds: float = 0.0  # How long the referee stalled. No agent is charged for it.
 
     def with_output(self, outputs: Sequence[str]) -> "Attempt":
         """Return a copy with more text added to each seat's output."""

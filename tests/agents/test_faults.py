@@ -103,7 +103,6 @@ PONDERS = """
 
 
 @pytest.mark.slow
-@pytest.mark.xdist_group("ray")  # Apart from its busy loops: a late referee widens the slack.
 def test_cpu_burnt_on_the_opponents_turn_is_charged_and_reported(terminal):
     done = str(terminal.folder / "done")
     terminal.write("ponders.py", PONDERS.format(done=done))

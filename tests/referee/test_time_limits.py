@@ -58,7 +58,8 @@ async def test_a_stall_of_the_referee_is_charged_to_nobody(host, caplog):
     await second.move(after=0.5)
     assert (await first.turn()).match_seconds_left == pytest.approx(1, abs=0.02)
     assert (await first.outcome()).reason is Reason.TIMEOUT  # Its own doing.
-    assert host.attempts[0].lost_seconds == pytest.approx(60, abs=0.02)
+    real_times = [seat.turn_seconds for seat in host.attempts[0].seats]
+    assert real_times == pytest.approx([61, 0.5], abs=0.05)  # For the warning about pondering.
     assert "stalled for 60.0 s" in caplog.text
 
 

@@ -8,7 +8,7 @@ from plyground_games import SEATS, Mover
 from plyground_games.outcomes import Outcome, Reason, Result
 from plyground_server.records import Attempt
 
-# CPU beyond an agent's time on the clock is put down to rounding and overhead, up to this much.
+# CPU beyond the time of an agent's turns is put down to rounding and overhead, up to this much.
 _CPU_SLACK_SECONDS = 0.25
 _CPU_SLACK_SHARE = 0.25
 
@@ -71,8 +71,7 @@ def _fault_of(seat: Mover, attempt: Attempt, outcome: Outcome) -> _Fault | None:
     if not used.cpu_seconds:
         return None
     cpu = used.cpu_seconds - used.start_cpu_seconds
-    on_clock = sum([move.seconds for move in attempt.moves if move.mover is seat])
-    if cpu > on_clock * (1 + _CPU_SLACK_SHARE) + _CPU_SLACK_SECONDS + attempt.lost_seconds:
-        figures = f"{cpu:.1f} s of CPU for {on_clock:.1f} s on its clock"
+    if cpu > used.turn_seconds * (1 + _CPU_SLACK_SHARE) + _CPU_SLACK_SECONDS:
+        figures = f"{cpu:.1f} s of CPU for {used.turn_seconds:.1f} s of its own turns"
         return _Fault("computed on its opponent's turn, or on several cores, in {}", figures)
     return None

@@ -10,6 +10,7 @@ class Meter:
 
     def __init__(self, session: AgentSession) -> None:
         self.cpu_seconds: float | None = None
+        self.turn_seconds = 0.0
         self.traceback = ""
         self._session = session if isinstance(session, LaunchedSession) else None
         self._cpu_at_start: float | None = None
@@ -38,7 +39,11 @@ class Meter:
             self.charge(usage)
             self._session.note_final_usage(usage)
         return SeatRecord(
-            self.cpu_seconds, self._peak_memory, "", self.traceback, self._start_cpu_seconds
+            self.cpu_seconds,
+            self._peak_memory,
+            traceback=self.traceback,
+            start_cpu_seconds=self._start_cpu_seconds,
+            turn_seconds=self.turn_seconds,
         )
 
     def _measure(self) -> Usage | None:

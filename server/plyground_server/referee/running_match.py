@@ -39,12 +39,12 @@ class RunningMatch:
         self.sessions = sessions
         self._on_end = on_end
         self._clock = clock = tournament.clock
-        self._lost_seconds_before = clock.lost_seconds
         self.since_start = Stopwatch(clock)
         self._match = tournament.new_match(fixture, sessions)
         self._was_announced = [False, False]
         self._moves_sent = [0, 0]  # To each seat, on its current stream.
         self._meters = [Meter(session) for session in sessions]
+        self._turn: tuple[Meter, float] | None = None  # Whose it is, and when it began.
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
         # The timer is first set for the start-up deadline, or for a turn's if that could be sooner.
         earliest_timeout = clock.now() + min(each.allowance for each in self._match.clocks)
@@ -152,7 +152,6 @@ class RunningMatch:
             self._match.moves,
             self._match.opening_plies,
             self.seat_records(),
-            self._clock.lost_seconds - self._lost_seconds_before,
         )
 
     def seat_records(self) -> tuple[SeatRecord, SeatRecord]:
@@ -190,6 +189,8 @@ class RunningMatch:
 
     def _act_on(self, decision: Decision) -> None:
         """Send the next turn, or hand the ending over to be stored."""
+        if decision:
+            self._time_turn(decision)
         if isinstance(decision, Prompt):
             self._send_turn(decision, self._match.asked_at)
             # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
@@ -198,6 +199,14 @@ class RunningMatch:
         elif decision:
             self._timer.cancel()
             self._on_end(self, decision)
+
+    def _time_turn(self, decision: Prompt | Outcome | Void) -> None:
+        """Add the real time of the turn that has ended to its seat, and begin any next turn."""
+        now = self.since_start.elapsed
+        if self._turn:
+            meter, began = self._turn
+            meter.turn_seconds += now - began
+        self._turn = (self._meters[decision.seat], now) if isinstance(decision, Prompt) else None
 
     def _send_turn(self, prompt: Prompt, now: Instant) -> None:
         seat, match = prompt.seat, self._match

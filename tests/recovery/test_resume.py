@@ -41,7 +41,7 @@ def stored(terminal):
 
 def started(terminal, *words, **options):
     running = terminal.start(*words, **options)
-    running.wait_for("0 of|Evidence")
+    running.wait_for("0 of|evidence")
     return running
 
 

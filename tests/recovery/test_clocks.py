@@ -103,7 +103,7 @@ def test_idle_children_do_not_stop_the_clock(terminal, child):
                         {child}
                         os._exit(0)
             def choose(self, turn):
-                time.sleep(4)
+                time.sleep(12)  # Under load, 1 s on the clock takes up to about 4 s.
                 return 1
         """,
     )

@@ -1,6 +1,7 @@
 """Declares each setting once. Options, TOML keys, Python keywords and help all derive from it."""
 
 import dataclasses
+import functools
 import os
 import re
 import typing
@@ -49,18 +50,26 @@ def _field(declaration: Declaration) -> Any:
 
 
 @typing.dataclass_transform(kw_only_default=True, frozen_default=True)
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Settings:
     """A group of settings. A subclass is a frozen dataclass, and may combine several groups."""
 
     title: ClassVar[str | None] = None  # The heading in help of the fields that a class declares.
     # For each setting that was given, the folder from which its relative paths start.
-    given: Mapping[str, Path] = dataclasses.field(default_factory=dict, compare=False, repr=False)
+    given: Mapping[str, Path] = dataclasses.field(default_factory=dict)
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        # Generating the two methods below for every group would slow each command's start.
+        dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.values() == self.values()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.changed()})"
 
     @classmethod
+    @functools.cache
     def declarations(cls) -> dict[str, Declaration]:
         fields = dataclasses.fields(cls)
         return {field.name: field.metadata["declaration"] for field in fields if field.metadata}

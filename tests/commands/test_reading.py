@@ -187,4 +187,4 @@ def test_games_and_perft(terminal):
 def test_starting_up_loads_nothing_heavy(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"sqlalchemy", "numpy", "numba", "scipy", "pydantic"}
+    assert not loaded & {"sqlalchemy", "numpy", "numba", "scipy", "pydantic", "urllib.request"}

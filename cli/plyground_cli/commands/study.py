@@ -9,7 +9,6 @@ from plyground_app.analysis.settings import (
     SuboptimalSettings,
     UtilitiesSettings,
 )
-from plyground_app.drawing.chart import chart
 from plyground_app.saving import save
 from plyground_cli.options import Rows
 from plyground_cli.output import Format, show_result
@@ -66,4 +65,6 @@ def utilities(settings: UtilitiesSettings, format: Rows = Format.TABLE) -> None:
 def _show(study: Any, report: Any, settings: StudySettings, format: Format) -> None:
     show_result(format, [study.title, *report.blocks], study, study.rows)
     if settings.plot:
+        from plyground_app.drawing.chart import chart
+
         save(settings.plot, chart(study.title, report.panels))

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,7 +9,6 @@ from plyground_cli.options import Plain, Rows, TournamentFile, id_argument, opti
 from plyground_cli.output import Format, PlainFormat, show_result
 from plyground_cli.parsing import Command, Given, Options, with_options
 from plyground_common.errors import HostError, Refusal
-from plyground_server.results.tournaments import tournaments_document
 from plyground_server.settings import Capacity
 
 app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args_is_help=True)
@@ -41,7 +40,7 @@ def create(
     if settings.part(SandboxSettings).given:
         raise Refusal(f"{file} cannot set sandbox or env here. Give them to `plyground serve`.")
     created = create_tournament(admin, settings)
-    show_result(format, tournaments_document([created]), created)
+    _show(format, [created], created)
 
 
 @app.command("list")
@@ -60,7 +59,13 @@ def list_all(
             found = source.tournaments()
     except RefereeError as error:
         raise HostError(f"{error} For those that `run` played, add --db {DEFAULT_DB}.") from None
-    show_result(format, tournaments_document(found), found, columns=_COLUMNS)
+    _show(format, found, found)
+
+
+def _show(format: Format | PlainFormat, tournaments: list[Any], data: object) -> None:
+    from plyground_server.results.tournaments import tournaments_document
+
+    show_result(format, tournaments_document(tournaments), data, columns=_COLUMNS)
 
 
 def _add_steering_command(action: str, help: str) -> None:
@@ -73,7 +78,7 @@ def _add_steering_command(action: str, help: str) -> None:
 
         with open_as_admin(admin) as referee:
             steered = referee.steer_tournament(action, id)
-        show_result(format, tournaments_document([steered]), steered)
+        _show(format, [steered], steered)
 
 
 for action, help in _ACTIONS.items():

@@ -129,7 +129,7 @@ def test_groups_linked_only_by_wins_need_the_prior(terminal):
     assert all(0 < row["elo"] < 3000 for row in standings)
     assert {row["tier"] for row in standings} == {1, 2, 3, 4}
     message = terminal.refused("rate", season, "--prior", 0)
-    assert "these 4 groups" in message
+    assert "these 4 tiers" in message
     assert all(name in message for name in ("Bugchess2 1.9", "Firefly 2.6", "Redqueen 1.14"))
 
 

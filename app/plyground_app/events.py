@@ -83,7 +83,7 @@ def progress(title: str, total: int, unit: str = "matches") -> Iterator[Callable
 
 @contextlib.contextmanager
 def status(describe: Callable[[], str]) -> Iterator[Callable[[], None]]:
-    """For a job with no set end, yield a function to call when its description has changed."""
+    """Report a job that has no set end. Yield a function to call when its description changes."""
     emit(Progress(describe()))
     try:
         yield lambda: emit(Progress(describe()))

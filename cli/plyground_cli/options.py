@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from plyground_cli.output import Format, PlainFormat
+from plyground_server.limits import LARGEST_ID
 from plyground_server.settings import TournamentSettings
 
-_LARGEST_ID = 2**32 - 1
 _GAME_HELP = TournamentSettings.declarations()["game"].help
 
 
@@ -25,11 +25,11 @@ def argument(metavar: str, help: str, **more: Any) -> Any:
 
 
 def id_option(help: str, *flags: str, **more: Any) -> Any:
-    return option("ID", help, *flags, min=1, max=_LARGEST_ID, **more)
+    return option("ID", help, *flags, min=1, max=LARGEST_ID, **more)
 
 
 def id_argument(help: str | None = None, **more: Any) -> Any:
-    return typer.Argument(help=help, min=1, max=_LARGEST_ID, **more)
+    return typer.Argument(help=help, min=1, max=LARGEST_ID, **more)
 
 
 Rows = Annotated[Format, typer.Option(help="How to print.", case_sensitive=False)]

@@ -252,6 +252,15 @@ def split_words(text: str) -> list[str]:
     return re.findall(r"[^\s,;\"']+", text)
 
 
+def positions_along(game: Game[Any], moves: Iterable[str]) -> Iterator[Any]:
+    """Yield the game's start, and then the position after each of the moves' texts."""
+    position = game.start()
+    yield position
+    for text in moves:
+        position = position.play(game.parse_move(position, text))
+        yield position
+
+
 def has_short_moves(game: Game[Any]) -> bool:
     """Whether the first moves are single characters, which can be typed without spaces."""
     start = game.start()

@@ -7,7 +7,7 @@ from typing import Any
 
 from plyground_common.wording import printable
 from plyground_games.board_pictures import DRAWN_GAMES, empty_board_svg, pieces_svg, rows_svg
-from plyground_games.game import SEATS, Game, Mover, Position
+from plyground_games.game import SEATS, Game, Mover, Position, positions_along
 
 _MOST_PLIES = 500  # A longer match shows only its end, so that the notebook stays small.
 
@@ -42,9 +42,7 @@ def position_svg(game: Game[Any], position: Any) -> str:
 
 def match_html(game: Game[Any], moves: Sequence[str], title: str) -> str:
     """Draw a match to step through, by buttons or arrow keys. It opens on the final position."""
-    positions = [game.start()]
-    for text in moves:
-        positions.append(positions[-1].play(game.parse_move(positions[-1], text)))
+    positions = list(positions_along(game, moves))
     name = f"p{secrets.token_hex(4)}"  # Keeps the matches on one page apart.
     first, last = max(0, len(moves) - _MOST_PLIES), len(moves)
     parts = [_STYLE, '<div class="plyground-match">', f"<b>{escape(printable(title))}</b>"]

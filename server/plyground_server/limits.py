@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Sized
 
 from plyground_common.errors import OverLimit, Refusal
 
+LARGEST_ID = 2**32 - 1  # Of a tournament or a match, which the protocol holds in 32 bits.
 FRAME_BYTES = 4 * 2**20
 TEXT_LENGTH = 1000  # Of a seed, a process id, or a name to look up.
 GAMES_IN_HELLO = 1000

@@ -123,13 +123,13 @@ def open(db: PathLike | None = None, **settings: Any) -> Results:
 
 def solve(game: GameLike, **settings: Any) -> Solution:
     """Find a position's value and every best move, as `plyground solve` does."""
-    with _call(settings):
+    with api_call(settings.pop("encoding", None)):
         return solutions.solve(_loaded(game), PositionSettings.of(**_joined(settings)))
 
 
 def tree(game: GameLike, **settings: Any) -> trees.SearchTree:
     """Trace a search, as `plyground tree` does. A notebook shows the result as a picture."""
-    with _call(settings):
+    with api_call(settings.pop("encoding", None)):
         return trees.tree(_loaded(game), TreeSettings.of(**_joined(settings)))
 
 

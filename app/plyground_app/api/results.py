@@ -11,6 +11,7 @@ from plyground_app.reading.settings import RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
 from plyground_common.settings import setting
 from plyground_common.wording import without_passwords
+from plyground_server.limits import LARGEST_ID
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.matches import Match, Matches, SeatLog
@@ -21,8 +22,8 @@ from plyground_server.results.tournaments import Tournament
 class Selection(RatingSettings):
     """The arguments that choose among results. They are declared only to be validated."""
 
-    tournament: int = setting(0, "", ge=1, lt=2**32)
-    match: int = setting(0, "", ge=1, lt=2**32)
+    tournament: int = setting(0, "", ge=1, le=LARGEST_ID)
+    match: int = setting(0, "", ge=1, le=LARGEST_ID)
     game: str = setting("", "")
     agent: str = setting("", "")
 
@@ -84,7 +85,7 @@ class Results:
 
 @dataclass(repr=False)
 class RunResult:
-    """One tournament that `plyground.run` played."""
+    """The results of a tournament that `plyground.run` played."""
 
     leaderboard: Leaderboard
     marks: GradeSheet | None  # For a class.

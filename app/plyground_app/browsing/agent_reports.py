@@ -26,7 +26,7 @@ class TimeUse:
     allowed_seconds: float | None
     """The limit for one move."""
     mean_cpu_seconds: float | None
-    """For one match."""
+    """The mean CPU time that the agent used in a match."""
     peak_memory_bytes: int | None
 
 

@@ -1,12 +1,12 @@
 """A match with what a page needs to draw it: the position after each move, and the clocks."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from plyground_games import SEATS, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
 from plyground_games.catalogue import GAMES
+from plyground_games.game import positions_along
 from plyground_server.results.matches import Match
 
 
@@ -15,7 +15,7 @@ class Frame:
     """A position, with what it takes to draw it."""
 
     mover: str
-    """One of first, second, chance and nobody."""
+    """Who is to move: first, second, chance or nobody."""
     rows: list[str] | None = None
     """The rows of a board, from the top down."""
     state: str | None = None
@@ -56,7 +56,7 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         game = load_game(match.game)
         traits, parameters = game.traits, asdict(game)
         if match.result or not traits.hidden_information:
-            frames = list(_frames(game, match.moves))
+            frames = [frame_of(game, position) for position in positions_along(game, match.moves)]
     return Replay(
         **{field.name: getattr(match, field.name) for field in fields(Match)},
         plies=plies,
@@ -79,11 +79,3 @@ def frame_of(game: Game[Any], position: Position) -> Frame:
         return Frame(mover, view=view)
     legal = list(game.moves_by_text(position))
     return Frame(mover, state=game.state(position), view=view, legal=legal)
-
-
-def _frames(game: Game[Any], moves: Iterable[str]) -> Iterator[Frame]:
-    position = game.start()
-    yield frame_of(game, position)
-    for text in moves:
-        position = position.play(game.parse_move(position, text))
-        yield frame_of(game, position)

@@ -1,6 +1,7 @@
 """Plays each agent briefly, from both seats, to find what is wrong with it."""
 
 import asyncio
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import HostError, Refusal
 from plyground_games import SEATS, Mover, load_game
+from plyground_games.game import positions_along
 from plyground_games.outcomes import Outcome
 from plyground_server.host import Host
 from plyground_server.identity import Version
@@ -75,6 +77,8 @@ class _Checker:
         self._host = host
         self._settings = settings
         self._opponent = opponent
+        # This reads the files of the game and of the openings, so a class's agents share it.
+        self._tournament_for = functools.cache(functools.partial(tournament_settings, settings))
         self._attempts: dict[int, Attempt] = {}  # The last of each tournament.
         host.referee.listeners.append(lambda a: self._attempts.update({a.tournament_id: a}))
 
@@ -84,7 +88,7 @@ class _Checker:
         if isinstance(spec, ImageSpec):
             await image_id(spec.image)  # A missing one is the user's mistake, and not the agent's.
         try:
-            settings = tournament_settings(self._settings, infer_game([spec]) or DEFAULT_GAME)
+            settings = self._tournament_for(infer_game([spec]) or DEFAULT_GAME)
             if reason := spec.refusal(load_game(settings.game)):
                 raise Refusal(f"It cannot play {settings.game}: {reason}.")
             check_confinable(spec, self._settings)
@@ -132,10 +136,8 @@ def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
 
 def _position_after(spec: str, moves: Sequence[str]) -> str:
     game = load_game(spec)
-    position = game.start()
-    for text in moves:
-        position = position.play(game.parse_move(position, text))
-    return game.view(position, Mover.FIRST)
+    *_, last = positions_along(game, moves)
+    return game.view(last, Mover.FIRST)
 
 
 def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Candidate]:

@@ -7,7 +7,7 @@ DEFAULT_GAME = "connect4"
 
 
 class CheckSettings(RunSettings):
-    """It has all of a run's settings, so that it can read a run's file."""
+    """The settings of `check`. They include all of `run`'s, so that its TOML file can be read."""
 
     game: str | None = same_as(
         FieldSettings, "game", shown_default=f"the agent's own, or {DEFAULT_GAME}"

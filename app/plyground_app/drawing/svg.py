@@ -8,7 +8,7 @@ BLUE, ORANGE, GREEN, PINK, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
-    """In an attribute's name, `_` stands for `-`. An attribute that is None is left out."""
+    """Write an element. `_` in an attribute's name becomes `-`, and a None value is left out."""
     written = "".join(
         f" {name.replace('_', '-')}={quoteattr(_written(value))}"
         for name, value in attributes.items()

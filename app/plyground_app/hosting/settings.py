@@ -118,7 +118,7 @@ class HostSettings(DatabaseSettings, NetworkSettings, PageSettings):
 
 
 class ServerSettings(HostSettings):
-    """For a referee that stays."""
+    """The settings of `serve`'s referee, which runs until it is stopped."""
 
     admin_token_file: Path | None = setting(
         None, "Made if missing.", "FILE", shown_default="admin-token, in the config folder"

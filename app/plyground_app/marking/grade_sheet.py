@@ -12,7 +12,7 @@ Status = Literal["marked", "unfinished", "not entered", "no submission"]
 
 @dataclass(frozen=True)
 class ReferenceResult:
-    """One student's matches against one reference."""
+    """The result of one student's matches against one reference."""
 
     wins: int
     draws: int

@@ -5,6 +5,7 @@ from typing import Any
 
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, setting
+from plyground_server.limits import LARGEST_ID
 
 DEFAULT_FEEDBACK = Path("feedback")
 
@@ -61,8 +62,13 @@ class MarkSettings(Settings):
 
 class ReportSettings(MarkSettings):
     tournament: int | None = setting(
-        None, "Which one.", "ID", shown_default="the class run last", ge=1, le=2**32 - 1
+        None, "Which one.", "ID", shown_default="the class run last", ge=1, le=LARGEST_ID
     )
     sheet: int | None = setting(
-        None, "An earlier run's sheet, from 1.", "N", shown_default="the latest", ge=1, le=2**32 - 1
+        None,
+        "An earlier run's sheet, from 1.",
+        "N",
+        shown_default="the latest",
+        ge=1,
+        le=LARGEST_ID,
     )

@@ -16,6 +16,7 @@ from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for
 from plyground_games import Game, Mover, SpecError, load_game
+from plyground_games.game import positions_along
 
 _DEFAULT_GAME = "connect4"
 
@@ -48,10 +49,8 @@ class LocalMatch(HumanMatch):
 
     def final_view(self) -> str:
         """The last position, as the first seat sees it."""
-        position = self.game.start()
-        for text in self.moves:
-            position = position.play(self.game.parse_move(position, text))
-        return self.game.view(position, Mover.FIRST)
+        *_, last = positions_along(self.game, self.moves)
+        return self.game.view(last, Mover.FIRST)
 
 
 def choose_game_and_opponent(

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from plyground_app.reading.settings import RatingSettings, SourceSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import setting
+from plyground_server.limits import LARGEST_ID
 
 FileFormat = Literal["jsonl", "csv", "pgn"]
 
@@ -34,7 +35,7 @@ class ExportSettings(SourceSettings):
         shown_default="on a site, students have pseudonyms",
     )
     tournament: int | None = setting(
-        None, "Which one.", "ID", shown_default="the latest", ge=1, le=2**32 - 1
+        None, "Which one.", "ID", shown_default="the latest", ge=1, le=LARGEST_ID
     )
     game: str = setting("", "Every tournament of this game.", "GAME", flags=("--game", "-g"))
     all: bool = setting(False, "Every tournament.")

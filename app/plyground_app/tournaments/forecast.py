@@ -58,8 +58,7 @@ def forecast(plan: Plan) -> Forecast:
     )
 
 
-def forecast_document(plan: Plan) -> Document:
-    expected = forecast(plan)
+def forecast_document(plan: Plan, expected: Forecast) -> Document:
     field = ", ".join(expected.agents)
     if plan.students:
         yield Table(["Id", "Name", "Entry file", "Uploads"], list(map(_cells, expected.students)))

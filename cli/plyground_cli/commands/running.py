@@ -87,7 +87,8 @@ def run(
         if dry_run:
             expected = forecast(plan)
             totals = {key: value for key, value in vars(expected).items() if key != "students"}
-            show_result(format, forecast_document(plan), expected, expected.students or [totals])
+            document = forecast_document(plan, expected)
+            show_result(format, document, expected, expected.students or [totals])
             describe_continuation(plan, hosting.db, continues)
         else:
             play_and_show(play(plan, hosting, continues), hosting, format)

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from plyground_common.documents import Document, Table, as_html
 from plyground_common.wording import brief, count, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
+from plyground_games.game import positions_along
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
 from plyground_server.identity import Version
 
@@ -157,10 +158,7 @@ class Match:
         boards = []
         with contextlib.suppress(SpecError, IllegalMove):
             game = load_game(self.game)
-            position = game.start()
-            boards.append(game.view(position, Mover.FIRST))
-            for text in self.moves:
-                position = position.play(game.parse_move(position, text))
+            for position in positions_along(game, self.moves):
                 boards.append(game.view(position, Mover.FIRST))
         return boards + [""] * (len(self.moves) + 1 - len(boards))
 

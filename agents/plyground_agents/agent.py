@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from plyground_games import Game, Move, Mover
+from plyground_games.position import moves_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Turn:
 
     game: Game[Any] | None  # None if the referee plays a game whose rules are not installed here.
     seat: Mover
-    number: int  # Counts both seats' turns, from 1.
+    number: int  # Counts all seats' turns, from 1. Seats that move at once share a turn.
     view: str
     state: str
     move_texts: Sequence[str]
@@ -53,7 +54,7 @@ class Turn:
     @cached_property
     def moves(self) -> Sequence[Move]:
         """The legal moves: values for `position.play`, or texts if there is no position."""
-        return list(self.position.moves() if self.game and self.state else self.move_texts)
+        return list(self._own_moves() if self.game and self.state else self.move_texts)
 
     @cached_property
     def rng(self) -> random.Random:
@@ -63,10 +64,13 @@ class Turn:
     def text_of(self, choice: Move) -> str:
         """Return the text to send for an agent's choice. The referee rejects an illegal one."""
         if self.game and self.state and not (type(choice) is str and choice in self.move_texts):
-            for move in self.position.moves():  # Not `moves`, which the agent may have changed.
+            for move in self._own_moves():  # Not `moves`, which the agent may have changed.
                 if move == choice:
                     return self.game.move_text(self.position, move)
         return str(choice)
+
+    def _own_moves(self) -> Sequence[Move]:
+        return moves_of(self.position, self.seat)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +80,9 @@ class MatchInfo:
     game: Game[Any] | None  # None if its rules are not installed here.
     game_spec: str  # With its parameters, such as "coins:n=9".
     seat: Mover
-    opponent: str
+    opponent: str  # The agent in the next seat.
     seed: int
+    agents: Sequence[str] = ()  # The name in each seat, this agent's own included.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +92,7 @@ class Ending:
     result: Literal["won", "drawn", "lost", "void"]
     reason: str = ""  # Such as "rules" or "timeout".
     utility: float = 0.0
+    place: int = 0  # From 1, or 0 if the match was void.
     history: Sequence[str] = ()
 
 
@@ -98,6 +104,7 @@ class Agent(ABC):
     """A player. Each match gets a new instance."""
 
     games: ClassVar[Sequence[str]] = ()  # The names of the games that it plays. Empty for all.
+    max_seats: ClassVar[int] = 2  # It is never seated in a game of more seats than this.
 
     def start(self, match: MatchInfo) -> None:  # noqa: B027
         """Prepare for a match. Only the start-up time limit is running."""

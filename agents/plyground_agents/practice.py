@@ -7,10 +7,10 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_games import SEATS, Game, Move, Mover, SpecError, load_game
+from plyground_games import Game, Move, Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome
 from plyground_games.untimed_match import UntimedMatch
 
@@ -19,9 +19,10 @@ Entrant = Agent | Callable[[], Agent] | str
 
 @dataclass(frozen=True, kw_only=True)
 class PlayedMatch:
-    winner: Mover | None  # None for a draw.
+    winner: Mover | None  # None unless one seat is alone in first place.
     reason: str
-    utilities: tuple[float, float]
+    utilities: tuple[float, ...]
+    places: tuple[int, ...]
     moves: list[str]
     position: Any
     seed: int = 0  # Pass this to `play_match` to repeat the match.
@@ -36,7 +37,7 @@ def turn_after(
         if match.outcome:
             break  # At the move limit.
         match.play(move)
-    if match.mover not in SEATS:
+    if not match.movers:
         raise ValueError("After those moves, no seat is to move.")
     return _next_turn(match, seed, move_time)
 
@@ -45,7 +46,7 @@ def play_match(
     game: str | Game[Any],
     first: Entrant,
     second: Entrant,
-    *,
+    *more: Entrant,
     opening: str | Sequence[str] = "",
     seed: int | None = None,
     move_time: float = 10,
@@ -58,18 +59,27 @@ def play_match(
     game = load_game(game) if isinstance(game, str) else game
     seed = random.getrandbits(32) if seed is None else seed
     opening_moves = list(_parse_moves(game, opening))
-    agents = [_agent(first, game), _agent(second, game)]
-    rng = random.Random(seed)
-    seeds = [rng.getrandbits(32) for _ in SEATS]
-    for seat in SEATS:
-        opponent = type(agents[seat.other]).__name__
-        agents[seat].start(
-            MatchInfo(
-                game=game, game_spec=game.spec, seat=seat, opponent=opponent, seed=seeds[seat]
-            )
+    seats, entrants = game.traits.all_seats, (first, second, *more)
+    if len(entrants) != len(seats):
+        raise SpecError(
+            f"{game} has {len(seats)} seats, so give as many agents, not {len(entrants)}."
         )
+    agents = [_agent(entrant, game) for entrant in entrants]
+    rng = random.Random(seed)
+    seeds = [rng.getrandbits(32) for _ in seats]
+    names = [type(agent).__name__ for agent in agents]
+    for seat in seats:
+        info = MatchInfo(
+            game=game,
+            game_spec=game.spec,
+            seat=seat,
+            opponent=names[seat.next(len(seats))],
+            seed=seeds[seat],
+            agents=names,
+        )
+        agents[seat].start(info)
 
-    match = UntimedMatch(game, lambda _: rng, opening_moves)
+    match = UntimedMatch(game, lambda _: rng, opening_moves, forfeit_seed=seed)
     while not match.outcome:
         turn = _next_turn(match, seeds[match.mover], move_time)
         try:
@@ -79,12 +89,13 @@ def play_match(
         else:
             match.play_text(turn.text_of(choice))
 
-    for seat in SEATS:
-        agents[seat].end(_ending(match.outcome, seat, match.visible_moves[seat]))
+    for seat in seats:
+        agents[seat].end(ending_for(match.outcome, seat, match.visible_moves[seat]))
     return PlayedMatch(
         winner=match.outcome.winner,
         reason=match.outcome.reason.value,
         utilities=match.outcome.utilities,
+        places=match.outcome.places,
         moves=[move.text for move in match.moves],
         position=match.position,
         seed=seed,
@@ -98,7 +109,7 @@ def _next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
         number=match.turn_number,
         view=match.view(),
         state=match.state(),
-        move_texts=list(match.game.moves_by_text(match.position)),
+        move_texts=list(match.moves_by_text(match.mover)),
         history=tuple(match.visible_moves[match.mover]),
         seed=seed,
         deadline=time.monotonic() + move_time,
@@ -110,18 +121,21 @@ def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
     if isinstance(moves, str):
         yield from game.parse_moves(position, moves)
         return
-    for text in moves:
-        move = game.parse_move(position, str(text))
+    texts = map(str, moves)
+    for text in texts:
+        move = game.read_move(position, text, texts)
         yield move
         position = position.play(move)
 
 
-def _ending(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
-    result: Literal["won", "drawn", "lost"] = "drawn"
-    if outcome.winner is not None:
-        result = "won" if seat is outcome.winner else "lost"
-    reason, utility = outcome.reason.value, outcome.utilities[seat]
-    return Ending(result=result, reason=reason, utility=utility, history=tuple(history))
+def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
+    return Ending(
+        result=outcome.ending_for(seat),
+        reason=outcome.reason.value,
+        utility=outcome.seats[seat].utility,
+        place=outcome.seats[seat].place,
+        history=tuple(history),
+    )
 
 
 def _agent(entrant: Entrant, game: Game[Any]) -> Agent:

@@ -2,9 +2,13 @@
 
 from plyground_common.errors import SpecError
 from plyground_games.catalogue import load_game, load_game_file
-from plyground_games.game import SEATS, Bounds, Game, IllegalMove, Move, Mover, Position, Traits
+from plyground_games.game import Game, IllegalMove
+from plyground_games.position import FORFEIT, Move, Position
+from plyground_games.seats import SEATS, Mover
+from plyground_games.traits import Bounds, Traits
 
 __all__ = [
+    "FORFEIT",
     "SEATS",
     "Bounds",
     "Game",

@@ -1,6 +1,7 @@
 """Helpers for a position whose board is given as rows of text, from the top down."""
 
-from plyground_games.game import Mover, Position
+from plyground_games.position import Position
+from plyground_games.seats import Mover
 
 
 def owner(rows: list[str], column: int, row: int) -> Mover | None:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits, lowest_bit
-from plyground_games.game import Game, Mover, Traits
+from plyground_games.game import Game
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 QUIET_PLIES = 80  # Forty moves each with no capture and no man moved make a draw.
 

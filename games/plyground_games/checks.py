@@ -8,8 +8,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyground_games.game import SEATS, Game, Mover
+from plyground_games.game import Game
 from plyground_games.own_games import own_traceback
+from plyground_games.seats import SEATS, Mover
 
 _MAX_SECONDS = 10
 _MOVES_TRIED = 8  # In each position.

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games.game import Game, Mover, Traits
+from plyground_games.game import Game
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 
 class Pile(NamedTuple):

@@ -1,6 +1,5 @@
-"""The interface of a game: a `Position` plays moves, and a `Game` describes positions."""
+"""The interface of a game, which describes its positions and their moves."""
 
-import enum
 import json
 import math
 import operator
@@ -10,82 +9,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
+from itertools import islice
+from typing import Any, ClassVar, Generic, TypeVar
 
 from plyground_common.errors import PlygroundError
 from plyground_common.options import changed_options
 from plyground_common.wording import brief
-
-# A move is any hashable value. Each game chooses its own type.
-Move: TypeAlias = Any
-
-
-class Mover(enum.IntEnum):
-    """Whose turn it is. The two seats double as indexes into a pair of utilities."""
-
-    FIRST = 0
-    SECOND = 1
-    CHANCE = 2
-    NOBODY = 3
-
-    @property
-    def other(self) -> "Mover":
-        """The opposing seat."""
-        return SEATS[1 - self]
-
-    def __repr__(self) -> str:
-        return f"Mover.{self.name}"
-
-
-SEATS = (Mover.FIRST, Mover.SECOND)
+from plyground_games.position import Move, Position, movers_of, moves_of
+from plyground_games.seats import Mover
+from plyground_games.traits import Bounds, Traits
 
 
 class IllegalMove(PlygroundError, ValueError):
     """A move's text does not name a legal move."""
 
     refused = True
-
-
-class Position(Protocol):
-    """A state of a game: an immutable, hashable value.
-
-    A seat may move twice running, so ask `mover` rather than assume that seats alternate.
-    """
-
-    def __hash__(self) -> int: ...
-
-    def mover(self) -> Mover:
-        """Return whose turn it is: `NOBODY` once the game is over."""
-
-    def moves(self) -> Sequence[Move]:
-        """Return the legal moves in a fixed order. A finished game has none."""
-
-    def play(self, move: Move, /) -> Self:
-        """Return the position after a move. The move is not checked: see `Game.parse_move`."""
-
-    def utilities(self) -> tuple[float, float]:
-        """Return what the finished game is worth to the first seat and to the second."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Traits:
-    """The properties of a game that decide which agents can play it."""
-
-    max_moves: int  # A match that reaches this many moves, chance included, is drawn.
-    chance: bool = False
-    hidden_information: bool = False
-    zero_sum: bool = True
-    min_utility: float = -1.0
-    max_utility: float = 1.0
-    positions_recur: bool = False  # Whether positions can repeat, making the game tree infinite.
-
-
-class Bounds(NamedTuple):
-    """The limits that a search may assume for utilities it has not seen. Any may be infinite."""
-
-    lowest: float  # Of one seat's utility.
-    highest: float
-    total: float  # The greatest sum of both seats' utilities.
 
 
 P = TypeVar("P", bound=Position)
@@ -183,19 +121,46 @@ class Game(ABC, Generic[P]):
         return {self.move_text(position, move): move for move in position.moves()}
 
     def parse_move(self, position: P, text: str) -> Move:
-        legal = self.moves_by_text(position)
-        if text not in legal:
-            choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
-            raise IllegalMove(f"{brief(text)!r} cannot be played: {choices}.")
-        return legal[text]
+        is_over = position.mover() is Mover.NOBODY
+        return _legal_move({} if is_over else self.moves_by_text(position), text)
+
+    def moves_by_text_of(self, position: P, seat: Mover) -> Mapping[str, Move]:
+        """Like `moves_by_text`, for a seat that may be moving at once with others."""
+        if position.mover() is not Mover.SEVERAL:
+            return self.moves_by_text(position)
+        return {self.move_text(position, move): move for move in moves_of(position, seat)}
+
+    def parse_move_of(self, position: P, seat: Mover, text: str) -> Move:
+        """Like `parse_move`, for a seat that may be moving at once with others."""
+        if position.mover() is not Mover.SEVERAL:
+            return self.parse_move(position, text)
+        return _legal_move(self.moves_by_text_of(position, seat), text)
+
+    def read_move(self, position: P, word: str, more: Iterator[str]) -> Move:
+        """Parse a move for `position.play`. A joint move takes its further words from `more`."""
+        if position.mover() is not Mover.SEVERAL:
+            return self.parse_move(position, word)
+        seats = movers_of(position)
+        words = [word, *islice(more, len(seats) - 1)]
+        if len(words) < len(seats):
+            raise IllegalMove(f"{len(seats)} seats move at once here, so give a move for each.")
+        moves = {s: self.parse_move_of(position, s, w) for s, w in zip(seats, words, strict=True)}
+        return self.traits.joint_move(moves)
+
+    def texts_of(self, position: P, move: Move) -> list[str]:
+        """Write a move for `position.play`: as one word, or a joint move as one for each seat."""
+        if position.mover() is not Mover.SEVERAL:
+            return [self.move_text(position, move)]
+        return [self.move_text(position, move[seat]) for seat in movers_of(position)]
 
     def parse_moves(self, position: P, text: str) -> Iterator[Move]:
         """Yield the moves that a person typed, starting from a position, or raise `IllegalMove`."""
         words = split_words(text)
         if words and len(words[0]) > 1 and has_short_moves(self):
             words = list("".join(words))
-        for word in words:
-            move = self.parse_move(position, word)
+        remaining = iter(words)
+        for word in remaining:
+            move = self.read_move(position, word, remaining)
             yield move
             position = position.play(move)
 
@@ -207,7 +172,7 @@ class Game(ABC, Generic[P]):
         """Whether a seat whose clock runs out here draws, because its opponent could never win."""
         return False
 
-    def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, float], int]:
+    def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, ...], int]:
         """Play at random to the end. Return the utilities and the number of moves played."""
         traits = self.traits
         for plies in range(traits.max_moves):
@@ -217,12 +182,14 @@ class Game(ABC, Generic[P]):
             # Each move draws one number, so that rollouts with one seed tend to get the same dice.
             if mover is Mover.CHANCE:
                 position = position.play(draw_chance(self, position, rng))
+            elif mover is Mover.SEVERAL:
+                moves = {s: rng.choices(moves_of(position, s))[0] for s in movers_of(position)}
+                position = position.play(traits.joint_move(moves))
             else:
                 position = position.play(rng.choices(position.moves())[0])
         if position.mover() is Mover.NOBODY:
             return position.utilities(), traits.max_moves
-        draw = (traits.min_utility + traits.max_utility) / 2
-        return (draw, draw), traits.max_moves
+        return (traits.draw_utility,) * traits.seats, traits.max_moves
 
     def symmetries(self, position: P) -> Iterable[P]:
         """Return the position and every position that is equivalent to it."""
@@ -252,19 +219,18 @@ def split_words(text: str) -> list[str]:
     return re.findall(r"[^\s,;\"']+", text)
 
 
-def positions_along(game: Game[Any], moves: Iterable[str]) -> Iterator[Any]:
-    """Yield the game's start, and then the position after each of the moves' texts."""
-    position = game.start()
-    yield position
-    for text in moves:
-        position = position.play(game.parse_move(position, text))
-        yield position
-
-
 def has_short_moves(game: Game[Any]) -> bool:
     """Whether the first moves are single characters, which can be typed without spaces."""
     start = game.start()
-    return all(len(game.move_text(start, move)) == 1 for move in start.moves())
+    moves = moves_of(start, next(iter(movers_of(start)), Mover.CHANCE))
+    return all(len(game.move_text(start, move)) == 1 for move in moves)
+
+
+def _legal_move(legal: Mapping[str, Move], text: str) -> Move:
+    if text not in legal:
+        choices = f"legal moves are {' '.join(legal)}" if legal else "the game is over"
+        raise IllegalMove(f"{brief(text)!r} cannot be played: {choices}.")
+    return legal[text]
 
 
 def _tagged(value: object) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from plyground_games.bits import wrap
-from plyground_games.game import Mover
+from plyground_games.seats import Mover
 
 # A cell is one hexadecimal digit: 1 for the first seat's stone, and 2 for the second's.
 _MARKS = str.maketrans("0123", ".XO/")

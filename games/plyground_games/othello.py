@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits, wrap
-from plyground_games.game import Game, Mover, Traits, split_words
+from plyground_games.game import Game, split_words
 from plyground_games.grid import images_of
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 PASS = 64
 

@@ -19,7 +19,7 @@ from plyground_common.errors import OperatorRefusal, SpecError
 from plyground_common.options import parse_options
 from plyground_common.text_files import read_source
 from plyground_games import kept_rules
-from plyground_games.game import Game, Traits
+from plyground_games.game import Game
 from plyground_games.kept_rules import (
     GAME_NAME,
     RULES_OPTION,
@@ -28,6 +28,7 @@ from plyground_games.kept_rules import (
     hash_of,
     rules_folder,
 )
+from plyground_games.traits import Traits
 
 ENTRY_POINTS = "plyground.games"
 

@@ -1,6 +1,6 @@
 """Counts move sequences, the usual check of a game's rules."""
 
-from plyground_games.game import Position
+from plyground_games.position import Position
 
 
 def perft(position: Position, depth: int) -> int:

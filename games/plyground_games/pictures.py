@@ -7,7 +7,10 @@ from typing import Any
 
 from plyground_common.wording import printable
 from plyground_games.board_pictures import DRAWN_GAMES, empty_board_svg, pieces_svg, rows_svg
-from plyground_games.game import SEATS, Game, Mover, Position, positions_along
+from plyground_games.game import Game
+from plyground_games.move_lists import positions_along
+from plyground_games.position import Position
+from plyground_games.seats import SEATS, Mover
 
 _MOST_PLIES = 500  # A longer match shows only its end, so that the notebook stays small.
 

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games.game import Game, Mover, Traits
+from plyground_games.game import Game
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 # Five rolls in six gain 4 points on average, and one loses the stake. So rolling breaks even at 20.
 _BREAK_EVEN = 20

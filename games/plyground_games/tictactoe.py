@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games import board_pictures, board_text
-from plyground_games.game import Game, Mover, Traits
+from plyground_games.game import Game
 from plyground_games.grid import Layout
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 _FILES = "abcde"
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from plyground_common.errors import SpecError
-from plyground_games.game import Game, IllegalMove, Position
+from plyground_games.game import Game, IllegalMove
+from plyground_games.position import Position
 
 
 def restored(game: Game[Any], state: str) -> Position:

@@ -1,24 +1,30 @@
 """The one match loop: the opening, the dice, the move limit, what each seat saw, and the outcome.
 
-The referee adds clocks and forfeits to it in `match`. Code that plays in process drives it:
+The referee adds clocks to it in `match`. Code that plays in process drives it:
 
     match = UntimedMatch(game, dice=lambda _: rng)
     while not match.outcome:
-        match.play(rng.choice(match.position.moves()))
+        match.play(rng.choice(match.legal_moves()))
+
+Where several seats move at once, `mover` is each of them in turn. Their moves are held back until
+all are in, so nothing that a seat is given depends on another's.
 """
 
-import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-from plyground_games.game import SEATS, Game, Move, Mover, draw_chance
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
+from plyground_games.game import Game, draw_chance
+from plyground_games.outcomes import Departure, Outcome, PlayedMove, Reason, SearchReport
+from plyground_games.position import FORFEIT, Move, moves_of
+from plyground_games.seats import Mover
 
 # Gives the generator for the next roll, from how often the turn has passed between the seats.
 Dice = Callable[[int], random.Random]
 
-_NOBODY = Mover.NOBODY  # Looking up an enum's member is slow, and this is tested at every move.
+# Looking up an enum's member is slow, and these are tested at every move.
+_CHANCE, _NOBODY, _SEVERAL = Mover.CHANCE, Mover.NOBODY, Mover.SEVERAL
 
 
 class UntimedMatch:
@@ -36,90 +42,167 @@ class UntimedMatch:
         opening: Iterable[Move] = (),
         *,
         keeps_moves: bool = True,
+        absent: Mapping[Mover, Departure] | None = None,  # Seats that left before the start.
+        forfeit_seed: int = 0,  # Of the random moves that are played for seats that have left.
     ) -> None:
         self.game = game
+        self._traits = traits = game.traits
         self.position = game.start()
-        self.mover: Mover = self.position.mover()  # NOBODY once there is an outcome.
-        self.turn_number = 1  # Counts both seats' turns, from the end of the opening.
-        self.plies = 0  # Counts every move, the opening's and chance's too.
+        self.mover = _NOBODY  # The first of `movers`, or CHANCE. NOBODY once there is an outcome.
+        self.movers: Sequence[Mover] = ()  # The seats that have yet to move in this turn.
+        self.turn_number = 1  # Counts all seats' turns, from the end of the opening.
+        self.plies = 0  # Counts the opening's and chance's moves too. Moves at once count as one.
         self.moves: list[PlayedMove] = []
-        self.visible_moves: tuple[list[str], list[str]] = ([], [])  # For each seat.
+        self.visible_moves: Sequence[list[str]] = [[] for _ in range(traits.seats)]
+        self.departures = dict(absent or {})
         self.outcome: Outcome | None = None
 
-        self._traits = game.traits
         self._dice = dice
         self._keeps_moves = keeps_moves
-        self._last_seat: Mover | None = None
+        self._forfeit_seed = forfeit_seed
+        self._turn: Mover = self.position.mover()  # Unlike `mover`, this may be SEVERAL.
+        self._held: dict[Mover, tuple[Move, PlayedMove | None]] = {}  # Moves that are made at once.
+        self._last_turn: Mover | None = None
         self._handovers = 0  # How often the turn has passed between the seats.
         for move in opening:
             self._apply(move)
-        self.opening_plies = self.plies
+        self.opening_plies = len(self.moves)
         self._advance()
 
+    @property
+    def is_simultaneous(self) -> bool:
+        """Whether several seats move at once in this turn."""
+        return self._turn is _SEVERAL
+
+    def legal_moves(self) -> Sequence[Move]:
+        """Return the legal moves of `mover`."""
+        return moves_of(self.position, self.mover)
+
+    def moves_by_text(self, seat: Mover) -> Mapping[str, Move]:
+        """Return the legal moves of one of `movers`, each keyed by its text."""
+        if self._turn is _SEVERAL:
+            return self.game.moves_by_text_of(self.position, seat)
+        return self.game.moves_by_text(self.position)
+
     def play(self, move: Move, record: PlayedMove | None = None) -> None:
-        """Play a legal move, unchecked. `record` is its entry in `moves`, if the caller has one."""
-        if self.mover in SEATS:
-            self.turn_number += 1
-        self._apply(move, record)
+        """Play a legal move for `mover`, unchecked. `record` is its entry in `moves`, if known."""
+        if self._turn is _SEVERAL:
+            self._held[self.mover] = (move, record)
+        else:
+            self.turn_number += self._turn is not _CHANCE
+            self._apply(move, record)
         self._advance()
 
     def play_text(self, text: str, report: SearchReport | None = None) -> None:
         """Play the move that `text` names, or raise `IllegalMove` and change nothing."""
-        move = self.game.parse_move(self.position, text)
+        move = self.game.parse_move_of(self.position, self.mover, text)
         played = PlayedMove(self.game.move_text(self.position, move), self.mover, 0.0, report)
         self.play(move, played)
 
+    def leave(self, departures: Mapping[Mover, Departure]) -> None:
+        """Place these seats last, unless the match is over. It goes on while two seats remain."""
+        if self.outcome:
+            return
+        for seat, departure in departures.items():
+            self.departures.setdefault(seat, departure._replace(ply=len(self.moves)))
+            self._held.pop(seat, None)
+        self._advance()
+
     def resign(self, seat: Mover) -> None:
-        """End the match as a loss for `seat`, unless it is over already."""
-        if not self.outcome:
-            detail = f"The {seat.name.lower()} seat resigned."
-            self._end(Outcome.lost_by([seat], Reason.RESIGNED, self._traits, detail))
+        self.leave({seat: Departure(Reason.RESIGNED, f"The {seat.word} seat resigned.")})
 
     def view(self) -> str:
-        """Draw the position as the seat to move sees it."""
+        """Draw the position as `mover` sees it."""
         return self.game.view(self.position, self.mover)
 
     def state(self) -> str:
         """Return the position as an agent is sent it: empty in a game with hidden information."""
         return "" if self._traits.hidden_information else self.game.state(self.position)
 
-    def _apply(self, move: Move, record: PlayedMove | None = None) -> None:
-        game, position = self.game, self.position
-        if self._keeps_moves:
-            record = record or PlayedMove(game.move_text(position, move), self.mover)
-            self.moves.append(record)
-            for seat in SEATS:
-                if not self._traits.hidden_information or game.shows_move(position, move, seat):
-                    self.visible_moves[seat].append(record.text)
-        self.position = position.play(move)
-        self.mover = self.position.mover()
+    def _advance(self) -> None:
+        """Play for chance and for seats that have left, until a seat is to move or all is over."""
+        traits, departures = self._traits, self.departures
+        if departures and traits.seats - len(departures) < 2:
+            return self._end(Outcome.by_default(traits, departures))
+        while (turn := self._turn) is not _NOBODY:
+            if self.plies >= traits.max_moves:
+                draws = [traits.draw_utility] * traits.seats
+                return self._end(Outcome.of(traits, draws, Reason.MOVE_LIMIT, departures))
+            if turn is _CHANCE:
+                if self._dice is None:
+                    self.mover, self.movers = turn, ()
+                    return None
+                self._apply(draw_chance(self.game, self.position, self._dice(self._handovers)))
+                continue
+            if turn is not self._last_turn:
+                self._handovers += self._last_turn is not None
+                self._last_turn = turn
+            if turn < traits.seats and turn not in departures:
+                self.mover, self.movers = turn, (turn,)
+                return None
+            seats = self._seats_on_turn()
+            self.movers = [s for s in seats if s not in departures and s not in self._held]
+            if self.movers:
+                self.mover = self.movers[0]
+                return None
+            self._finish_turn(seats)
+        return self._end(Outcome.of(traits, self.position.utilities(), departures=departures))
+
+    def _seats_on_turn(self) -> Sequence[Mover]:
+        seats = list(self.position.movers()) if self._turn is _SEVERAL else [self._turn]
+        if not seats or seats != sorted(set(seats)) or seats[-1] >= self._traits.seats:
+            raise ValueError(f"the seats to move, of its {self._traits.seats}, are {seats}")
+        if self._turn is _SEVERAL and not self._traits.simultaneous:
+            raise ValueError("several seats move at once, but its traits do not say so")
+        return seats
+
+    def _finish_turn(self, seats: Sequence[Mover]) -> None:
+        """Play the moves that were held back, with one for each seat that has left."""
+        moves, records = {}, {}
+        for seat in seats:
+            moves[seat], records[seat] = self._held.get(seat) or (self._move_for(seat), None)
+        self._held = {}
+        self.turn_number += 1
+        if self._turn is _SEVERAL:
+            self._apply(self._traits.joint_move(moves), records)
+        else:
+            self._apply(moves[self._turn])
+
+    def _move_for(self, seat: Mover) -> Move:
+        if self._traits.removes_forfeiters:
+            return FORFEIT
+        return self._forfeit_rng.choice(moves_of(self.position, seat))
+
+    @cached_property
+    def _forfeit_rng(self) -> random.Random:
+        return random.Random(self._forfeit_seed)
+
+    def _apply(self, move: Move, records: Any = None) -> None:
+        """`records` is the move's `PlayedMove`, or with several seats, a dictionary of theirs."""
+        if self._keeps_moves and self._turn is not _SEVERAL:
+            self._keep(self._turn, move, records)
+        elif self._keeps_moves:
+            for seat in self.position.movers():
+                self._keep(seat, move[seat], records and records[seat])
+        self.position = self.position.play(move)
+        self._turn = self.position.mover()
         self.plies += 1
 
-    def _advance(self) -> None:
-        """Roll the dice until a seat is to move or the match is over."""
-        while self.mover is not _NOBODY:
-            if self.plies >= self._traits.max_moves:
-                self._end(Outcome.drawn(Reason.MOVE_LIMIT, self._traits))
-                return
-            if self.mover in SEATS:
-                if self._last_seat is not None and self._last_seat is not self.mover:
-                    self._handovers += 1
-                self._last_seat = self.mover
-                return
-            if self._dice is None:
-                return
-            self._apply(draw_chance(self.game, self.position, self._dice(self._handovers)))
-        self._end(_outcome_by_the_rules(self.position.utilities()))
+    def _keep(self, mover: Mover, move: Move, record: PlayedMove | None) -> None:
+        game, position, traits = self.game, self.position, self._traits
+        is_removal = traits.removes_forfeiters and move is FORFEIT and mover in self.departures
+        record = record or PlayedMove(
+            FORFEIT if is_removal else game.move_text(position, move), mover
+        )
+        self.moves.append(record)
+        if is_removal or not traits.hidden_information:
+            for visible in self.visible_moves:
+                visible.append(record.text)
+            return
+        for seat in traits.all_seats:
+            is_own = self._turn is _SEVERAL and seat is mover
+            if is_own or game.shows_move(position, move, seat):
+                self.visible_moves[seat].append(record.text)
 
     def _end(self, outcome: Outcome) -> None:
-        self.outcome, self.mover = outcome, Mover.NOBODY
-
-
-def _outcome_by_the_rules(utilities: tuple[float, float]) -> Outcome:
-    first, second = map(float, utilities)
-    if not math.isfinite(first + second):
-        raise ValueError(f"the utilities are {first} and {second}")
-    if first == second:
-        return Outcome(Result.DRAW, Reason.RULES, (first, second))
-    result = Result.FIRST_WINS if first > second else Result.SECOND_WINS
-    return Outcome(result, Reason.RULES, (first, second))
+        self.outcome, self.mover, self.movers = outcome, _NOBODY, ()

@@ -12,7 +12,7 @@ from plyground_common.options import parse_duration, parse_size
 from plyground_common.settings import REQUIRED, Settings, setting
 from plyground_games import IllegalMove, load_game
 from plyground_games.clock import Clock
-from plyground_games.openings import opening_moves
+from plyground_games.move_lists import opening_moves
 from plyground_server import limits
 from plyground_server.identity import checked_name
 

@@ -20,7 +20,7 @@ from plyground_app.inputs.pgn_games import TextError
 from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
 from plyground_games import Mover, SpecError, load_game
-from plyground_games.openings import opening_moves
+from plyground_games.move_lists import opening_moves
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
 from plyground_server.identity import Version
 from plyground_server.results.matches import Match

@@ -7,7 +7,7 @@ import pytest
 from plyground_games import SEATS, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
-from plyground_games.openings import opening_moves
+from plyground_games.move_lists import opening_moves
 from plyground_games.outcomes import Outcome, Reason, Result, Void
 from plyground_server.audit import _check_ending
 

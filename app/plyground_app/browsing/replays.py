@@ -6,7 +6,7 @@ from typing import Any
 
 from plyground_games import SEATS, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
 from plyground_games.catalogue import GAMES
-from plyground_games.game import positions_along
+from plyground_games.move_lists import positions_along
 from plyground_server.results.matches import Match
 
 

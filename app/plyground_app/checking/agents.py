@@ -31,7 +31,7 @@ from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import HostError, Refusal
 from plyground_games import SEATS, Mover, load_game
-from plyground_games.game import positions_along
+from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome
 from plyground_server.host import Host
 from plyground_server.identity import Version

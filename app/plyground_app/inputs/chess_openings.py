@@ -9,7 +9,7 @@ from plyground_common.wording import brief
 from plyground_games import IllegalMove, Mover
 from plyground_games.adapters.chess import SETUP, Chess, setup_move
 from plyground_games.adapters.chess_positions import SAN, ChessPosition
-from plyground_games.openings import check_unfinished
+from plyground_games.move_lists import check_unfinished
 
 POSITION = re.compile(r'"?(\w++/){3}')  # How a FEN or an EPD begins.
 

@@ -13,7 +13,7 @@ from plyground_app.inputs.pgn_games import PgnGame, TextError, games_in
 from plyground_common.errors import SpecError
 from plyground_games import Game, IllegalMove
 from plyground_games.adapters.chess import Chess
-from plyground_games.openings import check_unfinished
+from plyground_games.move_lists import check_unfinished
 from plyground_server import limits
 
 _PGN_LINE = re.compile(r'\n[^\S\n]*+(?:\[\s*+\w++\s*+"|\d++ ?\.)')

@@ -16,7 +16,7 @@ from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for
 from plyground_games import Game, Mover, SpecError, load_game
-from plyground_games.game import positions_along
+from plyground_games.move_lists import positions_along
 
 _DEFAULT_GAME = "connect4"
 

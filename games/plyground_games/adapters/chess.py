@@ -5,7 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from plyground_common.wording import brief
-from plyground_games.game import Game, IllegalMove, Move, Mover, Traits
+from plyground_games.game import Game, IllegalMove
+from plyground_games.position import Move
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 if TYPE_CHECKING:
     from plyground_games.adapters.chess_positions import ChessPosition

@@ -8,7 +8,8 @@ import chess
 
 from plyground_common.wording import brief
 from plyground_games import board_pictures
-from plyground_games.game import IllegalMove, Mover
+from plyground_games.game import IllegalMove
+from plyground_games.seats import Mover
 
 _FIFTY_MOVES = 100  # Plies.
 

@@ -9,7 +9,9 @@ from typing import Any
 
 from plyground_common.errors import SpecError, require_extra, unknown
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
-from plyground_games.game import Game, IllegalMove, Mover, Traits
+from plyground_games.game import Game, IllegalMove
+from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 _ACCEPTED = OPEN | HIDDEN
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games.game import Bounds, Mover, Traits
+from plyground_games.seats import Mover
+from plyground_games.traits import Bounds, Traits
 from plyground_games.trees.paths import PathGame
 
 _MASK_64 = 2**64 - 1

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from plyground_common.errors import unknown
-from plyground_games.game import Mover
+from plyground_games.seats import Mover
 from plyground_games.trees.separators import check_separators
 from plyground_games.trees.tokens import LONGEST_NUMBER, Token, tokenize
 

@@ -2,7 +2,9 @@
 
 from typing import Protocol, TypeVar
 
-from plyground_games.game import Game, Mover, Position
+from plyground_games.game import Game
+from plyground_games.position import Position
+from plyground_games.seats import Mover
 
 
 class OnPath(Position, Protocol):

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from plyground_games.game import Bounds, Mover, Traits
+from plyground_games.seats import Mover
+from plyground_games.traits import Bounds, Traits
 from plyground_games.trees.notation import Fork, Notation, read_notation
 from plyground_games.trees.paths import PathGame
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from plyground_common.documents import Document, Table, as_html
 from plyground_common.wording import brief, count, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
-from plyground_games.game import positions_along
+from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
 from plyground_server.identity import Version
 

@@ -15,7 +15,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from plyground_games import SEATS, Game, Move, Mover
-from plyground_games.openings import opening_moves
+from plyground_games.move_lists import opening_moves
 from plyground_games.untimed_match import Dice
 from plyground_server.identity import Version
 from plyground_server.records import Fixture

@@ -36,8 +36,8 @@ def _pairs(stakes: tuple[int, int], seeding: Seeding) -> list[float]:
     one, other = (Version(stake, str(stake), "1") for stake in stakes)
     scores = []
     for round in range(1, PAIRS + 1):
-        as_first = _first_wins(seeds, Fixture(round, one, other))
-        as_second = not _first_wins(seeds, Fixture(round, other, one))
+        as_first = _first_wins(seeds, Fixture(round, (one, other)))
+        as_second = not _first_wins(seeds, Fixture(round, (other, one)))
         scores.append((as_first + as_second) / 2)
     return scores
 
@@ -47,6 +47,6 @@ def _first_wins(seeds: TournamentSeeds, fixture: Fixture) -> bool:
     while not match.outcome:
         position, seat = match.position, match.mover
         has_won = position[seat] + position.at_stake >= position.goal
-        holds = has_won or position.at_stake >= (fixture.first, fixture.second)[seat].id
+        holds = has_won or position.at_stake >= fixture.seated[seat].id
         match.play("hold" if holds else "roll")
     return match.outcome.winner is Mover.FIRST

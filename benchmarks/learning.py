@@ -51,7 +51,8 @@ def _milliseconds_a_move(folder: Path, agent: str) -> float:
     rows = select(
         folder,
         "SELECT name = '" + agent + "', opening_plies, moves FROM matches "
-        "JOIN versions ON versions.id = first_id JOIN agents ON agents.id = agent_id "
+        "JOIN seats ON match_id = matches.id AND seat = 0 "
+        "JOIN versions ON versions.id = version_id JOIN agents ON agents.id = agent_id "
         "WHERE tournament_id = (SELECT max(id) FROM tournaments)",
     )
     return 1000 * fmean(

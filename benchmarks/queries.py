@@ -14,8 +14,8 @@ from benchmarks.figures import Figure, best_seconds
 from plyground.v1.results_pb2 import GetLeaderboardRequest
 from plyground_agents.transport.wire import Address
 from plyground_app.reading.sources import open_referee
-from plyground_games import SEATS
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_games import SEATS, load_game
+from plyground_games.outcomes import Outcome, PlayedMove
 from plyground_server.records import Attempt, Fixture, State
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
@@ -46,7 +46,7 @@ def measure() -> Iterator[Figure]:
 def _fill(path: Path, size: int) -> None:
     """Fill a database with made-up matches, stored as a referee stores them."""
     rng, rounds = random.Random(1), math.ceil(MATCHES / (size * (size - 1)))
-    outcomes = [Outcome(result, Reason.RULES, (0, 0)) for result in Result if result != "0-0"]
+    outcomes = [Outcome.of(load_game("connect4").traits, (u, -u)) for u in (1, -1, 0)]
     with contextlib.closing(Database(str(path), exclusive=True)) as database:
         with database.writing() as session:
             field = [agents.use_version(session, f"agent {n}", "1") for n in range(size)]
@@ -54,7 +54,7 @@ def _fill(path: Path, size: int) -> None:
                 session, TournamentSettings.of(game="connect4", rounds=rounds), Seed(b"seed"), field
             ).id
         fixtures = (
-            Fixture(r + 1, *seats) for r, seats in product(range(rounds), permutations(field, 2))
+            Fixture(r + 1, seats) for r, seats in product(range(rounds), permutations(field, 2))
         )
         played = (
             Attempt(

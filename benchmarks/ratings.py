@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.figures import Figure, best_seconds
 from plyground_server.ratings.elo import fit_ratings
-from plyground_server.ratings.evidence import Evidence
+from plyground_server.ratings.evidence import evidence_of_duels
 from plyground_server.ratings.scale import ELO_PER_LOGIT
 
 AGENTS, MATCHES = 1000, 1_000_000
@@ -28,9 +28,8 @@ def measure() -> Iterator[Figure]:
     pairs = list(zip(winners.tolist(), losers.tolist(), strict=True))
 
     def ours() -> list[float]:
-        evidence = Evidence(
-            AGENTS, first, second, won * 1.0, np.full(MATCHES, np.nan), np.ones(MATCHES)
-        )
+        seated = np.column_stack([first, second])
+        evidence = evidence_of_duels(AGENTS, seated, won * 1.0, np.arange(MATCHES), {})
         ratings = fit_ratings({agent: str(agent) for agent in range(AGENTS)}, evidence).by_version
         return [ratings[agent].elo - 1500 for agent in range(AGENTS)]
 

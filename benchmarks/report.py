@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.commands import scratch, start
 from benchmarks.figures import Figure, best_seconds
-from plyground_games import Mover
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_games import Mover, load_game
+from plyground_games.outcomes import Outcome, PlayedMove
 from plyground_server.records import Attempt, Fixture, Submission
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
@@ -53,15 +53,16 @@ def _store_class(path: Path, size: int) -> None:
         submissions = [Submission(student.agent) for student in students]
         classes.enrol(session, id, submissions, (students, references))
         fixtures = [
-            Fixture(round, *seats)
+            Fixture(round, seats)
             for round in range(1, ROUNDS + 1)
             for student in students
             for reference in references
             for seats in [(student, reference), (reference, student)]
         ]
+        traits = load_game(settings.game).traits
         endings = [
-            (Outcome(Result.FIRST_WINS, Reason.RULES, (1, -1)), _FIRST_WINS),
-            (Outcome(Result.SECOND_WINS, Reason.RULES, (-1, 1)), _SECOND_WINS),
+            (Outcome.of(traits, (1, -1)), _FIRST_WINS),
+            (Outcome.of(traits, (-1, 1)), _SECOND_WINS),
         ]
         played = [
             Attempt(number, id, fixture, *rng.choice(endings), 0)

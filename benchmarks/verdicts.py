@@ -7,11 +7,13 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import fmean
 
 from benchmarks.figures import Figure
-from plyground_games.outcomes import Result
+from plyground_games import SEATS, Traits
+from plyground_games.outcomes import Outcome
 from plyground_server.ratings.comparison import ComparedMatch, Comparison, Verdict
 from plyground_server.settings import Hypotheses
 
 TESTS = 20_000
+_FIRST_WINS, _SECOND_WINS = (Outcome.of(Traits(max_moves=1), (u, -u)) for u in (1, -1))
 _DEFAULTS = Hypotheses()
 
 
@@ -44,7 +46,7 @@ def _simulate(lead: float, seed: int) -> tuple[Verdict, int, bool]:
     rng, comparison = random.Random(seed), Comparison(_DEFAULTS)
     for match in itertools.takewhile(lambda _: not comparison.is_over, itertools.count(2)):
         is_first, has_won = match % 2 == 0, rng.random() < 1 / (1 + 10 ** (-lead / 400))
-        result = Result.FIRST_WINS if is_first == has_won else Result.SECOND_WINS
-        comparison.add(ComparedMatch(match // 2, is_first, result, match))
+        outcome = _FIRST_WINS if is_first == has_won else _SECOND_WINS
+        comparison.add(ComparedMatch(match // 2, SEATS[match % 2], outcome, match))
     _, low, high = comparison.elo()
     return comparison.verdict, comparison.matches, low <= lead <= high

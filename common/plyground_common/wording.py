@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
 
 def brief(text: str, most: int = 60) -> str:
@@ -47,3 +48,14 @@ def without_passwords(text: str) -> str:
 def quoted(title: str, text: str) -> str:
     """Put a bar before each line, so that an agent's output cannot pass for Plyground's."""
     return f"{title}\n{textwrap.indent(text.rstrip(), '  | ', lambda _: True)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Join words as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def ordinal(number: int) -> str:
+    is_teen = number % 100 in (11, 12, 13)
+    suffix = "th" if is_teen else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"

@@ -11,6 +11,7 @@ from plyground_games.centipede import Centipede
 from plyground_games.checkers import Checkers
 from plyground_games.coins import Coins
 from plyground_games.connect4 import ConnectFour
+from plyground_games.dilemma import Dilemma
 from plyground_games.game import Game
 from plyground_games.kept_rules import loaded_rulebooks
 from plyground_games.othello import Othello
@@ -18,11 +19,12 @@ from plyground_games.pig import Pig
 from plyground_games.tictactoe import TicTacToe
 from plyground_games.trees.generated import RandomTree
 from plyground_games.trees.typed import TypedTree
+from plyground_games.tron import Tron
 
 MAX_SPEC_LENGTH = 1000
 
-_SMALL_GAMES: list[type[Game[Any]]] = [Centipede, Coins, Pig, RandomTree, TypedTree]
-_BOARD_GAMES: list[type[Game[Any]]] = [Checkers, Chess, ConnectFour, Othello, TicTacToe]
+_SMALL_GAMES: list[type[Game[Any]]] = [Centipede, Coins, Dilemma, Pig, RandomTree, TypedTree]
+_BOARD_GAMES: list[type[Game[Any]]] = [Checkers, Chess, ConnectFour, Othello, TicTacToe, Tron]
 GAMES = {
     game.name: game for game in sorted(_SMALL_GAMES + _BOARD_GAMES, key=lambda game: game.name)
 }

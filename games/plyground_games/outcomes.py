@@ -40,7 +40,7 @@ class Reason(enum.StrEnum):
         return self not in _BY_PLAY and self is not Reason.RESIGNED
 
 
-_BY_PLAY = (Reason.RULES, Reason.MOVE_LIMIT)
+_BY_PLAY = frozenset([Reason.RULES, Reason.MOVE_LIMIT])
 
 
 class SearchReport(NamedTuple):
@@ -123,6 +123,10 @@ class Outcome:
         return tuple(seat.place for seat in self.seats)
 
     @property
+    def counted_utilities(self) -> Sequence[float | None]:
+        return counted_utilities(self.utilities, [seat.reason for seat in self.seats])
+
+    @property
     def result(self) -> Result:
         return result_of(self.places)
 
@@ -156,17 +160,19 @@ class Outcome:
             return "lost"
         return "won" if self.winner is seat else "drawn"
 
-    def counts_utility_of(self, seat: Mover) -> bool:
-        """Whether a seat's utility belongs in its mean.
-
-        What a seat gets after another has left was not earned against the agents that were seated.
-        A seat's own forfeit always counts, or it could escape a low utility by leaving.
-        """
-        is_disturbed = any(not each.reason.is_by_play for each in self.seats)
-        return not is_disturbed or not self.seats[seat].reason.is_by_play
-
 
 _TWO_SEAT_RESULTS = {(1, 2): Result.FIRST_WINS, (2, 1): Result.SECOND_WINS, (1, 1): Result.DRAW}
+
+
+def counted_utilities(utilities: Sequence[float], reasons: Sequence[str]) -> Sequence[float | None]:
+    """Return each seat's utility, or None where it does not belong in the agent's mean.
+
+    What a seat gets after another has left was not earned against the agents that were seated.
+    A seat's own forfeit always counts, or it could escape a low utility by leaving.
+    """
+    if _BY_PLAY.issuperset(reasons):
+        return utilities
+    return [None if r in _BY_PLAY else u for u, r in zip(utilities, reasons, strict=True)]
 
 
 def result_of(places: Sequence[int]) -> Result:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
-from plyground_games.seats import Mover
+from plyground_games.seats import ALL_SEATS, MAX_SEATS, Mover
 from plyground_games.traits import Traits
 
 # Five rolls in six gain 4 points on average, and one loses the stake. So rolling breaks even at 20.
@@ -23,9 +23,15 @@ class Scores(NamedTuple):
     seat: Mover
     rolling: bool
     goal: int
+    later: tuple[int, ...] = ()  # The scores of any seats after the second.
+
+    @property
+    def banked(self) -> tuple[int, ...]:
+        """Each seat's score."""
+        return (self.first, self.second, *self.later)
 
     def mover(self) -> Mover:
-        if self.first >= self.goal or self.second >= self.goal:
+        if max(self.first, self.second, *self.later) >= self.goal:
             return Mover.NOBODY
         return Mover.CHANCE if self.rolling else self.seat
 
@@ -35,24 +41,27 @@ class Scores(NamedTuple):
         return (1, 2, 3, 4, 5, 6) if self.rolling else ("roll", "hold")
 
     def play(self, move: str | int) -> "Scores":
-        first, second, at_stake, seat, _, goal = self
+        first, second, at_stake, seat, _, goal, later = self
         if move == "roll":
-            return Scores(first, second, at_stake, seat, True, goal)
-        if move == 1:
-            return Scores(first, second, 0, seat.other, False, goal)
-        if isinstance(move, int):
-            return Scores(first, second, at_stake + move, seat, False, goal)
-        if seat is Mover.FIRST:
-            return Scores(first + at_stake, second, 0, seat.other, False, goal)
-        return Scores(first, second + at_stake, 0, seat.other, False, goal)
+            return Scores(first, second, at_stake, seat, True, goal, later)
+        if isinstance(move, int) and move > 1:
+            return Scores(first, second, at_stake + move, seat, False, goal, later)
+        banked = [first, second, *later]
+        if move == "hold":  # Otherwise it is a 1, or the turn of a seat that has forfeited.
+            banked[seat] += at_stake
+        first, second, *rest = banked
+        return Scores(first, second, 0, seat.next(len(banked)), False, goal, tuple(rest))
 
-    def utilities(self) -> tuple[float, float]:
-        return (1.0, -1.0) if self.first >= self.goal else (-1.0, 1.0)
+    def utilities(self) -> tuple[float, ...]:
+        """The winner gets 1, and the others share a loss of 1."""
+        loss = -1 / (len(self.banked) - 1)
+        return tuple(1.0 if score >= self.goal else loss for score in self.banked)
 
 
 @dataclass(frozen=True)
 class Pig(Game[Scores]):
     goal: int = 100
+    seats: int = 2
 
     name = "pig"
     summary = "Roll to add to your turn's points, or hold to bank them; a 1 loses them."
@@ -60,11 +69,19 @@ class Pig(Game[Scores]):
 
     def __post_init__(self) -> None:
         require_range("goal", self.goal, 1, 1000)
+        require_range("seats", self.seats, 2, MAX_SEATS)
 
     @property
     def traits(self) -> Traits:
-        # Two players can hold for ever. Random play takes about 2 moves for each point.
-        return Traits(max_moves=500 + 15 * self.goal, chance=True, positions_recur=True)
+        return Traits(
+            # All can hold for ever. Random play takes each seat about a move for each point.
+            max_moves=(500 + 15 * self.goal) * self.seats // 2,
+            seats=self.seats,
+            chance=True,
+            min_utility=-1 / (self.seats - 1),
+            positions_recur=True,
+            removes_forfeiters=self.seats > 2,
+        )
 
     @cached_property
     def weights(self) -> dict[str, float]:
@@ -80,22 +97,25 @@ class Pig(Game[Scores]):
         return (position.first - position.second, sign * position.at_stake, sign * room, sign)
 
     def start(self) -> Scores:
-        return Scores(0, 0, 0, Mover.FIRST, False, self.goal)
+        return Scores(0, 0, 0, Mover.FIRST, False, self.goal, (0,) * (self.seats - 2))
 
     def view(self, position: Scores, seat: Mover) -> str:
-        banked = f"first {position.first}, second {position.second}, goal {self.goal}"
+        scores = (f"{Mover(i).word} {score}" for i, score in enumerate(position.banked))
+        banked = f"{', '.join(scores)}, goal {self.goal}"
         if position.mover() is Mover.NOBODY:
             return banked
         return f"{banked}\n{position.seat.name.lower()} has {position.at_stake} at stake"
 
     def state(self, position: Scores) -> str:
-        first, second, at_stake, seat, rolling, _ = position
-        return f"{first} {second} {at_stake} {seat.name.lower()}{' rolling' if rolling else ''}"
+        numbers = " ".join(map(str, [*position.banked, position.at_stake]))
+        return f"{numbers} {position.seat.word}{' rolling' if position.rolling else ''}"
 
     def restore(self, state: str) -> Scores:
-        match = re.fullmatch(r"(\d+) (\d+) (\d+) (first|second)( rolling)?", state)
+        words = "|".join(seat.word for seat in ALL_SEATS[: self.seats])
+        match = re.fullmatch(rf"((?:\d+ ){{{self.seats + 1}}})({words})( rolling)?", state)
         if not match:
-            raise ValueError("A position is both scores, the stake and the seat: '30 42 7 first'.")
-        first, second, at_stake = map(int, match.group(1, 2, 3))
-        seat = Mover[match[4].upper()]
-        return Scores(first, second, at_stake, seat, bool(match[5]), self.goal)
+            example = self.state(self.start()._replace(first=30, second=42, at_stake=7))
+            raise ValueError(f"A position is the scores, the stake and the seat: '{example}'.")
+        first, second, *later, at_stake = map(int, match[1].split())
+        seat = Mover[match[2].upper()]
+        return Scores(first, second, at_stake, seat, bool(match[3]), self.goal, tuple(later))

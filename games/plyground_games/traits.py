@@ -39,6 +39,12 @@ class Traits:
             return 0.0
         return (self.min_utility + self.max_utility) / 2
 
+    @property
+    def has_margins(self) -> bool:
+        """Whether utilities say more than who was placed where."""
+        usual_losses = (-1, -1 / (self.seats - 1))  # The losers may share what the winner gains.
+        return not self.zero_sum or self.max_utility != 1 or self.min_utility not in usual_losses
+
     def joint_move(self, moves: Mapping[Mover, Move]) -> tuple[Move, ...]:
         """Combine the moves of the seats that move at once, as `Position.play` takes them."""
         return tuple(map(moves.get, self.all_seats))

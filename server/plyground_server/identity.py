@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from plyground_common.errors import Refusal
+from plyground_common.wording import brief
 
 MAX_NAME_LENGTH = 64
 # Starts the label of code that a referee hashed and launched. No remote agent may use it.
@@ -41,6 +42,7 @@ class Version:
     label: str = field(compare=False)
     games: tuple[str, ...] = field(default=(), compare=False)  # Empty if it plays any game.
     has_fixed_budget: bool = field(default=False, compare=False)  # Its moves ignore the clock.
+    max_seats: int = field(default=2, compare=False)  # It plays no game of more seats.
 
     def __hash__(self) -> int:
         return self.id
@@ -59,6 +61,15 @@ class Version:
 
     def plays(self, game_name: str) -> bool:
         return not self.games or game_name in self.games
+
+    def seats_refusal(self, game: str, seats: int) -> str:
+        """Say why this version cannot be seated in a game. Empty if it can."""
+        if seats <= self.max_seats:
+            return ""
+        return (
+            f"{brief(game, 60)} has {seats} seats, and {self.agent} has not said that it "
+            f"understands more than {self.max_seats}. An agent that does sets max_seats."
+        )
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from prometheus_client import (
 from uvicorn.server import ServerState
 
 from plyground_common.errors import HostError
-from plyground_games import SEATS
 from plyground_games.outcomes import Reason, Void
 from plyground_server.http_connections import TimedConnection, http_config
 from plyground_server.limits import METRICS_CONNECTIONS
@@ -74,7 +73,7 @@ class _Metrics:
         self._moves = counter("moves", "Agents' moves, in matches that have ended.")
         self._matches = counter("matches", "Matches stored.")
         self._voids = counter("void_attempts", "Attempts that were void.")
-        self._forfeits = counter("forfeits", "Matches lost by an agent's fault.", "reason")
+        self._forfeits = counter("forfeits", "Seats lost by an agent's fault.", "reason")
         self._rate = gauge("moves_per_second", f"Over the last {_RATE_SECONDS} seconds.")
         self._live = gauge("live_matches", "Matches in play.")
         self._streams = gauge("agent_streams", "Agents' processes that are connected.")
@@ -89,15 +88,15 @@ class _Metrics:
         referee.clock.listeners.append(self._note_heartbeat)
 
     def _note_attempt(self, attempt: Attempt) -> None:
-        moves = sum(move.mover in SEATS for move in attempt.moves[attempt.opening_plies :])
+        moves = sum(move.mover.is_seat for move in attempt.moves[attempt.opening_plies :])
         self._moves.inc(moves)
         self._moves_by_second[-1] += moves
         if isinstance(attempt.ending, Void):
             self._voids.inc()
             return
         self._matches.inc()
-        if attempt.ending.forfeiters:
-            self._forfeits.labels(attempt.ending.reason).inc()
+        for seat in attempt.ending.forfeiters:
+            self._forfeits.labels(attempt.ending.seats[seat].reason).inc()
 
     def _note_heartbeat(self, lag: float) -> None:
         self._lag.observe(lag)

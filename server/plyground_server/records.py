@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from plyground_games.outcomes import Outcome, PlayedMove, Result, Void
+from plyground_common.wording import listed
+from plyground_games.outcomes import Outcome, PlayedMove, Void
 from plyground_server.identity import Version
 
 
@@ -23,12 +24,27 @@ class State(enum.StrEnum):
         return self in (State.FINISHED, State.CANCELLED)
 
 
+class RankBy(enum.StrEnum):
+    """What a leaderboard is ordered by."""
+
+    ELO = "elo"
+    UTILITY = "utility"
+
+
 class Fixture(NamedTuple):
     """A match's place in a schedule."""
 
     round: int
-    first: Version
-    second: Version
+    seated: tuple[Version, ...]  # The version in each seat.
+
+    @property
+    def lineup(self) -> tuple[int, ...]:
+        """The id of the version in each seat."""
+        return tuple(version.id for version in self.seated)
+
+    def __str__(self) -> str:
+        first, *others = (version.agent for version in self.seated)
+        return f"{first} against {listed(others)}"
 
 
 class SeatRecord(NamedTuple):
@@ -52,17 +68,17 @@ class Attempt:
     ending: Outcome | Void
     moves: list[PlayedMove]
     opening_plies: int
-    seats: tuple[SeatRecord, SeatRecord] = (SeatRecord(), SeatRecord())
+    seats: Sequence[SeatRecord] = ()  # One for each seat, or none if nothing was measured.
 
     def with_output(self, outputs: Sequence[str]) -> "Attempt":
         """Return a copy with more text added to each seat's output."""
         if not any(outputs):
             return self
-        first, second = (
+        seats = [
             seat._replace(output=seat.output + output)
             for seat, output in zip(self.seats, outputs, strict=True)
-        )
-        return replace(self, seats=(first, second))
+        ]
+        return replace(self, seats=seats)
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,7 @@ class MatchSnapshot:
     moves: list[PlayedMove]  # Without reports. Empty if the game has hidden information.
     opening_plies: int
     plies: int
-    thinking_seconds: float  # How long the seat to move has had its turn.
+    thinking_seconds: float  # How long the seats to move have had their turn.
 
 
 @dataclass(frozen=True)
@@ -91,8 +107,8 @@ class Submission:
     notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
 
 
-def fingerprint(game: str, fixture: Fixture, result: Result, moves: Iterable[PlayedMove]) -> int:
+def fingerprint(game: str, fixture: Fixture, outcome: Outcome, moves: Iterable[PlayedMove]) -> int:
     """Hash a match to a signed 64-bit integer, so that exact repeats can be found."""
-    seats = (str(fixture.first.id), str(fixture.second.id))
-    text = "\n".join([game, *seats, result, *(move.text for move in moves)])
+    result = outcome.result if len(outcome.seats) == 2 else str(outcome.places)
+    text = "\n".join([game, *map(str, fixture.lineup), result, *(move.text for move in moves)])
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

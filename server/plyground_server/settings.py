@@ -2,19 +2,18 @@
 
 import math
 import os
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 from plyground_common.errors import Refusal
 from plyground_common.options import parse_duration, parse_size
 from plyground_common.settings import REQUIRED, Settings, setting
-from plyground_games import IllegalMove, load_game
+from plyground_games import IllegalMove, Traits, load_game
 from plyground_games.clock import Clock
 from plyground_games.move_lists import opening_moves
 from plyground_server import limits
 from plyground_server.identity import checked_name
+from plyground_server.records import RankBy
 
 DEFAULT_MOVE_SECONDS = 10.0
 _LEAST_MEMORY = 16 * 2**20
@@ -106,7 +105,7 @@ class TournamentSettings(Limits):
         is_basic=True,
     )
     rounds: int = setting(
-        5, "Pairs of matches for every two agents.", "N", is_basic=True, ge=1, le=limits.ROUNDS
+        5, "How often each group plays from every seat.", "N", is_basic=True, ge=1, le=limits.ROUNDS
     )
     opening_plies: int = setting(
         0, "Random moves to begin with.", "N", shown_default="by game", ge=0, le=100
@@ -120,6 +119,9 @@ class TournamentSettings(Limits):
         "Whether every agent that connects is entered.",
         flags=("--open/--fixed",),
         shown_default="open, if under two agents are named",
+    )
+    rank_by: RankBy | None = setting(
+        None, "elo or utility.", "WHAT", shown_default="utility, unless the game is zero-sum"
     )
     test: Hypotheses | None = setting(None, "Ends a gauntlet of one against one when it can.")
 
@@ -138,14 +140,18 @@ class TournamentSettings(Limits):
             settings = replace(settings, opening_plies=game.opening_plies)
         if settings.move_time is None and settings.match_time is None:
             settings = replace(settings, move_time=DEFAULT_MOVE_SECONDS)
+        if settings.rank_by is None:
+            rank_by = RankBy.ELO if game.traits.zero_sum else RankBy.UTILITY
+            settings = replace(settings, rank_by=rank_by)
         name = settings.name and checked_name(settings.name, "A tournament's name")
         return replace(settings, game=game.spec, name=name)
 
     @classmethod
     def from_stored(cls, values: dict[str, Any]) -> Self:
         """Skips validation, since a reader may not have the game's rules."""
-        test: Any = values["test"] and Hypotheses(**values["test"])
-        return cls(**values | {"test": test})
+        values = values | {"test": values["test"] and Hypotheses(**values["test"])}
+        values["rank_by"] = RankBy(values["rank_by"])
+        return cls(**values)
 
     def to_stored(self) -> dict[str, Any]:
         return self.values() | {"test": self.test and self.test.values()}
@@ -165,23 +171,6 @@ def check_openings(settings: TournamentSettings) -> None:
             opening_moves(game, opening)
         except IllegalMove as error:
             raise Refusal(f"Opening {number}: {error}") from None
-
-
-def check_field(
-    settings: TournamentSettings, names: Sequence[str], references: Sequence[str] = ()
-) -> None:
-    everyone = [*names, *references]
-    limits.check_length("A tournament", everyone, limits.VERSIONS_PER_TOURNAMENT, "agents")
-    for name, count in Counter(everyone).items():
-        if count > 1:
-            why = ", with the same code" if "@" in name else ""
-            raise Refusal(f"{name!r} is entered twice{why}. Each entry needs a name of its own.")
-    if settings.open:
-        return
-    if references and not names:
-        raise Refusal("A gauntlet needs at least one agent to play its references.")
-    if len(names) < 2 and not references:
-        raise Refusal(f"A round robin needs at least two agents, not {len(names)}.")
 
 
 class Capacity(Settings):
@@ -207,8 +196,12 @@ class Capacity(Settings):
 
     @property
     def launched_matches(self) -> int:
-        """One seat of a match thinks at a time, so each match of launched agents needs a core."""
+        """Where seats take turns, each match of launched agents needs one core."""
         return self.concurrency or (_MOST_PROCESSES if self.ray else count_cores())
+
+    def cores_for(self, traits: Traits) -> int:
+        """How many of `launched_matches` one match takes. By default, a core for each thinker."""
+        return traits.seats if traits.simultaneous and not self.concurrency else 1
 
     @property
     def most_processes(self) -> int:
@@ -216,6 +209,8 @@ class Capacity(Settings):
         return self.max_processes or max(4 * self.launched_matches, 12)
 
     def check_for(self, settings: TournamentSettings) -> None:
+        if (seats := load_game(settings.game).traits.seats) > self.most_processes:
+            raise Refusal(f"A match of {seats} seats needs max_processes of at least {seats}.")
         if settings.cpu_time and self.slots > 1:
             raise Refusal(
                 "A limit on CPU time needs a referee with one slot to a process, since matches "

@@ -10,8 +10,9 @@ from sqlalchemy import select
 from plyground.v1 import results_pb2 as pb
 from plyground.v1 import tournaments_pb2
 from plyground_agents.transport.wire import bearer
+from plyground_server.store.columns import now
 from plyground_server.store.database import Database
-from plyground_server.store.models import AgentRow, MatchRow, VersionRow, VoidAttemptRow, now
+from plyground_server.store.models import AgentRow, MatchRow, VersionRow, VoidAttemptRow
 from support.browser import api, fetch, links_in, pages_of
 from support.classes import AGENT, agent_that
 from support.raw_agent import RawAgent

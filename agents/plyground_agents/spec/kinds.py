@@ -13,6 +13,7 @@ from plyground_agents.bundles.snapshots import Files, Snapshot, take_snapshot
 from plyground_agents.loading import load_agent_class
 from plyground_common.options import changed_options
 from plyground_games import Game
+from plyground_games.seats import MAX_SEATS
 
 _MODEL = "model.json"
 
@@ -30,6 +31,11 @@ class _Spec:
     def has_fixed_budget(self) -> bool:
         """Whether the agent's moves are known not to depend on the clock."""
         return False
+
+    @property
+    def max_seats(self) -> int:
+        """The most seats that the agent has said that it understands."""
+        return 2
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,10 @@ class BuiltInSpec(_Spec):
 
     def refusal(self, game: Game[Any]) -> str | None:
         return self.agent.refusal(game)
+
+    @property
+    def max_seats(self) -> int:
+        return MAX_SEATS  # `refusal` says which games each search cannot play.
 
     @property
     def has_fixed_budget(self) -> bool:

@@ -12,10 +12,11 @@ from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
 from plyground_games import Mover, SpecError, load_game
+from plyground_games.seats import ALL_SEATS
 
 log = logging.getLogger(__name__)
 
-_SEATS = {match_pb2.SEAT_FIRST: Mover.FIRST, match_pb2.SEAT_SECOND: Mover.SECOND}
+_SEATS = {match_pb2.Seat.Value(f"SEAT_{seat.name}"): seat for seat in ALL_SEATS}
 _WINS = (match_pb2.RESULT_FIRST_WINS, match_pb2.RESULT_SECOND_WINS)  # Indexed by seat.
 
 
@@ -80,6 +81,7 @@ class Player:
                 seat=_SEATS[start.seat],
                 opponent=start.opponent,
                 seed=start.seed,
+                agents=tuple(start.agents),
             )
             increment = start.time_control.increment_seconds
             match = _Match(start, info, increment, start.limits.cpu_seconds)
@@ -162,7 +164,7 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
         ending = Ending(
             result=_result_for(match.info.seat, outcome.result),
             reason=match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
-            utility=(outcome.first_utility, outcome.second_utility)[match.info.seat],
+            utility=outcome.seats[match.info.seat].utility,
             history=(*match.history[: end.earlier_move_count], *end.new_moves),
         )
     detail = f" {outcome.detail}" if outcome.detail else ""
@@ -177,7 +179,7 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
 def _result_for(seat: Mover, result: Any) -> Literal["won", "drawn", "lost"]:
     if result == match_pb2.RESULT_DRAW:
         return "drawn"
-    return "won" if result == _WINS[seat] else "lost"
+    return "won" if seat < 2 and result == _WINS[seat] else "lost"
 
 
 def _sendable(text: str) -> str:

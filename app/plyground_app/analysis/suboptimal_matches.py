@@ -45,7 +45,7 @@ async def add_observations(study: SuboptimalStudy, settings: SuboptimalSettings)
                 running = await host.referee.create(tournament, field, seed)
                 await running.ended.wait()
                 for seat in SEATS:
-                    own = [_outcome(a) for a in attempts if a.fixture[1 + seat] == field[0]]
+                    own = [_outcome(a) for a in attempts if a.fixture.seated[seat] == field[0]]
                     utilities = [outcome.utilities[seat] for outcome in own]
                     _observe(rows[e, agent, seat.name.lower()], utilities, game)
 

@@ -7,7 +7,7 @@ from plyground_app.api.calls import api_call
 from plyground_app.inputs.game_files import open_game
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.reading.match_logs import read_match_and_logs
-from plyground_app.reading.settings import RatingSettings, SourceSettings
+from plyground_app.reading.settings import RankingSettings, RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
 from plyground_common.settings import setting
 from plyground_common.wording import without_passwords
@@ -19,7 +19,7 @@ from plyground_server.results.standings import Standing
 from plyground_server.results.tournaments import Tournament
 
 
-class Selection(RatingSettings):
+class Selection(RankingSettings, RatingSettings):
     """The arguments that choose among results. They are declared only to be validated."""
 
     tournament: int = setting(0, "", ge=1, le=LARGEST_ID)
@@ -47,14 +47,22 @@ class Results:
         game: str | None = None,
         anchor: str | None = None,
         prior: float | None = None,
+        rank_by: str | None = None,
     ) -> Leaderboard:
         """Rank one tournament, or all the tournaments of a game together."""
         with api_call(), open_source(self._source) as source:
-            asked = Selection.of(tournament=tournament, game=game, anchor=anchor, prior=prior)
+            asked = Selection.of(
+                tournament=tournament, game=game, anchor=anchor, prior=prior, rank_by=rank_by
+            )
             name, elo = asked.anchor_and_elo()
             spec = open_game(asked.game).spec if asked.game else ""
             return source.leaderboard(
-                asked.tournament, spec, anchor=name, anchor_elo=elo, prior=asked.prior
+                asked.tournament,
+                spec,
+                anchor=name,
+                anchor_elo=elo,
+                prior=asked.prior,
+                rank_by=asked.rank_by,
             )
 
     def cross_table(self, tournament: int | None = None, *, game: str | None = None) -> CrossTable:

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from sqlalchemy.orm import Session
 
+from plyground_games import Mover
 from plyground_games.outcomes import Reason
 from plyground_server.queries.matches import MatchFilter, read_latest_matches
 from plyground_server.queries.versions import VersionEntry
@@ -45,10 +46,10 @@ def read_time_use(session: Session, tournament_id: int, version_id: int) -> Time
     matches, _ = read_latest_matches(session, tournament_id, filters, 0, _TIMED_MATCHES)
     seconds, usages = list[float](), list[Usage]()
     for match in matches:
-        seat = "first" if match.first_id == version_id else "second"
+        index = [seat.version_id for seat in match.seats].index(version_id)
         moves = match.move_details[match.opening_plies :]
-        seconds += [move.seconds for move in moves if move.seat == seat]
-        usages.append(match.usage[0] if seat == "first" else match.usage[1])
+        seconds += [move.seconds for move in moves if move.seat == Mover(index).word]
+        usages.append(match.usage[index])
     cpu = [usage.cpu_seconds for usage in usages if usage.cpu_seconds is not None]
     memory = [usage.peak_memory_bytes for usage in usages if usage.peak_memory_bytes]
     return TimeUse(

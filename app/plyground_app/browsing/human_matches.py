@@ -64,7 +64,9 @@ class HumanMatches:
         match = self._find(key).match
         names = {match.person: "You", match.person.other: match.agent_name}
         first, second = Version(0, names[Mover.FIRST], ""), Version(0, names[Mover.SECOND], "")
-        record = Match.from_play(match.game.spec, first, second, match.public_moves, match.outcome)
+        record = Match.from_play(
+            match.game.spec, (first, second), match.public_moves, match.outcome
+        )
         replay = replay_of(record, match.plies, Clocks())
         seat, prompt = SEAT_NAMES[match.person], match.prompt_for(match.person)
         if prompt and not replay.frames:  # With hidden information, show only the person's view.

@@ -13,7 +13,7 @@ from plyground_common.errors import NotFound
 from plyground_server.identity import shown_names
 from plyground_server.queries.matches import MatchFilter as MatchFilter
 from plyground_server.queries.matches import read_latest_matches, read_match
-from plyground_server.queries.pairings import records_between
+from plyground_server.queries.pairings import tallies_between
 from plyground_server.queries.standings import rating_history, read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
 from plyground_server.queries.versions import forfeits, latest_entries
@@ -135,9 +135,9 @@ class ResultsReader:
 
     def live_replay(self, live: LiveMatch) -> Replay:
         match, names = live.match, self.names(live.match.tournament)
-        first_name = names.get(match.first_id, match.first)
-        second_name = names.get(match.second_id, match.second)
-        match = replace(match, first_name=first_name, second_name=second_name)
+        match = match.with_seats(
+            [replace(seat, name=names.get(seat.version_id, seat.agent)) for seat in match.seats]
+        )
         clocks = replace(self._clocks(match.tournament), thinking=live.thinking_seconds)
         return replay_of(match, live.plies, clocks)
 
@@ -163,11 +163,11 @@ class ResultsReader:
     ) -> list[list[HeadToHead | None]]:
         row_ids = [row.version_id for row in rows]
         column_ids = [column.version_id for column in columns]
-        records = records_between(self._session, id, row_ids, column_ids)
+        tallies = tallies_between(self._session, id, row_ids, column_ids)
 
         def cell(row: Standing, column: Standing) -> HeadToHead | None:
-            record = records.get((row.version_id, column.version_id))
-            return HeadToHead.between(row, column, record) if record else None
+            tally = tallies.get((row.version_id, column.version_id))
+            return HeadToHead.between(row, column, tally) if tally else None
 
         return [[cell(row, column) for column in columns] for row in rows]
 

@@ -98,7 +98,7 @@ class _Checker:
         found = AgentCheck(spec.name, settings.game)
         for round, seat in itertools.product(range(1, settings.rounds + 1), SEATS):
             seated = (version, self._opponent) if seat is Mover.FIRST else (self._opponent, version)
-            attempt = await self._play(settings, Fixture(round, *seated))
+            attempt = await self._play(settings, Fixture(round, seated))
             _add_match(found, attempt, seat)
             if found.problem:
                 break

@@ -102,7 +102,12 @@ async def install(
         label, program = await asyncio.to_thread(program_of, spec, confinement)
     program = await asyncio.to_thread(host.referee.programs.trust.signed, program)
     return await host.referee.store.write(
-        agents.add_program, spec.name, LOCAL_PREFIX + label, program, spec.has_fixed_budget
+        agents.add_program,
+        spec.name,
+        LOCAL_PREFIX + label,
+        program,
+        spec.has_fixed_budget,
+        spec.max_seats,
     )
 
 
@@ -143,7 +148,9 @@ def _stored_version(session: Session, spec: StoredSpec) -> Version:
     program = agents.load_program(session, version)
     if spec.name == version.agent:
         return version
-    return agents.add_program(session, spec.name, version.label, program, version.has_fixed_budget)
+    return agents.add_program(
+        session, spec.name, version.label, program, version.has_fixed_budget, version.max_seats
+    )
 
 
 def _program(spec: LocalSpec, archive: bytes) -> Program:

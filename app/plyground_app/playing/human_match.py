@@ -54,8 +54,7 @@ class HumanMatch:
         return self.match.moves
 
     def prompt_for(self, seat: Mover) -> Prompt | None:
-        prompt = self.match.prompt
-        return prompt if prompt and prompt.seat is seat else None
+        return self.match.prompts.get(seat)
 
     def play(self, seat: Mover, text: str, report: SearchReport | None = None) -> None:
         """Make a move. The person's illegal move is refused, but the agent's loses the match."""

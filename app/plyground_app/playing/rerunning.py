@@ -1,6 +1,7 @@
 """Plays a stored match again: the same code, seats, opening, dice and agents' seeds."""
 
 import operator
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -32,9 +33,7 @@ async def rerun(
     with open_database(db) as source:
         row = find_match(source.session, match_id)
         tournament = tournaments.find(source.session, row.tournament_id)
-        seated = [
-            source.session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)
-        ]
+        seated = [source.session.get_one(VersionRow, id).version() for id in row.lineup]
         specs = _new_code(replacements, seated)
         programs = {v: agents.load_program(source.session, v) for v in seated if v.is_local}
         entries = tournaments.entries(source.session, tournament.id)
@@ -50,14 +49,16 @@ async def rerun(
                 confinement = _confinement_of(version, programs.get(version), trust)
                 return await install(host, specs[version], confinement)
             code = (version.agent, version.label, programs[version], version.has_fixed_budget)
-            return await store.write(agents.add_program, *code)
+            return await store.write(agents.add_program, *code, version.max_seats)
 
-        first, second = [await enter(version) for version in seated]
-        if first == second:
-            raise Refusal(f"With that code both seats would be {first}, which cannot play itself.")
-        fixture = Fixture(row.round, first, second)
-        replaced = zip(seated, (first, second), strict=True)
-        references = [new for old, new in replaced if old in were_references]
+        entered = {version: await enter(version) for version in dict.fromkeys(seated)}
+        for new, times in Counter(entered.values()).items():
+            if times > 1:
+                raise Refusal(
+                    f"With that code both seats would be {new}, which cannot play itself."
+                )
+        fixture = Fixture(row.round, tuple(entered[version] for version in seated))
+        references = [new for old, new in entered.items() if old in were_references]
         again = await host.referee.create_match(settings, fixture, seed, references)
         await again.ended.wait()
         last = attempts[-1]
@@ -66,7 +67,8 @@ async def rerun(
         match = await store.read(read_match, last.id)
         logs = await store.read(read_logs, last.id)
     match = replace(match, id=row.id, tournament=row.tournament_id)
-    return replace(match, first_id=row.first_id, second_id=row.second_id), logs
+    seats = [replace(s, version_id=v.id) for s, v in zip(match.seats, seated, strict=True)]
+    return match.with_seats(seats), logs
 
 
 def _confinement_of(version: Version, program: Program | None, trust: Trust) -> Confinement:
@@ -81,7 +83,7 @@ def describe_difference(stored: Match, again: Match) -> str:
         return "The rerun went as the stored match did."
     shared = sum(takewhile(bool, map(operator.eq, stored.moves, again.moves)))
     differs = f"The rerun first differs from the stored match at ply {shared + 1}."
-    if (stored.first_version, stored.second_version) != (again.first_version, again.second_version):
+    if [seat.version for seat in stored.seats] != [seat.version for seat in again.seats]:
         return differs
     return (
         f"{differs} Unchanged code plays differently only if it depends on the clock, or on "

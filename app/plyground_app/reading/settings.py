@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
 from plyground_common.wording import without_passwords
+from plyground_server.records import RankBy
 
 if TYPE_CHECKING:
     from plyground_agents.transport.wire import Address
@@ -75,6 +76,12 @@ class RefereeSettings(TlsSettings):
 class AdminSettings(RefereeSettings):
     admin_token_file: Path | None = setting(
         None, "Or set PLYGROUND_ADMIN_TOKEN. A local referee needs neither.", "FILE"
+    )
+
+
+class RankingSettings(Settings):
+    rank_by: RankBy | None = setting(
+        None, "elo or utility.", "WHAT", shown_default="as the tournament is"
     )
 
 

@@ -7,7 +7,8 @@ from plyground_app.events import progress
 from plyground_app.reading.sources import open_database
 from plyground_common.documents import Document
 from plyground_common.wording import count
-from plyground_server import audit
+from plyground_server.audit.matches import check_matches
+from plyground_server.audit.totals import check_ratings, check_schedule
 from plyground_server.queries.tournaments import tournament_ids
 from plyground_server.store import ratings, tournaments
 from plyground_server.store.database import Database
@@ -51,12 +52,12 @@ def verify(db: str, tournament_id: int | None = None, *, trust_rules: bool = Fal
         rows = [tournaments.find(session, id) for id in ids]
         with progress("Replaying", sum(row.matches_played for row in rows)) as advance:
             for row in rows:
-                for match_id, problem in audit.check_matches(session, row):
+                for match_id, problem in check_matches(session, row):
                     if problem:
                         problems.append(Problem(row.id, match_id, problem))
                     matches += 1
                     advance(1)
-                found = [*audit.check_ratings(session, row), *audit.check_schedule(session, row)]
+                found = [*check_ratings(session, row), *check_schedule(session, row)]
                 problems += [Problem(row.id, None, problem) for problem in found]
     return Verification(not problems, len(rows), matches, problems)
 

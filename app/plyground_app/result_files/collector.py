@@ -1,6 +1,5 @@
 """Collects the matches that are read from files, in the form that ratings are fitted to."""
 
-import math
 import re
 from array import array
 from collections import Counter, defaultdict
@@ -11,7 +10,7 @@ import numpy as np
 from plyground_common.errors import SpecError
 from plyground_server.identity import Version, normalized_name
 from plyground_server.limits import VERSIONS_PER_FIT
-from plyground_server.ratings.evidence import Evidence
+from plyground_server.ratings.evidence import Evidence, evidence_of_duels
 
 _WORDS = {"win": 1, "won": 1, "draw": 0.5, "drawn": 0.5, "tie": 0.5, "loss": 0, "lost": 0}
 _SCORE = re.compile(r"(?P<win>1([.,]0*)?)|(?P<loss>0([.,]0*)?)|(?P<draw>0?[.,]50*|½|1[/\u2044]2|=)")
@@ -26,9 +25,10 @@ class ResultCollector:
         self.games: set[str] = set()
         self.unrated = 0  # The number of matches with no result.
         self._as_typed: dict[tuple[str, str], int] = {}  # A cache of `player`.
-        # Each array has an item for each match. A pair score is that of the pair's other match.
-        self._first, self._second = array("q"), array("q")
-        self._score, self._pair_score = array("d"), array("d")
+        # Each array has an item for each match. The two matches of a pair have one pair number.
+        self._first, self._second, self._pair = array("q"), array("q"), array("q")
+        self._score = array("d")
+        self._pairs = 0
         self._unpaired: defaultdict[object, list[int]] = defaultdict(list)
         self._fingerprints: set[int] = set()
         self._repeats: Counter[tuple[int, int]] = Counter()
@@ -54,12 +54,12 @@ class ResultCollector:
         if (score := score_of(result)) is None:
             self.unrated += 1
             return
-        pair_score = math.nan
         if waiting := self._unpaired.get((round, second, first)):
-            other = waiting.pop()
-            pair_score, self._pair_score[other] = self._score[other], score
-        elif round:
-            self._unpaired[round, first, second].append(len(self._score))
+            pair = waiting.pop()
+        else:
+            pair, self._pairs = self._pairs, self._pairs + 1
+            if round:
+                self._unpaired[round, first, second].append(pair)
         if moves:
             fingerprint = hash((first, second, score, moves))
             if fingerprint in self._fingerprints:
@@ -68,21 +68,20 @@ class ResultCollector:
         self._first.append(first)
         self._second.append(second)
         self._score.append(score)
-        self._pair_score.append(pair_score)
+        self._pair.append(pair)
 
     def evidence(self) -> tuple[list[Version], Evidence]:
         """The players and their results. Players are sorted, so the file's order has no effect."""
         names = sorted(self.players)
         rank = np.argsort([self.players[name] for name in names])  # By a player's number.
-        return [Version(i, *name) for i, name in enumerate(names)], Evidence(
+        evidence = evidence_of_duels(
             len(names),
-            first=rank[np.asarray(self._first)],
-            second=rank[np.asarray(self._second)],
+            seated=rank[np.column_stack([self._first, self._second])],
             score=np.asarray(self._score),
-            mate_score=np.asarray(self._pair_score),
-            count=np.ones(len(self._score)),
+            pair=np.asarray(self._pair),
             repeats={(rank[one], rank[other]): n for (one, other), n in self._repeats.items()},
         )
+        return [Version(i, *name) for i, name in enumerate(names)], evidence
 
 
 @cache

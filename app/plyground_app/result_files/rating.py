@@ -28,12 +28,12 @@ def rate_files(paths: Sequence[Path], settings: RateSettings) -> Leaderboard:
         unrated = count(collector.unrated, "match", "matches")
         notify(f"Left out {unrated} with no result, or with 0-0.")
     players, evidence = collector.evidence()
-    if not evidence.count.size:
+    if not evidence.matches:
         raise SpecError(f"There is no finished match in {', '.join(map(str, paths))}.")
     _warn_of_similar_names(players)
     # In other programs' files, the `game` column may only number or name the matches.
     games = sorted(game for game in collector.games if game[:1].isalpha())
-    if 1 < len(games) < evidence.count.size / 2:
+    if 1 < len(games) < evidence.matches / 2:
         warn(f"these matches are of several games, rated as one: {brief(', '.join(games))}.")
 
     by_id = {player.id: player for player in players}

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from plyground_common.wording import count
-from plyground_games import SEATS, Mover
-from plyground_games.outcomes import Outcome, Reason, Result
+from plyground_games import Mover
+from plyground_games.outcomes import Outcome
+from plyground_games.seats import ALL_SEATS
 from plyground_server.records import Attempt
 
 # CPU beyond the time of an agent's turns is put down to rounding and overhead, up to this much.
@@ -32,7 +33,7 @@ class Incidents:
     def note(self, attempt: Attempt) -> None:
         if not isinstance(attempt.ending, Outcome):
             return
-        for seat, version in zip(SEATS, attempt.fixture[1:], strict=True):
+        for seat, version in zip(ALL_SEATS, attempt.fixture.seated, strict=False):
             reports = [move.report for move in attempt.moves if move.mover is seat and move.report]
             self._cut_short[version.agent] += sum([report.cut_short for report in reports])
             if fault := _fault_of(seat, attempt, attempt.ending):
@@ -60,13 +61,10 @@ class Incidents:
 def _fault_of(seat: Mover, attempt: Attempt, outcome: Outcome) -> _Fault | None:
     used = attempt.seats[seat]
     if seat in outcome.forfeiters:
-        why: str = outcome.reason
-        if outcome.result is Result.BOTH_FORFEIT:  # The match holds only one seat's reason.
-            why = Reason.CRASH if used.traceback else "could not start"
         without_hint = used.traceback.partition("\n(")[0]
         last_line = without_hint.rstrip().rpartition("\n")[2]
-        return _Fault(f"forfeited {{}} ({why})", last_line[:200])
-    if seat is outcome.drew_on_time:
+        return _Fault(f"forfeited {{}} ({outcome.seats[seat].reason})", last_line[:200])
+    if seat in outcome.at_fault:
         return _Fault("ran out of time in {}, drawn because its opponent could not have won")
     if not used.cpu_seconds:
         return None

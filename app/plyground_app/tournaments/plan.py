@@ -25,12 +25,12 @@ from plyground_common.errors import Refusal
 from plyground_common.wording import brief
 from plyground_games import Game, load_game
 from plyground_games.catalogue import GAMES
-from plyground_server.schedule.fixtures import count_pairings
+from plyground_server.fields import check_field
+from plyground_server.schedule.designs import count_groups
 from plyground_server.settings import (
     Capacity,
     Hypotheses,
     TournamentSettings,
-    check_field,
     check_openings,
 )
 
@@ -62,8 +62,12 @@ class Plan:
 
     @property
     def matches(self) -> int:
-        pairings = count_pairings(len(self.agents), len(self.references) or None)
-        return 2 * self.tournament.rounds * pairings
+        seats = load_game(self.tournament.game).traits.seats
+        if self.references:  # At most: references that connect by themselves may share a lineup.
+            groups = len(self.agents) * len(self.references)
+        else:
+            groups = count_groups(len(self.agents), seats)
+        return self.tournament.rounds * seats * groups
 
     def roster(self) -> dict[str, str]:
         """The names in the class list, by id."""

@@ -13,6 +13,7 @@ from plyground_app.marking.settings import ReportSettings
 from plyground_app.reading.settings import (
     AdminSettings,
     DatabaseSettings,
+    RankingSettings,
     RatingSettings,
     SourceSettings,
     db_option,
@@ -34,11 +35,12 @@ def leaderboard(
     plot: Annotated[
         Path | None, option("FILE.svg", "Draw the ratings with their intervals.")
     ] = None,
+    ranking: RankingSettings,
     rating: RatingSettings,
     source: SourceSettings,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Rank agents by Elo."""
+    """Rank agents by Elo, or by mean utility."""
     from plyground_app.reading.rating_plot import save_rating_plot
     from plyground_app.reading.sources import open_source
     from plyground_cli.views.standings import show_leaderboard
@@ -47,7 +49,12 @@ def leaderboard(
     anchor, elo = rating.anchor_and_elo()
     with open_source(source) as results:
         board = results.leaderboard(
-            tournament or 0, spec, anchor=anchor, anchor_elo=elo, prior=rating.prior
+            tournament or 0,
+            spec,
+            anchor=anchor,
+            anchor_elo=elo,
+            prior=rating.prior,
+            rank_by=ranking.rank_by,
         )
         cross = results.cross_table(board) if cross_table else None
     if plot:

@@ -18,9 +18,12 @@ def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | Non
     if cross is None:
         columns = list(_COLUMNS)
         if has_mean_utilities(board.standings):
-            columns.append("mean_utility")
+            columns += ["mean_utility", "utility_low", "utility_high"]
         show_result(format, board.document(), board, board.standings, columns)
         return
     cells = cross.cells() if format in (Format.JSON, Format.CSV) else []
     document = chain(board.document(), [""], cross.document())
-    show_result(format, document, vars(board) | {"cross_table": cells}, cells, _CROSS_COLUMNS)
+    columns = (
+        [*_CROSS_COLUMNS, "mean_utility"] if has_mean_utilities(board.standings) else _CROSS_COLUMNS
+    )
+    show_result(format, document, vars(board) | {"cross_table": cells}, cells, columns)

@@ -392,6 +392,7 @@ class Hello(_message.Message):
     SLOTS_FIELD_NUMBER: _builtins.int
     PROCESS_ID_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
+    MAX_SEATS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """A label for the agent's code and options, under the same rules as a name.
     Each version has a rating of its own. Default "1".
@@ -401,6 +402,10 @@ class Hello(_message.Message):
     process_id: _builtins.str
     """Any text that differs between this agent's processes. A stream that repeats it
     takes over the matches of the stream before. Default empty: it takes over none.
+    """
+    max_seats: _builtins.int
+    """The most seats of a game that it understands, up to 8. It is never seated in a game of more.
+    Default 2. Since 0.2.0.
     """
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -420,10 +425,11 @@ class Hello(_message.Message):
         slots: _builtins.int = ...,
         process_id: _builtins.str = ...,
         rules: _abc.Iterable[_builtins.str] | None = ...,
+        max_seats: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "process_id", b"process_id", "rules", b"rules", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "max_seats", b"max_seats", "process_id", b"process_id", "rules", b"rules", "slots", b"slots", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -438,6 +444,7 @@ class Welcome(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     TOURNAMENT_IDS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name that the token belongs to. Always set."""
     version: _builtins.str
@@ -446,16 +453,21 @@ class Welcome(_message.Message):
     def tournament_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The tournaments that this version is in. Default: none yet, perhaps since none plays its games."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why it was left out of any open tournament of its games. Default: none. Since 0.2.0."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         version: _builtins.str = ...,
         tournament_ids: _abc.Iterable[_builtins.int] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "tournament_ids", b"tournament_ids", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "notes", b"notes", "tournament_ids", b"tournament_ids", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -463,7 +475,7 @@ Global___Welcome: _TypeAlias = Welcome  # noqa: Y015
 
 @_typing.final
 class MatchStart(_message.Message):
-    """Announces a match. No clock runs until both agents are ready."""
+    """Announces a match. No clock runs until all agents are ready."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -475,6 +487,7 @@ class MatchStart(_message.Message):
     TIME_CONTROL_FIELD_NUMBER: _builtins.int
     RESUMED_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    AGENTS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """The id under which the match will be stored, from 1."""
     game: _builtins.str
@@ -484,7 +497,7 @@ class MatchStart(_message.Message):
     seat: _match_pb2.Seat.ValueType
     """This agent's seat. Always set."""
     opponent: _builtins.str
-    """The other agent's name. Always set."""
+    """The name of the agent in the next seat. Always set."""
     seed: _builtins.int
     """Seed your random choices with this, and a seeded tournament repeats exactly.
     Any number, 0 included.
@@ -499,6 +512,10 @@ class MatchStart(_message.Message):
     def limits(self) -> _match_pb2.Limits:
         """The limits on CPU and memory. Default: the agent connected by itself, and has only the clocks."""
 
+    @_builtins.property
+    def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The name of the agent in each seat, this one's included. Always set. Since 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -510,10 +527,11 @@ class MatchStart(_message.Message):
         time_control: _match_pb2.TimeControl | None = ...,
         resumed: _builtins.bool = ...,
         limits: _match_pb2.Limits | None = ...,
+        agents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "time_control", b"time_control"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "limits", b"limits", "match_id", b"match_id", "opponent", b"opponent", "resumed", b"resumed", "seat", b"seat", "seed", b"seed", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "game", b"game", "limits", b"limits", "match_id", b"match_id", "opponent", b"opponent", "resumed", b"resumed", "seat", b"seat", "seed", b"seed", "time_control", b"time_control"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -560,7 +578,9 @@ class Turn(_message.Message):
     match_id: _builtins.int
     """From the MatchStart."""
     number: _builtins.int
-    """Counts both seats' turns in this match, from 1."""
+    """Counts all seats' turns in this match, from 1. Seats that move at once get the same number,
+    and none is told another's move until all have answered.
+    """
     seat: _match_pb2.Seat.ValueType
     """This agent's seat. Always set."""
     view: _builtins.str
@@ -645,7 +665,7 @@ Global___Reply: _TypeAlias = Reply  # noqa: Y015
 
 @_typing.final
 class Resign(_message.Message):
-    """Gives up a match, on either seat's turn."""
+    """Gives up a match, on any seat's turn."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -751,10 +771,15 @@ class MatchEnd(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     NEW_MOVES_FIELD_NUMBER: _builtins.int
     EARLIER_MOVE_COUNT_FIELD_NUMBER: _builtins.int
+    PRIVATE_DETAIL_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart."""
     earlier_move_count: _builtins.int
     """How many visible moves came before new_moves. Default 0."""
+    private_detail: _builtins.str
+    """What only this agent may read of its own forfeit, such as an illegal move in a game with hidden
+    information. Default empty. Since 0.2.0.
+    """
     @_builtins.property
     def outcome(self) -> _match_pb2.Outcome:
         """The result, which is stored by now. Default: the attempt was void and costs nothing."""
@@ -770,10 +795,11 @@ class MatchEnd(_message.Message):
         outcome: _match_pb2.Outcome | None = ...,
         new_moves: _abc.Iterable[_builtins.str] | None = ...,
         earlier_move_count: _builtins.int = ...,
+        private_detail: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_move_count", b"earlier_move_count", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_move_count", b"earlier_move_count", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome", "private_detail", b"private_detail"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -30,17 +30,41 @@ class _SeatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Seat.ValueType],
     SEAT_FIRST: _Seat.ValueType  # 1
     """The seat that moves first from the game's start."""
     SEAT_SECOND: _Seat.ValueType  # 2
-    """The other seat."""
+    """The seat after the first."""
+    SEAT_THIRD: _Seat.ValueType  # 3
+    """Only for an agent whose max_seats is at least 3. Since 0.2.0."""
+    SEAT_FOURTH: _Seat.ValueType  # 4
+    """Only for an agent whose max_seats is at least 4. Since 0.2.0."""
+    SEAT_FIFTH: _Seat.ValueType  # 5
+    """Only for an agent whose max_seats is at least 5. Since 0.2.0."""
+    SEAT_SIXTH: _Seat.ValueType  # 6
+    """Only for an agent whose max_seats is at least 6. Since 0.2.0."""
+    SEAT_SEVENTH: _Seat.ValueType  # 7
+    """Only for an agent whose max_seats is at least 7. Since 0.2.0."""
+    SEAT_EIGHTH: _Seat.ValueType  # 8
+    """Only for an agent whose max_seats is at least 8. Since 0.2.0."""
 
 class Seat(_Seat, metaclass=_SeatEnumTypeWrapper):
-    """One of the two places in a match."""
+    """Where an agent sits in a match. A game has two to eight seats."""
 
 SEAT_UNSPECIFIED: Seat.ValueType  # 0
 """No seat. On a recorded move, this means chance."""
 SEAT_FIRST: Seat.ValueType  # 1
 """The seat that moves first from the game's start."""
 SEAT_SECOND: Seat.ValueType  # 2
-"""The other seat."""
+"""The seat after the first."""
+SEAT_THIRD: Seat.ValueType  # 3
+"""Only for an agent whose max_seats is at least 3. Since 0.2.0."""
+SEAT_FOURTH: Seat.ValueType  # 4
+"""Only for an agent whose max_seats is at least 4. Since 0.2.0."""
+SEAT_FIFTH: Seat.ValueType  # 5
+"""Only for an agent whose max_seats is at least 5. Since 0.2.0."""
+SEAT_SIXTH: Seat.ValueType  # 6
+"""Only for an agent whose max_seats is at least 6. Since 0.2.0."""
+SEAT_SEVENTH: Seat.ValueType  # 7
+"""Only for an agent whose max_seats is at least 7. Since 0.2.0."""
+SEAT_EIGHTH: Seat.ValueType  # 8
+"""Only for an agent whose max_seats is at least 8. Since 0.2.0."""
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 
 class _Result:
@@ -58,7 +82,9 @@ class _ResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Result.ValueTy
     RESULT_DRAW: _Result.ValueType  # 3
     """1/2-1/2."""
     RESULT_BOTH_FORFEIT: _Result.ValueType  # 4
-    """0-0: neither agent could start. The match is not rated."""
+    """0-0: every seat forfeited. The match is not rated."""
+    RESULT_PLACED: _Result.ValueType  # 5
+    """The match had more than two seats: see their places. Since 0.2.0."""
 
 class Result(_Result, metaclass=_ResultEnumTypeWrapper):
     """Who won."""
@@ -72,7 +98,9 @@ RESULT_SECOND_WINS: Result.ValueType  # 2
 RESULT_DRAW: Result.ValueType  # 3
 """1/2-1/2."""
 RESULT_BOTH_FORFEIT: Result.ValueType  # 4
-"""0-0: neither agent could start. The match is not rated."""
+"""0-0: every seat forfeited. The match is not rated."""
+RESULT_PLACED: Result.ValueType  # 5
+"""The match had more than two seats: see their places. Since 0.2.0."""
 Global___Result: _TypeAlias = Result  # noqa: Y015
 
 class _Reason:
@@ -127,6 +155,30 @@ REASON_NO_SHOW: Reason.ValueType  # 9
 """The agent did not say ready within the start-up time."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
+class _RankBy:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RankByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RankBy.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RANK_BY_UNSPECIFIED: _RankBy.ValueType  # 0
+    """As the tournament or its game has it."""
+    RANK_BY_ELO: _RankBy.ValueType  # 1
+    """Who is placed ahead of whom. The default for a zero-sum game."""
+    RANK_BY_UTILITY: _RankBy.ValueType  # 2
+    """Mean utility. The default for any other game."""
+
+class RankBy(_RankBy, metaclass=_RankByEnumTypeWrapper):
+    """What a leaderboard is ordered by."""
+
+RANK_BY_UNSPECIFIED: RankBy.ValueType  # 0
+"""As the tournament or its game has it."""
+RANK_BY_ELO: RankBy.ValueType  # 1
+"""Who is placed ahead of whom. The default for a zero-sum game."""
+RANK_BY_UTILITY: RankBy.ValueType  # 2
+"""Mean utility. The default for any other game."""
+Global___RankBy: _TypeAlias = RankBy  # noqa: Y015
+
 @_typing.final
 class TimeControl(_message.Message):
     """The clocks of a match. Where both limits are set, a move must meet both.
@@ -170,7 +222,7 @@ class Limits(_message.Message):
     CPU_SECONDS_FIELD_NUMBER: _builtins.int
     MEMORY_BYTES_FIELD_NUMBER: _builtins.int
     cpu_seconds: _builtins.float
-    """CPU seconds for one match, from the agent's Ready, on either seat's turn. Default 0: no limit."""
+    """CPU seconds for one match, from the agent's Ready, on any seat's turn. Default 0: no limit."""
     memory_bytes: _builtins.int
     """Bytes of resident memory. Default, in a request: 2 GiB."""
     def __init__(
@@ -307,16 +359,21 @@ class Outcome(_message.Message):
     FIRST_UTILITY_FIELD_NUMBER: _builtins.int
     SECOND_UTILITY_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     result: Global___Result.ValueType
     """Who won. Always set."""
     reason: Global___Reason.ValueType
-    """Why. Always set."""
+    """Why: the reason of the first seat that did not play to the end, if any. Always set."""
     first_utility: _builtins.float
     """The first seat's utility, on the game's scale. Default 0."""
     second_utility: _builtins.float
     """The second seat's utility, on the game's scale. Default 0."""
     detail: _builtins.str
     """The referee's account of a forfeit. Default empty: no forfeit."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatOutcome]:
+        """One for each seat, in order. Always set. Since 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -325,14 +382,93 @@ class Outcome(_message.Message):
         first_utility: _builtins.float = ...,
         second_utility: _builtins.float = ...,
         detail: _builtins.str = ...,
+        seats: _abc.Iterable[Global___SeatOutcome] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "first_utility", b"first_utility", "reason", b"reason", "result", b"result", "second_utility", b"second_utility"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "first_utility", b"first_utility", "reason", b"reason", "result", b"result", "seats", b"seats", "second_utility", b"second_utility"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+@_typing.final
+class SeatOutcome(_message.Message):
+    """How a match ended for one seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UTILITY_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    LEFT_AT_FIELD_NUMBER: _builtins.int
+    utility: _builtins.float
+    """On the game's scale. A seat that forfeited or resigned gets the lowest. Default 0."""
+    place: _builtins.int
+    """From 1. Equal seats share the higher place, but each that forfeited or resigned has the last."""
+    reason: Global___Reason.ValueType
+    """REASON_RULES or REASON_MOVE_LIMIT, unless this seat forfeited or resigned. Always set."""
+    left_at: _builtins.int
+    """How many moves had been made when it forfeited or resigned. Its later moves were played
+    for it. Default: it stayed to the end.
+    """
+    def __init__(
+        self,
+        *,
+        utility: _builtins.float = ...,
+        place: _builtins.int = ...,
+        reason: Global___Reason.ValueType = ...,
+        left_at: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_left_at", b"_left_at", "left_at", b"left_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_left_at", b"_left_at", "left_at", b"left_at", "place", b"place", "reason", b"reason", "utility", b"utility"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__left_at: _TypeAlias = _typing.Literal["left_at"]  # noqa: Y015
+    _WhichOneofArgType__left_at: _TypeAlias = _typing.Literal["_left_at", b"_left_at"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__left_at) -> _WhichOneofReturnType__left_at | None: ...
+
+Global___SeatOutcome: _TypeAlias = SeatOutcome  # noqa: Y015
+
+@_typing.final
+class SeatedAgent(_message.Message):
+    """The agent in one seat of a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    VERSION_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    USAGE_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    """Its name. Always set."""
+    version: _builtins.str
+    """Its version. Always set."""
+    version_id: _builtins.int
+    """The version_id of its Standing. Always set."""
+    name: _builtins.str
+    """Its name, with @VERSION if it has several versions in the tournament. Always set."""
+    @_builtins.property
+    def usage(self) -> Global___Usage:
+        """What it used. Default: the match is in play."""
+
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        version: _builtins.str = ...,
+        version_id: _builtins.int = ...,
+        name: _builtins.str = ...,
+        usage: Global___Usage | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "name", b"name", "usage", b"usage", "version", b"version", "version_id", b"version_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatedAgent: _TypeAlias = SeatedAgent  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
@@ -357,6 +493,7 @@ class Match(_message.Message):
     SECOND_ID_FIELD_NUMBER: _builtins.int
     FIRST_NAME_FIELD_NUMBER: _builtins.int
     SECOND_NAME_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique in the database, from 1."""
     tournament_id: _builtins.int
@@ -391,7 +528,9 @@ class Match(_message.Message):
 
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayedMove]:
-        """Every move in order, the opening and chance included. Default: none was made."""
+        """Every move in order, the opening and chance included. Moves that were made at once follow
+        each other in the order of their seats. Default: none was made.
+        """
 
     @_builtins.property
     def first_usage(self) -> Global___Usage:
@@ -400,6 +539,10 @@ class Match(_message.Message):
     @_builtins.property
     def second_usage(self) -> Global___Usage:
         """What the second seat used. Always set."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatedAgent]:
+        """One for each seat, in order. Always set. Since 0.2.0."""
 
     def __init__(
         self,
@@ -421,10 +564,11 @@ class Match(_message.Message):
         second_id: _builtins.int = ...,
         first_name: _builtins.str = ...,
         second_name: _builtins.str = ...,
+        seats: _abc.Iterable[Global___SeatedAgent] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["first_usage", b"first_usage", "outcome", b"outcome", "second_usage", b"second_usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_id", b"first_id", "first_name", b"first_name", "first_usage", b"first_usage", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "second", b"second", "second_id", b"second_id", "second_name", b"second_name", "second_usage", b"second_usage", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "first_id", b"first_id", "first_name", b"first_name", "first_usage", b"first_usage", "first_version", b"first_version", "game", b"game", "id", b"id", "moves", b"moves", "opening_plies", b"opening_plies", "outcome", b"outcome", "round", b"round", "seats", b"seats", "second", b"second", "second_id", b"second_id", "second_name", b"second_name", "second_usage", b"second_usage", "second_version", b"second_version", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -67,6 +67,9 @@ class Standing(_message.Message):
     ANCHORED_FIELD_NUMBER: _builtins.int
     RETIRED_FIELD_NUMBER: _builtins.int
     VERSION_ID_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    UTILITY_LOW_FIELD_NUMBER: _builtins.int
+    UTILITY_HIGH_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -78,16 +81,16 @@ class Standing(_message.Message):
     elo_high: _builtins.float
     """The upper end of the 95% interval, in Elo. Always set."""
     wins: _builtins.int
-    """Matches won. Default 0."""
+    """Matches won, by being alone in first place. Default 0."""
     draws: _builtins.int
-    """Matches drawn. Default 0."""
+    """Matches drawn, by sharing first place. Default 0."""
     losses: _builtins.int
     """Matches lost. Default 0."""
     bound: Global___Bound.ValueType
     """Whether the rating is only a bound. Default: it is not."""
     mean_utility: _builtins.float
-    """Its mean utility over its rated matches. Default: it has none, or the game is only
-    won, drawn or lost.
+    """Its mean utility, which leaves out what it got after another seat had forfeited or resigned.
+    Default: it has none, or the game is only won, drawn or lost and is ranked by Elo.
     """
     group: _builtins.int
     """From 1. Versions in two groups have never met, directly or through others, so their
@@ -98,7 +101,7 @@ class Standing(_message.Message):
     only a bound. Default 0: it has no rated match.
     """
     superiority: _builtins.float
-    """The probability, from 0 to 1, that it is stronger than the next Standing. Default: it is the
+    """The probability, from 0 to 1, that it is truly ahead of the next Standing. Default: it is the
     last of its group.
     """
     reference: _builtins.bool
@@ -109,6 +112,16 @@ class Standing(_message.Message):
     """Whether it plays no more in this tournament, since it was replaced or withdrawn. Default false."""
     version_id: _builtins.int
     """The version's id in ListPairings. Always set by a referee. Since 0.2.0."""
+    score: _builtins.float
+    """Its share of the points against each seat that it met, from 0 to 1. Default: it has no rated
+    match. Since 0.2.0.
+    """
+    utility_low: _builtins.float
+    """The lower end of the 95% interval of mean_utility. Default: there are too few matches.
+    Since 0.2.0.
+    """
+    utility_high: _builtins.float
+    """The upper end of that interval. Default: there are too few matches. Since 0.2.0."""
     def __init__(
         self,
         *,
@@ -129,19 +142,34 @@ class Standing(_message.Message):
         anchored: _builtins.bool = ...,
         retired: _builtins.bool = ...,
         version_id: _builtins.int = ...,
+        score: _builtins.float | None = ...,
+        utility_low: _builtins.float | None = ...,
+        utility_high: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "mean_utility", b"mean_utility", "superiority", b"superiority"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_score", b"_score", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "mean_utility", b"mean_utility", "score", b"score", "superiority", b"superiority", "utility_high", b"utility_high", "utility_low", b"utility_low"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_superiority", b"_superiority", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "superiority", b"superiority", "tier", b"tier", "version", b"version", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_score", b"_score", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "score", b"score", "superiority", b"superiority", "tier", b"tier", "utility_high", b"utility_high", "utility_low", b"utility_low", "version", b"version", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     _WhichOneofReturnType__superiority: _TypeAlias = _typing.Literal["superiority"]  # noqa: Y015
     _WhichOneofArgType__superiority: _TypeAlias = _typing.Literal["_superiority", b"_superiority"]  # noqa: Y015
+    _WhichOneofReturnType__utility_high: _TypeAlias = _typing.Literal["utility_high"]  # noqa: Y015
+    _WhichOneofArgType__utility_high: _TypeAlias = _typing.Literal["_utility_high", b"_utility_high"]  # noqa: Y015
+    _WhichOneofReturnType__utility_low: _TypeAlias = _typing.Literal["utility_low"]  # noqa: Y015
+    _WhichOneofArgType__utility_low: _TypeAlias = _typing.Literal["_utility_low", b"_utility_low"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_utility) -> _WhichOneofReturnType__mean_utility | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__superiority) -> _WhichOneofReturnType__superiority | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__utility_high) -> _WhichOneofReturnType__utility_high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__utility_low) -> _WhichOneofReturnType__utility_low | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 
@@ -156,6 +184,7 @@ class GetLeaderboardRequest(_message.Message):
     ANCHOR_FIELD_NUMBER: _builtins.int
     ANCHOR_ELO_FIELD_NUMBER: _builtins.int
     PRIOR_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """One tournament. Default 0: the latest, skipping comparisons."""
     game: _builtins.str
@@ -166,6 +195,8 @@ class GetLeaderboardRequest(_message.Message):
     """The anchor's rating, in Elo. Default 0."""
     prior: _builtins.float
     """Drawn matches with an average player to add to each version's record. Default 1."""
+    rank_by: _match_pb2.RankBy.ValueType
+    """Default: as the tournament, or the game's latest, is ranked. Since 0.2.0."""
     def __init__(
         self,
         *,
@@ -174,10 +205,11 @@ class GetLeaderboardRequest(_message.Message):
         anchor: _builtins.str = ...,
         anchor_elo: _builtins.float = ...,
         prior: _builtins.float | None = ...,
+        rank_by: _match_pb2.RankBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "prior", b"prior"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "anchor", b"anchor", "anchor_elo", b"anchor_elo", "game", b"game", "prior", b"prior", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "anchor", b"anchor", "anchor_elo", b"anchor_elo", "game", b"game", "prior", b"prior", "rank_by", b"rank_by", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__prior: _TypeAlias = _typing.Literal["prior"]  # noqa: Y015
     _WhichOneofArgType__prior: _TypeAlias = _typing.Literal["_prior", b"_prior"]  # noqa: Y015
@@ -198,16 +230,20 @@ class GetLeaderboardResponse(_message.Message):
     FIRST_MOVE_ADVANTAGE_FIELD_NUMBER: _builtins.int
     DISTINCT_MATCHES_FIELD_NUMBER: _builtins.int
     CIRCLE_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
+    SEAT_ADVANTAGES_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """The tournament. Default 0: a game's whole history."""
     game: _builtins.str
     """The game with its parameters. Always set."""
     matches: _builtins.int
-    """Matches that the standings cover, those that both agents forfeited included. Default 0."""
+    """Matches that the standings cover, those that all agents forfeited included. Default 0."""
     first_move_advantage: _builtins.float
-    """What the first seat is worth, in Elo. Default 0."""
+    """The first of seat_advantages. Default 0."""
     distinct_matches: _builtins.int
     """The matches, less those that repeat another move for move. Default 0."""
+    rank_by: _match_pb2.RankBy.ValueType
+    """What the standings are ordered by. Always set. Since 0.2.0."""
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
         """Group by group, strongest first; then those with no rated match. Default: nobody has entered."""
@@ -217,6 +253,10 @@ class GetLeaderboardResponse(_message.Message):
         """Indexes in the standings of versions of which each clearly beat the next, and the last beat
         the first. Default: there is no such circle.
         """
+
+    @_builtins.property
+    def seat_advantages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """What each seat is worth over the last, in Elo. Always set. Since 0.2.0."""
 
     def __init__(
         self,
@@ -228,10 +268,12 @@ class GetLeaderboardResponse(_message.Message):
         first_move_advantage: _builtins.float = ...,
         distinct_matches: _builtins.int = ...,
         circle: _abc.Iterable[_builtins.int] | None = ...,
+        rank_by: _match_pb2.RankBy.ValueType = ...,
+        seat_advantages: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["circle", b"circle", "distinct_matches", b"distinct_matches", "first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["circle", b"circle", "distinct_matches", b"distinct_matches", "first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "rank_by", b"rank_by", "seat_advantages", b"seat_advantages", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -265,7 +307,7 @@ Global___GetCrossTableRequest: _TypeAlias = GetCrossTableRequest  # noqa: Y015
 
 @_typing.final
 class CrossTableCell(_message.Message):
-    """One version's record against another, over both seats."""
+    """One version's record against another, over all seats. A win is a place ahead of the other."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -273,6 +315,7 @@ class CrossTableCell(_message.Message):
     WINS_FIELD_NUMBER: _builtins.int
     DRAWS_FIELD_NUMBER: _builtins.int
     LOSSES_FIELD_NUMBER: _builtins.int
+    MEAN_UTILITY_FIELD_NUMBER: _builtins.int
     opponent: _builtins.int
     """The opponent's place in the rows, from 0."""
     wins: _builtins.int
@@ -281,6 +324,10 @@ class CrossTableCell(_message.Message):
     """Matches drawn. Default 0."""
     losses: _builtins.int
     """Matches lost. Default 0."""
+    mean_utility: _builtins.float
+    """Its mean utility in the matches that they shared. Default: its Standing has none.
+    Since 0.2.0.
+    """
     def __init__(
         self,
         *,
@@ -288,12 +335,15 @@ class CrossTableCell(_message.Message):
         wins: _builtins.int = ...,
         draws: _builtins.int = ...,
         losses: _builtins.int = ...,
+        mean_utility: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "mean_utility", b"mean_utility"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "opponent", b"opponent", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "draws", b"draws", "losses", b"losses", "mean_utility", b"mean_utility", "opponent", b"opponent", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
+    _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_utility) -> _WhichOneofReturnType__mean_utility | None: ...
 
 Global___CrossTableCell: _TypeAlias = CrossTableCell  # noqa: Y015
 
@@ -385,7 +435,7 @@ Global___ListPairingsRequest: _TypeAlias = ListPairingsRequest  # noqa: Y015
 
 @_typing.final
 class Pairing(_message.Message):
-    """One version's record against another in one tournament, over both seats."""
+    """One version's record against another in one tournament, over all seats."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -394,6 +444,10 @@ class Pairing(_message.Message):
     WINS_FIELD_NUMBER: _builtins.int
     DRAWS_FIELD_NUMBER: _builtins.int
     LOSSES_FIELD_NUMBER: _builtins.int
+    UTILITY_FIELD_NUMBER: _builtins.int
+    COUNTED_FIELD_NUMBER: _builtins.int
+    OPPONENT_UTILITY_FIELD_NUMBER: _builtins.int
+    OPPONENT_COUNTED_FIELD_NUMBER: _builtins.int
     version_id: _builtins.int
     """The version_id of the Standing whose record this is. It is the lower of the two."""
     opponent_id: _builtins.int
@@ -404,6 +458,14 @@ class Pairing(_message.Message):
     """Matches drawn. Default 0."""
     losses: _builtins.int
     """Matches lost. Default 0."""
+    utility: _builtins.float
+    """The sum of its utilities that count, in the matches that they shared. Default 0."""
+    counted: _builtins.int
+    """How many utilities that sum has. Default 0."""
+    opponent_utility: _builtins.float
+    """The same sum for its opponent. Default 0."""
+    opponent_counted: _builtins.int
+    """How many utilities the opponent's sum has. Default 0."""
     def __init__(
         self,
         *,
@@ -412,10 +474,14 @@ class Pairing(_message.Message):
         wins: _builtins.int = ...,
         draws: _builtins.int = ...,
         losses: _builtins.int = ...,
+        utility: _builtins.float = ...,
+        counted: _builtins.int = ...,
+        opponent_utility: _builtins.float = ...,
+        opponent_counted: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "opponent_id", b"opponent_id", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "draws", b"draws", "losses", b"losses", "opponent_counted", b"opponent_counted", "opponent_id", b"opponent_id", "opponent_utility", b"opponent_utility", "utility", b"utility", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -571,7 +637,7 @@ class LiveMatch(_message.Message):
     plies: _builtins.int
     """How many moves have been made. Default 0."""
     thinking_seconds: _builtins.float
-    """Seconds since the mover was asked. Default 0: nobody has been."""
+    """Seconds since the seats to move were asked. Default 0: nobody has been."""
     @_builtins.property
     def match(self) -> _match_pb2.Match:
         """It has no outcome and no usage. Its moves have no reports, which the opponent could use, and
@@ -813,6 +879,9 @@ class Game(_message.Message):
     MAX_MOVES_FIELD_NUMBER: _builtins.int
     OPENING_PLIES_FIELD_NUMBER: _builtins.int
     POSITIONS_RECUR_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    SIMULTANEOUS_FIELD_NUMBER: _builtins.int
+    REMOVES_FORFEITERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its short name. Always set."""
     summary: _builtins.str
@@ -822,7 +891,7 @@ class Game(_message.Message):
     hidden_information: _builtins.bool
     """Whether a seat cannot see the whole position. Default false."""
     zero_sum: _builtins.bool
-    """Whether the two utilities always add up to 0. Default false."""
+    """Whether the utilities always add up to 0. Default false."""
     min_utility: _builtins.float
     """The lowest utility that a seat can get. Default 0."""
     max_utility: _builtins.float
@@ -833,6 +902,14 @@ class Game(_message.Message):
     """Plies of random opening, unless a tournament says otherwise. Default 0."""
     positions_recur: _builtins.bool
     """Whether a position can come again, so that its tree has no end. Default false."""
+    seats: _builtins.int
+    """From 2 to 8. Since 0.2.0."""
+    simultaneous: _builtins.bool
+    """Whether several seats may move at once. Default false. Since 0.2.0."""
+    removes_forfeiters: _builtins.bool
+    """Whether a seat that forfeits is taken out of play, by the move "forfeit". Default false:
+    random moves are played for it. Since 0.2.0.
+    """
     @_builtins.property
     def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Each parameter's default. Default: it takes none."""
@@ -851,10 +928,13 @@ class Game(_message.Message):
         max_moves: _builtins.int = ...,
         opening_plies: _builtins.int = ...,
         positions_recur: _builtins.bool = ...,
+        seats: _builtins.int = ...,
+        simultaneous: _builtins.bool = ...,
+        removes_forfeiters: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "hidden_information", b"hidden_information", "max_moves", b"max_moves", "max_utility", b"max_utility", "min_utility", b"min_utility", "name", b"name", "opening_plies", b"opening_plies", "parameters", b"parameters", "positions_recur", b"positions_recur", "summary", b"summary", "zero_sum", b"zero_sum"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "hidden_information", b"hidden_information", "max_moves", b"max_moves", "max_utility", b"max_utility", "min_utility", b"min_utility", "name", b"name", "opening_plies", b"opening_plies", "parameters", b"parameters", "positions_recur", b"positions_recur", "removes_forfeiters", b"removes_forfeiters", "seats", b"seats", "simultaneous", b"simultaneous", "summary", b"summary", "zero_sum", b"zero_sum"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -89,7 +89,7 @@ class ResultsServiceServicer:
     """
 
     def GetLeaderboard(self, request, context):
-        """Ranks agents by Elo.
+        """Ranks agents by Elo, or by mean utility.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,7 +140,7 @@ class ResultsServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetMatchLogs(self, request, context):
-        """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+        """Gives what a match's agents printed and raised: every seat's to the bearer of the admin
         token, and its own to the bearer of an agent's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

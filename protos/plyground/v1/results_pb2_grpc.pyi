@@ -36,7 +36,7 @@ class ResultsServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ResultsServiceAsyncStub: ...
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetLeaderboardRequest, _results_pb2.GetLeaderboardResponse]
-    """Ranks agents by Elo."""
+    """Ranks agents by Elo, or by mean utility."""
     GetCrossTable: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetCrossTableRequest, _results_pb2.GetCrossTableResponse]
     """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
     may exceed the 4 MiB that a client takes by default: use ListPairings.
@@ -54,7 +54,7 @@ class ResultsServiceStub:
     GetLiveMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]
     """Gives one match that is in play."""
     GetMatchLogs: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]
-    """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+    """Gives what a match's agents printed and raised: every seat's to the bearer of the admin
     token, and its own to the bearer of an agent's.
     """
     ListGames: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListGamesRequest, _results_pb2.ListGamesResponse]
@@ -68,7 +68,7 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLeaderboardRequest, _results_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
-    """Ranks agents by Elo."""
+    """Ranks agents by Elo, or by mean utility."""
     GetCrossTable: _aio.UnaryUnaryMultiCallable[_results_pb2.GetCrossTableRequest, _results_pb2.GetCrossTableResponse]  # type: ignore[assignment]
     """Gives each agent's record against each other. Beyond some 400 versions that have all met, it
     may exceed the 4 MiB that a client takes by default: use ListPairings.
@@ -86,7 +86,7 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     GetLiveMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]  # type: ignore[assignment]
     """Gives one match that is in play."""
     GetMatchLogs: _aio.UnaryUnaryMultiCallable[_results_pb2.GetMatchLogsRequest, _results_pb2.GetMatchLogsResponse]  # type: ignore[assignment]
-    """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+    """Gives what a match's agents printed and raised: every seat's to the bearer of the admin
     token, and its own to the bearer of an agent's.
     """
     ListGames: _aio.UnaryUnaryMultiCallable[_results_pb2.ListGamesRequest, _results_pb2.ListGamesResponse]  # type: ignore[assignment]
@@ -103,7 +103,7 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.GetLeaderboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetLeaderboardResponse, _abc.Awaitable[_results_pb2.GetLeaderboardResponse]]:
-        """Ranks agents by Elo."""
+        """Ranks agents by Elo, or by mean utility."""
 
     @_abc_1.abstractmethod
     def GetCrossTable(
@@ -163,7 +163,7 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _results_pb2.GetMatchLogsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.GetMatchLogsResponse, _abc.Awaitable[_results_pb2.GetMatchLogsResponse]]:
-        """Gives what a match's agents printed and raised: both seats' to the bearer of the admin
+        """Gives what a match's agents printed and raised: every seat's to the bearer of the admin
         token, and its own to the bearer of an agent's.
         """
 

@@ -67,18 +67,21 @@ class TournamentSettings(_message.Message):
     OPEN_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     OPENINGS_FIELD_NUMBER: _builtins.int
+    RANK_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, under the same rules as an agent's name. Default empty."""
     game: _builtins.str
     """A game from ListGames, with any parameters, such as "coins:n=9". Required."""
     rounds: _builtins.int
-    """How many pairs of matches every two agents play. Default 5."""
+    """How often every group of agents goes through the seats. Default 5."""
     opening_plies: _builtins.int
     """Plies of random opening. Default: the game's own number."""
     startup_seconds: _builtins.float
     """Seconds for an agent to start and say ready. Default 30."""
     open: _builtins.bool
     """Whether every agent that connects and plays the game is entered. Default false."""
+    rank_by: _match_pb2.RankBy.ValueType
+    """What its standings are ordered by. Default: by the game. Since 0.2.0."""
     @_builtins.property
     def time_control(self) -> _match_pb2.TimeControl:
         """The clocks. Default: 10 seconds for each move."""
@@ -106,10 +109,11 @@ class TournamentSettings(_message.Message):
         open: _builtins.bool = ...,
         limits: _match_pb2.Limits | None = ...,
         openings: _abc.Iterable[_builtins.str] | None = ...,
+        rank_by: _match_pb2.RankBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "limits", b"limits", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "openings", b"openings", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "openings", b"openings", "rank_by", b"rank_by", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__opening_plies: _TypeAlias = _typing.Literal["opening_plies"]  # noqa: Y015
     _WhichOneofArgType__opening_plies: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies"]  # noqa: Y015
@@ -142,6 +146,7 @@ class Tournament(_message.Message):
     VOID_ATTEMPTS_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Unique in the database, from 1."""
     state: Global___TournamentState.ValueType
@@ -156,6 +161,8 @@ class Tournament(_message.Message):
     """Attempts that were void, and so not rated. Default 0."""
     revision: _builtins.int
     """Rises with every change to the tournament, from 1."""
+    seats: _builtins.int
+    """The game's seats, from 2 to 8. Since 0.2.0."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings:
         """What is played. Always set."""
@@ -181,10 +188,11 @@ class Tournament(_message.Message):
         void_attempts: _builtins.int = ...,
         revision: _builtins.int = ...,
         references: _abc.Iterable[_builtins.str] | None = ...,
+        seats: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "closed", b"closed", "id", b"id", "matches_played", b"matches_played", "matches_scheduled", b"matches_scheduled", "references", b"references", "revision", b"revision", "settings", b"settings", "state", b"state", "void_attempts", b"void_attempts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "closed", b"closed", "id", b"id", "matches_played", b"matches_played", "matches_scheduled", b"matches_scheduled", "references", b"references", "revision", b"revision", "seats", b"seats", "settings", b"settings", "state", b"state", "void_attempts", b"void_attempts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -211,7 +219,7 @@ class CreateTournamentRequest(_message.Message):
     @_builtins.property
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Agents that have played or connected here, each as NAME or NAME@VERSION. A tournament
-        that is not open needs two or more. Default: none.
+        that is not open needs one for each seat. Default: none.
         """
 
     @_builtins.property

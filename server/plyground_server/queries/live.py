@@ -13,7 +13,7 @@ from plyground_server.store.pseudonyms import shown_label, shown_name
 
 
 def read_live_matches(session: Session, snapshots: Sequence[MatchSnapshot]) -> list[LiveMatch]:
-    ids = {version.id for s in snapshots for version in (s.fixture.first, s.fixture.second)}
+    ids = {id for snapshot in snapshots for id in snapshot.fixture.lineup}
     query = select(VersionRow.id, shown_name(session), shown_label(session))
     query = query.join_from(AgentRow, VersionRow).where(VersionRow.id.in_(ids))
     shown = {id: Version(id, name, label) for id, name, label in session.execute(query)}
@@ -23,8 +23,7 @@ def read_live_matches(session: Session, snapshots: Sequence[MatchSnapshot]) -> l
 def _live_match(snapshot: MatchSnapshot, shown: dict[int, Version]) -> LiveMatch:
     match = Match.from_play(
         snapshot.game,
-        shown[snapshot.fixture.first.id],
-        shown[snapshot.fixture.second.id],
+        [shown[id] for id in snapshot.fixture.lineup],
         snapshot.moves,
         outcome=None,
         id=snapshot.id,

@@ -8,8 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import Refusal
-from plyground_games import SEATS, Mover
-from plyground_games.outcomes import Outcome, Reason, Result
+from plyground_games import Mover
+from plyground_games.outcomes import Reason
+from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
 from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
@@ -72,19 +73,19 @@ class Gauntlet:
         query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
         query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
         for row in self._session.scalars(query):
-            ids = (row.first_id, row.second_id)
-            for seat in SEATS:
-                if ids[seat] in by_version and ids[seat.other] in self._references:
-                    _add_match(by_version[ids[seat]], row, seat, self._references[ids[seat.other]])
+            for seat, id in zip(ALL_SEATS, row.lineup, strict=False):
+                rival = row.lineup[seat.next(len(row.lineup))]
+                if id in by_version and rival in self._references:
+                    _add_match(by_version[id], row, seat, self._references[rival])
         return everyone
 
 
 def _add_match(results: StudentResults, row: MatchRow, seat: Mover, reference: str) -> None:
-    outcome = Outcome(Result(row.result), Reason(row.reason), (0, 0))
+    outcome = row.outcome()
     wins, draws, losses = results.records.get(reference, Record())
     if outcome.winner is seat:
         points, record = 1.0, Record(wins + 1, draws, losses)
-    elif outcome.result is Result.DRAW:
+    elif outcome.ending_for(seat) == "drawn":
         points, record = 0.5, Record(wins, draws + 1, losses)
     else:
         points, record = 0.0, Record(wins, draws, losses + 1)
@@ -93,10 +94,9 @@ def _add_match(results: StudentResults, row: MatchRow, seat: Mover, reference: s
     pairs = results.scores[reference]
     pairs[row.round] = pairs.get(row.round, 0) + points / 2
     if seat in outcome.forfeiters:
-        results.forfeits[outcome.reason] += 1
+        results.forfeits[outcome.seats[seat].reason] += 1
     times = [seconds for _, mover, seconds, _ in row.moves[row.opening_plies :] if mover == seat]
-    cpu = row.first_cpu_seconds if seat is Mover.FIRST else row.second_cpu_seconds
-    memory = row.first_peak_memory if seat is Mover.FIRST else row.second_peak_memory
+    cpu, memory = row.seats[seat].cpu_seconds, row.seats[seat].peak_memory
     results.slowest_move = _most(results.slowest_move, *times)
     results.cpu_seconds = _most(results.cpu_seconds, cpu)
     results.peak_memory = max(results.peak_memory or 0, memory or 0) or None

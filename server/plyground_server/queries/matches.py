@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import Denied, NotFound, unknown
-from plyground_games import SEATS, Mover
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport
+from plyground_games import Mover
+from plyground_games.outcomes import Outcome, PlayedMove, Reason
+from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
 from plyground_server.limits import check_length
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
@@ -17,14 +18,12 @@ from plyground_server.store import tournaments
 from plyground_server.store.models import (
     LogRow,
     MatchRow,
+    SeatRow,
     TournamentRow,
     VersionRow,
     VoidAttemptRow,
 )
-from plyground_server.store.tournaments import Entry
-
-_FIRST_LOST = MatchRow.result.in_([Result.SECOND_WINS, Result.BOTH_FORFEIT])
-_SECOND_LOST = MatchRow.result.in_([Result.FIRST_WINS, Result.BOTH_FORFEIT])
+from plyground_server.store.tournaments import Entry, has_seated
 
 
 class MatchFilter(NamedTuple):
@@ -35,20 +34,19 @@ class MatchFilter(NamedTuple):
     forfeit: Reason | None = None  # Only matches that the version lost for this reason.
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        versions = filter(None, (self.version, self.opponent))
-        wanted = [or_(MatchRow.first_id == id, MatchRow.second_id == id) for id in versions]
-        if self.forfeit:
-            wanted.append(MatchRow.reason == self.forfeit)
+        wanted = [has_seated([id]) for id in (self.version, self.opponent) if id]
         if self.forfeit and self.version:
-            wanted.append(lost_by(self.version))
+            wanted.append(
+                MatchRow.seats.any(left_by(self.version) & (SeatRow.reason == self.forfeit))
+            )
+        elif self.forfeit:
+            wanted.append(MatchRow.seats.any(SeatRow.reason == self.forfeit))
         return wanted
 
 
-def lost_by(version: int) -> ColumnElement[bool]:
-    return or_(
-        and_(MatchRow.first_id == version, _FIRST_LOST),
-        and_(MatchRow.second_id == version, _SECOND_LOST),
-    )
+def left_by(version: int) -> ColumnElement[bool]:
+    """The condition that a seat held this version, and lost by a forfeit or a resignation."""
+    return (SeatRow.version_id == version) & SeatRow.left_at.is_not(None)
 
 
 def find_match(session: Session, match_id: int) -> MatchRow:
@@ -68,7 +66,7 @@ def read_match(session: Session, match_id: int) -> Match:
 def read_logs(session: Session, match_id: int, *, only_of: str | None = None) -> list[SeatLog]:
     """Read a match's logs. `only_of` names a remote agent, which may read only its own."""
     row = find_match(session, match_id)
-    seats = SEATS if only_of is None else _own_seats(session, row, only_of)
+    seats = ALL_SEATS if only_of is None else _own_seats(session, row, only_of)
     logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
     return [
         SeatLog(SEAT_NAMES[Mover(log.seat)], log.output, log.traceback)
@@ -92,7 +90,7 @@ def read_matches(
     if agent:
         check_length("An agent's name", agent)
         ids = _version_ids(agent, [entry.version for entry in builder.entries.values()])
-        query = query.where(or_(MatchRow.first_id.in_(ids), MatchRow.second_id.in_(ids)))
+        query = query.where(has_seated(ids))
     while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
         yield from map(builder.build, rows)
         after_id = rows[-1].id
@@ -125,7 +123,7 @@ def read_latest_matches(
 def read_matches_by_id(session: Session, tournament_id: int, ids: Sequence[int]) -> list[Match]:
     """Read a few matches, without loading the tournament's other entries."""
     rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
-    seated = {id for row in rows.values() for id in (row.first_id, row.second_id)}
+    seated = {id for row in rows.values() for id in row.lineup}
     builder = _MatchBuilder(session, tournaments.find(session, tournament_id), seated)
     return [builder.build(rows[id]) for id in ids]
 
@@ -142,50 +140,40 @@ class _MatchBuilder:
         self._names = shown_names([(e.version.agent, e.version.label) for e in entries])
 
     def build(self, row: MatchRow) -> Match:
-        seated = (self.entries[row.first_id], self.entries[row.second_id])
-        first, second = (entry.version for entry in seated)
-        moves = [
-            PlayedMove(text, Mover(mover), seconds, SearchReport(*report) if report else None)
-            for text, mover, seconds, report in row.moves
-        ]
+        entries = [self.entries[id] for id in row.lineup]
+        seated, moves = [entry.version for entry in entries], row.played_moves()
         return Match.from_play(
             self._game,
-            first,
-            second,
+            seated,
             moves,
-            _outcome(row, seated),
+            _outcome(row, entries),
             id=row.id,
             tournament=row.tournament_id,
             round=row.round,
             opening_plies=row.opening_plies,
-            usage=(
-                _usage(moves, Mover.FIRST, row.first_cpu_seconds, row.first_peak_memory),
-                _usage(moves, Mover.SECOND, row.second_cpu_seconds, row.second_peak_memory),
-            ),
-            names=(self._names[first.agent, first.label], self._names[second.agent, second.label]),
+            usage=[_usage(moves, seat) for seat in row.seats],
+            names=[self._names[version.agent, version.label] for version in seated],
         )
 
 
 def _own_seats(session: Session, row: MatchRow, agent: str) -> list[Mover]:
     """The seats in which a remote agent played a match."""
-    versions = [session.get_one(VersionRow, id).version() for id in (row.first_id, row.second_id)]
-    seats = [
-        seat for seat in SEATS if versions[seat].agent == agent and not versions[seat].is_local
-    ]
+    versions = [session.get_one(VersionRow, id).version() for id in row.lineup]
+    seats = [Mover(i) for i, v in enumerate(versions) if v.agent == agent and not v.is_local]
     if not seats:
         raise Denied(f"{agent} did not play match {row.id}, so it may not read its logs.")
     return seats
 
 
-def _usage(
-    moves: Sequence[PlayedMove], seat: Mover, cpu: float | None, memory: int | None
-) -> Usage:
-    return Usage(sum((move.seconds for move in moves if move.mover is seat), 0.0), cpu, memory)
+def _usage(moves: Sequence[PlayedMove], row: SeatRow) -> Usage:
+    seat = row.seat
+    seconds = sum((move.seconds for move in moves if move.mover == seat), 0.0)
+    return Usage(seconds, row.cpu_seconds, row.peak_memory)
 
 
 def _explain_void(session: Session, void: VoidAttemptRow) -> str:
     """Give the cause, unless it could undo a pseudonym by naming or quoting an agent."""
-    entries = tournaments.entries(session, void.tournament_id, only=(void.first_id, void.second_id))
+    entries = tournaments.entries(session, void.tournament_id, only=void.lineup)
     if any(entry.has_pseudonym for entry in entries):
         return "That attempt was void."
     return f"That attempt was void. {void.cause}"
@@ -204,11 +192,15 @@ def _version_ids(typed: str, versions: Collection[Version]) -> list[int]:
     return [version.id for version in fitting]
 
 
-def _outcome(row: MatchRow, seated: tuple[Entry, Entry]) -> Outcome:
+def _outcome(row: MatchRow, seated: Sequence[Entry]) -> Outcome:
     """The match's outcome, without the text of an illegal move that could undo a pseudonym."""
-    utilities = (row.first_utility, row.second_utility)
-    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
-    for seat in outcome.forfeiters:
-        if outcome.reason is Reason.ILLEGAL_MOVE and seated[seat].has_pseudonym:
-            return replace(outcome, detail=f"The {seat.name.lower()} seat played an illegal move.")
-    return outcome
+    outcome = row.outcome()
+    reasons = {seat: outcome.seats[seat].reason for seat in outcome.forfeiters}
+    if not any(r is Reason.ILLEGAL_MOVE and seated[s].has_pseudonym for s, r in reasons.items()):
+        return outcome
+    sentences = [
+        f"The {seat.word} seat "
+        + ("played an illegal move." if reason is Reason.ILLEGAL_MOVE else f"forfeited ({reason}).")
+        for seat, reason in reasons.items()
+    ]
+    return replace(outcome, detail=" ".join(sentences))

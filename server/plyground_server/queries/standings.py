@@ -15,13 +15,13 @@ from plyground_server.limits import VERSIONS_PER_FIT, check_length
 from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
-from plyground_server.ratings.totals import Record
+from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
-from plyground_server.store.models import PairingRow, RatingRow, TournamentRow
-from plyground_server.store.ratings import field_of, stored_ratings
-from plyground_server.store.totals import stored_repeats, stored_totals, stored_utilities
+from plyground_server.store.models import RatingRow, TournamentRow
+from plyground_server.store.ratings import field_of, shows_utilities, stored_ratings
+from plyground_server.store.totals import stored_repeats, stored_totals
 
 
 def read_leaderboard(
@@ -32,36 +32,35 @@ def read_leaderboard(
     anchor: str = "",
     anchor_elo: float = 0,
     prior: float | None = None,
+    rank_by: RankBy | None = None,
     may_lag: bool = False,
 ) -> Leaderboard:
     """Rank one tournament, or all those of a game.
 
-    With `may_lag`, stored ratings are used even if matches have been stored since.
+    By default they are ranked as the latest of them is. With `may_lag`, stored ratings are used
+    even if matches have been stored since.
     """
     check_length("An anchor", anchor)
     scope = _Scope(session, tournament_id, game)
     versions = {entry.version.id: entry.version for entry in scope.entries}
+    rank_by = RankBy(rank_by or scope.latest.settings["rank_by"])
     method = Method(
         prior=DEFAULT_PRIOR if prior is None else prior,
         anchor=find_anchor(anchor, versions) if anchor else None,
         anchor_elo=anchor_elo,
+        with_utilities=shows_utilities(scope.latest) or rank_by is RankBy.UTILITY,
     )
-    has_margins = scope.first.has_margins
-    # Utilities are read as they are now, so the ratings beside them must not lag.
-    ratings = scope.ratings(may_lag and not has_margins, method)
-    utilities = stored_utilities(session, scope.ids) if has_margins else {}
+    ratings = scope.ratings(may_lag, method)
     entries = {entry.version.id: entry for entry in scope.entries}
 
     def more_fields(id: int) -> dict[str, Any]:
-        played = sum(ratings.by_version[id].record)
         return {
             "reference": not game and entries[id].is_reference,
             "retired": not game and entries[id].retired,
-            "mean_utility": utilities[id] / played if has_margins and played else None,
         }
 
-    board = leaderboard_of(ratings, scope.ranked(ratings), method.anchor, more_fields)
-    return replace(board, tournament=None if game else scope.first.id, game=scope.first.game)
+    board = leaderboard_of(ratings, scope.ranked(ratings), method.anchor, more_fields, rank_by)
+    return replace(board, tournament=None if game else scope.latest.id, game=scope.latest.game)
 
 
 def rating_history(
@@ -71,8 +70,7 @@ def rating_history(
     query = select(RatingRow).filter_by(tournament_id=tournament_id).order_by(RatingRow.round)
     history: dict[int, dict[int, float]] = {}
     for row in session.scalars(query.where(RatingRow.version_id.in_(version_ids))):
-        record = Record(row.wins, row.draws, row.losses)
-        if any(record) and not record.is_one_sided:
+        if row.score not in (None, 0, 1):
             history.setdefault(row.version_id, {})[row.round] = round(row.elo, 2)
     return history
 
@@ -97,19 +95,19 @@ class _Scope:
     def __init__(self, session: Session, tournament_id: int, game: str) -> None:
         self.session = session
         self.ids = tournaments_in_scope(session, tournament_id, game)
-        self.first = tournaments.find(session, self.ids[0])
+        self.latest = tournaments.find(session, self.ids[-1])
         self.entries = tournaments.entries(session, *self.ids)
 
     def ratings(self, may_lag: bool, method: Method) -> Ratings:
-        if len(self.ids) == 1 and method == Method():
-            row = self.first
+        row = self.latest
+        if len(self.ids) == 1 and method == Method(with_utilities=shows_utilities(row)):
             is_current = row.rated_revision == row.revision
             if is_current or (may_lag and row.rated_revision):
                 return self._with_ties_by_shown_name(stored_ratings(self.session, row))
         field, repeats = field_of(self.session, self.ids), stored_repeats(self.session, self.ids)
         check_length("A leaderboard", field, VERSIONS_PER_FIT, "versions")
-        totals = stored_totals(self.session, PairingRow.tournament_id.in_(self.ids))
-        return fit_ratings(field, evidence_of(list(field), totals, repeats), method)
+        totals = stored_totals(self.session, self.ids)
+        return fit_ratings(field, evidence_of(list(field), row.seats, totals, repeats), method)
 
     def ranked(self, ratings: Ratings) -> dict[int, Version]:
         """The versions to list: all except those that retired before they had played."""

@@ -1,19 +1,18 @@
 """Tournaments and their progress."""
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_server.ratings.totals import count_matches
 from plyground_server.records import State
 from plyground_server.results.tournaments import Tournament
-from plyground_server.schedule.fixtures import count_pairings
+from plyground_server.schedule.kinds import matches_per_round
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
-from plyground_server.store.models import PairingRow, TournamentRow
-from plyground_server.store.totals import stored_totals
+from plyground_server.store.models import TournamentRow
+from plyground_server.store.totals import count_matches_with
 
 _PUBLIC_SETTINGS = [
-    *("name", "game", "rounds", "opening_plies"),
+    *("name", "game", "rounds", "opening_plies", "rank_by"),
     *("move_time", "match_time", "increment", "startup_time", "cpu_time", "memory"),
 ]
 
@@ -45,6 +44,7 @@ def read_tournament(session: Session, tournament_id: int = 0) -> Tournament:
         created_open=settings.open,
         closed=row.closed,
         revision=row.revision,
+        seats=row.seats,
         **{name: getattr(settings, name) for name in _PUBLIC_SETTINGS},
     )
 
@@ -59,12 +59,12 @@ def _count_scheduled(
     if settings.test and row.state == State.FINISHED:  # A comparison may stop early.
         return row.matches_played
     active = [entry for entry in entries if not entry.retired]
-    references = sum(entry.is_reference for entry in active)
+    references = [entry.version for entry in active if entry.is_reference]
     is_gauntlet = any(entry.is_reference for entry in entries)
-    pairings = count_pairings(len(active) - references, references if is_gauntlet else None)
-    scheduled = 2 * settings.rounds * pairings
-    if retired := [entry.version.id for entry in entries if entry.retired]:
-        has_retired = or_(PairingRow.one_id.in_(retired), PairingRow.other_id.in_(retired))
-        totals = stored_totals(session, PairingRow.tournament_id == row.id, has_retired)
-        scheduled += count_matches(totals)
-    return scheduled
+    agents = len(active) - len(references)
+    per_round = matches_per_round(row.seats, agents, references if is_gauntlet else None)
+    scheduled = settings.rounds * per_round
+    if retired := {entry.version.id for entry in entries if entry.retired}:
+        scheduled += count_matches_with(session, row.id, retired)
+    # Where groups were chosen anew for a changed field, the earlier groups' matches are extra.
+    return scheduled if row.seats == 2 else max(scheduled, row.matches_played)

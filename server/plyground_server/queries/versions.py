@@ -8,9 +8,16 @@ from sqlalchemy.orm import Session
 
 from plyground_games.outcomes import Reason
 from plyground_server.identity import normalized_name
-from plyground_server.queries.matches import lost_by
+from plyground_server.queries.matches import left_by
 from plyground_server.store.agents import version_rows
-from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+from plyground_server.store.models import (
+    AgentRow,
+    EntryRow,
+    MatchRow,
+    SeatRow,
+    TournamentRow,
+    VersionRow,
+)
 from plyground_server.store.pseudonyms import shown_label, shown_name
 
 _ENTRIES_SHOWN = 50
@@ -47,8 +54,10 @@ def read_versions(session: Session, agent: str = "") -> list[VersionSummary]:
 
 
 def forfeits(session: Session, tournament_id: int, version: int) -> dict[Reason, int]:
-    query = select(MatchRow.reason, func.count()).filter_by(tournament_id=tournament_id)
-    losses = session.execute(query.where(lost_by(version)).group_by(MatchRow.reason))
+    query = (
+        select(SeatRow.reason, func.count()).join(MatchRow).filter_by(tournament_id=tournament_id)
+    )
+    losses = session.execute(query.where(left_by(version)).group_by(SeatRow.reason))
     return {Reason(reason): times for reason, times in losses if Reason(reason).is_forfeit}
 
 

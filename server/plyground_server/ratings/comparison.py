@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plyground_games.outcomes import Result
+from plyground_games import Mover
+from plyground_games.outcomes import Outcome, Result
 from plyground_server.ratings.scale import ELO_PER_LOGIT
 from plyground_server.ratings.sprt import SCORES, log_likelihood_ratio
-from plyground_server.ratings.totals import FIRSTS_SCORE, Record
+from plyground_server.ratings.totals import Record
 from plyground_server.settings import Hypotheses
 
 STALE_PAIRS = 30  # The test gives up after this many pairs in a row that only repeat matches.
@@ -27,10 +28,9 @@ class ComparedMatch(NamedTuple):
     """One match of a pair."""
 
     round: int
-    is_first: bool  # Whether the version under test had the first seat.
-    result: Result
+    seat: Mover  # Of the version under test.
+    outcome: Outcome
     fingerprint: int
-    is_forfeit: bool = False
 
 
 class Comparison:
@@ -75,7 +75,7 @@ class Comparison:
         while not self.is_over and len(self._waiting.get(self._round + 1, ())) == 2:
             self._round += 1
             pair = self._waiting.pop(self._round)
-            if all(match.result in FIRSTS_SCORE for match in pair):
+            if all(match.outcome.result is not Result.BOTH_FORFEIT for match in pair):
                 self._count(pair)
 
     def elo(self) -> tuple[float, float, float]:
@@ -92,11 +92,9 @@ class Comparison:
         return elo, min(elo, centre) - margin, max(elo, centre) + margin
 
     def _count(self, pair: list[ComparedMatch]) -> None:
-        scores = [
-            FIRSTS_SCORE[m.result] if m.is_first else 1 - FIRSTS_SCORE[m.result] for m in pair
-        ]
+        scores = [{"won": 1, "drawn": 0.5, "lost": 0}[m.outcome.ending_for(m.seat)] for m in pair]
         self._scores.update(scores)
-        self.forfeits += sum(match.is_forfeit for match in pair)
+        self.forfeits += sum(bool(match.outcome.at_fault) for match in pair)
         self.pairs[round(2 * sum(scores))] += 1
         if new := {match.fingerprint for match in pair} - self._fingerprints:
             self._fingerprints |= new

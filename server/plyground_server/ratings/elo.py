@@ -13,6 +13,7 @@ from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
 from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
 from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
 from plyground_server.ratings.totals import Record
+from plyground_server.ratings.utilities import MeanUtility, mean_utilities
 
 _NAMES_SHOWN = 8  # Of each tier, in an error.
 
@@ -27,12 +28,19 @@ class Rating:
     group: int
     tier: int
     superiority: float | None  # The probability of being stronger than the next in the group.
+    score: float | None  # The share of the points of its pairwise results.
+    utility: MeanUtility | None = None
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether it took all of the points or none, so that its rating is limited on one side."""
+        return self.score in (0, 1)
 
 
 @dataclass(frozen=True)
 class Ratings:
     by_version: dict[int, Rating]  # Group by group, the strongest first.
-    first_move_advantage: float
+    seat_advantages: list[float]  # Each seat's over the last seat, in Elo.
     matches: int
     distinct_matches: int
     circle: list[int]
@@ -48,16 +56,18 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
     if not method.prior and not np.array_equal(groups, tiers):
         raise _no_finite_fit(list(field.values()), groups, tiers)
 
-    everything = _fitted(evidence, groups, method)
+    everything = _fitted(evidence, groups, method, evidence.count)
     # A repeated match says nothing new, so intervals count only the distinct matches.
     distinct = everything
     if evidence.repeats:
-        distinct = _fitted(evidence, groups, method, evidence.distinct_share())
-    covariance = distinct.covariance()[:-1, :-1]
+        distinct = _fitted(evidence, groups, method, evidence.count * evidence.distinct_share())
+    covariance = distinct.covariance()
 
-    origins, baselines, bases = _scales(records, groups, anchor, method.anchor_elo)
+    scores, players = evidence.scores(), slice(len(ids))
+    utilities = mean_utilities(ids, evidence) if method.with_utilities else {}
+    origins, baselines, bases = _scales(scores, groups, anchor, method.anchor_elo)
     elos, centres = (
-        bases + ELO_PER_LOGIT * (fit.strengths[:-1] - origins @ fit.strengths[:-1])
+        bases + ELO_PER_LOGIT * (fit.strengths[players] - origins @ fit.strengths[players])
         for fit in (everything, distinct)
     )
     contrasts = np.eye(len(ids)) - baselines
@@ -75,25 +85,29 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
             superiority = NormalDist().cdf(float(lead) / math.sqrt(variance))
         figures = (float(elos[one]), float(lows[one]), float(highs[one]))
         by_version[ids[one]] = Rating(
-            *figures, records[one], group_numbers[one], tier_numbers[one], superiority
+            *figures,
+            records[one],
+            group_numbers[one],
+            tier_numbers[one],
+            superiority,
+            score=None if math.isnan(scores[one]) else float(scores[one]),
+            utility=utilities.get(ids[one]),
         )
-    matches = int(evidence.count.sum()) + evidence.unrated
+    matches = evidence.matches
     return Ratings(
         by_version,
-        first_move_advantage=float(ELO_PER_LOGIT * everything.strengths[-1]),
+        seat_advantages=(ELO_PER_LOGIT * everything.strengths[len(ids) :]).tolist(),
         matches=matches,
         distinct_matches=matches - sum(evidence.repeats.values()),
         circle=[ids[player] for player in find_circle(evidence)],
     )
 
 
-def _fitted(
-    evidence: Evidence, groups: Indexes, method: Method, weights: Array | float = 1.0
-) -> Likelihood:
-    fixed = method.first_move_advantage if evidence.count.size else 0.0
+def _fitted(evidence: Evidence, groups: Indexes, method: Method, counts: Array) -> Likelihood:
+    fixed = method.first_move_advantage if evidence.comparisons.match.size else 0.0
     advantage = None if fixed is None else fixed / ELO_PER_LOGIT
     try:
-        return Likelihood(evidence, groups, method.prior, advantage, weights)
+        return Likelihood(evidence, groups, method.prior, advantage, counts)
     except NoBestAdvantage:
         raise Refusal(
             "With no prior, these results do not settle what the first move is worth. "
@@ -102,7 +116,7 @@ def _fitted(
 
 
 def _scales(
-    records: Sequence[Record], groups: Indexes, anchor: int | None, anchor_elo: float
+    scores: Array, groups: Indexes, anchor: int | None, anchor_elo: float
 ) -> tuple[Array, Array, Array]:
     """Choose what each player is measured from: an average of its group, or the anchor.
 
@@ -112,7 +126,7 @@ def _scales(
     together = groups[:, None] == groups
     # A player that won or lost every match could have any rating, so it is left out of the
     # average. Otherwise its uncertainty would widen everyone's interval.
-    is_bound = np.array([record.is_one_sided for record in records], dtype=bool)
+    is_bound = np.isin(scores, (0, 1))
     settled = together & ~is_bound
     sizes = settled.sum(axis=1, keepdims=True)
     origins = np.where(sizes > 0, settled, together)

@@ -1,14 +1,22 @@
 """The model behind Elo: its best fit, and the covariance of that fit.
 
-The first seat's expected score is logistic(first's strength − second's + first-move advantage).
-Strengths are in logits, one for each player, and then the advantage.
+A match counts as the results between each two of its seats. One seat's expected score against
+another is logistic(the difference in strength + the difference in the seats' advantages).
+`strengths` are in logits: one for each player, and then each seat's advantage over the last seat.
 """
 
 import math
 
 import numpy as np
 
-from plyground_server.ratings.evidence import Array, Evidence, Indexes
+from plyground_server.ratings.evidence import (
+    Array,
+    Evidence,
+    Indexes,
+    add_up,
+    add_up_matrix,
+    add_up_squares,
+)
 
 # Results that never vary (all draws, all wins) show no variance, yet prove no certainty. So each
 # player's score gets this much more, in points squared: as much as two even, decisive matches.
@@ -19,13 +27,14 @@ _LARGEST_ADVANTAGE = 15  # Odds of three million to one, which mean that the fit
 
 
 class NoBestAdvantage(ArithmeticError):
-    """With no prior, the results do not settle what the first move is worth."""
+    """With no prior, the results do not settle what the seats are worth."""
 
 
 class Likelihood:
     """A maximum-likelihood fit of the players' strengths.
 
-    `weights` says how much each seating's matches count. `advantage` is fitted if it is None.
+    `counts` says how much each kind of rotation counts. The seats' advantages are fitted, unless
+    `advantage` gives the first seat's.
     """
 
     def __init__(
@@ -34,38 +43,47 @@ class Likelihood:
         groups: Indexes,
         prior: float,
         advantage: float | None,
-        weights: Array | float = 1.0,
+        counts: Array,
     ) -> None:
-        self._evidence = evidence
-        self._prior = prior
-        self._weights = weights
-        self._played, self._points = evidence.played * weights, evidence.points * weights
-        self._free = slice(evidence.players + 1 if advantage is None else evidence.players)
+        self._evidence, self._prior, self._counts = evidence, prior, counts
+        self._rows = rows = evidence.comparisons
+        self._players, self._seats = players, seats = evidence.players, evidence.seats
+        # A seat meets each other seat, so with this weight a match counts once for each player.
+        self._weights = counts[evidence.rotation[rows.match]] / (seats - 1)
+        self._free = slice(players + seats - 1 if advantage is None else players)
         # With no prior only differences are known, so this term fixes each group's mean.
-        self._centring = 0.0 if prior else np.pad(groups[:, None] == groups, (0, 1)).astype(float)
+        self._centring = 0.0 if prior else np.pad(groups[:, None] == groups, (0, seats))
         # Each player's odds against the field are a good first guess.
-        taken = self._points + (self._played - self._points).T
-        guess = np.log((taken.sum(axis=1) + 1) / (taken.sum(axis=0) + 1))
-        self.strengths = np.append(guess, advantage or 0.0)
+        points = evidence.won + evidence.drawn / 2
+        guess = np.log((points.sum(axis=1) + 1) / (points.sum(axis=0) + 1))
+        self.strengths = np.concatenate([guess, [advantage or 0.0], np.zeros(seats - 1)])
         self._maximize()
 
     def covariance(self) -> Array:
-        """A sandwich estimate, clustered by pair.
+        """The players' covariance: a sandwich estimate, clustered by rotation.
 
-        It measures how much pairs really varied. The likelihood's own curvature would take
-        every match as decisive and independent, which is too wide where there are draws.
+        It measures how much rotations really varied. The likelihood's own curvature would take
+        every result as decisive and independent, which holds neither for draws nor within a match.
         """
-        evidence, expected = self._evidence, self._expected()
-        residual = evidence.score - expected[evidence.first, evidence.second]
-        mates = np.nan_to_num(evidence.mate_score - expected[evidence.second, evidence.first])
-        own = evidence.by_seating(residual**2) * self._weights
-        shared = evidence.by_seating(residual * mates) * self._weights
-        spread = _assemble(own - shared, own, own + shared)
+        evidence, rows, expected = self._evidence, self._rows, self._expected()
+        residuals = (rows.score - expected) / (self._seats - 1)
+        rotation, shape = evidence.rotation[rows.match], (len(evidence.members), self._seats)
+
+        def net(one: Indexes, other: Indexes) -> Array:
+            gained = add_up_matrix(rotation, one, residuals, shape)
+            return gained - add_up_matrix(rotation, other, residuals, shape)
+
+        slots = evidence.slots
+        by_member = net(slots[rows.match, rows.one_seat], slots[rows.match, rows.other_seat])
+        gradients = np.hstack([by_member, net(rows.one_seat, rows.other_seat)])
+        seats = np.broadcast_to(self._players + np.arange(self._seats), shape)
+        indexes = np.hstack([evidence.members, seats])
+        spread = add_up_squares(indexes, gradients, self._counts, len(self.strengths))
         spread += _VARIANCE_FLOOR * np.eye(len(spread))
 
-        free, covariance = (self._free, self._free), np.zeros_like(spread)
-        inverse = np.linalg.inv(self._information(expected)[free])
-        covariance[free] = inverse @ spread[free] @ inverse
+        free = (self._free, self._free)
+        inverse = np.linalg.inv(self._information(expected)[free])[: self._players]
+        covariance: Array = inverse @ spread[free] @ inverse.T
         return covariance
 
     def _maximize(self) -> None:
@@ -78,50 +96,64 @@ class Likelihood:
                 step[free] = np.linalg.solve(information, self._gradient(expected)[free])
             except np.linalg.LinAlgError:
                 break
-            length = np.ptp(np.append(step[:-1], 0)) + abs(step[-1])
+            length = np.ptp(np.append(step[: self._players], 0)) + np.ptp(step[self._players :])
             self.strengths += step * (math.log1p(length) / length if length > 0.5 else 1)
             if length < _TOLERANCE:
-                if self._prior or self._is_advantage_known(information):
+                if self._prior or self._are_advantages_known(information):
                     return
                 break
-            if not self._prior and abs(self.strengths[-1]) > _LARGEST_ADVANTAGE:
+            if not self._prior and np.ptp(self.strengths[self._players :]) > _LARGEST_ADVANTAGE:
                 break
         raise NoBestAdvantage
 
-    def _is_advantage_known(self, information: Array) -> bool:
-        """False if seats were never swapped, so that strength could explain the advantage."""
-        if len(information) == self._evidence.players:
+    def _are_advantages_known(self, information: Array) -> bool:
+        """False if seats were never swapped, so that strength could explain an advantage."""
+        players, seats = slice(self._players), slice(self._players, None)
+        own, mixed = information[seats, seats], information[players, seats]
+        if not own.size:
             return True
-        explained = information[-1, :-1] @ np.linalg.solve(
-            information[:-1, :-1], information[:-1, -1]
-        )
-        return bool(information[-1, -1] - explained > 1e-9 * information[-1, -1])
+        explained = mixed.T @ np.linalg.solve(information[players, players], mixed)
+        return bool(np.linalg.eigvalsh(own - explained).min() > 1e-9 * own.max())
 
     def _expected(self) -> Array:
-        odds = np.exp(self.strengths)
-        firsts = odds[:-1, None] * odds[-1]
-        expected: Array = firsts / (firsts + odds[:-1])
+        rows, odds = self._rows, np.exp(self.strengths)
+        by_seat = odds[self._players :]
+        own = odds[rows.one] * by_seat[rows.one_seat]
+        expected: Array = own / (own + odds[rows.other] * by_seat[rows.other_seat])
         return expected
 
     def _gradient(self, expected: Array) -> Array:
-        residuals = self._points - self._played * expected
-        played = np.append(residuals.sum(axis=1) - residuals.sum(axis=0), residuals.sum())
-        gradient: Array = played - self._prior * np.tanh(self.strengths / 2) / 2
-        return gradient
+        rows, residuals = self._rows, self._weights * (self._rows.score - expected)
+
+        def net(one: Indexes, other: Indexes, size: int) -> Array:
+            return add_up(one, residuals, size) - add_up(other, residuals, size)
+
+        by_player = net(rows.one, rows.other, self._players)
+        by_seat = net(rows.one_seat, rows.other_seat, self._seats)
+        gradient: Array = np.append(by_player, by_seat)
+        return gradient - self._prior * np.tanh(self.strengths / 2) / 2
 
     def _information(self, expected: Array) -> Array:
-        slopes = self._played * expected * (1 - expected)
-        information = _assemble(slopes, slopes, slopes) + self._centring
+        rows, players, seats = self._rows, self._players, self._seats
+        slopes = self._weights * expected * (1 - expected)
+        # Each player's slopes in each two seats, with a minus where it is the other player.
+        seatings, shape = rows.one_seat * seats + rows.other_seat, (players, seats * seats)
+        as_one = add_up_matrix(rows.one, seatings, slopes, shape)
+        net = (as_one - add_up_matrix(rows.other, seatings, slopes, shape)).reshape(
+            -1, seats, seats
+        )
+        mixed = net.sum(axis=2) - net.sum(axis=1)
+        by_player = _laplacian(add_up_matrix(rows.one, rows.other, slopes, (players, players)))
+        by_seat = _laplacian(as_one.sum(axis=0).reshape(seats, seats))
+        information: Array = np.block([[by_player, mixed], [mixed.T, by_seat]]) + self._centring
         information[np.diag_indices_from(information)] += (
             self._prior / 4 / np.cosh(self.strengths / 2) ** 2
         )
         return information
 
 
-def _assemble(between: Array, mixed: Array, by_seat: Array) -> Array:
-    """Add up each seating's 2×2 block, over (first − second, advantage), into one matrix."""
-    matrix = np.pad(-between - between.T, (0, 1))
+def _laplacian(weights: Array) -> Array:
+    """Sum each weight times the outer square of (its row's unit vector − its column's)."""
+    matrix = -weights - weights.T
     matrix[np.diag_indices_from(matrix)] -= matrix.sum(axis=1)
-    matrix[-1, :-1] = matrix[:-1, -1] = mixed.sum(axis=1) - mixed.sum(axis=0)
-    matrix[-1, -1] = by_seat.sum()
     return matrix

@@ -13,12 +13,13 @@ DEFAULT_PRIOR = 1.0
 
 @dataclass(frozen=True)
 class Method:
-    # Each player also counts as having drawn this many matches with an average one, and the
-    # first seat as many with the second. That keeps a perfect score finite.
+    # Each player also counts as having drawn this many matches with an average one, and
+    # each seat as many with the last. That keeps a perfect score finite.
     prior: float = DEFAULT_PRIOR
     first_move_advantage: float | None = None  # None to fit it.
     anchor: int | None = None  # The id of a player whose rating is given.
     anchor_elo: float = 0.0
+    with_utilities: bool = False  # Whether to work out each player's mean utility too.
 
     def __post_init__(self) -> None:
         if self.prior and not 0.001 <= self.prior <= 1000:
@@ -27,3 +28,9 @@ class Method:
             raise Refusal("The first-move advantage must lie within ±1,000 Elo.")
         if not abs(self.anchor_elo) <= 100_000:
             raise Refusal("The anchor's Elo must lie within ±100,000.")
+
+
+def t_95(freedom: float) -> float:
+    """Student's `Z_95`, by Fisher's expansion. It is within 1% from 2 degrees of freedom."""
+    terms = (Z_95, 2.372272, 2.822499, 2.555850, 1.589534)
+    return sum(term / freedom**power for power, term in enumerate(terms))

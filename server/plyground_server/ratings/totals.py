@@ -1,40 +1,58 @@
 """Counts of results, which are all that a rating needs.
 
-A pairing is two versions that meet. A pair is their two matches from one opening, one in each seat.
+A *rotation* is the matches of one group of versions in one round: they share an opening, and each
+version takes each seat once. With two seats, that is a pair. A *pairing* is two versions that meet.
 """
 
 from collections import Counter
-from typing import NamedTuple
-
-from plyground_games.outcomes import Result
-
-FIRSTS_SCORE: dict[Result | None, float] = {
-    Result.FIRST_WINS: 1.0,
-    Result.DRAW: 0.5,
-    Result.SECOND_WINS: 0.0,
-}
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple, Self
 
 
-class Pair(NamedTuple):
-    """Two matches from one opening, between two versions given by id.
+class Played(NamedTuple):
+    """One match of a rotation. Each field has an item for each seat."""
 
-    A result is None until that match has been played.
-    """
+    slots: tuple[int, ...]  # The index of the seat's version in the rotation's `members`.
+    places: tuple[int, ...]
+    utilities: tuple[float | None, ...]  # None where it does not count: see `counted_utilities`.
 
-    one: int
-    other: int
-    one_first: Result | None
-    other_first: Result | None
+    def scores(self) -> Iterator[tuple[int, int, float]]:
+        """Yield each two seats that are rated against each other, with the earlier one's score.
 
-    def scores(self) -> tuple[float | None, float | None]:
-        """The first seat's score in each match, or None for a match that is not rated."""
-        return FIRSTS_SCORE.get(self.one_first), FIRSTS_SCORE.get(self.other_first)
+        Two seats are not rated if they hold the same version, or if both left the match.
+        """
+        last = len(self.places)
+        for one, other in combinations(range(last), 2):
+            own, theirs = self.places[one], self.places[other]
+            if self.slots[one] != self.slots[other] and not own == theirs == last:
+                yield one, other, 0.5 if own == theirs else float(own < theirs)
 
 
-# How often each kind of pair occurred.
-Totals = Counter[Pair]
-# For each pairing, how many of its rated matches only repeat another.
-Repeats = Counter[tuple[int, int]]
+class Rotation(NamedTuple):
+    """The matches of a rotation that have been played so far."""
+
+    members: tuple[int, ...]  # The versions' ids, sorted. A version may fill several seats.
+    matches: tuple[Played, ...]
+
+    @classmethod
+    def of(
+        cls, matches: Iterable[tuple[Sequence[int], Sequence[int], Sequence[float | None]]]
+    ) -> Self:
+        """Each match is given as its seats' version ids, places and counted utilities."""
+        played = []
+        for lineup, places, utilities in matches:
+            members = tuple(sorted(lineup))
+            played.append(
+                Played(tuple(map(members.index, lineup)), tuple(places), tuple(utilities))
+            )
+        return cls(members, tuple(sorted(played, key=lambda match: match.slots)))
+
+
+# How often each kind of rotation occurred.
+Totals = Counter[Rotation]
+# For each group's `members`, how many of its rated matches only repeat another.
+Repeats = Counter[tuple[int, ...]]
 
 
 class Record(NamedTuple):
@@ -47,16 +65,6 @@ class Record(NamedTuple):
         """The share of the points, or None with no match."""
         return round((self.wins + self.draws / 2) / sum(self), 6) if any(self) else None
 
-    @property
-    def is_one_sided(self) -> bool:
-        """Whether every match was won, or every match was lost."""
-        return not self.draws and bool(self.wins) != bool(self.losses)
-
 
 def count_matches(totals: Totals) -> int:
-    return sum(
-        times
-        for pair, times in totals.items()
-        for result in (pair.one_first, pair.other_first)
-        if result is not None
-    )
+    return sum(times * len(rotation.matches) for rotation, times in totals.items())

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
 
+from plyground_games import Mover
 from plyground_games.clock import Instant
 from plyground_games.match import Match, Prompt
 from plyground_server.launch.machine import MachineFault, Process
@@ -44,25 +45,24 @@ class CpuWaits:
         self._clock = clock
         self._tasks = tasks
         self._throttles = [Throttle(clock, _READING_SHARE) for _ in sessions]
-        self._turn_read = 0  # The number of the turn in which `_first_reading` was taken.
-        self._first_reading = CpuTimes()
+        # For each seat: the number of the last turn that was read, and that turn's first reading.
+        self._first_readings = [(0, CpuTimes())] * len(sessions)
         self._one_remote_reading = asyncio.Lock()
 
     def poll(self) -> None:
         """Call this often, because a thread's waits cannot be read once it has ended."""
-        prompt = self._match.prompt
-        if not prompt:
-            return
-        if prompt.number != self._turn_read or not self._throttles[prompt.seat].seconds_left:
-            self._read_locally(prompt)
+        for seat, prompt in self._match.prompts.items():
+            is_new = prompt.number != self._first_readings[seat][0]
+            if is_new or not self._throttles[seat].seconds_left:
+                self._read_locally(prompt)
 
-    def next_reading_at(self) -> Instant:
-        """Return the earliest moment at which to check an extended deadline.
+    def next_check_at(self, seat: Mover) -> Instant:
+        """Return when to check the deadline of a seat that the match is waiting for.
 
         A check takes a reading, which stops the clock and may extend the deadline once more.
         """
-        prompt = self._match.prompt
-        return self._clock.now() + (self._throttles[prompt.seat].seconds_left if prompt else 0)
+        pause = self._throttles[seat].seconds_left if self._match.has_begun else 0
+        return max(self._match.deadlines[seat], self._clock.now() + pause)
 
     def update_deadline(self, prompt: Prompt, then: Callable[[], None]) -> None:
         """Take a reading, and call `then`: at once, or on Ray once the agent's node answers."""
@@ -83,9 +83,9 @@ class CpuWaits:
             return
         with self._throttles[prompt.seat].measuring():
             times = process.cpu_times()
-        if self._turn_read != prompt.number:
-            self._turn_read, self._first_reading = prompt.number, times
-        self._extend(times.since(self._first_reading))
+        if self._first_readings[prompt.seat][0] != prompt.number:
+            self._first_readings[prompt.seat] = (prompt.number, times)
+        self._extend(prompt, times.since(self._first_readings[prompt.seat][1]))
 
     async def _read_remotely(
         self, prompt: Prompt, process: Process, then: Callable[[], None]
@@ -93,9 +93,10 @@ class CpuWaits:
         async with self._one_remote_reading:
             with contextlib.suppress(MachineFault):  # A forfeit on a lost node is voided anyway.
                 times = await process.recent_cpu_times(self._clock.now() - self._match.asked_at)
-                if self._match.prompt is prompt:
-                    self._extend(times)
+                self._extend(prompt, times)
             then()
 
-    def _extend(self, times: CpuTimes) -> None:
-        self._match.extend_turn(uncharged_seconds(times, self._clock.now() - self._match.asked_at))
+    def _extend(self, prompt: Prompt, times: CpuTimes) -> None:
+        if self._match.prompts.get(prompt.seat) is prompt:
+            elapsed = self._clock.now() - self._match.asked_at
+            self._match.extend_turn(prompt.seat, uncharged_seconds(times, elapsed))

@@ -11,7 +11,7 @@ from plyground_server.records import Attempt, Fixture
 from plyground_server.referee.recorder import Recorder
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.running_match import RunningMatch
-from plyground_server.referee.session import SessionState
+from plyground_server.referee.session import AgentSession, SessionState
 from plyground_server.referee.tournament import Tournament
 from plyground_server.settings import Capacity
 from plyground_server.store.threads import Store
@@ -34,7 +34,9 @@ class Dispatcher:
         self.recorder = Recorder(store, tasks, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
         self._max_launched_matches = capacity.launched_matches
+        self._cores_for = capacity.cores_for
         self._launched_matches: set[RunningMatch] = set()  # Each has a launched agent.
+        self._cores_in_use = 0  # By those matches.
         self._polled_matches: set[RunningMatch] = set()  # Their CPU waits can be read locally.
         self._is_on_ray = bool(capacity.ray)
         self._sessions = sessions
@@ -93,25 +95,29 @@ class Dispatcher:
             free -= {version for version in affected if not self._can_play(tournament, version)}
 
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
-        if version.is_local and len(self._launched_matches) >= self._max_launched_matches:
+        if version.is_local and self._cores_in_use >= self._max_launched_matches:
             return False
-        if self._sessions.is_free(version):
+        seats = tournament.traits.seats
+        copies = seats - 1 if version in tournament.references else 1
+        if self._sessions.is_free(version, seats, copies):
             return True
         # A fixed field cannot wait for ever, so an absent agent's match starts, and it forfeits.
         last_seen = self._sessions.last_seen(version)
         return not tournament.settings.open and tournament.has_waited_enough(last_seen)
 
     def _start(self, tournament: Tournament, fixture: Fixture) -> RunningMatch:
-        sessions = (
-            self._sessions.claim(fixture.first, tournament.process_config(fixture.first)),
-            self._sessions.claim(fixture.second, tournament.process_config(fixture.second)),
-        )
+        sessions: list[AgentSession] = []
+        for version in fixture.seated:
+            config = tournament.process_config(version)
+            sessions.append(self._sessions.claim(version, config, sessions))
         id = next(self._ids)
         match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self.recorder.record)
         self.matches[id] = match
+        if any(session.is_launched for session in sessions):
+            self._launched_matches.add(match)
+            self._cores_in_use += self._cores_for(tournament.traits)
         for session in sessions:
             if session.is_launched:
-                self._launched_matches.add(match)
                 if session.slots == 1 and not self._is_on_ray:
                     self._polled_matches.add(match)
             elif session.state is SessionState.CLOSED:
@@ -121,7 +127,9 @@ class Dispatcher:
 
     def _remove(self, attempt: Attempt) -> None:
         match = self.matches.pop(attempt.id)
-        self._launched_matches.discard(match)
+        if match in self._launched_matches:
+            self._launched_matches.remove(match)
+            self._cores_in_use -= self._cores_for(match.tournament.traits)
         self._polled_matches.discard(match)
         match.tournament.note_stored(attempt)
         for session in match.sessions:

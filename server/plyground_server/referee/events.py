@@ -1,6 +1,6 @@
 """The events that the referee sends to an agent. `agents.proto` describes their fields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,14 +15,15 @@ from plyground_server.settings import TournamentSettings
 class Welcome:
     name: str
     version: str
-    tournament_ids: Iterable[int]
+    tournament_ids: Sequence[int]
+    notes: Sequence[str] = ()
 
 
 @dataclass(slots=True)
 class MatchStart:
     match_id: int
     seat: Mover
-    opponent: str
+    agents: Sequence[str]
     seed: int
     resumed: bool
     settings: TournamentSettings
@@ -45,6 +46,7 @@ class MatchEnd:
     outcome: Outcome | None = None  # None if the attempt was void.
     new_moves: Sequence[str] = ()
     earlier_move_count: int = 0
+    private_detail: str = ""
 
 
 Event = Welcome | MatchStart | Turn | MatchEnd

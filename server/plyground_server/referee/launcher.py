@@ -45,8 +45,8 @@ class Launcher:
     def session_for(self, token: str) -> LaunchedSession | None:
         return self._by_token.get(token)
 
-    def has_room_for_a_match(self) -> bool:
-        return sum(bool(session.matches) for session in self._running) + 2 <= self._capacity
+    def has_room_for(self, seats: int) -> bool:
+        return sum(bool(session.matches) for session in self._running) + seats <= self._capacity
 
     def idle_versions(self) -> set[Version]:
         return {session.version for session in self._running if session.is_free}

@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError
 from plyground_games import SpecError, load_game
-from plyground_games.outcomes import Outcome, Reason, Result
 from plyground_server.identity import Version
 from plyground_server.referee.events import MatchEnd
 from plyground_server.referee.referee import Referee
@@ -31,10 +30,9 @@ async def send_missed_results(
 
 def _stored_end(session: Session, match_id: int, version: Version) -> MatchEnd:
     row = session.get(MatchRow, match_id)
-    if row is None or version.id not in (row.first_id, row.second_id):
+    if row is None or version.id not in row.lineup:
         return MatchEnd(match_id)
-    utilities = (row.first_utility, row.second_utility)
-    outcome = Outcome(Result(row.result), Reason(row.reason), utilities, row.detail)
+    outcome = row.outcome()
     if _shows_all_moves(tournaments.find(session, row.tournament_id).game):
         return MatchEnd(match_id, outcome, [text for text, *_ in row.moves])
     # No new moves are sent, so the agent keeps only those that it has seen.

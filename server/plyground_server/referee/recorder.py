@@ -8,7 +8,6 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from plyground_games import SEATS
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.launch.machine import MachineFault
 from plyground_server.records import Attempt
@@ -91,7 +90,7 @@ class Recorder:
 def _void_for_known_fault(ending: Outcome | Void, match: RunningMatch) -> Outcome | Void:
     """Return a `Void` if a machine is known to have spoiled the match, and otherwise `ending`."""
     if isinstance(ending, Outcome):
-        for seat, session in zip(SEATS, match.sessions, strict=True):
+        for seat, session in enumerate(match.sessions):
             if session.process and (fault := session.process.fault(seat in ending.at_fault)):
                 return Void(f"{fault}.")
     return ending

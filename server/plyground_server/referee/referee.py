@@ -12,19 +12,20 @@ from typing import Any
 from plyground.proofs import hash_token
 from plyground_common.errors import Denied, OverLimit, Refusal, Taken, Unauthenticated, WrongState
 from plyground_games import Game
-from plyground_games.own_games import differing
+from plyground_server.fields import check_copies, check_field, check_games, check_references
 from plyground_server.identity import Version, normalized_name
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
 from plyground_server.records import Fixture, MatchSnapshot, State
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.dispatcher import Dispatcher
+from plyground_server.referee.events import Welcome
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import Capacity, TournamentSettings, check_field
+from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import agents, tournaments
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
@@ -80,7 +81,8 @@ class Referee:
         """Start a tournament. If there are references, the field plays only against them."""
         check_field(settings, list(map(str, field)), list(map(str, references)))
         self._capacity.check_for(settings)
-        _check_games(settings, [*field, *references])
+        check_games(settings, [*field, *references])
+        check_references(settings, references)
         await self.programs.admit([*field, *references])
         async with self._field_lock:
             saved = await self.store.write(tournaments.create, settings, seed, field, references)
@@ -94,8 +96,9 @@ class Referee:
         references: Sequence[Version] = (),
     ) -> Tournament:
         """Start a tournament that has just one fixture."""
-        await self.programs.admit(fixture[1:])
-        field = [version for version in fixture[1:] if version not in references]
+        check_games(settings, fixture.seated)
+        await self.programs.admit(fixture.seated)
+        field = [v for v in dict.fromkeys(fixture.seated) if v not in references]
         saved = await self.store.write(tournaments.create, settings, seed, field, references)
         tournament = Tournament(saved, self.clock, is_new=True)
         tournament.play_only(fixture)
@@ -120,29 +123,41 @@ class Referee:
             t.game for t in self.tournaments.values() if t.takes_latecomers or t.versions_of(name)
         ]
         for game in [*upcoming, *self.awaited_games]:
-            hashes = [c.partition("@")[2] for c in copies if c.startswith(f"{game.name}@")]
-            is_played = game.rules_hash and (not games or game.name in games)
-            if is_played and hashes and game.rules_hash not in hashes:
-                raise WrongState(
-                    f"{differing(game.name, hashes[0][:64], game.rules_hash)} "
-                    "Get the tournament's file, and name it once: plyground check FILE.py"
-                )
+            check_copies(game, games, copies)
 
-    async def admit(self, name: str, label: str, games: Sequence[str]) -> Version:
+    async def admit(self, name: str, label: str, games: Sequence[str], max_seats: int) -> Version:
         """Make a remote agent's version current, and enter it in every open tournament."""
         known = self._admitted.get(name)
-        is_same = known and (known.label, known.games) == (label, tuple(games))
+        said = (label, tuple(games), max_seats)
+        is_same = known and (known.label, known.games, known.max_seats) == said
         if known and is_same and not any(t.would_admit(known) for t in self.tournaments.values()):
             return known  # Coming back to a match must not wait for the database.
         with self.sessions.admitting(name):
             async with self._field_lock:
                 self.check_remote_name(name)
-                version = await self.store.write(agents.use_version, name, label, games)
+                version = await self.store.write(agents.use_version, name, *said)
                 self._admitted[name] = version
                 for tournament in list(self.tournaments.values()):
                     await self._enter(tournament, [version])
                     tournament.warn_if_unexpected(version)
         return version
+
+    def check_seats(self, version: Version) -> None:
+        """Refuse an agent that is left with nothing to play, or that is entered and cannot play.
+
+        An older client shows the status of a refusal, but not a Welcome's notes.
+        """
+        for tournament in self.tournaments.values():
+            if version in tournament.field and (refusal := tournament.seats_refusal(version)):
+                raise WrongState(refusal)
+        welcome = self.welcome_for(version)
+        if welcome.notes and not welcome.tournament_ids:
+            raise WrongState(welcome.notes[0])
+
+    def welcome_for(self, version: Version) -> Welcome:
+        entered = [each.id for each in self.tournaments.values() if version in each.field]
+        notes = filter(None, (each.why_left_out(version) for each in self.tournaments.values()))
+        return Welcome(version.agent, version.label, entered, list(notes))
 
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         await self.programs.admit(versions)
@@ -219,8 +234,16 @@ class Referee:
             for version in self.sessions.remote_versions():
                 if tournament.takes_latecomers and not tournament.versions_of(version.agent):
                     await self._enter(tournament, [version])
+                    self._tell_if_left_out(tournament, version)
         self.wake()
         return tournament
+
+    def _tell_if_left_out(self, tournament: Tournament, version: Version) -> None:
+        """End the streams of an agent that has nothing else to play, so that it hears why."""
+        if reason := tournament.why_left_out(version):
+            log.warning("%s", reason)
+            if not any(each.versions_of(version.agent) for each in self.tournaments.values()):
+                self.sessions.expel(version.agent, WrongState(reason))
 
     async def _enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         """Enter the versions, and retire their agents' other versions."""
@@ -271,10 +294,3 @@ class Referee:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._wakeup.wait()
-
-
-def _check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:
-    for version in field:
-        if not version.plays(settings.game.partition(":")[0]):
-            plays = ", ".join(version.games)
-            raise Refusal(f"{version.agent} plays {plays}, and not {settings.game}.")

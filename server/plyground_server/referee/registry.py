@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from plyground_common.errors import Dropped, Refusal
@@ -12,7 +12,7 @@ from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
 from plyground_server.launch.machine import Machine
 from plyground_server.referee.clock import RefereeClock
-from plyground_server.referee.events import Connection
+from plyground_server.referee.events import Connection, Welcome
 from plyground_server.referee.launcher import Launcher
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.session import (
@@ -73,20 +73,25 @@ class SessionRegistry:
     def count_streams(self) -> int:
         return sum(session.state is SessionState.CONNECTED for session in self._all())
 
-    def is_free(self, version: Version) -> bool:
-        """True if a version can take another match now."""
+    def is_free(self, version: Version, seats: int = 2, copies: int = 1) -> bool:
+        """True if a version can now fill `copies` of the seats of another match."""
         sessions = self._sessions.get(version, ())
         if version.is_local:
-            has_spare_slot = any(session.is_free and session.matches for session in sessions)
-            return has_spare_slot or self.launcher.has_room_for_a_match()
+            spare = sum(session.is_free and bool(session.matches) for session in sessions)
+            return spare >= copies or self.launcher.has_room_for(seats)
         is_free = any(session.is_free for session in sessions)
         if sessions and not is_free:
             self.full_versions.add(version)
         return is_free
 
-    def claim(self, version: Version, config: ProcessConfig) -> AgentSession:
-        """Return a session with a free slot. For an absent remote version, it is a closed one."""
-        free = [session for session in self._sessions.get(version, ()) if session.is_free]
+    def claim(
+        self, version: Version, config: ProcessConfig, seated: Collection[AgentSession]
+    ) -> AgentSession:
+        """Return a session with a free slot, other than those that are `seated` in the match.
+
+        For an absent remote version, it is a closed one.
+        """
+        free = [s for s in self._sessions.get(version, ()) if s.is_free and s not in seated]
         if version.is_local:
             return self._claim_launched(version, config, free)
         if free:
@@ -122,10 +127,8 @@ class SessionRegistry:
         self._sessions.setdefault(version, []).append(session)
         return session
 
-    def connect(
-        self, session: AgentSession, connection: Connection, tournament_ids: Iterable[int]
-    ) -> None:
-        session.connect(connection, tournament_ids)
+    def connect(self, session: AgentSession, connection: Connection, welcome: Welcome) -> None:
+        session.connect(connection, welcome)
         self.full_versions.discard(session.version)
 
     def disconnect(self, session: AgentSession, connection: Connection) -> None:

@@ -1,11 +1,11 @@
-"""A match in play: connects the `Match` state machine to two sessions and a timer."""
+"""A match in play: connects the `Match` state machine to its seats' sessions and a timer."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from plyground_common.wording import brief, megabytes
-from plyground_games import SEATS, Mover
+from plyground_games import Mover
 from plyground_games.clock import Clock, Instant
 from plyground_games.match import Decision, Prompt
 from plyground_games.outcomes import Outcome, Reason, SearchReport, Void
@@ -29,7 +29,7 @@ class RunningMatch:
         id: int,
         tournament: Tournament,
         fixture: Fixture,
-        sessions: tuple[AgentSession, AgentSession],
+        sessions: Sequence[AgentSession],
         tasks: Tasks,
         on_end: Callable[["RunningMatch", Outcome | Void], None],
     ) -> None:
@@ -41,14 +41,18 @@ class RunningMatch:
         self._clock = clock = tournament.clock
         self.since_start = Stopwatch(clock)
         self._match = tournament.new_match(fixture, sessions)
-        self._was_announced = [False, False]
-        self._moves_sent = [0, 0]  # To each seat, on its current stream.
+        self._seats = dict(zip(sessions, tournament.traits.all_seats, strict=True))
+        self._was_announced = [False] * len(sessions)
+        self._moves_sent = [0] * len(sessions)  # To each seat, on its current stream.
         self._meters = [Meter(session) for session in sessions]
-        self._turn: tuple[Meter, float] | None = None  # Whose it is, and when it began.
+        self._thinking: Sequence[Mover] = ()  # The seats whose time is running,
+        self._turn_began = 0.0  # and since when, by `since_start`.
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
         # The timer is first set for the start-up deadline, or for a turn's if that could be sooner.
         earliest_timeout = clock.now() + min(each.allowance for each in self._match.clocks)
-        self._timer = Timer(clock, min(self._match.deadline, earliest_timeout), self._on_timer)
+        self._timer = Timer(
+            clock, min(earliest_timeout, *self._match.deadlines.values()), self._on_timer
+        )
         for session in sessions:
             session.join(id, self)
             self.announce(session)
@@ -61,12 +65,12 @@ class RunningMatch:
         """Tell an agent of the match, and of its turn if one is waiting."""
         if session.state is not SessionState.CONNECTED or self.has_ended:
             return
-        seat, tournament = self._seat_of(session), self.tournament
+        seat, tournament = self._seats[session], self.tournament
         self._meters[seat].start()
         start = events.MatchStart(
             self.id,
             seat,
-            opponent=self.sessions[seat.other].version.agent,
+            agents=[version.agent for version in self.fixture.seated],
             seed=tournament.seeds.agent_seed(self.fixture, seat),
             resumed=self._was_announced[seat],
             settings=tournament.settings,
@@ -74,15 +78,14 @@ class RunningMatch:
         )
         session.send(start)
         self._was_announced[seat], self._moves_sent[seat] = True, 0
-        prompt = self._match.prompt
-        if prompt and prompt.seat is seat:
+        if prompt := self._match.prompts.get(seat):
             self._send_turn(prompt, self._clock.now())
 
     def ready(self, session: AgentSession) -> None:
-        seat = self._seat_of(session)
+        seat = self._seats[session]
         session.abandoned_turn.restart(0)
         self.tournament.note_ready(session.version)
-        if self._match.is_waiting_for(seat) and not self._match.prompt:
+        if seat in self._match.deadlines and not self._match.has_begun:
             self._meters[seat].note_ready()
         self._act_on(self._match.ready(seat))
 
@@ -95,34 +98,36 @@ class RunningMatch:
         arrived: Instant,
     ) -> None:
         """Judge a move that reached the referee at the moment `arrived`."""
-        match, seat = self._match, self._seat_of(session)
+        match, seat = self._match, self._seats[session]
+        prompt = match.prompts.get(seat)
+        if not prompt or prompt.number != number:
+            return
         # Reading CPU waits is slow, and they matter only to a late move or to a match clock.
-        waits_matter = arrived > match.deadline or match.clocks[seat].remaining < math.inf
-        if waits_matter and match.prompt and match.is_asking(seat, number):
+        if arrived > match.deadlines[seat] or match.clocks[seat].remaining < math.inf:
             judge = partial(self._judge, seat, number, move, report, arrived)
-            self.cpu_waits.update_deadline(match.prompt, then=judge)
+            self.cpu_waits.update_deadline(prompt, then=judge)
         else:
             self._judge(seat, number, move, report, arrived)
 
     def forfeit(
         self, session: AgentSession, reason: Reason, what_it_did: str, traceback: str = ""
     ) -> None:
-        seat = self._seat_of(session)
+        seat = self._seats[session]
         meter = self._meters[seat]
         meter.traceback = meter.traceback or traceback[-_TRACEBACK_LENGTH:].replace("\0", "")
-        if self._match.prompt and self._match.prompt.seat is not seat:
-            self._abandon_turn()
         if self._match.is_voided_by(seat) and meter.traceback.strip():
             # A void attempt keeps no log, so its cause quotes the error.
             what_it_did += f": {brief(meter.traceback.strip().splitlines()[-1], 200)}"
-        self._act_on(self._match.forfeit(seat, reason, what_it_did))
+        others = self._turns_in_progress()
+        others.pop(seat, None)
+        self._act_on(self._match.forfeit(seat, reason, what_it_did), others)
 
     def forfeit_for_memory(self, session: AgentSession) -> None:
         limit = megabytes(self.tournament.settings.memory)
         self.forfeit(session, Reason.MEMORY, f"used over {limit} of memory")
 
     def enforce_limits(self, session: AgentSession, usage: Usage) -> None:
-        meter, settings = self._meters[self._seat_of(session)], self.tournament.settings
+        meter, settings = self._meters[self._seats[session]], self.tournament.settings
         meter.charge(usage)
         if self.tournament.is_exempt(session.version):
             return
@@ -135,12 +140,12 @@ class RunningMatch:
 
     def note_disconnection(self, session: AgentSession) -> None:
         """In an open tournament, a remote agent may leave before the match begins, at no cost."""
-        if self.tournament.settings.open and not session.is_launched and not self._match.prompt:
+        if self.tournament.settings.open and not session.is_launched and not self._match.has_begun:
             self.abandon(Void(f"{session.version.agent} left before it began.", may_recur=False))
 
     def abandon(self, void: Void) -> None:
-        self._abandon_turn()
-        self._act_on(self._match.abandon(void))
+        turns = self._turns_in_progress()
+        self._act_on(self._match.abandon(void), turns)
 
     def attempt(self, ending: Outcome | Void) -> Attempt:
         """Return what is to be stored of the match."""
@@ -154,20 +159,23 @@ class RunningMatch:
             self.seat_records(),
         )
 
-    def seat_records(self) -> tuple[SeatRecord, SeatRecord]:
-        return self._meters[0].finish(), self._meters[1].finish()
+    def seat_records(self) -> list[SeatRecord]:
+        for seat, detail in self._match.private_details.items():
+            self._meters[seat].traceback = detail
+        return [meter.finish() for meter in self._meters]
 
     def announce_end(self, ending: Outcome | Void) -> None:
-        """Tell both agents how the match ended. Call this only once the ending is stored."""
+        """Tell the agents how the match ended. Call this only once the ending is stored."""
         outcome = ending if isinstance(ending, Outcome) else None
-        for seat, session in zip(SEATS, self.sessions, strict=True):
+        for session, seat in self._seats.items():
             sent = self._moves_sent[seat]
             new_moves = self._match.visible_moves[seat][sent:]
-            session.send(events.MatchEnd(self.id, outcome, new_moves, sent))
+            detail = self._match.private_details.get(seat, "")
+            session.send(events.MatchEnd(self.id, outcome, new_moves, sent, detail))
 
     def snapshot(self, *, with_moves: bool) -> MatchSnapshot:
         match, game = self._match, self.tournament.game
-        shows_moves = with_moves and not game.traits.hidden_information
+        shows_moves = with_moves and not self.tournament.traits.hidden_information
         return MatchSnapshot(
             self.id,
             self.tournament.id,
@@ -176,42 +184,49 @@ class RunningMatch:
             moves=[move._replace(report=None) for move in match.moves] if shows_moves else [],
             opening_plies=match.opening_plies,
             plies=len(match.moves),
-            thinking_seconds=self._clock.now() - match.asked_at if match.prompt else 0,
+            thinking_seconds=self._clock.now() - match.asked_at if match.prompts else 0,
         )
-
-    def _seat_of(self, session: AgentSession) -> Mover:
-        return SEATS[0] if session is self.sessions[0] else SEATS[1]
 
     def _judge(
         self, seat: Mover, number: int, move: str, report: SearchReport | None, arrived: Instant
     ) -> None:
         self._act_on(self._match.reply(seat, number, move, report, arrived))
 
-    def _act_on(self, decision: Decision) -> None:
-        """Send the next turn, or hand the ending over to be stored."""
-        if decision:
-            self._time_turn(decision)
-        if isinstance(decision, Prompt):
-            self._send_turn(decision, self._match.asked_at)
-            # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
-            if self._match.prompt and self._match.deadline < self._timer.moment:
-                self._reset_timer(self._match.deadline)
+    def _act_on(self, decision: Decision, turns: Mapping[Mover, Instant] | None = None) -> None:
+        """Send the next turns, or hand the ending over to be stored.
+
+        `turns` has the deadlines of the seats that go on thinking if the match has now ended.
+        """
+        match = self._match
+        self._time_turns(has_ended=bool(decision))
+        if isinstance(decision, list):
+            for prompt in decision:
+                self._send_turn(prompt, match.asked_at)
+                if match.ending:
+                    return
+                # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
+                if match.deadlines[prompt.seat] < self._timer.moment:
+                    self._reset_timer(match.deadlines[prompt.seat])
         elif decision:
+            for seat, deadline in (turns or {}).items():
+                self.sessions[seat].abandoned_turn.restart(deadline - self._clock.now())
             self._timer.cancel()
             self._on_end(self, decision)
 
-    def _time_turn(self, decision: Prompt | Outcome | Void) -> None:
-        """Add the real time of the turn that has ended to its seat, and begin any next turn."""
-        now = self.since_start.elapsed
-        if self._turn:
-            meter, began = self._turn
-            meter.turn_seconds += now - began
-        self._turn = (self._meters[decision.seat], now) if isinstance(decision, Prompt) else None
+    def _time_turns(self, *, has_ended: bool) -> None:
+        """Add the turn's real time to each seat that has stopped thinking, and begin any next."""
+        now, prompts = self.since_start.elapsed, self._match.prompts
+        for seat in self._thinking:
+            if has_ended or seat not in prompts:
+                self._meters[seat].turn_seconds += now - self._turn_began
+        self._thinking = list(prompts)
+        if has_ended:
+            self._turn_began = now
 
     def _send_turn(self, prompt: Prompt, now: Instant) -> None:
         seat, match = prompt.seat, self._match
         visible, sent, clock = match.visible_moves[seat], self._moves_sent[seat], match.clocks[seat]
-        seconds_left = match.deadline - now
+        seconds_left = match.deadlines[seat] - now
         match_seconds_left = clock.remaining
         if match_seconds_left < math.inf:
             seconds_used = clock.allowance - seconds_left  # More than 0 after a reconnection.
@@ -220,54 +235,62 @@ class RunningMatch:
         try:
             self.sessions[seat].send(turn)
         except events.TurnTooLarge as error:
-            self._act_on(match.abandon(Void(f"{error} Shorten the game's view, state or moves.")))
+            self.abandon(Void(f"{error} Shorten the game's view, state or moves."))
         else:
             self._moves_sent[seat] = len(visible)
 
-    def _abandon_turn(self) -> None:
-        """Note that the seat to move may go on thinking until its deadline."""
-        if prompt := self._match.prompt:
-            seconds_left = self._match.deadline - self._clock.now()
-            self.sessions[prompt.seat].abandoned_turn.restart(seconds_left)
+    def _turns_in_progress(self) -> dict[Mover, Instant]:
+        return dict(self._match.deadlines) if self._match.has_begun else {}
 
     def _reset_timer(self, moment: Instant) -> None:
         self._timer.cancel()
         self._timer = Timer(self._clock, moment, self._on_timer)
 
     def _on_timer(self) -> None:
-        now, prompt = self._clock.now(), self._match.prompt
-        if prompt and now >= self._match.deadline:
-            self.cpu_waits.update_deadline(prompt, then=partial(self._check_deadline, now))
-        else:
-            self._check_deadline(now)
+        match, now = self._match, self._clock.now()
+        if not match.has_begun:
+            extension = max(map(self._startup_extension, match.deadlines), default=0)
+            for seat in match.deadlines if extension > 0 else ():
+                match.deadlines[seat] = max(match.deadlines[seat], now + extension)
+        overdue = [seat for seat, deadline in match.deadlines.items() if now >= deadline]
+        self._check_deadlines([(seat, match.prompts.get(seat)) for seat in overdue], now)
 
-    def _check_deadline(self, now: Instant) -> None:
+    def _check_deadlines(self, overdue: list[tuple[Mover, Prompt | None]], now: Instant) -> None:
+        """Forfeit each of these seats unless it was waiting for a CPU, and then set the timer."""
         match = self._match
-        if match.ending:
+        if not overdue:
+            if match.deadlines:
+                self._reset_timer(min(map(self.cpu_waits.next_check_at, match.deadlines)))
             return
-        extension = 0.0 if match.prompt else max(map(self._startup_extension, SEATS))
-        if extension > 0:
-            match.deadline = max(match.deadline, now + extension)
-        if now < match.deadline:
-            self._reset_timer(max(match.deadline, self.cpu_waits.next_reading_at()))
-            return
-        for seat, session in zip(SEATS, self.sessions, strict=True):
-            if not match.is_waiting_for(seat):
-                continue
-            if session.state is SessionState.RECONNECTING:
-                self.forfeit(session, Reason.DISCONNECTED, "lost its connection")
-            elif match.prompt:
-                session.note_violation(Reason.TIMEOUT)
-            else:
-                session.note_violation(Reason.NO_SHOW)
-                if self.tournament.forgives_no_show(session):
-                    self.abandon(Void(f"{session.version.agent} did not answer.", may_recur=False))
-        self._act_on(match.expire())
+        (seat, prompt), *rest = overdue
+
+        def check() -> None:
+            is_unanswered = seat in match.deadlines and match.prompts.get(seat) is prompt
+            if is_unanswered and now >= match.deadlines[seat]:
+                self._expire(seat)
+            self._check_deadlines(rest, now)
+
+        if prompt:
+            self.cpu_waits.update_deadline(prompt, then=check)
+        else:
+            check()
+
+    def _expire(self, seat: Mover) -> None:
+        match, session = self._match, self.sessions[seat]
+        if session.state is SessionState.RECONNECTING:
+            return self.forfeit(session, Reason.DISCONNECTED, "lost its connection")
+        session.note_violation(Reason.TIMEOUT if match.has_begun else Reason.NO_SHOW)
+        if not match.has_begun and self.tournament.forgives_no_show(session):
+            return self.abandon(Void(f"{session.version.agent} did not answer.", may_recur=False))
+        self._act_on(match.expire(seat))
+        if not match.ending and session.process and len(session.matches) == 1:
+            session.process.kill()  # It would take a CPU from the seats that play on.
+        return None
 
     def _startup_extension(self, seat: Mover) -> float:
         """Return how much longer to wait. Start-up time runs from when the process starts."""
         session = self.sessions[seat]
-        if not session.is_launched or not self._match.is_waiting_for(seat):
+        if not session.is_launched:
             return 0
         allowed = self.tournament.settings.startup_time
         if self.tournament.is_exempt(session.version):

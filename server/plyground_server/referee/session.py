@@ -8,7 +8,7 @@ import enum
 import functools
 import logging
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from plyground_common.errors import Dropped, Refusal
@@ -96,13 +96,13 @@ class AgentSession:
     def is_idle(self) -> bool:
         return self.is_responsive and not self.matches
 
-    def connect(self, connection: Connection, tournament_ids: Iterable[int]) -> None:
+    def connect(self, connection: Connection, welcome: Welcome) -> None:
         """Take a new stream, and announce the session's matches on it."""
         if self.state is SessionState.CLOSED:
             raise Dropped("The referee has no more use for this process.")
         self.end_stream(Dropped("A newer stream of this process has taken over."))
         self._enter(SessionState.CONNECTED, connection)
-        connection.send(Welcome(self.version.agent, self.version.label, tournament_ids))
+        connection.send(welcome)
         for match in self.matches.values():
             match.announce(self)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache, partial
 
-from plyground_games import SEATS, load_game
+from plyground_games import Mover, load_game
 from plyground_games.clock import Instant
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
@@ -16,7 +16,7 @@ from plyground_server.records import Attempt, Fixture, State, fingerprint
 from plyground_server.referee.clock import Countdown, RefereeClock
 from plyground_server.referee.events import Connection
 from plyground_server.referee.session import AgentSession, ProcessConfig
-from plyground_server.schedule.fixtures import Schedule
+from plyground_server.schedule.kinds import new_schedule
 from plyground_server.schedule.seeds import TournamentSeeds
 from plyground_server.store.tournaments import SavedTournament
 
@@ -31,6 +31,7 @@ class Tournament:
         self.id = saved.id
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
+        self.traits = self.game.traits
         self.seeds = TournamentSeeds(saved.seed, self.game, self.settings, saved.references)
         self.state = saved.state
         self.closed = saved.closed
@@ -48,11 +49,9 @@ class Tournament:
         self._previous_turns = Countdown(clock, 0 if is_new else self.settings.clock.allowance)
         self._no_show_connections: dict[Version, Connection | None] = {}
         self._void_counts: Counter[Fixture] = Counter()
-        # In an open tournament an absent agent must not hold the others back.
-        self._schedule = Schedule(self.settings.rounds, in_step=not self.settings.open)
-        players = [version for version in saved.field if version not in self.references]
-        rivals = self.field & self.references if self.references else players
-        self._schedule.add(players, rivals, saved.played)
+        is_gauntlet = bool(self.references)
+        self._schedule = new_schedule(self.settings, self.traits.seats, is_gauntlet=is_gauntlet)
+        self._add_to_schedule(saved.field, saved.played)
 
         self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
         for match in saved.compared_matches:
@@ -80,17 +79,19 @@ class Tournament:
         still_thinking = max(session.abandoned_turn.seconds_left for session in sessions)
         if not all(session.is_launched for session in sessions):
             still_thinking = max(still_thinking, self._previous_turns.seconds_left)
-        launched = {seat: sessions[seat].version for seat in SEATS if sessions[seat].is_launched}
+        seated = zip(self.traits.all_seats, sessions, strict=True)
+        launched = {seat: session.version for seat, session in seated if session.is_launched}
         return Match(
             self.game,
             opening=partial(self._opening, fixture.round),
-            dice=self.seeds.dice(fixture) if self.game.traits.chance else None,
+            dice=self.seeds.dice(fixture) if self.traits.chance else None,
             clock=self.settings.clock,
             startup_seconds=self.settings.startup_time + still_thinking,
             now=self.clock.now,
             exempt=[seat for seat in launched if self.is_exempt(launched[seat])],
             references=[seat for seat in launched if self._is_marking_reference(launched[seat])],
             must_start=bool(self.comparison),
+            forfeit_seed=self.seeds.forfeit_seed(fixture),
         )
 
     def forgives_no_show(self, session: AgentSession) -> bool:
@@ -107,7 +108,15 @@ class Tournament:
         self._no_show_connections.pop(version, None)
 
     def would_admit(self, version: Version) -> bool:
-        return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
+        return self._is_open_to(version) and not self.seats_refusal(version)
+
+    def why_left_out(self, version: Version) -> str:
+        """Say why a version that plays this game is not entered. Empty if there is no reason."""
+        refusal = self._is_open_to(version) and self.seats_refusal(version)
+        return f"Not entered in tournament {self.id}: {refusal}" if refusal else ""
+
+    def seats_refusal(self, version: Version) -> str:
+        return version.seats_refusal(self.game.title, self.traits.seats)
 
     def versions_of(self, agent: str) -> list[Version]:
         return [version for version in self.field if version.agent == agent]
@@ -118,18 +127,15 @@ class Tournament:
             log.warning("%s connected, but tournament %d plays %s.", version, self.id, expected[0])
 
     def enter(self, version: Version, is_reference: bool, played: Iterable[Fixture]) -> None:
-        rivals = self.field
-        if self.references:
-            rivals = self.field - self.references if is_reference else self.field & self.references
         if is_reference:
             self.references.add(version)
-        started = [fixture for fixture in self.in_play if version in fixture]
-        self._schedule.add([version], rivals, {*played, *started})
+        started = [fixture for fixture in self.in_play if version in fixture.seated]
+        self._add_to_schedule([version], {*played, *started})
         self.field.add(version)
 
     def retire(self, version: Version) -> None:
         self.field.remove(version)
-        self._schedule.remove(version)
+        self._schedule.retire(version)
 
     def play_only(self, fixture: Fixture) -> None:
         self.closed = True
@@ -168,6 +174,14 @@ class Tournament:
             return self.closed and self.is_idle(lambda v: not self.has_waited_enough(last_seen(v)))
         return not self._schedule
 
+    def _add_to_schedule(self, versions: Sequence[Version], started: Iterable[Fixture]) -> None:
+        agents = [version for version in versions if version not in self.references]
+        references = [version for version in versions if version in self.references]
+        self._schedule.enter(agents, references, started)
+
+    def _is_open_to(self, version: Version) -> bool:
+        return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
+
     def _is_marking_reference(self, version: Version) -> bool:
         """True for a reference that others are marked against, unlike a comparison's baseline."""
         return version in self.references and not self.comparison
@@ -175,24 +189,22 @@ class Tournament:
     def _note_outcome(self, attempt: Attempt, outcome: Outcome) -> None:
         fixture = attempt.fixture
         if outcome.at_fault:
-            pairing = f"{fixture.first.agent} against {fixture.second.agent}"
-            log.info("Match %d, %s: %s. %s", attempt.id, pairing, outcome.reason, outcome.detail)
+            log.info("Match %d, %s: %s. %s", attempt.id, fixture, outcome.reason, outcome.detail)
         if self.comparison:
-            digest = fingerprint(self.settings.game, fixture, outcome.result, attempt.moves)
-            is_first = fixture.second in self.references
-            has_fault = bool(outcome.at_fault)
-            self._compare(ComparedMatch(fixture.round, is_first, outcome.result, digest, has_fault))
+            digest = fingerprint(self.settings.game, fixture, outcome, attempt.moves)
+            seat = next(Mover(i) for i, v in enumerate(fixture.seated) if v not in self.references)
+            self._compare(ComparedMatch(fixture.round, seat, outcome, digest))
 
     def _note_void(self, attempt: Attempt, void: Void) -> None:
         fixture = attempt.fixture
         if void.may_recur:
             self._void_counts[fixture] += 1
             count = f"{self._void_counts[fixture]} of {MAX_ATTEMPTS}"
-            place = f"{fixture.first.agent} against {fixture.second.agent} in round {fixture.round}"
+            place = f"{fixture} in round {fixture.round}"
             log.warning("Attempt %s at %s was void. %s", count, place, void.cause)
         else:
             log.info("Attempt %d was void. %s", attempt.id, void.cause)
-        if not {fixture.first, fixture.second} <= self.field:
+        if not self.field.issuperset(fixture.seated):
             return
         if self._void_counts[fixture] < MAX_ATTEMPTS:
             self._schedule.put_back(fixture)

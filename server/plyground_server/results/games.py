@@ -22,6 +22,9 @@ class GameDescription:
     max_utility: float
     max_moves: int
     positions_recur: bool
+    seats: int
+    simultaneous: bool
+    removes_forfeiters: bool
     parameters: dict[str, str]
 
     def __repr__(self) -> str:

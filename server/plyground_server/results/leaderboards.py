@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from plyground_common.documents import Document, as_html, as_text
 from plyground_common.wording import brief, count
+from plyground_games import Mover
 from plyground_server.identity import shown_names
-from plyground_server.ratings.totals import Record
+from plyground_server.records import RankBy
 from plyground_server.results.standings import Standing, Standings, has_groups, standings_table
 
 _NAMES_PER_TIER = 4
@@ -16,7 +17,7 @@ _NAMES_PER_TIER = 4
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """Agents ranked by Elo: group by group, strongest first, and then those with no match."""
+    """Agents ranked by Elo, group by group, or by mean utility. Those with no match come last."""
 
     tournament: int | None
     """None if several tournaments are rated together, or a file is."""
@@ -26,11 +27,14 @@ class Leaderboard:
     distinct_matches: int
     """The matches, less those that repeat another move for move."""
     first_move_advantage: float
-    """In Elo."""
+    """The first of `seat_advantages`."""
     standings: list[Standing]
     circle: list[str]
     """Names, of which each clearly beat the next, and the last beat the first."""
     notes: list[str]
+    rank_by: RankBy
+    seat_advantages: list[float]
+    """What each seat is worth over the last, in Elo."""
 
     @classmethod
     def from_rows(
@@ -41,18 +45,29 @@ class Leaderboard:
         game: str | None = None,
         matches: int,
         distinct_matches: int,
-        first_move_advantage: float,
+        seat_advantages: Sequence[float],
         circle: Sequence[int],
+        rank_by: RankBy,
     ) -> Self:
         """Build a leaderboard from each standing's fields, and `circle` as indexes of rows.
 
-        The notes, and each standing's name, place and score, are derived.
+        The notes, and each standing's name and place, are derived.
         """
-        standings = Standings(_standings(rows))
+        standings = Standings(_standings(rows, rank_by), rank_by)
         names = [standings[index].name for index in circle]
-        notes = list(_notes(standings, matches, distinct_matches, names))
-        advantage = round(first_move_advantage, 2) or 0.0  # Never -0.0.
-        return cls(tournament, game, matches, distinct_matches, advantage, standings, names, notes)
+        advantages = [round(elo, 2) or 0.0 for elo in seat_advantages]  # Never -0.0.
+        if rank_by is RankBy.ELO:
+            notes = [*_notes_on_elo(standings, matches, distinct_matches, names)]
+        else:
+            notes = [*_notes_on_utilities(standings)]
+        if matches:
+            notes += _notes_on_seats(advantages)
+        figures = (matches, distinct_matches, advantages[0])
+        return cls(tournament, game, *figures, standings, names, notes, rank_by, advantages)
+
+    @property
+    def seats(self) -> int:
+        return len(self.seat_advantages)
 
     @property
     def scope(self) -> tuple[int, str]:
@@ -72,9 +87,10 @@ class Leaderboard:
         if not self.standings:
             yield "Nobody has entered yet."
             return
-        yield standings_table(self.standings)
+        yield standings_table(self.standings, self.rank_by)
         if any(row.superiority is not None for row in self.standings):
-            yield "LOS is the probability that an agent is stronger than the one listed below it."
+            better = "is stronger than" if self.rank_by is RankBy.ELO else "earns more than"
+            yield f"LOS is the probability that an agent {better} the one listed below it."
         yield from self.notes
 
     def __repr__(self) -> str:
@@ -84,23 +100,41 @@ class Leaderboard:
         return as_html(self.document())
 
 
-def _standings(rows: Sequence[Mapping[str, Any]]) -> Iterator[Standing]:
+def _standings(rows: Sequence[Mapping[str, Any]], rank_by: RankBy) -> Iterator[Standing]:
     names = shown_names([(row["agent"], row["version"]) for row in rows])
-    is_grouped = any(row["group"] > 1 for row in rows)
+    is_by_elo = rank_by is RankBy.ELO
+    is_grouped = is_by_elo and any(row["group"] > 1 for row in rows)
     rows_seen = Counter[int]()
-    places: dict[tuple[int, float], int] = {}
+    places: dict[object, int] = {}
     for row in rows:
         group = row["group"] if is_grouped else 0
         rows_seen[group] += 1
+        figures = (row["group"], row["elo"]) if is_by_elo else row.get("mean_utility")
         yield Standing(
             **row,
             name=names[row["agent"], row["version"]],
-            place=places.setdefault((row["group"], row["elo"]), rows_seen[group]),
-            score=Record(row["wins"], row["draws"], row["losses"]).score,
+            place=places.setdefault(figures, rows_seen[group]),
         )
 
 
-def _notes(
+def _notes_on_seats(advantages: Sequence[float]) -> Iterator[str]:
+    if len(advantages) > 2:
+        yield (
+            "Won counts first places alone, and Drawn shared ones. Score is the share of the other "
+            "seats that an agent was placed ahead of."
+        )
+        seats = [f"{Mover(i).word} {elo:+z.0f}" for i, elo in enumerate(advantages[:-1])]
+        yield f"Over the last seat, in Elo, the others are worth: {', '.join(seats)}."
+
+
+def _notes_on_utilities(standings: Sequence[Standing]) -> Iterator[str]:
+    if any(row.mean_utility is None and row.score is not None for row in standings):
+        yield "A mean utility leaves out the matches in which another seat forfeited or resigned."
+    if has_groups(standings):
+        yield "Some agents never met, even through others, so their utilities may not compare."
+
+
+def _notes_on_elo(
     standings: Sequence[Standing], matches: int, distinct_matches: int, circle: Sequence[str]
 ) -> Iterator[str]:
     if any(row.bound for row in standings):

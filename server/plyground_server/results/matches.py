@@ -2,18 +2,19 @@
 
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, Self, get_args
 
 from plyground_common.documents import Document, Table, as_html
-from plyground_common.wording import brief, count, printable, quoted
+from plyground_common.wording import brief, count, listed, ordinal, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.move_lists import positions_along
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SeatOutcome
+from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
 
-Seat = Literal["first", "second"]
-SEAT_NAMES: Mapping[Mover, Seat] = {Mover.FIRST: "first", Mover.SECOND: "second"}
+Seat = Literal["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+SEAT_NAMES: Mapping[Mover, Seat] = dict(zip(ALL_SEATS, get_args(Seat), strict=True))
 
 CSV_COLUMNS = [
     *("id", "tournament", "round", "game", "first", "first_version", "second", "second_version"),
@@ -50,6 +51,25 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class SeatResult:
+    """One seat of a match. While the match is in play, its utility, place and reason are None."""
+
+    agent: str
+    utility: float | None
+    place: int | None
+    """From 1. Equals share the higher place, but a seat that forfeited or resigned has the last."""
+    reason: Reason | None
+    """`rules` or `move_limit`, unless this seat forfeited or resigned."""
+    left_at: int | None
+    """How many moves had been made when it did. Its later moves were played for it."""
+    version: str
+    version_id: int
+    """That of the agent's standing."""
+    name: str
+    """The agent, with @VERSION if it has several versions in the tournament."""
+
+
+@dataclass(frozen=True, slots=True)
 class Match:
     """One match. While it is in play, its result, reason and utilities are None."""
 
@@ -64,19 +84,21 @@ class Match:
     second_version: str
     result: Result | None
     reason: Reason | None
+    """That of the first seat that did not play to the end, if any did not."""
     detail: str
     """The referee's account of a forfeit."""
-    utilities: tuple[float, float] | None
+    utilities: tuple[float, ...] | None
     opening_plies: int
-    usage: tuple[Usage, Usage]
+    usage: tuple[Usage, ...]
     moves: list[str]
-    """The opening and chance included."""
+    """The opening and chance included. Moves made at once are in the order of their seats."""
     first_id: int
     """The `version_id` of the first seat's standing."""
     second_id: int
     first_name: str
     """The agent, with @VERSION if it has several versions in the tournament."""
     second_name: str
+    seats: list[SeatResult]
     move_details: list[MoveDetail]
     """One for each of `moves`."""
 
@@ -84,8 +106,7 @@ class Match:
     def from_play(
         cls,
         game: str,
-        first: Version,
-        second: Version,
+        seated: Sequence[Version],
         moves: Sequence[PlayedMove],
         outcome: Outcome | None,
         *,
@@ -93,57 +114,75 @@ class Match:
         tournament: int = 0,
         round: int = 0,
         opening_plies: int = 0,
-        usage: tuple[Usage, Usage] = (Usage(), Usage()),
-        names: tuple[str, str] | None = None,
+        usage: Sequence[Usage] = (),
+        names: Sequence[str] = (),
     ) -> Self:
         """Describe a match from the records of the match state machine."""
-        first_name, second_name = names or (first.agent, second.agent)
+        endings = outcome.seats if outcome else [(None, None, None, None)] * len(seated)
+        names = names or [version.agent for version in seated]
+        seats = [
+            SeatResult(version.agent, *ending, version.label, version.id, name)
+            for version, ending, name in zip(seated, endings, names, strict=True)
+        ]
         return cls(
             id=id,
             tournament=tournament,
             round=round,
             game=game,
-            first=first.agent,
-            first_version=first.label,
-            second=second.agent,
-            second_version=second.label,
             result=outcome.result if outcome else None,
             reason=outcome.reason if outcome else None,
             detail=outcome.detail if outcome else "",
             utilities=outcome.utilities if outcome else None,
             opening_plies=opening_plies,
-            usage=usage,
+            usage=tuple(usage) or (Usage(),) * len(seated),
             moves=[move.text for move in moves],
-            first_id=first.id,
-            second_id=second.id,
-            first_name=first_name,
-            second_name=second_name,
             move_details=[
                 MoveDetail(SEAT_NAMES.get(move.mover), move.seconds, *move.report or ())
                 for move in moves
             ],
+            **_seat_fields(seats),
         )
+
+    def with_seats(self, seats: list[SeatResult]) -> Self:
+        return replace(self, **_seat_fields(seats))
 
     @property
     def title(self) -> str:
-        return f"Match {self.id}: {self.first_name} (first) against {self.second_name} (second)"
+        first, *others = (f"{s.name} ({Mover(i).word})" for i, s in enumerate(self.seats))
+        return f"Match {self.id}: {first} against {listed(others)}"
+
+    @property
+    def result_text(self) -> str:
+        """The result, or with more than two seats their places, as in "2nd 1st 3rd"."""
+        if self.result is Result.PLACED:
+            return " ".join(ordinal(seat.place or 0) for seat in self.seats)
+        return self.result or "in play"
 
     @property
     def ending(self) -> str:
-        return f"{self.result} ({self.reason})" if self.result else "in play"
+        return f"{self.result_text} ({self.reason})" if self.result else self.result_text
+
+    def outcome(self) -> Outcome | None:
+        seats = [
+            SeatOutcome(seat.utility, seat.place, seat.reason, seat.left_at)
+            for seat in self.seats
+            if seat.utility is not None and seat.place and seat.reason
+        ]
+        return Outcome(tuple(seats), self.detail) if seats else None
 
     def name_in(self, seat: Seat) -> str:
-        return self.first_name if seat == "first" else self.second_name
+        return self.seats[Mover[seat.upper()]].name
 
     def summary(self) -> dict[str, Any]:
         """The match as plain data without `move_details`, which would swamp a list of matches."""
         record = {name: getattr(self, name) for name in _SUMMARY_KEYS}
         record["usage"] = [{key: getattr(used, key) for key in _USAGE_KEYS} for used in self.usage]
+        record["seats"] = [{key: getattr(seat, key) for key in _SEAT_KEYS} for seat in self.seats]
         return record
 
     def csv_row(self) -> dict[str, Any]:
         """The values of `CSV_COLUMNS`, among others."""
-        first_utility, second_utility = self.utilities or (None, None)
+        first_utility, second_utility, *_ = self.utilities or (None, None)
         return self.summary() | {
             "score": _CSV_SCORES.get(self.result) if self.result else None,
             "first_utility": first_utility,
@@ -177,7 +216,17 @@ class Match:
 
 
 _SUMMARY_KEYS = [field.name for field in fields(Match) if field.name != "move_details"]
+_SEAT_KEYS = [field.name for field in fields(SeatResult)]
 _USAGE_KEYS = [field.name for field in fields(Usage)]
+
+
+def _seat_fields(seats: list[SeatResult]) -> dict[str, Any]:
+    """A match's `seats`, with the fields that repeat the first two of them."""
+    values: dict[str, Any] = {"seats": seats}
+    for word, seat in zip(("first", "second"), seats, strict=False):
+        values |= {word: seat.agent, f"{word}_version": seat.version}
+        values |= {f"{word}_id": seat.version_id, f"{word}_name": seat.name}
+    return values
 
 
 class Matches(list[Match]):
@@ -194,11 +243,15 @@ class Matches(list[Match]):
 
 
 def matches_document(matches: Iterable[Match]) -> Document:
-    headings = [">Id", ">Round", "First", "Second", "Result", "Reason", ">Moves"]
-    rows = [
-        (m.id, m.round, m.first_name, m.second_name, m.result, m.reason, len(m.moves))
-        for m in matches
-    ]
+    rows, seats = [], 2  # The matches are of one game.
+    for match in matches:
+        names = [seat.name for seat in match.seats]
+        rows.append(
+            (match.id, match.round, *names, match.result_text, match.reason, len(match.moves))
+        )
+        seats = len(names)
+    by_seat = [seat.word.capitalize() for seat in ALL_SEATS[:seats]]
+    headings = [">Id", ">Round", *by_seat, "Result", "Reason", ">Moves"]
     yield Table(headings, rows) if rows else "No match has finished yet."
 
 

@@ -1,10 +1,12 @@
 """Turns fitted ratings into a leaderboard, whether they come from a database or from a file."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, normalized_name
+from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard
 
 if TYPE_CHECKING:  # The module imports NumPy.
@@ -16,18 +18,21 @@ def leaderboard_of(
     versions: Mapping[int, Version],
     anchor: int | None,
     more_fields: Callable[[int], Mapping[str, Any]] = lambda id: {},
+    rank_by: RankBy = RankBy.ELO,
 ) -> Leaderboard:
     """Rank `versions`, and no others. `more_fields` adds to the standing of a version's id."""
-    ranked = [id for id in ratings.by_version if id in versions]
+    rated = ratings.by_version
+    ranked = [id for id in rated if id in versions]
+    rows = {id: _fields(versions[id], rated[id], id == anchor, rank_by) for id in ranked}
+    if rank_by is RankBy.UTILITY:
+        ranked.sort(key=lambda id: (_below_the_top(rated[id]), versions[id].agent, id))
     return Leaderboard.from_rows(
-        [
-            {**_fields(versions[id], ratings.by_version[id], id == anchor), **more_fields(id)}
-            for id in ranked
-        ],
+        [{**rows[id], **more_fields(id)} for id in ranked],
         matches=ratings.matches,
         distinct_matches=ratings.distinct_matches,
-        first_move_advantage=ratings.first_move_advantage,
+        seat_advantages=ratings.seat_advantages,
         circle=[ranked.index(id) for id in ratings.circle],
+        rank_by=rank_by,
     )
 
 
@@ -47,8 +52,20 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     return fitting[0]
 
 
-def _fields(version: Version, rating: "Rating", is_anchor: bool) -> dict[str, Any]:
-    bound = "at_least" if rating.record.wins else "at_most"
+def _below_the_top(rating: "Rating") -> float:
+    return -round(rating.utility.mean, 9) if rating.utility else math.inf
+
+
+def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy) -> dict[str, Any]:
+    bound = "at_least" if rating.score else "at_most"
+    superiority, utilities = rating.superiority, {}
+    if utility := rating.utility:
+        utilities["mean_utility"] = round(utility.mean, 9) or 0.0
+        if utility.margin is not None:
+            utilities["utility_low"] = round(utility.mean - utility.margin, 6)
+            utilities["utility_high"] = round(utility.mean + utility.margin, 6)
+    if rank_by is RankBy.UTILITY:
+        superiority = utility.superiority if utility else None
     return {
         "agent": version.agent,
         "version": version.label,
@@ -57,9 +74,11 @@ def _fields(version: Version, rating: "Rating", is_anchor: bool) -> dict[str, An
         "elo_low": round(rating.low, 2) or 0.0,
         "elo_high": round(rating.high, 2) or 0.0,
         **rating.record._asdict(),
+        "score": None if rating.score is None else round(rating.score, 6),
         "group": rating.group,
         "tier": rating.tier,
-        "bound": bound if rating.record.is_one_sided else None,
-        "superiority": None if rating.superiority is None else round(rating.superiority, 4),
+        "bound": bound if rating.is_bound else None,
+        "superiority": None if superiority is None else round(superiority, 4),
         "anchored": is_anchor,
+        **utilities,
     }

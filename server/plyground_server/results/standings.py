@@ -1,11 +1,12 @@
 """The rows of a leaderboard, and the table that shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from plyground_common.documents import Table, as_html, as_text
 from plyground_server.ratings.scale import AVERAGE_ELO
+from plyground_server.records import RankBy
 
 Bound = Literal["at_least", "at_most"]
 
@@ -21,6 +22,7 @@ class Standing:
     """The ends of the 95% interval."""
     elo_high: float = AVERAGE_ELO
     wins: int = 0
+    """First places alone. A shared one is a draw."""
     draws: int = 0
     losses: int = 0
     group: int = 0
@@ -30,17 +32,20 @@ class Standing:
     reference: bool = False
     retired: bool = False
     score: float | None = None
-    """Its share of the points, from 0 to 1."""
+    """Its share of the points against each seat that it met, from 0 to 1."""
     bound: Bound | None = None
     """Set if it won every match or lost every match."""
     superiority: float | None = None
-    """The probability that it is stronger than the next row."""
+    """The probability that it is truly ahead of the next row."""
     mean_utility: float | None = None
-    """None in a game that is only won, drawn or lost."""
+    """None in a game that is only won, drawn or lost, unless it is ranked by utility."""
+    utility_low: float | None = None
+    """The ends of the 95% interval. None if there are too few matches."""
+    utility_high: float | None = None
     anchored: bool = False
     """Whether its rating was given rather than fitted."""
     place: int = 0
-    """From 1, within its group. Equal ratings share the higher place."""
+    """From 1, within its group. Equals share the higher place."""
     name: str = ""
     """The agent, with @VERSION if it has several versions on the leaderboard."""
     version_id: int = 0
@@ -56,6 +61,12 @@ class Standing:
             return f"{self.elo_high:z.0f} or less"
         return "anchor" if self.anchored else f"{self.elo_low:z.0f} to {self.elo_high:z.0f}"
 
+    @property
+    def utility_interval(self) -> str:
+        if self.utility_low is None or self.utility_high is None:
+            return "-"
+        return f"{self.utility_low:z.2f} to {self.utility_high:z.2f}"
+
     def __repr__(self) -> str:
         rating = "unrated" if self.score is None else f"Elo {self.elo:z.0f} ({self.interval})"
         record = f"won {self.wins}, drew {self.draws}, lost {self.losses}"
@@ -65,11 +76,15 @@ class Standing:
 class Standings(list[Standing]):
     """A list of standings that a prompt or a notebook shows as a table."""
 
+    def __init__(self, rows: Iterable[Standing] = (), rank_by: RankBy = RankBy.ELO) -> None:
+        super().__init__(rows)
+        self._rank_by = rank_by
+
     def __repr__(self) -> str:
-        return as_text([standings_table(self)])
+        return as_text([standings_table(self, self._rank_by)])
 
     def _repr_html_(self) -> str:
-        return as_html([standings_table(self)])
+        return as_html([standings_table(self, self._rank_by)])
 
 
 def has_groups(standings: Sequence[Standing]) -> bool:
@@ -80,17 +95,21 @@ def has_mean_utilities(standings: Sequence[Standing]) -> bool:
     return any(row.mean_utility is not None for row in standings)
 
 
-def standings_table(standings: Sequence[Standing]) -> Table:
-    headings = [">#", "Agent", ">Elo", ">95% interval", ">Won", ">Drawn", ">Lost", ">Score", ">LOS"]
-    if has_groups(standings):
-        headings.insert(0, ">Group")
-    if has_mean_utilities(standings):
-        headings.append(">Mean utility")
-    rows = map(_cells_by_heading, standings)
+def standings_table(standings: Sequence[Standing], rank_by: RankBy) -> Table:
+    record = [">Won", ">Drawn", ">Lost", ">Score", ">LOS"]
+    if rank_by is RankBy.UTILITY:
+        headings = [">#", "Agent", ">Mean utility", ">95% interval", *record, ">Elo"]
+    else:
+        headings = [">#", "Agent", ">Elo", ">95% interval", *record]
+        if has_groups(standings):
+            headings.insert(0, ">Group")
+        if has_mean_utilities(standings):
+            headings.append(">Mean utility")
+    rows = [_cells_by_heading(row, rank_by) for row in standings]
     return Table(headings, [[cells[heading] for heading in headings] for cells in rows])
 
 
-def _cells_by_heading(row: Standing) -> dict[str, object]:
+def _cells_by_heading(row: Standing, rank_by: RankBy) -> dict[str, object]:
     name = row.name
     if row.reference:
         name += " (reference)"
@@ -102,13 +121,13 @@ def _cells_by_heading(row: Standing) -> dict[str, object]:
         ">#": row.place,
         "Agent": name,
         ">Elo": "-" if row.score is None else f"{row.elo:z.0f}",
-        ">95% interval": row.interval,
+        ">95% interval": row.interval if rank_by is RankBy.ELO else row.utility_interval,
         ">Won": row.wins,
         ">Drawn": row.draws,
         ">Lost": row.losses,
         ">Score": _formatted(row.score, ".1%"),
         ">LOS": ">99%" if is_near_certain else _formatted(row.superiority, ".0%"),
-        ">Mean utility": _formatted(row.mean_utility, ".2f"),
+        ">Mean utility": _formatted(row.mean_utility, "z.2f"),
     }
 
 

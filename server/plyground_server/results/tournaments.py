@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from plyground_common.documents import Document, Table
 from plyground_common.wording import brief
-from plyground_server.records import State
+from plyground_server.records import RankBy, State
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Tournament:
     """Whether the admin has closed it to new agents."""
     revision: int
     """Rises with every change to the tournament."""
+    seats: int
+    rank_by: RankBy
 
     @property
     def progress(self) -> str:

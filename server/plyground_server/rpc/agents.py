@@ -8,6 +8,7 @@ from plyground.proofs import Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_common.errors import Dropped, Refusal, Unauthenticated
+from plyground_games.seats import MAX_SEATS
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, checked_name
 from plyground_server.referee.referee import Referee
@@ -113,6 +114,8 @@ class AgentService(AgentServiceServicer):
             raise Refusal(f"Only a version that the referee starts may begin {LOCAL_PREFIX!r}.")
         if hello.slots > limits.SLOTS:
             raise Refusal(f"slots may be at most {limits.SLOTS}, not {hello.slots}.")
+        if hello.max_seats == 1 or hello.max_seats > MAX_SEATS:
+            raise Refusal(f"max_seats must be from 2 to {MAX_SEATS}, not {hello.max_seats}.")
         limits.check_length("A process id", hello.process_id)
         limits.check_length("A Hello", hello.games, limits.GAMES_IN_HELLO, "games")
         games = [checked_name(game, "A game's name").partition(":")[0] for game in hello.games]
@@ -120,7 +123,9 @@ class AgentService(AgentServiceServicer):
         name = await self._registered_name(token)
         self._referee.check_rules(name, games, hello.rules)
         # The field and the database must change together, even if the caller goes meanwhile.
-        version = await asyncio.shield(self._referee.admit(name, label, games))
+        admitting = self._referee.admit(name, label, games, hello.max_seats or 2)
+        version = await asyncio.shield(admitting)
+        self._referee.check_seats(version)
         await self._registered_name(token)  # The admin may have revoked it during that wait.
         self._check_running()
         return self._referee.sessions.remote_session(version, hello.slots or 1, hello.process_id)

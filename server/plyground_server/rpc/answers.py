@@ -19,12 +19,13 @@ from plyground_server.rpc.match_messages import (
     values_of,
 )
 from plyground_server.rpc.result_messages import (
+    RANKINGS_BY_NUMBER,
     cross_table_message,
     leaderboard_message,
     tournament_message,
 )
 
-PAIRINGS_PER_PAGE = 20_000  # A pairing takes at most 32 bytes.
+PAIRINGS_PER_PAGE = 20_000  # A pairing takes at most 62 bytes.
 _DEFAULT_PAGE_SIZE = 100
 _MAX_PAGE_SIZE = 1000
 _PAGE_BYTES = 2_000_000  # Half of what a gRPC client accepts by default.
@@ -33,6 +34,7 @@ _BAD_PAGE_TOKEN = "page_token must be the next_page_token of the page before."
 
 def leaderboard(session: Session, request: pb.GetLeaderboardRequest) -> pb.GetLeaderboardResponse:
     asked = values_of(request)
+    asked["rank_by"] = RANKINGS_BY_NUMBER.get(request.rank_by)
     return leaderboard_message(standings.read_leaderboard(session, **asked, may_lag=True))
 
 

@@ -1,6 +1,7 @@
 """Calls a referee and returns the model of results. This imports no referee and no SQLAlchemy."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import grpc
@@ -9,6 +10,7 @@ from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
+from plyground_server.records import RankBy
 from plyground_server.results.cross_tables import CrossTable, Pairing
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
@@ -18,12 +20,14 @@ from plyground_server.rpc.match_messages import live_match_from, log_from, match
 from plyground_server.rpc.result_messages import (
     game_from,
     leaderboard_from,
+    rank_by_number,
     settings_message,
     tournament_from,
 )
 from plyground_server.settings import TournamentSettings
 
 _PAGE_SIZE = 1000
+_PAIRING_FIELDS = attrgetter(*Pairing._fields)
 
 
 class RefereeClient:
@@ -38,8 +42,12 @@ class RefereeClient:
         self._metadata = metadata
         self.timeout = 60.0  # In seconds, for each call.
 
-    def leaderboard(self, tournament: int = 0, game: str = "", **rating: Any) -> Leaderboard:
-        request = results_pb2.GetLeaderboardRequest(tournament_id=tournament, game=game, **rating)
+    def leaderboard(
+        self, tournament: int = 0, game: str = "", rank_by: RankBy | None = None, **rating: Any
+    ) -> Leaderboard:
+        request = results_pb2.GetLeaderboardRequest(
+            tournament_id=tournament, game=game, rank_by=rank_by_number(rank_by), **rating
+        )
         return leaderboard_from(self.ask(request))
 
     def cross_table(self, board: Leaderboard) -> CrossTable:
@@ -47,11 +55,11 @@ class RefereeClient:
         tournament, game = board.scope
         request = results_pb2.ListPairingsRequest(tournament_id=tournament, game=game)
         pairings = (
-            Pairing(p.version_id, p.opponent_id, p.wins, p.draws, p.losses)
+            Pairing(*_PAIRING_FIELDS(pairing))
             for page in self._pages(request)
-            for p in page.pairings
+            for pairing in page.pairings
         )
-        return CrossTable.from_pairings(board.standings, pairings)
+        return CrossTable.from_pairings(board, pairings)
 
     def matches(self, tournament: int = 0, agent: str = "") -> Iterator[Match]:
         request = results_pb2.ListMatchesRequest(

@@ -6,21 +6,30 @@ from google.protobuf.message import Message
 
 from plyground.v1 import match_pb2 as pb
 from plyground.v1 import results_pb2
-from plyground_games.outcomes import Outcome, Reason, Result
-from plyground_server.results.matches import LiveMatch, Match, MoveDetail, Seat, SeatLog, Usage
+from plyground_common.errors import WrongState
+from plyground_games import Mover
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SearchReport, SeatOutcome
+from plyground_server.identity import Version
+from plyground_server.results.matches import (
+    SEAT_NAMES,
+    LiveMatch,
+    Match,
+    MoveDetail,
+    Seat,
+    SeatLog,
+    Usage,
+)
 
 M = TypeVar("M", bound=Message)
 
 _RESULTS = {result: pb.Result.Value(f"RESULT_{result.name}") for result in Result}
 _REASONS = {reason: pb.Reason.Value(f"REASON_{reason.name}") for reason in Reason}
 _SEATS: dict[Seat | None, pb.Seat.ValueType] = {
-    "first": pb.SEAT_FIRST,
-    "second": pb.SEAT_SECOND,
     None: pb.SEAT_UNSPECIFIED,
+    **{name: pb.Seat.Value(f"SEAT_{seat.name}") for seat, name in SEAT_NAMES.items()},
 }
-_RESULTS_BY_NUMBER = {number: result for result, number in _RESULTS.items()}
 _REASONS_BY_NUMBER = {number: reason for reason, number in _REASONS.items()}
-_SEATS_BY_NUMBER = {number: seat for seat, number in _SEATS.items()}
+_MOVERS = {pb.SEAT_UNSPECIFIED: Mover.CHANCE} | {_SEATS[name]: s for s, name in SEAT_NAMES.items()}
 
 
 def message_of(kind: type[M], source: object, **converted: Any) -> M:
@@ -40,45 +49,52 @@ def values_of(message: Message, *omitted: str) -> dict[str, Any]:
 
 
 def outcome_message(outcome: Outcome) -> pb.Outcome:
-    return pb.Outcome(
+    first, second, *_ = outcome.seats
+    message = pb.Outcome(
         result=_RESULTS[outcome.result],
         reason=_REASONS[outcome.reason],
-        first_utility=outcome.utilities[0],
-        second_utility=outcome.utilities[1],
+        first_utility=first.utility,
+        second_utility=second.utility,
         detail=outcome.detail,
     )
+    for utility, place, reason, left_at in outcome.seats:
+        message.seats.add(utility=utility, place=place, reason=_REASONS[reason], left_at=left_at)
+    return message
 
 
 def match_message(match: Match) -> pb.Match:
-    outcome = first_usage = second_usage = None
-    if match.result and match.reason and match.utilities:
-        outcome = outcome_message(
-            Outcome(match.result, match.reason, match.utilities, match.detail)
-        )
-        first_usage, second_usage = (message_of(pb.Usage, usage) for usage in match.usage)
+    outcome = match.outcome()
+    usages = [message_of(pb.Usage, usage) if outcome else None for usage in match.usage]
+    seats = zip(match.seats, usages, strict=True)
     return message_of(
         pb.Match,
         match,
         tournament_id=match.tournament,
-        outcome=outcome,
+        outcome=outcome and outcome_message(outcome),
         moves=map(_move_message, match.moves, match.move_details),
-        first_usage=first_usage,
-        second_usage=second_usage,
+        first_usage=usages[0],
+        second_usage=usages[1],
+        seats=[message_of(pb.SeatedAgent, seat, usage=usage) for seat, usage in seats],
     )
 
 
 def match_from(message: pb.Match) -> Match:
-    outcome, is_over = message.outcome, message.HasField("outcome")
-    return Match(
+    if not message.seats:
+        raise WrongState(
+            "The referee runs an older Plyground. Upgrade it to read its matches here."
+        )
+    endings = list(map(_seat_outcome_from, message.outcome.seats))
+    return Match.from_play(
+        message.game,
+        [Version(seat.version_id, seat.agent, seat.version) for seat in message.seats],
+        list(map(_move_from, message.moves)),
+        Outcome(tuple(endings), message.outcome.detail) if endings else None,
+        id=message.id,
         tournament=message.tournament_id,
-        result=_RESULTS_BY_NUMBER.get(outcome.result),
-        reason=_REASONS_BY_NUMBER.get(outcome.reason),
-        detail=outcome.detail,
-        utilities=(outcome.first_utility, outcome.second_utility) if is_over else None,
-        usage=(Usage(**values_of(message.first_usage)), Usage(**values_of(message.second_usage))),
-        moves=[move.text for move in message.moves],
-        move_details=list(map(_move_detail_from, message.moves)),
-        **values_of(message, "tournament_id", "outcome", "moves", "first_usage", "second_usage"),
+        round=message.round,
+        opening_plies=message.opening_plies,
+        usage=[Usage(**values_of(seat.usage)) for seat in message.seats],
+        names=[seat.name for seat in message.seats],
     )
 
 
@@ -95,8 +111,11 @@ def log_message(log: SeatLog) -> results_pb2.SeatLog:
 
 
 def log_from(message: results_pb2.SeatLog) -> SeatLog:
-    seat: Seat = "first" if message.seat == pb.SEAT_FIRST else "second"
-    return SeatLog(seat, message.output, message.traceback)
+    return SeatLog(SEAT_NAMES[_MOVERS[message.seat]], message.output, message.traceback)
+
+
+def _seat_outcome_from(seat: pb.SeatOutcome) -> SeatOutcome:
+    return SeatOutcome(reason=_REASONS_BY_NUMBER[seat.reason], **values_of(seat, "reason"))
 
 
 def _move_message(text: str, move: MoveDetail) -> pb.PlayedMove:
@@ -105,6 +124,6 @@ def _move_message(text: str, move: MoveDetail) -> pb.PlayedMove:
     return pb.PlayedMove(text=text, seat=_SEATS[move.seat], seconds=move.seconds, report=report)
 
 
-def _move_detail_from(move: pb.PlayedMove) -> MoveDetail:
-    report = values_of(move.report) if move.HasField("report") else {}
-    return MoveDetail(_SEATS_BY_NUMBER.get(move.seat), move.seconds, **report)
+def _move_from(move: pb.PlayedMove) -> PlayedMove:
+    report = SearchReport(**values_of(move.report)) if move.HasField("report") else None
+    return PlayedMove(move.text, _MOVERS[move.seat], move.seconds, report)

@@ -8,12 +8,13 @@ from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_common.errors import Dropped, Refusal
 from plyground_common.wording import megabytes
+from plyground_games.seats import ALL_SEATS
 from plyground_server.limits import FRAME_BYTES, UNREAD_EVENTS_PER_SLOT
 from plyground_server.referee.events import Event, MatchEnd, MatchStart, Turn, TurnTooLarge
 from plyground_server.rpc.match_messages import outcome_message
 from plyground_server.rpc.result_messages import limits_message, time_control_message
 
-_SEATS = (match_pb2.SEAT_FIRST, match_pb2.SEAT_SECOND)
+_SEATS = [match_pb2.Seat.Value(f"SEAT_{seat.name}") for seat in ALL_SEATS]
 _EVENTS_PER_FRAME = 256
 _PREFERRED_FRAME_BYTES = 2**20  # A quarter of what a gRPC client accepts by default.
 _MAX_TURN_BYTES = FRAME_BYTES - 64  # The frame adds a few bytes of its own.
@@ -55,6 +56,7 @@ class Outbox:
         else:
             message.welcome.name, message.welcome.version = event.name, event.version
             message.welcome.tournament_ids.extend(event.tournament_ids)
+            message.welcome.notes.extend(event.notes)
 
     def close(self, refusal: Refusal | None = None) -> None:
         self.refusal = self.refusal or refusal
@@ -96,7 +98,9 @@ def _fill_turn(message: pb.RefereeEvent, event: Turn) -> None:
 
 def _fill_match_start(start: pb.MatchStart, event: MatchStart) -> None:
     start.match_id, start.game, start.seat = event.match_id, event.settings.game, _SEATS[event.seat]
-    start.opponent, start.seed, start.resumed = event.opponent, event.seed, event.resumed
+    start.seed, start.resumed = event.seed, event.resumed
+    start.opponent = event.agents[event.seat.next(len(event.agents))]
+    start.agents.extend(event.agents)
     start.time_control.CopyFrom(time_control_message(event.settings))
     if event.has_limits:
         start.limits.CopyFrom(limits_message(event.settings))
@@ -105,5 +109,6 @@ def _fill_match_start(start: pb.MatchStart, event: MatchStart) -> None:
 def _fill_match_end(end: pb.MatchEnd, event: MatchEnd) -> None:
     end.match_id, end.earlier_move_count = event.match_id, event.earlier_move_count
     end.new_moves.extend(event.new_moves)
+    end.private_detail = event.private_detail
     if event.outcome:
         end.outcome.CopyFrom(outcome_message(event.outcome))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
-from plyground_server.records import State
+from plyground_server.records import RankBy, State
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
@@ -18,8 +18,14 @@ _BOUNDS: dict[Bound | None, results_pb2.Bound.ValueType] = {
     "at_most": results_pb2.BOUND_AT_MOST,
     None: results_pb2.BOUND_UNSPECIFIED,
 }
+_RANKINGS = {each: match_pb2.RankBy.Value(f"RANK_BY_{each.name}") for each in RankBy}
+RANKINGS_BY_NUMBER = {number: each for each, number in _RANKINGS.items()}
 _STATES_BY_NUMBER = {number: state for state, number in _STATES.items()}
 _BOUNDS_BY_NUMBER = {number: bound for bound, number in _BOUNDS.items()}
+
+
+def rank_by_number(rank_by: RankBy | None) -> match_pb2.RankBy.ValueType:
+    return _RANKINGS[rank_by] if rank_by else match_pb2.RANK_BY_UNSPECIFIED
 
 
 def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardResponse:
@@ -30,6 +36,7 @@ def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardRespons
         tournament_id=board.tournament,
         standings=[message_of(results_pb2.Standing, row, bound=_BOUNDS[row.bound]) for row in rows],
         circle=map(names.index, board.circle),
+        rank_by=_RANKINGS[board.rank_by],
     )
 
 
@@ -37,16 +44,25 @@ def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard
     return Leaderboard.from_rows(
         [values_of(row) | {"bound": _BOUNDS_BY_NUMBER.get(row.bound)} for row in message.standings],
         tournament=message.tournament_id or None,
-        **values_of(message, "standings", "tournament_id"),
+        rank_by=RANKINGS_BY_NUMBER.get(message.rank_by, RankBy.ELO),
+        seat_advantages=message.seat_advantages or [message.first_move_advantage, 0],
+        game=message.game,
+        matches=message.matches,
+        distinct_matches=message.distinct_matches,
+        circle=message.circle,
     )
 
 
 def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
     message = results_pb2.GetCrossTableResponse()
-    for row, records in zip(table.standings, table.records, strict=True):
+    for row, tallies in zip(table.standings, table.tallies, strict=True):
         cells = message.rows.add(agent=row.agent, version=row.version).cells
-        for opponent, (wins, draws, losses) in sorted(records.items()):
-            cells.add(opponent=opponent, wins=wins, draws=draws, losses=losses)
+        for opponent, tally in sorted(tallies.items()):
+            wins, draws, losses, *_ = tally
+            utility = None if row.mean_utility is None else tally.mean_utility
+            cells.add(
+                opponent=opponent, wins=wins, draws=draws, losses=losses, mean_utility=utility
+            )
     return message
 
 
@@ -99,6 +115,7 @@ def settings_message(
         startup_seconds=settings.startup_time,
         open=settings.open,
         limits=limits_message(settings),
+        rank_by=rank_by_number(settings.rank_by),
     )
 
 
@@ -121,4 +138,5 @@ def _settings_values(message: tournaments_pb2.TournamentSettings) -> dict[str, A
         "startup_time": given["startup_seconds"],
         "cpu_time": message.limits.cpu_seconds or None,
         "memory": message.limits.memory_bytes or None,
+        "rank_by": RANKINGS_BY_NUMBER.get(message.rank_by),
     }

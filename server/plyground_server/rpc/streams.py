@@ -53,8 +53,7 @@ class Stream:
 
     async def serve(self, first: Sequence[pb.AgentEvent], frames: Frames, context: Context) -> None:
         sessions, session, outbox = self._referee.sessions, self._session, self._outbox
-        entered = [t.id for t in self._referee.tournaments.values() if session.version in t.field]
-        sessions.connect(session, outbox, entered)
+        sessions.connect(session, outbox, self._referee.welcome_for(session.version))
         self._referee.wake()
         reader = asyncio.create_task(self._read(first, frames))
         # Overlapping writes lose messages, so a stream has one writer.

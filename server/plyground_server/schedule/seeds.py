@@ -14,8 +14,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from plyground_games import SEATS, Game, Move, Mover
+from plyground_games import Game, Move, Mover
 from plyground_games.move_lists import opening_moves
+from plyground_games.position import movers_of, moves_of
 from plyground_games.untimed_match import Dice
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
@@ -25,7 +26,7 @@ from plyground_server.settings import TournamentSettings
 class Seeding(enum.StrEnum):
     """How a tournament's values derive from its seed. A tournament never changes it."""
 
-    SHARED = "shared"  # A gauntlet's entrants, and a pair's matches, share dice and seeds.
+    SHARED = "shared"  # A gauntlet's entrants, and a rotation's matches, share dice and seeds.
     BY_MATCH = "by_match"  # Each match has its own, and openings are taken in order.
 
 
@@ -50,8 +51,13 @@ class Seed:
         rng = random.Random(self.derive("opening", round))
         position = game.start()
         opening: list[Move] = []
-        while len(opening) < plies and position.mover() in SEATS:
-            moves = [m for m in position.moves() if position.play(m).mover() is not Mover.NOBODY]
+        while len(opening) < plies and (seats := movers_of(position)):
+            if position.mover() is Mover.SEVERAL:
+                draws = [{s: rng.choice(moves_of(position, s)) for s in seats} for _ in range(20)]
+                moves = list(map(game.traits.joint_move, draws))  # All of them could be too many.
+            else:
+                moves = position.moves()
+            moves = [move for move in moves if position.play(move).mover() is not Mover.NOBODY]
             if not moves:
                 break
             opening.append(rng.choice(moves))
@@ -78,7 +84,7 @@ class TournamentSeeds:
         if self.seed.seeding is Seeding.BY_MATCH:
             generator = random.Random(self.seed.derive("dice", fixture.round, *names))
             return lambda _: generator
-        # A pair's two matches share dice, unless the first would reveal the second's hidden deal.
+        # A rotation's matches share dice, unless the first would reveal the others' hidden deal.
         if not self.game.traits.hidden_information:
             names.sort()
 
@@ -93,6 +99,12 @@ class TournamentSeeds:
         """Return a seat's seed. It has 32 bits, which every language's numbers hold exactly."""
         return self.seed.derive(seat.name, fixture.round, *self._names(fixture)) % 2**32
 
+    def forfeit_seed(self, fixture: Fixture) -> int:
+        """Return the seed of the random moves that are played for seats that have left."""
+        if len(fixture.seated) == 2:
+            return 0  # Such a match ends when a seat leaves.
+        return self.seed.derive("forfeit", fixture.round, *self._names(fixture))
+
     @cached_property
     def _openings(self) -> list[str]:
         """The openings in order of play. They are shuffled if the rounds may not use them all."""
@@ -104,7 +116,7 @@ class TournamentSeeds:
 
     def _names(self, fixture: Fixture) -> list[str]:
         """The seats' names. A gauntlet's entrants are left blank, so that all get the same dice."""
-        seated = (fixture.first, fixture.second)
+        seated = fixture.seated
         # A latecomer could read the deals in earlier entrants' matches.
         could_look_ahead = self.settings.open and self.game.traits.hidden_information
         if not self.references or could_look_ahead or self.seed.seeding is Seeding.BY_MATCH:

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from plyground_common.errors import Denied, NotFound, OverLimit, Taken, unknown
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, label_starts_with
-from plyground_server.store.models import AgentRow, ProgramRow, VersionRow, now
+from plyground_server.store.columns import now
+from plyground_server.store.models import AgentRow, ProgramRow, VersionRow
 from plyground_server.store.pseudonyms import is_student
 
 WITHDRAWN = "The admin has withdrawn this agent."
@@ -62,7 +63,9 @@ def withdrawn_names(session: Session) -> set[str]:
     return set(session.scalars(select(AgentRow.name).where(AgentRow.withdrawn)))
 
 
-def use_version(session: Session, name: str, label: str, games: Sequence[str] = ()) -> Version:
+def use_version(
+    session: Session, name: str, label: str, games: Sequence[str] = (), max_seats: int = 2
+) -> Version:
     """Make a version its agent's current one, and add the version if it is new."""
     agent = _found_or_added(session, name)
     if agent.withdrawn:
@@ -74,15 +77,20 @@ def use_version(session: Session, name: str, label: str, games: Sequence[str] = 
             raise OverLimit(f"The limit is {limits.VERSIONS_PER_AGENT:,} versions of one agent.")
         row = VersionRow(agent=agent, label=label)
         session.add(row)
-    row.games, row.used_at = list(games), now()
+    row.games, row.max_seats, row.used_at = list(games), max_seats, now()
     session.flush()
     return row.version()
 
 
 def add_program(
-    session: Session, name: str, label: str, program: Program, has_fixed_budget: bool
+    session: Session,
+    name: str,
+    label: str,
+    program: Program,
+    has_fixed_budget: bool,
+    max_seats: int,
 ) -> Version:
-    row = session.get_one(VersionRow, use_version(session, name, label).id)
+    row = session.get_one(VersionRow, use_version(session, name, label, (), max_seats).id)
     row.has_fixed_budget = has_fixed_budget
     session.merge(ProgramRow(version_id=row.id, **asdict(program)))
     return row.version()

@@ -8,12 +8,14 @@ from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from plyground_games.outcomes import Void
-from plyground_server.records import Attempt, fingerprint
-from plyground_server.store.models import LogRow, MatchRow, TournamentRow, VoidAttemptRow, now
+from plyground_server.records import Attempt, SeatRecord, fingerprint
+from plyground_server.store.columns import moves_to_stored, now
+from plyground_server.store.models import LogRow, MatchRow, SeatRow, TournamentRow, VoidAttemptRow
 from plyground_server.store.totals import add_to_totals
 
 # Built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
 _INSERT_MATCH = insert(MatchRow)
+_INSERT_SEAT = insert(SeatRow)
 _ADD_TO_COUNTS = (
     update(TournamentRow)
     .where(TournamentRow.id == bindparam("tournament"))
@@ -54,16 +56,16 @@ def _record_in_tournament(session: Session, tournament_id: int, attempts: list[A
     game, last_revision = session.connection().execute(_ADD_TO_COUNTS, counts).one()
     before = last_revision - len(attempts)
     matches: list[dict[str, Any]] = []
+    seats: list[dict[str, Any]] = []
     logs: list[dict[str, Any]] = []
     ended_at = now()
     for revision, attempt in enumerate(attempts, before + 1):
-        ending = attempt.ending
+        ending, lineup = attempt.ending, attempt.fixture.lineup
         common = {
             "id": attempt.id,
             "tournament_id": attempt.tournament_id,
             "round": attempt.fixture.round,
-            "first_id": attempt.fixture.first.id,
-            "second_id": attempt.fixture.second.id,
+            "lineup": lineup,
             "ended_at": ended_at,
         }
         if isinstance(ending, Void):
@@ -72,21 +74,27 @@ def _record_in_tournament(session: Session, tournament_id: int, attempts: list[A
         matches.append(
             {
                 **common,
+                "members": sorted(lineup),
                 "revision": revision,
                 "result": ending.result,
                 "reason": ending.reason,
-                "first_utility": ending.utilities[0],
-                "second_utility": ending.utilities[1],
                 "detail": ending.detail,
                 "opening_plies": attempt.opening_plies,
-                "moves": attempt.moves,
-                "fingerprint": fingerprint(game, attempt.fixture, ending.result, attempt.moves),
-                "first_cpu_seconds": attempt.seats[0].cpu_seconds,
-                "second_cpu_seconds": attempt.seats[1].cpu_seconds,
-                "first_peak_memory": attempt.seats[0].peak_memory,
-                "second_peak_memory": attempt.seats[1].peak_memory,
+                "moves": moves_to_stored(attempt.moves),
+                "fingerprint": fingerprint(game, attempt.fixture, ending, attempt.moves),
             }
         )
+        seats += [
+            {
+                "match_id": attempt.id,
+                "seat": seat,
+                "version_id": lineup[seat],
+                **ending.seats[seat]._asdict(),
+                "cpu_seconds": used.cpu_seconds,
+                "peak_memory": used.peak_memory,
+            }
+            for seat, used in enumerate(attempt.seats or [SeatRecord()] * len(lineup))
+        ]
         logs += [
             {"match_id": attempt.id, "seat": seat, "output": s.output, "traceback": s.traceback}
             for seat, s in enumerate(attempt.seats)
@@ -95,6 +103,7 @@ def _record_in_tournament(session: Session, tournament_id: int, attempts: list[A
 
     if matches:
         session.connection().execute(_INSERT_MATCH, matches)
+        session.connection().execute(_INSERT_SEAT, seats)
         add_to_totals(session, tournament_id, before)
     if logs:
         session.execute(insert(LogRow), logs)

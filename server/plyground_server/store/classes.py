@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session, defer
 from plyground_server.identity import Version
 from plyground_server.records import State, Submission
 from plyground_server.store import tournaments
-from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, TournamentRow, now
+from plyground_server.store.columns import now
+from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, TournamentRow
 
 
 def class_tournaments(session: Session) -> Sequence[TournamentRow]:

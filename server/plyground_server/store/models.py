@@ -1,60 +1,21 @@
 """The tables. Totals and ratings are derived from the matches."""
 
 import secrets
-from datetime import UTC, datetime
-from typing import Any, ClassVar
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
-    BigInteger,
-    DateTime,
-    Dialect,
     ForeignKey,
     Index,
-    Integer,
-    MetaData,
-    Text,
-    TypeDecorator,
     UniqueConstraint,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, SeatOutcome
 from plyground_server.identity import Version
-
-
-class UtcDateTime(TypeDecorator[datetime]):
-    """SQLite drops a time's offset without converting it, so only UTC is stored."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value.astimezone(UTC).replace(tzinfo=None) if value else None
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value.replace(tzinfo=UTC) if value else None
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-class Base(DeclarativeBase):
-    # A migration can alter a constraint only if it has a name.
-    metadata = MetaData(
-        naming_convention={
-            "pk": "pk_%(table_name)s",
-            "fk": "fk_%(table_name)s_%(column_0_name)s",
-            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-        }
-    )
-    type_annotation_map: ClassVar = {
-        str: Text,
-        # SQLite's integers all have 64 bits, but only a key of type INTEGER auto-increments.
-        int: BigInteger().with_variant(Integer, "sqlite"),
-        datetime: UtcDateTime,
-    }
+from plyground_server.store.columns import Base as Base
+from plyground_server.store.columns import moves_from_stored, now
 
 
 class AgentRow(Base):
@@ -78,15 +39,15 @@ class VersionRow(Base):
     label: Mapped[str]
     games: Mapped[list[str]] = mapped_column(JSON, default=list)
     has_fixed_budget: Mapped[bool] = mapped_column(default=False)
+    max_seats: Mapped[int] = mapped_column(default=2)
     # The agent's current version is the one that was used last.
     used_at: Mapped[datetime] = mapped_column(default=now)
 
     agent: Mapped[AgentRow] = relationship(lazy="joined")
 
     def version(self) -> Version:
-        return Version(
-            self.id, self.agent.name, self.label, tuple(self.games), self.has_fixed_budget
-        )
+        traits = (tuple(self.games), self.has_fixed_budget, self.max_seats)
+        return Version(self.id, self.agent.name, self.label, *traits)
 
 
 class ProgramRow(Base):
@@ -126,8 +87,9 @@ class TournamentRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     game: Mapped[str]
     settings: Mapped[dict[str, Any]] = mapped_column(JSON)
-    # Whether utilities say more than who won. It is stored since a reader may lack the rules.
-    has_margins: Mapped[bool]
+    # These two are stored since a reader may lack the rules.
+    seats: Mapped[int]
+    has_margins: Mapped[bool]  # Whether utilities say more than who won.
     seed: Mapped[bytes]
     seeding: Mapped[str]  # A `schedule.seeds.Seeding`.
     state: Mapped[str]
@@ -146,7 +108,7 @@ class TournamentRow(Base):
     rated_revision: Mapped[int] = mapped_column(default=0)
     rated_matches: Mapped[int] = mapped_column(default=0)
     distinct_matches: Mapped[int] = mapped_column(default=0)
-    first_move_advantage: Mapped[float] = mapped_column(default=0.0)
+    seat_advantages: Mapped[list[float]] = mapped_column(JSON, default=list)
     circle: Mapped[list[int]] = mapped_column(JSON, default=list)
 
 
@@ -157,7 +119,7 @@ class EntryRow(Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     # A retired version keeps its results, and starts no more matches.
     retired: Mapped[bool] = mapped_column(default=False)
-    # If any entry is a reference, every match is between one that is and one that is not.
+    # If any entry is a reference, each match has just one that is not.
     is_reference: Mapped[bool] = mapped_column(default=False)
 
 
@@ -190,56 +152,58 @@ class EarlierSheetRow(Base):
     roster: Mapped[dict[str, str]] = mapped_column(JSON)
 
 
-class PairingRow(Base):
-    """The totals of two versions that have met. `one` has the lower id."""
-
-    __tablename__ = "pairings"
-
-    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    one_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    other_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    # For each way that their pairs went: [result with one first, with other first, how often].
-    totals: Mapped[list[Any]] = mapped_column(JSON, default=list)
-    # Rated matches that only repeat an earlier one: of this tournament, and of any.
-    repeats: Mapped[int] = mapped_column(default=0)
-    repeats_of_any: Mapped[int] = mapped_column(default=0)
-    # Each version's utility, summed over their rated matches.
-    one_utility: Mapped[float] = mapped_column(default=0.0)
-    other_utility: Mapped[float] = mapped_column(default=0.0)
-
-
 class _AttemptColumns:
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False, sort_order=-1)
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), sort_order=-1)
     round: Mapped[int] = mapped_column(sort_order=-1)
-    first_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), sort_order=-1)
-    second_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), sort_order=-1)
+    lineup: Mapped[tuple[int, ...]] = mapped_column(sort_order=-1)  # The version in each seat.
     ended_at: Mapped[datetime]
 
 
 class MatchRow(_AttemptColumns, Base):
     __tablename__ = "matches"
     __table_args__ = (
-        UniqueConstraint("tournament_id", "round", "first_id", "second_id"),
+        UniqueConstraint("tournament_id", "round", "members", "lineup"),
         Index(None, "tournament_id", "revision"),
         Index(None, "tournament_id", "id"),
         Index(None, "fingerprint", "tournament_id", "round"),
     )
 
+    members: Mapped[tuple[int, ...]]  # The lineup, sorted. With the round, it names a rotation.
     revision: Mapped[int]
     result: Mapped[str]
     reason: Mapped[str]
-    first_utility: Mapped[float]
-    second_utility: Mapped[float]
     detail: Mapped[str]
     opening_plies: Mapped[int]
-    # Each is [text, mover, seconds, report], as in `outcomes.PlayedMove`.
+    # Each is [text, mover, seconds, report], as in `outcomes.PlayedMove`. Chance's mover is null.
     moves: Mapped[list[Any]] = mapped_column(JSON)
     fingerprint: Mapped[int]
-    first_cpu_seconds: Mapped[float | None]
-    second_cpu_seconds: Mapped[float | None]
-    first_peak_memory: Mapped[int | None]
-    second_peak_memory: Mapped[int | None]
+
+    seats: Mapped[list["SeatRow"]] = relationship(lazy="selectin", order_by="SeatRow.seat")
+
+    def outcome(self) -> Outcome:
+        seats = (SeatOutcome(s.utility, s.place, Reason(s.reason), s.left_at) for s in self.seats)
+        return Outcome(tuple(seats), self.detail)
+
+    def played_moves(self) -> list[PlayedMove]:
+        return moves_from_stored(self.moves)
+
+
+class SeatRow(Base):
+    """How a match ended for one seat, as in `outcomes.SeatOutcome`, and what the seat used."""
+
+    __tablename__ = "seats"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    seat: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    utility: Mapped[float]
+    place: Mapped[int]
+    reason: Mapped[str]
+    left_at: Mapped[int | None]
+    cpu_seconds: Mapped[float | None]
+    peak_memory: Mapped[int | None]
 
 
 class LogRow(Base):
@@ -268,6 +232,45 @@ class ReceiptRow(Base):
     receipt: Mapped[str]
 
 
+class TotalRow(Base):
+    """How often one kind of rotation has occurred, as in `ratings.totals.Rotation`."""
+
+    __tablename__ = "totals"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    members: Mapped[tuple[int, ...]] = mapped_column(primary_key=True)
+    matches: Mapped[str] = mapped_column(primary_key=True)  # JSON.
+    count: Mapped[int]
+
+
+class RepeatRow(Base):
+    """A group's rated matches that only repeat another: of their own tournament, and of any."""
+
+    __tablename__ = "repeats"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    members: Mapped[tuple[int, ...]] = mapped_column(primary_key=True)
+    of_own: Mapped[int]
+    of_any: Mapped[int]
+
+
+class PairingRow(Base):
+    """A cell of the cross-table, as in `results.cross_tables.Pairing`. `one` has the lower id."""
+
+    __tablename__ = "pairings"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    one_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    other_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    wins: Mapped[int]
+    draws: Mapped[int]
+    losses: Mapped[int]
+    one_utility: Mapped[float]
+    one_counted: Mapped[int]
+    other_utility: Mapped[float]
+    other_counted: Mapped[int]
+
+
 class RatingRow(Base):
     """A version's Elo over all matches up to a round. The last round's row is current."""
 
@@ -286,3 +289,8 @@ class RatingRow(Base):
     group: Mapped[int]
     tier: Mapped[int]
     superiority: Mapped[float | None]
+    score: Mapped[float | None]
+    # As in `ratings.utilities.MeanUtility`. Only the last round's row has these.
+    utility: Mapped[float | None]
+    utility_margin: Mapped[float | None]
+    utility_superiority: Mapped[float | None]

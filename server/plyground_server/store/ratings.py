@@ -3,27 +3,29 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import Row, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.scale import Method
 from plyground_server.ratings.totals import Record
+from plyground_server.ratings.utilities import MeanUtility
+from plyground_server.records import RankBy
 from plyground_server.store.models import (
     AgentRow,
     EntryRow,
     MatchRow,
-    PairingRow,
     RatingRow,
     TournamentRow,
     VersionRow,
 )
 from plyground_server.store.pseudonyms import shown_name
 from plyground_server.store.totals import (
-    count_pairs,
     count_repeats,
-    played_matches,
+    count_rotations,
     rebuild_totals,
     stored_repeats,
     stored_totals,
@@ -31,7 +33,8 @@ from plyground_server.store.totals import (
 
 # A tournament with more rounds than this keeps its history at evenly spaced rounds.
 _MOST_CHECKPOINTS = 100
-_FIGURES = ("elo", "low", "high", "group", "tier", "superiority")
+_FIGURES = ("elo", "low", "high", "group", "tier", "superiority", "score")
+_UTILITY_COLUMNS = ("utility", "utility_margin", "utility_superiority")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,10 @@ def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
     return {id: name for name, id in sorted(session.execute(query))}
 
 
+def shows_utilities(tournament: TournamentRow) -> bool:
+    return tournament.has_margins or tournament.settings["rank_by"] == RankBy.UTILITY
+
+
 def refit(session: Session, tournament_id: int) -> Refit:
     """Fit the current ratings, and the history back to the earliest round that has changed."""
     tournament = session.get_one(TournamentRow, tournament_id)
@@ -67,16 +74,17 @@ def refit(session: Session, tournament_id: int) -> Refit:
     rounds = tournament.settings["rounds"]
     step = math.ceil(rounds / _MOST_CHECKPOINTS)
     field = field_of(session, [tournament_id])
-    totals = stored_totals(session, PairingRow.tournament_id == tournament_id)
+    totals = stored_totals(session, [tournament_id])
     repeats = stored_repeats(session, [tournament_id])
-    by_round = {}
+    by_round: dict[int, Ratings] = {}
     for checkpoint in range(math.ceil(last / step) * step, first_changed - 1, -step):
         later = MatchRow.round.between(checkpoint + 1, checkpoint + step)
-        totals -= count_pairs(played_matches(session, in_tournament, later))
+        totals -= count_rotations(session, in_tournament, later)
         if repeats:
             repeats -= count_repeats(session, in_tournament, later)
-        evidence = evidence_of(list(field), totals, repeats)
-        by_round[min(checkpoint, rounds)] = fit_ratings(field, evidence)
+        evidence = evidence_of(list(field), tournament.seats, totals, repeats)
+        method = Method(with_utilities=not by_round and shows_utilities(tournament))
+        by_round[min(checkpoint, rounds)] = fit_ratings(field, evidence, method)
     return Refit(tournament_id, tournament.revision, by_round)
 
 
@@ -85,7 +93,7 @@ def save(session: Session, fitted: Refit) -> None:
     current = fitted.by_round[max(fitted.by_round)]
     tournament.rated_revision = fitted.revision
     tournament.rated_matches = current.matches
-    tournament.first_move_advantage = current.first_move_advantage
+    tournament.seat_advantages = current.seat_advantages
     tournament.distinct_matches, tournament.circle = current.distinct_matches, current.circle
 
     in_tournament = RatingRow.tournament_id == tournament.id
@@ -98,6 +106,7 @@ def save(session: Session, fitted: Refit) -> None:
             "place": place,
             **{name: getattr(rating, name) for name in _FIGURES},
             **rating.record._asdict(),
+            **dict(zip(_UTILITY_COLUMNS, rating.utility or (None,) * 3, strict=True)),
         }
         for round, ratings in fitted.by_round.items()
         for place, (version_id, rating) in enumerate(ratings.by_version.items(), 1)
@@ -109,20 +118,28 @@ def save(session: Session, fitted: Refit) -> None:
 def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
     in_tournament = RatingRow.tournament_id == tournament.id
     current = select(func.max(RatingRow.round)).where(in_tournament).scalar_subquery()
-    names = ("version_id", "elo", "low", "high", *Record._fields, "group", "tier", "superiority")
-    query = select(*(RatingRow.__table__.c[name] for name in names)).order_by(RatingRow.place)
-    rows = session.execute(query.where(in_tournament, RatingRow.round == current))
+    query = select(RatingRow.__table__).order_by(RatingRow.place)
     by_version = {
-        id: Rating(elo, low, high, Record(wins, draws, losses), group, tier, superiority)
-        for id, elo, low, high, wins, draws, losses, group, tier, superiority in rows
+        row.version_id: Rating(
+            **{name: getattr(row, name) for name in _FIGURES},
+            record=Record(row.wins, row.draws, row.losses),
+            utility=_utility_of(row),
+        )
+        for row in session.execute(query.where(in_tournament, RatingRow.round == current))
     }
     return Ratings(
         by_version,
-        tournament.first_move_advantage,
+        tournament.seat_advantages,
         tournament.rated_matches,
         tournament.distinct_matches,
         tournament.circle,
     )
+
+
+def _utility_of(row: Row[*tuple[Any, ...]]) -> MeanUtility | None:
+    if row.utility is None:
+        return None
+    return MeanUtility(row.utility, row.utility_margin, row.utility_superiority)
 
 
 def rebuild(session: Session) -> None:

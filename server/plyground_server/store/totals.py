@@ -1,182 +1,223 @@
-"""Keeps each pairing's totals in step with its matches, so that a fit need not read them all."""
+"""Keeps totals in step with the matches, so that neither a fit nor a cross-table reads them all."""
 
-import operator
+import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cache, lru_cache
+from itertools import groupby, permutations
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
+    Executable,
     Select,
-    and_,
     bindparam,
     delete,
     exists,
     func,
-    insert,
     select,
-    update,
+    tuple_,
 )
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
-from plyground_games.outcomes import Result
-from plyground_server.ratings.totals import Pair, Repeats, Totals
-from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
-
-# A match's round, first and second version, and result.
-Played = tuple[int, int, int, str]
-
-_RESULTS: dict[str | None, Result | None] = {None: None, **{r.value: r for r in Result}}
-_IS_RATED = MatchRow.result != Result.BOTH_FORFEIT
-_SUMS = ("repeats", "repeats_of_any", "one_utility", "other_utility")
-_KEY = ("tournament_id", "one_id", "other_id")
-
-# Built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
-_PAIRING = select(PairingRow.totals, *(getattr(PairingRow, name) for name in _SUMS)).filter_by(
-    **{name: bindparam(name) for name in _KEY}
+from plyground_games.outcomes import Result, counted_utilities
+from plyground_server.ratings.totals import Played, Repeats, Rotation, Totals
+from plyground_server.store.models import (
+    Base,
+    MatchRow,
+    PairingRow,
+    RepeatRow,
+    SeatRow,
+    TotalRow,
+    TournamentRow,
 )
-_UPDATE = update(PairingRow).filter_by(**{name: bindparam(f"key_{name}") for name in _KEY})
-_INSERT = insert(PairingRow)
 
+PAIRING_SUMS = (
+    *("wins", "draws", "losses"),
+    *("one_utility", "one_counted", "other_utility", "other_counted"),
+)
+
+_IS_RATED = MatchRow.result != Result.BOTH_FORFEIT
 _twin = aliased(MatchRow)  # Another match with the same players, moves and result.
 _IS_TWIN = _twin.fingerprint == MatchRow.fingerprint
 _IS_TWIN_IN_TOURNAMENT = _IS_TWIN & (_twin.tournament_id == MatchRow.tournament_id)
 
+# These are built once, since SQLAlchemy takes longer to build a statement than SQLite to run it.
+_IS_NEW = (MatchRow.tournament_id == bindparam("tournament")) & (
+    MatchRow.revision > bindparam("after")
+)
+_SEATS = (
+    select(MatchRow.round, MatchRow.members, MatchRow.revision)
+    .add_columns(SeatRow.version_id, SeatRow.place, SeatRow.utility, SeatRow.reason)
+    .join_from(MatchRow, SeatRow)
+    .order_by(MatchRow.round, MatchRow.members, MatchRow.lineup, SeatRow.seat)
+)
+_NEW_ROTATIONS = select(MatchRow.round, MatchRow.members).where(_IS_NEW).correlate(None)
+_SEATS_IN_NEW_ROTATIONS = _SEATS.where(
+    MatchRow.tournament_id == bindparam("tournament"),
+    tuple_(MatchRow.round, MatchRow.members).in_(_NEW_ROTATIONS),
+)
+_DELETE_IF_EMPTY = delete(TotalRow).filter_by(
+    count=0, **{name: bindparam(name) for name in ("tournament_id", "members", "matches")}
+)
 
-def stored_totals(session: Session, *conditions: ColumnElement[bool]) -> Totals:
+
+def stored_totals(session: Session, tournament_ids: Sequence[int]) -> Totals:
     totals: Totals = Counter()
-    columns = select(PairingRow.one_id, PairingRow.other_id, PairingRow.totals)
-    for one, other, kinds in session.execute(columns.where(*conditions)):
-        for one_first, other_first, times in kinds:
-            totals[Pair(one, other, _RESULTS[one_first], _RESULTS[other_first])] += times
+    query = select(TotalRow.members, TotalRow.matches, TotalRow.count)
+    rows = session.connection().execute(query.where(TotalRow.tournament_id.in_(tournament_ids)))
+    for members, matches, count in rows:
+        totals[Rotation(members, _matches_from(matches))] += count
     return totals
 
 
 def stored_repeats(session: Session, tournament_ids: Sequence[int]) -> Repeats:
     """The repeats in one tournament, or among all the tournaments of one game."""
-    column = PairingRow.repeats_of_any if len(tournament_ids) > 1 else PairingRow.repeats
-    pairing = (PairingRow.one_id, PairingRow.other_id)
-    query = select(*pairing, func.sum(column)).group_by(*pairing)
-    rows = session.execute(query.where(PairingRow.tournament_id.in_(tournament_ids), column > 0))
-    return Counter({(one, other): int(repeats) for one, other, repeats in rows})
+    column = RepeatRow.of_any if len(tournament_ids) > 1 else RepeatRow.of_own
+    query = select(RepeatRow.members, func.sum(column)).group_by(RepeatRow.members)
+    rows = session.execute(query.where(RepeatRow.tournament_id.in_(tournament_ids), column > 0))
+    return Counter({members: int(repeats) for members, repeats in rows})
 
 
-def stored_utilities(session: Session, tournament_ids: Sequence[int]) -> dict[int, float]:
-    """The sum of each version's utilities."""
-    utilities: defaultdict[int, float] = defaultdict(float)
-    in_scope = PairingRow.tournament_id.in_(tournament_ids)
-    for version_column, utility_column in [
-        (PairingRow.one_id, PairingRow.one_utility),
-        (PairingRow.other_id, PairingRow.other_utility),
-    ]:
-        sums = select(version_column, func.sum(utility_column)).group_by(version_column)
-        for version, utility in session.execute(sums.where(in_scope)):
-            utilities[version] += utility
-    return utilities
+def count_matches_with(session: Session, tournament_id: int, version_ids: Set[int]) -> int:
+    """Count a tournament's matches in which any of these versions had a seat."""
+    query = select(TotalRow.members, TotalRow.matches, TotalRow.count)
+    rows = session.connection().execute(query.filter_by(tournament_id=tournament_id))
+    return sum(
+        count * len(_matches_from(matches))
+        for members, matches, count in rows
+        if not version_ids.isdisjoint(members)
+    )
 
 
-def played_matches(session: Session, *conditions: ColumnElement[bool]) -> list[Played]:
-    columns = select(MatchRow.round, MatchRow.first_id, MatchRow.second_id, MatchRow.result)
-    return list(session.execute(columns.where(*conditions)))
-
-
-def count_pairs(matches: Iterable[Played]) -> Totals:
-    """The totals of some of one tournament's matches."""
-    pairs: defaultdict[tuple[int, int, int], list[Result | None]]
-    pairs = defaultdict(lambda: [None, None])
-    for round, first, second, result in matches:
-        if first < second:
-            pairs[round, first, second][0] = _RESULTS[result]
-        else:
-            pairs[round, second, first][1] = _RESULTS[result]
-    return Counter(Pair(one, other, a, b) for (_, one, other), (a, b) in pairs.items())
+def count_rotations(session: Session, *conditions: ColumnElement[bool]) -> Totals:
+    """Derive the totals of some of one tournament's matches."""
+    rows = session.connection().execute(_SEATS.where(*conditions))
+    return Counter(Rotation.of(matches.values()) for matches in _rotations(rows))
 
 
 def count_repeats(session: Session, *conditions: ColumnElement[bool]) -> Repeats:
     """Count the selected matches that repeat a match from an earlier round of their tournament."""
     is_repeat = exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.round < MatchRow.round)
-    query = select(MatchRow.first_id, MatchRow.second_id).where(*conditions, _IS_RATED, is_repeat)
-    return Counter((min(seats), max(seats)) for seats in session.execute(query))
+    query = select(MatchRow.members).where(*conditions, _IS_RATED, is_repeat)
+    return Counter(session.scalars(query))
+
+
+def sum_by_pairing(totals: Totals) -> dict[tuple[int, int], list[float]]:
+    """For each two versions that met, the lower id first, an amount for each of `PAIRING_SUMS`."""
+    sums: defaultdict[tuple[int, int], list[float]] = defaultdict(lambda: [0] * len(PAIRING_SUMS))
+    for (members, matches), times in totals.items():
+        for match in matches:
+            for one, other, column, amount in _amounts_of(match):
+                sums[members[one], members[other]][column] += times * amount
+    return sums
 
 
 def add_to_totals(
     session: Session, tournament_id: int, after_revision: int, *, is_rebuilding: bool = False
 ) -> None:
-    """Add the matches that were stored after a revision to their pairings' totals.
+    """Add the matches that were stored after a revision to their tournament's totals.
 
     While `is_rebuilding`, later tournaments' matches are stored but not yet counted, so a match is
     not taken to repeat one of those.
     """
+    connection, key = session.connection(), {"tournament_id": tournament_id}
     asked = {"tournament": tournament_id, "after": after_revision}
-    changes: defaultdict[tuple[int, int], _Change] = defaultdict(_Change)
-    for row in session.connection().execute(_new_matches(is_rebuilding), asked):
-        first, second, result, swapped_result, repeats_here, repeats_elsewhere, *utilities = row
-        if first < second:
-            pair, half_pair = (result, swapped_result), (None, swapped_result)
-        else:  # A pairing lists the version with the lower id first.
-            pair, half_pair = (swapped_result, result), (swapped_result, None)
-            utilities.reverse()
-        change = changes[min(first, second), max(first, second)]
-        change.totals[pair] += 1
-        if swapped_result:  # The pair's other match was counted alone until now.
-            change.totals[half_pair] -= 1
-        if result != Result.BOTH_FORFEIT:
-            amounts = (repeats_here, repeats_here or repeats_elsewhere, *utilities)
-            change.sums = [*map(operator.add, change.sums, amounts)]
 
-    for (one, other), change in changes.items():
-        key = {"tournament_id": tournament_id, "one_id": one, "other_id": other}
-        before = session.connection().execute(_PAIRING, key).first()
-        kinds, sums = (before[0], before[1:]) if before else ([], [0] * len(_SUMS))
-        totals = Counter({(a, b): n for a, b, n in kinds}) + change.totals
-        values = dict(zip(_SUMS, map(operator.add, sums, change.sums), strict=True))
-        values["totals"] = [[*results, n] for results, n in totals.items()]
-        if before:
-            session.connection().execute(_UPDATE, values | {f"key_{k}": v for k, v in key.items()})
-        else:
-            session.connection().execute(_INSERT, values | key)
+    def add(table: type[Base], rows: list[dict[str, Any]]) -> None:
+        if rows:
+            connection.execute(_adding_to(table, connection.dialect.name), rows)
+
+    changes: Totals = Counter()
+    for matches in _rotations(connection.execute(_SEATS_IN_NEW_ROTATIONS, asked)):
+        changes[Rotation.of(matches.values())] += 1
+        if earlier := [match for revision, match in matches.items() if revision <= after_revision]:
+            changes[Rotation.of(earlier)] -= 1  # These were counted as a rotation until now.
+    totals: list[dict[str, Any]] = [
+        {**key, "members": members, "matches": _text_of(matches), "count": count}
+        for (members, matches), count in changes.items()
+        if count
+    ]
+    add(TotalRow, totals)
+    if reduced := [row for row in totals if row["count"] < 0]:
+        connection.execute(_DELETE_IF_EMPTY, reduced)
+    pairings = [
+        {**key, "one_id": one, "other_id": other, **dict(zip(PAIRING_SUMS, sums, strict=True))}
+        for (one, other), sums in sum_by_pairing(changes).items()
+    ]
+    add(PairingRow, pairings)
+    repeats = [
+        {**key, "members": members, "of_own": int(is_of_own), "of_any": 1}
+        for members, is_of_own in connection.execute(_new_repeats(is_rebuilding), asked)
+    ]
+    add(RepeatRow, repeats)
 
 
 def rebuild_totals(session: Session) -> None:
-    session.execute(delete(PairingRow))
+    for table in (TotalRow, PairingRow, RepeatRow):
+        session.execute(delete(table))
     for tournament_id in session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)).all():
         add_to_totals(session, tournament_id, after_revision=0, is_rebuilding=True)
 
 
-@dataclass
-class _Change:
-    """What new matches add to one pairing. `sums` has an amount for each of `_SUMS`."""
+def _rotations(rows: Iterable[Any]) -> Iterator[dict[int, Any]]:
+    """Group the rows of `_SEATS`. Yield each rotation's matches for `Rotation.of`, by revision."""
+    for _, rotation in groupby(rows, itemgetter(0, 1)):
+        matches = {}
+        for revision, seats in groupby(rotation, itemgetter(2)):
+            *_, lineup, places, utilities, reasons = zip(*seats, strict=True)
+            matches[revision] = (lineup, places, counted_utilities(utilities, reasons))
+        yield matches
 
-    totals: Counter[tuple[str | None, ...]] = field(default_factory=Counter)
-    sums: list[float] = field(default_factory=lambda: [0] * len(_SUMS))
+
+@lru_cache(maxsize=4096)  # Most matches have the same figures as many others.
+def _amounts_of(match: Played) -> list[tuple[int, int, int, float]]:
+    """What a match adds: two slots, the lower first, an index in `PAIRING_SUMS`, and an amount."""
+    amounts: list[tuple[int, int, int, float]] = []
+    for one, other, score in match.scores():
+        low, high = sorted((match.slots[one], match.slots[other]))
+        lows_score = score if low == match.slots[one] else 1 - score
+        amounts.append((low, high, round(2 - 2 * lows_score), 1))
+    for seat, other in permutations(range(len(match.slots)), 2):
+        own, theirs, utility = match.slots[seat], match.slots[other], match.utilities[seat]
+        if own != theirs and utility is not None:
+            column = PAIRING_SUMS.index("one_utility" if own < theirs else "other_utility")
+            low, high = sorted((own, theirs))
+            amounts += [(low, high, column, utility), (low, high, column + 1, 1)]
+    return amounts
+
+
+@lru_cache(maxsize=4096)
+def _text_of(matches: tuple[Played, ...]) -> str:
+    # Adding 0.0 writes -0.0 as 0.0, so that equal rotations have equal texts.
+    plain = [(*m[:2], [None if u is None else u + 0.0 for u in m.utilities]) for m in matches]
+    return json.dumps(plain, separators=(",", ":"))
+
+
+@lru_cache(maxsize=4096)
+def _matches_from(text: str) -> tuple[Played, ...]:
+    return tuple(Played(*map(tuple, match)) for match in json.loads(text))
 
 
 @cache
-def _new_matches(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
-    """Select new matches, each with its pair's earlier result and whether it is a repeat."""
-    tournament, swapped = MatchRow.tournament_id, aliased(MatchRow)
+def _adding_to(table: type[Base], dialect: str) -> Executable:
+    """Insert a row, or if its key is there already, add its other columns to that row's."""
+    insert: Any = (postgresql if dialect == "postgresql" else sqlite).insert(table)
+    columns = table.__table__.c
+    sums = {c.name: c + insert.excluded[c.name] for c in columns if not c.primary_key}
+    keys = [column for column in columns if column.primary_key]
+    statement: Executable = insert.on_conflict_do_update(index_elements=keys, set_=sums)
+    return statement
+
+
+@cache
+def _new_repeats(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
+    """Select the new matches that are repeats, each with whether of its own tournament's."""
     # Adding 0 keeps SQLite from looking these up by revision, which would scan them all.
-    is_swapped = and_(
-        swapped.tournament_id == tournament,
-        swapped.round == MatchRow.round,
-        swapped.first_id == MatchRow.second_id,
-        swapped.second_id == MatchRow.first_id,
-        swapped.revision + 0 < MatchRow.revision,
-    )
-    in_earlier = exists().where(_IS_TWIN, _twin.tournament_id < tournament)
-    in_later = exists().where(_IS_TWIN, _twin.tournament_id > tournament)
-    query = select(
-        MatchRow.first_id,
-        MatchRow.second_id,
-        MatchRow.result,
-        swapped.result,
-        exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision),
-        in_earlier if is_rebuilding else in_earlier | in_later,
-        MatchRow.first_utility,
-        MatchRow.second_utility,
-    ).outerjoin(swapped, is_swapped)
-    return query.where(
-        tournament == bindparam("tournament"), MatchRow.revision > bindparam("after")
-    )
+    of_own = exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision)
+    of_other = exists().where(_IS_TWIN, _twin.tournament_id < MatchRow.tournament_id)
+    of_later = exists().where(_IS_TWIN, _twin.tournament_id > MatchRow.tournament_id)
+    is_repeat = of_own | of_other if is_rebuilding else of_own | of_other | of_later
+    return select(MatchRow.members, of_own).where(_IS_NEW, _IS_RATED, is_repeat)

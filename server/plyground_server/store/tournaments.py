@@ -4,19 +4,25 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import NotFound, OverLimit
-from plyground_games import load_game
-from plyground_games.outcomes import Reason, Result
+from plyground_games import Mover, load_game
 from plyground_server import limits
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import ComparedMatch
 from plyground_server.records import Fixture, State
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
-from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
+from plyground_server.store.models import (
+    AgentRow,
+    EntryRow,
+    MatchRow,
+    SeatRow,
+    TournamentRow,
+    VersionRow,
+)
 from plyground_server.store.pseudonyms import is_hidden, shown_label, shown_name
 from plyground_server.store.rules import store_rules
 
@@ -80,6 +86,7 @@ def entries(
         shown_label(session),
         VersionRow.games,
         VersionRow.has_fixed_budget,
+        VersionRow.max_seats,
     )
     query = select(*version, EntryRow.retired, EntryRow.is_reference, is_hidden(session))
     query = query.select_from(EntryRow)
@@ -88,8 +95,8 @@ def entries(
         query = query.where(EntryRow.version_id.in_(only))
     rows = session.execute(query.order_by(VersionRow.id))
     return [
-        Entry(Version(id, name, label, tuple(games), has_fixed_budget), *flags)
-        for id, name, label, games, has_fixed_budget, *flags in rows
+        Entry(Version(id, name, label, tuple(games), has_fixed_budget, max_seats), *flags)
+        for id, name, label, games, has_fixed_budget, max_seats, *flags in rows
     ]
 
 
@@ -104,7 +111,8 @@ def create(
     row = TournamentRow(
         game=settings.game,
         settings=settings.to_stored(),
-        has_margins=not traits.zero_sum or (traits.min_utility, traits.max_utility) != (-1, 1),
+        seats=traits.seats,
+        has_margins=traits.has_margins,
         seed=seed.secret,
         seeding=seed.seeding,
         state=State.RUNNING,
@@ -218,13 +226,17 @@ def _compared_matches(
     return [
         ComparedMatch(
             row.round,
-            is_first=row.second_id in reference_ids,
-            result=Result(row.result),
+            seat=next(Mover(i) for i, id in enumerate(row.lineup) if id not in reference_ids),
+            outcome=row.outcome(),
             fingerprint=row.fingerprint,
-            is_forfeit=Reason(row.reason).is_forfeit,
         )
         for row in session.scalars(select(MatchRow).filter_by(tournament_id=tournament_id))
     ]
+
+
+def has_seated(version_ids: Collection[int]) -> ColumnElement[bool]:
+    """The condition that a match had one of these versions in a seat."""
+    return MatchRow.seats.any(SeatRow.version_id.in_(version_ids))
 
 
 def _field(session: Session, tournament_id: int) -> list[Version]:
@@ -234,12 +246,11 @@ def _field(session: Session, tournament_id: int) -> list[Version]:
 def _played(session: Session, tournament_id: int, by: Version | None = None) -> list[Fixture]:
     """The fixtures that active versions have played: all of them, or those played `by` one."""
     field = {version.id: version for version in _field(session, tournament_id)}
-    query = select(MatchRow.round, MatchRow.first_id, MatchRow.second_id)
-    query = query.filter_by(tournament_id=tournament_id)
+    query = select(MatchRow.round, MatchRow.lineup).filter_by(tournament_id=tournament_id)
     if by:
-        query = query.where(or_(MatchRow.first_id == by.id, MatchRow.second_id == by.id))
+        query = query.where(has_seated([by.id]))
     return [
-        Fixture(round, field[first], field[second])
-        for round, first, second in session.execute(query)
-        if first in field and second in field
+        Fixture(round, tuple(field[id] for id in lineup))
+        for round, lineup in session.execute(query)
+        if all(id in field for id in lineup)
     ]

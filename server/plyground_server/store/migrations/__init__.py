@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError, Refusal
 from plyground_server.store.models import Base
+from plyground_server.store.totals import rebuild_totals
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
-REVISIONS = ("0001", "0002", "0003", "0004")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005")
 HEAD = REVISIONS[-1]
 # Not Alembic's usual name, so that another program's database is never taken for Plyground's.
 VERSION_TABLE = "plyground_version"
@@ -52,3 +54,5 @@ def upgrade(connection: sa.Connection) -> None:
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     config.attributes["connection"] = connection
     command.upgrade(config, "head")
+    with Session(connection) as session:
+        rebuild_totals(session)  # So no revision needs its own copy of how they are derived.

@@ -1,0 +1,113 @@
+"""The iterated prisoner's dilemma."""
+
+import re
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from plyground_common.options import require_range
+from plyground_games.game import Game
+from plyground_games.seats import SEATS, Mover
+from plyground_games.traits import Traits
+
+# The payoffs of Axelrod's tournaments, by a seat's own move and then the other's.
+_PAYOFFS = {"CC": 3, "CD": 0, "DC": 5, "DD": 1}
+_MOVES = ("C", "D")
+_PAIRS = tuple(map("".join, product(_MOVES, repeat=2)))
+
+
+class Rounds(NamedTuple):
+    """A position. Both seats move at once: "C" cooperates, and "D" defects.
+
+    With noise, chance then moves. Its move, such as "CD", is what the two seats really played.
+    """
+
+    played: tuple[str, str]  # Each seat's moves so far.
+    chosen: str  # This round's two moves, while noise has yet to act on them.
+    length: int
+    is_noisy: bool
+
+    def mover(self) -> Mover:
+        if self.chosen:
+            return Mover.CHANCE
+        return Mover.NOBODY if len(self.played[0]) == self.length else Mover.SEVERAL
+
+    def movers(self) -> tuple[Mover, ...]:
+        return SEATS
+
+    def moves_of(self, seat: Mover) -> tuple[str, ...]:
+        return _MOVES
+
+    def moves(self) -> tuple[str, ...]:
+        return _PAIRS if self.chosen else ()
+
+    def play(self, move: Any) -> "Rounds":
+        if self.is_noisy and not self.chosen:
+            return self._replace(chosen="".join(move))
+        played = (self.played[0] + move[0], self.played[1] + move[1])
+        return Rounds(played, "", self.length, self.is_noisy)
+
+    def utilities(self) -> tuple[float, float]:
+        """Each seat's payoffs so far."""
+        rounds = list(zip(*self.played, strict=True))
+        return (
+            sum(_PAYOFFS[first + second] for first, second in rounds),
+            sum(_PAYOFFS[second + first] for first, second in rounds),
+        )
+
+
+@dataclass(frozen=True)
+class Dilemma(Game[Rounds]):
+    rounds: int = 50
+    noise: float = 0.0  # The probability that a move is played as its opposite.
+
+    name = "dilemma"
+    summary = "Both choose C or D at once. CC pays 3 each, DD 1 each, and D against C 5 to 0."
+
+    def __post_init__(self) -> None:
+        require_range("rounds", self.rounds, 1, 1000)
+        require_range("noise", self.noise, 0, 0.5)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(
+            max_moves=2 * self.rounds,
+            simultaneous=True,
+            chance=self.noise > 0,
+            hidden_information=self.noise
+            > 0,  # A seat must not learn what the other meant to play.
+            zero_sum=False,
+            min_utility=0,
+            max_utility=max(_PAYOFFS.values()) * self.rounds,
+        )
+
+    def start(self) -> Rounds:
+        return Rounds(("", ""), "", self.rounds, self.noise > 0)
+
+    def chances(self, position: Rounds) -> list[tuple[str, float]]:
+        def chance(pair: str) -> float:
+            flips = sum(
+                meant != played for meant, played in zip(position.chosen, pair, strict=True)
+            )
+            return self.noise**flips * (1 - self.noise) ** (2 - flips)
+
+        return [(pair, chance(pair)) for pair in _PAIRS]
+
+    def shows_move(self, position: Rounds, move: Any, seat: Mover) -> bool:
+        return not self.noise or position.mover() is Mover.CHANCE
+
+    def view(self, position: Rounds, seat: Mover) -> str:
+        """A line for each seat: its name, its payoff and its moves."""
+        lines = zip(SEATS, position.utilities(), position.played, strict=True)
+        return "\n".join(f"{s.word:6} {payoff:4} {moves}".rstrip() for s, payoff, moves in lines)
+
+    def state(self, position: Rounds) -> str:
+        return "/".join([*position.played, position.chosen]).removesuffix("/")
+
+    def restore(self, state: str) -> Rounds:
+        found = re.fullmatch(r"([CD]*)/([CD]*)(?:/([CD]{2}))?", state)
+        first, second, chosen = found.groups("") if found else ("", "", "")
+        is_possible = len(first) == len(second) <= self.rounds - bool(chosen)
+        if not found or not is_possible or (chosen and not self.noise):
+            raise ValueError("A position is each seat's moves so far, like CCD/CDD.")
+        return Rounds((first, second), chosen, self.rounds, self.noise > 0)

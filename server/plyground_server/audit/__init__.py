@@ -1,0 +1,1 @@
+"""Checks a database against the rules, the seeds and itself."""

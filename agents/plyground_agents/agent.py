@@ -89,8 +89,8 @@ class MatchInfo:
 class Ending:
     """What an agent is told after a match."""
 
-    result: Literal["won", "drawn", "lost", "void"]
-    reason: str = ""  # Such as "rules" or "timeout".
+    result: Literal["won", "drawn", "lost", "void"]  # "drawn" if it shares the first place.
+    reason: str = ""  # Such as "rules" or "timeout": this seat's if it left, or else the match's.
     utility: float = 0.0
     place: int = 0  # From 1, or 0 if the match was void.
     history: Sequence[str] = ()

@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_games import Game, Move, Mover, SpecError, load_game
+from plyground_agents.seating import IN_ITS_CLASS, checked_max_seats, seats_refusal
+from plyground_games import FORFEIT, Game, IllegalMove, Move, Mover, SpecError, load_game
+from plyground_games.game import split_words
+from plyground_games.move_lists import plies_along
 from plyground_games.outcomes import Outcome
 from plyground_games.untimed_match import UntimedMatch
 
@@ -29,17 +32,35 @@ class PlayedMatch:
 
 
 def turn_after(
-    game: str | Game[Any], moves: str | Sequence[str] = "", *, seed: int = 0, move_time: float = 10
+    game: str | Game[Any],
+    moves: str | Sequence[str] = "",
+    *,
+    seat: Mover | None = None,
+    seed: int = 0,
+    move_time: float = 10,
 ) -> Turn:
-    """Return the turn that an agent would be given after some moves, such as "4 4 3"."""
+    """Return the turn that an agent would be given after some moves, such as "4 4 3".
+
+    Where several seats move at once, give a move for each, in the order of the seats. If several
+    are to move next, `seat` says whose turn to return. The default is the first of them.
+    """
     match = UntimedMatch(load_game(game) if isinstance(game, str) else game)
-    for move in _parse_moves(match.game, moves):
+    texts = _texts(match.game, moves)
+    for ply in plies_along(match.game, texts):
         if match.outcome:
             break  # At the move limit.
-        match.play(move)
+        if ply.move is FORFEIT and match.game.traits.removes_forfeiters:
+            match.resign(ply.mover)  # The match then plays that seat's forfeits itself.
+        else:
+            match.play(ply.move)
     if not match.movers:
         raise ValueError("After those moves, no seat is to move.")
-    return _next_turn(match, seed, move_time)
+    if len(match.moves) < len(texts):
+        raise IllegalMove("Several seats move at once in the last turn, so give a move for each.")
+    if seat is not None and seat not in match.movers:
+        movers = ", ".join(mover.word for mover in match.movers)
+        raise ValueError(f"After those moves, {seat!r} is not to move. To move: {movers}.")
+    return _next_turn(match, match.mover if seat is None else Mover(seat), seed, move_time)
 
 
 def play_match(
@@ -67,7 +88,7 @@ def play_match(
     agents = [_agent(entrant, game) for entrant in entrants]
     rng = random.Random(seed)
     seeds = [rng.getrandbits(32) for _ in seats]
-    names = [type(agent).__name__ for agent in agents]
+    names = tuple(type(agent).__name__ for agent in agents)
     for seat in seats:
         info = MatchInfo(
             game=game,
@@ -81,7 +102,7 @@ def play_match(
 
     match = UntimedMatch(game, lambda _: rng, opening_moves, forfeit_seed=seed)
     while not match.outcome:
-        turn = _next_turn(match, seeds[match.mover], move_time)
+        turn = _next_turn(match, match.mover, seeds[match.mover], move_time)
         try:
             choice = agents[turn.seat].choose(turn)
         except Resign:
@@ -102,18 +123,31 @@ def play_match(
     )
 
 
-def _next_turn(match: UntimedMatch, seed: int, move_time: float) -> Turn:
+def _next_turn(match: UntimedMatch, seat: Mover, seed: int, move_time: float) -> Turn:
     return Turn(
         game=match.game,
-        seat=match.mover,
+        seat=seat,
         number=match.turn_number,
-        view=match.view(),
+        view=match.game.view(match.position, seat),
         state=match.state(),
-        move_texts=list(match.moves_by_text(match.mover)),
-        history=tuple(match.visible_moves[match.mover]),
+        move_texts=list(match.moves_by_text(seat)),
+        history=tuple(match.visible_moves[seat]),
         seed=seed,
         deadline=time.monotonic() + move_time,
     )
+
+
+def _texts(game: Game[Any], moves: str | Sequence[str]) -> list[str]:
+    """Write moves as a match stores them."""
+    if not isinstance(moves, str):
+        return list(map(str, moves))
+    if FORFEIT in split_words(moves):
+        return split_words(moves)
+    position, texts = game.start(), []
+    for move in game.parse_moves(position, moves):
+        texts += game.texts_of(position, move)
+        position = position.play(move)
+    return texts
 
 
 def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
@@ -129,11 +163,12 @@ def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
 
 
 def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
+    own = outcome.seats[seat]
     return Ending(
         result=outcome.ending_for(seat),
-        reason=outcome.reason.value,
-        utility=outcome.seats[seat].utility,
-        place=outcome.seats[seat].place,
+        reason=(outcome.reason if own.reason.is_by_play else own.reason).value,
+        utility=own.utility,
+        place=own.place,
         history=tuple(history),
     )
 
@@ -145,4 +180,8 @@ def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
         if reason := (agent := built_in(entrant)).refusal(game):
             raise SpecError(f"{entrant} cannot play {game}: {reason}.")
         return agent
-    return entrant if isinstance(entrant, Agent) else entrant()
+    made = entrant if isinstance(entrant, Agent) else entrant()
+    max_seats = checked_max_seats(getattr(made, "max_seats", 2))
+    if reason := seats_refusal(game, max_seats, IN_ITS_CLASS):
+        raise SpecError(f"{type(made).__name__} cannot play {game}: {reason}.")
+    return made

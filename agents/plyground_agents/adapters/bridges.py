@@ -25,9 +25,11 @@ class Bridge:
             program.close()
 
 
-def bridge_to(kind: str, command: Sequence[str], options: str = "") -> Bridge:
+def bridge_to(
+    kind: str, command: Sequence[str], options: str = "", *, knows_seats: bool = False
+) -> Bridge:
     if kind == "stdio":
-        return Bridge(partial(LineAgent, command))
+        return Bridge(partial(LineAgent, command, knows_seats))
     from plyground_agents.adapters.uci import UciAgent
     from plyground_agents.adapters.uci_options import read_options
 

@@ -23,17 +23,19 @@ _EXIT_SECONDS = 0.5
 @dataclass
 class LineAgent(Agent):
     command: Sequence[str]
+    knows_seats: bool  # Whether the program gave max_seats, and so expects seats and places.
     idle: list["_Program"]
 
     def start(self, match: MatchInfo) -> None:
-        line = f"match {match.game_spec} {match.seat.name.lower()} {match.seed}"
+        lines = [f"seats {len(match.agents)}"] if self.knows_seats else []
+        lines.append(f"match {match.game_spec} {match.seat.word} {match.seed}")
         if self.idle:
             self._program = self.idle.pop()
             with contextlib.suppress(ProgramError):  # A program may exit after a match.
-                self._program.ask([line], ["ready"], START_TIMEOUT)
+                self._program.ask(lines, ["ready"], START_TIMEOUT)
                 return
         self._program = _Program(self.command)
-        self._program.ask([line], ["ready"], START_TIMEOUT)
+        self._program.ask(lines, ["ready"], START_TIMEOUT)
 
     def choose(self, turn: Turn) -> str:
         lines = [" ".join(["history", *turn.history])]
@@ -51,7 +53,10 @@ class LineAgent(Agent):
         return move
 
     def end(self, ending: Ending) -> None:
-        self._program.tell([f"end {ending.result}"])
+        line = f"end {ending.result}"
+        if self.knows_seats and ending.result != "void":
+            line += f" place {ending.place} utility {ending.utility:.15g}"
+        self._program.tell([line])
         self.idle.append(self._program)
 
 

@@ -17,6 +17,8 @@ class SparringPartner(Agent):
     It resigns a long match, so that a check is brief even for a slow agent.
     """
 
+    max_seats = 8  # A plain number, since this file is read like any user's.
+
     def __init__(self) -> None:
         self._search = AlphaBetaAgent(depth=2)
         self._began: float | None = None
@@ -29,6 +31,8 @@ class SparringPartner(Agent):
         is_spent = time.process_time() - self._cpu_at_start > _SEARCH_SECONDS
         game = turn.game
         if is_spent or game is None or self._search.refusal(game) or not has_evaluation(game):
+            return turn.rng.choice(turn.moves)
+        if game.traits.simultaneous or game.traits.seats > 2:
             return turn.rng.choice(turn.moves)
         non_final = [move for move in turn.moves if turn.position.play(move).moves()]
         best = self._search.choose(turn)

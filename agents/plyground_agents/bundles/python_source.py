@@ -19,39 +19,39 @@ def has_choose(path: Path) -> bool:
     """Whether the file defines `choose`. A file with a syntax error is judged by its text."""
     with contextlib.suppress(OSError):
         if path.stat().st_size <= MAX_BYTES and re.search(_CHOOSE, path.read_bytes()):
-            nodes = _nodes(path)
-            return not nodes or any(map(_is_choose, nodes))
+            nodes = syntax_nodes(path)
+            return not nodes or any(map(is_choose, nodes))
     return False
 
 
 def defines_game(path: Path) -> bool:
     """Whether the file defines a subclass of `Game`, and no agent."""
-    bases = [base for cls in _classes(path) for base in cls.bases]
-    return any(_last_name(base) == "Game" for base in bases) and not has_choose(path)
+    bases = [base for cls in classes_in(path) for base in cls.bases]
+    return any(last_name(base) == "Game" for base in bases) and not has_choose(path)
 
 
 def declared_games(path: Path) -> tuple[str, ...]:
     """Read a literal `games = [...]` from a class that defines `choose`."""
-    agents = [cls for cls in _classes(path) if any(map(_is_choose, cls.body))]
+    agents = [cls for cls in classes_in(path) if any(map(is_choose, cls.body))]
     for line in (line for cls in agents for line in cls.body):
         if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
             target = line.targets[0] if isinstance(line, ast.Assign) else line.target
-            if _last_name(target) == "games":
+            if last_name(target) == "games":
                 with contextlib.suppress(ValueError, TypeError, RecursionError):
                     games = ast.literal_eval(line.value)
                     return (games,) if isinstance(games, str) else tuple(map(str, games))
     return ()
 
 
-def _classes(path: Path) -> list[ast.ClassDef]:
-    return [node for node in _nodes(path) if isinstance(node, ast.ClassDef)]
+def classes_in(path: Path) -> list[ast.ClassDef]:
+    return [node for node in syntax_nodes(path) if isinstance(node, ast.ClassDef)]
 
 
-def _is_choose(node: ast.AST) -> bool:
+def is_choose(node: ast.AST) -> bool:
     return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == "choose"
 
 
-def _last_name(node: ast.expr) -> str:
+def last_name(node: ast.expr) -> str:
     """Return "Game" for each of `Game`, `games.Game` and `Game[Board]`."""
     named = node.value if isinstance(node, ast.Subscript) else node
     return str(getattr(named, "attr", None) or getattr(named, "id", ""))
@@ -84,13 +84,13 @@ def imported_packages(path: Path) -> set[str]:
 
 def imports(path: Path) -> Iterator[str]:
     """Yield the dotted names that a file imports. `from a import b` yields "a.b"."""
-    for node in _nodes(path):
+    for node in syntax_nodes(path):
         if isinstance(node, ast.Import | ast.ImportFrom):
             above = getattr(node, "module", None)
             yield from (f"{above}.{alias.name}" if above else alias.name for alias in node.names)
 
 
-def _nodes(path: Path) -> list[ast.AST]:
+def syntax_nodes(path: Path) -> list[ast.AST]:
     """List the file's syntax nodes. A file that cannot be parsed has none."""
     failures = (SyntaxError, ValueError, RecursionError, MemoryError, OSError)
     with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
@@ -100,6 +100,10 @@ def _nodes(path: Path) -> list[ast.AST]:
                 source = _outline(source)
             return list(ast.walk(ast.parse(source)))
     return []
+
+
+def is_parsed_whole(path: Path) -> bool:
+    return path.stat().st_size <= _PARSED_BYTES and bool(syntax_nodes(path))
 
 
 def _outline(source: bytes) -> bytes:

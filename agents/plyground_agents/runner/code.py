@@ -12,6 +12,7 @@ from types import TracebackType
 from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.asking import rules_of
 from plyground_agents.loading import load_agent_class
+from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.seeding import seed_generators
 from plyground_common.errors import PlygroundError
 from plyground_games import Mover
@@ -37,7 +38,8 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
     else:
         from plyground_agents.adapters.bridges import bridge_to
 
-        bridge = bridge_to(kind, rest[1:], rest[0]) if kind == "uci" else bridge_to(kind, rest)
+        options = rest.pop(0) if kind == "uci" or rest[0] == KNOWS_SEATS else ""
+        bridge = bridge_to(kind, rest, options, knows_seats=options == KNOWS_SEATS)
         yield bridge
         bridge.close()
 

@@ -94,7 +94,7 @@ class _Match:
             runner.send(answer)
 
     def _start(self, fields: dict[str, Any]) -> dict[str, Any]:
-        fields["seat"] = Mover(fields["seat"])
+        fields["seat"], fields["agents"] = Mover(fields["seat"]), tuple(fields["agents"])
         self._info = MatchInfo(game=rules_of(fields["game_spec"]), **fields)
         seed_generators(self._info.seed)
         self._agent = self._make_agent()

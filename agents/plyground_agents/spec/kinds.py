@@ -11,11 +11,16 @@ from plyground_agents.builtin import REVISIONS
 from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.bundles.snapshots import Files, Snapshot, take_snapshot
 from plyground_agents.loading import load_agent_class
+from plyground_agents.seating import IN_ITS_CLASS, seats_refusal
 from plyground_common.options import changed_options
 from plyground_games import Game
 from plyground_games.seats import MAX_SEATS
 
 _MODEL = "model.json"
+_AS_A_NUMBER = (
+    f"{IN_ITS_CLASS}. Its value now is not a plain number from 2 to {MAX_SEATS}, "
+    "and the file is read without being run"
+)
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,6 @@ class _Spec:
     def has_fixed_budget(self) -> bool:
         """Whether the agent's moves are known not to depend on the clock."""
         return False
-
-    @property
-    def max_seats(self) -> int:
-        """The most seats that the agent has said that it understands."""
-        return 2
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,17 @@ class PythonSpec(_Spec):
     files: Files
     games: tuple[str, ...]
     is_folder: bool
+    declared_max_seats: int | None = 2  # None if it cannot be read from the source.
 
     def refusal(self, game: Game[Any]) -> str | None:
-        plays_it = not self.games or game.name in self.games
-        return None if plays_it else f"its class lists only {', '.join(self.games)} in `games`"
+        if self.games and game.name not in self.games:
+            return f"its class lists only {', '.join(self.games)} in `games`"
+        remedy = IN_ITS_CLASS if self.declared_max_seats else _AS_A_NUMBER
+        return seats_refusal(game, self.max_seats, remedy)
+
+    @property
+    def max_seats(self) -> int:
+        return self.declared_max_seats or 2
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(self.files, self.entry.name.encode())
@@ -106,9 +113,13 @@ class CommandSpec(_Spec):
     own_word: int | None = None  # The index of the word that names the program's own file.
     options: str = ""  # Of a UCI engine.
     pinned: dict[str, str] = field(default_factory=dict)  # Hashes of files that are not copied.
+    max_seats: int = 2
 
     def refusal(self, game: Game[Any]) -> str | None:
-        return "a UCI engine plays chess" if self.kind == "uci" and game.name != "chess" else None
+        if self.kind == "uci":
+            return None if game.name == "chess" else "a UCI engine plays chess"
+        place = "the `run` command in its agent.toml" if self.is_folder else "its command"
+        return seats_refusal(game, self.max_seats, f"end {place} with `,max_seats={{}}`")
 
     @property
     def has_fixed_budget(self) -> bool:
@@ -119,6 +130,8 @@ class CommandSpec(_Spec):
         # A single file may read its neighbours, so its location is part of its version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
         how = [self.kind, self.words, self.options, places, *self.pinned.items()]
+        if self.max_seats > 2:  # Without it, a version keeps the hash that 0.1.0 gave it.
+            how.append(f"max_seats={self.max_seats}")
         return take_snapshot(self.files, ascii(how).encode())
 
 
@@ -127,6 +140,10 @@ class ImageSpec(_Spec):
     """A container image whose command speaks gRPC."""
 
     image: str
+    max_seats: int = 2
+
+    def refusal(self, game: Game[Any]) -> str | None:
+        return seats_refusal(game, self.max_seats, "put `,max_seats={}` after its image")
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,11 @@ from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.bundles import folders
+from plyground_agents.bundles.declared_seats import declared_max_seats
 from plyground_agents.bundles.mentions import files_used
 from plyground_agents.bundles.python_source import declared_games, with_its_modules
 from plyground_agents.bundles.snapshots import MAX_BYTES, files_under, within_limits
+from plyground_agents.seating import checked_max_seats
 from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
@@ -48,7 +50,7 @@ def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
     if "\0" in text:
         raise SpecError(f"{text!r} cannot name an agent: it holds a null character.")
     named = re.fullmatch(r"([^:=]+)=(.*)", text)
-    if not named or _existing_path(folder, text):
+    if not named or _existing_path(folder, text) or named[1].endswith(",max_seats"):
         return _parse_unnamed(text, folder)
     spec = _parse_unnamed(named[2].strip(), folder)
     if isinstance(spec, RemoteSpec):
@@ -60,7 +62,8 @@ def parse_path(path: Path) -> LocalSpec:
     if path.is_dir():
         return parse_bundle(folders.entry_file(path))
     files = within_limits(with_its_modules(path), path.parent, path)
-    return PythonSpec(_as_name(path.stem), path, files, declared_games(path), is_folder=False)
+    games, max_seats = declared_games(path), declared_max_seats(path)
+    return PythonSpec(_as_name(path.stem), path, files, games, False, max_seats)
 
 
 def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
@@ -69,11 +72,15 @@ def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
     name = _as_name(folder.resolve().name)
     files = within_limits(files_under(folder), folder, folder)
     if entry.name != folders.MANIFEST:
-        return PythonSpec(name, entry, files, declared_games(entry), is_folder=True)
-    kind, words, options = _split_command(folders.manifest_command(folder))
+        return PythonSpec(
+            name, entry, files, declared_games(entry), True, declared_max_seats(entry)
+        )
+    command, max_seats = _split_max_seats(folders.manifest_command(folder))
+    kind, words, options = _split_command(command)
     if runs_here:
         words = _resolve_program(words, folder)
-    return CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
+    spec = CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
+    return replace(spec, max_seats=max_seats)
 
 
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
@@ -81,11 +88,13 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     if kind in BUILT_IN:
         return _parse_built_in(text, folder)
     if colon and kind in ("cmd", "stdio", "uci"):
-        return _parse_command(text, folder)
+        command, max_seats = _split_max_seats(text)
+        return replace(_parse_command(command, folder), max_seats=max_seats)
     if colon and kind == "remote" and rest.strip():
         return RemoteSpec(rest.strip(), was_named=True)
     if colon and kind == "docker" and rest.strip():
-        return ImageSpec(_as_name(rest.strip().rpartition("/")[2]), rest.strip())
+        image, max_seats = _split_max_seats(rest.strip())
+        return ImageSpec(_as_name(image.rpartition("/")[2]), image, max_seats)
     if path := _existing_path(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
@@ -98,7 +107,7 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
 
 
 def _refuse_mistyped_path(text: str, folder: Path) -> None:
-    file, _, options = text.partition(":")
+    file, _, options = text.replace(",max_seats=", ":").partition(":")
     if options and file.endswith(".py") and _existing_path(folder, file):
         raise SpecError(f"A file takes no options: write {file} alone, and set them in its code.")
     if text.endswith((".py", "/", os.sep)):
@@ -117,6 +126,15 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
             read_model_file(path)
             agent.eval = str(path)
     return BuiltInSpec(_as_name(text), text.partition(":")[0], agent, path)
+
+
+def _split_max_seats(text: str) -> tuple[str, int]:
+    """Take `,max_seats=N` off the end of a command or an image."""
+    found = re.fullmatch(r"(?s)(.+),\s*max[_-]seats\s*=\s*([^\s'\"]*)\s*", text)
+    if not found or text.startswith("uci:"):
+        return text, 2
+    is_number = re.fullmatch("[0-9]{1,9}", found[2])
+    return found[1].rstrip(), checked_max_seats(int(found[2]) if is_number else found[2])
 
 
 def _split_command(text: str) -> tuple[str, list[str], str]:

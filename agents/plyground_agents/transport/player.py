@@ -4,20 +4,28 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
 from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
-from plyground_games import Mover, SpecError, load_game
+from plyground_agents.practice import ending_for
+from plyground_games import SpecError, load_game
+from plyground_games.outcomes import Outcome, Reason, SeatOutcome
 from plyground_games.seats import ALL_SEATS
 
 log = logging.getLogger(__name__)
 
 _SEATS = {match_pb2.Seat.Value(f"SEAT_{seat.name}"): seat for seat in ALL_SEATS}
-_WINS = (match_pb2.RESULT_FIRST_WINS, match_pb2.RESULT_SECOND_WINS)  # Indexed by seat.
+_REASONS = {match_pb2.Reason.Value(f"REASON_{reason.name}"): reason for reason in Reason}
+_TWO_PLACES = {
+    match_pb2.RESULT_FIRST_WINS: (1, 2),
+    match_pb2.RESULT_SECOND_WINS: (2, 1),
+    match_pb2.RESULT_DRAW: (1, 1),
+    match_pb2.RESULT_BOTH_FORFEIT: (2, 2),
+}
 
 
 @dataclass
@@ -45,6 +53,7 @@ class Player:
         self._make_agent = make_agent
         self._before_match = before_match  # Called with the match's seed.
         self._after_match = after_match  # Called with the match's id, for an answer to its end.
+        self._name = ""  # Known from the Welcome.
         self._matches: dict[int, _Match] = {}
         self._interrupted: dict[int, _Match] = {}
 
@@ -65,6 +74,9 @@ class Player:
             case "welcome":
                 idle = "" if event.welcome.tournament_ids else " It is in no tournament yet."
                 log.info("Connected as %s. Waiting for matches.%s", event.welcome.name, idle)
+                for note in event.welcome.notes:
+                    log.warning("%s", note)
+                self._name = event.welcome.name
                 self._interrupted |= self._matches
                 self._matches = {}
                 if self._interrupted:
@@ -75,13 +87,16 @@ class Player:
         if start.resumed and start.match_id in self._interrupted:
             match = self._interrupted.pop(start.match_id)
         else:
+            seat = _SEATS[start.seat]
+            # A 0.1.0 referee names only the opponent.
+            pair = (start.opponent, self._name) if seat else (self._name, start.opponent)
             info = MatchInfo(
                 game=rules_of(start.game),
                 game_spec=start.game,
-                seat=_SEATS[start.seat],
+                seat=seat,
                 opponent=start.opponent,
                 seed=start.seed,
-                agents=tuple(start.agents),
+                agents=tuple(start.agents) or pair,
             )
             increment = start.time_control.increment_seconds
             match = _Match(start, info, increment, start.limits.cpu_seconds)
@@ -158,17 +173,16 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
 
 
 def _end(match: _Match, end: pb.MatchEnd) -> None:
-    start, outcome = match.start, end.outcome
+    start, info = match.start, match.info
     ending = Ending(result="void", history=tuple(match.history))
     if end.HasField("outcome"):
-        ending = Ending(
-            result=_result_for(match.info.seat, outcome.result),
-            reason=match_pb2.Reason.Name(outcome.reason).removeprefix("REASON_").lower(),
-            utility=outcome.seats[match.info.seat].utility,
-            history=(*match.history[: end.earlier_move_count], *end.new_moves),
-        )
-    detail = f" {outcome.detail}" if outcome.detail else ""
-    log.info("Match %d against %s: %s.%s", start.match_id, start.opponent, ending.result, detail)
+        history = (*match.history[: end.earlier_move_count], *end.new_moves)
+        ending = ending_for(_outcome_from(end.outcome), info.seat, history)
+    others = ", ".join(name for seat, name in enumerate(info.agents) if seat != info.seat)
+    has_place = ending.place and len(info.agents) > 2
+    result = f"place {ending.place} of {len(info.agents)}" if has_place else ending.result
+    details = "".join(f" {detail}" for detail in (end.outcome.detail, end.private_detail) if detail)
+    log.info("Match %d against %s: %s.%s", start.match_id, others, result, details)
     try:
         if match.agent:
             match.agent.end(ending)
@@ -176,10 +190,13 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
         log.warning("%s %d.\n%s\n", END_FAILED, start.match_id, describe_failure(error))
 
 
-def _result_for(seat: Mover, result: Any) -> Literal["won", "drawn", "lost"]:
-    if result == match_pb2.RESULT_DRAW:
-        return "drawn"
-    return "won" if seat < 2 and result == _WINS[seat] else "lost"
+def _outcome_from(message: match_pb2.Outcome) -> Outcome:
+    seats = [(seat.utility, seat.place, seat.reason) for seat in message.seats]
+    if not seats:  # A 0.1.0 referee sends none.
+        first, second = _TWO_PLACES[message.result]
+        seats.append((message.first_utility, first, message.reason))
+        seats.append((message.second_utility, second, message.reason))
+    return Outcome(tuple(SeatOutcome(u, place, _REASONS[reason]) for u, place, reason in seats))
 
 
 def _sendable(text: str) -> str:

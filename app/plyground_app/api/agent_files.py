@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from plyground_agents import Agent
+from plyground_agents.seating import checked_max_seats
 from plyground_app.api.pickling import pickle_with_code
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
@@ -39,6 +40,7 @@ saved = pickle.loads(base64.b64decode(PICKLED))
 
 class Saved(Agent):
     games = {games!r}
+    max_seats = {max_seats:d}
 
     def __new__(cls):
         return saved() if isinstance(saved, type) else copy.deepcopy(saved)
@@ -88,6 +90,7 @@ def agent_text(agent: AgentLike, folder: Path) -> str:
         python=sys.version_info[:2],
         pickled=base64.b64encode(pickled),
         sources=sources,
+        max_seats=checked_max_seats(agent.max_seats),
         games=[cls.games] if isinstance(cls.games, str) else list(map(str, cls.games)),
     )
     # Each file has a folder of its own, since two agents' classes may have one name.

@@ -1,8 +1,9 @@
-"""Plays each agent briefly, from both seats, to find what is wrong with it."""
+"""Plays each agent briefly, from every seat, to find what is wrong with it."""
 
 import asyncio
 import functools
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -30,9 +31,9 @@ from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import HostError, Refusal
-from plyground_games import SEATS, Mover, load_game
+from plyground_games import Mover, load_game
 from plyground_games.move_lists import positions_along
-from plyground_games.outcomes import Outcome
+from plyground_games.outcomes import Outcome, Reason
 from plyground_server.host import Host
 from plyground_server.identity import Version
 from plyground_server.launch.docker import image_id
@@ -41,6 +42,7 @@ from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 
 _OPPONENT_NAME = "sparring partner"
+_RESIGNATION = r"The \w+ seat resigned\. ?"  # Sparring partners resign a long match.
 
 Spec = LocalSpec | ImageSpec
 Candidate = Spec | AgentCheck  # An agent that cannot even be entered has its result already.
@@ -96,8 +98,9 @@ class _Checker:
         except Refusal as error:
             return _refused(spec.name, error)
         found = AgentCheck(spec.name, settings.game)
-        for round, seat in itertools.product(range(1, settings.rounds + 1), SEATS):
-            seated = (version, self._opponent) if seat is Mover.FIRST else (self._opponent, version)
+        seats = load_game(settings.game).traits.all_seats
+        for round, seat in itertools.product(range(1, settings.rounds + 1), seats):
+            seated = tuple(version if each is seat else self._opponent for each in seats)
             attempt = await self._play(settings, Fixture(round, seated))
             _add_match(found, attempt, seat)
             if found.problem:
@@ -122,10 +125,15 @@ def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
     found.cpu_seconds = max(found.cpu_seconds, used.cpu_seconds or 0)
     found.peak_memory_bytes = max(found.peak_memory_bytes, used.peak_memory or 0)
     if seat in attempt.ending.at_fault:
-        found.problem, found.detail = attempt.ending.reason.value, attempt.ending.detail
-        found.moves = [move.text for move in attempt.moves]
-        found.position = _position_after(str(found.game), found.moves)
+        own = attempt.ending.seats[seat]
+        found.problem = own.reason.value
+        found.detail = re.sub(_RESIGNATION, "", attempt.ending.detail).strip()
+        found.moves = [move.text for move in attempt.moves[: own.left_at]]
+        found.position = _view_after(str(found.game), found.moves, seat)
         found.output, found.traceback = used.output, used.traceback
+        if own.reason is Reason.ILLEGAL_MOVE and used.traceback:
+            # In a game with hidden information, only the seat's own log names the move.
+            found.detail, found.traceback = f"{found.detail} {used.traceback}", ""
         found.has_started = used.cpu_seconds is not None
     elif END_FAILED in used.output:
         found.problem, found.detail = "end_failed", "Its end() raised an error."
@@ -134,10 +142,10 @@ def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
     found.ok = not found.problem
 
 
-def _position_after(spec: str, moves: Sequence[str]) -> str:
+def _view_after(spec: str, moves: Sequence[str], seat: Mover) -> str:
     game = load_game(spec)
     *_, last = positions_along(game, moves)
-    return game.view(last, Mover.FIRST)
+    return game.view(last, seat)
 
 
 def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Candidate]:

@@ -12,4 +12,4 @@ class CheckSettings(RunSettings):
     game: str | None = same_as(
         FieldSettings, "game", shown_default=f"the agent's own, or {DEFAULT_GAME}"
     )
-    rounds: int = setting(2, "Pairs of matches for each agent.", "N", ge=1, le=1000)
+    rounds: int = setting(2, "Matches for each agent in each seat.", "N", ge=1, le=1000)

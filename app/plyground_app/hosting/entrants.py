@@ -14,6 +14,7 @@ from plyground_agents.adapters.uci_options import read_options
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
 from plyground_agents.search.tree import NO_EVALUATION, has_evaluation
+from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
@@ -98,6 +99,8 @@ async def install(
     """Store an agent's code, or its image's id, as a version that the referee can launch."""
     if isinstance(spec, ImageSpec):
         label, program = confinement.apply_to_image(await image_id(spec.image))
+        if spec.max_seats > 2:
+            label += f"+seats{spec.max_seats}"
     else:
         label, program = await asyncio.to_thread(program_of, spec, confinement)
     program = await asyncio.to_thread(host.referee.programs.trust.signed, program)
@@ -165,6 +168,8 @@ def _program(spec: LocalSpec, archive: bytes) -> Program:
                 ((name, path),) = spec.files.items()
                 words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
             bridges = {"stdio": (*SDK_COMMAND, "stdio"), "uci": (*SDK_COMMAND, "uci", spec.options)}
+            if spec.kind == "stdio" and spec.max_seats > 2:
+                words.insert(0, KNOWS_SEATS)
             command = (*bridges.get(spec.kind, ()), *words)
             folder = "" if spec.is_folder else str(spec.folder)
             return Program(command, archive, folder, origin, pinned=spec.pinned)

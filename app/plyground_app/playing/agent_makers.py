@@ -38,7 +38,7 @@ def agent_maker(
 def _load(spec: LocalSpec) -> Callable[[], Agent]:
     if isinstance(spec, CommandSpec):
         os.chdir(spec.folder)
-        return bridge_to(spec.kind, spec.words, spec.options)
+        return bridge_to(spec.kind, spec.words, spec.options, knows_seats=spec.max_seats > 2)
     if isinstance(spec, PythonSpec) and spec.is_folder:
         files = {name: path.absolute() for name, path in spec.files.items()}
         spec = replace(spec, entry=spec.entry.absolute(), files=files)

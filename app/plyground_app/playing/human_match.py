@@ -11,25 +11,46 @@ from plyground_agents import Agent, MatchInfo
 from plyground_agents.asking import checked_report
 from plyground_agents.practice import turn_after
 from plyground_common.errors import Refusal, WrongState
-from plyground_games import SEATS, Game, Mover
+from plyground_games import Game, Mover
 from plyground_games.clock import Clock
 from plyground_games.match import Match, Prompt
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, SearchReport, Void
 
+PERSON = "a person"  # The name that an agent is told.
 _SUGGESTED_SECONDS = 60  # What an agent is told that it has for a move. It is not enforced.
 
 
 class HumanMatch:
+    """The person has one seat, and a copy of the agent has each of the others.
+
+    A move that is made at once with others shows nowhere until all of them are in.
+    """
+
     def __init__(self, game: Game[Any], person: Mover, agent_name: str) -> None:
+        if person not in game.traits.all_seats:
+            raise Refusal(f"{game} has {game.traits.seats} seats, so it has no {person.word} seat.")
         self.game = game
         self.person = person
         self.agent_name = agent_name
         self.seed = secrets.randbits(32)
         no_limit = Clock(math.inf, math.inf, 0)
         dice = random.SystemRandom()
-        self.match = Match(game, list, lambda _: dice, no_limit, math.inf, time.monotonic)
-        for seat in SEATS:
+        self.match = Match(
+            game, list, lambda _: dice, no_limit, math.inf, time.monotonic, forfeit_seed=self.seed
+        )
+        for seat in game.traits.all_seats:
             self.match.ready(seat)
+
+    @property
+    def names(self) -> list[str]:
+        """The name in each seat, as the person reads it."""
+        seats = self.game.traits.all_seats
+        return ["You" if seat is self.person else self.agent_name for seat in seats]
+
+    @property
+    def agents_to_move(self) -> list[Mover]:
+        """The agent's seats that have yet to move in this turn. The person may have to as well."""
+        return [seat for seat in self.match.prompts if seat is not self.person]
 
     @property
     def moves(self) -> list[str]:
@@ -69,16 +90,27 @@ class HumanMatch:
         self.match.forfeit(seat, Reason.RESIGNED, "resigned")
 
 
-def start_agent(agent: Agent, game: Game[Any], seat: Mover, seed: int) -> None:
-    info = MatchInfo(game=game, game_spec=game.spec, seat=seat, opponent="a person", seed=seed)
+def start_agent(
+    agent: Agent, game: Game[Any], seat: Mover, seed: int, names: Sequence[str] = ()
+) -> None:
+    """Start the copy of the agent in one seat. `seed` is the match's."""
+    names = tuple(names) or (PERSON,) * game.traits.seats
+    info = MatchInfo(
+        game=game,
+        game_spec=game.spec,
+        seat=seat,
+        opponent=names[seat.next(len(names))],
+        seed=seed ^ seat,
+        agents=names,
+    )
     agent.start(info)
 
 
 def ask_agent(
-    agent: Agent, game: Game[Any], moves: list[str], seed: int
+    agent: Agent, game: Game[Any], seat: Mover, moves: list[str], seed: int
 ) -> tuple[str, SearchReport | None]:
     """Return the text of the agent's move after `moves`, and its report of the search."""
-    turn = turn_after(game, moves, seed=seed + len(moves), move_time=_SUGGESTED_SECONDS)
+    turn = turn_after(game, moves, seat=seat, seed=seed ^ seat, move_time=_SUGGESTED_SECONDS)
     text = turn.text_of(agent.choose(turn))
     if turn.report is None:
         return text, None

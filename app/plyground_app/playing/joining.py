@@ -45,6 +45,8 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
     if isinstance(spec, CommandSpec) and spec.kind == "cmd" and not is_confined:
         if games or settings.slots > 1:
             raise SpecError("Leave out --game and --slots: a cmd: program sets them in its Hello.")
+        if spec.max_seats > 2:
+            notify("A cmd: program that connects by itself must give max_seats in its Hello too.")
         token = register(address, spec.name, code, settings.token)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))
@@ -57,6 +59,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
             join_code=code,
             token=settings.token,
             games=games or getattr(make_agent, "games", ()) or getattr(spec, "games", ()),
+            max_seats=getattr(make_agent, "max_seats", spec.max_seats),
             slots=settings.slots,
             tls=address.tls,
             tls_ca=address.tls_ca,

@@ -1,11 +1,12 @@
 """A person's match against an agent that runs from this process, as `plyground play` has it."""
 
 import contextlib
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from plyground_agents import Agent, Ending, Resign
 from plyground_agents.failures import describe_failure
+from plyground_agents.practice import ending_for
 from plyground_agents.spec.kinds import BuiltInSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import COMPILING, notify_if_slow
@@ -13,44 +14,60 @@ from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.game_inference import infer_game
 from plyground_app.playing.agent_makers import agent_maker
-from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
+from plyground_app.playing.human_match import PERSON, HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for
+from plyground_common.errors import unknown
 from plyground_games import Game, Mover, SpecError, load_game
 from plyground_games.move_lists import positions_along
+from plyground_games.seats import ALL_SEATS
 
 _DEFAULT_GAME = "connect4"
 
 
 class LocalMatch(HumanMatch):
-    """A person's match that also holds the agent."""
+    """A person's match that also holds the copies of the agent."""
 
-    def __init__(self, game: Game[Any], person: Mover, agent_name: str, agent: Agent) -> None:
+    def __init__(self, game: Game[Any], person: Mover, agent_name: str) -> None:
         super().__init__(game, person, agent_name)
-        self._agent = agent
+        self._agents: dict[Mover, Agent] = {}
+
+    def start_agents(self, make_agent: Callable[[], Agent]) -> None:
+        seats = self.game.traits.all_seats
+        names = [PERSON if seat is self.person else self.agent_name for seat in seats]
+        for seat in seats:
+            if seat is not self.person:
+                self._agents[seat] = make_agent()
+                start_agent(self._agents[seat], self.game, seat, self.seed, names)
 
     def let_agent_move(self) -> None:
-        seat = self.person.other
+        seat = self.agents_to_move[0]
+        agent = self._agents[seat]
         with _reporting_failures_of(self.agent_name):
             try:
-                self.play(seat, *ask_agent(self._agent, self.game, self.moves, self.seed))
+                self.play(seat, *ask_agent(agent, self.game, seat, self.moves, self.seed))
             except Resign:
                 self.resign(seat)
 
+    def end_agents(self) -> None:
+        for seat, agent in self._agents.items():
+            agent.end(self.ending_for(seat))
+
     def ending_for(self, seat: Mover) -> Ending:
         """The finished match from one seat's point of view."""
-        outcome = self.outcome
-        assert outcome
-        own, other = outcome.utilities[seat], outcome.utilities[seat.other]
-        result: Literal["won", "drawn", "lost"] = "drawn"
-        if own != other:
-            result = "won" if own > other else "lost"
-        history = tuple(self.match.visible_moves[seat])
-        return Ending(result=result, reason=outcome.reason, utility=own, history=history)
+        assert self.outcome
+        return ending_for(self.outcome, seat, self.match.visible_moves[seat])
 
     def final_view(self) -> str:
-        """The last position, as the first seat sees it."""
+        """The last position, as the person sees it."""
         *_, last = positions_along(self.game, self.moves)
-        return self.game.view(last, Mover.FIRST)
+        return self.game.view(last, self.person)
+
+
+def seat_named(word: str) -> Mover:
+    seats = {seat.word: seat for seat in ALL_SEATS}
+    if word.lower() not in seats:
+        raise unknown("seat", word, seats)
+    return seats[word.lower()]
 
 
 def choose_game_and_opponent(
@@ -73,15 +90,13 @@ def local_match(
 ) -> Iterator[LocalMatch]:
     """Start the agent, yield the match to be played out, and then tell the agent the result."""
     notice = COMPILING if isinstance(spec, BuiltInSpec) else f"{spec.name} is starting."
+    match = LocalMatch(game, person, spec.name)
     with agent_maker(spec, sandbox, game) as make_agent:
-        with _reporting_failures_of(spec.name):
-            agent = make_agent()
-            match = LocalMatch(game, person, spec.name, agent)
-            with notify_if_slow(notice, seconds=2):
-                start_agent(agent, game, person.other, match.seed)
+        with _reporting_failures_of(spec.name), notify_if_slow(notice, seconds=2):
+            match.start_agents(make_agent)
         yield match
         with _reporting_failures_of(spec.name):
-            agent.end(match.ending_for(person.other))
+            match.end_agents()
 
 
 @contextlib.contextmanager

@@ -47,7 +47,7 @@ def check(
     given: Annotated[Given, Options(CheckSettings, without=_NOT_FOR_CHECK)],
     format: Rows = Format.TABLE,
 ) -> None:
-    """Play agents briefly from both seats, and say what is wrong and where.
+    """Play agents briefly from every seat, and say what is wrong and where.
 
     A tournament's file gives the game and the limits.
     With a game and no agent, it checks the rules over random matches.

@@ -17,6 +17,7 @@ from plyground_app.saving import save
 from plyground_cli.options import GameArgument, Plain, Rows, argument, flag, option
 from plyground_cli.output import Format, PlainFormat, show, show_result
 from plyground_common.documents import Table
+from plyground_common.errors import SpecError
 
 _COLUMNS = [
     *("name", "summary", "opening_plies", "chance", "hidden_information", "zero_sum"),
@@ -61,7 +62,11 @@ def play(
             show_default="the agent's, or connect4",
         ),
     ] = None,
-    second: Annotated[bool, flag("--second", "Let the agent move first.")] = False,
+    seat: Annotated[
+        str | None,
+        option("SEAT", "Yours, such as third. The agent takes the rest.", show_default="first"),
+    ] = None,
+    second: Annotated[bool, flag("--second", "Short for --seat second.")] = False,
     sandbox: SandboxSettings,
 ) -> None:
     """Play an agent yourself, unrated and with no clock.
@@ -69,14 +74,16 @@ def play(
     Example: plyground play engine:time=1s --game othello
     """
     from plyground_app.playing.agent_makers import starts_processes
-    from plyground_app.playing.local_play import choose_game_and_opponent, local_match
+    from plyground_app.playing.local_play import choose_game_and_opponent, local_match, seat_named
     from plyground_cli.views.human_match import play_in_terminal
-    from plyground_games import Mover
 
+    if seat and second:
+        raise SpecError("Give --seat or --second, not both.")
+    person = seat_named(seat or ("second" if second else "first"))
     rules, opponent = choose_game_and_opponent(game, agent)
     if starts_processes(opponent, sandbox):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that they are stopped too.
-    with local_match(rules, Mover.SECOND if second else Mover.FIRST, opponent, sandbox) as match:
+    with local_match(rules, person, opponent, sandbox) as match:
         play_in_terminal(match)
 
 

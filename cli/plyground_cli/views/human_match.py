@@ -13,7 +13,9 @@ _WORDS_TO_RESIGN = ("resign", "quit", "exit", "q")
 
 
 def play_in_terminal(match: LocalMatch) -> None:
-    show(f"{match.game.summary}\nYou move {match.person.name.lower()}. Type a move, or resign.")
+    seat = match.person.word
+    role = f"have the {seat} seat" if match.game.traits.simultaneous else f"move {seat}"
+    show(f"{match.game.summary}\nYou {role}. Type a move, or resign.")
     plies_shown = 0
     while not match.outcome:
         if prompt := match.prompt_for(match.person):
@@ -24,10 +26,18 @@ def play_in_terminal(match: LocalMatch) -> None:
             _show_others_moves(match, plies_shown)
         plies_shown = match.plies
 
-    result = match.ending_for(match.person).result
-    verdict = "A draw." if result == "drawn" else f"You {result}."
-    show(f"\n{match.final_view()}\n{verdict} {match.outcome.detail}".rstrip())
+    show(f"\n{match.final_view()}\n{_verdict(match)} {match.outcome.detail}".rstrip())
     show(f"Moves: {' '.join(match.moves) or 'none'}")
+
+
+def _verdict(match: LocalMatch) -> str:
+    ending, traits = match.ending_for(match.person), match.game.traits
+    sentences = ["A draw." if ending.result == "drawn" else f"You {ending.result}."]
+    if traits.seats > 2:
+        sentences.append(f"Your place is {ending.place} of {traits.seats}.")
+    if not traits.zero_sum:
+        sentences.append(f"Your utility is {ending.utility:g}.")
+    return " ".join(sentences)
 
 
 def _ask_person(match: LocalMatch, prompt: Prompt) -> None:
@@ -53,4 +63,6 @@ def _show_others_moves(match: LocalMatch, first_ply: int) -> None:
     for move in match.public_moves[first_ply:]:
         if move.mover is not match.person:
             mover = "Chance" if move.mover is Mover.CHANCE else match.agent_name
+            if move.mover.is_seat and match.game.traits.seats > 2:
+                mover += f" ({move.mover.word})"
             show(f"{mover} plays {move.text}.")

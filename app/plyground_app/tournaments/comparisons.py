@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from plyground_common.wording import brief, count
 from plyground_server.identity import shown_names
-from plyground_server.ratings.comparison import STALE_PAIRS, Comparison, Verdict
+from plyground_server.ratings.comparison import STALE_ROUNDS, Comparison, Verdict
+from plyground_server.records import RankBy
 from plyground_server.referee.tournament import Tournament
 
 
@@ -22,7 +24,7 @@ class ComparisonResult:
     wins: int
     draws: int
     losses: int
-    pentanomial: list[int]  # How many pairs of matches scored 0, ½, 1, 1½ and 2 points.
+    pentanomial: list[int]  # With two seats, how many pairs scored 0, ½, 1, 1½ and 2 points.
     llr: float  # The log-likelihood ratio. The test ends when this leaves its bounds.
     llr_bounds: tuple[float, float]
     elo0: float
@@ -35,6 +37,10 @@ class ComparisonResult:
     game: str
     tournament: int
     sentence: str
+    rank_by: RankBy  # What the verdict is about.
+    utility: float  # The agent's mean utility, less the reference's.
+    utility_low: float
+    utility_high: float
 
     def __repr__(self) -> str:
         return self.sentence
@@ -57,6 +63,7 @@ def result_of(tournament: Tournament, comparison: Comparison) -> ComparisonResul
     agent, reference = shown_names([(v.agent, v.label) for v in (one, other)]).values()
     game = tournament.settings.game
     elo, low, high = comparison.elo()
+    utility, utility_low, utility_high = (round(u, 6) or 0.0 for u in comparison.utility())
     lower, upper = comparison.hypotheses.stops
     finding = _finding(comparison, agent, reference, brief(game))
     return ComparisonResult(
@@ -76,19 +83,28 @@ def result_of(tournament: Tournament, comparison: Comparison) -> ComparisonResul
         game=game,
         tournament=tournament.id,
         sentence=" ".join([finding, *_caveats(comparison)]),
+        rank_by=comparison.rank_by,
+        utility=utility,
+        utility_low=utility_low,
+        utility_high=utility_high,
     )
+
+
+class _Wording(NamedTuple):
+    above: str  # What the agent does if it is ahead, as in "is stronger than".
+    below: str
+    difference: str
+    interval: str
+    hypotheses: str
 
 
 def _finding(comparison: Comparison, one: str, other: str, game: str) -> str:
     test = comparison.hypotheses
-    unit = "normalized Elo" if test.normalized else "Elo"
-    above, below = _above(test.elo0, unit), _below(test.elo1, unit)
-    if test.elo1 > 0 > comparison.elo()[2]:
-        below = "not stronger but weaker than"
+    words = (_by_elo if comparison.rank_by is RankBy.ELO else _by_utility)(comparison)
     claim = {
-        Verdict.STRONGER: f"{one} is {above} {other} at {game}",
-        Verdict.NOT_STRONGER: f"{one} is {below} {other} at {game}",
-        Verdict.INCONCLUSIVE: f"It is unsettled whether {one} is {above} {other} at {game}",
+        Verdict.STRONGER: f"{one} {words.above} {other} at {game}",
+        Verdict.NOT_STRONGER: f"{one} {words.below} {other} at {game}",
+        Verdict.INCONCLUSIVE: f"It is unsettled whether {one} {words.above} {other} at {game}",
     }[comparison.verdict]
     if not comparison.matches:
         return f"{claim}: no match was rated."
@@ -96,13 +112,45 @@ def _finding(comparison: Comparison, one: str, other: str, game: str) -> str:
     if test.alpha != test.beta:
         rates += f" and {test.beta * 100:g}%"
     wins, draws, losses = comparison.record
-    elo, low, high = comparison.elo()
+    copies = f" against {comparison.seats - 1} copies" if comparison.seats > 2 else ""
     return (
-        f"{claim}: in {count(comparison.matches, 'match', 'matches')} "
+        f"{claim}: in {count(comparison.matches, 'match', 'matches')}{copies} "
         f"it won {wins:,}, drew {draws:,} and lost {losses:,}, "
-        f"a difference of {elo:+z.0f} Elo (95% interval {low:+z.0f} to {high:+z.0f}; "
-        f"sequential test of {test.elo0:g} against {test.elo1:g} {unit}, "
-        f"with error rates of {rates})."
+        f"a difference of {words.difference} (95% interval {words.interval}; "
+        f"sequential test of {words.hypotheses}, with error rates of {rates})."
+    )
+
+
+def _by_elo(comparison: Comparison) -> _Wording:
+    test = comparison.hypotheses
+    unit = "normalized Elo" if test.normalized else "Elo"
+    elo, low, high = comparison.elo()
+    below = "not stronger but weaker than" if test.elo1 > 0 > high else _below(test.elo1, unit)
+    return _Wording(
+        f"is {_above(test.elo0, unit)}",
+        f"is {below}",
+        f"{elo:+z.0f} Elo",
+        f"{low:+z.0f} to {high:+z.0f}",
+        f"{test.elo0:g} against {test.elo1:g} {unit}",
+    )
+
+
+def _by_utility(comparison: Comparison) -> _Wording:
+    test = comparison.hypotheses
+    least, most = comparison.utility_of(test.elo0), comparison.utility_of(test.elo1)
+    lead, low, high = comparison.utility()
+    above = f"earns over {least:.3g} more than" if least else "earns more than"
+    if least < 0:
+        above = f"earns under {-least:.3g} less, if at all, than"
+    below = f"earns over {-most:.3g} less than" if most else "earns less than"
+    if most > 0:
+        below = "earns less than" if high < 0 else f"does not earn {most:.3g} more than"
+    return _Wording(
+        above,
+        below,
+        f"{lead:+z.2f} in mean utility",
+        f"{low:+z.2f} to {high:+z.2f}",
+        f"{least:.3g} against {most:.3g}",
     )
 
 
@@ -125,7 +173,10 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
         yield f"Only {comparison.distinct_matches:,} of the matches differ, and only so many count."
     if comparison.verdict is not Verdict.INCONCLUSIVE or comparison.matches <= comparison.forfeits:
         return
+    unit = "pair" if comparison.seats == 2 else "rotation"
     if comparison.is_stale:
-        yield f"The last {STALE_PAIRS} pairs brought no new match: vary them with --opening-plies."
+        stale = count(STALE_ROUNDS, unit)
+        yield f"The last {stale} brought no new match: vary them with --opening-plies."
     else:
-        yield f"It stopped at its cap of {count(sum(comparison.pairs), 'pair')}: raise --rounds."
+        played = count(comparison.matches // comparison.seats, unit)
+        yield f"It stopped at its cap of {played}: raise --rounds."

@@ -37,9 +37,11 @@ from plyground_games.outcomes import Outcome
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
 from plyground_server.launch.trust import Trust
+from plyground_server.queries.pairings import read_cross_table
 from plyground_server.queries.standings import read_leaderboard
-from plyground_server.records import Attempt, State
+from plyground_server.records import Attempt, RankBy, State
 from plyground_server.referee.tournament import Tournament
+from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint
@@ -48,6 +50,7 @@ from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import classes, tournaments
 
 _FINAL_REFRESH_SECONDS = 2.0  # For open pages to fetch the final standings.
+_MOST_IN_A_MATRIX = 12  # A payoff matrix of more agents is wider than a terminal.
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Played:
     sheet: GradeSheet | None  # For a class.
     incidents: list[Incident]
     failure: str  # An error message, if some matches could not be played.
+    payoffs: CrossTable | None  # For a small field that is ranked by utility.
     web_port: int | None = None  # Where the pages were served.
 
 
@@ -115,6 +119,10 @@ async def resume(
     if others and not id:
         notify(f"Still unfinished: {', '.join(f'tournament {other}' for other in others)}.")
     return played
+
+
+def shows_payoffs(board: Leaderboard) -> bool:
+    return board.rank_by is RankBy.UTILITY and len(board.standings) <= _MOST_IN_A_MATRIX
 
 
 def _check_hosting(tournament: TournamentSettings, has_remote: bool, hosting: HostSettings) -> None:
@@ -173,19 +181,21 @@ class _Run:
 
     async def _result(self, host: Host, tournament: Tournament, incidents: Incidents) -> Played:
         store, id = host.referee.store, tournament.id
-        leaderboard = comparison = sheet = None
+        leaderboard = comparison = sheet = payoffs = None
         if not tournament.comparison:
             leaderboard = await store.read(read_leaderboard, id)
             submissions = await store.read(classes.submissions_of, id)
             if (submissions and tournament.references) or self.marking.asks_for_marks:
                 sheet = await store.read(report, id, self.marking)
+            elif shows_payoffs(leaderboard):
+                payoffs = await store.read(read_cross_table, leaderboard)
         elif not tournament.given_up:
             comparison = result_of(tournament, tournament.comparison)
         failure = ""
         if tournament.given_up:
             missing = count(tournament.given_up, "match", "matches")
             failure = f"{missing} could not be played.{self._resume_hint()}"
-        return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure)
+        return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure, payoffs)
 
     def _resume_hint(self) -> str:
         """The `resume` command with this run's options, once there is a tournament to resume."""

@@ -133,7 +133,8 @@ async def _start_once(plan: Plan, host: Host) -> None:
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:
     has_seed = plan.seed is None or tournament.seeds.seed.secret == Seed.from_text(plan.seed).secret
     has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
-    return has_seed and has_references and tournament.settings == plan.tournament
+    differences = tournaments.differing_settings(tournament.settings, plan.tournament)
+    return has_seed and has_references and not differences
 
 
 async def _announce_idle(

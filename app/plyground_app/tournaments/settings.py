@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from plyground_app.events import warn
 from plyground_app.hosting.settings import IsolationSettings, SandboxSettings, one_item
@@ -37,6 +37,9 @@ class FieldSettings(Settings):
     )
     opening_plies: int = same_as(TournamentSettings, "opening_plies")
     openings: str | list[str] | None = same_as(TournamentSettings, "openings", default=None)
+    rank_by: Literal["elo", "utility"] | None = same_as(
+        TournamentSettings, "rank_by", parse=str.lower
+    )
     name: str = same_as(TournamentSettings, "name")
     open: bool = same_as(TournamentSettings, "open")
 
@@ -84,7 +87,10 @@ class ComparisonSettings(Hypotheses, PlanSettings):
     title = Hypotheses.title
 
     rounds: int = same_as(
-        TournamentSettings, "rounds", default=1000, help="The most pairs of matches to play."
+        TournamentSettings,
+        "rounds",
+        default=1000,
+        help="The most rounds. In each, A plays every seat.",
     )
 
 

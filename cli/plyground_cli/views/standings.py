@@ -14,6 +14,11 @@ _COLUMNS = [
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
 
+def show_standings(board: Leaderboard, format: Format, payoffs: CrossTable | None) -> None:
+    """Show the end of a run. CSV holds one table, which is the leaderboard."""
+    show_leaderboard(board, format, None if format is Format.CSV else payoffs)
+
+
 def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | None = None) -> None:
     if cross is None:
         columns = list(_COLUMNS)

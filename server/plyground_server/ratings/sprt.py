@@ -1,7 +1,7 @@
-"""The likelihood ratio of the generalized sequential probability ratio test, over pairs.
+"""The likelihood ratio of the generalized sequential probability ratio test, over rotations.
 
-A pair is worth 0, ¼, ½, ¾ or 1. Each hypothesis fixes only the Elo difference, and is given the
-five probabilities that fit the counts best under that constraint.
+A rotation scores from 0 to 1: a pair 0, ¼, ½, ¾ or 1. Each hypothesis fixes only the mean score,
+and is given the probabilities that fit the counts best under that constraint.
 """
 
 import math
@@ -15,19 +15,33 @@ _REFINEMENTS = 10
 
 
 def log_likelihood_ratio(
-    counts: Sequence[float], elo0: float, elo1: float, *, normalized: bool = False
+    counts: Sequence[float],
+    elo0: float,
+    elo1: float,
+    *,
+    normalized: bool = False,
+    scores: Sequence[float] = SCORES,
 ) -> float:
-    """The ratio is above 0 if `counts`, the number of pairs with each score, favour `elo1`."""
+    """The ratio is above 0 if `counts`, the rotations with each of `scores`, favour `elo1`.
+
+    `scores` must include 0 and 1. Normalized Elo is defined only for the `SCORES` of pairs.
+    """
     counts = [count or _LEAST_COUNT for count in counts]
-    observed = [count / sum(counts) for count in counts]
-    best_fit = _fit_normalized if normalized else _fit_logistic
-    fits = zip(counts, best_fit(observed, elo0), best_fit(observed, elo1), strict=True)
+    total = sum(counts)
+    observed = [count / total for count in counts]
+
+    def best_fit(elo: float) -> list[float]:
+        if normalized:
+            return _fit_normalized(observed, elo)
+        mean = expected_score(elo)
+        return _constrained_fit(observed, [score - mean for score in scores])
+
+    fits = zip(counts, best_fit(elo0), best_fit(elo1), strict=True)
     return sum(count * math.log(under_1 / under_0) for count, under_0, under_1 in fits)
 
 
-def _fit_logistic(observed: list[float], elo: float) -> list[float]:
-    mean = 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
-    return _constrained_fit(observed, [score - mean for score in SCORES])
+def expected_score(elo: float) -> float:
+    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
 
 
 def _fit_normalized(observed: list[float], elo: float) -> list[float]:

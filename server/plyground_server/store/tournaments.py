@@ -184,8 +184,17 @@ def unfinished_ids(session: Session) -> Sequence[int]:
 
 def is_alike(row: TournamentRow, settings: TournamentSettings, seed: bytes | None) -> bool:
     """Whether a tournament has these settings and this seed. None matches any seed."""
-    has_settings = TournamentSettings.from_stored(row.settings) == settings
-    return has_settings and seed in (None, row.seed)
+    stored = TournamentSettings.from_stored(row.settings)
+    return not differing_settings(stored, settings) and seed in (None, row.seed)
+
+
+def differing_settings(stored: TournamentSettings, asked: TournamentSettings) -> list[str]:
+    """Name the settings that differ. Unless a ranking is asked for, the stored one will do."""
+    ignored = {"rank_by"} - asked.given.keys()
+    values = asked.values()
+    return [
+        key for key, value in stored.values().items() if value != values[key] and key not in ignored
+    ]
 
 
 def find_finished(

@@ -4,11 +4,11 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from plyground_server.schedule.fixtures import Schedule
 
 from plyground_common.errors import Refusal
 from plyground_games import load_game
 from plyground_server.identity import Version
-from plyground_server.schedule.fixtures import Schedule
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings, check_field
 

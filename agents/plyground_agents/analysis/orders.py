@@ -23,6 +23,7 @@ class Ordering:
     order: Order = Order.GIVEN
     merges_symmetries: bool = False  # Keeps one of each set of moves with equivalent results.
     seed: int | str = 0
+    is_paranoid: bool = False  # Whether the other seats' best moves are the searcher's worst.
 
     def __call__(self, node: Node) -> list[Move]:
         moves = _distinct(node) if self.merges_symmetries else list(node.position.moves())
@@ -32,8 +33,18 @@ class Ordering:
         elif self.order is not Order.GIVEN:
             depth = 0 if self.order is Order.EVALUATION else node.depth - 1
             is_best_first = self.order is not Order.WORST
-            moves.sort(key=lambda move: _value_to_mover(node, move, depth), reverse=is_best_first)
+            moves.sort(
+                key=lambda move: self._value_to_mover(node, move, depth), reverse=is_best_first
+            )
         return moves
+
+    def _value_to_mover(self, node: Node, move: Move, depth: float) -> float:
+        seat = node.search.seat if self.is_paranoid else node.mover
+        uncounted = replace(node.search, seat=seat, observer=None, order=None)
+        child = uncounted.root(node.position.play(move), depth)
+        if self.is_paranoid or uncounted.is_strictly_competitive:
+            return alphabeta(child) if seat is node.mover else -alphabeta(child)
+        return maxn(child)[seat]
 
 
 def _distinct(node: Node) -> list[Move]:
@@ -44,9 +55,3 @@ def _distinct(node: Node) -> list[Move]:
             seen.update(node.search.game.symmetries(after))
             moves.append(move)
     return moves
-
-
-def _value_to_mover(node: Node, move: Move, depth: float) -> float:
-    uncounted = replace(node.search, seat=node.mover, observer=None, order=None)
-    child = uncounted.root(node.position.play(move), depth)
-    return alphabeta(child) if uncounted.is_zero_sum else maxn(child)[node.mover]

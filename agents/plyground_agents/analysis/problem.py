@@ -1,15 +1,16 @@
 """A position to analyse, with the search and the move order to use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from plyground_agents.analysis.orders import Ordering
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_agents.builtin.searches import ExpectimaxAgent, SearchAgent
+from plyground_agents.builtin.searches import ExpectimaxAgent, MaxnAgent, SearchAgent
 from plyground_agents.search.expectimax import ExpectimaxValue
+from plyground_agents.search.requirements import require_turns
 from plyground_agents.search.tree import Observer, Search
-from plyground_games import SEATS, Game, Mover, Position, SpecError
+from plyground_games import Game, Mover, Position, SpecError
 
 LIMIT_TOO_SMALL = "That limit is too small to search even one ply."
 GIVE_A_LIMIT = "Give it a limit, as in --with alphabeta:depth=4."
@@ -31,11 +32,26 @@ class SearchProblem:
     def seat(self) -> Mover:
         """The mover, or the first seat if chance is to move."""
         mover = self.position.mover()
-        return mover if mover in SEATS else Mover.FIRST
+        return mover if mover.is_seat else Mover.FIRST
 
     @property
     def models_opponent(self) -> bool:
         return isinstance(self.agent, ExpectimaxAgent)
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether the search backs up a utility for each seat."""
+        return isinstance(self.agent, MaxnAgent)
+
+    @property
+    def is_paranoid(self) -> bool:
+        """Whether several seats are all taken to play against `seat`."""
+        return self.game.traits.seats > 2 and not self.has_vectors
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether the game is zero-sum, with every other seat playing against `seat`."""
+        return self.game.traits.zero_sum and (self.game.traits.seats == 2 or self.is_paranoid)
 
     @property
     def averages(self) -> bool:
@@ -45,7 +61,8 @@ class SearchProblem:
     def search(self, seat: Mover, observer: Observer | None = None, **more: Any) -> Search:
         """A search with no discount, so that its values are the game's own utilities."""
         more["evaluate"] = self.agent.evaluation(self.game)
-        return Search(self.game, seat, discount=0, observer=observer, order=self.ordering, **more)
+        order = replace(self.ordering, is_paranoid=self.is_paranoid)
+        return Search(self.game, seat, discount=0, observer=observer, order=order, **more)
 
 
 def require_unfinished(position: Position) -> None:
@@ -54,11 +71,12 @@ def require_unfinished(position: Position) -> None:
 
 
 def default_search(game: Game[Any]) -> str:
-    return "alphabeta" if game.traits.zero_sum else "maxn"
+    return "alphabeta" if game.traits.zero_sum and game.traits.seats == 2 else "maxn"
 
 
 def search_agent(text: str | None, game: Game[Any]) -> SearchAgent:
     """The built-in agent that `text` names, or else the default search for the game."""
+    require_turns(game, "This search")
     text = text or default_search(game)
     agent, kind = built_in(text), text.partition(":")[0]
     if not isinstance(agent, SearchAgent):

@@ -12,6 +12,7 @@ from plyground_agents.analysis.problem import default_search, search_agent
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.search.requirements import require_two_in_turn
 from plyground_games import SEATS, Game, Mover, Position, SpecError
 
 # The searches that can review. The others expect mistakes, or make them.
@@ -58,6 +59,7 @@ class GradedMove:
 
 class Reviewer:
     def __init__(self, game: Game[Any], agent: str | None = None) -> None:
+        require_two_in_turn(game, "A review")
         self._game = game
         self._range = (game.traits.max_utility - game.traits.min_utility) or 1
         default = "engine" if game.compiles else default_search(game)

@@ -11,7 +11,7 @@ class Solution:
     score: float  # The game's own margin, or its evaluation where the value is an estimate.
     exact: bool
     score_exact: bool  # If not, a proven winner may have a larger margin and more winning moves.
-    utilities: list[float] | None = None  # Both seats', in a game that is not zero-sum.
+    utilities: list[float] | None = None  # Every seat's, by max-n, unless `value` implies them.
     best_moves: list[str]
     line: list[str]  # Best play, as far as the first chance node or modelled opponent.
     depth: int | None  # None if the search went to the end of the game.

@@ -14,9 +14,8 @@ from plyground_agents.analysis.problem import (
 )
 from plyground_agents.analysis.solution import Solution
 from plyground_agents.search.deepening import MAX_DEPTH
-from plyground_agents.search.expectimax import ExpectimaxValue
-from plyground_agents.search.tree import Kind, Node, OutOfNodes, OutOfTime, best_of
-from plyground_games import SEATS, Move, Position, SpecError
+from plyground_agents.search.tree import Kind, Node, OutOfNodes, OutOfTime, best_of, has_evaluation
+from plyground_games import Move, Position, SpecError
 
 
 @dataclass
@@ -69,11 +68,10 @@ def solve(problem: SearchProblem) -> Solution:
     game, score = problem.game, value_for(done.result, problem.seat)
     lowest, highest = game.traits.min_utility, game.traits.max_utility
     value = min(max(score, lowest), highest)
-    # Only in a zero-sum game is a win forced. In others, an estimate may have swayed a choice.
-    is_exact = not done.has_estimates or (game.traits.zero_sum and value in (lowest, highest))
-    if not is_exact and game.weights and not problem.averages:
+    # Only between two sides is a win forced. Otherwise an estimate may have swayed a choice.
+    is_exact = not done.has_estimates or (problem.has_two_sides and value in (lowest, highest))
+    if not is_exact and game.weights and has_evaluation(game) and not problem.averages:
         score = problem.search(problem.seat).evaluation_for(value)
-    is_pair = isinstance(done.result, tuple) and not isinstance(done.result, ExpectimaxValue)
     return Solution(
         value=value,
         score=score,
@@ -86,7 +84,7 @@ def solve(problem: SearchProblem) -> Solution:
         leaves=done.counts.leaves,
         cuts=done.counts.cuts,
         seconds=seconds,
-        utilities=list(done.result) if is_pair and not game.traits.zero_sum else None,
+        utilities=list(done.result) if problem.has_vectors and not problem.has_two_sides else None,
     )
 
 
@@ -119,9 +117,12 @@ def _deepest_search(problem: SearchProblem) -> CountedSearch:
 def _best_moves(problem: SearchProblem, position: Position, depth: float) -> list[Move]:
     """The best moves in the search's order, including any that symmetry would merge."""
     mover = position.mover()
-    if mover not in SEATS or not depth or (problem.models_opponent and mover is not problem.seat):
+    if not mover.is_seat or not depth or (problem.models_opponent and mover is not problem.seat):
         return []
     unmerged = replace(problem, ordering=replace(problem.ordering, merges_symmetries=False))
+    if problem.is_paranoid and mover is not problem.seat:
+        root = unmerged.search(problem.seat).root(position, depth)
+        return best_of({child.move: -problem.agent.search(child) for child in root.children()})
     search = unmerged.search(mover, by_score=not problem.averages)
     return best_of(problem.agent.value_moves(search.root(position, depth)))
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plyground_agents.analysis.problem import SearchProblem, value_for
-from plyground_agents.builtin.searches import AlphaBetaAgent, MaxnAgent
-from plyground_agents.search.maxn import NO_GUARANTEE
-from plyground_agents.search.tree import Kind, Node, Pair, Search, best_of
+from plyground_agents.builtin.searches import AlphaBetaAgent
+from plyground_agents.search.maxn import NO_GUARANTEE, rivals_claim
+from plyground_agents.search.tree import Kind, Node, Search, Utilities, best_of
 from plyground_games import Mover
 
 
@@ -23,12 +23,12 @@ class TraceNode:
     # The search's result and arguments at this node. A pruned leaf is given its value afterwards.
     result: Any = None
     arguments: tuple[Any, ...] = ()
-    window: Pair | None = None  # Alpha and beta.
-    # How the true value relates to the result. For a pair, this describes the mover's utility.
+    window: tuple[float, float] | None = None  # Alpha and beta.
+    # How the true value relates to the result. For a vector, this describes the mover's utility.
     bound: Literal["exact", "at_most", "at_least"] = "exact"
 
     @property
-    def guaranteed(self) -> Pair:
+    def guaranteed(self) -> Utilities:
         """Max-n's argument at this node: what each seat can get elsewhere."""
         return self.arguments[0] if self.arguments else NO_GUARANTEE
 
@@ -49,10 +49,6 @@ class Trace:
     root: TraceNode
     has_estimates: bool
 
-    @property
-    def has_pairs(self) -> bool:
-        return isinstance(self.problem.agent, MaxnAgent)
-
     def counts(self) -> dict[str, int]:
         nodes = list(self.root.walk())
         visited = [n for n in nodes if not n.is_pruned]
@@ -66,16 +62,19 @@ class Trace:
 
 
 def trace(problem: SearchProblem, depth: float = math.inf) -> Trace:
-    """Trace a search. MAX is the first seat, as in textbooks, or the mover in expectimax."""
-    seat = problem.seat if problem.models_opponent else Mover.FIRST
+    """Trace a search. MAX is the first seat, as in textbooks, unless its view is one-sided.
+
+    Expectimax and a paranoid search take the mover as MAX.
+    """
+    seat = problem.seat if problem.models_opponent or problem.is_paranoid else Mover.FIRST
     recorder = _Recorder()
     search = problem.search(seat, recorder)
     problem.agent.search(search.root(problem.position, depth))
     (root,) = recorder.top
     traced = Trace(problem, search, root, search.estimates > 0)
-    _complete(root, traced.has_pairs)
-    if traced.has_pairs:
-        _mark_pairs(root)
+    _complete(root, problem.has_vectors)
+    if problem.has_vectors:
+        _mark_vectors(root)
     elif isinstance(problem.agent, AlphaBetaAgent):
         _mark_values(root)
     _mark_principal(traced, root)
@@ -96,12 +95,12 @@ class _Recorder:
         return record.result
 
 
-def _complete(record: TraceNode, has_pairs: bool) -> None:
+def _complete(record: TraceNode, has_vectors: bool) -> None:
     """Add the pruned branches below a node, and label each branch with its move."""
     node = record.node
     if node.kind is Kind.LEAF:
         if record.is_pruned:
-            record.result = node.leaf_values() if has_pairs else node.leaf_value()
+            record.result = node.leaf_values() if has_vectors else node.leaf_value()
         return
     branches: list[tuple[float | None, Node]]
     if node.kind is Kind.CHANCE:
@@ -113,10 +112,10 @@ def _complete(record: TraceNode, has_pairs: bool) -> None:
     for (probability, _), child in zip(branches, record.children, strict=True):
         child.move = node.search.game.move_text(node.position, child.node.move)
         child.probability = probability
-        _complete(child, has_pairs)
+        _complete(child, has_vectors)
 
 
-def _mark_values(record: TraceNode) -> Pair:
+def _mark_values(record: TraceNode) -> tuple[float, float]:
     """Mark the results that are only bounds. Return the range that the visited leaves allow."""
     search = record.node.search
     if record.is_pruned:
@@ -138,17 +137,18 @@ def _mark_values(record: TraceNode) -> Pair:
     return low, high
 
 
-def _mark_pairs(record: TraceNode) -> None:
+def _mark_vectors(record: TraceNode) -> None:
     node = record.node
     for child in record.children:
-        _mark_pairs(child)
+        _mark_vectors(child)
     if record.is_pruned or node.kind not in (Kind.MAX, Kind.MIN):
         return
     mine, bounds = record.result[node.mover], node.search.bounds[node.mover]
+    theirs, shared = rivals_claim(node, record.guaranteed)
     is_unsure = record.is_cut or any(child.bound != "exact" for child in record.children)
     if is_unsure and mine <= record.guaranteed[node.mover] and not record.is_cut:
         record.bound = "at_most"
-    elif is_unsure and bounds.highest > mine >= bounds.total - record.guaranteed[node.mover.other]:
+    elif is_unsure and bounds.highest > mine >= shared - theirs:
         record.bound = "at_least"
 
 
@@ -158,7 +158,7 @@ def _mark_principal(traced: Trace, record: TraceNode) -> None:
     node, tried = record.node, [child for child in record.children if not child.is_pruned]
     is_modelled = node.kind is Kind.MIN and traced.problem.models_opponent
     if tried and node.kind is not Kind.CHANCE and not is_modelled:
-        sign = -1 if node.kind is Kind.MIN and not traced.has_pairs else 1
+        sign = -1 if node.kind is Kind.MIN and not traced.problem.has_vectors else 1
         values = [sign * value_for(child.result, node.mover) for child in tried]
         first_best = best_of(dict(enumerate(values)))[0]
         tried = [tried[first_best]]

@@ -10,6 +10,7 @@ from plyground_agents.search.deepening import MAX_DEPTH, Budget
 from plyground_agents.search.tree import Evaluation
 from plyground_common.options import Seconds, require_range
 from plyground_games import Game, SpecError
+from plyground_games.seats import MAX_SEATS
 
 if TYPE_CHECKING:
     from plyground_agents.search.models import Model
@@ -23,6 +24,8 @@ DEFAULT_NODES = 2000
 
 @dataclass
 class BuiltIn(Agent):
+    max_seats = MAX_SEATS  # `refusal` says which games each agent cannot play.
+
     def refusal(self, game: Game[Any]) -> str | None:
         """The reason why this agent cannot play the game, or None if it can."""
         return None
@@ -44,6 +47,8 @@ class EvaluatingAgent(BuiltIn):
             self.model(match.game)  # Load the model before the clock starts.
 
     def refusal(self, game: Game[Any]) -> str | None:
+        if self.eval is not None and game.traits.seats > 2:
+            return "a model evaluates only games of two seats (leave out eval)"
         try:
             self.model(game)
         except SpecError as error:

@@ -8,6 +8,7 @@ from plyground_agents.agent import MatchInfo, Report, Turn
 from plyground_agents.builtin.base import NO_RULES, DeepeningAgent
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search.deepening import MAX_DEPTH, remaining_budget
+from plyground_agents.search.requirements import seats_refusal
 from plyground_common.options import Bytes, require_range
 from plyground_games import Game, Move, SpecError
 
@@ -29,6 +30,8 @@ class EngineAgent(DeepeningAgent):
 
     def refusal(self, game: Game[Any]) -> str | None:
         traits = game.traits
+        if not traits.hidden_information and (reason := seats_refusal(game)):
+            return reason
         if traits.chance or traits.hidden_information or not traits.zero_sum:
             return "it needs a zero-sum game with no chance and nothing hidden"
         if not game.compiles:

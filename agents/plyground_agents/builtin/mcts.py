@@ -28,7 +28,8 @@ class MctsAgent(LimitedAgent):
         if len(turn.moves) == 1:
             return turn.moves[0]
         allowed = thinking_time(turn)
-        found = mcts(turn.game, turn.position, self.budget(allowed), turn.rng, self.exploration)
+        budget = self.budget(allowed)
+        found = mcts(turn.game, turn.position, turn.seat, budget, turn.rng, self.exploration)
         cut_short = found.out_of_time and self.is_limited_by_clock(allowed)
         turn.report = Report(found.value, nodes=found.nodes, cut_short=cut_short)
         return found.move

@@ -17,14 +17,18 @@ from plyground_agents.search.deepening import MAX_DEPTH, Analysis, Budget, deepe
 from plyground_agents.search.expectimax import ExpectimaxValue, expectimax, expectimax_moves
 from plyground_agents.search.maxn import maxn, maxn_moves
 from plyground_agents.search.minimax import minimax, minimax_moves
+from plyground_agents.search.requirements import seats_refusal
 from plyground_agents.search.transpositions import TooManyPositions, TranspositionTable
 from plyground_agents.search.tree import Node, OutOfTime, Search
 from plyground_common.options import require_range
 from plyground_games import Game, Move, Mover, Position, SpecError
+from plyground_games.seats import MAX_SEATS
 
 
 @dataclass
 class SearchAgent(DeepeningAgent):
+    max_seats = 2
+
     # For small games: searches to the end, caches every position, and values all wins alike.
     exact: bool = False
 
@@ -70,11 +74,17 @@ class SearchAgent(DeepeningAgent):
     def refusal(self, game: Game[Any]) -> str | None:
         if game.traits.hidden_information:
             return "it needs to see the whole position"
-        if not game.traits.zero_sum:
+        if reason := seats_refusal(game, self.max_seats):
+            return reason
+        if self.needs_zero_sum(game) and not game.traits.zero_sum:
             return "it assumes that one seat's gain is the other's loss (maxn does not)"
-        if self.exact and game.traits.positions_recur:
+        if self.exact and game.traits.zero_sum and game.traits.positions_recur:
             return "its positions recur, so an exact search would never end"
         return super().refusal(game)
+
+    def needs_zero_sum(self, game: Game[Any]) -> bool:
+        """With more than two seats, a search that has a MIN is paranoid whatever the utilities."""
+        return game.traits.seats == 2
 
     def _analyse(self, game: Game[Any], position: Position, budget: Budget, seed: int) -> Analysis:
         evaluate = self.evaluation(game)
@@ -101,6 +111,7 @@ class MinimaxAgent(SearchAgent):
 
 @dataclass
 class AlphaBetaAgent(SearchAgent):
+    max_seats = MAX_SEATS
     search = staticmethod(alphabeta)
     value_moves = staticmethod(alphabeta_moves)
 
@@ -122,13 +133,12 @@ class ExpectimaxAgent(SearchAgent):
 
 @dataclass
 class MaxnAgent(SearchAgent):
+    max_seats = MAX_SEATS
     search = staticmethod(maxn)
     value_moves = staticmethod(maxn_moves)
 
-    def refusal(self, game: Game[Any]) -> str | None:
-        if game.traits.zero_sum or game.traits.hidden_information:
-            return super().refusal(game)
-        return EvaluatingAgent.refusal(self, game)  # Max-n does not need a zero-sum game.
+    def needs_zero_sum(self, game: Game[Any]) -> bool:
+        return False
 
 
 @dataclass
@@ -139,7 +149,7 @@ class GreedyAgent(EvaluatingAgent):
         return MaxnAgent(depth=1, eval=self.eval).choose(turn)
 
     def refusal(self, game: Game[Any]) -> str | None:
-        return MaxnAgent(depth=1, eval=self.eval).refusal(game)
+        return MaxnAgent(depth=1, eval=self.eval).refusal(game) or seats_refusal(game)
 
 
 class Mistake(enum.StrEnum):

@@ -20,7 +20,7 @@ import platformdirs
 
 from plyground_agents.engine.rules import compile_rules, modules_of
 from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS
-from plyground_games import Game, SpecError
+from plyground_games import Game, Mover, SpecError
 
 
 @functools.cache
@@ -74,6 +74,7 @@ def _fingerprint(game: Game[Any]) -> str:
     start = game.start()
     facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
     facts += [game.evaluation_scale, MAX_UNITS, MAX_ESTIMATE]
+    facts += [(mover.name, mover.value) for mover in Mover]  # The numbers are compiled in.
     for space in [*modules_of(game), type(start)]:
         facts.append(space.__name__)  # Numba's cache names the position's class.
         for name, value in vars(space).items():

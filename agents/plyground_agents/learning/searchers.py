@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from plyground_agents.search import Budget, alphabeta_moves, deepen
 from plyground_agents.search.models import Model
+from plyground_agents.search.requirements import require_two_in_turn
 from plyground_games import Game, Move, Mover, Position, SpecError
 
 _TABLE_BYTES = 2**20
@@ -69,6 +70,7 @@ class _AlphaBetaSearcher:
 @cache
 def searcher_for(game: Game[Any], seat: int = Mover.FIRST) -> _EngineSearcher | _AlphaBetaSearcher:
     """Each seat has its own searcher, so that two evaluations can play each other."""
+    require_two_in_turn(game, "Learning")
     traits = game.traits
     if not game.weights:
         raise SpecError(f"{game} has no features to learn from.")

@@ -1,4 +1,7 @@
-"""Alpha-beta: minimax, skipping the moves that cannot change the answer."""
+"""Alpha-beta: minimax, skipping the moves that cannot change the answer.
+
+With more than two seats it is paranoid: every other seat is MIN.
+"""
 
 import math
 

@@ -4,21 +4,26 @@ import math
 import random
 import time
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from plyground_agents.search.deepening import Budget
-from plyground_agents.search.tree import PLIES_PER_NODE
-from plyground_games import SEATS, Game, Move, Mover, Position
+from plyground_agents.search.regrets import RegretMatcher
+from plyground_agents.search.tree import PLIES_PER_NODE, Utilities
+from plyground_games import Game, Move, Mover, Position
 from plyground_games.game import draw_chance
+from plyground_games.position import movers_of, moves_of
 
 
 @dataclass(slots=True)
 class _TreeNode:
     position: Position
+    move: Move  # The move that led here.
+    totals: list[float]  # Of each seat's utility.
     untried: list[Move] | None = None  # None until the search first descends from this node.
     children: dict[Move, "_TreeNode"] = field(default_factory=dict)
     visits: int = 0
-    totals: list[float] = field(default_factory=lambda: [0.0, 0.0])  # Of each seat's utility.
+    matchers: dict[Mover, RegretMatcher] | None = None  # For the seats that move here at once.
 
 
 class Choice(NamedTuple):
@@ -29,11 +34,20 @@ class Choice(NamedTuple):
 
 
 def mcts(
-    game: Game[Any], position: Position, budget: Budget, rng: random.Random, exploration: float
+    game: Game[Any],
+    position: Position,
+    seat: Mover,
+    budget: Budget,
+    rng: random.Random,
+    exploration: float,
 ) -> Choice:
-    """Search by UCT, and choose the most visited move. The better total breaks a tie."""
-    root, nodes, deadline = _TreeNode(position), 0.0, time.monotonic() + budget.seconds
-    uct_constant = exploration * (game.traits.max_utility - game.traits.min_utility)
+    """Search by UCT, and choose the seat's most visited move. The better total breaks a tie.
+
+    Where seats move at once, each chooses by regret matching instead.
+    """
+    traits, nodes, deadline = game.traits, 0.0, time.monotonic() + budget.seconds
+    root, seats = _TreeNode(position, None, [0.0] * traits.seats), range(traits.seats)
+    uct_constant = exploration * (traits.max_utility - traits.min_utility)
     while not root.visits or (nodes < budget.nodes and time.monotonic() < deadline):
         path = [root]
         while path[-1].position.mover() is not Mover.NOBODY:
@@ -43,10 +57,15 @@ def mcts(
         utilities, plies = game.roll_out(path[-1].position, rng)
         for node in path:
             node.visits += 1
-            for seat in SEATS:
-                node.totals[seat] += utilities[seat]
+            for each in seats:
+                node.totals[each] += utilities[each]
+        if traits.simultaneous:
+            for node, child in pairwise(path):
+                _update_regrets(node, child.move, utilities)
         nodes += 1 + plies / PLIES_PER_NODE
-    seat = position.mover()
+    if root.matchers:
+        move = root.matchers[seat].choose(rng)
+        return Choice(move, root.matchers[seat].mean(move), int(nodes), nodes < budget.nodes)
     move, best = max(root.children.items(), key=lambda c: (c[1].visits, c[1].totals[seat]))
     return Choice(move, best.totals[seat] / best.visits, int(nodes), nodes < budget.nodes)
 
@@ -58,6 +77,11 @@ def _select_child(
     position, mover = node.position, node.position.mover()
     if mover is Mover.CHANCE:
         move = draw_chance(game, position, rng)
+    elif mover is Mover.SEVERAL:
+        if node.matchers is None:
+            node.matchers = {s: RegretMatcher(moves_of(position, s)) for s in movers_of(position)}
+        drawn = {seat: matcher.draw(rng) for seat, matcher in node.matchers.items()}
+        move = game.traits.joint_move(drawn)
     else:
         if node.untried is None:
             node.untried = rng.sample(position.moves(), len(position.moves()))
@@ -69,5 +93,16 @@ def _select_child(
             )
         move = node.untried.pop()
     if move not in node.children:
-        node.children[move] = _TreeNode(position.play(move))
+        node.children[move] = _TreeNode(position.play(move), move, [0.0] * len(node.totals))
     return node.children[move]
+
+
+def _update_regrets(node: _TreeNode, joint: Move, utilities: Utilities) -> None:
+    """Tell each seat that moved at once what its moves are worth against the others' draws."""
+    for seat, matcher in (node.matchers or {}).items():
+        replies = {}
+        for move in matcher.moves:
+            child = node.children.get((*joint[:seat], move, *joint[seat + 1 :]))
+            if child:
+                replies[move] = child.totals[seat] / child.visits
+        matcher.update(joint[seat], utilities[seat], replies)

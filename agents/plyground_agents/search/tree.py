@@ -15,12 +15,13 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, TypeVar, cast
 
-from plyground_games import SEATS, Bounds, Game, Move, Mover, Position
+from plyground_agents.search.requirements import require_turns, require_two_in_turn
+from plyground_games import Bounds, Game, Move, Mover, Position
 
-Pair = tuple[float, float]  # One number for each seat.
+Utilities = tuple[float, ...]  # One number for each seat.
 # Called in place of each step of a search, with that step's function and arguments.
 Observer = Callable[..., Any]
-Evaluation = Callable[[Position], float]  # For the first seat.
+Evaluation = Callable[[Position], float]  # For the first seat of two.
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums that differ by less than this share are equal but for rounding.
@@ -35,7 +36,7 @@ NO_EVALUATION = "This game has no evaluation, so an unfinished one is estimated 
 
 class Kind(enum.Enum):
     MAX = enum.auto()  # The searching seat moves.
-    MIN = enum.auto()  # Its opponent moves.
+    MIN = enum.auto()  # Another seat moves.
     CHANCE = enum.auto()
     LEAF = enum.auto()  # The game is over, or the search goes no deeper.
 
@@ -73,14 +74,30 @@ class Search:
 
     def __post_init__(self) -> None:
         traits = self.game.traits
+        require_turns(self.game, "This search")
+        if self.evaluate:
+            require_two_in_turn(self.game, "An evaluation")
+        self.seats = traits.all_seats
         self.is_zero_sum = traits.zero_sum
+        # Whether one seat's gain is exactly the loss of the only other.
+        self.is_strictly_competitive = traits.zero_sum and traits.seats == 2
         self.rolls_out = not (self.evaluate or has_evaluation(self.game))
-        self.bounds = [self._bounds_of(seat) for seat in SEATS]
+        self.bounds = [self._bounds_of(seat) for seat in self.seats]
         lowest = max(traits.min_utility, self.bounds[self.seat].lowest)
         highest = min(traits.max_utility, self.bounds[self.seat].highest)
         self._draw_value = (lowest + highest) / 2
         sign = 1 if self.seat is Mover.FIRST else -1
         self._estimate_range = sign * _BEST_ESTIMATE * (highest - self._draw_value)
+
+    @functools.cached_property
+    def totals_with(self) -> list[dict[Mover, float]]:
+        """For each seat and each other, the most that the two can get together."""
+
+        def total(*two: Mover) -> float:
+            rest = sum(self.bounds[seat].lowest for seat in self.seats if seat not in two)
+            return self.bounds[two[0]].total - rest
+
+        return [{b: total(a, b) for b in self.seats if b is not a} for a in self.seats]
 
     def root(self, position: Position, depth: float = math.inf) -> "Node":
         """The tree of `depth` plies below a position. Chance's moves are not counted as plies."""
@@ -100,16 +117,18 @@ class Search:
         self.estimates += 1
         return self.utility_for((self.evaluate or self.game.evaluate)(position))
 
-    def rollout_values(self, position: Position) -> Pair:
-        """Estimate both utilities by random play. Shared seeds keep the estimates comparable."""
+    def rollout_values(self, position: Position) -> Utilities:
+        """Estimate all utilities by random play. Shared seeds keep the estimates comparable."""
         self.estimates += 1
         seeds = (f"{self.seed} {n}" for n in range(_ROLLOUTS_PER_ESTIMATE))
         ends = [self.game.roll_out(position, random.Random(seed)) for seed in seeds]
         self.nodes += sum(plies for _, plies in ends) // PLIES_PER_NODE
-        first, second = (fmean(utilities[seat] for utilities, _ in ends) for seat in SEATS)
+        means = tuple(fmean(utilities[seat] for utilities, _ in ends) for seat in self.seats)
         if not self.is_zero_sum:
-            return first, second
-        own = self._draw_value + _BEST_ESTIMATE * ((first, second)[self.seat] - self._draw_value)
+            return means
+        if not self.is_strictly_competitive:
+            return tuple(_BEST_ESTIMATE * mean for mean in means)
+        own = self._draw_value + _BEST_ESTIMATE * (means[self.seat] - self._draw_value)
         return (own, -own) if self.seat is Mover.FIRST else (-own, own)
 
     def utility_for(self, evaluation: float) -> float:
@@ -164,8 +183,8 @@ class Node:
             return self.leaf_values()[self.search.seat]
         return self.search.estimate(self.position)
 
-    def leaf_values(self) -> Pair:
-        """Both seats' utilities if the game is over, otherwise estimates."""
+    def leaf_values(self) -> Utilities:
+        """Every seat's utility if the game is over, otherwise estimates."""
         search = self.search
         if self.mover is not Mover.NOBODY and search.rolls_out:
             return search.rollout_values(self.position)
@@ -174,12 +193,11 @@ class Node:
             own, total = search.estimate(self.position), search.bounds[search.seat].total
             other = -own if search.is_zero_sum else min(own, total - own)
             return (own, other) if search.seat is Mover.FIRST else (other, own)
-        if search.by_score and search.is_zero_sum:
+        if search.by_score and search.is_strictly_competitive:
             score = search.game.score(self.position)
             return (score, 0 - score)
-        first, second = self.position.utilities()
         share = 1 - search.discount * self.ply
-        return (first * share, second * share)
+        return tuple([utility * share for utility in self.position.utilities()])
 
     def children(self) -> Iterator["Node"]:
         """The children of a MAX or MIN node, in the game's order."""
@@ -223,7 +241,9 @@ def observed(algorithm: F) -> F:
 
 
 def has_evaluation(game: Game[Any]) -> bool:
-    return bool(game.weights) or type(game).evaluate is not Game.evaluate
+    """Whether the game has an evaluation. One number cannot stand for more than two seats."""
+    is_defined = bool(game.weights) or type(game).evaluate is not Game.evaluate
+    return is_defined and game.traits.seats == 2
 
 
 def best_of(values: Mapping[Move, float]) -> list[Move]:

@@ -10,6 +10,7 @@ from plyground_agents.analysis.orders import Order, Ordering
 from plyground_agents.analysis.problem import SearchProblem, search_agent
 from plyground_agents.analysis.sizes import tree_size
 from plyground_agents.analysis.solving import search_once
+from plyground_agents.search.requirements import require_two_in_turn
 from plyground_games import Game, SpecError
 from plyground_games.trees.generated import RandomTree
 
@@ -58,6 +59,7 @@ def study_random_trees(branching: int, depth: int, trees: int, seed: int) -> Ite
 
 def study_game(game: Game[Any], depth: int, seed: int) -> Iterator[OrderingRow]:
     """Yield a row for each depth, up to `depth` or the end of the game."""
+    require_two_in_turn(game, "This study")
     whole = SearchProblem(game, game.start(), search_agent("minimax", game))
     sizes = [tree_size(whole, 0)]
     while len(sizes) <= depth:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from plyground_agents.search.requirements import require_two_in_turn
 from plyground_games import Game, Mover, Position
 
 MAX_POSITIONS = 50_000  # The study stops before a depth that has more positions.
@@ -23,6 +24,7 @@ class StatesRow:
 
 def study_states(game: Game[Any], depth: int) -> tuple[list[StatesRow], dict[str, int], bool]:
     """Return the rows, their totals, and whether the last row is at the game's last depth."""
+    require_two_in_turn(game, "This study")
     level = Counter([game.start()])  # Each position, with the number of paths that lead to it.
     rows: list[StatesRow] = []
     total: Counter[str] = Counter()

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from plyground_agents.analysis.problem import search_agent
+from plyground_agents.search.requirements import require_two_in_turn
 from plyground_agents.search.transpositions import TooManyPositions
 from plyground_agents.search.tree import best_of
 from plyground_games import Game, Move, Mover, Position, SpecError
@@ -22,6 +23,7 @@ class Expectations:
     """Computes exact expected utilities, from the probability of every line of play."""
 
     def __init__(self, game: Game[Any]) -> None:
+        require_two_in_turn(game, "This study")
         self._game = game
         self._choices = cache(self._choices_of)
 

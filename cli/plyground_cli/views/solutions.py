@@ -10,7 +10,7 @@ from plyground_app.analysis.solutions import BatchSolution
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Table
 from plyground_common.wording import count, number
-from plyground_games import SEATS, Game, Mover, Position
+from plyground_games import Game, Mover, Position
 
 _HEADINGS = [">Value", ">Score", "Exact", "Best moves", ">Nodes"]
 
@@ -39,7 +39,7 @@ def _cells(solution: Solution) -> list[str]:
 
 
 def _description(game: Game[Any], position: Position, solution: Solution) -> Iterator[str]:
-    is_chance = position.mover() not in SEATS
+    is_chance = not position.mover().is_seat
     seat = Mover.FIRST if is_chance else position.mover()
     value = f"{number(solution.value)} for the {seat.name.lower()} seat"
     value += "; chance is to move" if is_chance else ", which is to move"
@@ -59,5 +59,7 @@ def _description(game: Game[Any], position: Position, solution: Solution) -> Ite
     }
     yield game.view(position, seat) + "\n"
     yield from (f"{title + ':':<12}{text}" for title, text in lines.items() if text)
+    if game.traits.seats > 2 and not solution.utilities:
+        yield f"The search is paranoid: it takes every other seat to play against the {seat.word}."
     if not solution.exact and not has_evaluation(game):
         yield NO_EVALUATION

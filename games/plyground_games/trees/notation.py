@@ -1,18 +1,28 @@
-"""Reads and writes the notation for trees.
+"""Reads the notation for trees.
 
 tree   = {("lowest" | "highest" | "total") "=" number} node
-node   = number | "(" number "," number ")" | ["max" | "min" | "chance"] "[" branch… "]"
+node   = number | "(" number "," number {"," number} ")" | [kind] "[" branch… "]"
+kind   = "chance" | "max" | "min", or with more than two seats "chance" | "first" | "second" | …
 branch = [[label] [probability] ":"] node
 """
 
+import math
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from plyground_common.errors import unknown
-from plyground_games.seats import Mover
-from plyground_games.trees.separators import check_separators
+from plyground_common.wording import count
+from plyground_games.seats import MAX_SEATS, Mover
+from plyground_games.trees.forks import (
+    Fork,
+    Notation,
+    add_up_like_probabilities,
+    as_probability,
+    kinds_of_node,
+    plain,
+    seat_after,
+)
+from plyground_games.trees.separators import check_separators, vectors_in
 from plyground_games.trees.tokens import LONGEST_NUMBER, Token, tokenize
 
 MAX_NODES = 10_000
@@ -22,51 +32,9 @@ _MIN_PROBABILITY = Fraction(1, 10**6)
 _MIN_UTILITY = Fraction(1, 10**99)  # A smaller one would be written with a longer exponent.
 _MAX_DENOMINATOR = 10**1000  # So that adding up a node's probabilities stays quick.
 
-_KINDS = {"max": Mover.FIRST, "min": Mover.SECOND, "chance": Mover.CHANCE}
-_WORDS = {mover: word for word, mover in _KINDS.items()}
+_ALL_KINDS = kinds_of_node(2) | kinds_of_node(MAX_SEATS)
 _DECLARATIONS = ("lowest", "highest", "total")
 _NEEDS_CHANCE = "only the branches of `chance [ … ]` have probabilities. Write chance before the [."
-
-
-@dataclass(eq=False)
-class Fork:
-    """A node of a tree. A node with no branches is a leaf."""
-
-    mover: Mover
-    branches: dict[str, "Fork"] = field(default_factory=dict)
-    probabilities: dict[str, Fraction] = field(default_factory=dict)
-    utilities: tuple[float, float] = (0.0, 0.0)
-
-    def descendants(self) -> Iterator["Fork"]:
-        yield self
-        for branch in self.branches.values():
-            yield from branch.descendants()
-
-
-@dataclass
-class Notation:
-    root: Fork
-    declared: dict[str, float]
-    has_pairs: bool
-
-    def __str__(self) -> str:
-        """Write the tree in its shortest form, with no spaces."""
-        declarations = "".join(f"{key}={_plain(value)};" for key, value in self.declared.items())
-        return declarations + self._write(self.root, Mover.FIRST)
-
-    def _write(self, fork: Fork, next_seat: Mover) -> str:
-        if not fork.branches:
-            first, second = map(_plain, fork.utilities)
-            return f"({first},{second})" if self.has_pairs else first
-        parts = []
-        quote = '"' if _add_up_like_probabilities(fork.branches) else ""
-        for number, (label, branch) in enumerate(fork.branches.items(), 1):
-            if fork.probabilities:
-                head = f'"{label}"{fork.probabilities[label]}:'
-            else:
-                head = "" if label == str(number) else f"{quote}{label}{quote}:"
-            parts.append(head + self._write(branch, _seat_after(fork.mover, next_seat)))
-        return f"{'' if fork.mover is next_seat else _WORDS[fork.mover]}[{','.join(parts)}]"
 
 
 def read_notation(text: str) -> Notation:
@@ -79,7 +47,10 @@ class _Reader:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens[::-1]
         self._declared: dict[str, float] = {}
-        self._has_pairs: bool | None = None
+        self._has_vectors: bool | None = None
+        # The first leaf tells how many seats there are, and the nodes above it need to know.
+        self._seats = min(max(2, len(next(vectors_in(tokens), [])) + 1), MAX_SEATS)
+        self._kinds = kinds_of_node(self._seats)
         self._nodes = 0
         self._has_spaces = any(token.follows_space for token in tokens)
 
@@ -93,7 +64,7 @@ class _Reader:
             raise self._peek().unexpected("the end of the tree")
         if not root.branches:
             raise start.error("a tree needs a move. Put its leaves in brackets, like [3, 5].")
-        return Notation(root, self._declared, bool(self._has_pairs))
+        return Notation(root, self._declared, bool(self._has_vectors), self._seats)
 
     def _declaration(self) -> None:
         key, _ = self._take(), self._take()
@@ -105,14 +76,19 @@ class _Reader:
         self._skip_separators()
 
     def _node(self, next_seat: Mover, depth: int) -> Fork:
-        """Read a node. If no kind is written, `next_seat` moves, and the seats alternate."""
+        """Read a node. If no kind is written, `next_seat` moves, and the seats take turns."""
         start = self._peek()
         self._nodes += 1
         if self._nodes > MAX_NODES:
             raise start.error(f"a tree may have {MAX_NODES:,} nodes, and this is one more.")
         if depth > MAX_DEPTH:
             raise start.error(f"a tree may be {MAX_DEPTH} moves deep, and this is one more.")
-        mover = _KINDS.get(start.text.lower())
+        mover = self._kinds.get(start.text.lower())
+        if mover is None and start.text.lower() in _ALL_KINDS:
+            raise start.error(
+                f"this tree's leaves give it {self._seats} seats, so a node's kind is one of "
+                f"{', '.join(self._kinds)}."
+            )
         if mover is None and start.text != "[":
             return self._leaf()
         if mover is not None:
@@ -125,7 +101,8 @@ class _Reader:
                 raise start.error("this node's [ is never closed.")
             heads.append(self._peek())
             label = self._label(fork)
-            fork.branches[label] = self._node(_seat_after(fork.mover, next_seat), depth + 1)
+            seat_below = seat_after(fork.mover, next_seat, self._seats)
+            fork.branches[label] = self._node(seat_below, depth + 1)
             self._skip_separators()
         self._take()
         if not fork.branches:
@@ -145,9 +122,9 @@ class _Reader:
         """
         labels = zip(fork.branches, heads, strict=True)
         suspects = {
-            label: head for label, head in labels if _as_probability(label) and not head.is_quoted
+            label: head for label, head in labels if as_probability(label) and not head.is_quoted
         }
-        if suspects and (self._has_spaces or _add_up_like_probabilities(suspects)):
+        if suspects and (self._has_spaces or add_up_like_probabilities(suspects)):
             label, head = next(iter(suspects.items()))
             raise head.error(f'{_NEEDS_CHANCE} If {label} is a move\'s name, write "{label}".')
 
@@ -170,7 +147,7 @@ class _Reader:
             label = " ".join(word.text for word in words)
         if not re.fullmatch(r"[\w.+*-]{1,30}", label):
             raise start.error(f"a label is one word of up to 30 characters, unlike {label[:40]!r}.")
-        if label in fork.branches and _as_probability(label) and not is_chance:
+        if label in fork.branches and as_probability(label) and not is_chance:
             raise start.error(_NEEDS_CHANCE)
         if label in fork.branches:
             raise start.error(f"this node has two branches called {label}.")
@@ -189,29 +166,41 @@ class _Reader:
 
     def _leaf(self) -> Fork:
         start = self._peek()
-        is_pair = start.text == "("
-        if is_pair:
-            self._take()
-            first = self._utility()
-            self._expect(",")
-            second = self._utility()
-            self._expect(")", "`)`, since round brackets hold a pair of utilities")
+        is_vector = start.text == "("
+        if is_vector:
+            utilities = self._vector()
         else:
             first = self._utility("a number, a pair like (3, 1), or a node in [ ]")
-            second = 0 - first  # Unlike -first, this never gives -0.0.
-        if self._has_pairs not in (None, is_pair):
+            utilities = (first, 0 - first)  # Unlike -first, this never gives -0.0.
+        if self._has_vectors not in (None, is_vector) and self._seats == 2:
             raise start.error("leaves must be all numbers or all pairs.")
-        self._has_pairs = is_pair
+        self._has_vectors = is_vector
 
-        declared, shown = self._declared, (first, second) if is_pair else (first,)
+        declared, shown = self._declared, utilities if is_vector else utilities[:1]
+        if len(utilities) > MAX_SEATS:
+            raise start.error(f"a leaf may have {MAX_SEATS} utilities, one for each seat.")
+        if len(utilities) != self._seats:
+            raise start.error(
+                f"this leaf has {count(len(shown), 'utility', 'utilities')}, and another has "
+                f"{self._seats}. Give every leaf one for each seat."
+            )
         for key, is_broken in [
             ("lowest", min(shown) < declared.get("lowest", -LARGEST_UTILITY)),
             ("highest", max(shown) > declared.get("highest", LARGEST_UTILITY)),
-            ("total", first + second > declared.get("total", 2 * LARGEST_UTILITY) + 1e-9),
+            ("total", sum(utilities) > declared.get("total", math.inf) + 1e-9),
         ]:
             if is_broken:
-                raise start.error(f"this leaf breaks the declared {key} = {_plain(declared[key])}.")
-        return Fork(Mover.NOBODY, utilities=(first, second))
+                raise start.error(f"this leaf breaks the declared {key} = {plain(declared[key])}.")
+        return Fork(Mover.NOBODY, utilities=utilities)
+
+    def _vector(self) -> tuple[float, ...]:
+        self._take()
+        utilities = [self._utility()]
+        while len(utilities) < 2 or self._peek().text == ",":
+            self._expect(",")
+            utilities.append(self._utility())
+        self._expect(")", "`)`, since round brackets hold a utility for each seat")
+        return tuple(utilities)
 
     def _utility(self, wanted: str = "a number") -> float:
         token = self._take()
@@ -252,21 +241,3 @@ def _check_probabilities(fork: Fork, start: Token) -> None:
             f"this node's probabilities add up to {float(total):.10g}, not 1. "
             "Fractions such as 1/3 are exact."
         )
-
-
-def _as_probability(label: str) -> float:
-    """Return the probability that a label such as 0.4 looks like, or else 0."""
-    return float(label) if re.fullmatch(r"0?\.\d+", label) else 0
-
-
-def _add_up_like_probabilities(labels: Iterable[str]) -> bool:
-    """Whether the labels add up to about 1, allowing for rounding and for a typing error."""
-    return 0.85 < sum(map(_as_probability, labels)) < 1.15
-
-
-def _seat_after(mover: Mover, next_seat: Mover) -> Mover:
-    return next_seat if mover is Mover.CHANCE else mover.other
-
-
-def _plain(number: float) -> str:
-    return repr(number).removesuffix(".0")

@@ -18,8 +18,8 @@ P = TypeVar("P", bound=OnPath)
 class PathGame(Game[P]):
     def view(self, position: P, seat: Mover) -> str:
         if position.mover() is Mover.NOBODY:
-            first, second = position.utilities()
-            return f"At {self.state(position)}, worth {first:g} and {second + 0:g}"
+            *earlier, last = (f"{utility + 0:g}" for utility in position.utilities())
+            return f"At {self.state(position)}, worth {', '.join(earlier)} and {last}"
         return f"At {self.state(position)}"
 
     def state(self, position: P) -> str:

@@ -37,17 +37,35 @@ def check_separators(tokens: Sequence[Token]) -> None:
                 "this node has both commas and semicolons. Use one of them, put each inner node "
                 "in [ ], and write decimals with a point."
             )
+    for commas in vectors_in(tokens):
+        has_spaces = any(tokens[comma + 1].follows_space for comma in commas)
+        for comma in commas:
+            if has_spaces and _may_be_decimal(tokens, comma):  # As in (1,5, 2,5).
+                raise _decimal_comma(tokens[comma - 1], tokens[comma + 1])
+
+
+def vectors_in(tokens: Sequence[Token]) -> Iterator[list[int]]:
+    """Yield the indexes of the commas inside each pair of round brackets."""
+    commas: list[int] = []
+    for index, token in enumerate(tokens):
+        if token.is_sign("("):
+            commas = []
+        elif token.is_sign(","):
+            commas.append(index)
+        elif token.is_sign(")"):
+            yield commas
+            commas = []
 
 
 def _nodes(tokens: Sequence[Token]) -> Iterator[_Node]:
     """Yield each node as it closes. Other mistakes are left for the parser to report."""
     open_nodes: list[_Node] = []
-    is_in_pair = False
+    is_in_vector = False
     for index, token in enumerate(tokens[:-1]):
         before, after = tokens[index - 1], tokens[index + 1]
         if token.is_sign("()"):
-            is_in_pair = token.text == "("
-        if open_nodes and not is_in_pair:
+            is_in_vector = token.text == "("
+        if open_nodes and not is_in_vector:
             node = open_nodes[-1]
             if token.is_sign(",;") and before.is_sign("[,;"):
                 raise token.error(

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from plyground_games.seats import Mover
 from plyground_games.traits import Bounds, Traits
-from plyground_games.trees.notation import Fork, Notation, read_notation
+from plyground_games.trees.forks import Fork, Notation
+from plyground_games.trees.notation import read_notation
 from plyground_games.trees.paths import PathGame
 
 
@@ -26,7 +27,7 @@ class TypedNode:
     def play(self, label: str) -> "TypedNode":
         return TypedNode((*self.path, label), self.fork.branches[label])
 
-    def utilities(self) -> tuple[float, float]:
+    def utilities(self) -> tuple[float, ...]:
         return self.fork.utilities
 
 
@@ -55,8 +56,9 @@ class TypedTree(PathGame[TypedNode]):
         leaves = [fork.utilities for fork in forks if not fork.branches]
         return Traits(
             max_moves=len(forks),
+            seats=self._notation.seats,
             chance=any(fork.mover is Mover.CHANCE for fork in forks),
-            zero_sum=all(first + second == 0 for first, second in leaves),
+            zero_sum=all(sum(leaf) == 0 for leaf in leaves),
             min_utility=min(map(min, leaves)),
             max_utility=max(map(max, leaves)),
         )
@@ -65,7 +67,7 @@ class TypedTree(PathGame[TypedNode]):
         """Give only the declared bounds, since a search has not seen the leaves that it prunes."""
         declared = self._notation.declared
         lowest, highest = declared.get("lowest", -math.inf), declared.get("highest", math.inf)
-        if seat is Mover.SECOND and not self._notation.has_pairs:
+        if seat is Mover.SECOND and not self._notation.has_vectors:
             lowest, highest = -highest, -lowest
         total = 0 if self.traits.zero_sum else declared.get("total", math.inf)
         return Bounds(lowest, highest, total)

@@ -17,7 +17,8 @@ def as_dot(figure: Figure) -> str:
         "  edge [fontname=Helvetica, arrowhead=none];",
     ]
     for shape in figure.root.walk():
-        name, label = names[id(shape)], _quoted("\n".join([shape.label, *shape.window]))
+        mover = [] if shape.seat is None else [shape.seat.word]
+        name, label = names[id(shape)], _quoted("\n".join([*mover, shape.label, *shape.window]))
         lines.append(f"  {name} [shape={_SHAPES[shape.kind]}, label={label}{_style(shape)}];")
         for child in shape.children:
             label = _quoted(f" {child.edge}")

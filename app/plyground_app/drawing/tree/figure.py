@@ -20,6 +20,7 @@ _SIGNS = {"exact": "", "at_most": "≤", "at_least": "≥"}
 class DrawnNode:
     kind: str  # max, min, chance or leaf. With two utilities, max is the first seat.
     title: str
+    seat: Mover | None  # The mover, where there are too many seats for `kind` to tell which.
     edge: str  # The move that leads to the node, with any probability.
     label: str  # The value, marked if it is a bound.
     window: list[str]  # α and β, each followed by its new value if it changed.
@@ -74,8 +75,9 @@ class ValueFormatter:
     def __init__(self, trace: Trace) -> None:
         self._search, self._traits = trace.search, trace.problem.game.traits
         problem = trace.problem
-        needs_utilities = problem.averages or trace.has_pairs
-        has_evaluations = trace.has_estimates and bool(problem.game.weights)
+        needs_utilities = problem.averages or problem.has_vectors
+        has_weights = bool(problem.game.weights) and not trace.search.rolls_out
+        has_evaluations = trace.has_estimates and has_weights
         self.shows_evaluations = has_evaluations and not needs_utilities
         # Use enough digits to show each utility as it was typed, so that no choice looks arbitrary.
         ends = [n.node.position for n in trace.root.walk() if n.node.mover is Mover.NOBODY]
@@ -103,8 +105,11 @@ class ValueFormatter:
 
 def _notes(trace: Trace, formatter: ValueFormatter) -> Iterator[str]:
     game, agent, seat = trace.problem.game, trace.problem.agent, trace.search.seat
-    if trace.has_pairs:
-        yield "Values are (first seat's, second seat's)."
+    if trace.problem.has_vectors:
+        owners = ", ".join(f"{each.word} seat's" for each in game.traits.all_seats)
+        yield f"Values are ({owners})."
+    elif trace.problem.is_paranoid:
+        yield f"Values are the {seat.word} seat's. It is paranoid: every other seat is MIN."
     elif game.name not in ("tree", "random-tree"):
         unit = "evaluations" if formatter.shows_evaluations else "utilities"
         yield f"MAX is the {seat.name.lower()} seat, and values are its {unit}."
@@ -114,10 +119,10 @@ def _notes(trace: Trace, formatter: ValueFormatter) -> Iterator[str]:
         yield "Unfinished games are estimated on the same scale."
     if isinstance(agent, ExpectimaxAgent):
         yield f"MIN moves at random with probability {agent.epsilon:g}."
-    elif trace.counts()["cuts"] and (game.traits.chance or not game.traits.zero_sum):
+    elif trace.counts()["cuts"] and (game.traits.chance or not trace.problem.has_two_sides):
         lowest, highest, total = game.bounds(seat)
         known = {"lowest": lowest, "highest": highest}
-        known |= {} if game.traits.zero_sum else {"total": total}
+        known |= {} if game.traits.zero_sum or trace.problem.is_paranoid else {"total": total}
         if told := [f"{key} {formatter.text(v)}" for key, v in known.items() if math.isfinite(v)]:
             yield f"Known bounds: {', '.join(told)}."
 
@@ -129,14 +134,18 @@ def _rounded(value: float, digits: int) -> str:
 def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> DrawnNode:
     node, kind = record.node, record.node.kind.name.lower()
     title = kind.upper() if kind in ("max", "min") else kind
-    if trace.has_pairs and kind in ("max", "min"):
-        title = node.mover.name.lower()
+    seat = node.mover if kind in ("max", "min") and len(node.search.seats) > 2 else None
+    if trace.problem.has_vectors and kind in ("max", "min"):
+        title = node.mover.word
+        kind = kind if seat is None else "max"  # Each seat maximizes its own utility.
+    elif seat is not None:
+        title += f" ({seat.word})"
 
     value: Any = None
     label = ""
-    if record.result is not None and trace.has_pairs:
+    if record.result is not None and trace.problem.has_vectors:
         value = [formatter.number(part) for part in record.result]
-        label = _pair_label(formatter, record)
+        label = _vector_label(formatter, record)
     elif record.result is not None:
         own = value_for(record.result, node.search.seat)
         value, label = formatter.number(own), _SIGNS[record.bound] + formatter.text(own)
@@ -147,6 +156,7 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
         "move": record.move or None,
         "probability": record.probability,
         "kind": kind,
+        "seat": node.mover.word if node.mover.is_seat else None,
         "value": value,
         "bound": None if value is None else record.bound,
         "label": label,
@@ -162,6 +172,7 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
     return DrawnNode(
         kind=kind,
         title=title,
+        seat=seat,
         edge=record.move + odds,
         label=label,
         window=_window(formatter, record),
@@ -174,12 +185,13 @@ def _drawn_node(trace: Trace, formatter: ValueFormatter, record: TraceNode) -> D
     )
 
 
-def _pair_label(formatter: ValueFormatter, record: TraceNode) -> str:
+def _vector_label(formatter: ValueFormatter, record: TraceNode) -> str:
     parts = [formatter.text(part) for part in record.result]
     if record.bound != "exact":
         mover = record.node.mover
         shown = (record.guaranteed if record.bound == "at_most" else record.result)[mover]
-        parts[mover], parts[mover.other] = _SIGNS[record.bound] + formatter.text(shown), "?"
+        parts = ["?"] * len(parts)
+        parts[mover] = _SIGNS[record.bound] + formatter.text(shown)
     return f"({', '.join(parts)})"
 
 

@@ -98,7 +98,11 @@ def symbol(shape: DrawnNode, x: float, y: float, r: float) -> str:
     tip = -r if shape.kind == "max" else r
     corners = [(x, y + tip), (x - 1.1 * r, y - tip), (x + 1.1 * r, y - tip)]
     points = " ".join(f"{a:.1f},{b:.1f}" for a, b in corners)
-    return element("polygon", points=points, stroke_linejoin="round", **style)
+    triangle = element("polygon", points=points, stroke_linejoin="round", **style)
+    if shape.seat is None:
+        return triangle
+    ink = FAINT if shape.is_pruned else INK
+    return triangle + text(str(shape.seat + 1), x, y - 0.35 * tip, r, fill=ink)
 
 
 def cross(x: float, y: float) -> str:

@@ -9,7 +9,7 @@ from plyground_games.clock import Clock
 from plyground_games.match import Match
 from plyground_games.move_lists import opening_moves
 from plyground_games.outcomes import Outcome, Reason, Result, Void
-from plyground_server.audit import _check_ending
+from plyground_server.audit.matches import replay
 
 CHESS = load_game("chess")
 FIRST, SECOND = SEATS
@@ -35,7 +35,7 @@ def begun(fen, **options):
     ids=["lone king", "knight against queen", "the lone king's flag", "knight against pawn"],
 )
 def test_the_opponents_material_decides(fen, result, at_fault):
-    outcome = begun(fen).expire()
+    outcome = begun(fen).expire(at_fault)
     assert (outcome.result, outcome.reason) == (result, Reason.TIMEOUT)
     assert outcome.at_fault == (at_fault,)
     assert outcome.forfeiters == (() if result is Result.DRAW else (at_fault,))
@@ -45,15 +45,20 @@ def test_the_opponents_material_decides(fen, result, at_fault):
 def test_a_late_move_draws_too_but_a_crash_loses_and_a_reference_plays_again():
     assert begun(ROOK_TO_MOVE).reply(FIRST, 1, "b1b2", None, 2.0).result is Result.DRAW
     assert begun(ROOK_TO_MOVE).forfeit(FIRST, Reason.CRASH, "").result is Result.SECOND_WINS
-    assert isinstance(begun(ROOK_TO_MOVE, references=[FIRST]).expire(), Void)
+    assert isinstance(begun(ROOK_TO_MOVE, references=[FIRST]).expire(FIRST), Void)
 
 
 def test_the_audit_accepts_a_stored_loss_on_time_and_only_a_draw_that_was_due():
-    lost = Outcome(Result.SECOND_WINS, Reason.TIMEOUT, (-1, 1))
-    drawn = Outcome(Result.DRAW, Reason.TIMEOUT, (0, 0))
-    assert not _check_ending(begun(ROOK_TO_MOVE), lost)
-    assert not _check_ending(begun(ROOK_TO_MOVE), drawn)
-    assert "the rules give 1-0" in _check_ending(begun(ROOK_TO_MOVE.replace("w", "b")), drawn)
+    def problem(fen, end):
+        match = begun(fen)
+        return replay(begun(fen), list(match.moves), end(match))
+
+    def drawn(match):
+        return Outcome.drawn_on_time(CHESS.traits, *match.prompts, "")
+
+    assert not problem(ROOK_TO_MOVE, lambda match: match.forfeit(FIRST, Reason.TIMEOUT, ""))
+    assert not problem(ROOK_TO_MOVE, drawn)
+    assert "the rules give 1-0" in problem(ROOK_TO_MOVE.replace("w", "b"), drawn)
 
 
 @pytest.mark.slow

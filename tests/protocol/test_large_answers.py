@@ -21,6 +21,7 @@ from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, ratings, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.models import PairingRow
+from plyground_server.store.totals import PAIRING_SUMS
 from support.terminal import refusal
 
 LONGEST = "\U0001f600" * (MAX_NAME_LENGTH - 4)
@@ -64,8 +65,8 @@ def test_pages_of_pairings_make_the_same_cross_table(terminal, db, monkeypatch):
             board = source.leaderboard(**scope)
             paged = referee.cross_table(board)
             assert paged == source.cross_table(board)
-            for row, records in zip(board.standings, paged.records, strict=True):
-                assert [*map(sum, zip(*records.values(), strict=True))] == [
+            for row, records in zip(board.standings, paged.tallies, strict=True):
+                assert [*map(sum, zip(*records.values(), strict=True))][:3] == [
                     row.wins,
                     row.draws,
                     row.losses,
@@ -80,9 +81,9 @@ def test_pages_of_pairings_make_the_same_cross_table(terminal, db, monkeypatch):
 def test_a_cross_table_that_outgrows_a_message_arrives_whole(terminal):
     size = 700
     with field_of(terminal, size) as (session, field):
-        totals = [["1-0", "0-1", 1], ["1/2-1/2", "1-0", 1]]
+        totals = dict.fromkeys(PAIRING_SUMS, 0) | {"wins": 2, "draws": 1, "losses": 1}
         rows = [
-            {"tournament_id": 1, "one_id": one.id, "other_id": other.id, "totals": totals}
+            {"tournament_id": 1, "one_id": one.id, "other_id": other.id, **totals}
             for one, other in itertools.combinations(field, 2)
         ]
         session.execute(insert(PairingRow), rows)

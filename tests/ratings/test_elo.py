@@ -7,13 +7,12 @@ import pytest
 
 from plyground_common.errors import Refusal
 from plyground_games.outcomes import Result
-from plyground_server.ratings.totals import Pair
-from support.ratings import DRAW, LOSS, WIN, fit, play
+from support.ratings import DRAW, LOSS, WIN, fit, pair_of, play
 
 
 def duel(pairs, **options):
     """`pairs` counts (the result with 1 first, the result with 2 first)."""
-    totals = Counter({Pair(1, 2, *results): n for results, n in pairs.items()})
+    totals = Counter({pair_of(1, 2, *results): n for results, n in pairs.items()})
     return fit([1, 2], totals, **options)
 
 
@@ -40,7 +39,7 @@ def test_extreme_results_give_finite_ratings_and_intervals_of_some_width(pairs, 
 
 
 def test_the_only_agent_that_has_both_won_and_lost_still_has_an_interval():
-    ladder = Counter(Pair(one, other, WIN, LOSS) for one, other in [(1, 2), (1, 3), (2, 3)])
+    ladder = Counter(pair_of(one, other, WIN, LOSS) for one, other in [(1, 2), (1, 3), (2, 3)])
     middle = fit([1, 2, 3], ladder).by_version[2]
     assert middle.elo == pytest.approx(1500)
     assert middle.high - middle.low > 200
@@ -57,13 +56,13 @@ def test_400_points_are_odds_of_ten_to_one_around_1500():
 
 def test_the_first_seats_advantage_is_fitted_apart_from_strength():
     ratings = duel({(WIN, WIN): 10_000, (LOSS, LOSS): 1000})
-    assert ratings.first_move_advantage == pytest.approx(400, abs=0.1)
+    assert ratings.seat_advantages == pytest.approx([400, 0], abs=0.1)
     assert ratings.by_version[1].elo == pytest.approx(1500)
 
 
 def test_an_agent_with_no_points_moves_nobody_and_widens_no_interval():
-    close = Counter({Pair(1, 2, WIN, LOSS): 30, Pair(1, 2, LOSS, WIN): 20})
-    routs = Counter({Pair(1, 3, WIN, LOSS): 50, Pair(2, 3, WIN, LOSS): 50})
+    close = Counter({pair_of(1, 2, WIN, LOSS): 30, pair_of(1, 2, LOSS, WIN): 20})
+    routs = Counter({pair_of(1, 3, WIN, LOSS): 50, pair_of(2, 3, WIN, LOSS): 50})
     alone = fit([1, 2], close).by_version[1]
     beside = fit([1, 2, 3], close + routs).by_version[1]
     assert (beside.elo, beside.high) == pytest.approx((alone.elo, alone.high), abs=1)
@@ -84,8 +83,8 @@ def test_intervals_cover_known_strengths_about_95_times_in_100(
         lead = truth[a] - truth[b]
         if rng.random() < decided_openings:  # Then both of its matches go to the same player.
             winner = play(rng, lead, 0)
-            return Pair(a, b, winner, WIN if winner is LOSS else LOSS)
-        return Pair(a, b, play(rng, 40 + lead, draw_share), play(rng, 40 - lead, draw_share))
+            return pair_of(a, b, winner, WIN if winner is LOSS else LOSS)
+        return pair_of(a, b, play(rng, 40 + lead, draw_share), play(rng, 40 - lead, draw_share))
 
     covered, repeats = [], dict.fromkeys(combinations(truth, 2), 40 * (copies - 1))
     for _ in range(400):
@@ -123,15 +122,15 @@ def test_an_uneven_schedule_gets_one_joint_fit():
     """1 has the better score, but only against the weak."""
     totals = Counter()
     for one, other, wins, losses in [(1, 4, 100, 10), (2, 3, 50, 50), (3, 4, 1000, 10)]:
-        totals += {Pair(one, other, WIN, LOSS): wins, Pair(one, other, LOSS, WIN): losses}
+        totals += {pair_of(one, other, WIN, LOSS): wins, pair_of(one, other, LOSS, WIN): losses}
     ratings = fit([1, 2, 3, 4], totals, prior=0, anchor=4).by_version
     assert [ratings[v].elo for v in (1, 2, 3, 4)] == pytest.approx([400, 800, 800, 0])
 
 
 @pytest.mark.parametrize("prior", [0, 1])
 def test_groups_that_never_met_are_labelled_and_do_not_move_each_other(prior):
-    ours = Counter({Pair(1, 2, WIN, LOSS): 30, Pair(1, 2, LOSS, WIN): 10})
-    theirs = Counter({Pair(3, 4, WIN, LOSS): 1, Pair(3, 4, LOSS, WIN): 2})
+    ours = Counter({pair_of(1, 2, WIN, LOSS): 30, pair_of(1, 2, LOSS, WIN): 10})
+    theirs = Counter({pair_of(3, 4, WIN, LOSS): 1, pair_of(3, 4, LOSS, WIN): 2})
     alone = fit([1, 2], ours, prior=prior).by_version
     both = fit([1, 2, 3, 4, 5], ours + theirs, prior=prior).by_version
     assert [(v, r.group) for v, r in both.items()] == [(1, 1), (2, 1), (4, 2), (3, 2), (5, 0)]
@@ -152,5 +151,5 @@ def test_with_no_prior_an_advantage_that_cannot_be_fitted_is_an_error(pairs):
 
 @pytest.mark.parametrize(("pairs", "circle"), [(10, [1, 2, 3]), (1, [])])
 def test_a_circle_is_noted_only_where_it_is_more_than_chance(pairs, circle):
-    totals = Counter({Pair(a, b, WIN, LOSS): pairs for a, b in [(1, 2), (2, 3), (3, 1), (0, 1)]})
+    totals = Counter({pair_of(a, b, WIN, LOSS): pairs for a, b in [(1, 2), (2, 3), (3, 1), (0, 1)]})
     assert fit([0, 1, 2, 3], totals).circle == circle

@@ -8,6 +8,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 
 import psutil
@@ -67,6 +68,37 @@ def test_killed_at_any_moment_it_resumes_to_the_matches_of_an_unbroken_run(termi
     terminal.write_agent("mine.py", DAWDLER.format(str(slow)))
     assert terminal.json(*RUN, "--rounds", 60)["standings"] == resumed["standings"]
     assert by_fixture(terminal.read("matches")) == by_fixture(matches)
+    assert terminal.json("verify")["ok"]
+
+
+@pytest.mark.slow
+def test_with_four_seats_too_and_with_forfeits(terminal, db):
+    flag = terminal.write("slow", "")
+    choose = textwrap.dedent(DAWDLER.format(str(flag))).strip()
+    terminal.write(
+        "mine.py",
+        "import os, time\nfrom plyground_agents import Agent\n\n"
+        "class Mine(Agent):\n    max_seats = 4\n\n    def choose(self, turn):\n"
+        "        assert turn.rng.random() > 0.05\n" + textwrap.indent(choose, " " * 8),
+    )
+    field = ["mine.py", *(f"{name}=random" for name in "abcd")]
+    run = ["run", "-g", "tron:seats=4,size=7", "-a", *field, "--rounds", 3, "--seed", 1]
+    for words in (run, ["resume"]):
+        running, enough = started(terminal, *words), stored(terminal) + 7
+        wait_until(lambda: stored(terminal) >= enough)  # noqa: B023
+        running.stop(signal.SIGKILL)
+    assert stored(terminal) < 60
+    flag.unlink()
+
+    def played():
+        matches = terminal.read("matches")
+        return {(m["round"], str(m["seats"])): m["moves"] for m in matches}
+
+    resumed, matches = terminal.json("resume"), played()
+    assert terminal.json(*run)["standings"] == resumed["standings"]
+    assert played() == matches
+    assert len(matches) == 60
+    assert any("forfeit" in moves for moves in matches.values())
     assert terminal.json("verify")["ok"]
 
 

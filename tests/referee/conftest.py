@@ -60,7 +60,7 @@ class FakeAgent:
         self.inbox = deque()
         self.is_closed, self.refusal = False, None
         self._referee = referee
-        referee.sessions.connect(session, self, [])
+        referee.sessions.connect(session, self, referee.welcome_for(session.version))
         referee.wake()
 
     def send(self, event):
@@ -72,9 +72,12 @@ class FakeAgent:
     def drop(self):
         self._referee.sessions.disconnect(self.session, self)
 
-    async def expect(self, kind):
+    async def peek(self):
         await until(lambda: self.inbox)
-        assert isinstance(self.inbox[0], kind), self.inbox[0]
+        return self.inbox[0]
+
+    async def expect(self, kind):
+        assert isinstance(await self.peek(), kind), self.inbox[0]
         return self.inbox.popleft()
 
     async def get_ready(self):
@@ -168,15 +171,16 @@ class FakeHost:
                 await self.referee.stop()
                 await self.referee.sessions.close()
 
-    async def create(self, *, launched="", references="", **settings):
-        """A tournament of coins between "a" and "b". They are remote unless `launched`."""
+    async def create(self, *, names="ab", launched="", references="", max_seats=None, **settings):
+        """A tournament, by default of coins, with an agent for each letter of `names`."""
         versions = {}
-        for name in "ab":
+        for name in names:
+            seats = (max_seats or {}).get(name, 8)
             if name in launched:
-                program = (name, "local-1", Program(("bot",), b""), False)
+                program = (name, "local-1", Program(("bot",), b""), False, seats)
                 versions[name] = await self.referee.store.write(agents.add_program, *program)
             else:
-                versions[name] = await self.referee.admit(name, "1", [])
+                versions[name] = await self.referee.admit(name, "1", [], seats)
         field = [version for name, version in versions.items() if name not in references]
         self.tournament = await self.referee.create(
             TournamentSettings.of(**{"game": "coins", "rounds": 1} | settings),
@@ -185,8 +189,9 @@ class FakeHost:
             [versions[name] for name in references],
         )
 
-    async def connect(self, name, process_id="same"):
-        version = await self.referee.admit(name, "1", [])
+    async def connect(self, name, process_id="same", max_seats=8):
+        version = await self.referee.admit(name, "1", [], max_seats)
+        self.referee.check_seats(version)
         return await self._welcome(self.referee.sessions.remote_session(version, 1, process_id))
 
     async def connect_launched(self):
@@ -195,14 +200,14 @@ class FakeHost:
         token = self.machine.unconnected.popleft().token
         return await self._welcome(self.referee.sessions.launcher.session_for(token))
 
-    async def begin(self, *, launched="", **settings):
-        """Create a tournament, and return both agents, ready and in the order of their seats."""
-        await self.create(launched=launched, **settings)
-        remote = [await self.connect(name) for name in "ab" if name not in launched]
+    async def begin(self, *, names="ab", launched="", **settings):
+        """Create a tournament, and return its agents, ready and in the order of their seats."""
+        await self.create(names=names, launched=launched, **settings)
+        remote = [await self.connect(name) for name in names if name not in launched]
         return await self.get_ready(*remote, *[await self.connect_launched() for _ in launched])
 
-    async def get_ready(self, *both):
-        seats = {agent: (await agent.get_ready()).seat for agent in both}
+    async def get_ready(self, *everyone):
+        seats = {agent: (await agent.get_ready()).seat for agent in everyone}
         return sorted(seats, key=seats.get)
 
     def stall(self, seconds):

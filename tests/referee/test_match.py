@@ -31,7 +31,7 @@ class Game:
 
     def move(self, text, taking=0.0):
         self.time += taking
-        prompt = self.match.prompt
+        (prompt,) = self.match.prompts.values()
         return self.match.reply(prompt.seat, prompt.number, text, None, self.time)
 
 
@@ -43,8 +43,8 @@ def test_no_clock_runs_until_both_are_ready():
     game = Game()
     assert game.match.ready(FIRST) is None
     game.time = 29
-    assert game.match.ready(SECOND).seat is FIRST
-    assert game.move("1", taking=0.9).seat is SECOND
+    assert game.match.ready(SECOND)[0].seat is FIRST
+    assert game.move("1", taking=0.9)[0].seat is SECOND
 
 
 def test_the_higher_utility_wins():
@@ -83,7 +83,7 @@ def test_a_match_ends_once():
     later = [
         match.reply(FIRST, 1, "1", None, 0),
         match.forfeit(FIRST, Reason.CRASH, "crashed"),
-        match.expire(),
+        match.expire(FIRST),
         match.ready(FIRST),
         match.abandon(Void("stopped")),
     ]
@@ -100,10 +100,10 @@ def test_a_match_clock_runs_down_and_gains_its_increment():
 
 def test_with_both_clocks_a_move_must_meet_both():
     game = Game(clock=(3, 4, 0)).begin()
-    assert game.match.deadline == 3
+    assert game.match.deadlines == {FIRST: 3}
     game.move("1", taking=2.5)
     game.move("1")
-    assert game.match.deadline == 4
+    assert game.match.deadlines == {FIRST: 4}
 
 
 @pytest.mark.parametrize(
@@ -114,12 +114,14 @@ def test_whoever_is_not_ready_in_time_is_a_no_show(ready, result):
     match = Game().match
     for seat in ready:
         match.ready(seat)
-    assert ending(match.expire()) == (result, Reason.NO_SHOW)
+    for seat in SEATS:
+        match.expire(seat)
+    assert ending(match.ending) == (result, Reason.NO_SHOW)
 
 
 def test_two_players_that_hold_for_ever_draw():
     game = Game("pig:goal=1").begin()
-    while game.match.prompt:
+    while game.match.prompts:
         game.move("hold")
     assert ending(game.match.ending) == (Result.DRAW, Reason.MOVE_LIMIT)
 

@@ -20,7 +20,8 @@ def test_turn_after_gives_the_turn_that_the_referee_would(spec):
     match = Match(game, list, lambda _: rng, Clock(math.inf, math.inf, 0), math.inf, lambda: 0.0)
     for seat in SEATS:
         match.ready(seat)
-    while prompt := match.prompt:
+    while match.prompts:
+        (prompt,) = match.prompts.values()
         turn = turn_after(game, [move.text for move in match.moves])
         assert (turn.seat, turn.number) == (prompt.seat, prompt.number)
         assert (turn.view, turn.state) == (prompt.view, prompt.state)
@@ -52,4 +53,4 @@ def test_self_play_keeps_no_moves_but_obeys_the_move_limit():
     while not match.outcome:
         match.play("hold")
     assert (match.outcome.reason, match.plies) == (Reason.MOVE_LIMIT, game.traits.max_moves)
-    assert (match.mover, match.moves, match.visible_moves) == (Mover.NOBODY, [], ([], []))
+    assert (match.mover, match.moves, match.visible_moves) == (Mover.NOBODY, [], [[], []])

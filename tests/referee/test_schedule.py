@@ -4,13 +4,14 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from plyground_server.schedule.fixtures import Schedule
 
 from plyground_common.errors import Refusal
 from plyground_games import load_game
+from plyground_server.fields import check_field
 from plyground_server.identity import Version
+from plyground_server.schedule.pairs import PairSchedule
 from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import TournamentSettings, check_field
+from plyground_server.settings import TournamentSettings
 
 
 def field_of(size):
@@ -18,8 +19,8 @@ def field_of(size):
 
 
 def schedule_of(field, rounds, played=()):
-    schedule = Schedule(rounds, in_step=True)
-    schedule.add(field, field, played)
+    schedule = PairSchedule(rounds, is_gauntlet=False, in_step=True)
+    schedule.enter(field, [], played)
     return schedule
 
 
@@ -30,7 +31,7 @@ def all_of(schedule):
 @pytest.mark.parametrize("size", range(10))
 def test_every_two_agents_meet_equally_often_in_each_seat(size):
     field = field_of(size)
-    seatings = Counter((f.first, f.second) for f in all_of(schedule_of(field, rounds=3)))
+    seatings = Counter(f.seated for f in all_of(schedule_of(field, rounds=3)))
     assert seatings == dict.fromkeys(permutations(field, 2), 3)
 
 
@@ -49,7 +50,7 @@ def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
         free = {version for version in field[1:] if rng.random() < 0.9}
         free |= {field[0]} if step % 10 == 0 else set()
         if fixture := schedule.take(free):
-            played[fixture.first, fixture.second] += 1
+            played[fixture.seated] += 1
         assert max(played.values()) - min(played.values()) <= 2
 
 
@@ -74,3 +75,10 @@ def test_openings_vary_by_round_and_seed_and_never_end_the_game():
 def test_an_opening_stops_short_of_chance():
     openings = [Seed.from_text("a").opening(load_game("pig"), round, 6) for round in range(20)]
     assert all(set(opening[:-1]) <= {"hold"} for opening in openings)
+
+
+def test_an_opening_has_a_move_for_each_seat_that_moves_at_once():
+    game = load_game("tron:seats=3")
+    openings = {tuple(Seed.from_text("a").opening(game, round, 2)) for round in range(20)}
+    assert len(openings) == 20
+    assert {(len(opening), len(opening[0])) for opening in openings} == {(2, 3)}

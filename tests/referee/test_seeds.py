@@ -25,9 +25,9 @@ def seeds_of(game="pig", references=(), seed="a", seeding=Seeding.SHARED, rules=
     )
 
 
-def drawn(seeds, *fixture):
+def drawn(seeds, round, *seated):
     """A match's first roll, and both seats' seeds."""
-    match = Fixture(*fixture)
+    match = Fixture(round, seated)
     return seeds.dice(match)(0).random(), [seeds.agent_seed(match, seat) for seat in SEATS]
 
 
@@ -47,6 +47,13 @@ def test_a_gauntlets_entrants_all_have_the_same_luck(rules):
     assert drawn(seeds, 1, REFERENCE, ANN) == drawn(seeds, 1, REFERENCE, BO)
 
 
+def test_a_rotation_of_three_shares_its_dice_but_no_seat_its_seed():
+    seeds, group = seeds_of("pig:seats=3"), (ANN, BO, REFERENCE)
+    rolls, own = zip(*(drawn(seeds, 1, *group[n:], *group[:n]) for n in range(3)), strict=True)
+    assert len(set(rolls)) == 1
+    assert len({seed for pair in own for seed in pair}) == 6
+
+
 def test_no_match_gives_away_a_hidden_deal():
     seeds = seeds_of(rules=HIDDEN)
     assert drawn(seeds, 1, ANN, BO)[0] != drawn(seeds, 1, BO, ANN)[0]
@@ -61,7 +68,8 @@ def goes_at_pig(seeds, fixture, rolls_of):
     for seat in SEATS:
         match.ready(seat)
     goes, seat = [], None
-    while (prompt := match.prompt) and len(goes) < 8:
+    while match.prompts and len(goes) < 8:
+        (prompt,) = match.prompts.values()
         if prompt.seat is not seat:
             goes.append([])
         seat = prompt.seat
@@ -73,8 +81,8 @@ def goes_at_pig(seeds, fixture, rolls_of):
 
 def test_a_pairs_matches_roll_alike_in_each_go_however_earlier_goes_went():
     seeds = seeds_of()
-    one = goes_at_pig(seeds, Fixture(1, ANN, BO), rolls_of=(1, 3))
-    other = goes_at_pig(seeds, Fixture(1, BO, ANN), rolls_of=(3, 1))
+    one = goes_at_pig(seeds, Fixture(1, (ANN, BO)), rolls_of=(1, 3))
+    other = goes_at_pig(seeds, Fixture(1, (BO, ANN)), rolls_of=(3, 1))
     assert one != other
     assert [go[0] for go in one] == [go[0] for go in other]
     assert len({go[0] for go in one}) > 2

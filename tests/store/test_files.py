@@ -1,22 +1,20 @@
 """A database file that cannot be written, that is taken away, or whose rules are elsewhere."""
 
 import contextlib
+import hashlib
+import json
 import os
 import re
 import shutil
+import sqlite3
 import sys
 
 import pytest
-from sqlalchemy import select, text
 
+from plyground_app.reading.sources import open_database
 from plyground_common.errors import HostError
-from plyground_games.outcomes import PlayedMove
-from plyground_server.identity import Version
-from plyground_server.records import Fixture, fingerprint
 from plyground_server.store import agents
 from plyground_server.store.database import Database
-from plyground_server.store.migrations import VERSION_TABLE
-from plyground_server.store.models import MatchRow, TournamentRow
 from support.outside import ROOT, need_program
 from support.release import RELEASES
 from support.terminal import PLYGROUND
@@ -131,16 +129,61 @@ def test_a_released_database_adopts_its_kept_rules(terminal, was_opened_without_
     assert terminal.json("verify", "--db", "copy.db", "--trust-rules")["ok"]
 
 
-def test_a_stored_tree_whose_labels_look_like_probabilities_still_verifies(terminal, db):
-    terminal.run("run", "-g", 'tree:[["0.4":5,"0.6":1],[2,-7]]', "-a", "random", "minimax")
-    matches, bare = terminal.read("matches"), "tree:[[0.4:5,0.6:1],[2,-7]]"
-    with contextlib.closing(Database(db)) as database, database.writing() as session:
-        row = session.get_one(TournamentRow, 1)
-        row.game, row.settings = bare, row.settings | {"game": bare}
-        for match in session.scalars(select(MatchRow)):
-            seats = (Version(id, "", "") for id in (match.first_id, match.second_id))
-            moves = [PlayedMove(*move) for move in match.moves]
-            match.fingerprint = fingerprint(bare, Fixture(1, *seats), match.result, moves)
-        session.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '0003'"))
-    assert terminal.read("verify")["ok"]
-    assert terminal.read("matches") == matches
+def add_to_release(terminal, game, matches):
+    """Add tournament 9 to a copy of the released database. Each match is given by its columns."""
+    shutil.copy(RELEASES / "0.1.0/results.sqlite", terminal.db)
+    with contextlib.closing(sqlite3.connect(terminal.db)) as old, old:
+        old.row_factory = sqlite3.Row
+
+        def add(table, **values):
+            row = dict(old.execute(f"SELECT * FROM {table}").fetchone()) | values
+            old.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", [*row.values()])
+
+        settings = json.loads(old.execute("SELECT settings FROM tournaments").fetchone()[0])
+        settings = json.dumps(settings | {"game": game, "opening_plies": 0, "rounds": 9})
+        counts = {"matches_played": len(matches), "revision": 99, "rated_revision": 0}
+        add("tournaments", id=9, game=game, settings=settings, state="cancelled", **counts)
+        for version in (1, 2):
+            add("entries", tournament_id=9, version_id=version)
+        for n, (result, reason, utilities, moves) in enumerate(matches, 1):
+            text = "\n".join([game, "2", "1", result, *(move[0] for move in moves)])
+            digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
+            add(
+                "matches",
+                **{"id": 900 + n, "tournament_id": 9, "round": n, "revision": n},
+                **{"first_id": 2, "second_id": 1, "result": result, "reason": reason},
+                **{"first_utility": utilities[0], "second_utility": utilities[1]},
+                moves=json.dumps([[*move, 0.0, None] for move in moves]),
+                fingerprint=int.from_bytes(digest, signed=True),
+                opening_plies=0,
+            )
+
+
+def test_a_stored_tree_whose_labels_look_like_probabilities_still_verifies(terminal):
+    match = ("1-0", "rules", (5, -5), [("1", 0), ("0.4", 1)])
+    add_to_release(terminal, "tree:[[0.4:5,0.6:1],[2,-7]]", [match])
+    assert terminal.read("verify", "--tournament", 9)["ok"]
+    assert terminal.read("matches", "--tournament", 9)[0]["moves"] == ["1", "0.4"]
+
+
+def test_a_released_databases_forfeits_and_dice_go_to_the_right_seats(terminal):
+    add_to_release(
+        terminal,
+        "pig",
+        [
+            ("0-0", "no_show", (-1, -1), []),
+            ("1-0", "timeout", (1, -1), [("hold", 0)]),
+            ("0-1", "resigned", (-1, 1), [("hold", 0), ("hold", 1)]),
+        ],
+    )
+    assert terminal.read("verify", "--tournament", 9)["ok"]
+    matches = terminal.read("matches", "--tournament", 9)
+    assert [[(s["place"], s["reason"], s["left_at"]) for s in m["seats"]] for m in matches] == [
+        [(2, "no_show", 0), (2, "no_show", 0)],
+        [(1, "rules", None), (2, "timeout", 1)],
+        [(2, "resigned", 2), (1, "rules", None)],
+    ]
+
+    add_to_release(terminal, "pig", [("0-1", "crash", (-1, 1), [("roll", 0), ("2", 2)])])
+    with open_database(terminal.db) as source:
+        assert [move.seat for move in source.match(901).move_details] == ["first", None]

@@ -3,19 +3,22 @@
 import contextlib
 import random
 from collections import Counter
-from itertools import permutations
+from itertools import product
 
 import pytest
 from sqlalchemy import select
 
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
-from plyground_server.records import Attempt, Fixture
+from plyground_games import load_game
+from plyground_games.outcomes import Departure, Outcome, PlayedMove, Reason
+from plyground_server.audit.totals import check_ratings
+from plyground_server.records import Attempt
+from plyground_server.schedule.kinds import new_schedule
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, ratings, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.models import MatchRow, RatingRow
-from plyground_server.store.totals import count_pairs, played_matches, stored_repeats, stored_totals
+from plyground_server.store.totals import count_rotations, stored_repeats, stored_totals
 from support.ratings import fit
 
 
@@ -26,14 +29,19 @@ def session(db):
         yield opened
 
 
-def play_in_any_order(session, rounds, rng):
-    field = [agents.use_version(session, name, "1") for name in "abc"]
+def play_in_any_order(session, rounds, rng, game="coins"):
+    traits = load_game(game).traits
+    field = [agents.use_version(session, name, "1") for name in "abcd"[: traits.seats + 1]]
     saved = tournaments.create(
-        session, TournamentSettings.of(game="coins", rounds=rounds), Seed(b"seed"), field
+        session, TournamentSettings.of(game=game, rounds=rounds), Seed(b"seed"), field
     )
-    fixtures = [Fixture(r + 1, *seats) for r in range(rounds) for seats in permutations(field, 2)]
+    schedule = new_schedule(saved.settings, traits.seats, is_gauntlet=False)
+    schedule.enter(field, [], [])
+    fixtures = list(iter(lambda: schedule.take(set(field)), None))
     fixtures.sort(key=lambda fixture: fixture.round + rng.uniform(0, rounds / 2))
-    outcomes = [Outcome(result, Reason.RULES, (0, 0)) for result in Result]
+    outcomes = [Outcome.of(traits, each) for each in product((0, 1), repeat=traits.seats)]
+    for leavers in (traits.all_seats[:1], traits.all_seats):
+        outcomes.append(Outcome.by_default(traits, dict.fromkeys(leavers, Departure(Reason.CRASH))))
     waiting = [
         Attempt(
             i,
@@ -59,29 +67,36 @@ def repeats(session, last_round):
         select(MatchRow).where(MatchRow.round <= last_round, MatchRow.result != "0-0")
     )
     counted = Counter()
-    for (first, second, *_), times in Counter(
-        (r.first_id, r.second_id, r.result, str(r.moves)) for r in rows
-    ).items():
-        counted[min(first, second), max(first, second)] += times - 1
+    kinds = Counter((r.members, r.lineup, r.outcome().places, str(r.moves)) for r in rows)
+    for (members, *_), times in kinds.items():
+        counted[members] += times - 1
     return +counted
 
 
 @pytest.mark.parametrize(
-    ("rounds", "checkpoints"), [(7, [*range(1, 8)]), (203, [*range(3, 203, 3), 203])]
+    ("game", "rounds", "checkpoints"),
+    [
+        ("coins", 7, [*range(1, 8)]),
+        ("coins", 203, [*range(3, 203, 3), 203]),
+        ("pig:seats=3", 7, [*range(1, 8)]),
+        ("dilemma", 7, [*range(1, 8)]),
+    ],
 )
-def test_history_by_round_is_the_fit_of_the_matches_up_to_it(session, rounds, checkpoints):
-    field = play_in_any_order(session, rounds, random.Random(rounds))
-    assert stored_totals(session) == count_pairs(played_matches(session))
+def test_history_by_round_is_the_fit_of_the_matches_up_to_it(session, game, rounds, checkpoints):
+    field = play_in_any_order(session, rounds, random.Random(rounds), game)
+    seats = len(field) - 1
+    assert not list(check_ratings(session, tournaments.find(session, 1)))
+    assert stored_totals(session, [1, 2, 3]) == count_rotations(session)
 
     history = {
-        (r.round, r.version_id): (r.elo, round(r.low, 6))
+        (r.round, r.version_id): (round(r.elo, 9), round(r.low, 6))
         for r in session.scalars(select(RatingRow))
     }
     expected = {}
     for last in checkpoints:
-        totals = count_pairs(played_matches(session, MatchRow.round <= last))
-        for version, rating in fit(field, totals, repeats(session, last)).by_version.items():
-            expected[last, version] = (rating.elo, round(rating.low, 6))
+        totals = count_rotations(session, MatchRow.round <= last)
+        for version, rating in fit(field, totals, repeats(session, last), seats).by_version.items():
+            expected[last, version] = (round(rating.elo, 9), round(rating.low, 6))
     assert history == expected
     assert ratings.stale_tournaments(session) == []
 
@@ -90,7 +105,7 @@ def test_a_match_that_repeats_one_of_another_tournament_is_no_new_evidence(sessi
     for seed in range(3):
         play_in_any_order(session, 9, random.Random(seed))
     assert stored_repeats(session, [1, 2, 3]) == repeats(session, 9)
-    before = (stored_totals(session), stored_repeats(session, [2]))
+    before = (stored_totals(session, [1, 2, 3]), stored_repeats(session, [2]))
     ratings.rebuild(session)
     assert stored_repeats(session, [1, 2, 3]) == repeats(session, 9)
-    assert (stored_totals(session), stored_repeats(session, [2])) == before
+    assert (stored_totals(session, [1, 2, 3]), stored_repeats(session, [2])) == before

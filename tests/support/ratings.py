@@ -6,12 +6,22 @@ from plyground_games.outcomes import Result
 from plyground_server.ratings.elo import fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import Method
+from plyground_server.ratings.totals import Rotation
 
 WIN, LOSS, DRAW = Result.FIRST_WINS, Result.SECOND_WINS, Result.DRAW
 
 
-def fit(ids, totals, repeats=(), **method):
-    evidence = evidence_of(list(ids), totals, Counter(dict(repeats)))
+PLACES = {WIN: (1, 2), LOSS: (2, 1), DRAW: (1, 1), Result.BOTH_FORFEIT: (2, 2)}
+
+
+def pair_of(one, other, one_first, other_first):
+    """Two versions' results from each seat. None stands for a match that is still to play."""
+    matches = [((one, other), one_first), ((other, one), other_first)]
+    return Rotation.of((lineup, PLACES[result], (0, 0)) for lineup, result in matches if result)
+
+
+def fit(ids, totals, repeats=(), seats=2, **method):
+    evidence = evidence_of(list(ids), seats, totals, Counter(dict(repeats)))
     return fit_ratings({id: str(id) for id in ids}, evidence, Method(**method))
 
 

@@ -19,7 +19,8 @@ from plyground_server.ratings.evidence import (
 )
 
 # Results that never vary (all draws, all wins) show no variance, yet prove no certainty. So each
-# player's score gets this much more, in points squared: as much as two even, decisive matches.
+# player's score gets this much more for each other seat, in points squared: as much as two even,
+# decisive matches. It also makes up for the spread that a few rotations fail to show.
 _VARIANCE_FLOOR = 0.5
 _TOLERANCE = 1e-6  # Newton's method squares its error, so none is left after this step.
 _MOST_STEPS = 200
@@ -79,7 +80,7 @@ class Likelihood:
         seats = np.broadcast_to(self._players + np.arange(self._seats), shape)
         indexes = np.hstack([evidence.members, seats])
         spread = add_up_squares(indexes, gradients, self._counts, len(self.strengths))
-        spread += _VARIANCE_FLOOR * np.eye(len(spread))
+        spread += _VARIANCE_FLOOR * (self._seats - 1) * np.eye(len(spread))
 
         free = (self._free, self._free)
         inverse = np.linalg.inv(self._information(expected)[free])[: self._players]

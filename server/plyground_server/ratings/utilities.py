@@ -81,10 +81,10 @@ class _Cells:
         self.errors = deviations / np.sqrt(evidence.distinct_share().clip(1e-9))[:, None]
 
     def degrees_of_freedom(self) -> Array:
-        """Satterthwaite's estimate for each player, or 0 if it has only one rotation."""
+        """Welch's estimate for each player, or 0 if it has only one rotation."""
         variances = self._by_cell(self.errors**2)
-        squares = self._by_player(variances**2 / (self._rotations - 1).clip(1))
-        estimate = self._by_player(variances) ** 2 / squares.clip(1e-300)
+        squares = self._by_player(variances**2 / (self._rotations + 1).clip(3))
+        estimate = self._by_player(variances) ** 2 / squares.clip(1e-300) - 2
         freedom: Array = estimate.clip(1) * (self._by_player(self._rotations) > 1)
         return freedom
 

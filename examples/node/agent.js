@@ -51,7 +51,8 @@ const client = new AgentService(server, credentials, {
   "grpc.enable_http_proxy": 0,
   "grpc.max_reconnect_backoff_ms": 2000,
 });
-const hello = { version: env.PLYGROUND_VERSION, processId: crypto.randomUUID() };
+// A referee that starts this program ignores maxSeats: end its command with ",max_seats=8" there.
+const hello = { version: env.PLYGROUND_VERSION, processId: crypto.randomUUID(), maxSeats: 8 };
 const wasStartedByReferee = env.PLYGROUND_TOKEN && !env.PLYGROUND_VERSION;
 const PASSING = ["UNAVAILABLE", "ABORTED", "RESOURCE_EXHAUSTED", "INTERNAL"];
 const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(server);

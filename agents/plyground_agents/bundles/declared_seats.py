@@ -51,7 +51,7 @@ def _values_in_classes(entry: Path) -> list[str]:
     for cls in classes:
         _add_lineage(cls, classes, lineages)
     agents = [cls for cls in classes if _is_agent(lineages[cls])]
-    # As in loading, the file's own class is preferred to an imported one, and a subclass to its base.
+    # As in loading, prefer the file's own class to an imported one, and a subclass to its base.
     agents = [cls for cls in agents if cls in own] or agents
     bases = {base for cls in agents for base in lineages[cls][1:]}
     values = [_value(lineages[cls]) for cls in agents if cls not in bases]
@@ -76,7 +76,7 @@ def _is_agent(lineage: Sequence[ast.ClassDef]) -> bool:
 
 
 def _value(lineage: Sequence[ast.ClassDef]) -> str:
-    """Return the source of the nearest class's value, or of the whole statement that computes it."""
+    """Return the source of the nearest class's value, or of the statement that computes it."""
     for line in (line for cls in lineage for line in reversed(cls.body)):
         if isinstance(line, ast.FunctionDef):
             if line.name == _NAME:

@@ -11,7 +11,7 @@ _TEMPLATE = '''\
 """An agent for {game}. {summary}
 
 Try it:  plyground check {file}{check_game}
-Rank it: plyground run --game {spec} --agent {file} random {rival}
+Rank it: plyground run --game {spec} --agent {file} {rivals}
 """
 
 from plyground_agents import Agent, play_match
@@ -19,17 +19,15 @@ from plyground_agents import Agent, play_match
 
 class Mine(Agent):
     games = ["{game}"]
-
+{max_seats}
     def start(self, match):
         """Optional. Each match gets a new instance, and this runs before its clocks do."""
-        self.seat = match.seat  # Mover.FIRST or Mover.SECOND.
+        self.seat = match.seat  # {seat_values}.
 
     def choose(self, turn):
         """Returns one of turn.moves.
 
-        turn.position.play(move)  is a new position; the old one never changes
-        position.moves()          is empty once the game is over
-        position.utilities()      then says what it is worth to each seat: 1, 0 or -1
+{position_help}
         turn.time_left            is in seconds
         turn.rng                  is a random.Random that makes a match repeatable
 
@@ -40,10 +38,21 @@ class Mine(Agent):
 
 if __name__ == "__main__":
     # One match in this process, where a debugger can follow it.
-    match = play_match({literal}, Mine, "random")
+    match = play_match({literal}, Mine{randoms})
     print("Moves:", *match.moves)
     print("Utilities:", match.utilities)
 '''
+
+_IN_TURNS_HELP = """\
+turn.position.play(move)  is a new position; the old one never changes
+position.moves()          is empty once the game is over
+position.utilities()      then says what it is worth to each seat{utilities}"""
+
+_AT_ONCE_HELP = """\
+turn.position.movers()    are the seats that move now, at once
+position.moves_of(seat)   are the legal moves of one of them
+position.play(moves)      takes a tuple with each seat's move, or None if it has none
+position.utilities()      says what a finished game is worth to each seat{utilities}"""
 
 _LOOK_AHEAD = '''\
     moves = list(turn.moves)
@@ -66,7 +75,28 @@ _HIDDEN_INFORMATION = """\
     return turn.rng.choice(turn.moves)
 """
 
+_AT_ONCE = """\
+    # No seat learns another's move until all have chosen.
+    return turn.rng.choice(turn.moves)
+"""
+
 _BODIES = {
+    "dilemma": """\
+    # turn.view has a line for each seat: its name, its payoff and its moves so far.
+    moves = turn.view.splitlines()[self.seat.other].split()[2:]
+    return "D" if "".join(moves).endswith("DD") else "C"
+""",
+    "tron": """\
+    # position.rows() is the board, and position.heads has each cycle's cell.
+    def exits_after(move):  # If the others crash where they are.
+        seats = turn.game.traits.all_seats
+        joint = tuple(move if seat == self.seat else None for seat in seats)
+        return len(turn.position.play(joint).moves_of(self.seat))
+
+    moves = list(turn.moves)
+    turn.rng.shuffle(moves)
+    return max(moves, key=exits_after)
+""",
     "connect4": _LOOK_AHEAD
     + _BOARD
     + """\
@@ -81,9 +111,9 @@ _BODIES = {
 """,
     "coins": _LOOK_AHEAD + "    return position.coins  # Which piles are good to leave?\n",
     "pig": """\
-    # position.first and position.second are the banked points, and position.goal wins.
+    # position.banked has each seat's points, and position.goal wins.
     position = turn.position
-    banked = (position.first, position.second)[self.seat]
+    banked = position.banked[self.seat]
     if position.at_stake >= 10 or banked + position.at_stake >= position.goal:
         return "hold"
     return "roll"
@@ -93,16 +123,33 @@ _BODIES = {
 
 def rival_for(game: Game[Any]) -> str:
     """Name a built-in agent other than random that can play the game, or "" if none can."""
-    if game.traits.hidden_information:
-        return ""
-    return "alphabeta" if game.traits.zero_sum else "mcts"
+    from plyground_agents.builtin import built_in  # Imported late, so that --help is quick.
+
+    traits = game.traits
+    kinds = ["alphabeta", "mcts"] if traits.zero_sum and traits.seats == 2 else ["mcts"]
+    return next((kind for kind in kinds if not built_in(kind).refusal(game)), "")
+
+
+def rivals_for(game: Game[Any], entered: int = 1) -> str:
+    """Name built-in agents for a first `run`: enough to fill the seats beside those `entered`."""
+    rivals = ["random", *rival_for(game).split()]
+    return " ".join(rivals + ["random"] * (game.traits.seats - entered - len(rivals)))
 
 
 def starter(game: Game[Any], file: str) -> str:
-    body = _BODIES.get(game.name, f"{_LOOK_AHEAD}    return 0\n")
-    body = _HIDDEN_INFORMATION if game.traits.hidden_information else body
+    traits, seats = game.traits, game.traits.seats
+    body = _AT_ONCE if traits.simultaneous else f"{_LOOK_AHEAD}    return 0\n"
+    body = _BODIES.get(game.name, _HIDDEN_INFORMATION if traits.hidden_information else body)
+    is_win_or_loss = seats == 2 and not traits.has_margins
+    position_help = _AT_ONCE_HELP if traits.simultaneous else _IN_TURNS_HELP
+    position_help = position_help.format(utilities=": 1, 0 or -1" if is_win_or_loss else "")
+    max_seats = f"    max_seats = {seats}  # It is never seated in a game of more.\n"
     return _TEMPLATE.format(
-        rival=rival_for(game),
+        rivals=rivals_for(game),
+        max_seats=max_seats if seats > 2 else "",
+        seat_values=f"Mover.FIRST {'to' if seats > 2 else 'or'} {traits.all_seats[-1]!r}",
+        position_help=textwrap.indent(position_help, " " * 8),
+        randoms=', "random"' * (seats - 1),
         game=game.name,
         spec=shlex.quote(game.title),
         literal=json.dumps(game.title, ensure_ascii=False),

@@ -15,7 +15,7 @@ from plyground_app.reading.settings import db_option
 from plyground_app.tournaments.playing import Played
 from plyground_cli.output import Format, show_result
 from plyground_cli.signals import INTERRUPTED, run_async
-from plyground_cli.views.standings import show_leaderboard
+from plyground_cli.views.standings import show_standings
 from plyground_common.errors import HostError, StoppedWaiting
 
 
@@ -49,4 +49,4 @@ def _show(played: Played, format: Format) -> None:
         data = vars(played.leaderboard) | vars(played.sheet)
         show_result(format, played.sheet.document(), data, played.sheet.rows())
     elif played.leaderboard:
-        show_leaderboard(played.leaderboard, format)
+        show_standings(played.leaderboard, format, played.payoffs)

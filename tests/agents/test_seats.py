@@ -186,6 +186,8 @@ def test_only_a_program_that_gave_max_seats_is_told_seats_and_places(terminal):
     bot = f"stdio:{sys.executable} bot.py"
     agents = [f"old={bot} old.txt", f"new={bot} new.txt,max_seats=3"]
     terminal.run("run", "-g", "dilemma:rounds=2", "--rounds", 1, "-a", *agents)
-    old, new = ((terminal.folder / f"{name}.txt").read_text().split("\n") for name in ("old", "new"))
+    old, new = (
+        (terminal.folder / f"{name}.txt").read_text().split("\n") for name in ("old", "new")
+    )
     assert (old[0].split()[:2], old[1]) == (["match", "dilemma:rounds=2"], "end drawn")
     assert (new[0], new[2]) == ("seats 2", "end drawn place 1 utility 6")

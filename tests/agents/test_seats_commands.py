@@ -1,7 +1,9 @@
 """`run`, `check`, `agent` and `play`, with more than two seats or moves made at once."""
 
 import json
+import runpy
 
+from plyground_agents import turn_after
 from support.outside import ROOT
 
 PIG = "pig:goal=8,seats=3"
@@ -14,16 +16,21 @@ def write_agent(terminal, name, body="return turn.rng.choice(turn.moves)", more=
 
 
 def test_a_round_robin_of_the_dilemma_pays_what_is_worked_out_by_hand(terminal):
-    board = terminal.read("run", "-g", "dilemma:rounds=10", "--rounds", 1, "-a", *DILEMMA)
+    board = terminal.json("run", "-g", "dilemma:rounds=10", "--rounds", 1, "-a", *DILEMMA)
     # Two nice agents get 10 * 3. Against the defector, one gets 0 + 9 * 1 and it gets 5 + 9 * 1.
     means = [(row["agent"], row["mean_utility"]) for row in board["standings"]]
     assert sorted(means[:2]) == [("grim", (30 + 9) / 2), ("tit_for_tat", (30 + 9) / 2)]
     assert means[2] == ("always_defect", 14)
 
 
-def test_the_dilemmas_examples_play_with_noise(terminal):
-    checks = terminal.read("check", *DILEMMA[1:], "-g", "dilemma:noise=0.3", "--rounds", 1)
-    assert [check["ok"] for check in checks] == [True, True]
+def test_the_dilemmas_examples_answer_the_moves_that_noise_let_through():
+    _, grim, tit_for_tat = (runpy.run_path(str(path)) for path in DILEMMA)
+    moves, choices = [], []
+    for played in ("CC", "CD", "CC"):
+        moves += ["C", "C", played]
+        turn = turn_after("dilemma:noise=0.1", moves)
+        choices.append(grim["Grim"]().choose(turn) + tit_for_tat["TitForTat"]().choose(turn))
+    assert choices == ["CC", "DD", "DC"]
 
 
 def test_an_agent_that_has_not_said_so_is_refused_by_name(terminal):
@@ -37,11 +44,11 @@ def test_an_agent_that_has_not_said_so_is_refused_by_name(terminal):
 def test_check_shows_each_student_their_own_fault(terminal):
     terminal.write_agent("class/old.py")
     write_agent(terminal, "class/third.py", "return 77 if turn.seat == 2 else turn.moves[0]")
-    words = ["check", "class", "-g", "tron:seats=3", "--opening-plies", 0, "--format", "json"]
+    words = ["check", "class", "-g", "tron:seats=3", "--format", "json"]
     old, third = json.loads(terminal.run(*words, status=1).stdout)
     assert (old["problem"], third["problem"], third["matches"]) == ("refused", "illegal_move", 3)
     assert "`max_seats = 3`" in old["detail"]
-    assert third["moves"] == []  # The partners played on, which is of no use to its author.
+    assert len(third["moves"]) == 6  # The opening, and not the moves that the partners went on to.
 
 
 def test_check_names_an_illegal_move_in_a_hidden_game(terminal):
@@ -53,7 +60,7 @@ def test_check_names_an_illegal_move_in_a_hidden_game(terminal):
 def test_a_remote_agent_says_how_many_seats_it_understands(terminal):
     write_agent(terminal, "mine.py", more="max_seats = 1 + 2")
     terminal.write_agent("old.py")
-    server = terminal.serve("-g", PIG, "--rounds", 1, "-a", "random", "random")
+    server = terminal.serve("-g", PIG, "--rounds", 1, "--open", "-a", "random", "random")
     assert "max_seats" in terminal.refused("agent", "old.py", "--server", server.address)
     agent = terminal.start("agent", "mine.py", "--server", server.address)
     agent.wait_for(r"against random.*, random.*: place \d of 3")

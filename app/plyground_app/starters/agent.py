@@ -130,10 +130,10 @@ def rival_for(game: Game[Any]) -> str:
     return next((kind for kind in kinds if not built_in(kind).refusal(game)), "")
 
 
-def rivals_for(game: Game[Any], entered: int = 1) -> str:
-    """Name built-in agents for a first `run`: enough to fill the seats beside those `entered`."""
+def rivals_for(game: Game[Any]) -> str:
+    """Name built-in agents for a first `run`: enough to fill the other seats."""
     rivals = ["random", *rival_for(game).split()]
-    return " ".join(rivals + ["random"] * (game.traits.seats - entered - len(rivals)))
+    return " ".join(rivals + ["random"] * (game.traits.seats - 1 - len(rivals)))
 
 
 def starter(game: Game[Any], file: str) -> str:

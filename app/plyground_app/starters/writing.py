@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground_app.inputs.game_files import open_game
-from plyground_app.starters.agent import rival_for, starter, weights_starter
+from plyground_app.starters.agent import rivals_for, starter, weights_starter
 from plyground_app.starters.rules import rules_starter
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, setting
@@ -30,7 +30,7 @@ def write_starter(path: Path, settings: StarterSettings) -> Starter:
         raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")
 
     name, game_name = shlex.quote(str(path)), shlex.quote(settings.game)
-    rivals = f"random {rival_for(game)}".rstrip()
+    rivals = rivals_for(game)
     if settings.rules:
         text = rules_starter(path)
         commands = [f"check {name}", f"run --game {name} --agent {rivals}"]
@@ -39,7 +39,8 @@ def write_starter(path: Path, settings: StarterSettings) -> Starter:
         commands = [f"compare alphabeta:eval={name} alphabeta --game {game_name}"]
     else:
         text = starter(game, name)
-        commands = [f"check {name}", f"run --game {game_name} --agent {name} {rivals}"]
+        check = f"check {name}" if game.title == game.name else f"check {name} --game {game_name}"
+        commands = [check, f"run --game {game_name} --agent {name} {rivals}"]
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     return Starter(file, [f"plyground {command}" for command in commands])

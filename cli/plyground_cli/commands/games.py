@@ -21,7 +21,7 @@ from plyground_common.errors import SpecError
 
 _COLUMNS = [
     *("name", "summary", "opening_plies", "chance", "hidden_information", "zero_sum"),
-    *("min_utility", "max_utility", "max_moves", "parameters"),
+    *("min_utility", "max_utility", "max_moves", "parameters", "seats", "simultaneous"),
 ]
 
 
@@ -41,8 +41,13 @@ def games(
     else:
         found = describe_games()
     rows = [vars(g) | {"parameters": ",".join(map("=".join, g.parameters.items()))} for g in found]
-    cells = [[row["name"], row["parameters"], row["summary"]] for row in rows]
-    show_result(format, [Table(["Game", "Parameters", "Rules"], cells)], found, rows, _COLUMNS)
+    cells = []
+    for row in rows:
+        seats = f"{row['seats']} at once" if row["simultaneous"] else str(row["seats"])
+        cells.append([row["name"], seats, row["parameters"], row["summary"]])
+    show_result(
+        format, [Table(["Game", "Seats", "Parameters", "Rules"], cells)], found, rows, _COLUMNS
+    )
     if format is Format.TABLE:
         say("A game can also be a Python file, or one of OpenSpiel's: openspiel:go(board_size=7).")
 

@@ -74,8 +74,8 @@ class Dilemma(Game[Rounds]):
             max_moves=2 * self.rounds,
             simultaneous=True,
             chance=self.noise > 0,
-            hidden_information=self.noise
-            > 0,  # A seat must not learn what the other meant to play.
+            # With noise, a seat must not learn what the other meant to play.
+            hidden_information=self.noise > 0,
             zero_sum=False,
             min_utility=0,
             max_utility=max(_PAYOFFS.values()) * self.rounds,

@@ -94,7 +94,8 @@ class Pig(Game[Scores]):
     def features(self, position: Scores) -> tuple[int, int, int, int]:
         sign = 1 if position.seat is Mover.FIRST else -1
         room = max(0, _BREAK_EVEN - position.at_stake)
-        return (position.first - position.second, sign * position.at_stake, sign * room, sign)
+        lead = position.first - max(position.banked[1:])  # Over the best of the others.
+        return (lead, sign * position.at_stake, sign * room, sign)
 
     def start(self) -> Scores:
         return Scores(0, 0, 0, Mover.FIRST, False, self.goal, (0,) * (self.seats - 2))

@@ -137,4 +137,6 @@ class Tron(Game[Cycles]):
             for letter in letters
         )
         turns, *crashed_at = map(int, found[2].split())
+        if max(crashed_at) > turns:
+            raise ValueError(f"No seat can have crashed after turn {turns}, the last one played.")
         return Cycles(self.size, heads, trails, tuple(crashed_at), turns)

@@ -20,7 +20,7 @@ def played(game: Game[Any], position: Position, text: str) -> tuple[Position, li
     texts: list[str] = []
     try:
         for move in game.parse_moves(position, text):
-            texts.append(game.move_text(position, move))
+            texts += game.texts_of(position, move)
             position = position.play(move)
     except IllegalMove as error:
         raise SpecError(f"Move {len(texts) + 1}: {error}") from None

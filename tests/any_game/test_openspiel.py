@@ -14,19 +14,20 @@ from plyground_agents.transport.wire import bearer
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN
 from plyground_games.checks import inspect_game
+from plyground_games.typed_positions import played
+from plyground_games.untimed_match import UntimedMatch
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
 from plyground_server.schedule.seeds import Seed, TournamentSeeds
 from plyground_server.settings import TournamentSettings
 
 ACCEPTED = OPEN | HIDDEN
+NAMES = ["ann", "bob", "cy", "di"]
 
 
-def create(server, game, seed):
+def create(server, game, seed, names):
     settings = tournaments_pb2.TournamentSettings(game=game, rounds=1)
-    request = tournaments_pb2.CreateTournamentRequest(
-        settings=settings, agents=["ann", "bob"], seed=seed
-    )
+    request = tournaments_pb2.CreateTournamentRequest(settings=settings, agents=names, seed=seed)
     admin = bearer(read_secret(admin_token_path()))
     return server.tournaments.CreateTournament(request, metadata=admin).tournament.id
 
@@ -41,11 +42,11 @@ def play(agent, matches, choose, heard):
         matches -= event.HasField("match_end")
 
 
-def play_a_pair(server, agents, game, choosers, seed="1"):
+def play_a_rotation(server, agents, game, choosers, seed="1"):
     """The tournament's id, and what each agent was sent."""
-    id, heard = create(server, game, seed), ([], [])
+    id, heard = create(server, game, seed, NAMES[: len(agents)]), [[] for _ in agents]
     threads = [
-        threading.Thread(target=play, args=(a, 2, c, h))
+        threading.Thread(target=play, args=(a, len(agents), c, h))
         for a, c, h in zip(agents, choosers, heard, strict=True)
     ]
     for thread in threads:
@@ -60,28 +61,70 @@ def at_random(seed):
     return lambda turn: rng.choice(turn.legal_moves)
 
 
+def returns_in_openspiel(name, moves):
+    """Replay a stored list of moves with OpenSpiel alone."""
+    state = pyspiel.load_game(name).new_initial_state()
+    actions = (int(move.partition(":")[0]) for move in moves)
+    for action in actions:
+        if state.is_simultaneous_node():
+            joint = [action, *itertools.islice(actions, state.num_players() - 1)]
+            assert all(each in state.legal_actions(seat) for seat, each in enumerate(joint))
+            state.apply_actions(joint)
+        else:
+            assert action in state.legal_actions()
+            state.apply_action(action)
+    assert state.is_terminal()
+    return state.returns()
+
+
+def referee_and_replay(terminal, server, agents, name):
+    seats = load_game(f"openspiel:{name}").traits.seats
+    choosers = [at_random(f"{name} {seat}") for seat in range(seats)]
+    id, _ = play_a_rotation(server, agents[:seats], f"openspiel:{name}", choosers)
+    matches = terminal.read("matches", "--tournament", id)
+    assert [match["reason"] for match in matches] == ["rules"] * seats, name
+    for match in matches:
+        returns = returns_in_openspiel(name, match["moves"])
+        assert [seat["utility"] for seat in match["seats"]] == returns
+        if seats == 2:
+            first, second = returns
+            result = "1/2-1/2" if first == second else "1-0" if first > second else "0-1"
+            assert (returns, result) == (match["utilities"], match["result"])
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_every_game_is_refereed_and_replays_in_openspiel_to_the_same_result(terminal, server):
     assert len(ACCEPTED) >= 40
-    agents = [server.join("ann"), server.join("bob")]
+    agents = [server.join(name, max_seats=4) for name in NAMES]
     for name in ACCEPTED:
-        choosers = [at_random(f"{name} {seat}") for seat in range(2)]
-        id, _ = play_a_pair(server, agents, f"openspiel:{name}", choosers)
-        matches = terminal.read("matches", "--tournament", id)
-        assert [match["reason"] for match in matches] == ["rules"] * 2, name
-        for match in matches:
-            state = pyspiel.load_game(name).new_initial_state()
-            for action in (int(move.partition(":")[0]) for move in match["moves"]):
-                assert action in state.legal_actions()
-                state.apply_action(action)
-            first, second = state.returns()
-            result = "1/2-1/2" if first == second else "1-0" if first > second else "0-1"
-            assert (state.is_terminal(), [first, second], result) == (
-                True,
-                match["utilities"],
-                match["result"],
-            )
+        referee_and_replay(terminal, server, agents, name)
+
+
+def test_a_tournament_of_three_seats_at_once_replays_in_openspiel(terminal, server):
+    agents = [server.join(name, max_seats=3) for name in NAMES[:3]]
+    referee_and_replay(terminal, server, agents, "goofspiel(players=3,imp_info=True,num_cards=5)")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("kuhn_poker(players=3)", "hearts", "oshi_zumo", "goofspiel", "leduc_poker(players=4)"),
+        "goofspiel(players=8,imp_info=True,returns_type=total_points)",
+    ],
+)
+def test_random_matches_of_more_seats_or_moves_at_once_replay_in_openspiel(name):
+    game, results = load_game(f"openspiel:{name}"), set()
+    for seed in range(20):
+        rng = random.Random(seed)
+        match = UntimedMatch(game, dice=lambda _, rng=rng: rng)
+        while not match.outcome:
+            match.play_text(rng.choice(list(match.moves_by_text(match.mover))))
+        moves = [move.text for move in match.moves]
+        assert list(match.outcome.utilities) == returns_in_openspiel(name, moves)
+        assert game.restore(game.state(match.position)) == match.position
+        results.add(match.outcome.utilities)
+    assert len(results) > 1
 
 
 @pytest.mark.parametrize("name", [name for name in ACCEPTED if ACCEPTED[name]])
@@ -92,18 +135,25 @@ def test_every_parameter_works_at_both_ends_of_its_range(name):
     for chosen in choices:
         game = load_game(f"openspiel:{name}({','.join(f'{k}={v}' for k, v in chosen.items())})")
         assert load_game(game.spec) == game
-        (first, second), plies = game.roll_out(game.start(), random.Random(1))
+        utilities, plies = game.roll_out(game.start(), random.Random(1))
+        assert len(utilities) == game.traits.seats
         assert 0 < plies <= game.traits.max_moves
         assert (
-            game.traits.min_utility
-            <= min(first, second)
-            <= max(first, second)
-            <= game.traits.max_utility
+            game.traits.min_utility <= min(utilities) <= max(utilities) <= game.traits.max_utility
         )
 
 
 @pytest.mark.parametrize(
-    "name", ["go(board_size=4)", "einstein_wurfelt_nicht", "leduc_poker", "nim"]
+    "name",
+    [
+        "go(board_size=4)",
+        "einstein_wurfelt_nicht",
+        "leduc_poker",
+        "nim",
+        "oshi_zumo(coins=6)",
+        "kuhn_poker(players=3)",
+        "goofspiel(num_cards=4,points_order=descending)",
+    ],
 )
 def test_the_adapter_passes_the_check(name):
     assert not inspect_game(load_game(f"openspiel:{name}"), matches=2).flaws
@@ -125,8 +175,62 @@ SECRETS = {
 }
 
 
+def deal_of_hearts(*swapped, passes):
+    """Pass to the left. Seat s is dealt cards s, s + 4, …, unless two are swapped."""
+    cards = list(range(52))
+    if swapped:
+        cards[swapped[0]], cards[swapped[1]] = swapped[::-1]
+    return f"1 {' '.join(map(str, cards))} {passes}"
+
+
+# The same for more seats, or for moves at once. Each line ends at a turn of that seat's.
+SECRETS_OF_MORE = {
+    "kuhn_poker(players=3)": (1, "0 1 2 0 0 1 1", "3 1 0 0 0 1 1"),
+    "leduc_poker(players=3)": (2, "0 1 2 1 1 1 4 1 1", "6 7 2 1 1 1 4 1 1"),
+    "first_sealed_auction(players=3)": (2, "4 6 5 1 2", "9 8 5 3 0"),
+    "goofspiel(imp_info=True,num_cards=4,players=3)": (0, "1 3 0 1 0 0 2 2 2", "1 3 1 0 0 0 2 2 2"),
+    "hearts": (
+        1,  # It gets the first seat's cards, and then follows the lead of the two of clubs.
+        deal_of_hearts(passes="4 8 12 1 5 9 2 6 10 3 7 11 0"),
+        deal_of_hearts(48, 50, passes="4 8 12 1 5 9 14 18 22 15 19 23 0"),
+    ),
+}
+
+
+def sent_to(seat, game, line):
+    """All that the referee takes from the match for each of a seat's turns along a line."""
+    match, sent = UntimedMatch(game), []
+    for text in [*line.split(), None]:
+        if seat in match.movers:
+            view, legal = game.view(match.position, seat), list(match.moves_by_text(seat))
+            sent.append(
+                (match.turn_number, view, match.state(), legal, [*match.visible_moves[seat]])
+            )
+        if text:
+            match.play_text(text)
+    return sent
+
+
+@pytest.mark.parametrize("spec", SECRETS_OF_MORE)
+def test_the_secrets_of_several_seats_change_nothing_that_another_is_given(spec):
+    game, (kept_from, *lines) = load_game(f"openspiel:{spec}"), SECRETS_OF_MORE[spec]
+    for seat in game.traits.all_seats:
+        one, other = (sent_to(seat, game, line) for line in lines)
+        assert one
+        assert (one == other) == (seat == kept_from)
+
+
+def test_a_seat_of_hearts_is_told_who_it_is_its_hand_and_the_trick():
+    _, line, _ = SECRETS_OF_MORE["hearts"]
+    _, view, _, legal, _ = sent_to(Mover.SECOND, load_game("openspiel:hearts"), line)[-1]
+    assert view.startswith("You are E.\nPass Direction: Left")
+    assert "\nC 543\n" in view
+    assert "Tricks:\nN  E  S  W  N  E  S\n2C" in view
+    assert legal == ["4:3C", "8:4C", "12:5C"]
+
+
 def test_every_game_with_secrets_is_among_those_checked():
-    assert {spec.partition("(")[0] for spec in SECRETS} == set(HIDDEN)
+    assert {spec.partition("(")[0] for spec in SECRETS | SECRETS_OF_MORE} == {*HIDDEN, "goofspiel"}
 
 
 def arrange(game, beginning, seat):
@@ -143,7 +247,7 @@ def arrange(game, beginning, seat):
         seeds = TournamentSeeds(
             Seed.from_text(seed), game, TournamentSettings.of(game=game.spec), references=()
         )
-        dice = seeds.dice(Fixture(1, *players))(0)
+        dice = seeds.dice(Fixture(1, tuple(players)))(0)
         return all(dice.choices(*chances) == [action] for chances, action in deals)
 
     return next(filter(deals_so, map(str, itertools.count()))), parts
@@ -164,7 +268,7 @@ def test_one_seats_secrets_change_no_byte_that_the_other_is_sent(spec, server):
             planned = part[turn.earlier_move_count + len(turn.new_moves) :][:1]
             return next((m for m in moves if m in planned or "Call" in m), moves[0])
 
-        _, heard = play_a_pair(server, agents, game.spec, [choose] * 2, seed)
+        _, heard = play_a_rotation(server, agents, game.spec, [choose] * 2, seed)
         events = [event for event in heard[0] if not event.HasField("match_end")]
         (id,) = (e.match_start.match_id for e in events if e.match_start.seat == seat + 1)
         sent = []
@@ -198,13 +302,34 @@ def test_an_illegal_action_never_reaches_openspiel():
         game.start().play(1_000_000)
     with pytest.raises(ValueError, match="illegal"):
         game.restore("/3/3")
+    game = load_game("openspiel:oshi_zumo(coins=5)")
+    for move in (1, (1,), (1, 6), (1, None), (1, 2, 3)):
+        with pytest.raises(IllegalMove):
+            game.start().play(move)
+    for state in ("/1", "/1/6", "/5/5/0/0"):
+        with pytest.raises(ValueError, match="illegal"):
+            game.restore(state)
+
+
+def test_each_seat_of_a_joint_move_may_type_its_own_number():
+    game = load_game("openspiel:oshi_zumo(coins=5)")
+    position, texts = played(game, game.start(), "4 1:Bid:_1 1 4")
+    assert texts == ["4:Bid:_4", "1:Bid:_1", "1:Bid:_1", "4:Bid:_4"]
+    assert position == game.restore("/4/1/1/4")
+    with pytest.raises(SpecError, match="legal moves are 0:Bid:_0 1:Bid:_1\\."):
+        played(game, game.start(), "4 1 4 1")
 
 
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
-        ("matrix_rps", "do not take turns"),
-        ("bridge", "not for two"),
+        ("matrix_rps", "tested for leaks"),
+        ("bridge", "tested for leaks"),
+        ("solitaire", "not for 2 to 8 players"),
+        ("mfg_crowd_modelling", "not for 2 to 8 players"),
+        ("kuhn_poker(players=9)", "from 2 to 8"),
+        ("goofspiel(num_cards=0)", "from 2 to 20"),
+        ("chinese_checkers(players=5)", "2 or 3 or 4 or 6"),
         ("negotiation", "its own dice"),
         ("repeated_leduc_poker", "tested for leaks"),
         ("efg_game(filename=x)", "from a file"),

@@ -91,7 +91,7 @@ def _moves(game: Game[Any], entry: str | PgnGame) -> Iterator[str]:
 def _listed_moves(game: Game[Any], line: str) -> Iterator[str]:
     position = game.start()
     for move in game.parse_moves(position, line):
-        yield game.move_text(position, move)
+        yield from game.texts_of(position, move)
         position = position.play(move)
     check_unfinished(position)
 

@@ -1,5 +1,6 @@
-"""OpenSpiel's games for two seats that take turns."""
+"""OpenSpiel's games, behind the interface of a `Game`."""
 
+import operator
 import random
 import re
 from collections.abc import Sequence
@@ -10,43 +11,67 @@ from typing import Any
 from plyground_common.errors import SpecError, require_extra, unknown
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
 from plyground_games.game import Game, IllegalMove
-from plyground_games.seats import Mover
+from plyground_games.position import movers_of
+from plyground_games.seats import ALL_SEATS, MAX_SEATS, Mover
 from plyground_games.traits import Traits
 
 _ACCEPTED = OPEN | HIDDEN
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _SEPARATORS = re.compile(r"[\s,;\"'#{}]+")
 _LONGEST_LABEL = 60
+_MOVERS = {-1: Mover.CHANCE, -2: Mover.SEVERAL, **dict(enumerate(ALL_SEATS))}  # By player number.
 
 
 @dataclass(frozen=True)
 class History:
     """A position, as the actions so far. A move is OpenSpiel's number for an action."""
 
-    actions: tuple[int, ...]
+    actions: tuple[int, ...]  # Where all seats move at once, there is an action for each.
     native: Any = field(compare=False, repr=False)  # OpenSpiel's state. Never mutate it.
 
     @cached_property
     def _legal(self) -> list[int]:
-        return list(self.native.legal_actions())
+        # Where all seats move at once, OpenSpiel would list every combination of their actions.
+        return [] if self.native.is_simultaneous_node() else list(self.native.legal_actions())
 
     def mover(self) -> Mover:
-        if self.native.is_terminal():
-            return Mover.NOBODY
-        return Mover.CHANCE if self.native.is_chance_node() else Mover(self.native.current_player())
+        player = self.native.current_player()
+        return Mover.NOBODY if self.native.is_terminal() else _MOVERS[player]
+
+    def movers(self) -> Sequence[Mover]:
+        return ALL_SEATS[: self.native.num_players()]
 
     def moves(self) -> Sequence[int]:
         return tuple(self._legal)
 
-    def play(self, action: int) -> "History":
-        # OpenSpiel does not check: it accepts some illegal actions, and crashes on others.
-        if action not in self._legal:
-            raise IllegalMove(f"{action!r} is not a legal action.")
-        return History((*self.actions, action), self.native.child(action))
+    def moves_of(self, seat: Mover) -> Sequence[int]:
+        return tuple(self.native.legal_actions(int(seat)))
 
-    def utilities(self) -> tuple[float, float]:
-        first, second = self.native.returns()
-        return first, second
+    def play(self, move: int | tuple[int, ...]) -> "History":
+        actions, native = move if isinstance(move, tuple) else (move,), self.native.clone()
+        _apply(native, actions)
+        return History(self.actions + actions, native)
+
+    def utilities(self) -> tuple[float, ...]:
+        return tuple(self.native.returns())
+
+
+def _legal_actions(native: Any) -> list[list[int]]:
+    """List the legal actions of each of those that move now."""
+    if native.is_simultaneous_node():
+        return [native.legal_actions(player) for player in range(native.num_players())]
+    return [native.legal_actions()]
+
+
+def _apply(native: Any, actions: Sequence[int]) -> None:
+    """Check a turn's actions, since OpenSpiel accepts some illegal ones and crashes on others."""
+    legal = _legal_actions(native)
+    if len(actions) != len(legal) or not all(map(operator.contains, legal, actions)):
+        raise IllegalMove(f"{'/'.join(map(repr, actions))} is illegal.")
+    if native.is_simultaneous_node():
+        native.apply_actions(list(actions))
+    else:
+        native.apply_action(actions[0])
 
 
 @dataclass(frozen=True)
@@ -87,10 +112,14 @@ class OpenSpiel(Game[History]):
     @cached_property
     def traits(self) -> Traits:
         native, kind = self.native, self.native.get_type()
+        given = dict(self.parameters)
+        has_fixed_order = "points_order" in given  # Then goofspiel deals no card by chance.
         return Traits(
             max_moves=2 * native.max_game_length() + 100,  # OpenSpiel's count omits chance.
-            chance=kind.chance_mode.name != "DETERMINISTIC",
-            hidden_information=self.game in HIDDEN,
+            seats=native.num_players(),
+            simultaneous=kind.dynamics.name == "SIMULTANEOUS",
+            chance=kind.chance_mode.name != "DETERMINISTIC" and not has_fixed_order,
+            hidden_information=self.game in HIDDEN or given.get("imp_info", False),
             zero_sum=kind.utility.name == "ZERO_SUM",
             min_utility=native.min_utility(),
             max_utility=native.max_utility(),
@@ -104,41 +133,60 @@ class OpenSpiel(Game[History]):
 
     def move_text(self, position: History, move: int) -> str:
         """Write the action's number and then OpenSpiel's label, which may not be unique."""
-        words = _SEPARATORS.sub("_", _COLOURS.sub("", position.native.action_to_string(move)))
+        if position.native.is_simultaneous_node():  # Every seat has the same label, but for this.
+            words = position.native.action_to_string(0, move).removeprefix("[P0]")
+        else:
+            words = position.native.action_to_string(move)
+        words = _SEPARATORS.sub("_", _COLOURS.sub("", words))
         label = words.removeprefix(f"{move}_-_").strip("_")[:_LONGEST_LABEL]
         return str(move) if label in ("", str(move)) else f"{move}:{label}"
 
     def parse_move(self, position: History, text: str) -> int:
+        return self.parse_move_of(position, position.mover(), text)
+
+    def parse_move_of(self, position: History, seat: Mover, text: str) -> int:
         """Accept a move's full text, or its number alone."""
         number = text.partition(":")[0]
-        is_legal = number.isdecimal() and len(number) < 10 and int(number) in position.moves()
+        legal = position.moves_of(seat) if seat in movers_of(position) else position.moves()
+        is_legal = number.isdecimal() and len(number) < 10 and int(number) in legal
         if is_legal and text in (number, self.move_text(position, int(number))):
             return int(number)
+        if position.mover() is Mover.SEVERAL and seat.is_seat:
+            return int(super().parse_move_of(position, seat, text))
         return int(super().parse_move(position, text))
 
     def view(self, position: History, seat: Mover) -> str:
-        if self.game in HIDDEN:  # Every other description of a state gives secrets away.
-            return str(position.native.information_state_string(int(seat)))
-        return _COLOURS.sub("", str(position.native)).strip("\n")
+        if not self.traits.hidden_information:
+            return _COLOURS.sub("", str(position.native)).strip("\n")
+        # Every other description of a state gives secrets away.
+        known = str(position.native.information_state_string(int(seat)))
+        # The tricks of hearts are headed by compass points, and OpenSpiel omits the seat's own.
+        return f"You are {'NESW'[seat]}.\n{known}" if self.game == "hearts" else known
 
     def state(self, position: History) -> str:
         return "/" + "/".join(map(str, position.actions))
 
     def restore(self, state: str) -> History:
         actions, native = tuple(map(int, filter(None, state.split("/")))), self.start().native
-        for action in actions:
-            if action not in native.legal_actions():
-                raise ValueError(f"A position is its actions, like /4/0, and {action} is illegal.")
-            native.apply_action(action)
+        done = 0
+        while done < len(actions):
+            count = self.traits.seats if native.is_simultaneous_node() else 1
+            try:
+                _apply(native, actions[done : done + count])
+            except IllegalMove as error:
+                raise ValueError(f"A position is its actions, like /4/0, and {error}") from None
+            done += count
         return History(actions, native)
 
-    def roll_out(self, position: History, rng: random.Random) -> tuple[tuple[float, float], int]:
+    def roll_out(self, position: History, rng: random.Random) -> tuple[tuple[float, ...], int]:
         """Roll out on one mutable state, which is several times as fast as the default."""
-        native, plies = position.native.clone(), 0
+        native, plies, is_simultaneous = position.native.clone(), 0, self.traits.simultaneous
         while not native.is_terminal():
             if native.is_chance_node():
                 actions, chances = zip(*native.chance_outcomes(), strict=True)
                 native.apply_action(rng.choices(actions, chances)[0])
+            elif is_simultaneous:
+                native.apply_actions([rng.choices(legal)[0] for legal in _legal_actions(native)])
             else:
                 actions = native.legal_actions()
                 native.apply_action(actions[int(rng.random() * len(actions))])
@@ -167,7 +215,7 @@ def _parameter(name: str, key: str, text: str) -> object:
     for value in allowed:
         if text.lower() in (str(value).lower(), str(value).removesuffix(".0")):
             return value
-    is_long = len(allowed) > 3
+    is_long = not isinstance(allowed, tuple)
     choices = f"from {allowed[0]} to {allowed[-1]}" if is_long else " or ".join(map(str, allowed))
     raise SpecError(f"{key} must be {choices}, not {text!r}.")
 
@@ -177,9 +225,8 @@ def _refusal(name: str) -> SpecError:
         return unknown("OpenSpiel game", name, sorted(_ACCEPTED))
     reasons = [
         (name in UNSOUND, UNSOUND.get(name)),
-        (not kind.min_num_players <= 2 <= kind.max_num_players, "it is not for two players"),
+        (kind.max_num_players < 2, f"it is not for 2 to {MAX_SEATS} players"),
         (not kind.default_loadable, "it is built from another game, or from a file"),
-        (kind.dynamics.name != "SEQUENTIAL", "its players do not take turns"),
         (kind.chance_mode.name == "SAMPLED_STOCHASTIC", "it rolls its own dice internally"),
         (kind.information.name != "PERFECT_INFORMATION", "it has not been tested for leaks"),
         (True, "it is not in Plyground's list of tested games"),

@@ -20,6 +20,7 @@ from typing import Any, Generic
 
 from plyground_common.wording import brief
 from plyground_games.clock import Clock, Time
+from plyground_games.faults import RulesFault, place_of, raised
 from plyground_games.game import Game
 from plyground_games.outcomes import Departure, Outcome, PlayedMove, Reason, SearchReport, Void
 from plyground_games.position import Move
@@ -232,14 +233,9 @@ class Match(Generic[Time]):
 
     def _void(self, error: BaseException) -> Decision:
         """Void the match for an error in the rules, which is no agent's fault."""
-        if isinstance(error, RulesInterrupted):
-            place = ""
-            for frame, line in traceback.walk_tb(error.__traceback__):
-                if frame.f_globals["__name__"] == type(self._game).__module__:
-                    place = f", in {frame.f_code.co_name}, at line {line}"
-            return self._end(Void(f"The rules of {self._game} {error}{place}."))
-        cause = traceback.format_exception_only(error)[-1].strip()
-        return self._end(Void(f"The rules of {self._game} raised {cause}"))
+        what_they_did = str(error) if isinstance(error, RulesInterrupted) else raised(error)
+        place = place_of(error, self._game)
+        return self._end(RulesFault(f"The rules of {self._game} {what_they_did}{place}."))
 
     def _end(self, ending: Outcome | Void) -> Decision:
         self.ending, self.prompts, self.deadlines = ending, {}, {}

@@ -62,7 +62,7 @@ class Played:
     comparison: ComparisonResult | None  # For a comparison that was played to its end.
     sheet: GradeSheet | None  # For a class.
     incidents: list[Incident]
-    failure: str  # An error message, if some matches could not be played.
+    failure: str  # An error message, if the rules failed or some matches could not be played.
     payoffs: CrossTable | None  # For a small field that is ranked by utility.
     web_port: int | None = None  # Where the pages were served.
 
@@ -147,6 +147,8 @@ class _Run:
         try:
             return await self._play(start)
         except (asyncio.CancelledError, StoppedWaiting):
+            if self.tournament and self.tournament.rules_fault:
+                notify(self.tournament.rules_fault)
             notify(f"Interrupted.{self._resume_hint()}")
             raise
         except HostError as error:
@@ -195,6 +197,8 @@ class _Run:
         if tournament.given_up:
             missing = count(tournament.given_up, "match", "matches")
             failure = f"{missing} could not be played.{self._resume_hint()}"
+        if tournament.rules_fault:
+            failure = f"{tournament.rules_fault} {failure}".strip()
         return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure, payoffs)
 
     def _resume_hint(self) -> str:

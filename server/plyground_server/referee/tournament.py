@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 
 from plyground_games import Mover, load_game
 from plyground_games.clock import Instant
+from plyground_games.faults import RulesFault
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
@@ -42,6 +43,7 @@ class Tournament:
         self.running_since = clock.now()
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.
+        self.rules_fault = ""  # The first error in the rules, which `run` reports at the end.
         self.ended = asyncio.Event()
 
         self._opening = lru_cache(_OPENINGS_KEPT)(self.seeds.opening)
@@ -197,8 +199,10 @@ class Tournament:
 
     def _note_void(self, attempt: Attempt, void: Void) -> None:
         fixture = attempt.fixture
-        if void.may_recur:
-            self._void_counts[fixture] += 1
+        if isinstance(void, RulesFault):
+            self.rules_fault = self.rules_fault or void.cause
+        self._void_counts[fixture] += void.may_recur
+        if void.may_recur and not isinstance(void, RulesFault):
             count = f"{self._void_counts[fixture]} of {MAX_ATTEMPTS}"
             place = f"{fixture} in round {fixture.round}"
             log.warning("Attempt %s at %s was void. %s", count, place, void.cause)

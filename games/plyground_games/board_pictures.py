@@ -6,6 +6,7 @@ from typing import NamedTuple
 _FILES = "abcdefghijklmnopqrstuvwxyz"
 _FIGURINES = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
 _MARGIN = 44
+_MOST_PIXELS = 640
 _BLACK = 'fill="#1c1f24" stroke="#8a939e" stroke-width="3"'
 _WHITE = 'fill="#f7f5ee" stroke="#555" stroke-width="3"'
 _PEN = 'fill="none" stroke-width="11" stroke-linecap="round"'
@@ -45,6 +46,19 @@ def _figurine(square: _Square) -> str:
 _tile = _path("m-50-50h100v100h-100z")
 _inner_tile = _path("m-46-46h92v92h-92z")
 
+# Each light cycle's colour, and the shape that its trail is made of.
+_CYCLES = {
+    "a": ("#1163ae", _path("m0-34l37 68h-74z")),
+    "b": ("#b84a00", _path("m0 34l37-68h-74z")),
+    "c": ("#06714f", _path("m-30-30h60v60h-60z")),
+    "d": ("#a4478a", _disc(33)),
+}
+
+
+def _seat_number(square: _Square) -> str:
+    return _text(square.x, square.y + 24, "ABCD".index(square.mark) + 1)
+
+
 _PIECES = {
     "connect4": [
         _Layer("X", 'fill="#dd3b32"', _disc(41)),
@@ -69,6 +83,11 @@ _PIECES = {
             'font-size="84" fill="#fff" stroke="#222" stroke-width="5" paint-order="stroke"',
             _figurine,
         ),
+    ],
+    "tron": [
+        *(_Layer(mark, f'fill="{colour}"', shape) for mark, (colour, shape) in _CYCLES.items()),
+        *(_Layer(m.upper(), f'fill="{colour}"', _inner_tile) for m, (colour, _) in _CYCLES.items()),
+        _Layer("ABCD", 'font-size="68" font-weight="bold" fill="#fff"', _seat_number),
     ],
 }
 DRAWN_GAMES = frozenset(_PIECES)
@@ -103,7 +122,7 @@ def _empty_board(game_name: str, rows: Sequence[str]) -> str:
     squares = _squares(rows)
     if game_name == "connect4":
         colour, pattern = "#1c63b0", _group('fill="#fff"', map(_disc(41), squares))
-    elif game_name == "tictactoe":
+    elif game_name in ("tictactoe", "tron"):
         colour, pattern = "#c9ced6", _group('fill="#f6f7f9"', map(_inner_tile, squares))
     elif game_name == "othello":
         colour, pattern = "#0e4a32", _group('fill="#23805a"', map(_inner_tile, squares))
@@ -117,6 +136,8 @@ def _empty_board(game_name: str, rows: Sequence[str]) -> str:
 def _coordinates(game_name: str, rows: Sequence[str]) -> str:
     """Label the board with the names that the game's moves use."""
     width, height = len(rows[0]), len(rows)
+    if game_name == "tron":  # Its moves are directions.
+        return ""
     if game_name == "checkers":
         dark = [square for square in _squares(rows) if square.is_dark]
         numbers = [_text(s.x - 37, s.y - 32, n) for n, s in enumerate(dark, 1)]
@@ -148,8 +169,9 @@ def _group(attributes: str, shapes: Iterable[str]) -> str:
 
 def _svg(rows: Sequence[str], content: str) -> str:
     width, height = 100 * len(rows[0]) + _MARGIN, 100 * len(rows) + _MARGIN
+    scale = min(0.4, _MOST_PIXELS / width)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-_MARGIN} 0 {width} {height}" '
-        f'width="{0.4 * width:.0f}" height="{0.4 * height:.0f}" '
+        f'width="{scale * width:.0f}" height="{scale * height:.0f}" '
         f'font-family="sans-serif" text-anchor="middle">{content}</svg>'
     )

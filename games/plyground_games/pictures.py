@@ -8,9 +8,9 @@ from typing import Any
 from plyground_common.wording import printable
 from plyground_games.board_pictures import DRAWN_GAMES, empty_board_svg, pieces_svg, rows_svg
 from plyground_games.game import Game
-from plyground_games.move_lists import positions_along
-from plyground_games.position import Position
-from plyground_games.seats import SEATS, Mover
+from plyground_games.move_lists import plies_along
+from plyground_games.position import Position, movers_of
+from plyground_games.seats import Mover
 
 _MOST_PLIES = 500  # A longer match shows only its end, so that the notebook stays small.
 
@@ -33,7 +33,7 @@ def position_svg(game: Game[Any], position: Any) -> str:
     """Draw the position's board, or its text view if the game has no drawn board."""
     if _has_board(game):
         return rows_svg(game.name, position.rows())
-    lines = _view(game, position).expandtabs().split("\n")
+    lines = printable(spectator_view(game, position)).expandtabs().split("\n")
     texts = [f'<text y="{18 * n}">{escape(line)}</text>' for n, line in enumerate(lines, 1)]
     width, height = 9 * max(map(len, lines)) + 9, 18 * len(lines) + 9
     return (
@@ -45,9 +45,9 @@ def position_svg(game: Game[Any], position: Any) -> str:
 
 def match_html(game: Game[Any], moves: Sequence[str], title: str) -> str:
     """Draw a match to step through, by buttons or arrow keys. It opens on the final position."""
-    positions = list(positions_along(game, moves))
+    positions, texts = _steps(game, moves)
     name = f"p{secrets.token_hex(4)}"  # Keeps the matches on one page apart.
-    first, last = max(0, len(moves) - _MOST_PLIES), len(moves)
+    first, last = max(0, len(texts) - _MOST_PLIES), len(texts)
     parts = [_STYLE, '<div class="plyground-match">', f"<b>{escape(printable(title))}</b>"]
     if _has_board(game):
         parts.append(empty_board_svg(game.name, positions[0].rows()))
@@ -57,12 +57,32 @@ def match_html(game: Game[Any], moves: Sequence[str], title: str) -> str:
         buttons = "".join(
             f'<label for="{name}-{to}">{sign}</label>' for sign, to in targets.items()
         )
-        caption = f"Ply {ply} of {last}: {escape(printable(moves[ply - 1]))}" if ply else "Start"
+        caption = f"Ply {ply} of {last}: {escape(printable(texts[ply - 1]))}" if ply else "Start"
         # Where a viewer removes the style sheet, `hidden` leaves only the final position.
         checked, hidden = (" checked", "") if ply == last else ("", " hidden")
         parts.append(f'<input type="radio" name="{name}" id="{name}-{ply}"{checked}>')
         parts.append(f"<div{hidden}>{picture}{buttons} {caption}</div>")
     return "".join([*parts, "</div>"])
+
+
+def spectator_view(game: Game[Any], position: Position) -> str:
+    """Return the position as text. With hidden information, that is every seat's view."""
+    if not game.traits.hidden_information:
+        return game.view(position, Mover.FIRST)
+    seats = game.traits.all_seats
+    return "\n\n".join(f"{s.word.capitalize()}:\n{game.view(position, s)}" for s in seats)
+
+
+def _steps(game: Game[Any], moves: Sequence[str]) -> tuple[list[Any], list[str]]:
+    """Return the positions, and the text of each step between them. Moves at once are one step."""
+    positions, texts, at_once = [game.start()], list[str](), list[str]()
+    for ply in plies_along(game, moves):
+        at_once.append(ply.text)
+        if len(at_once) >= len(movers_of(positions[-1])):
+            positions.append(ply.position)
+            texts.append(", ".join(at_once))
+            at_once.clear()
+    return positions, texts
 
 
 def _has_board(game: Game[Any]) -> bool:
@@ -72,11 +92,4 @@ def _has_board(game: Game[Any]) -> bool:
 def _picture(game: Game[Any], position: Any, previous: Any) -> str:
     if _has_board(game):
         return pieces_svg(game.name, position.rows(), previous.rows())
-    return f"<pre>{escape(_view(game, position))}</pre>"
-
-
-def _view(game: Game[Any], position: Position) -> str:
-    if not game.traits.hidden_information:
-        return printable(game.view(position, Mover.FIRST))
-    views = [f"{seat.name.capitalize()}:\n{game.view(position, seat)}" for seat in SEATS]
-    return printable("\n\n".join(views))
+    return f"<pre>{escape(printable(spectator_view(game, position)))}</pre>"

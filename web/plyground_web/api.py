@@ -49,7 +49,7 @@ async def tournament(backend: BackendParam, id: Id) -> Tournament:
 
 @router.get("/tournaments/{id}/leaderboard")
 async def leaderboard(backend: BackendParam, id: Id, paging: PagingParam) -> Leaderboard:
-    """Agents by Elo. During play, the ratings may be about a second behind the matches."""
+    """Agents by Elo or by mean utility. During play, figures may be about a second behind."""
     return await backend.read(ResultsReader.leaderboard, id, paging)
 
 
@@ -61,7 +61,7 @@ async def cross_table(
     column: PageNumber = 1,
     size: Annotated[int, Query(ge=1, le=100)] = 100,
 ) -> CrossTable:
-    """Each agent's record against each other, paged in both directions."""
+    """Each agent's record and mean utility against each other, paged in both directions."""
     return await backend.read(
         ResultsReader.cross_table, id, Paging(row, size), Paging(column, size)
     )
@@ -103,7 +103,7 @@ async def match(backend: BackendParam, id: Id) -> Replay:
 
 @router.get("/matches/{id}/review")
 async def review(request: Request, backend: BackendParam, id: Id) -> Review:
-    """The grade of each move of a finished match. It may take many seconds."""
+    """The grade of each move of a finished match that is `reviewable`. It may take many seconds."""
     reviewing = asyncio.ensure_future(backend.review(id))
     disconnecting = asyncio.ensure_future(_wait_for_disconnect(request))
     await asyncio.wait([reviewing, disconnecting], return_when=asyncio.FIRST_COMPLETED)

@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.transport.wire import Address
 from plyground_app.browsing import limits
-from plyground_app.browsing.human_matches import opponents_by_game
+from plyground_app.browsing.human_matches import offers_by_game
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_common.errors import OverLimit, SpecError
-from plyground_games.catalogue import game_names
+from plyground_games.catalogue import GAMES, game_names
 from plyground_games.trees.typed import TypedTree
 from plyground_web.parameters import BackendParam, FilterParam, Id, PageNumber, SearchParam
 from plyground_web.rendering import Context, Renderer
@@ -25,6 +25,7 @@ _CROSS_TABLE_SIZE = 20
 _CROSS_TABLE_PREVIEW_SIZE = 10
 _TRENDS = 6
 _FEWEST_LATEST, _MOST_LATEST = 6, 12  # The list of matches is about as long as the standings.
+_SIMULTANEOUS_GAMES = [name for name, rules in GAMES.items() if rules().traits.simultaneous]
 
 
 @router.get("/")
@@ -89,7 +90,7 @@ async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumb
 @router.get("/matches/{id}")
 async def match(request: Request, backend: BackendParam, id: Id) -> str:
     replay, renderer = await backend.match(id), _renderer(request)
-    review = await backend.review(id) if renderer.embeds_reviews else None
+    review = await backend.review(id) if renderer.embeds_reviews and replay.reviewable else None
     return renderer.render("match", match=replay, review=review)
 
 
@@ -97,8 +98,8 @@ async def match(request: Request, backend: BackendParam, id: Id) -> str:
 async def challenge(request: Request, backend: BackendParam) -> str:
     backend.check_can_play()
     latest = await backend.read(ResultsReader.tournaments, Paging(1, 10))
-    opponents = opponents_by_game(tournament.game for tournament in latest.items)
-    return _renderer(request).render("challenge", opponents=opponents, kinds=list(BUILT_IN))
+    offers = offers_by_game(tournament.game for tournament in latest.items)
+    return _renderer(request).render("challenge", offers=offers, kinds=list(BUILT_IN))
 
 
 @router.get("/play/{key}")
@@ -111,7 +112,8 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
     name, _, notation = form.game.partition(":")
     if name == "tree" and notation:
         form = form.model_copy(update={"game": name, "tree": notation})
-    context: Context = {"search": form, "games": game_names(), "example": TypedTree().text}
+    games = [name for name in game_names() if name not in _SIMULTANEOUS_GAMES]
+    context: Context = {"search": form, "games": games, "example": TypedTree().text}
     try:
         context["exploration"] = await backend.explore(form)
     except (SpecError, OverLimit) as error:

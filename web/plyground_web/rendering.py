@@ -12,7 +12,8 @@ from starlette.datastructures import URL
 
 from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.results import ResultsReader
-from plyground_common.wording import brief, count, megabytes
+from plyground_common.wording import brief, count, megabytes, ordinal
+from plyground_server.results.matches import SEAT_NAMES
 from plyground_web import scales
 from plyground_web.security import CONTENT_SECURITY_POLICY
 
@@ -37,12 +38,15 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.filters.update(brief=brief, duration=_duration, megabytes=megabytes)
+        self._templates.filters.update(
+            brief=brief, duration=_duration, megabytes=megabytes, ordinal=ordinal, utility=_utility
+        )
         self._templates.globals.update(
             as_json=_as_json,
             link=self.link,
             count=count,
             scales=scales,
+            seat_names=list(SEAT_NAMES.values()),
             policy=CONTENT_SECURITY_POLICY,
             is_static=self.is_static,
             has_referee=bool(backend.config.referee),
@@ -82,6 +86,10 @@ class Renderer:
 def _as_json(value: object) -> object:
     """The data for a page's script. An SVG is left out, since the page has it as markup."""
     return to_jsonable_python(value, exclude={"svg"}, exclude_none=True)
+
+
+def _utility(value: float | None) -> str:
+    return "–" if value is None else f"{value:z,.2f}"  # noqa: RUF001
 
 
 def _duration(seconds: float) -> str:

@@ -46,10 +46,11 @@ def read_time_use(session: Session, tournament_id: int, version_id: int) -> Time
     matches, _ = read_latest_matches(session, tournament_id, filters, 0, _TIMED_MATCHES)
     seconds, usages = list[float](), list[Usage]()
     for match in matches:
-        index = [seat.version_id for seat in match.seats].index(version_id)
-        moves = match.move_details[match.opening_plies :]
-        seconds += [move.seconds for move in moves if move.seat == Mover(index).word]
-        usages.append(match.usage[index])
+        for index, seat in enumerate(match.seats):  # A reference may fill several seats.
+            if seat.version_id == version_id:
+                moves = match.move_details[match.opening_plies : seat.left_at]
+                seconds += [move.seconds for move in moves if move.seat == Mover(index).word]
+                usages.append(match.usage[index])
     cpu = [usage.cpu_seconds for usage in usages if usage.cpu_seconds is not None]
     memory = [usage.peak_memory_bytes for usage in usages if usage.peak_memory_bytes]
     return TimeUse(

@@ -1,4 +1,7 @@
-"""Visitors' matches against built-in agents. They are kept in memory, and never rated."""
+"""Visitors' matches against built-in agents. They are kept in memory, and never rated.
+
+Every seat but the person's has a copy of the same agent.
+"""
 
 import asyncio
 import contextlib
@@ -21,6 +24,8 @@ from plyground_games.outcomes import SearchReport
 from plyground_server.identity import Version
 from plyground_server.results.matches import SEAT_NAMES, Match, Seat
 
+_GAMES_OF_MORE_SEATS = ("pig:seats=4", "tron:seats=4")  # Offered beside each game's default.
+
 
 @dataclass(frozen=True)
 class PlayState:
@@ -30,8 +35,16 @@ class PlayState:
     """Identifies the match. Whoever has it can move."""
     seat: Seat
     legal: list[str]
-    """Empty unless it is the person's turn."""
+    """Empty unless it is the person's turn. Where seats move at once, the agents answer first."""
+    has_resigned: bool
     match: Replay
+
+
+class Offer(NamedTuple):
+    """How a person can play one game."""
+
+    seats: int
+    opponents: list[str]  # The built-in agents that can play it.
 
 
 class _Entry(NamedTuple):
@@ -62,16 +75,14 @@ class HumanMatches:
 
     def state(self, key: str) -> PlayState:
         match = self._find(key).match
-        names = {match.person: "You", match.person.other: match.agent_name}
-        first, second = Version(0, names[Mover.FIRST], ""), Version(0, names[Mover.SECOND], "")
-        record = Match.from_play(
-            match.game.spec, (first, second), match.public_moves, match.outcome
-        )
+        seated = [Version(0, _name_in(match, seat), "") for seat in match.game.traits.all_seats]
+        record = Match.from_play(match.game.spec, seated, match.public_moves, match.outcome)
         replay = replay_of(record, match.plies, Clocks())
         seat, prompt = SEAT_NAMES[match.person], match.prompt_for(match.person)
         if prompt and not replay.frames:  # With hidden information, show only the person's view.
             replay = replace(replay, frames=[Frame(seat, view=prompt.view)])
-        return PlayState(key, seat, list(prompt.legal) if prompt else [], replay)
+        legal = list(prompt.legal) if prompt and not _agents_to_move(match) else []
+        return PlayState(key, seat, legal, match.person in match.match.departures, replay)
 
     def move(self, key: str, ply: int, text: str) -> PlayState:
         """Make the person's move. `ply` counts the moves before it, so it is never made twice."""
@@ -83,9 +94,8 @@ class HumanMatches:
 
     async def let_agent_move(self, key: str) -> PlayState:
         match, agent_is_moving = self._find(key)
-        seat = match.person.other
         async with agent_is_moving:
-            if match.prompt_for(seat):
+            for seat in _agents_to_move(match):
                 arguments = (match.game.spec, seat, match.agent_name, match.moves, match.seed)
                 text, report = await self._workers.run(limits.MOVE_SECONDS, _choose, *arguments)
                 if match.prompt_for(seat):  # The person may have resigned meanwhile.
@@ -104,14 +114,25 @@ class HumanMatches:
         return self._entries[key]
 
 
-def opponents_by_game(preferred_games: Iterable[str]) -> dict[str, list[str]]:
-    """The built-in agents that can play each game, with the preferred games first."""
-    opponents = {}
-    for spec in [*preferred_games, "connect4", *game_names()]:
+def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
+    """The games that a person can play, with the preferred games first."""
+    offers = {}
+    for spec in [*preferred_games, "connect4", *game_names(), *_GAMES_OF_MORE_SEATS]:
         with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
             game = load_game(spec)
-            opponents[spec] = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
-    return opponents
+            opponents = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
+            offers[spec] = Offer(game.traits.seats, opponents)
+    return offers
+
+
+def _agents_to_move(match: HumanMatch) -> list[Mover]:
+    return [seat for seat in match.match.prompts if seat is not match.person]
+
+
+def _name_in(match: HumanMatch, seat: Mover) -> str:
+    if seat is match.person:
+        return "You"
+    return match.agent_name if match.game.traits.seats == 2 else f"{match.agent_name} {seat + 1}"
 
 
 def _choose(
@@ -119,4 +140,4 @@ def _choose(
 ) -> tuple[str, SearchReport | None]:
     game, agent = load_game(game_spec), built_in(agent_name)
     start_agent(agent, game, seat, seed)
-    return ask_agent(agent, game, moves, seed)
+    return ask_agent(agent, game, seat, moves, seed)

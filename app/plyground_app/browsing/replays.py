@@ -1,12 +1,14 @@
 """A match with what a page needs to draw it: the position after each move, and the clocks."""
 
 import contextlib
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from plyground_games import SEATS, Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
+from plyground_games import Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
 from plyground_games.catalogue import GAMES
 from plyground_games.move_lists import positions_along
+from plyground_games.pictures import spectator_view
+from plyground_games.position import movers_of
 from plyground_server.results.matches import Match
 
 
@@ -15,13 +17,15 @@ class Frame:
     """A position, with what it takes to draw it."""
 
     mover: str
-    """Who is to move: first, second, chance or nobody."""
+    """Who is to move: a seat, such as first, or else several, chance or nobody."""
     rows: list[str] | None = None
     """The rows of a board, from the top down."""
     state: str | None = None
     view: str | None = None
     legal: list[str] | None = None
     """The legal moves, in a built-in game that has no board."""
+    movers: list[str] | None = None
+    """The seats that move at once, if several do."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Clocks:
     match: float = 0
     increment: float = 0
     thinking: float = 0
-    """How long the mover of a live match has thought."""
+    """How long this turn of a live match has lasted."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,18 @@ class Replay(Match):
     plies: int
     """The number of moves made, hidden ones included."""
     frames: list[Frame]
-    """The start, and the position after each move. Empty if the server cannot replay the match."""
+    """The start, and the position after each move. Empty if the server cannot replay the match.
+
+    Moves that are made at once take effect with the last of them.
+    """
     parameters: dict[str, Any]
     """The game's parameters."""
     utility_range: tuple[float, float]
     zero_sum: bool
+    has_margins: bool
+    """Whether utilities say more than who was placed where."""
+    reviewable: bool
+    """Whether the game's matches can be reviewed."""
     clocks: Clocks
 
 
@@ -64,18 +75,20 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         parameters=parameters,
         utility_range=(traits.min_utility, traits.max_utility),
         zero_sum=traits.zero_sum,
+        has_margins=traits.has_margins,
+        reviewable=len(match.seats) == 2 and not traits.simultaneous,
         clocks=clocks,
     )
 
 
 def frame_of(game: Game[Any], position: Position) -> Frame:
-    mover = position.mover().name.lower()
+    is_joint = position.mover() is Mover.SEVERAL
+    movers = [seat.word for seat in movers_of(position)] if is_joint else None
+    frame = Frame(position.mover().word, movers=movers)
     if game.name in GAMES and hasattr(position, "rows"):
-        return Frame(mover, rows=position.rows())
-    view = game.view(position, Mover.FIRST)
-    if game.traits.hidden_information:
-        view = "\n\n".join(f"{s.name.capitalize()}:\n{game.view(position, s)}" for s in SEATS)
+        return replace(frame, rows=position.rows())
+    frame = replace(frame, view=spectator_view(game, position))
     if game.name not in GAMES:  # Only built-in games are drawn, and another's state could be long.
-        return Frame(mover, view=view)
-    legal = list(game.moves_by_text(position))
-    return Frame(mover, state=game.state(position), view=view, legal=legal)
+        return frame
+    legal = None if is_joint else list(game.moves_by_text(position))
+    return replace(frame, state=game.state(position), legal=legal)

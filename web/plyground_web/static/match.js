@@ -29,7 +29,7 @@ function follow() {
 }
 
 async function askForReview() {
-  if (byId("moves").querySelector("button") === null) return;
+  if (!replay.reviewable || byId("moves").querySelector("button") === null) return;
   setText(byId("review-summary"), "Reviewing the moves…");
   try {
     viewer.annotate(await callApi(`matches/${replay.id}/review`));

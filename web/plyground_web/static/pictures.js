@@ -1,15 +1,9 @@
 // The games that have no grid, each drawn from its state as docs/games.md gives it.
 import { range, svg } from "./dom.js";
 import { box, circle, label, target } from "./grids.js";
+import { SEATS, symbol } from "./seats.js";
 
-const SEAT_NAMES = ["first", "second"];
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
-
-/** A seat's symbol. The first seat's triangle points up, as MAX's does in a tree. */
-export function triangle(isFirst, x, y, r = 36) {
-  const tip = isFirst ? -r : r;
-  return svg("path", { class: isFirst ? "fill-first" : "fill-second", d: `M${x} ${y + tip}l${1.1 * r} ${-2 * tip}h${-2.2 * r}z` });
-}
 
 const branch = (x1, y1, x2, y2, isTaken) => svg("line", { class: isTaken ? "branch taken" : "branch", x1, y1, x2, y2 });
 
@@ -27,23 +21,29 @@ export const coins = {
 };
 
 export const pig = {
-  draw({ frame, parameters: { goal }, played }) {
-    const [first, second, stake, onTurn] = frame.state.split(" ");
-    const length = (points) => 600 * Math.min(1, points / goal);
-    const tracks = [first, second].map((banked, index) => {
-      const [seat, y] = [SEAT_NAMES[index], 60 + 120 * index];
+  /** Draws a track for each seat. More than four tracks are in two columns. */
+  draw({ frame, parameters: { goal, seats }, played }) {
+    const words = frame.state.split(" ");
+    const [stake, onTurn] = words.slice(seats);
+    const columns = seats > 4 ? 2 : 1;
+    const [rows, width] = [Math.ceil(seats / columns), columns === 1 ? 600 : 380];
+    const length = (points) => width * Math.min(1, points / goal);
+    const tracks = words.slice(0, seats).map((banked, index) => {
+      const [seat, x, y] = [SEATS[index], (width + 100) * (index % columns), 60 + 120 * Math.floor(index / columns)];
       const risked = seat === onTurn ? Number(stake) : 0;
       return [
-        triangle(index === 0, 35, y + 22, 24),
-        box(90, y, 600, 44, "track", 8),
-        box(90, y, length(Number(banked) + risked), 44, `fill-${seat} at-stake`, 8),
-        box(90, y, length(banked), 44, `fill-${seat}`, 8),
-        label(90, y - 30, risked ? `${banked} + ${risked} at stake` : banked, "big left"),
+        symbol(index, x + 45, y + 22, 24),
+        box(x + 90, y, width, 44, "track", 8),
+        box(x + 90, y, length(Number(banked) + risked), 44, `fill-${seat} at-stake`, 8),
+        box(x + 90, y, length(banked), 44, `fill-${seat}`, 8),
+        label(x + 90, y - 30, risked ? `${banked} + ${risked} at stake` : banked, "big left"),
       ];
     });
-    const pips = (PIPS[played.at(-1)] ?? []).map((n) => circle(350 + 40 * (n % 3), 300 + 40 * Math.floor(n / 3), 12, "pip"));
-    const die = [box(320, 270, 140, 140, pips.length ? "die" : "gone", 22), pips];
-    return { area: [0, 0, 700, 420], parts: [tracks, label(690, 34, `goal ${goal}`, "right"), die] };
+    const right = (width + 100) * columns;
+    const [left, top] = [right / 2 - 30, 120 * rows + 30];
+    const pips = (PIPS[played.at(-1)] ?? []).map((n) => circle(left + 30 + 40 * (n % 3), top + 30 + 40 * Math.floor(n / 3), 12, "pip"));
+    const die = [box(left, top, 140, 140, pips.length ? "die" : "gone", 22), pips];
+    return { area: [0, 0, right, top + 150], parts: [tracks, label(right - 10, top, `goal ${goal}`, "right"), die] };
   },
 };
 
@@ -61,7 +61,7 @@ export const centipede = {
         branch(x, 80, x, 210, isEnd),
         n < length && label(x + 8, 165, "take", "left"),
         n === passes && circle(x, 80, 40, "node"),
-        triangle(n % 2 === 0, x, 80, 22),
+        symbol(n % 2, x, 80, 22),
         label(x, 245, shares.join(", "), isEnd ? "big" : ""),
       ];
     });
@@ -85,7 +85,7 @@ export const tree = {
         if (move === taken) x = to;
         if (taken === undefined && legal.includes(move)) nodes.push(target(to - 35, y + 95, 70, 70, move, () => choose(move)));
       });
-      if (SEAT_NAMES.includes(frame.mover)) nodes.push(triangle(frame.mover === "first", from, y, 22));
+      if (SEATS.includes(frame.mover)) nodes.push(symbol(SEATS.indexOf(frame.mover), from, y, 22));
       else nodes.push(frame.mover === "chance" ? circle(from, y, 22, "die") : box(from - 22, y - 22, 44, 44, "die", 6));
     });
     const height = Math.max(440, 130 * shown.length + 150);

@@ -1,4 +1,4 @@
-// A person's match: sends their moves, and asks for the agent's.
+// A person's match: sends their moves, and asks for the agents'.
 import { byId, readJson, setText } from "./dom.js";
 import { callApi } from "./server.js";
 import { Viewer } from "./viewer.js";
@@ -17,9 +17,9 @@ document.addEventListener("focusin", ({ target }) => (usesButtons = byId("choice
 function show(latest) {
   if (state?.match.result) return; // The agent's move arrived after the person resigned.
   state = latest;
-  const { match, seat, legal } = state;
+  const { match, seat, legal, has_resigned } = state;
   viewer.load(match, { seat, legal, choose });
-  byId("resign").hidden = Boolean(match.result);
+  byId("resign").hidden = Boolean(match.result) || has_resigned;
   if (usesButtons) byId("choices").firstChild?.focus({ preventScroll: true });
   if (!legal.length && !match.result) setTimeout(send, PAUSE_MILLISECONDS, "reply");
 }

@@ -1,19 +1,29 @@
 // A match on its board, with its clocks, moves and graph: stored, live, or a person's own.
 import { drawBoard, drawPiece, moveButtons } from "./boards.js";
-import { byId, html, refill, setText } from "./dom.js";
+import { MARKS, describeEnd, describeTurn, duration, inWords, isPlayedForSeat } from "./commentary.js";
+import { byId, html, range, refill, setText } from "./dom.js";
 import { drawGraph } from "./graph.js";
+import { SEATS } from "./seats.js";
 import { Stepper } from "./stepper.js";
 
-const SEATS = ["first", "second"];
-const MARKS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
 const AUTOPLAY_MILLISECONDS = 700;
+const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
 
-const duration = (seconds) => (seconds < 1 ? `${Number((1000 * seconds).toPrecision(3))} ms` : `${seconds.toFixed(1)} s`);
+/** Groups the indexes of a match's moves, so that moves made at once are one step. */
+function turnsOf({ moves, frames }) {
+  const turns = [];
+  for (let ply = 0; ply < moves.length; ply += turns.at(-1).length) {
+    turns.push(range(frames[ply]?.movers?.length ?? 1).map((n) => ply + n));
+  }
+  return turns;
+}
 
 export class Viewer {
-  #stepper = new Stepper((ply) => this.#show(ply), AUTOPLAY_MILLISECONDS);
+  #stepper = new Stepper((step) => this.#show(step), AUTOPLAY_MILLISECONDS);
   #grades = new Map();
   #match;
+  #turns;
+  #plies; // How many moves have been made, at each step.
   #person;
   #graph;
   #thinkingSince;
@@ -27,8 +37,10 @@ export class Viewer {
     const showsLatest = person || this.#stepper.step === this.#stepper.last;
     [this.#match, this.#person] = [match, person];
     this.#thinkingSince = performance.now() - 1000 * match.clocks.thinking;
-    this.#stepper.last = match.moves.length;
-    this.#listMoves(showsLatest ? match.moves.length : this.#stepper.step);
+    this.#turns = turnsOf(match);
+    this.#plies = [0, ...this.#turns.map((turn) => turn.at(-1) + 1)];
+    this.#stepper.last = this.#turns.length;
+    this.#listMoves(showsLatest ? this.#turns.length : this.#stepper.step);
   }
 
   annotate(review) {
@@ -40,18 +52,24 @@ export class Viewer {
   }
 
   jump(ply) {
-    this.#stepper.jump(ply);
+    this.#stepper.jump(this.#plies.findLastIndex((made) => made <= ply));
   }
 
   #listMoves(shown) {
     const { moves, move_details, opening_plies } = this.#match;
-    const items = moves.map((text, index) => {
-      const ply = index + 1;
+    const textOf = (index) => {
+      const text = moves[index].startsWith("fen:") ? "set-up" : moves[index];
+      return isPlayedForSeat(this.#match, index) ? html("span", { class: "automatic", title: "Played for a seat that had left" }, `(${text})`) : text;
+    };
+    const items = this.#turns.map((turn, index) => {
+      const ply = this.#plies[index + 1];
       const grade = this.#grades.get(ply)?.grade;
-      const kind = ply <= opening_plies || !move_details[index].seat ? "automatic" : grade;
+      const kind = ply <= opening_plies || !move_details[ply - 1].seat ? "automatic" : grade;
       const attributes = { type: "button", class: kind, title: grade, onclick: () => this.jump(ply) };
-      return html("li", {}, html("button", attributes, html("small", {}, `${ply}.`), text.startsWith("fen:") ? "set-up" : text, MARKS[grade] && ` ${MARKS[grade]}`));
+      const texts = turn.map((move, n) => [n > 0 && " · ", textOf(move)]);
+      return html("li", {}, html("button", attributes, html("small", {}, `${index + 1}.`), texts, MARKS[grade] && ` ${MARKS[grade]}`));
     });
+    byId("moves").classList.toggle("joint", this.#turns.some((turn) => turn.length > 1 && turn.map((index) => moves[index]).join("").length > 4));
     refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
     this.#graph = drawGraph(this.#match, blunders, (ply) => this.jump(ply));
@@ -60,21 +78,24 @@ export class Viewer {
     this.#stepper.go(shown);
   }
 
-  #show(ply) {
+  #show(step) {
+    const ply = this.#plies[step];
     const { game, parameters, frames, moves } = this.#match;
     const { seat, choose } = this.#person ?? {};
     const legal = (ply === moves.length && this.#person?.legal) || [];
     const played = moves.slice(0, ply);
-    drawBoard(byId("board"), { game, parameters, frames: frames.slice(0, ply + 1), played, legal, choose, seat });
+    const shown = this.#plies.slice(0, step + 1).flatMap((made) => frames[made] ?? []);
+    drawBoard(byId("board"), { game, parameters, frames: shown, played, legal, choose, seat });
     refill(byId("choices"), moveButtons(legal, choose));
     byId("choices").classList.toggle("kept", Boolean(seat) && !this.#match.result);
-    setText(byId("status"), [this.#describeMove(ply), ply === moves.length && this.#describeEnd()].filter(Boolean).join(" "));
+    const lastTurn = describeTurn(this.#match, this.#turns[step - 1], this.#grades.get(ply));
+    setText(byId("status"), [lastTurn, ply === moves.length && this.#describeLatest()].filter(Boolean).join(" "));
     this.#showSeats();
     this.#graph?.moveCursor(ply);
 
     const list = byId("moves");
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const current = list.children[ply - 1]?.firstChild;
+    const current = list.children[step - 1]?.firstChild;
     current?.setAttribute("aria-current", "step");
     if (current && Math.abs(current.offsetTop - list.scrollTop - list.clientHeight / 2) > list.clientHeight / 2 - 30) {
       list.scrollTop = current.offsetTop - list.clientHeight / 2;
@@ -86,50 +107,37 @@ export class Viewer {
   }
 
   #showSeats() {
-    const { game, clocks, frames, moves, move_details, opening_plies, result, reason } = this.#match;
-    const ply = this.#stepper.step;
-    const seats = SEATS.map((seat) => {
-      const isToMove = frames[ply]?.mover === seat && !(result && ply === moves.length);
-      const own = move_details.slice(opening_plies, ply).filter((move) => move.seat === seat);
+    const { game, seats, clocks, frames, moves, move_details, opening_plies, result, has_margins } = this.#match;
+    const ply = this.#plies[this.#stepper.step];
+    const isOver = result && ply === moves.length;
+    const movers = frames[ply]?.movers ?? [frames[ply]?.mover];
+    const cards = seats.map(({ name, place, utility, reason, left_at }, index) => {
+      const hasLeft = left_at != null && (isOver || ply > left_at);
+      const isToMove = movers.includes(SEATS[index]) && !isOver && !hasLeft;
+      const own = move_details.slice(opening_plies, Math.min(ply, left_at ?? ply)).filter((move) => move.seat === SEATS[index]);
       const thinking = isToMove && this.#isWaiting() ? (performance.now() - this.#thinkingSince) / 1000 : 0;
       const used = own.reduce((sum, move) => sum + move.seconds, thinking);
       const left = Math.max(0, clocks.match + clocks.increment * own.length - used);
-      const hasRunOut = reason === "timeout" && ply === moves.length && result === (seat === "first" ? "0-1" : "1-0");
-      const clock = hasRunOut ? "out of time" : clocks.match ? `${duration(left)} left` : `${duration(used)} used`;
+      const clock = hasLeft && reason === "timeout" ? "out of time" : clocks.match ? `${duration(left)} left` : `${duration(used)} used`;
+      const ending = [PLACES[place - 1], (has_margins || seats.length > 2) && `utility ${Number(utility?.toFixed(2))}`];
       return html(
         "div",
         { class: isToMove ? "seat to-move" : "seat" },
-        drawPiece(game, seat),
-        html("bdi", { class: "clip" }, this.#match[`${seat}_name`]),
+        drawPiece(game, index),
+        html("bdi", { class: "clip", title: name }, name),
         html("span", { class: "note clip" }, clock, isToMove && " · to move"),
+        result && html("span", { class: "note ending" }, ending.filter(Boolean).join(" · "), left_at != null && html("span", { class: "forfeit" }, ` · ${inWords(reason)}`)),
       );
     });
-    byId("seats").replaceChildren(...seats);
+    byId("seats").classList.toggle("many", seats.length > 2);
+    byId("seats").replaceChildren(...cards);
   }
 
-  #nameOf(seat) {
-    return `\u2068${this.#match[`${seat}_name`]}\u2069`; // Isolated, so that a right-to-left name cannot reorder the sentence.
-  }
-
-  #describeMove(ply) {
-    const text = this.#match.moves[ply - 1];
-    const move = this.#match.move_details[ply - 1];
-    const graded = this.#grades.get(ply);
-    if (!move) return this.#match.moves.length > 0 && "The start. Step with ← and →, or press Space.";
-    if (ply <= this.#match.opening_plies) return `The opening played ${text}.`;
-    if (!move.seat) return `Chance played ${text}.`;
-    const search = [duration(move.seconds), move.depth && `depth ${move.depth}`, move.value != null && `value ${move.value.toFixed(2)}`];
-    const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move} was best.`;
-    return `${this.#nameOf(move.seat)} played ${text} (${search.filter(Boolean).join(", ")}).${grade || ""}`;
-  }
-
-  #describeEnd() {
-    const { result, reason, detail, frames, plies } = this.#match;
-    if (result) {
-      const outcome = { "1-0": `${this.#nameOf("first")} won`, "0-1": `${this.#nameOf("second")} won`, "0-0": "Both forfeited" };
-      return `${outcome[result] ?? "A draw"}${reason === "rules" ? "" : ` (${reason.replace("_", " ")})`}. ${detail}`;
-    }
-    if (this.#person) return this.#person.legal.length ? "Your move." : "The agent is thinking…";
+  #describeLatest() {
+    const { result, frames, plies, seats } = this.#match;
+    if (result) return describeEnd(this.#match);
+    if (this.#person?.legal.length) return "Your move.";
+    if (this.#person) return `${seats.length === 2 ? "The" : "An"} agent is thinking…`;
     return frames.length ? "This match is live." : `This match is live, with ${plies} moves that stay hidden until it ends.`;
   }
 }

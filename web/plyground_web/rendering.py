@@ -89,7 +89,7 @@ def _as_json(value: object) -> object:
 
 
 def _utility(value: float | None) -> str:
-    return "–" if value is None else f"{value:z,.2f}"  # noqa: RUF001
+    return "–" if value is None else f"{value:z,.2f}"
 
 
 def _duration(seconds: float) -> str:

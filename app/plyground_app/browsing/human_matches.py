@@ -81,7 +81,7 @@ class HumanMatches:
         seat, prompt = SEAT_NAMES[match.person], match.prompt_for(match.person)
         if prompt and not replay.frames:  # With hidden information, show only the person's view.
             replay = replace(replay, frames=[Frame(seat, view=prompt.view)])
-        legal = list(prompt.legal) if prompt and not _agents_to_move(match) else []
+        legal = list(prompt.legal) if prompt and not match.agents_to_move else []
         return PlayState(key, seat, legal, match.person in match.match.departures, replay)
 
     def move(self, key: str, ply: int, text: str) -> PlayState:
@@ -95,7 +95,7 @@ class HumanMatches:
     async def let_agent_move(self, key: str) -> PlayState:
         match, agent_is_moving = self._find(key)
         async with agent_is_moving:
-            for seat in _agents_to_move(match):
+            for seat in match.agents_to_move:
                 arguments = (match.game.spec, seat, match.agent_name, match.moves, match.seed)
                 text, report = await self._workers.run(limits.MOVE_SECONDS, _choose, *arguments)
                 if match.prompt_for(seat):  # The person may have resigned meanwhile.
@@ -125,14 +125,10 @@ def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
     return offers
 
 
-def _agents_to_move(match: HumanMatch) -> list[Mover]:
-    return [seat for seat in match.match.prompts if seat is not match.person]
-
-
 def _name_in(match: HumanMatch, seat: Mover) -> str:
-    if seat is match.person:
-        return "You"
-    return match.agent_name if match.game.traits.seats == 2 else f"{match.agent_name} {seat + 1}"
+    """Number the copies of the agent by their seats, if there are several."""
+    is_copy = seat is not match.person and match.game.traits.seats > 2
+    return f"{match.names[seat]} {seat + 1}" if is_copy else match.names[seat]
 
 
 def _choose(

@@ -6,7 +6,7 @@ import pytest
 
 from plyground.v1 import agents_pb2, results_pb2
 from plyground_app.browsing.limits import SECONDS_BETWEEN_UPDATES
-from support.browser import api, fetch, pages_of
+from support.browser import api, fetch
 from support.onlooker import grpc_answers, web_answers
 from support.raw_agent import begin_match
 from support.terminal import wait_until
@@ -16,6 +16,10 @@ NO_SUCH_MATCH = 999
 TIMES = re.compile(
     r'thinking(_seconds)?"?: ?[\d.e-]+|^(process_|plyground_(loop_lag|agent_streams)).*$', re.M
 )
+
+
+def url_of(server, what="pages"):
+    return server.wait_for(rf"{what} are at (\S+?)\.?\n")[1].replace("localhost", "127.0.0.1")
 
 
 def events_until_caught_up(agent):
@@ -32,17 +36,16 @@ def events_until_caught_up(agent):
 
 def everything_shown(server, token, visit):
     """All that the server shows, by source. A page is rendered anew for each `visit`."""
-    metrics = server.wait_for(r"Metrics are at (\S+)\.\n")[1].replace("localhost", "127.0.0.1")
-    shown = web_answers(pages_of(server), f"visit={visit}") | grpc_answers(server.channel)
+    shown = web_answers(url_of(server), f"visit={visit}") | grpc_answers(server.channel)
     shown |= {f"{path}, as agent": a for path, a in grpc_answers(server.channel, token).items()}
-    shown |= {"metrics": fetch(metrics)[1], "log": server.output}
+    shown |= {"metrics": fetch(url_of(server, "Metrics"))[1], "log": server.output}
     return {source: TIMES.sub("", text) for source, text in shown.items()}
 
 
 def outlast_the_pages_caches(server):
     live = server.results.GetLiveMatch(results_pb2.GetLiveMatchRequest(id=1)).match
     later = live.thinking_seconds + SECONDS_BETWEEN_UPDATES
-    wait_until(lambda: api(f"{pages_of(server)}/api/matches/1")["clocks"]["thinking"] > later)
+    wait_until(lambda: api(f"{url_of(server)}/api/matches/1")["clocks"]["thinking"] > later)
 
 
 @pytest.mark.slow
@@ -59,7 +62,7 @@ def test_nothing_depends_on_a_quick_move_until_the_slow_one_is_in(terminal, move
     server = terminal.serve("-g", "dilemma", *options, web=True)
     quick, slow = begin_match(server.join("ann"), server.join("bob"))
     quick_turn, slow_turn = quick.expect("turn"), slow.expect("turn")
-    wait_until(lambda: api(f"{pages_of(server)}/api/live")["items"])
+    wait_until(lambda: api(f"{url_of(server)}/api/live")["items"])
     before = everything_shown(server, slow.token, 1)
     assert quick.name in before["/plyground.v1.ResultsService/GetLiveMatch, as agent"]
 
@@ -80,7 +83,7 @@ def test_nothing_depends_on_a_quick_move_until_the_slow_one_is_in(terminal, move
     slow.answer(slow_turn, "C")
     has_move = re.compile(rf"""["']{move}\\?["']""").search
     assert has_move(str(slow.next_event()))
-    wait_until(lambda: has_move(fetch(f"{pages_of(server)}/api/matches/1")[1]))
+    wait_until(lambda: has_move(fetch(f"{url_of(server)}/api/matches/1")[1]))
     after = everything_shown(server, slow.token, 3)
     for source in [*sources, "/api/matches/{id}", "/api/matches/{id}/events"]:
         assert has_move(after[source]), source

@@ -67,8 +67,9 @@ def _noting_flaws(found: Inspection, moves: list[str]) -> Iterator[None]:
 
 
 def _note(found: Inspection, kind: str, detail: str, moves: list[str]) -> None:
-    if kind not in found.flaws or len(moves) < len(found.flaws[kind][1]):
-        found.flaws[kind] = (detail, moves)
+    """Keep the shortest line of play, and one with a forfeit only if the flaw needs it."""
+    flaws = [found.flaws.get(kind, (detail, moves)), (detail, moves)]
+    found.flaws[kind] = min(flaws, key=lambda flaw: (FORFEIT in flaw[1], len(flaw[1])))
 
 
 def _require(holds: object, kind: str, detail: str) -> None:

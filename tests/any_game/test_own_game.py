@@ -174,7 +174,8 @@ def test_a_file_that_gives_no_game_is_refused(terminal, old, new, words):
 
 
 def test_the_guide_builds_the_example():
-    for block in code_blocks("docs/own-game.md", "python"):
+    *steps, _ = code_blocks("docs/own-game.md", "python")  # The last is a game of its own.
+    for block in steps:
         assert " ".join(block.split()) in " ".join(KALAH.split())
     assert not inspect_game(load_game_file(ROOT / "examples/kalah.py"), matches=20).flaws
 

@@ -1,6 +1,7 @@
 """What every game must do."""
 
 import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -10,19 +11,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground_games import SEATS, IllegalMove, Mover, SpecError, load_game, load_game_file
+from plyground_games import IllegalMove, Mover, SpecError, load_game, load_game_file
 from plyground_games.catalogue import GAMES
+from plyground_games.position import moves_of
+from plyground_games.random_play import choosers, play_turn
 from plyground_games.trees.generated import Relation
 from support.outside import ROOT
-from support.positions import after, random_match
+from support.positions import after
 
 SPECS = [
     *GAMES,
+    *("tron:seats=3,size=5", "tron:seats=4", "pig:goal=20,seats=8", "dilemma:rounds=5,noise=0.2"),
     *("connect4:width=9,height=9", "connect4:width=4,height=4", "tictactoe:size=4"),
     *(f"random-tree:depth=5,chance=0.3,extra_turn=0.3,utilities={kind},k=3" for kind in Relation),
     "tree:[a: chance [1/3: (1, 2), 2/3: [(0, 5), (4, 4)]], b: (3, 0)]",
 ]
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
+
+
+def random_match(game, seed):
+    """Every position, from the start to the end."""
+    rng, positions = random.Random(seed), [game.start()]
+    while (position := positions[-1]).mover() is not Mover.NOBODY:
+        chosen = {seat: rng.choice(moves_of(position, seat)) for seat in choosers(position)}
+        positions.append(play_turn(game, position, chosen))
+    return positions
 
 
 @given(st.sampled_from(SPECS), st.integers(0, 2**32))
@@ -31,9 +44,11 @@ def test_positions_keep_the_interface(spec, seed):
     *unfinished, end = random_match(game, seed)
     for position in [*unfinished, end]:
         assert game.restore(game.state(position)) == position
-        assert list(game.moves_by_text(position).values()) == list(position.moves())
-        for move in position.moves():
-            assert game.parse_move(position, game.move_text(position, move)) == move
+        for seat in choosers(position):
+            moves = list(moves_of(position, seat))
+            assert list(game.moves_by_text_of(position, seat).values()) == moves
+            for move in moves:
+                assert game.parse_move_of(position, seat, game.move_text(position, move)) == move
     for position in unfinished:
         assert len(game.features(position)) == len(game.weights)
         assert {game.evaluate(p) for p in game.symmetries(position)} == {game.evaluate(position)}
@@ -41,25 +56,29 @@ def test_positions_keep_the_interface(spec, seed):
             assert game.traits.chance
             assert sum(p for _, p in game.chances(position)) == pytest.approx(1)
         else:
-            assert position.mover() in SEATS
-    assert end.mover() is Mover.NOBODY
-    assert sum(end.utilities()) == 0 or not game.traits.zero_sum
-    for seat, utility in zip(SEATS, end.utilities(), strict=True):
+            assert set(choosers(position)) <= set(game.traits.all_seats)
+    assert not end.moves()
+    utility_sum = round(sum(end.utilities()), 9)
+    assert utility_sum == 0 or not game.traits.zero_sum
+    for seat, utility in zip(game.traits.all_seats, end.utilities(), strict=True):
         lowest, highest, total = game.bounds(seat)
         assert game.traits.min_utility <= utility <= game.traits.max_utility
         assert lowest <= utility <= highest
-        assert sum(end.utilities()) <= total
+        assert utility_sum <= total
     assert load_game(game.spec).spec == game.spec
 
 
 def playthrough(game, moves):
     position, pages = game.start(), [f"{game.spec}\n{moves}"]
-    for text in moves.split():
-        legal = " ".join(game.move_text(position, move) for move in position.moves())
-        title = f"{position.mover().name.lower()} plays {text}, of {legal}"
-        position = position.play(game.parse_move(position, text))
-        worth = game.evaluate(position) if position.moves() else position.utilities()
-        worth = f"evaluation {worth:g}" if position.moves() else f"utilities {worth}"
+    for move in game.parse_moves(position, moves):
+        title = "\n".join(
+            f"{seat.word} plays {text}, of {' '.join(game.moves_by_text_of(position, seat))}"
+            for seat, text in zip(choosers(position), game.texts_of(position, move), strict=True)
+        )
+        position = position.play(move)
+        is_over = position.mover() is Mover.NOBODY
+        worth = position.utilities() if is_over else game.evaluate(position)
+        worth = f"utilities {worth}" if is_over else f"evaluation {worth:g}"
         pages.append(
             f"{title}\n{game.view(position, Mover.FIRST)}\n{game.state(position)}; {worth}"
         )

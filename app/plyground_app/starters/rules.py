@@ -50,7 +50,7 @@ class Rules(Game):
 
     @property
     def traits(self):
-        """Also chance, hidden_information, zero_sum, min_utility, max_utility, positions_recur."""
+        """Others include seats, simultaneous, chance, hidden_information and zero_sum."""
         return Traits(max_moves=self.goal)
 
     def start(self):

@@ -55,7 +55,8 @@ class Tournament:
         self._schedule = new_schedule(self.settings, self.traits.seats, is_gauntlet=is_gauntlet)
         self._add_to_schedule(saved.field, saved.played)
 
-        self.comparison = Comparison(saved.settings.test) if saved.settings.test else None
+        test, rank_by = self.settings.test, self.settings.rank_by
+        self.comparison = Comparison(test, self.traits, rank_by) if test else None
         for match in saved.compared_matches:
             self._compare(match)
 

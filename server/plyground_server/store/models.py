@@ -98,6 +98,7 @@ class TournamentRow(Base):
     # What each reference is worth in a mark, by its name. Empty for equal shares.
     weights: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)
     roster: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)  # Students' names, by id.
+    targets: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)  # Of marks by utility.
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     revision: Mapped[int] = mapped_column(default=1)
@@ -150,6 +151,7 @@ class EarlierSheetRow(Base):
     reference_ids: Mapped[list[int]] = mapped_column(JSON)
     weights: Mapped[dict[str, float]] = mapped_column(JSON)
     roster: Mapped[dict[str, str]] = mapped_column(JSON)
+    targets: Mapped[dict[str, float]] = mapped_column(JSON)
 
 
 class _AttemptColumns:

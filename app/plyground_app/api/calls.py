@@ -9,7 +9,8 @@ from plyground_common.errors import Refusal
 from plyground_common.text_files import using_encoding
 
 _OPTION = re.compile(r"(?<= )--(?:no-)?([a-z]+(?:-[a-z]+)*)\b")
-_KEYWORDS = {"agent": "agents", "reference": "references", "weight": "weights", "with": "searcher"}
+_KEYWORDS = {"agent": "agents", "reference": "references", "weight": "weights"}
+_KEYWORDS |= {"target": "targets", "with": "searcher"}
 
 
 @contextlib.contextmanager

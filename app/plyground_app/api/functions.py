@@ -75,7 +75,9 @@ def run(
             played = run_to_end(play(plan, hosting, continues))
         _report(played, "See result.match({0}).detail and result.logs({0}).")
         assert played.leaderboard
-        result = RunResult(played.leaderboard, played.sheet, _results_in(hosting.db))
+        result = RunResult(
+            played.leaderboard, played.sheet, _results_in(hosting.db), played.payoffs
+        )
         weakref.finalize(result, cleanup.pop_all().close)  # It reads the database when asked to.
         return result
 
@@ -100,7 +102,7 @@ def compare(
 def check(
     agent: AgentLike | None = None, *, game: GameLike | None = None, **settings: Any
 ) -> AgentCheck | RulesCheck:
-    """Play an agent briefly from both seats, or with no agent check a game's rules."""
+    """Play an agent briefly from every seat, or with no agent check a game's rules."""
     with _call(settings) as folder:
         names = [] if agent is None else [agent_text(agent, folder)]
         asked = read_request(names, settings | {"game": _game_text(game)})

@@ -9,6 +9,7 @@ from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.reading.match_logs import read_match_and_logs
 from plyground_app.reading.settings import RankingSettings, RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
+from plyground_common.documents import Document, as_html, as_text
 from plyground_common.settings import setting
 from plyground_common.wording import without_passwords
 from plyground_server.limits import LARGEST_ID
@@ -65,8 +66,11 @@ class Results:
                 rank_by=asked.rank_by,
             )
 
-    def cross_table(self, tournament: int | None = None, *, game: str | None = None) -> CrossTable:
-        leaderboard = self.leaderboard(tournament, game=game)
+    def cross_table(
+        self, tournament: int | None = None, *, game: str | None = None, rank_by: str | None = None
+    ) -> CrossTable:
+        """Each agent's record against each other, or by utility its mean utility."""
+        leaderboard = self.leaderboard(tournament, game=game, rank_by=rank_by)
         with open_source(self._source) as source:
             return source.cross_table(leaderboard)
 
@@ -98,6 +102,7 @@ class RunResult:
     leaderboard: Leaderboard
     marks: GradeSheet | None  # For a class.
     _results: Results = field(compare=False)
+    _payoffs: CrossTable | None = field(compare=False)  # Shown below the leaderboard.
 
     @property
     def standings(self) -> list[Standing]:
@@ -119,7 +124,12 @@ class RunResult:
         return self._results.logs(match)
 
     def __repr__(self) -> str:
-        return repr(self.marks or self.leaderboard)
+        return as_text(self._document())
 
     def _repr_html_(self) -> str:
-        return (self.marks or self.leaderboard)._repr_html_()
+        return as_html(self._document())
+
+    def _document(self) -> Document:
+        yield from (self.marks or self.leaderboard).document()
+        if self._payoffs:
+            yield from ["", *self._payoffs.document()]

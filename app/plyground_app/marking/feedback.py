@@ -5,21 +5,23 @@ import re
 import shutil
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.grade_sheet import GradeSheet, Mark
+from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult
 from plyground_app.saving import writing
 from plyground_app.submissions.ids import short_hash
 from plyground_common.errors import SpecError
-from plyground_common.wording import brief, count, number, printable, quoted
-from plyground_server.queries.marks import Loss, StudentResults
+from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
+from plyground_games import Mover
+from plyground_server.queries.marks import Meeting, StudentResults
 from plyground_server.queries.matches import read_logs, read_matches_by_id
-from plyground_server.results.matches import SEAT_NAMES, Match, Seat
+from plyground_server.results.match_steps import steps_of
+from plyground_server.results.matches import SEAT_NAMES, Match
 
 _OUTPUT_LINES = 20
 _LOSSES_SHOWN = 10  # To each reference, for each reason.
@@ -42,7 +44,7 @@ def write_feedback(
     for path, mark in zip(paths, sheet.marks, strict=True):
         paragraphs = list(_summary(sheet, mark, origin))
         if mark.id in results:
-            paragraphs += _losses(session, sheet.tournament, results[mark.id].losses)
+            paragraphs += _losses(session, sheet, results[mark.id].meetings)
         with writing(path, is_private=True) as file:
             file.write(printable("\n\n".join(paragraphs)) + "\n")
     notify(f"Wrote {count(len(paths), 'feedback file')} to {folder}.")
@@ -97,29 +99,49 @@ def _summary(sheet: GradeSheet, mark: Mark, origin: str) -> Iterator[str]:
         )
         yield "\n".join(
             f"Against {name}, worth {number(sheet.weights[name])}: "
-            f"{result.wins} won, {result.draws} drawn, {result.losses} lost."
+            f"{_describe_result(sheet, name, result)}."
             for name, result in mark.against.items()
         )
     if mark.notes:
         yield "\n".join(mark.notes)
 
 
-def _losses(session: Session, tournament_id: int, losses: Iterable[Loss]) -> Iterator[str]:
+def _describe_result(sheet: GradeSheet, name: str, result: ReferenceResult) -> str:
+    if sheet.targets:
+        mean = "none" if result.mean_utility is None else number(result.mean_utility)
+        return f"mean utility {mean}, where {number(sheet.targets[name])} earns full points"
+    if sheet.seats > 2:
+        return (
+            f"ahead of {count(result.wins, 'seat')}, level with {result.draws:,}, "
+            f"behind {result.losses:,}"
+        )
+    return f"{result.wins} won, {result.draws} drawn, {result.losses} lost"
+
+
+def _is_loss(sheet: GradeSheet, meeting: Meeting) -> bool:
+    """By utility, a match costs points if it earned less than the target, whoever came first."""
+    if not sheet.targets:
+        return meeting.points == 0
+    return meeting.utility is not None and meeting.utility < sheet.targets[meeting.reference]
+
+
+def _losses(session: Session, sheet: GradeSheet, meetings: list[Meeting]) -> Iterator[str]:
     """Yield a paragraph for each of the first losses of each kind, and then list the rest."""
+    losses = {meeting.match_id: meeting for meeting in meetings if _is_loss(sheet, meeting)}
     seats, other_ids, seen = {}, [], Counter[object]()
-    for loss in losses:
+    for loss in losses.values():
         seen[loss.reference, loss.reason] += 1
         if seen[loss.reference, loss.reason] <= _LOSSES_SHOWN:
-            seats[loss.match_id] = SEAT_NAMES[loss.seat]
+            seats[loss.match_id] = loss.seat
         else:
             other_ids.append(str(loss.match_id))
 
     tracebacks = set()
-    for match in read_matches_by_id(session, tournament_id, list(seats)):
+    for match in read_matches_by_id(session, sheet.tournament, list(seats)):
         seat = seats[match.id]
-        lines = list(_describe_loss(match, seat))
+        lines = [_describe_loss(sheet, match, seat), *_describe_play(match, seat)]
         for log in read_logs(session, match.id):
-            if log.seat != seat:
+            if log.seat != SEAT_NAMES[seat]:
                 continue
             if log.output:
                 last_lines = "\n".join(log.output.splitlines()[-_OUTPUT_LINES:])
@@ -132,17 +154,36 @@ def _losses(session: Session, tournament_id: int, losses: Iterable[Loss]) -> Ite
         yield "\n".join(lines)
     if other_ids:
         more = count(len(other_ids), "more match", "more matches")
-        yield textwrap.fill(f"Your agent lost {more}: {', '.join(other_ids)}.")
+        verb = "was below the target in" if sheet.targets else "lost"
+        yield textwrap.fill(f"Your agent {verb} {more}: {', '.join(other_ids)}.")
 
 
-def _describe_loss(match: Match, seat: Seat) -> Iterator[str]:
-    opponent = match.second if seat == "first" else match.first
-    yield f"Match {match.id}: lost to {opponent}, from the {seat} seat."
+def _describe_loss(sheet: GradeSheet, match: Match, seat: Mover) -> str:
+    own = match.seats[seat]
+    others = [(Mover(i), other) for i, other in enumerate(match.seats) if i != seat]
+    if len(others) > 1:
+        rivals = listed([f"{o.agent} ({s.word} seat, {ordinal(o.place or 0)})" for s, o in others])
+        ending = f"came {ordinal(own.place or 0)} of {len(match.seats)} against {rivals}"
+    else:
+        ending = f"{'played' if sheet.targets else 'lost to'} {others[0][1].agent}"
+    earned = f", and earned {number(own.utility or 0)}" if sheet.targets else ""
+    return f"Match {match.id}: {ending}, from the {seat.word} seat{earned}."
+
+
+def _describe_play(match: Match, seat: Mover) -> Iterator[str]:
+    """Describe what the seat saw, until it left. Other seats' secrets are not the student's."""
     if match.detail:
         yield match.detail
-    if match.moves:
-        opening = (
-            f" (the first {match.opening_plies} were an opening)" if match.opening_plies else ""
-        )
-        yield f"Moves{opening}: {' '.join(match.moves)}"
-        yield textwrap.indent(match.boards()[-1], "  ")
+    left_at = match.seats[seat].left_at
+    end = len(match.moves) if left_at is None else left_at
+    if not end:
+        return
+    steps = steps_of(match, seat)
+    if steps is None:
+        yield "The moves are left out, since the rules that say which are secret were not at hand."
+        return
+    seen = [match.moves[index] for step in steps for index in step.seen if index < end]
+    which = " that your agent saw" if len(seen) < end else ""
+    opening = f" (the first {match.opening_plies} were an opening)" if match.opening_plies else ""
+    yield f"Moves{which}{opening}: {' '.join(seen) or 'none'}"
+    yield textwrap.indent(match.boards(seat)[end], "  ")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from plyground_common.documents import Document, Table, as_html, as_text
 from plyground_common.wording import brief, megabytes, number
+from plyground_server.records import RankBy
 
 Status = Literal["marked", "unfinished", "not entered", "no submission"]
 
@@ -14,10 +15,11 @@ Status = Literal["marked", "unfinished", "not entered", "no submission"]
 class ReferenceResult:
     """The result of one student's matches against one reference."""
 
-    wins: int
+    wins: int  # How often the student was placed ahead of a seat that the reference had.
     draws: int
     losses: int
     points: float | None  # What they add to the total.
+    mean_utility: float | None = None  # The student's, where the class is marked by utility.
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,15 @@ class Mark:
     notes: list[str]
     margin: float | None  # Half of the total's 95% interval.
 
-    def row(self) -> dict[str, Any]:
+    def row(self, *, with_utilities: bool = False) -> dict[str, Any]:
         """The mark as a row of CSV, with a column for each nested value."""
         row: dict[str, Any] = {}
         for key, value in vars(self).items():
             if key == "against":
                 for name, result in self.against.items():
                     row |= {f"{name}_{what}": amount for what, amount in vars(result).items()}
+                    if not with_utilities:
+                        del row[f"{name}_mean_utility"]
             elif key == "forfeits":
                 row |= {f"forfeits_{reason}": times for reason, times in self.forfeits.items()}
             else:
@@ -61,6 +65,9 @@ class GradeSheet:
     latest_sheet: int
     weights: dict[str, float]  # By the reference's name.
     marks: list[Mark]
+    seats: int
+    rank_by: RankBy
+    targets: dict[str, float]  # By utility: the mean that earns all of each reference's points.
 
     @property
     def title(self) -> str:
@@ -72,14 +79,14 @@ class GradeSheet:
         return sum(self.weights.values())
 
     def rows(self) -> list[dict[str, Any]]:
-        return [mark.row() for mark in self.marks]
+        return [mark.row(with_utilities=bool(self.targets)) for mark in self.marks]
 
     def document(self) -> Document:
         shares = ", ".join(f"{name} {weight:.4g}" for name, weight in self.weights.items())
         which = f", sheet {self.sheet} of {self.latest_sheet}" if self.latest_sheet > 1 else ""
         headings = ["Id", "Name", ">Total", ">Margin", *(f">{name}" for name in self.weights)]
         headings += [">Slowest", ">Memory", "Code", "Remarks"]
-        rows = [_cells(mark) for mark in self.marks]
+        rows = [_cells(mark, self.rank_by) for mark in self.marks]
         if not any(mark.name for mark in self.marks):
             for cells in [headings, *rows]:
                 del cells[1]
@@ -87,8 +94,16 @@ class GradeSheet:
         return [
             f"Tournament {self.tournament}{which}: {self.title}, {out_of}",
             Table(headings, rows),
-            "Records are won-drawn-lost. Margin is the total's margin of error, at 95% confidence.",
+            f"{self._key()} Margin is the total's margin of error, at 95% confidence.",
         ]
+
+    def _key(self) -> str:
+        if self.targets:
+            targets = ", ".join(f"{name} {number(mean)}" for name, mean in self.targets.items())
+            return f"Figures are mean utilities, and these earn full points: {targets}."
+        if self.seats > 2:
+            return "Records are ahead-level-behind, against each seat that a reference had."
+        return "Records are won-drawn-lost."
 
     def __repr__(self) -> str:
         return as_text(self.document())
@@ -97,12 +112,18 @@ class GradeSheet:
         return as_html(self.document())
 
 
-def _cells(mark: Mark) -> list[str]:
+def _figure(result: ReferenceResult, rank_by: RankBy) -> str:
+    if rank_by is RankBy.ELO:
+        return f"{result.wins}-{result.draws}-{result.losses}"
+    return "-" if result.mean_utility is None else f"{result.mean_utility:z.2f}"
+
+
+def _cells(mark: Mark, rank_by: RankBy) -> list[str]:
     remarks: list[str] = [] if mark.status == "marked" else [mark.status]
     if mark.late:
         remarks.append("late")
     remarks += [f"{times} {reason}" for reason, times in sorted(mark.forfeits.items()) if times]
-    records = [f"{r.wins}-{r.draws}-{r.losses}" for r in mark.against.values()]
+    records = [_figure(result, rank_by) for result in mark.against.values()]
     return [
         mark.id,
         mark.name,

@@ -1,21 +1,30 @@
 """Works out each student's mark from their results against the references."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult, Status
 from plyground_app.marking.margins import margin_of
 from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.marking.settings import MarkSettings
+from plyground_app.marking.targets import (
+    UtilityScale,
+    as_number,
+    named_values,
+    read_targets,
+    utility_scale,
+)
 from plyground_app.submissions.ids import natural_order
 from plyground_common.errors import SpecError, unknown
 from plyground_common.wording import brief, tidy
 from plyground_games.outcomes import Reason
 from plyground_server.identity import normalized_name
-from plyground_server.queries.marks import Gauntlet, StudentResults
+from plyground_server.queries.marks import Gauntlet, Meeting, StudentResults
 from plyground_server.ratings.totals import Record
-from plyground_server.records import Submission
+from plyground_server.records import RankBy, Submission
 
 _FULL_MARKS = 100
 _MOST_POINTS = 10**9
@@ -24,9 +33,8 @@ _MOST_POINTS = 10**9
 def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -> dict[str, float]:
     """Read weights from texts like "random=10", or from a TOML table. There may be none."""
     weights: dict[str, float] = {}
-    pairs = map(_split_weight, given) if isinstance(given, list) else given.items()
-    for typed, points in pairs:
-        if not typed or not _is_valid_points(points):
+    for typed, points in named_values(given):
+        if not typed or not 0 <= as_number(points) <= _MOST_POINTS:
             raise SpecError(
                 f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
                 f"not {brief(typed)}={brief(str(points))}."
@@ -42,25 +50,19 @@ def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -
     return weights
 
 
-def _split_weight(text: str) -> tuple[str, Any]:
-    name, _, points = text.rpartition("=")  # The name may hold one too, as in alphabeta:depth=4.
-    return name, points
-
-
-def _is_valid_points(points: Any) -> bool:
-    try:
-        return not isinstance(points, bool) and 0 <= float(points) <= _MOST_POINTS
-    except (TypeError, ValueError, OverflowError):
-        return False
-
-
 def make_sheet(
-    gauntlet: Gauntlet, results: Mapping[str, StudentResults], settings: MarkSettings
+    gauntlet: Gauntlet,
+    results: Mapping[str, StudentResults],
+    settings: MarkSettings,
+    rank_by: RankBy | None = None,
 ) -> GradeSheet:
-    """`results` is by student id. The weights and the roster default to the tournament's own."""
+    """`results` is by student id. What is not given defaults to the tournament's own."""
     row, enrolment, references = gauntlet.tournament, gauntlet.enrolment, gauntlet.references
     equal = dict.fromkeys(references, _FULL_MARKS / len(references))
     weights = read_weights(settings.weights, references) or enrolment.weights or equal
+    rank_by = rank_by or RankBy(row.settings["rank_by"])
+    targets = enrolment.targets | read_targets(settings.targets, references, row.game, rank_by)
+    scale = utility_scale(row.game, references, targets) if rank_by is RankBy.UTILITY else None
     if roster_file := settings.path("roster"):
         roster = read_roster(roster_file, results)
     else:
@@ -69,25 +71,76 @@ def make_sheet(
     marks = []
     for id in sorted({*results, *roster}, key=natural_order):
         played = results.get(id) or StudentResults(Submission(id))
-        mark = _mark(played, weights, row.settings["rounds"])
+        mark = _mark(played, weights, scale, gauntlet.matches_each)
         if id not in results:
             mark = replace(mark, status="no submission")
         if roster and id not in roster:
             mark = replace(mark, notes=[*mark.notes, "Not on the roster."])
         marks.append(replace(mark, name=roster.get(id) or mark.name))
-    name, number = row.settings["name"], enrolment.number
-    return GradeSheet(row.id, row.game, name, number, gauntlet.latest_sheet, weights, marks)
+    return GradeSheet(
+        tournament=row.id,
+        game=row.game,
+        name=row.settings["name"],
+        sheet=enrolment.number,
+        latest_sheet=gauntlet.latest_sheet,
+        weights=weights,
+        marks=marks,
+        seats=row.seats,
+        rank_by=rank_by,
+        targets=scale.targets if scale else {},
+    )
 
 
-def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Mark:
-    """A student earns each reference's weight times their score against it. A draw is half."""
-    records = {name: results.records.get(name, Record(0, 0, 0)) for name in weights}
-    points = {name: weights[name] * (records[name].score or 0) for name in weights}
-    matches = sum(sum(record) for record in records.values())
+class _Showing(NamedTuple):
+    """How a student did against one reference."""
+
+    record: Record
+    mean_utility: float | None  # None unless the class is marked by utility.
+    share: float  # Of the reference's points.
+    by_round: dict[int, float]  # The share that each round alone would give, with no cap.
+
+
+def _showing(results: StudentResults, reference: str, scale: UtilityScale | None) -> _Showing:
+    meetings = [meeting for meeting in results.meetings if meeting.reference == reference]
+    times = Counter(meeting.points for meeting in meetings)
+    record = Record(times[1], times[0.5], times[0])
+    if not scale:
+        return _Showing(record, None, record.score or 0, _by_round(meetings, lambda m: m.points))
+
+    counted = [meeting.utility for meeting in meetings if meeting.utility is not None]
+    mean = fmean(counted or [scale.lowest])
+
+    def share_in(meeting: Meeting) -> float:
+        return scale.share(reference, mean if meeting.utility is None else meeting.utility)
+
+    share = min(max(scale.share(reference, mean), 0), 1)
+    shown = round(mean, 6) if counted else None
+    return _Showing(record, shown, share, _by_round(meetings, share_in))
+
+
+def _by_round(meetings: list[Meeting], share_in: Callable[[Meeting], float]) -> dict[int, float]:
+    shares = defaultdict(list)
+    for meeting in meetings:
+        shares[meeting.round].append(share_in(meeting))
+    return {round: fmean(each) for round, each in shares.items()}
+
+
+def _mark(
+    results: StudentResults, weights: dict[str, float], scale: UtilityScale | None, matches: int
+) -> Mark:
+    """A student earns a share of each reference's weight: by `scale`, or else their score."""
+    showings = {name: _showing(results, name, scale) for name in weights}
+    points = {name: weights[name] * showings[name].share for name in weights}
+    scores = {name: showing.by_round for name, showing in showings.items()}
+    uncounted = [
+        f"{name} left every match early, so no utility counts against it."
+        for name, showing in showings.items()
+        if scale and any(showing.record) and showing.mean_utility is None
+    ]
     status: Status = "marked"
     if not results.version:
         status = "not entered"
-    elif matches < 2 * rounds * len(weights):
+    elif results.matches < matches:
         status = "unfinished"
     has_total = status != "unfinished"
     submission = results.submission
@@ -97,8 +150,10 @@ def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Ma
         status=status,
         total=tidy(round(sum(points.values()), 2)) if has_total else None,
         against={
-            name: ReferenceResult(*record, round(points[name], 2) if has_total else None)
-            for name, record in records.items()
+            name: ReferenceResult(
+                *showing.record, round(points[name], 2) if has_total else None, showing.mean_utility
+            )
+            for name, showing in showings.items()
         },
         forfeits={reason.value: results.forfeits[reason] for reason in Reason if reason.is_forfeit},
         slowest_move_seconds=results.slowest_move,
@@ -108,6 +163,6 @@ def _mark(results: StudentResults, weights: dict[str, float], rounds: int) -> Ma
         late=submission.is_late,
         pseudonym=results.pseudonym,
         entry=submission.entry,
-        notes=[note for note in (submission.problem, *submission.notes) if note],
-        margin=round(margin_of(results.scores, weights), 2) if status == "marked" else None,
+        notes=[note for note in (submission.problem, *submission.notes, *uncounted) if note],
+        margin=round(margin_of(scores, weights), 2) if status == "marked" else None,
     )

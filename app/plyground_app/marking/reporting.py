@@ -14,6 +14,7 @@ from plyground_app.saving import writing
 from plyground_common.csv_files import write_csv
 from plyground_common.wording import count
 from plyground_server.queries.marks import Gauntlet
+from plyground_server.records import RankBy
 from plyground_server.store import classes, tournaments
 
 
@@ -21,17 +22,21 @@ def report_from_database(db: str, settings: ReportSettings, *, trust_rules: bool
     """Report on the tournament that the settings name, or else on the class that was run last."""
     with open_database(db, trust_rules=trust_rules) as source:
         id = settings.tournament or classes.last_marked(source.session)
-        return report(source.session, id, settings, settings.sheet or 0)
+        return report(source.session, id, settings, settings.sheet or 0, settings.rank_by)
 
 
 def report(
-    session: Session, tournament_id: int, settings: MarkSettings, number: int = 0
+    session: Session,
+    tournament_id: int,
+    settings: MarkSettings,
+    number: int = 0,
+    rank_by: RankBy | None = None,
 ) -> GradeSheet:
     """Make the sheet with this number, or the latest for 0, and write its CSV and feedback."""
     settings.check_paths()
     gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
     results = {found.submission.student: found for found in gauntlet.student_results()}
-    sheet = make_sheet(gauntlet, results, settings)
+    sheet = make_sheet(gauntlet, results, settings, rank_by)
     if output := settings.path("output"):
         with writing(output, is_private=True) as file:
             file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
@@ -47,4 +52,16 @@ def report(
             f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
+    _warn_of_unreached_targets(sheet)
     return sheet
+
+
+def _warn_of_unreached_targets(sheet: GradeSheet) -> None:
+    for name, target in sheet.targets.items():
+        means = [mark.against[name].mean_utility for mark in sheet.marks]
+        best = max((mean for mean in means if mean is not None), default=target)
+        if best < target:
+            warn(
+                f"nobody reached the target of {target:g} against {name}: the best mean utility "
+                f"was {best:g}. If that target is out of reach, give a lower --target."
+            )

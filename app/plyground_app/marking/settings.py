@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from plyground_app.reading.settings import RankingSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, setting
 from plyground_server.limits import LARGEST_ID
@@ -20,6 +21,13 @@ class MarkSettings(Settings):
         flags=("--weight",),
         shown_default="the tournament's, or equal shares of 100",
     )
+    targets: list[str] | dict[str, Any] = setting(
+        [],
+        "By utility: the mean that earns all of a reference's points.",
+        "REFERENCE=UTILITY…",
+        flags=("--target",),
+        shown_default="the tournament's, or by game",
+    )
     roster: str | None = setting(
         None,
         "A class list, so that students who sent nothing get a row.",
@@ -35,7 +43,7 @@ class MarkSettings(Settings):
 
     @property
     def asks_for_marks(self) -> bool:
-        return bool(self.weights or self.given_paths())
+        return bool(self.weights or self.targets or self.given_paths())
 
     def given_paths(self) -> dict[str, Path]:
         """The paths that differ from their defaults, by the names of their settings."""
@@ -60,7 +68,7 @@ class MarkSettings(Settings):
             raise SpecError(f"{output} is the roster. Name another file to write.")
 
 
-class ReportSettings(MarkSettings):
+class ReportSettings(RankingSettings, MarkSettings):
     tournament: int | None = setting(
         None, "Which one.", "ID", shown_default="the class run last", ge=1, le=LARGEST_ID
     )

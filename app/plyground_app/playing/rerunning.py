@@ -54,8 +54,9 @@ async def rerun(
         entered = {version: await enter(version) for version in dict.fromkeys(seated)}
         for new, times in Counter(entered.values()).items():
             if times > 1:
+                which = "both" if len(seated) == 2 else "two"
                 raise Refusal(
-                    f"With that code both seats would be {new}, which cannot play itself."
+                    f"With that code {which} seats would be {new}, which cannot play itself."
                 )
         fixture = Fixture(row.round, tuple(entered[version] for version in seated))
         references = [new for old, new in entered.items() if old in were_references]
@@ -79,7 +80,7 @@ def _confinement_of(version: Version, program: Program | None, trust: Trust) -> 
 
 
 def describe_difference(stored: Match, again: Match) -> str:
-    if (stored.moves, stored.result, stored.reason) == (again.moves, again.result, again.reason):
+    if (stored.moves, stored.ending) == (again.moves, again.ending):
         return "The rerun went as the stored match did."
     shared = sum(takewhile(bool, map(operator.eq, stored.moves, again.moves)))
     differs = f"The rerun first differs from the stored match at ply {shared + 1}."
@@ -97,7 +98,7 @@ def _new_code(texts: Sequence[str], seated: list[Version]) -> dict[Version, Loca
     for spec in map(parse_agent, texts):
         fitting = [version for version in seated if version.agent == spec.name]
         if not fitting or not isinstance(spec, LocalSpec):
-            names = " or ".join(version.agent for version in seated)
+            names = " or ".join(dict.fromkeys(version.agent for version in seated))
             raise Refusal(
                 f"Say which agent the new code replaces, {names}, as in "
                 f"--agent {seated[0].agent}=mine.py."

@@ -9,7 +9,7 @@ from plyground_app.events import notify
 from plyground_app.reading.settings import SourceSettings
 from plyground_app.reading.sources import admin_token, open_referee, open_source
 from plyground_common.errors import SpecError
-from plyground_server.results.matches import Match, SeatLog
+from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog
 
 
 def read_match_and_logs(
@@ -45,9 +45,9 @@ def _own_logs(address: Address, match: Match) -> list[SeatLog]:
         notify("Logs are left out, since a token needs --tls, --tls-ca or --plaintext.")
         return []
     logs: dict[str, SeatLog] = {}
-    for name in (match.first, match.second):
+    for name in dict.fromkeys(seat.agent for seat in match.seats):
         with contextlib.suppress(RefereeError, SpecError):
             if token := kept_token(address, name):
                 with open_referee(address, token) as referee:
                     logs |= {log.seat: log for log in referee.logs(match.id)}
-    return [logs[seat] for seat in ("first", "second") if seat in logs]
+    return [logs[seat] for seat in SEAT_NAMES.values() if seat in logs]

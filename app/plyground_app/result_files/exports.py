@@ -12,10 +12,11 @@ from plyground_app.result_files.pgn import as_pgn
 from plyground_app.result_files.settings import ExportSettings
 from plyground_app.saving import writing
 from plyground_common.csv_files import write_csv
-from plyground_common.errors import NotFound
+from plyground_common.errors import NotFound, Refusal
 from plyground_common.wording import count
 from plyground_server.identity import Pseudonyms, shown_names
-from plyground_server.results.matches import CSV_COLUMNS, Match
+from plyground_server.results.match_rows import csv_columns, csv_row
+from plyground_server.results.matches import Match
 
 
 @contextlib.contextmanager
@@ -34,6 +35,12 @@ def export_matches(
 ) -> None:
     """Write the matches to `settings.output`, or to `stream` if no file is named."""
     output, written = settings.output, 0
+    widest = max(map(source.tournament, ids), key=lambda tournament: tournament.seats)
+    if widest.seats > 2 and settings.file_format == "pgn":
+        raise Refusal(
+            f"PGN holds matches of two seats, and tournament {widest.id} has {widest.seats}. "
+            "Export it as CSV or jsonl."
+        )
 
     def matches() -> Iterator[Match]:
         nonlocal written
@@ -46,7 +53,7 @@ def export_matches(
         if settings.file_format == "jsonl":
             target.writelines(f"{json.dumps(match.summary())}\n" for match in matches())
         elif settings.file_format == "csv":
-            write_csv(map(Match.csv_row, matches()), target, CSV_COLUMNS)
+            write_csv(map(csv_row, matches()), target, csv_columns(widest.seats))
         else:  # PGN has no tag for a version, so a name includes one if the agent has several.
             standings = (row for id in ids for row in source.leaderboard(id).standings)
             names = shown_names({(row.agent, row.version) for row in standings})

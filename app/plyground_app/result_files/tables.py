@@ -30,6 +30,7 @@ _HEADINGS = {
     "tournament": ("tournament", "event"),
     "game": ("game",),
     "moves": ("moves",),
+    "third": ("third", "player3", "agent3", "thirdplayer"),
 }
 _REQUIRED = ("first", "second", "result")
 # The first seat's score, by what a `winner` column may say.
@@ -144,7 +145,12 @@ class _RowReader:
             self._has_numbers_after_result = True
 
     def _add(self, row: Row, collector: ResultCollector) -> None:
-        cells = self._picked_cells(row)
+        *cells, third = self._picked_cells(row)
+        if third:
+            raise SpecError(
+                "this match has more than two seats, and a file is rated only for two. "
+                "For a tournament of more, use `plyground leaderboard`."
+            )
         first, second, result, first_version, second_version, round, tournament, game, moves = cells
         if self._has_redundant_columns:
             result = self._agreed_result(row)

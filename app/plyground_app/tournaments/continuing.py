@@ -67,14 +67,14 @@ def continuation(
 def _differences(session: Session, plan: Plan, row: TournamentRow, *, was_named: bool) -> str:
     """List what keeps the tournament's matches from counting for the plan. Empty if nothing."""
     stored = TournamentSettings.from_stored(row.settings)
-    planned = plan.tournament.values()
-    keys = [key for key, value in stored.values().items() if value != planned[key]]
+    keys = tournaments.differing_settings(stored, plan.tournament)
     # The default rounds depend on the weights, but new weights must not make the class play afresh.
     if plan.has_default_rounds and "rounds" in keys:
-        least_default = default_rounds([1] * len(plan.references))
+        least_default = default_rounds([1] * len(plan.references), row.seats)
         if was_named or stored.rounds >= least_default:
             keys.remove("rounds")
     wordings = {"game": "the game's rules", "rounds": f"rounds (it has {stored.rounds:,})"}
+    wordings["rank_by"] = f"its ranking (by {stored.rank_by}; `report --rank-by` needs no play)"
     names = [wordings.get(key, key) for key in keys]
     if plan.seed is not None and Seed.from_text(plan.seed).secret != row.seed:
         names.append("its seed")

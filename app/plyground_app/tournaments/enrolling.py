@@ -62,8 +62,9 @@ def _enrol(
     classes.enrol(session, id, submissions, (agents, references))
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster
+    row.targets = row.targets | plan.targets
 
-    # If the students, code or weights have changed, the earlier marks must stay readable.
+    # If the students, code, weights or targets have changed, the earlier marks must stay readable.
     if previous and previous.reference_ids and previous != sheets.enrolment_of(session, row):
         sheets.keep_earlier(session, id, previous)
         command = f"report --tournament {id} --sheet {previous.number}"

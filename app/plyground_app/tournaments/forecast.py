@@ -90,9 +90,11 @@ def _in_words(seconds: float) -> str:
 
 
 def _longest_match(settings: TournamentSettings) -> float:
-    moves = load_game(settings.game).traits.max_moves
-    by_move = moves * (settings.move_time or math.inf)
-    by_match = 2 * (settings.match_time or math.inf) + moves * settings.increment
+    traits = load_game(settings.game).traits
+    by_move = traits.max_moves * (settings.move_time or math.inf)
+    # Seats that move at once each get an increment, and may spend it in different turns.
+    increments = traits.max_moves * (traits.seats if traits.simultaneous else 1)
+    by_match = traits.seats * (settings.match_time or math.inf) + increments * settings.increment
     return settings.startup_time + min(by_move, by_match)
 
 
@@ -100,8 +102,8 @@ def _matches_at_once(plan: Plan) -> int:
     """The fewest matches that there is sure to be room for."""
     if any(isinstance(spec, RemoteSpec) for spec in plan.everyone):
         return 1
-    concurrency = plan.capacity.concurrency or count_cores()
-    processes = plan.capacity.max_processes or 2 * concurrency
+    traits, capacity = load_game(plan.tournament.game).traits, plan.capacity
+    concurrency = (capacity.concurrency or count_cores()) // capacity.cores_for(traits)
     # No pairing may get more than a round ahead, so one round is all that is sure to be playable.
     in_a_round = plan.matches // plan.tournament.rounds
-    return max(1, min(concurrency, in_a_round, processes // 2))
+    return max(1, min(concurrency, in_a_round, capacity.most_processes // traits.seats))

@@ -33,12 +33,14 @@ class Incidents:
     def note(self, attempt: Attempt) -> None:
         if not isinstance(attempt.ending, Outcome):
             return
+        noted = set()  # Copies of an agent may share a fault, and the match still counts once.
         for seat, version in zip(ALL_SEATS, attempt.fixture.seated, strict=False):
             reports = [move.report for move in attempt.moves if move.mover is seat and move.report]
             self._cut_short[version.agent] += sum([report.cut_short for report in reports])
             if fault := _fault_of(seat, attempt, attempt.ending):
-                self._counts[version.agent, fault.kind] += 1
+                noted.add((version.agent, fault.kind))
                 self._examples.setdefault((version.agent, fault.kind), (attempt.id, fault.example))
+        self._counts.update(noted)
 
     def summary(self) -> list[Incident]:
         found = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from plyground_agents.bundles.folders import ENTRY
-from plyground_agents.spec.kinds import AgentSpec, ImageSpec
+from plyground_agents.spec.kinds import AgentSpec, ImageSpec, RemoteSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
@@ -18,6 +18,7 @@ from plyground_app.marking.grading import read_weights
 from plyground_app.marking.margins import default_rounds
 from plyground_app.marking.roster import read_roster
 from plyground_app.marking.settings import MarkSettings
+from plyground_app.marking.targets import read_targets
 from plyground_app.submissions.intake import Student, unpack_submissions
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.settings import ComparisonSettings, PlanSettings, RunSettings
@@ -26,7 +27,9 @@ from plyground_common.wording import brief
 from plyground_games import Game, load_game
 from plyground_games.catalogue import GAMES
 from plyground_server.fields import check_field
-from plyground_server.schedule.designs import count_groups
+from plyground_server.identity import LOCAL_PREFIX, Version
+from plyground_server.records import RankBy
+from plyground_server.schedule.kinds import matches_per_round
 from plyground_server.settings import (
     Capacity,
     Hypotheses,
@@ -46,6 +49,7 @@ class Plan:
     isolation: IsolationSettings
     marking: MarkSettings
     weights: dict[str, float]
+    targets: dict[str, float]
     has_default_rounds: bool  # True for a class whose rounds were worked out from the weights.
 
     @property
@@ -63,11 +67,13 @@ class Plan:
     @property
     def matches(self) -> int:
         seats = load_game(self.tournament.game).traits.seats
-        if self.references:  # At most: references that connect by themselves may share a lineup.
-            groups = len(self.agents) * len(self.references)
-        else:
-            groups = count_groups(len(self.agents), seats)
-        return self.tournament.rounds * seats * groups
+        # The references have no versions yet. Only whether each is launched matters here.
+        references = [
+            Version(id, spec.name, "" if isinstance(spec, RemoteSpec) else LOCAL_PREFIX)
+            for id, spec in enumerate(self.references)
+        ]
+        per_round = matches_per_round(seats, len(self.agents), references or None)
+        return self.tournament.rounds * per_round
 
     def roster(self) -> dict[str, str]:
         """The names in the class list, by id."""
@@ -117,10 +123,12 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
     taken = {agent.name for agent in [*agents, *references]}
     students = [_admitted(student, game, taken) for student in students]
 
-    weights = read_weights(marking.weights, [reference.name for reference in references])
+    names = [reference.name for reference in references]
+    weights = read_weights(marking.weights, names)
+    targets = read_targets(marking.targets, names, tournament.game, tournament.rank_by)
     has_default_rounds = bool(students and references) and "rounds" not in settings.given
     if has_default_rounds:
-        rounds = default_rounds(list(weights.values()) or [1] * len(references))
+        rounds = default_rounds(list(weights.values()) or [1] * len(references), game.traits.seats)
         tournament = replace(tournament, rounds=rounds)
     plan = Plan(
         tournament=tournament,
@@ -132,6 +140,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
         isolation=settings.part(IsolationSettings),
         marking=marking,
         weights=weights,
+        targets=targets,
         has_default_rounds=has_default_rounds,
     )
     _check(plan, game)
@@ -183,6 +192,11 @@ def _check(plan: Plan, game: Game[Any]) -> None:
     if plan.students and not plan.agents:
         first = plan.students[0].submission
         raise Refusal(f"No submission can be entered. As for {first.student}: {first.problem}")
+    test, is_by_elo = plan.tournament.test, plan.tournament.rank_by is RankBy.ELO
+    if test and test.normalized and not (is_by_elo and game.traits.seats == 2):
+        raise Refusal(
+            "Normalized Elo is for two seats, ranked by Elo. Leave out --normalized here."
+        )
     names, references = list(map(entry_name, plan.agents)), list(map(entry_name, plan.references))
     check_field(plan.tournament, names, references)
     named = [*plan.references, *plan.named]

@@ -30,10 +30,10 @@ def leaderboard(
     tournament: TournamentId = None,
     game: Annotated[str, option("GAME", "Rate all its tournaments together.", "--game", "-g")] = "",
     cross_table: Annotated[
-        bool, flag("--cross-table", "Add each agent's record against each other.")
+        bool, flag("--cross-table", "Add each agent's record or utility against each other.")
     ] = False,
     plot: Annotated[
-        Path | None, option("FILE.svg", "Draw the ratings with their intervals.")
+        Path | None, option("FILE.svg", "Draw what is ranked, with its intervals.")
     ] = None,
     ranking: RankingSettings,
     rating: RatingSettings,
@@ -73,15 +73,16 @@ def matches(
 ) -> None:
     """List a tournament's finished matches."""
     from plyground_app.reading.sources import open_source
-    from plyground_server.results.matches import CSV_COLUMNS, Match, matches_document
+    from plyground_server.results.match_rows import csv_columns, csv_row
+    from plyground_server.results.matches import matches_document
 
     with open_source(source) as results:
         found = results.matches(tournament or 0, agent)
         if format is Format.JSON:
             show_json([match.summary() for match in found])
         else:
-            rows = map(Match.csv_row, found)
-            show_result(format, matches_document(found), rows, columns=CSV_COLUMNS)
+            columns = csv_columns(results.tournament(tournament or 0).seats)
+            show_result(format, matches_document(found), map(csv_row, found), columns=columns)
 
 
 def replay(
@@ -89,6 +90,7 @@ def replay(
     id: Annotated[int, id_argument("From `plyground matches`.")],
     boards: Annotated[bool, flag("--boards", "Show the board after each move.")] = False,
     step: Annotated[bool, flag("--step", "Show each board, and wait for Enter after it.")] = False,
+    seat: Annotated[str, option("SEAT", "Whose view the boards show, such as second.")] = "first",
     rerun: Annotated[bool, flag("--rerun", "Play it again from the stored code, unrated.")] = False,
     agents: Annotated[
         list[str] | None,
@@ -104,10 +106,10 @@ def replay(
 ) -> None:
     """Show one match move by move, with its logs and any traceback.
 
-    A server shows both agents' logs to its admin. An agent's owner sees only that agent's log.
+    A server shows every agent's log to its admin. An agent's owner sees only that agent's log.
     """
     from plyground_app.reading.match_logs import read_match_and_logs
-    from plyground_cli.views.replay import show_replay
+    from plyground_cli.views.replay import seat_named, show_replay
 
     if agents and not rerun:
         raise Refusal("--agent gives new code for a rerun. Add --rerun.")
@@ -117,8 +119,9 @@ def replay(
         raise Refusal("A rerun needs the stored code, so it takes --db and not --server.")
     db = source.db or usual_db()
     stored, logs = read_match_and_logs(source, id, admin_token_file, trust_rules=trust_rules)
+    viewer = seat_named(seat, stored)
     if not rerun:
-        show_replay(stored, logs, format, with_boards=boards, waits=step)
+        show_replay(stored, logs, format, viewer, with_boards=boards, waits=step)
         if stored.detail and not source.server:
             say(f"\nTo play it again: plyground replay {id} --rerun{db_option(db)}")
         return
@@ -127,7 +130,7 @@ def replay(
     from plyground_cli.signals import run_async
 
     again, logs = run_async(rerunning.rerun(db, id, agents or [], sandbox))
-    show_replay(again, logs, format, with_boards=boards, waits=step)
+    show_replay(again, logs, format, viewer, with_boards=boards, waits=step)
     say(f"\n{rerunning.describe_difference(stored, again)}")
 
 

@@ -1,6 +1,6 @@
 """What each agent of a gauntlet has done against the references, in its marked version."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,16 +12,21 @@ from plyground_games import Mover
 from plyground_games.outcomes import Reason
 from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
-from plyground_server.ratings.totals import Record
 from plyground_server.records import Submission
+from plyground_server.schedule.groups import reference_lineups
 from plyground_server.store import sheets, tournaments
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
 
 
-class Loss(NamedTuple):
+class Meeting(NamedTuple):
+    """How a student did in one match against one seat of a reference."""
+
     match_id: int
-    seat: Mover
+    round: int
+    seat: Mover  # The student's.
     reference: str
+    points: float  # 1 if the student was placed ahead of that seat, and 0.5 if level with it.
+    utility: float | None  # The student's. None if it does not count, after another's forfeit.
     reason: Reason
 
 
@@ -30,11 +35,9 @@ class StudentResults:
     submission: Submission
     version: Version | None = None  # None if nothing could be entered.
     pseudonym: str = ""
-    records: dict[str, Record] = field(default_factory=dict)  # By the reference's name.
+    matches: int = 0
+    meetings: list[Meeting] = field(default_factory=list)  # In the order of their rounds.
     forfeits: Counter[Reason] = field(default_factory=Counter)
-    # The agent's share of each pair's points, by the reference's name and the round.
-    scores: defaultdict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
-    losses: list[Loss] = field(default_factory=list)
     slowest_move: float | None = None  # In seconds. A move that timed out does not count.
     cpu_seconds: float | None = None  # The most in one match.
     peak_memory: int | None = None
@@ -56,6 +59,9 @@ class Gauntlet:
                 "--reference, or see `plyground leaderboard`."
             )
         self.references = list(self._references.values())
+        lineups = reference_lineups([versions[id] for id in self._references], tournament.seats)
+        self._lineups = {tuple(sorted(version.id for version in each)) for each in lineups}
+        self.matches_each: int = tournament.settings["rounds"] * tournament.seats * len(lineups)
 
     def student_results(self) -> list[StudentResults]:
         known = {submission.student: submission for submission in self.enrolment.submissions}
@@ -74,25 +80,25 @@ class Gauntlet:
         query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
         for row in self._session.scalars(query):
             for seat, id in zip(ALL_SEATS, row.lineup, strict=False):
-                rival = row.lineup[seat.next(len(row.lineup))]
-                if id in by_version and rival in self._references:
-                    _add_match(by_version[id], row, seat, self._references[rival])
+                rivals = tuple(member for member in row.members if member != id)
+                if id in by_version and rivals in self._lineups:
+                    _add_match(by_version[id], row, seat, self._references)
         return everyone
 
 
-def _add_match(results: StudentResults, row: MatchRow, seat: Mover, reference: str) -> None:
+def _add_match(
+    results: StudentResults, row: MatchRow, seat: Mover, references: dict[int, str]
+) -> None:
     outcome = row.outcome()
-    wins, draws, losses = results.records.get(reference, Record())
-    if outcome.winner is seat:
-        points, record = 1.0, Record(wins + 1, draws, losses)
-    elif outcome.ending_for(seat) == "drawn":
-        points, record = 0.5, Record(wins, draws + 1, losses)
-    else:
-        points, record = 0.0, Record(wins, draws, losses + 1)
-        results.losses.append(Loss(row.id, seat, reference, outcome.reason))
-    results.records[reference] = record
-    pairs = results.scores[reference]
-    pairs[row.round] = pairs.get(row.round, 0) + points / 2
+    own, utility = outcome.seats[seat], outcome.counted_utilities[seat]
+    reason = outcome.reason if own.left_at is None else own.reason
+    results.matches += 1
+    for id, place in zip(row.lineup, outcome.places, strict=True):
+        if id in references:
+            is_level = own.place == place and own.left_at is None
+            points = 0.5 if is_level else float(own.place < place)
+            meeting = Meeting(row.id, row.round, seat, references[id], points, utility, reason)
+            results.meetings.append(meeting)
     if seat in outcome.forfeiters:
         results.forfeits[outcome.seats[seat].reason] += 1
     times = [seconds for _, mover, seconds, _ in row.moves[row.opening_plies :] if mover == seat]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Self, get_args
 
 from plyground_common.documents import Document, Table, as_html
-from plyground_common.wording import brief, count, listed, ordinal, printable, quoted
+from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SeatOutcome
@@ -16,13 +16,6 @@ from plyground_server.identity import Version
 Seat = Literal["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 SEAT_NAMES: Mapping[Mover, Seat] = dict(zip(ALL_SEATS, get_args(Seat), strict=True))
 
-CSV_COLUMNS = [
-    *("id", "tournament", "round", "game", "first", "first_version", "second", "second_version"),
-    *("result", "score", "reason", "detail", "first_utility", "second_utility"),
-    *("opening_plies", "moves"),
-]
-# A spreadsheet may take 1-0 for a date, so CSV also gives the first seat's score.
-_CSV_SCORES = {Result.FIRST_WINS: 1, Result.SECOND_WINS: 0, Result.DRAW: 0.5}
 _ROWS_IN_A_NOTEBOOK = 50
 
 
@@ -162,6 +155,12 @@ class Match:
     def ending(self) -> str:
         return f"{self.result_text} ({self.reason})" if self.result else self.result_text
 
+    @property
+    def has_payoffs(self) -> bool:
+        """Whether play ended with utilities that do not add up to 0, so that places say little."""
+        is_by_play = self.reason is not None and self.reason.is_by_play
+        return is_by_play and abs(sum(self.utilities or ())) > 1e-6
+
     def outcome(self) -> Outcome | None:
         seats = [
             SeatOutcome(seat.utility, seat.place, seat.reason, seat.left_at)
@@ -171,7 +170,10 @@ class Match:
         return Outcome(tuple(seats), self.detail) if seats else None
 
     def name_in(self, seat: Seat) -> str:
-        return self.seats[Mover[seat.upper()]].name
+        """The name of the agent in a seat, with the seat if a copy of the agent has another."""
+        names = [each.name for each in self.seats]
+        name = names[Mover[seat.upper()]]
+        return f"{name} ({seat})" if names.count(name) > 1 else name
 
     def summary(self) -> dict[str, Any]:
         """The match as plain data without `move_details`, which would swamp a list of matches."""
@@ -180,17 +182,8 @@ class Match:
         record["seats"] = [{key: getattr(seat, key) for key in _SEAT_KEYS} for seat in self.seats]
         return record
 
-    def csv_row(self) -> dict[str, Any]:
-        """The values of `CSV_COLUMNS`, among others."""
-        first_utility, second_utility, *_ = self.utilities or (None, None)
-        return self.summary() | {
-            "score": _CSV_SCORES.get(self.result) if self.result else None,
-            "first_utility": first_utility,
-            "second_utility": second_utility,
-        }
-
-    def boards(self) -> list[str]:
-        """The start and the position after each move, as the first seat sees them.
+    def boards(self, seat: Mover = Mover.FIRST) -> list[str]:
+        """The start and the position after each move, as a seat sees them.
 
         A board is empty where the rules on this machine are missing or cannot follow the match.
         """
@@ -198,7 +191,7 @@ class Match:
         with contextlib.suppress(SpecError, IllegalMove):
             game = load_game(self.game)
             for position in positions_along(game, self.moves):
-                boards.append(game.view(position, Mover.FIRST))
+                boards.append(game.view(position, seat))
         return boards + [""] * (len(self.moves) + 1 - len(boards))
 
     def __repr__(self) -> str:
@@ -243,16 +236,19 @@ class Matches(list[Match]):
 
 
 def matches_document(matches: Iterable[Match]) -> Document:
-    rows, seats = [], 2  # The matches are of one game.
+    rows, seats, has_payoffs = [], 2, False  # The matches are of one game.
     for match in matches:
         names = [seat.name for seat in match.seats]
-        rows.append(
-            (match.id, match.round, *names, match.result_text, match.reason, len(match.moves))
-        )
-        seats = len(names)
+        ending = (match.result_text, match.reason, len(match.moves))
+        utilities = " ".join(map(number, match.utilities or ()))
+        rows.append((match.id, match.round, *names, *ending, utilities))
+        seats, has_payoffs = len(names), has_payoffs or match.has_payoffs
     by_seat = [seat.word.capitalize() for seat in ALL_SEATS[:seats]]
     headings = [">Id", ">Round", *by_seat, "Result", "Reason", ">Moves"]
-    yield Table(headings, rows) if rows else "No match has finished yet."
+    if has_payoffs:
+        headings.append("Utilities")
+    cells = [row[: len(headings)] for row in rows]
+    yield Table(headings, cells) if rows else "No match has finished yet."
 
 
 @dataclass(frozen=True)

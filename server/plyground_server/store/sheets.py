@@ -23,6 +23,7 @@ class Enrolment:
     reference_ids: list[int]
     weights: dict[str, float]
     roster: dict[str, str]
+    targets: dict[str, float]
 
 
 def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -> Enrolment:
@@ -38,6 +39,7 @@ def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -
             [entry.version.id for entry in entries if entry.is_reference],
             tournament.weights,
             tournament.roster,
+            tournament.targets,
         )
     row = session.get(EarlierSheetRow, (tournament.id, number))
     if row is None:
@@ -53,6 +55,7 @@ def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -
         row.reference_ids,
         row.weights,
         row.roster,
+        row.targets,
     )
 
 

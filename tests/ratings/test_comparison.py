@@ -7,18 +7,29 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground_games.outcomes import Result
+from plyground_games import SEATS, Mover, Traits
+from plyground_games.outcomes import Departure, Outcome, Reason, Result
 from plyground_server.ratings.comparison import ComparedMatch, Comparison
 from plyground_server.ratings.sprt import log_likelihood_ratio
+from plyground_server.records import RankBy
 from plyground_server.settings import Hypotheses
 from support.outside import reference_file
 from support.ratings import DRAW, LOSS, WIN, play
+
+DUEL = Traits(max_moves=1)
+CRASH = Departure(Reason.CRASH)
+OUTCOMES = {
+    WIN: Outcome.of(DUEL, (1, -1)),
+    LOSS: Outcome.of(DUEL, (-1, 1)),
+    DRAW: Outcome.of(DUEL, (0, 0)),
+    Result.BOTH_FORFEIT: Outcome.by_default(DUEL, dict.fromkeys(SEATS, CRASH)),
+}
 
 
 def compared_matches(pairs, *, distinct=True):
     for round, results in enumerate(pairs, 1):
         for seat, result in enumerate(results):
-            yield ComparedMatch(round, not seat, result, 2 * round * distinct + seat)
+            yield ComparedMatch(round, SEATS[seat], OUTCOMES[result], 2 * round * distinct + seat)
 
 
 def compared(matches, **hypotheses):
@@ -103,7 +114,7 @@ def test_one_pair_over_and_over_proves_nothing():
 def test_the_order_in_which_matches_finish_changes_nothing(seed):
     rng = random.Random(seed)
     matches = list(compared_matches((play(rng, 30, 0.2), play(rng, -30, 0.2)) for _ in range(60)))
-    wins_first = sorted(matches, key=lambda half: (half.result is WIN) != half.is_first)
+    wins_first = sorted(matches, key=lambda half: half.outcome.winner is not half.seat)
     one, other = (compared(iter(order), elo1=120) for order in (matches, wins_first))
     assert (one.verdict, one.pairs, one.ratio) == (other.verdict, other.pairs, other.ratio)
 
@@ -119,3 +130,62 @@ def test_it_errs_no_more_often_than_it_states(lead, mistake, draw_share, rate):
     verdicts = [comparison.verdict for comparison in comparisons]
     sampling_error = math.sqrt(rate * (1 - rate) / tests)
     assert rate / 2 < verdicts.count(mistake) / tests <= rate + 2 * sampling_error
+
+
+def rotations_compared(traits, rank_by, outcome_for, most_rounds=1000):
+    comparison = Comparison(Hypotheses(), traits, rank_by)
+    for number in range(traits.seats, traits.seats * (most_rounds + 1)):
+        round, seat = number // traits.seats, Mover(number % traits.seats)
+        comparison.add(ComparedMatch(round, seat, outcome_for(round, seat), number))
+        if comparison.is_over:
+            break
+    return comparison
+
+
+def payoffs(seats):
+    return Traits(max_moves=1, seats=seats, zero_sum=False, min_utility=0, max_utility=10)
+
+
+def test_a_rotation_counts_only_once_it_is_whole():
+    comparison, outcome = Comparison(Hypotheses(), payoffs(3)), Outcome.of(payoffs(3), (9, 5, 1))
+    counted = []
+    for seat in payoffs(3).all_seats:
+        comparison.add(ComparedMatch(1, seat, outcome, seat))
+        counted.append(comparison.matches)
+    assert counted == [0, 0, 3]
+    assert (comparison.record, comparison.elo()[0]) == ((1, 0, 2), 0)
+
+
+@pytest.mark.parametrize(("quitter", "lead"), [(0, -1.5), (1, 1.5)])
+def test_a_forfeit_lowers_its_own_sides_utility_and_does_not_raise_the_others(quitter, lead):
+    def outcome_for(round, seat):
+        if round == 1:
+            return Outcome.of(payoffs(2), (3, 3))
+        return Outcome.by_default(payoffs(2), {SEATS[seat ^ quitter]: CRASH})
+
+    assert rotations_compared(payoffs(2), RankBy.UTILITY, outcome_for, 2).utility()[0] == (
+        pytest.approx(lead)
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seats", "rank_by"), [(3, "elo"), (4, "elo"), (2, "utility"), (3, "utility")]
+)
+@pytest.mark.parametrize(("elo", "mistake"), [(0, "stronger"), (50, "not_stronger")])
+def test_it_keeps_its_error_rates_with_more_seats_and_by_utility(seats, rank_by, elo, mistake):
+    rng, traits, tests, odds = random.Random(1), payoffs(seats), 300, 10 ** (elo / 400)
+    truth = elo if rank_by == "elo" else 10 * (odds - 1) / (odds + 1)
+
+    def outcome_for(round, tested):
+        if rank_by == "elo":  # A race, in which the tested seat beats each other at those odds.
+            times = [rng.expovariate(odds if seat == tested else 1) for seat in range(seats)]
+            return Outcome.of(traits, [10 - sorted(times).index(t) for t in times])
+        chances = [0.2 + truth / 10 * (seat == tested) for seat in range(seats)]
+        return Outcome.of(traits, [10 * (rng.random() < chance) for chance in chances])
+
+    done = [rotations_compared(traits, RankBy(rank_by), outcome_for) for _ in range(tests)]
+    intervals = [each.elo() if rank_by == "elo" else each.utility() for each in done]
+    assert sum(low <= truth <= high for _, low, high in intervals) / tests >= 0.95
+    mistakes = [each.verdict for each in done].count(mistake) / tests
+    assert 0 < mistakes <= 0.05 + 2 * math.sqrt(0.05 * 0.95 / tests)

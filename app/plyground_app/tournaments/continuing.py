@@ -12,6 +12,7 @@ from plyground_app.marking.margins import default_rounds
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
+from plyground_server.records import RankBy
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import classes, tournaments
@@ -68,6 +69,8 @@ def _differences(session: Session, plan: Plan, row: TournamentRow, *, was_named:
     """List what keeps the tournament's matches from counting for the plan. Empty if nothing."""
     stored = TournamentSettings.from_stored(row.settings)
     keys = tournaments.differing_settings(stored, plan.tournament)
+    if plan.targets and stored.rank_by is RankBy.ELO and "rank_by" not in keys:
+        keys.append("rank_by")
     # The default rounds depend on the weights, but new weights must not make the class play afresh.
     if plan.has_default_rounds and "rounds" in keys:
         least_default = default_rounds([1] * len(plan.references), row.seats)

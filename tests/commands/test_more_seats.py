@@ -6,7 +6,7 @@ import re
 
 from support.payoff_games import write_crowd_agent
 
-PIG = ("-g", "pig:seats=3,target=10")
+PIG = ("-g", "pig:seats=3,goal=10")
 
 
 def test_a_class_is_marked_against_each_seat_and_its_matches_can_be_read(terminal):

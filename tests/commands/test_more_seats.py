@@ -4,11 +4,14 @@ import csv
 import io
 import re
 
+import pytest
+
 from support.payoff_games import write_crowd_agent
 
 PIG = ("-g", "pig:seats=3,goal=10")
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_against_each_seat_and_its_matches_can_be_read(terminal):
     write_crowd_agent(terminal, "class/steady.py", "return turn.rng.choice(turn.moves)")
     write_crowd_agent(terminal, "class/broken.py", "raise ValueError('no idea')")
@@ -16,7 +19,7 @@ def test_a_class_is_marked_against_each_seat_and_its_matches_can_be_read(termina
     assert terminal.json(*words, "--dry-run")["matches"] == 2 * 501
     broken, steady = terminal.json(*words, "--rounds", 2)["marks"]
     assert (broken["total"], broken["against"]["random"]["losses"]) == (0, 12)
-    wins, draws, losses, *_ = steady["against"]["random"].values()
+    wins, draws, losses, _ = steady["against"]["random"].values()
     assert (steady["status"], wins + draws + losses) == ("marked", 12)
     assert steady["total"] == round(100 * (wins + draws / 2) / 12, 2)
     feedback = (terminal.folder / "feedback/broken.txt").read_text()

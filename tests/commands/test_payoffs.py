@@ -4,6 +4,8 @@ import csv
 import io
 import re
 
+import pytest
+
 import plyground
 from plyground_server.settings import TournamentSettings
 from plyground_server.store.tournaments import differing_settings
@@ -58,6 +60,7 @@ def test_a_comparison_goes_by_utility_where_the_game_is_not_zero_sum(terminal):
     assert "Leave out --normalized" in terminal.refused(*words, "--normalized")
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_against_targets_and_feedback_keeps_secrets(terminal):
     write_truce(terminal)
     for name, choose in [("kind", GRIM), ("harsh", BREAKER), ("odd", 'return "dither"')]:

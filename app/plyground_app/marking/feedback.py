@@ -12,7 +12,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult
+from plyground_app.marking.grade_sheet import GradeSheet, Mark
 from plyground_app.saving import writing
 from plyground_app.submissions.ids import short_hash
 from plyground_common.errors import SpecError
@@ -99,16 +99,17 @@ def _summary(sheet: GradeSheet, mark: Mark, origin: str) -> Iterator[str]:
         )
         yield "\n".join(
             f"Against {name}, worth {number(sheet.weights[name])}: "
-            f"{_describe_result(sheet, name, result)}."
-            for name, result in mark.against.items()
+            f"{_describe_result(sheet, mark, name)}."
+            for name in mark.against
         )
     if mark.notes:
         yield "\n".join(mark.notes)
 
 
-def _describe_result(sheet: GradeSheet, name: str, result: ReferenceResult) -> str:
+def _describe_result(sheet: GradeSheet, mark: Mark, name: str) -> str:
+    result, utility = mark.against[name], mark.mean_utilities.get(name)
     if sheet.targets:
-        mean = "none" if result.mean_utility is None else number(result.mean_utility)
+        mean = "none" if utility is None else number(utility)
         return f"mean utility {mean}, where {number(sheet.targets[name])} earns full points"
     if sheet.seats > 2:
         return (

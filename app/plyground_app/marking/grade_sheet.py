@@ -19,7 +19,6 @@ class ReferenceResult:
     draws: int
     losses: int
     points: float | None  # What they add to the total.
-    mean_utility: float | None = None  # The student's, where the class is marked by utility.
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,17 @@ class Mark:
     entry: str
     notes: list[str]
     margin: float | None  # Half of the total's 95% interval.
+    mean_utilities: dict[str, float | None]  # By the reference's name. Empty if marked by Elo.
 
-    def row(self, *, with_utilities: bool = False) -> dict[str, Any]:
+    def row(self) -> dict[str, Any]:
         """The mark as a row of CSV, with a column for each nested value."""
         row: dict[str, Any] = {}
         for key, value in vars(self).items():
             if key == "against":
                 for name, result in self.against.items():
                     row |= {f"{name}_{what}": amount for what, amount in vars(result).items()}
-                    if not with_utilities:
-                        del row[f"{name}_mean_utility"]
+            elif key == "mean_utilities":
+                row |= {f"{name}_mean_utility": mean for name, mean in value.items()}
             elif key == "forfeits":
                 row |= {f"forfeits_{reason}": times for reason, times in self.forfeits.items()}
             else:
@@ -79,14 +79,14 @@ class GradeSheet:
         return sum(self.weights.values())
 
     def rows(self) -> list[dict[str, Any]]:
-        return [mark.row(with_utilities=bool(self.targets)) for mark in self.marks]
+        return [mark.row() for mark in self.marks]
 
     def document(self) -> Document:
         shares = ", ".join(f"{name} {weight:.4g}" for name, weight in self.weights.items())
         which = f", sheet {self.sheet} of {self.latest_sheet}" if self.latest_sheet > 1 else ""
         headings = ["Id", "Name", ">Total", ">Margin", *(f">{name}" for name in self.weights)]
         headings += [">Slowest", ">Memory", "Code", "Remarks"]
-        rows = [_cells(mark, self.rank_by) for mark in self.marks]
+        rows = [_cells(mark) for mark in self.marks]
         if not any(mark.name for mark in self.marks):
             for cells in [headings, *rows]:
                 del cells[1]
@@ -112,24 +112,19 @@ class GradeSheet:
         return as_html(self.document())
 
 
-def _figure(result: ReferenceResult, rank_by: RankBy) -> str:
-    if rank_by is RankBy.ELO:
-        return f"{result.wins}-{result.draws}-{result.losses}"
-    return "-" if result.mean_utility is None else f"{result.mean_utility:z.2f}"
-
-
-def _cells(mark: Mark, rank_by: RankBy) -> list[str]:
+def _cells(mark: Mark) -> list[str]:
     remarks: list[str] = [] if mark.status == "marked" else [mark.status]
     if mark.late:
         remarks.append("late")
     remarks += [f"{times} {reason}" for reason, times in sorted(mark.forfeits.items()) if times]
-    records = [_figure(result, rank_by) for result in mark.against.values()]
+    records = [f"{r.wins}-{r.draws}-{r.losses}" for r in mark.against.values()]
+    means = ["-" if mean is None else f"{mean:z.2f}" for mean in mark.mean_utilities.values()]
     return [
         mark.id,
         mark.name,
         "-" if mark.total is None else f"{mark.total:.1f}",
         "-" if mark.margin is None else f"±{mark.margin:.1f}",
-        *("-" if mark.code_hash is None else record for record in records),
+        *("-" if mark.code_hash is None else record for record in means or records),
         "-" if mark.slowest_move_seconds is None else f"{mark.slowest_move_seconds:.2f} s",
         megabytes(mark.peak_memory_bytes) if mark.peak_memory_bytes else "-",
         mark.code_hash or "-",

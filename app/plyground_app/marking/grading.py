@@ -150,9 +150,7 @@ def _mark(
         status=status,
         total=tidy(round(sum(points.values()), 2)) if has_total else None,
         against={
-            name: ReferenceResult(
-                *showing.record, round(points[name], 2) if has_total else None, showing.mean_utility
-            )
+            name: ReferenceResult(*showing.record, round(points[name], 2) if has_total else None)
             for name, showing in showings.items()
         },
         forfeits={reason.value: results.forfeits[reason] for reason in Reason if reason.is_forfeit},
@@ -165,4 +163,5 @@ def _mark(
         entry=submission.entry,
         notes=[note for note in (submission.problem, *submission.notes, *uncounted) if note],
         margin=round(margin_of(scores, weights), 2) if status == "marked" else None,
+        mean_utilities={name: showings[name].mean_utility for name in weights if scale},
     )

@@ -58,7 +58,7 @@ def report(
 
 def _warn_of_unreached_targets(sheet: GradeSheet) -> None:
     for name, target in sheet.targets.items():
-        means = [mark.against[name].mean_utility for mark in sheet.marks]
+        means = [mark.mean_utilities[name] for mark in sheet.marks]
         best = max((mean for mean in means if mean is not None), default=target)
         if best < target:
             warn(

@@ -32,6 +32,7 @@ from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import HostError, Refusal
 from plyground_games import Mover, load_game
+from plyground_games.faults import RulesFault
 from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome, Reason
 from plyground_server.host import Host
@@ -116,6 +117,8 @@ class _Checker:
 
 def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
     """Add one match to what has been found of the agent in `seat`."""
+    if isinstance(attempt.ending, RulesFault):
+        raise HostError(attempt.ending.cause)
     if not isinstance(attempt.ending, Outcome):
         raise HostError(f"A match of {found.agent}'s was void. {attempt.ending.cause}")
     used = attempt.seats[seat]

@@ -60,7 +60,7 @@ def outlast_the_pages_caches(server):
 def test_nothing_depends_on_a_quick_move_until_the_slow_one_is_in(terminal, move, sources):
     options = ["--move-time", "5m", "--rounds", 1, "--metrics-port", 0]
     server = terminal.serve("-g", "dilemma", *options, web=True)
-    quick, slow = begin_match(server.join("ann"), server.join("bob"))
+    quick, slow = begin_match(*(server.join(name, process_id=name) for name in ("ann", "bob")))
     quick_turn, slow_turn = quick.expect("turn"), slow.expect("turn")
     wait_until(lambda: api(f"{url_of(server)}/api/live")["items"])
     before = everything_shown(server, slow.token, 1)
@@ -73,7 +73,8 @@ def test_nothing_depends_on_a_quick_move_until_the_slow_one_is_in(terminal, move
     assert events_until_caught_up(slow) == []
 
     # An agent that reconnects is sent its turn again, and that must be the same turn.
-    slow.open()
+    slow.drop()
+    slow.open(process_id=slow.name)
     slow.expect("welcome")
     assert slow.expect("match_start").resumed
     again = slow.expect("turn")

@@ -32,7 +32,7 @@ export const pig = {
       const [seat, x, y] = [SEATS[index], (width + 100) * (index % columns), 60 + 120 * Math.floor(index / columns)];
       const risked = seat === onTurn ? Number(stake) : 0;
       return [
-        symbol(index, x + 45, y + 22, 24),
+        symbol(index, x + 52, y + 22, 24),
         box(x + 90, y, width, 44, "track", 8),
         box(x + 90, y, length(Number(banked) + risked), 44, `fill-${seat} at-stake`, 8),
         box(x + 90, y, length(banked), 44, `fill-${seat}`, 8),

@@ -61,7 +61,7 @@ export const dilemma = {
       return [label(x, top, round + 1), moves];
     });
     const payoffs = seats.map(({ payoff }, index) => [symbol(index, 100 + 490 * index, 50, 24), label(140 + 490 * index, 50, payoff, "big left")]);
-    const key = `C cooperates, and D defects.${noise > 0 && played.length ? " * marks a move that noise changed." : ""}`;
+    const key = `C cooperates, D defects${noise > 0 && played.length ? ", * changed by noise" : ""}`;
     const height = 130 + 175 * rows;
     return { area: [0, 0, 800, height + 20], parts: [payoffs, label(400, 50, `${done} of ${rounds} rounds`), cells, label(400, height, key)] };
   },

@@ -21,7 +21,7 @@ from plyground_app.result_files.collector import ResultCollector
 from plyground_app.result_files.pgn import as_pgn, looks_like_pgn, read_pgn
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.move_lists import opening_moves
-from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result
+from plyground_games.outcomes import Outcome, PlayedMove, Reason, SeatOutcome
 from plyground_server.identity import Version
 from plyground_server.results.matches import Match
 
@@ -118,9 +118,9 @@ def test_an_export_has_a_standard_termination_and_is_read_back(name, moves, reas
     played = [PlayedMove(move, Mover.FIRST) for move in moves]
     seats, outcome = (
         (Version(1, name, ""), Version(2, "~", "")),
-        Outcome(Result.DRAW, reason, (0, 0)),
+        Outcome((SeatOutcome(0, 1, reason),) * 2),
     )
-    text = as_pgn(Match.from_play("own", *seats, played, outcome, id=1, tournament=1, round=1), {})
+    text = as_pgn(Match.from_play("own", seats, played, outcome, id=1, tournament=1, round=1), {})
     assert any(f'[Termination "{value}"]' in text for value in STANDARD_TERMINATIONS)
     players, evidence = results_of(text * 2).evidence()
     assert ([p.agent for p in players], list(evidence.score)) == ([name, "~"], [0.5, 0.5])

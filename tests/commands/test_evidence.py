@@ -92,7 +92,7 @@ BY_RULES = "id = (SELECT min(id) FROM matches WHERE reason = 'rules' AND tournam
         ("moves = json_set(moves, '$[0][0]', '9')", 2, "move 1 is stored as '9'"),
         ("moves = json_remove(moves, '$[#-1]')", 2, "the game was not over"),
         ("moves = json_insert(moves, '$[#]', json('[\"1\", 0, 0, null]'))", 2, "by the rules"),
-        ("moves = replace(moves, '\", 2,', '0\", 2,')", 1, "by chance, and should be"),
+        ("moves = replace(moves, '\", null,', '0\", null,')", 1, "by chance, and should be"),
         ("moves = 'x'", 2, "cannot be read"),
         ("result = 'won'", 2, "cannot be read"),
     ],
@@ -109,11 +109,14 @@ def test_verify_names_a_match_that_was_changed(terminal, database, change, tourn
     ("statement", "message"),
     [
         ("UPDATE ratings SET elo = elo + 1 WHERE version_id = 1", "greedy is stored as"),
-        ("UPDATE pairings SET totals = '[]' WHERE one_id = 1", "the totals of greedy and"),
-        ("UPDATE pairings SET one_utility = 99 WHERE one_id = 1", "greedy's utility"),
+        (
+            "UPDATE totals SET count = count + 1 WHERE members LIKE '1,%'",
+            "the totals of greedy and",
+        ),
+        ("UPDATE pairings SET one_utility = 99 WHERE one_id = 1", "the totals of greedy and"),
         ("UPDATE ratings SET place = 10 - place", "stored ranking"),
         ("UPDATE ratings SET superiority = 0.01", "LOS 1%"),
-        ("UPDATE tournaments SET first_move_advantage = 300", "first-move advantage"),
+        ("UPDATE tournaments SET seat_advantages = '[300, 0]'", "first-move advantage"),
     ],
 )
 def test_verify_names_ratings_that_do_not_follow_and_can_rebuild_them(

@@ -29,9 +29,8 @@ def maxn(node: Node, guaranteed: Utilities = NO_GUARANTEE, /) -> Utilities:
     for child in node.children():
         # A deep cut is sound only between two seats in a zero-sum game. In any other, a result
         # that a seat further up would reject can still sway the choice of a seat in between.
-        inherited = (
-            guaranteed if search.is_strictly_competitive or child.mover is me else NO_GUARANTEE
-        )
+        is_sound = search.is_strictly_competitive or child.mover is me
+        inherited = guaranteed if is_sound else NO_GUARANTEE
         utilities = maxn(child, _with(inherited, me, max(guaranteed[me], best[me])))
         if utilities[me] > best[me] and not is_tie(utilities[me], best[me]):
             best = utilities

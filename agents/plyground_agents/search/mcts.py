@@ -48,6 +48,7 @@ def mcts(
     traits, nodes, deadline = game.traits, 0.0, time.monotonic() + budget.seconds
     root, seats = _TreeNode(position, None, [0.0] * traits.seats), range(traits.seats)
     uct_constant = exploration * (traits.max_utility - traits.min_utility)
+    moves_per_ply = traits.seats if traits.simultaneous else 1
     while not root.visits or (nodes < budget.nodes and time.monotonic() < deadline):
         path = [root]
         while path[-1].position.mover() is not Mover.NOBODY:
@@ -62,7 +63,7 @@ def mcts(
         if traits.simultaneous:
             for node, child in pairwise(path):
                 _update_regrets(node, child.move, utilities)
-        nodes += 1 + plies / PLIES_PER_NODE
+        nodes += 1 + plies * moves_per_ply / PLIES_PER_NODE
     if root.matchers:
         move = root.matchers[seat].choose(rng)
         return Choice(move, root.matchers[seat].mean(move), int(nodes), nodes < budget.nodes)

@@ -50,7 +50,7 @@ class _Trial:
 
 
 def find_leak(game: Game[Any], seconds: float) -> Leak | None:
-    deadline, matches = time.monotonic() + seconds, []
+    deadline, matches = time.monotonic() + seconds, list[list[_Turn]]()
     while len(matches) < _MATCHES and time.monotonic() < deadline:
         matches.append(_random_match(game, random.Random(len(matches))))
     deadline = time.monotonic() + seconds

@@ -195,12 +195,15 @@ def test_reviews_studies_and_learning_refuse_all_but_two_seats_in_turn(spec, mes
             begin(load_game(spec))
 
 
-def test_solve_tree_and_perft_refuse_moves_made_at_once():
+def test_perft_counts_joint_moves():
+    assert count_sequences(load_game("tron:seats=3"), 2).nodes == 4**3 * 3**3
+
+
+def test_solve_and_tree_refuse_moves_made_at_once():
     for begin in [
         lambda game: solutions.solve(game, PositionSettings.of(searcher="engine")),
         lambda game: trees.tree(game, TreeSettings.of(depth=1)),
         lambda game: explore(Search(game=game.spec)),
-        lambda game: count_sequences(game, 2),
     ]:
         with pytest.raises(SpecError, match="in tron they move at once"):
             begin(load_game("tron"))

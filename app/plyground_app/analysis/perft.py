@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plyground_agents.search.requirements import require_turns
 from plyground_games import Game
 from plyground_games.perft import perft
 
@@ -16,5 +15,4 @@ class Perft:
 
 
 def count_sequences(game: Game[Any], depth: int) -> Perft:
-    require_turns(game, "perft")
-    return Perft(game.spec, depth, perft(game.start(), depth))
+    return Perft(game.spec, depth, perft(game.start(), depth, game.traits.seats))

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import sys
 
 from plyground_agents import turn_after
 from support.outside import ROOT
@@ -55,6 +56,13 @@ def test_check_names_an_illegal_move_in_a_hidden_game(terminal):
     terminal.write_agent("mine.py", "return 'maybe'")
     shown = terminal.run("check", "mine.py", "-g", "dilemma:noise=0.1", status=1).stdout
     assert "It played 'maybe'; the legal moves were C D." in shown
+
+
+def test_check_blames_a_fault_of_the_rules_on_the_rules(terminal):
+    terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
+    terminal.write_agent("mine.py", "return 2")
+    error = terminal.refused("check", "mine.py", "-g", "faulty", status=1)
+    assert "Error: The rules of faulty raised ZeroDivisionError" in error
 
 
 def test_a_remote_agent_says_how_many_seats_it_understands(terminal):

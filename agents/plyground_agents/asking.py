@@ -1,14 +1,16 @@
-"""The steps of asking an agent for a move, shared by every process that runs agents."""
+"""The steps of asking an agent for a move and telling it the result, wherever agents run."""
 
 import operator
 import os
 import sys
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from plyground_agents.agent import Agent, Report, Turn
-from plyground_games import Game, SpecError, load_game
+from plyground_agents.agent import Agent, Ending, Report, Turn
+from plyground_games import Game, Mover, SpecError, load_game
+from plyground_games.outcomes import Outcome
 from plyground_sandbox.environment import LAUNCHED_VARIABLE
 
 LONGEST_TEXT = 4000  # Of a move or a traceback. The referee keeps no more.
@@ -49,6 +51,17 @@ def move_timeout(turn: Turn) -> float | None:
     waits for a CPU, and kills a hung agent itself.
     """
     return None if LAUNCHED_VARIABLE in os.environ else max(0, turn.time_left) + _LATE_SECONDS
+
+
+def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
+    own = outcome.seats[seat]
+    return Ending(
+        result=outcome.ending_for(seat),
+        reason=(outcome.reason if own.reason.is_by_play else own.reason).value,
+        utility=own.utility,
+        place=own.place,
+        history=tuple(history),
+    )
 
 
 def checked_report(report: Report) -> Report:

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
+from plyground_agents.agent import Agent, MatchInfo, Resign, Turn
+from plyground_agents.asking import ending_for
 from plyground_agents.seating import IN_ITS_CLASS, checked_max_seats, seats_refusal
 from plyground_games import FORFEIT, Game, IllegalMove, Move, Mover, SpecError, load_game
 from plyground_games.game import split_words
 from plyground_games.move_lists import plies_along
-from plyground_games.outcomes import Outcome
 from plyground_games.untimed_match import UntimedMatch
 
 Entrant = Agent | Callable[[], Agent] | str
@@ -160,17 +160,6 @@ def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
         move = game.read_move(position, text, texts)
         yield move
         position = position.play(move)
-
-
-def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
-    own = outcome.seats[seat]
-    return Ending(
-        result=outcome.ending_for(seat),
-        reason=(outcome.reason if own.reason.is_by_play else own.reason).value,
-        utility=own.utility,
-        place=own.place,
-        history=tuple(history),
-    )
 
 
 def _agent(entrant: Entrant, game: Game[Any]) -> Agent:

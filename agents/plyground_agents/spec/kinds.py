@@ -60,7 +60,7 @@ class BuiltInSpec(_Spec):
 
     @property
     def max_seats(self) -> int:
-        return MAX_SEATS  # `refusal` says which games each search cannot play.
+        return self.agent.max_seats
 
     @property
     def has_fixed_budget(self) -> bool:

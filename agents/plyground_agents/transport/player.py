@@ -9,9 +9,8 @@ from typing import Any
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, ending_for, rules_of
 from plyground_agents.failures import END_FAILED, describe_failure
-from plyground_agents.practice import ending_for
 from plyground_games import SpecError, load_game
 from plyground_games.outcomes import Outcome, Reason, SeatOutcome
 from plyground_games.seats import ALL_SEATS

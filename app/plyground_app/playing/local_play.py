@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyground_agents import Agent, Ending, Resign
+from plyground_agents.asking import ending_for
 from plyground_agents.failures import describe_failure
-from plyground_agents.practice import ending_for
 from plyground_agents.spec.kinds import BuiltInSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import COMPILING, notify_if_slow

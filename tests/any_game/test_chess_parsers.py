@@ -123,7 +123,10 @@ def test_an_export_has_a_standard_termination_and_is_read_back(name, moves, reas
     text = as_pgn(Match.from_play("own", seats, played, outcome, id=1, tournament=1, round=1), {})
     assert any(f'[Termination "{value}"]' in text for value in STANDARD_TERMINATIONS)
     players, evidence = results_of(text * 2).evidence()
-    assert ([p.agent for p in players], list(evidence.score)) == ([name, "~"], [0.5, 0.5])
+    assert ([p.agent for p in players], list(evidence.comparisons.score)) == (
+        [name, "~"],
+        [0.5, 0.5],
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import plyground
 from plyground_server.settings import TournamentSettings
 from plyground_server.store.tournaments import differing_settings
 from support.payoff_games import BREAKER, GRIM, write_truce
+from support.terminal import wait_until
 
 CLASS = ("run", "-g", "truce.py", "--submissions", "class", "--reference", "grim.py", "--rounds", 1)
 
@@ -87,3 +88,14 @@ def test_a_class_is_marked_against_targets_and_feedback_keeps_secrets(terminal):
     assert "differs in its ranking" in terminal.run(*CLASS, "--rank-by", "elo", "--dry-run").stderr
     assert "at most 50, not grim=51" in terminal.refused(*CLASS, "--target", "grim=51")
     assert "needs --rank-by" in terminal.refused("report", "--rank-by", "elo", "--target", "grim=9")
+
+
+def test_a_server_takes_the_ranking_and_goes_on_without_being_told_it_again(terminal):
+    server = terminal.serve("-g", "dilemma", "--open", "--rank-by", "elo")
+    create = ("tournament", "create", "--server", server.address, "-g", "coins", "--open")
+    wait_until(lambda: terminal.read("tournament", "list"))
+    assert terminal.json(*create, "--rank-by", "utility")["rank_by"] == "utility"
+    server.stop()
+    again = terminal.serve("-g", "dilemma", "--open")
+    terminal.json("tournament", "pause", 2, "--server", again.address)
+    assert [each["rank_by"] for each in terminal.read("tournament", "list")] == ["elo", "utility"]

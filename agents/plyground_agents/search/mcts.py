@@ -105,5 +105,5 @@ def _update_regrets(node: _TreeNode, joint: Move, utilities: Utilities) -> None:
         for move in matcher.moves:
             child = node.children.get((*joint[:seat], move, *joint[seat + 1 :]))
             if child:
-                replies[move] = child.totals[seat] / child.visits
+                replies[move] = (child.totals[seat], child.visits)
         matcher.update(joint[seat], utilities[seat], replies)

@@ -12,6 +12,10 @@ from plyground_games import Move
 _EXPLORATION = 0.2  # The share of draws that are uniform, so that every move's value stays known.
 # A move with less than this share of the likeliest move's weight is taken to be sampling noise.
 _NOISE = 0.1
+# Most joint moves have few rollouts, so a move's overall mean is mixed in as this many more.
+_PRIOR_VISITS = 4
+
+_Tally = tuple[float, int]  # A total of utilities, and how many rollouts it is from.
 
 
 class RegretMatcher:
@@ -34,14 +38,17 @@ class RegretMatcher:
             return rng.choice(self.moves)
         return rng.choices(self.moves, list(self._strategy.values()))[0]
 
-    def update(self, played: Move, utility: float, replies: Mapping[Move, float]) -> None:
-        """Learn from a rollout. `replies` values the moves tried against what the others drew."""
+    def update(self, played: Move, utility: float, replies: Mapping[Move, _Tally]) -> None:
+        """Learn from a rollout. `replies` tallies each move against what the others drew."""
         self._updates += 1
         self._visits[played] += 1
         self._totals[played] += utility
         if self._updates < len(self.moves):
             return
-        values = {move: replies.get(move, self.mean(move)) for move in self.moves}
+        values = {}
+        for move in self.moves:
+            gained, visits = replies.get(move, (0.0, 0))
+            values[move] = (gained + _PRIOR_VISITS * self.mean(move)) / (visits + _PRIOR_VISITS)
         expected = sum(self._strategy[move] * value for move, value in values.items())
         for move, value in values.items():
             self._regrets[move] = max(0.0, self._regrets[move] + value - expected)

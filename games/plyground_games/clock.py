@@ -36,7 +36,7 @@ class Clock(NamedTuple):
     @property
     def allowance(self) -> float:
         """How long the next move may take."""
-        return min(self.per_move, self.remaining)
+        return self.per_move if self.per_move < self.remaining else self.remaining  # Beats min().
 
     def after_move(self, seconds: float) -> Self:
         if self.remaining == math.inf:

@@ -108,8 +108,8 @@ class Match(Generic[Time]):
         if text not in prompt.legal:
             return self._forfeit_for_move(prompt, text)
 
-        microseconds = math.ceil((arrived - self.asked_at - prompt.extension) * 1e6)
-        seconds = max(0, microseconds) / 1e6
+        elapsed = arrived - self.asked_at - prompt.extension
+        seconds = math.ceil(elapsed * 1e6) / 1e6 if elapsed > 0 else 0.0
         self.clocks[seat] = self.clocks[seat].after_move(seconds)
         self._answers[seat] = (prompt.legal[text], PlayedMove(text, seat, seconds, report))
         del self.prompts[seat], self.deadlines[seat]

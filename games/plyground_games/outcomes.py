@@ -4,6 +4,7 @@ import enum
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from plyground_games.seats import ALL_SEATS, Mover
@@ -114,23 +115,23 @@ class Outcome:
         reasons = (Reason.TIMEOUT if seat is late else Reason.RULES for seat in traits.all_seats)
         return cls(tuple(SeatOutcome(traits.draw_utility, 1, each) for each in reasons), detail)
 
-    @property
+    @cached_property
     def utilities(self) -> tuple[float, ...]:
         return tuple(seat.utility for seat in self.seats)
 
-    @property
+    @cached_property
     def places(self) -> tuple[int, ...]:
         return tuple(seat.place for seat in self.seats)
 
-    @property
+    @cached_property
     def counted_utilities(self) -> Sequence[float | None]:
         return counted_utilities(self.utilities, [seat.reason for seat in self.seats])
 
-    @property
+    @cached_property
     def result(self) -> Result:
         return result_of(self.places)
 
-    @property
+    @cached_property
     def reason(self) -> Reason:
         """The reason of the first seat that did not play to the end, if any did not."""
         for seat in self.seats:
@@ -138,18 +139,18 @@ class Outcome:
                 return seat.reason
         return self.seats[0].reason
 
-    @property
+    @cached_property
     def winner(self) -> Mover | None:
         """The seat that is alone in first place, if one is."""
         places = self.places
         return ALL_SEATS[places.index(1)] if places.count(1) == 1 else None
 
-    @property
+    @cached_property
     def at_fault(self) -> tuple[Mover, ...]:
         """The seats that forfeited, and one that drew although its clock ran out."""
         return tuple(ALL_SEATS[i] for i, seat in enumerate(self.seats) if seat.reason.is_forfeit)
 
-    @property
+    @cached_property
     def forfeiters(self) -> tuple[Mover, ...]:
         """The seats that lost by their own fault."""
         return tuple(seat for seat in self.at_fault if self.seats[seat].left_at is not None)

@@ -12,7 +12,7 @@ all are in, so nothing that a seat is given depends on another's.
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from plyground_games.game import Game, draw_chance
@@ -25,6 +25,7 @@ Dice = Callable[[int], random.Random]
 
 # Looking up an enum's member is slow, and these are tested at every move.
 _CHANCE, _NOBODY, _SEVERAL = Mover.CHANCE, Mover.NOBODY, Mover.SEVERAL
+_usual_outcome = lru_cache(maxsize=256)(Outcome.of)  # Most matches end in one of a few ways.
 
 
 class UntimedMatch:
@@ -146,7 +147,10 @@ class UntimedMatch:
                 self.mover = self.movers[0]
                 return None
             self._finish_turn(seats)
-        return self._end(Outcome.of(traits, self.position.utilities(), departures=departures))
+        utilities = tuple(self.position.utilities())
+        if departures:
+            return self._end(Outcome.of(traits, utilities, departures=departures))
+        return self._end(_usual_outcome(traits, utilities))
 
     def _seats_on_turn(self) -> Sequence[Mover]:
         seats = list(self.position.movers()) if self._turn is _SEVERAL else [self._turn]
@@ -179,21 +183,21 @@ class UntimedMatch:
 
     def _apply(self, move: Move, records: Any = None) -> None:
         """`records` is the move's `PlayedMove`, or with several seats, a dictionary of theirs."""
-        if self._keeps_moves and self._turn is not _SEVERAL:
-            self._keep(self._turn, move, records)
-        elif self._keeps_moves:
-            for seat in self.position.movers():
-                self._keep(seat, move[seat], records and records[seat])
+        if self._keeps_moves:
+            if self._turn is _SEVERAL:
+                for seat in self.position.movers():
+                    self._keep(seat, move[seat], records and records[seat])
+            else:
+                self._keep(self._turn, move, records)
         self.position = self.position.play(move)
         self._turn = self.position.mover()
         self.plies += 1
 
     def _keep(self, mover: Mover, move: Move, record: PlayedMove | None) -> None:
-        game, position, traits = self.game, self.position, self._traits
-        is_removal = traits.removes_forfeiters and move is FORFEIT and mover in self.departures
-        record = record or PlayedMove(
-            FORFEIT if is_removal else game.move_text(position, move), mover
-        )
+        traits, is_removal = self._traits, move is FORFEIT and mover in self.departures
+        if record is None:
+            text = FORFEIT if is_removal else self.game.move_text(self.position, move)
+            record = PlayedMove(text, mover)
         self.moves.append(record)
         if is_removal or not traits.hidden_information:
             for visible in self.visible_moves:
@@ -201,7 +205,7 @@ class UntimedMatch:
             return
         for seat in traits.all_seats:
             is_own = self._turn is _SEVERAL and seat is mover
-            if is_own or game.shows_move(position, move, seat):
+            if is_own or self.game.shows_move(self.position, move, seat):
                 self.visible_moves[seat].append(record.text)
 
     def _end(self, outcome: Outcome) -> None:

@@ -68,7 +68,8 @@ class Version:
             return ""
         return (
             f"{brief(game, 60)} has {seats} seats, and {self.agent} has not said that it "
-            f"understands more than {self.max_seats}. An agent that does sets max_seats."
+            f"understands more than {self.max_seats}. An agent that does sets max_seats: in its "
+            "class, in its Hello, or for a program as in stdio:./bot,max_seats=4."
         )
 
 

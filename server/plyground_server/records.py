@@ -4,11 +4,14 @@ import enum
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from plyground_common.wording import listed
 from plyground_games.outcomes import Outcome, PlayedMove, Void
 from plyground_server.identity import Version
+
+_ID = attrgetter("id")
 
 
 class State(enum.StrEnum):
@@ -40,7 +43,7 @@ class Fixture(NamedTuple):
     @property
     def lineup(self) -> tuple[int, ...]:
         """The id of the version in each seat."""
-        return tuple(version.id for version in self.seated)
+        return tuple(map(_ID, self.seated))
 
     def __str__(self) -> str:
         first, *others = (version.agent for version in self.seated)

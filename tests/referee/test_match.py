@@ -6,6 +6,7 @@ import pytest
 
 from plyground_games import SEATS, Mover, load_game
 from plyground_games.clock import Clock
+from plyground_games.faults import RulesFault
 from plyground_games.match import Match
 from plyground_games.outcomes import Reason, Result, Void
 from support.faulty_rules import Faulty
@@ -138,4 +139,7 @@ def test_the_referee_rolls_a_fair_die():
 
 def test_a_fault_of_the_rules_is_nobodys_loss():
     void = Game(Faulty()).begin().move("2")
-    assert void == Void("The rules of faulty raised ZeroDivisionError: two is too hard")
+    assert void == RulesFault(
+        "The rules of faulty raised ZeroDivisionError: two is too hard, "
+        "in play, at line 14 of faulty_rules.py."
+    )

@@ -1,7 +1,11 @@
-"""Measures the CPU and memory that one seat uses in one match."""
+"""Measures the CPU, memory and real time that seats use in one match."""
 
+from collections.abc import Collection, Sequence
+
+from plyground_games import Mover
 from plyground_server.launch.process_trees import Usage
 from plyground_server.records import SeatRecord
+from plyground_server.referee.clock import Stopwatch
 from plyground_server.referee.session import AgentSession, LaunchedSession
 
 
@@ -13,6 +17,7 @@ class Meter:
         self.turn_seconds = 0.0
         self.traceback = ""
         self._session = session if isinstance(session, LaunchedSession) else None
+        self.has_own_process = bool(self._session) and session.slots == 1
         self._cpu_at_start: float | None = None
         self._start_cpu_seconds = 0.0
         self._peak_memory: int | None = None
@@ -48,4 +53,23 @@ class Meter:
 
     def _measure(self) -> Usage | None:
         """Matches that share a process cannot be told apart, so they rely on periodic samples."""
-        return self._session.measure() if self._session and self._session.slots == 1 else None
+        return self._session.measure() if self._session and self.has_own_process else None
+
+
+class TurnTimes:
+    """Adds up the real time of each seat's turns, which its CPU time is compared with."""
+
+    def __init__(self, meters: Sequence[Meter], stopwatch: Stopwatch) -> None:
+        self.is_needed = any(meter.has_own_process for meter in meters)
+        self._meters, self._stopwatch = meters, stopwatch
+        self._thinking: Sequence[Mover] = ()
+        self._turn_began = 0.0
+
+    def update(self, thinking: Collection[Mover], *, is_new_turn: bool) -> None:
+        now = self._stopwatch.elapsed
+        for seat in self._thinking:
+            if is_new_turn or seat not in thinking:
+                self._meters[seat].turn_seconds += now - self._turn_began
+        self._thinking = list(thinking)
+        if is_new_turn:
+            self._turn_began = now

@@ -14,7 +14,7 @@ from plyground_server.records import Attempt, Fixture, MatchSnapshot, SeatRecord
 from plyground_server.referee import events
 from plyground_server.referee.clock import Stopwatch, Timer
 from plyground_server.referee.cpu_waits import CpuWaits
-from plyground_server.referee.meter import Meter
+from plyground_server.referee.meter import Meter, TurnTimes
 from plyground_server.referee.session import AgentSession, SessionState
 from plyground_server.referee.tournament import Tournament
 from plyground_server.tasks import Tasks
@@ -45,8 +45,7 @@ class RunningMatch:
         self._was_announced = [False] * len(sessions)
         self._moves_sent = [0] * len(sessions)  # To each seat, on its current stream.
         self._meters = [Meter(session) for session in sessions]
-        self._thinking: Sequence[Mover] = ()  # The seats whose time is running,
-        self._turn_began = 0.0  # and since when, by `since_start`.
+        self._turn_times = TurnTimes(self._meters, self.since_start)
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
         # The timer is first set for the start-up deadline, or for a turn's if that could be sooner.
         earliest_timeout = clock.now() + min(each.allowance for each in self._match.clocks)
@@ -107,7 +106,7 @@ class RunningMatch:
             judge = partial(self._judge, seat, number, move, report, arrived)
             self.cpu_waits.update_deadline(prompt, then=judge)
         else:
-            self._judge(seat, number, move, report, arrived)
+            self._act_on(match.reply(seat, number, move, report, arrived))
 
     def forfeit(
         self, session: AgentSession, reason: Reason, what_it_did: str, traceback: str = ""
@@ -198,7 +197,8 @@ class RunningMatch:
         `turns` has the deadlines of the seats that go on thinking if the match has now ended.
         """
         match = self._match
-        self._time_turns(has_ended=bool(decision))
+        if self._turn_times.is_needed:
+            self._turn_times.update(match.prompts, is_new_turn=bool(decision))
         if isinstance(decision, list):
             for prompt in decision:
                 self._send_turn(prompt, match.asked_at)
@@ -212,16 +212,6 @@ class RunningMatch:
                 self.sessions[seat].abandoned_turn.restart(deadline - self._clock.now())
             self._timer.cancel()
             self._on_end(self, decision)
-
-    def _time_turns(self, *, has_ended: bool) -> None:
-        """Add the turn's real time to each seat that has stopped thinking, and begin any next."""
-        now, prompts = self.since_start.elapsed, self._match.prompts
-        for seat in self._thinking:
-            if has_ended or seat not in prompts:
-                self._meters[seat].turn_seconds += now - self._turn_began
-        self._thinking = list(prompts)
-        if has_ended:
-            self._turn_began = now
 
     def _send_turn(self, prompt: Prompt, now: Instant) -> None:
         seat, match = prompt.seat, self._match

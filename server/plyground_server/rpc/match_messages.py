@@ -1,5 +1,6 @@
 """Converts matches and their logs to the protocol's messages, and back."""
 
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -48,7 +49,9 @@ def values_of(message: Message, *omitted: str) -> dict[str, Any]:
     return values
 
 
+@lru_cache(maxsize=256)
 def outcome_message(outcome: Outcome) -> pb.Outcome:
+    """Return a message that is shared with other callers: copy it, and never change it."""
     first, second, *_ = outcome.seats
     message = pb.Outcome(
         result=_RESULTS[outcome.result],

@@ -104,6 +104,7 @@ def _record_in_tournament(session: Session, tournament_id: int, attempts: list[A
     if matches:
         session.connection().execute(_INSERT_MATCH, matches)
         session.connection().execute(_INSERT_SEAT, seats)
-        add_to_totals(session, tournament_id, before)
+        played = [(a.fixture, a.ending) for a in attempts if not isinstance(a.ending, Void)]
+        add_to_totals(session, tournament_id, before, played)
     if logs:
         session.execute(insert(LogRow), logs)

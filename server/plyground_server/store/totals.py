@@ -22,8 +22,9 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
-from plyground_games.outcomes import Result, counted_utilities
+from plyground_games.outcomes import Outcome, Result, counted_utilities
 from plyground_server.ratings.totals import Played, Repeats, Rotation, Totals
+from plyground_server.records import Fixture
 from plyground_server.store.models import (
     Base,
     MatchRow,
@@ -49,13 +50,14 @@ _IS_NEW = (MatchRow.tournament_id == bindparam("tournament")) & (
     MatchRow.revision > bindparam("after")
 )
 _SEATS = (
-    select(MatchRow.round, MatchRow.members, MatchRow.revision)
+    select(MatchRow.round, MatchRow.members, MatchRow.id)
     .add_columns(SeatRow.version_id, SeatRow.place, SeatRow.utility, SeatRow.reason)
     .join_from(MatchRow, SeatRow)
     .order_by(MatchRow.round, MatchRow.members, MatchRow.lineup, SeatRow.seat)
 )
 _NEW_ROTATIONS = select(MatchRow.round, MatchRow.members).where(_IS_NEW).correlate(None)
-_SEATS_IN_NEW_ROTATIONS = _SEATS.where(
+_EARLIER_IN_ROTATIONS = _SEATS.where(
+    MatchRow.revision + 0 <= bindparam("after"),
     MatchRow.tournament_id == bindparam("tournament"),
     tuple_(MatchRow.round, MatchRow.members).in_(_NEW_ROTATIONS),
 )
@@ -95,7 +97,7 @@ def count_matches_with(session: Session, tournament_id: int, version_ids: Set[in
 def count_rotations(session: Session, *conditions: ColumnElement[bool]) -> Totals:
     """Derive the totals of some of one tournament's matches."""
     rows = session.connection().execute(_SEATS.where(*conditions))
-    return Counter(Rotation.of(matches.values()) for matches in _rotations(rows))
+    return Counter(Rotation.of(matches) for _, matches in _rotations(rows))
 
 
 def count_repeats(session: Session, *conditions: ColumnElement[bool]) -> Repeats:
@@ -116,25 +118,47 @@ def sum_by_pairing(totals: Totals) -> dict[tuple[int, int], list[float]]:
 
 
 def add_to_totals(
-    session: Session, tournament_id: int, after_revision: int, *, is_rebuilding: bool = False
+    session: Session,
+    tournament_id: int,
+    after_revision: int,
+    new: Iterable[tuple[Fixture, Outcome]],
 ) -> None:
-    """Add the matches that were stored after a revision to their tournament's totals.
-
-    While `is_rebuilding`, later tournaments' matches are stored but not yet counted, so a match is
-    not taken to repeat one of those.
-    """
-    connection, key = session.connection(), {"tournament_id": tournament_id}
+    """Add the `new` matches, which are all that were stored after a revision, to the totals."""
     asked = {"tournament": tournament_id, "after": after_revision}
+    rotations = dict(_rotations(session.connection().execute(_EARLIER_IN_ROTATIONS, asked)))
+    changes: Totals = Counter()
+    changes.subtract(map(Rotation.of, rotations.values()))  # As they were counted until now.
+    for fixture, outcome in new:
+        lineup = fixture.lineup
+        matches = rotations.setdefault((fixture.round, tuple(sorted(lineup))), [])
+        matches.append((lineup, outcome.places, outcome.counted_utilities))
+    changes.update(map(Rotation.of, rotations.values()))
+    repeats = session.connection().execute(_new_repeats(is_rebuilding=False), asked)
+    _apply(session, tournament_id, changes, repeats)
+
+
+def rebuild_totals(session: Session) -> None:
+    for table in (TotalRow, PairingRow, RepeatRow):
+        session.execute(delete(table))
+    for id in session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)).all():
+        totals = count_rotations(session, MatchRow.tournament_id == id)
+        repeats = session.execute(_new_repeats(is_rebuilding=True), {"tournament": id, "after": 0})
+        _apply(session, id, totals, repeats)
+
+
+def _apply(
+    session: Session, tournament_id: int, changes: Totals, new_repeats: Iterable[Any]
+) -> None:
+    connection, key = session.connection(), {"tournament_id": tournament_id}
+    repeats = [
+        {**key, "members": members, "of_own": int(is_of_own), "of_any": 1}
+        for members, is_of_own in new_repeats
+    ]
 
     def add(table: type[Base], rows: list[dict[str, Any]]) -> None:
         if rows:
             connection.execute(_adding_to(table, connection.dialect.name), rows)
 
-    changes: Totals = Counter()
-    for matches in _rotations(connection.execute(_SEATS_IN_NEW_ROTATIONS, asked)):
-        changes[Rotation.of(matches.values())] += 1
-        if earlier := [match for revision, match in matches.items() if revision <= after_revision]:
-            changes[Rotation.of(earlier)] -= 1  # These were counted as a rotation until now.
     totals: list[dict[str, Any]] = [
         {**key, "members": members, "matches": _text_of(matches), "count": count}
         for (members, matches), count in changes.items()
@@ -148,28 +172,17 @@ def add_to_totals(
         for (one, other), sums in sum_by_pairing(changes).items()
     ]
     add(PairingRow, pairings)
-    repeats = [
-        {**key, "members": members, "of_own": int(is_of_own), "of_any": 1}
-        for members, is_of_own in connection.execute(_new_repeats(is_rebuilding), asked)
-    ]
     add(RepeatRow, repeats)
 
 
-def rebuild_totals(session: Session) -> None:
-    for table in (TotalRow, PairingRow, RepeatRow):
-        session.execute(delete(table))
-    for tournament_id in session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)).all():
-        add_to_totals(session, tournament_id, after_revision=0, is_rebuilding=True)
-
-
-def _rotations(rows: Iterable[Any]) -> Iterator[dict[int, Any]]:
-    """Group the rows of `_SEATS`. Yield each rotation's matches for `Rotation.of`, by revision."""
-    for _, rotation in groupby(rows, itemgetter(0, 1)):
-        matches = {}
-        for revision, seats in groupby(rotation, itemgetter(2)):
+def _rotations(rows: Iterable[Any]) -> Iterator[tuple[object, list[Any]]]:
+    """Group the rows of `_SEATS`. Yield each round and members, with matches for `Rotation.of`."""
+    for key, rotation in groupby(rows, itemgetter(0, 1)):
+        matches = []
+        for _, seats in groupby(rotation, itemgetter(2)):
             *_, lineup, places, utilities, reasons = zip(*seats, strict=True)
-            matches[revision] = (lineup, places, counted_utilities(utilities, reasons))
-        yield matches
+            matches.append((lineup, places, counted_utilities(utilities, reasons)))
+        yield key, matches
 
 
 @lru_cache(maxsize=4096)  # Most matches have the same figures as many others.
@@ -213,8 +226,12 @@ def _adding_to(table: type[Base], dialect: str) -> Executable:
 
 
 @cache
-def _new_repeats(is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
-    """Select the new matches that are repeats, each with whether of its own tournament's."""
+def _new_repeats(*, is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
+    """Select the new matches that are repeats, each with whether of its own tournament's.
+
+    While `is_rebuilding`, later tournaments' matches are stored but not yet counted, so a match is
+    not taken to repeat one of those.
+    """
     # Adding 0 keeps SQLite from looking these up by revision, which would scan them all.
     of_own = exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision)
     of_other = exists().where(_IS_TWIN, _twin.tournament_id < MatchRow.tournament_id)

@@ -34,8 +34,8 @@ def upgrade() -> None:
 
 
 def _add_columns() -> None:
-    for table in ("tournaments", "earlier_sheets"):
-        op.add_column(table, sa.Column("targets", sa.JSON(), nullable=False, server_default="{}"))
+    for name in ("tournaments", "earlier_sheets"):
+        op.add_column(name, sa.Column("targets", sa.JSON(), nullable=False, server_default="{}"))
     op.add_column("versions", sa.Column("max_seats", _INTEGER, nullable=False, server_default="2"))
     op.add_column("tournaments", sa.Column("seats", _INTEGER, nullable=False, server_default="2"))
     op.add_column(

@@ -2,7 +2,6 @@
 //
 //   g++ -O2 -o bot examples/cpp/bot.cpp
 //   plyground run --game coins --agent cpp=stdio:./bot random
-//   plyground run --game pig:seats=3 --agent cpp=stdio:./bot,max_seats=8 random random
 #include <iostream>
 #include <random>
 #include <sstream>

@@ -156,6 +156,8 @@ def _check_movers(traits: Traits, position: Any) -> None:
     if mover is Mover.SEVERAL:
         detail = "Several seats move at once, so its traits must say simultaneous=True."
         _require(traits.simultaneous, "traits", detail)
+        detail = "Where mover() is SEVERAL, a position needs movers() and moves_of(seat)."
+        _require(hasattr(position, "movers") and hasattr(position, "moves_of"), "mover", detail)
         seats = list(position.movers())
         are_seats = all(isinstance(seat, Mover) and seat.is_seat for seat in seats)
         detail = f"movers() must give one or more seats, in order and each once, unlike {seats}."

@@ -62,6 +62,7 @@ class Match(Generic[Time]):
         references: Collection[Mover] = (),  # Seats whose forfeit voids the match.
         must_start: bool = False,  # Whether any seat's failure to start voids the match.
         forfeit_seed: int = 0,  # Of the random moves that are played for seats that have left.
+        checks_lowest: bool = False,  # Whether a utility under the game's lowest voids the match.
     ) -> None:
         self._game = game
         self._traits = traits = game.traits
@@ -71,6 +72,7 @@ class Match(Generic[Time]):
         self._references = references
         self._must_start = must_start
         self._forfeit_seed = forfeit_seed
+        self._checks_lowest = checks_lowest
         self._answers: dict[Mover, tuple[Move, PlayedMove]] = {}  # This turn's, so far.
 
         self.has_begun = False  # True once the first turn has been given.
@@ -189,12 +191,22 @@ class Match(Generic[Time]):
         except (Exception, RulesInterrupted) as error:
             return self._void(error)
         if isinstance(decision, Outcome):
-            return self._end(decision)
+            return self._end(self._checked(decision))
         self.has_begun, self.asked_at = True, self._now()
         for prompt in decision:
             self.prompts[prompt.seat] = prompt
             self.deadlines[prompt.seat] = self.asked_at + self.clocks[prompt.seat].allowance
         return decision
+
+    def _checked(self, outcome: Outcome) -> Outcome | Void:
+        """A seat that forfeits gets the game's lowest utility, so playing on must not earn less."""
+        lowest, declared = min(outcome.utilities), self._traits.min_utility
+        if self._checks_lowest and lowest < declared and not math.isclose(lowest, declared):
+            return RulesFault(
+                f"The rules of {self._game} gave a utility of {lowest:g}, so forfeiting would pay: "
+                f"lower the min_utility in its traits, which is {declared:g}."
+            )
+        return outcome
 
     def _start(self) -> list[Prompt] | Outcome:
         if self._seats_left() < 2:

@@ -9,6 +9,7 @@ from plyground_games.seats import Mover
 Move: TypeAlias = Any
 # The move of a seat that has left the match, in a game with `removes_forfeiters`.
 FORFEIT = "forfeit"
+_SEVERAL = Mover.SEVERAL  # Looking up an enum's member is slow.
 
 
 class Position(Protocol):
@@ -56,6 +57,6 @@ def movers_of(position: Any) -> Sequence[Mover]:
 
 def moves_of(position: Any, seat: Mover) -> Sequence[Move]:
     """Return the legal moves of a seat that moves now, alone or at once with others."""
-    is_simultaneous = position.mover() is Mover.SEVERAL
+    is_simultaneous = position.mover() is _SEVERAL
     moves: Sequence[Move] = position.moves_of(seat) if is_simultaneous else position.moves()
     return moves

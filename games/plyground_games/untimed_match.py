@@ -90,7 +90,8 @@ class UntimedMatch:
         if self._turn is _SEVERAL:
             self._held[self.mover] = (move, record)
         else:
-            self.turn_number += self._turn is not _CHANCE
+            if self._turn is not _CHANCE:
+                self.turn_number += 1
             self._apply(move, record)
         self._advance()
 
@@ -136,8 +137,7 @@ class UntimedMatch:
                 self._apply(draw_chance(self.game, self.position, self._dice(self._handovers)))
                 continue
             if turn is not self._last_turn:
-                self._handovers += self._last_turn is not None
-                self._last_turn = turn
+                self._hand_over(turn)
             if turn < traits.seats and turn not in departures:
                 self.mover, self.movers = turn, (turn,)
                 return None
@@ -151,6 +151,11 @@ class UntimedMatch:
         if departures:
             return self._end(Outcome.of(traits, utilities, departures=departures))
         return self._end(_usual_outcome(traits, utilities))
+
+    def _hand_over(self, turn: Mover) -> None:
+        if self._last_turn is not None:
+            self._handovers += 1
+        self._last_turn = turn
 
     def _seats_on_turn(self) -> Sequence[Mover]:
         seats = list(self.position.movers()) if self._turn is _SEVERAL else [self._turn]

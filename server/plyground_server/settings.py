@@ -118,7 +118,7 @@ class TournamentSettings(Limits):
         False,
         "Whether every agent that connects is entered.",
         flags=("--open/--fixed",),
-        shown_default="open, if under two agents are named",
+        shown_default="open, if too few agents are named",
     )
     rank_by: RankBy | None = setting(
         None, "elo or utility.", "WHAT", shown_default="utility, unless the game is zero-sum"

@@ -134,8 +134,8 @@ def test_centipede_standings_show_that_winning_is_not_earning(terminal):
     earned = [
         (row["agent"], row["mean_utility"]) for row in terminal.read("leaderboard")["standings"]
     ]
-    assert earned[0] == ("maxn", 2.5)
-    assert sorted(earned[1:]) == [("one", 5.75), ("two", 5.75)]
+    assert earned == [("one", 5.75), ("two", 5.75), ("maxn", 2.5)]
+    assert terminal.read("leaderboard", "--rank-by", "elo")["standings"][0]["agent"] == "maxn"
 
 
 def test_a_tournament_on_a_typed_tree_outlives_its_file(terminal):

@@ -58,7 +58,7 @@ def shape(fork):
 
 @given(forks())
 def test_a_tree_is_read_as_it_was_written(root):
-    assert shape(read_notation(str(Notation(root, {}, False))).root) == shape(root)
+    assert shape(read_notation(str(Notation(root, {}, False, 2))).root) == shape(root)
 
 
 @given(
@@ -127,7 +127,8 @@ def test_results_are_read_as_they_were_written(matches, style):
     rows = [("Black", "Result", "White"), *(("b", result, name) for name, result in matches)]
     read_table(as_csv(rows, *style), collector := ResultCollector())
     players, evidence = collector.evidence()
-    found = zip((players[first].agent for first in evidence.first), evidence.score, strict=True)
+    rows = evidence.comparisons
+    found = zip((players[first].agent for first in rows.one), rows.score, strict=True)
     scores = {"1-0": 1, "0,5": 0.5, "0": 0}
     assert Counter(found) == Counter((name, scores[result]) for name, result in matches)
 

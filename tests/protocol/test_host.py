@@ -55,7 +55,7 @@ def test_a_refusal_on_the_wire_names_no_command_line_option(tmp_path):
         ):
             for name in "ab":
                 await host.referee.store.write(
-                    agents.add_program, name, "local-1", untrusted, False
+                    agents.add_program, name, "local-1", untrusted, False, 2
                 )
             register = agents_pb2.RegisterRequest(name="c", token="x" * 16)
             create = tournaments_pb2.CreateTournamentRequest(

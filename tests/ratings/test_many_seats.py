@@ -8,7 +8,10 @@ from itertools import combinations
 import pytest
 
 from plyground_games.outcomes import Reason, counted_utilities
+from plyground_server.identity import Version
 from plyground_server.ratings.totals import Rotation
+from plyground_server.records import RankBy
+from plyground_server.results.rated import leaderboard_of
 from support.ratings import fit
 
 TRUTH = dict(enumerate([1380, 1450, 1490, 1510, 1550, 1620]))
@@ -109,6 +112,19 @@ def test_a_forfeit_raises_nobodys_mean_utility():
         found = means(Counter({friendly: 10, harsh: 1, gift: 9}))
         assert found[1].mean == honest[1].mean == 19.5
         assert found[3].mean == pytest.approx(1.4)
+        # 3 leaves every match against its friend 1, and exploits 2.
+        found = means(Counter({friendly: 10, gift: 10, match((2, 3), (9, 14)): 10}))
+        assert found[1].mean == found[2].mean == 19.5
+        assert means(Counter({friendly: 10, gift: 10}))[1].mean == 30  # As if 3 had not entered.
+
+
+def test_an_agent_that_always_leaves_ranks_below_those_that_it_leaves_without_a_mean():
+    reasons = (Reason.RULES, Reason.RULES, Reason.CRASH)
+    match = ((1, 2, 3), (2, 1, 3), counted_utilities((1, 4, 0), reasons))
+    ratings = fit([1, 2, 3], Counter([Rotation.of([match])]), seats=3, with_utilities=True)
+    versions = {id: Version(id, str(id), "1") for id in (1, 2, 3)}
+    board = leaderboard_of(ratings, versions, None, rank_by=RankBy.UTILITY)
+    assert [(row.place, row.version_id) for row in board.standings] == [(1, 2), (2, 1), (3, 3)]
 
 
 def test_one_rotation_gives_a_mean_and_no_interval():

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 
 import pytest
 
+from plyground_app.tournaments.settings import PlanSettings
 from plyground_common.errors import Refusal, WrongState
 from plyground_games import Mover
 from plyground_games.clock import Clock
+from plyground_games.dilemma import Dilemma
 from plyground_games.match import Match
 from plyground_games.outcomes import Reason, Result
 from plyground_games.pig import Pig
@@ -127,3 +129,27 @@ def played_for_the_first_seat(seed):
 def test_random_moves_from_the_seed_are_played_for_a_seat_that_the_game_does_not_remove():
     assert played_for_the_first_seat(1) == played_for_the_first_seat(1)
     assert played_for_the_first_seat(1) != played_for_the_first_seat(2)
+
+
+@dataclass(frozen=True)
+class DilemmaWithAWrongRange(Dilemma):
+    @property
+    def traits(self):
+        return replace(super().traits, min_utility=1)
+
+
+@pytest.mark.parametrize("is_by_utility", [False, True])
+def test_where_a_forfeit_would_earn_more_than_play_the_rules_are_at_fault(is_by_utility):
+    game, no_limit = DilemmaWithAWrongRange(rounds=1), Clock(math.inf, math.inf, 0)
+    match = Match(game, list, None, no_limit, 1, lambda: 0.0, checks_lowest=is_by_utility)
+    for seat in game.traits.all_seats:
+        match.ready(seat)
+    for seat, move in zip(game.traits.all_seats, "CD", strict=True):
+        match.reply(seat, 1, move, None, 0.0)
+    assert ("lower the min_utility" in getattr(match.ending, "cause", "")) == is_by_utility
+
+
+@pytest.mark.parametrize(("agents", "is_open"), [(2, True), (3, False)])
+def test_a_server_waits_for_more_agents_if_too_few_are_named(agents, is_open):
+    settings = PlanSettings.of(game="pig:seats=3", agents=["random"] * agents)
+    assert settings.with_default_openness().open == is_open

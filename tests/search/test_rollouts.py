@@ -36,7 +36,7 @@ def test_mcts_finds_the_best_move(spec, moves, best):
     game = load_game(spec)
     position = after(game, moves)
     for seed in range(5):
-        found = mcts(game, position, Budget(nodes=2000), random.Random(seed), 0.7)
+        found = mcts(game, position, position.mover(), Budget(nodes=2000), random.Random(seed), 0.7)
         assert game.move_text(position, found.move) == best
 
 

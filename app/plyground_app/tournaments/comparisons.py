@@ -169,6 +169,8 @@ def _below(elo: float, unit: str) -> str:
 def _caveats(comparison: Comparison) -> Iterator[str]:
     if comparison.forfeits:
         yield f"{comparison.forfeits:,} of them ended in a forfeit."
+        if comparison.rank_by is RankBy.UTILITY:
+            yield "What a seat gets after another's forfeit does not count."
     if comparison.distinct_matches < comparison.matches:
         yield f"Only {comparison.distinct_matches:,} of the matches differ, and only so many count."
     if comparison.verdict is not Verdict.INCONCLUSIVE or comparison.matches <= comparison.forfeits:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from plyground_app.events import warn
 from plyground_app.hosting.settings import IsolationSettings, SandboxSettings, one_item
+from plyground_app.inputs.game_files import open_game
 from plyground_app.marking.settings import MarkSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
@@ -62,10 +63,13 @@ class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
         return bool(self.part(FieldSettings).given or self.part(Limits).given)
 
     def with_default_openness(self) -> Self:
-        """On a referee that stays, a tournament is open unless two agents can play already."""
+        """On a referee that stays, a tournament is open unless its agents can fill the seats."""
         if "open" in self.given:
             return self
-        return replace(self, open=len(self.agents) + bool(self.references) < 2)
+        if self.references:
+            return replace(self, open=not self.agents)
+        seats = open_game(self.game, self.folder_of("game")).traits.seats if self.game else 2
+        return replace(self, open=len(self.agents) < seats)
 
 
 class ClassSettings(Settings):

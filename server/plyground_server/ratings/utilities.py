@@ -2,7 +2,8 @@
 
 The mean is taken within each group that a player met, and the groups are then weighted by their
 matches. So a match whose utility does not count, after another seat's forfeit, is worth what that
-group's other matches were, and nobody gains from a hard opponent's crashes.
+group's other matches were, and nobody gains from a hard opponent's crashes. If none of them counts,
+it is worth what others earned against that opponent, but no more than the player's own mean.
 """
 
 import math
@@ -66,7 +67,10 @@ class _Cells:
         counted = by_member(np.isfinite(evidence.utilities).astype(float))
         cell_counted = self._by_cell(counted)
         cell_means = self._by_cell(earned) / cell_counted.clip(1)
-        matches = self._by_cell(by_member(np.ones_like(evidence.utilities))) * (cell_counted > 0)
+        seated = self._by_cell(by_member(np.ones_like(evidence.utilities)))
+        stand_ins = self._stand_ins(cell_means, seated * (cell_counted > 0))
+        cell_means = np.where(cell_counted > 0, cell_means, np.nan_to_num(stand_ins))
+        matches = seated * ((cell_counted > 0) | np.isfinite(stand_ins))
         self.player_matches = self._by_player(matches)
         self.player_means = self._by_player(matches * cell_means) / self.player_matches.clip(1)
 
@@ -88,8 +92,29 @@ class _Cells:
         freedom: Array = estimate.clip(1) * (self._by_player(self._rotations) > 1)
         return freedom
 
+    def _stand_ins(self, cell_means: Array, counted: Array) -> Array:
+        """For each cell, a mean to use if none of its utilities counts. NaN if there is none."""
+        evidence, utilities = self._evidence, self._evidence.utilities
+        # What the other seats earned against each player, in matches that nobody left.
+        is_whole = np.isfinite(utilities).all(axis=1) & (evidence.places == 1).any(axis=1)
+        times = np.outer(evidence.count[evidence.rotation] * is_whole, np.ones(evidence.seats))
+        known = np.nan_to_num(utilities)
+        theirs = (known.sum(axis=1, keepdims=True) - known) / (evidence.seats - 1)
+        against = _ratio(
+            *(add_up(evidence.seated, a, evidence.players) for a in (theirs * times, times))
+        )
+        # In a group where a player's utility never counted, those whose utility did have left.
+        leavers = np.where(counted > 0, against[self._player], np.nan).reshape(-1, evidence.seats)
+        hardest = np.repeat(np.fmin.reduce(leavers, axis=1), evidence.seats)
+        own = _ratio(self._by_player(counted * cell_means), self._by_player(counted))
+        return np.where(np.isnan(hardest), np.nan, np.fmin(hardest, own[self._player]))
+
     def _by_cell(self, by_member: Array) -> Array:
         return add_up(self._cell, by_member * self._evidence.count[:, None], len(self._player))
 
     def _by_player(self, by_cell: Array) -> Array:
         return add_up(self._player, by_cell, self._evidence.players)
+
+
+def _ratio(total: Array, count: Array) -> Array:
+    return total / np.where(count > 0, count, np.nan)

@@ -33,7 +33,9 @@ class RefereeClock:
 
     def now(self) -> Instant:
         """Return the referee time. While a heartbeat is overdue, it does not advance."""
-        real_time = min(self.loop.time(), self._heartbeat_due + _NORMAL_LAG_SECONDS)
+        real_time = self.loop.time()
+        if real_time > self._heartbeat_due + _NORMAL_LAG_SECONDS:
+            real_time = self._heartbeat_due + _NORMAL_LAG_SECONDS
         return real_time - self.lost_seconds  # type: ignore[return-value]
 
     async def run(self) -> None:

@@ -31,7 +31,7 @@ class Dispatcher:
     ) -> None:
         self.matches: dict[int, RunningMatch] = {}
         self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
-        self.recorder = Recorder(store, tasks, self._remove)
+        self.recorder = Recorder(store, tasks, self.matches, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
         self._max_launched_matches = capacity.launched_matches
         self._cores_for = capacity.cores_for

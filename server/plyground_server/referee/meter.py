@@ -17,7 +17,7 @@ class Meter:
         self.turn_seconds = 0.0
         self.traceback = ""
         self._session = session if isinstance(session, LaunchedSession) else None
-        self.has_own_process = bool(self._session) and session.slots == 1
+        self.has_own_process = session.slots == 1
         self._cpu_at_start: float | None = None
         self._start_cpu_seconds = 0.0
         self._peak_memory: int | None = None

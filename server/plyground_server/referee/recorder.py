@@ -5,7 +5,7 @@ A match is stored as void if an agent's machine is to blame for its outcome.
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import replace
 
 from plyground_games.outcomes import Outcome, Void
@@ -18,10 +18,16 @@ from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 _EXIT_WAIT_SECONDS = 5.0  # A runner gives `Agent.end` two seconds, and the process two to exit.
+# A commit costs as much as several matches' rows. So a busy referee lets more of them gather.
+_BUSY_MATCHES = 64
+_GATHERING_SECONDS = 0.05
 
 
 class Recorder:
-    def __init__(self, store: Store, tasks: Tasks, on_stored: Callable[[Attempt], None]) -> None:
+    def __init__(
+        self, store: Store, tasks: Tasks, in_play: Sized, on_stored: Callable[[Attempt], None]
+    ) -> None:
+        self._in_play = in_play
         self._store = store
         self._tasks = tasks
         self._on_stored = on_stored
@@ -50,6 +56,8 @@ class Recorder:
         """Commit the queue, over and over. Matches that end during one commit share the next."""
         while True:
             await self._has_queued.wait()
+            if len(self._in_play) - len(self._queue) >= _BUSY_MATCHES:
+                await asyncio.sleep(_GATHERING_SECONDS)
             self._has_queued.clear()
             batch = [
                 (match, attempt.with_output([_take_output(s) for s in match.sessions]))

@@ -13,7 +13,7 @@ from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
 from plyground_server.ratings.comparison import ComparedMatch, Comparison
-from plyground_server.records import Attempt, Fixture, State, fingerprint
+from plyground_server.records import Attempt, Fixture, RankBy, State, fingerprint
 from plyground_server.referee.clock import Countdown, RefereeClock
 from plyground_server.referee.events import Connection
 from plyground_server.referee.session import AgentSession, ProcessConfig
@@ -95,6 +95,7 @@ class Tournament:
             references=[seat for seat in launched if self._is_marking_reference(launched[seat])],
             must_start=bool(self.comparison),
             forfeit_seed=self.seeds.forfeit_seed(fixture),
+            checks_lowest=self.settings.rank_by is RankBy.UTILITY,
         )
 
     def forgives_no_show(self, session: AgentSession) -> bool:

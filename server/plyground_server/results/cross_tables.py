@@ -113,7 +113,7 @@ class CrossTable:
         ]
 
     def document(self) -> Document:
-        if not self.standings:
+        if not any(self.tallies):
             return
         if self.rank_by is RankBy.UTILITY and has_mean_utilities(self.standings):
             yield f"Mean utility {'against' if self.seats == 2 else 'in matches with'} each:"

@@ -109,12 +109,18 @@ def _standings(rows: Sequence[Mapping[str, Any]], rank_by: RankBy) -> Iterator[S
     for row in rows:
         group = row["group"] if is_grouped else 0
         rows_seen[group] += 1
-        figures = (row["group"], row["elo"]) if is_by_elo else row.get("mean_utility")
+        figures = (row["group"], row["elo"]) if is_by_elo else _utility_figures(row)
         yield Standing(
             **row,
             name=names[row["agent"], row["version"]],
             place=places.setdefault(figures, rows_seen[group]),
         )
+
+
+def _utility_figures(row: Mapping[str, Any]) -> object:
+    """Equal for agents that share a place. Those with no mean utility are told apart by score."""
+    mean = row.get("mean_utility")
+    return ("score", row["score"]) if mean is None else mean
 
 
 def _notes_on_seats(advantages: Sequence[float]) -> Iterator[str]:
@@ -124,12 +130,12 @@ def _notes_on_seats(advantages: Sequence[float]) -> Iterator[str]:
             "seats that an agent was placed ahead of."
         )
         seats = [f"{Mover(i).word} {elo:+z.0f}" for i, elo in enumerate(advantages[:-1])]
-        yield f"Over the last seat, in Elo, the others are worth: {', '.join(seats)}."
+        yield f"Each seat's estimated advantage over the last, in Elo: {', '.join(seats)}."
 
 
 def _notes_on_utilities(standings: Sequence[Standing]) -> Iterator[str]:
     if any(row.mean_utility is None and row.score is not None for row in standings):
-        yield "A mean utility leaves out the matches in which another seat forfeited or resigned."
+        yield "An agent has no mean utility if another seat left each of its matches early."
     if has_groups(standings):
         yield "Some agents never met, even through others, so their utilities may not compare."
 

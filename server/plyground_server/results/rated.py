@@ -25,7 +25,8 @@ def leaderboard_of(
     ranked = [id for id in rated if id in versions]
     rows = {id: _fields(versions[id], rated[id], id == anchor, rank_by) for id in ranked}
     if rank_by is RankBy.UTILITY:
-        ranked.sort(key=lambda id: (_below_the_top(rated[id]), versions[id].agent, id))
+        lowest = min((each.utility.mean for each in rated.values() if each.utility), default=0)
+        ranked.sort(key=lambda id: (*_by_utility(rated[id], lowest), versions[id].agent, id))
     return Leaderboard.from_rows(
         [{**rows[id], **more_fields(id)} for id in ranked],
         matches=ratings.matches,
@@ -52,8 +53,11 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     return fitting[0]
 
 
-def _below_the_top(rating: "Rating") -> float:
-    return -round(rating.utility.mean, 9) if rating.utility else math.inf
+def _by_utility(rating: "Rating", lowest: float) -> tuple[float, float]:
+    """A sort key. An agent whose opponents always left is just ahead of the lowest mean."""
+    if rating.utility:
+        return -round(rating.utility.mean, 9), 1
+    return (math.inf, 0) if rating.score is None else (-round(lowest, 9), -rating.score)
 
 
 def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Converts leaderboards, tournaments and games to the protocol's messages, and back."""
 
+from functools import lru_cache
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
@@ -20,6 +21,9 @@ _BOUNDS: dict[Bound | None, results_pb2.Bound.ValueType] = {
 }
 _RANKINGS = {each: match_pb2.RankBy.Value(f"RANK_BY_{each.name}") for each in RankBy}
 RANKINGS_BY_NUMBER = {number: each for each, number in _RANKINGS.items()}
+# Every match announces these. The messages are shared, so they are copied and never changed.
+_time_control = lru_cache(maxsize=64)(match_pb2.TimeControl)
+_limits = lru_cache(maxsize=64)(match_pb2.Limits)
 _STATES_BY_NUMBER = {number: state for state, number in _STATES.items()}
 _BOUNDS_BY_NUMBER = {number: bound for bound, number in _BOUNDS.items()}
 
@@ -91,7 +95,7 @@ def tournament_from(message: tournaments_pb2.Tournament) -> Tournament:
 
 
 def time_control_message(settings: TournamentSettings | Tournament) -> match_pb2.TimeControl:
-    return match_pb2.TimeControl(
+    return _time_control(
         move_seconds=settings.move_time or 0,
         match_seconds=settings.match_time or 0,
         increment_seconds=settings.increment,
@@ -99,7 +103,7 @@ def time_control_message(settings: TournamentSettings | Tournament) -> match_pb2
 
 
 def limits_message(settings: TournamentSettings | Tournament) -> match_pb2.Limits:
-    return match_pb2.Limits(cpu_seconds=settings.cpu_time or 0, memory_bytes=settings.memory)
+    return _limits(cpu_seconds=settings.cpu_time or 0, memory_bytes=settings.memory)
 
 
 def settings_message(

@@ -106,7 +106,7 @@ class GroupSchedule(Schedule):
         started = self._started.get(round, set())
         begun = {_members(seated): seated for seated in sorted(started, key=_names)}
         groups = list(self._groups_in(round))
-        # After a change of the field, groups are chosen anew. Nobody is owed more than their share.
+        # After a change of the field, a newly chosen group plays only if a member lacks its share.
         share = Counter(chain.from_iterable(groups))
         had = Counter(chain.from_iterable(begun))
         new = [

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from plyground_games import Game, Move, Mover
+from plyground_games import Game, Move, Mover, Position
 from plyground_games.move_lists import opening_moves
 from plyground_games.position import movers_of, moves_of
 from plyground_games.untimed_match import Dice
@@ -54,15 +54,21 @@ class Seed:
         while len(opening) < plies and (seats := movers_of(position)):
             if position.mover() is Mover.SEVERAL:
                 draws = [{s: rng.choice(moves_of(position, s)) for s in seats} for _ in range(20)]
-                moves = list(map(game.traits.joint_move, draws))  # All of them could be too many.
+                tried = tuple(map(game.traits.joint_move, draws))  # All of them could be too many.
             else:
-                moves = position.moves()
-            moves = [move for move in moves if position.play(move).mover() is not Mover.NOBODY]
+                tried = tuple(position.moves())
+            moves = _not_ending(game.spec, position, tried)
             if not moves:
                 break
             opening.append(rng.choice(moves))
             position = position.play(opening[-1])
         return opening
+
+
+@lru_cache(maxsize=1024)  # Openings pass through the same few positions.
+def _not_ending(game: str, position: Position, moves: tuple[Move, ...]) -> list[Move]:
+    """The moves after which play goes on. `game` keeps two games' equal positions apart."""
+    return [move for move in moves if position.play(move).mover() is not Mover.NOBODY]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Keeps totals in step with the matches, so that neither a fit nor a cross-table reads them all."""
 
+from importlib import import_module
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -19,7 +20,6 @@ from sqlalchemy import (
     select,
     tuple_,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
 from plyground_games.outcomes import Outcome, Result, counted_utilities
@@ -217,7 +217,7 @@ def _matches_from(text: str) -> tuple[Played, ...]:
 @cache
 def _adding_to(table: type[Base], dialect: str) -> Executable:
     """Insert a row, or if its key is there already, add its other columns to that row's."""
-    insert: Any = (postgresql if dialect == "postgresql" else sqlite).insert(table)
+    insert: Any = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     columns = table.__table__.c
     sums = {c.name: c + insert.excluded[c.name] for c in columns if not c.primary_key}
     keys = [column for column in columns if column.primary_key]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from plyground_common.errors import Refusal, WrongState
@@ -9,7 +10,16 @@ from plyground_games import Game, load_game
 from plyground_games.own_games import differing
 from plyground_server import limits
 from plyground_server.identity import Version
+from plyground_server.records import ScheduleKind
+from plyground_server.schedule import bracket, swiss_table
 from plyground_server.settings import TournamentSettings
+
+_KINDS = {
+    ScheduleKind.ROUND_ROBIN: "A round robin",
+    ScheduleKind.LADDER: "A ladder",
+    ScheduleKind.SWISS: "A Swiss tournament",
+    ScheduleKind.KNOCKOUT: "A knockout",
+}
 
 
 def check_field(
@@ -21,6 +31,8 @@ def check_field(
         if count > 1:
             why = ", with the same code" if "@" in name else ""
             raise Refusal(f"{name!r} is entered twice{why}. Each entry needs a name of its own.")
+    if references and settings.schedule is not ScheduleKind.ROUND_ROBIN:
+        raise Refusal(f"References make a gauntlet, so they do not go with a {settings.schedule}.")
     if settings.open:
         return
     if references and not names:
@@ -28,7 +40,29 @@ def check_field(
     seats = load_game(settings.game).traits.seats
     if len(names) < seats and not references:
         needed = "two agents" if seats == 2 else f"{seats} agents, one for each seat"
-        raise Refusal(f"A round robin needs at least {needed}, not {len(names)}.")
+        raise Refusal(f"{_KINDS[settings.schedule]} needs at least {needed}, not {len(names)}.")
+    if settings.schedule is ScheduleKind.KNOCKOUT and not bracket.fits(len(names), seats):
+        fitting = len(names) - (len(names) - 1) % (seats - 1)
+        raise Refusal(
+            f"Each tie of {seats} seats puts out {seats - 1} agents, so {len(names)} agents do not "
+            f"make a knockout. Add --top {fitting}."
+        )
+    most = swiss_table.most_rounds(len(names), seats)
+    if (
+        settings.schedule is ScheduleKind.SWISS
+        and "rounds" in settings.given
+        and settings.rounds > most
+    ):
+        why = "" if most == swiss_table.MOST_ROUNDS else " without a rematch"
+        raise Refusal(f"{len(names)} agents can play at most {most} Swiss rounds{why}.")
+
+
+def fitted_to(settings: TournamentSettings, agents: int) -> TournamentSettings:
+    """Fill in the default that depends on the size of the field: a Swiss tournament's rounds."""
+    if settings.schedule is not ScheduleKind.SWISS or "rounds" in settings.given:
+        return settings
+    seats = load_game(settings.game).traits.seats
+    return replace(settings, rounds=swiss_table.usual_rounds(max(agents, seats), seats))
 
 
 def check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:

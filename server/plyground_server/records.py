@@ -2,7 +2,7 @@
 
 import enum
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -34,6 +34,20 @@ class RankBy(enum.StrEnum):
     UTILITY = "utility"
 
 
+class ScheduleKind(enum.StrEnum):
+    """How a tournament chooses its matches. With references, a round robin is a gauntlet."""
+
+    ROUND_ROBIN = "round-robin"
+    LADDER = "ladder"
+    SWISS = "swiss"
+    KNOCKOUT = "knockout"
+
+    @property
+    def has_stages(self) -> bool:
+        """Whether it has a fixed field, which is ranked by the points of its rounds or ties."""
+        return self in (ScheduleKind.SWISS, ScheduleKind.KNOCKOUT)
+
+
 class Fixture(NamedTuple):
     """A match's place in a schedule."""
 
@@ -48,6 +62,41 @@ class Fixture(NamedTuple):
     def __str__(self) -> str:
         first, *others = (version.agent for version in self.seated)
         return f"{first} against {listed(others)}"
+
+
+class ChosenGroup(NamedTuple):
+    """A group that a schedule chose, from results, to play a rotation. One alone has a bye."""
+
+    round: int
+    seated: tuple[Version, ...]
+    seconds: float = 0.0  # In a ladder: how long the tournament had been running.
+
+    @property
+    def lineup(self) -> tuple[int, ...]:
+        return tuple(map(_ID, self.seated))
+
+
+class StoredResult(NamedTuple):
+    fixture: Fixture
+    outcome: Outcome
+    fingerprint: int = 0  # Only a comparison needs it.
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A tournament's field and what it has played, from which its schedule goes on."""
+
+    entrants: Sequence[Version]  # In the order of their seeds, and then of their entry.
+    retired: Set[Version] = frozenset()
+    references: Set[Version] = frozenset()  # Retired ones too. Empty unless it is a gauntlet.
+    played: Sequence[Fixture] = ()  # Those without a retired version.
+    # These two are empty where the schedule does not depend on results.
+    results: Sequence[StoredResult] = ()
+    chosen: Sequence[ChosenGroup] = ()
+
+    @property
+    def field(self) -> list[Version]:
+        return [version for version in self.entrants if version not in self.retired]
 
 
 class SeatRecord(NamedTuple):

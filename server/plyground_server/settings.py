@@ -13,9 +13,10 @@ from plyground_games.clock import Clock
 from plyground_games.move_lists import opening_moves
 from plyground_server import limits
 from plyground_server.identity import checked_name
-from plyground_server.records import RankBy
+from plyground_server.records import RankBy, ScheduleKind
 
 DEFAULT_MOVE_SECONDS = 10.0
+_LADDER_ROUNDS = 20
 _LEAST_MEMORY = 16 * 2**20
 _MOST_PROCESSES = 20_000
 
@@ -107,6 +108,26 @@ class TournamentSettings(Limits):
     rounds: int = setting(
         5, "How often each group plays from every seat.", "N", is_basic=True, ge=1, le=limits.ROUNDS
     )
+    schedule: ScheduleKind = setting(
+        ScheduleKind.ROUND_ROBIN, "round-robin, ladder, swiss or knockout.", "KIND"
+    )
+    time_budget: float | None = setting(
+        None,
+        "A ladder starts nothing new after this long, like 8h.",
+        "TIME",
+        parse=parse_duration,
+        gt=0,
+        le=366 * 86_400,
+    )
+    focus: int | None = setting(
+        None, "A ladder gives its top N half as many matches again.", "N", ge=2, le=1000
+    )
+    seeding: int | None = setting(
+        None, "Order the field by this tournament's standings.", "ID", ge=1, le=limits.LARGEST_ID
+    )
+    top: int | None = setting(
+        None, "Enter only the first N of the field.", "N", ge=2, le=limits.VERSIONS_PER_TOURNAMENT
+    )
     opening_plies: int = setting(
         0, "Random moves to begin with.", "N", shown_default="by game", ge=0, le=100
     )
@@ -143,6 +164,14 @@ class TournamentSettings(Limits):
         if settings.rank_by is None:
             rank_by = RankBy.ELO if game.traits.zero_sum else RankBy.UTILITY
             settings = replace(settings, rank_by=rank_by)
+        if settings.schedule.has_stages and settings.rank_by is RankBy.UTILITY:
+            raise Refusal(
+                f"A {settings.schedule} tournament goes by who wins, and not by utility. Add "
+                "--rank-by elo, or choose a ladder or a round robin."
+            )
+        if settings.schedule is ScheduleKind.LADDER and "rounds" not in settings.given:
+            rounds = limits.ROUNDS if settings.time_budget else _LADDER_ROUNDS
+            settings = replace(settings, rounds=rounds)
         name = settings.name and checked_name(settings.name, "A tournament's name")
         return replace(settings, game=game.spec, name=name)
 
@@ -151,6 +180,7 @@ class TournamentSettings(Limits):
         """Skips validation, since a reader may not have the game's rules."""
         values = values | {"test": values["test"] and Hypotheses(**values["test"])}
         values["rank_by"] = RankBy(values["rank_by"])
+        values["schedule"] = ScheduleKind(values["schedule"])
         return cls(**values)
 
     def to_stored(self) -> dict[str, Any]:
@@ -161,6 +191,12 @@ class TournamentSettings(Limits):
         limits.check_length("A tournament", self.openings, limits.OPENINGS, "openings")
         if self.openings and self.opening_plies:
             raise Refusal("Give openings, or plies of random opening, but not both.")
+        if self.schedule is not ScheduleKind.LADDER and (self.time_budget or self.focus):
+            raise Refusal("A time budget and a focus are for a ladder. Add --schedule ladder.")
+        if self.open and self.schedule.has_stages:
+            raise Refusal(f"A {self.schedule} tournament cannot be open: name all of its agents.")
+        if self.open and (self.seeding or self.top):
+            raise Refusal("An open tournament takes everyone, so it has no seeding and no top.")
 
 
 def check_openings(settings: TournamentSettings) -> None:

@@ -20,7 +20,7 @@ from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, ratings, tournaments
 from plyground_server.store.database import Database
-from plyground_server.store.models import PairingRow
+from plyground_server.store.derived_models import PairingRow
 from plyground_server.store.totals import PAIRING_SUMS
 from support.terminal import refusal
 

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyground_server.identity import Version
-from plyground_server.schedule.groups import GroupSchedule
-from plyground_server.schedule.kinds import matches_per_round
+from plyground_server.records import Progress
+from plyground_server.schedule.fixed import Gauntlet, RoundRobin
+from plyground_server.schedule.kinds import count_matches
+from plyground_server.settings import TournamentSettings
 
 
 def field_of(size, label="1", first=0):
@@ -17,9 +19,14 @@ def field_of(size, label="1", first=0):
 
 
 def schedule_of(seats, rounds, agents, references=(), started=(), in_step=True):
-    schedule = GroupSchedule(seats, rounds, is_gauntlet=bool(references), in_step=in_step)
-    schedule.enter(agents, references, started)
+    settings = TournamentSettings.of(game=f"pig:seats={seats}", rounds=rounds, open=not in_step)
+    schedule = (Gauntlet if references else RoundRobin)(settings, seats)
+    schedule.restore(Progress([*agents, *references], references=set(references), played=started))
     return schedule
+
+
+def matches_per_round(seats, agents, references):
+    return count_matches(TournamentSettings.of(game="pig", rounds=1), seats, agents, references)
 
 
 def all_of(schedule, free):
@@ -77,7 +84,7 @@ def test_a_schedule_that_is_taken_up_again_holds_just_what_was_not_played(shape,
     rest = schedule_of(seats, 3, field[::-1], started=played)
     assert rest.count() == len(everything) - len(played)
     assert Counter(played + all_of(rest, field)) == Counter(everything)
-    assert not rest
+    assert not rest.can_play(set(field))
 
 
 def test_no_round_runs_ahead_of_an_absent_agent_unless_the_tournament_is_open():
@@ -91,7 +98,7 @@ def test_latecomers_get_their_share_and_the_others_do_not_start_again():
     field, played = field_of(30), []
     schedule = schedule_of(3, 1, [], in_step=False)
     for agent in field:
-        schedule.enter([agent], [], [])
+        schedule.enter(agent, [], is_reference=False)
         played += all_of(schedule, field)
     assert len(set(played)) == len(played) <= 3 * matches_per_round(3, 30, None)
     assert {len(seatings) for seatings in groups_in(played).values()} == {3}

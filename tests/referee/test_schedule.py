@@ -9,7 +9,8 @@ from plyground_common.errors import Refusal
 from plyground_games import load_game
 from plyground_server.fields import check_field
 from plyground_server.identity import Version
-from plyground_server.schedule.pairs import PairSchedule
+from plyground_server.records import Progress
+from plyground_server.schedule.fixed import RoundRobin
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 
@@ -19,8 +20,8 @@ def field_of(size):
 
 
 def schedule_of(field, rounds, played=()):
-    schedule = PairSchedule(rounds, is_gauntlet=False, in_step=True)
-    schedule.enter(field, [], played)
+    schedule = RoundRobin(TournamentSettings.of(game="coins", rounds=rounds), seats=2)
+    schedule.restore(Progress(field, played=played))
     return schedule
 
 

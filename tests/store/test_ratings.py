@@ -17,7 +17,8 @@ from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, ratings, tournaments
 from plyground_server.store.database import Database
-from plyground_server.store.models import MatchRow, RatingRow
+from plyground_server.store.derived_models import RatingRow
+from plyground_server.store.models import MatchRow
 from plyground_server.store.totals import count_rotations, stored_repeats, stored_totals
 from support.ratings import fit
 
@@ -35,8 +36,8 @@ def play_in_any_order(session, rounds, rng, game="coins"):
     saved = tournaments.create(
         session, TournamentSettings.of(game=game, rounds=rounds), Seed(b"seed"), field
     )
-    schedule = new_schedule(saved.settings, traits.seats, is_gauntlet=False)
-    schedule.enter(field, [], [])
+    schedule = new_schedule(saved.settings, traits)
+    schedule.restore(saved.progress)
     fixtures = list(iter(lambda: schedule.take(set(field)), None))
     fixtures.sort(key=lambda fixture: fixture.round + rng.uniform(0, rounds / 2))
     outcomes = [Outcome.of(traits, each) for each in product((0, 1), repeat=traits.seats)]

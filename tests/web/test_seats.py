@@ -84,7 +84,9 @@ def test_lists_give_places_and_a_live_match_has_every_seat(page, tron):
     expect(page.locator(".seat.to-move")).to_have_count(3)
     expect(page.locator("#moves button")).to_have_count(1)
     page.goto(site)
-    expect(page.locator(".standings").locator("xpath=../..")).to_contain_text("advantage over the last")
+    expect(page.locator(".standings").locator("xpath=../..")).to_contain_text(
+        "advantage over the last"
+    )
 
 
 def test_moves_played_for_a_seat_are_not_in_its_time_use(tron):

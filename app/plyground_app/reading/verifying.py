@@ -8,7 +8,8 @@ from plyground_app.reading.sources import open_database
 from plyground_common.documents import Document
 from plyground_common.wording import count
 from plyground_server.audit.matches import check_matches
-from plyground_server.audit.totals import check_ratings, check_schedule
+from plyground_server.audit.schedules import check_schedule
+from plyground_server.audit.totals import check_ratings
 from plyground_server.queries.tournaments import tournament_ids
 from plyground_server.store import ratings, tournaments
 from plyground_server.store.database import Database

@@ -29,7 +29,7 @@ from plyground_games.catalogue import GAMES
 from plyground_server.fields import check_field
 from plyground_server.identity import LOCAL_PREFIX, Version
 from plyground_server.records import RankBy
-from plyground_server.schedule.kinds import matches_per_round
+from plyground_server.schedule.kinds import count_matches
 from plyground_server.settings import (
     Capacity,
     Hypotheses,
@@ -72,8 +72,7 @@ class Plan:
             Version(id, spec.name, "" if isinstance(spec, RemoteSpec) else LOCAL_PREFIX)
             for id, spec in enumerate(self.references)
         ]
-        per_round = matches_per_round(seats, len(self.agents), references or None)
-        return self.tournament.rounds * per_round
+        return count_matches(self.tournament, seats, len(self.agents), references or None)
 
     def roster(self) -> dict[str, str]:
         """The names in the class list, by id."""
@@ -157,9 +156,9 @@ def tournament_settings(settings: PlanSettings, default_game: str | None) -> Tou
         raise Refusal(f"Name a game with --game. Choose from: {', '.join(GAMES)}.")
     stored = TournamentSettings.declarations()
     values = {name: getattr(settings, name) for name in settings.given if name in stored}
-    values |= {"game": rules.spec, "rounds": settings.rounds, "open": settings.open}
+    values |= {"game": rules.spec, "open": settings.open}
     if isinstance(settings, ComparisonSettings):
-        values["test"] = settings.part(Hypotheses)
+        values |= {"test": settings.part(Hypotheses), "rounds": settings.rounds}
     if isinstance(settings.openings, str):
         book = settings.folder_of("openings") / settings.openings
         values["openings"] = read_openings(book, rules, settings.seed)

@@ -36,6 +36,13 @@ class FieldSettings(Settings):
     references: list[str] = setting(
         [], "Makes it a gauntlet: agents play only these.", "AGENT…", flags=("--reference",)
     )
+    schedule: Literal["round-robin", "ladder", "swiss", "knockout"] = same_as(
+        TournamentSettings, "schedule", default="round-robin", parse=str.lower
+    )
+    time_budget: float | None = same_as(TournamentSettings, "time_budget")
+    focus: int | None = same_as(TournamentSettings, "focus")
+    seeding: int | None = same_as(TournamentSettings, "seeding")
+    top: int | None = same_as(TournamentSettings, "top")
     opening_plies: int = same_as(TournamentSettings, "opening_plies")
     openings: str | list[str] | None = same_as(TournamentSettings, "openings", default=None)
     rank_by: Literal["elo", "utility"] | None = same_as(

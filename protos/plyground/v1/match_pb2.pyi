@@ -179,6 +179,38 @@ RANK_BY_UTILITY: RankBy.ValueType  # 2
 """Mean utility. The default for any other game."""
 Global___RankBy: _TypeAlias = RankBy  # noqa: Y015
 
+class _Schedule:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ScheduleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Schedule.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SCHEDULE_UNSPECIFIED: _Schedule.ValueType  # 0
+    """In a request, a round robin."""
+    SCHEDULE_ROUND_ROBIN: _Schedule.ValueType  # 1
+    """Every group plays in each round; or with references, every agent plays those."""
+    SCHEDULE_LADDER: _Schedule.ValueType  # 2
+    """Each agent plays those that tell the most about its strength."""
+    SCHEDULE_SWISS: _Schedule.ValueType  # 3
+    """In each round, agents with similar points meet."""
+    SCHEDULE_KNOCKOUT: _Schedule.ValueType  # 4
+    """The winner of each tie goes on."""
+
+class Schedule(_Schedule, metaclass=_ScheduleEnumTypeWrapper):
+    """How a tournament chooses its matches."""
+
+SCHEDULE_UNSPECIFIED: Schedule.ValueType  # 0
+"""In a request, a round robin."""
+SCHEDULE_ROUND_ROBIN: Schedule.ValueType  # 1
+"""Every group plays in each round; or with references, every agent plays those."""
+SCHEDULE_LADDER: Schedule.ValueType  # 2
+"""Each agent plays those that tell the most about its strength."""
+SCHEDULE_SWISS: Schedule.ValueType  # 3
+"""In each round, agents with similar points meet."""
+SCHEDULE_KNOCKOUT: Schedule.ValueType  # 4
+"""The winner of each tie goes on."""
+Global___Schedule: _TypeAlias = Schedule  # noqa: Y015
+
 @_typing.final
 class TimeControl(_message.Message):
     """The clocks of a match. Where both limits are set, a move must meet both.

@@ -70,6 +70,13 @@ class Standing(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     UTILITY_LOW_FIELD_NUMBER: _builtins.int
     UTILITY_HIGH_FIELD_NUMBER: _builtins.int
+    BEST_PLACE_FIELD_NUMBER: _builtins.int
+    WORST_PLACE_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    BUCHHOLZ_FIELD_NUMBER: _builtins.int
+    SONNEBORN_BERGER_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    STAGE_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -122,6 +129,22 @@ class Standing(_message.Message):
     """
     utility_high: _builtins.float
     """The upper end of that interval. Default: there are too few matches. Since 0.2.0."""
+    best_place: _builtins.int
+    """The better end of the 95% interval of its true place, from 1. Default: not known. Since 0.2.0."""
+    worst_place: _builtins.int
+    """The worse end of that interval. Default: not known. Since 0.2.0."""
+    points: _builtins.float
+    """Its points in a Swiss tournament. Default: it is not in one. Since 0.2.0."""
+    buchholz: _builtins.float
+    """The sum of its opponents' points. Default: it is not in a Swiss tournament. Since 0.2.0."""
+    sonneborn_berger: _builtins.float
+    """That sum, weighted by its results. Default: it is not in a Swiss tournament. Since 0.2.0."""
+    seed: _builtins.int
+    """Its seed in a knockout, from 1. Default: it is not in one. Since 0.2.0."""
+    stage: _builtins.int
+    """The last stage of a knockout that it has reached, from 1. The winner's is the one after the
+    final. Default: it is not in a knockout. Since 0.2.0.
+    """
     def __init__(
         self,
         *,
@@ -145,33 +168,138 @@ class Standing(_message.Message):
         score: _builtins.float | None = ...,
         utility_low: _builtins.float | None = ...,
         utility_high: _builtins.float | None = ...,
+        best_place: _builtins.int | None = ...,
+        worst_place: _builtins.int | None = ...,
+        points: _builtins.float | None = ...,
+        buchholz: _builtins.float | None = ...,
+        sonneborn_berger: _builtins.float | None = ...,
+        seed: _builtins.int | None = ...,
+        stage: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_score", b"_score", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "mean_utility", b"mean_utility", "score", b"score", "superiority", b"superiority", "utility_high", b"utility_high", "utility_low", b"utility_low"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_best_place", b"_best_place", "_buchholz", b"_buchholz", "_mean_utility", b"_mean_utility", "_points", b"_points", "_score", b"_score", "_seed", b"_seed", "_sonneborn_berger", b"_sonneborn_berger", "_stage", b"_stage", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "_worst_place", b"_worst_place", "best_place", b"best_place", "buchholz", b"buchholz", "mean_utility", b"mean_utility", "points", b"points", "score", b"score", "seed", b"seed", "sonneborn_berger", b"sonneborn_berger", "stage", b"stage", "superiority", b"superiority", "utility_high", b"utility_high", "utility_low", b"utility_low", "worst_place", b"worst_place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility", "_score", b"_score", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "agent", b"agent", "anchored", b"anchored", "bound", b"bound", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "reference", b"reference", "retired", b"retired", "score", b"score", "superiority", b"superiority", "tier", b"tier", "utility_high", b"utility_high", "utility_low", b"utility_low", "version", b"version", "version_id", b"version_id", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_best_place", b"_best_place", "_buchholz", b"_buchholz", "_mean_utility", b"_mean_utility", "_points", b"_points", "_score", b"_score", "_seed", b"_seed", "_sonneborn_berger", b"_sonneborn_berger", "_stage", b"_stage", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "_worst_place", b"_worst_place", "agent", b"agent", "anchored", b"anchored", "best_place", b"best_place", "bound", b"bound", "buchholz", b"buchholz", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "points", b"points", "reference", b"reference", "retired", b"retired", "score", b"score", "seed", b"seed", "sonneborn_berger", b"sonneborn_berger", "stage", b"stage", "superiority", b"superiority", "tier", b"tier", "utility_high", b"utility_high", "utility_low", b"utility_low", "version", b"version", "version_id", b"version_id", "wins", b"wins", "worst_place", b"worst_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__best_place: _TypeAlias = _typing.Literal["best_place"]  # noqa: Y015
+    _WhichOneofArgType__best_place: _TypeAlias = _typing.Literal["_best_place", b"_best_place"]  # noqa: Y015
+    _WhichOneofReturnType__buchholz: _TypeAlias = _typing.Literal["buchholz"]  # noqa: Y015
+    _WhichOneofArgType__buchholz: _TypeAlias = _typing.Literal["_buchholz", b"_buchholz"]  # noqa: Y015
     _WhichOneofReturnType__mean_utility: _TypeAlias = _typing.Literal["mean_utility"]  # noqa: Y015
     _WhichOneofArgType__mean_utility: _TypeAlias = _typing.Literal["_mean_utility", b"_mean_utility"]  # noqa: Y015
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__sonneborn_berger: _TypeAlias = _typing.Literal["sonneborn_berger"]  # noqa: Y015
+    _WhichOneofArgType__sonneborn_berger: _TypeAlias = _typing.Literal["_sonneborn_berger", b"_sonneborn_berger"]  # noqa: Y015
+    _WhichOneofReturnType__stage: _TypeAlias = _typing.Literal["stage"]  # noqa: Y015
+    _WhichOneofArgType__stage: _TypeAlias = _typing.Literal["_stage", b"_stage"]  # noqa: Y015
     _WhichOneofReturnType__superiority: _TypeAlias = _typing.Literal["superiority"]  # noqa: Y015
     _WhichOneofArgType__superiority: _TypeAlias = _typing.Literal["_superiority", b"_superiority"]  # noqa: Y015
     _WhichOneofReturnType__utility_high: _TypeAlias = _typing.Literal["utility_high"]  # noqa: Y015
     _WhichOneofArgType__utility_high: _TypeAlias = _typing.Literal["_utility_high", b"_utility_high"]  # noqa: Y015
     _WhichOneofReturnType__utility_low: _TypeAlias = _typing.Literal["utility_low"]  # noqa: Y015
     _WhichOneofArgType__utility_low: _TypeAlias = _typing.Literal["_utility_low", b"_utility_low"]  # noqa: Y015
+    _WhichOneofReturnType__worst_place: _TypeAlias = _typing.Literal["worst_place"]  # noqa: Y015
+    _WhichOneofArgType__worst_place: _TypeAlias = _typing.Literal["_worst_place", b"_worst_place"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__best_place) -> _WhichOneofReturnType__best_place | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__buchholz) -> _WhichOneofReturnType__buchholz | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_utility) -> _WhichOneofReturnType__mean_utility | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sonneborn_berger) -> _WhichOneofReturnType__sonneborn_berger | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stage) -> _WhichOneofReturnType__stage | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__superiority) -> _WhichOneofReturnType__superiority | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__utility_high) -> _WhichOneofReturnType__utility_high | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__utility_low) -> _WhichOneofReturnType__utility_low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__worst_place) -> _WhichOneofReturnType__worst_place | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class Tie(_message.Message):
+    """The agents that meet in a Swiss round or a knockout's stage. One alone has a bye."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_IDS_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    IS_OVER_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    matches: _builtins.int
+    """Played so far. Default 0."""
+    is_over: _builtins.bool
+    """Whether it is settled. Default false."""
+    winner: _builtins.int
+    """In a knockout, the id of the version that goes on. Default 0: not known."""
+    note: _builtins.str
+    """"bye", "walkover", "tie-break" or "seeding". Default empty: it was played as usual."""
+    @_builtins.property
+    def version_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those of their Standings. In a knockout, 0 stands for an entrant that is not yet known."""
+
+    @_builtins.property
+    def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each of them. Never empty."""
+
+    def __init__(
+        self,
+        *,
+        version_ids: _abc.Iterable[_builtins.int] | None = ...,
+        points: _abc.Iterable[_builtins.float] | None = ...,
+        matches: _builtins.int = ...,
+        is_over: _builtins.bool = ...,
+        winner: _builtins.int = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_over", b"is_over", "matches", b"matches", "note", b"note", "points", b"points", "version_ids", b"version_ids", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tie: _TypeAlias = Tie  # noqa: Y015
+
+@_typing.final
+class Stage(_message.Message):
+    """A Swiss round, or a knockout's stage."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tie]:
+        """In a knockout, the ties that lead to one tie of the next stage are neighbours. Never empty."""
+
+    def __init__(
+        self,
+        *,
+        ties: _abc.Iterable[Global___Tie] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ties", b"ties"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class GetLeaderboardRequest(_message.Message):
@@ -185,6 +313,7 @@ class GetLeaderboardRequest(_message.Message):
     ANCHOR_ELO_FIELD_NUMBER: _builtins.int
     PRIOR_FIELD_NUMBER: _builtins.int
     RANK_BY_FIELD_NUMBER: _builtins.int
+    WITH_RETIRED_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """One tournament. Default 0: the latest, skipping comparisons."""
     game: _builtins.str
@@ -194,9 +323,13 @@ class GetLeaderboardRequest(_message.Message):
     anchor_elo: _builtins.float
     """The anchor's rating, in Elo. Default 0."""
     prior: _builtins.float
-    """Drawn matches with an average player to add to each version's record. Default 1."""
+    """Drawn matches with an average player to add to each version's record. Default 1, or where
+    results chose the matches, a prior that is estimated from the field.
+    """
     rank_by: _match_pb2.RankBy.ValueType
     """Default: as the tournament, or the game's latest, is ranked. Since 0.2.0."""
+    with_retired: _builtins.bool
+    """Whether a ladder lists its retired versions too. Default false. Since 0.2.0."""
     def __init__(
         self,
         *,
@@ -206,10 +339,11 @@ class GetLeaderboardRequest(_message.Message):
         anchor_elo: _builtins.float = ...,
         prior: _builtins.float | None = ...,
         rank_by: _match_pb2.RankBy.ValueType = ...,
+        with_retired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "prior", b"prior"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "anchor", b"anchor", "anchor_elo", b"anchor_elo", "game", b"game", "prior", b"prior", "rank_by", b"rank_by", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prior", b"_prior", "anchor", b"anchor", "anchor_elo", b"anchor_elo", "game", b"game", "prior", b"prior", "rank_by", b"rank_by", "tournament_id", b"tournament_id", "with_retired", b"with_retired"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__prior: _TypeAlias = _typing.Literal["prior"]  # noqa: Y015
     _WhichOneofArgType__prior: _TypeAlias = _typing.Literal["_prior", b"_prior"]  # noqa: Y015
@@ -232,6 +366,9 @@ class GetLeaderboardResponse(_message.Message):
     CIRCLE_FIELD_NUMBER: _builtins.int
     RANK_BY_FIELD_NUMBER: _builtins.int
     SEAT_ADVANTAGES_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FIELD_NUMBER: _builtins.int
+    BY_LOWER_END_FIELD_NUMBER: _builtins.int
+    STAGES_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """The tournament. Default 0: a game's whole history."""
     game: _builtins.str
@@ -244,6 +381,12 @@ class GetLeaderboardResponse(_message.Message):
     """The matches, less those that repeat another move for move. Default 0."""
     rank_by: _match_pb2.RankBy.ValueType
     """What the standings are ordered by. Always set. Since 0.2.0."""
+    schedule: _match_pb2.Schedule.ValueType
+    """A Swiss tournament and a knockout are ordered by their own figures. Always set. Since 0.2.0."""
+    by_lower_end: _builtins.bool
+    """Whether the order is by the intervals' lower ends, as in an open ladder. Default false.
+    Since 0.2.0.
+    """
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
         """Group by group, strongest first; then those with no rated match. Default: nobody has entered."""
@@ -258,6 +401,10 @@ class GetLeaderboardResponse(_message.Message):
     def seat_advantages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """What each seat is worth over the last, in Elo. Always set. Since 0.2.0."""
 
+    @_builtins.property
+    def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]:
+        """A Swiss tournament's rounds, or a knockout's stages. Default: it is neither. Since 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -270,10 +417,13 @@ class GetLeaderboardResponse(_message.Message):
         circle: _abc.Iterable[_builtins.int] | None = ...,
         rank_by: _match_pb2.RankBy.ValueType = ...,
         seat_advantages: _abc.Iterable[_builtins.float] | None = ...,
+        schedule: _match_pb2.Schedule.ValueType = ...,
+        by_lower_end: _builtins.bool = ...,
+        stages: _abc.Iterable[Global___Stage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["circle", b"circle", "distinct_matches", b"distinct_matches", "first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "rank_by", b"rank_by", "seat_advantages", b"seat_advantages", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_lower_end", b"by_lower_end", "circle", b"circle", "distinct_matches", b"distinct_matches", "first_move_advantage", b"first_move_advantage", "game", b"game", "matches", b"matches", "rank_by", b"rank_by", "schedule", b"schedule", "seat_advantages", b"seat_advantages", "stages", b"stages", "standings", b"standings", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

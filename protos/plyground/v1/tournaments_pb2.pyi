@@ -68,12 +68,19 @@ class TournamentSettings(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     OPENINGS_FIELD_NUMBER: _builtins.int
     RANK_BY_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FIELD_NUMBER: _builtins.int
+    TIME_BUDGET_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
+    SEEDING_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, under the same rules as an agent's name. Default empty."""
     game: _builtins.str
     """A game from ListGames, with any parameters, such as "coins:n=9". Required."""
     rounds: _builtins.int
-    """How often every group of agents goes through the seats. Default 5."""
+    """How often every group goes through the seats: in a ladder each agent, and in a knockout each
+    tie. Default 5; in a ladder 20; in a Swiss tournament, by the size of the field.
+    """
     opening_plies: _builtins.int
     """Plies of random opening. Default: the game's own number."""
     startup_seconds: _builtins.float
@@ -82,6 +89,18 @@ class TournamentSettings(_message.Message):
     """Whether every agent that connects and plays the game is entered. Default false."""
     rank_by: _match_pb2.RankBy.ValueType
     """What its standings are ordered by. Default: by the game. Since 0.2.0."""
+    schedule: _match_pb2.Schedule.ValueType
+    """How it chooses its matches. Default: a round robin. Since 0.2.0."""
+    time_budget: _builtins.float
+    """Seconds after which a ladder starts nothing new. Default: no limit. Since 0.2.0."""
+    focus: _builtins.int
+    """How many agents at the top of a ladder get extra matches. Default: none. Since 0.2.0."""
+    seeding: _builtins.int
+    """A tournament whose standings give the order of the field, and with no agents named, the field
+    itself. Default: the order given. Since 0.2.0.
+    """
+    top: _builtins.int
+    """How many of the field, from its start, are entered. Default: all. Since 0.2.0."""
     @_builtins.property
     def time_control(self) -> _match_pb2.TimeControl:
         """The clocks. Default: 10 seconds for each move."""
@@ -110,23 +129,44 @@ class TournamentSettings(_message.Message):
         limits: _match_pb2.Limits | None = ...,
         openings: _abc.Iterable[_builtins.str] | None = ...,
         rank_by: _match_pb2.RankBy.ValueType = ...,
+        schedule: _match_pb2.Schedule.ValueType = ...,
+        time_budget: _builtins.float | None = ...,
+        focus: _builtins.int | None = ...,
+        seeding: _builtins.int | None = ...,
+        top: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "limits", b"limits", "opening_plies", b"opening_plies", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_focus", b"_focus", "_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_seeding", b"_seeding", "_startup_seconds", b"_startup_seconds", "_time_budget", b"_time_budget", "_top", b"_top", "focus", b"focus", "limits", b"limits", "opening_plies", b"opening_plies", "rounds", b"rounds", "seeding", b"seeding", "startup_seconds", b"startup_seconds", "time_budget", b"time_budget", "time_control", b"time_control", "top", b"top"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_startup_seconds", b"_startup_seconds", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "openings", b"openings", "rank_by", b"rank_by", "rounds", b"rounds", "startup_seconds", b"startup_seconds", "time_control", b"time_control"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_focus", b"_focus", "_opening_plies", b"_opening_plies", "_rounds", b"_rounds", "_seeding", b"_seeding", "_startup_seconds", b"_startup_seconds", "_time_budget", b"_time_budget", "_top", b"_top", "focus", b"focus", "game", b"game", "limits", b"limits", "name", b"name", "open", b"open", "opening_plies", b"opening_plies", "openings", b"openings", "rank_by", b"rank_by", "rounds", b"rounds", "schedule", b"schedule", "seeding", b"seeding", "startup_seconds", b"startup_seconds", "time_budget", b"time_budget", "time_control", b"time_control", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__focus: _TypeAlias = _typing.Literal["focus"]  # noqa: Y015
+    _WhichOneofArgType__focus: _TypeAlias = _typing.Literal["_focus", b"_focus"]  # noqa: Y015
     _WhichOneofReturnType__opening_plies: _TypeAlias = _typing.Literal["opening_plies"]  # noqa: Y015
     _WhichOneofArgType__opening_plies: _TypeAlias = _typing.Literal["_opening_plies", b"_opening_plies"]  # noqa: Y015
     _WhichOneofReturnType__rounds: _TypeAlias = _typing.Literal["rounds"]  # noqa: Y015
     _WhichOneofArgType__rounds: _TypeAlias = _typing.Literal["_rounds", b"_rounds"]  # noqa: Y015
+    _WhichOneofReturnType__seeding: _TypeAlias = _typing.Literal["seeding"]  # noqa: Y015
+    _WhichOneofArgType__seeding: _TypeAlias = _typing.Literal["_seeding", b"_seeding"]  # noqa: Y015
     _WhichOneofReturnType__startup_seconds: _TypeAlias = _typing.Literal["startup_seconds"]  # noqa: Y015
     _WhichOneofArgType__startup_seconds: _TypeAlias = _typing.Literal["_startup_seconds", b"_startup_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__time_budget: _TypeAlias = _typing.Literal["time_budget"]  # noqa: Y015
+    _WhichOneofArgType__time_budget: _TypeAlias = _typing.Literal["_time_budget", b"_time_budget"]  # noqa: Y015
+    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
+    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__focus) -> _WhichOneofReturnType__focus | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__opening_plies) -> _WhichOneofReturnType__opening_plies | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds) -> _WhichOneofReturnType__rounds | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seeding) -> _WhichOneofReturnType__seeding | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__startup_seconds) -> _WhichOneofReturnType__startup_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__time_budget) -> _WhichOneofReturnType__time_budget | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
 
 Global___TournamentSettings: _TypeAlias = TournamentSettings  # noqa: Y015
 
@@ -156,7 +196,9 @@ class Tournament(_message.Message):
     matches_played: _builtins.int
     """Matches stored. Default 0."""
     matches_scheduled: _builtins.int
-    """Matches that the field's schedule holds, played or not. Default 0."""
+    """Matches that the field's schedule holds, played or not. Where results decide the matches, it
+    is an estimate until the end. Default 0.
+    """
     void_attempts: _builtins.int
     """Attempts that were void, and so not rated. Default 0."""
     revision: _builtins.int

@@ -84,7 +84,7 @@ class TournamentServiceServicer:
     """
 
     def CreateTournament(self, request, context):
-        """Starts a round robin, or a gauntlet.
+        """Starts a tournament.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

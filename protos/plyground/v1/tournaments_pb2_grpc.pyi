@@ -36,7 +36,7 @@ class TournamentServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TournamentServiceAsyncStub: ...
     CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]
-    """Starts a round robin, or a gauntlet."""
+    """Starts a tournament."""
     PauseTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.PauseTournamentRequest, _tournaments_pb2.PauseTournamentResponse]
     """Starts no more matches. Those in play finish."""
     ResumeTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ResumeTournamentRequest, _tournaments_pb2.ResumeTournamentResponse]
@@ -60,7 +60,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]  # type: ignore[assignment]
-    """Starts a round robin, or a gauntlet."""
+    """Starts a tournament."""
     PauseTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.PauseTournamentRequest, _tournaments_pb2.PauseTournamentResponse]  # type: ignore[assignment]
     """Starts no more matches. Those in play finish."""
     ResumeTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ResumeTournamentRequest, _tournaments_pb2.ResumeTournamentResponse]  # type: ignore[assignment]
@@ -87,7 +87,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.CreateTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.CreateTournamentResponse, _abc.Awaitable[_tournaments_pb2.CreateTournamentResponse]]:
-        """Starts a round robin, or a gauntlet."""
+        """Starts a tournament."""
 
     @_abc_1.abstractmethod
     def PauseTournament(

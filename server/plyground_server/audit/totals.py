@@ -1,4 +1,4 @@
-"""Checks a tournament's totals, ratings and schedule against its matches."""
+"""Checks a tournament's totals and ratings against its matches."""
 
 import math
 from collections import Counter
@@ -8,15 +8,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_common.wording import listed
-from plyground_server.queries.tournaments import read_tournament
 from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
-from plyground_server.ratings.scale import Method
 from plyground_server.ratings.totals import Totals, count_matches
-from plyground_server.records import State
 from plyground_server.store import totals
-from plyground_server.store.models import MatchRow, PairingRow, TournamentRow
-from plyground_server.store.ratings import field_of, shows_utilities, stored_ratings
+from plyground_server.store.derived_models import PairingRow
+from plyground_server.store.models import MatchRow, TournamentRow
+from plyground_server.store.ratings import field_of, method_for, stored_ratings
 
 
 def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
@@ -44,15 +42,8 @@ def check_ratings(session: Session, tournament: TournamentRow) -> Iterator[str]:
         met = {rotation.members for rotation in counted}
         repeats = Counter({members: n for members, n in repeats.items() if members in met})
         evidence = evidence_of(list(field), tournament.seats, counted, repeats)
-        refitted = fit_ratings(field, evidence, Method(with_utilities=shows_utilities(tournament)))
+        refitted = fit_ratings(field, evidence, method_for(session, tournament))
         yield from _differences(stored_ratings(session, tournament), refitted, field)
-
-
-def check_schedule(session: Session, tournament: TournamentRow) -> Iterator[str]:
-    described = read_tournament(session, tournament.id)
-    missing = described.matches_scheduled - described.matches_played
-    if tournament.state == State.FINISHED and not described.created_open and missing > 0:
-        yield f"it lacks {missing:,} of its matches, which `resume {tournament.id}` would play"
 
 
 def _differences(stored: Ratings, refitted: Ratings, names: dict[int, str]) -> Iterator[str]:
@@ -92,7 +83,7 @@ def _figures(rating: Rating) -> tuple[float, ...]:
 
 def _are_close(one: Rating, other: Rating) -> bool:
     def more(rating: Rating) -> list[float]:
-        return [100 * (figure or 0) for figure in (rating.score, *(rating.utility or ()))]
+        return [100 * (figure or 0) for figure in (rating.score, *(rating.utility or ())[:3])]
 
     return _are_near([*_figures(one), *more(one)], [*_figures(other), *more(other)])
 

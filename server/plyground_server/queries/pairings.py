@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from plyground_server.queries.standings import tournaments_in_scope
 from plyground_server.results.cross_tables import CrossTable, Pairing, Tally
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.store.models import PairingRow
+from plyground_server.store.derived_models import PairingRow
 from plyground_server.store.totals import PAIRING_SUMS
 
 _VERSIONS = (PairingRow.one_id, PairingRow.other_id)

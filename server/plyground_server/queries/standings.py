@@ -12,15 +12,17 @@ from plyground_common.errors import NotFound, Refusal
 from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.limits import VERSIONS_PER_FIT, check_length
+from plyground_server.queries.stages import Stages, read_stages
 from plyground_server.ratings.elo import Ratings, fit_ratings
 from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
-from plyground_server.records import RankBy
+from plyground_server.records import RankBy, ScheduleKind
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
-from plyground_server.store.models import RatingRow, TournamentRow
-from plyground_server.store.ratings import field_of, shows_utilities, stored_ratings
+from plyground_server.store.derived_models import RatingRow
+from plyground_server.store.models import TournamentRow
+from plyground_server.store.ratings import field_of, method_for, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals
 
 
@@ -33,33 +35,54 @@ def read_leaderboard(
     anchor_elo: float = 0,
     prior: float | None = None,
     rank_by: RankBy | None = None,
+    with_retired: bool = False,
     may_lag: bool = False,
 ) -> Leaderboard:
     """Rank one tournament, or all those of a game.
 
     By default they are ranked as the latest of them is. With `may_lag`, stored ratings are used
-    even if matches have been stored since.
+    even if matches have been stored since. A ladder lists retired versions only `with_retired`.
     """
     check_length("An anchor", anchor)
     scope = _Scope(session, tournament_id, game)
     versions = {entry.version.id: entry.version for entry in scope.entries}
     rank_by = RankBy(rank_by or scope.latest.settings["rank_by"])
-    method = Method(
+    usual = method_for(session, scope.latest)
+    method = replace(
+        usual,
         prior=DEFAULT_PRIOR if prior is None else prior,
+        estimates_spread=usual.estimates_spread and prior is None,
         anchor=find_anchor(anchor, versions) if anchor else None,
         anchor_elo=anchor_elo,
-        with_utilities=shows_utilities(scope.latest) or rank_by is RankBy.UTILITY,
+        with_utilities=usual.with_utilities or rank_by is RankBy.UTILITY,
+        hidden=frozenset() if game or with_retired else usual.hidden,
     )
-    ratings = scope.ratings(may_lag, method)
+    ratings = scope.ratings(may_lag, method, is_usual=method == usual)
+    settings = scope.latest.settings
+    schedule = ScheduleKind.ROUND_ROBIN if game else ScheduleKind(settings["schedule"])
+    if schedule.has_stages and rank_by is RankBy.UTILITY:
+        raise Refusal(f"A {schedule} tournament goes by who wins, so it has no ranking by utility.")
+    stages = Stages([], {}) if game else read_stages(session, scope.latest, scope.entries)
     entries = {entry.version.id: entry for entry in scope.entries}
 
     def more_fields(id: int) -> dict[str, Any]:
         return {
             "reference": not game and entries[id].is_reference,
             "retired": not game and entries[id].retired,
+            **stages.fields.get(id, {}),
         }
 
-    board = leaderboard_of(ratings, scope.ranked(ratings), method.anchor, more_fields, rank_by)
+    listed = versions if schedule.has_stages else scope.ranked(ratings)
+    board = leaderboard_of(
+        ratings,
+        {id: version for id, version in listed.items() if id not in method.hidden},
+        method.anchor,
+        more_fields,
+        rank_by,
+        by_lower_end=schedule is ScheduleKind.LADDER and settings["open"],
+        schedule=schedule,
+        stages=stages.ties,
+    )
     return replace(board, tournament=None if game else scope.latest.id, game=scope.latest.game)
 
 
@@ -98,9 +121,9 @@ class _Scope:
         self.latest = tournaments.find(session, self.ids[-1])
         self.entries = tournaments.entries(session, *self.ids)
 
-    def ratings(self, may_lag: bool, method: Method) -> Ratings:
+    def ratings(self, may_lag: bool, method: Method, *, is_usual: bool) -> Ratings:
         row = self.latest
-        if len(self.ids) == 1 and method == Method(with_utilities=shows_utilities(row)):
+        if len(self.ids) == 1 and is_usual:
             is_current = row.rated_revision == row.revision
             if is_current or (may_lag and row.rated_revision):
                 return self._with_ties_by_shown_name(stored_ratings(self.session, row))

@@ -3,16 +3,17 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_server.records import State
+from plyground_server.records import ScheduleKind, State
 from plyground_server.results.tournaments import Tournament
-from plyground_server.schedule.kinds import matches_per_round
+from plyground_server.schedule.kinds import count_matches
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
-from plyground_server.store.models import TournamentRow
+from plyground_server.store.models import ChosenGroupRow, MatchRow, TournamentRow
 from plyground_server.store.totals import count_matches_with
 
 _PUBLIC_SETTINGS = [
     *("name", "game", "rounds", "opening_plies", "rank_by"),
+    *("schedule", "time_budget", "focus", "seeding", "top"),
     *("move_time", "match_time", "increment", "startup_time", "cpu_time", "memory"),
 ]
 
@@ -62,9 +63,25 @@ def _count_scheduled(
     references = [entry.version for entry in active if entry.is_reference]
     is_gauntlet = any(entry.is_reference for entry in entries)
     agents = len(active) - len(references)
-    per_round = matches_per_round(row.seats, agents, references if is_gauntlet else None)
-    scheduled = settings.rounds * per_round
+    scheduled = count_matches(settings, row.seats, agents, references if is_gauntlet else None)
+    if settings.schedule is not ScheduleKind.ROUND_ROBIN:
+        owed = row.matches_played + _count_owed(session, row, {e.version.id for e in active})
+        is_open_ended = settings.time_budget or State(row.state).is_over
+        return owed if is_open_ended else max(scheduled, owed)
     if retired := {entry.version.id for entry in entries if entry.retired}:
         scheduled += count_matches_with(session, row.id, retired)
     # Where groups were chosen anew for a changed field, the earlier groups' matches are extra.
     return scheduled if row.seats == 2 else max(scheduled, row.matches_played)
+
+
+def _count_owed(session: Session, row: TournamentRow, active: set[int]) -> int:
+    """The matches that the chosen groups of active versions have yet to play."""
+    groups = select(ChosenGroupRow.round, ChosenGroupRow.lineup).filter_by(tournament_id=row.id)
+    played = select(MatchRow.round, MatchRow.members, func.count()).filter_by(tournament_id=row.id)
+    counts = session.execute(played.group_by(MatchRow.round, MatchRow.members))
+    done = {(round, members): matches for round, members, matches in counts}
+    return sum(
+        row.seats - done.get((round, tuple(sorted(lineup))), 0)
+        for round, lineup in session.execute(groups)
+        if len(lineup) == row.seats and active.issuperset(lineup)
+    )

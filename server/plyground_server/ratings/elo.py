@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from plyground_common.errors import Refusal
 from plyground_server.ratings.evidence import Array, Evidence, Indexes
 from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
-from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
+from plyground_server.ratings.places import likely_places
+from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, USUAL_SPREAD, Z_95, Method
 from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
 from plyground_server.ratings.totals import Record
 from plyground_server.ratings.utilities import MeanUtility, mean_utilities
@@ -30,6 +31,8 @@ class Rating:
     superiority: float | None  # The probability of being stronger than the next in the group.
     score: float | None  # The share of the points of its pairwise results.
     utility: MeanUtility | None = None
+    best_place: int | None = None  # The ends of the 95% interval of its place in its group.
+    worst_place: int | None = None
 
     @property
     def is_bound(self) -> bool:
@@ -44,6 +47,7 @@ class Ratings:
     matches: int
     distinct_matches: int
     circle: list[int]
+    spread: float | None = None  # Of a normal prior, in Elo, if one was used. It is not stored.
 
 
 def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None = None) -> Ratings:
@@ -57,6 +61,9 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         raise _no_finite_fit(list(field.values()), groups, tiers)
 
     everything = _fitted(evidence, groups, method, evidence.count)
+    if method.estimates_spread:
+        everything.estimate_precision()
+        method = replace(method, spread=ELO_PER_LOGIT / math.sqrt(everything.precision))
     # A repeated match says nothing new, so intervals count only the distinct matches.
     distinct = everything
     if evidence.repeats:
@@ -64,7 +71,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
     covariance = distinct.covariance()
 
     scores, players = evidence.scores(), slice(len(ids))
-    utilities = mean_utilities(ids, evidence) if method.with_utilities else {}
+    utilities = mean_utilities(ids, evidence, method.hidden) if method.with_utilities else {}
     origins, baselines, bases = _scales(scores, groups, anchor, method.anchor_elo)
     elos, centres = (
         bases + ELO_PER_LOGIT * (fit.strengths[players] - origins @ fit.strengths[players])
@@ -75,6 +82,8 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
     lows, highs = np.minimum(elos, centres) - margins, np.maximum(elos, centres) + margins
 
     order = _ranking(groups, elos)
+    is_listed = ~np.isin(ids, list(method.hidden)) & ~np.isnan(scores) & method.with_places
+    places = _places(distinct.strengths, covariance, np.where(is_listed, groups, -1))
     group_numbers, tier_numbers = (_numbered(labels, order, records) for labels in (groups, tiers))
     by_version = {}
     for one, below in zip(order, [*order[1:], None], strict=False):
@@ -92,6 +101,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
             superiority,
             score=None if math.isnan(scores[one]) else float(scores[one]),
             utility=utilities.get(ids[one]),
+            **places.get(one, {}),
         )
     matches = evidence.matches
     return Ratings(
@@ -100,14 +110,17 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         matches=matches,
         distinct_matches=matches - sum(evidence.repeats.values()),
         circle=[ids[player] for player in find_circle(evidence)],
+        spread=method.spread,
     )
 
 
 def _fitted(evidence: Evidence, groups: Indexes, method: Method, counts: Array) -> Likelihood:
     fixed = method.first_move_advantage if evidence.comparisons.match.size else 0.0
     advantage = None if fixed is None else fixed / ELO_PER_LOGIT
+    spread = method.spread or (USUAL_SPREAD if method.estimates_spread else math.inf)
     try:
-        return Likelihood(evidence, groups, method.prior, advantage, counts)
+        precision = (ELO_PER_LOGIT / spread) ** 2
+        return Likelihood(evidence, groups, method.prior, advantage, counts, precision)
     except NoBestAdvantage:
         raise Refusal(
             "With no prior, these results do not settle what the first move is worth. "
@@ -140,6 +153,17 @@ def _scales(
             baselines[its_group] = alone
     origin, baseline = (m / m.sum(axis=1, keepdims=True).clip(1) for m in (origins, baselines))
     return origin, baseline, bases
+
+
+def _places(strengths: Array, covariance: Array, groups: Indexes) -> dict[int, dict[str, int]]:
+    """The fields of each player's `Rating` that bound its place. Group -1 gets none."""
+    fields = {}
+    for group in set(groups.tolist()) - {-1}:
+        members = np.flatnonzero(groups == group)
+        found = likely_places(strengths[members], covariance[np.ix_(members, members)])
+        for player, (best, worst) in zip(members.tolist(), found, strict=True):
+            fields[player] = {"best_place": best, "worst_place": worst}
+    return fields
 
 
 def _ranking(groups: Indexes, elos: Array) -> list[int]:

@@ -24,6 +24,8 @@ from plyground_server.ratings.evidence import (
 _VARIANCE_FLOOR = 0.5
 _TOLERANCE = 1e-6  # Newton's method squares its error, so none is left after this step.
 _MOST_STEPS = 200
+_MOST_PRIORS, _PRIOR_TOLERANCE = 12, 0.02
+_IMAGINED_PLAYERS = 3  # Of the usual spread, so that a small field's estimate stays sensible.
 _LARGEST_ADVANTAGE = 15  # Odds of three million to one, which mean that the fit is diverging.
 
 
@@ -35,7 +37,8 @@ class Likelihood:
     """A maximum-likelihood fit of the players' strengths.
 
     `counts` says how much each kind of rotation counts. The seats' advantages are fitted, unless
-    `advantage` gives the first seat's.
+    `advantage` gives the first seat's. With a `precision`, the players' prior is a normal one, and
+    `prior` applies only to the seats.
     """
 
     def __init__(
@@ -45,7 +48,9 @@ class Likelihood:
         prior: float,
         advantage: float | None,
         counts: Array,
+        precision: float = 0.0,
     ) -> None:
+        self.precision = precision
         self._evidence, self._prior, self._counts = evidence, prior, counts
         self._rows = rows = evidence.comparisons
         self._players, self._seats = players, seats = evidence.players, evidence.seats
@@ -59,6 +64,22 @@ class Likelihood:
         guess = np.log((points.sum(axis=1) + 1) / (points.sum(axis=0) + 1))
         self.strengths = np.concatenate([guess, [advantage or 0.0], np.zeros(seats - 1)])
         self._maximize()
+
+    def estimate_precision(self) -> None:
+        """Fit the normal prior to the field, by MacKay's iteration, and the strengths under it.
+
+        Between near opponents every result looks like a gap, so a weak prior stretches the scale.
+        """
+        players, usual = slice(self._players), 1 / self.precision
+        for _ in range(_MOST_PRIORS):
+            information = self._information(self._expected())[self._free, self._free]
+            variances = np.linalg.inv(information).diagonal()[players]
+            known = np.sum(1 - self.precision * variances) + _IMAGINED_PLAYERS
+            squares = np.sum(self.strengths[players] ** 2) + _IMAGINED_PLAYERS * usual
+            if abs(known / squares / self.precision - 1) < _PRIOR_TOLERANCE:
+                return
+            self.precision = float(known / squares)
+            self._maximize()
 
     def covariance(self) -> Array:
         """The players' covariance: a sandwich estimate, clustered by rotation.
@@ -80,7 +101,10 @@ class Likelihood:
         seats = np.broadcast_to(self._players + np.arange(self._seats), shape)
         indexes = np.hstack([evidence.members, seats])
         spread = add_up_squares(indexes, gradients, self._counts, len(self.strengths))
-        spread += _VARIANCE_FLOOR * (self._seats - 1) * np.eye(len(spread))
+        floor = np.full(len(spread), _VARIANCE_FLOOR * (self._seats - 1))
+        if self.precision:  # A normal prior's own doubt takes the floor's place.
+            floor[: self._players] = self.precision
+        spread += np.diag(floor)
 
         free = (self._free, self._free)
         inverse = np.linalg.inv(self._information(expected)[free])[: self._players]
@@ -132,7 +156,10 @@ class Likelihood:
         by_player = net(rows.one, rows.other, self._players)
         by_seat = net(rows.one_seat, rows.other_seat, self._seats)
         gradient: Array = np.append(by_player, by_seat)
-        return gradient - self._prior * np.tanh(self.strengths / 2) / 2
+        pull = self._prior * np.tanh(self.strengths / 2) / 2
+        if self.precision:
+            pull[: self._players] = self.precision * self.strengths[: self._players]
+        return gradient - pull
 
     def _information(self, expected: Array) -> Array:
         rows, players, seats = self._rows, self._players, self._seats
@@ -147,9 +174,10 @@ class Likelihood:
         by_player = _laplacian(add_up_matrix(rows.one, rows.other, slopes, (players, players)))
         by_seat = _laplacian(as_one.sum(axis=0).reshape(seats, seats))
         information: Array = np.block([[by_player, mixed], [mixed.T, by_seat]]) + self._centring
-        information[np.diag_indices_from(information)] += (
-            self._prior / 4 / np.cosh(self.strengths / 2) ** 2
-        )
+        curvature = self._prior / 4 / np.cosh(self.strengths / 2) ** 2
+        if self.precision:
+            curvature[:players] = self.precision
+        information[np.diag_indices_from(information)] += curvature
         return information
 
 

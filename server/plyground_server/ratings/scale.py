@@ -9,6 +9,7 @@ AVERAGE_ELO = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 Z_95 = 1.959964
 DEFAULT_PRIOR = 1.0
+USUAL_SPREAD = 300.0  # The standard deviation of a field's strengths, in Elo, before any result.
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,12 @@ class Method:
     first_move_advantage: float | None = None  # None to fit it.
     anchor: int | None = None  # The id of a player whose rating is given.
     anchor_elo: float = 0.0
+    # If a spread is given or estimated, the players' prior is a normal one of that many Elo.
+    spread: float | None = None
+    estimates_spread: bool = False
     with_utilities: bool = False  # Whether to work out each player's mean utility too.
+    with_places: bool = True  # Whether to work out how sure each place is,
+    hidden: frozenset[int] = frozenset()  # leaving out these players, which are not listed.
 
     def __post_init__(self) -> None:
         if self.prior and not 0.001 <= self.prior <= 1000:

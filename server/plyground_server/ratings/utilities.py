@@ -7,7 +7,7 @@ it is worth what others earned against that opponent, but no more than the playe
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -20,16 +20,21 @@ from plyground_server.ratings.evidence import (
     add_up_matrix,
     add_up_squares,
 )
-from plyground_server.ratings.scale import t_95
+from plyground_server.ratings.places import likely_places
+from plyground_server.ratings.scale import Z_95, t_95
 
 
 class MeanUtility(NamedTuple):
     mean: float
     margin: float | None  # Half of the 95% interval. None after only one rotation.
     superiority: float | None  # The probability that the true mean is above the next player's.
+    best_place: int | None = None  # The ends of the 95% interval of its place.
+    worst_place: int | None = None
 
 
-def mean_utilities(ids: Sequence[int], evidence: Evidence) -> dict[int, MeanUtility]:
+def mean_utilities(
+    ids: Sequence[int], evidence: Evidence, hidden: Collection[int]
+) -> dict[int, MeanUtility]:
     """The players whose utility has counted, the highest first. The order of `ids` breaks ties."""
     cells = _Cells(evidence)
     covariance = add_up_squares(evidence.members, cells.errors, evidence.count, evidence.players)
@@ -37,7 +42,12 @@ def mean_utilities(ids: Sequence[int], evidence: Evidence) -> dict[int, MeanUtil
     order = sorted(
         np.flatnonzero(cells.player_matches).tolist(), key=lambda one: -round(means[one], 9)
     )
-    found = {}
+    listed = [one for one in order if ids[one] not in hidden]
+    places, found = {}, {}
+    if listed and freedom[listed].all():
+        widths = np.array([t_95(each) for each in freedom[listed]]) / Z_95
+        widened = covariance[np.ix_(listed, listed)] * np.outer(widths, widths)
+        places = dict(zip(listed, likely_places(means[listed], widened), strict=True))
     for one, below in zip(order, [*order[1:], None], strict=False):
         margin = superiority = None
         if freedom[one]:
@@ -46,7 +56,7 @@ def mean_utilities(ids: Sequence[int], evidence: Evidence) -> dict[int, MeanUtil
             variance = covariance[one, one] + covariance[below, below] - 2 * covariance[one, below]
             lead = round(means[one] - means[below], 9)
             superiority = NormalDist().cdf(lead / math.sqrt(max(variance, 1e-18)))
-        found[ids[one]] = MeanUtility(float(means[one]), margin, superiority)
+        found[ids[one]] = MeanUtility(float(means[one]), margin, superiority, *places.get(one, ()))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, Fixture
+from plyground_server.records import Attempt, Fixture, ScheduleKind
 from plyground_server.referee.recorder import Recorder
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.running_match import RunningMatch
@@ -46,16 +46,19 @@ class Dispatcher:
 
     def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
         """Start every match that can be played now, taking the tournaments in rotation."""
-        if not self._has_room:
-            return
-        queue = deque((each, self._free_versions(each)) for each in tournaments.values())
+        waiting = list(tournaments.values()) if self._has_room else []
+        queue = deque((each, self._free_versions(each)) for each in waiting)
+        absent = {each: self._absent_versions(each) for each in waiting}
         while queue and self._has_room:
             tournament, free = queue.popleft()
-            if fixture := tournament.start_next(free, self._sessions.launcher.idle_versions()):
+            idle = self._sessions.launcher.idle_versions()
+            if fixture := tournament.start_next(free, idle, absent[tournament]):
                 match = self._start(tournament, fixture)
                 tournaments.move_to_end(tournament.id)
                 queue.append((tournament, free))
                 self._remove_busy_versions(queue, match)
+        for tournament in tournaments.values():
+            self.recorder.record_groups(tournament.id, tournament.take_chosen())
 
     def poll_cpu_waits(self) -> None:
         for match in self._polled_matches:
@@ -84,6 +87,12 @@ class Dispatcher:
     def _free_versions(self, tournament: Tournament) -> set[Version]:
         candidates = tournament.field - self._sessions.full_versions
         return {version for version in candidates if self._can_play(tournament, version)}
+
+    def _absent_versions(self, tournament: Tournament) -> set[Version]:
+        """Those that an open ladder must not choose. A fixed field's absent agents forfeit."""
+        if not (tournament.settings.open and tournament.settings.schedule is ScheduleKind.LADDER):
+            return set()
+        return set(itertools.filterfalse(self._sessions.is_present, tournament.field))
 
     def _remove_busy_versions(
         self, queue: deque[tuple[Tournament, set[Version]]], started: RunningMatch

@@ -8,12 +8,14 @@ import contextlib
 from collections.abc import Callable, Sized
 from dataclasses import replace
 
+from sqlalchemy.orm import Session
+
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.launch.machine import MachineFault
-from plyground_server.records import Attempt
+from plyground_server.records import Attempt, ChosenGroup
 from plyground_server.referee.running_match import RunningMatch
 from plyground_server.referee.session import AgentSession, LaunchedSession
-from plyground_server.store import attempts
+from plyground_server.store import attempts, chosen
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
@@ -33,6 +35,7 @@ class Recorder:
         self._on_stored = on_stored
         self._unconfirmed: dict[RunningMatch, tuple[Attempt, asyncio.Task[None]]] = {}
         self._queue: list[tuple[RunningMatch, Attempt]] = []
+        self._groups: list[tuple[int, list[ChosenGroup]]] = []  # With their tournament's id.
         self._has_queued = asyncio.Event()
 
     def record(self, match: RunningMatch, ending: Outcome | Void) -> None:
@@ -45,6 +48,12 @@ class Recorder:
             self._unconfirmed[match] = (attempt, confirming)
         else:
             self._enqueue(match, attempt)
+
+    def record_groups(self, tournament_id: int, groups: list[ChosenGroup]) -> None:
+        """Queue the groups that a schedule chose. They are stored no later than their matches."""
+        if groups:
+            self._groups.append((tournament_id, groups))
+            self._has_queued.set()
 
     def void_if_unconfirmed(self, match: RunningMatch, void: Void) -> None:
         if match in self._unconfirmed:
@@ -64,7 +73,8 @@ class Recorder:
                 for match, attempt in self._queue
             ]
             self._queue.clear()
-            await self._store.write(attempts.record, [attempt for _, attempt in batch])
+            groups, self._groups = self._groups, []
+            await self._store.write(_commit, groups, [attempt for _, attempt in batch])
             for match, attempt in batch:
                 self._announce(match, attempt)
 
@@ -93,6 +103,14 @@ class Recorder:
         if any(outputs):
             await self._store.write(attempts.add_output, attempt.id, outputs)
         self._on_stored(attempt.with_output(outputs))
+
+
+def _commit(
+    session: Session, groups: list[tuple[int, list[ChosenGroup]]], batch: list[Attempt]
+) -> None:
+    for tournament_id, its_groups in groups:
+        chosen.add_groups(session, tournament_id, its_groups)
+    attempts.record(session, batch)
 
 
 def _void_for_known_fault(ending: Outcome | Void, match: RunningMatch) -> Outcome | Void:

@@ -6,17 +6,24 @@ import logging
 import secrets
 from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from plyground.proofs import hash_token
 from plyground_common.errors import Denied, OverLimit, Refusal, Taken, Unauthenticated, WrongState
 from plyground_games import Game
-from plyground_server.fields import check_copies, check_field, check_games, check_references
+from plyground_server.fields import (
+    check_copies,
+    check_field,
+    check_games,
+    check_references,
+    fitted_to,
+)
 from plyground_server.identity import Version, normalized_name
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
-from plyground_server.records import Fixture, MatchSnapshot, State
+from plyground_server.records import Fixture, MatchSnapshot, ScheduleKind, State
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.dispatcher import Dispatcher
 from plyground_server.referee.events import Welcome
@@ -80,6 +87,7 @@ class Referee:
     ) -> Tournament:
         """Start a tournament. If there are references, the field plays only against them."""
         check_field(settings, list(map(str, field)), list(map(str, references)))
+        settings = fitted_to(settings, len(field))
         self._capacity.check_for(settings)
         check_games(settings, [*field, *references])
         check_references(settings, references)
@@ -97,6 +105,9 @@ class Referee:
     ) -> Tournament:
         """Start a tournament that has just one fixture."""
         check_games(settings, fixture.seated)
+        settings = replace(
+            settings, schedule=ScheduleKind.ROUND_ROBIN, time_budget=None, focus=None
+        )
         await self.programs.admit(fixture.seated)
         field = [v for v in dict.fromkeys(fixture.seated) if v not in references]
         saved = await self.store.write(tournaments.create, settings, seed, field, references)
@@ -108,7 +119,7 @@ class Referee:
         """Load a stored tournament, and continue it."""
         async with self._field_lock:
             saved = await self.store.read(tournaments.load, tournament_id)
-            await self.programs.admit(saved.field)
+            await self.programs.admit(saved.progress.field)
             return await self._add(Tournament(saved, self.clock, is_new=False))
 
     def check_remote_name(self, name: str) -> None:
@@ -198,11 +209,13 @@ class Referee:
         self._wakeup.set()
 
     async def pause(self, tournament_id: int) -> None:
-        await self._change(await self._find_unfinished(tournament_id), State.PAUSED, "Paused")
+        tournament = await self._find_unfinished(tournament_id)
+        tournament.restart_timing()
+        await self._change(tournament, State.PAUSED, "Paused")
 
     async def resume(self, tournament_id: int) -> None:
         tournament = await self._find_unfinished(tournament_id)
-        tournament.running_since = self.clock.now()  # Nobody had to be here during the pause.
+        tournament.restart_timing()  # Nobody had to be here during the pause.
         await self._change(tournament, State.RUNNING, "Resumed")
 
     async def close(self, tournament_id: int) -> None:

@@ -6,17 +6,25 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache, partial
 
-from plyground_games import Mover, load_game
+from plyground_games import load_game
 from plyground_games.clock import Instant
 from plyground_games.faults import RulesFault
 from plyground_games.match import Match
 from plyground_games.outcomes import Outcome, Void
 from plyground_server.identity import Version
-from plyground_server.ratings.comparison import ComparedMatch, Comparison
-from plyground_server.records import Attempt, Fixture, RankBy, State, fingerprint
+from plyground_server.records import (
+    Attempt,
+    ChosenGroup,
+    Fixture,
+    RankBy,
+    State,
+    StoredResult,
+    fingerprint,
+)
 from plyground_server.referee.clock import Countdown, RefereeClock
 from plyground_server.referee.events import Connection
 from plyground_server.referee.session import AgentSession, ProcessConfig
+from plyground_server.schedule.fixed import ComparisonSchedule, RoundRobin
 from plyground_server.schedule.kinds import new_schedule
 from plyground_server.schedule.seeds import TournamentSeeds
 from plyground_server.store.tournaments import SavedTournament
@@ -33,14 +41,15 @@ class Tournament:
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
         self.traits = self.game.traits
-        self.seeds = TournamentSeeds(saved.seed, self.game, self.settings, saved.references)
+        self.references = set(saved.progress.references)
+        self.seeds = TournamentSeeds(saved.seed, self.game, self.settings, self.references)
         self.state = saved.state
         self.closed = saved.closed
-        self.field = set(saved.field)
-        self.references = saved.references
+        self.field = set(saved.progress.field)
         self.is_new = is_new  # False if it was restored from the database.
         self.clock = clock
         self.running_since = clock.now()
+        self._seconds_before = _seconds_already_run(saved)  # Up to `running_since`.
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.rules_fault = ""  # The first error in the rules, which `run` reports at the end.
@@ -51,14 +60,16 @@ class Tournament:
         self._previous_turns = Countdown(clock, 0 if is_new else self.settings.clock.allowance)
         self._no_show_connections: dict[Version, Connection | None] = {}
         self._void_counts: Counter[Fixture] = Counter()
-        is_gauntlet = bool(self.references)
-        self._schedule = new_schedule(self.settings, self.traits.seats, is_gauntlet=is_gauntlet)
-        self._add_to_schedule(saved.field, saved.played)
-
-        test, rank_by = self.settings.test, self.settings.rank_by
-        self.comparison = Comparison(test, self.traits, rank_by) if test else None
-        for match in saved.compared_matches:
-            self._compare(match)
+        self._schedule = new_schedule(
+            self.settings,
+            self.traits,
+            has_references=bool(self.references),
+            seed=saved.seed.derive("schedule"),
+            seconds_run=self.seconds_run,
+        )
+        self._schedule.restore(saved.progress)
+        schedule = self._schedule
+        self.comparison = schedule.comparison if isinstance(schedule, ComparisonSchedule) else None
 
     @property
     def takes_latecomers(self) -> bool:
@@ -134,7 +145,7 @@ class Tournament:
         if is_reference:
             self.references.add(version)
         started = [fixture for fixture in self.in_play if version in fixture.seated]
-        self._add_to_schedule([version], {*played, *started})
+        self._schedule.enter(version, {*played, *started}, is_reference=is_reference)
         self.field.add(version)
 
     def retire(self, version: Version) -> None:
@@ -142,6 +153,7 @@ class Tournament:
         self._schedule.retire(version)
 
     def play_only(self, fixture: Fixture) -> None:
+        assert isinstance(self._schedule, RoundRobin)
         self.closed = True
         self._schedule.clear()
         self._schedule.put_back(fixture)
@@ -153,11 +165,25 @@ class Tournament:
         since = max(self.running_since, last_seen or self.running_since)
         return self.clock.now() - since > self.settings.startup_time
 
-    def start_next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
-        fixture = self._schedule.take(free, idle) if self.state is State.RUNNING else None
+    def start_next(
+        self, free: Set[Version], idle: Set[Version], absent: Set[Version]
+    ) -> Fixture | None:
+        fixture = self._schedule.take(free, idle, absent) if self.state is State.RUNNING else None
         if fixture:
             self.in_play.add(fixture)
         return fixture
+
+    def take_chosen(self) -> list[ChosenGroup]:
+        return self._schedule.take_chosen()
+
+    def seconds_run(self) -> float:
+        """How long the tournament has been running, under any referee. Pauses do not count."""
+        since = self.clock.now() - self.running_since if self.state is State.RUNNING else 0
+        return self._seconds_before + since
+
+    def restart_timing(self) -> None:
+        """Call this before a pause begins or ends."""
+        self._seconds_before, self.running_since = self.seconds_run(), self.clock.now()
 
     def note_stored(self, attempt: Attempt) -> None:
         """Count a stored attempt. The fixture of a void one is scheduled again."""
@@ -169,19 +195,14 @@ class Tournament:
 
     def is_idle(self, is_present: Callable[[Version], bool]) -> bool:
         """True if no match is in play, and none can start among the agents that are present."""
-        return not self.in_play and not self._schedule.peek(set(filter(is_present, self.field)))
+        return not self.in_play and not self._schedule.can_play(set(filter(is_present, self.field)))
 
     def is_complete(self, last_seen: Callable[[Version], Instant | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:
             return False
         if self.settings.open:
             return self.closed and self.is_idle(lambda v: not self.has_waited_enough(last_seen(v)))
-        return not self._schedule
-
-    def _add_to_schedule(self, versions: Sequence[Version], started: Iterable[Fixture]) -> None:
-        agents = [version for version in versions if version not in self.references]
-        references = [version for version in versions if version in self.references]
-        self._schedule.enter(agents, references, started)
+        return not self._schedule.can_play(self.field)
 
     def _is_open_to(self, version: Version) -> bool:
         return self.takes_latecomers and version not in self.field and version.plays(self.game.name)
@@ -194,10 +215,10 @@ class Tournament:
         fixture = attempt.fixture
         if outcome.at_fault:
             log.info("Match %d, %s: %s. %s", attempt.id, fixture, outcome.reason, outcome.detail)
+        digest = 0
         if self.comparison:
             digest = fingerprint(self.settings.game, fixture, outcome, attempt.moves)
-            seat = next(Mover(i) for i, v in enumerate(fixture.seated) if v not in self.references)
-            self._compare(ComparedMatch(fixture.round, seat, outcome, digest))
+        self._schedule.note_result(StoredResult(fixture, outcome, digest))
 
     def _note_void(self, attempt: Attempt, void: Void) -> None:
         fixture = attempt.fixture
@@ -216,11 +237,10 @@ class Tournament:
             self._schedule.put_back(fixture)
             return
         self.given_up += 1
-        if self.comparison:
-            self._schedule.clear()  # A comparison takes pairs in order, so it cannot skip this one.
+        self._schedule.give_up(fixture)
 
-    def _compare(self, match: ComparedMatch) -> None:
-        if self.comparison:
-            self.comparison.add(match)
-            if self.comparison.is_over:
-                self._schedule.clear()
+
+def _seconds_already_run(saved: SavedTournament) -> float:
+    if saved.state is State.FINISHED and saved.settings.time_budget:
+        return saved.settings.time_budget
+    return saved.progress.chosen[-1].seconds if saved.progress.chosen else 0.0

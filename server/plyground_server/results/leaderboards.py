@@ -1,5 +1,6 @@
 """Leaderboards, with notes on what their figures do not show."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,21 @@ from plyground_common.documents import Document, as_html, as_text
 from plyground_common.wording import brief, count
 from plyground_games import Mover
 from plyground_server.identity import shown_names
-from plyground_server.records import RankBy
+from plyground_server.records import RankBy, ScheduleKind
+from plyground_server.results.brackets import bracket_document
 from plyground_server.results.standings import Standing, Standings, has_groups, standings_table
+from plyground_server.schedule.ties import Tie
 
 _NAMES_PER_TIER = 4
+_NOTES_ON_STAGES = {
+    ScheduleKind.SWISS: (
+        "Equal points are ranked by Buchholz, and then by Sonneborn-Berger (S-B). The likely place "
+        "is by strength."
+    ),
+    ScheduleKind.KNOCKOUT: (
+        "Agents that went out at the same stage share a place. The likely place is by strength."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,11 @@ class Leaderboard:
     rank_by: RankBy
     seat_advantages: list[float]
     """What each seat is worth over the last, in Elo."""
+    schedule: ScheduleKind
+    by_lower_end: bool
+    """Whether agents are ranked by the lower ends of their intervals, as in an open ladder."""
+    stages: list[list[Tie]]
+    """A Swiss tournament's rounds, or a knockout's stages with the final last. Otherwise empty."""
 
     @classmethod
     def from_rows(
@@ -48,22 +65,44 @@ class Leaderboard:
         seat_advantages: Sequence[float],
         circle: Sequence[int],
         rank_by: RankBy,
+        schedule: ScheduleKind = ScheduleKind.ROUND_ROBIN,
+        by_lower_end: bool = False,
+        stages: Sequence[list[Tie]] = (),
     ) -> Self:
         """Build a leaderboard from each standing's fields, and `circle` as indexes of rows.
 
         The notes, and each standing's name and place, are derived.
         """
-        standings = Standings(_standings(rows, rank_by), rank_by)
+        standings = Standings(_standings(rows, rank_by, by_lower_end), rank_by)
         names = [standings[index].name for index in circle]
         advantages = [round(elo, 2) or 0.0 for elo in seat_advantages]  # Never -0.0.
-        if rank_by is RankBy.ELO:
+        if schedule.has_stages:
+            notes = [_NOTES_ON_STAGES[schedule]]
+        elif rank_by is RankBy.ELO:
             notes = [*_notes_on_elo(standings, matches, distinct_matches, names)]
         else:
             notes = [*_notes_on_utilities(standings)]
+        if by_lower_end:
+            notes.insert(
+                0, "Agents are ranked by the lower ends of their intervals, so luck gains little."
+            )
         if matches:
             notes += _notes_on_seats(advantages)
-        figures = (matches, distinct_matches, advantages[0])
-        return cls(tournament, game, *figures, standings, names, notes, rank_by, advantages)
+        return cls(
+            tournament,
+            game,
+            matches,
+            distinct_matches,
+            first_move_advantage=advantages[0],
+            standings=standings,
+            circle=names,
+            notes=notes,
+            rank_by=rank_by,
+            seat_advantages=advantages,
+            schedule=schedule,
+            by_lower_end=by_lower_end,
+            stages=list(stages),
+        )
 
     @property
     def seats(self) -> int:
@@ -80,7 +119,8 @@ class Leaderboard:
         if not self.game:
             return f"{matches}. The first move is worth {self.first_move_advantage:z.0f} Elo."
         scope = f"Tournament {self.tournament}" if self.tournament else "All tournaments"
-        return f"{scope}: {brief(self.game)}, {matches}"
+        kind = "" if self.schedule is ScheduleKind.ROUND_ROBIN else f" ({self.schedule})"
+        return f"{scope}{kind}: {brief(self.game)}, {matches}"
 
     def document(self) -> Document:
         yield self.title
@@ -92,6 +132,8 @@ class Leaderboard:
             better = "is stronger than" if self.rank_by is RankBy.ELO else "earns more than"
             yield f"LOS is the probability that an agent {better} the one listed below it."
         yield from self.notes
+        if self.schedule is ScheduleKind.KNOCKOUT:
+            yield from bracket_document(self.stages, self.standings)
 
     def __repr__(self) -> str:
         return as_text(self.document())
@@ -100,27 +142,37 @@ class Leaderboard:
         return as_html(self.document())
 
 
-def _standings(rows: Sequence[Mapping[str, Any]], rank_by: RankBy) -> Iterator[Standing]:
+def _standings(
+    rows: Sequence[Mapping[str, Any]], rank_by: RankBy, by_lower_end: bool
+) -> Iterator[Standing]:
     names = shown_names([(row["agent"], row["version"]) for row in rows])
-    is_by_elo = rank_by is RankBy.ELO
-    is_grouped = is_by_elo and any(row["group"] > 1 for row in rows)
+    keys = [ranked_figures(row, rank_by, by_lower_end) for row in rows]
+    is_grouped = None in keys and any(row["group"] > 1 for row in rows)
     rows_seen = Counter[int]()
     places: dict[object, int] = {}
-    for row in rows:
+    for row, key in zip(rows, keys, strict=True):
         group = row["group"] if is_grouped else 0
         rows_seen[group] += 1
-        figures = (row["group"], row["elo"]) if is_by_elo else _utility_figures(row)
-        yield Standing(
-            **row,
-            name=names[row["agent"], row["version"]],
-            place=places.setdefault(figures, rows_seen[group]),
-        )
+        place = places.setdefault(key or (row["group"], row["elo"]), rows_seen[group])
+        yield Standing(**row, name=names[row["agent"], row["version"]], place=place)
 
 
-def _utility_figures(row: Mapping[str, Any]) -> object:
-    """Equal for agents that share a place. Those with no mean utility are told apart by score."""
-    mean = row.get("mean_utility")
-    return ("score", row["score"]) if mean is None else mean
+def ranked_figures(
+    row: Mapping[str, Any], rank_by: RankBy, by_lower_end: bool
+) -> tuple[float, ...] | None:
+    """What a standing is ranked by, the higher the better. None for its Elo within its group."""
+    if row.get("points") is not None:
+        return row["points"], row["buchholz"], row["sonneborn_berger"]
+    if row.get("stage"):
+        return (row["stage"],)
+    if rank_by is RankBy.UTILITY:
+        if row.get("mean_utility") is None:  # Those with no mean are told apart by their scores.
+            return -math.inf, -1 if row["score"] is None else row["score"]
+        lower_end = -math.inf if row.get("utility_low") is None else row["utility_low"]
+        return (lower_end, row["mean_utility"]) if by_lower_end else (row["mean_utility"],)
+    if by_lower_end:
+        return (-math.inf if row["score"] is None else row["elo_low"],)
+    return None
 
 
 def _notes_on_seats(advantages: Sequence[float]) -> Iterator[str]:

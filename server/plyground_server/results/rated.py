@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
+from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, normalized_name
 from plyground_server.records import RankBy
-from plyground_server.results.leaderboards import Leaderboard
+from plyground_server.results.leaderboards import Leaderboard, ranked_figures
 
 if TYPE_CHECKING:  # The module imports NumPy.
     from plyground_server.ratings.elo import Rating, Ratings
@@ -19,21 +20,40 @@ def leaderboard_of(
     anchor: int | None,
     more_fields: Callable[[int], Mapping[str, Any]] = lambda id: {},
     rank_by: RankBy = RankBy.ELO,
+    *,
+    by_lower_end: bool = False,
+    **of_schedule: Any,
 ) -> Leaderboard:
     """Rank `versions`, and no others. `more_fields` adds to the standing of a version's id."""
     rated = ratings.by_version
-    ranked = [id for id in rated if id in versions]
-    rows = {id: _fields(versions[id], rated[id], id == anchor, rank_by) for id in ranked}
+    everyone = list(rated)  # In the order that superiority refers to.
     if rank_by is RankBy.UTILITY:
         lowest = min((each.utility.mean for each in rated.values() if each.utility), default=0)
-        ranked.sort(key=lambda id: (*_by_utility(rated[id], lowest), versions[id].agent, id))
+        names = {id: version.agent for id, version in versions.items()}
+        everyone.sort(key=lambda id: (*_by_utility(rated[id], lowest), names.get(id, ""), id))
+    ranked = [id for id in everyone if id in versions]
+    rows = {id: _fields(versions[id], rated[id], id == anchor, rank_by) for id in ranked}
+    for id, row in rows.items():
+        row |= more_fields(id)
+    if by_lower_end or of_schedule.get("stages"):
+        ranked.sort(key=lambda id: rows[id].get("seed", 0))
+        ranked.sort(
+            key=lambda id: ranked_figures(rows[id], rank_by, by_lower_end) or (), reverse=True
+        )
+        everyone = []
+    followers = dict(pairwise(everyone))
+    for id, below in zip_longest(ranked, ranked[1:]):
+        if below is None or followers.get(id) != below:
+            rows[id]["superiority"] = None
     return Leaderboard.from_rows(
-        [{**rows[id], **more_fields(id)} for id in ranked],
+        [rows[id] for id in ranked],
         matches=ratings.matches,
         distinct_matches=ratings.distinct_matches,
         seat_advantages=ratings.seat_advantages,
-        circle=[ranked.index(id) for id in ratings.circle],
+        circle=[ranked.index(id) for id in ratings.circle if versions.keys() >= {*ratings.circle}],
         rank_by=rank_by,
+        by_lower_end=by_lower_end,
+        **of_schedule,
     )
 
 
@@ -62,14 +82,14 @@ def _by_utility(rating: "Rating", lowest: float) -> tuple[float, float]:
 
 def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy) -> dict[str, Any]:
     bound = "at_least" if rating.score else "at_most"
-    superiority, utilities = rating.superiority, {}
+    utilities = {}
     if utility := rating.utility:
         utilities["mean_utility"] = round(utility.mean, 9) or 0.0
         if utility.margin is not None:
             utilities["utility_low"] = round(utility.mean - utility.margin, 6)
             utilities["utility_high"] = round(utility.mean + utility.margin, 6)
-    if rank_by is RankBy.UTILITY:
-        superiority = utility.superiority if utility else None
+    ranked = utility if rank_by is RankBy.UTILITY else rating
+    superiority = ranked.superiority if ranked else None
     return {
         "agent": version.agent,
         "version": version.label,
@@ -83,6 +103,8 @@ def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy
         "tier": rating.tier,
         "bound": bound if rating.is_bound else None,
         "superiority": None if superiority is None else round(superiority, 4),
+        "best_place": ranked.best_place if ranked else None,
+        "worst_place": ranked.worst_place if ranked else None,
         "anchored": is_anchor,
         **utilities,
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from plyground_common.documents import Table, as_html, as_text
+from plyground_common.wording import ordinal
 from plyground_server.ratings.scale import AVERAGE_ELO
 from plyground_server.records import RankBy
 
@@ -49,6 +50,23 @@ class Standing:
     name: str = ""
     """The agent, with @VERSION if it has several versions on the leaderboard."""
     version_id: int = 0
+    best_place: int | None = None
+    """The ends of the 95% interval of its true place, by Elo or by mean utility."""
+    worst_place: int | None = None
+    points: float | None = None
+    """These three are for a Swiss tournament, which is ranked by them in this order."""
+    buchholz: float | None = None
+    sonneborn_berger: float | None = None
+    seed: int | None = None
+    """These two are for a knockout."""
+    stage: int | None = None
+    """The last that it has reached, from 1. The winner's is the one after the final."""
+
+    @property
+    def likely_places(self) -> str:
+        """The 95% interval of its place in words, such as "3rd to 7th"."""
+        ends = dict.fromkeys(filter(None, (self.best_place, self.worst_place)))
+        return " to ".join(map(ordinal, ends)) or "-"
 
     @property
     def interval(self) -> str:
@@ -96,8 +114,14 @@ def has_mean_utilities(standings: Sequence[Standing]) -> bool:
 
 
 def standings_table(standings: Sequence[Standing], rank_by: RankBy) -> Table:
-    record = [">Won", ">Drawn", ">Lost", ">Score", ">LOS"]
-    if rank_by is RankBy.UTILITY:
+    record = [">Won", ">Drawn", ">Lost", ">Score", ">LOS", ">Likely place"]
+    if all(row.superiority is None for row in standings):
+        record.remove(">LOS")
+    if any(row.points is not None for row in standings):
+        headings = [">#", "Agent", ">Points", ">Buchholz", ">S-B", *record, ">Elo"]
+    elif any(row.stage for row in standings):
+        headings = [">#", "Agent", ">Seed", *record, ">Elo"]
+    elif rank_by is RankBy.UTILITY:
         headings = [">#", "Agent", ">Mean utility", ">95% interval", *record, ">Elo"]
     else:
         headings = [">#", "Agent", ">Elo", ">95% interval", *record]
@@ -122,6 +146,11 @@ def _cells_by_heading(row: Standing, rank_by: RankBy) -> dict[str, object]:
         "Agent": name,
         ">Elo": "-" if row.score is None else f"{row.elo:z.0f}",
         ">95% interval": row.interval if rank_by is RankBy.ELO else row.utility_interval,
+        ">Points": _formatted(row.points, "g"),
+        ">Buchholz": _formatted(row.buchholz, "g"),
+        ">S-B": _formatted(row.sonneborn_berger, "g"),
+        ">Seed": row.seed,
+        ">Likely place": row.likely_places,
         ">Won": row.wins,
         ">Drawn": row.draws,
         ">Lost": row.losses,

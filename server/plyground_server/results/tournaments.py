@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from plyground_common.documents import Document, Table
 from plyground_common.wording import brief
-from plyground_server.records import RankBy, State
+from plyground_server.records import RankBy, ScheduleKind, State
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Tournament:
     rounds: int
     matches_played: int
     matches_scheduled: int
-    """Played or not."""
+    """Played or not. Where results decide the matches, it is an estimate until the end."""
     void_attempts: int
     agents: list[str]
     """Sorted, and with the references."""
@@ -41,6 +41,12 @@ class Tournament:
     """Rises with every change to the tournament."""
     seats: int
     rank_by: RankBy
+    schedule: ScheduleKind
+    """A gauntlet is a round robin with references."""
+    time_budget: float | None
+    focus: int | None
+    seeding: int | None
+    top: int | None
 
     @property
     def progress(self) -> str:

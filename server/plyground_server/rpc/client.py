@@ -103,6 +103,8 @@ class RefereeClient:
             settings=settings_message(settings), agents=agents, references=references, seed=seed
         )
         request.settings.openings.extend(settings.openings)
+        if "rounds" not in settings.given:  # The default may depend on the field.
+            request.settings.ClearField("rounds")
         return tournament_from(self.ask(request).tournament)
 
     def steer_tournament(self, action: str, id: int) -> Tournament:

@@ -4,13 +4,14 @@ from functools import lru_cache
 from typing import Any
 
 from plyground.v1 import match_pb2, results_pb2, tournaments_pb2
-from plyground_server.records import RankBy, State
+from plyground_server.records import RankBy, ScheduleKind, State
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.standings import Bound
 from plyground_server.results.tournaments import Tournament
 from plyground_server.rpc.match_messages import message_of, values_of
+from plyground_server.schedule.ties import Tie
 from plyground_server.settings import TournamentSettings
 
 _STATES = {s: tournaments_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{s.name}") for s in State}
@@ -20,10 +21,13 @@ _BOUNDS: dict[Bound | None, results_pb2.Bound.ValueType] = {
     None: results_pb2.BOUND_UNSPECIFIED,
 }
 _RANKINGS = {each: match_pb2.RankBy.Value(f"RANK_BY_{each.name}") for each in RankBy}
+_SCHEDULES = {each: match_pb2.Schedule.Value(f"SCHEDULE_{each.name}") for each in ScheduleKind}
+_SCHEDULES_BY_NUMBER = {number: each for each, number in _SCHEDULES.items()}
 RANKINGS_BY_NUMBER = {number: each for each, number in _RANKINGS.items()}
 # Every match announces these. The messages are shared, so they are copied and never changed.
 _time_control = lru_cache(maxsize=64)(match_pb2.TimeControl)
 _limits = lru_cache(maxsize=64)(match_pb2.Limits)
+_OF_SCHEDULE = ("time_budget", "focus", "seeding", "top")
 _STATES_BY_NUMBER = {number: state for state, number in _STATES.items()}
 _BOUNDS_BY_NUMBER = {number: bound for bound, number in _BOUNDS.items()}
 
@@ -41,6 +45,11 @@ def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardRespons
         standings=[message_of(results_pb2.Standing, row, bound=_BOUNDS[row.bound]) for row in rows],
         circle=map(names.index, board.circle),
         rank_by=_RANKINGS[board.rank_by],
+        schedule=_SCHEDULES[board.schedule],
+        stages=[
+            results_pb2.Stage(ties=[message_of(results_pb2.Tie, tie) for tie in ties])
+            for ties in board.stages
+        ],
     )
 
 
@@ -54,7 +63,14 @@ def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard
         matches=message.matches,
         distinct_matches=message.distinct_matches,
         circle=message.circle,
+        schedule=_SCHEDULES_BY_NUMBER.get(message.schedule, ScheduleKind.ROUND_ROBIN),
+        by_lower_end=message.by_lower_end,
+        stages=[list(map(_tie_from, stage.ties)) for stage in message.stages],
     )
+
+
+def _tie_from(tie: results_pb2.Tie) -> Tie:
+    return Tie(list(tie.version_ids), list(tie.points), **values_of(tie, "version_ids", "points"))
 
 
 def cross_table_message(table: CrossTable) -> results_pb2.GetCrossTableResponse:
@@ -120,6 +136,8 @@ def settings_message(
         open=settings.open,
         limits=limits_message(settings),
         rank_by=rank_by_number(settings.rank_by),
+        schedule=_SCHEDULES[settings.schedule],
+        **{name: getattr(settings, name) for name in _OF_SCHEDULE},
     )
 
 
@@ -143,4 +161,6 @@ def _settings_values(message: tournaments_pb2.TournamentSettings) -> dict[str, A
         "cpu_time": message.limits.cpu_seconds or None,
         "memory": message.limits.memory_bytes or None,
         "rank_by": RANKINGS_BY_NUMBER.get(message.rank_by),
+        "schedule": _SCHEDULES_BY_NUMBER.get(message.schedule, ScheduleKind.ROUND_ROBIN),
+        **{name: given[name] for name in _OF_SCHEDULE},
     }

@@ -7,6 +7,7 @@ from plyground.v1 import tournaments_pb2 as pb
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceServicer
 from plyground_server import limits
 from plyground_server.identity import Version, normalized_name
+from plyground_server.queries.seeding import seeded_field
 from plyground_server.referee.referee import Referee
 from plyground_server.rpc import answers
 from plyground_server.rpc.access import Access, Context, refusals
@@ -38,6 +39,7 @@ class TournamentService(ReadingService, TournamentServiceServicer):
             settings = settings_from(request.settings)
             await asyncio.to_thread(check_openings, settings)
             field = await self._find(request.agents)
+            field = await self._store.read(seeded_field, settings, field)
             references = await self._find(request.references)
             seed = Seed.from_text(request.seed if request.HasField("seed") else None)
             tournament = await asyncio.shield(

@@ -1,4 +1,4 @@
-"""Round robins and gauntlets of more than two seats."""
+"""The fixtures of a round robin or a gauntlet of more than two seats."""
 
 import random
 from collections import Counter, defaultdict
@@ -7,13 +7,13 @@ from itertools import chain
 
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.base import Schedule
+from plyground_server.schedule.base import rotated
 from plyground_server.schedule.designs import count_groups, groups_in
 
 Group = tuple[Version, ...]
 
 
-class GroupSchedule(Schedule):
+class GroupQueue:
     """Rotates each group through the seats, the earliest round first.
 
     A round's fixtures are listed only once the round before has begun. With `in_step`, no round
@@ -22,7 +22,6 @@ class GroupSchedule(Schedule):
     """
 
     def __init__(self, seats: int, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
-        super().__init__()
         self._seats, self._rounds = seats, rounds
         self._is_gauntlet, self._in_step = is_gauntlet, in_step
         self._agents: list[Version] = []
@@ -43,7 +42,6 @@ class GroupSchedule(Schedule):
         self._waiting, self._listed = {}, 0
 
     def retire(self, version: Version) -> None:
-        super().retire(version)
         self._agents = [agent for agent in self._agents if agent != version]
         self._references = [each for each in self._references if each != version]
         for round, seatings in self._started.items():
@@ -51,7 +49,6 @@ class GroupSchedule(Schedule):
         self._waiting, self._listed = {}, 0
 
     def clear(self) -> None:
-        super().clear()
         self._waiting, self._rounds = {}, 0
 
     def count(self) -> int:
@@ -60,13 +57,13 @@ class GroupSchedule(Schedule):
         later = range(self._listed + 1, self._rounds + 1)
         begun = [round for round in self._started if round in later]
         unbegun = self._seats * self._groups_per_round() * (len(later) - len(begun))
-        return super().count() + waiting + unbegun + sum(len(self._left_in(r)) for r in begun)
+        return waiting + unbegun + sum(len(self._left_in(r)) for r in begun)
 
     def __bool__(self) -> bool:
         self._list_rounds()
-        return bool(self._replays or self._waiting)
+        return bool(self._waiting)
 
-    def _next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
+    def next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
         self._list_rounds()
         for round, firsts in self._waiting.items():
             for allowed in [free & idle, free] if idle else [free]:
@@ -75,7 +72,7 @@ class GroupSchedule(Schedule):
                         return Fixture(round, seated)
         return None
 
-    def _start(self, fixture: Fixture) -> None:
+    def start(self, fixture: Fixture) -> None:
         round, seated = fixture
         self._started[round].add(seated)
         firsts = self._waiting[round]
@@ -114,7 +111,7 @@ class GroupSchedule(Schedule):
             for group in groups
             if _members(group) not in begun and any(had[v] < share[v] for v in group)
         ]
-        rotations = chain.from_iterable(map(_rotations, [*begun.values(), *new]))
+        rotations = chain.from_iterable(map(rotated, [*begun.values(), *new]))
         return [seated for seated in rotations if seated not in started]
 
     def _groups_in(self, round: int) -> Iterator[Group]:
@@ -145,10 +142,6 @@ def _in_order_of_seats(group: Group, round: int) -> Group:
     rng = random.Random((round + 1) // 2)
     order = rng.sample(group, len(group))
     return tuple(order if round % 2 else reversed(order))
-
-
-def _rotations(seated: Group) -> list[Group]:
-    return [seated[turn:] + seated[:turn] for turn in range(len(seated))]
 
 
 def _members(seated: Sequence[Version]) -> Group:

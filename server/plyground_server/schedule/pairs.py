@@ -1,14 +1,13 @@
-"""Round robins and gauntlets of two seats, in memory that does not grow with the rounds."""
+"""The fixtures of a round robin or a gauntlet of two seats, in bounded memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Set
 
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
-from plyground_server.schedule.base import Schedule
 
 
-class PairSchedule(Schedule):
+class PairQueue:
     """Hands out fixtures: the earliest round first, and within it the longest-waiting agents.
 
     With `in_step`, no pairing gets more than a round ahead of the slowest, so that a tournament
@@ -18,7 +17,6 @@ class PairSchedule(Schedule):
     """
 
     def __init__(self, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
-        super().__init__()
         self._is_gauntlet = is_gauntlet
         self._agents: list[Version] = []
         self._references: list[Version] = []
@@ -51,7 +49,6 @@ class PairSchedule(Schedule):
                 self._advance(Fixture(1, seated))
 
     def retire(self, version: Version) -> None:
-        super().retire(version)
         (self._references if version in self._references else self._agents).remove(version)
         for round, firsts in list(self._waiting.items()):
             for first, seconds in list(firsts.items()):
@@ -60,7 +57,6 @@ class PairSchedule(Schedule):
             del self._played[seating]
 
     def clear(self) -> None:
-        super().clear()
         self._waiting.clear()
         self._played.clear()
 
@@ -71,12 +67,12 @@ class PairSchedule(Schedule):
             for round, firsts in self._waiting.items()
             for seconds in firsts.values()
         )
-        return super().count() + waiting - sum(map(len, self._played.values()))
+        return waiting - sum(map(len, self._played.values()))
 
     def __bool__(self) -> bool:
-        return bool(self._waiting or self._replays)
+        return bool(self._waiting)
 
-    def _next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
+    def next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
         queue = sorted(self._bits.keys() & free, key=self._last_start.__getitem__)
         queues = [[v for v in queue if v in idle], queue] if idle else [queue]
         groups = [(versions, self._bits_of(versions)) for versions in queues]
@@ -91,7 +87,7 @@ class PairSchedule(Schedule):
                         return Fixture(round, (first, second))
         return None
 
-    def _start(self, fixture: Fixture) -> None:
+    def start(self, fixture: Fixture) -> None:
         self._advance(fixture)
         for version in reversed(fixture.seated):
             self._starts += 1

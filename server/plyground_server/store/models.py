@@ -1,4 +1,4 @@
-"""The tables. Totals and ratings are derived from the matches."""
+"""The tables of agents, tournaments and matches. `derived_models` has the rest."""
 
 import secrets
 from datetime import datetime
@@ -122,6 +122,19 @@ class EntryRow(Base):
     retired: Mapped[bool] = mapped_column(default=False)
     # If any entry is a reference, each match has just one that is not.
     is_reference: Mapped[bool] = mapped_column(default=False)
+    seed: Mapped[int | None]  # Its place in the field as that was first given, from 1.
+
+
+class ChosenGroupRow(Base):
+    """A `records.ChosenGroup`. A tournament's groups are numbered in the order of their choice."""
+
+    __tablename__ = "chosen_groups"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    round: Mapped[int]
+    lineup: Mapped[tuple[int, ...]]
+    seconds: Mapped[float]
 
 
 class SubmissionRow(Base):
@@ -232,67 +245,3 @@ class ReceiptRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     receipt: Mapped[str]
-
-
-class TotalRow(Base):
-    """How often one kind of rotation has occurred, as in `ratings.totals.Rotation`."""
-
-    __tablename__ = "totals"
-
-    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    members: Mapped[tuple[int, ...]] = mapped_column(primary_key=True)
-    matches: Mapped[str] = mapped_column(primary_key=True)  # JSON.
-    count: Mapped[int]
-
-
-class RepeatRow(Base):
-    """A group's rated matches that only repeat another: of their own tournament, and of any."""
-
-    __tablename__ = "repeats"
-
-    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    members: Mapped[tuple[int, ...]] = mapped_column(primary_key=True)
-    of_own: Mapped[int]
-    of_any: Mapped[int]
-
-
-class PairingRow(Base):
-    """A cell of the cross-table, as in `results.cross_tables.Pairing`. `one` has the lower id."""
-
-    __tablename__ = "pairings"
-
-    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    one_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    other_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    wins: Mapped[int]
-    draws: Mapped[int]
-    losses: Mapped[int]
-    one_utility: Mapped[float]
-    one_counted: Mapped[int]
-    other_utility: Mapped[float]
-    other_counted: Mapped[int]
-
-
-class RatingRow(Base):
-    """A version's Elo over all matches up to a round. The last round's row is current."""
-
-    __tablename__ = "ratings"
-
-    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    round: Mapped[int] = mapped_column(primary_key=True)
-    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    place: Mapped[int]
-    elo: Mapped[float]
-    low: Mapped[float]
-    high: Mapped[float]
-    wins: Mapped[int]
-    draws: Mapped[int]
-    losses: Mapped[int]
-    group: Mapped[int]
-    tier: Mapped[int]
-    superiority: Mapped[float | None]
-    score: Mapped[float | None]
-    # As in `ratings.utilities.MeanUtility`. Only the last round's row has these.
-    utility: Mapped[float | None]
-    utility_margin: Mapped[float | None]
-    utility_superiority: Mapped[float | None]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from sqlalchemy import Row, delete, func, insert, select
@@ -13,15 +14,9 @@ from plyground_server.ratings.evidence import evidence_of
 from plyground_server.ratings.scale import Method
 from plyground_server.ratings.totals import Record
 from plyground_server.ratings.utilities import MeanUtility
-from plyground_server.records import RankBy
-from plyground_server.store.models import (
-    AgentRow,
-    EntryRow,
-    MatchRow,
-    RatingRow,
-    TournamentRow,
-    VersionRow,
-)
+from plyground_server.records import RankBy, ScheduleKind
+from plyground_server.store.derived_models import RatingRow
+from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
 from plyground_server.store.pseudonyms import shown_name
 from plyground_server.store.totals import (
     count_repeats,
@@ -33,8 +28,18 @@ from plyground_server.store.totals import (
 
 # A tournament with more rounds than this keeps its history at evenly spaced rounds.
 _MOST_CHECKPOINTS = 100
-_FIGURES = ("elo", "low", "high", "group", "tier", "superiority", "score")
-_UTILITY_COLUMNS = ("utility", "utility_margin", "utility_superiority")
+_FIGURES = (
+    "elo",
+    "low",
+    "high",
+    "group",
+    "tier",
+    "superiority",
+    "score",
+    "best_place",
+    "worst_place",
+)
+_UTILITY_COLUMNS = ["utility", *(f"utility_{name}" for name in MeanUtility._fields[1:])]
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,17 @@ def field_of(session: Session, tournament_ids: Sequence[int]) -> dict[int, str]:
     return {id: name for name, id in sorted(session.execute(query))}
 
 
-def shows_utilities(tournament: TournamentRow) -> bool:
-    return tournament.has_margins or tournament.settings["rank_by"] == RankBy.UTILITY
+def method_for(session: Session, tournament: TournamentRow) -> Method:
+    """How a tournament's stored ratings are fitted."""
+    settings, hidden = tournament.settings, frozenset[int]()
+    if settings["schedule"] == ScheduleKind.LADDER:
+        retired = select(EntryRow.version_id).filter_by(tournament_id=tournament.id, retired=True)
+        hidden = frozenset(session.scalars(retired))
+    return Method(
+        estimates_spread=settings["schedule"] != ScheduleKind.ROUND_ROBIN,
+        with_utilities=tournament.has_margins or settings["rank_by"] == RankBy.UTILITY,
+        hidden=hidden,
+    )
 
 
 def refit(session: Session, tournament_id: int) -> Refit:
@@ -72,7 +86,10 @@ def refit(session: Session, tournament_id: int) -> Refit:
     first_changed = session.scalar(earliest_new) or last
 
     rounds = tournament.settings["rounds"]
+    if tournament.settings["schedule"] != ScheduleKind.ROUND_ROBIN:  # Its last round is not known.
+        rounds = _MOST_CHECKPOINTS * 2 ** ((last - 1) // _MOST_CHECKPOINTS).bit_length()
     step = math.ceil(rounds / _MOST_CHECKPOINTS)
+    method = method_for(session, tournament)
     field = field_of(session, [tournament_id])
     totals = stored_totals(session, [tournament_id])
     repeats = stored_repeats(session, [tournament_id])
@@ -83,8 +100,8 @@ def refit(session: Session, tournament_id: int) -> Refit:
         if repeats:
             repeats -= count_repeats(session, in_tournament, later)
         evidence = evidence_of(list(field), tournament.seats, totals, repeats)
-        method = Method(with_utilities=not by_round and shows_utilities(tournament))
-        by_round[min(checkpoint, rounds)] = fit_ratings(field, evidence, method)
+        by_round[min(checkpoint, rounds)] = fitted = fit_ratings(field, evidence, method)
+        method = Method(spread=fitted.spread, with_places=False)  # For the earlier rounds.
     return Refit(tournament_id, tournament.revision, by_round)
 
 
@@ -106,7 +123,7 @@ def save(session: Session, fitted: Refit) -> None:
             "place": place,
             **{name: getattr(rating, name) for name in _FIGURES},
             **rating.record._asdict(),
-            **dict(zip(_UTILITY_COLUMNS, rating.utility or (None,) * 3, strict=True)),
+            **dict(zip(_UTILITY_COLUMNS, rating.utility or repeat(None), strict=False)),
         }
         for round, ratings in fitted.by_round.items()
         for place, (version_id, rating) in enumerate(ratings.by_version.items(), 1)
@@ -139,7 +156,7 @@ def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
 def _utility_of(row: Row[*tuple[Any, ...]]) -> MeanUtility | None:
     if row.utility is None:
         return None
-    return MeanUtility(row.utility, row.utility_margin, row.utility_superiority)
+    return MeanUtility(*(getattr(row, name) for name in _UTILITY_COLUMNS))
 
 
 def rebuild(session: Session) -> None:

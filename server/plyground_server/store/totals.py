@@ -1,10 +1,10 @@
 """Keeps totals in step with the matches, so that neither a fit nor a cross-table reads them all."""
 
-from importlib import import_module
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, lru_cache
+from importlib import import_module
 from itertools import groupby, permutations
 from operator import itemgetter
 from typing import Any
@@ -25,15 +25,8 @@ from sqlalchemy.orm import Session, aliased
 from plyground_games.outcomes import Outcome, Result, counted_utilities
 from plyground_server.ratings.totals import Played, Repeats, Rotation, Totals
 from plyground_server.records import Fixture
-from plyground_server.store.models import (
-    Base,
-    MatchRow,
-    PairingRow,
-    RepeatRow,
-    SeatRow,
-    TotalRow,
-    TournamentRow,
-)
+from plyground_server.store.derived_models import PairingRow, RepeatRow, TotalRow
+from plyground_server.store.models import Base, MatchRow, SeatRow, TournamentRow
 
 PAIRING_SUMS = (
     *("wins", "draws", "losses"),

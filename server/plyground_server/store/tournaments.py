@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import NotFound, OverLimit
-from plyground_games import Mover, load_game
+from plyground_games import load_game
 from plyground_server import limits
 from plyground_server.identity import Version
-from plyground_server.ratings.comparison import ComparedMatch
-from plyground_server.records import Fixture, State
+from plyground_server.records import ChosenGroup, Fixture, Progress, ScheduleKind, State
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
+from plyground_server.store import chosen
 from plyground_server.store.models import (
     AgentRow,
     EntryRow,
@@ -43,10 +43,7 @@ class SavedTournament:
     seed: Seed
     state: State
     closed: bool
-    field: list[Version]
-    references: set[Version]  # Retired references too. Empty in a round robin.
-    played: list[Fixture]
-    compared_matches: list[ComparedMatch]  # The stored matches, if the tournament is a comparison.
+    progress: Progress
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
@@ -122,11 +119,11 @@ def create(
     session.flush()
     field = [*agents, *references]
     session.add_all(
-        EntryRow(tournament_id=row.id, version_id=v.id, is_reference=v in references) for v in field
+        EntryRow(tournament_id=row.id, version_id=v.id, is_reference=v in references, seed=number)
+        for number, v in enumerate(field, 1)
     )
-    return SavedTournament(
-        row.id, settings, seed, State.RUNNING, False, field, set(references), [], []
-    )
+    progress = Progress(field, references=set(references))
+    return SavedTournament(row.id, settings, seed, State.RUNNING, False, progress)
 
 
 def check_room(session: Session, tournament_id: int, version: Version) -> None:
@@ -214,33 +211,28 @@ def find_finished(
 def load(session: Session, tournament_id: int) -> SavedTournament:
     row = find(session, tournament_id)
     settings = TournamentSettings.of(**row.settings)
-    references = {e.version for e in entries(session, row.id) if e.is_reference}
-    return SavedTournament(
-        row.id,
-        settings,
-        seed_of(row),
-        State(row.state),
-        row.closed,
-        field=_field(session, row.id),
-        references=references,
-        played=_played(session, row.id),
-        compared_matches=_compared_matches(session, row.id, references) if settings.test else [],
+    everyone = entries(session, row.id)
+    versions = {entry.version.id: entry.version for entry in everyone}
+    is_chosen = settings.schedule is not ScheduleKind.ROUND_ROBIN
+    needs_results = is_chosen or settings.test
+    progress = Progress(
+        entrants=[versions[id] for id in ids_by_seed(session, row.id)],
+        retired={entry.version for entry in everyone if entry.retired},
+        references={entry.version for entry in everyone if entry.is_reference},
+        played=[] if is_chosen else _played(session, row.id),
+        results=list(chosen.stored_results(session, row.id, versions)) if needs_results else [],
+        chosen=[
+            ChosenGroup(round, tuple(versions[id] for id in lineup), seconds)
+            for round, lineup, seconds in chosen.stored_groups(session, row.id)
+        ],
     )
+    return SavedTournament(row.id, settings, seed_of(row), State(row.state), row.closed, progress)
 
 
-def _compared_matches(
-    session: Session, tournament_id: int, references: set[Version]
-) -> list[ComparedMatch]:
-    reference_ids = {version.id for version in references}
-    return [
-        ComparedMatch(
-            row.round,
-            seat=next(Mover(i) for i, id in enumerate(row.lineup) if id not in reference_ids),
-            outcome=row.outcome(),
-            fingerprint=row.fingerprint,
-        )
-        for row in session.scalars(select(MatchRow).filter_by(tournament_id=tournament_id))
-    ]
+def ids_by_seed(session: Session, tournament_id: int) -> list[int]:
+    """The ids of a tournament's versions: the first field in its order, and then latecomers."""
+    query = select(EntryRow.version_id).filter_by(tournament_id=tournament_id)
+    return list(session.scalars(query.order_by(EntryRow.seed.nulls_last(), EntryRow.version_id)))
 
 
 def has_seated(version_ids: Collection[int]) -> ColumnElement[bool]:

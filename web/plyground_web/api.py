@@ -12,6 +12,7 @@ from plyground_app.browsing.agent_reports import AgentReport
 from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import CrossTable, Leaderboard, ResultsReader, Trend
+from plyground_app.browsing.stages import NamedTie
 from plyground_common.errors import Refusal
 from plyground_server.results.matches import Match
 from plyground_server.results.tournaments import Tournament
@@ -22,12 +23,14 @@ from plyground_web.parameters import (
     PageNumber,
     PagingParam,
     VersionIds,
+    WithRetired,
 )
 
 router = APIRouter(prefix="/api")
 
 # The docstring under a field becomes its description, in these classes and in their parts.
-for _model in (AgentReport, CrossTable, Leaderboard, Page, Replay, Review, Tournament, Trend):
+_MODELS = (AgentReport, CrossTable, Leaderboard, NamedTie, Page, Replay, Review, Tournament, Trend)
+for _model in _MODELS:
     with_config(use_attribute_docstrings=True)(_model)
 
 # Like `plyground matches`, a list leaves out each move's details.
@@ -48,9 +51,19 @@ async def tournament(backend: BackendParam, id: Id) -> Tournament:
 
 
 @router.get("/tournaments/{id}/leaderboard")
-async def leaderboard(backend: BackendParam, id: Id, paging: PagingParam) -> Leaderboard:
-    """Agents by Elo or by mean utility. During play, figures may be about a second behind."""
-    return await backend.read(ResultsReader.leaderboard, id, paging)
+async def leaderboard(
+    backend: BackendParam, id: Id, paging: PagingParam, with_retired: WithRetired = False
+) -> Leaderboard:
+    """The agents in order of place. During play, figures may be about a second behind."""
+    return await backend.read(ResultsReader.leaderboard, id, paging, with_retired)
+
+
+@router.get("/tournaments/{id}/ties")
+async def ties(
+    backend: BackendParam, id: Id, paging: PagingParam, stage: PageNumber = 1
+) -> Page[NamedTie]:
+    """The ties of one Swiss round, or of one stage of a knockout from the top of its bracket."""
+    return await backend.read(ResultsReader.ties, id, stage, paging)
 
 
 @router.get("/tournaments/{id}/cross-table")
@@ -60,10 +73,11 @@ async def cross_table(
     row: PageNumber = 1,
     column: PageNumber = 1,
     size: Annotated[int, Query(ge=1, le=100)] = 100,
+    with_retired: WithRetired = False,
 ) -> CrossTable:
     """Each agent's record and mean utility against each other, paged in both directions."""
     return await backend.read(
-        ResultsReader.cross_table, id, Paging(row, size), Paging(column, size)
+        ResultsReader.cross_table, id, Paging(row, size), Paging(column, size), with_retired
     )
 
 

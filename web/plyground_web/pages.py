@@ -1,8 +1,9 @@
 """The HTML pages, which are rendered on the server from the same results as the API gives."""
 
 import shlex
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from plyground_agents.builtin import BUILT_IN
@@ -14,7 +15,14 @@ from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_common.errors import OverLimit, SpecError
 from plyground_games.catalogue import GAMES, game_names
 from plyground_games.trees.typed import TypedTree
-from plyground_web.parameters import BackendParam, FilterParam, Id, PageNumber, SearchParam
+from plyground_web.parameters import (
+    BackendParam,
+    FilterParam,
+    Id,
+    PageNumber,
+    SearchParam,
+    WithRetired,
+)
 from plyground_web.rendering import Context, Renderer
 
 router = APIRouter(default_response_class=HTMLResponse, include_in_schema=False)
@@ -44,27 +52,52 @@ async def tournaments(request: Request, page: PageNumber = 1) -> str:
 
 
 @router.get("/tournaments/{id}")
-async def leaderboard(request: Request, id: Id, page: PageNumber = 1) -> str:
+async def leaderboard(
+    request: Request, id: Id, page: PageNumber = 1, with_retired: WithRetired = False
+) -> str:
     def read(reader: ResultsReader) -> Context:
-        board = reader.leaderboard(id, Paging(page, _STANDINGS_PER_PAGE))
+        board = reader.leaderboard(id, Paging(page, _STANDINGS_PER_PAGE), with_retired)
         rated = [row.version_id for row in board.standings if row.group and not row.bound]
         latest = Paging(1, min(max(board.total, _FEWEST_LATEST), _MOST_LATEST))
         preview = Paging(1, _CROSS_TABLE_PREVIEW_SIZE)
         return {
             "board": board,
+            "view": reader.stages_view(id) if board.schedule.has_stages else None,
+            "has_retired": reader.hides_retired(id),
+            "with_retired": int(with_retired),
             "trends": reader.history(id, rated[:_TRENDS]),
-            "cross": reader.cross_table(id, preview, preview),
+            "cross": reader.cross_table(id, preview, preview, with_retired),
             "latest": reader.matches(id, MatchFilter(), latest),
         }
 
     return await _renderer(request).results_page(request.url, "leaderboard", read, id)
 
 
+@router.get("/tournaments/{id}/stages")
+async def stages(
+    request: Request, id: Id, stage: Annotated[int, Query(ge=0)] = 0, page: PageNumber = 1
+) -> str:
+    def read(reader: ResultsReader) -> Context:
+        return {"view": reader.stages_view(id, stage, page)}
+
+    return await _renderer(request).results_page(request.url, "stages", read, id)
+
+
 @router.get("/tournaments/{id}/cross-table")
-async def cross_table(request: Request, id: Id, row: PageNumber = 1, column: PageNumber = 1) -> str:
+async def cross_table(
+    request: Request,
+    id: Id,
+    row: PageNumber = 1,
+    column: PageNumber = 1,
+    with_retired: WithRetired = False,
+) -> str:
     def read(reader: ResultsReader) -> Context:
         down, across = Paging(row, _CROSS_TABLE_SIZE), Paging(column, _CROSS_TABLE_SIZE)
-        return {"cross": reader.cross_table(id, down, across)}
+        return {
+            "cross": reader.cross_table(id, down, across, with_retired),
+            "has_retired": reader.hides_retired(id),
+            "with_retired": int(with_retired),
+        }
 
     return await _renderer(request).results_page(request.url, "cross_table", read, id)
 
@@ -91,7 +124,8 @@ async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumb
 async def match(request: Request, backend: BackendParam, id: Id) -> str:
     replay, renderer = await backend.match(id), _renderer(request)
     review = await backend.review(id) if renderer.embeds_reviews and replay.reviewable else None
-    return renderer.render("match", match=replay, review=review)
+    round_name = await backend.read(ResultsReader.round_name, replay)
+    return renderer.render("match", match=replay, review=review, round_name=round_name)
 
 
 @router.get("/play")

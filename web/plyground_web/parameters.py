@@ -18,6 +18,7 @@ _LARGEST = 2**31 - 1
 
 Id = Annotated[int, Path(ge=1, le=_LARGEST)]
 PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
+WithRetired = Annotated[bool, Query(description="Also list a ladder's retired versions.")]
 VersionIds = Annotated[list[Annotated[int, Field(ge=1, le=_LARGEST)]], Query(max_length=100)]
 
 

@@ -12,8 +12,12 @@ from starlette.datastructures import URL
 
 from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.results import ResultsReader
+from plyground_app.browsing.stages import name_of_round
 from plyground_common.wording import brief, count, megabytes, ordinal
+from plyground_server.limits import ROUNDS
+from plyground_server.results.brackets import NOTES
 from plyground_server.results.matches import SEAT_NAMES
+from plyground_server.schedule.bracket import TIE_BREAKS
 from plyground_web import scales
 from plyground_web.security import CONTENT_SECURITY_POLICY
 
@@ -39,13 +43,23 @@ class Renderer:
             lstrip_blocks=True,
         )
         self._templates.filters.update(
-            brief=brief, duration=_duration, megabytes=megabytes, ordinal=ordinal, utility=_utility
+            brief=brief,
+            duration=_duration,
+            long_duration=_long_duration,
+            megabytes=megabytes,
+            ordinal=ordinal,
+            points=_points,
+            utility=_utility,
         )
         self._templates.globals.update(
             as_json=_as_json,
             link=self.link,
             count=count,
             scales=scales,
+            name_of_round=name_of_round,
+            most_rounds=ROUNDS,
+            tie_breaks=TIE_BREAKS,
+            tie_notes=NOTES,
             seat_names=list(SEAT_NAMES.values()),
             policy=CONTENT_SECURITY_POLICY,
             is_static=self.is_static,
@@ -62,9 +76,11 @@ class Renderer:
         status = await self._backend.status()
 
         def render(reader: ResultsReader) -> str:
+            shown = reader.tournament(tournament) if tournament else None
             return self.render(
                 template,
-                tournament=reader.tournament(tournament) if tournament else None,
+                tournament=shown,
+                stage_names=reader.stage_names(shown) if shown else [],
                 live=[live.match for live in status.live if live.match.tournament == tournament],
                 fingerprint=status.fingerprint,
                 **read(reader),
@@ -90,6 +106,17 @@ def _as_json(value: object) -> object:
 
 def _utility(value: float | None) -> str:
     return "–" if value is None else f"{value:z,.2f}"
+
+
+def _points(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def _long_duration(seconds: float) -> str:
+    for unit, length in (("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{_points(seconds / length)} {unit}"
+    return f"{seconds:g} s"
 
 
 def _duration(seconds: float) -> str:

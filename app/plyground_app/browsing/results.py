@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from plyground_app.browsing import stages
 from plyground_app.browsing.agent_reports import AgentReport, read_time_use
 from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Clocks, Replay, replay_of
@@ -17,6 +18,7 @@ from plyground_server.queries.pairings import tallies_between
 from plyground_server.queries.standings import rating_history, read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
 from plyground_server.queries.versions import forfeits, latest_entries
+from plyground_server.records import ScheduleKind
 from plyground_server.results import leaderboards
 from plyground_server.results.cross_tables import HeadToHead
 from plyground_server.results.matches import LiveMatch, Match
@@ -27,7 +29,7 @@ from plyground_server.store import tournaments
 
 @dataclass(frozen=True)
 class Leaderboard(leaderboards.Leaderboard):
-    """A leaderboard with one page of its standings."""
+    """One page of a leaderboard. Its `stages` have the ties whose first entrant is on this page."""
 
     page: int
     pages: int
@@ -64,6 +66,7 @@ class ResultsReader:
         """If `listed_ids` is given, no other tournament is listed or linked to."""
         self._session = session
         self._listed_ids = listed_ids
+        self._boards: dict[tuple[int, bool], leaderboards.Leaderboard] = {}
 
     def revision(self) -> int:
         return revisions(self._session)
@@ -86,14 +89,39 @@ class ResultsReader:
         ids = paging.select(sorted(self._tournament_ids(), reverse=True))
         return paging.page_of([self.tournament(id) for id in ids.items], ids.total)
 
-    def leaderboard(self, id: int, paging: Paging) -> Leaderboard:
-        board = read_leaderboard(self._session, id, may_lag=True)
+    def leaderboard(self, id: int, paging: Paging, with_retired: bool = False) -> Leaderboard:
+        board = self._board(id, with_retired)
         page = paging.select(board.standings)
-        fields: dict[str, Any] = vars(board) | {"standings": page.items}
+        ties = stages.ties_by_first_entrant(board, paging)
+        fields: dict[str, Any] = vars(board) | {"standings": page.items, "stages": ties}
         return Leaderboard(**fields, page=page.page, pages=page.pages, total=page.total)
 
-    def cross_table(self, id: int, down: Paging, across: Paging) -> CrossTable:
-        standings = read_leaderboard(self._session, id, may_lag=True).standings
+    def hides_retired(self, id: int) -> bool:
+        """Whether a tournament has versions that its standings list only on request."""
+        if tournaments.find(self._session, id).settings["schedule"] != ScheduleKind.LADDER:
+            return False
+        return any(entry.retired for entry in tournaments.entries(self._session, id))
+
+    def ties(self, id: int, stage: int, paging: Paging) -> Page[stages.NamedTie]:
+        return stages.ties_of(self._board(id), stage, paging)
+
+    def stages_view(self, id: int, stage: int = 0, page: int = 1) -> stages.StagesView | None:
+        return stages.view_of(self._board(id), stage, page)
+
+    def stage_names(self, tournament: Tournament) -> list[str]:
+        if not tournament.schedule.has_stages:
+            return []
+        entrants = tournaments.ids_by_seed(self._session, tournament.id)
+        return stages.names_of_stages(tournament, len(entrants))
+
+    def round_name(self, match: Match) -> str:
+        tournament = self.tournament(match.tournament)
+        return stages.name_of_round(tournament, self.stage_names(tournament), match.round)
+
+    def cross_table(
+        self, id: int, down: Paging, across: Paging, with_retired: bool = False
+    ) -> CrossTable:
+        standings = self._board(id, with_retired).standings
         rows, columns = down.select(standings), across.select(standings)
         return CrossTable(rows, columns, self._cells(id, rows.items, columns.items))
 
@@ -106,11 +134,14 @@ class ResultsReader:
         ]
 
     def agent_report(self, id: int, version_id: int) -> AgentReport:
-        standings = read_leaderboard(self._session, id, may_lag=True).standings
+        entrants = self._entrants(id, required=[version_id])
+        rows = {row.version_id: row for row in self._board(id).standings}
+        if version_id not in rows:
+            rows = {row.version_id: row for row in self._board(id, with_retired=True).standings}
         # A version that retired before it had played is on no leaderboard.
-        unranked = replace(self._entrants(id, required=[version_id])[version_id], retired=True)
-        own = next((row for row in standings if row.version_id == version_id), unranked)
-        (cells,) = self._cells(id, [own], standings)
+        own = rows.get(version_id) or replace(entrants[version_id], retired=True)
+        unlisted = [row for row in entrants.values() if row.version_id not in rows]
+        (cells,) = self._cells(id, [own], [*rows.values(), *unlisted])
         return AgentReport(
             standing=own,
             opponents=[cell for cell in cells if cell],
@@ -140,6 +171,13 @@ class ResultsReader:
         )
         clocks = replace(self._clocks(match.tournament), thinking=live.thinking_seconds)
         return replay_of(match, live.plies, clocks)
+
+    def _board(self, id: int, with_retired: bool = False) -> leaderboards.Leaderboard:
+        """Read a leaderboard only once, however many parts of a page need it."""
+        if (id, with_retired) not in self._boards:
+            board = read_leaderboard(self._session, id, with_retired=with_retired, may_lag=True)
+            self._boards[id, with_retired] = board
+        return self._boards[id, with_retired]
 
     def _tournament_ids(self) -> Collection[int]:
         return tournament_ids(self._session) if self._listed_ids is None else self._listed_ids

@@ -118,7 +118,7 @@ def test_a_bracket_needs_no_script_and_names_its_stages(browser, site):
         expect(page.locator(".champion")).to_have_text(f"Winner: {AWKWARD}")
         expect(page.locator(".tie.bye .seed")).to_have_text(["Seed 1", "Seed 2"])
         reached = ["Winner", "Final", *["Semi-final"] * 2, *["Quarter-final"] * 2]
-        expect(page.locator(".standings .won")).to_have_text(reached)
+        expect(page.locator(".standings .reached")).to_have_text(reached)
         level = page.locator(".tie", has_text="level, so by seed")
         expect(level.locator("li", has=page.get_by_label("goes on"))).to_contain_text("pupil-03")
         level.get_by_role("link", name="8 matches").click()
@@ -147,6 +147,9 @@ def test_each_tie_is_level_with_those_that_lead_to_it(page, site, id, seats, col
 
 
 def test_a_large_bracket_is_drawn_in_parts(page, site):
+    page.goto(f"{site}/tournaments/{LARGE}")
+    expect(page.locator(".stage h3").first).to_have_text("Stage 2")  # The one in play.
+    expect(page.locator(".tie")).to_have_count(15)
     page.goto(f"{site}/tournaments/{LARGE}/stages?stage=1&page=8")
     expect(page.locator(".tie").last).to_contain_text("Winner of tie 16")
     page.get_by_text("Follow this part").click()

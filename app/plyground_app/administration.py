@@ -27,7 +27,11 @@ def create_tournament(admin: AdminSettings, plan: PlanSettings) -> Tournament:
     from plyground_app.tournaments.plan import tournament_settings
 
     plan = plan.with_default_openness()
-    settings = tournament_settings(plan, plan.game)
+    default_game = None
+    if plan.seeding and not plan.game:
+        with open_referee(admin.address) as referee:
+            default_game = referee.tournament(plan.seeding).game
+    settings = tournament_settings(plan, default_game)
     agents = [name.removeprefix("remote:") for name in plan.agents]
     references = [name.removeprefix("remote:") for name in plan.references]
     with open_as_admin(admin) as referee:

@@ -63,7 +63,8 @@ class _Bar:
         self._bar.start()
 
     def update(self, now: Progress) -> None:
-        self._bar.update(self._task, description=printable(now.title), completed=now.done)
+        title = printable(now.title)
+        self._bar.update(self._task, description=title, completed=now.done, total=now.total)
 
     def close(self) -> None:
         self._bar.stop()

@@ -65,13 +65,20 @@ def warn(text: str) -> None:
 
 
 @contextlib.contextmanager
-def progress(title: str, total: int, unit: str = "matches") -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each amount of work that is done."""
+def progress(
+    title: str, total: int, unit: str = "matches", left: Callable[[], int] | None = None
+) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with each amount of work that is done.
+
+    If the total is an estimate, `left` says how much remains, and the total grows to hold that.
+    """
     done = 0
 
     def advance(amount: int) -> None:
-        nonlocal done
+        nonlocal done, total
         done += amount
+        if left:
+            total = max(total, done + left())
         emit(Progress(title, done, total, unit))
 
     advance(0)

@@ -52,7 +52,7 @@ def run(
     tournament: int | None = None,
     **settings: Any,
 ) -> RunResult:
-    """Play a round robin, or with `references` a gauntlet, as `plyground run` does.
+    """Play any `schedule`, or with `references` a gauntlet, as `plyground run` does.
 
     An agent is a subclass of `Agent`, an instance of one, or a name as on the command line. Give
     them as a list, or as a dict by name. `file` is a tournament's TOML file. For a class,
@@ -71,7 +71,9 @@ def run(
         continues = Selection.of(tournament=tournament).tournament
         if continues and not asked.submissions:
             raise SpecError("`tournament=` continues a class, so it needs `submissions=`.")
-        with planned(asked) as plan:
+        if asked.seeding and hosting.is_temporary:
+            raise SpecError("`seeding=` names a stored tournament, so it needs `db=`.")
+        with planned(asked, hosting.db) as plan:
             played = run_to_end(play(plan, hosting, continues))
         _report(played, "See result.match({0}).detail and result.logs({0}).")
         assert played.leaderboard

@@ -27,6 +27,7 @@ class Selection(RankingSettings, RatingSettings):
     match: int = setting(0, "", ge=1, le=LARGEST_ID)
     game: str = setting("", "")
     agent: str = setting("", "")
+    with_retired: bool = setting(False, "")
 
 
 class Results:
@@ -49,11 +50,20 @@ class Results:
         anchor: str | None = None,
         prior: float | None = None,
         rank_by: str | None = None,
+        with_retired: bool = False,
     ) -> Leaderboard:
-        """Rank one tournament, or all the tournaments of a game together."""
+        """Rank one tournament, or all the tournaments of a game together.
+
+        A ladder lists the versions that were replaced or withdrawn only `with_retired`.
+        """
         with api_call(), open_source(self._source) as source:
             asked = Selection.of(
-                tournament=tournament, game=game, anchor=anchor, prior=prior, rank_by=rank_by
+                tournament=tournament,
+                game=game,
+                anchor=anchor,
+                prior=prior,
+                rank_by=rank_by,
+                with_retired=with_retired,
             )
             name, elo = asked.anchor_and_elo()
             spec = open_game(asked.game).spec if asked.game else ""
@@ -64,6 +74,7 @@ class Results:
                 anchor_elo=elo,
                 prior=asked.prior,
                 rank_by=asked.rank_by,
+                with_retired=asked.with_retired,
             )
 
     def cross_table(

@@ -1,40 +1,41 @@
-"""Writes a feedback file for each student, with nothing in it about any other student."""
+"""Writes a feedback file for each student, in which any other student has only a pseudonym."""
 
 import itertools
 import re
 import shutil
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from datetime import datetime
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.grade_sheet import GradeSheet, Mark
+from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing
 from plyground_app.saving import writing
 from plyground_app.submissions.ids import short_hash
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
 from plyground_games import Mover
-from plyground_server.queries.marks import Meeting, StudentResults
+from plyground_server.queries.marks import MarkedTournament, Meeting, StudentResults
 from plyground_server.queries.matches import read_logs, read_matches_by_id
 from plyground_server.results.match_steps import steps_of
 from plyground_server.results.matches import SEAT_NAMES, Match
 
 _OUTPUT_LINES = 20
-_LOSSES_SHOWN = 10  # To each reference, for each reason.
+_LOSSES_SHOWN = 10  # For each reason, and for each reference if there are any.
 
 
 def write_feedback(
     session: Session,
     sheet: GradeSheet,
     results: Mapping[str, StudentResults],
-    begun_at: datetime,
+    marked: MarkedTournament,
     folder: Path,
 ) -> None:
-    """`results` is by student id, and `begun_at` is when the tournament began."""
+    """`results` is by student id."""
+    begun_at = marked.tournament.created_at
+    aliases = marked.students_pseudonyms() if sheet.is_by_place else {}
     _make_folder(folder)
     paths = [folder / name for name in _file_names([mark.id for mark in sheet.marks])]
     # Each file names its tournament, so that another assignment's files are never overwritten.
@@ -44,7 +45,7 @@ def write_feedback(
     for path, mark in zip(paths, sheet.marks, strict=True):
         paragraphs = list(_summary(sheet, mark, origin))
         if mark.id in results:
-            paragraphs += _losses(session, sheet, results[mark.id].meetings)
+            paragraphs += _losses(session, sheet, results[mark.id].meetings, aliases)
         with writing(path, is_private=True) as file:
             file.write(printable("\n\n".join(paragraphs)) + "\n")
     notify(f"Wrote {count(len(paths), 'feedback file')} to {folder}.")
@@ -86,24 +87,58 @@ def _summary(sheet: GradeSheet, mark: Mark, origin: str) -> Iterator[str]:
     who = f"{mark.name} ({mark.id})" if mark.name else mark.id
     total = "not known yet" if mark.total is None else number(mark.total)
     margin = "" if mark.margin is None else f", with a margin of error of {mark.margin:.1f}"
-    yield f"{who}\n{sheet.title}: {total} of {number(sheet.full_marks)}{margin}"
+    result = f"{total} of {number(sheet.full_marks)}{margin}"
+    yield f"{who}\n{sheet.title}: {_describe_place(sheet, mark) if mark.placing else result}"
     yield f"This is from sheet {sheet.sheet} of {origin}."
     if mark.status == "no submission":
         yield "No submission was found."
     elif mark.status == "not entered":
         yield "Your submission could not be entered."  # The first note says why.
+    elif mark.status == "cut":
+        yield f"Only the top {_count_entrants(sheet)} were entered, and you were not among them."
     else:
         yield (
             f"{mark.entry or 'Your agent'} was entered. Its code hash is {mark.code_hash}.\n"
             f"Where results are published under pseudonyms, yours is {mark.pseudonym}."
         )
-        yield "\n".join(
+        lines = [
             f"Against {name}, worth {number(sheet.weights[name])}: "
             f"{_describe_result(sheet, mark, name)}."
             for name in mark.against
-        )
+        ]
+        yield "\n".join(_describe_placing(mark, mark.placing) if mark.placing else lines)
     if mark.notes:
         yield "\n".join(mark.notes)
+
+
+def _count_entrants(sheet: GradeSheet) -> int:
+    return sum(mark.code_hash is not None for mark in sheet.marks)
+
+
+def _describe_place(sheet: GradeSheet, mark: Mark) -> str:
+    place = mark.placing and mark.placing.place
+    if not place:
+        return "no place"
+    equals = sum(bool(other.placing and other.placing.place == place) for other in sheet.marks)
+    joint = "joint " if equals > 1 else ""
+    so_far = " so far" if mark.status == "unfinished" else ""
+    return f"{joint}{ordinal(place)} of {_count_entrants(sheet)}{so_far}"
+
+
+def _describe_placing(mark: Mark, own: Placing) -> Iterator[str]:
+    yield f"Your agent won {own.wins}, drew {own.draws} and lost {own.losses}."
+    if forfeits := [f"{times} {reason}" for reason, times in mark.forfeits.items() if times]:
+        yield f"Its forfeits: {', '.join(forfeits)}."
+    if own.points is not None:
+        yield f"Its Swiss points: {own.points:g}."
+    if own.stage:
+        yield f"The stage that it reached: {own.stage}."
+    if own.mean_utility is not None:
+        yield f"Its mean utility: {own.mean_utility:z.2f}."
+    if own.elo is not None:
+        yield f"Its rating: {own.elo:z.0f} Elo."
+    if own.best_place:
+        yield f"Its likely place by strength, at 95% confidence: {own.likely_place}."
 
 
 def _describe_result(sheet: GradeSheet, mark: Mark, name: str) -> str:
@@ -123,16 +158,19 @@ def _is_loss(sheet: GradeSheet, meeting: Meeting) -> bool:
     """By utility, a match costs points if it earned less than the target, whoever came first."""
     if not sheet.targets:
         return meeting.points == 0
-    return meeting.utility is not None and meeting.utility < sheet.targets[meeting.reference]
+    return meeting.utility is not None and meeting.utility < sheet.targets[meeting.opponent]
 
 
-def _losses(session: Session, sheet: GradeSheet, meetings: list[Meeting]) -> Iterator[str]:
+def _losses(
+    session: Session, sheet: GradeSheet, meetings: list[Meeting], aliases: Mapping[str, str]
+) -> Iterator[str]:
     """Yield a paragraph for each of the first losses of each kind, and then list the rest."""
     losses = {meeting.match_id: meeting for meeting in meetings if _is_loss(sheet, meeting)}
     seats, other_ids, seen = {}, [], Counter[object]()
     for loss in losses.values():
-        seen[loss.reference, loss.reason] += 1
-        if seen[loss.reference, loss.reason] <= _LOSSES_SHOWN:
+        kind = loss.reason if sheet.is_by_place else (loss.opponent, loss.reason)
+        seen[kind] += 1
+        if seen[kind] <= _LOSSES_SHOWN:
             seats[loss.match_id] = loss.seat
         else:
             other_ids.append(str(loss.match_id))
@@ -140,7 +178,7 @@ def _losses(session: Session, sheet: GradeSheet, meetings: list[Meeting]) -> Ite
     tracebacks = set()
     for match in read_matches_by_id(session, sheet.tournament, list(seats)):
         seat = seats[match.id]
-        lines = [_describe_loss(sheet, match, seat), *_describe_play(match, seat)]
+        lines = [_describe_loss(sheet, match, seat, aliases), *_describe_play(match, seat, aliases)]
         for log in read_logs(session, match.id):
             if log.seat != SEAT_NAMES[seat]:
                 continue
@@ -159,21 +197,27 @@ def _losses(session: Session, sheet: GradeSheet, meetings: list[Meeting]) -> Ite
         yield textwrap.fill(f"Your agent {verb} {more}: {', '.join(other_ids)}.")
 
 
-def _describe_loss(sheet: GradeSheet, match: Match, seat: Mover) -> str:
+def _describe_loss(sheet: GradeSheet, match: Match, seat: Mover, aliases: Mapping[str, str]) -> str:
     own = match.seats[seat]
-    others = [(Mover(i), other) for i, other in enumerate(match.seats) if i != seat]
+    others = [
+        (Mover(i), aliases.get(other.agent, other.agent), other.place or 0)
+        for i, other in enumerate(match.seats)
+        if i != seat
+    ]
     if len(others) > 1:
-        rivals = listed([f"{o.agent} ({s.word} seat, {ordinal(o.place or 0)})" for s, o in others])
+        rivals = listed([f"{name} ({s.word} seat, {ordinal(place)})" for s, name, place in others])
         ending = f"came {ordinal(own.place or 0)} of {len(match.seats)} against {rivals}"
     else:
-        ending = f"{'played' if sheet.targets else 'lost to'} {others[0][1].agent}"
+        ending = f"{'played' if sheet.targets else 'lost to'} {others[0][1]}"
     earned = f", and earned {number(own.utility or 0)}" if sheet.targets else ""
     return f"Match {match.id}: {ending}, from the {seat.word} seat{earned}."
 
 
-def _describe_play(match: Match, seat: Mover) -> Iterator[str]:
+def _describe_play(match: Match, seat: Mover, students: Collection[str]) -> Iterator[str]:
     """Describe what the seat saw, until it left. Other seats' secrets are not the student's."""
-    if match.detail:
+    # The detail of another student's forfeit may quote what that student's agent sent.
+    leavers = [s.agent for i, s in enumerate(match.seats) if i != seat and s.left_at is not None]
+    if match.detail and not any(name in students for name in leavers):
         yield match.detail
     left_at = match.seats[seat].left_at
     end = len(match.moves) if left_at is None else left_at

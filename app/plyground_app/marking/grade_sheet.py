@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from plyground_common.documents import Document, Table, as_html, as_text
 from plyground_common.wording import brief, megabytes, number
-from plyground_server.records import RankBy
+from plyground_server.records import RankBy, ScheduleKind
 
-Status = Literal["marked", "unfinished", "not entered", "no submission"]
+Status = Literal["marked", "unfinished", "cut", "not entered", "no submission"]
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,30 @@ class ReferenceResult:
 
 
 @dataclass(frozen=True)
+class Placing:
+    """A student's standing in a tournament with no references. None is for what does not apply."""
+
+    place: int | None = None  # Equals share the higher place.
+    likely_place: str | None = None  # The next two in words, such as "3rd to 7th".
+    best_place: int | None = None  # The ends of the 95% interval of the true place.
+    worst_place: int | None = None
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    mean_utility: float | None = None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    points: float | None = None  # In a Swiss tournament.
+    stage: str | None = None  # In a knockout: the last that was reached, or "Winner".
+
+
+@dataclass(frozen=True)
 class Mark:
     id: str
     name: str
     status: Status
-    total: float | None  # None while the student has matches to play.
+    total: float | None  # None while the student has matches to play, and with no references.
     against: dict[str, ReferenceResult]  # By the reference's name.
     forfeits: dict[str, int]  # By reason.
     slowest_move_seconds: float | None
@@ -39,12 +58,17 @@ class Mark:
     notes: list[str]
     margin: float | None  # Half of the total's 95% interval.
     mean_utilities: dict[str, float | None]  # By the reference's name. Empty if marked by Elo.
+    placing: Placing | None  # None if there are references.
 
     def row(self) -> dict[str, Any]:
         """The mark as a row of CSV, with a column for each nested value."""
         row: dict[str, Any] = {}
         for key, value in vars(self).items():
-            if key == "against":
+            if key == "placing" or (self.placing and key == "margin"):
+                continue
+            if key == "total" and self.placing:
+                row |= vars(self.placing)
+            elif key == "against":
                 for name, result in self.against.items():
                     row |= {f"{name}_{what}": amount for what, amount in vars(result).items()}
             elif key == "mean_utilities":
@@ -68,6 +92,12 @@ class GradeSheet:
     seats: int
     rank_by: RankBy
     targets: dict[str, float]  # By utility: the mean that earns all of each reference's points.
+    schedule: ScheduleKind
+
+    @property
+    def is_by_place(self) -> bool:
+        """True if there are no references, so that students have places and no totals."""
+        return not self.weights
 
     @property
     def title(self) -> str:
@@ -84,23 +114,37 @@ class GradeSheet:
     def document(self) -> Document:
         shares = ", ".join(f"{name} {weight:.4g}" for name, weight in self.weights.items())
         which = f", sheet {self.sheet} of {self.latest_sheet}" if self.latest_sheet > 1 else ""
-        headings = ["Id", "Name", ">Total", ">Margin", *(f">{name}" for name in self.weights)]
-        headings += [">Slowest", ">Memory", "Code", "Remarks"]
-        rows = [_cells(mark) for mark in self.marks]
+        if self.is_by_place:
+            figures, about = self._place_headings(), f"{self.schedule}, by place"
+            rows = [_cells(mark, _place_cells(mark, figures)) for mark in self.marks]
+        else:
+            figures = [">Total", ">Margin", *(f">{name}" for name in self.weights)]
+            about = f"out of {number(self.full_marks)} ({shares})"
+            rows = [_cells(mark, _total_cells(mark)) for mark in self.marks]
+        headings = ["Id", "Name", *figures, ">Slowest", ">Memory", "Code", "Remarks"]
         if not any(mark.name for mark in self.marks):
             for cells in [headings, *rows]:
                 del cells[1]
-        out_of = f"out of {number(self.full_marks)} ({shares})"
+        doubt = "Margin is the total's margin of error"
+        if self.is_by_place:
+            doubt = "Likely place is where the agent's strength would put it"
         return [
-            f"Tournament {self.tournament}{which}: {self.title}, {out_of}",
+            f"Tournament {self.tournament}{which}: {self.title}, {about}",
             Table(headings, rows),
-            f"{self._key()} Margin is the total's margin of error, at 95% confidence.",
+            f"{self._key()} {doubt}, at 95% confidence.",
         ]
+
+    def _place_headings(self) -> list[str]:
+        ranked = {ScheduleKind.SWISS: [">Points"], ScheduleKind.KNOCKOUT: ["Stage"]}
+        utility = [">Mean utility"] if self.rank_by is RankBy.UTILITY else []
+        return [">Place", *ranked.get(self.schedule, utility), ">Likely place", ">Elo", ">Record"]
 
     def _key(self) -> str:
         if self.targets:
             targets = ", ".join(f"{name} {number(mean)}" for name, mean in self.targets.items())
             return f"Figures are mean utilities, and these earn full points: {targets}."
+        if self.seats > 2 and self.is_by_place:
+            return "Records count first places alone, shared ones, and the rest."
         if self.seats > 2:
             return "Records are ahead-level-behind, against each seat that a reference had."
         return "Records are won-drawn-lost."
@@ -112,19 +156,43 @@ class GradeSheet:
         return as_html(self.document())
 
 
-def _cells(mark: Mark) -> list[str]:
+def _total_cells(mark: Mark) -> list[str]:
+    records = [f"{r.wins}-{r.draws}-{r.losses}" for r in mark.against.values()]
+    means = [_shown(mean, "z.2f") for mean in mark.mean_utilities.values()]
+    return [
+        _shown(mark.total, ".1f"),
+        "-" if mark.margin is None else f"±{mark.margin:.1f}",
+        *("-" if mark.code_hash is None else record for record in means or records),
+    ]
+
+
+def _place_cells(mark: Mark, headings: list[str]) -> list[str]:
+    own = mark.placing or Placing()
+    cells = {
+        ">Place": _shown(own.place, "d"),
+        ">Points": _shown(own.points, "g"),
+        "Stage": own.stage or "-",
+        ">Mean utility": _shown(own.mean_utility, "z.2f"),
+        ">Likely place": own.likely_place or "-",
+        ">Elo": _shown(own.elo, "z.0f"),
+        ">Record": "-" if own.wins is None else f"{own.wins}-{own.draws}-{own.losses}",
+    }
+    return [cells[heading] for heading in headings]
+
+
+def _shown(value: float | None, pattern: str) -> str:
+    return "-" if value is None else format(value, pattern)
+
+
+def _cells(mark: Mark, figures: list[str]) -> list[str]:
     remarks: list[str] = [] if mark.status == "marked" else [mark.status]
     if mark.late:
         remarks.append("late")
     remarks += [f"{times} {reason}" for reason, times in sorted(mark.forfeits.items()) if times]
-    records = [f"{r.wins}-{r.draws}-{r.losses}" for r in mark.against.values()]
-    means = ["-" if mean is None else f"{mean:z.2f}" for mean in mark.mean_utilities.values()]
     return [
         mark.id,
         mark.name,
-        "-" if mark.total is None else f"{mark.total:.1f}",
-        "-" if mark.margin is None else f"±{mark.margin:.1f}",
-        *("-" if mark.code_hash is None else record for record in means or records),
+        *figures,
         "-" if mark.slowest_move_seconds is None else f"{mark.slowest_move_seconds:.2f} s",
         megabytes(mark.peak_memory_bytes) if mark.peak_memory_bytes else "-",
         mark.code_hash or "-",

@@ -1,12 +1,13 @@
-"""Works out each student's mark from their results against the references."""
+"""Works out each student's mark from their results against the references, or else their place."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult, Status
+from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing, ReferenceResult, Status
 from plyground_app.marking.margins import margin_of
 from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.marking.settings import MarkSettings
@@ -22,9 +23,10 @@ from plyground_common.errors import SpecError, unknown
 from plyground_common.wording import brief, tidy
 from plyground_games.outcomes import Reason
 from plyground_server.identity import normalized_name
-from plyground_server.queries.marks import Gauntlet, Meeting, StudentResults
+from plyground_server.queries.marks import MarkedTournament, Meeting, StudentResults
 from plyground_server.ratings.totals import Record
-from plyground_server.records import RankBy, Submission
+from plyground_server.records import RankBy, ScheduleKind, State, Submission
+from plyground_server.store.models import TournamentRow
 
 _FULL_MARKS = 100
 _MOST_POINTS = 10**9
@@ -51,18 +53,20 @@ def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -
 
 
 def make_sheet(
-    gauntlet: Gauntlet,
+    marked: MarkedTournament,
     results: Mapping[str, StudentResults],
+    placings: Mapping[int, Placing],
     settings: MarkSettings,
     rank_by: RankBy | None = None,
 ) -> GradeSheet:
-    """`results` is by student id. What is not given defaults to the tournament's own."""
-    row, enrolment, references = gauntlet.tournament, gauntlet.enrolment, gauntlet.references
-    equal = dict.fromkeys(references, _FULL_MARKS / len(references))
+    """`results` is by student id, and `placings` by version. Defaults are the tournament's."""
+    row, enrolment, references = marked.tournament, marked.enrolment, marked.references
+    equal = {name: _FULL_MARKS / len(references) for name in references}
     weights = read_weights(settings.weights, references) or enrolment.weights or equal
     rank_by = rank_by or RankBy(row.settings["rank_by"])
     targets = enrolment.targets | read_targets(settings.targets, references, row.game, rank_by)
-    scale = utility_scale(row.game, references, targets) if rank_by is RankBy.UTILITY else None
+    has_targets = references and rank_by is RankBy.UTILITY
+    scale = utility_scale(row.game, references, targets) if has_targets else None
     if roster_file := settings.path("roster"):
         roster = read_roster(roster_file, results)
     else:
@@ -71,24 +75,42 @@ def make_sheet(
     marks = []
     for id in sorted({*results, *roster}, key=natural_order):
         played = results.get(id) or StudentResults(Submission(id))
-        mark = _mark(played, weights, scale, gauntlet.matches_each)
+        mark = _mark(played, weights, scale, marked.matches_each)
+        if not references:
+            mark = _by_place(mark, played, placings, row)
         if id not in results:
             mark = replace(mark, status="no submission")
         if roster and id not in roster:
             mark = replace(mark, notes=[*mark.notes, "Not on the roster."])
         marks.append(replace(mark, name=roster.get(id) or mark.name))
+    if not references:
+        marks.sort(key=lambda mark: (mark.placing and mark.placing.place) or math.inf)
     return GradeSheet(
         tournament=row.id,
         game=row.game,
         name=row.settings["name"],
         sheet=enrolment.number,
-        latest_sheet=gauntlet.latest_sheet,
+        latest_sheet=marked.latest_sheet,
         weights=weights,
         marks=marks,
         seats=row.seats,
         rank_by=rank_by,
         targets=scale.targets if scale else {},
+        schedule=ScheduleKind(row.settings["schedule"]),
     )
+
+
+def _by_place(
+    mark: Mark, results: StudentResults, placings: Mapping[int, Placing], row: TournamentRow
+) -> Mark:
+    """Put a place where the mark has a total. Any match to come may change anyone's place."""
+    status, placing = mark.status, Placing()
+    if results.version:
+        status = "marked" if State(row.state).is_over else "unfinished"
+        placing = placings[results.version.id]
+    elif row.settings["top"] and not results.submission.problem:
+        status = "cut"
+    return replace(mark, status=status, total=None, margin=None, placing=placing)
 
 
 class _Showing(NamedTuple):
@@ -101,7 +123,7 @@ class _Showing(NamedTuple):
 
 
 def _showing(results: StudentResults, reference: str, scale: UtilityScale | None) -> _Showing:
-    meetings = [meeting for meeting in results.meetings if meeting.reference == reference]
+    meetings = [meeting for meeting in results.meetings if meeting.opponent == reference]
     times = Counter(meeting.points for meeting in meetings)
     record = Record(times[1], times[0.5], times[0])
     if not scale:
@@ -162,6 +184,7 @@ def _mark(
         pseudonym=results.pseudonym,
         entry=submission.entry,
         notes=[note for note in (submission.problem, *submission.notes, *uncounted) if note],
-        margin=round(margin_of(scores, weights), 2) if status == "marked" else None,
+        margin=round(margin_of(scores, weights), 2) if weights and status == "marked" else None,
         mean_utilities={name: showings[name].mean_utility for name in weights if scale},
+        placing=None,
     )

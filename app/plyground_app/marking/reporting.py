@@ -8,13 +8,16 @@ from plyground_app.events import notify, warn
 from plyground_app.marking.feedback import write_feedback
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
+from plyground_app.marking.placing import placings
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import writing
 from plyground_common.csv_files import write_csv
 from plyground_common.wording import count
-from plyground_server.queries.marks import Gauntlet
+from plyground_server.queries.marks import MarkedTournament
+from plyground_server.queries.standings import read_leaderboard
 from plyground_server.records import RankBy
+from plyground_server.results.standings import has_groups
 from plyground_server.store import classes, tournaments
 
 
@@ -34,9 +37,16 @@ def report(
 ) -> GradeSheet:
     """Make the sheet with this number, or the latest for 0, and write its CSV and feedback."""
     settings.check_paths()
-    gauntlet = Gauntlet(session, tournaments.find(session, tournament_id), number)
-    results = {found.submission.student: found for found in gauntlet.student_results()}
-    sheet = make_sheet(gauntlet, results, settings, rank_by)
+    marked = MarkedTournament(session, tournaments.find(session, tournament_id), number)
+    results = {found.submission.student: found for found in marked.student_results()}
+    places = {}
+    if not marked.references:
+        settings.check_without_references()
+        board = read_leaderboard(session, marked.tournament.id, rank_by=rank_by)
+        places = placings(board, set(marked.enrolment.agent_ids))
+        if has_groups(board.standings) and not board.stages and board.rank_by is RankBy.ELO:
+            warn("some agents never met, even through others, so each group has its own places.")
+    sheet = make_sheet(marked, results, places, settings, rank_by)
     if output := settings.path("output"):
         with writing(output, is_private=True) as file:
             file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
@@ -46,8 +56,11 @@ def report(
     is_latest = sheet.sheet == sheet.latest_sheet
     default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
     folder = settings.given_paths().get("feedback", default)
-    write_feedback(session, sheet, results, gauntlet.tournament.created_at, folder)
-    if unfinished := sum(mark.total is None for mark in sheet.marks):
+    write_feedback(session, sheet, results, marked, folder)
+    unfinished = sum(mark.status == "unfinished" for mark in sheet.marks)
+    if unfinished and sheet.is_by_place:
+        warn(f"tournament {sheet.tournament} is not finished, so these places may change.")
+    elif unfinished:
         warn(
             f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."

@@ -45,6 +45,13 @@ class MarkSettings(Settings):
     def asks_for_marks(self) -> bool:
         return bool(self.weights or self.targets or self.given_paths())
 
+    def check_without_references(self) -> None:
+        if self.weights or self.targets:
+            raise SpecError(
+                "--weight and --target are for marks against references. A tournament with no "
+                "--reference gives places instead."
+            )
+
     def given_paths(self) -> dict[str, Path]:
         """The paths that differ from their defaults, by the names of their settings."""
         paths = {name: self.path(name) for name in ("roster", "feedback", "output")}

@@ -55,7 +55,8 @@ def export_matches(
         elif settings.file_format == "csv":
             write_csv(map(csv_row, matches()), target, csv_columns(widest.seats))
         else:  # PGN has no tag for a version, so a name includes one if the agent has several.
-            standings = (row for id in ids for row in source.leaderboard(id).standings)
+            boards = (source.leaderboard(id, with_retired=True) for id in ids)
+            standings = (row for board in boards for row in board.standings)
             names = shown_names({(row.agent, row.version) for row in standings})
             target.writelines(f"{as_pgn(match, names)}\n" for match in matches())
     if output:

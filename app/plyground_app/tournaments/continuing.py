@@ -1,8 +1,7 @@
 """Decides whether a class's run goes on with an earlier tournament, and refuses where in doubt."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
@@ -12,7 +11,8 @@ from plyground_app.marking.margins import default_rounds
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
-from plyground_server.records import RankBy
+from plyground_server.identity import Version
+from plyground_server.records import RankBy, ScheduleKind, State
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import classes, tournaments
@@ -20,12 +20,16 @@ from plyground_server.store.models import TournamentRow
 
 
 def continuation(
-    session: Session, plan: Plan, hashes: Mapping[str, str], continues: int | None
+    session: Session,
+    plan: Plan,
+    hashes: Mapping[str, str],
+    continues: int | None,
+    agents: Sequence[Version] = (),
 ) -> tuple[int, list[Notice]]:
     """Return the id of the tournament to go on with, or 0 for a new one, and notices about it.
 
     `hashes` has the hash of each agent's code, by the agent's name. `continues` is the
-    tournament that the user named, if any.
+    tournament that the user named, if any. `agents` are the plan's versions, except in a dry run.
     """
     earlier = classes.class_tournaments(session)
     if continues:
@@ -34,22 +38,38 @@ def continuation(
             raise Refusal(f"There is no class's tournament {continues} to go on with.")
     if not earlier:
         return 0, []
-    differences = partial(_differences, session, plan, was_named=bool(continues))
+
+    def differences(row: TournamentRow) -> str:
+        in_settings = _differences(session, plan, row, was_named=bool(continues))
+        return in_settings or _change_of_fixed_field(session, plan, row, hashes, agents)
+
     row = next((row for row in earlier if not differences(row)), None)
     if row is None:
         differs = f"Tournament {earlier[0].id} differs in {differences(earlier[0])}"
         if continues:
             raise Refusal(f"{differs}, so this run cannot go on with it.")
+        if earlier[0].id == plan.tournament.seeding:
+            return 0, []
         return 0, [Notice(f"{differs}, so everyone plays afresh.")]
 
-    if row.seeding != Seeding.SHARED and not continues:
+    _check_options(session, plan, row, was_named=bool(continues))
+    changes = _Changes(session, plan, row.id, hashes)
+    if not continues:
+        changes.refuse_if_in_doubt()
+    return row.id, list(changes.notices())
+
+
+def _check_options(session: Session, plan: Plan, row: TournamentRow, *, was_named: bool) -> None:
+    """Refuse to go on with a tournament if the run lacks an option that it needs."""
+    if row.seeding != Seeding.SHARED and not was_named:
         raise Refusal(
             f"Tournament {row.id} was begun by Plyground 0.1.0, where the same code can get "
             f"different marks. Should this go on with it? Add --tournament {row.id}. Or should "
             "everyone be marked afresh, with the same luck? Give a new --name."
         )
     # An option that was merely forgotten must not change marks, or run code unconfined.
-    if forgotten := sorted(classes.options_of(session, row.id) - _options_of(plan.isolation)):
+    forgotten = sorted(classes.options_of(session, row.id) - _options_of(plan.isolation))
+    if forgotten and not plan.field_from:  # Stored versions keep their options.
         raise Refusal(
             f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
         )
@@ -59,10 +79,6 @@ def continuation(
             f"Tournament {row.id} has weights for {_listed(row.weights)}, and its references have "
             "changed. Give each of them a --weight."
         )
-    changes = _Changes(session, plan, row.id, hashes)
-    if not continues:
-        changes.refuse_if_in_doubt()
-    return row.id, list(changes.notices())
 
 
 def _differences(session: Session, plan: Plan, row: TournamentRow, *, was_named: bool) -> str:
@@ -84,6 +100,30 @@ def _differences(session: Session, plan: Plan, row: TournamentRow, *, was_named:
     if bool(plan.references) != any(e.is_reference for e in tournaments.entries(session, row.id)):
         names.append("having references")
     return ", ".join(names)
+
+
+def _change_of_fixed_field(
+    session: Session,
+    plan: Plan,
+    row: TournamentRow,
+    hashes: Mapping[str, str],
+    agents: Sequence[Version],
+) -> str:
+    """Say that the field differs, if the tournament can take no other. Otherwise empty."""
+    schedule = plan.tournament.schedule
+    has_no_time = plan.tournament.time_budget and row.state == State.FINISHED
+    if not (schedule.has_stages or has_no_time):
+        return ""
+    entries = tournaments.entries(session, row.id)
+    versions = {e.version.id: e.version for e in entries if schedule.has_stages or not e.retired}
+    field = [versions[id] for id in tournaments.ids_by_seed(session, row.id) if id in versions]
+    arranged = list if schedule is ScheduleKind.KNOCKOUT else sorted
+    has_same_names = arranged(v.agent for v in field) == arranged(a.name for a in plan.agents)
+    has_same_code = all(hashes.get(v.agent, v.code_hash) == v.code_hash for v in field)
+    if has_same_names and has_same_code and all(agent.id in versions for agent in agents):
+        return ""
+    why = "its time budget is spent" if has_no_time else f"a {schedule} tournament's are fixed"
+    return f"its agents or their code ({why})"
 
 
 class _Changes:
@@ -114,7 +154,7 @@ class _Changes:
             if name in self._students and hashes[name] != history[name][-1]
         ]
         self._enrolled = {submission.student for submission in classes.submissions_of(session, id)}
-        self._missing = sorted(self._enrolled - {s.submission.student for s in plan.students})
+        self._missing = sorted(self._enrolled - {s.student for s in plan.submissions})
 
     def refuse_if_in_doubt(self) -> None:
         id, new = self._id, self._students.intersection(self._new)

@@ -33,10 +33,11 @@ async def enrol(
 
 def describe_continuation(plan: Plan, db: str, continues: int | None) -> None:
     """Say which tournament a class's run would go on with, and what has changed."""
-    if not plan.students:
+    if not plan.submissions:
         return
     with contextlib.suppress(NotFound), open_database(db) as source:
         hashes = {s.agent.name: s.agent.snapshot().label for s in plan.students if s.agent}
+        hashes = {agent.name: hashes[agent.name] for agent in plan.submitted}
         _, notices = continuation(source.session, plan, hashes, continues)
         for notice in notices:
             emit(notice)
@@ -52,14 +53,13 @@ def _enrol(
 ) -> tuple[int, list[Notice]]:
     """Return the tournament's id, and what to tell the user."""
     hashes = {version.agent: version.code_hash for version in [*agents, *references]}
-    id, notices = continuation(session, plan, hashes, continues)
+    id, notices = continuation(session, plan, hashes, continues, agents)
     previous = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
     if not id:
         seed = Seed.from_text(plan.seed)
         id = tournaments.create(session, plan.tournament, seed, agents, references).id
 
-    submissions = [student.submission for student in plan.students]
-    classes.enrol(session, id, submissions, (agents, references))
+    classes.enrol(session, id, plan.submissions, (agents, references))
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster
     row.targets = row.targets | plan.targets

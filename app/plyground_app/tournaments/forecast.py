@@ -10,6 +10,8 @@ from plyground_common.documents import Document, Table
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief, count
 from plyground_games import load_game
+from plyground_server.records import ScheduleKind
+from plyground_server.schedule.bracket import TIE_BREAKS, Bracket
 from plyground_server.settings import TournamentSettings, count_cores
 
 _UNITS = [("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)]
@@ -39,22 +41,38 @@ class Forecast:
     longest_match_seconds: float
     longest_seconds: float
     students: list[StudentListing]
+    schedule: ScheduleKind
+    time_budget: float | None  # Set if it may end the ladder. `matches` are then those sure to fit.
+    tie_break_matches: int  # The most that a knockout may add. `longest_seconds` allows for them.
 
 
 def forecast(plan: Plan) -> Forecast:
     if plan.tournament.open:
         raise Refusal("An open tournament has no set length.")
     concurrency, longest_match = _matches_at_once(plan), _longest_match(plan.tournament)
+    steps, matches, budget = _steps(plan), plan.matches, plan.tournament.time_budget
+    longest = sum(math.ceil(step / concurrency) for step in steps) * longest_match
+    tie_breaks = sum(steps) - matches
+    if budget and budget < longest:
+        matches = math.ceil(budget / longest_match) * concurrency
+        # The groups that were chosen in time still play: one in play, and one that waits for it.
+        seats = load_game(plan.tournament.game).traits.seats
+        longest = min(longest, budget + 2 * seats * longest_match)
+    else:
+        budget = None
     return Forecast(
         game=plan.tournament.game,
         agents=[agent.name for agent in plan.agents],
         references=[reference.name for reference in plan.references],
         rounds=plan.tournament.rounds,
-        matches=plan.matches,
+        matches=matches,
         concurrency=concurrency,
         longest_match_seconds=round(longest_match, 3),
-        longest_seconds=round(math.ceil(plan.matches / concurrency) * longest_match, 3),
+        longest_seconds=round(longest, 3),
         students=list(map(_listing, plan.students)),
+        schedule=plan.tournament.schedule,
+        time_budget=budget,
+        tie_break_matches=tie_breaks,
     )
 
 
@@ -63,13 +81,47 @@ def forecast_document(plan: Plan, expected: Forecast) -> Document:
     if plan.students:
         yield Table(["Id", "Name", "Entry file", "Uploads"], list(map(_cells, expected.students)))
         yield from remarks_on(plan.students)
-        field = count(len(expected.agents), "agent")
+        if not (plan.tournament.top or plan.tournament.seeding):
+            field = count(len(expected.agents), "agent")
     against = f", each against {', '.join(expected.references)}" if expected.references else ""
     yield f"{brief(expected.game)}: {field}{against}."
-    matches = count(expected.matches, "match", "matches")
-    yield f"{matches} in {count(expected.rounds, 'round')}, {expected.concurrency} at a time."
-    each = _in_words(expected.longest_match_seconds)
-    yield f"At most {_in_words(expected.longest_seconds)}: a match may take up to {each}."
+    yield f"{_describe_matches(expected)}, {expected.concurrency} at a time."
+    each = in_words(expected.longest_match_seconds)
+    if expected.time_budget:
+        budget = in_words(expected.time_budget)
+        yield f"It chooses no new match after {budget}. A match may take up to {each}."
+    else:
+        yield f"At most {in_words(expected.longest_seconds)}: a match may take up to {each}."
+
+
+def _describe_matches(expected: Forecast) -> str:
+    matches, rounds = count(expected.matches, "match", "matches"), count(expected.rounds, "round")
+    match expected.schedule:
+        case ScheduleKind.LADDER if expected.time_budget:
+            return f"A ladder of {matches} if each takes its longest, and otherwise more"
+        case ScheduleKind.LADDER:
+            return f"A ladder of about {matches} in {rounds}"
+        case ScheduleKind.SWISS:
+            return f"{matches} in {count(expected.rounds, 'Swiss round')}"
+        case ScheduleKind.KNOCKOUT:
+            return (
+                f"A knockout of {matches}, and up to {expected.tie_break_matches:,} in tie-breaks"
+            )
+    return f"{matches} in {rounds}"
+
+
+def _steps(plan: Plan) -> list[int]:
+    """The most matches in each part of the tournament, where a part waits for the one before."""
+    rounds, seats = plan.tournament.rounds, load_game(plan.tournament.game).traits.seats
+    if plan.tournament.schedule is ScheduleKind.SWISS:
+        return [plan.matches // rounds] * rounds
+    if plan.tournament.schedule is not ScheduleKind.KNOCKOUT:
+        return [plan.matches]
+    steps = []
+    for stage in Bracket(range(1, len(plan.agents) + 1), seats, rounds).stages():
+        rotation = seats * sum(tie.note != "bye" for tie in stage)
+        steps += [rounds * rotation, *[rotation] * TIE_BREAKS]
+    return steps
 
 
 def _listing(student: Student) -> StudentListing:
@@ -84,7 +136,7 @@ def _cells(student: StudentListing) -> list[str | None]:
     return [student.id, name, entry, brief(", ".join(student.files), 200)]
 
 
-def _in_words(seconds: float) -> str:
+def in_words(seconds: float) -> str:
     unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
     return count(math.ceil(seconds / size), unit)
 
@@ -106,4 +158,6 @@ def _matches_at_once(plan: Plan) -> int:
     concurrency = (capacity.concurrency or count_cores()) // capacity.cores_for(traits)
     # No pairing may get more than a round ahead, so one round is all that is sure to be playable.
     in_a_round = plan.matches // plan.tournament.rounds
+    if plan.tournament.schedule is ScheduleKind.KNOCKOUT:
+        in_a_round = max(_steps(plan))
     return max(1, min(concurrency, in_a_round, capacity.most_processes // traits.seats))

@@ -21,14 +21,15 @@ from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.submissions.intake import Student, unpack_submissions
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
+from plyground_app.tournaments.seeding import EarlierTournament, read_earlier
 from plyground_app.tournaments.settings import ComparisonSettings, PlanSettings, RunSettings
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
 from plyground_games import Game, load_game
 from plyground_games.catalogue import GAMES
-from plyground_server.fields import check_field
+from plyground_server.fields import check_field, fitted_to
 from plyground_server.identity import LOCAL_PREFIX, Version
-from plyground_server.records import RankBy
+from plyground_server.records import RankBy, Submission
 from plyground_server.schedule.kinds import count_matches
 from plyground_server.settings import (
     Capacity,
@@ -41,8 +42,8 @@ from plyground_server.settings import (
 @dataclass(frozen=True)
 class Plan:
     tournament: TournamentSettings
-    named: list[AgentSpec]  # The agents that the user named, references aside.
-    students: list[Student]
+    agents: list[AgentSpec]  # Those that play, in the order of their seeds, references aside.
+    students: list[Student]  # With those that do not play.
     references: list[AgentSpec]  # If there are any, the agents play only these.
     seed: str | None  # None for a secret one.
     capacity: Capacity
@@ -51,14 +52,25 @@ class Plan:
     weights: dict[str, float]
     targets: dict[str, float]
     has_default_rounds: bool  # True for a class whose rounds were worked out from the weights.
+    field_from: EarlierTournament | None  # Set if nobody was named, and its field is taken.
+
+    @property
+    def submissions(self) -> list[Submission]:
+        """Empty unless it is a class. A field that is taken from a class is a class too."""
+        if self.field_from:
+            return self.field_from.submissions
+        return [student.submission for student in self.students]
 
     @property
     def submitted(self) -> list[AgentSpec]:
-        return [student.agent for student in self.students if student.agent]
+        names = {student.agent.name for student in self.students if student.agent}
+        return [agent for agent in self.agents if agent.name in names]
 
     @property
-    def agents(self) -> list[AgentSpec]:
-        return [*self.named, *self.submitted]
+    def named(self) -> list[AgentSpec]:
+        """The agents that are not submitted in this run."""
+        submitted = {agent.name for agent in self.submitted}
+        return [agent for agent in self.agents if agent.name not in submitted]
 
     @property
     def everyone(self) -> list[AgentSpec]:
@@ -76,21 +88,21 @@ class Plan:
 
     def roster(self) -> dict[str, str]:
         """The names in the class list, by id."""
-        ids = {student.submission.student for student in self.students}
+        ids = {submission.student for submission in self.submissions}
         ids |= {agent.name for agent in self.agents}
         path = self.marking.path("roster")
-        return read_roster(path, ids) if path else {}
+        if path:
+            return read_roster(path, ids)
+        return self.field_from.roster if self.field_from else {}
 
 
 @contextlib.contextmanager
-def planned(settings: RunSettings) -> Iterator[Plan]:
+def planned(settings: RunSettings, db: str) -> Iterator[Plan]:
     """Yield a run's checked plan. The submissions stay unpacked until the block ends."""
     with students_of(settings) as students:
-        plan = plan_of(settings, students)
-        if plan.marking.asks_for_marks and not plan.references:
-            raise Refusal("Marks are earned against references. Name some with --reference.")
+        plan = plan_of(settings, students, db)
         plan.roster()  # A fault in the roster must show now, and not after hours of play.
-        if plan.references:
+        if plan.references or plan.submissions or plan.marking.asks_for_marks:
             plan.marking.check_paths()
         yield plan
 
@@ -113,14 +125,25 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
         yield intake.students
 
 
-def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
+def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = "") -> Plan:
+    """`db` is read only if the settings name a tournament to seed from."""
     marking = settings.part(MarkSettings)
     agents, references = _entrants(settings)
-    tournament = tournament_settings(settings, infer_game([*agents, *references]))
+    if not references:
+        marking.check_without_references()
+    earlier = read_earlier(db, settings.seeding) if settings.seeding else None
+    default_game = earlier.game if earlier else infer_game([*agents, *references])
+    tournament = tournament_settings(settings, default_game)
     settings.check_for(tournament)
     game = load_game(tournament.game)
     taken = {agent.name for agent in [*agents, *references]}
     students = [_admitted(student, game, taken) for student in students]
+    field_from = None if agents or students else earlier
+    agents += [student.agent for student in students if student.agent]
+    if earlier:
+        agents = earlier.agents if field_from else earlier.in_order(agents)
+    agents = agents[: tournament.top]
+    tournament = fitted_to(tournament, len(agents))
 
     names = [reference.name for reference in references]
     weights = read_weights(marking.weights, names)
@@ -131,7 +154,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
         tournament = replace(tournament, rounds=rounds)
     plan = Plan(
         tournament=tournament,
-        named=agents,
+        agents=agents,
         students=students,
         references=references,
         seed=settings.seed,
@@ -141,6 +164,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = ()) -> Plan:
         weights=weights,
         targets=targets,
         has_default_rounds=has_default_rounds,
+        field_from=field_from,
     )
     _check(plan, game)
     return plan

@@ -27,7 +27,9 @@ from plyground_app.reading.sources import open_database
 from plyground_app.submissions.intake import remarks_on
 from plyground_app.tournaments.comparisons import ComparisonResult, progress_line, result_of
 from plyground_app.tournaments.enrolling import enrol
+from plyground_app.tournaments.forecast import in_words
 from plyground_app.tournaments.incidents import Incident, Incidents
+from plyground_app.tournaments.names import entry_name
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.settings import ResumeSettings
 from plyground_common.errors import HostError, Refusal, StoppedWaiting
@@ -39,7 +41,7 @@ from plyground_server.identity import Pseudonyms
 from plyground_server.launch.trust import Trust
 from plyground_server.queries.pairings import read_cross_table
 from plyground_server.queries.standings import read_leaderboard
-from plyground_server.records import Attempt, RankBy, State
+from plyground_server.records import Attempt, RankBy, ScheduleKind, State
 from plyground_server.referee.tournament import Tournament
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
@@ -82,7 +84,9 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
         agents = await store_versions(host, plan.named, confinement)
         agents += await store_versions(host, plan.submitted, confinement.for_submissions(isolation))
         references = await store_versions(host, plan.references, Confinement.of_settings(isolation))
-        if plan.students:
+        versions = dict(zip(map(entry_name, [*plan.named, *plan.submitted]), agents, strict=True))
+        agents = [versions[entry_name(agent)] for agent in plan.agents]
+        if plan.submissions:
             return await enrol(host, plan, agents, references, continues)
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.tournament, agents, seed, references)
@@ -187,7 +191,7 @@ class _Run:
         if not tournament.comparison:
             leaderboard = await store.read(read_leaderboard, id)
             submissions = await store.read(classes.submissions_of, id)
-            if (submissions and tournament.references) or self.marking.asks_for_marks:
+            if submissions or self.marking.asks_for_marks:
                 sheet = await store.read(report, id, self.marking)
             elif shows_payoffs(leaderboard):
                 payoffs = await store.read(read_cross_table, leaderboard)
@@ -229,6 +233,23 @@ def _progress_of(tournament: Tournament) -> Iterator[Callable[[Attempt], None]]:
         with status(lambda: progress_line(comparison)) as refresh:
             yield lambda _: refresh()
         return
-    with progress(brief(tournament.settings.game), tournament.matches_left) as advance:
+    settings, title = tournament.settings, brief(tournament.settings.game)
+    if settings.time_budget:
+        played, budget = 0, in_words(settings.time_budget)
+
+        def describe() -> str:
+            return f"{title}: {count(played, 'match', 'matches')} so far, in a budget of {budget}."
+
+        def note(attempt: Attempt) -> None:
+            nonlocal played
+            played += isinstance(attempt.ending, Outcome)
+            refresh()
+
+        with status(describe) as refresh:
+            yield note
+        return
+    is_estimate = settings.schedule is not ScheduleKind.ROUND_ROBIN
+    left = (lambda: tournament.matches_left) if is_estimate else None
+    with progress(title, tournament.matches_left, left=left) as advance:
         # A void attempt is played again, so it does not count.
         yield lambda attempt: advance(1 if isinstance(attempt.ending, Outcome) else 0)

@@ -53,7 +53,9 @@ async def serve(
         with open_database(hosting.db, trust_rules=True):
             pass
     pages_config = config_for(hosting) if hosting.web is not False else None
-    plan = plan_of(settings.with_default_openness()) if settings.describes_tournament else None
+    plan = None
+    if settings.describes_tournament:
+        plan = plan_of(settings.with_default_openness(), db=hosting.db)
     capacity = settings.part(Capacity)
     check_sandbox(settings.part(IsolationSettings), capacity, has_submissions=False)
     trust = trust_for(settings) if plan else trust_for_stored_code(settings)
@@ -101,6 +103,9 @@ def _access(hosting: ServerSettings) -> Access:
 async def _start_once(plan: Plan, host: Host) -> None:
     """Start the plan's tournament, unless it is stored already."""
     referee, settings = host.referee, plan.tournament
+    # The standings that it was seeded from may have changed since it began.
+    if plan.field_from and any(_is_planned(each, plan) for each in referee.tournaments.values()):
+        return
     specs = [spec for spec in plan.agents if not (settings.open and isinstance(spec, RemoteSpec))]
     await prepare(host, plan.everyone, settings.game)
     withdrawn = await referee.store.read(agents.withdrawn_names)

@@ -10,7 +10,10 @@ from plyground_app.inputs.game_files import open_game
 from plyground_app.marking.settings import MarkSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
+from plyground_server.records import ScheduleKind
 from plyground_server.settings import Capacity, Hypotheses, Limits, TournamentSettings
+
+SCHEDULE_SETTINGS = ("schedule", "time_budget", "focus", "seeding", "top")
 
 
 class FieldSettings(Settings):
@@ -29,7 +32,13 @@ class FieldSettings(Settings):
         flags=("--agent", "-a"),
         is_basic=True,
     )
-    rounds: int = same_as(TournamentSettings, "rounds", shown_default="5; more for marks")
+    rounds: int = same_as(
+        TournamentSettings,
+        "rounds",
+        help="How often each group plays from every seat; in a ladder, each agent; in a knockout, "
+        "each tie. Or a Swiss tournament's rounds.",
+        shown_default="5; ladder 20, or until its time budget; Swiss by field; more for marks",
+    )
     seed: str | None = setting(
         None, "Makes the matches repeatable.", "TEXT", shown_default="random", is_basic=True
     )
@@ -73,6 +82,8 @@ class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
         """On a referee that stays, a tournament is open unless its agents can fill the seats."""
         if "open" in self.given:
             return self
+        if self.seeding or self.top or ScheduleKind(self.schedule).has_stages:
+            return replace(self, open=False)
         if self.references:
             return replace(self, open=not self.agents)
         seats = open_game(self.game, self.folder_of("game")).traits.seats if self.game else 2
@@ -103,6 +114,12 @@ class ComparisonSettings(Hypotheses, PlanSettings):
         default=1000,
         help="The most rounds. In each, A plays every seat.",
     )
+
+    def check(self) -> None:
+        super().check()
+        for name in SCHEDULE_SETTINGS:
+            if name in self.given:
+                raise SpecError(f"A comparison has a schedule of its own, so it takes no {name}.")
 
 
 class ResumeSettings(SandboxSettings, Capacity, MarkSettings):

@@ -30,8 +30,10 @@ def leaderboard(
     tournament: TournamentId = None,
     game: Annotated[str, option("GAME", "Rate all its tournaments together.", "--game", "-g")] = "",
     cross_table: Annotated[
-        bool, flag("--cross-table", "Add each agent's record or utility against each other.")
+        bool,
+        flag("--cross-table", "Add each agent's results against each other, and Swiss rounds."),
     ] = False,
+    retired: Annotated[bool, flag("--retired", "List a ladder's retired versions too.")] = False,
     plot: Annotated[
         Path | None, option("FILE.svg", "Draw what is ranked, with its intervals.")
     ] = None,
@@ -55,6 +57,7 @@ def leaderboard(
             anchor_elo=elo,
             prior=rating.prior,
             rank_by=ranking.rank_by,
+            with_retired=retired,
         )
         cross = results.cross_table(board) if cross_table else None
     if plot:
@@ -163,7 +166,7 @@ def report(
     trust_rules: TrustRules = False,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Give each student's mark against the references, and write their feedback.
+    """Give each student's mark or place, and write their feedback.
 
     Example: plyground report --roster roster.csv --output marks.csv
     """

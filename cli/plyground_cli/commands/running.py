@@ -6,6 +6,7 @@ from plyground_app.display import say
 from plyground_app.hosting.settings import HostSettings, PageSettings
 from plyground_app.reading.settings import DatabaseSettings, db_option
 from plyground_app.tournaments.settings import (
+    SCHEDULE_SETTINGS,
     ClassSettings,
     ComparisonSettings,
     PlanSettings,
@@ -28,12 +29,12 @@ from plyground_cli.parsing import Given, Options
 from plyground_games import SpecError
 
 _DEMO_AGENTS = ["random", "minimax", "alphabeta", "expectimax", "suboptimal-min"]
-_NOT_FOR_COMPARE = {"agents", "references", "name", "open"}
+_NOT_FOR_COMPARE = {"agents", "references", "name", "open", *SCHEDULE_SETTINGS}
 
 
 def demo(
     *,
-    rounds: Annotated[int, option("N", PlanSettings.declarations()["rounds"].help)] = 8,
+    rounds: Annotated[int, option("N", "How often each pair plays from both seats.")] = 8,
     seed: Annotated[str, option("TEXT", "Another seed gives other matches.")] = "demo",
     web: Annotated[bool, flag("--web", "Show it in a browser too.")] = False,
     database: DatabaseSettings,
@@ -70,7 +71,7 @@ def run(
     ] = False,
     format: Rows = Format.TABLE,
 ) -> None:
-    """Play a round robin or a gauntlet, and print the standings or a class's marks.
+    """Play a tournament, and print the standings or a class's marks.
 
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
@@ -83,7 +84,7 @@ def run(
     settings = RunSettings.from_file(file, **given)
     if continues and not settings.submissions:
         raise SpecError(f"--tournament is for a class. To finish one: plyground resume {continues}")
-    with planned(settings) as plan:
+    with planned(settings, hosting.db) as plan:
         if dry_run:
             expected = forecast(plan)
             totals = {key: value for key, value in vars(expected).items() if key != "students"}

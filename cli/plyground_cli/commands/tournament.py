@@ -15,7 +15,7 @@ app = typer.Typer(help="Create, list and steer a server's tournaments.", no_args
 
 _SET_BY_THE_REFEREE = {*Capacity.declarations(), *SandboxSettings.declarations()}
 _COLUMNS = ["id", "name", "game", "state", "open", "rounds"]
-_COLUMNS += ["matches_played", "matches_scheduled", "void_attempts"]
+_COLUMNS += ["matches_played", "matches_scheduled", "void_attempts", "schedule"]
 _ACTIONS = {
     "pause": "Start no more matches. Those in play finish.",
     "resume": "Undo a pause.",

@@ -3,6 +3,8 @@
 from itertools import chain
 
 from plyground_cli.output import Format, show_result
+from plyground_common.documents import Document, Table
+from plyground_server.records import ScheduleKind
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.standings import has_mean_utilities
@@ -11,6 +13,10 @@ _COLUMNS = [
     *("agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses"),
     *("group", "tier", "reference", "retired", "score", "bound", "superiority"),
 ]
+_OF_SCHEDULE = {
+    ScheduleKind.SWISS: ["points", "buchholz", "sonneborn_berger"],
+    ScheduleKind.KNOCKOUT: ["seed", "stage"],
+}
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
 
@@ -24,11 +30,29 @@ def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | Non
         columns = list(_COLUMNS)
         if has_mean_utilities(board.standings):
             columns += ["mean_utility", "utility_low", "utility_high"]
+        columns += ["place", "best_place", "worst_place", *_OF_SCHEDULE.get(board.schedule, [])]
         show_result(format, board.document(), board, board.standings, columns)
         return
     cells = cross.cells() if format in (Format.JSON, Format.CSV) else []
-    document = chain(board.document(), [""], cross.document())
+    document = chain(board.document(), _swiss_rounds(board), [""], cross.document())
     columns = (
         [*_CROSS_COLUMNS, "mean_utility"] if has_mean_utilities(board.standings) else _CROSS_COLUMNS
     )
     show_result(format, document, vars(board) | {"cross_table": cells}, cells, columns)
+
+
+def _swiss_rounds(board: Leaderboard) -> Document:
+    if board.schedule is not ScheduleKind.SWISS or not board.stages:
+        return []
+    names = {row.version_id: row.name for row in board.standings}
+    rows = [
+        (
+            round,
+            " against ".join(names[id] for id in tie.version_ids),
+            "-".join(f"{points:.3g}" for points in tie.points) if tie.matches else "",
+            tie.note or ("" if tie.is_over else "unfinished"),
+        )
+        for round, ties in enumerate(board.stages, 1)
+        for tie in ties
+    ]
+    return ["", Table([">Round", "Agents", ">Points", "Remarks"], rows)]

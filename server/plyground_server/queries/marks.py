@@ -1,4 +1,4 @@
-"""What each agent of a gauntlet has done against the references, in its marked version."""
+"""What each agent's marked version has done: against the references, if there are any."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,24 +7,24 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground_common.errors import Refusal
 from plyground_games import Mover
 from plyground_games.outcomes import Reason
 from plyground_games.seats import ALL_SEATS
-from plyground_server.identity import Version
+from plyground_server.identity import Version, shown_names
 from plyground_server.records import Submission
 from plyground_server.schedule.groups import reference_lineups
 from plyground_server.store import sheets, tournaments
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
+from plyground_server.store.pseudonyms import is_student
 
 
 class Meeting(NamedTuple):
-    """How a student did in one match against one seat of a reference."""
+    """How a student did in one match against one seat of an opponent."""
 
     match_id: int
     round: int
     seat: Mover  # The student's.
-    reference: str
+    opponent: str
     points: float  # 1 if the student was placed ahead of that seat, and 0.5 if level with it.
     utility: float | None  # The student's. None if it does not count, after another's forfeit.
     reason: Reason
@@ -43,7 +43,7 @@ class StudentResults:
     peak_memory: int | None = None
 
 
-class Gauntlet:
+class MarkedTournament:
     """A class's tournament as it stood for one of its grade sheets. Sheet 0 is the latest."""
 
     def __init__(self, session: Session, tournament: TournamentRow, sheet: int = 0) -> None:
@@ -51,21 +51,24 @@ class Gauntlet:
         self.enrolment = sheets.enrolment_of(session, tournament, sheet)
         self.latest_sheet = sheets.count_sheets(session, tournament.id)
         versions = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
-        self._agents = {versions[id].agent: versions[id] for id in self.enrolment.agent_ids}
+        marked = [versions[id] for id in self.enrolment.agent_ids]
+        names = shown_names([(version.agent, version.label) for version in marked])
+        self._agents = {names[version.agent, version.label]: version for version in marked}
         self._references = {id: versions[id].agent for id in self.enrolment.reference_ids}
-        if not self._references:
-            raise Refusal(
-                f"Tournament {tournament.id} has no references to mark against. Run one with "
-                "--reference, or see `plyground leaderboard`."
-            )
+        self._opponents = self._references or {id: v.agent for id, v in versions.items()}
         self.references = list(self._references.values())
         lineups = reference_lineups([versions[id] for id in self._references], tournament.seats)
         self._lineups = {tuple(sorted(version.id for version in each)) for each in lineups}
         self.matches_each: int = tournament.settings["rounds"] * tournament.seats * len(lineups)
+        self._pseudonyms = dict(session.execute(select(AgentRow.name, AgentRow.pseudonym)).all())
+
+    def students_pseudonyms(self) -> dict[str, str]:
+        """The pseudonym of each opponent that is a student, or was one."""
+        names = set(self._opponents.values())
+        return {name: self._pseudonyms[name] for name in names if is_student(self._session, name)}
 
     def student_results(self) -> list[StudentResults]:
         known = {submission.student: submission for submission in self.enrolment.submissions}
-        pseudonyms = dict(self._session.execute(select(AgentRow.name, AgentRow.pseudonym)).all())
         everyone = [
             StudentResults(known.get(student, Submission(student)), self._agents.get(student))
             for student in known.keys() | self._agents.keys()
@@ -73,7 +76,7 @@ class Gauntlet:
         by_version = {}
         for results in everyone:
             if results.version:
-                results.pseudonym = pseudonyms[results.version.agent]
+                results.pseudonym = self._pseudonyms[results.version.agent]
                 by_version[results.version.id] = results
 
         query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
@@ -81,23 +84,23 @@ class Gauntlet:
         for row in self._session.scalars(query):
             for seat, id in zip(ALL_SEATS, row.lineup, strict=False):
                 rivals = tuple(member for member in row.members if member != id)
-                if id in by_version and rivals in self._lineups:
-                    _add_match(by_version[id], row, seat, self._references)
+                if id in by_version and (rivals in self._lineups or not self._references):
+                    _add_match(by_version[id], row, seat, self._opponents)
         return everyone
 
 
 def _add_match(
-    results: StudentResults, row: MatchRow, seat: Mover, references: dict[int, str]
+    results: StudentResults, row: MatchRow, seat: Mover, opponents: dict[int, str]
 ) -> None:
     outcome = row.outcome()
     own, utility = outcome.seats[seat], outcome.counted_utilities[seat]
     reason = outcome.reason if own.left_at is None else own.reason
     results.matches += 1
     for id, place in zip(row.lineup, outcome.places, strict=True):
-        if id in references:
+        if id in opponents and id != row.lineup[seat]:
             is_level = own.place == place and own.left_at is None
             points = 0.5 if is_level else float(own.place < place)
-            meeting = Meeting(row.id, row.round, seat, references[id], points, utility, reason)
+            meeting = Meeting(row.id, row.round, seat, opponents[id], points, utility, reason)
             results.meetings.append(meeting)
     if seat in outcome.forfeiters:
         results.forfeits[outcome.seats[seat].reason] += 1

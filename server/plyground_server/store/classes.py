@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, defer
 
 from plyground_server.identity import Version
-from plyground_server.records import State, Submission
+from plyground_server.records import ScheduleKind, State, Submission
 from plyground_server.store import tournaments
 from plyground_server.store.columns import now
 from plyground_server.store.models import EntryRow, ProgramRow, SubmissionRow, TournamentRow
@@ -45,9 +45,14 @@ def enrol(
     submissions: Sequence[Submission],
     field: tuple[Sequence[Version], Sequence[Version]],
 ) -> None:
-    """Replace a class's submissions and its `field`, which is its agents and its references."""
-    tournaments.replace_field(session, tournament_id, *field)
-    tournaments.find(session, tournament_id).enrolled_at = now()
+    """Replace a class's submissions and its `field`, which is its agents and its references.
+
+    A Swiss tournament or a knockout keeps the field that it began with.
+    """
+    row = tournaments.find(session, tournament_id)
+    if not ScheduleKind(row.settings["schedule"]).has_stages:
+        tournaments.replace_field(session, tournament_id, *field)
+    row.enrolled_at = now()
     session.execute(delete(SubmissionRow).filter_by(tournament_id=tournament_id))
     session.add_all(SubmissionRow(tournament_id=tournament_id, **asdict(s)) for s in submissions)
 

@@ -12,6 +12,7 @@ def seeds(board):
     return [row["agent"] for row in sorted(board["standings"], key=lambda row: row["seed"])]
 
 
+@pytest.mark.slow
 def test_a_final_is_seeded_by_run_serve_and_create(terminal):
     ladder = terminal.json("run", *FIELD, "--schedule", "ladder", "--rounds", 3, "--seed", 1)
     best = [row["agent"] for row in ladder["standings"]][:2]

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from support.classes import AGENT, agent_that
 
 CLASS = ["run", "-g", "coins:n=9", "--submissions", "class", "--seed", 1]
@@ -48,6 +50,7 @@ def test_a_ladder_and_then_a_final_of_its_best_give_sheets_and_feedback(terminal
     assert "gives places" in terminal.refused(*CLASS, "--target", "stu-a=1")
 
 
+@pytest.mark.slow
 def test_replaced_code_takes_no_place_and_a_ladder_lists_it_only_when_asked(terminal):
     write_class(terminal)
     runs = [[*CLASS, "--schedule", kind, "--rounds", 1] for kind in ("round-robin", "ladder")]

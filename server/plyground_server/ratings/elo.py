@@ -1,5 +1,6 @@
 """Elo, fitted to all matches at once by maximum likelihood, so that their order never matters."""
 
+from plyground_server.ratings.field_prior import FieldLikelihood
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -61,9 +62,8 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         raise _no_finite_fit(list(field.values()), groups, tiers)
 
     everything = _fitted(evidence, groups, method, evidence.count)
-    if method.estimates_spread:
-        everything.estimate_precision()
-        method = replace(method, spread=ELO_PER_LOGIT / math.sqrt(everything.precision))
+    if isinstance(everything, FieldLikelihood):
+        method = replace(method, spread=everything.spread)
     # A repeated match says nothing new, so intervals count only the distinct matches.
     distinct = everything
     if evidence.repeats:
@@ -117,10 +117,10 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
 def _fitted(evidence: Evidence, groups: Indexes, method: Method, counts: Array) -> Likelihood:
     fixed = method.first_move_advantage if evidence.comparisons.match.size else 0.0
     advantage = None if fixed is None else fixed / ELO_PER_LOGIT
-    spread = method.spread or (USUAL_SPREAD if method.estimates_spread else math.inf)
+    if method.spread or method.estimates_spread:
+        return FieldLikelihood(evidence, groups, advantage, counts, method.spread)
     try:
-        precision = (ELO_PER_LOGIT / spread) ** 2
-        return Likelihood(evidence, groups, method.prior, advantage, counts, precision)
+        return Likelihood(evidence, groups, method.prior, advantage, counts)
     except NoBestAdvantage:
         raise Refusal(
             "With no prior, these results do not settle what the first move is worth. "

@@ -21,11 +21,9 @@ from plyground_server.ratings.evidence import (
 # Results that never vary (all draws, all wins) show no variance, yet prove no certainty. So each
 # player's score gets this much more for each other seat, in points squared: as much as two even,
 # decisive matches. It also makes up for the spread that a few rotations fail to show.
-_VARIANCE_FLOOR = 0.5
+VARIANCE_FLOOR = 0.5
 _TOLERANCE = 1e-6  # Newton's method squares its error, so none is left after this step.
 _MOST_STEPS = 200
-_MOST_PRIORS, _PRIOR_TOLERANCE = 12, 0.02
-_IMAGINED_PLAYERS = 3  # Of the usual spread, so that a small field's estimate stays sensible.
 _LARGEST_ADVANTAGE = 15  # Odds of three million to one, which mean that the fit is diverging.
 
 
@@ -37,8 +35,7 @@ class Likelihood:
     """A maximum-likelihood fit of the players' strengths.
 
     `counts` says how much each kind of rotation counts. The seats' advantages are fitted, unless
-    `advantage` gives the first seat's. With a `precision`, the players' prior is a normal one, and
-    `prior` applies only to the seats.
+    `advantage` gives the first seat's.
     """
 
     def __init__(
@@ -48,9 +45,7 @@ class Likelihood:
         prior: float,
         advantage: float | None,
         counts: Array,
-        precision: float = 0.0,
     ) -> None:
-        self.precision = precision
         self._evidence, self._prior, self._counts = evidence, prior, counts
         self._rows = rows = evidence.comparisons
         self._players, self._seats = players, seats = evidence.players, evidence.seats
@@ -65,28 +60,17 @@ class Likelihood:
         self.strengths = np.concatenate([guess, [advantage or 0.0], np.zeros(seats - 1)])
         self._maximize()
 
-    def estimate_precision(self) -> None:
-        """Fit the normal prior to the field, by MacKay's iteration, and the strengths under it.
-
-        Between near opponents every result looks like a gap, so a weak prior stretches the scale.
-        """
-        players, usual = slice(self._players), 1 / self.precision
-        for _ in range(_MOST_PRIORS):
-            information = self._information(self._expected())[self._free, self._free]
-            variances = np.linalg.inv(information).diagonal()[players]
-            known = np.sum(1 - self.precision * variances) + _IMAGINED_PLAYERS
-            squares = np.sum(self.strengths[players] ** 2) + _IMAGINED_PLAYERS * usual
-            if abs(known / squares / self.precision - 1) < _PRIOR_TOLERANCE:
-                return
-            self.precision = float(known / squares)
-            self._maximize()
-
     def covariance(self) -> Array:
         """The players' covariance: a sandwich estimate, clustered by rotation.
 
         It measures how much rotations really varied. The likelihood's own curvature would take
         every result as decisive and independent, which holds neither for draws nor within a match.
         """
+        spread = self._spread() + VARIANCE_FLOOR * (self._seats - 1) * np.eye(len(self.strengths))
+        return self._sandwich(spread)
+
+    def _spread(self) -> Array:
+        """The sum, over rotations, of the outer square of each one's share of the gradient."""
         evidence, rows, expected = self._evidence, self._rows, self._expected()
         residuals = (rows.score - expected) / (self._seats - 1)
         rotation, shape = evidence.rotation[rows.match], (len(evidence.members), self._seats)
@@ -100,14 +84,11 @@ class Likelihood:
         gradients = np.hstack([by_member, net(rows.one_seat, rows.other_seat)])
         seats = np.broadcast_to(self._players + np.arange(self._seats), shape)
         indexes = np.hstack([evidence.members, seats])
-        spread = add_up_squares(indexes, gradients, self._counts, len(self.strengths))
-        floor = np.full(len(spread), _VARIANCE_FLOOR * (self._seats - 1))
-        if self.precision:  # A normal prior's own doubt takes the floor's place.
-            floor[: self._players] = self.precision
-        spread += np.diag(floor)
+        return add_up_squares(indexes, gradients, self._counts, len(self.strengths))
 
+    def _sandwich(self, spread: Array) -> Array:
         free = (self._free, self._free)
-        inverse = np.linalg.inv(self._information(expected)[free])[: self._players]
+        inverse = np.linalg.inv(self._information(self._expected())[free])[: self._players]
         covariance: Array = inverse @ spread[free] @ inverse.T
         return covariance
 
@@ -156,14 +137,11 @@ class Likelihood:
         by_player = net(rows.one, rows.other, self._players)
         by_seat = net(rows.one_seat, rows.other_seat, self._seats)
         gradient: Array = np.append(by_player, by_seat)
-        pull = self._prior * np.tanh(self.strengths / 2) / 2
-        if self.precision:
-            pull[: self._players] = self.precision * self.strengths[: self._players]
-        return gradient - pull
+        return gradient - self._prior_slopes()
 
     def _information(self, expected: Array) -> Array:
         rows, players, seats = self._rows, self._players, self._seats
-        slopes = self._weights * expected * (1 - expected)
+        slopes = self._slopes(expected)
         # Each player's slopes in each two seats, with a minus where it is the other player.
         seatings, shape = rows.one_seat * seats + rows.other_seat, (players, seats * seats)
         as_one = add_up_matrix(rows.one, seatings, slopes, shape)
@@ -174,11 +152,17 @@ class Likelihood:
         by_player = _laplacian(add_up_matrix(rows.one, rows.other, slopes, (players, players)))
         by_seat = _laplacian(as_one.sum(axis=0).reshape(seats, seats))
         information: Array = np.block([[by_player, mixed], [mixed.T, by_seat]]) + self._centring
-        curvature = self._prior / 4 / np.cosh(self.strengths / 2) ** 2
-        if self.precision:
-            curvature[:players] = self.precision
-        information[np.diag_indices_from(information)] += curvature
+        information[np.diag_indices_from(information)] += self._prior_curvatures()
         return information
+
+    def _slopes(self, expected: Array) -> Array:
+        return self._weights * expected * (1 - expected)
+
+    def _prior_slopes(self) -> Array:
+        return self._prior * np.tanh(self.strengths / 2) / 2
+
+    def _prior_curvatures(self) -> Array:
+        return self._prior / 4 / np.cosh(self.strengths / 2) ** 2
 
 
 def _laplacian(weights: Array) -> Array:

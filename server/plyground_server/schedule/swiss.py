@@ -133,7 +133,8 @@ def _round_robin(circle: list[int]) -> Iterator[list[Group]]:
 
 def _tables(ranked: Sequence[int], seats: int, table: SwissTable) -> list[Group]:
     """Groups of more than two, filled from the top with the nearest that have met the fewest."""
-    byes = sorted(ranked[::-1], key=table.byes.__getitem__)[: len(ranked) % seats]
+    from_the_bottom = ranked[::-1]
+    byes = sorted(from_the_bottom, key=table.byes.__getitem__)[: len(ranked) % seats]
     left, groups = [id for id in ranked if id not in byes], []
     while left:
         group = [left.pop(0)]

@@ -9,6 +9,7 @@ _BENCHMARKS = [
     "queries",
     "soak",
     "ratings",
+    "schedules",
     "verdicts",
     "engine",
     "strength",

@@ -40,6 +40,19 @@ def agents_on(cluster, node):
     return found
 
 
+def test_a_knockout_runs_there_and_a_match_of_more_seats_than_cpus_says_why_it_waits(
+    terminal, cluster
+):
+    words = ["-a", "a=random", "b=random", "c=random", "--rounds", 1, "--ray", cluster.address]
+    board = terminal.json("run", "-g", "coins", "--schedule", "knockout", *words)
+    assert [row["place"] for row in board["standings"]] == [1, 2, 3]
+    assert set(reasons(terminal.read("matches"))) == {"rules"}
+    more = [f"{name}=random" for name in "defgh"]
+    waiting = terminal.start("run", "-g", "pig:seats=8", words[0], *more, *words[1:])
+    waiting.wait_for("to have 8 CPUs free")
+    waiting.stop(signal.SIGINT)
+
+
 def test_a_seeded_tournament_gives_the_same_matches_locally_and_on_ray(terminal, cluster, db):
     terminal.write_agent(
         "bot/agent.py", "print(open('book').read())\nreturn turn.rng.choice(turn.moves)"

@@ -1,6 +1,5 @@
 """Elo, fitted to all matches at once by maximum likelihood, so that their order never matters."""
 
-from plyground_server.ratings.field_prior import FieldLikelihood
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +9,10 @@ import numpy as np
 
 from plyground_common.errors import Refusal
 from plyground_server.ratings.evidence import Array, Evidence, Indexes
+from plyground_server.ratings.field_prior import FieldLikelihood
 from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
 from plyground_server.ratings.places import likely_places
-from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, USUAL_SPREAD, Z_95, Method
+from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
 from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
 from plyground_server.ratings.totals import Record
 from plyground_server.ratings.utilities import MeanUtility, mean_utilities

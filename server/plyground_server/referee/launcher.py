@@ -2,7 +2,9 @@
 
 import asyncio
 import errno
+import functools
 import itertools
+import logging
 import secrets
 import tempfile
 from collections.abc import Callable
@@ -14,6 +16,8 @@ from plyground_server.launch.machine import CannotRun, Machine, MachineFault, Pr
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.session import LaunchedSession
 from plyground_server.tasks import Tasks
+
+log = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 1.0
 _SAMPLE_SECONDS = 0.05
@@ -46,7 +50,10 @@ class Launcher:
         return self._by_token.get(token)
 
     def has_room_for(self, seats: int) -> bool:
-        return sum(bool(session.matches) for session in self._running) + seats <= self._capacity
+        capacity = self._capacity
+        if 2 <= capacity < seats:  # A cluster with still less says so itself.
+            _warn_of_small_cluster(seats)
+        return sum(bool(session.matches) for session in self._running) + seats <= capacity
 
     def idle_versions(self) -> set[Version]:
         return {session.version for session in self._running if session.is_free}
@@ -155,3 +162,8 @@ class Launcher:
         if waiting and len(self._running) > self._machine.capacity():
             void = Void("The cluster has no room for it yet.", may_recur=False)
             waiting[-1].abandon_matches(void)
+
+
+@functools.cache
+def _warn_of_small_cluster(seats: int) -> None:
+    log.warning("Waiting for the cluster to have %d CPUs free, one for each seat.", seats)

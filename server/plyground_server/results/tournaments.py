@@ -57,12 +57,16 @@ class Tournament:
 
 
 def tournaments_document(tournaments: Iterable[Tournament]) -> Document:
-    headings = [">Id", "Name", "Game", "State", ">Agents", ">Matches"]
+    headings = [">Id", "Name", "Game", "Schedule", "State", ">Agents", ">Matches"]
     rows = [
-        (t.id, t.name, brief(t.game, 30), _state_of(t), len(t.agents), t.progress)
+        (t.id, t.name, brief(t.game, 30), _kind_of(t), _state_of(t), len(t.agents), t.progress)
         for t in tournaments
     ]
     yield Table(headings, rows) if rows else "There is no tournament yet."
+
+
+def _kind_of(tournament: Tournament) -> str:
+    return "gauntlet" if tournament.references else tournament.schedule
 
 
 def _state_of(tournament: Tournament) -> str:

@@ -20,6 +20,7 @@ _OPTIMISM = 1.5  # Standard errors, added to an estimate to pick those that may 
 # An opponent's worth is multiplied by these: for each earlier meeting, for each rotation that it
 # is ahead of the others (up to a limit), and for being in another match.
 _REMATCH, _AHEAD, _MOST_AHEAD, _BUSY = 0.5, 0.5, 4, 0.7
+_UNLINKED = 1000  # Likewise, if no chain of matches links the two yet.
 
 
 class Ladder(ChosenSchedule):
@@ -38,6 +39,7 @@ class Ladder(ChosenSchedule):
         self._numbers: dict[Version, int] = {}
         self._latest: dict[str, int] = {}  # The number of each agent's latest version.
         self._had: Indexes = np.zeros(0, dtype=np.int64)  # Rotations, played or waiting.
+        self._parts: Indexes = np.zeros(0, dtype=np.int64)  # Equal for those that matches link.
         self._met: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._last_rounds: dict[frozenset[Version], int] = {}  # Of each group.
         self._rounds_done = 0.0  # Rises by 1 when each agent could have had a rotation.
@@ -78,6 +80,7 @@ class Ladder(ChosenSchedule):
         super()._add(group)
         numbers = self._numbers_of(group.seated).tolist()
         self._had[numbers] += 1
+        self._parts[np.isin(self._parts, self._parts[numbers])] = numbers[0]
         self._last_rounds[frozenset(group.seated)] = group.round
         for one, other in permutations(numbers, 2):
             self._met[one][other] += 1
@@ -136,6 +139,8 @@ class Ladder(ChosenSchedule):
         # A mean utility depends on the opponents, so those must not be chosen by their strength.
         if self._settings.rank_by is not RankBy.UTILITY:
             worth *= self._estimates.variance_removed(first, pool)
+        if self._had[first]:  # Only agents that matches link can be compared.
+            worth[self._parts[pool] != self._parts[first]] *= _UNLINKED
         group, met = [first], np.zeros(len(self._versions))
         while len(group) < self._seats:
             meetings = self._met[group[-1]]
@@ -170,6 +175,7 @@ class Ladder(ChosenSchedule):
             self._numbers[version] = len(self._versions)
             self._versions.append(version)
             self._had = np.append(self._had, 0)
+            self._parts = np.append(self._parts, self._numbers[version])
             self._estimates.add()
 
     def _start_near_predecessor(self, version: Version) -> None:

@@ -16,6 +16,7 @@ RUN_ELSEWHERE = {
     "compare.md": "test_docs",
     "protocol.md": "test_docs",
     "marking.md": "test_marks, test_containers",
+    "lowest.py": "test_rules_of_more_seats",
     "make demo": "test_install",
     "docker compose": "test_compose",
     "grpcurl": "test_compose",

@@ -102,8 +102,12 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
         "s_LATE_4_40_agent.py": AGENT,
     }
     second, matches = run(changed)
-    shown = {"first_name": "", "second_name": ""}  # A name gains its version once it has two.
-    assert [match | shown for match in matches[:24]] == [match | shown for match in played]
+
+    def unnamed(match):  # A name gains its version once it has two.
+        seats = [seat | {"name": ""} for seat in match["seats"]]
+        return match | {"first_name": "", "second_name": "", "seats": seats}
+
+    assert list(map(unnamed, matches[:24])) == list(map(unnamed, played))
     assert "New code from 2, 4." in terminal.last.stderr
     assert {m[seat] for m in matches[24:] for seat in ("first", "second")} == {
         *("2", "4", "random", "alphabeta")

@@ -28,9 +28,10 @@ def create_tournament(admin: AdminSettings, plan: PlanSettings) -> Tournament:
 
     plan = plan.with_default_openness()
     default_game = None
-    if plan.seeding and not plan.game:
+    if plan.seeding:
         with open_referee(admin.address) as referee:
-            default_game = referee.tournament(plan.seeding).game
+            earlier = referee.tournament(plan.seeding)
+        plan, default_game = plan.with_limits_of(earlier), earlier.game
     settings = tournament_settings(plan, default_game)
     agents = [name.removeprefix("remote:") for name in plan.agents]
     references = [name.removeprefix("remote:") for name in plan.references]

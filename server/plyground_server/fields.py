@@ -54,7 +54,7 @@ def check_field(
         and settings.rounds > most
     ):
         why = "" if most == swiss_table.MOST_ROUNDS else " without a rematch"
-        raise Refusal(f"{len(names)} agents can play at most {most} Swiss rounds{why}.")
+        raise Refusal(f"{len(names)} agents can play at most {count(most, 'Swiss round')}{why}.")
 
 
 def fitted_to(settings: TournamentSettings, agents: int) -> TournamentSettings:

@@ -1,8 +1,12 @@
 """The options that choose a schedule, through the commands that take them."""
 
+import contextlib
+import sqlite3
+
 import pytest
 
 import plyground
+from support.outside import ROOT
 
 FIELD = ["-g", "coins:n=9", "-a", "random", "other=random", "minimax"]
 FINAL = ["--schedule", "knockout", "--seeding", 1, "--top", 2, "--rounds", 1]
@@ -14,12 +18,27 @@ def seeds(board):
 
 @pytest.mark.slow
 def test_a_final_is_seeded_by_run_serve_and_create(terminal):
-    ladder = terminal.json("run", *FIELD, "--schedule", "ladder", "--rounds", 3, "--seed", 1)
+    ladder = terminal.json(
+        "run",
+        *FIELD,
+        "--schedule",
+        "ladder",
+        "--rounds",
+        3,
+        "--seed",
+        1,
+        "--match-time",
+        "7s",
+        "--memory",
+        "1GB",
+    )
     best = [row["agent"] for row in ladder["standings"]][:2]
     named = terminal.run("run", *FINAL, "-a", "new=random", "random", "minimax", "--dry-run")
     assert "coins:n=9: minimax, random." in named.stdout
     assert "no place in tournament 1: new" in named.stderr
     assert seeds(terminal.json("run", *FINAL)) == best
+    final = terminal.read("tournament", "list")[-1]
+    assert (final["move_time"], final["match_time"], final["memory"]) == (None, 7, 2**30)
     assert "no tournament 9" in terminal.refused("run", "--seeding", 9)
 
     server = terminal.serve(*FINAL, "--name", "served")
@@ -27,6 +46,7 @@ def test_a_final_is_seeded_by_run_serve_and_create(terminal):
     assert seeds(terminal.read("leaderboard")) == best
     created = terminal.json("tournament", "create", *FINAL, "--server", server.address)
     assert (created["agents"], created["open"]) == (sorted(best), False)
+    assert created["match_time"] == 7
     server.stop()
     terminal.serve(*FINAL, "--name", "served").wait_for("Tournament 3 has played that already")
 
@@ -69,3 +89,22 @@ def test_python_refuses_what_cannot_apply():
         plyground.compare("random", "greedy", game="coins", schedule="swiss")
     with pytest.raises(plyground.PlygroundError, match="needs `db=`"):
         plyground.run(seeding=1)
+
+
+def test_a_knockout_that_lacks_a_match_is_not_final_and_seeds_nothing(terminal):
+    terminal.run("run", *FIELD, "--schedule", "knockout", "--rounds", 1)
+    board = terminal.read("leaderboard")
+    assert max(row["worst_place"] for row in board["standings"]) == 3
+    with contextlib.closing(sqlite3.connect(terminal.db)) as database, database:
+        database.executescript(
+            "DELETE FROM chosen_groups WHERE number > 1; DELETE FROM seats WHERE match_id > 1; "
+            "DELETE FROM matches WHERE id > 1; UPDATE tournaments SET matches_played = 1"
+        )
+    assert terminal.read("tournament", "list")[0]["matches_scheduled"] == 4
+    assert {mark["status"] for mark in terminal.read("report")["marks"]} == {"unfinished"}
+    assert "lacks some matches" in terminal.refused("run", *FINAL)
+
+
+def test_a_class_is_not_cut_by_the_order_of_its_ids(terminal):
+    words = ["-g", "connect4", "--submissions", ROOT / "examples/class/submissions", "--top", 2]
+    assert "needs --seeding" in terminal.refused("run", *words, "--dry-run")

@@ -1,7 +1,11 @@
 """Ladders in simulated fields, through the real schedule and fit. The benchmark takes more."""
 
+from collections import Counter
+
 import pytest
 from benchmarks.simulated_fields import Field, mean_of
+
+from support.ratings import LOSS, WIN, fit, pair_of
 
 
 @pytest.mark.slow
@@ -14,3 +18,9 @@ def test_a_ladder_places_agents_well_and_its_intervals_cover(spread, peers_match
     assert ladder.place_error <= peer.place_error
     assert 0.93 <= ladder.coverage <= 0.97
     assert 0.93 <= ladder.place_coverage <= 0.98
+
+
+def test_under_a_fields_prior_likely_places_span_agents_that_no_match_links():
+    totals = Counter([pair_of(1, 2, WIN, LOSS), pair_of(3, 4, WIN, LOSS)])
+    ratings = fit([1, 2, 3, 4], totals, estimates_spread=True).by_version
+    assert (ratings[1].best_place, ratings[4].worst_place) == (1, 4)

@@ -170,3 +170,12 @@ async def test_a_pause_does_not_use_up_a_time_budget(host):
     await host.referee.resume(host.tournament.id)
     await asyncio.sleep(5)
     assert host.tournament.seconds_run() == pytest.approx(15, abs=0.5)
+
+
+async def test_in_a_knockout_no_stage_is_gained_by_withdrawing_beside_an_opponent(host):
+    await host.create(names="abcd", schedule="knockout")
+    for name in "da":
+        await host.referee.withdraw(name)
+    await host.referee.withdraw("c")
+    board = await host.referee.store.read(read_leaderboard)
+    assert {row.agent: row.place for row in board.standings} == {"b": 1, "a": 2, "c": 2, "d": 2}

@@ -18,6 +18,7 @@ from plyground_server.limits import ROUNDS
 from plyground_server.results.brackets import NOTES
 from plyground_server.results.matches import SEAT_NAMES
 from plyground_server.schedule.bracket import TIE_BREAKS
+from plyground_server.schedule.swiss_table import bye_points
 from plyground_web import scales
 from plyground_web.security import CONTENT_SECURITY_POLICY
 
@@ -52,6 +53,7 @@ class Renderer:
             utility=_utility,
         )
         self._templates.globals.update(
+            bye_points=bye_points,
             as_json=_as_json,
             link=self.link,
             count=count,

@@ -25,8 +25,7 @@ from plyground_games.outcomes import Reason
 from plyground_server.identity import normalized_name
 from plyground_server.queries.marks import MarkedTournament, Meeting, StudentResults
 from plyground_server.ratings.totals import Record
-from plyground_server.records import RankBy, ScheduleKind, State, Submission
-from plyground_server.store.models import TournamentRow
+from plyground_server.records import RankBy, ScheduleKind, Submission
 
 _FULL_MARKS = 100
 _MOST_POINTS = 10**9
@@ -77,7 +76,7 @@ def make_sheet(
         played = results.get(id) or StudentResults(Submission(id))
         mark = _mark(played, weights, scale, marked.matches_each)
         if not references:
-            mark = _by_place(mark, played, placings, row)
+            mark = _by_place(mark, played, placings, marked)
         if id not in results:
             mark = replace(mark, status="no submission")
         if roster and id not in roster:
@@ -101,14 +100,14 @@ def make_sheet(
 
 
 def _by_place(
-    mark: Mark, results: StudentResults, placings: Mapping[int, Placing], row: TournamentRow
+    mark: Mark, results: StudentResults, placings: Mapping[int, Placing], marked: MarkedTournament
 ) -> Mark:
     """Put a place where the mark has a total. Any match to come may change anyone's place."""
     status, placing = mark.status, Placing()
     if results.version:
-        status = "marked" if State(row.state).is_over else "unfinished"
+        status = "marked" if marked.is_complete else "unfinished"
         placing = placings[results.version.id]
-    elif row.settings["top"] and not results.submission.problem:
+    elif marked.tournament.settings["top"] and not results.submission.problem:
         status = "cut"
     return replace(mark, status=status, total=None, margin=None, placing=placing)
 

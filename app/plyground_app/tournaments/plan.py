@@ -132,6 +132,10 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = 
     if not references:
         marking.check_without_references()
     earlier = read_earlier(db, settings.seeding) if settings.seeding else None
+    if earlier:
+        settings = settings.with_limits_of(earlier.settings)
+    elif students and settings.top:
+        raise Refusal("A class has no order of its own, so --top needs --seeding TOURNAMENT.")
     default_game = earlier.game if earlier else infer_game([*agents, *references])
     tournament = tournament_settings(settings, default_game)
     settings.check_for(tournament)

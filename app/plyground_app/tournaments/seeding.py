@@ -10,6 +10,7 @@ from plyground_common.wording import brief
 from plyground_server.identity import Version
 from plyground_server.queries.seeding import ranked_versions
 from plyground_server.records import Submission
+from plyground_server.settings import TournamentSettings
 from plyground_server.store import classes, tournaments
 
 
@@ -20,6 +21,7 @@ class EarlierTournament:
     agents: list[AgentSpec]  # The best first.
     submissions: list[Submission]  # Empty unless it is a class.
     roster: dict[str, str]
+    settings: TournamentSettings
 
     def in_order(self, agents: Sequence[AgentSpec]) -> list[AgentSpec]:
         """Agents are known by name, so new code keeps its seed. Newcomers come last."""
@@ -35,8 +37,9 @@ def read_earlier(db: str, id: int) -> EarlierTournament:
     with open_database(db) as source:
         row = tournaments.find(source.session, id)
         agents = list(map(_spec_of, ranked_versions(source.session, id)))
+        settings = TournamentSettings.from_stored(row.settings)
         submissions = classes.submissions_of(source.session, id)
-        return EarlierTournament(id, row.game, agents, submissions, row.roster)
+        return EarlierTournament(id, row.game, agents, submissions, row.roster, settings)
 
 
 def _spec_of(version: Version) -> AgentSpec:

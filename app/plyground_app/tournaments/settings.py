@@ -78,6 +78,13 @@ class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
         """False if the settings say only how to run agents, and how many at once."""
         return bool(self.part(FieldSettings).given or self.part(Limits).given)
 
+    def with_limits_of(self, earlier: object) -> Self:
+        """Take each limit that was not given from an earlier tournament. The clocks go together."""
+        clocks = {"move_time", "match_time", "increment"}
+        kept = self.given.keys() | (clocks if clocks & self.given.keys() else set())
+        limits = {name: getattr(earlier, name) for name in Limits.declarations().keys() - kept}
+        return replace(self, **limits, given={**dict.fromkeys(limits, Path()), **self.given})
+
     def with_default_openness(self) -> Self:
         """On a referee that stays, a tournament is open unless its agents can fill the seats."""
         if "open" in self.given:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from plyground_common.wording import listed
 from plyground_server.queries.tournaments import read_tournament
-from plyground_server.records import ScheduleKind, State
+from plyground_server.records import ScheduleKind
 from plyground_server.schedule.bracket import Bracket
 from plyground_server.schedule.swiss_table import most_rounds
 from plyground_server.store import chosen, tournaments
@@ -26,7 +26,7 @@ def check_schedule(session: Session, tournament: TournamentRow) -> Iterator[str]
             yield from audit.check_swiss()
         elif described.schedule is ScheduleKind.KNOCKOUT:
             yield from audit.check_knockout()
-    if tournament.state == State.FINISHED and not described.created_open and missing > 0:
+    if described.lacks_matches:
         yield f"it lacks {missing:,} of its matches, which `resume {tournament.id}` would play"
 
 

@@ -11,6 +11,7 @@ from plyground_games import Mover
 from plyground_games.outcomes import Reason
 from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version, shown_names
+from plyground_server.queries.tournaments import read_tournament
 from plyground_server.records import Submission
 from plyground_server.schedule.groups import reference_lineups
 from plyground_server.store import sheets, tournaments
@@ -60,6 +61,8 @@ class MarkedTournament:
         lineups = reference_lineups([versions[id] for id in self._references], tournament.seats)
         self._lineups = {tuple(sorted(version.id for version in each)) for each in lineups}
         self.matches_each: int = tournament.settings["rounds"] * tournament.seats * len(lineups)
+        described = read_tournament(session, tournament.id)
+        self.is_complete = described.state.is_over and not described.lacks_matches
         self._pseudonyms = dict(session.execute(select(AgentRow.name, AgentRow.pseudonym)).all())
 
     def students_pseudonyms(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from plyground_common.errors import Refusal
 from plyground_server.identity import Version
 from plyground_server.queries.standings import read_leaderboard
+from plyground_server.queries.tournaments import read_tournament
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
 
@@ -16,6 +17,11 @@ def ranked_versions(session: Session, tournament_id: int) -> list[Version]:
     board = read_leaderboard(session, tournament_id)
     if not board.matches:
         raise Refusal(f"Tournament {tournament_id} has no results to seed from.")
+    if read_tournament(session, tournament_id).lacks_matches:
+        raise Refusal(
+            f"Tournament {tournament_id} lacks some matches. Play them first, with "
+            f"`plyground resume {tournament_id}`."
+        )
     versions = {e.version.id: e.version for e in tournaments.entries(session, tournament_id)}
     return [
         versions[row.version_id] for row in board.standings if not (row.retired or row.reference)

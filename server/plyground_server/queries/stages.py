@@ -43,6 +43,10 @@ def read_stages(session: Session, row: TournamentRow, entries: Sequence[Entry]) 
     scorer.settle(retired)
     stages, reached = scorer.stages(), dict[int, int]()
     for number, ties in enumerate(stages, 1):
-        reached |= {id: number for tie in ties for id in tie.version_ids}
-    reached[stages[-1][0].winner] = len(stages) + 1
+        for tie in ties:
+            for id in tie.version_ids:
+                reached.setdefault(id, number)
+            # A withdrawn agent goes on only by a tie that it played and won.
+            if tie.winner not in retired or tie.note not in ("walkover", "bye"):
+                reached[tie.winner] = number + 1
     return Stages(stages, {id: {"seed": n, "stage": reached[id]} for n, id in enumerate(seeds, 1)})

@@ -66,8 +66,8 @@ def _count_scheduled(
     scheduled = count_matches(settings, row.seats, agents, references if is_gauntlet else None)
     if settings.schedule is not ScheduleKind.ROUND_ROBIN:
         owed = row.matches_played + _count_owed(session, row, {e.version.id for e in active})
-        is_open_ended = settings.time_budget or State(row.state).is_over
-        return owed if is_open_ended else max(scheduled, owed)
+        is_done = State(row.state).is_over and owed == row.matches_played
+        return owed if is_done or settings.time_budget else max(scheduled, owed)
     if retired := {entry.version.id for entry in entries if entry.retired}:
         scheduled += count_matches_with(session, row.id, retired)
     # Where groups were chosen anew for a changed field, the earlier groups' matches are extra.

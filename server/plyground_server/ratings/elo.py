@@ -32,7 +32,7 @@ class Rating:
     superiority: float | None  # The probability of being stronger than the next in the group.
     score: float | None  # The share of the points of its pairwise results.
     utility: MeanUtility | None = None
-    best_place: int | None = None  # The ends of the 95% interval of its place in its group.
+    best_place: int | None = None  # The ends of the 95% interval of its place.
     worst_place: int | None = None
 
     @property
@@ -83,7 +83,9 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
 
     order = _ranking(groups, elos)
     is_listed = ~np.isin(ids, list(method.hidden)) & ~np.isnan(scores) & method.with_places
-    places = _places(distinct.strengths, covariance, np.where(is_listed, groups, -1))
+    # A prior for the whole field also compares players that no matches link.
+    comparable = 0 if method.spread else groups
+    places = _places(distinct.strengths, covariance, np.where(is_listed, comparable, -1))
     group_numbers, tier_numbers = (_numbered(labels, order, records) for labels in (groups, tiers))
     by_version = {}
     for one, below in zip(order, [*order[1:], None], strict=False):

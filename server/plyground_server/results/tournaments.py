@@ -49,6 +49,12 @@ class Tournament:
     top: int | None
 
     @property
+    def lacks_matches(self) -> bool:
+        """True if it has finished without matches that could not be played."""
+        is_short = self.matches_played < self.matches_scheduled
+        return self.state is State.FINISHED and not self.created_open and is_short
+
+    @property
     def progress(self) -> str:
         return f"{self.matches_played:,} of {self.matches_scheduled:,}"
 

@@ -21,6 +21,11 @@ def usual_rounds(agents: int, seats: int) -> int:
     return min(math.ceil(math.log2(agents)) + 2, most_rounds(agents, seats))
 
 
+def bye_points(seats: int) -> float:
+    """A won pair; but with more seats, where few win every match, an average rotation."""
+    return 2.0 if seats == 2 else seats / 2
+
+
 class SwissRow(NamedTuple):
     points: float
     buchholz: float  # The sum of its opponents' points.
@@ -50,12 +55,12 @@ class SwissTable:
             group[1].add(lineup, places)
 
     def ties(self, round: int, retired: Collection[int]) -> Iterator[Tie]:
-        """A bye is worth a rotation of wins. A retired version loses the matches that it owes."""
+        """A retired version loses the matches that it owes."""
         for lineup, score in self._rounds[round].values():
             points, owed = [score.points[id] for id in lineup], self._seats - score.matches
             remaining = sum(id not in retired for id in lineup)
             if len(lineup) == 1:
-                yield Tie(list(lineup), [float(self._seats)], 0, is_over=True, note="bye")
+                yield Tie(list(lineup), [bye_points(self._seats)], 0, is_over=True, note="bye")
             elif owed and remaining < len(lineup):
                 gift = owed * (1 - (remaining - 1) / 2 / (self._seats - 1))
                 points = [

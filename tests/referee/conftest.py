@@ -17,6 +17,7 @@ from plyground_server.launch.trust import Trust
 from plyground_server.referee import events
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.referee import Referee
+from plyground_server.referee.welcomes import check_seats, welcome_for
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import agents
@@ -60,7 +61,9 @@ class FakeAgent:
         self.inbox = deque()
         self.is_closed, self.refusal = False, None
         self._referee = referee
-        referee.sessions.connect(session, self, referee.welcome_for(session.version))
+        referee.sessions.connect(
+            session, self, welcome_for(session.version, referee.tournaments.values())
+        )
         referee.wake()
 
     def send(self, event):
@@ -191,7 +194,7 @@ class FakeHost:
 
     async def connect(self, name, process_id="same", max_seats=8):
         version = await self.referee.admit(name, "1", [], max_seats)
-        self.referee.check_seats(version)
+        check_seats(version, self.referee.tournaments.values())
         return await self._welcome(self.referee.sessions.remote_session(version, 1, process_id))
 
     async def connect_launched(self):

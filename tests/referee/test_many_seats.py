@@ -16,6 +16,7 @@ from plyground_games.match import Match
 from plyground_games.outcomes import Reason, Result
 from plyground_games.pig import Pig
 from plyground_server.referee import events
+from plyground_server.referee.welcomes import check_seats, welcome_for
 
 TRON = {"game": "tron:seats=3", "opening_plies": 0, "move_time": 1}
 
@@ -97,8 +98,8 @@ async def test_an_agent_that_knows_only_two_seats_is_never_seated_and_is_told_wh
     tron = host.tournament
     await host.create(names="ab", open=True)
     version = await host.referee.admit("c", "1", [], 2)
-    host.referee.check_seats(version)
-    welcome = host.referee.welcome_for(version)
+    check_seats(version, host.referee.tournaments.values())
+    welcome = welcome_for(version, host.referee.tournaments.values())
     assert (welcome.tournament_ids, why in welcome.notes[0]) == ([host.tournament.id], True)
     assert not tron.versions_of("c")
 

@@ -26,7 +26,6 @@ from plyground_server.launch.trust import Trust
 from plyground_server.records import Fixture, MatchSnapshot, ScheduleKind, State
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.dispatcher import Dispatcher
-from plyground_server.referee.events import Welcome
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.registry import SessionRegistry
@@ -152,23 +151,6 @@ class Referee:
                     await self._enter(tournament, [version])
                     tournament.warn_if_unexpected(version)
         return version
-
-    def check_seats(self, version: Version) -> None:
-        """Refuse an agent that is left with nothing to play, or that is entered and cannot play.
-
-        An older client shows the status of a refusal, but not a Welcome's notes.
-        """
-        for tournament in self.tournaments.values():
-            if version in tournament.field and (refusal := tournament.seats_refusal(version)):
-                raise WrongState(refusal)
-        welcome = self.welcome_for(version)
-        if welcome.notes and not welcome.tournament_ids:
-            raise WrongState(welcome.notes[0])
-
-    def welcome_for(self, version: Version) -> Welcome:
-        entered = [each.id for each in self.tournaments.values() if version in each.field]
-        notes = filter(None, (each.why_left_out(version) for each in self.tournaments.values()))
-        return Welcome(version.agent, version.label, entered, list(notes))
 
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         await self.programs.admit(versions)

@@ -13,6 +13,7 @@ from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, checked_name
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.session import AgentSession
+from plyground_server.referee.welcomes import check_seats
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
 from plyground_server.rpc.streams import Frames, Stream, read_hello
 from plyground_server.store import agents
@@ -125,7 +126,7 @@ class AgentService(AgentServiceServicer):
         # The field and the database must change together, even if the caller goes meanwhile.
         admitting = self._referee.admit(name, label, games, hello.max_seats or 2)
         version = await asyncio.shield(admitting)
-        self._referee.check_seats(version)
+        check_seats(version, self._referee.tournaments.values())
         await self._registered_name(token)  # The admin may have revoked it during that wait.
         self._check_running()
         return self._referee.sessions.remote_session(version, hello.slots or 1, hello.process_id)

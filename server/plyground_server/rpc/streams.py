@@ -16,6 +16,7 @@ from plyground_server import limits
 from plyground_server.referee.missed_results import send_missed_results
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.session import AgentSession, LaunchedSession
+from plyground_server.referee.welcomes import welcome_for
 from plyground_server.rpc.access import Context
 from plyground_server.rpc.outbox import Outbox
 
@@ -53,7 +54,9 @@ class Stream:
 
     async def serve(self, first: Sequence[pb.AgentEvent], frames: Frames, context: Context) -> None:
         sessions, session, outbox = self._referee.sessions, self._session, self._outbox
-        sessions.connect(session, outbox, self._referee.welcome_for(session.version))
+        sessions.connect(
+            session, outbox, welcome_for(session.version, self._referee.tournaments.values())
+        )
         self._referee.wake()
         reader = asyncio.create_task(self._read(first, frames))
         # Overlapping writes lose messages, so a stream has one writer.

@@ -128,4 +128,4 @@ def test_an_agent_that_always_leaves_ranks_below_those_that_it_leaves_without_a_
 
 
 def test_one_rotation_gives_a_mean_and_no_interval():
-    assert means(Counter([Rotation.of([((1, 2), (2, 1), (9, 14))])]))[2] == (14, None, None)
+    assert means(Counter([Rotation.of([((1, 2), (2, 1), (9, 14))])]))[2][:3] == (14, None, None)

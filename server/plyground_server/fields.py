@@ -27,8 +27,8 @@ def check_field(
 ) -> None:
     everyone = [*names, *references]
     limits.check_length("A tournament", everyone, limits.VERSIONS_PER_TOURNAMENT, "agents")
-    for name, count in Counter(everyone).items():
-        if count > 1:
+    for name, times in Counter(everyone).items():
+        if times > 1:
             why = ", with the same code" if "@" in name else ""
             raise Refusal(f"{name!r} is entered twice{why}. Each entry needs a name of its own.")
     if references and settings.schedule is not ScheduleKind.ROUND_ROBIN:

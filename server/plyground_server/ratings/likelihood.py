@@ -162,7 +162,8 @@ class Likelihood:
         return self._prior * np.tanh(self.strengths / 2) / 2
 
     def _prior_curvatures(self) -> Array:
-        return self._prior / 4 / np.cosh(self.strengths / 2) ** 2
+        curvatures: Array = self._prior / 4 / np.cosh(self.strengths / 2) ** 2
+        return curvatures
 
 
 def _laplacian(weights: Array) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from plyground_common.errors import Refusal, WrongState
+from plyground_common.wording import count
 from plyground_games import Game, load_game
 from plyground_games.own_games import differing
 from plyground_server import limits

@@ -41,9 +41,10 @@ def marked(tmp_path_factory):
         terminal.run(*words)
     with contextlib.closing(Database(terminal.db, exclusive=True)) as db, db.writing() as session:
         match = session.scalars(select(MatchRow).filter_by(reason="illegal_move")).first()
-        seats = {"first_id": match.first_id, "second_id": match.second_id}
         void = {"id": VOID, "tournament_id": 1, "round": 1, "ended_at": now()}
-        session.add(VoidAttemptRow(**void, **seats, cause="pupil0 left before it began."))
+        session.add(
+            VoidAttemptRow(**void, lineup=match.lineup, cause="pupil0 left before it began.")
+        )
         # As if that student's agent had connected by itself, under a label of its choice.
         left = select(VersionRow).join(AgentRow).where(AgentRow.name == "pupil_gone")
         session.scalars(left).one().label = "MY NAME"

@@ -101,7 +101,7 @@ def test_a_knockout_that_lacks_a_match_is_not_final_and_seeds_nothing(terminal):
             "DELETE FROM matches WHERE id > 1; UPDATE tournaments SET matches_played = 1"
         )
     assert terminal.read("tournament", "list")[0]["matches_scheduled"] == 4
-    assert {mark["status"] for mark in terminal.read("report")["marks"]} == {"unfinished"}
+    assert {mark["status"] for mark in terminal.json("report")["marks"]} == {"unfinished"}
     assert "lacks some matches" in terminal.refused("run", *FINAL)
 
 

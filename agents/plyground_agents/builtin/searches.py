@@ -83,7 +83,7 @@ class SearchAgent(DeepeningAgent):
         return super().refusal(game)
 
     def needs_zero_sum(self, game: Game[Any]) -> bool:
-        """With more than two seats, a search that has a MIN is paranoid whatever the utilities."""
+        """Only two seats need zero-sum utilities. With more, the search is paranoid."""
         return game.traits.seats == 2
 
     def _analyse(self, game: Game[Any], position: Position, budget: Budget, seed: int) -> Analysis:

@@ -19,7 +19,7 @@ _Tally = tuple[float, int]  # A total of utilities, and how many rollouts it is 
 
 
 class RegretMatcher:
-    """One seat's statistics at one node."""
+    """Keeps one seat's visits, utilities and regrets for its moves at one node."""
 
     def __init__(self, moves: Sequence[Move]) -> None:
         self.moves = moves

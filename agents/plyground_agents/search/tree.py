@@ -91,7 +91,7 @@ class Search:
 
     @functools.cached_property
     def totals_with(self) -> list[dict[Mover, float]]:
-        """For each seat and each other, the most that the two can get together."""
+        """The greatest sum of two seats' utilities, indexed by one seat and then the other."""
 
         def total(*two: Mover) -> float:
             rest = sum(self.bounds[seat].lowest for seat in self.seats if seat not in two)

@@ -22,7 +22,7 @@ class NamedTie(Tie):
     """A tie of a Swiss round or of a knockout's stage, with its entrants' names."""
 
     number: int = 0
-    """From 1, within its stage. A knockout's winners go on to the next stage in this order."""
+    """The tie's number in its stage, from 1. A knockout's winners go on in this order."""
     names: tuple[str | None, ...] = ()
     """Null for an entrant that is not yet known."""
     seeds: tuple[int | None, ...] = ()

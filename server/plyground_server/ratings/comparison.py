@@ -154,7 +154,7 @@ class Comparison:
 
 
 class _Earnings:
-    """One side's utilities. One that does not count, after a forfeit, is worth the side's mean."""
+    """Adds up a side's utilities. One that a forfeit left uncounted is worth the side's mean."""
 
     def __init__(self, lowest: float) -> None:
         self._mean = lowest  # Until a utility has counted.

@@ -21,7 +21,7 @@ class Estimates:
     def __init__(self) -> None:
         self.means: Array = np.zeros(0)
         self._starts: Array = np.zeros(0)  # The prior's mean for each player.
-        self._information: Array = np.zeros(0)  # From results, and from those that are expected.
+        self._information: Array = np.zeros(0)  # From the results so far.
         self._expected: Array = np.zeros(0)  # The weight of the results that are still to come.
         self._precision = (ELO_PER_LOGIT / USUAL_SPREAD) ** 2  # Of the prior.
         self._ones, self._others = array("q"), array("q")

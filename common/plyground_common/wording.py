@@ -29,6 +29,14 @@ def megabytes(size: float) -> str:
     return f"{size / 2**20:,.0f} MB"
 
 
+def size_in_words(size: float) -> str:
+    """Unlike `megabytes`, this tells small sizes apart."""
+    if size < 2**10:
+        return count(int(size), "byte")
+    amount, unit = (size / 2**10, "KB") if size < 2**20 else (size / 2**20, "MB")
+    return f"{amount:,.1f}".removesuffix(".0") + f" {unit}"
+
+
 def printable(text: str) -> str:
     """Escape the control characters that a terminal would act on."""
     if text.isprintable():

@@ -12,6 +12,7 @@ RESTORED_FOLDER_VARIABLE = "PLYGROUND_AFRESH"  # The folder to restore after eac
 GAME_VARIABLE = "PLYGROUND_PRELOAD"  # The game to load before any match begins.
 
 INSIDE_VARIABLE = "PLYGROUND_SANDBOXED"  # Set inside, so that errors can be explained.
+COMMAND_FAILED = 3  # The status of `python -m plyground_sandbox` if its command fails.
 FAULT_FILE = "fault"  # In a runner's working folder: why this machine cannot run the agent.
 
 

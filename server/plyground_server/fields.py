@@ -66,6 +66,12 @@ def fitted_to(settings: TournamentSettings, agents: int) -> TournamentSettings:
     return replace(settings, rounds=swiss_table.usual_rounds(max(agents, seats), seats))
 
 
+def for_one_round(settings: TournamentSettings) -> TournamentSettings:
+    """A tournament's game and limits, as a fixed round robin of one round."""
+    settings = replace(settings, time_budget=None, focus=None, seeding=None, top=None)
+    return replace(settings, schedule=ScheduleKind.ROUND_ROBIN, rounds=1, open=False)
+
+
 def check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:
     game = load_game(settings.game)
     for version in field:

@@ -18,6 +18,8 @@ from plyground_server.store.attempts import last_attempt_id
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
+from plyground_server.team_settings import TeamSettings
+from plyground_server.teams.hosting import TeamHosting
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,17 @@ class Host:
     referee: Referee
     server: RpcServer
     machines: Machines
+    teams: TeamHosting
 
 
 @contextlib.asynccontextmanager
 async def open_host(
-    database: str, endpoint: Endpoint, access: Access, capacity: Capacity, trust: Trust
+    database: str,
+    endpoint: Endpoint,
+    access: Access,
+    capacity: Capacity,
+    trust: Trust,
+    team_settings: TeamSettings | None = None,
 ) -> AsyncIterator[Host]:
     """Run a referee during the block. A failure in the background interrupts the block."""
     if not (endpoint.is_loopback or endpoint.tls or endpoint.plaintext):
@@ -55,11 +63,12 @@ async def open_host(
         clock = RefereeClock(asyncio.get_running_loop())
         referee = Referee(store, tasks, clock, machines, capacity, trust, last_id)
         stack.push_async_callback(referee.sessions.close)
-        await server.start(referee, access)
+        teams = TeamHosting(referee, tasks, team_settings or TeamSettings(), access.pseudonyms)
+        await server.start(referee, access, teams)
         if capacity.ray is not None:
             await machines.use_cluster(capacity.ray)
         try:
-            yield Host(referee, server, machines)
+            yield Host(referee, server, machines, teams)
         finally:
             store.stop_waiting()
             if not tasks.failure:

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
@@ -109,6 +110,15 @@ class Program:
     def needs_fresh_process(self, slots: int) -> bool:
         """Whether each match gets a new process."""
         return self.is_sandboxed or self.is_submission or (self.kind == "python" and slots == 1)
+
+
+class LaunchableCode(NamedTuple):
+    """All that makes a launched version, but for its agent's name."""
+
+    label: str
+    program: Program
+    has_fixed_budget: bool
+    max_seats: int
 
 
 def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -25,6 +25,12 @@ OPENINGS = 2000
 HELLO_SECONDS = 10
 WAITING_QUERIES = 2000
 WATCHERS = 1000
+UPLOAD_BYTES = 50 * 2**20  # The most that --upload-size may allow.
+TEAM_DISK_BYTES = 2**40  # Likewise, for --team-disk.
+UPLOAD_SECONDS = 600  # For all of an upload's bytes to arrive.
+TRANSFERS_PER_TEAM = 2  # Uploads that are arriving, and downloads.
+WAITING_UPLOADS = 3  # Of one team, with the one that is being checked.
+WATCHERS_PER_TEAM = 16
 # Events that answer nothing, such as a move for a turn that is over: at once, and each second.
 UNASKED_EVENTS = 4096
 UNASKED_EVENTS_PER_SECOND = 100

@@ -4,6 +4,7 @@ import enum
 import hashlib
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
+from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -46,6 +47,22 @@ class ScheduleKind(enum.StrEnum):
     def has_stages(self) -> bool:
         """Whether it has a fixed field, which is ranked by the points of its rounds or ties."""
         return self in (ScheduleKind.SWISS, ScheduleKind.KNOCKOUT)
+
+
+class UploadState(enum.StrEnum):
+    QUEUED = "queued"
+    UNPACKING = "unpacking"
+    BUILDING = "building"
+    CHECKING = "checking"
+    ENTERED = "entered"
+    FAILED = "failed"
+
+    @property
+    def is_final(self) -> bool:
+        return self in (UploadState.ENTERED, UploadState.FAILED)
+
+
+UNFINISHED = [state for state in UploadState if not state.is_final]
 
 
 class Fixture(NamedTuple):
@@ -157,6 +174,22 @@ class Submission:
     entry: str = ""  # The file that is run.
     problem: str = ""  # Why the submission cannot be entered, if it cannot.
     notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
+
+
+@dataclass(frozen=True)
+class Quota:
+    """A team's limits, and what it has used of them. Sizes are in bytes."""
+
+    deadline: datetime | None
+    has_extension: bool
+    upload_size: int
+    uploads_today: int
+    uploads_per_day: int
+    disk_used: int
+    team_disk: int
+    challenges_this_hour: int
+    challenges_per_hour: int
+    team_size: int
 
 
 def fingerprint(game: str, fixture: Fixture, outcome: Outcome, moves: Iterable[PlayedMove]) -> int:

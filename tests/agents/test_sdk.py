@@ -14,9 +14,8 @@ from plyground_agents.bundles.folders import holds_one_agent
 from plyground_agents.learning.workers import local_workers
 from plyground_agents.spec.parsing import parse_path
 from plyground_app.events import listening
-from plyground_app.hosting.confinement import withheld_imports
 from plyground_app.playing.sandboxing import _shown_output
-from plyground_app.submissions.entries import find_entry
+from plyground_app.submissions.entries import find_entry, withheld_imports
 from plyground_common.errors import PlygroundError
 from plyground_games import IllegalMove, SpecError
 from plyground_sandbox.policy import SandboxUnavailable

@@ -45,7 +45,7 @@ async def test_nobody_hears_of_an_illegal_move_until_all_have_answered(host):
     turn = await second.turn()
     await asyncio.sleep(3)
     assert not second.inbox
-    assert host.referee.live_match(turn.match_id).plies == 0
+    assert host.referee.dispatcher.live_match(turn.match_id).plies == 0
     second.answer(turn, "Y")
     assert (await first.outcome()).result is Result.BOTH_FORFEIT
 

@@ -152,7 +152,8 @@ async def test_spectators_see_the_moves_and_the_thinking_time(host):
     first, _ = await host.begin()
     await first.move("2")
     await sleep(3)
-    (listed,), shown = host.referee.live_matches(10), host.referee.live_match(1)
+    dispatcher = host.referee.dispatcher
+    (listed,), shown = dispatcher.live_matches(10), dispatcher.live_match(1)
     assert (listed.moves, listed.plies, [move.text for move in shown.moves]) == ([], 1, ["2"])
     assert shown.thinking_seconds == pytest.approx(3, abs=0.01)
-    assert host.referee.live_match(2) is None
+    assert dispatcher.live_match(2) is None

@@ -16,7 +16,7 @@ if CAN_FORK:
         [
             "plyground_cli.app",
             "plyground_cli.playing",
-            "plyground_app.tournaments.serving",
+            "plyground_app.serving.server",
             "plyground_app.checking.agents",
             "alembic.command",
             "alembic.config",

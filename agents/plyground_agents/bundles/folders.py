@@ -17,6 +17,7 @@ from plyground_games import SpecError
 MANIFEST = "agent.toml"
 ENTRY = "agent.py"
 _LONGEST_COMMAND = 4000
+_EXAMPLES = {"run": '"stdio:./bot" or run = "cmd:node bot.js"', "build": '"make"'}
 
 
 class Choice(NamedTuple):
@@ -70,10 +71,22 @@ def entry_file(folder: Path) -> Path:
 
 def manifest_command(folder: Path) -> str:
     """Read the command that starts the folder's program."""
+    command = _read_command(folder, "run")
+    if not command.startswith(("cmd:", "stdio:", "uci:")):
+        raise SpecError(f"{folder / MANIFEST} needs a line like run = {_EXAMPLES['run']}.")
+    return command
+
+
+def build_command(folder: Path) -> str:
+    """Read the shell command that builds the folder's program. Empty if it has none."""
+    return _read_command(folder, "build").strip()
+
+
+def _read_command(folder: Path, key: str) -> str:
     path = folder / MANIFEST
-    command = read_toml(path, ["run"]).get("run")
-    if not isinstance(command, str) or not command.startswith(("cmd:", "stdio:", "uci:")):
-        raise SpecError(f'{path} needs a line like run = "stdio:./bot" or run = "cmd:node bot.js".')
+    command = read_toml(path, _EXAMPLES).get(key, "")
+    if not isinstance(command, str):
+        raise SpecError(f"{path} needs a line like {key} = {_EXAMPLES[key]}.")
     if "\0" in command or len(command) > _LONGEST_COMMAND:
         raise SpecError(
             f"The command in {path} may have {_LONGEST_COMMAND:,} characters, and no null one."

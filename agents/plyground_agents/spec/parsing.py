@@ -27,6 +27,7 @@ from plyground_agents.spec.kinds import (
     StoredSpec,
 )
 from plyground_common.errors import require_extra, unknown
+from plyground_common.wording import brief
 from plyground_games import SpecError
 from plyground_sandbox.pins import pin
 
@@ -78,7 +79,7 @@ def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
     command, max_seats = _split_max_seats(folders.manifest_command(folder))
     kind, words, options = _split_command(command)
     if runs_here:
-        words = _resolve_program(words, folder)
+        words = _resolve_program(words, folder, folders.build_command(folder))
     spec = CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
     return replace(spec, max_seats=max_seats)
 
@@ -155,7 +156,7 @@ def _split_command(text: str) -> tuple[str, list[str], str]:
     return kind, words, options
 
 
-def _resolve_program(words: list[str], folder: Path) -> list[str]:
+def _resolve_program(words: list[str], folder: Path, build: str = "") -> list[str]:
     """Expand `~` in a command, and check that its program can be run on this machine."""
     words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
     if not shutil.which(words[0]):
@@ -163,8 +164,11 @@ def _resolve_program(words: list[str], folder: Path) -> list[str]:
     is_path = _is_path(words[0])
     if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
         hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
-        found = _existing_path(folder, words[0])
-        raise SpecError(f"There is no program {words[0]} to run.{hint if found else ''}")
+        if not _existing_path(folder, words[0]):
+            hint = (
+                f" It should be made by the build: {brief(build, 200)}" if build and is_path else ""
+            )
+        raise SpecError(f"There is no program {words[0]} to run.{hint}")
     return words
 
 

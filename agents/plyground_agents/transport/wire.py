@@ -127,7 +127,8 @@ class RefereeError(PlygroundError):
     """A referee refused a call, or could not be reached."""
 
     def __init__(self, address: Address, error: "grpc.RpcError") -> None:
-        self.refused = error.code().name in _REFUSALS
+        self.status = error.code().name
+        self.refused = self.status in _REFUSALS
         message = error.details() or error.code().name
         if error.code().name in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
             message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
@@ -143,7 +144,7 @@ class UnknownToken(RefereeError):
     """The referee that now answers could not prove that it knows an agent's token."""
 
     def __init__(self, address: Address) -> None:
-        self.refused = True
+        self.status, self.refused = "UNAUTHENTICATED", True
         Exception.__init__(
             self,
             f"The referee at {address.server} does not know this agent's token: it has another "

@@ -18,7 +18,7 @@ from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import ResultsReader
 from plyground_app.browsing.searches import Exploration, Search, explore, review
 from plyground_app.browsing.workers import WorkerPool
-from plyground_app.hosting.pages_config import WebConfig
+from plyground_app.hosting.pages_config import RefereeInfo, WebConfig
 from plyground_app.reading.database_source import DatabaseSource
 from plyground_app.reading.sources import open_referee
 from plyground_common.errors import NotFound, WrongState
@@ -92,8 +92,9 @@ class Backend:
     async def _ask_referee(self, request: Callable[[RefereeClient], T]) -> T | None:
         """Call the referee, at a limited rate. Return None if there is none, or the call fails."""
 
-        def send(address: Address) -> T | None:
-            with contextlib.suppress(RefereeError), open_referee(address) as referee:
+        def send(info: RefereeInfo) -> T | None:
+            opening = open_referee(Address(info.address, plaintext=True), info.token)
+            with contextlib.suppress(RefereeError), opening as referee:
                 referee.timeout = limits.REFEREE_CALL_SECONDS
                 return request(referee)
             return None
@@ -102,7 +103,7 @@ class Backend:
             return None
         async with self._referee_lock:
             await asyncio.sleep(limits.SECONDS_BETWEEN_REFEREE_CALLS)
-            return await asyncio.to_thread(send, Address(self.config.referee.address))
+            return await asyncio.to_thread(send, self.config.referee)
 
     async def _status(self) -> Status:
         live = await self._ask_referee(RefereeClient.live_matches) or []

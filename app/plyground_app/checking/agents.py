@@ -1,20 +1,17 @@
-"""Plays each agent briefly, from every seat, to find what is wrong with it."""
+"""Checks the agents and the submissions that a user named, on a referee of their own."""
 
 import asyncio
 import functools
-import itertools
-import re
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import plyground_agents.builtin.sparring
 from plyground_agents.bundles.snapshots import TooLarge
-from plyground_agents.failures import END_FAILED
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
-from plyground_agents.spec.parsing import parse_agent, parse_path
+from plyground_agents.spec.parsing import parse_agent
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
+from plyground_app.checking.trials import AgentTrials, open_trials
 from plyground_app.events import notify, progress
 from plyground_app.hosting.confinement import (
     Confinement,
@@ -22,28 +19,18 @@ from plyground_app.hosting.confinement import (
     check_sandbox,
     confinement_for_agents,
     trust_for,
-    withheld_imports,
 )
-from plyground_app.hosting.entrants import install
+from plyground_app.hosting.entrants import signed_code
 from plyground_app.hosting.referees import scratch_host
 from plyground_app.inputs.game_inference import infer_game
+from plyground_app.submissions.entries import withheld_imports
 from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
-from plyground_common.errors import HostError, Refusal
-from plyground_games import Mover, load_game
-from plyground_games.faults import RulesFault
-from plyground_games.move_lists import positions_along
-from plyground_games.outcomes import Outcome, Reason
+from plyground_common.errors import Refusal
+from plyground_games import load_game
 from plyground_server.host import Host
-from plyground_server.identity import Version
 from plyground_server.launch.docker import image_id
-from plyground_server.records import Attempt, Fixture
-from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import TournamentSettings
-
-_OPPONENT_NAME = "sparring partner"
-_RESIGNATION = r"The \w+ seat resigned\. ?"  # Sparring partners resign a long match.
 
 Spec = LocalSpec | ImageSpec
 Candidate = Spec | AgentCheck  # An agent that cannot even be entered has its result already.
@@ -56,14 +43,13 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
     candidates = _candidates(settings, students)
     check_sandbox(settings, settings, bool(students))
     with progress("Checking", len(candidates), "agents") as advance:
-        async with scratch_host(settings, trust_for(settings)) as host:
+        async with scratch_host(settings, trust_for(settings)) as host, open_trials(host) as trials:
             confinement = await confinement_for_agents(host, settings, game)
             confinements = [confinement] * len(settings.agents)
             confinements += [confinement.for_submissions(settings)] * len(students)
-            sparring = parse_path(Path(plyground_agents.builtin.sparring.__file__))
-            opponent = await install(host, replace(sparring, name=_OPPONENT_NAME))
-            checker = _Checker(host, settings, opponent)
-            semaphore = asyncio.Semaphore(settings.launched_matches)
+            checker = _Checker(host, settings, trials)
+            at_once = math.ceil(settings.launched_matches / settings.cores_for(game.traits))
+            semaphore = asyncio.Semaphore(at_once)
 
             async def check(candidate: Candidate, confinement: Confinement) -> AgentCheck:
                 async with semaphore:
@@ -76,14 +62,12 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
 
 
 class _Checker:
-    def __init__(self, host: Host, settings: CheckSettings, opponent: Version) -> None:
+    def __init__(self, host: Host, settings: CheckSettings, trials: AgentTrials) -> None:
         self._host = host
         self._settings = settings
-        self._opponent = opponent
+        self._trials = trials
         # This reads the files of the game and of the openings, so a class's agents share it.
         self._tournament_for = functools.cache(functools.partial(tournament_settings, settings))
-        self._attempts: dict[int, Attempt] = {}  # The last of each tournament.
-        host.referee.listeners.append(lambda a: self._attempts.update({a.tournament_id: a}))
 
     async def check(self, spec: Spec, confinement: Confinement) -> AgentCheck:
         if confinement.is_unaided and (imports := withheld_imports(spec)):
@@ -95,60 +79,10 @@ class _Checker:
             if reason := spec.refusal(load_game(settings.game)):
                 raise Refusal(f"It cannot play {settings.game}: {reason}.")
             check_confinable(spec, self._settings)
-            version = await install(self._host, spec, confinement)
+            code = await signed_code(self._host, spec, confinement)
         except Refusal as error:
             return _refused(spec.name, error)
-        found = AgentCheck(spec.name, settings.game)
-        seats = load_game(settings.game).traits.all_seats
-        for round, seat in itertools.product(range(1, settings.rounds + 1), seats):
-            seated = tuple(version if each is seat else self._opponent for each in seats)
-            attempt = await self._play(settings, Fixture(round, seated))
-            _add_match(found, attempt, seat)
-            if found.problem:
-                break
-        return found
-
-    async def _play(self, settings: TournamentSettings, fixture: Fixture) -> Attempt:
-        seed = Seed.from_text("check")
-        tournament = await self._host.referee.create_match(settings, fixture, seed)
-        await tournament.ended.wait()
-        return self._attempts.pop(tournament.id)
-
-
-def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:
-    """Add one match to what has been found of the agent in `seat`."""
-    if isinstance(attempt.ending, RulesFault):
-        raise HostError(attempt.ending.cause)
-    if not isinstance(attempt.ending, Outcome):
-        raise HostError(f"A match of {found.agent}'s was void. {attempt.ending.cause}")
-    used = attempt.seats[seat]
-    times = [round(move.seconds, 4) for move in attempt.moves if move.mover is seat]
-    found.matches += 1
-    found.slowest_move_seconds = max([found.slowest_move_seconds, *times])
-    found.cpu_seconds = max(found.cpu_seconds, used.cpu_seconds or 0)
-    found.peak_memory_bytes = max(found.peak_memory_bytes, used.peak_memory or 0)
-    if seat in attempt.ending.at_fault:
-        own = attempt.ending.seats[seat]
-        found.problem = own.reason.value
-        found.detail = re.sub(_RESIGNATION, "", attempt.ending.detail).strip()
-        found.moves = [move.text for move in attempt.moves[: own.left_at]]
-        found.position = _view_after(str(found.game), found.moves, seat)
-        found.output, found.traceback = used.output, used.traceback
-        if own.reason is Reason.ILLEGAL_MOVE and used.traceback:
-            # In a game with hidden information, only the seat's own log names the move.
-            found.detail, found.traceback = f"{found.detail} {used.traceback}", ""
-        found.has_started = used.cpu_seconds is not None
-    elif END_FAILED in used.output:
-        found.problem, found.detail = "end_failed", "Its end() raised an error."
-        after_heading = used.output.partition(END_FAILED)[2].partition("\n")[2]
-        found.traceback = after_heading.partition("\n\n")[0]
-    found.ok = not found.problem
-
-
-def _view_after(spec: str, moves: Sequence[str], seat: Mover) -> str:
-    game = load_game(spec)
-    *_, last = positions_along(game, moves)
-    return game.view(last, seat)
+        return await self._trials.check(spec.name, code, settings, self._settings.rounds)
 
 
 def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Candidate]:

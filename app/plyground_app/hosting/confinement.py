@@ -8,11 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from plyground_agents.bundles.python_source import imports
 from plyground_agents.bundles.snapshots import take_snapshot
-from plyground_agents.spec.kinds import AgentSpec, CommandSpec, ImageSpec, PythonSpec, StoredSpec
+from plyground_agents.spec.kinds import AgentSpec, CommandSpec, ImageSpec, StoredSpec
 from plyground_agents.transport.tokens import config_folder, keep_secret
-from plyground_agents.unaided import WITHHELD, is_withheld
+from plyground_agents.unaided import WITHHELD
 from plyground_app.hosting.settings import IsolationSettings, SandboxSettings
 from plyground_common.errors import Refusal
 from plyground_games import Game
@@ -25,7 +24,7 @@ from plyground_server.launch.probe import code_digest
 from plyground_server.launch.trust import Trust, require_sandbox, temporary_key
 from plyground_server.settings import Capacity
 
-_NO_FILES = take_snapshot({}, b"").archive
+NO_FILES = take_snapshot({}, b"").archive
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Confinement:
         """The label and the program of an image's own command, from the image's id."""
         label = image.removeprefix("sha256:")[:10] + self._label_of_variables()
         return label, Program(
-            (), _NO_FILES, image=image, variables=self.variables, passed_names=self.passed_names
+            (), NO_FILES, image=image, variables=self.variables, passed_names=self.passed_names
         )
 
     def _label_of_variables(self) -> str:
@@ -96,7 +95,7 @@ async def confinement_for_agents(
     name = settings.image or OUR_IMAGE
     image = await image_id(name)
     command = ("{python}", "-m", "plyground_server.launch.probe", game.spec)
-    launch = Launch(Program(command, _NO_FILES, image=image), rules=rules_files(game))
+    launch = Launch(Program(command, NO_FILES, image=image), rules=rules_files(game))
     async with host.machines.run(launch) as probe:
         exit = await probe.wait()
         output = probe.output.take().strip()
@@ -143,15 +142,3 @@ def check_confinable(spec: AgentSpec, settings: IsolationSettings) -> None:
         raise Refusal(f"Nothing can be withheld from {spec.name}, which is an image of its own.")
     if (settings.is_isolated or settings.unaided) and isinstance(spec, StoredSpec):
         raise Refusal(f"{spec.name}@{spec.label} runs as it was stored. Enter its files.")
-
-
-def withheld_imports(spec: AgentSpec) -> list[str]:
-    """Sentences that say which of an agent's files import what `--unaided` withholds."""
-    files = spec.files if isinstance(spec, PythonSpec | CommandSpec) else {}
-    found = {
-        (name, ".".join(module.split(".")[:2]))
-        for name, path in files.items()
-        if path.suffix == ".py"
-        for module in filter(is_withheld, imports(path))
-    }
-    return [f"{name} imports our {module}." for name, module in sorted(found)]

@@ -31,7 +31,14 @@ from plyground_common.errors import Refusal
 from plyground_games import SpecError, load_game
 from plyground_sandbox.environment import inherited
 from plyground_server.host import Host
-from plyground_server.identity import LOCAL_PREFIX, SDK_COMMAND, Program, Version, normalized_name
+from plyground_server.identity import (
+    LOCAL_PREFIX,
+    SDK_COMMAND,
+    LaunchableCode,
+    Program,
+    Version,
+    normalized_name,
+)
 from plyground_server.launch.docker import image_id
 from plyground_server.store import agents
 
@@ -97,6 +104,13 @@ async def install(
     host: Host, spec: LocalSpec | ImageSpec, confinement: Confinement = UNCONFINED
 ) -> Version:
     """Store an agent's code, or its image's id, as a version that the referee can launch."""
+    code = await signed_code(host, spec, confinement)
+    return await host.referee.store.write(agents.add_program, spec.name, *code)
+
+
+async def signed_code(
+    host: Host, spec: LocalSpec | ImageSpec, confinement: Confinement = UNCONFINED
+) -> LaunchableCode:
     if isinstance(spec, ImageSpec):
         label, program = confinement.apply_to_image(await image_id(spec.image))
         if spec.max_seats > 2:
@@ -104,14 +118,7 @@ async def install(
     else:
         label, program = await asyncio.to_thread(program_of, spec, confinement)
     program = await asyncio.to_thread(host.referee.programs.trust.signed, program)
-    return await host.referee.store.write(
-        agents.add_program,
-        spec.name,
-        LOCAL_PREFIX + label,
-        program,
-        spec.has_fixed_budget,
-        spec.max_seats,
-    )
+    return LaunchableCode(LOCAL_PREFIX + label, program, spec.has_fixed_budget, spec.max_seats)
 
 
 def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]:

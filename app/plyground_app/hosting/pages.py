@@ -37,7 +37,15 @@ def pages_beside(
     if config is None:
         return contextlib.nullcontext()
     port = host.server.endpoint.port if access.takes_remote_agents else None
-    referee = RefereeInfo(str(host.server.local_endpoint), port, bool(access.join_code))
+    referee = RefereeInfo(
+        str(host.server.local_endpoint),
+        port,
+        needs_join_code=bool(access.join_code),
+        token=access.pages_token,
+        is_private=access.is_private,
+        takes_uploads=host.teams.settings.uploads,
+        has_roster=bool(host.teams.settings.roster),
+    )
     return serve_pages(config._replace(referee=referee))
 
 

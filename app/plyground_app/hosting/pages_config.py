@@ -13,6 +13,10 @@ class RefereeInfo(NamedTuple):
     address: str  # On this machine, without TLS.
     port: int | None  # The port for remote agents, or None if the referee takes none.
     needs_join_code: bool = False
+    token: str = ""  # With it, the pages may read a private referee's live matches.
+    is_private: bool = False  # Whether results need a sign-in.
+    takes_uploads: bool = False
+    has_roster: bool = False
 
 
 class WebConfig(NamedTuple):

@@ -45,8 +45,8 @@ def endpoint_for(network: NetworkSettings, usual_port: int = 0) -> Endpoint:
     return Endpoint(network.host, port, tls)
 
 
-def join_code_for(network: NetworkSettings) -> str:
-    if not network.join_code_file and Endpoint(network.host).is_loopback:
+def join_code_for(network: NetworkSettings, *, is_private: bool = False) -> str:
+    if not (network.join_code_file or is_private) and Endpoint(network.host).is_loopback:
         return ""
     path = network.join_code_file or config_folder() / "join-code"
     code = keep_secret(path)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from plyground_app.reading.settings import DatabaseSettings, TlsSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
+from plyground_server.team_settings import TeamSettings
 
 
 def one_item(text: str) -> list[str]:
@@ -117,7 +118,7 @@ class HostSettings(DatabaseSettings, NetworkSettings, PageSettings):
     is_temporary: ClassVar[bool] = False  # If so, the database will not be there to resume from.
 
 
-class ServerSettings(HostSettings):
+class ServerSettings(HostSettings, TeamSettings):
     """The settings of `serve`'s referee, which runs until it is stopped."""
 
     admin_token_file: Path | None = setting(
@@ -128,4 +129,5 @@ class ServerSettings(HostSettings):
     @property
     def asks_for_referee(self) -> bool:
         for_referee = (self.port, self.metrics_port, self.admin_token_file)
-        return self.web is False or any(value is not None for value in for_referee)
+        has_teams = bool(self.part(TeamSettings).changed())
+        return self.web is False or has_teams or any(value is not None for value in for_referee)

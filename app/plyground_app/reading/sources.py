@@ -16,6 +16,7 @@ from plyground_server.identity import Pseudonyms
 if TYPE_CHECKING:
     from plyground_app.reading.database_source import DatabaseSource
     from plyground_server.rpc.client import RefereeClient
+    from plyground_server.rpc.team_client import TeamClient
 
 # The two have the same methods for reading. A tournament id of 0 means the latest.
 Source: TypeAlias = "DatabaseSource | RefereeClient"
@@ -64,6 +65,16 @@ def open_referee(address: Address, token: str = "") -> Iterator["RefereeClient"]
         address.check_private()
     with address.calling() as channel:
         yield RefereeClient(channel, bearer(token) if token else None)
+
+
+@contextlib.contextmanager
+def open_teams(address: Address, token: str) -> Iterator["TeamClient"]:
+    """Like `open_referee`, with the calls that a person or the admin makes about teams."""
+    from plyground_server.rpc.team_client import TeamClient
+
+    address.check_private()
+    with address.calling() as channel:
+        yield TeamClient(channel, bearer(token))
 
 
 def admin_token(address: Address, file: Path | None) -> str:

@@ -49,7 +49,7 @@ def verify(db: str, tournament_id: int | None = None, *, trust_rules: bool = Fal
     with open_database(db, trust_rules=trust_rules) as source:
         source.database.check_integrity()
         session = source.session
-        ids = [tournament_id] if tournament_id else tournament_ids(session)
+        ids = [tournament_id] if tournament_id else tournament_ids(session, with_challenges=True)
         rows = [tournaments.find(session, id) for id in ids]
         with progress("Replaying", sum(row.matches_played for row in rows)) as advance:
             for row in rows:

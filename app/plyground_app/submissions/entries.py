@@ -1,10 +1,15 @@
 """Finds the file to run in one student's folder, and notes whatever was guessed or left out."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground_agents.bundles.folders import choose_entry
+from plyground_agents.bundles.python_source import imports
 from plyground_agents.bundles.snapshots import files_under
+from plyground_agents.spec.kinds import AgentSpec, CommandSpec, LocalSpec, PythonSpec
+from plyground_agents.spec.parsing import parse_bundle
+from plyground_agents.unaided import is_withheld
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 
@@ -36,3 +41,22 @@ def find_entry(folder: Path, expected_name: str) -> Entry:
     if outside := [path for path in files if not path.is_relative_to(choice.path.parent)]:
         notes.append(f"Left out, because they are outside the folder of {name}: {listed(outside)}.")
     return Entry(choice.path, bool(choice.alternatives), notes)
+
+
+def agent_at(entry: Path, id: str, *, runs_here: bool) -> LocalSpec:
+    if entry.suffix.lower() == ".py":
+        # Rename the file, since Python does not import a `.PY` file.
+        entry = entry.replace(entry.with_suffix(".py"))
+    return replace(parse_bundle(entry, runs_here=runs_here), name=id, was_named=True)
+
+
+def withheld_imports(spec: AgentSpec) -> list[str]:
+    """Sentences that say which of an agent's files import what `--unaided` withholds."""
+    files = spec.files if isinstance(spec, PythonSpec | CommandSpec) else {}
+    found = {
+        (name, ".".join(module.split(".")[:2]))
+        for name, path in files.items()
+        if path.suffix == ".py"
+        for module in filter(is_withheld, imports(path))
+    }
+    return [f"{name} imports our {module}." for name, module in sorted(found)]

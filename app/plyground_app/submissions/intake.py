@@ -8,9 +8,7 @@ from pathlib import Path
 from plyground_agents.bundles.folders import holds_one_agent
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
-from plyground_agents.spec.parsing import parse_bundle
-from plyground_app.hosting.confinement import withheld_imports
-from plyground_app.submissions.entries import find_entry
+from plyground_app.submissions.entries import agent_at, find_entry, withheld_imports
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
 from plyground_app.submissions.file_names import parse_platform_names
 from plyground_app.submissions.ids import natural_order
@@ -19,9 +17,6 @@ from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission
-
-_MOST_NOTES = 10
-_MOST_NAMES_IN_A_NOTE = 100
 
 
 @dataclass(frozen=True)
@@ -102,7 +97,7 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
         path, has_several_agents, entry_notes = find_entry(folder, entry)
         notes += entry_notes
         entry_path = path.relative_to(folder).as_posix()
-        agent = _agent_at(path, id, runs_here)
+        agent = agent_at(path, id, runs_here=runs_here)
         notes += withheld_imports(agent)
     except SpecError as error:
         problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The submission")
@@ -113,30 +108,6 @@ def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: 
         cause = brief(repr(error).replace(f"{folder}/", ""), 100)
         problem = f"The submission cannot be read ({cause})."
     is_late = any(upload.parsed.is_late for upload in uploads)
-    all_notes = _limit_notes([*_note_on_left_out(unpacker.left_out), *notes])
-    submission = Submission(id, name, is_late, entry_path, problem, all_notes)
+    submission = Submission(id, name, is_late, entry_path, problem, unpacker.all_notes())
     files = tuple(sorted({upload.member.parts[0] for upload in uploads}))
     return Student(submission, None if problem else agent, files, is_too_large, has_several_agents)
-
-
-def _agent_at(entry: Path, id: str, runs_here: bool) -> LocalSpec:
-    if entry.suffix.lower() == ".py":
-        # Rename the file, since Python does not import a `.PY` file.
-        entry = entry.replace(entry.with_suffix(".py"))
-    return replace(parse_bundle(entry, runs_here=runs_here), name=id, was_named=True)
-
-
-def _note_on_left_out(names: list[str]) -> Iterator[str]:
-    listed = [brief(name, 100) for name in names[:_MOST_NAMES_IN_A_NOTE]]
-    if len(names) > len(listed):
-        listed.append(f"and {len(names) - len(listed):,} more")
-    if listed:
-        yield f"Left out (documents, hidden files or virtual environments): {', '.join(listed)}."
-
-
-def _limit_notes(notes: list[str]) -> tuple[str, ...]:
-    """Keep the first notes and the last one, and say how many were between them."""
-    if len(notes) <= _MOST_NOTES:
-        return tuple(notes)
-    omitted = f"{len(notes) - _MOST_NOTES:,} more notes are not shown."
-    return (*notes[: _MOST_NOTES - 1], omitted, notes[-1])

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +22,8 @@ from plyground_app.submissions.ids import natural_order
 from plyground_common.files import draft_beside
 from plyground_common.wording import brief, megabytes
 
+_MOST_NOTES = 10
+_MOST_NAMES_IN_A_NOTE = 100
 MAX_NESTING = 3
 MAX_UNPACKED = 2 * MAX_BYTES  # An archive counts, and so does what comes out of it.
 
@@ -73,6 +75,10 @@ class Unpacker:
                     data_files.append(path[0])
             self._add(member._replace(parts=path), nesting=0)
         _restore_data_file_names(data_files, self._folder)
+
+    def all_notes(self) -> tuple[str, ...]:
+        """The notes, with one on what was left out. A long list is shortened."""
+        return _limit_notes([*_note_on_left_out(self.left_out), *self.notes])
 
     def _add(self, member: Member, nesting: int) -> None:
         name, path = member.parts[-1], "/".join(member.parts)
@@ -155,3 +161,19 @@ def _restore_data_file_names(names: Collection[str], folder: Path) -> None:
         if original.encode() in code and name.encode() not in code and originals[original] == 1:
             with contextlib.suppress(OSError):
                 (folder / name).replace(folder / original)
+
+
+def _note_on_left_out(names: list[str]) -> Iterator[str]:
+    listed = [brief(name, 100) for name in names[:_MOST_NAMES_IN_A_NOTE]]
+    if len(names) > len(listed):
+        listed.append(f"and {len(names) - len(listed):,} more")
+    if listed:
+        yield f"Left out (documents, hidden files or virtual environments): {', '.join(listed)}."
+
+
+def _limit_notes(notes: list[str]) -> tuple[str, ...]:
+    """Keep the first notes and the last one, and say how many were between them."""
+    if len(notes) <= _MOST_NOTES:
+        return tuple(notes)
+    omitted = f"{len(notes) - _MOST_NOTES:,} more notes are not shown."
+    return (*notes[: _MOST_NOTES - 1], omitted, notes[-1])

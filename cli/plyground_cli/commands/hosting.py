@@ -36,7 +36,7 @@ def serve(
     Example: plyground serve --game connect4 --agent alphabeta --open
     """
     from plyground_app.hosting.pages import serve_stored_results
-    from plyground_app.tournaments import serving
+    from plyground_app.serving import server
     from plyground_cli.signals import Terminated, run_async
     from plyground_cli.views.standings import show_leaderboard
 
@@ -47,7 +47,7 @@ def serve(
         work = serve_stored_results(hosting, trust_rules=trust_rules)
     else:
         show_standings = partial(show_leaderboard, format=Format.TABLE)
-        work = serving.serve(settings, hosting, show_standings, trust_rules=trust_rules)
+        work = server.serve(settings, hosting, show_standings, trust_rules=trust_rules)
     show_logs(everything=not read_only)
     with contextlib.suppress(Terminated):
         run_async(work)

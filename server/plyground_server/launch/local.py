@@ -122,6 +122,11 @@ class LocalMachine(Machine):
         self._scanner = ProcessScanner(known=set(psutil.pids()))
         self._reaper = Reaper(environment.inherited())
 
+    @property
+    def scratch(self) -> Path:
+        """A folder that is removed when this machine closes, or the referee is killed."""
+        return self._reaper.scratch
+
     def find_children(self) -> None:
         self._scanner.refresh()
 

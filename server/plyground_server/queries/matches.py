@@ -14,16 +14,16 @@ from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
 from plyground_server.limits import check_length
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
-from plyground_server.store import tournaments
+from plyground_server.store import agents, tournaments
 from plyground_server.store.models import (
     LogRow,
     MatchRow,
     SeatRow,
     TournamentRow,
-    VersionRow,
     VoidAttemptRow,
 )
 from plyground_server.store.tournaments import Entry, has_seated
+from plyground_server.store.uploads import team_versions
 
 
 class MatchFilter(NamedTuple):
@@ -64,7 +64,7 @@ def read_match(session: Session, match_id: int) -> Match:
 
 
 def read_logs(session: Session, match_id: int, *, only_of: str | None = None) -> list[SeatLog]:
-    """Read a match's logs. `only_of` names a remote agent, which may read only its own."""
+    """Read a match's logs. `only_of` names a team, which may read only its own."""
     row = find_match(session, match_id)
     seats = ALL_SEATS if only_of is None else _own_seats(session, row, only_of)
     logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
@@ -157,9 +157,11 @@ class _MatchBuilder:
 
 
 def _own_seats(session: Session, row: MatchRow, agent: str) -> list[Mover]:
-    """The seats in which a remote agent played a match."""
-    versions = [session.get_one(VersionRow, id).version() for id in row.lineup]
-    seats = [Mover(i) for i, v in enumerate(versions) if v.agent == agent and not v.is_local]
+    team = agents.find(session, agent)
+    if team.withdrawn:
+        raise Denied(agents.WITHDRAWN)
+    own = set(session.scalars(team_versions(team)))
+    seats = [Mover(seat) for seat, id in enumerate(row.lineup) if id in own]
     if not seats:
         raise Denied(f"{agent} did not play match {row.id}, so it may not read its logs.")
     return seats

@@ -21,7 +21,7 @@ from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
 from plyground_server.store.derived_models import RatingRow
-from plyground_server.store.models import TournamentRow
+from plyground_server.store.models import IS_LISTED, TournamentRow
 from plyground_server.store.ratings import field_of, method_for, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals
 
@@ -105,7 +105,7 @@ def tournaments_in_scope(session: Session, tournament_id: int, game: str) -> lis
     if not game:
         return [tournaments.find(session, tournament_id).id]
     game = load_game(game).spec
-    ids = sorted(session.scalars(select(TournamentRow.id).filter_by(game=game)))
+    ids = sorted(session.scalars(select(TournamentRow.id).filter_by(game=game).where(IS_LISTED)))
     if not ids:
         played = ", ".join(sorted(set(session.scalars(select(TournamentRow.game))))) or "none"
         raise NotFound(f"No tournament has played {game}. Games played: {played}.")

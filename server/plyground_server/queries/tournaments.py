@@ -8,7 +8,7 @@ from plyground_server.results.tournaments import Tournament
 from plyground_server.schedule.kinds import count_matches
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import tournaments
-from plyground_server.store.models import ChosenGroupRow, MatchRow, TournamentRow
+from plyground_server.store.models import IS_LISTED, ChosenGroupRow, MatchRow, TournamentRow
 from plyground_server.store.totals import count_matches_with
 
 _PUBLIC_SETTINGS = [
@@ -18,8 +18,9 @@ _PUBLIC_SETTINGS = [
 ]
 
 
-def tournament_ids(session: Session) -> list[int]:
-    return list(session.scalars(select(TournamentRow.id).order_by(TournamentRow.id)))
+def tournament_ids(session: Session, *, with_challenges: bool = False) -> list[int]:
+    query = select(TournamentRow.id).order_by(TournamentRow.id)
+    return list(session.scalars(query if with_challenges else query.where(IS_LISTED)))
 
 
 def revisions(session: Session) -> int:

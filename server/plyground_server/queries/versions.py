@@ -11,6 +11,7 @@ from plyground_server.identity import normalized_name
 from plyground_server.queries.matches import left_by
 from plyground_server.store.agents import version_rows
 from plyground_server.store.models import (
+    IS_LISTED,
     AgentRow,
     EntryRow,
     MatchRow,
@@ -67,7 +68,7 @@ def latest_entries(
     """An agent's latest entries in tournaments. `only` limits them to some tournaments."""
     columns = select(VersionRow.id, shown_label(session), TournamentRow.id, TournamentRow.game)
     query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow).join(TournamentRow)
-    query = query.where(shown_name(session) == agent)
+    query = query.where(shown_name(session) == agent, IS_LISTED)
     if only is not None:
         query = query.where(TournamentRow.id.in_(only))
     query = query.order_by(TournamentRow.id.desc(), VersionRow.id.desc()).limit(_ENTRIES_SHOWN)

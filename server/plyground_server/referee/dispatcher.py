@@ -1,13 +1,15 @@
 """Starts matches as agents become free, and tracks each one until it is stored."""
 
 import asyncio
+import contextlib
 import itertools
-from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
 
 from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
-from plyground_server.records import Attempt, Fixture, ScheduleKind
+from plyground_server.limits import LARGEST_ID
+from plyground_server.records import Attempt, Fixture, MatchSnapshot, ScheduleKind
 from plyground_server.referee.recorder import Recorder
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.running_match import RunningMatch
@@ -28,25 +30,36 @@ class Dispatcher:
         sessions: SessionRegistry,
         capacity: Capacity,
         last_id: int,
+        wake: Callable[[], None],
     ) -> None:
         self.matches: dict[int, RunningMatch] = {}
         self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
+        self.trials: list[Tournament] = []
+        self.uploading_agents: set[str] = set()  # None of these may take every core.
         self.recorder = Recorder(store, tasks, self.matches, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
         self._max_launched_matches = capacity.launched_matches
         self._cores_for = capacity.cores_for
         self._launched_matches: set[RunningMatch] = set()  # Each has a launched agent.
         self._cores_in_use = 0  # By those matches.
+        self._reserved_cores = 0
+        self._matches_by_agent: Counter[str] = Counter()  # Counts those matches too.
         self._polled_matches: set[RunningMatch] = set()  # Their CPU waits can be read locally.
         self._is_on_ray = bool(capacity.ray)
         self._sessions = sessions
+        self._wake = wake
         self._ids = itertools.count(last_id + 1)
+        self._trial_ids = itertools.count(LARGEST_ID, -1)  # So that stored ids have no gaps.
         self._tasks = tasks
         self._has_removed = asyncio.Event()
 
     def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
-        """Start every match that can be played now, taking the tournaments in rotation."""
-        waiting = list(tournaments.values()) if self._has_room else []
+        """Start every match that can be played now, taking the tournaments in rotation.
+
+        Trials come first, and then challenges.
+        """
+        challenges_first = sorted(tournaments.values(), key=lambda each: not each.challenger)
+        waiting = [*self.trials, *challenges_first] if self._has_room else []
         queue = deque((each, self._free_versions(each)) for each in waiting)
         absent = {each: self._absent_versions(each) for each in waiting}
         while queue and self._has_room:
@@ -54,11 +67,30 @@ class Dispatcher:
             idle = self._sessions.launcher.idle_versions()
             if fixture := tournament.start_next(free, idle, absent[tournament]):
                 match = self._start(tournament, fixture)
-                tournaments.move_to_end(tournament.id)
+                if not tournament.is_trial:
+                    tournaments.move_to_end(tournament.id)
                 queue.append((tournament, free))
                 self._remove_busy_versions(queue, match)
         for tournament in tournaments.values():
             self.recorder.record_groups(tournament.id, tournament.take_chosen())
+
+    @contextlib.contextmanager
+    def reserving_core(self) -> Iterator[None]:
+        """Start one match fewer during the block, to leave a core for other work or a trial."""
+        self._reserved_cores += 1
+        try:
+            yield
+        finally:
+            self._reserved_cores -= 1
+
+    def live_matches(self, limit: int) -> list[MatchSnapshot]:
+        """Return the oldest matches in play, without their moves."""
+        shown = (match for match in self.matches.values() if not match.tournament.is_trial)
+        return [match.snapshot(with_moves=False) for match in itertools.islice(shown, limit)]
+
+    def live_match(self, match_id: int) -> MatchSnapshot | None:
+        match = self.matches.get(match_id)
+        return match.snapshot(with_moves=True) if match and not match.tournament.is_trial else None
 
     def poll_cpu_waits(self) -> None:
         for match in self._polled_matches:
@@ -104,7 +136,7 @@ class Dispatcher:
             free -= {version for version in affected if not self._can_play(tournament, version)}
 
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
-        if version.is_local and self._cores_in_use >= self._max_launched_matches:
+        if version.is_local and not self._has_core_for(tournament, version):
             return False
         seats = tournament.traits.seats
         copies = seats - 1 if version in tournament.references else 1
@@ -114,17 +146,33 @@ class Dispatcher:
         last_seen = self._sessions.last_seen(version)
         return not tournament.settings.open and tournament.has_waited_enough(last_seen)
 
+    def _has_core_for(self, tournament: Tournament, version: Version) -> bool:
+        if tournament.is_trial:
+            return True
+        if self._cores_in_use >= max(1, self._max_launched_matches - self._reserved_cores):
+            return False
+        share = max(1, self._max_launched_matches - 1)
+        if tournament.challenger:
+            return len(tournament.in_play) < share
+        agent = version.agent
+        return agent not in self.uploading_agents or self._matches_by_agent[agent] < share
+
+    def _count_cores(self, match: RunningMatch, change: int) -> None:
+        if not match.tournament.is_trial:
+            self._cores_in_use += change * self._cores_for(match.tournament.traits)
+            self._matches_by_agent.update({v.agent: change for v in match.fixture.seated})
+
     def _start(self, tournament: Tournament, fixture: Fixture) -> RunningMatch:
         sessions: list[AgentSession] = []
         for version in fixture.seated:
             config = tournament.process_config(version)
             sessions.append(self._sessions.claim(version, config, sessions))
-        id = next(self._ids)
+        id = next(self._trial_ids if tournament.is_trial else self._ids)
         match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self.recorder.record)
         self.matches[id] = match
         if any(session.is_launched for session in sessions):
             self._launched_matches.add(match)
-            self._cores_in_use += self._cores_for(tournament.traits)
+            self._count_cores(match, +1)
         for session in sessions:
             if session.is_launched:
                 if session.slots == 1 and not self._is_on_ray:
@@ -138,11 +186,15 @@ class Dispatcher:
         match = self.matches.pop(attempt.id)
         if match in self._launched_matches:
             self._launched_matches.remove(match)
-            self._cores_in_use -= self._cores_for(match.tournament.traits)
+            self._count_cores(match, -1)
         self._polled_matches.discard(match)
         match.tournament.note_stored(attempt)
         for session in match.sessions:
             self._sessions.release(session, match.id)
-        for listener in self.listeners:
-            listener(attempt)
+        if not match.tournament.is_trial:
+            for listener in self.listeners:
+                listener(attempt)
+        elif not match.tournament.matches_left:
+            match.tournament.ended.set()
+        self._wake()
         self._has_removed.set()

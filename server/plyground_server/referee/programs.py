@@ -43,6 +43,13 @@ class Programs:
                 brief(", ".join(unsigned), 200),
             )
 
+    async def admit_unstored(self, version: Version, program: Program) -> None:
+        """Admit a version of a trial. Its id is negative, and its files stay in memory."""
+        self._admitted[version] = await asyncio.to_thread(self._checked, version, program)
+
+    def forget(self, version: Version) -> None:
+        del self._admitted[version]
+
     def new_session(
         self, version: Version, clock: RefereeClock, config: ProcessConfig
     ) -> LaunchedSession:
@@ -50,8 +57,10 @@ class Programs:
         return LaunchedSession(version, clock, self._capacity.slots, program, config)
 
     async def launch_for(self, session: LaunchedSession, token: str) -> Launch:
-        stored = await self._store.read(agents.load_program, session.version)
-        program = await asyncio.to_thread(self.trust.applied, session.version.agent, stored)
+        version, program = session.version, session.program
+        if version.id > 0:
+            stored = await self._store.read(agents.load_program, version)
+            program = await asyncio.to_thread(self.trust.applied, version.agent, stored)
         memory, has_cpu_limit, game = session.config
         return Launch(
             program,
@@ -68,10 +77,14 @@ class Programs:
     def _admit(self, session: Session, version: Version) -> bool:
         """Return True if the program is sandboxed only because this user did not store it."""
         stored = agents.load_program(session, version)
+        program = self._checked(version, stored)
+        self._admitted[version] = replace(program, snapshot=b"")
+        return program.is_sandboxed and not stored.is_sandboxed
+
+    def _checked(self, version: Version, stored: Program) -> Program:
         program = self.trust.applied(version.agent, stored)
         if program.is_sandboxed and not self._capacity.ray:  # Each node checks for itself.
             require_sandbox()
         if changed := changed_pin(program.pinned):
             raise Refusal(f"{changed}.")
-        self._admitted[version] = replace(program, snapshot=b"")
-        return program.is_sandboxed and not stored.is_sandboxed
+        return program

@@ -74,7 +74,9 @@ class Recorder:
             ]
             self._queue.clear()
             groups, self._groups = self._groups, []
-            await self._store.write(_commit, groups, [attempt for _, attempt in batch])
+            to_store = [attempt for match, attempt in batch if not match.tournament.is_trial]
+            if groups or to_store:
+                await self._store.write(_commit, groups, to_store)
             for match, attempt in batch:
                 self._announce(match, attempt)
 
@@ -100,7 +102,7 @@ class Recorder:
 
     async def _store_final_output(self, match: RunningMatch, attempt: Attempt) -> None:
         outputs = await asyncio.gather(*map(_final_output, match.sessions))
-        if any(outputs):
+        if any(outputs) and not match.tournament.is_trial:
             await self._store.write(attempts.add_output, attempt.id, outputs)
         self._on_stored(attempt.with_output(outputs))
 

@@ -3,15 +3,12 @@
 import asyncio
 import contextlib
 import logging
-import secrets
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
-from plyground.proofs import hash_token
-from plyground_common.errors import Denied, OverLimit, Refusal, Taken, Unauthenticated, WrongState
+from plyground_common.errors import Denied, OverLimit, Refusal, Taken, WrongState
 from plyground_games import Game
 from plyground_server.fields import (
     check_copies,
@@ -23,13 +20,14 @@ from plyground_server.fields import (
 from plyground_server.identity import Version, normalized_name
 from plyground_server.launch.machine import Machine
 from plyground_server.launch.trust import Trust
-from plyground_server.records import Fixture, MatchSnapshot, ScheduleKind, State
+from plyground_server.records import Fixture, ScheduleKind, State
 from plyground_server.referee.clock import RefereeClock
 from plyground_server.referee.dispatcher import Dispatcher
 from plyground_server.referee.programs import Programs
 from plyground_server.referee.rater import Rater
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.tournament import Tournament
+from plyground_server.referee.trials import Trials
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity, TournamentSettings
 from plyground_server.store import agents, tournaments
@@ -64,9 +62,9 @@ class Referee:
         self._tasks = tasks
         self._capacity = capacity
         self._admitted: dict[str, Version] = {}  # Each remote agent's current version.
-        self.dispatcher = Dispatcher(store, tasks, self.sessions, capacity, last_id)
+        self.dispatcher = Dispatcher(store, tasks, self.sessions, capacity, last_id, self.wake)
+        self.trials = Trials(self.programs, self.sessions, self.dispatcher, clock, self.wake)
         self.listeners = self.dispatcher.listeners  # Called with each stored attempt.
-        self.listeners.append(lambda _: self.wake())
         self.clock.listeners.append(lambda _: self.dispatcher.poll_cpu_waits())
         self.rater = Rater(store, clock)
         self._field_lock = asyncio.Lock()  # Held while a tournament's field changes.
@@ -83,6 +81,7 @@ class Referee:
         field: Sequence[Version],
         seed: Seed,
         references: Sequence[Version] = (),
+        challenger: str = "",
     ) -> Tournament:
         """Start a tournament. If there are references, the field plays only against them."""
         check_field(settings, list(map(str, field)), list(map(str, references)))
@@ -92,7 +91,9 @@ class Referee:
         check_references(settings, references)
         await self.programs.admit([*field, *references])
         async with self._field_lock:
-            saved = await self.store.write(tournaments.create, settings, seed, field, references)
+            saved = await self.store.write(
+                tournaments.create, settings, seed, field, references, challenger
+            )
             return await self._add(Tournament(saved, self.clock, is_new=True))
 
     async def create_match(
@@ -155,15 +156,9 @@ class Referee:
     async def enter(self, tournament: Tournament, versions: Sequence[Version]) -> None:
         await self.programs.admit(versions)
         async with self._field_lock:
+            await self.store.read(agents.check_not_withdrawn, [v.agent for v in versions])
             await self._enter(tournament, versions)
         self.wake()
-
-    async def rotate_token(self, name: str) -> str:
-        """Give an agent a new token, and end the streams that used the old one."""
-        name, token = normalized_name(name), secrets.token_hex(16)
-        await self.store.write(agents.set_token, name, hash_token(token))
-        self.sessions.expel(name, Unauthenticated("The admin has replaced this agent's token."))
-        return token
 
     async def withdraw(self, name: str) -> list[int]:
         """Withdraw an agent, and return the ids of the tournaments that it was removed from."""
@@ -176,15 +171,6 @@ class Referee:
         self.wake()
         self.sessions.expel(name, Denied(agents.WITHDRAWN))
         return sorted({tournament.id for tournament, _ in entries})
-
-    def live_matches(self, limit: int) -> list[MatchSnapshot]:
-        """Return the oldest matches in play, without their moves."""
-        matches = islice(self.dispatcher.matches.values(), limit)
-        return [match.snapshot(with_moves=False) for match in matches]
-
-    def live_match(self, match_id: int) -> MatchSnapshot | None:
-        match = self.dispatcher.matches.get(match_id)
-        return match.snapshot(with_moves=True) if match else None
 
     def wake(self) -> None:
         """Check soon whether a match can start, or a tournament has finished."""
@@ -224,7 +210,7 @@ class Referee:
     async def _add(self, tournament: Tournament) -> Tournament:
         self.tournaments[tournament.id] = tournament
         verb = "Started" if tournament.is_new else "Took up"
-        log.info("%s tournament %d (%.60s).", verb, tournament.id, tournament.settings.game)
+        log.info("%s %s (%.60s).", verb, tournament, tournament.settings.game)
         with contextlib.suppress(OverLimit):
             for version in self.sessions.remote_versions():
                 if tournament.takes_latecomers and not tournament.versions_of(version.agent):
@@ -265,7 +251,7 @@ class Referee:
     async def _change(self, tournament: Tournament, state: State, verb: str) -> None:
         tournament.state = state
         await self.store.write(tournaments.set_state, tournament.id, state, tournament.closed)
-        log.info("%s tournament %d.", verb, tournament.id)
+        log.info("%s %s.", verb, tournament)
         self.wake()
 
     def _end(self, tournament: Tournament, state: State) -> None:

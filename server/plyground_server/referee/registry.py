@@ -142,6 +142,19 @@ class SessionRegistry:
                 session.end_stream(refusal)
                 self._stop(session)
 
+    def drop_streams(self, agent: str) -> None:
+        """Have an agent connect again, and so be admitted again. Its matches go on."""
+        for session in self._all():
+            if session.version.agent == agent and not session.is_launched:
+                session.end_stream(Dropped("The agent's team has changed."))
+
+    def forget(self, version: Version) -> None:
+        """Stop the processes of a version that will never play again."""
+        for session in list(self._sessions.get(version, ())):
+            session.abandon_matches(Void("The trial was stopped.", may_recur=False))
+            self._stop(session)
+        self._left_at.pop(version, None)
+
     async def close(self) -> None:
         for session in self._all():
             if not session.is_launched:

@@ -178,6 +178,7 @@ class LaunchedSession(AgentSession):
     ) -> None:
         self.has_process_per_match = program.needs_fresh_process(slots)
         super().__init__(version, clock, 1 if self.has_process_per_match else slots)
+        self.program = program
         self.config = config
         self.has_runner = program.kind != "cmd"  # The SDK's runner starts any match's own process.
         self.match_process_exited = asyncio.Event()

@@ -32,12 +32,15 @@ from plyground_server.store.tournaments import SavedTournament
 log = logging.getLogger(__name__)
 
 _OPENINGS_KEPT = 1024
+TRIAL_ID = 0  # Of every tournament that is a trial, and so is not stored.
 MAX_ATTEMPTS = 3  # At one fixture, if faults of the rules or the host keep voiding it.
 
 
 class Tournament:
     def __init__(self, saved: SavedTournament, clock: RefereeClock, *, is_new: bool) -> None:
         self.id = saved.id
+        self.is_trial = saved.id == TRIAL_ID
+        self.challenger = saved.challenger
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
         self.traits = self.game.traits
@@ -53,6 +56,7 @@ class Tournament:
         self.in_play: set[Fixture] = set()  # Started, and not yet stored.
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.rules_fault = ""  # The first error in the rules, which `run` reports at the end.
+        self.last_attempt: Attempt | None = None
         self.ended = asyncio.Event()
 
         self._opening = lru_cache(_OPENINGS_KEPT)(self.seeds.opening)
@@ -70,6 +74,9 @@ class Tournament:
         self._schedule.restore(saved.progress)
         schedule = self._schedule
         self.comparison = schedule.comparison if isinstance(schedule, ComparisonSchedule) else None
+
+    def __str__(self) -> str:
+        return f"challenge {self.id}" if self.challenger else f"tournament {self.id}"
 
     @property
     def takes_latecomers(self) -> bool:
@@ -188,6 +195,7 @@ class Tournament:
     def note_stored(self, attempt: Attempt) -> None:
         """Count a stored attempt. The fixture of a void one is scheduled again."""
         self.in_play.remove(attempt.fixture)
+        self.last_attempt = attempt
         if isinstance(attempt.ending, Void):
             self._note_void(attempt, attempt.ending)
         else:
@@ -213,7 +221,7 @@ class Tournament:
 
     def _note_outcome(self, attempt: Attempt, outcome: Outcome) -> None:
         fixture = attempt.fixture
-        if outcome.at_fault:
+        if outcome.at_fault and not self.is_trial:
             log.info("Match %d, %s: %s. %s", attempt.id, fixture, outcome.reason, outcome.detail)
         digest = 0
         if self.comparison:

@@ -9,6 +9,7 @@ from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, normalized_name
 from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard, ranked_figures
+from plyground_server.results.standings import Standing
 
 if TYPE_CHECKING:  # The module imports NumPy.
     from plyground_server.ratings.elo import Rating, Ratings
@@ -55,6 +56,13 @@ def leaderboard_of(
         by_lower_end=by_lower_end,
         **of_schedule,
     )
+
+
+def standing_of(version: Version, rating: "Rating | None") -> Standing:
+    """One version's figures, without a name or a place."""
+    if rating is None:
+        return Standing(version.agent, version.label)
+    return Standing(**_fields(version, rating, False, RankBy.ELO))
 
 
 def find_anchor(name: str, versions: Mapping[int, Version]) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hmac
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -21,6 +22,8 @@ class Access:
     admin_token: str = ""  # Empty if the referee has no admin.
     pseudonyms: Pseudonyms = Pseudonyms.STUDENTS  # For every caller but the admin.
     published_port: int | None = None  # A loopback port that the operator forwards to ours.
+    is_private: bool = False  # Whether only the bearer of a token may read results.
+    pages_token: str = ""  # With it, the pages' process may read results and nothing else.
 
     def check_join_code(self, offered: str) -> None:
         if self.join_code and not _same(offered.strip(), self.join_code):
@@ -30,6 +33,18 @@ class Access:
     def check_remote_agents(self) -> None:
         if not self.takes_remote_agents:
             raise Denied("This referee plays only the agents that it starts itself.")
+
+    def check_new_token(self, token: str) -> None:
+        if not re.fullmatch(r"[!-~]{16,200}", token):
+            raise Refusal("A token is 16 to 200 printable ASCII characters, without spaces.")
+        if self.is_admin(token):
+            raise Refusal("The admin's token cannot be a team's too.")
+
+    def may_read(self, context: Context) -> bool:
+        """False if only a person's token would let this caller read results."""
+        token = _offered_token(context)
+        is_pages = bool(self.pages_token) and _same(token, self.pages_token)
+        return not self.is_private or is_pages or self.is_admin(token)
 
     def is_admin(self, token: str) -> bool:
         return bool(self.admin_token) and _same(token, self.admin_token)

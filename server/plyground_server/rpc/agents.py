@@ -2,7 +2,8 @@
 
 import asyncio
 import hmac
-import re
+import secrets
+from collections.abc import Sequence
 
 from plyground.proofs import Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
@@ -10,17 +11,21 @@ from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_common.errors import Dropped, Refusal, Unauthenticated
 from plyground_games.seats import MAX_SEATS
 from plyground_server import limits
-from plyground_server.identity import LOCAL_PREFIX, checked_name
+from plyground_server.identity import LOCAL_PREFIX, checked_name, normalized_name
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.session import AgentSession
 from plyground_server.referee.welcomes import check_seats
 from plyground_server.rpc.access import Access, Context, bearer_token, refusals
 from plyground_server.rpc.streams import Frames, Stream, read_hello
-from plyground_server.store import agents
+from plyground_server.store import people
+from plyground_server.teams.hosting import TeamHosting
 
 
 class AgentService(AgentServiceServicer):
-    def __init__(self, referee: Referee, access: Access, port: int = 0) -> None:
+    def __init__(
+        self, referee: Referee, access: Access, port: int = 0, teams: TeamHosting | None = None
+    ) -> None:
+        self._teams = teams
         self._referee = referee
         self._access = access
         self._own_ports = (port, access.published_port)
@@ -34,16 +39,14 @@ class AgentService(AgentServiceServicer):
         async with refusals(context):
             self._access.check_remote_agents()
             name = checked_name(request.name)
-            if not re.fullmatch(r"[!-~]{16,200}", request.token):
-                raise Refusal("A token is 16 to 200 printable ASCII characters, without spaces.")
+            self._access.check_new_token(request.token)
             store, token_hash = self._referee.store, hash_token(request.token)
-            if await store.read_for_client(agents.name_of_token, token_hash) != name:
+            if await store.read_for_client(people.name_of_token, token_hash) != name:
                 self._registrations.count(context.peer().rpartition(":")[0])
-                self._access.check_join_code(request.join_code)
+                if not await store.read_for_client(people.is_known, token_hash):
+                    self._access.check_join_code(request.join_code)
                 self._referee.check_remote_name(name)
-                await store.write(
-                    agents.register, name, token_hash, is_shared=bool(self._access.join_code)
-                )
+                await store.write(people.register, name, token_hash, is_shared=self._is_shared)
             return pb.RegisterResponse(name=name)
 
     async def ProveToken(
@@ -52,21 +55,21 @@ class AgentService(AgentServiceServicer):
         """Answer only a caller who knows the token too, so that nobody can guess it offline."""
         async with refusals(context):
             limits.check_length("A challenge", request.challenge)
-            token_hash = await self._token_hash_of(request.name)
-            expected = proof(token_hash, "caller", request.port, request.challenge)
-            if not token_hash or not any(hmac.compare_digest(p, expected) for p in request.proofs):
-                return pb.ProveTokenResponse()
             is_forwarded = request.port not in self._own_ports
             sender: Sender = "forwarded-referee" if is_forwarded else "referee"
-            answer = proof(token_hash, sender, request.port, request.challenge)
-            return pb.ProveTokenResponse(proof=answer, forwarded=is_forwarded)
+            for token_hash in await self._token_hashes_of(request.name):
+                expected = proof(token_hash, "caller", request.port, request.challenge)
+                if any(hmac.compare_digest(each, expected) for each in request.proofs):
+                    answer = proof(token_hash, sender, request.port, request.challenge)
+                    return pb.ProveTokenResponse(proof=answer, forwarded=is_forwarded)
+            return pb.ProveTokenResponse()
 
     async def RotateToken(
         self, request: pb.RotateTokenRequest, context: Context
     ) -> pb.RotateTokenResponse:
         async with refusals(context):
             self._access.check_admin(context)
-            token = await asyncio.shield(self._referee.rotate_token(request.name))
+            token = await asyncio.shield(self._rotate_token(normalized_name(request.name)))
             return pb.RotateTokenResponse(token=token)
 
     async def WithdrawAgent(
@@ -95,16 +98,30 @@ class AgentService(AgentServiceServicer):
         if self._referee.is_stopping:
             raise Dropped("The referee is stopping.")
 
-    async def _token_hash_of(self, name: str) -> str:
-        """Return the hash of an agent's token, or for no name the admin's. Empty if none."""
+    @property
+    def _is_shared(self) -> bool:
+        return bool(self._access.join_code or (self._teams and self._teams.settings.uploads))
+
+    async def _rotate_token(self, name: str) -> str:
+        """Give a name's owner a new token, and end the streams that may have used the old one."""
+        token = secrets.token_hex(16)
+        await self._referee.store.write(people.set_owner_token, name, hash_token(token))
+        refusal = Unauthenticated("The admin has replaced this agent's token.")
+        self._referee.sessions.expel(name, refusal)
+        if self._teams:
+            await self._teams.enter_again()
+        return token
+
+    async def _token_hashes_of(self, name: str) -> Sequence[str]:
+        """Return the hashes of a team's tokens, or for no name that of the admin's."""
         if not name:
-            return hash_token(self._access.admin_token) if self._access.admin_token else ""
+            return [hash_token(self._access.admin_token)] if self._access.admin_token else []
         self._access.check_remote_agents()
-        return await self._referee.store.read(agents.token_hash_of, checked_name(name))
+        return await self._referee.store.read(people.token_hashes_of, checked_name(name))
 
     async def _registered_name(self, token: str) -> str:
         self._access.check_remote_agents()
-        name = await self._referee.store.read(agents.name_of_token, hash_token(token))
+        name = await self._referee.store.read(people.name_of_token, hash_token(token))
         if name is None:
             raise Unauthenticated("No agent has that token. Call Register first.")
         return name

@@ -9,6 +9,7 @@ import grpc
 from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
+from plyground.v1.teams_pb2_grpc import TeamServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_server.records import RankBy
 from plyground_server.results.cross_tables import CrossTable, Pairing
@@ -37,7 +38,7 @@ class RefereeClient:
     """
 
     def __init__(self, channel: grpc.Channel, metadata: Sequence[tuple[str, str]] | None) -> None:
-        stubs = (AgentServiceStub, ResultsServiceStub, TournamentServiceStub)
+        stubs = (AgentServiceStub, ResultsServiceStub, TeamServiceStub, TournamentServiceStub)
         self._calls = {name: call for stub in stubs for name, call in vars(stub(channel)).items()}
         self._metadata = metadata
         self.timeout = 60.0  # In seconds, for each call.
@@ -121,8 +122,10 @@ class RefereeClient:
 
     def ask(self, request: Any) -> Any:
         """Make the call that takes this request: GetMatch for a `GetMatchRequest`, and so on."""
-        call = self._calls[type(request).__name__.removesuffix("Request")]
-        return call(request, timeout=self.timeout, metadata=self._metadata)
+        return self._call(type(request).__name__.removesuffix("Request"), request, self.timeout)
+
+    def _call(self, name: str, request: Any, seconds: float | None) -> Any:
+        return self._calls[name](request, timeout=seconds, metadata=self._metadata)
 
     def _pages(self, request: Any) -> Iterator[Any]:
         while True:

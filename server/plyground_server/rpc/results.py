@@ -1,15 +1,13 @@
 """ResultsService: reading results."""
 
-from plyground.proofs import hash_token
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.results_pb2_grpc import ResultsServiceServicer
-from plyground_common.errors import NotFound, Unauthenticated
+from plyground_common.errors import NotFound
 from plyground_server.results.games import describe_games
 from plyground_server.rpc import answers
-from plyground_server.rpc.access import Context, bearer_token, refusals
+from plyground_server.rpc.access import Context, refusals
 from plyground_server.rpc.match_messages import message_of
 from plyground_server.rpc.reading import ReadingService, answered_by
-from plyground_server.store import agents
 
 _LIVE_MATCHES = 100
 
@@ -24,7 +22,7 @@ class ResultsService(ReadingService, ResultsServiceServicer):
     async def ListLiveMatches(
         self, request: pb.ListLiveMatchesRequest, context: Context
     ) -> pb.ListLiveMatchesResponse:
-        snapshots = self._referee.live_matches(_LIVE_MATCHES)
+        snapshots = self._referee.dispatcher.live_matches(_LIVE_MATCHES)
         live = await self.answer(context, answers.live_matches, snapshots)
         return pb.ListLiveMatchesResponse(matches=live)
 
@@ -32,7 +30,8 @@ class ResultsService(ReadingService, ResultsServiceServicer):
         self, request: pb.GetLiveMatchRequest, context: Context
     ) -> pb.GetLiveMatchResponse:
         async with refusals(context):
-            snapshot = self._referee.live_match(request.id)
+            await self.check_may_read(context)
+            snapshot = self._referee.dispatcher.live_match(request.id)
             if snapshot is None:
                 raise NotFound(f"Match {request.id} is not in play. If it is over, use GetMatch.")
         (live,) = await self.answer(context, answers.live_matches, [snapshot])
@@ -42,20 +41,10 @@ class ResultsService(ReadingService, ResultsServiceServicer):
         self, request: pb.GetMatchLogsRequest, context: Context
     ) -> pb.GetMatchLogsResponse:
         async with refusals(context):
-            agent = await self._agent_calling(context)
+            agent = await self.own_team(context)
         return await self.answer(context, answers.logs, request.id, only_of=agent)
 
     async def ListGames(
         self, request: pb.ListGamesRequest, context: Context
     ) -> pb.ListGamesResponse:
         return pb.ListGamesResponse(games=[message_of(pb.Game, game) for game in describe_games()])
-
-    async def _agent_calling(self, context: Context) -> str | None:
-        """The name of the agent whose token the caller bears, or None for the admin."""
-        token = bearer_token(context, "the admin's token or an agent's")
-        if self._access.is_admin(token):
-            return None
-        name = await self._store.read_for_client(agents.name_of_token, hash_token(token))
-        if name is None:
-            raise Unauthenticated("That is neither the admin's token nor an agent's.")
-        return name

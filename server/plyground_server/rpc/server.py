@@ -9,9 +9,10 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from plyground.v1 import agents_pb2, results_pb2, tournaments_pb2
+from plyground.v1 import agents_pb2, results_pb2, teams_pb2, tournaments_pb2
 from plyground.v1.agents_pb2_grpc import add_AgentServiceServicer_to_server
 from plyground.v1.results_pb2_grpc import add_ResultsServiceServicer_to_server
+from plyground.v1.teams_pb2_grpc import add_TeamServiceServicer_to_server
 from plyground.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
 from plyground_common.errors import HostError
 from plyground_server.limits import FRAME_BYTES
@@ -19,7 +20,9 @@ from plyground_server.referee.referee import Referee
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.agents import AgentService
 from plyground_server.rpc.results import ResultsService
+from plyground_server.rpc.teams import TeamService
 from plyground_server.rpc.tournaments import TournamentService
+from plyground_server.teams.hosting import TeamHosting
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or a second referee would silently share the port.
@@ -38,7 +41,7 @@ _OPTIONS = [
 ]
 _SERVICES = [
     service.full_name
-    for module in (agents_pb2, tournaments_pb2, results_pb2)
+    for module in (agents_pb2, tournaments_pb2, results_pb2, teams_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
 _STOP_SECONDS = 0.2
@@ -86,11 +89,12 @@ class RpcServer:
         self.local_endpoint = plain.from_this_machine()
         self._agent_servers: list[grpc.aio.Server] = []
 
-    async def start(self, referee: Referee, access: Access) -> None:
+    async def start(self, referee: Referee, access: Access, teams: TeamHosting) -> None:
         server, self._referee = self._server, referee
-        agents = AgentService(referee, access, self.endpoint.port)
+        agents = AgentService(referee, access, self.endpoint.port, teams)
         add_AgentServiceServicer_to_server(agents, server)
-        add_TournamentServiceServicer_to_server(TournamentService(referee, access), server)
+        add_TournamentServiceServicer_to_server(TournamentService(referee, access, teams), server)
+        add_TeamServiceServicer_to_server(TeamService(referee, access, teams), server)
         add_ResultsServiceServicer_to_server(ResultsService(referee, access), server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         everything = [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]

@@ -16,6 +16,7 @@ from plyground_server.rpc.result_messages import settings_from
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import check_openings
 from plyground_server.store import agents
+from plyground_server.teams.hosting import TeamHosting
 
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 _WATCH_PAUSE_SECONDS = 0.1  # Lets changes gather, so that a watcher costs few queries.
@@ -24,8 +25,9 @@ _WATCH_PAUSE_SECONDS = 0.1  # Lets changes gather, so that a watcher costs few q
 class TournamentService(ReadingService, TournamentServiceServicer):
     ListTournaments = answered_by(answers.tournaments_page)
 
-    def __init__(self, referee: Referee, access: Access) -> None:
+    def __init__(self, referee: Referee, access: Access, teams: TeamHosting) -> None:
         super().__init__(referee, access)
+        self._teams = teams
         self._watchers = limits.AtOnce(limits.WATCHERS, "watchers")
 
     async def CreateTournament(
@@ -62,7 +64,7 @@ class TournamentService(ReadingService, TournamentServiceServicer):
     async def CloseTournament(
         self, request: pb.CloseTournamentRequest, context: Context
     ) -> pb.CloseTournamentResponse:
-        tournament = await self._steer(self._referee.close, request.id, context)
+        tournament = await self._steer(self._teams.close, request.id, context)
         return pb.CloseTournamentResponse(tournament=tournament)
 
     async def CancelTournament(

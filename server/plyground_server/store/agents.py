@@ -1,62 +1,27 @@
 """Agents and their versions in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from plyground_common.errors import Denied, NotFound, OverLimit, Taken, unknown
+from plyground_common.errors import Denied, NotFound, OverLimit, unknown
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, Program, Version, label_starts_with
 from plyground_server.store.columns import now
 from plyground_server.store.models import AgentRow, ProgramRow, VersionRow
-from plyground_server.store.pseudonyms import is_student
 
 WITHDRAWN = "The admin has withdrawn this agent."
 
 
-def name_of_token(session: Session, token_hash: str) -> str | None:
-    agent = session.scalar(select(AgentRow).filter_by(token_hash=token_hash))
-    if agent and agent.withdrawn:
-        raise Denied(WITHDRAWN)
-    return agent.name if agent else None
-
-
-def token_hash_of(session: Session, name: str) -> str:
-    """The hash of an agent's token, or an empty string if it has none."""
-    return session.scalar(select(AgentRow.token_hash).filter_by(name=name)) or ""
-
-
-def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -> None:
-    """Give a name to a token.
-
-    On a referee that is not shared, a token may take the name of a launched agent. It may never
-    take a student's id, or its agent would be shown under that student's pseudonym.
-    """
-    owner = name_of_token(session, token_hash)
-    if owner == name:
-        return
-    if owner is not None:
-        raise Denied("That token belongs to another name. Make a new token for each name.")
-    agent = session.scalar(select(AgentRow).filter_by(name=name))
-    if agent and (agent.token_hash or agent.withdrawn or is_shared or is_student(session, name)):
-        raise Taken(
-            f"The name {name!r} is taken, and not by this token. If it is yours and its token is "
-            "lost, the admin can issue a new one. Or choose another: plyground agent NAME=mine.py"
-        )
-    if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
-        raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")
-    _found_or_added(session, name).token_hash = token_hash
-
-
-def set_token(session: Session, name: str, token_hash: str) -> None:
-    agent = _known_agent(session, name)
-    agent.token_hash, agent.withdrawn = token_hash, False
-
-
 def withdraw(session: Session, name: str) -> None:
-    _known_agent(session, name).withdrawn = True
+    find(session, name).withdrawn = True
+
+
+def check_not_withdrawn(session: Session, names: Collection[str]) -> None:
+    if withdrawn := withdrawn_names(session).intersection(names):
+        raise _withdrawn(min(withdrawn))
 
 
 def withdrawn_names(session: Session) -> set[str]:
@@ -67,7 +32,7 @@ def use_version(
     session: Session, name: str, label: str, games: Sequence[str] = (), max_seats: int = 2
 ) -> Version:
     """Make a version its agent's current one, and add the version if it is new."""
-    agent = _found_or_added(session, name)
+    agent = found_or_added(session, name)
     if agent.withdrawn:
         raise _withdrawn(name)
     row = session.scalar(select(VersionRow).filter_by(agent=agent, label=label))
@@ -108,7 +73,7 @@ def load_program(session: Session, version: Version) -> Program:
 
 def find_version(session: Session, name: str, label: str = "") -> Version:
     """Find a version by the start of its label. With no label, find the current version."""
-    if _known_agent(session, name).withdrawn:
+    if find(session, name).withdrawn:
         raise _withdrawn(name)
     rows = version_rows(session, name)
     if not rows:
@@ -126,7 +91,7 @@ def version_rows(session: Session, name: str = "") -> Sequence[VersionRow]:
     """The versions of one agent, or of all agents, the most recently used first."""
     query = select(VersionRow).order_by(VersionRow.used_at.desc())
     if name:
-        query = query.filter_by(agent=_known_agent(session, name))
+        query = query.filter_by(agent=find(session, name))
     return session.scalars(query).all()
 
 
@@ -137,7 +102,7 @@ def _withdrawn(name: str) -> Denied:
     )
 
 
-def _known_agent(session: Session, name: str) -> AgentRow:
+def find(session: Session, name: str) -> AgentRow:
     limits.check_length("An agent's name", name)
     agent = session.scalar(select(AgentRow).filter_by(name=name))
     if agent is None:
@@ -145,7 +110,7 @@ def _known_agent(session: Session, name: str) -> AgentRow:
     return agent
 
 
-def _found_or_added(session: Session, name: str) -> AgentRow:
+def found_or_added(session: Session, name: str) -> AgentRow:
     agent = session.scalar(select(AgentRow).filter_by(name=name))
     if agent is None:
         agent = AgentRow(name=name)

@@ -1,4 +1,4 @@
-"""The tables of agents, tournaments and matches. `derived_models` has the rest."""
+"""The tables of agents, tournaments and matches. `team_models` and `derived_models` have more."""
 
 import secrets
 from datetime import datetime
@@ -9,11 +9,12 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     UniqueConstraint,
+    func,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, SeatOutcome
-from plyground_server.identity import Version
+from plyground_server.identity import LOCAL_PREFIX, Version
 from plyground_server.store.columns import Base as Base
 from plyground_server.store.columns import moves_from_stored, now
 
@@ -23,8 +24,6 @@ class AgentRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
-    # None for a name that has only been launched, never registered.
-    token_hash: Mapped[str | None] = mapped_column(unique=True)
     pseudonym: Mapped[str] = mapped_column(default=lambda: f"player-{secrets.token_hex(4)}")
     withdrawn: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -48,6 +47,9 @@ class VersionRow(Base):
     def version(self) -> Version:
         traits = (tuple(self.games), self.has_fixed_budget, self.max_seats)
         return Version(self.id, self.agent.name, self.label, *traits)
+
+
+IS_REMOTE = func.substr(VersionRow.label, 1, len(LOCAL_PREFIX)) != LOCAL_PREFIX
 
 
 class ProgramRow(Base):
@@ -100,6 +102,8 @@ class TournamentRow(Base):
     roster: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)  # Students' names, by id.
     targets: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)  # Of marks by utility.
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # Set for a challenge: a few unrated matches that this agent asked for. It is listed nowhere.
+    challenger_id: Mapped[int | None] = mapped_column(ForeignKey("agents.id"), index=True)
 
     revision: Mapped[int] = mapped_column(default=1)
     matches_played: Mapped[int] = mapped_column(default=0)
@@ -111,6 +115,9 @@ class TournamentRow(Base):
     distinct_matches: Mapped[int] = mapped_column(default=0)
     seat_advantages: Mapped[list[float]] = mapped_column(JSON, default=list)
     circle: Mapped[list[int]] = mapped_column(JSON, default=list)
+
+
+IS_LISTED = TournamentRow.challenger_id.is_(None)  # True of all tournaments but challenges.
 
 
 class EntryRow(Base):

@@ -8,8 +8,9 @@ from functools import cache
 from sqlalchemy import ColumnElement, Select, Text, case, cast, false, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from plyground_server.identity import LOCAL_PREFIX, Pseudonyms
+from plyground_server.identity import Pseudonyms
 from plyground_server.store.models import (
+    IS_REMOTE,
     AgentRow,
     EntryRow,
     SubmissionRow,
@@ -40,8 +41,7 @@ def shown_name(session: Session) -> ColumnElement[str]:
 
 def shown_label(session: Session) -> ColumnElement[str]:
     """The column that takes the place of `VersionRow.label`, which a remote agent chooses."""
-    is_remote = func.substr(VersionRow.label, 1, len(LOCAL_PREFIX)) != LOCAL_PREFIX
-    return case((is_remote & is_hidden(session), cast(VersionRow.id, Text)), else_=VersionRow.label)
+    return case((IS_REMOTE & is_hidden(session), cast(VersionRow.id, Text)), else_=VersionRow.label)
 
 
 def is_student(session: Session, name: str) -> bool:

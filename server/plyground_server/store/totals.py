@@ -26,7 +26,7 @@ from plyground_games.outcomes import Outcome, Result, counted_utilities
 from plyground_server.ratings.totals import Played, Repeats, Rotation, Totals
 from plyground_server.records import Fixture
 from plyground_server.store.derived_models import PairingRow, RepeatRow, TotalRow
-from plyground_server.store.models import Base, MatchRow, SeatRow, TournamentRow
+from plyground_server.store.models import IS_LISTED, Base, MatchRow, SeatRow, TournamentRow
 
 PAIRING_SUMS = (
     *("wins", "draws", "losses"),
@@ -227,7 +227,8 @@ def _new_repeats(*, is_rebuilding: bool) -> Select[*tuple[Any, ...]]:
     """
     # Adding 0 keeps SQLite from looking these up by revision, which would scan them all.
     of_own = exists().where(_IS_TWIN_IN_TOURNAMENT, _twin.revision + 0 < MatchRow.revision)
-    of_other = exists().where(_IS_TWIN, _twin.tournament_id < MatchRow.tournament_id)
-    of_later = exists().where(_IS_TWIN, _twin.tournament_id > MatchRow.tournament_id)
+    is_rated_twin = _IS_TWIN & (TournamentRow.id == _twin.tournament_id) & IS_LISTED
+    of_other = exists().where(is_rated_twin, _twin.tournament_id < MatchRow.tournament_id)
+    of_later = exists().where(is_rated_twin, _twin.tournament_id > MatchRow.tournament_id)
     is_repeat = of_own | of_other if is_rebuilding else of_own | of_other | of_later
     return select(MatchRow.members, of_own).where(_IS_NEW, _IS_RATED, is_repeat)

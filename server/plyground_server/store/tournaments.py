@@ -15,7 +15,9 @@ from plyground_server.records import ChosenGroup, Fixture, Progress, ScheduleKin
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import chosen
+from plyground_server.store.agents import find as find_agent
 from plyground_server.store.models import (
+    IS_LISTED,
     AgentRow,
     EntryRow,
     MatchRow,
@@ -44,6 +46,7 @@ class SavedTournament:
     state: State
     closed: bool
     progress: Progress
+    challenger: str = ""  # For a challenge: the agent that asked for it.
 
 
 def find(session: Session, tournament_id: int) -> TournamentRow:
@@ -56,14 +59,15 @@ def find(session: Session, tournament_id: int) -> TournamentRow:
 
 def last_id(session: Session) -> int:
     """The id of the tournament or comparison that was created last."""
-    id: int | None = session.scalar(select(func.max(TournamentRow.id)))
+    id: int | None = session.scalar(select(func.max(TournamentRow.id)).where(IS_LISTED))
     if id is None:
         raise NotFound("There is no tournament yet.")
     return id
 
 
 def _default_id(session: Session) -> int:
-    query = select(TournamentRow.id, TournamentRow.settings).order_by(TournamentRow.id.desc())
+    query = select(TournamentRow.id, TournamentRow.settings).where(IS_LISTED)
+    query = query.order_by(TournamentRow.id.desc())
     with session.execute(query.execution_options(yield_per=20)) as rows:
         latest = next((id for id, settings in rows if not settings.get("test")), None)
     return latest or last_id(session)
@@ -103,6 +107,7 @@ def create(
     seed: Seed,
     agents: Sequence[Version],
     references: Sequence[Version] = (),
+    challenger: str = "",
 ) -> SavedTournament:
     traits = load_game(settings.game).traits
     row = TournamentRow(
@@ -113,6 +118,7 @@ def create(
         seed=seed.secret,
         seeding=seed.seeding,
         state=State.RUNNING,
+        challenger_id=find_agent(session, challenger).id if challenger else None,
     )
     store_rules(session, settings.game)
     session.add(row)
@@ -123,7 +129,7 @@ def create(
         for number, v in enumerate(field, 1)
     )
     progress = Progress(field, references=set(references))
-    return SavedTournament(row.id, settings, seed, State.RUNNING, False, progress)
+    return SavedTournament(row.id, settings, seed, State.RUNNING, False, progress, challenger)
 
 
 def check_room(session: Session, tournament_id: int, version: Version) -> None:
@@ -198,9 +204,8 @@ def find_finished(
     session: Session, settings: TournamentSettings, seed: bytes | None, field: Sequence[Version]
 ) -> int | None:
     """Find a finished tournament with these settings, seed and (unless it was open) field."""
-    for row in session.scalars(
-        select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
-    ):
+    finished = select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
+    for row in session.scalars(finished.where(IS_LISTED)):
         if not is_alike(row, settings, seed):
             continue
         if settings.open or set(_field(session, row.id)) == set(field):
@@ -226,7 +231,9 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
             for round, lineup, seconds in chosen.stored_groups(session, row.id)
         ],
     )
-    return SavedTournament(row.id, settings, seed_of(row), State(row.state), row.closed, progress)
+    challenger = session.get_one(AgentRow, row.challenger_id).name if row.challenger_id else ""
+    state = State(row.state)
+    return SavedTournament(row.id, settings, seed_of(row), state, row.closed, progress, challenger)
 
 
 def ids_by_seed(session: Session, tournament_id: int) -> list[int]:

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+import secrets
+from collections.abc import AsyncIterator, Callable
 
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
@@ -18,7 +19,9 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
+from plyground_app.marking.roster import read_roster
 from plyground_app.reading.sources import open_database
+from plyground_app.serving.uploads import check_names_are_free, for_uploads, taking_uploads
 from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_app.tournaments.settings import PlanSettings
 from plyground_server.host import Host, open_host
@@ -31,7 +34,8 @@ from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity
-from plyground_server.store import agents, tournaments
+from plyground_server.store import agents, people, tournaments
+from plyground_server.team_settings import TeamSettings
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +57,10 @@ async def serve(
         with open_database(hosting.db, trust_rules=True):
             pass
     pages_config = config_for(hosting) if hosting.web is not False else None
-    plan = None
+    teams, plan = hosting.part(TeamSettings), None
+    if teams.uploads:
+        settings = for_uploads(settings)
+    roster = read_roster(teams.roster, ()) if teams.roster else {}
     if settings.describes_tournament:
         plan = plan_of(settings.with_default_openness(), db=hosting.db)
     capacity = settings.part(Capacity)
@@ -64,9 +71,10 @@ async def serve(
         referees.warn_of_overload(capacity)
 
     async with contextlib.AsyncExitStack() as stack:
-        opening = open_host(hosting.db, endpoint, access, capacity, trust)
+        opening = open_host(hosting.db, endpoint, access, capacity, trust, teams)
         host = await stack.enter_async_context(opening)
         referee = host.referee
+        await referee.store.write(people.enrol, roster, access.admin_token)
         if hosting.metrics_port is not None:
             from plyground_server.metrics import serve_metrics
 
@@ -81,31 +89,46 @@ async def serve(
         await host.server.report_ready()
         database = referee.store.database.backend.name
         log.info("Listening on %s. Results go to %s.", host.server.endpoint, database)
-        if plan:
-            await _start_once(plan, host)
-        elif not referee.tournaments:
-            log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
+        await stack.enter_async_context(_playing(plan, host))
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             await _announce_idle(referee, with_new_results, on_idle)
+
+
+@contextlib.asynccontextmanager
+async def _playing(plan: Plan | None, host: Host) -> AsyncIterator[None]:
+    """Start the plan's tournament. With --uploads, take them for it during the block."""
+    async with contextlib.AsyncExitStack() as stack:
+        if plan and host.teams.settings.uploads:
+            await check_names_are_free(host, plan)
+            ladder_id = await _start_once(plan, host)
+            await stack.enter_async_context(taking_uploads(host, ladder_id, plan))
+        elif plan:
+            await _start_once(plan, host)
+        elif not host.referee.tournaments:
+            log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
+        yield
 
 
 def _access(hosting: ServerSettings) -> Access:
     return Access(
         takes_remote_agents=True,
         admin_token=keep_secret(hosting.admin_token_file or admin_token_path()),
-        join_code=referees.join_code_for(hosting),
+        join_code=referees.join_code_for(hosting, is_private=hosting.is_private),
         pseudonyms=Pseudonyms.chosen(hosting.pseudonyms),
         published_port=referees.published_port(hosting),
+        is_private=hosting.is_private,
+        pages_token=secrets.token_hex(16),
     )
 
 
-async def _start_once(plan: Plan, host: Host) -> None:
-    """Start the plan's tournament, unless it is stored already."""
+async def _start_once(plan: Plan, host: Host) -> int:
+    """Start the plan's tournament, unless it is stored already. Return its id."""
     referee, settings = host.referee, plan.tournament
     # The standings that it was seeded from may have changed since it began.
-    if plan.field_from and any(_is_planned(each, plan) for each in referee.tournaments.values()):
-        return
+    planned = [each for each in referee.tournaments.values() if _is_planned(each, plan)]
+    if plan.field_from and planned:
+        return planned[0].id
     specs = [spec for spec in plan.agents if not (settings.open and isinstance(spec, RemoteSpec))]
     await prepare(host, plan.everyone, settings.game)
     withdrawn = await referee.store.read(agents.withdrawn_names)
@@ -121,7 +144,7 @@ async def _start_once(plan: Plan, host: Host) -> None:
             if tournament.closed:
                 log.info("Tournament %d is closed. For another, give a new --name.", tournament.id)
             await referee.enter(tournament, everyone)
-            return
+            return tournament.id
         # Its settings have been edited. Left open, it would take every latecomer too.
         has_same_name = settings.name and tournament.settings.name == settings.name
         if has_same_name and tournament.takes_latecomers:
@@ -129,17 +152,17 @@ async def _start_once(plan: Plan, host: Host) -> None:
     seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
     if done := await referee.store.read(tournaments.find_finished, settings, seed, everyone):
         log.info("Tournament %d has played that already. For another, give a new --name.", done)
-        return
+        return done
     if referee.tournaments:
         log.info("This tournament differs, in settings or code, from each unfinished one.")
-    await referee.create(settings, field, Seed.from_text(plan.seed), references)
+    return (await referee.create(settings, field, Seed.from_text(plan.seed), references)).id
 
 
 def _is_planned(tournament: Tournament, plan: Plan) -> bool:
     has_seed = plan.seed is None or tournament.seeds.seed.secret == Seed.from_text(plan.seed).secret
     has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
     differences = tournaments.differing_settings(tournament.settings, plan.tournament)
-    return has_seed and has_references and not differences
+    return has_seed and has_references and not differences and not tournament.challenger
 
 
 async def _announce_idle(
@@ -149,5 +172,7 @@ async def _announce_idle(
         tournament = referee.tournaments.get(id)
         if tournament is None or tournament.is_idle(referee.sessions.is_present):
             with_new_results.remove(id)
+            if (await referee.store.read(tournaments.find, id)).challenger_id:
+                continue
             await referee.rater.catch_up()  # Or a query could get older standings than these.
             on_idle(await referee.store.read(read_leaderboard, id))

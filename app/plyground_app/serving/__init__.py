@@ -1,0 +1,1 @@
+"""Runs a referee that stays, and examines what teams upload to it."""

@@ -1,0 +1,84 @@
+"""Unpacks an upload, and finds its agent. This runs in the sandbox, as a program of its own.
+
+`unpack FILE` writes the upload to a new folder. If that has a build command, then once that has
+run, `describe ENTRY` finds the agent. Each writes its `Findings` to a file in the working folder.
+"""
+
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from plyground_agents.bundles.folders import ENTRY, MANIFEST, build_command
+from plyground_agents.bundles.snapshots import files_under
+from plyground_agents.spec.kinds import CommandSpec, PythonSpec
+from plyground_app.submissions.archives import Member
+from plyground_app.submissions.entries import agent_at, find_entry, withheld_imports
+from plyground_app.submissions.exports import Upload
+from plyground_app.submissions.file_names import ParsedName
+from plyground_app.submissions.unpacking import Unpacker
+from plyground_common.errors import SpecError
+
+FINDINGS = "findings.json"
+_FOLDER = "agent"
+_SNIFFED_BYTES = 1024
+
+
+@dataclass
+class Findings:
+    problem: str = ""  # Why the upload cannot be entered, if it cannot.
+    notes: list[str] = field(default_factory=list)
+    entry: Path = Path()
+    build: str = ""  # A shell command that has yet to be run, in the entry's folder.
+    agent: PythonSpec | CommandSpec | None = None
+    withheld: list[str] = field(default_factory=list)  # Its imports that --unaided refuses.
+
+
+def _unpack(file: Path, folder: Path, found: Findings) -> None:
+    unpacker = Unpacker(folder)
+    member = Member((file.name,), lambda: file.open("rb"))
+    try:
+        unpacker.unpack([Upload(ParsedName("", member.parts), member)])
+        entry = find_entry(folder, ENTRY)
+        if entry.has_several_agents and entry.path.name.lower() not in (ENTRY, MANIFEST):
+            raise SpecError(f"The upload holds several agents. Rename the one to play to {ENTRY}.")
+        unpacker.notes += entry.notes
+    finally:
+        found.notes = list(unpacker.all_notes())
+    found.entry = entry.path
+    found.build = build_command(entry.path.parent) if entry.path.name == MANIFEST else ""
+    if found.build:
+        _backdate_binaries(entry.path.parent)
+    else:
+        _describe(entry.path, found)
+
+
+def _backdate_binaries(folder: Path) -> None:
+    """Or `make` could take a program that was built on the author's machine to be up to date."""
+    for path in files_under(folder):
+        with path.open("rb") as file:
+            if b"\0" in file.read(_SNIFFED_BYTES):
+                os.utime(path, (0, 0))
+
+
+def _describe(entry: Path, found: Findings) -> None:
+    agent = agent_at(entry, "upload", runs_here=True)
+    assert isinstance(agent, PythonSpec | CommandSpec)
+    found.agent, found.withheld = agent, withheld_imports(agent)
+
+
+def main(step: str, path: str) -> None:
+    folder, found = Path.cwd() / _FOLDER, Findings()
+    try:
+        if step == "unpack":
+            _unpack(Path(path), folder, found)
+        else:
+            _describe(Path(path), found)
+    except SpecError as error:
+        found.problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The upload")
+    Path(FINDINGS).write_text(json.dumps(asdict(found), default=str))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,60 @@
+"""Makes a server's tournament a hosted ladder, for `serve --uploads`."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plyground_agents.spec.kinds import RemoteSpec
+from plyground_app.hosting.confinement import Confinement
+from plyground_app.serving.examining import open_examiner
+from plyground_app.tournaments.plan import Plan
+from plyground_app.tournaments.settings import PlanSettings
+from plyground_common.errors import Refusal
+from plyground_sandbox.availability import why_unavailable
+from plyground_server.host import Host
+from plyground_server.records import ScheduleKind
+from plyground_server.store import people
+
+log = logging.getLogger(__name__)
+
+
+def for_uploads(settings: PlanSettings) -> PlanSettings:
+    """Refuse what cannot take uploads safely. By default, the tournament is an open ladder."""
+    if settings.sandbox is False:
+        raise Refusal("Uploads run only in the sandbox, so --uploads cannot go with --no-sandbox.")
+    if reason := why_unavailable():
+        raise Refusal(f"--uploads needs the sandbox, and there is none here: {reason}.")
+    if not settings.game:
+        raise Refusal("--uploads needs a tournament for them to enter. Name its game with --game.")
+    if "open" in settings.given and not settings.open:
+        raise Refusal("Uploads enter an open tournament, so --uploads cannot go with --fixed.")
+    defaults: dict[str, Any] = {"open": True}
+    if "schedule" not in settings.given and not settings.references:
+        defaults["schedule"] = ScheduleKind.LADDER.value
+    return replace(
+        settings, **defaults, given={**dict.fromkeys(defaults, Path()), **settings.given}
+    )
+
+
+async def check_names_are_free(host: Host, plan: Plan) -> None:
+    """The host's agent would take the place of a team's, and that team's upload its place."""
+    launched = {spec.name for spec in plan.everyone if not isinstance(spec, RemoteSpec)}
+    if taken := launched & await host.referee.store.read(people.team_names):
+        raise Refusal(f"A team is called {min(taken)!r}. Rename your agent, as in NAME=AGENT.")
+
+
+@contextlib.asynccontextmanager
+async def taking_uploads(host: Host, tournament_id: int, plan: Plan) -> AsyncIterator[None]:
+    confinement = Confinement.of_settings(plan.isolation).for_submissions(plan.isolation)
+    confinement = replace(confinement, is_unaided=host.teams.settings.unaided)
+    async with (
+        open_examiner(host, plan.tournament, confinement) as examiner,
+        host.teams.running_ladder(tournament_id, plan.tournament.game, examiner),
+    ):
+        log.info(
+            "Uploads enter tournament %d. Try: plyground submit FILE --name NAME", tournament_id
+        )
+        yield

@@ -1,0 +1,1 @@
+"""Teams, and the uploads and challenges with which they enter a hosted ladder."""

@@ -82,7 +82,9 @@ class Database:
             copy.writing() as target,
         ):
             for table in Base.metadata.sorted_tables:
-                rows = source.execute(table.select().execution_options(yield_per=100))
+                has_files = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
+                query = table.select().execution_options(yield_per=1 if has_files else 100)
+                rows = source.execute(query)
                 for batch in rows.partitions():
                     target.execute(table.insert(), [row._asdict() for row in batch])
 

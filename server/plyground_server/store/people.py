@@ -54,7 +54,8 @@ def name_of_token(session: Session, token_hash: str) -> str | None:
 
 
 def token_hashes_of(session: Session, name: str) -> Sequence[str]:
-    return session.scalars(select(PersonRow.token_hash).join(AgentRow).filter_by(name=name)).all()
+    query = select(PersonRow.token_hash).join(AgentRow).where(AgentRow.name == name)
+    return session.scalars(query).all()
 
 
 def is_known(session: Session, token_hash: str) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyground_app.marking.roster import read_roster
+from plyground_app.marking.roster import read_addresses, read_roster
 from plyground_games import SpecError
 
 CLASS = {"31": "Eva Holm", "32": "Raj Nair", "33": "Tom Oke"}
@@ -95,3 +95,60 @@ def test_a_very_wide_header_above_many_students_is_read(read):
     """A reader that visited each column of each row would outlast the test's time limit."""
     rows = "".join(f"{number},Pupil\n" for number in range(5000))
     assert len(read("ID,Name" + "," * 100_000 + "\n" + rows)) == 5000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Student,ID,SIS User ID,SIS Login ID,Section,A2 (5)\n,,,,,Manual Posting\n"
+        "  Points Possible,,,,,9\nEva Holm,31,7,e,S,\nRaj Nair,32,8,r,S,\nTom Oke,33,9,t,S,",
+        "Identifier,Full name,ID number,Email address\nParticipant 31,Eva Holm,7,e@example.org\n"
+        "Participant 32,Raj Nair,8,r@example.org\nParticipant 33,Tom Oke,9,t@example.org",
+        "ID;Vollständiger Name\nTeilnehmer/in31;Eva Holm\nTeilnehmer/in32;Raj Nair\n"
+        "Teilnehmer/in33;Tom Oke",
+        "First name,Last name,ID number,Username\nEva,Holm,,31\nRaj,Nair,,32\nTom,Oke,,33",
+        "Spring term\n\n#,Name,Student ID\n1,Eva Holm,31\n2,Raj Nair,32\n3,Tom Oke,33\nTotal,,3",
+        "31;Eva Holm;Student\n32;Raj Nair;Student\n33;Tom Oke;Student",
+        "Eva Holm|31\nRaj Nair|32\nTom Oke|33",
+    ],
+    ids=range(7),
+)
+def test_with_no_submissions_the_ids_are_those_that_marking_joins_on(read, text):
+    assert read(text, ()) == read(text, ["32"]) == CLASS
+
+
+@pytest.mark.parametrize("heading", ["", "Email\n", "Student\n"])
+@pytest.mark.parametrize("ids", [["7", "8"], ["s1", "s2"], ["eva", "raj"], ["e@x.org", "r@x.org"]])
+def test_a_plain_list_is_a_roster(read, heading, ids):
+    assert read(heading + "\n".join(ids), ()) == dict.fromkeys(ids, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Student ID,User ID\n31,7\n32,8", "line 1: both 'Student ID' and 'User ID' may hold"),
+        ("Name,Grade\nEva Holm,7", "line 1: no column of ids was found"),
+        ("1,31,Eva Holm\n2,32,Raj Nair", "line 1: it is not clear which column"),
+        ("e@x.org, r@x.org", "line 1: it is not clear which column"),
+        ("31,Eva Holm\nID,Name\n32,Raj Nair", "line 1: '31' may be a student's id"),
+        ("eva,Eva Holm\nlogin,name\nraj,Raj Nair", "line 1: 'eva' may be a student's id"),
+        ("Kennung\n31\n32", "line 1: 'Kennung' does not look like .* change it to ID"),
+        ("Eva Holm\nRaj Nair", "line 1: 'Eva Holm' does not look like a student's id"),
+        ("e@x.org\nr@x.org\ntom.x.org", "line 3: 'tom.x.org' does not look like"),
+        ("ID,Name,Email\n31,Eva Holm,e@x.org\n,Raj Nair,r@x.org", "line 3: 'Raj Nair' has no id"),
+        ("ID,Email\n31,e@x.org\n,r@x.org", "line 3: 'r@x.org' has no id"),
+        ("ID,Person\n31,Eva Holm\n,Raj Nair", "line 3: 'Raj Nair' has no id"),
+        ("ID,Name\n", "lists no student"),
+        ("", "lists no student"),
+    ],
+)
+def test_with_no_submissions_a_doubtful_roster_is_refused(read, text, message):
+    with pytest.raises(SpecError, match=message):
+        read(text, ())
+
+
+def test_addresses_are_found_under_any_heading(tmp_path):
+    (path := tmp_path / "class.csv").write_text(
+        "ID,Tutor,Konto\n031,t@x.org,e@x.org\n32,t@x.org,r@x.org\n33,t@x.org,\n"
+    )
+    assert read_addresses(path, ["31", "33"]) == {"31": "e@x.org", "32": "r@x.org"}

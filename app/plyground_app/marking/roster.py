@@ -1,8 +1,9 @@
 """Reads a class list: a platform's grade sheet, or any table with the students' ids."""
 
+import contextlib
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from plyground_app.inputs.table_files import (
@@ -11,7 +12,8 @@ from plyground_app.inputs.table_files import (
     plain_heading,
     without_file_marks,
 )
-from plyground_app.marking.roster_layout import Layout, find_layout, is_number
+from plyground_app.marking.roster_headings import layout_by_headings
+from plyground_app.marking.roster_layout import Layout, find_layout, is_address, is_number
 from plyground_app.submissions.ids import as_id, id_key, without_decimals
 from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
@@ -22,17 +24,37 @@ _SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+")  # A spreadsheet rounds
 
 
 def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
-    """Return the names by id. `students` are the submissions' ids, which identify the column."""
+    """Return the names by id. `students` are the submissions' ids, which identify the column.
+
+    With none, its heading does. An e-mail address then keeps its @, since it names no agent.
+    """
+    with _reading(path, students) as reader:
+        return with_submitted_ids(reader.names_by_id(), students)
+
+
+def read_addresses(path: Path, students: Collection[str]) -> dict[str, str]:
+    """Return the e-mail address of each of these students for whom the roster has one."""
+    with _reading(path, students) as reader:
+        reader.names_by_id()  # This checks the rows.
+        addresses = reader.addresses_by_id()
+    if not addresses:
+        raise SpecError(f"{path} has no column of e-mail addresses.")
+    return with_submitted_ids(addresses, students)
+
+
+@contextlib.contextmanager
+def _reading(path: Path, students: Collection[str]) -> Iterator["_RowReader"]:
     text = without_file_marks(read_text(path))
     try:
-        layout = find_layout(text, students)
-        roster = _RowReader(layout).names_by_id() if layout else {}
+        layout = find_layout(text, students) if students else layout_by_headings(text)
+        if layout and (reader := _RowReader(layout)).has_students:
+            yield reader
+            return
     except SpecError as error:
         raise SpecError(f"{path}, {error}") from None
-    if not roster:
-        example = min(students, default="")
-        raise SpecError(f"{path} has no column with the submissions' ids, such as {example!r}.")
-    return with_submitted_ids(roster, students)
+    if not students:
+        raise SpecError(f"{path} lists no student. Give it a line for each, with their id.")
+    raise SpecError(f"{path} has no column with the submissions' ids, such as {min(students)!r}.")
 
 
 def with_submitted_ids(roster: Mapping[str, str], students: Collection[str]) -> dict[str, str]:
@@ -48,11 +70,15 @@ class _RowReader:
         self._layout = layout
         self._header = layout.header.cells if layout.header else []
         self._is_from_canvas = any("SIS" in heading for heading in self._header)
-        self._ids_are_numbers = all(map(str.isdecimal, layout.known_ids))
+        self._ids_are_numbers = layout.ids_are_numbers
         # A separator in an id means that its row was split wrongly, unless real ids have one too.
-        separators = set(",;| " if self._ids_are_numbers else ",;|")
+        separators = set(",;|" if layout.known_ids and not self._ids_are_numbers else ",;| ")
         self._separators = separators.difference(*layout.known_ids)
         self._rows = [row for row in layout.rows if not self._holds_no_student(row)]
+        self.has_students = any(map(layout.id_column.id_in, self._rows))
+        self._ids_are_addresses = not layout.known_ids and 2 * sum(
+            is_address(layout.id_column.id_in(row)) for row in self._rows
+        ) > len(self._rows)
         lengths = Counter(len(row.cells) for row in self._rows)
         self._usual_length = min(lengths, key=lambda length: (-lengths[length], length), default=0)
         self._shortest_length = min(lengths, default=0)
@@ -72,8 +98,18 @@ class _RowReader:
             if name != earlier_name:
                 raise row.error(f"the id {brief(id)} is also on line {line}, with another name.")
             if line == row.line:
-                roster[as_id(without_decimals(id))] = name
+                keeps_spelling = is_address(id) and not self._layout.known_ids
+                roster[id if keeps_spelling else as_id(without_decimals(id))] = name
         return roster
+
+    def addresses_by_id(self) -> dict[str, str]:
+        """The addresses are in the column that has the most different ones."""
+        columns = defaultdict[int, dict[str, str]](dict)
+        for row in self._rows:
+            for index, cell in enumerate(map(str.strip, row.cells)):
+                if is_address(cell):
+                    columns[index][self._layout.id_column.id_in(row)] = cell
+        return max(columns.values(), key=lambda found: len(set(found.values())), default={})
 
     def _holds_no_student(self, row: Row) -> bool:
         """True for a repeated header, a comment, and a row such as Canvas's "Points Possible"."""
@@ -90,6 +126,13 @@ class _RowReader:
     def _name_in(self, row: Row) -> str:
         parts = map(row.cell, self._layout.name_columns)
         return " ".join(part for part in parts if part and not is_spreadsheet_error(part))
+
+    def _sign_of_student(self, row: Row) -> str:
+        """A cell that suggests a student, in a row with no id and no name. Empty if none does."""
+        cells = [cell.strip() for cell in row.cells]
+        # Canvas has a row with words such as "Manual Posting" in its later columns.
+        words = [] if self._layout.known_ids else [c for c in cells[:3] if c and not is_number(c)]
+        return next(iter([*filter(is_address, cells), *words]), "")
 
     def _check_length(self, row: Row) -> None:
         width = len(self._header) or self._usual_length
@@ -109,17 +152,22 @@ class _RowReader:
             raise row.error("this student's line begins with #. Delete the line, or delete the #.")
 
     def _check_id(self, row: Row, id: str, name: str) -> None:
-        if not id and name:
-            raise row.error(f"{brief(name)!r} has no id. Add the id, or delete the line.")
+        if not id and (who := name or self._sign_of_student(row)):
+            raise row.error(f"{brief(who)!r} has no id. Add the id, or delete the line.")
         if not id or is_number(id) or id_key(id) in self._layout.known_ids:
             return
         is_damaged = is_spreadsheet_error(id) or _SCIENTIFIC_NOTATION.fullmatch(id)
         lacks_digits = self._ids_are_numbers and not re.search(r"\d", id)
-        if is_damaged or lacks_digits or self._separators.intersection(id):
-            raise row.error(
-                f"{brief(id)!r} is not an id like the submissions'. Correct it, and quote any "
-                "cell that holds a comma."
-            )
+        lacks_at_sign = self._ids_are_addresses and not is_address(id)
+        if not (is_damaged or lacks_digits or lacks_at_sign or self._separators.intersection(id)):
+            return
+        problem, remedy = "is not an id like the submissions'", ""
+        if not self._layout.known_ids:
+            problem = "does not look like a student's id"
+            remedy = "" if self._header else " If it is a heading, change it to ID."
+        raise row.error(
+            f"{brief(id)!r} {problem}. Correct it, and quote any cell that holds a comma.{remedy}"
+        )
 
     def _check_second_id(self, row: Row, id: str) -> None:
         main, other = self._layout.id_column, self._layout.second_id_column

@@ -1,7 +1,6 @@
 """Writes a feedback file for each student, in which any other student has only a pseudonym."""
 
 import itertools
-import re
 import shutil
 import textwrap
 from collections import Counter
@@ -13,7 +12,7 @@ from sqlalchemy.orm import Session
 from plyground_app.events import notify, warn
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing
 from plyground_app.saving import writing
-from plyground_app.submissions.ids import short_hash
+from plyground_app.submissions.ids import safe_file_names
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
 from plyground_games import Mover
@@ -37,7 +36,7 @@ def write_feedback(
     begun_at = marked.tournament.created_at
     aliases = marked.students_pseudonyms() if sheet.is_by_place else {}
     _make_folder(folder)
-    paths = [folder / name for name in _file_names([mark.id for mark in sheet.marks])]
+    paths = [folder / f"{name}.txt" for name in safe_file_names([mark.id for mark in sheet.marks])]
     # Each file names its tournament, so that another assignment's files are never overwritten.
     origin = f"tournament {sheet.tournament}, begun {begun_at:%Y-%m-%d %X} UTC"
     if earlier := [p for p in paths if p.is_file() and origin.encode() not in p.read_bytes()]:
@@ -52,15 +51,6 @@ def write_feedback(
     if others := sorted(path.name for path in set(folder.glob("*.txt")).difference(paths)):
         names = brief(", ".join(others), 200)
         warn(f"{folder} also holds files of no student in this sheet: {names}.")
-
-
-def _file_names(ids: list[str]) -> Iterator[str]:
-    spellings = Counter(id.casefold() for id in ids)  # Some file systems ignore case.
-    for id in ids:
-        name = re.sub(r"[^\w -]", "_", id)
-        if name != id or spellings[id.casefold()] > 1:
-            name += f"-{short_hash(id)}"
-        yield f"{name}.txt"
 
 
 def _move_aside(paths: list[Path], folder: Path) -> None:

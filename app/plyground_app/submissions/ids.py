@@ -2,13 +2,17 @@
 
 import hashlib
 import re
+from collections import Counter
+from collections.abc import Sequence
 
+from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
 from plyground_server.identity import normalized_name
 
 _LONGEST_TEXT = 1000  # Normalizing a run of accents takes quadratic time.
 # A spreadsheet may save the id 12 as 12.0 or 12,00.
 _WHOLE_NUMBER = re.compile(r"(?P<digits>'?\d+)(\.0+|,00?)?")
+_WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 
 def as_id(text: str) -> str:
@@ -19,6 +23,22 @@ def as_id(text: str) -> str:
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def safe_file_names(ids: Sequence[str]) -> list[str]:
+    """A name for each id's file or folder, which is valid and distinct on any file system."""
+    spellings = Counter(id.casefold() for id in ids)  # Some file systems ignore case.
+    names: list[str] = []
+    for id in ids:
+        name = re.sub(r"[^\w -]", "_", id)
+        is_reserved = CLUTTER.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name)
+        if name != id or is_reserved or spellings[id.casefold()] > 1:
+            name += f"-{short_hash(id)}"
+            while name.casefold() in spellings:  # Another id is spelled just like this name.
+                name += "_"
+            spellings[name.casefold()] += 1
+        names.append(name)
+    return names
 
 
 def without_decimals(id: str) -> str:

@@ -14,8 +14,10 @@ from plyground_app.display import say, showing_events
 from plyground_cli.commands import (
     admin,
     authoring,
+    entering,
     games,
     hosting,
+    my,
     results,
     running,
     sharing,
@@ -34,7 +36,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     ],
     "Share and check results": [sharing.export, sharing.rate, sharing.verify, sharing.backup],
     "Study a game": [games.games, games.play, games.solve, games.tree, games.perft],
-    "Host or join a server": [hosting.serve, hosting.agent],
+    "Host or join a server": [hosting.serve, hosting.agent, entering.submit],
 }
 
 app = typer.Typer(
@@ -48,7 +50,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         app.command(cls=Command, rich_help_panel=panel)(with_options(command))
 app.add_typer(study.app, name="study", rich_help_panel="Study a game")
-for name, group in {"tournament": tournament.app, "admin": admin.app}.items():
+for name, group in {"my": my.app, "tournament": tournament.app, "admin": admin.app}.items():
     app.add_typer(group, name=name, rich_help_panel="Host or join a server")
 
 
@@ -81,7 +83,8 @@ def main() -> None:
         say(f"Error: {error.object!r} is not valid Unicode text.")
         sys.exit(2)
     except PlygroundError as error:
-        say(f"Error: {error}")
+        # The referee names its request's field, and not our option.
+        say(f"Error: {error}".replace("give it as join_code", "give it with --join-code"))
         sys.exit(2 if error.refused else 1)
     except OSError as error:
         say(f"Error: {error}")

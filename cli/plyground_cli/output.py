@@ -5,6 +5,7 @@ import enum
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from plyground_common.csv_files import write_csv
@@ -55,7 +56,11 @@ def show(text: str = "") -> None:
 
 
 def show_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, default=_record), flush=True)
+    print(json.dumps(value, indent=2, default=_plain), flush=True)
+
+
+def _plain(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else _record(value)
 
 
 def _record(row: Any) -> Mapping[str, Any]:

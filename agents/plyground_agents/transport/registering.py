@@ -6,7 +6,7 @@ import shlex
 from plyground.v1.agents_pb2 import RegisterRequest
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport import tokens
-from plyground_agents.transport.proving import ask_for_known_token
+from plyground_agents.transport.proving import ANYONE, ask_for_known_token
 from plyground_agents.transport.wire import Address, RefereeError
 from plyground_games import SpecError
 
@@ -19,12 +19,15 @@ def register(address: Address, name: str, join_code: str, new_token: str = "") -
     if token := new_token.strip():
         _send(address, name, join_code, token)
         tokens.save_agent_token(address, name, token)
+        tokens.save_personal_token(address, token)
         return token
     if address.is_local:
         token = kept_token(address, name) or _register_on_loopback(address, name, join_code)
     else:
         token = tokens.keep_secret(tokens.token_path(address, name))
     _send(address, name, join_code, token)
+    if all(each.token != token for each in tokens.personal_tokens(address)):
+        tokens.save_personal_token(address, token)
     return token
 
 
@@ -33,14 +36,31 @@ def kept_token(address: Address, name: str) -> str:
     if not address.is_local:
         path = tokens.token_path(address, name)
         return tokens.read_secret(path) if path.exists() else ""
-    kept = tokens.loopback_tokens(address, name)
+    return _proved_token(address, name, tokens.loopback_tokens(address, name))
+
+
+def kept_personal_tokens(address: Address) -> list[str]:
+    """List this user's saved tokens that may be sent to this referee, the latest first."""
+    kept = tokens.personal_tokens(address)
+    unproved = kept if address.is_local else []
+    try:
+        while unproved and (token := _proved_token(address, ANYONE, unproved)):
+            unproved = [each for each in unproved if each.token != token]
+    except RefereeError as error:
+        if not error.refused:  # A referee that has no people refuses.
+            raise
+    return list(dict.fromkeys(each.token for each in kept if each not in unproved))
+
+
+def _proved_token(address: Address, name: str, kept: list[tokens.KeptToken]) -> str:
+    """Return one of the tokens that a referee on loopback proves that it knows, or else ""."""
     known = ask_for_known_token(address, name, {each.token for each in kept})
     if not known:
         return ""
     copies = [each for each in kept if each.token == known.token]
     if known.is_forwarded and not any(each.is_for_this_port for each in copies):
         raise SpecError(
-            f"{address.server} forwards to a referee that knows {name} from another port, and "
+            f"{address.server} forwards to a referee that knows your token from another port, and "
             "whatever forwards it could read the token. If you trust it, give the token once: "
             f'--token "$(cat {shlex.quote(str(copies[0].path))})"'
         )

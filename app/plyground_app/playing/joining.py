@@ -9,8 +9,8 @@ from plyground_agents import connect
 from plyground_agents.spec.kinds import CommandSpec, LocalSpec
 from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.transport.registering import register
-from plyground_agents.transport.tokens import read_secret
 from plyground_agents.transport.wire import Address
+from plyground_app.entering.signing_in import token_to_play_with
 from plyground_app.events import notify
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.inputs.game_files import open_game
@@ -36,7 +36,7 @@ def local_agent(text: str) -> LocalSpec:
 
 def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> GrpcProgram | None:
     """Register an agent and play until interrupted. Return a `cmd:` program without starting it."""
-    code = read_secret(settings.join_code_file) if settings.join_code_file else settings.join_code
+    code = settings.read_join_code()
     games = [open_game(game).name for game in settings.games]
     address, version = settings.address, spec.snapshot().label
     if address.tls_ca:  # The working directory changes if the agent is a folder.
@@ -47,7 +47,8 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
             raise SpecError("Leave out --game and --slots: a cmd: program sets them in its Hello.")
         if spec.max_seats > 2:
             notify("A cmd: program that connects by itself must give max_seats in its Hello too.")
-        token = register(address, spec.name, code, settings.token)
+        held = token_to_play_with(address, spec.name, settings.token)
+        token = register(address, spec.name, code, held)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))
     with agent_maker(spec, sandbox) as make_agent:
@@ -57,7 +58,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
             server=address.server,
             version=version,
             join_code=code,
-            token=settings.token,
+            token=token_to_play_with(address, spec.name, settings.token),
             games=games or getattr(make_agent, "games", ()) or getattr(spec, "games", ()),
             max_seats=getattr(make_agent, "max_seats", spec.max_seats),
             slots=settings.slots,

@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from plyground_agents.transport.registering import kept_token
+from plyground_agents.transport.registering import kept_personal_tokens, kept_token
 from plyground_agents.transport.wire import Address, RefereeError
 from plyground_app.events import notify
 from plyground_app.reading.settings import SourceSettings
@@ -19,13 +19,15 @@ def read_match_and_logs(
     *,
     trust_rules: bool = False,
 ) -> tuple[Match, list[SeatLog]]:
-    with open_source(settings, trust_rules=trust_rules) as source:
-        if settings.server is None:
+    opening = open_source(settings, trust_rules=trust_rules)  # This checks the settings.
+    if settings.server is None:
+        with opening as source:
             return source.match(match_id), source.logs(match_id)
-        address = settings.address_of(settings.server)
-        if token := _usable_admin_token(address, admin_token_file):
-            with open_referee(address, token) as as_admin:
-                return as_admin.match(match_id), as_admin.logs(match_id)
+    address = settings.address_of(settings.server)
+    if token := _usable_admin_token(address, admin_token_file):
+        with open_referee(address, token) as as_admin:
+            return as_admin.match(match_id), as_admin.logs(match_id)
+    with opening as source:
         match = source.match(match_id)
     return match, _own_logs(address, match)
 
@@ -45,9 +47,18 @@ def _own_logs(address: Address, match: Match) -> list[SeatLog]:
         notify("Logs are left out, since a token needs --tls, --tls-ca or --plaintext.")
         return []
     logs: dict[str, SeatLog] = {}
-    for name in dict.fromkeys(seat.agent for seat in match.seats):
-        with contextlib.suppress(RefereeError, SpecError):
-            if token := kept_token(address, name):
-                with open_referee(address, token) as referee:
-                    logs |= {log.seat: log for log in referee.logs(match.id)}
+    for token in _kept_tokens(address, match):
+        with contextlib.suppress(RefereeError, SpecError), open_referee(address, token) as referee:
+            logs |= {log.seat: log for log in referee.logs(match.id)}
     return [logs[seat] for seat in SEAT_NAMES.values() if seat in logs]
+
+
+def _kept_tokens(address: Address, match: Match) -> set[str]:
+    """A match may show a pseudonym, and release 0.1.0 saved tokens only under their names."""
+    tokens: set[str] = set()
+    with contextlib.suppress(RefereeError, SpecError):
+        tokens.update(kept_personal_tokens(address))
+    for name in {seat.agent for seat in match.seats}:
+        with contextlib.suppress(RefereeError, SpecError):
+            tokens.add(kept_token(address, name))
+    return tokens - {""}

@@ -26,6 +26,18 @@ def db_option(db: str) -> str:
     return "" if db == usual_db() else f" --db {shlex.quote(without_passwords(db))}"
 
 
+def server_options(address: "Address") -> str:
+    """The options to add to a suggested command, so that the command reaches this referee."""
+    words = ["--server", address.server]
+    if address.tls_ca:
+        words += ["--tls-ca", str(address.tls_ca)]
+    elif address.tls:
+        words.append("--tls")
+    elif address.plaintext:
+        words.append("--plaintext")
+    return shlex.join(words)
+
+
 class DatabaseSettings(Settings):
     db: str = setting(
         DEFAULT_DB,
@@ -71,6 +83,24 @@ class RefereeSettings(TlsSettings):
     @property
     def address(self) -> "Address":
         return self.address_of(self.server)
+
+
+class TokenSettings(RefereeSettings):
+    token: str = setting(
+        "", "Your personal link or code, or a new token. It is saved for next time.", "TEXT"
+    )
+
+
+class JoinCodeSettings(Settings):
+    join_code: str = setting(
+        "", "The code that the referee's operator gave you.", "CODE", variable="PLYGROUND_JOIN_CODE"
+    )
+    join_code_file: Path | None = setting(None, "Read the join code from this file.", "FILE")
+
+    def read_join_code(self) -> str:
+        from plyground_agents.transport.tokens import read_secret
+
+        return read_secret(self.join_code_file) if self.join_code_file else self.join_code
 
 
 class AdminSettings(RefereeSettings):

@@ -4,22 +4,35 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from plyground_agents.transport.proving import ADMIN, ask_for_known_token
+from plyground_agents.transport.registering import kept_personal_tokens
 from plyground_agents.transport.tokens import admin_token_path, read_secret
-from plyground_agents.transport.wire import Address, bearer
-from plyground_app.reading.settings import SourceSettings, usual_db
-from plyground_common.errors import Refusal, SpecError
+from plyground_agents.transport.wire import Address, RefereeError, bearer
+from plyground_app.reading.settings import SourceSettings, server_options, usual_db
+from plyground_common.errors import Refusal, SpecError, Unauthenticated
 from plyground_server.identity import Pseudonyms
 
 if TYPE_CHECKING:
     from plyground_app.reading.database_source import DatabaseSource
+    from plyground_server.results.teams import Person
     from plyground_server.rpc.client import RefereeClient
     from plyground_server.rpc.team_client import TeamClient
 
 # The two have the same methods for reading. A tournament id of 0 means the latest.
 Source: TypeAlias = "DatabaseSource | RefereeClient"
+
+
+class SignIn(NamedTuple):
+    """A person at a referee, whose token this user holds."""
+
+    address: Address
+    token: str
+    person: "Person"
+
+    def open(self) -> contextlib.AbstractContextManager["TeamClient"]:
+        return open_teams(self.address, self.token)
 
 
 def open_source(
@@ -36,7 +49,7 @@ def open_source(
         raise SpecError("--trust-rules reads a database: give it no --server.")
     if settings.db is not None:
         raise Refusal("Give --db or --server, not both.")
-    return open_referee(settings.address_of(settings.server))
+    return open_as_reader(settings.address_of(settings.server))
 
 
 @contextlib.contextmanager
@@ -65,6 +78,57 @@ def open_referee(address: Address, token: str = "") -> Iterator["RefereeClient"]
         address.check_private()
     with address.calling() as channel:
         yield RefereeClient(channel, bearer(token) if token else None)
+
+
+@contextlib.contextmanager
+def open_as_reader(address: Address) -> Iterator["RefereeClient"]:
+    """Connect to read results. A private referee is sent a person's token, or else the admin's."""
+    token = _token_for_reading(address) if _is_private(address) else ""
+    with open_referee(address, token) as referee:
+        yield referee
+
+
+def _is_private(address: Address) -> bool:
+    try:
+        with open_referee(address) as referee:
+            referee.live_matches()  # Any results would do, and these are few.
+    except RefereeError as error:
+        if not error.refused:
+            raise
+        return error.status == "UNAUTHENTICATED"
+    return False
+
+
+def _token_for_reading(address: Address) -> str:
+    address.check_private()
+    if sign_ins := kept_sign_ins(address):
+        return sign_ins[0].token
+    token = admin_token(address, None)
+    if not token:
+        raise Unauthenticated(
+            f"The results at {address.server} are private. Sign in once with your personal link "
+            f"or code: plyground my agent --token LINK {server_options(address)}\n"
+            "Its admin sets PLYGROUND_ADMIN_TOKEN instead."
+        )
+    return token
+
+
+def kept_sign_ins(address: Address) -> list[SignIn]:
+    """Find the people at this referee whose tokens this user keeps, the latest saved first."""
+    found = (find_sign_in(address, token) for token in kept_personal_tokens(address))
+    return [sign_in for sign_in in found if sign_in]
+
+
+def find_sign_in(address: Address, token: str) -> SignIn | None:
+    """Send a token to ask whose it is. None if it is no person's, as once it has been replaced."""
+    try:
+        with open_teams(address, token) as referee:
+            person = referee.caller()
+    except RefereeError as error:
+        if error.status not in ("UNAUTHENTICATED", "UNIMPLEMENTED"):  # 0.1.0 had no people.
+            raise
+        return None
+    return SignIn(address, token, person) if person else None
 
 
 @contextlib.contextmanager

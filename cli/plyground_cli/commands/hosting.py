@@ -63,7 +63,6 @@ def agent(
 
     Example: plyground agent mine.py --server localhost:50051
     """
-    from plyground_agents import RefereeError
     from plyground_app.playing.agent_makers import starts_processes
     from plyground_app.playing.joining import join, local_agent
 
@@ -71,11 +70,7 @@ def agent(
     show_logs(everything=True)
     if starts_processes(parsed, sandbox):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that they are ended too.
-    try:
-        program = join(parsed, settings, sandbox)
-    except RefereeError as error:  # The referee names its request's field, and not our option.
-        error.args = (str(error).replace("as join_code", "with --join-code"),)
-        raise
+    program = join(parsed, settings, sandbox)
     if program:
         os.chdir(program.folder)
         if os.name == "posix":  # Replace this process, so that signals reach the program.

@@ -3,7 +3,7 @@
 import enum
 import hashlib
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
@@ -166,14 +166,20 @@ class MatchSnapshot:
 
 @dataclass(frozen=True)
 class Submission:
-    """What is known of a student's files."""
+    """What is known of a student's files, or of those that a team's students share."""
 
-    student: str  # The id, which is also the name of their agent.
+    student: str  # The id or the team's name, which is also the name of the agent.
     name: str = ""
     is_late: bool = False
     entry: str = ""  # The file that is run.
     problem: str = ""  # Why the submission cannot be entered, if it cannot.
     notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
+    members: dict[str, str] = field(default_factory=dict)  # A team's students: names by id.
+
+    @property
+    def student_ids(self) -> list[str]:
+        """The students who get its mark."""
+        return list(self.members) or [self.student]
 
 
 @dataclass(frozen=True)

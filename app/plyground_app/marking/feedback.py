@@ -32,7 +32,7 @@ def write_feedback(
     marked: MarkedTournament,
     folder: Path,
 ) -> None:
-    """`results` is by student id."""
+    """`results` is by the submission's id."""
     begun_at = marked.tournament.created_at
     aliases = marked.students_pseudonyms() if sheet.is_by_place else {}
     _make_folder(folder)
@@ -43,8 +43,8 @@ def write_feedback(
         _move_aside(earlier, folder)
     for path, mark in zip(paths, sheet.marks, strict=True):
         paragraphs = list(_summary(sheet, mark, origin))
-        if mark.id in results:
-            paragraphs += _losses(session, sheet, results[mark.id].meetings, aliases)
+        if mark.status != "no submission":
+            paragraphs += _losses(session, sheet, results[mark.submission_id].meetings, aliases)
         with writing(path, is_private=True) as file:
             file.write(printable("\n\n".join(paragraphs)) + "\n")
     notify(f"Wrote {count(len(paths), 'feedback file')} to {folder}.")
@@ -75,6 +75,8 @@ def _make_folder(folder: Path) -> None:
 
 def _summary(sheet: GradeSheet, mark: Mark, origin: str) -> Iterator[str]:
     who = f"{mark.name} ({mark.id})" if mark.name else mark.id
+    if mark.team:
+        who += f", of the team {mark.team}"
     total = "not known yet" if mark.total is None else number(mark.total)
     margin = "" if mark.margin is None else f", with a margin of error of {mark.margin:.1f}"
     result = f"{total} of {number(sheet.full_marks)}{margin}"
@@ -102,15 +104,15 @@ def _summary(sheet: GradeSheet, mark: Mark, origin: str) -> Iterator[str]:
 
 
 def _count_entrants(sheet: GradeSheet) -> int:
-    return sum(mark.code_hash is not None for mark in sheet.marks)
+    return len({mark.submission_id for mark in sheet.marks if mark.code_hash is not None})
 
 
 def _describe_place(sheet: GradeSheet, mark: Mark) -> str:
     place = mark.placing and mark.placing.place
     if not place:
         return "no place"
-    equals = sum(bool(other.placing and other.placing.place == place) for other in sheet.marks)
-    joint = "joint " if equals > 1 else ""
+    equals = {m.submission_id for m in sheet.marks if m.placing and m.placing.place == place}
+    joint = "joint " if len(equals) > 1 else ""
     so_far = " so far" if mark.status == "unfinished" else ""
     return f"{joint}{ordinal(place)} of {_count_entrants(sheet)}{so_far}"
 

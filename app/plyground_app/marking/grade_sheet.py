@@ -59,6 +59,11 @@ class Mark:
     margin: float | None  # Half of the total's 95% interval.
     mean_utilities: dict[str, float | None]  # By the reference's name. Empty if marked by Elo.
     placing: Placing | None  # None if there are references.
+    team: str = ""  # Set if the student shares a team's submission.
+
+    @property
+    def submission_id(self) -> str:
+        return self.team or self.id
 
     def row(self) -> dict[str, Any]:
         """The mark as a row of CSV, with a column for each nested value."""
@@ -109,7 +114,11 @@ class GradeSheet:
         return sum(self.weights.values())
 
     def rows(self) -> list[dict[str, Any]]:
-        return [mark.row() for mark in self.marks]
+        rows = [mark.row() for mark in self.marks]
+        if not any(mark.team for mark in self.marks):
+            for row in rows:
+                del row["team"]
+        return rows
 
     def document(self) -> Document:
         shares = ", ".join(f"{name} {weight:.4g}" for name, weight in self.weights.items())
@@ -121,10 +130,11 @@ class GradeSheet:
             figures = [">Total", ">Margin", *(f">{name}" for name in self.weights)]
             about = f"out of {number(self.full_marks)} ({shares})"
             rows = [_cells(mark, _total_cells(mark)) for mark in self.marks]
-        headings = ["Id", "Name", *figures, ">Slowest", ">Memory", "Code", "Remarks"]
-        if not any(mark.name for mark in self.marks):
-            for cells in [headings, *rows]:
-                del cells[1]
+        headings = ["Id", "Name", "Team", *figures, ">Slowest", ">Memory", "Code", "Remarks"]
+        for column in (2, 1):  # A class may have no teams, and no names.
+            if not any(cells[column] for cells in rows):
+                for cells in [headings, *rows]:
+                    del cells[column]
         doubt = "Margin is the total's margin of error"
         if self.is_by_place:
             doubt = "Likely place is where the agent's strength would put it"
@@ -192,6 +202,7 @@ def _cells(mark: Mark, figures: list[str]) -> list[str]:
     return [
         mark.id,
         mark.name,
+        mark.team,
         *figures,
         "-" if mark.slowest_move_seconds is None else f"{mark.slowest_move_seconds:.2f} s",
         megabytes(mark.peak_memory_bytes) if mark.peak_memory_bytes else "-",

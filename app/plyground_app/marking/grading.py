@@ -58,7 +58,10 @@ def make_sheet(
     settings: MarkSettings,
     rank_by: RankBy | None = None,
 ) -> GradeSheet:
-    """`results` is by student id, and `placings` by version. Defaults are the tournament's."""
+    """`results` is by the submission's id, and `placings` by version.
+
+    Defaults are the tournament's. With a roster, a team has a row for each of its students.
+    """
     row, enrolment, references = marked.tournament, marked.enrolment, marked.references
     equal = {name: _FULL_MARKS / len(references) for name in references}
     weights = read_weights(settings.weights, references) or enrolment.weights or equal
@@ -66,19 +69,24 @@ def make_sheet(
     targets = enrolment.targets | read_targets(settings.targets, references, row.game, rank_by)
     has_targets = references and rank_by is RankBy.UTILITY
     scale = utility_scale(row.game, references, targets) if has_targets else None
+    by_student = {id: each for each in results.values() for id in each.submission.student_ids}
     if roster_file := settings.path("roster"):
-        roster = read_roster(roster_file, results)
+        roster = read_roster(roster_file, by_student)
     else:
-        roster = with_submitted_ids(enrolment.roster, results)
+        roster = with_submitted_ids(enrolment.roster, by_student)
+    rows = by_student if roster else results
+    has_teams = any(each.submission.members for each in results.values())
 
     marks = []
-    for id in sorted({*results, *roster}, key=natural_order):
-        played = results.get(id) or StudentResults(Submission(id))
+    for id in sorted({*rows, *roster}, key=natural_order):
+        played = rows.get(id) or StudentResults(Submission(id))
         mark = _mark(played, weights, scale, marked.matches_each)
         if not references:
             mark = _by_place(mark, played, placings, marked)
-        if id not in results:
-            mark = replace(mark, status="no submission")
+        if id not in rows:
+            mark = replace(mark, status="no submission", notes=["In no team."] if has_teams else [])
+        elif roster and played.submission.members:
+            mark = replace(mark, id=id, name=played.submission.members[id], team=mark.id)
         if roster and id not in roster:
             mark = replace(mark, notes=[*mark.notes, "Not on the roster."])
         marks.append(replace(mark, name=roster.get(id) or mark.name))

@@ -65,6 +65,10 @@ def report(
             f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
+    if any(found.submission.members for found in results.values()) and not any(
+        mark.team for mark in sheet.marks
+    ):
+        notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
     return sheet
 

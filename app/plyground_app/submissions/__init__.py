@@ -2,4 +2,5 @@
 
 `intake` is the way in. For each export, `exports` groups the files by student, using `archives` to
 list them and `file_names` to tell whose they are. Then `unpacking` writes each student's folder.
+A hosted ladder's export is written by `class_zip`, and `teams` groups its files.
 """

@@ -18,6 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from plyground_app.events import progress, warn
 from plyground_app.submissions.archives import Member, members_of_zip, split_path, without_clutter
+from plyground_app.submissions.file_names import CLASS_INDEX
 from plyground_app.submissions.ids import as_id, safe_file_names
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count
@@ -26,7 +27,6 @@ from plyground_server.results.teams import TeamSummary, Upload
 if TYPE_CHECKING:
     from plyground_server.rpc.team_client import TeamClient
 
-INDEX = "plyground-class.json"
 AGENTS, UPLOADS = "agents", "uploads"
 _LARGEST_INDEX = 50 * 2**20
 
@@ -67,7 +67,7 @@ def write_class_zip(referee: "TeamClient", file: IO[bytes]) -> None:
     without_team = [ListedPerson(p.student, p.name) for p in course.without_team if p.student]
     with zipfile.ZipFile(file, "w") as archive, progress("Code", len(teams), "teams") as advance:
         index = _INDEX.dump_json(ClassIndex(teams, without_team), indent=2)
-        archive.writestr(_file_info(INDEX, datetime.now().astimezone()), index)
+        archive.writestr(_file_info(CLASS_INDEX, datetime.now().astimezone()), index)
         for team, folder in zip(course.teams, folders, strict=True):
             if team.current:
                 built = referee.download(team.current.id, as_built=True)
@@ -79,14 +79,14 @@ def write_class_zip(referee: "TeamClient", file: IO[bytes]) -> None:
 
 def read_index(members: list[Member]) -> ClassIndex | None:
     """Return None unless these are the files of a class's zip."""
-    member = next((member for member in members if member.parts == (INDEX,)), None)
+    member = next((member for member in members if member.parts == (CLASS_INDEX,)), None)
     if not member or not member.open:
         return None
     try:
         with member.open() as file:
             return _INDEX.validate_json(file.read(_LARGEST_INDEX))
     except (ValidationError, zipfile.BadZipFile, OSError, ValueError):
-        raise SpecError(f"{INDEX} is damaged. Download the class's code again.") from None
+        raise SpecError(f"{CLASS_INDEX} is damaged. Download the class's code again.") from None
 
 
 def _listed(team: TeamSummary, folder: str) -> ListedTeam:

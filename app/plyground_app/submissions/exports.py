@@ -16,7 +16,12 @@ from plyground_app.submissions.archives import (
     members_of_zip,
     without_clutter,
 )
-from plyground_app.submissions.file_names import ParsedName, parse_plain_name, parse_platform_names
+from plyground_app.submissions.file_names import (
+    CLASS_INDEX,
+    ParsedName,
+    parse_plain_name,
+    parse_platform_names,
+)
 from plyground_app.submissions.ids import as_id
 from plyground_common.errors import SpecError
 
@@ -85,7 +90,8 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
 def _is_platform_zip(path: Path) -> bool:
     with contextlib.suppress(SpecError), _open_zip(path) as archive:
         members = _unwrap_platform_export(members_of_zip(archive))
-        return path.suffix.lower() == ".zip" and bool(_platform_names(members))
+        is_from_ladder = any(member.parts == (CLASS_INDEX,) for member in members)
+        return path.suffix.lower() == ".zip" and (is_from_ladder or bool(_platform_names(members)))
     return False
 
 

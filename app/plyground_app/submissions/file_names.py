@@ -7,6 +7,8 @@ from typing import NamedTuple
 from plyground_app.submissions.archives import archive_stem
 from plyground_app.submissions.ids import as_id
 
+CLASS_INDEX = "plyground-class.json"  # At the top of a hosted ladder's zip.
+
 _CANVAS = re.compile(
     r"(?:(?P<name>.+?)_)??(?P<late>(?i:late)_)?(?P<id>(?<=_)\d+|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)",

@@ -1,17 +1,20 @@
 """Turns exports into students, each with an agent or the reason why they have none."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground_agents.bundles.folders import holds_one_agent
+from plyground_agents.bundles.folders import ENTRY, holds_one_agent
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
+from plyground_app.submissions.class_zip import read_index
 from plyground_app.submissions.entries import agent_at, find_entry, withheld_imports
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
 from plyground_app.submissions.file_names import parse_platform_names
-from plyground_app.submissions.ids import natural_order
+from plyground_app.submissions.ids import id_key, natural_order
+from plyground_app.submissions.teams import TeamFiles, files_by_team, files_of_no_team
 from plyground_app.submissions.unpacking import Unpacker, is_disk_full, writing_order
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
@@ -29,6 +32,9 @@ class Student:
 
     def refused(self, problem: str) -> "Student":
         return replace(self, submission=replace(self.submission, problem=problem), agent=None)
+
+    def shared_by(self, members: dict[str, str]) -> "Student":
+        return replace(self, submission=replace(self.submission, members=members))
 
     def renamed(self, id: str) -> "Student":
         agent = replace(self.agent, name=id) if self.agent else None
@@ -54,14 +60,24 @@ def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) 
         # A reaper removes its scratch folder even if this process is killed.
         scratch = stack.enter_context(contextlib.closing(Reaper())).scratch if exports else Path()
         for export_number, export in enumerate(exports):
+            folders = (Path(scratch, f"{export_number}-{number}") for number in itertools.count())
             with open_export(export, entry) as members:
-                uploads, skipped = group_by_student(export, members)
-                for number, id in enumerate(uploads):
-                    folder = Path(scratch, f"{export_number}-{number}")
-                    students[id] = _unpack_student(uploads[id], folder, entry, runs_here)
-            intake.skipped += skipped
-            if len(uploads) == 1 and all(students[id].has_several_agents for id in uploads):
-                intake.single_student_exports.append(export)
+                if index := read_index(members):
+                    teams = files_by_team(index, members)
+                    found = [_unpack_team(team, next(folders), runs_here) for team in teams]
+                    intake.skipped += files_of_no_team(index, members)
+                else:
+                    uploads, skipped = group_by_student(export, members)
+                    found = [
+                        _unpack_student(own, next(folders), entry, runs_here)
+                        for own in uploads.values()
+                    ]
+                    intake.skipped += skipped
+                    if len(found) == 1 and found[0].has_several_agents:
+                        intake.single_student_exports.append(export)
+            if index and not found:
+                raise SpecError(f"{export} holds no submission: its ladder has no team.")
+            students = _with_later(students, found)
         intake.students = [students[id] for id in sorted(students, key=natural_order)]
         yield intake
 
@@ -85,10 +101,43 @@ def remarks_on(students: Sequence[Student]) -> Iterator[str]:
             yield f"{who} cannot be entered. {submission.problem}"
 
 
-def _unpack_student(uploads: list[Upload], folder: Path, entry: str, runs_here: bool) -> Student:
+def _with_later(earlier: dict[str, Student], later: list[Student]) -> dict[str, Student]:
+    """Add a later export's submissions, by id. No student is left with two."""
+    in_teams = {id_key(id) for student in later for id in student.submission.members}
+    claimed = {id_key(id) for student in later for id in student.submission.student_ids}
+    replaced = {student.submission.student for student in later}
+    students = {}
+    for id, student in earlier.items():
+        members = student.submission.members
+        taken = in_teams if id in replaced else claimed
+        if members or id_key(id) not in in_teams:
+            kept = {each: name for each, name in members.items() if id_key(each) not in taken}
+            students[id] = student.shared_by(kept)
+    for student in later:
+        id, members = student.submission.student, student.submission.members
+        # A folder that is named after a team is that team's resubmission.
+        is_teams = id in students and not members
+        students[id] = student.shared_by(students[id].submission.members) if is_teams else student
+    return students
+
+
+def _unpack_team(team: TeamFiles, folder: Path, runs_here: bool) -> Student:
+    listed = team.submission
+    if listed.problem:
+        return Student(listed)
+    if not team.uploads:
+        return Student(listed).refused(f"The folder {team.path} is missing.")
+    student = _unpack_student(team.uploads, folder, ENTRY, runs_here, is_built=True)
+    submission = replace(student.submission, name=listed.name, members=listed.members)
+    return replace(student, submission=submission, files=(team.path,))
+
+
+def _unpack_student(
+    uploads: list[Upload], folder: Path, entry: str, runs_here: bool, *, is_built: bool = False
+) -> Student:
     uploads = sorted(uploads, key=writing_order)
     id, name = uploads[0].parsed.student, uploads[0].parsed.name
-    unpacker = Unpacker(folder)
+    unpacker = Unpacker(folder, is_built=is_built)
     notes = unpacker.notes  # The same list, which unpacking adds to.
     agent, entry_path, problem = None, "", ""
     is_too_large = has_several_agents = False

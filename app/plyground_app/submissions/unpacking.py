@@ -54,7 +54,9 @@ def writing_order(upload: Upload) -> tuple[bool, int, list[tuple[int, str]]]:
 class Unpacker:
     """Fills one student's folder. It raises `TooLarge`, and makes a note of any other problem."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, is_built: bool = False) -> None:
+        """A folder that is built has been unpacked before, so its files are kept as they are."""
+        self._is_built = is_built
         self.notes: list[str] = []
         self.left_out: list[str] = []  # The paths of documents and clutter.
         self._folder = folder
@@ -82,7 +84,8 @@ class Unpacker:
 
     def _add(self, member: Member, nesting: int) -> None:
         name, path = member.parts[-1], "/".join(member.parts)
-        if member.is_clutter or name.lower().endswith(_DOCUMENT_SUFFIXES):
+        is_document = name.lower().endswith(_DOCUMENT_SUFFIXES) and not self._is_built
+        if member.is_clutter or is_document:
             if not _SYSTEM_FILE.fullmatch(name):
                 self.left_out.append(path)
             return
@@ -91,7 +94,7 @@ class Unpacker:
             raise TooLarge(f"The submission has over {MAX_FILES:,} files.")
         try:
             with _open_if_safe(member) as source:
-                if archive_stem(name):
+                if archive_stem(name) and not self._is_built:
                     self._add_archive(source, member.parts, nesting + 1)
                 else:
                     self._write(source, member)

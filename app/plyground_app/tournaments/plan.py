@@ -1,7 +1,7 @@
 """Turns a tournament's settings into a checked plan, before anything is started."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -88,8 +88,8 @@ class Plan:
 
     def roster(self) -> dict[str, str]:
         """The names in the class list, by id."""
-        ids = {submission.student for submission in self.submissions}
-        ids |= {agent.name for agent in self.agents}
+        ids = {id for submission in self.submissions for id in submission.student_ids}
+        ids |= {agent.name for agent in self.agents} - {s.student for s in self.submissions}
         path = self.marking.path("roster")
         if path:
             return read_roster(path, ids)
@@ -141,7 +141,8 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = 
     settings.check_for(tournament)
     game = load_game(tournament.game)
     taken = {agent.name for agent in [*agents, *references]}
-    students = [_admitted(student, game, taken) for student in students]
+    ids = {student.submission.student for student in students}
+    students = [_admitted(student, game, taken, ids) for student in students]
     field_from = None if agents or students else earlier
     agents += [student.agent for student in students if student.agent]
     if earlier:
@@ -207,10 +208,13 @@ def _entrants(settings: PlanSettings) -> tuple[list[AgentSpec], list[AgentSpec]]
     return named[len(references) :], named[: len(references)]
 
 
-def _admitted(student: Student, game: Game[Any], taken: Collection[str]) -> Student:
+def _admitted(student: Student, game: Game[Any], taken: Set[str], ids: Set[str]) -> Student:
     """Rename a student whose id is an agent's name, and refuse one who cannot play the game."""
-    if student.submission.student in taken:
-        student = student.renamed(f"{student.submission.student} (student)")
+    id = student.submission.student
+    if id in taken:
+        while id in taken or id in ids:
+            id = f"{id} (student)"
+        student = student.renamed(id)
     reason = student.agent and student.agent.refusal(game)
     return student.refused(f"The agent cannot play {game}: {reason}.") if reason else student
 

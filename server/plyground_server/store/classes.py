@@ -60,6 +60,6 @@ def enrol(
 def submissions_of(session: Session, tournament_id: int) -> list[Submission]:
     query = select(SubmissionRow).filter_by(tournament_id=tournament_id)
     return [
-        Submission(row.student, row.name, row.is_late, row.entry, row.problem, tuple(row.notes))
-        for row in session.scalars(query.order_by(SubmissionRow.student))
+        Submission(r.student, r.name, r.is_late, r.entry, r.problem, tuple(r.notes), r.members)
+        for r in session.scalars(query.order_by(SubmissionRow.student))
     ]

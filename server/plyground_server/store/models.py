@@ -156,6 +156,7 @@ class SubmissionRow(Base):
     entry: Mapped[str]  # The file that is run.
     problem: Mapped[str]  # Why it could not be entered, if it could not.
     notes: Mapped[list[str]] = mapped_column(JSON)
+    members: Mapped[dict[str, str]] = mapped_column(JSON)  # If `student` is a team's name.
 
 
 class EarlierSheetRow(Base):

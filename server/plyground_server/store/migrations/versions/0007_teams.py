@@ -32,6 +32,9 @@ def upgrade() -> None:
         key = op.f("fk_tournaments_challenger_id")
         tournaments.create_foreign_key(key, "agents", ["challenger_id"], ["id"])
         tournaments.create_index(op.f("ix_tournaments_challenger_id"), ["challenger_id"])
+    op.add_column(
+        "submissions", sa.Column("members", sa.JSON(), nullable=False, server_default="{}")
+    )
     op.create_table(
         "uploads",
         sa.Column("id", _INTEGER, primary_key=True),

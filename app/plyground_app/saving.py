@@ -2,11 +2,12 @@
 
 import contextlib
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from plyground_app.events import notify
+from plyground_common.csv_files import write_csv
 from plyground_common.errors import HostError, SpecError
 from plyground_common.files import draft_beside
 
@@ -16,6 +17,14 @@ _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 def save(path: Path, text: str) -> None:
     with writing(path) as stream:
         stream.write(f"{text}\n")
+    notify(f"Wrote {path}.")
+
+
+def save_sheet(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Write CSV about students, for a spreadsheet. Only this user may read the file."""
+    with writing(path, is_private=True) as stream:
+        stream.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
+        write_csv(rows, stream)
     notify(f"Wrote {path}.")
 
 

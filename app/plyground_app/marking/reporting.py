@@ -11,8 +11,7 @@ from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
-from plyground_app.saving import writing
-from plyground_common.csv_files import write_csv
+from plyground_app.saving import save_sheet
 from plyground_common.wording import count
 from plyground_server.queries.marks import MarkedTournament
 from plyground_server.queries.standings import read_leaderboard
@@ -48,10 +47,7 @@ def report(
             warn("some agents never met, even through others, so each group has its own places.")
     sheet = make_sheet(marked, results, places, settings, rank_by)
     if output := settings.path("output"):
-        with writing(output, is_private=True) as file:
-            file.write("\ufeff")  # Without a byte-order mark, Excel misreads the accents in names.
-            write_csv(sheet.rows(), file)
-        notify(f"Wrote {output}.")
+        save_sheet(output, sheet.rows())
     # An earlier sheet's feedback has its own folder, so that old marks cannot pass for current.
     is_latest = sheet.sheet == sheet.latest_sheet
     default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
@@ -65,9 +61,8 @@ def report(
             f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
-    if any(found.submission.members for found in results.values()) and not any(
-        mark.team for mark in sheet.marks
-    ):
+    has_teams = any(found.submission.members for found in results.values())
+    if has_teams and not any(mark.team for mark in sheet.marks):
         notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
     return sheet

@@ -74,6 +74,6 @@ def backup(
     database: DatabaseSettings,
 ) -> None:
     """Copy a database, even while a referee is using it."""
-    from plyground_app.administration import back_up
+    from plyground_app.administration.backups import back_up
 
     back_up(database.db, copy)

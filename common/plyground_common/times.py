@@ -1,5 +1,6 @@
 """Reads and writes moments, always with their time zones."""
 
+import re
 import zoneinfo
 from datetime import datetime
 
@@ -7,19 +8,16 @@ from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 
 _EXAMPLES = '"2027-03-01 17:00 Europe/London" or 2027-03-01T17:00+01:00'
-_YEARS = range(2000, 3000)
+# `fromisoformat` alone would take a date for midnight, and the offset after a date for a time.
+_DATE_AND_TIME = re.compile(r"2\d{3}-\d\d-\d\d[T ]\d\d:\d\d")
 
 
 def parse_time(text: str) -> datetime:
     """Read a date and a time of day, followed by an offset or by the name of a zone."""
     words = text.split()
     zone = _zone(words.pop()) if len(words) > 1 and words[-1][0].isalpha() else None
-    written = " ".join(words)
-    try:
-        moment = datetime.fromisoformat(written)
-    except ValueError:
-        moment = None
-    if moment is None or moment.year not in _YEARS or ":" not in written[:14]:
+    moment = _read(" ".join(words))
+    if moment is None:
         raise SpecError(f"Write a date, a time and a zone, like {_EXAMPLES}, not {brief(text)!r}.")
     if bool(zone) == bool(moment.tzinfo):
         raise SpecError(f"{brief(text)!r} needs one time zone, as in {_EXAMPLES}.")
@@ -37,9 +35,17 @@ def written_time(moment: datetime) -> str:
     return f"{text[:16]} {text[16:].replace('+00:00', 'UTC')}"
 
 
+def _read(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text) if _DATE_AND_TIME.match(text) else None
+    except ValueError:
+        return None
+
+
 def _zone(name: str) -> zoneinfo.ZoneInfo:
-    # An abbreviation such as EST is a zone too, but one that ignores summer time.
-    names = {each.lower(): each for each in zoneinfo.available_timezones() if "/" in each}
+    # EST is a zone too, but it ignores summer time. Etc/GMT+5 is five hours behind, not ahead.
+    places = (each for each in zoneinfo.available_timezones() if re.match(r"(?!Etc)\w+/", each))
+    names = {each.lower(): each for each in places}
     known = (names | {"utc": "UTC", "z": "UTC"}).get(name.lower())
     if known is None:
         raise SpecError(f"{brief(name)!r} is not a time zone like America/New_York or UTC.")

@@ -7,7 +7,6 @@ import zipfile
 
 import pytest
 
-from plyground.v1.agents_pb2 import RegisterRequest
 from plyground_agents.transport.tokens import admin_token_path, config_folder, read_secret
 from plyground_agents.transport.wire import bearer
 from plyground_server.rpc.team_client import TeamClient
@@ -16,6 +15,12 @@ from support.terminal import wait_until
 needs_sandbox = pytest.mark.skipif("sys.platform != 'linux'", reason="Uploads need the sandbox.")
 
 GAME = "coins:n=9"
+MAKE = "cp bot.in bot; chmod +x bot"
+_SHELL_BOT = """#!/bin/sh
+while read word first rest; do
+  case $word in match) echo ready;; choose) echo "move $first";; esac
+done
+"""
 
 
 def agent_source(choose="return turn.moves[0]", before=""):
@@ -25,11 +30,16 @@ def agent_source(choose="return turn.moves[0]", before=""):
     )
 
 
+def built(command=MAKE):
+    """The files of an agent whose program exists only once a build has run `MAKE`."""
+    return {"agent.toml": f"run = 'stdio:./bot'\nbuild = '''{command}'''\n", "bot.in": _SHELL_BOT}
+
+
 def zipped(files):
     with io.BytesIO() as packed:
         with zipfile.ZipFile(packed, "w") as archive:
             for name, content in files.items():
-                archive.writestr(name, content)
+                archive.writestr(zipfile.ZipInfo(name), content)
         return packed.getvalue()
 
 
@@ -81,5 +91,5 @@ class Ladder:
         owner, code = self.caller(token or secrets.token_hex(16)), ""
         with contextlib.suppress(FileNotFoundError):
             code = "" if token else (config_folder() / "join-code").read_text()
-        owner.ask(RegisterRequest(name=name, token=owner.token, join_code=code))
+        owner.register(name, owner.token, code)
         return owner

@@ -19,7 +19,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
-from plyground_app.marking.roster import read_roster
+from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.reading.sources import open_database
 from plyground_app.serving.uploads import check_names_are_free, for_uploads, taking_uploads
 from plyground_app.tournaments.plan import Plan, plan_of
@@ -74,6 +74,8 @@ async def serve(
         opening = open_host(hosting.db, endpoint, access, capacity, trust, teams)
         host = await stack.enter_async_context(opening)
         referee = host.referee
+        # A spreadsheet may have respelled an id since it was enrolled, such as 007 as 7.
+        roster = with_submitted_ids(roster, await referee.store.read(people.students))
         await referee.store.write(people.enrol, roster, access.admin_token)
         if hosting.metrics_port is not None:
             from plyground_server.metrics import serve_metrics

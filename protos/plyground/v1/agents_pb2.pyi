@@ -36,7 +36,7 @@ class RegisterRequest(_message.Message):
     """
     join_code: _builtins.str
     """The referee's join code. Default empty, which is enough for a referee on loopback
-    and for a repeated call.
+    and for a token that the referee knows.
     """
     def __init__(
         self,
@@ -86,7 +86,7 @@ class ProveTokenRequest(_message.Message):
     PORT_FIELD_NUMBER: _builtins.int
     PROOFS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The agent whose token is meant. Default empty: the admin's."""
+    """The team whose tokens are meant, or "@" for any person's. Default empty: the admin's."""
     challenge: _builtins.str
     """Random text that is new for each call, up to 1,000 characters. Required."""
     port: _builtins.int

@@ -90,8 +90,8 @@ class AgentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RotateToken(self, request, context):
-        """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
-        Send the admin token as the bearer.
+        """Gives a name's owner a new token, and ends the name's streams. It also undoes a
+        withdrawal. Send the admin token as the bearer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

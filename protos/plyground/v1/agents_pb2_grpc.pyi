@@ -44,8 +44,8 @@ class AgentServiceStub:
     "authorization: Bearer TOKEN", and a Hello as the first event.
     """
     RotateToken: _grpc.UnaryUnaryMultiCallable[_agents_pb2.RotateTokenRequest, _agents_pb2.RotateTokenResponse]
-    """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
-    Send the admin token as the bearer.
+    """Gives a name's owner a new token, and ends the name's streams. It also undoes a
+    withdrawal. Send the admin token as the bearer.
     """
     WithdrawAgent: _grpc.UnaryUnaryMultiCallable[_agents_pb2.WithdrawAgentRequest, _agents_pb2.WithdrawAgentResponse]
     """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
@@ -68,8 +68,8 @@ class AgentServiceAsyncStub(AgentServiceStub):
     "authorization: Bearer TOKEN", and a Hello as the first event.
     """
     RotateToken: _aio.UnaryUnaryMultiCallable[_agents_pb2.RotateTokenRequest, _agents_pb2.RotateTokenResponse]  # type: ignore[assignment]
-    """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
-    Send the admin token as the bearer.
+    """Gives a name's owner a new token, and ends the name's streams. It also undoes a
+    withdrawal. Send the admin token as the bearer.
     """
     WithdrawAgent: _aio.UnaryUnaryMultiCallable[_agents_pb2.WithdrawAgentRequest, _agents_pb2.WithdrawAgentResponse]  # type: ignore[assignment]
     """Takes an agent out of every unfinished tournament, and refuses its token. Its results stay.
@@ -113,8 +113,8 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _agents_pb2.RotateTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_agents_pb2.RotateTokenResponse, _abc.Awaitable[_agents_pb2.RotateTokenResponse]]:
-        """Gives a name a new token, and ends the old one's streams. It also undoes a withdrawal.
-        Send the admin token as the bearer.
+        """Gives a name's owner a new token, and ends the name's streams. It also undoes a
+        withdrawal. Send the admin token as the bearer.
         """
 
     @_abc_1.abstractmethod

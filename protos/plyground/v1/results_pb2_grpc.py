@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class ResultsServiceStub:
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     def __init__(self, channel):
@@ -84,8 +84,8 @@ class ResultsServiceStub:
 
 
 class ResultsServiceServicer:
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     def GetLeaderboard(self, request, context):
@@ -211,8 +211,8 @@ def add_ResultsServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ResultsService:
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     @staticmethod

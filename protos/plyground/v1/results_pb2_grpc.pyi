@@ -27,8 +27,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ResultsServiceStub:
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     @_typing.overload
@@ -62,8 +62,8 @@ class ResultsServiceStub:
 
 @_typing.type_check_only
 class ResultsServiceAsyncStub(ResultsServiceStub):
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -93,8 +93,8 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     """Lists the games that this referee knows."""
 
 class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Read-only. Only GetMatchLogs needs a token. Students go by their pseudonyms, except to the
-    bearer of the admin token.
+    """Read-only. GetMatchLogs needs a token, and on a private referee so do all calls but ListGames.
+    Students go by their pseudonyms, except to the bearer of the admin token.
     """
 
     @_abc_1.abstractmethod

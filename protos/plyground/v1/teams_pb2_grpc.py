@@ -57,6 +57,11 @@ class TeamServiceStub:
                 request_serializer=plyground_dot_v1_dot_teams__pb2.CreateUploadRequest.SerializeToString,
                 response_deserializer=plyground_dot_v1_dot_teams__pb2.CreateUploadResponse.FromString,
                 _registered_method=True)
+        self.ListUploads = channel.unary_unary(
+                '/plyground.v1.TeamService/ListUploads',
+                request_serializer=plyground_dot_v1_dot_teams__pb2.ListUploadsRequest.SerializeToString,
+                response_deserializer=plyground_dot_v1_dot_teams__pb2.ListUploadsResponse.FromString,
+                _registered_method=True)
         self.WatchUpload = channel.unary_stream(
                 '/plyground.v1.TeamService/WatchUpload',
                 request_serializer=plyground_dot_v1_dot_teams__pb2.WatchUploadRequest.SerializeToString,
@@ -144,6 +149,13 @@ class TeamServiceServicer:
     def CreateUpload(self, request_iterator, context):
         """Takes a file for the caller's team. Once it has answered, the file is on disk, and is checked
         and entered whether or not the caller stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUploads(self, request, context):
+        """Lists all of a team's uploads, without their reports, the oldest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -249,6 +261,11 @@ def add_TeamServiceServicer_to_server(servicer, server):
                     servicer.CreateUpload,
                     request_deserializer=plyground_dot_v1_dot_teams__pb2.CreateUploadRequest.FromString,
                     response_serializer=plyground_dot_v1_dot_teams__pb2.CreateUploadResponse.SerializeToString,
+            ),
+            'ListUploads': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListUploads,
+                    request_deserializer=plyground_dot_v1_dot_teams__pb2.ListUploadsRequest.FromString,
+                    response_serializer=plyground_dot_v1_dot_teams__pb2.ListUploadsResponse.SerializeToString,
             ),
             'WatchUpload': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchUpload,
@@ -417,6 +434,33 @@ class TeamService:
             '/plyground.v1.TeamService/CreateUpload',
             plyground_dot_v1_dot_teams__pb2.CreateUploadRequest.SerializeToString,
             plyground_dot_v1_dot_teams__pb2.CreateUploadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUploads(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plyground.v1.TeamService/ListUploads',
+            plyground_dot_v1_dot_teams__pb2.ListUploadsRequest.SerializeToString,
+            plyground_dot_v1_dot_teams__pb2.ListUploadsResponse.FromString,
             options,
             channel_credentials,
             insecure,

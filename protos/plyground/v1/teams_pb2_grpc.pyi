@@ -46,6 +46,8 @@ class TeamServiceStub:
     """Takes a file for the caller's team. Once it has answered, the file is on disk, and is checked
     and entered whether or not the caller stays.
     """
+    ListUploads: _grpc.UnaryUnaryMultiCallable[_teams_pb2.ListUploadsRequest, _teams_pb2.ListUploadsResponse]
+    """Lists all of a team's uploads, without their reports, the oldest first."""
     WatchUpload: _grpc.UnaryStreamMultiCallable[_teams_pb2.WatchUploadRequest, _teams_pb2.WatchUploadResponse]
     """Sends an upload as it is now, and again as it changes, until it is entered or has failed."""
     DownloadUpload: _grpc.UnaryStreamMultiCallable[_teams_pb2.DownloadUploadRequest, _teams_pb2.DownloadUploadResponse]
@@ -89,6 +91,8 @@ class TeamServiceAsyncStub(TeamServiceStub):
     """Takes a file for the caller's team. Once it has answered, the file is on disk, and is checked
     and entered whether or not the caller stays.
     """
+    ListUploads: _aio.UnaryUnaryMultiCallable[_teams_pb2.ListUploadsRequest, _teams_pb2.ListUploadsResponse]  # type: ignore[assignment]
+    """Lists all of a team's uploads, without their reports, the oldest first."""
     WatchUpload: _aio.UnaryStreamMultiCallable[_teams_pb2.WatchUploadRequest, _teams_pb2.WatchUploadResponse]  # type: ignore[assignment]
     """Sends an upload as it is now, and again as it changes, until it is entered or has failed."""
     DownloadUpload: _aio.UnaryStreamMultiCallable[_teams_pb2.DownloadUploadRequest, _teams_pb2.DownloadUploadResponse]  # type: ignore[assignment]
@@ -153,6 +157,14 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         """Takes a file for the caller's team. Once it has answered, the file is on disk, and is checked
         and entered whether or not the caller stays.
         """
+
+    @_abc_1.abstractmethod
+    def ListUploads(
+        self,
+        request: _teams_pb2.ListUploadsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_teams_pb2.ListUploadsResponse, _abc.Awaitable[_teams_pb2.ListUploadsResponse]]:
+        """Lists all of a team's uploads, without their reports, the oldest first."""
 
     @_abc_1.abstractmethod
     def WatchUpload(

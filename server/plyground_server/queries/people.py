@@ -1,5 +1,6 @@
 """People and their uploads. Only their own team and the admin may be shown these."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
 from sqlalchemy import func, select
@@ -7,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from plyground_server.records import UNFINISHED, UploadState
 from plyground_server.results.teams import Person, Upload
-from plyground_server.store import people, uploads
+from plyground_server.store import agents, people, uploads
 from plyground_server.store.team_models import PersonRow, UploadRow
 
 
@@ -25,6 +26,13 @@ def describe_person(row: PersonRow, secret: str = "") -> Person:
 
 def read_upload(session: Session, upload_id: int, only_of: str | None, zone: tzinfo) -> Upload:
     return describe_upload(session, uploads.find(session, upload_id, only_of), zone)
+
+
+def read_uploads(session: Session, team: str, zone: tzinfo) -> list[Upload]:
+    """Without their reports, which together might not fit in a message."""
+    query = select(UploadRow).filter_by(agent_id=agents.find(session, team).id)
+    rows = session.scalars(query.order_by(UploadRow.id)).all()
+    return [replace(describe_upload(session, row, zone), report="") for row in rows]
 
 
 def describe_upload(session: Session, row: UploadRow, zone: tzinfo) -> Upload:

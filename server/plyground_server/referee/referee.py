@@ -125,8 +125,11 @@ class Referee:
     def check_remote_name(self, name: str) -> None:
         for tournament in self.tournaments.values():
             is_launched = any(version.is_local for version in tournament.versions_of(name))
-            if tournament.takes_latecomers and is_launched:
-                raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
+            if not (tournament.takes_latecomers and is_launched):
+                continue
+            if name in self.dispatcher.uploading_agents:
+                raise Taken(f"{name!r} is a team that plays its upload, so it cannot connect.")
+            raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
 
     def check_rules(self, name: str, games: Sequence[str], copies: Sequence[str]) -> None:
         """Refuse an agent whose `copies` of rules, each NAME@HASH, differ from a tournament's."""

@@ -1,7 +1,7 @@
 """AgentService: registration, and the streams on which matches are played."""
 
 import asyncio
-import hmac
+import hashlib
 import secrets
 from collections.abc import Sequence
 
@@ -19,6 +19,8 @@ from plyground_server.rpc.access import Access, Context, bearer_token, refusals
 from plyground_server.rpc.streams import Frames, Stream, read_hello
 from plyground_server.store import people
 from plyground_server.teams.hosting import TeamHosting
+
+_ANYONE = "@"  # In ProveToken. No agent has this name.
 
 
 class AgentService(AgentServiceServicer):
@@ -45,7 +47,8 @@ class AgentService(AgentServiceServicer):
                 self._registrations.count(context.peer().rpartition(":")[0])
                 if not await store.read_for_client(people.is_known, token_hash):
                     self._access.check_join_code(request.join_code)
-                self._referee.check_remote_name(name)
+                if not self._is_shared:  # On a shared referee, no known name can be taken.
+                    self._referee.check_remote_name(name)
                 await store.write(people.register, name, token_hash, is_shared=self._is_shared)
             return pb.RegisterResponse(name=name)
 
@@ -55,14 +58,13 @@ class AgentService(AgentServiceServicer):
         """Answer only a caller who knows the token too, so that nobody can guess it offline."""
         async with refusals(context):
             limits.check_length("A challenge", request.challenge)
+            token_hash = await self._proved_token(request)
+            if not token_hash:
+                return pb.ProveTokenResponse()
             is_forwarded = request.port not in self._own_ports
             sender: Sender = "forwarded-referee" if is_forwarded else "referee"
-            for token_hash in await self._token_hashes_of(request.name):
-                expected = proof(token_hash, "caller", request.port, request.challenge)
-                if any(hmac.compare_digest(each, expected) for each in request.proofs):
-                    answer = proof(token_hash, sender, request.port, request.challenge)
-                    return pb.ProveTokenResponse(proof=answer, forwarded=is_forwarded)
-            return pb.ProveTokenResponse()
+            answer = proof(token_hash, sender, request.port, request.challenge)
+            return pb.ProveTokenResponse(proof=answer, forwarded=is_forwarded)
 
     async def RotateToken(
         self, request: pb.RotateTokenRequest, context: Context
@@ -112,12 +114,16 @@ class AgentService(AgentServiceServicer):
             await self._teams.enter_again()
         return token
 
-    async def _token_hashes_of(self, name: str) -> Sequence[str]:
-        """Return the hashes of a team's tokens, or for no name that of the admin's."""
-        if not name:
-            return [hash_token(self._access.admin_token)] if self._access.admin_token else []
+    async def _proved_token(self, request: pb.ProveTokenRequest) -> str:
+        """Return the hash of the token that the caller has proved, or else an empty text."""
+        if not request.name:
+            token = self._access.admin_token
+            return _first_proved([hash_token(token)] if token else [], request)
         self._access.check_remote_agents()
-        return await self._referee.store.read(people.token_hashes_of, checked_name(name))
+        team = None if request.name == _ANYONE else checked_name(request.name)
+        return await self._referee.store.read_for_client(
+            lambda session: _first_proved(people.token_hashes_of(session, team), request)
+        )
 
     async def _registered_name(self, token: str) -> str:
         self._access.check_remote_agents()
@@ -147,3 +153,13 @@ class AgentService(AgentServiceServicer):
         await self._registered_name(token)  # The admin may have revoked it during that wait.
         self._check_running()
         return self._referee.sessions.remote_session(version, hello.slots or 1, hello.process_id)
+
+
+def _first_proved(token_hashes: Sequence[str], request: pb.ProveTokenRequest) -> str:
+    # Each proof is hashed again, so that the time of a lookup says nothing of the right one.
+    offered = {hashlib.sha256(each).digest() for each in request.proofs}
+    for token_hash in token_hashes:
+        expected = proof(token_hash, "caller", request.port, request.challenge)
+        if hashlib.sha256(expected).digest() in offered:
+            return token_hash
+    return ""

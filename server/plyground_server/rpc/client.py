@@ -113,6 +113,11 @@ class RefereeClient:
         request = getattr(tournaments_pb2, f"{action.capitalize()}TournamentRequest")(id=id)
         return tournament_from(self.ask(request).tournament)
 
+    def register(self, name: str, token: str, join_code: str = "") -> str:
+        """Make the token's holder the owner of a name, and return the name as it is stored."""
+        request = agents_pb2.RegisterRequest(name=name, token=token, join_code=join_code)
+        return str(self.ask(request).name)
+
     def rotate_token(self, agent: str) -> str:
         return str(self.ask(agents_pb2.RotateTokenRequest(name=agent)).token)
 

@@ -34,6 +34,10 @@ class TeamClient(RefereeClient):
         answer = self._call("CreateUpload", parts(), UPLOAD_SECONDS)
         return from_message(Upload, answer.upload)
 
+    def uploads(self, team: str = "") -> list[Upload]:
+        answer = self.ask(pb.ListUploadsRequest(team=team))
+        return [from_message(Upload, upload) for upload in answer.uploads]
+
     def watch_upload(self, id: int) -> Iterator[Upload]:
         """Yield the upload as it is now, and then as it changes. The last has its verdict."""
         for answer in self._call("WatchUpload", pb.WatchUploadRequest(id=id), None):

@@ -5,6 +5,7 @@ import contextlib
 import re
 import tempfile
 from collections.abc import AsyncIterator, Coroutine
+from datetime import UTC, datetime
 from typing import IO, Any
 
 from plyground.v1 import teams_pb2 as pb
@@ -12,7 +13,7 @@ from plyground.v1.teams_pb2_grpc import TeamServiceServicer
 from plyground_common.errors import OverLimit, Refusal
 from plyground_common.wording import brief
 from plyground_server import limits
-from plyground_server.queries.people import read_upload
+from plyground_server.queries.people import read_upload, read_uploads
 from plyground_server.referee.referee import Referee
 from plyground_server.results.teams import Upload
 from plyground_server.rpc.access import Access, Context, refusals
@@ -46,8 +47,17 @@ class UploadCalls(ReadingService, TeamServiceServicer):
                         header = await _read_header(parts)
                         await ladder.check_upload(team, header.size)
                         await _read_data(parts, header.size, file)
-                    id = await _to_its_end(ladder.accept(team, header.file_name, file))
+                    arrival = uploads.Arrival(team, header.file_name, file, datetime.now(UTC))
+                    id = await _to_its_end(ladder.accept(arrival))
             return pb.CreateUploadResponse(upload=as_fields(await self._read(id, team)))
+
+    async def ListUploads(
+        self, request: pb.ListUploadsRequest, context: Context
+    ) -> pb.ListUploadsResponse:
+        async with refusals(context):
+            team = await self.team_meant(context, request.team)
+        found = await self.answer(context, read_uploads, team, self._settings.time_zone)
+        return pb.ListUploadsResponse(uploads=as_fields(found))
 
     async def WatchUpload(
         self, request: pb.WatchUploadRequest, context: Context

@@ -53,8 +53,11 @@ def name_of_token(session: Session, token_hash: str) -> str | None:
     return person.agent.name
 
 
-def token_hashes_of(session: Session, name: str) -> Sequence[str]:
-    query = select(PersonRow.token_hash).join(AgentRow).where(AgentRow.name == name)
+def token_hashes_of(session: Session, team: str | None) -> Sequence[str]:
+    """Those of a team's people, or for None everyone's."""
+    query = select(PersonRow.token_hash)
+    if team is not None:
+        query = query.join(AgentRow).where(AgentRow.name == team)
     return session.scalars(query).all()
 
 
@@ -94,6 +97,10 @@ def set_owner_token(session: Session, name: str, token_hash: str) -> None:
     owner = next(iter(members(session, agent)), PersonRow(agent=agent, is_owner=True))
     owner.token_hash, owner.salt, agent.withdrawn = token_hash, "", False
     session.add(owner)
+
+
+def students(session: Session) -> list[str]:
+    return list(filter(None, session.scalars(select(PersonRow.student))))
 
 
 def enrol(session: Session, roster: Mapping[str, str], secret: str) -> None:

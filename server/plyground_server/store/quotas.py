@@ -1,6 +1,6 @@
 """What a team has used of its quotas, and the refusals that follow."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -41,20 +41,24 @@ def quota_of(session: Session, agent: AgentRow, settings: TeamSettings) -> Quota
     )
 
 
-def check_may_change(session: Session, agent: AgentRow, settings: TeamSettings) -> Quota:
+def check_may_change(
+    session: Session, agent: AgentRow, settings: TeamSettings, at: datetime | None = None
+) -> Quota:
     """Refuse to change a team's agent or members once it is withdrawn, or past its deadline."""
     if agent.withdrawn:
         raise Denied(agents.WITHDRAWN)
     quota = quota_of(session, agent, settings)
-    if quota.deadline and now() > quota.deadline:
+    if quota.deadline and (at or now()) > quota.deadline:
         deadline = written_time(quota.deadline)
         raise WrongState(f"The deadline passed at {deadline}. The admin can give an extension.")
     return quota
 
 
-def check_upload(session: Session, team: str, size: int, settings: TeamSettings) -> None:
+def check_upload(
+    session: Session, team: str, size: int, settings: TeamSettings, at: datetime | None = None
+) -> None:
     agent = agents.find(session, team)
-    quota = check_may_change(session, agent, settings)
+    quota = check_may_change(session, agent, settings, at)
     if size > quota.upload_size:
         raise OverLimit(
             f"The upload is too large: {size_in_words(size)}, where the limit on an upload's size "

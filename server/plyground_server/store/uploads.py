@@ -1,17 +1,28 @@
 """Teams' uploads in the database, from their arrival to their verdict."""
 
+from datetime import datetime
 from typing import IO, NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import NotFound, WrongState
+from plyground_server import limits
 from plyground_server.identity import LaunchableCode, Version
 from plyground_server.records import UNFINISHED, UploadState
 from plyground_server.store import agents, people, quotas
-from plyground_server.store.models import IS_REMOTE, AgentRow, ProgramRow, VersionRow
+from plyground_server.store.models import IS_REMOTE, AgentRow, EntryRow, ProgramRow, VersionRow
 from plyground_server.store.team_models import TeamRow, UploadFileRow, UploadRow
 from plyground_server.team_settings import TeamSettings
+
+
+class Arrival(NamedTuple):
+    """An upload that has arrived whole, and is not stored yet."""
+
+    team: str
+    file_name: str
+    file: IO[bytes]
+    moment: datetime  # The deadline goes by this, however long the upload then waits for the disk.
 
 
 class Job(NamedTuple):
@@ -31,23 +42,30 @@ def find(session: Session, upload_id: int, only_of: str | None = None) -> Upload
     return row
 
 
-def add(
-    session: Session, team: str, file_name: str, file: IO[bytes], game: str, settings: TeamSettings
-) -> Job:
+def add(session: Session, arrival: Arrival, game: str, settings: TeamSettings) -> Job:
+    team, file_name, file, moment = arrival
     file.seek(0)
     content = file.read()
-    quotas.check_upload(session, team, len(content), settings)
+    quotas.check_upload(session, team, len(content), settings, moment)
     row = UploadRow(
         agent=agents.find(session, team),
         game=game,
         file_name=file_name,
         size=len(content),
         state=UploadState.QUEUED,
+        created_at=moment,
     )
     session.add(row)
     session.flush()
     session.add(UploadFileRow(upload_id=row.id, content=content))
     return Job(row.id, team, file_name)
+
+
+def count_room(session: Session, tournament_id: int) -> int:
+    """How many more versions a ladder can take, once those in the queue are entered."""
+    entered = session.scalar(select(func.count()).where(EntryRow.tournament_id == tournament_id))
+    waiting = session.scalar(select(func.count()).where(UploadRow.state.in_(UNFINISHED)))
+    return limits.VERSIONS_PER_TOURNAMENT - (entered or 0) - (waiting or 0)
 
 
 def queue_again(session: Session, game: str) -> list[Job]:

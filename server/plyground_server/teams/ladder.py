@@ -1,18 +1,24 @@
 """The open tournament that teams' uploads enter."""
 
 import asyncio
-from typing import IO
+import logging
 
-from plyground_common.errors import WrongState
+from plyground_common.errors import OverLimit, WrongState
+from plyground_server import limits
 from plyground_server.identity import Version
 from plyground_server.queries.teams import read_places
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.tournament import Tournament
 from plyground_server.store import places, quotas, uploads
+from plyground_server.store.uploads import Arrival
 from plyground_server.team_settings import TeamSettings
 from plyground_server.teams.queue import Examiner, UploadQueue
 
+log = logging.getLogger(__name__)
+
 _PLACES_SECONDS = 5.0
+_LITTLE_ROOM = 300
+_NEW_LADDER = "A restart with another --name begins a new ladder, with every team's agent."
 CLOSED = "The ladder is closed, so its agents can no longer change."
 
 
@@ -53,13 +59,12 @@ class HostedLadder:
         self._check_open()
         await self._store.read(quotas.check_upload, team, size, self._settings)
 
-    async def accept(self, team: str, file_name: str, file: IO[bytes]) -> int:
+    async def accept(self, arrival: Arrival) -> int:
         """Store and queue an upload, and return its id."""
         async with self._accepting:
             self._check_open()
-            job = await self._store.write(
-                uploads.add, team, file_name, file, self._game, self._settings
-            )
+            await self._check_room()
+            job = await self._store.write(uploads.add, arrival, self._game, self._settings)
             self.queue.add(job)
         return job.id
 
@@ -92,6 +97,14 @@ class HostedLadder:
     def _check_open(self) -> None:
         if not self.is_open:
             raise WrongState(CLOSED)
+
+    async def _check_room(self) -> None:
+        room = await self._store.read(uploads.count_room, self.id)
+        if room < _LITTLE_ROOM:
+            log.warning("The ladder has room for %d more versions. %s", max(0, room), _NEW_LADDER)
+        if room <= 0:
+            most = limits.VERSIONS_PER_TOURNAMENT
+            raise OverLimit(f"The ladder is full, at {most:,} versions. {_NEW_LADDER}")
 
     def _tournament(self) -> Tournament:
         tournament = self._referee.tournaments.get(self.id)

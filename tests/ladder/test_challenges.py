@@ -1,0 +1,45 @@
+"""Unrated matches on demand."""
+
+from support.ladder import Ladder, agent_source, needs_sandbox
+from support.terminal import refusal, wait_until
+
+pytestmark = needs_sandbox
+
+
+def played(caller, *opponents):
+    id = caller.create_challenge(opponents).id
+    return wait_until(lambda: (challenge := caller.challenge(id)).is_over and challenge)
+
+
+def test_a_challenge_moves_no_rating_and_is_listed_nowhere(terminal, db):
+    ladder = Ladder(terminal, "--rounds", 1, "--challenges-per-hour", 2, "--opening-plies", 0)
+    ada = ladder.team("ada")
+    assert "Upload one first" in refusal(ada.create_challenge, [])
+    ada.enter()
+    wait_until(lambda: ada.leaderboard().matches == 2)
+    before = terminal.read("leaderboard", "--game", "coins:n=9")
+    assert "Unknown opponent 'ada'" in refusal(ada.create_challenge, ["ada"])
+    assert "room for 1 opponent" in refusal(ada.create_challenge, ["a", "b"])
+
+    challenge = played(ada, "minimax:depth=9")
+    assert sorted(match.seat for match in challenge.matches) == ["first", "second"]
+    assert not any(match.is_rated for match in challenge.matches)
+    assert ada.match(challenge.matches[0].id).moves
+    assert not ada.losses().losses[0].is_rated
+    assert played(ada).opponents == ["minimax:depth=9"]
+    assert "The limit is 2 challenges an hour" in refusal(ada.create_challenge, [])
+
+    assert terminal.read("leaderboard", "--game", "coins:n=9") == before
+    assert [each.id for each in ada.tournaments()] == [ada.tournament().id] == [1]
+    assert "in 3 tournaments" in terminal.run("verify").stdout
+
+
+def test_a_challenge_goes_before_the_ladder_and_fills_every_seat(terminal):
+    agents = ["random", "b=random", "c=random"]
+    options = ["--rounds", 10_000, "--concurrency", 1]
+    ada = Ladder(terminal, *options, game="pig:seats=3,goal=8", agents=agents).team("ada")
+    ada.enter(agent_source().replace("(Agent):", "(Agent):\n    max_seats = 3"))
+    challenge = played(ada, "c")
+    assert "c" in challenge.opponents
+    ids = [match.id for match in challenge.matches]
+    assert ids == list(range(ids[0], ids[0] + 3))

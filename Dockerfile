@@ -7,6 +7,17 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt ./
 RUN python -c "import tomllib; p = tomllib.load(open('pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies']['openspiel'], *p['optional-dependencies']['postgres'], sep='\n')" > /tmp/requirements.txt \
     && pip install -q -c constraints.txt -r /tmp/requirements.txt
+
+# Toolchains and libraries for agents. A hosted ladder under docker compose asks for g++ and make.
+ARG APT_PACKAGES=""
+RUN if [ -n "$APT_PACKAGES" ]; then \
+        apt-get update -qq \
+        && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $APT_PACKAGES \
+        && rm -rf /var/lib/apt/lists/*; \
+    fi
+ARG PIP_PACKAGES=""
+RUN if [ -n "$PIP_PACKAGES" ]; then pip install -q -c constraints.txt $PIP_PACKAGES; fi
+
 COPY . .
 # The source goes, or an agent that plays unaided could read our searches there.
 RUN pip install -q -c constraints.txt . && find /src -mindepth 1 -delete

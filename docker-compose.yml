@@ -1,10 +1,9 @@
 # A referee and the five built-in agents, in an open round robin. See docs/server.md.
+# With PLYGROUND_UPLOADS=1, a hosted ladder. See docs/deploy.md.
 name: plyground
 
 x-container: &container
-  image: plyground:local
   init: true
-  restart: on-failure
   read_only: true
   tmpfs: ["/tmp:exec"] # Agents' programs are unpacked and run there.
   cap_drop: [ALL]
@@ -12,6 +11,8 @@ x-container: &container
 
 x-agent: &agent
   <<: *container
+  extends: { file: compose.modes.yml, service: "agent-with-uploads-${PLYGROUND_UPLOADS:-0}" }
+  restart: on-failure
   pull_policy: never # The server's build makes the image.
   entrypoint: [plyground, agent, --server, "server:50051", --plaintext, --join-code-file, /join/code]
   depends_on:
@@ -23,19 +24,8 @@ x-agent: &agent
 services:
   server:
     <<: *container
-    build: .
+    extends: { file: compose.modes.yml, service: "server-with-uploads-${PLYGROUND_UPLOADS:-0}" }
     pull_policy: build
-    command:
-      - serve
-      - --host=0.0.0.0
-      - --plaintext # This network is private, and the ports are published on loopback alone.
-      - --join-code-file=/join/code
-      - --open
-      - --name=compose
-      - --game=${PLYGROUND_GAME:-connect4}
-      - --rounds=${PLYGROUND_ROUNDS:-8}
-      - --web-port=8080
-      - --advertise=localhost:${PLYGROUND_PORT:-50051}
     ports:
       - 127.0.0.1:${PLYGROUND_PORT:-50051}:50051
       - 127.0.0.1:${PLYGROUND_WEB_PORT:-8080}:8080

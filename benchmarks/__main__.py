@@ -1,6 +1,7 @@
 import argparse
 import importlib
-import sys
+
+from benchmarks.figures import print_and_exit
 
 _BENCHMARKS = [
     "throughput",
@@ -8,6 +9,8 @@ _BENCHMARKS = [
     "crowd",
     "queries",
     "soak",
+    "uploads",
+    "first_match",
     "ratings",
     "schedules",
     "verdicts",
@@ -31,12 +34,8 @@ def main() -> None:
     names = parser.parse_args().names or _BENCHMARKS
     if unknown := set(names) - set(_BENCHMARKS):
         parser.error(f"there is no benchmark {unknown.pop()!r}")
-    missed = 0
-    for name in names:
-        for figure in importlib.import_module(f"benchmarks.{name}").measure():
-            print(figure, flush=True)
-            missed += not figure.is_met
-    sys.exit(bool(missed))
+    modules = (importlib.import_module(f"benchmarks.{name}") for name in names)
+    print_and_exit(figure for module in modules for figure in module.measure())
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -28,6 +29,12 @@ class Run(NamedTuple):
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
         yield Path(folder)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
 
 
 def start(folder: Path, *words: object, log: str = "log") -> psutil.Popen:

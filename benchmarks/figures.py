@@ -1,7 +1,8 @@
 """What a benchmark reports."""
 
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -14,6 +15,15 @@ class Figure(NamedTuple):
     def __str__(self) -> str:
         verdict = f"\n    {self.target}: {'met' if self.is_met else 'MISSED'}"
         return f"{self.work}\n    {self.measured}{verdict if self.target else ''}"
+
+
+def print_and_exit(figures: Iterable[Figure]) -> None:
+    """Print each figure as it comes. The exit status is 1 if any missed its target."""
+    missed = 0
+    for figure in figures:
+        print(figure, flush=True)
+        missed += not figure.is_met
+    sys.exit(bool(missed))
 
 
 def best_seconds(*jobs: Callable[[], object], runs: int = 3) -> list[float]:

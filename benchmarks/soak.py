@@ -6,7 +6,6 @@ python -m benchmarks.soak [KILLS]
 import contextlib
 import random
 import re
-import socket
 import sys
 import time
 from collections import Counter
@@ -16,8 +15,8 @@ from typing import Any
 
 import psutil
 
-from benchmarks.commands import ask, scratch, start
-from benchmarks.figures import Figure
+from benchmarks.commands import ask, free_port, scratch, start
+from benchmarks.figures import Figure, print_and_exit
 
 KILLS = 100
 _ROUNDS_PER_KILL = 12
@@ -65,9 +64,7 @@ def measure(kills: int = KILLS) -> Iterator[Figure]:
 def _play(folder: Path, kills: int, rounds: int) -> tuple[list[Any], Counter[str]]:
     """Two launched agents and a remote one, `far`. Returns the matches, and who was killed."""
     (folder / "mine.py").write_text(_AGENT.format(hurry=str(folder / "hurry")))
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     agents = ["-a", "one=mine.py", "two=mine.py", "remote:far"]
     settings = ["-g", "connect4", *agents, "--rounds", rounds, "--seed", 1, "--move-time", "2s"]
     starts: dict[str, Callable[[], psutil.Popen]] = {
@@ -128,6 +125,4 @@ def _result_of_far(match: Any) -> str:
 
 
 if __name__ == "__main__":
-    (figure,) = measure(*map(int, sys.argv[1:]))
-    print(figure)
-    sys.exit(not figure.is_met)
+    print_and_exit(measure(*map(int, sys.argv[1:])))

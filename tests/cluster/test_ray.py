@@ -1,4 +1,4 @@
-"""Agents and learning on a real Ray cluster."""
+"""Agents, uploads and learning on a real Ray cluster."""
 
 import contextlib
 import ipaddress
@@ -10,7 +10,8 @@ import pytest
 
 from support.cluster import ENVIRONMENT, Cluster
 from support.crowd import THREADED, busy_loops
-from support.outside import ROOT
+from support.ladder import Ladder, agent_source, needs_sandbox
+from support.outside import ROOT, need_program
 from support.terminal import by_fixture, free_port, reasons, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]  # One cluster serves them all.
@@ -215,3 +216,45 @@ def test_the_wait_for_a_core_on_a_node_is_not_charged(terminal, cluster, clock):
         matches = terminal.duel("steady.py", *options, game="coins:n=4", rival="greedy")
     assert reasons(matches) == ["rules"] * 2
     assert max(float(t) for m in matches for log in m["logs"] for t in log["output"].split()) > 0.6
+
+
+@needs_sandbox
+def test_uploads_play_there_and_a_backup_from_postgresql_holds_everything(
+    terminal, cluster, postgres
+):
+    need_program("g++")
+    db, roster = postgres.new_database(), ROOT / "examples/class/roster.csv"
+    options = ["--rounds", 1, "--roster", roster]
+    ladder = Ladder(terminal, *options, "--db", db, "--ray", cluster.address, agents=())
+    owner_token, partner_token, cpp_token, *_ = (p.token for p in ladder.admin.course().people)
+    owner, cpp = ladder.team("python", owner_token), ladder.team("cpp", cpp_token)
+    ladder.caller(partner_token).accept_invitation(owner.create_invitation())
+
+    failed = owner.submit({"notes.txt": "There is no agent here."})
+    assert failed.state == "failed"
+    python = owner.enter(agent_source("print('from a node'); return 1"))
+    built = cpp.enter({path.name: path.read_text() for path in (ROOT / "examples/cpp").iterdir()})
+    loss = owner.first_loss()
+    assert any(agents_on(cluster, node) for node in cluster.nodes)
+
+    def everything():
+        """Each person's token must work, and reach what it did before."""
+        partner, cpp = ladder.caller(partner_token), ladder.caller(cpp_token)
+        code = [partner.download(failed.id), partner.download(python.id), cpp.download(built.id)]
+        code += [cpp.download(built.id, as_built=True)]
+        people = [ladder.caller(token).caller() for token in (owner_token, partner_token)]
+        return people, partner.team().uploads, cpp.team().uploads, code, partner.logs(loss.id)
+
+    before, people = everything(), ladder.admin.course().people
+    assert "from a node" in before[-1][0].output
+    assert {match.reason for match in ladder.admin.matches()} == {"rules"}
+    terminal.run("backup", "copy.db", "--db", db)
+    assert ladder.server.stop() == 0
+
+    ladder = Ladder(terminal, *options, "--db", "copy.db", agents=())
+    assert everything() == before
+    assert ladder.admin.course().people == people
+    partner = ladder.caller(partner_token)
+    challenge = partner.create_challenge(["cpp"])
+    wait_until(lambda: partner.challenge(challenge.id).is_over)
+    assert [match.reason for match in partner.matches(challenge.id)] == ["rules"] * 2

@@ -1,18 +1,18 @@
-"""The README's three steps, as they are written, against real containers."""
+"""The README's three steps and the hosted ladder, as they are written, against real containers."""
 
 import json
 import os
+import re
 import signal
-import subprocess
 import sys
 
 import pytest
 
 from support.browser import api, fetch
 from support.checkout import copy_checkout
-from support.documents import block_with
+from support.documents import block_with, shell
 from support.outside import need_docker, need_program
-from support.terminal import Background, free_port, wait_until
+from support.terminal import Background, free_port, reasons, wait_until
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
 
@@ -28,12 +28,7 @@ class Project:
         self.address = f"localhost:{os.environ['PLYGROUND_PORT']}"
 
     def shell(self, script):
-        script = script.replace("localhost:50051", self.address)
-        done = subprocess.run(
-            ["bash", "-ec", script], cwd=self.folder, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return shell(script.replace("localhost:50051", self.address), self.folder)
 
     def wait_for_log(self, words):
         wait_until(lambda: words in self.shell("docker compose logs server"), seconds=300)
@@ -46,7 +41,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     need_docker()
-    need_program("grpcurl")
+    need_program("grpcurl"), need_program("openssl")
     monkeypatch.setenv("COMPOSE_PROJECT_NAME", f"plyground-test-{os.getpid()}")
     monkeypatch.setenv("PLYGROUND_PORT", str(free_port()))
     monkeypatch.setenv("PLYGROUND_WEB_PORT", str(free_port()))
@@ -138,3 +133,64 @@ def test_the_override_for_postgresql_keeps_the_database_from_the_agents(project)
     project.shell("docker compose build server")
     words = "docker compose run --rm --no-deps server matches --db postgresql://127.0.0.1/none"
     assert "Connection refused" in project.shell(f"! {words} 2>&1")  # The image has its driver.
+
+    as_ladder = script.replace("up -d --wait", "config --format json")
+    ladder = json.loads(project.shell(f"export PLYGROUND_UPLOADS=1\n{as_ladder}"))["services"]
+    assert "--uploads" in ladder["server"]["command"]
+    assert services["server"]["environment"].items() <= ladder["server"]["environment"].items()
+
+
+def test_uploads_meet_after_their_clients_have_gone_and_after_a_restart(project, monkeypatch):
+    monkeypatch.setenv("PLYGROUND_SERVER", project.address)
+    monkeypatch.setenv("PLYGROUND_GAME", "coins")
+    monkeypatch.setenv("PLYGROUND_ROUNDS", "1000")  # So that it always has matches to play.
+    monkeypatch.setenv("PLYGROUND_AGENTS", "random")
+    launch, *submit = block_with("docs/deploy.md", "sh", "PLYGROUND_UPLOADS=1").splitlines()
+    steer = "docker compose exec -T server plyground tournament {} 1".format
+
+    def meetings():
+        matches = project.ask("matches --agent cpp")
+        assert set(reasons(matches)) <= {"rules"}
+        return sum("mine" in (match["first"], match["second"]) for match in matches)
+
+    # The ladder is paused, so it plays nothing until both clients have gone.
+    project.shell("\n".join([launch, steer("pause"), *submit]))
+    project.shell("plyground submit examples/cpp --name cpp --new-team --join-code-file join-code")
+    assert not meetings()
+    project.shell(steer("resume"))
+    wait_until(meetings)
+
+    (container,) = json.loads(project.shell("docker inspect $(docker compose ps --quiet)"))
+    rights = [container["HostConfig"][key] for key in ("Privileged", "CapAdd", "CapDrop")]
+    assert rights == [False, None, ["ALL"]]
+    mounts = {mount["Destination"] for mount in container["Mounts"]}
+    assert mounts == {"/data", "/data/course", "/join"}
+
+    project.shell(f"{steer('pause')}\ndocker compose down\n{launch}")
+    before = meetings()
+    assert before
+    project.shell(steer("resume"))
+    wait_until(lambda: meetings() > before)
+
+    monkeypatch.delenv("PLYGROUND_SERVER")
+    check_the_ladder_with_tls_and_a_roster(project)
+
+
+def check_the_ladder_with_tls_and_a_roster(project):
+    settings = block_with("docs/deploy.md", "ini", "compose.tls.yml")
+    settings = settings.replace("play.example.org", "localhost")
+    settings = settings.replace("tls.yml", "tls.yml:loopback.yml")
+    (project.folder / ".env").write_text(f"{settings}PLYGROUND_TLS_CA=course/referee.crt\n")
+    ports = '["127.0.0.1:${PLYGROUND_PORT}:50051", "127.0.0.1:${PLYGROUND_WEB_PORT}:8080"]'
+    on_loopback = f"services:\n  server:\n    ports: !override {ports}\n"
+    (project.folder / "loopback.yml").write_text(on_loopback)
+    make_certificate = block_with("docs/server.md", "sh", "openssl").partition("plyground serve")[0]
+    project.shell(f"cd course\n{make_certificate}chmod 644 referee.key")
+    project.shell("cp examples/class/roster.csv course")
+    start = block_with("docs/deploy.md", "sh", "course/referee.key")
+    assert "cpp" in project.shell(re.sub("sudo .*", "", start))
+
+    ask = "plyground leaderboard --server localhost:50051 --tls-ca course/referee.crt"
+    assert "sign" in project.shell(f"! PLYGROUND_CONFIG=visitor {ask} 2>&1").lower()
+    project.shell(block_with("docs/deploy.md", "sh", "docker compose cp"))
+    assert " cpp " in project.shell("plyground leaderboard --db monday.db")

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 
 import pytest
 
@@ -16,6 +17,7 @@ RUN_ELSEWHERE = {
     "compare.md": "test_docs",
     "protocol.md": "test_docs",
     "marking.md": "test_marks, test_containers",
+    "ladder.md": "test_course",
     "lowest.py": "test_rules_of_more_seats",
     "make demo": "test_install",
     "docker compose": "test_compose",
@@ -94,6 +96,12 @@ def has_a_server_and_programs(reader):
     reader.type("plyground serve -g coins -a random --open --rounds 1 --join-code-file code")
 
 
+def has_a_hosted_ladder(reader):
+    if sys.platform != "linux":
+        pytest.skip("Uploads need the sandbox.")
+    reader.type("plyground serve -g coins -a random --uploads")  # Uploads wait until it is ready.
+
+
 def has_a_certificate(reader):
     need_program("openssl")
     reader.type(next(c for c in commands_of(ROOT / "docs/server.md") if c.startswith("openssl")))
@@ -107,6 +115,7 @@ TAKEN_FOR_GRANTED = {
     "operating.md": has_results,
     "ratings.md": has_files_of_results,
     "server.md": lambda _: need_program("openssl"),
+    "uploads.md": has_a_hosted_ladder,
     "web.md": has_results,
 }
 

@@ -24,21 +24,43 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, terminal):
-    """Any error in the console, any dialog and any request to another host fails the test.
+def open_page(browser, terminal):
+    """Opens a page with cookies of its own, in a browser context with the given options.
 
+    Any error in the console, any alert and any request to another host fails the test, except a
+    response whose status is `expected`. A question is answered with yes.
     It asks for the terminal so as to close before that stops a server which it is watching.
     """
-    with browser.new_context() as context:
-        opened, faults = context.new_page(), []
+    faults = []
+
+    def answer(dialog):
+        if dialog.type != "confirm":
+            faults.append(dialog.message)
+        dialog.accept()
+
+    def open_one(expected=(), **options):
+        def note(line):
+            is_expected = any(f"a status of {status} " in line.text for status in expected)
+            if line.type == "error" and not is_expected:
+                faults.append(line.text)
+
+        opened = contexts.enter_context(browser.new_context(**options)).new_page()
         opened.set_default_timeout(60_000)
-        opened.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        opened.on("console", note)
         opened.on("pageerror", lambda error: faults.append(str(error)))
-        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        ours = ("http://127.0.0.1:", "file:")
+        opened.on("dialog", answer)
+        ours = ("http://127.0.0.1:", "https://127.0.0.1:", "file:")
         opened.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
-        yield opened
+        return opened
+
+    with contextlib.ExitStack() as contexts:
+        yield open_one
     assert not faults
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,11 @@
 """The HTML pages, which are rendered on the server from the same results as the API gives."""
 
-import shlex
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_agents.transport.wire import Address
 from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import offers_by_game
 from plyground_app.browsing.paging import Paging
@@ -15,6 +13,8 @@ from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_common.errors import OverLimit, SpecError
 from plyground_games.catalogue import GAMES, game_names
 from plyground_games.trees.typed import TypedTree
+from plyground_web.accounts.team_routes import logs_for_visitor
+from plyground_web.addresses import referee_address
 from plyground_web.parameters import (
     BackendParam,
     FilterParam,
@@ -23,7 +23,7 @@ from plyground_web.parameters import (
     SearchParam,
     WithRetired,
 )
-from plyground_web.rendering import Context, Renderer
+from plyground_web.rendering import Context, renderer_of
 
 router = APIRouter(default_response_class=HTMLResponse, include_in_schema=False)
 
@@ -48,7 +48,7 @@ async def tournaments(request: Request, page: PageNumber = 1) -> str:
     def read(reader: ResultsReader) -> Context:
         return {"tournaments": reader.tournaments(Paging(page, _ROWS_PER_PAGE))}
 
-    return await _renderer(request).results_page(request.url, "tournaments", read)
+    return await renderer_of(request).results_page(request.url, "tournaments", read)
 
 
 @router.get("/tournaments/{id}")
@@ -70,7 +70,7 @@ async def leaderboard(
             "latest": reader.matches(id, MatchFilter(), latest),
         }
 
-    return await _renderer(request).results_page(request.url, "leaderboard", read, id)
+    return await renderer_of(request).results_page(request.url, "leaderboard", read, id)
 
 
 @router.get("/tournaments/{id}/stages")
@@ -80,7 +80,7 @@ async def stages(
     def read(reader: ResultsReader) -> Context:
         return {"view": reader.stages_view(id, stage, page)}
 
-    return await _renderer(request).results_page(request.url, "stages", read, id)
+    return await renderer_of(request).results_page(request.url, "stages", read, id)
 
 
 @router.get("/tournaments/{id}/cross-table")
@@ -99,7 +99,7 @@ async def cross_table(
             "with_retired": int(with_retired),
         }
 
-    return await _renderer(request).results_page(request.url, "cross_table", read, id)
+    return await renderer_of(request).results_page(request.url, "cross_table", read, id)
 
 
 @router.get("/tournaments/{id}/versions/{version_id}")
@@ -108,7 +108,7 @@ async def version(request: Request, id: Id, version_id: Id) -> str:
         report = reader.agent_report(id, version_id)
         return {"report": report, "trends": reader.history(id, [version_id])}
 
-    return await _renderer(request).results_page(request.url, "agent", read, id)
+    return await renderer_of(request).results_page(request.url, "agent", read, id)
 
 
 @router.get("/tournaments/{id}/matches")
@@ -117,15 +117,22 @@ async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumb
         found = reader.matches(id, filters, Paging(page, _ROWS_PER_PAGE))
         return {"matches": found, "filters": filters, "names": reader.names(id)}
 
-    return await _renderer(request).results_page(request.url, "matches", read, id)
+    return await renderer_of(request).results_page(request.url, "matches", read, id)
 
 
 @router.get("/matches/{id}")
 async def match(request: Request, backend: BackendParam, id: Id) -> str:
-    replay, renderer = await backend.match(id), _renderer(request)
+    replay, renderer = await backend.match(id), renderer_of(request)
     review = await backend.review(id) if renderer.embeds_reviews and replay.reviewable else None
     round_name = await backend.read(ResultsReader.round_name, replay)
-    return renderer.render("match", match=replay, review=review, round_name=round_name)
+    return renderer.render(
+        "match",
+        match=replay,
+        review=review,
+        round_name=round_name,
+        is_challenge=await backend.read(ResultsReader.is_challenge, replay.tournament),
+        **await logs_for_visitor(request, replay),
+    )
 
 
 @router.get("/play")
@@ -133,12 +140,12 @@ async def challenge(request: Request, backend: BackendParam) -> str:
     backend.check_can_play()
     latest = await backend.read(ResultsReader.tournaments, Paging(1, 10))
     offers = offers_by_game(tournament.game for tournament in latest.items)
-    return _renderer(request).render("challenge", offers=offers, kinds=list(BUILT_IN))
+    return renderer_of(request).render("challenge", offers=offers, kinds=list(BUILT_IN))
 
 
 @router.get("/play/{key}")
 async def play(request: Request, backend: BackendParam, key: str) -> str:
-    return _renderer(request).render("play", state=backend.human_matches.state(key))
+    return renderer_of(request).render("play", state=backend.human_matches.state(key))
 
 
 @router.get("/explore")
@@ -154,36 +161,22 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
         earlier_moves = " ".join(form.moves.split()[:-1])
         context["one_move_back"] = form.model_dump(mode="json") | {"moves": earlier_moves}
         context["problem"] = str(error)
-    return _renderer(request).render("explore", max_length=limits.TEXT_LENGTH, **context)
+    return renderer_of(request).render("explore", max_length=limits.TEXT_LENGTH, **context)
 
 
 @router.get("/connect")
 async def connect(request: Request, backend: BackendParam) -> str:
     referee = backend.config.referee
     if not referee or referee.port is None:
-        return _renderer(request).render("connect", server=None)
+        return renderer_of(request).render("connect", server=None)
     latest = await backend.read(ResultsReader.tournaments, Paging(1, _ROWS_PER_PAGE))
-    host = request.url.hostname or "localhost"
-    if ":" in host:
-        host = f"[{host}]"
-    server = backend.config.advertised or f"{host}:{referee.port}"
-    uses_tls = request.url.scheme == "https"  # By this server, or by a proxy on this machine.
-    return _renderer(request).render(
+    return renderer_of(request).render(
         "connect",
-        server=server,
-        needs_join_code=referee.needs_join_code,
-        uses_tls=uses_tls,
-        needs_plaintext=not uses_tls and not Address(server).is_local,
+        server=referee_address(request),
         open_tournaments=[tournament for tournament in latest.items if tournament.open],
-        quote=shlex.quote,
     )
 
 
 @router.get("/api")
 async def api(request: Request) -> str:
-    return _renderer(request).render("api", paths=request.app.openapi()["paths"])
-
-
-def _renderer(request: Request) -> Renderer:
-    renderer: Renderer = request.app.state.renderer
-    return renderer
+    return renderer_of(request).render("api", paths=request.app.openapi()["paths"])

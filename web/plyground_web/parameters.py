@@ -2,15 +2,17 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Depends, Path, Query, Request
-from pydantic import BaseModel, Field
+from fastapi import Body, Depends, Path, Query, Request
+from pydantic import BaseModel, BeforeValidator, Field
 
 from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter
 from plyground_app.browsing.searches import BoundedText, Search
 from plyground_common.errors import Refusal
+from plyground_common.options import parse_size
 from plyground_games.outcomes import Reason
+from plyground_server.limits import TEXT_LENGTH
 from plyground_server.results.matches import Seat
 from plyground_web import limits
 
@@ -20,6 +22,9 @@ Id = Annotated[int, Path(ge=1, le=_LARGEST)]
 PageNumber = Annotated[int, Query(ge=1, le=_LARGEST)]
 WithRetired = Annotated[bool, Query(description="Also list a ladder's retired versions.")]
 VersionIds = Annotated[list[Annotated[int, Field(ge=1, le=_LARGEST)]], Query(max_length=100)]
+MatchIdOrZero = Annotated[int, Query(ge=0, le=_LARGEST)]
+Text = Annotated[str, Body(embed=True, max_length=TEXT_LENGTH)]  # One field of a JSON body.
+QueryText = Annotated[str, Query(max_length=TEXT_LENGTH)]
 
 
 class Challenge(BaseModel):
@@ -34,6 +39,22 @@ class Challenge(BaseModel):
 class HumanMove(BaseModel):
     ply: int
     move: BoundedText
+
+
+def _size_or_zero(text: object) -> int:
+    return parse_size(str(text)) if str(text).strip() else 0
+
+
+class TeamChange(BaseModel):
+    """What is absent stays as it is, and what is empty becomes the course's again."""
+
+    team: BoundedText
+    deadline: BoundedText | None = None
+    uploads_per_day: (
+        Annotated[int, Field(ge=0, le=10_000), BeforeValidator(lambda text: text or 0)] | None
+    ) = None
+    team_disk: Annotated[int, BeforeValidator(_size_or_zero)] | None = None
+    is_withdrawn: bool | None = None
 
 
 async def _backend(request: Request) -> Backend:

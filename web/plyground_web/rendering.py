@@ -1,5 +1,6 @@
 """Renders the templates, with every value escaped."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,14 @@ import jinja2
 from async_lru import alru_cache
 from pydantic_core import to_jsonable_python
 from starlette.datastructures import URL
+from starlette.requests import Request
 
 from plyground_app.browsing.backend import Backend
-from plyground_app.browsing.results import ResultsReader
+from plyground_app.browsing.paging import Paging
+from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_app.browsing.stages import name_of_round
-from plyground_common.wording import brief, count, megabytes, ordinal
+from plyground_common.times import written_time
+from plyground_common.wording import brief, count, megabytes, ordinal, printable, size_in_words
 from plyground_server.limits import ROUNDS
 from plyground_server.results.brackets import NOTES
 from plyground_server.results.matches import SEAT_NAMES
@@ -51,12 +55,17 @@ class Renderer:
             ordinal=ordinal,
             points=_points,
             utility=_utility,
+            printable=printable,
+            size=size_in_words,
+            time=written_time,
         )
+        referee = backend.config.referee
         self._templates.globals.update(
             bye_points=bye_points,
             as_json=_as_json,
             link=self.link,
             count=count,
+            quote=shlex.quote,
             scales=scales,
             name_of_round=name_of_round,
             most_rounds=ROUNDS,
@@ -65,7 +74,12 @@ class Renderer:
             seat_names=list(SEAT_NAMES.values()),
             policy=CONTENT_SECURITY_POLICY,
             is_static=self.is_static,
-            has_referee=bool(backend.config.referee),
+            has_referee=bool(referee),
+            has_sign_in=backend.config.has_sign_in,
+            has_roster=bool(referee and referee.has_roster),
+            is_private=bool(referee and referee.is_private),
+            needs_join_code=bool(referee and referee.needs_join_code),
+            takes_uploads=bool(referee and referee.takes_uploads),
         )
 
     def render(self, template: str, **context: Any) -> str:
@@ -79,13 +93,15 @@ class Renderer:
 
         def render(reader: ResultsReader) -> str:
             shown = reader.tournament(tournament) if tournament else None
+            # A challenge is unrated, so its only page is the list of its matches.
+            is_challenge = shown and reader.is_challenge(tournament)
             return self.render(
-                template,
+                "unrated" if is_challenge else template,
                 tournament=shown,
                 stage_names=reader.stage_names(shown) if shown else [],
                 live=[live.match for live in status.live if live.match.tournament == tournament],
                 fingerprint=status.fingerprint,
-                **read(reader),
+                **(_challenge_matches(reader, tournament) if is_challenge else read(reader)),
             )
 
         key = (template, tournament, url.path, url.query, status.fingerprint)
@@ -99,6 +115,15 @@ class Renderer:
         path = "/" + "/".join(map(str, segments))
         given = sorted((k, v) for k, v in query.items() if v and v != _QUERY_DEFAULTS.get(k))
         return f"{path}?{urlencode(given)}" if given else path
+
+
+def renderer_of(request: Request) -> Renderer:
+    renderer: Renderer = request.app.state.renderer
+    return renderer
+
+
+def _challenge_matches(reader: ResultsReader, id: int) -> Context:
+    return {"matches": reader.matches(id, MatchFilter(), Paging(1, len(SEAT_NAMES)))}
 
 
 def _as_json(value: object) -> object:

@@ -9,6 +9,7 @@ from plyground_app.drawing.chart import round_ticks
 from plyground_server.records import RankBy
 from plyground_server.results.cross_tables import HeadToHead
 from plyground_server.results.standings import Bound, Standing
+from plyground_server.results.teams import PastPlace
 
 _LEAST_SPANS = {RankBy.ELO: 100, RankBy.UTILITY: 0.1}
 _MARGIN = 0.08  # A share of the span, on each side. It has room for a bound's arrow.
@@ -73,6 +74,12 @@ def of_trends(trends: Sequence[Trend]) -> tuple[Scale, Scale]:
     rounds = [round for trend in trends for round in trend.elo]
     ratings = [elo for trend in trends for elo in trend.elo.values()]
     return Scale(min(rounds), max(rounds)), _around(ratings, RankBy.ELO)
+
+
+def of_places(trend: Sequence[PastPlace], now: float) -> tuple[Scale, Scale]:
+    """The two axes of a team's past places: Unix time, and the place."""
+    places = [each.place for each in trend]
+    return Scale(trend[0].hour.timestamp(), now), Scale(min(places) - 0.5, max(places) + 0.5)
 
 
 def shade(share: float) -> int:

@@ -20,22 +20,27 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
-    "cache-control": "no-cache",
 }
+# Another site's page needs a CORS preflight to send these types, and none is ever granted.
+_CONTENT_TYPES = ("application/json", "application/octet-stream")
 
 
 class SecurityMiddleware:
     def __init__(self, app: ASGIApp, config: WebConfig) -> None:
         self._app = app
+        self._has_sign_in = config.has_sign_in
         machine = socket.gethostname()
         own_names = ["localhost", machine, f"{machine}.local"]
         given_names = [config.host, config.advertised, *config.names]
         self._allowed_hosts = {_host_in(name) for name in own_names + given_names} - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        may_be_private = self._has_sign_in and not scope["path"].startswith("/static/")
+        caching = {"cache-control": "no-store" if may_be_private else "no-cache"}
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(_HEADERS | caching)
             await send(message)
 
         refusal = self._reason_to_refuse(scope.get("method", ""), Headers(scope=scope))
@@ -55,8 +60,7 @@ class SecurityMiddleware:
             return "Other sites may only link to this one." if is_foreign and not is_link else ""
         if "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]:
             return "Only this site's own pages may change anything."
-        # Another site's page needs a CORS preflight to send this type, and none is ever granted.
-        if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+        if headers.get("content-type", "").partition(";")[0].strip() not in _CONTENT_TYPES:
             return "Send the content type application/json."
         return ""
 

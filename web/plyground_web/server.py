@@ -13,6 +13,7 @@ from plyground_app.hosting.pages_config import WebConfig
 from plyground_server.http_connections import http_config
 from plyground_server.limits import allow_many_files
 from plyground_web import limits
+from plyground_web.accounts.transfers import TransferConnection
 from plyground_web.app import make_app
 
 
@@ -30,6 +31,7 @@ async def _serve(backend: Backend, listener: socket.socket) -> None:
         ssl_certfile=backend.config.tls_cert,
         ssl_keyfile=backend.config.tls_key,
     )
+    settings.http = TransferConnection
     server = uvicorn.Server(settings)
     loop = asyncio.get_running_loop()
 

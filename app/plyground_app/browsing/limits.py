@@ -13,5 +13,10 @@ REVIEW_SECONDS = 180
 
 REFEREE_CALL_SECONDS = 5
 SECONDS_BETWEEN_REFEREE_CALLS = 0.02
+TEAM_CALL_THREADS = 4
+WAITING_TEAM_CALLS = 500
+FILES_IN_MEMORY = 2  # Uploads and downloads, on their way to or from the referee.
+TOKEN_CACHE_SECONDS = 2  # A token that was replaced can read private results for this long.
+
 SECONDS_BETWEEN_UPDATES = 1.0  # Of a page of results.
 SECONDS_BETWEEN_MATCH_UPDATES = 0.25

@@ -84,6 +84,9 @@ class ResultsReader:
     def tournament(self, id: int) -> Tournament:
         return read_tournament(self._session, id)
 
+    def is_challenge(self, id: int) -> bool:
+        return bool(tournaments.find(self._session, id).challenger_id)
+
     def tournaments(self, paging: Paging) -> Page[Tournament]:
         """List tournaments, the latest first."""
         ids = paging.select(sorted(self._tournament_ids(), reverse=True))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 
+from plyground_agents.transport.tokens import config_folder, keep_secret
 from plyground_agents.transport.wire import Address
 from plyground_app.events import notify
 from plyground_app.hosting.pages_config import RefereeInfo, WebConfig
@@ -37,14 +38,18 @@ def pages_beside(
     if config is None:
         return contextlib.nullcontext()
     port = host.server.endpoint.port if access.takes_remote_agents else None
+    teams = host.teams.settings
+    has_sign_in = teams.uploads or teams.roster or access.is_private
     referee = RefereeInfo(
         str(host.server.local_endpoint),
         port,
         needs_join_code=bool(access.join_code),
         token=access.pages_token,
         is_private=access.is_private,
-        takes_uploads=host.teams.settings.uploads,
-        has_roster=bool(host.teams.settings.roster),
+        takes_uploads=teams.uploads,
+        has_roster=bool(teams.roster),
+        upload_size=teams.upload_size,
+        session_key=keep_secret(config_folder() / "session-key") if has_sign_in else "",
     )
     return serve_pages(config._replace(referee=referee))
 

@@ -17,6 +17,8 @@ class RefereeInfo(NamedTuple):
     is_private: bool = False  # Whether results need a sign-in.
     takes_uploads: bool = False
     has_roster: bool = False
+    upload_size: int = 0  # The largest upload, in bytes.
+    session_key: str = ""  # It encrypts the sessions' cookies. Empty if nobody signs in.
 
 
 class WebConfig(NamedTuple):
@@ -29,3 +31,7 @@ class WebConfig(NamedTuple):
     tls_key: str | None = None
     referee: RefereeInfo | None = None  # Without a referee, the pages only show stored results.
     pseudonyms: Pseudonyms = Pseudonyms.STUDENTS
+
+    @property
+    def has_sign_in(self) -> bool:
+        return bool(self.referee and self.referee.session_key)

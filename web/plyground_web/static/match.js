@@ -1,5 +1,6 @@
 // A match's page: it follows the match while it is live, and then asks for its review.
 import { byId, readJson, setText } from "./dom.js";
+import { fetchPage, morph } from "./refreshing.js";
 import { callApi, listen } from "./server.js";
 import { Viewer } from "./viewer.js";
 
@@ -20,6 +21,7 @@ function follow() {
       if (!match.result) return;
       stop();
       askForReview();
+      if (byId("logs")) fetchPage().then((page) => page && morph(byId("logs"), page.getElementById("logs")));
     },
     gone(message) {
       stop();

@@ -1,12 +1,17 @@
 // Talks to the JSON API.
 import { byId } from "./dom.js";
+import { fetchPage } from "./refreshing.js";
+
+export const csrfToken = () => document.querySelector('meta[name="csrf-token"]')?.content ?? "";
 
 /** Sends a GET, or a POST if there is a body. An error's message can be shown to the visitor. */
 export async function callApi(path, body) {
-  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const headers = { "content-type": "application/json", "x-csrf-token": csrfToken() };
+  const post = { method: "POST", headers, body: JSON.stringify(body) };
   const response = await fetch(`/api/${path}`, body && post).catch(() => {
     throw new Error("The server does not answer.");
   });
+  if (response.status === 204) return {};
   const answer = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
   if (!response.ok) throw new Error(answer.detail);
   return answer;
@@ -27,6 +32,7 @@ export function listen(path, handlers) {
     source.onerror = () => {
       byId("offline").hidden = false;
       close();
+      if (document.querySelector('nav [href="/my-agent"]')) fetchPage(); // The sign-in may have ended.
       retry = setTimeout(open, 2000); // EventSource does not retry after an HTTP error.
     };
     source.addEventListener("renew", open); // The server ends each stream after a while.

@@ -80,7 +80,7 @@ class Overview:
             yield Table([*headings, "State"], [[*_start(u), u.state] for u in self.queue])
         if failures := self.failures[:_FAILURES_SHOWN]:
             yield "\nThe latest failures (--format json has their whole reports):"
-            rows = [[*_start(u), brief(u.report.partition("\n")[0], 80)] for u in failures]
+            rows = [[*_start(u), _gist(u.report)] for u in failures]
             yield Table([*headings, "Report"], rows)
 
 
@@ -127,6 +127,12 @@ def _cells(row: TeamRow) -> list[object]:
         f"{size_in_words(row.disk_used)} of {size_in_words(row.team_disk)}",
         ", ".join(remarks),
     ]
+
+
+def _gist(report: str) -> str:
+    """The first line says which step failed, and the last often says why."""
+    lines = [line.strip(" |") for line in report.splitlines()]
+    return " … ".join(brief(line) for line in [*lines[:1], *lines[1:][-1:]])
 
 
 def _start(upload: UploadRow) -> list[object]:

@@ -110,10 +110,9 @@ def _problem_of(team: TeamSummary) -> str:
 
 
 def _uploads_of(referee: "TeamClient", team: TeamSummary) -> Iterator[Upload]:
-    latest = referee.team(team.name).uploads if team.latest else []
-    if team.current and all(upload.id != team.current.id for upload in latest):
-        yield team.current
-    yield from reversed(latest)
+    for upload in referee.uploads(team.name):
+        # The list has no reports. Watching an upload that has its verdict gives it just once.
+        yield from referee.watch_upload(upload.id) if upload.state.is_final else [upload]
 
 
 def _add_agent(archive: zipfile.ZipFile, folder: str, built: bytes, time: datetime) -> None:

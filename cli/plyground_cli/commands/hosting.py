@@ -63,6 +63,7 @@ def agent(
 
     Example: plyground agent mine.py --server localhost:50051
     """
+    from plyground_agents import RefereeError
     from plyground_app.playing.agent_makers import starts_processes
     from plyground_app.playing.joining import join, local_agent
 
@@ -70,7 +71,11 @@ def agent(
     show_logs(everything=True)
     if starts_processes(parsed, sandbox):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that they are ended too.
-    program = join(parsed, settings, sandbox)
+    try:
+        program = join(parsed, settings, sandbox)
+    except RefereeError as error:  # The referee does not know how its caller gives a name.
+        error.args = (str(error).replace("another name.", "another: plyground agent NAME=mine.py"),)
+        raise
     if program:
         os.chdir(program.folder)
         if os.name == "posix":  # Replace this process, so that signals reach the program.

@@ -67,7 +67,8 @@ def latest_entries(
 ) -> list[VersionEntry]:
     """An agent's latest entries in tournaments. `only` limits them to some tournaments."""
     columns = select(VersionRow.id, shown_label(session), TournamentRow.id, TournamentRow.game)
-    query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow).join(TournamentRow)
+    query = columns.select_from(EntryRow).join(VersionRow).join(AgentRow)
+    query = query.join(TournamentRow, TournamentRow.id == EntryRow.tournament_id)
     query = query.where(shown_name(session) == agent, IS_LISTED)
     if only is not None:
         query = query.where(TournamentRow.id.in_(only))

@@ -98,7 +98,7 @@ def version_rows(session: Session, name: str = "") -> Sequence[VersionRow]:
 def _withdrawn(name: str) -> Denied:
     return Denied(
         f"The admin has withdrawn {name}. Enter it under another name, or let it back in on a "
-        "server with `plyground admin rotate-token`."
+        "server with `plyground admin withdraw --undo`."
     )
 
 

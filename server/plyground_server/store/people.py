@@ -82,7 +82,7 @@ def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -
     ):
         raise Taken(
             f"The name {name!r} is taken, and not by this token. If it is yours and its token is "
-            "lost, the admin can issue a new one. Or choose another: plyground agent NAME=mine.py"
+            "lost, the admin can issue a new one. Or choose another name."
         )
     if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
         raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")

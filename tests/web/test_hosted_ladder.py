@@ -122,7 +122,7 @@ def test_a_team_forms_without_a_roster_and_uses_its_versions(terminal, open_page
     expect(rows).to_have_count(2)
     press(partner, "Use this one")
     expect(rows.filter(has_text="playing")).to_contain_text(
-        ladder.admin.team("pair").uploads[1].version
+        ladder.admin.team("pair").uploads[1].version[6:16]
     )
 
     press(partner, "Challenge")

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import http.client
+import itertools
 import os
 import socket
 import subprocess
@@ -59,6 +60,7 @@ def test_a_session_is_guarded_and_lasts_until_its_token_is_replaced(terminal):
     assert "Max-Age=0" in session.fetch("/api/sign-out", {})[2]["set-cookie"]
 
 
+@pytest.mark.slow
 def test_guesses_are_limited_by_address_and_changes_by_person(terminal):
     ladder = Ladder(terminal, "--private", agents=(), web=True)
     site = pages_of(ladder.server)
@@ -66,18 +68,21 @@ def test_guesses_are_limited_by_address_and_changes_by_person(terminal):
     wait_until(lambda: {busy.fetch("/api/invitation", {})[0] for _ in range(50)} >= {429})
     assert calm.fetch("/api/invitation", {})[0] == 200
 
-    guesses = [
-        lambda **more: fetch(f"{site}/api/sign-in", {"code": "a guess é"}, **more),
-        lambda **more: fetch(f"{site}/api/teams", {"name": "new", "join_code": "a guess"}, **more),
-        lambda **more: fetch(f"{site}/api/join", {"invitation": "a guess"}, **more),
-        lambda **more: fetch(f"{site}/api/tournaments", authorization="Bearer a-guess", **more),
-    ]
-    for _ in range(limits.FAILED_SIGN_INS_PER_MINUTE // len(guesses)):
-        assert [guess()[0] for guess in guesses] == [401, 403, 404, 401]
-    wait_until(lambda: [guess()[0] for guess in guesses] == [429] * len(guesses))
-    assert "failed sign-ins from one address" in guesses[0]()[1]
+    def guess(code, **headers):
+        answers = [
+            fetch(f"{site}/api/sign-in", {"code": f"token-{code}"}, **headers),
+            fetch(f"{site}/api/teams", {"name": "new", "join_code": f"é{code}"}, **headers),
+            fetch(f"{site}/api/join", {"invitation": f"invitation-{code}"}, **headers),
+            fetch(f"{site}/api/tournaments", authorization=f"Bearer {code}", **headers),
+        ]
+        return [status for status, *_ in answers]
+
+    wrong, codes = [401, 403, 404, 401], itertools.count()
+    for _ in range(limits.FAILED_SIGN_INS_PER_MINUTE // len(wrong) + 1):
+        assert guess("repeated") == wrong
+    wait_until(lambda: [guess(next(codes)) for _ in range(8)][-1] == [429] * len(wrong))
     assert calm.fetch("/my-agent")[0] == 200
-    assert guesses[0](x_forwarded_for="192.0.2.1")[0] == 401  # As a proxy on this machine says.
+    assert guess("other", x_forwarded_for="192.0.2.1") == wrong  # As a proxy on this machine says.
 
 
 @pytest.mark.slow

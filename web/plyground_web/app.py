@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 
 from plyground_app.browsing.backend import Backend
 from plyground_app.hosting.pages_config import RefereeInfo
@@ -17,6 +17,8 @@ from plyground_web.accounts.visitors import Accounts
 from plyground_web.errors import EXPECTED_ERRORS, error_response
 from plyground_web.rendering import STATIC, Renderer
 from plyground_web.security import SecurityMiddleware
+
+_NOT_COMPRESSED = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")  # Downloads.
 
 
 def make_app(backend: Backend, renderer: Renderer | None = None) -> FastAPI:
@@ -37,7 +39,7 @@ def make_app(backend: Backend, renderer: Renderer | None = None) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in EXPECTED_ERRORS:
         app.add_exception_handler(kind, error_response)
-    app.add_middleware(GZipMiddleware, compresslevel=3)
+    app.add_middleware(GZipMiddleware, compresslevel=3, exclude_content_types=_NOT_COMPRESSED)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES)
     if backend.config.referee and backend.config.has_sign_in:
         _add_accounts(app, backend.config.referee)

@@ -36,9 +36,11 @@ async def error_response(request: Request, error: Exception) -> Response:
     headers = {"www-authenticate": "Bearer"} if status == 401 else None
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": message}, status, headers)
-    # The form keeps the address that was asked for, and loads it again after the sign-in.
-    template = "teams/sign_in" if status == 401 else "error"
-    page = renderer_of(request).render(template, message=message, status=status)
+    if status == 401:  # The form stays at the address that was asked for, and then loads it.
+        was_signed_in = bool(request.app.state.accounts.sessions.find(request))
+        page = renderer_of(request).render("teams/sign_in", reloads=True, has_ended=was_signed_in)
+    else:
+        page = renderer_of(request).render("error", message=message, status=status)
     return HTMLResponse(page, status, headers)
 
 

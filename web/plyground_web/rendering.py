@@ -1,5 +1,6 @@
 """Renders the templates, with every value escaped."""
 
+import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +19,7 @@ from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_app.browsing.stages import name_of_round
 from plyground_common.times import written_time
 from plyground_common.wording import brief, count, megabytes, ordinal, printable, size_in_words
+from plyground_server.identity import LOCAL_PREFIX
 from plyground_server.limits import ROUNDS
 from plyground_server.results.brackets import NOTES
 from plyground_server.results.matches import SEAT_NAMES
@@ -30,6 +32,7 @@ STATIC = Path(__file__).with_name("static")
 
 Context = dict[str, Any]
 
+_USUAL_LABEL = re.compile(rf"(^|@){LOCAL_PREFIX}([0-9a-f]{{10}})(.*?)\+sandbox")
 _QUERY_DEFAULTS = {"page": 1, "row": 1, "column": 1}
 
 
@@ -56,6 +59,7 @@ class Renderer:
             points=_points,
             utility=_utility,
             printable=printable,
+            short=_short,
             size=size_in_words,
             time=written_time,
         )
@@ -129,6 +133,11 @@ def _challenge_matches(reader: ResultsReader, id: int) -> Context:
 def _as_json(value: object) -> object:
     """The data for a page's script. An SVG is left out, since the page has it as markup."""
     return to_jsonable_python(value, exclude={"svg"}, exclude_none=True)
+
+
+def _short(text: str) -> str:
+    """Leave out of a label, or of NAME@LABEL, the parts that all uploads have."""
+    return _USUAL_LABEL.sub(r"\1\2\3", text)
 
 
 def _utility(value: float | None) -> str:

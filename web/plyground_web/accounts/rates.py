@@ -1,6 +1,7 @@
 """Limits how often an address or a person may do something."""
 
 import contextlib
+import hashlib
 import ipaddress
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from limits.strategies import MovingWindowRateLimiter
 from plyground_agents.transport.wire import RefereeError
 from plyground_common.errors import Denied, NotFound, OverLimit, Refusal, Unauthenticated
 
+_ONCE = RateLimitItemPerMinute(1)
 _WRONG_CODE = (Unauthenticated.status, Denied.status, NotFound.status)
 
 
@@ -26,14 +28,18 @@ class Rate:
             raise OverLimit(self._refusal)
 
     @contextlib.contextmanager
-    def counting_wrong_codes(self, key: str) -> Iterator[None]:
-        """Past the limit, a right code is refused too. Otherwise guessing could go on."""
+    def counting_wrong_codes(self, key: str, code: str) -> Iterator[None]:
+        """Past the limit, a right code is refused too. Otherwise guessing could go on.
+
+        A code counts once, so a script that repeats a replaced token cannot shut out a class.
+        """
         if not self._limiter.test(self._limit, key):
             raise OverLimit(self._refusal)
         try:
             yield
         except (Refusal, RefereeError) as error:
-            if error.status in _WRONG_CODE:
+            digest = hashlib.sha256(ascii(code).encode()).hexdigest()
+            if error.status in _WRONG_CODE and self._limiter.hit(_ONCE, key, digest):
                 self._limiter.hit(self._limit, key)
             raise
 

@@ -71,7 +71,7 @@ async def create_team(
         accounts.calls.recent_caller.cache_invalidate(visitor.token)
         return _HOME
     token = _token_for_new_person(request, accounts)
-    with accounts.trying_code(request):
+    with accounts.trying_code(request, join_code):
         await accounts.calls.create_team(token, name, join_code)
     accounts.sessions.start(request, response, token)
     return _WELCOME
@@ -92,7 +92,7 @@ async def join_team(
         raise Denied("The admin cannot be in a team. Sign out first.")
     known = visitor or (await _owner_of(request, accounts, code) if code else None)
     token = known.token if known else _token_for_new_person(request, accounts)
-    with accounts.trying_code(request):
+    with accounts.trying_code(request, invitation):
         accepting = (code_in(invitation), name.strip())
         await accounts.calls.call(token, TeamClient.accept_invitation, *accepting)
     accounts.calls.recent_caller.cache_invalidate(token)
@@ -103,7 +103,7 @@ async def join_team(
 
 async def _owner_of(request: Request, accounts: Accounts, link_or_code: str) -> Visitor:
     token = code_in(link_or_code)
-    with accounts.trying_code(request):
+    with accounts.trying_code(request, token):
         return Visitor(token, await accounts.calls.caller(token))
 
 

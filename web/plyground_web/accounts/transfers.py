@@ -71,7 +71,6 @@ def attachment(file: IO[bytes], name: str) -> StreamingResponse:
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "content-length": str(file.seek(0, os.SEEK_END)),
-        "content-encoding": "identity",  # Most are archives, which gzip would not shrink.
     }
     file.seek(0)
     chunks = iter(partial(file.read, _CHUNK_BYTES), b"")

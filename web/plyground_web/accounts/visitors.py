@@ -51,15 +51,15 @@ class Accounts:
         self._changes = Rate(limits.CHANGES_PER_MINUTE, "changes by one person")
         self._reads = Rate(limits.READS_PER_MINUTE, "requests by one person")
 
-    def trying_code(self, request: Request) -> contextlib.AbstractContextManager[None]:
+    def trying_code(self, request: Request, code: str) -> contextlib.AbstractContextManager[None]:
         """A block that tries a token, a join code or an invitation, which may be a guess."""
-        return self._failures.counting_wrong_codes(address_of(request))
+        return self._failures.counting_wrong_codes(address_of(request), code)
 
     async def identify(self, request: Request) -> Visitor:
         """Raise `Unauthenticated` unless the sender is signed in."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            with self.trying_code(request):
+            with self.trying_code(request, token):
                 return Visitor(token.strip(), await self.calls.recent_caller(token.strip()))
         session = self.sessions.find(request)
         if session is None:

@@ -22,6 +22,7 @@ export async function act(form, action) {
   if (form.ariaBusy) return;
   const problem = form.querySelector(".problem") ?? byId("notice");
   setText(byId("notice"), "");
+  byId("notice").classList.remove("done");
   setText(problem, "");
   form.ariaBusy = "true";
   try {
@@ -48,7 +49,9 @@ async function send(form) {
   if ("reloads" in form.dataset) return location.reload();
   if (answer.go) return location.assign(answer.go);
   await refresh();
-  if (form.dataset.done) setText(byId("notice"), form.dataset.done);
+  if (!form.dataset.done) return;
+  byId("notice").classList.add("done");
+  setText(byId("notice"), form.dataset.done);
 }
 
 async function copy(button) {

@@ -15,6 +15,7 @@ export function morph(old, fresh) {
   if (old.id !== fresh.id) return old.replaceWith(fresh);
   if (old.hasAttribute("data-keep") && fresh.hasAttribute("data-keep")) return;
   if (old.nodeName === "DETAILS") fresh.open = old.open;
+  if (old.ariaBusy) fresh.ariaBusy = old.ariaBusy;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
   const [oldChildren, freshChildren] = [[...old.childNodes], [...fresh.childNodes]];

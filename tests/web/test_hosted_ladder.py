@@ -30,8 +30,10 @@ def course(terminal):
 
 
 def press(page, name, within="main"):
-    page.locator(within).get_by_role("button", name=name, exact=True).click()
+    button = page.locator(within).get_by_role("button", name=name, exact=True)
+    button.wait_for()
     assert not is_wider_than_its_window(page)
+    button.click()
 
 
 def open_link(page, link):
@@ -48,7 +50,7 @@ def upload(page, source, name="agent.py"):
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
 def test_from_a_personal_link_to_a_loss_and_its_log(course, open_page, screen):
-    _, site, tokens = course
+    ladder, site, tokens = course
     page, requested = open_page(expected=[400], **screen), []
     page.on("request", lambda sent: requested.append(sent.url))
     page.goto(f"{site}/sign-in#{tokens['s1']}")
@@ -71,6 +73,7 @@ def test_from_a_personal_link_to_a_loss_and_its_log(course, open_page, screen):
     expect(latest.locator(".badge")).to_have_text("entered")
     expect(page.locator("#quota")).to_contain_text("2 of 20")
 
+    ladder.caller(tokens["s1"]).first_loss()
     expect(page.locator("#place")).to_contain_text("2nd of 2")
     page.locator("#losses .watch").first.click()
     expect(page.locator("#logs .report")).to_contain_text(AWKWARD)
@@ -197,6 +200,6 @@ def test_the_admin_runs_the_course(course, open_page):
     row.get_by_role("button", name="Replace link").click()
     expect(row.locator("pre")).not_to_contain_text(tokens["s2"])
     student.goto(site)
-    expect(student.locator("#paste")).to_be_visible()
+    expect(student.locator("main")).to_contain_text("no longer works")
     open_link(student, row.locator("pre").inner_text())
     expect(student.get_by_role("heading", level=1)).to_have_text(AWKWARD)

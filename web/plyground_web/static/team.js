@@ -5,7 +5,6 @@ import { packFolder } from "./packing.js";
 import { callApi, csrfToken } from "./server.js";
 
 const POLL_MS = 1000;
-const REFRESH_MS = Number(document.querySelector("[data-refresh]")?.dataset.refresh ?? Infinity) * 1000;
 
 let refreshedAt = performance.now();
 
@@ -15,7 +14,8 @@ async function poll() {
     const changes = [...document.querySelectorAll("[data-poll]")].map(({ dataset }) =>
       callApi(dataset.poll).then((progress) => progress !== dataset.progress, () => false),
     );
-    if ((await Promise.all(changes)).includes(true) || performance.now() - refreshedAt > REFRESH_MS) {
+    const isOld = performance.now() - refreshedAt > 1000 * document.querySelector("[data-refresh]")?.dataset.refresh;
+    if ((await Promise.all(changes)).includes(true) || isOld) {
       await refresh();
       refreshedAt = performance.now();
     }

@@ -2,11 +2,12 @@
 
 import secrets
 import shlex
+from collections.abc import Iterator
 
 from plyground.v1.agents_pb2 import RegisterRequest
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport import tokens
-from plyground_agents.transport.proving import ANYONE, ask_for_known_token
+from plyground_agents.transport.proving import ANYONE, KnownToken, ask_for_known_token
 from plyground_agents.transport.wire import Address, RefereeError
 from plyground_games import SpecError
 
@@ -36,35 +37,46 @@ def kept_token(address: Address, name: str) -> str:
     if not address.is_local:
         path = tokens.token_path(address, name)
         return tokens.read_secret(path) if path.exists() else ""
-    return _proved_token(address, name, tokens.loopback_tokens(address, name))
+    kept = tokens.loopback_tokens(address, name)
+    known = ask_for_known_token(address, name, {each.token for each in kept})
+    if not known:
+        return ""
+    if not _may_send(known, kept):
+        path = next(each.path for each in kept if each.token == known.token)
+        raise SpecError(
+            f"{address.server} forwards to a referee that knows {name} from another port, and "
+            "whatever forwards it could read the token. If you trust it, give the token once: "
+            f'--token "$(cat {shlex.quote(str(path))})"'
+        )
+    return known.token
 
 
 def kept_personal_tokens(address: Address) -> list[str]:
     """List this user's saved tokens that may be sent to this referee, the latest first."""
     kept = tokens.personal_tokens(address)
-    unproved = kept if address.is_local else []
+    saved = list(dict.fromkeys(each.token for each in kept))
+    if not address.is_local:
+        return saved
+    proved = {known.token for known in _known_tokens(address, saved) if _may_send(known, kept)}
+    return [token for token in saved if token in proved]
+
+
+def _known_tokens(address: Address, saved: list[str]) -> Iterator[KnownToken]:
+    """A referee proves one token for each call."""
+    unproved = set(saved)
     try:
-        while unproved and (token := _proved_token(address, ANYONE, unproved)):
-            unproved = [each for each in unproved if each.token != token]
+        while unproved and (known := ask_for_known_token(address, ANYONE, unproved)):
+            unproved.remove(known.token)
+            yield known
     except RefereeError as error:
         if not error.refused:  # A referee that has no people refuses.
             raise
-    return list(dict.fromkeys(each.token for each in kept if each not in unproved))
 
 
-def _proved_token(address: Address, name: str, kept: list[tokens.KeptToken]) -> str:
-    """Return one of the tokens that a referee on loopback proves that it knows, or else ""."""
-    known = ask_for_known_token(address, name, {each.token for each in kept})
-    if not known:
-        return ""
+def _may_send(known: KnownToken, kept: list[tokens.KeptToken]) -> bool:
+    """A forwarded port gets only a token that was saved for that port."""
     copies = [each for each in kept if each.token == known.token]
-    if known.is_forwarded and not any(each.is_for_this_port for each in copies):
-        raise SpecError(
-            f"{address.server} forwards to a referee that knows your token from another port, and "
-            "whatever forwards it could read the token. If you trust it, give the token once: "
-            f'--token "$(cat {shlex.quote(str(copies[0].path))})"'
-        )
-    return known.token
+    return not known.is_forwarded or any(each.is_for_this_port for each in copies)
 
 
 def _register_on_loopback(address: Address, name: str, join_code: str) -> str:

@@ -1,6 +1,7 @@
 """Decides which person a command acts as, and gives them a team."""
 
 import secrets
+import shlex
 
 from plyground_agents.transport.registering import kept_token, register
 from plyground_agents.transport.tokens import save_personal_token
@@ -75,14 +76,22 @@ def join_team(settings: EntrantSettings, invitation: str, person_name: str) -> P
 
 def token_to_play_with(address: Address, name: str, given: str) -> str:
     """Find the token with which an agent connects. Empty if the name's own is saved, or is new."""
-    if given.strip():
-        return personal_code_in(given)
     address.check_private()
-    name, held = normalized_name(name), kept_sign_ins(address)
-    if member := _member_of(held, name):
+    name, given = normalized_name(name), personal_code_in(given)
+    token = given or kept_token(address, name)
+    holder = find_sign_in(address, token) if token else None
+    team = holder.person.team if holder else ""
+    if given and team not in ("", name):
+        raise Refusal(f"That token belongs to another name, {team!r}. {_how_to_play_as(team)}")
+    if given or team == name:
+        return given
+    held = kept_sign_ins(address)
+    if member := _member_of(held, name) or _member_of(held, ""):
         return member.token
-    without_team = _member_of(held, "")
-    return without_team.token if without_team and not kept_token(address, name) else ""
+    if len(held) == 1:
+        team = held[0].person.team
+        notify(f"{name!r} is not your team here, which is {team!r}. {_how_to_play_as(team)}")
+    return ""
 
 
 def how_to_get_a_team(address: Address) -> str:
@@ -146,6 +155,10 @@ def _teams(held: list[SignIn]) -> str:
     if not names:
         return "no team"
     return f"the {'team' if len(names) == 1 else 'teams'} {listed(names)}"
+
+
+def _how_to_play_as(team: str) -> str:
+    return f"To play as it, put its name first: plyground agent {shlex.quote(team)}=mine.py"
 
 
 def _not_signed_in(address: Address) -> Unauthenticated:

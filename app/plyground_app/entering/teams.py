@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plyground_app.entering.packing import Package
-from plyground_app.events import notify
 from plyground_app.reading.sources import SignIn
 from plyground_common.errors import NotFound, Refusal, SpecError, WrongState, unknown
-from plyground_common.wording import count, size_in_words
 from plyground_server.identity import label_starts_with, normalized_name
 from plyground_server.results.teams import Person, Team, Upload
 
@@ -19,11 +17,7 @@ def send(sign_in: SignIn, package: Package) -> Upload:
         if team.upload_refusal:
             raise WrongState(team.upload_refusal)
         content = package.content(team.quota.upload_size)
-        upload = referee.create_upload(package.file_name, content)
-    files = f"{count(len(package.files), 'file')}, " if package.files else ""
-    size = size_in_words(upload.size)
-    notify(f"The referee has {package.path} ({files}{size}), as upload {upload.id} of {team.name}.")
-    return upload
+        return referee.create_upload(package.file_name, content)
 
 
 def go_back(sign_in: SignIn, version: str) -> Upload:

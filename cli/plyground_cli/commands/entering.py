@@ -30,12 +30,13 @@ def submit(
     from plyground_app.entering.packing import package_of
     from plyground_app.entering.signing_in import sign_in_or_register
     from plyground_app.entering.teams import send
-    from plyground_cli.views.teams import verdict_document
+    from plyground_cli.views.teams import describe_receipt, verdict_document
 
     package = package_of(path)
     member = sign_in_or_register(settings)
     upload = send(member, package)
     with going_on_after_ctrl_c("upload", settings):
+        say(describe_receipt(package, upload))
         verdict = wait_for_verdict(member, upload)
     show_result(format, verdict_document(verdict), verdict)
     if verdict.state is UploadState.FAILED:
@@ -46,10 +47,10 @@ def submit(
 
 @contextlib.contextmanager
 def going_on_after_ctrl_c(what: str, settings: EntrantSettings) -> Iterator[None]:
-    from plyground_cli.signals import INTERRUPTED
-
     try:
         yield
     except KeyboardInterrupt:
+        from plyground_cli.signals import INTERRUPTED
+
         say(f"\nThe {what} goes on. To see how it ends: plyground my agent {settings.options()}")
         raise typer.Exit(INTERRUPTED) from None

@@ -83,7 +83,7 @@ def use(
 def challenge(
     *,
     opponents: Annotated[
-        list[str] | None, argument("[OPPONENT]...", "Names on the leaderboard.", show_default="any")
+        list[str] | None, argument("OPPONENT", "Names on the leaderboard.", show_default="any")
     ] = None,
     settings: EntrantSettings,
     format: Plain = PlainFormat.TABLE,
@@ -111,7 +111,7 @@ def challenge(
 def download(
     *,
     version: Annotated[
-        str, argument("[VERSION]", _VERSION_HELP, show_default="the one that plays")
+        str, argument("VERSION", _VERSION_HELP, show_default="the one that plays")
     ] = "",
     output: Annotated[Path | None, option("FILE", "A new file to write.", "--output", "-o")] = None,
     settings: EntrantSettings,

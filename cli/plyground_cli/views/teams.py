@@ -4,14 +4,21 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from plyground_agents.transport.wire import Address
+from plyground_app.entering.packing import Package
 from plyground_app.reading.settings import server_options
 from plyground_common.documents import Document, Table
 from plyground_common.times import written_time
-from plyground_common.wording import listed, quoted, size_in_words
+from plyground_common.wording import count, listed, quoted, size_in_words
 from plyground_server.records import UploadState
 from plyground_server.results.teams import Challenge, Team, TeamMatch, TeamVersion, Upload
 
 _UPLOADS_SHOWN = 5
+
+
+def describe_receipt(package: Package, upload: Upload) -> str:
+    files = f"{count(len(package.files), 'file')}, " if package.files else ""
+    sent = f"{package.path} ({files}{size_in_words(upload.size)})"
+    return f"The referee has {sent}, as upload {upload.id} of {upload.team}."
 
 
 def verdict_document(upload: Upload) -> Document:

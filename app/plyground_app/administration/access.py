@@ -4,7 +4,6 @@ import contextlib
 from typing import TYPE_CHECKING
 
 from plyground_app.reading.settings import AdminSettings
-from plyground_app.reading.sources import admin_token, open_as_reader, open_teams
 from plyground_common.errors import Refusal
 
 if TYPE_CHECKING:
@@ -13,6 +12,8 @@ if TYPE_CHECKING:
 
 
 def open_as_admin(settings: AdminSettings) -> contextlib.AbstractContextManager["TeamClient"]:
+    from plyground_app.reading.sources import admin_token, open_teams  # --help needs no gRPC.
+
     token = admin_token(settings.address, settings.admin_token_file)
     if not token:
         raise Refusal(
@@ -24,6 +25,8 @@ def open_as_admin(settings: AdminSettings) -> contextlib.AbstractContextManager[
 
 def open_for_results(settings: AdminSettings) -> contextlib.AbstractContextManager["RefereeClient"]:
     """Only a private referee needs a token, and it takes a person's as well as the admin's."""
+    from plyground_app.reading.sources import open_as_reader
+
     if settings.admin_token_file:
         return open_as_admin(settings)
     return open_as_reader(settings.address)

@@ -14,7 +14,7 @@ from plyground_app.submissions.entries import agent_at, find_entry, withheld_imp
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
 from plyground_app.submissions.file_names import parse_platform_names
 from plyground_app.submissions.ids import id_key, natural_order
-from plyground_app.submissions.teams import TeamFiles, files_by_team, files_of_no_team
+from plyground_app.submissions.teams import TeamFiles, files_by_team, warn_of_other_files
 from plyground_app.submissions.unpacking import Unpacker, is_disk_full, writing_order
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
@@ -65,7 +65,7 @@ def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) 
                 if index := read_index(members):
                     teams = files_by_team(index, members)
                     found = [_unpack_team(team, next(folders), runs_here) for team in teams]
-                    intake.skipped += files_of_no_team(index, members)
+                    warn_of_other_files(export, index, members)
                 else:
                     uploads, skipped = group_by_student(export, members)
                     found = [

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from plyground_app.events import warn
 from plyground_app.submissions.archives import Member, without_clutter
 from plyground_app.submissions.class_zip import AGENTS, UPLOADS, ClassIndex, ListedTeam
 from plyground_app.submissions.exports import Upload
 from plyground_app.submissions.file_names import CLASS_INDEX, ParsedName
 from plyground_app.submissions.ids import as_id, id_key
+from plyground_common.wording import brief
 from plyground_server.records import Submission
 
 
@@ -31,11 +34,15 @@ def files_by_team(index: ClassIndex, members: list[Member]) -> Iterator[TeamFile
         yield TeamFiles(submission, f"{AGENTS}/{team.folder}", uploads)
 
 
-def files_of_no_team(index: ClassIndex, members: list[Member]) -> list[str]:
-    """The names that someone has added to the zip, or to its folder."""
+def warn_of_other_files(export: Path, index: ClassIndex, members: list[Member]) -> None:
+    """An instructor may have added a late submission to the zip, or to its folder."""
     own = {(CLASS_INDEX,), *((AGENTS, team.folder) for team in index.teams)}
     paths = {member.parts[:2] for member in without_clutter(members) if member.parts[0] != UPLOADS}
-    return sorted("/".join(path) for path in paths - own)
+    if others := sorted("/".join(path) for path in paths - own):
+        warn(
+            f"{export} also holds files of no team, which are skipped: "
+            f"{brief(', '.join(others), 200)}. To mark them, give them as a later path."
+        )
 
 
 def _ids_of_teams(index: ClassIndex) -> Iterator[str]:

@@ -94,9 +94,12 @@ def test_a_team_goes_back_to_a_version_and_a_new_ladder_takes_it(terminal):
     assert team.describe_place(datetime.now(UTC)).startswith("2nd of 2")
 
     ladder.server.stop()
-    ladder.start("--name", "second term")
+    changed = ["serve", "--port", 0, "--no-web", *ladder.options, "--move-time", "3s"]
+    assert "with another move_time" in terminal.run(*changed, status=2).stderr
+    ladder.start("--name", "second term", "--game", "coins:n=10")
     ada = ladder.caller(ada.token)
     assert ada.team().tournament == 2
+    assert not ada.tournament(1).open
     wait_until(lambda: playing(ladder).get("ada") == first.version)
 
 

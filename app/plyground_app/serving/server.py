@@ -6,35 +6,36 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Callable
 
-from plyground_agents.spec.kinds import RemoteSpec
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
 from plyground_agents.transport.wire import DEFAULT_PORT
 from plyground_app.hosting import referees
 from plyground_app.hosting.confinement import (
-    Confinement,
     check_sandbox,
     trust_for,
     trust_for_stored_code,
 )
-from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
 from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.reading.sources import open_database
-from plyground_app.serving.uploads import check_names_are_free, for_uploads, taking_uploads
+from plyground_app.serving.planned import start_once
+from plyground_app.serving.uploads import (
+    check_names_are_free,
+    close_earlier_ladder,
+    for_uploads,
+    taking_uploads,
+)
 from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_app.tournaments.settings import PlanSettings
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
 from plyground_server.queries.standings import read_leaderboard
 from plyground_server.referee.referee import Referee
-from plyground_server.referee.tournament import Tournament
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.rpc.access import Access
 from plyground_server.rpc.server import Endpoint
-from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Capacity
-from plyground_server.store import agents, people, tournaments
+from plyground_server.store import people, tournaments
 from plyground_server.team_settings import TeamSettings
 
 log = logging.getLogger(__name__)
@@ -103,10 +104,11 @@ async def _playing(plan: Plan | None, host: Host) -> AsyncIterator[None]:
     async with contextlib.AsyncExitStack() as stack:
         if plan and host.teams.settings.uploads:
             await check_names_are_free(host, plan)
-            ladder_id = await _start_once(plan, host)
+            await close_earlier_ladder(host, plan)
+            ladder_id = await start_once(plan, host)
             await stack.enter_async_context(taking_uploads(host, ladder_id, plan))
         elif plan:
-            await _start_once(plan, host)
+            await start_once(plan, host)
         elif not host.referee.tournaments:
             log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
         yield
@@ -122,49 +124,6 @@ def _access(hosting: ServerSettings) -> Access:
         is_private=hosting.is_private,
         pages_token=secrets.token_hex(16),
     )
-
-
-async def _start_once(plan: Plan, host: Host) -> int:
-    """Start the plan's tournament, unless it is stored already. Return its id."""
-    referee, settings = host.referee, plan.tournament
-    # The standings that it was seeded from may have changed since it began.
-    planned = [each for each in referee.tournaments.values() if _is_planned(each, plan)]
-    if plan.field_from and planned:
-        return planned[0].id
-    specs = [spec for spec in plan.agents if not (settings.open and isinstance(spec, RemoteSpec))]
-    await prepare(host, plan.everyone, settings.game)
-    withdrawn = await referee.store.read(agents.withdrawn_names)
-    for name in sorted(withdrawn & {spec.name for spec in specs}):
-        log.warning("%s is left out: the admin has withdrawn it.", name)
-    confinement = Confinement.of_settings(plan.isolation)
-    field = await store_versions(host, [s for s in specs if s.name not in withdrawn], confinement)
-    references = await store_versions(host, plan.references, confinement)
-    everyone = [*field, *references]
-
-    for tournament in list(referee.tournaments.values()):
-        if _is_planned(tournament, plan) and (settings.open or set(everyone) == tournament.field):
-            if tournament.closed:
-                log.info("Tournament %d is closed. For another, give a new --name.", tournament.id)
-            await referee.enter(tournament, everyone)
-            return tournament.id
-        # Its settings have been edited. Left open, it would take every latecomer too.
-        has_same_name = settings.name and tournament.settings.name == settings.name
-        if has_same_name and tournament.takes_latecomers:
-            await referee.close(tournament.id)
-    seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
-    if done := await referee.store.read(tournaments.find_finished, settings, seed, everyone):
-        log.info("Tournament %d has played that already. For another, give a new --name.", done)
-        return done
-    if referee.tournaments:
-        log.info("This tournament differs, in settings or code, from each unfinished one.")
-    return (await referee.create(settings, field, Seed.from_text(plan.seed), references)).id
-
-
-def _is_planned(tournament: Tournament, plan: Plan) -> bool:
-    has_seed = plan.seed is None or tournament.seeds.seed.secret == Seed.from_text(plan.seed).secret
-    has_references = {v.agent for v in tournament.references} == {r.name for r in plan.references}
-    differences = tournaments.differing_settings(tournament.settings, plan.tournament)
-    return has_seed and has_references and not differences and not tournament.challenger
 
 
 async def _announce_idle(

@@ -10,13 +10,16 @@ from typing import Any
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_app.hosting.confinement import Confinement
 from plyground_app.serving.examining import open_examiner
+from plyground_app.serving.planned import is_planned
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.settings import PlanSettings
 from plyground_common.errors import Refusal
+from plyground_common.wording import listed
+from plyground_games import load_game
 from plyground_sandbox.availability import why_unavailable
 from plyground_server.host import Host
 from plyground_server.records import ScheduleKind
-from plyground_server.store import people
+from plyground_server.store import people, tournaments, uploads
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +49,33 @@ async def check_names_are_free(host: Host, plan: Plan) -> None:
         raise Refusal(f"A team is called {min(taken)!r}. Rename your agent, as in NAME=AGENT.")
 
 
+async def close_earlier_ladder(host: Host, plan: Plan) -> None:
+    """Only a new --name replaces a ladder, so that a forgotten option resets nobody's rating."""
+    referee = host.referee
+    uploaded = await referee.store.read(uploads.entered_version_ids)
+    open_ones = [each for each in referee.tournaments.values() if each.takes_latecomers]
+    if any(is_planned(each, plan) for each in open_ones):
+        return
+    for ladder in open_ones:
+        if uploaded.isdisjoint(version.id for version in ladder.field):
+            continue
+        if ladder.settings.name == plan.tournament.name:
+            differences = tournaments.differing_settings(ladder.settings, plan.tournament)
+            raise Refusal(
+                f"The ladder, tournament {ladder.id}, was started with another "
+                f"{listed(differences) or 'seed or other references'}. Start it as before. Or "
+                "give a new --name for a new ladder, in which every rating starts afresh."
+            )
+        await referee.close(ladder.id)
+
+
 @contextlib.asynccontextmanager
 async def taking_uploads(host: Host, tournament_id: int, plan: Plan) -> AsyncIterator[None]:
     confinement = Confinement.of_settings(plan.isolation).for_submissions(plan.isolation)
     confinement = replace(confinement, is_unaided=host.teams.settings.unaided)
     async with (
         open_examiner(host, plan.tournament, confinement) as examiner,
-        host.teams.running_ladder(tournament_id, plan.tournament.game, examiner),
+        host.teams.running_ladder(tournament_id, load_game(plan.tournament.game).name, examiner),
     ):
         log.info(
             "Uploads enter tournament %d. Try: plyground submit FILE --name NAME", tournament_id

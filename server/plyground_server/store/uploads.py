@@ -128,6 +128,10 @@ def current_versions(session: Session, game: str) -> list[Version]:
     return [_entered_version(row) for row in rows if not row.agent.withdrawn]
 
 
+def entered_version_ids(session: Session) -> set[int | None]:
+    return set(session.scalars(select(UploadRow.version_id).filter_by(state=UploadState.ENTERED)))
+
+
 def team_versions(agent: AgentRow) -> Select[int]:
     """Select the versions that a team uploaded or connected, and not the host's of that name."""
     uploaded = select(UploadRow.version_id).filter_by(agent_id=agent.id)

@@ -31,7 +31,10 @@ class TeamHosting:
 
     @contextlib.asynccontextmanager
     async def running_ladder(self, id: int, game: str, examiner: Examiner) -> AsyncIterator[None]:
-        """Take uploads for a tournament during the block. Calls that need it wait for this."""
+        """Take uploads for a tournament during the block. Calls that need it wait for this.
+
+        `game` is the game's name alone, so that mended rules keep every team's upload.
+        """
         await self.challenges.cancel_stranded()
         self._ladder = ladder = HostedLadder(self._referee, id, game, self.settings, examiner)
         await ladder.restore()

@@ -40,7 +40,10 @@ services:
       PLYGROUND_DEADLINE:
       PLYGROUND_PRIVATE:
       PLYGROUND_ROSTER:
-    volumes: ["./course:/data/course:ro"] # So course/roster.csv is the same file inside and outside.
+      TMPDIR: /var/tmp # Uploads in transit, builds and a zip of all code are too large for memory.
+    volumes:
+      - ./course:/data/course:ro # So course/roster.csv is the same file inside and outside.
+      - scratch:/var/tmp
 
   # The referee starts the ladder's built-in agents. One that connected would count as a team.
   agent-with-uploads-1:

@@ -63,6 +63,7 @@ services:
 volumes:
   results:
   join:
+  scratch:
   random:
   minimax:
   alphabeta:

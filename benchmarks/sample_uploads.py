@@ -53,7 +53,7 @@ def of_a_class(teams: int) -> list[Sample]:
         cpp("oops")._replace(failure="oops"),
         python(last_line="return 1 / 0")._replace(failure="ZeroDivisionError"),
         python(last_line="return 'nowhere'")._replace(failure="nowhere"),
-        python(seconds=3600)._replace(failure="time"),
+        python(seconds=3600)._replace(failure="too slow"),
         Sample("agent.zip", b"This is no zip.", failure="zip"),
     ]
     samples = []

@@ -164,7 +164,7 @@ def test_uploads_meet_after_their_clients_have_gone_and_after_a_restart(project,
     rights = [container["HostConfig"][key] for key in ("Privileged", "CapAdd", "CapDrop")]
     assert rights == [False, None, ["ALL"]]
     mounts = {mount["Destination"] for mount in container["Mounts"]}
-    assert mounts == {"/data", "/data/course", "/join"}
+    assert mounts == {"/data", "/data/course", "/join", "/var/tmp"}
 
     project.shell(f"{steer('pause')}\ndocker compose down\n{launch}")
     before = meetings()

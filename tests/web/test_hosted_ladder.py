@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from plyground_agents.transport.tokens import config_folder
 from support.browser import AWKWARD, is_wider_than_its_window, pages_of
 from support.ladder import Ladder, agent_source, needs_sandbox
+from support.terminal import wait_until
 
 pytestmark = [needs_sandbox, pytest.mark.slow]
 
@@ -24,7 +25,8 @@ MENDED = agent_source(f"print({AWKWARD!r}); return turn.moves[0]")
 @pytest.fixture
 def course(terminal):
     """A private ladder with a roster, with its pages' URL and each student's token."""
-    ladder = Ladder(terminal, "--roster", terminal.write("roster.csv", ROSTER), web=True)
+    roster = terminal.write("roster.csv", ROSTER)
+    ladder = Ladder(terminal, "--roster", roster, "--rounds", 12, web=True)
     tokens = {person.student: person.token for person in ladder.admin.course().people}
     return ladder, pages_of(ladder.server), tokens
 
@@ -191,7 +193,11 @@ def test_the_admin_runs_the_course(course, open_page):
     assert team.team().is_withdrawn
     press(page, "Let back in")
     expect(page.get_by_role("heading", level=1)).to_have_text(AWKWARD)
-    page.goto(f"{site}/matches/{team.first_loss().id}")
+    earlier = team.losses(before_id=wait_until(lambda: team.losses().next_before_id)).losses
+    page.reload()
+    page.get_by_role("link", name="See all").click()
+    page.get_by_role("link", name="Earlier losses").click()
+    page.get_by_role("link", name=f"Replay match {earlier[-1].id}", exact=True).click()
     expect(page.locator("#logs .report")).to_contain_text(AWKWARD)
 
     page.goto(f"{site}/admin/people")

@@ -6,7 +6,6 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import IO, Concatenate, ParamSpec, TypeVar
-from urllib.parse import unquote
 
 from async_lru import alru_cache
 
@@ -98,9 +97,3 @@ class TeamCalls:
 
 def new_token() -> str:
     return secrets.token_hex(16)
-
-
-def code_in(pasted: str) -> str:
-    """The token or the invitation in a link. Any other text is taken to be the code itself."""
-    link = re.fullmatch(r"\S*/(?:sign-in|join)#(\S+)", pasted.strip())
-    return unquote(link[1]) if link else pasted.strip()

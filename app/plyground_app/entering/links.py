@@ -1,6 +1,7 @@
 """Takes a personal code or an invitation out of the link that a user has pasted."""
 
 import re
+from urllib.parse import unquote
 
 from plyground_common.errors import SpecError
 
@@ -21,11 +22,16 @@ def invitation_in(text: str) -> str:
     return code
 
 
+def code_in(text: str) -> str:
+    """For the pages, where the field that it was pasted in says which kind of code it is."""
+    return _split(text)[1]
+
+
 def _split(text: str) -> tuple[str, str]:
     """Return the link's page and its code. A bare code has no page."""
     text = text.strip()
     if link := _LINK.fullmatch(text.strip("<>\"'")):
-        return link[1], link[2]
+        return link[1], unquote(link[2])
     if text.startswith(("http://", "https://")):
         raise SpecError("That link holds no code. Give all of it, in quotes, with what follows #.")
     return "", text

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
-from plyground_app.browsing.teams import TeamClient, code_in, new_token
+from plyground_app.browsing.teams import TeamClient, new_token
+from plyground_app.entering.links import code_in
 from plyground_common.errors import Denied, Unauthenticated
 from plyground_web.accounts.rates import address_of
 from plyground_web.accounts.visitors import (

@@ -88,7 +88,8 @@ def test_launch_join_query_and_come_back(project):
         assert project.shell(f"docker compose port server {port}").startswith("127.0.0.1:")
     assert project.shell("docker compose exec -T server id -u") != "0\n"
     readable = project.shell("docker compose exec -T random find /data /join -type f").split()
-    assert sorted(path.rpartition("/")[0] for path in readable) == ["/data/config/tokens", "/join"]
+    folders = sorted(re.sub(r"(-[0-9a-f]+)?/[^/]*$", "", path) for path in readable)
+    assert folders == ["/data/config/sign-ins", "/data/config/tokens", "/join"]  # Its own token.
     assert "paused" in project.shell("docker compose exec -T server plyground tournament pause 1")
     project.shell("docker compose exec -T server plyground tournament resume 1")
 

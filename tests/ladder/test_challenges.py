@@ -1,6 +1,6 @@
 """Unrated matches on demand."""
 
-from support.ladder import Ladder, agent_source, needs_sandbox
+from support.ladder import Ladder, agent_source, built, needs_sandbox
 from support.terminal import refusal, wait_until
 
 pytestmark = needs_sandbox
@@ -43,3 +43,20 @@ def test_a_challenge_goes_before_the_ladder_and_fills_every_seat(terminal):
     assert "c" in challenge.opponents
     ids = [match.id for match in challenge.matches]
     assert ids == list(range(ids[0], ids[0] + 3))
+
+
+def test_a_team_that_never_ends_a_match_or_a_build_delays_nobody(terminal):
+    ladder = Ladder(terminal, "--rounds", 100, "--concurrency", 2, "--move-time", "10m")
+    eve, ada = ladder.team("eve"), ladder.team("ada")
+    stalling = agent_source("time.sleep(self.delay); return turn.moves[0]")
+    stalling += "    def start(self, match):\n"
+    stalling += "        self.delay = 0 if match.opponent == 'sparring partner' else 600\n"
+    eve.enter(stalling)
+    wait_until(eve.live_matches)
+    eve.create_challenge([])
+    build = eve.send(built("sleep 600"))
+    assert any(upload.state == "building" for upload in eve.watch_upload(build.id))
+
+    ada.enter()
+    wait_until(lambda: len(ada.losses().losses) > 2)
+    assert not list(ladder.admin.matches(1, "eve"))

@@ -1,15 +1,15 @@
 """Starts matches as agents become free, and tracks each one until it is stored."""
 
 import asyncio
-import contextlib
 import itertools
-from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Iterator
+from collections import OrderedDict, deque
+from collections.abc import Callable
 
 from plyground_games.outcomes import Reason, Void
 from plyground_server.identity import Version
 from plyground_server.limits import LARGEST_ID
 from plyground_server.records import Attempt, Fixture, MatchSnapshot, ScheduleKind
+from plyground_server.referee.cores import Cores
 from plyground_server.referee.recorder import Recorder
 from plyground_server.referee.registry import SessionRegistry
 from plyground_server.referee.running_match import RunningMatch
@@ -35,15 +35,10 @@ class Dispatcher:
         self.matches: dict[int, RunningMatch] = {}
         self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
         self.trials: list[Tournament] = []
-        self.uploading_agents: set[str] = set()  # None of these may take every core.
+        self.cores = Cores(capacity)
         self.recorder = Recorder(store, tasks, self.matches, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
-        self._max_launched_matches = capacity.launched_matches
-        self._cores_for = capacity.cores_for
         self._launched_matches: set[RunningMatch] = set()  # Each has a launched agent.
-        self._cores_in_use = 0  # By those matches.
-        self._reserved_cores = 0
-        self._matches_by_agent: Counter[str] = Counter()  # Counts those matches too.
         self._polled_matches: set[RunningMatch] = set()  # Their CPU waits can be read locally.
         self._is_on_ray = bool(capacity.ray)
         self._sessions = sessions
@@ -65,7 +60,8 @@ class Dispatcher:
         while queue and self._has_room:
             tournament, free = queue.popleft()
             idle = self._sessions.launcher.idle_versions()
-            if fixture := tournament.start_next(free, idle, absent[tournament]):
+            avoided = self._with_full_teams(tournament, absent[tournament])
+            if fixture := tournament.start_next(free, idle, avoided):
                 match = self._start(tournament, fixture)
                 if not tournament.is_trial:
                     tournaments.move_to_end(tournament.id)
@@ -73,15 +69,6 @@ class Dispatcher:
                 self._remove_busy_versions(queue, match)
         for tournament in tournaments.values():
             self.recorder.record_groups(tournament.id, tournament.take_chosen())
-
-    @contextlib.contextmanager
-    def reserving_core(self) -> Iterator[None]:
-        """Start one match fewer during the block, to leave a core for other work or a trial."""
-        self._reserved_cores += 1
-        try:
-            yield
-        finally:
-            self._reserved_cores -= 1
 
     def live_matches(self, limit: int) -> list[MatchSnapshot]:
         """Return the oldest matches in play, without their moves."""
@@ -126,6 +113,11 @@ class Dispatcher:
             return set()
         return set(itertools.filterfalse(self._sessions.is_present, tournament.field))
 
+    def _with_full_teams(self, tournament: Tournament, absent: set[Version]) -> set[Version]:
+        """A ladder must not make an agent wait for a team that is using its whole share."""
+        full = self.cores.full_teams()
+        return absent | {v for v in tournament.field if v.agent in full} if full else absent
+
     def _remove_busy_versions(
         self, queue: deque[tuple[Tournament, set[Version]]], started: RunningMatch
     ) -> None:
@@ -136,7 +128,7 @@ class Dispatcher:
             free -= {version for version in affected if not self._can_play(tournament, version)}
 
     def _can_play(self, tournament: Tournament, version: Version) -> bool:
-        if version.is_local and not self._has_core_for(tournament, version):
+        if version.is_local and not self.cores.has_room(tournament, version):
             return False
         seats = tournament.traits.seats
         copies = seats - 1 if version in tournament.references else 1
@@ -145,22 +137,6 @@ class Dispatcher:
         # A fixed field cannot wait for ever, so an absent agent's match starts, and it forfeits.
         last_seen = self._sessions.last_seen(version)
         return not tournament.settings.open and tournament.has_waited_enough(last_seen)
-
-    def _has_core_for(self, tournament: Tournament, version: Version) -> bool:
-        if tournament.is_trial:
-            return True
-        if self._cores_in_use >= max(1, self._max_launched_matches - self._reserved_cores):
-            return False
-        share = max(1, self._max_launched_matches - 1)
-        if tournament.challenger:
-            return len(tournament.in_play) < share
-        agent = version.agent
-        return agent not in self.uploading_agents or self._matches_by_agent[agent] < share
-
-    def _count_cores(self, match: RunningMatch, change: int) -> None:
-        if not match.tournament.is_trial:
-            self._cores_in_use += change * self._cores_for(match.tournament.traits)
-            self._matches_by_agent.update({v.agent: change for v in match.fixture.seated})
 
     def _start(self, tournament: Tournament, fixture: Fixture) -> RunningMatch:
         sessions: list[AgentSession] = []
@@ -172,7 +148,7 @@ class Dispatcher:
         self.matches[id] = match
         if any(session.is_launched for session in sessions):
             self._launched_matches.add(match)
-            self._count_cores(match, +1)
+            self.cores.take(tournament, fixture)
         for session in sessions:
             if session.is_launched:
                 if session.slots == 1 and not self._is_on_ray:
@@ -186,7 +162,7 @@ class Dispatcher:
         match = self.matches.pop(attempt.id)
         if match in self._launched_matches:
             self._launched_matches.remove(match)
-            self._count_cores(match, -1)
+            self.cores.release(match.tournament, match.fixture)
         self._polled_matches.discard(match)
         match.tournament.note_stored(attempt)
         for session in match.sessions:

@@ -127,7 +127,7 @@ class Referee:
             is_launched = any(version.is_local for version in tournament.versions_of(name))
             if not (tournament.takes_latecomers and is_launched):
                 continue
-            if name in self.dispatcher.uploading_agents:
+            if name in self.dispatcher.cores.teams:
                 raise Taken(f"{name!r} is a team that plays its upload, so it cannot connect.")
             raise Taken(f"This referee runs an agent called {name!r}. Choose another name.")
 

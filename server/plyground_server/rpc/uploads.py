@@ -26,7 +26,7 @@ Parts = AsyncIterator[pb.CreateUploadRequest]
 
 _FILE_NAME = re.compile(r"[^./\\][^/\\]*\.(py|zip|tar|tgz|tar\.gz)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 200  # In bytes, since a file of this name is written.
-_QUEUE_SECONDS = 3.0  # How often a watcher learns how many uploads are ahead.
+_QUEUE_SECONDS = 3.0  # Between reports of a place in the queue. Those far back get fewer.
 
 
 class UploadCalls(ReadingService, TeamServiceServicer):
@@ -49,7 +49,9 @@ class UploadCalls(ReadingService, TeamServiceServicer):
                         await _read_data(parts, header.size, file)
                     arrival = uploads.Arrival(team, header.file_name, file, datetime.now(UTC))
                     id = await _to_its_end(ladder.accept(arrival))
-            return pb.CreateUploadResponse(upload=as_fields(await self._read(id, team)))
+            # Not with clients' queries, which could delay or refuse this answer.
+            upload = await self._store.read(read_upload, id, team, self._settings.time_zone)
+            return pb.CreateUploadResponse(upload=as_fields(upload))
 
     async def ListUploads(
         self, request: pb.ListUploadsRequest, context: Context
@@ -75,7 +77,7 @@ class UploadCalls(ReadingService, TeamServiceServicer):
                         return
                     sent = upload
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(change.wait(), _QUEUE_SECONDS)
+                        await asyncio.wait_for(change.wait(), _QUEUE_SECONDS + upload.ahead / 2)
 
     async def DownloadUpload(
         self, request: pb.DownloadUploadRequest, context: Context

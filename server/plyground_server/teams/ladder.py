@@ -50,7 +50,7 @@ class HostedLadder:
         """Enter each team's upload that is missing: the ladder may be new, or a team let back."""
         async with self.queue.entering:
             for version in await self._store.read(uploads.current_versions, self._game):
-                self._referee.dispatcher.uploading_agents.add(version.agent)
+                self._referee.dispatcher.cores.teams.add(version.agent)
                 if self.is_open and version not in self._tournament().field:
                     await self._enter(version)
 
@@ -115,7 +115,7 @@ class HostedLadder:
     async def _enter(self, version: Version) -> None:
         tournament = self._tournament()
         was_connected = any(not each.is_local for each in tournament.versions_of(version.agent))
-        self._referee.dispatcher.uploading_agents.add(version.agent)
+        self._referee.dispatcher.cores.teams.add(version.agent)
         await self._referee.enter(tournament, [version])
         if was_connected:  # When it connects again, it is told why it no longer plays.
             self._referee.sessions.drop_streams(version.agent)

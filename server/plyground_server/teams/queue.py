@@ -75,7 +75,7 @@ class UploadQueue:
         """Examine one upload after another. Run this once for each that may be examined at once."""
         while True:
             async with self._next_job() as job:
-                with self._referee.dispatcher.reserving_core():
+                with self._referee.dispatcher.cores.examining(job.team):
                     await self._judge(job)
                 self._referee.wake()
 

@@ -32,7 +32,8 @@ def test_partners_have_their_own_tokens(terminal, db):
     assert "in no team" in refusal(owner.download, upload.id)
     assert partner.caller().is_owner
     assert "only the admin can remove" in refusal(partner.remove_member, person.id)
-    assert ladder.team("again", owner.token).team().name == "again"
+    ladder.team("again", owner.token).send()
+    assert "only the admin can remove" in refusal(owner.remove_member, owner.caller().id)
 
 
 def test_with_a_roster_only_its_students_sign_in(terminal):

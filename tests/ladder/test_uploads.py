@@ -9,6 +9,7 @@ from plyground.v1 import teams_pb2 as pb
 from plyground.v1.teams_pb2_grpc import TeamServiceStub
 from plyground_agents.transport.wire import bearer
 from support.ladder import MAKE, Ladder, agent_source, built, needs_sandbox, zipped
+from support.raw_agent import RawAgent
 from support.terminal import refusal, wait_until
 
 pytestmark = needs_sandbox
@@ -40,6 +41,7 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
         (built("sleep 30"), ["The build took over 1 s"]),
         (built("true"), ["There is no program ./bot"]),
         (built(f"{MAKE}; ln -s /etc/passwd stolen"), ["is a link"]),
+        (built(rf"{MAKE}; touch $(printf 'a\377')"), ["name is not plain text"]),
     ]:
         failed = ada.submit(content)
         assert failed.state == "failed"
@@ -49,16 +51,16 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
 
     assert playing(ladder)["ada"] == good.version
     assert [version.upload_id for version in ada.team().versions] == [good.id]
-    assert len(ladder.admin.course().failures) == 11
+    assert len(ladder.admin.course().failures) == 12
 
 
 def test_a_build_reaches_neither_the_network_nor_the_hosts_files(terminal):
     secret = terminal.write("answers.txt", "forty-two")
-    ladder = Ladder(terminal, "--rounds", 1)
+    eve = Ladder(terminal, "--rounds", 1).team("eve")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"import socket; socket.create_connection({listener.getsockname()!r})"
         tries = f'cat {secret} {terminal.db}; echo x >> {secret}; python -c "{connect}"'
-        report = ladder.team("eve").submit(built(f"{tries}; false")).report
+        report = eve.submit(built(f"{tries}; false")).report
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -66,16 +68,25 @@ def test_a_build_reaches_neither_the_network_nor_the_hosts_files(terminal):
     assert "forty-two" not in report
     assert secret.read_text() == "forty-two"
 
+    # In the sandbox this link stays in the agent's folder. In the referee it leads to the host's.
+    terminal.write("agent/bot.in", "forty-two")
+    linked = eve.submit(built(f"{MAKE}; ln -s /proc/self/cwd/agent/bot.in copy"))
+    assert "copy is a link out of the agent's folder" in linked.report
 
-def test_a_program_that_was_built_elsewhere_is_built_again(terminal):
+
+def test_files_from_another_system_are_built_and_run_all_the_same(terminal):
     files = built("if [ bot.in -nt bot ]; then " + MAKE + "; fi") | {"bot": b"\xcf\xfa\xed\xfe\0"}
     ada = Ladder(terminal, "--rounds", 1).team("ada")
     upload = ada.enter(files)
     assert ada.download(upload.id) == zipped(files)
     assert ada.download(upload.id, as_built=True) != zipped(files)
 
+    from_windows = built("./build.sh") | {"build.sh": f"\ufeff{MAKE}\n"}
+    ada.enter({name: text.replace("\n", "\r\n") for name, text in from_windows.items()})
 
-def test_a_team_goes_back_to_a_version_and_a_new_ladder_takes_it(terminal):
+
+@pytest.mark.slow
+def test_a_team_goes_back_to_a_version_and_only_a_new_name_replaces_the_ladder(terminal):
     ladder = Ladder(terminal, "--rounds", 1)
     ada = ladder.team("ada")
     first = ada.enter()
@@ -101,6 +112,18 @@ def test_a_team_goes_back_to_a_version_and_a_new_ladder_takes_it(terminal):
     assert ada.team().tournament == 2
     assert not ada.tournament(1).open
     wait_until(lambda: playing(ladder).get("ada") == first.version)
+
+    ladder.server.stop()
+    no_uploads = ["serve", "--port", 0, "--no-web", "-g", "coins", "--name", "second term"]
+    assert "Start it as before" in terminal.run(*no_uploads, status=2).stderr
+    third = ["--name", "third", "--game", "tictactoe"]
+    ladder.start(*third)
+    assert "another game, and must upload again: ada." in ladder.server.output
+    assert "another game" in refusal(ladder.caller(ada.token).use_upload, first.id)
+    ladder.admin.steer_tournament("cancel", 3)
+    ladder.server.stop()
+    ladder.start(*third)
+    assert "The ladder is closed" in refusal(ladder.caller(ada.token).send)
 
 
 def test_each_limit_is_refused_by_name(terminal):
@@ -143,6 +166,9 @@ def test_a_deadline_stops_every_change_until_an_extension(terminal):
     assert ladder.admin.update_team("ada", deadline=tomorrow).quota.has_extension
     upload, invitation = ada.enter(), ada.create_invitation()
     assert refusal(bob.send).startswith(late)
+    connecting = RawAgent(ladder.server.channel, "bob", bob.token)
+    connecting.open()
+    assert refusal(connecting.next_event).startswith(late)
 
     assert "one time zone" in refusal(ladder.admin.update_team, "ada", deadline="2030-01-01 09:00")
     ladder.admin.update_team("ada", deadline="")

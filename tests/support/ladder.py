@@ -80,7 +80,7 @@ class Ladder:
     def start(self, *more):
         self.server = self._terminal.serve(*self.options, *more, **self._serving)
         self._serving["port"] = self.server.address.rpartition(":")[2]
-        self.server.wait_for("Uploads enter tournament")
+        self.server.wait_for("Uploads enter tournament|closed to uploads")
         self.admin = self.caller(read_secret(admin_token_path()))
 
     def caller(self, token):

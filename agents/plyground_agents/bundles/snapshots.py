@@ -79,7 +79,8 @@ def take_snapshot(files: Files, how_it_runs: bytes) -> Snapshot:
             except OSError as error:
                 _refuse(error)
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
-            digest.update(f"\0{member.filename}\0{len(content)}\0".encode() + content)
+            digest.update(f"\0{member.filename}\0{len(content)}\0".encode())
+            digest.update(content)
     return Snapshot(digest.hexdigest()[:10], packed.getvalue())
 
 

@@ -50,13 +50,16 @@ class UploadExaminer:
         self._confinement = confinement
         self._steps = steps
         self._trials = trials
+        self._snapshotting = asyncio.Lock()  # A snapshot takes several times its size in memory.
 
     async def examine(self, job: Job, content: bytes, note_state: NoteState) -> Passed:
         notes: list[str] = []
         try:
             async with self._steps.folder() as folder:
                 spec = await self._prepare(job, content, folder, notes, note_state)
-                code = await signed_code(self._host, spec, self._confinement)
+                await asyncio.to_thread(_check_links, spec, folder)
+                async with self._snapshotting:
+                    code = await signed_code(self._host, spec, self._confinement)
             await note_state(UploadState.CHECKING)
             found = await self._trials.check(job.team, code, self._tournament, rounds=1)
             if not found.ok:
@@ -107,6 +110,13 @@ class UploadExaminer:
     def _policy(self, folder: Path, readable: list[str], variables: dict[str, str]) -> Policy:
         private = list(map(os.path.abspath, self._host.referee.programs.trust.private))
         return for_agent(Policy(str(folder), _FOLDER_BYTES, readable, private, [], variables), "")
+
+
+def _check_links(spec: PythonSpec | CommandSpec, folder: Path) -> None:
+    """This process reads the files next. A link through /proc/self leads elsewhere from here."""
+    for name, path in spec.files.items():
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise Refusal(f"{name} is a link out of the agent's folder. Put a copy in its place.")
 
 
 @contextlib.asynccontextmanager

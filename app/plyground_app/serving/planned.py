@@ -9,6 +9,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.tournaments.plan import Plan
 from plyground_server.host import Host
+from plyground_server.records import State
 from plyground_server.referee.tournament import Tournament
 from plyground_server.schedule.seeds import Seed
 from plyground_server.store import agents, tournaments
@@ -44,7 +45,11 @@ async def start_once(plan: Plan, host: Host) -> int:
         if has_same_name and tournament.takes_latecomers:
             await referee.close(tournament.id)
     seed = None if plan.seed is None else Seed.from_text(plan.seed).secret
-    if done := await referee.store.read(tournaments.find_finished, settings, seed, everyone):
+    # A restart must not open a hosted ladder afresh once the admin has cancelled it.
+    states = [State.FINISHED, State.CANCELLED] if host.teams.settings.uploads else [State.FINISHED]
+    if done := await referee.store.read(
+        tournaments.find_finished, settings, seed, everyone, states
+    ):
         log.info("Tournament %d has played that already. For another, give a new --name.", done)
         return done
     if referee.tournaments:

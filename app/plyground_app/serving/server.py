@@ -102,13 +102,14 @@ async def serve(
 async def _playing(plan: Plan | None, host: Host) -> AsyncIterator[None]:
     """Start the plan's tournament. With --uploads, take them for it during the block."""
     async with contextlib.AsyncExitStack() as stack:
-        if plan and host.teams.settings.uploads:
-            await check_names_are_free(host, plan)
+        takes_uploads = host.teams.settings.uploads
+        if plan:
+            if takes_uploads:
+                await check_names_are_free(host, plan)
             await close_earlier_ladder(host, plan)
-            ladder_id = await start_once(plan, host)
-            await stack.enter_async_context(taking_uploads(host, ladder_id, plan))
-        elif plan:
-            await start_once(plan, host)
+            tournament_id = await start_once(plan, host)
+            if takes_uploads:
+                await stack.enter_async_context(taking_uploads(host, tournament_id, plan))
         elif not host.referee.tournaments:
             log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
         yield

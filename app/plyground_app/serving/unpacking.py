@@ -4,6 +4,7 @@
 run, `describe ENTRY` finds the agent. Each writes its `Findings` to a file in the working folder.
 """
 
+import codecs
 import json
 import os
 import sys
@@ -19,6 +20,7 @@ from plyground_app.submissions.exports import Upload
 from plyground_app.submissions.file_names import ParsedName
 from plyground_app.submissions.unpacking import Unpacker
 from plyground_common.errors import SpecError
+from plyground_common.wording import printable
 
 FINDINGS = "findings.json"
 _FOLDER = "agent"
@@ -47,11 +49,22 @@ def _unpack(file: Path, folder: Path, found: Findings) -> None:
     finally:
         found.notes = list(unpacker.all_notes())
     found.entry = entry.path
+    _restore_scripts(entry.path.parent)
     found.build = build_command(entry.path.parent) if entry.path.name == MANIFEST else ""
     if found.build:
         _backdate_binaries(entry.path.parent)
     else:
         _describe(entry.path, found)
+
+
+def _restore_scripts(folder: Path) -> None:
+    """Windows saves a script with line endings that a shell misreads, and zips it with no mode."""
+    for path in files_under(folder):
+        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        is_script = content.startswith(b"#!") or path.suffix == ".sh"
+        if is_script and b"\0" not in content:
+            path.write_bytes(content.replace(b"\r\n", b"\n"))
+            path.chmod(0o700)
 
 
 def _backdate_binaries(folder: Path) -> None:
@@ -65,6 +78,8 @@ def _backdate_binaries(folder: Path) -> None:
 def _describe(entry: Path, found: Findings) -> None:
     agent = agent_at(entry, "upload", runs_here=True)
     assert isinstance(agent, PythonSpec | CommandSpec)
+    if odd := [name for name in agent.files if not name.isprintable()]:
+        raise SpecError(f"The build made a file whose name is not plain text: {odd[0]!a}.")
     found.agent, found.withheld = agent, withheld_imports(agent)
 
 
@@ -77,6 +92,7 @@ def main(step: str, path: str) -> None:
             _describe(Path(path), found)
     except SpecError as error:
         found.problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The upload")
+        found.problem = printable(found.problem)
     Path(FINDINGS).write_text(json.dumps(asdict(found), default=str))
 
 

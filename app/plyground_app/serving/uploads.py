@@ -50,7 +50,7 @@ async def check_names_are_free(host: Host, plan: Plan) -> None:
 
 
 async def close_earlier_ladder(host: Host, plan: Plan) -> None:
-    """Only a new --name replaces a ladder, so that a forgotten option resets nobody's rating."""
+    """Only --uploads with a new --name replaces a ladder, so a forgotten option costs nothing."""
     referee = host.referee
     uploaded = await referee.store.read(uploads.entered_version_ids)
     open_ones = [each for each in referee.tournaments.values() if each.takes_latecomers]
@@ -66,18 +66,23 @@ async def close_earlier_ladder(host: Host, plan: Plan) -> None:
                 f"{listed(differences) or 'seed or other references'}. Start it as before. Or "
                 "give a new --name for a new ladder, in which every rating starts afresh."
             )
-        await referee.close(ladder.id)
+        if host.teams.settings.uploads:
+            await referee.close(ladder.id)
 
 
 @contextlib.asynccontextmanager
 async def taking_uploads(host: Host, tournament_id: int, plan: Plan) -> AsyncIterator[None]:
     confinement = Confinement.of_settings(plan.isolation).for_submissions(plan.isolation)
     confinement = replace(confinement, is_unaided=host.teams.settings.unaided)
+    game = load_game(plan.tournament.game)  # Mended rules or other parameters keep every upload.
     async with (
         open_examiner(host, plan.tournament, confinement) as examiner,
-        host.teams.running_ladder(tournament_id, load_game(plan.tournament.game).name, examiner),
+        host.teams.running_ladder(
+            tournament_id, f"{game.name}/{game.traits.seats}", examiner
+        ) as ladder,
     ):
-        log.info(
-            "Uploads enter tournament %d. Try: plyground submit FILE --name NAME", tournament_id
-        )
+        if ladder.is_open:
+            log.info("Uploads enter tournament %d. Try: plyground submit FILE", tournament_id)
+        else:
+            log.info("The ladder, tournament %d, is closed to uploads.", tournament_id)
         yield

@@ -146,6 +146,8 @@ class AgentService(AgentServiceServicer):
         limits.check_length("A Hello", hello.rules, limits.GAMES_IN_HELLO, "copies of rules")
         name = await self._registered_name(token)
         self._referee.check_rules(name, games, hello.rules)
+        if self._teams and (ladder := await self._teams.ladder()):
+            await ladder.check_connection(name, label)
         # The field and the database must change together, even if the caller goes meanwhile.
         admitting = self._referee.admit(name, label, games, hello.max_seats or 2)
         version = await asyncio.shield(admitting)

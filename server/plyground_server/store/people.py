@@ -14,7 +14,7 @@ from plyground_server import limits
 from plyground_server.store import agents
 from plyground_server.store.models import AgentRow, VersionRow
 from plyground_server.store.pseudonyms import is_student
-from plyground_server.store.team_models import PersonRow, TeamRow
+from plyground_server.store.team_models import PersonRow, TeamRow, UploadRow
 
 
 def with_token(session: Session, token_hash: str) -> PersonRow | None:
@@ -160,8 +160,11 @@ def leave(session: Session, person: PersonRow, *, is_forced: bool) -> None:
     agent = person.agent
     assert agent
     others = [member for member in members(session, agent) if member is not person]
-    has_played = session.scalar(select(VersionRow.id).filter_by(agent_id=agent.id).limit(1))
-    if has_played and not others and not is_forced:
+    has_agent = any(
+        session.scalar(select(table.id).filter_by(agent_id=agent.id).limit(1))
+        for table in (VersionRow, UploadRow)
+    )
+    if has_agent and not others and not is_forced:
         raise WrongState(
             f"{agent.name!r} has an agent, so only the admin can remove its last member."
         )

@@ -54,6 +54,10 @@ def check_may_change(
     return quota
 
 
+def check_new_version(session: Session, team: str, settings: TeamSettings) -> None:
+    check_may_change(session, agents.find(session, team), settings)
+
+
 def check_upload(
     session: Session, team: str, size: int, settings: TeamSettings, at: datetime | None = None
 ) -> None:

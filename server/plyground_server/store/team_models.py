@@ -45,7 +45,7 @@ class UploadRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     agent_id: Mapped[int] = mapped_column(ForeignKey("agents.id"), index=True)
-    game: Mapped[str]  # The name of the game that it is checked in.
+    game: Mapped[str]  # What it is checked for: a game's name and its number of seats.
     file_name: Mapped[str]
     size: Mapped[int]
     built_size: Mapped[int] = mapped_column(default=0)  # Of its version's snapshot.

@@ -201,11 +201,15 @@ def differing_settings(stored: TournamentSettings, asked: TournamentSettings) ->
 
 
 def find_finished(
-    session: Session, settings: TournamentSettings, seed: bytes | None, field: Sequence[Version]
+    session: Session,
+    settings: TournamentSettings,
+    seed: bytes | None,
+    field: Sequence[Version],
+    states: Collection[State] = (State.FINISHED,),
 ) -> int | None:
     """Find a finished tournament with these settings, seed and (unless it was open) field."""
-    finished = select(TournamentRow).filter_by(game=settings.game, state=State.FINISHED)
-    for row in session.scalars(finished.where(IS_LISTED)):
+    listed = select(TournamentRow).filter_by(game=settings.game).where(IS_LISTED)
+    for row in session.scalars(listed.where(TournamentRow.state.in_(states))):
         if not is_alike(row, settings, seed):
             continue
         if settings.open or set(_field(session, row.id)) == set(field):

@@ -123,9 +123,11 @@ def use(
 
 def current_versions(session: Session, game: str) -> list[Version]:
     """The version of each team that has one for the game, and is not withdrawn."""
-    query = select(UploadRow).join(TeamRow, TeamRow.upload_id == UploadRow.id)
-    rows = session.scalars(query.where(UploadRow.game == game).order_by(UploadRow.id))
-    return [_entered_version(row) for row in rows if not row.agent.withdrawn]
+    return [_entered_version(row) for row in _current(session) if row.game == game]
+
+
+def teams_of_other_games(session: Session, game: str) -> list[str]:
+    return [row.agent.name for row in _current(session) if row.game != game]
 
 
 def entered_version_ids(session: Session) -> set[int | None]:
@@ -137,6 +139,11 @@ def team_versions(agent: AgentRow) -> Select[int]:
     uploaded = select(UploadRow.version_id).filter_by(agent_id=agent.id)
     own = select(VersionRow.id).filter_by(agent_id=agent.id)
     return own.where(IS_REMOTE | VersionRow.id.in_(uploaded))
+
+
+def _current(session: Session) -> list[UploadRow]:
+    query = select(UploadRow).join(TeamRow, TeamRow.upload_id == UploadRow.id)
+    return [row for row in session.scalars(query.order_by(UploadRow.id)) if not row.agent.withdrawn]
 
 
 def _entered_version(row: UploadRow) -> Version:

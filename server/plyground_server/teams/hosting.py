@@ -30,10 +30,12 @@ class TeamHosting:
         self._has_ladder = asyncio.Event()
 
     @contextlib.asynccontextmanager
-    async def running_ladder(self, id: int, game: str, examiner: Examiner) -> AsyncIterator[None]:
+    async def running_ladder(
+        self, id: int, game: str, examiner: Examiner
+    ) -> AsyncIterator[HostedLadder]:
         """Take uploads for a tournament during the block. Calls that need it wait for this.
 
-        `game` is the game's name alone, so that mended rules keep every team's upload.
+        Earlier uploads are entered only if they were checked for the same `game`.
         """
         await self.challenges.cancel_stranded()
         self._ladder = ladder = HostedLadder(self._referee, id, game, self.settings, examiner)
@@ -43,7 +45,7 @@ class TeamHosting:
         running = list(map(self._tasks.start, [*workers, ladder.record_places()]))
         self._has_ladder.set()
         try:
-            yield
+            yield ladder
         finally:
             for task in running:
                 task.cancel()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 
 from plyground_common.errors import OverLimit, WrongState
+from plyground_common.wording import brief
 from plyground_server import limits
 from plyground_server.identity import Version
 from plyground_server.queries.teams import read_places
@@ -43,6 +44,9 @@ class HostedLadder:
     async def restore(self) -> None:
         """Carry on from the database, which holds all that an earlier referee had acknowledged."""
         await self.enter_current_versions()
+        if teams := await self._store.read(uploads.teams_of_other_games, self._game):
+            names = brief(", ".join(teams), 300)
+            log.warning("These teams uploaded for another game, and must upload again: %s.", names)
         for job in await self._store.write(uploads.queue_again, self._game):
             self.queue.add(job)
 
@@ -58,6 +62,11 @@ class HostedLadder:
         """Refuse an upload before its bytes are sent, if it would be refused after."""
         self._check_open()
         await self._store.read(quotas.check_upload, team, size, self._settings)
+
+    async def check_connection(self, team: str, label: str) -> None:
+        """After its deadline, a team may connect only the version that is in the ladder."""
+        if self.is_open and all(v.label != label for v in self._tournament().versions_of(team)):
+            await self._store.read(quotas.check_new_version, team, self._settings)
 
     async def accept(self, arrival: Arrival) -> int:
         """Store and queue an upload, and return its id."""

@@ -14,7 +14,7 @@ _DATE_AND_TIME = re.compile(r"2\d{3}-\d\d-\d\d[T ]\d\d:\d\d")
 
 def parse_time(text: str) -> datetime:
     """Read a date and a time of day, followed by an offset or by the name of a zone."""
-    words = text.split()
+    words = re.sub(r"UTC(?=[+-])", "", text).split()
     zone = _zone(words.pop()) if len(words) > 1 and words[-1][0].isalpha() else None
     moment = _read(" ".join(words))
     if moment is None:
@@ -32,7 +32,7 @@ def parse_time(text: str) -> datetime:
 def written_time(moment: datetime) -> str:
     """Write a moment to the minute, in a form that `parse_time` reads."""
     text = moment.isoformat(" ", "minutes")
-    return f"{text[:16]} {text[16:].replace('+00:00', 'UTC')}"
+    return f"{text[:16]} UTC{text[16:].removeprefix('+00:00')}"
 
 
 def _read(text: str) -> datetime | None:

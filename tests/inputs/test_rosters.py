@@ -3,7 +3,9 @@
 import pytest
 
 from plyground_app.marking.roster import read_addresses, read_roster
+from plyground_app.marking.team_roster import read_class_roster
 from plyground_games import SpecError
+from plyground_server.records import Submission
 
 CLASS = {"31": "Eva Holm", "32": "Raj Nair", "33": "Tom Oke"}
 
@@ -152,3 +154,15 @@ def test_addresses_are_found_under_any_heading(tmp_path):
         "ID,Tutor,Konto\n031,t@x.org,e@x.org\n32,t@x.org,r@x.org\n33,t@x.org,\n"
     )
     assert read_addresses(path, ["31", "33"]) == {"31": "e@x.org", "32": "r@x.org"}
+
+
+def test_a_ladders_team_is_joined_by_the_column_that_the_ladder_took(tmp_path):
+    path, team = tmp_path / "worksheet.csv", Submission("Red", members={"72": "Bo Li"})
+    heading = "Identifier,Full name,ID number\n"
+    path.write_text(f"{heading}Participant 71,Ada Ng,72\nParticipant 72,Bo Li,73\n")
+    assert read_class_roster(path, ["72"], [team]) == {"71": "Ada Ng", "72": "Bo Li"}
+    path.write_text(f"{heading}Participant 5,Ada Ng,71\nParticipant 6,Bo Lee,72\n")
+    assert read_class_roster(path, ["72"], [team]) == {"71": "Ada Ng", "72": "Bo Lee"}
+    path.write_text(f"{heading}Participant 72,Ada Ng,\nParticipant 71,Bo Li,\n")
+    with pytest.raises(SpecError, match="Bo Li has the id 71, and 72 is Ada Ng"):
+        read_class_roster(path, ["72"], [team])

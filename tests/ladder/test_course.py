@@ -195,7 +195,7 @@ def test_a_final_is_checked_first_and_started_once(terminal, hosted):
     assert (final["agents"], final["seeding"]) == (["blue", "red", "slow"], 1)
     assert (final["game"], final["move_time"]) == (ladder.admin.tournament(1).game, 7)
     assert ladder.admin.tournament(1).state == "finished"
-    assert terminal.json(*freeze)["id"] == final["id"] == 2
+    assert terminal.json(*freeze)["id"] == final["id"] == blue.team().final == 2
 
     other = terminal.json(*freeze, "--name", "Other", "--agent", "minimax:depth=9", "--top", 2)
     ranked = [row.agent for row in ladder.admin.leaderboard(1).standings]

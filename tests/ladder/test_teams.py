@@ -11,6 +11,7 @@ def test_partners_have_their_own_tokens(terminal, db):
     ladder = Ladder(terminal, "--rounds", 1)
     owner, partner, third = ladder.team("ada"), ladder.caller("p" * 32), ladder.caller("t" * 32)
     assert "ALREADY_EXISTS" in refusal(ladder.team, "minimax:depth=9")
+    assert "too like 'ada'" in refusal(ladder.team, "Ada")
     replaced, invitation = owner.create_invitation(), owner.create_invitation()
     assert "wrong, used or replaced" in refusal(partner.accept_invitation, replaced)
     person = partner.accept_invitation(invitation, "Bo")
@@ -62,6 +63,10 @@ def test_with_a_roster_only_its_students_sign_in(terminal):
     assert people[0].token == ann.token
     ladder.server.stop()
     assert ann.token.encode() not in (terminal.folder / "plyground.db").read_bytes()
+
+    terminal.write("roster.csv", "id,name\n101,Bo Ek\n102,Ann Li\n")
+    swapped = terminal.run("serve", "--port", 0, "--no-web", *ladder.options, status=2)
+    assert "Ann Li has the id 102" in swapped.stderr
 
 
 def test_a_withdrawn_team_is_out_until_it_is_let_back(terminal):

@@ -39,6 +39,7 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
         ({"../agent.py": agent_source()}, ["leads out of its folder"]),
         (built(r'printf "\033[2J"; false'), ["build failed", r"\x1b[2J"]),
         (built("sleep 30"), ["The build took over 1 s"]),
+        ({"agent.toml": "run = 'stdio:.x/a'\nbuild = 'mkdir .x; cp /bin/sh .x/a'"}, ["hidden"]),
         (built("true"), ["There is no program ./bot"]),
         (built(f"{MAKE}; ln -s /etc/passwd stolen"), ["is a link"]),
         (built(rf"{MAKE}; touch $(printf 'a\377')"), ["name is not plain text"]),
@@ -51,7 +52,7 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
 
     assert playing(ladder)["ada"] == good.version
     assert [version.upload_id for version in ada.team().versions] == [good.id]
-    assert len(ladder.admin.course().failures) == 12
+    assert len(ladder.admin.course().failures) == 13
 
 
 def test_a_build_reaches_neither_the_network_nor_the_hosts_files(terminal):
@@ -81,6 +82,7 @@ def test_files_from_another_system_are_built_and_run_all_the_same(terminal):
     assert ada.download(upload.id) == zipped(files)
     assert ada.download(upload.id, as_built=True) != zipped(files)
 
+    ada.enter({"agent.py": agent_source(before="open('book.zip')"), "book.zip": zipped({"a": ""})})
     from_windows = built("./build.sh") | {"build.sh": f"\ufeff{MAKE}\n"}
     ada.enter({name: text.replace("\n", "\r\n") for name, text in from_windows.items()})
 
@@ -159,7 +161,7 @@ def test_each_limit_is_refused_by_name(terminal):
 def test_a_deadline_stops_every_change_until_an_extension(terminal):
     ladder = Ladder(terminal, "--rounds", 1, "--deadline", "2020-06-01 17:00 Europe/London")
     ada, bob = ladder.team("ada"), ladder.team("bob")
-    late = "FAILED_PRECONDITION: The deadline passed at 2020-06-01 17:00 +01:00."
+    late = "FAILED_PRECONDITION: The deadline passed at 2020-06-01 17:00 UTC+01:00."
     assert refusal(ada.send).startswith(late)
 
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
@@ -171,7 +173,8 @@ def test_a_deadline_stops_every_change_until_an_extension(terminal):
     assert refusal(connecting.next_event).startswith(late)
 
     assert "one time zone" in refusal(ladder.admin.update_team, "ada", deadline="2030-01-01 09:00")
-    ladder.admin.update_team("ada", deadline="")
+    earlier = ladder.admin.update_team("ada", deadline="2020-01-01 09:00 UTC").quota
+    assert (earlier.has_extension, earlier.deadline.month) == (False, 6)
     assert refusal(ada.use_upload, upload.id).startswith(late)
     assert refusal(ladder.caller("c" * 32).accept_invitation, invitation).startswith(late)
 
@@ -191,6 +194,8 @@ def test_a_flood_waits_its_turn_and_closing_waits_for_every_verdict(terminal):
     states = [next(eve.watch_upload(each.id)).state for each in [*flood, last]]
     assert states == ["failed", "failed", "entered"]
     assert "The ladder is closed" in refusal(ada.send)
+    assert "The ladder is closed" in refusal(ada.remove_member, ada.caller().id)
+    assert ada.team().is_locked
 
 
 def test_what_cannot_take_uploads_safely_is_refused(terminal, monkeypatch):

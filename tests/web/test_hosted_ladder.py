@@ -181,13 +181,14 @@ def test_the_admin_runs_the_course(course, open_page):
         ("deadline", "tomorrow", "Write a date, a time and a zone", "#deadline-form"),
         ("deadline", "2999-03-08 17:00 UTC", "extended for this team", "#deadline"),
         ("uploads_per_day", "2", "2 of 2 ", "#quota"),
-        ("uploads_per_day", "", "2 of 20", "#quota"),
         ("team_disk", "plenty", "is not a size", "#team_disk-form"),
         ("team_disk", "300MB", "of 300 MB", "#quota"),
     ]:
         page.locator(f"[name={field}]").fill(typed)
         press(page, "Save", f"#{field}-form")
         expect(page.locator(place)).to_contain_text(shown)
+    press(page, "Reset all")
+    expect(page.locator("#quota")).to_contain_text("2 of 20")
     press(page, "Withdraw")
     expect(page.get_by_role("heading", level=1)).to_contain_text("withdrawn")
     assert team.team().is_withdrawn

@@ -1,10 +1,10 @@
 """The admin's overview of the teams, the queue and the failures. It holds no token."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from plyground_app.administration.people import described
 from plyground_common.documents import Document, Table
 from plyground_common.times import written_time
 from plyground_common.wording import brief, count, size_in_words
@@ -55,7 +55,7 @@ class Overview:
         return cls(
             course.tournament,
             list(map(_team_row, course.teams)),
-            list(map(described, course.without_team)),
+            [person.description for person in course.without_team],
             list(map(_upload_row, course.queue)),
             list(map(_upload_row, course.failures)),
         )
@@ -88,7 +88,7 @@ def _team_row(team: TeamSummary) -> TeamRow:
     quota, current, latest = team.quota, team.current, team.latest
     return TeamRow(
         team=team.name,
-        members="; ".join(map(described, team.members)),
+        members="; ".join(person.description for person in team.members),
         place=team.place,
         withdrawn=team.is_withdrawn,
         current_upload=current.id if current else None,
@@ -130,9 +130,10 @@ def _cells(row: TeamRow) -> list[object]:
 
 
 def _gist(report: str) -> str:
-    """The first line says which step failed, and the last often says why."""
-    lines = [line.strip(" |") for line in report.splitlines()]
-    return " … ".join(brief(line) for line in [*lines[:1], *lines[1:][-1:]])
+    """The first line says which step failed. The last line that names an error says why."""
+    first, *rest = [line.strip(" |") for line in report.splitlines()] or [""]
+    errors = [line for line in rest if re.search(r"(?i)error\b", line)]
+    return " … ".join(map(brief, [first, *(errors[-1:] or rest[:1])]))
 
 
 def _start(upload: UploadRow) -> list[object]:

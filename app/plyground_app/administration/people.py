@@ -83,25 +83,19 @@ def replace_link(referee: TeamClient, who: str, pages: str | None) -> str:
     """Return the person's new link or, with no address for the pages, their new code."""
     start = "" if pages is None else sign_in_url(pages)
     person = referee.replace_token(_find_person(referee, who).id)
-    notify(f"The earlier link and code of {described(person)} no longer work.")
+    notify(f"The earlier link and code of {person.description} no longer work.")
     return start + person.token
 
 
 def remove_from_team(referee: TeamClient, who: str) -> None:
     person = _find_person(referee, who)
     if not person.team:
-        raise Refusal(f"{described(person)} is in no team.")
+        raise Refusal(f"{person.description} is in no team.")
     referee.remove_member(person.id)
-    notify(f"Removed {described(person)} from {person.team}. Their link still works.")
+    notify(f"Removed {person.description} from {person.team}. Their link still works.")
     team = referee.team(person.team)
     if not (team.members or team.is_withdrawn):
         warn(f"{team.name} has no member now. To take it out too, use `plyground admin withdraw`.")
-
-
-def described(person: Person) -> str:
-    """Each description includes what tells the person from a namesake."""
-    id = person.student or _numbered(person)
-    return f"{person.name} ({id})" if person.name else id
 
 
 def _find_person(referee: TeamClient, who: str) -> Person:
@@ -120,7 +114,7 @@ def _find_person(referee: TeamClient, who: str) -> Person:
             "`plyground admin teams` lists everyone."
         )
     if len(found) > 1:
-        choices = brief(", ".join(map(described, found)), 300)
+        choices = brief(", ".join(person.description for person in found), 300)
         raise Refusal(f"{brief(who)!r} may be any of {choices}. Give the id that is in brackets.")
     return found[0]
 

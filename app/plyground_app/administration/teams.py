@@ -33,6 +33,8 @@ def extend(referee: TeamClient, names: list[str], extension: ExtensionSettings) 
     for name in names:
         team = referee.update_team(name, **changes)
         notify(_describe_limits(team))
+        if extension.deadline and not team.quota.has_extension:
+            warn("the course's own deadline is no earlier, so it applies.")
         if team.upload_refusal:
             warn(f"{name} cannot upload now. {team.upload_refusal}")
 

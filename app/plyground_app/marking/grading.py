@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing, ReferenceResult, Status
 from plyground_app.marking.margins import margin_of
-from plyground_app.marking.roster import read_roster, with_submitted_ids
+from plyground_app.marking.roster import with_submitted_ids
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import (
     UtilityScale,
@@ -18,6 +18,7 @@ from plyground_app.marking.targets import (
     read_targets,
     utility_scale,
 )
+from plyground_app.marking.team_roster import read_class_roster
 from plyground_app.submissions.ids import natural_order
 from plyground_common.errors import SpecError, unknown
 from plyground_common.wording import brief, tidy
@@ -71,7 +72,8 @@ def make_sheet(
     scale = utility_scale(row.game, references, targets) if has_targets else None
     by_student = {id: each for each in results.values() for id in each.submission.student_ids}
     if roster_file := settings.path("roster"):
-        roster = read_roster(roster_file, by_student)
+        submissions = [each.submission for each in results.values()]
+        roster = read_class_roster(roster_file, by_student, submissions)
     else:
         roster = with_submitted_ids(enrolment.roster, by_student)
     rows = by_student if roster else results

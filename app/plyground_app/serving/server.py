@@ -5,6 +5,7 @@ import contextlib
 import logging
 import secrets
 from collections.abc import AsyncIterator, Callable
+from pathlib import Path
 
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
 from plyground_agents.transport.wire import DEFAULT_PORT
@@ -17,6 +18,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
 from plyground_app.marking.roster import read_roster, with_submitted_ids
+from plyground_app.marking.team_roster import check_same_ids
 from plyground_app.reading.sources import open_database
 from plyground_app.serving.planned import start_once
 from plyground_app.serving.uploads import (
@@ -75,9 +77,8 @@ async def serve(
         opening = open_host(hosting.db, endpoint, access, capacity, trust, teams)
         host = await stack.enter_async_context(opening)
         referee = host.referee
-        # A spreadsheet may have respelled an id since it was enrolled, such as 007 as 7.
-        roster = with_submitted_ids(roster, await referee.store.read(people.students))
-        await referee.store.write(people.enrol, roster, access.admin_token)
+        if teams.roster:
+            await _enrol(host, teams.roster, roster, access.admin_token)
         if hosting.metrics_port is not None:
             from plyground_server.metrics import serve_metrics
 
@@ -96,6 +97,16 @@ async def serve(
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             await _announce_idle(referee, with_new_results, on_idle)
+
+
+async def _enrol(host: Host, path: Path, roster: dict[str, str], admin_token: str) -> None:
+    enrolled = await host.referee.store.read(people.students)
+    roster = with_submitted_ids(roster, enrolled)  # A spreadsheet may have saved 007 as 7.
+    check_same_ids(path, roster, enrolled)
+    for id in roster.keys() & enrolled.keys():
+        if roster[id] != enrolled[id]:
+            log.warning("Student %s, %r, is now called %r.", id, enrolled[id], roster[id])
+    await host.referee.store.write(people.enrol, roster, admin_token)
 
 
 @contextlib.asynccontextmanager

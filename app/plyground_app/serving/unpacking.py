@@ -7,6 +7,7 @@ run, `describe ENTRY` finds the agent. Each writes its `Findings` to a file in t
 import codecs
 import json
 import os
+import re
 import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -38,7 +39,7 @@ class Findings:
 
 
 def _unpack(file: Path, folder: Path, found: Findings) -> None:
-    unpacker = Unpacker(folder)
+    unpacker = Unpacker(folder, unpacks_inner=False)
     member = Member((file.name,), lambda: file.open("rb"))
     try:
         unpacker.unpack([Upload(ParsedName("", member.parts), member)])
@@ -78,9 +79,19 @@ def _backdate_binaries(folder: Path) -> None:
 def _describe(entry: Path, found: Findings) -> None:
     agent = agent_at(entry, "upload", runs_here=True)
     assert isinstance(agent, PythonSpec | CommandSpec)
+    if isinstance(agent, CommandSpec):
+        _check_kept(agent)
     if odd := [name for name in agent.files if not name.isprintable()]:
         raise SpecError(f"The build made a file whose name is not plain text: {odd[0]!a}.")
     found.agent, found.withheld = agent, withheld_imports(agent)
+
+
+def _check_kept(agent: CommandSpec) -> None:
+    for word in agent.words:
+        name = os.path.normpath(word)
+        is_hidden = re.search(r"(^|/)\.\w", name) and not name.startswith(("/", ".."))
+        if is_hidden and os.path.lexists(agent.folder / name):
+            raise SpecError(f"{word} is hidden, so it is not kept. Build it under another name.")
 
 
 def main(step: str, path: str) -> None:

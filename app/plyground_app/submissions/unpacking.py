@@ -54,9 +54,10 @@ def writing_order(upload: Upload) -> tuple[bool, int, list[tuple[int, str]]]:
 class Unpacker:
     """Fills one student's folder. It raises `TooLarge`, and makes a note of any other problem."""
 
-    def __init__(self, folder: Path, *, is_built: bool = False) -> None:
+    def __init__(self, folder: Path, *, is_built: bool = False, unpacks_inner: bool = True) -> None:
         """A folder that is built has been unpacked before, so its files are kept as they are."""
         self._is_built = is_built
+        self._unpacks_inner = unpacks_inner  # Whether it unpacks an archive inside an archive.
         self.notes: list[str] = []
         self.left_out: list[str] = []  # The paths of documents and clutter.
         self._folder = folder
@@ -89,12 +90,13 @@ class Unpacker:
             if not _SYSTEM_FILE.fullmatch(name):
                 self.left_out.append(path)
             return
+        is_data = self._is_built or (nesting and not self._unpacks_inner)
         self._files += 1
         if self._files > MAX_FILES:
             raise TooLarge(f"The submission has over {MAX_FILES:,} files.")
         try:
             with _open_if_safe(member) as source:
-                if archive_stem(name) and not self._is_built:
+                if archive_stem(name) and not is_data:
                     self._add_archive(source, member.parts, nesting + 1)
                 else:
                     self._write(source, member)

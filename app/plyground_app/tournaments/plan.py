@@ -16,9 +16,9 @@ from plyground_app.inputs.game_inference import infer_game
 from plyground_app.inputs.opening_files import read_openings
 from plyground_app.marking.grading import read_weights
 from plyground_app.marking.margins import default_rounds
-from plyground_app.marking.roster import read_roster
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import read_targets
+from plyground_app.marking.team_roster import read_class_roster
 from plyground_app.submissions.intake import Student, unpack_submissions
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.seeding import EarlierTournament, read_earlier
@@ -92,7 +92,7 @@ class Plan:
         ids |= {agent.name for agent in self.agents} - {s.student for s in self.submissions}
         path = self.marking.path("roster")
         if path:
-            return read_roster(path, ids)
+            return read_class_roster(path, ids, self.submissions)
         return self.field_from.roster if self.field_from else {}
 
 

@@ -66,10 +66,10 @@ def matches_table(matches: Sequence[TeamMatch]) -> Table:
 
 def how_to_study(match: TeamMatch, address: Address) -> str:
     options = server_options(address)
-    return (
-        f"\nFor a match's moves and your log: plyground replay {match.id} {options}\n"
-        f"For a grade of each move: plyground review {match.id} {options}"
-    )
+    advice = f"\nFor a match's moves and your log: plyground replay {match.id} {options}"
+    if len(match.opponents) == 1:
+        advice += f"\nIf seats take turns, to grade moves: plyground review {match.id} {options}"
+    return advice
 
 
 def _describe_team(team: Team) -> Iterator[str]:
@@ -79,6 +79,8 @@ def _describe_team(team: Team) -> Iterator[str]:
     yield f"{team.name}{game}: {place}."
     if team.shown_name != team.name:
         yield f"Others see it as {team.shown_name}."
+    if team.final:
+        yield f"It is in tournament {team.final} too, which came after the ladder."
     members = [f"{each.title} (owner)" if each.is_owner else each.title for each in team.members]
     yield f"Members: {listed(members)}."
     if quota.deadline:

@@ -174,7 +174,9 @@ class Quota(_message.Message):
     deadline: _builtins.str
     """Uploads are refused after this. Absent if there is none."""
     has_extension: _builtins.bool
-    """Whether the deadline is the team's own. Default false."""
+    """Whether the deadline is the team's own, which counts only if it is later than the course's.
+    Default false.
+    """
     upload_size: _builtins.int
     """The largest upload, in bytes. Always set."""
     uploads_today: _builtins.int
@@ -419,6 +421,8 @@ class Team(_message.Message):
     UPLOADS_FIELD_NUMBER: _builtins.int
     CHALLENGES_FIELD_NUMBER: _builtins.int
     UPLOAD_REFUSAL_FIELD_NUMBER: _builtins.int
+    IS_LOCKED_FIELD_NUMBER: _builtins.int
+    FINAL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Always set."""
     shown_name: _builtins.str
@@ -433,6 +437,10 @@ class Team(_message.Message):
     """From 1. Absent before its current version has a rated match."""
     upload_refusal: _builtins.str
     """Why an upload would be refused now. Default empty: it would be taken."""
+    is_locked: _builtins.bool
+    """Whether its members can no longer change its version or who is in it. Default false."""
+    final: _builtins.int
+    """The latest tournament after the ladder that it is in, such as a final. Default 0: none."""
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]:
         """The owner first. Default: none."""
@@ -478,10 +486,12 @@ class Team(_message.Message):
         uploads: _abc.Iterable[Global___Upload] | None = ...,
         challenges: _abc.Iterable[Global___Challenge] | None = ...,
         upload_refusal: _builtins.str = ...,
+        is_locked: _builtins.bool = ...,
+        final: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "place", b"place", "quota", b"quota"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "challenges", b"challenges", "game", b"game", "is_withdrawn", b"is_withdrawn", "members", b"members", "name", b"name", "opponents", b"opponents", "place", b"place", "quota", b"quota", "shown_name", b"shown_name", "tournament", b"tournament", "trend", b"trend", "upload_refusal", b"upload_refusal", "uploads", b"uploads", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "challenges", b"challenges", "final", b"final", "game", b"game", "is_locked", b"is_locked", "is_withdrawn", b"is_withdrawn", "members", b"members", "name", b"name", "opponents", b"opponents", "place", b"place", "quota", b"quota", "shown_name", b"shown_name", "tournament", b"tournament", "trend", b"trend", "upload_refusal", b"upload_refusal", "uploads", b"uploads", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__place: _TypeAlias = _typing.Literal["place"]  # noqa: Y015
     _WhichOneofArgType__place: _TypeAlias = _typing.Literal["_place", b"_place"]  # noqa: Y015

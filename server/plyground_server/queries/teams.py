@@ -25,7 +25,8 @@ from plyground_server.results.teams import (
     Upload,
 )
 from plyground_server.store import agents, people, places, quotas, tournaments
-from plyground_server.store.models import IS_LISTED, AgentRow, TournamentRow, VersionRow
+from plyground_server.store.columns import now
+from plyground_server.store.models import IS_LISTED, AgentRow, EntryRow, TournamentRow, VersionRow
 from plyground_server.store.pseudonyms import shown_name
 from plyground_server.store.ratings import stored_ratings
 from plyground_server.store.team_models import PersonRow, TeamRow, UploadRow
@@ -54,20 +55,19 @@ def read_team(session: Session, name: str, ladder_id: int, settings: TeamSetting
     field = [e.version for e in tournaments.entries(session, ladder_id) if not e.retired]
     field.sort(key=lambda version: place_of.get(version.id, len(place_of) + 1))
     uploads = select(UploadRow).filter_by(agent_id=agent.id).order_by(UploadRow.id.desc())
+    quota = quotas.quota_of(session, agent, settings)
+    place = next((place_of.get(v.version_id) for v in versions if v.is_current), None)
     return Team(
         name=name,
         shown_name=shown,
         is_withdrawn=agent.withdrawn,
         members=[describe_person(row) for row in people.members(session, agent)],
-        quota=quotas.quota_of(session, agent, settings),
+        quota=quota,
         tournament=ladder_id,
         game=ladder.game if ladder else "",
-        place=next((place_of.get(v.version_id) for v in versions if v.is_current), None),
+        place=place,
         opponents=[version.agent for version in field if version.agent != shown],
-        trend=[
-            PastPlace(row.hour.astimezone(zone), row.place)
-            for row in places.latest(session, ladder_id, agent.id, _PLACES_SHOWN)
-        ],
+        trend=_trend(session, ladder_id, agent, place, zone),
         versions=versions,
         uploads=[
             describe_upload(session, row, zone)
@@ -75,6 +75,8 @@ def read_team(session: Session, name: str, ladder_id: int, settings: TeamSetting
         ],
         challenges=latest_challenges(session, agent, zone),
         upload_refusal=_upload_refusal(session, name, settings),
+        is_locked=agent.withdrawn or bool(quota.deadline and quota.deadline < now()),
+        final=_latest_after(session, ladder_id, [version.version_id for version in versions]),
     )
 
 
@@ -129,6 +131,23 @@ def _find_ladder(session: Session, id: int) -> TournamentRow | None:
 
 def _places(standings: list[Standing]) -> dict[int, int]:
     return {row.version_id: row.place for row in standings if row.score is not None}
+
+
+def _trend(
+    session: Session, ladder_id: int, agent: AgentRow, place: int | None, zone: tzinfo
+) -> list[PastPlace]:
+    """The stored places lag by some seconds, so the trend ends with the `place` that is shown."""
+    rows = places.latest(session, ladder_id, agent.id, _PLACES_SHOWN)
+    by_hour = {row.hour: row.place for row in rows}
+    if rows and place and place != rows[-1].place:
+        by_hour[places.this_hour()] = place
+    return [PastPlace(hour.astimezone(zone), each) for hour, each in by_hour.items()]
+
+
+def _latest_after(session: Session, ladder_id: int, version_ids: list[int]) -> int:
+    query = select(func.max(TournamentRow.id)).join_from(EntryRow, TournamentRow)
+    later = query.where(EntryRow.version_id.in_(version_ids), TournamentRow.id > ladder_id)
+    return session.scalar(later.where(IS_LISTED)) or 0
 
 
 def _versions(

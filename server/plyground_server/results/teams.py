@@ -24,6 +24,12 @@ class Person:
     def title(self) -> str:
         return self.name or self.student or f"person {self.id}"
 
+    @property
+    def description(self) -> str:
+        """Unlike the title, this tells the person from a namesake."""
+        id = self.student or f"person {self.id}"
+        return f"{self.name} ({id})" if self.name else id
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -102,9 +108,11 @@ class Team:
     uploads: list[Upload]
     challenges: list[Challenge]
     upload_refusal: str
+    is_locked: bool
+    final: int
 
     def describe_place(self, now: datetime) -> str:
-        """Such as "3rd of 40, up 2 places since 2027-03-01 17:00 +01:00"."""
+        """Such as "3rd of 40, up 2 places since 2027-03-01 17:00 UTC+01:00"."""
         if self.place is None:
             is_entered = any(version.is_current for version in self.versions)
             return "Waiting for its first rated match" if is_entered else "Not in the ladder"

@@ -86,6 +86,7 @@ class TeamService(UploadCalls):
             invitation_hash = hash_token(request.invitation.strip())
             # A stranger's call must cost no write.
             await self._store.read_for_client(people.inviting_team, invitation_hash)
+            await self._teams.check_not_closed()
             person = await self._store.write(
                 members.accept_invitation, invitation_hash, hash_token(token), name, self._settings
             )
@@ -96,6 +97,8 @@ class TeamService(UploadCalls):
     ) -> pb.RemoveMemberResponse:
         async with refusals(context):
             caller = await self.caller(context)
+            if caller:
+                await self._teams.check_not_closed()
             team = await self._store.write(
                 members.remove, request.person_id, caller, self._settings
             )
@@ -137,7 +140,9 @@ class TeamService(UploadCalls):
         team = await self.answer(context, teams.read_team, name, ladder_id, self._settings)
         if ladder and ladder.is_open:
             return team
-        return replace(team, upload_refusal=CLOSED if ladder else NO_UPLOADS)
+        if ladder:
+            return replace(team, upload_refusal=CLOSED, is_locked=True)
+        return replace(team, upload_refusal=NO_UPLOADS)
 
 
 def _overrides(request: pb.UpdateTeamRequest) -> members.Overrides:

@@ -84,6 +84,9 @@ def register(session: Session, name: str, token_hash: str, *, is_shared: bool) -
             f"The name {name!r} is taken, and not by this token. If it is yours and its token is "
             "lost, the admin can issue a new one. Or choose another name."
         )
+    namesake = select(AgentRow.name).where(func.lower(AgentRow.name) == func.lower(name))
+    if is_shared and (taken := session.scalar(namesake)):
+        raise Taken(f"The name {name!r} is too like {taken!r}. Choose another name.")
     if (session.scalar(select(func.max(AgentRow.id))) or 0) >= limits.AGENTS:
         raise OverLimit(f"This referee is full: the limit is {limits.AGENTS:,} agents.")
     person = with_token(session, token_hash) or PersonRow(token_hash=token_hash)
@@ -99,8 +102,10 @@ def set_owner_token(session: Session, name: str, token_hash: str) -> None:
     session.add(owner)
 
 
-def students(session: Session) -> list[str]:
-    return list(filter(None, session.scalars(select(PersonRow.student))))
+def students(session: Session) -> dict[str, str]:
+    """The names of those who are enrolled, by id."""
+    rows = session.execute(select(PersonRow.student, PersonRow.name))
+    return {student: name for student, name in rows if student}
 
 
 def enrol(session: Session, roster: Mapping[str, str], secret: str) -> None:

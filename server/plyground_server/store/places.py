@@ -1,6 +1,7 @@
 """The history of agents' places in a ladder."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -10,9 +11,13 @@ from plyground_server.store.models import VersionRow
 from plyground_server.store.team_models import PlaceRow
 
 
+def this_hour() -> datetime:
+    return now().replace(minute=0, second=0, microsecond=0)
+
+
 def record(session: Session, tournament_id: int, places: Mapping[int, int]) -> None:
     """Store the places, which are by version id, as their agents' places in this hour."""
-    hour = now().replace(minute=0, second=0, microsecond=0)
+    hour = this_hour()
     versions = session.scalars(select(VersionRow).where(VersionRow.id.in_(places))).all()
     for version in versions:
         key = {"tournament_id": tournament_id, "agent_id": version.agent_id, "hour": hour}

@@ -26,10 +26,10 @@ def quota_of(session: Session, agent: AgentRow, settings: TeamSettings) -> Quota
         TournamentRow.challenger_id == agent.id,
         TournamentRow.created_at > now() - timedelta(hours=1),
     )
-    deadline = own.deadline or settings.deadline
+    deadline = max(filter(None, [settings.deadline, own.deadline]), default=None)
     return Quota(
         deadline=deadline and deadline.astimezone(settings.time_zone),
-        has_extension=own.deadline is not None,
+        has_extension=deadline is not settings.deadline,
         upload_size=settings.upload_size,
         uploads_today=uploads_today,
         uploads_per_day=own.uploads_per_day or settings.uploads_per_day,

@@ -12,7 +12,7 @@ from plyground_server.tasks import Tasks
 from plyground_server.team_settings import TeamSettings
 from plyground_server.teams import members
 from plyground_server.teams.challenges import Challenges
-from plyground_server.teams.ladder import HostedLadder
+from plyground_server.teams.ladder import CLOSED, HostedLadder
 from plyground_server.teams.queue import Examiner
 
 NO_UPLOADS = "This referee takes no uploads. Connect your agent with `plyground agent`."
@@ -60,6 +60,11 @@ class TeamHosting:
         if ladder := await self.ladder():
             return ladder
         raise WrongState(NO_UPLOADS)
+
+    async def check_not_closed(self) -> None:
+        """Partners share a mark, so once the ladder has closed only the admin changes a team."""
+        if (ladder := await self.ladder()) and not ladder.is_open:
+            raise WrongState(CLOSED)
 
     async def ladder_id(self) -> int:
         """Without uploads it is 0, which means the latest tournament."""

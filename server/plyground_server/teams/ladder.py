@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _PLACES_SECONDS = 5.0
 _LITTLE_ROOM = 300
 _NEW_LADDER = "A restart with another --name begins a new ladder, with every team's agent."
-CLOSED = "The ladder is closed, so its agents can no longer change."
+CLOSED = "The ladder is closed, so its agents and teams can no longer change."
 
 
 class HostedLadder:

@@ -5,7 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from plyground_app.browsing.teams import TeamClient, new_token
 from plyground_app.entering.links import code_in
-from plyground_common.errors import Denied, Unauthenticated
+from plyground_common.errors import Denied, Refusal, Unauthenticated
 from plyground_web.accounts.rates import address_of
 from plyground_web.accounts.visitors import (
     Accounts,
@@ -103,6 +103,8 @@ async def join_team(
 
 
 async def _owner_of(request: Request, accounts: Accounts, link_or_code: str) -> Visitor:
+    if "/join#" in link_or_code:
+        raise Refusal("That is an invitation, and not a personal link. Open it in the address bar.")
     token = code_in(link_or_code)
     with accounts.trying_code(request, token):
         return Visitor(token, await accounts.calls.caller(token))

@@ -184,7 +184,7 @@ def test_the_admin_runs_the_course(course, open_page):
         ("team_disk", "plenty", "is not a size", "#team_disk-form"),
         ("team_disk", "300MB", "of 300 MB", "#quota"),
     ]:
-        page.locator(f"[name={field}]").fill(typed)
+        page.locator(f"#{field}-form [name={field}]").fill(typed)
         press(page, "Save", f"#{field}-form")
         expect(page.locator(place)).to_contain_text(shown)
     press(page, "Reset all")

@@ -66,7 +66,7 @@ def test_a_log_is_for_its_owner_and_the_admin(terminal, server):
     replay, config = ["replay", 1, "--server", server.address], terminal.folder / "config"
     (config / "admin-token").rename(terminal.folder / "admin-token")
     assert "my secret plan" in terminal.run(*replay).stdout
-    (config / "tokens").rename(config / "hidden")
+    config.rename(terminal.folder / "hidden")
     assert "my secret plan" not in terminal.run(*replay).stdout
     assert "my secret plan" in terminal.run(*replay, "--admin-token-file", "admin-token").stdout
 

@@ -81,10 +81,23 @@ def test_a_seeded_tournament_gives_the_same_matches_locally_and_on_ray(terminal,
         assert set(log["output"].split()) == {"shipped"}
 
 
+def holds_a_turn(terminal, runners):
+    """Ask these runners' agents not to answer their next turn. True once one has not."""
+    for runner in runners:
+        terminal.write(f"hold-{runner.pid}", "")
+    return (terminal.folder / "held").exists()
+
+
 @pytest.mark.parametrize("falls_silent", [False, True], ids=["killed", "silent"])
 def test_losing_a_node_in_mid_run_changes_no_result(terminal, cluster, falls_silent):
     slow = terminal.write("slow", "")
-    dawdle = f"time.sleep(0.1 * os.path.exists({str(slow)!r}))\nreturn turn.rng.choice(turn.moves)"
+    dawdle = f"""
+        time.sleep(0.1 * os.path.exists({str(slow)!r}))
+        if os.path.exists(f"{terminal.folder}/hold-{{os.getsid(0)}}"):
+            open("{terminal.folder}/held", "w").close()
+            time.sleep(60)
+        return turn.rng.choice(turn.moves)
+    """
     for name in "ab":
         terminal.write_agent(f"{name}.py", dawdle)
     words = [
@@ -117,6 +130,8 @@ def test_losing_a_node_in_mid_run_changes_no_result(terminal, cluster, falls_sil
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.suspend()
         running.wait_for("was void")
+    else:  # A node that is lost between two matches spoils neither.
+        wait_until(lambda: holds_a_turn(terminal, agents_on(cluster, doomed)))
     cluster.kill(doomed)
     running.wait_for("was void. A node of the cluster was lost")
     slow.unlink()

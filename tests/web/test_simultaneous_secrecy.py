@@ -13,8 +13,11 @@ from support.terminal import wait_until
 
 NO_SUCH_MATCH = 999
 # These change with time alone: how long the turn has lasted, and the referee's own load.
+# An invitation is random.
 TIMES = re.compile(
-    r'thinking(_seconds)?"?: ?[\d.e-]+|^(process_|plyground_(loop_lag|agent_streams)).*$', re.M
+    r'thinking(_seconds)?"?: ?[\d.e-]+'
+    r"|^(process_|plyground_(loop_lag|agent_streams)|invitation).*$",
+    re.M,
 )
 
 

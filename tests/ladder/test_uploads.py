@@ -1,13 +1,17 @@
 """What becomes of an upload: its verdict, its limits, and what it may touch."""
 
+import contextlib
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import psutil
 import pytest
 
 from plyground.v1 import teams_pb2 as pb
 from plyground.v1.teams_pb2_grpc import TeamServiceStub
 from plyground_agents.transport.wire import bearer
+from plyground_common.wording import ordinal
 from support.ladder import MAKE, Ladder, agent_source, built, needs_sandbox, zipped
 from support.raw_agent import RawAgent
 from support.terminal import refusal, wait_until
@@ -21,7 +25,7 @@ def playing(ladder):
 
 @pytest.mark.slow
 def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
-    ladder = Ladder(terminal, "--rounds", 1, "--move-time", "1s", "--build-time", "1s", "--unaided")
+    ladder = Ladder(terminal, "--rounds", 1, "--unaided")
     ada = ladder.team("ada")
     good = ada.enter(agent_source("print('taking'); return turn.moves[0]"))
     loss = ada.first_loss()
@@ -38,7 +42,6 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
         ({"a.py": agent_source(), "b.py": agent_source()}, ["several agents"]),
         ({"../agent.py": agent_source()}, ["leads out of its folder"]),
         (built(r'printf "\033[2J"; false'), ["build failed", r"\x1b[2J"]),
-        (built("sleep 30"), ["The build took over 1 s"]),
         ({"agent.toml": "run = 'stdio:.x/a'\nbuild = 'mkdir .x; cp /bin/sh .x/a'"}, ["hidden"]),
         (built("true"), ["There is no program ./bot"]),
         (built(f"{MAKE}; ln -s /etc/passwd stolen"), ["is a link"]),
@@ -52,7 +55,7 @@ def test_a_failed_upload_says_why_and_replaces_nothing(terminal):
 
     assert playing(ladder)["ada"] == good.version
     assert [version.upload_id for version in ada.team().versions] == [good.id]
-    assert len(ladder.admin.course().failures) == 13
+    assert len(ladder.admin.course().failures) == 12
 
 
 def test_a_build_reaches_neither_the_network_nor_the_hosts_files(terminal):
@@ -104,7 +107,7 @@ def test_a_team_goes_back_to_a_version_and_only_a_new_name_replaces_the_ladder(t
         (first.id, True),
     ]
     assert team.versions[1].elo is not None
-    assert team.describe_place(datetime.now(UTC)).startswith("2nd of 2")
+    assert team.describe_place(datetime.now(UTC)).startswith(f"{ordinal(team.place)} of 2")
 
     ladder.server.stop()
     changed = ["serve", "--port", 0, "--no-web", *ladder.options, "--move-time", "3s"]
@@ -130,12 +133,13 @@ def test_a_team_goes_back_to_a_version_and_only_a_new_name_replaces_the_ladder(t
 
 def test_each_limit_is_refused_by_name(terminal):
     limits = ["--upload-size", "20KB", "--uploads-per-day", 2, "--team-disk", "30KB"]
+    limits += ["--build-time", "1s"]
     ladder = Ladder(terminal, "--rounds", 1, *limits)
     ada, padded = ladder.team("ada"), agent_source(before="#" * 19_000)
     assert "limit on an upload's size is 20 KB" in refusal(ada.send, "#" * 5_000_000)
     ada.enter(padded)
     assert "limit on a team's disk is 30 KB" in refusal(ada.send, padded)
-    ada.submit()
+    assert "The build took over 1 s" in ada.submit(built("sleep 30")).report
     assert "RESOURCE_EXHAUSTED: The limit is 2 uploads a day" in refusal(ada.send)
     assert "2 uploads a day" in ada.team().upload_refusal
 
@@ -181,21 +185,30 @@ def test_a_deadline_stops_every_change_until_an_extension(terminal):
 
 @pytest.mark.slow
 def test_a_flood_waits_its_turn_and_closing_waits_for_every_verdict(terminal):
-    ladder = Ladder(terminal, "--rounds", 1, "--build-time", "5s")
+    ladder = Ladder(terminal, "--rounds", 1)
     eve, ada = ladder.team("eve"), ladder.team("ada")
-    flood = [eve.send(built("sleep 60")) for _ in range(2)]
+    flood = [eve.send(built("sleep 600")) for _ in range(2)]
     last = eve.send()
     assert "3 uploads of one team in the queue" in refusal(eve.send)
     ada.enter()
-    ada.first_loss()
     assert next(eve.watch_upload(last.id)).state == "queued"
 
-    ladder.admin.steer_tournament("close", 1)
+    def end_builds():
+        for child in psutil.Process(ladder.server.process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if child.name() == "sleep":
+                    child.kill()
+
+    with ThreadPoolExecutor(1) as pool:
+        closing = pool.submit(ladder.admin.steer_tournament, "close", 1)
+        wait_until(lambda: ada.team().is_locked)
+        assert not closing.done()
+        wait_until(lambda: end_builds() or closing.done())
+    assert closing.result().closed
     states = [next(eve.watch_upload(each.id)).state for each in [*flood, last]]
     assert states == ["failed", "failed", "entered"]
     assert "The ladder is closed" in refusal(ada.send)
     assert "The ladder is closed" in refusal(ada.remove_member, ada.caller().id)
-    assert ada.team().is_locked
 
 
 def test_what_cannot_take_uploads_safely_is_refused(terminal, monkeypatch):

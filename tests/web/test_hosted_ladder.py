@@ -26,7 +26,8 @@ MENDED = agent_source(f"print({AWKWARD!r}); return turn.moves[0]")
 def course(terminal):
     """A private ladder with a roster, with its pages' URL and each student's token."""
     roster = terminal.write("roster.csv", ROSTER)
-    ladder = Ladder(terminal, "--roster", roster, "--rounds", 12, web=True)
+    # The ladder's own agent wins at least once in each round, so losses fill more than a page.
+    ladder = Ladder(terminal, "--roster", roster, "--rounds", 21, web=True)
     tokens = {person.student: person.token for person in ladder.admin.course().people}
     return ladder, pages_of(ladder.server), tokens
 

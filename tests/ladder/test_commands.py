@@ -52,7 +52,8 @@ def computers(terminal, monkeypatch):
 @pytest.mark.slow
 def test_from_a_broken_upload_to_a_loss_and_its_log(terminal, computers):
     terminal.write("code", "sesame")
-    ladder = Ladder(terminal, "--join-code-file", "code", "--pseudonyms", "--upload-size", "20KB")
+    options = ["--join-code-file", "code", "--pseudonyms", "--upload-size", "20KB"]
+    ladder = Ladder(terminal, *options, "--rounds", 3)  # So that all losses fit in one page.
     ann, visitor = computers(ladder, "ann", "visitor")
     terminal.write("broken.py", agent_source("return 1 / 0"))
     terminal.write("mine.py", agent_source("return helper.pick(turn)", "import helper"))

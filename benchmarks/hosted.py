@@ -11,7 +11,6 @@ import grpc
 
 from benchmarks.commands import free_port, peak_megabytes, scratch, select, start
 from benchmarks.sample_uploads import Sample
-from plyground.v1.agents_pb2 import RegisterRequest
 from plyground_agents.transport.wire import Address, bearer
 from plyground_server.results.teams import Upload
 from plyground_server.rpc.team_client import TeamClient
@@ -86,7 +85,7 @@ class Team(TeamClient):
         token = secrets.token_hex(16)
         super().__init__(ladder.channel, bearer(token))
         self.name = name
-        _retrying(lambda: self.ask(RegisterRequest(name=name, token=token)))
+        _retrying(lambda: self.register(name, token))
 
     def send(self, sample: Sample) -> Upload:
         return _retrying(lambda: self.create_upload(sample.file_name, sample.content))

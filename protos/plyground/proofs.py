@@ -5,6 +5,7 @@ import hmac
 from typing import Literal
 
 Sender = Literal["caller", "referee", "forwarded-referee"]
+ANYONE = "@"  # The name that stands for any person, in a team or not. No agent may have it.
 
 
 def hash_token(token: str) -> str:

@@ -16,7 +16,6 @@ from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport.wire import Address
 
 ADMIN = ""  # The name that stands for the admin in a request for proof.
-ANYONE = "@"  # The name that stands for any person, in a team or not.
 _CALL_SECONDS = 10
 
 

@@ -4,10 +4,11 @@ import secrets
 import shlex
 from collections.abc import Iterator
 
+from plyground.proofs import ANYONE
 from plyground.v1.agents_pb2 import RegisterRequest
 from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport import tokens
-from plyground_agents.transport.proving import ANYONE, KnownToken, ask_for_known_token
+from plyground_agents.transport.proving import KnownToken, ask_for_known_token
 from plyground_agents.transport.wire import Address, RefereeError
 from plyground_games import SpecError
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -56,6 +57,10 @@ class Confinement:
         """Unlike a named agent, a submission is in the sandbox by default."""
         is_sandboxed = not self.image and settings.sandbox is not False
         return replace(self, is_sandboxed=is_sandboxed, is_submission=True)
+
+    def given_variables(self) -> dict[str, str]:
+        """The variables that --env gives the agent, with their values as they are now."""
+        return {name: os.environ[name] for name in self.passed_names} | self.variables
 
     def apply(self, label: str, program: Program) -> tuple[str, Program]:
         """The same code may play differently when confined, so its version gets another label."""

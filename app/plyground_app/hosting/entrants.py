@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import random
 import sys
 from collections.abc import Sequence
@@ -144,11 +143,9 @@ def _check_engine_options(spec: CommandSpec, confinement: Confinement) -> None:
     settings = read_options(spec.options).settings
     if not settings or spec.is_folder or confinement.is_sandboxed or confinement.image:
         return
-    passed = {name: os.environ[name] for name in confinement.passed_names}
+    variables = inherited() | confinement.given_variables()
     try:
-        check_settings(
-            spec.words, settings, spec.folder, inherited() | passed | confinement.variables
-        )
+        check_settings(spec.words, settings, spec.folder, variables)
     except SpecError as error:
         raise Refusal(f"{spec.name}: {error}") from None
 

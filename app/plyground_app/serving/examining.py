@@ -99,10 +99,8 @@ class UploadExaminer:
         return _FINDINGS.validate_json(await asyncio.to_thread((work / FINDINGS).read_bytes))
 
     async def _build(self, command: str, folder: Path) -> None:
-        confinement = self._confinement
-        variables = {name: os.environ[name] for name in confinement.passed_names}
-        variables |= confinement.variables
-        if confinement.is_unaided:
+        variables = self._confinement.given_variables()
+        if self._confinement.is_unaided:
             variables[UNAIDED_VARIABLE] = "1"
         policy, seconds = self._policy(folder, [], variables), self._host.teams.settings.build_time
         await self._steps.run("The build", ["sh", "-c", command], policy, seconds)

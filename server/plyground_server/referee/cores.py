@@ -52,7 +52,7 @@ class Cores:
 
     def full_teams(self) -> set[str]:
         """The teams that are using their whole share."""
-        return set(filter(self._is_full, [*self._by_agent, *self._examined]))
+        return set(filter(self._is_full, self.teams))
 
     def _is_full(self, team: str) -> bool:
         used = self._by_agent[team] + (team in self._examined)

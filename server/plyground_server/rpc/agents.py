@@ -5,7 +5,7 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 
-from plyground.proofs import Sender, hash_token, proof
+from plyground.proofs import ANYONE, Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_common.errors import Dropped, Refusal, Unauthenticated
@@ -20,13 +20,9 @@ from plyground_server.rpc.streams import Frames, Stream, read_hello
 from plyground_server.store import people
 from plyground_server.teams.hosting import TeamHosting
 
-_ANYONE = "@"  # In ProveToken. No agent has this name.
-
 
 class AgentService(AgentServiceServicer):
-    def __init__(
-        self, referee: Referee, access: Access, port: int = 0, teams: TeamHosting | None = None
-    ) -> None:
+    def __init__(self, referee: Referee, access: Access, teams: TeamHosting, port: int = 0) -> None:
         self._teams = teams
         self._referee = referee
         self._access = access
@@ -102,7 +98,7 @@ class AgentService(AgentServiceServicer):
 
     @property
     def _is_shared(self) -> bool:
-        return bool(self._access.join_code or (self._teams and self._teams.settings.uploads))
+        return bool(self._access.join_code or self._teams.settings.uploads)
 
     async def _rotate_token(self, name: str) -> str:
         """Give a name's owner a new token, and end the streams that may have used the old one."""
@@ -110,8 +106,7 @@ class AgentService(AgentServiceServicer):
         await self._referee.store.write(people.set_owner_token, name, hash_token(token))
         refusal = Unauthenticated("The admin has replaced this agent's token.")
         self._referee.sessions.expel(name, refusal)
-        if self._teams:
-            await self._teams.enter_again()
+        await self._teams.enter_again()
         return token
 
     async def _proved_token(self, request: pb.ProveTokenRequest) -> str:
@@ -120,7 +115,7 @@ class AgentService(AgentServiceServicer):
             token = self._access.admin_token
             return _first_proved([hash_token(token)] if token else [], request)
         self._access.check_remote_agents()
-        team = None if request.name == _ANYONE else checked_name(request.name)
+        team = None if request.name == ANYONE else checked_name(request.name)
         return await self._referee.store.read_for_client(
             lambda session: _first_proved(people.token_hashes_of(session, team), request)
         )
@@ -146,7 +141,7 @@ class AgentService(AgentServiceServicer):
         limits.check_length("A Hello", hello.rules, limits.GAMES_IN_HELLO, "copies of rules")
         name = await self._registered_name(token)
         self._referee.check_rules(name, games, hello.rules)
-        if self._teams and (ladder := await self._teams.ladder()):
+        if ladder := await self._teams.ladder():
             await ladder.check_connection(name, label)
         # The field and the database must change together, even if the caller goes meanwhile.
         admitting = self._referee.admit(name, label, games, hello.max_seats or 2)

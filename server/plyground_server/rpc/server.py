@@ -90,8 +90,8 @@ class RpcServer:
         self._agent_servers: list[grpc.aio.Server] = []
 
     async def start(self, referee: Referee, access: Access, teams: TeamHosting) -> None:
-        server, self._referee = self._server, referee
-        agents = AgentService(referee, access, self.endpoint.port, teams)
+        server, self._referee, self._teams = self._server, referee, teams
+        agents = AgentService(referee, access, teams, self.endpoint.port)
         add_AgentServiceServicer_to_server(agents, server)
         add_TournamentServiceServicer_to_server(TournamentService(referee, access, teams), server)
         add_TeamServiceServicer_to_server(TeamService(referee, access, teams), server)
@@ -106,7 +106,8 @@ class RpcServer:
         """Open an address at which only launched agents can play. Return the bound address."""
         server = grpc.aio.server(options=_OPTIONS)
         self._agent_servers.append(server)
-        add_AgentServiceServicer_to_server(AgentService(self._referee, Access()), server)
+        agents = AgentService(self._referee, Access(), self._teams)
+        add_AgentServiceServicer_to_server(agents, server)
         try:
             port = server.add_insecure_port(address)
         except RuntimeError:

@@ -35,7 +35,9 @@ class Challenges:
             await referee.store.read(quotas.check_challenge, team, self._settings)
             settings, seats, field = await referee.store.read(self._read_ladder, ladder_id)
             seated = self._choose(field, team, opponents, seats)
-            challenge = await referee.create(settings, seated, Seed.from_text(None), (), team)
+            challenge = await referee.create(
+                settings, seated, Seed.from_text(None), challenger=team
+            )
             return challenge.id
 
     async def cancel_stranded(self) -> None:

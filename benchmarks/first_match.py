@@ -107,7 +107,7 @@ def _wait_until_idle(ladder: Ladder) -> None:
 
 @contextlib.contextmanager
 def _flood(ladder: Ladder, playing: Sample, uploaded: Sample) -> Iterator[None]:
-    """One team enters an agent, and then uploads and challenges as often as it is allowed."""
+    """Enter one team, and during the block have it upload and challenge as often as it may."""
     team, is_over = Team(ladder, "flood"), threading.Event()
     _enter(team, playing)
     wait_until(lambda: set(_plays_in_live_matches(team)) == {True}, _PATIENCE_SECONDS)
@@ -136,6 +136,6 @@ def _flood(ladder: Ladder, playing: Sample, uploaded: Sample) -> Iterator[None]:
 
 
 def _plays_in_live_matches(team: Team) -> list[bool]:
-    """For each match in play, whether the team is in it."""
+    """Say for each match in play whether the team is in it."""
     matches = [live.match for live in team.live_matches()]
     return [team.name in {seat.agent for seat in match.seats} for match in matches]

@@ -46,7 +46,7 @@ def endless_build() -> Sample:
 
 
 def of_a_class(teams: int) -> list[Sample]:
-    """In every 30: 21 small Python agents, 2 of 9 MB, 4 in C++, and 3 that are broken."""
+    """Make the uploads. Of every 30, 21 are small Python, 2 have 9 MB, 4 are C++, 3 are broken."""
     rng = random.Random(0)
     broken = [
         python(last_line="return (")._replace(failure="SyntaxError"),

@@ -23,7 +23,7 @@ def invitation_in(text: str) -> str:
 
 
 def code_in(text: str) -> str:
-    """For the pages, where the field that it was pasted in says which kind of code it is."""
+    """Return the code in a personal link or an invitation, without checking which it is."""
     return _split(text)[1]
 
 

@@ -61,7 +61,7 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
 
 
 def _is_header(row: Row) -> bool:
-    """One heading is too few beside an id: "Student" may be a value, in a column of roles."""
+    """A header has two known headings, or one and no id, since "Student" may be a role."""
     known = len(headings_in(row))
     return known > 1 or (known == 1 and not any(_looks_like_id(c.strip()) for c in row.cells))
 
@@ -95,7 +95,7 @@ def _column_by_heading(header: Row, rows: list[Row]) -> int:
 
 
 def _column_by_content(rows: list[Row]) -> int:
-    """With no header, the ids are the only column, or the only one of numbers or addresses."""
+    """Find the ids in a file with no header: its only column, or that of numbers or addresses."""
     filled = Counter(index for row in rows for index, cell in enumerate(row.cells) if cell.strip())
     usual = [index for index in filled if 2 * filled[index] > len(rows)]
     fitting = [index for index in usual if _holds_mostly(rows, index, _looks_like_id)]

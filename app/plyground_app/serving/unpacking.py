@@ -69,7 +69,7 @@ def _restore_scripts(folder: Path) -> None:
 
 
 def _backdate_binaries(folder: Path) -> None:
-    """Or `make` could take a program that was built on the author's machine to be up to date."""
+    """Give binary files an old date, so that `make` rebuilds what the author's machine built."""
     for path in files_under(folder):
         with path.open("rb") as file:
             if b"\0" in file.read(_SNIFFED_BYTES):

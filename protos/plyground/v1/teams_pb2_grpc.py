@@ -219,21 +219,23 @@ class TeamServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetCourse(self, request, context):
-        """For the admin: lists every team, the people who have none, the queue and the latest failures.
+        """Lists every team, the people who have none, the queue and the latest failures. Send the admin
+        token as the bearer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def UpdateTeam(self, request, context):
-        """For the admin: gives a team its own deadline or quotas, withdraws it, or lets it back in.
+        """Gives a team its own deadline or quotas, withdraws it, or lets it back in. Send the admin token
+        as the bearer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReplaceToken(self, request, context):
-        """For the admin: gives a person a new token. The old one stops working.
+        """Gives a person a new token. The old one stops working. Send the admin token as the bearer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -67,11 +67,15 @@ class TeamServiceStub:
     RemoveMember: _grpc.UnaryUnaryMultiCallable[_teams_pb2.RemoveMemberRequest, _teams_pb2.RemoveMemberResponse]
     """Takes a person out of a team: the caller, or an owner's partner, or for the admin anyone."""
     GetCourse: _grpc.UnaryUnaryMultiCallable[_teams_pb2.GetCourseRequest, _teams_pb2.GetCourseResponse]
-    """For the admin: lists every team, the people who have none, the queue and the latest failures."""
+    """Lists every team, the people who have none, the queue and the latest failures. Send the admin
+    token as the bearer.
+    """
     UpdateTeam: _grpc.UnaryUnaryMultiCallable[_teams_pb2.UpdateTeamRequest, _teams_pb2.UpdateTeamResponse]
-    """For the admin: gives a team its own deadline or quotas, withdraws it, or lets it back in."""
+    """Gives a team its own deadline or quotas, withdraws it, or lets it back in. Send the admin token
+    as the bearer.
+    """
     ReplaceToken: _grpc.UnaryUnaryMultiCallable[_teams_pb2.ReplaceTokenRequest, _teams_pb2.ReplaceTokenResponse]
-    """For the admin: gives a person a new token. The old one stops working."""
+    """Gives a person a new token. The old one stops working. Send the admin token as the bearer."""
 
 @_typing.type_check_only
 class TeamServiceAsyncStub(TeamServiceStub):
@@ -112,11 +116,15 @@ class TeamServiceAsyncStub(TeamServiceStub):
     RemoveMember: _aio.UnaryUnaryMultiCallable[_teams_pb2.RemoveMemberRequest, _teams_pb2.RemoveMemberResponse]  # type: ignore[assignment]
     """Takes a person out of a team: the caller, or an owner's partner, or for the admin anyone."""
     GetCourse: _aio.UnaryUnaryMultiCallable[_teams_pb2.GetCourseRequest, _teams_pb2.GetCourseResponse]  # type: ignore[assignment]
-    """For the admin: lists every team, the people who have none, the queue and the latest failures."""
+    """Lists every team, the people who have none, the queue and the latest failures. Send the admin
+    token as the bearer.
+    """
     UpdateTeam: _aio.UnaryUnaryMultiCallable[_teams_pb2.UpdateTeamRequest, _teams_pb2.UpdateTeamResponse]  # type: ignore[assignment]
-    """For the admin: gives a team its own deadline or quotas, withdraws it, or lets it back in."""
+    """Gives a team its own deadline or quotas, withdraws it, or lets it back in. Send the admin token
+    as the bearer.
+    """
     ReplaceToken: _aio.UnaryUnaryMultiCallable[_teams_pb2.ReplaceTokenRequest, _teams_pb2.ReplaceTokenResponse]  # type: ignore[assignment]
-    """For the admin: gives a person a new token. The old one stops working."""
+    """Gives a person a new token. The old one stops working. Send the admin token as the bearer."""
 
 class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
     """Send the metadata "authorization: Bearer TOKEN" with a person's token or the admin's. A team is
@@ -238,7 +246,9 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _teams_pb2.GetCourseRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_teams_pb2.GetCourseResponse, _abc.Awaitable[_teams_pb2.GetCourseResponse]]:
-        """For the admin: lists every team, the people who have none, the queue and the latest failures."""
+        """Lists every team, the people who have none, the queue and the latest failures. Send the admin
+        token as the bearer.
+        """
 
     @_abc_1.abstractmethod
     def UpdateTeam(
@@ -246,7 +256,9 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _teams_pb2.UpdateTeamRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_teams_pb2.UpdateTeamResponse, _abc.Awaitable[_teams_pb2.UpdateTeamResponse]]:
-        """For the admin: gives a team its own deadline or quotas, withdraws it, or lets it back in."""
+        """Gives a team its own deadline or quotas, withdraws it, or lets it back in. Send the admin token
+        as the bearer.
+        """
 
     @_abc_1.abstractmethod
     def ReplaceToken(
@@ -254,6 +266,6 @@ class TeamServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _teams_pb2.ReplaceTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_teams_pb2.ReplaceTokenResponse, _abc.Awaitable[_teams_pb2.ReplaceTokenResponse]]:
-        """For the admin: gives a person a new token. The old one stops working."""
+        """Gives a person a new token. The old one stops working. Send the admin token as the bearer."""
 
 def add_TeamServiceServicer_to_server(servicer: TeamServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -10,7 +10,7 @@ from plyground_server.store.team_models import Base
 from plyground_server.store.totals import rebuild_totals
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009", "0010")
 HEAD = REVISIONS[-1]
 # Not Alembic's usual name, so that another program's database is never taken for Plyground's.
 VERSION_TABLE = "plyground_version"

@@ -1,0 +1,1 @@
+"""Marks one submission at a time, inside Gradescope."""

@@ -1,7 +1,8 @@
 """A class's marks. The fields are the keys of `report --format json`."""
 
+import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plyground_common.documents import Document, Table, as_html, as_text
@@ -9,6 +10,13 @@ from plyground_common.wording import brief, megabytes, number
 from plyground_server.records import RankBy, ScheduleKind
 
 Status = Literal["marked", "unfinished", "cut", "not entered", "no submission"]
+
+# The CSV has these columns only if some mark has a value for the attribute that is their key.
+_OPTIONAL_COLUMNS = {
+    "team": ["team"],
+    "appeals": ["earned", "adjustment", "appeals"],
+    "same_code": ["same_code"],
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ class Mark:
     id: str
     name: str
     status: Status
-    total: float | None  # None while the student has matches to play, and with no references.
+    total: float | None  # The final mark. None with matches to play, and with no references.
     against: dict[str, ReferenceResult]  # By the reference's name.
     forfeits: dict[str, int]  # By reason.
     slowest_move_seconds: float | None
@@ -60,6 +68,10 @@ class Mark:
     mean_utilities: dict[str, float | None]  # By the reference's name. Empty if marked by Elo.
     placing: Placing | None  # None if there are references.
     team: str = ""  # Set if the student shares a team's submission.
+    earned: float | None = None  # The total from the matches alone, before any appeal.
+    adjustment: float | None = None  # What appeals add to `earned`. None if none applies.
+    appeals: list[str] = field(default_factory=list)  # Sentences that the student may read.
+    same_code: list[str] = field(default_factory=list)  # Others' ids, for the instructor alone.
 
     @property
     def submission_id(self) -> str:
@@ -115,9 +127,10 @@ class GradeSheet:
 
     def rows(self) -> list[dict[str, Any]]:
         rows = [mark.row() for mark in self.marks]
-        if not any(mark.team for mark in self.marks):
-            for row in rows:
-                del row["team"]
+        for attribute, columns in _OPTIONAL_COLUMNS.items():
+            if not any(getattr(mark, attribute) for mark in self.marks):
+                for row, column in itertools.product(rows, columns):
+                    del row[column]
         return rows
 
     def document(self) -> Document:

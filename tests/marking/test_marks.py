@@ -75,7 +75,7 @@ def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(termina
     assert "\n| plain | " in terminal.run("report", "--format", "markdown").stdout
     assert "\nplain & " in terminal.run("report", "--format", "latex").stdout
 
-    feedback = {path.name: path.read_text() for path in terminal.folder.glob("feedback/*")}
+    feedback = {path.name: path.read_text() for path in terminal.folder.glob("feedback/*.txt")}
     assert len(feedback) == 4
     assert [name for name, text in feedback.items() if "plain" in text] == ["plain.txt"]
     assert feedback["plain.txt"].count("lost to") == 16 - sum(points.values())

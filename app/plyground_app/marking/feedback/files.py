@@ -5,7 +5,9 @@ import shutil
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -25,14 +27,19 @@ _OUTPUT_LINES = 20
 _LOSSES_SHOWN = 10  # For each reason, and for each reference if there are any.
 
 
+class FeedbackFiles(NamedTuple):
+    text: Path
+    page: Path
+
+
 def write_feedback(
     session: Session,
     sheet: GradeSheet,
     results: Mapping[str, StudentResults],
     marked: MarkedTournament,
     folder: Path,
-) -> None:
-    """`results` is by the submission's id."""
+) -> dict[str, FeedbackFiles]:
+    """Return the files by the id of each mark. `results` is by the submission's id."""
     begun_at = marked.tournament.created_at
     aliases = marked.students_pseudonyms() if sheet.is_by_place else {}
     _make_folder(folder)
@@ -47,10 +54,16 @@ def write_feedback(
             paragraphs += _losses(session, sheet, results[mark.submission_id].meetings, aliases)
         with writing(path, is_private=True) as file:
             file.write(printable("\n\n".join(paragraphs)) + "\n")
+        with writing(path.with_suffix(".html"), is_private=True) as file:
+            file.write(f"<meta charset=utf-8><pre>{escape(path.read_text('utf-8'))}</pre>")
     notify(f"Wrote {count(len(paths), 'feedback file')} to {folder}.")
     if others := sorted(path.name for path in set(folder.glob("*.txt")).difference(paths)):
         names = brief(", ".join(others), 200)
         warn(f"{folder} also holds files of no student in this sheet: {names}.")
+    return {
+        mark.id: FeedbackFiles(path, path.with_suffix(".html"))
+        for mark, path in zip(sheet.marks, paths, strict=True)
+    }
 
 
 def _move_aside(paths: list[Path], folder: Path) -> None:

@@ -66,6 +66,22 @@ class IsolationSettings(SandboxSettings):
         return self.isolate or self.image is not None
 
 
+class EntrySettings(Settings):
+    """Where the agent is in a submission or an upload, and what wraps it."""
+
+    title = "A class"
+
+    entry: str | None = setting(
+        None,
+        "The main file of each submission, such as player.py or agent/__init__.py.",
+        "PATH",
+        shown_default="agent.py, or what the adapter imports",
+    )
+    adapter: str | None = setting(
+        None, "Your own Agent class, which wraps every submission.", "FILE"
+    )
+
+
 class NetworkSettings(Settings):
     title = "Remote agents"
 

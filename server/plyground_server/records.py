@@ -175,6 +175,9 @@ class Submission:
     problem: str = ""  # Why the submission cannot be entered, if it cannot.
     notes: tuple[str, ...] = ()  # What had to be guessed, or was left out.
     members: dict[str, str] = field(default_factory=dict)  # A team's students: names by id.
+    platform: str = ""  # "canvas", "moodle", "gradescope", "blackboard", "brightspace" or "ladder".
+    platform_id: str = ""  # The platform's id of the user, the group or the submission.
+    platform_file: str = ""  # One name at the top of the export, as the platform wrote it.
 
     @property
     def student_ids(self) -> list[str]:

@@ -1,10 +1,11 @@
 """Reads a class list: a platform's grade sheet, or any table with the students' ids."""
 
-import contextlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from plyground_app.inputs.table_files import (
     Row,
@@ -23,38 +24,58 @@ _SUMMARY_ROW = re.compile(r"(pointspossible|totals?|average)\d*(students|rows)?"
 _SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+")  # A spreadsheet rounds long ids to this.
 
 
-def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
-    """Return the names by id. `students` are the submissions' ids, which identify the column.
+class Listed(NamedTuple):
+    """A student's row in a roster."""
+
+    id: str  # It is spelled as the submissions and the marks spell it.
+    name: str
+    row: Row
+
+
+@dataclass(frozen=True)
+class RosterTable:
+    path: Path
+    layout: Layout
+    students: list[Listed]  # In the file's order. A student who is listed twice is here twice.
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The students' names, by id."""
+        return {student.id: student.name for student in self.students}
+
+
+def read_table(path: Path, students: Collection[str]) -> RosterTable:
+    """`students` are the submissions' ids, which identify the column of ids.
 
     With none, its heading does. An e-mail address then keeps its @, since it names no agent.
     """
-    with _reading(path, students) as reader:
-        return with_submitted_ids(reader.names_by_id(), students)
-
-
-def read_addresses(path: Path, students: Collection[str]) -> dict[str, str]:
-    """Return the e-mail address of each of these students for whom the roster has one."""
-    with _reading(path, students) as reader:
-        reader.names_by_id()  # This checks the rows.
-        addresses = reader.addresses_by_id()
-    if not addresses:
-        raise SpecError(f"{path} has no column of e-mail addresses.")
-    return with_submitted_ids(addresses, students)
-
-
-@contextlib.contextmanager
-def _reading(path: Path, students: Collection[str]) -> Iterator["_RowReader"]:
     text = without_file_marks(read_text(path))
     try:
         layout = find_layout(text, students) if students else layout_by_headings(text)
         if layout and (reader := _RowReader(layout)).has_students:
-            yield reader
-            return
+            return RosterTable(path, layout, reader.students(students))
     except SpecError as error:
         raise SpecError(f"{path}, {error}") from None
     if not students:
         raise SpecError(f"{path} lists no student. Give it a line for each, with their id.")
     raise SpecError(f"{path} has no column with the submissions' ids, such as {min(students)!r}.")
+
+
+def read_roster(path: Path, students: Collection[str]) -> dict[str, str]:
+    """Return the names by id. The arguments are those of `read_table`."""
+    return read_table(path, students).names
+
+
+def read_addresses(path: Path, students: Collection[str]) -> dict[str, str]:
+    """Return the students' e-mail addresses, from the column that has the most different ones."""
+    columns = defaultdict[int, dict[str, str]](dict)
+    for student in read_table(path, students).students:
+        for index, cell in enumerate(map(str.strip, student.row.cells)):
+            if is_address(cell):
+                columns[index][student.id] = cell
+    if not columns:
+        raise SpecError(f"{path} has no column of e-mail addresses.")
+    return max(columns.values(), key=lambda found: len(set(found.values())))
 
 
 def with_submitted_ids(roster: Mapping[str, str], students: Collection[str]) -> dict[str, str]:
@@ -83,9 +104,10 @@ class _RowReader:
         self._usual_length = min(lengths, key=lambda length: (-lengths[length], length), default=0)
         self._shortest_length = min(lengths, default=0)
 
-    def names_by_id(self) -> dict[str, str]:
-        roster: dict[str, str] = {}
-        first_seen: dict[str, tuple[int, str]] = {}
+    def students(self, submitted: Collection[str]) -> list[Listed]:
+        spellings = {id_key(id): id for id in submitted}
+        students = []
+        first_seen: dict[str, Listed] = {}
         for row in self._rows:
             id, name = self._layout.id_column.id_in(row), self._name_in(row)
             self._check_length(row)
@@ -94,22 +116,15 @@ class _RowReader:
             self._check_second_id(row, id)
             if not id:
                 continue
-            line, earlier_name = first_seen.setdefault(id_key(id), (row.line, name))
-            if name != earlier_name:
+            keeps_spelling = is_address(id) and not self._layout.known_ids
+            spelled = id if keeps_spelling else as_id(without_decimals(id))
+            listed = Listed(spellings.get(id_key(id), spelled), name, row)
+            first = first_seen.setdefault(id_key(id), listed)
+            if name != first.name:
+                line = first.row.line
                 raise row.error(f"the id {brief(id)} is also on line {line}, with another name.")
-            if line == row.line:
-                keeps_spelling = is_address(id) and not self._layout.known_ids
-                roster[id if keeps_spelling else as_id(without_decimals(id))] = name
-        return roster
-
-    def addresses_by_id(self) -> dict[str, str]:
-        """The addresses are in the column that has the most different ones."""
-        columns = defaultdict[int, dict[str, str]](dict)
-        for row in self._rows:
-            for index, cell in enumerate(map(str.strip, row.cells)):
-                if is_address(cell):
-                    columns[index][self._layout.id_column.id_in(row)] = cell
-        return max(columns.values(), key=lambda found: len(set(found.values())), default={})
+            students.append(first._replace(row=row))
+        return students
 
     def _holds_no_student(self, row: Row) -> bool:
         """True for a repeated header, a comment, and a row such as Canvas's "Points Possible"."""

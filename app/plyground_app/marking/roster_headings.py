@@ -46,7 +46,7 @@ def layout_by_headings(text: str) -> Layout | None:
         header.require_unique_headings([index, *names])
         _refuse_students_above(header, top_lines(text, separator), ids)
     are_numbers = ids.has_prefix or _holds_mostly(below, index, is_number)
-    return Layout(header, below, ids, None, names, set(), are_numbers)
+    return Layout(separator, header, below, ids, None, names, set(), are_numbers)
 
 
 def _looks_like_id(cell: str) -> bool:

@@ -44,6 +44,7 @@ FoundIds = dict[IdColumn, set[str]]  # The `id_key` of each submission's id that
 
 @dataclass(frozen=True)
 class Layout:
+    separator: str
     header: Row | None
     rows: list[Row]  # The rows below the header.
     id_column: IdColumn
@@ -81,7 +82,7 @@ def find_layout(text: str, students: Collection[str]) -> Layout | None:
         header = _header_above_numbers(rows, ids)
     below = [row for row in rows if not header or row.line > header.line]
     second = _second_id_column(ids, found, id_indexes)
-    return Layout(header, below, ids, second, names, found[ids], are_numbers)
+    return Layout(separator, header, below, ids, second, names, found[ids], are_numbers)
 
 
 def _fit(text: str, separator: str, known: set[str]) -> tuple[int, int]:

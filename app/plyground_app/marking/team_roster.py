@@ -3,10 +3,11 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from plyground_app.marking.roster import read_roster, with_submitted_ids
-from plyground_app.submissions.ids import as_id
+from plyground_app.marking.roster import RosterTable, read_table
+from plyground_app.submissions.ids import as_id, id_key
 from plyground_common.errors import SpecError
 from plyground_server.records import Submission
 
@@ -14,17 +15,26 @@ from plyground_server.records import Submission
 def read_class_roster(
     path: Path, ids: Collection[str], submissions: Iterable[Submission]
 ) -> dict[str, str]:
-    """Like `read_roster`. For a ladder's teams, it takes the column that the ladder took."""
+    """Return the names by id. The arguments are those of `read_class_table`."""
+    return read_class_table(path, ids, submissions).names
+
+
+def read_class_table(
+    path: Path, ids: Collection[str], submissions: Iterable[Submission]
+) -> RosterTable:
+    """Like `read_table`. For a ladder's teams, it takes the column that the ladder took."""
     members = {id: name for each in submissions for id, name in each.members.items()}
-    roster: dict[str, str] = {}
+    table = None
     if members:
         with contextlib.suppress(SpecError):
-            by_heading = {as_id(id): name for id, name in read_roster(path, ()).items()}
-            roster = with_submitted_ids(by_heading, ids)
-    if roster.keys().isdisjoint(members):  # It may be another file, with the ids elsewhere.
-        roster = read_roster(path, ids)
-    check_same_ids(path, roster, members)
-    return roster
+            table = read_table(path, ())
+            known = {id_key(id): id for id in ids}
+            listed = [s._replace(id=known.get(id_key(s.id), as_id(s.id))) for s in table.students]
+            table = replace(table, students=listed)
+    if not table or table.names.keys().isdisjoint(members):  # The ids may be in another column.
+        table = read_table(path, ids)
+    check_same_ids(path, table.names, members)
+    return table
 
 
 def check_same_ids(path: Path, roster: Mapping[str, str], known: Mapping[str, str]) -> None:

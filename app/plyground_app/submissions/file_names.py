@@ -29,7 +29,7 @@ class ParsedName(NamedTuple):
     name: str = ""  # The student's.
     is_late: bool = False
     upload_number: int = 0  # Canvas numbers files in the order that they were uploaded.
-    is_from_platform: bool = False
+    platform: str = ""
 
 
 def parse_platform_names(names: Collection[str]) -> dict[str, ParsedName]:
@@ -52,13 +52,13 @@ def _parse_moodle(found: re.Match[str]) -> ParsedName:
     if found["kind"] == "file":
         path = (found["file"],) if found["file"] else ()
     student = as_id(found["id"] or found["name"])
-    return ParsedName(student, path, found["name"], is_from_platform=True)
+    return ParsedName(student, path, found["name"], platform="moodle")
 
 
 def _parse_canvas(found: re.Match[str]) -> ParsedName:
     path = (found["file"],) if found["file"] else None
     name, is_late, upload = found["name"] or "", bool(found["late"]), int(found["upload"] or 0)
-    return ParsedName(as_id(found["id"]), path, name, is_late, upload, is_from_platform=True)
+    return ParsedName(as_id(found["id"]), path, name, is_late, upload, platform="canvas")
 
 
 def parse_plain_name(parts: Sequence[str]) -> ParsedName | None:

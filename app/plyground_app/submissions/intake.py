@@ -158,5 +158,10 @@ def _unpack_student(
         problem = f"The submission cannot be read ({cause})."
     is_late = any(upload.parsed.is_late for upload in uploads)
     submission = Submission(id, name, is_late, entry_path, problem, unpacker.all_notes())
+    parsed, member = max(uploads, key=lambda upload: upload.parsed.upload_number)
+    if parsed.platform:
+        submission = replace(
+            submission, platform=parsed.platform, platform_id=id, platform_file=member.parts[0]
+        )
     files = tuple(sorted({upload.member.parts[0] for upload in uploads}))
     return Student(submission, None if problem else agent, files, is_too_large, has_several_agents)

@@ -71,7 +71,7 @@ class Unpacker:
             path = parsed.path
             if not path:
                 continue
-            if parsed.is_from_platform and len(path) == 1:
+            if parsed.platform and len(path) == 1:
                 if path[0].lower().endswith(_SOURCE_SUFFIXES):
                     path = (original_name(path[0]),)
                 elif not archive_stem(path[0]):

@@ -1,7 +1,8 @@
 """Tournaments that mark a class."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from typing import Any
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, defer
@@ -58,8 +59,11 @@ def enrol(
 
 
 def submissions_of(session: Session, tournament_id: int) -> list[Submission]:
-    query = select(SubmissionRow).filter_by(tournament_id=tournament_id)
-    return [
-        Submission(r.student, r.name, r.is_late, r.entry, r.problem, tuple(r.notes), r.members)
-        for r in session.scalars(query.order_by(SubmissionRow.student))
-    ]
+    columns = [getattr(SubmissionRow, field.name) for field in fields(Submission)]
+    query = select(*columns).filter_by(tournament_id=tournament_id).order_by(SubmissionRow.student)
+    return [as_submission(row._asdict()) for row in session.execute(query)]
+
+
+def as_submission(stored: dict[str, Any]) -> Submission:
+    values: dict[str, Any] = stored | {"notes": tuple(stored["notes"])}
+    return Submission(**values)

@@ -157,6 +157,9 @@ class SubmissionRow(Base):
     problem: Mapped[str]  # Why it could not be entered, if it could not.
     notes: Mapped[list[str]] = mapped_column(JSON)
     members: Mapped[dict[str, str]] = mapped_column(JSON)  # If `student` is a team's name.
+    platform: Mapped[str]  # Empty for plain files and folders, as the next two are.
+    platform_id: Mapped[str]
+    platform_file: Mapped[str]
 
 
 class EarlierSheetRow(Base):

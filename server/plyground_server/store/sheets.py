@@ -46,11 +46,10 @@ def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -
         raise NotFound(
             f"Tournament {tournament.id} has no sheet {number}. Its latest is {current}."
         )
-    submissions = [Submission(**s | {"notes": tuple(s["notes"])}) for s in row.submissions]
     return Enrolment(
         number,
         row.enrolled_at,
-        submissions,
+        list(map(classes.as_submission, row.submissions)),
         row.agent_ids,
         row.reference_ids,
         row.weights,

@@ -1,8 +1,12 @@
-"""platform_ids."""
+"""The platform that each submission came from, and what the platform calls it."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0009"
 down_revision = "0008"
 
 
 def upgrade() -> None:
-    pass
+    for name in ("platform", "platform_id", "platform_file"):
+        op.add_column("submissions", sa.Column(name, sa.Text(), nullable=False, server_default=""))

@@ -10,6 +10,7 @@ import pytest
 
 from plyground_app.events import listening
 from plyground_app.marking.roster import read_roster
+from plyground_app.submissions.finding import EntryRules
 from plyground_app.submissions.intake import unpack_submissions
 from plyground_games import SpecError
 from support.classes import AGENT, agent_that, zipped
@@ -23,7 +24,7 @@ def take(request, tmp_path):
         (export := tmp_path / "export.zip").write_bytes(zipped(files))
         if request.param == "folder":
             zipfile.ZipFile(export).extractall(export := tmp_path / "export")
-        with unpack_submissions([export], "agent.py", runs_here=True) as intake:
+        with unpack_submissions([export], EntryRules(), runs_here=True) as intake:
             return {
                 student.submission.student: (
                     student.submission,
@@ -117,7 +118,10 @@ def test_one_students_zip_is_one_student(tmp_path, entry, names, is_ambiguous):
     files = {name: 'command = "stdio:sh"' if name.endswith("toml") else AGENT for name in names}
     (export := tmp_path / "alice.zip").write_bytes(zipped(files))
     notices = []
-    with listening(notices.append), unpack_submissions([export], entry, runs_here=True) as intake:
+    with (
+        listening(notices.append),
+        unpack_submissions([export], EntryRules(entry), runs_here=True) as intake,
+    ):
         assert [student.submission.student for student in intake.students] == ["alice"]
     assert any("taken as the submission of alice" in n.text for n in notices) == is_ambiguous
 

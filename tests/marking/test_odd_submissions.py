@@ -6,6 +6,7 @@ import pytest
 
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.submissions import intake
+from plyground_app.submissions.finding import EntryRules
 from plyground_games import SpecError
 from support.classes import AGENT, zipped
 
@@ -18,7 +19,7 @@ def take(request, tmp_path):
         (export := tmp_path / "export.zip").write_bytes(zipped(files))
         if request.param == "folder":
             zipfile.ZipFile(export).extractall(export := tmp_path / "export")
-        with intake.unpack_submissions([export], "agent.py", runs_here=True) as found:
+        with intake.unpack_submissions([export], EntryRules(), runs_here=True) as found:
             return {student.submission.student: student for student in found.students}
 
     return taken

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground_agents.bundles.folders import ENTRY, MANIFEST
 from plyground_agents.bundles.snapshots import is_clutter
 from plyground_app.events import warn
 from plyground_app.submissions.archives import (
@@ -22,6 +21,7 @@ from plyground_app.submissions.file_names import (
     parse_plain_name,
     parse_platform_names,
 )
+from plyground_app.submissions.finding import EntryRules, is_one_agent
 from plyground_app.submissions.ids import as_id
 from plyground_common.errors import SpecError
 
@@ -34,21 +34,21 @@ class Upload(NamedTuple):
 
 
 @contextlib.contextmanager
-def open_export(export: Path, entry: str) -> Iterator[list[Member]]:
+def open_export(export: Path, rules: EntryRules) -> Iterator[list[Member]]:
     """Yield the export's files, without any folders that only wrap them."""
     if export.is_dir():
         members = list(members_of_folder(export))
         files = [export.joinpath(*member.parts) for member in without_clutter(members)]
         if len(files) == 1 and _is_platform_zip(files[0]):
-            with open_export(files[0], entry) as inner:
+            with open_export(files[0], rules) as inner:
                 yield inner
         else:
-            yield _unwrap_platform_export(members)
+            yield _unwrap_folder(export, members, rules)
     elif export.is_file() and export.suffix.lower() == ".py":
         yield [Member((export.name,), lambda: export.open("rb"))]
     else:
         with _open_zip(export) as archive:
-            yield _unwrap_zip(export, members_of_zip(archive), entry)
+            yield _unwrap_zip(export, members_of_zip(archive), rules)
 
 
 def group_by_student(
@@ -70,9 +70,11 @@ def group_by_student(
             uploads[parsed.student].append(Upload(parsed, member))
         else:
             skipped.append("/".join(member.parts))
-    for name in _empty_folders(export):  # Their students are listed too, with no agent.
-        parsed = parse_platform_names([name]).get(name) or ParsedName(as_id(name), None)
-        uploads[parsed.student].append(Upload(parsed._replace(path=None), Member((name,), None)))
+    if {member.parts[0] for member in members} != {export.resolve().name}:  # It is a class.
+        for name in _empty_folders(export):  # Their students are listed too, with no agent.
+            parsed = parse_platform_names([name]).get(name) or ParsedName(as_id(name), None)
+            upload = Upload(parsed._replace(path=None), Member((name,), None))
+            uploads[parsed.student].append(upload)
     if not uploads:
         raise SpecError(f"{export} holds no submission: no Python file, folder or archive.")
     return uploads, skipped
@@ -99,27 +101,39 @@ def _platform_names(members: list[Member]) -> dict[str, ParsedName]:
     return parse_platform_names({member.parts[0] for member in without_clutter(members)})
 
 
-def _unwrap_zip(export: Path, members: list[Member], entry: str) -> list[Member]:
+def _unwrap_zip(export: Path, members: list[Member], rules: EntryRules) -> list[Member]:
     """A zip may be a platform's export, a class's folder, or one student's own submission."""
     members = _unwrap_platform_export(members)
     if _platform_names(members):
         return members
+    if _is_one_agent(members, rules, is_zip=True):
+        return _in_folder(export.stem, members)
     inside = _inside_only_folder(members)
-    if not any(_is_one_agent(inside or members, name) for name in (entry, ENTRY)):
+    if not (inside and _is_one_agent(inside, rules, is_zip=True)):
         return inside or members
     folder = without_clutter(members)[0].parts[0]
-    if inside and folder != export.stem:
+    if folder != export.stem:
         warn(
             f"{export} is taken as the submission of {export.stem}. If its folder {folder} is "
             "named after the student, unzip it and give the folder that then holds it."
         )
-    return [member._replace(parts=(export.stem, *member.parts)) for member in inside or members]
+    return _in_folder(export.stem, members)
 
 
-def _is_one_agent(members: list[Member], entry: str) -> bool:
-    """True if there is a main file or a manifest at the top, and none in any folder."""
-    depths = {len(member.parts) for member in members if member.parts[-1] in (entry, MANIFEST)}
-    return depths == {1}
+def _unwrap_folder(export: Path, members: list[Member], rules: EntryRules) -> list[Member]:
+    members = _unwrap_platform_export(members)
+    if _platform_names(members) or not _is_one_agent(members, rules, is_zip=False):
+        return members
+    return _in_folder(export.resolve().name, members)
+
+
+def _is_one_agent(members: list[Member], rules: EntryRules, *, is_zip: bool) -> bool:
+    paths = [member.parts for member in without_clutter(members)]
+    return (CLASS_INDEX,) not in paths and is_one_agent(paths, rules, is_zip=is_zip)
+
+
+def _in_folder(name: str, members: list[Member]) -> list[Member]:
+    return [member._replace(parts=(name, *member.parts)) for member in members]
 
 
 def _unwrap_platform_export(members: list[Member]) -> list[Member]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground_agents.bundles.folders import ENTRY, holds_one_agent
+from plyground_agents.bundles.folders import holds_one_agent
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_app.submissions.class_zip import read_index
-from plyground_app.submissions.entries import agent_at, find_entry, withheld_imports
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
 from plyground_app.submissions.file_names import parse_platform_names
+from plyground_app.submissions.finding import AmbiguousEntry, EntryRules, find_agent
 from plyground_app.submissions.ids import id_key, natural_order
 from plyground_app.submissions.teams import TeamFiles, files_by_team, warn_of_other_files
 from plyground_app.submissions.unpacking import Unpacker, is_disk_full, writing_order
@@ -50,10 +50,12 @@ class Intake:
 
 
 @contextlib.contextmanager
-def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) -> Iterator[Intake]:
+def unpack_submissions(
+    exports: Sequence[Path], rules: EntryRules, *, runs_here: bool
+) -> Iterator[Intake]:
     """Unpack the exports for as long as the block lasts. A student's last export is the one used.
 
-    `entry` is the expected name of each agent's main file. `runs_here` is False for containers.
+    `rules` say where each agent's main file is. `runs_here` is False for containers.
     """
     intake, students = Intake(), dict[str, Student]()
     with contextlib.ExitStack() as stack:
@@ -61,15 +63,15 @@ def unpack_submissions(exports: Sequence[Path], entry: str, *, runs_here: bool) 
         scratch = stack.enter_context(contextlib.closing(Reaper())).scratch if exports else Path()
         for export_number, export in enumerate(exports):
             folders = (Path(scratch, f"{export_number}-{number}") for number in itertools.count())
-            with open_export(export, entry) as members:
+            with open_export(export, rules) as members:
                 if index := read_index(members):
                     teams = files_by_team(index, members)
-                    found = [_unpack_team(team, next(folders), runs_here) for team in teams]
+                    found = [_unpack_team(team, next(folders), rules, runs_here) for team in teams]
                     warn_of_other_files(export, index, members)
                 else:
                     uploads, skipped = group_by_student(export, members)
                     found = [
-                        _unpack_student(own, next(folders), entry, runs_here)
+                        _unpack_student(own, next(folders), rules, runs_here)
                         for own in uploads.values()
                     ]
                     intake.skipped += skipped
@@ -121,19 +123,24 @@ def _with_later(earlier: dict[str, Student], later: list[Student]) -> dict[str, 
     return students
 
 
-def _unpack_team(team: TeamFiles, folder: Path, runs_here: bool) -> Student:
+def _unpack_team(team: TeamFiles, folder: Path, rules: EntryRules, runs_here: bool) -> Student:
     listed = team.submission
     if listed.problem:
         return Student(listed)
     if not team.uploads:
         return Student(listed).refused(f"The folder {team.path} is missing.")
-    student = _unpack_student(team.uploads, folder, ENTRY, runs_here, is_built=True)
+    student = _unpack_student(team.uploads, folder, rules, runs_here, is_built=True)
     submission = replace(student.submission, name=listed.name, members=listed.members)
     return replace(student, submission=submission, files=(team.path,))
 
 
 def _unpack_student(
-    uploads: list[Upload], folder: Path, entry: str, runs_here: bool, *, is_built: bool = False
+    uploads: list[Upload],
+    folder: Path,
+    rules: EntryRules,
+    runs_here: bool,
+    *,
+    is_built: bool = False,
 ) -> Student:
     uploads = sorted(uploads, key=writing_order)
     id, name = uploads[0].parsed.student, uploads[0].parsed.name
@@ -143,14 +150,13 @@ def _unpack_student(
     is_too_large = has_several_agents = False
     try:
         unpacker.unpack(uploads)
-        path, has_several_agents, entry_notes = find_entry(folder, entry)
+        found = find_agent(folder, rules, id, runs_here=runs_here, is_built=is_built)
+        agent, entry_path, has_several_agents, entry_notes = found
         notes += entry_notes
-        entry_path = path.relative_to(folder).as_posix()
-        agent = agent_at(path, id, runs_here=runs_here)
-        notes += withheld_imports(agent)
     except SpecError as error:
         problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The submission")
         is_too_large = isinstance(error, TooLarge)
+        has_several_agents = isinstance(error, AmbiguousEntry)
     except Exception as error:  # Nothing that one student hands in may stop the class.
         if is_disk_full(error):
             raise

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.bundles.folders import ENTRY
 from plyground_agents.spec.kinds import AgentSpec, ImageSpec, RemoteSpec
-from plyground_agents.spec.parsing import parse_agent
 from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
 from plyground_app.hosting.settings import IsolationSettings
@@ -19,6 +17,7 @@ from plyground_app.marking.margins import default_rounds
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
+from plyground_app.submissions.finding import entry_rules, read_agent
 from plyground_app.submissions.intake import Student, unpack_submissions
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.seeding import EarlierTournament, read_earlier
@@ -112,8 +111,9 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
     if "" in settings.submissions:
         raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
     paths = [path for text in settings.submissions if (path := settings.path("submissions", text))]
-    entry = settings.entry or ENTRY
-    with unpack_submissions(paths, entry, runs_here=not settings.is_isolated) as intake:
+    game = open_game(settings.game, settings.folder_of("game")) if settings.game else None
+    rules = entry_rules(settings, game)
+    with unpack_submissions(paths, rules, runs_here=not settings.is_isolated) as intake:
         if intake.skipped:
             skipped = brief(", ".join(intake.skipped), 300)
             notify(f"Skipped (no student id in the file name): {skipped}")
@@ -199,8 +199,8 @@ def tournament_settings(settings: PlanSettings, default_game: str | None) -> Tou
 
 def _entrants(settings: PlanSettings) -> tuple[list[AgentSpec], list[AgentSpec]]:
     """The named agents and the references, each with a name of its own."""
-    references = [parse_agent(t, settings.folder_of("references")) for t in settings.references]
-    agents = [parse_agent(text, settings.folder_of("agents")) for text in settings.agents]
+    references = [read_agent(t, settings.folder_of("references")) for t in settings.references]
+    agents = [read_agent(text, settings.folder_of("agents")) for text in settings.agents]
     if references:
         refuse_namesakes(agents)
     # References are named first, so that no agent can change their names, and so their seeds.

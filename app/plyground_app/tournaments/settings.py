@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from plyground_app.events import warn
-from plyground_app.hosting.settings import IsolationSettings, SandboxSettings, one_item
+from plyground_app.hosting.settings import (
+    EntrySettings,
+    IsolationSettings,
+    SandboxSettings,
+    one_item,
+)
 from plyground_app.inputs.game_files import open_game
 from plyground_app.marking.settings import MarkSettings
 from plyground_common.errors import SpecError
@@ -97,14 +102,9 @@ class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
         return replace(self, open=len(self.agents) < seats)
 
 
-class ClassSettings(Settings):
-    title = "A class"
-
+class ClassSettings(EntrySettings):
     submissions: list[str] = setting(
         [], "A folder or a zip, such as Canvas and Moodle export.", "PATH…", parse=one_item
-    )
-    entry: str | None = setting(
-        None, "The main file of each submission.", "NAME", shown_default="agent.py"
     )
 
 

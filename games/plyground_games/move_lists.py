@@ -3,7 +3,7 @@
 Where several seats move at once, the list has a text for each of them, in the order of the seats.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from plyground_games.game import Game, IllegalMove
@@ -16,6 +16,12 @@ class Ply(NamedTuple):
     mover: Mover
     move: Move
     position: Any  # After the move. Moves that are made at once take effect with the last of them.
+
+
+def join_moves(texts: Sequence[str]) -> str:
+    """Write moves on one line for a person: with spaces, or semicolons if any has a space."""
+    has_spaces = any(" " in text for text in texts)
+    return "; ".join(texts) if has_spaces else " ".join(texts)
 
 
 def plies_along(game: Game[Any], texts: Iterable[str]) -> Iterator[Ply]:

@@ -1,10 +1,11 @@
-"""Writes the text files that a user asks for, and explains why one cannot be written."""
+"""Writes the files that a user asks for, and explains why one cannot be written."""
 
 import contextlib
 import errno
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from plyground_app.events import notify
 from plyground_common.csv_files import write_csv
@@ -30,21 +31,38 @@ def save_sheet(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
 @contextlib.contextmanager
 def writing(path: Path, *, is_private: bool = False) -> Iterator[TextIO]:
+    """Like `writing_bytes`, for text in UTF-8."""
+    with (
+        writing_bytes(path, is_private=is_private) as file,
+        io.TextIOWrapper(file, encoding="utf-8", newline="") as stream,
+    ):
+        yield stream
+
+
+@contextlib.contextmanager
+def writing_bytes(path: Path, *, is_private: bool = False) -> Iterator[BinaryIO]:
     """Yield a stream to a new file, which replaces any earlier file only once it is complete."""
     try:
         if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-            with path.open("w", encoding="utf-8", newline="") as stream:
+            with path.open("wb") as stream:
                 yield stream
             return
         _refuse_database(path)
         # Unlike `files.replacing`, this does not wait for the disk: a class has many files.
         with draft_beside(path.resolve(), is_private=is_private) as draft:
-            with draft.open("w", encoding="utf-8", newline="") as stream:
+            with draft.open("wb") as stream:
                 yield stream
             draft.replace(path.resolve())
     except OSError as error:
         kind = HostError if error.errno in _DISK_ERRORS else SpecError
         raise kind(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def make_private_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SpecError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 
 
 def _refuse_database(path: Path) -> None:

@@ -9,6 +9,7 @@ from plyground_app.marking.feedback import write_feedback
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings
+from plyground_app.marking.platforms.uploads import Uploads
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import save_sheet
@@ -46,13 +47,16 @@ def report(
         if has_groups(board.standings) and not board.stages and board.rank_by is RankBy.ELO:
             warn("some agents never met, even through others, so each group has its own places.")
     sheet = make_sheet(marked, results, places, settings, rank_by)
+    uploads = None
+    if isinstance(settings, ReportSettings) and settings.platform:
+        uploads = Uploads(sheet, [found.submission for found in results.values()], settings)
     if output := settings.path("output"):
         save_sheet(output, sheet.rows())
     # An earlier sheet's feedback has its own folder, so that old marks cannot pass for current.
     is_latest = sheet.sheet == sheet.latest_sheet
     default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
     folder = settings.given_paths().get("feedback", default)
-    write_feedback(session, sheet, results, marked, folder)
+    feedback = write_feedback(session, sheet, results, marked, folder)
     unfinished = sum(mark.status == "unfinished" for mark in sheet.marks)
     if unfinished and sheet.is_by_place:
         warn(f"tournament {sheet.tournament} is not finished, so these places may change.")
@@ -65,6 +69,8 @@ def report(
     if has_teams and not any(mark.team for mark in sheet.marks):
         notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
+    if uploads:
+        uploads.write(feedback)
     return sheet
 
 

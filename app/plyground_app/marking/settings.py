@@ -1,7 +1,7 @@
 """The settings for marking a class."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from plyground_app.reading.settings import RankingSettings
 from plyground_common.errors import SpecError
@@ -75,7 +75,30 @@ class MarkSettings(Settings):
             raise SpecError(f"{output} is the roster. Name another file to write.")
 
 
-class ReportSettings(RankingSettings, MarkSettings):
+class PlatformSettings(Settings):
+    title = "Returning marks"
+
+    platform: Literal["canvas", "moodle", "gradescope"] | None = setting(
+        None,
+        "Write the files to upload. Canvas and Moodle's grades go in a copy of --roster.",
+        "canvas|moodle|gradescope",
+        flags=("--for",),
+        parse=str.lower,
+    )
+    column: str | None = setting(
+        None, "The heading in --roster to fill in.", "TITLE", shown_default="the only one that fits"
+    )
+    existing_grades: Literal["keep", "replace"] | None = setting(
+        None, "Where --roster has another grade already.", "keep|replace", shown_default="stop"
+    )
+
+    def check(self) -> None:
+        super().check()
+        if (self.column or self.existing_grades) and self.platform not in ("canvas", "moodle"):
+            raise SpecError("--column and --existing-grades need --for canvas or --for moodle.")
+
+
+class ReportSettings(RankingSettings, MarkSettings, PlatformSettings):
     tournament: int | None = setting(
         None, "Which one.", "ID", shown_default="the class run last", ge=1, le=LARGEST_ID
     )

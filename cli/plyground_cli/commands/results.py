@@ -168,7 +168,7 @@ def report(
 ) -> None:
     """Give each student's mark or place, and write their feedback.
 
-    Example: plyground report --roster roster.csv --output marks.csv
+    Example: plyground report --for canvas --roster gradebook.csv
     """
     from plyground_app.marking.reporting import report_from_database
 

@@ -4,6 +4,20 @@ from typing import Any
 
 from plyground_app.marking.grade_sheet import GradeSheet, Mark
 
+# Gradescope takes results only from an autograder. This one looks them up, and runs no submission.
+LOOKUP_AUTOGRADER = {
+    "setup.sh": "#!/bin/sh\n",
+    "run_autograder": """#!/usr/bin/env python3
+import json, pathlib, shutil, sys
+
+id = json.loads(pathlib.Path("submission_metadata.json").read_bytes())["id"]
+results = pathlib.Path(f"source/submission_{id}/results.json")
+if not results.exists():
+    sys.exit(f"Submission {id} has no mark. Export the submissions, and mark them again.")
+shutil.copyfile(results, "results/results.json")
+""",
+}
+
 
 def gradescope_results(sheet: GradeSheet, mark: Mark, feedback: str) -> dict[str, Any]:
     """Return the results of a mark that has a total, with a test for each reference.

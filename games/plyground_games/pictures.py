@@ -31,7 +31,7 @@ _STYLE = """<style>
 
 def position_svg(game: Game[Any], position: Any) -> str:
     """Draw the position's board, or its text view if the game has no drawn board."""
-    if _has_board(game):
+    if has_board(game):
         return rows_svg(game.name, position.rows())
     lines = printable(spectator_view(game, position)).expandtabs().split("\n")
     texts = [f'<text y="{18 * n}">{escape(line)}</text>' for n, line in enumerate(lines, 1)]
@@ -49,7 +49,7 @@ def match_html(game: Game[Any], moves: Sequence[str], title: str) -> str:
     name = f"p{secrets.token_hex(4)}"  # Keeps the matches on one page apart.
     first, last = max(0, len(texts) - _MOST_PLIES), len(texts)
     parts = [_STYLE, '<div class="plyground-match">', f"<b>{escape(printable(title))}</b>"]
-    if _has_board(game):
+    if has_board(game):
         parts.append(empty_board_svg(game.name, positions[0].rows()))
     for ply in range(first, last + 1):
         picture = _picture(game, positions[ply], positions[max(0, ply - 1)])
@@ -85,11 +85,11 @@ def _steps(game: Game[Any], moves: Sequence[str]) -> tuple[list[Any], list[str]]
     return positions, texts
 
 
-def _has_board(game: Game[Any]) -> bool:
+def has_board(game: Game[Any]) -> bool:
     return game.name in DRAWN_GAMES and not game.rules_hash
 
 
 def _picture(game: Game[Any], position: Any, previous: Any) -> str:
-    if _has_board(game):
+    if has_board(game):
         return pieces_svg(game.name, position.rows(), previous.rows())
     return f"<pre>{escape(printable(spectator_view(game, position)))}</pre>"

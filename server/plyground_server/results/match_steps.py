@@ -1,8 +1,9 @@
 """Follows a stored match by its rules, as one seat saw it."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from plyground_games import IllegalMove, Mover, SpecError, load_game
+from plyground_games import Game, IllegalMove, Mover, SpecError, load_game
 from plyground_games.move_lists import plies_along
 from plyground_server.results.matches import Match
 
@@ -12,16 +13,21 @@ class Step(NamedTuple):
 
     moves: range
     seen: list[int]  # Those of the moves that the seat was shown.
+    position: Any  # After the moves.
 
 
 def steps_of(match: Match, seat: Mover) -> list[Step] | None:
     """None if the rules on this machine are missing, or cannot follow the match."""
     try:
-        game = load_game(match.game)
-        plies = list(plies_along(game, match.moves))
+        return list(steps_along(load_game(match.game), match.moves, seat))
     except (SpecError, IllegalMove):
         return None
-    steps, position, start = [], game.start(), 0
+
+
+def steps_along(game: Game[Any], texts: Sequence[str], seat: Mover) -> Iterator[Step]:
+    """Play the texts from the game's start, or raise `IllegalMove`."""
+    plies = list(plies_along(game, texts))
+    position, start = game.start(), 0
     while start < len(plies):
         is_at_once = position.mover() is Mover.SEVERAL
         end = min(start + (len(position.movers()) if is_at_once else 1), len(plies))
@@ -32,6 +38,6 @@ def steps_of(match: Match, seat: Mover) -> list[Step] | None:
             or not game.traits.hidden_information
             or game.shows_move(position, ply.move, seat)
         ]
-        steps.append(Step(range(start, end), seen))
-        position, start = plies[end - 1].position, end
-    return steps
+        position = plies[end - 1].position
+        yield Step(range(start, end), seen, position)
+        start = end

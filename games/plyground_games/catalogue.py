@@ -47,21 +47,45 @@ def load_game(spec: str) -> Game[Any]:
 
     if (game := load_own_game(name, options)) is not None:
         return game
-    raise unknown("game", name, [*game_names(), "openspiel:NAME", "FILE.py"])
+    raise unknown("game", name, [*game_names(), "openspiel:NAME", "FILE.py", "FOLDER"])
 
 
 def load_game_file(path: Path, options: str = "") -> Game[Any]:
-    """Run a user's Python file and return its game, which `load_game` then knows by its spec."""
+    """Run a user's file or folder, and return its game, which `load_game` then knows."""
     from plyground_games.own_games import keep_rules
 
     rules = keep_rules(path, {*GAMES, OpenSpiel.name})
     return rules(**parse_options(rules.name, rules, options))
 
 
-def rules_files(game: Game[Any]) -> dict[str, str]:
+def rules_files(game: Game[Any]) -> dict[str, bytes]:
     """Return the files that another process needs in its data folder to load the game."""
     rulebook = loaded_rulebooks.get(game.rules_hash)  # None for built-in and installed games.
-    return {rulebook.path: rulebook.source} if rulebook else {}
+    return rulebook.copies() if rulebook else {}
+
+
+def share_rules(game: Game[Any] | None) -> None:
+    """Let the agent that this process is about to load import the modules of a game's rules."""
+    rulebook = loaded_rulebooks.get(game.rules_hash) if game else None
+    if rulebook and rulebook.files:
+        from plyground_games.rulebooks.sharing import share
+
+        share(rulebook)
+
+
+def rules_modules(game: Game[Any]) -> set[str]:
+    """Return the top-level names that `share_rules` makes importable."""
+    from plyground_games.rulebooks.importing import top_level_names
+
+    rulebook = loaded_rulebooks.get(game.rules_hash)
+    return top_level_names(rulebook) if rulebook else set()
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a name is that of a built-in or an installed game."""
+    from plyground_games.own_games import entry_points
+
+    return name in GAMES or name == OpenSpiel.name or name in entry_points()
 
 
 def game_names() -> list[str]:

@@ -1,23 +1,25 @@
-"""Loads games that are not built in: from a user's file, or a package's entry point.
+"""Loads games that are not built in: from a user's file or folder, or a package's entry point.
 
-A file is copied, under its name and hash, when a user first names it. Every process of that user
-then finds the same rules from a game's spec alone, however the file is edited later.
+Rules are copied, under their name and hash, when a user first names them. Every process of that
+user then finds the same rules from a game's spec alone, however the files are edited later.
 """
 
 import copyreg
 import dataclasses
+import importlib
 import inspect
+import shutil
 import sys
 import traceback
-import types
 from functools import cache
 from importlib import metadata
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from plyground_common.errors import OperatorRefusal, SpecError
 from plyground_common.options import parse_options
-from plyground_common.text_files import read_source
+from plyground_common.user_files import require_small
 from plyground_games import kept_rules
 from plyground_games.game import Game
 from plyground_games.kept_rules import (
@@ -26,15 +28,17 @@ from plyground_games.kept_rules import (
     Rulebook,
     copies_of,
     hash_of,
-    rules_folder,
 )
+from plyground_games.rulebooks.entries import entry_of
+from plyground_games.rulebooks.importing import import_rules, package_of
+from plyground_games.rulebooks.sources import Sources, normalized_source
 from plyground_games.traits import Traits
 
 ENTRY_POINTS = "plyground.games"
 
 _HOW_TO_GET_RULES = (
     "If a database holds them, --trust-rules runs them from there, with your rights. "
-    "Or get the tournament's file, and name it once: plyground check FILE.py"
+    "Or get the tournament's file or folder, and name it once: plyground check PATH"
 )
 
 Rules = type[Game[Any]]
@@ -47,12 +51,32 @@ class RulesDiffer(OperatorRefusal):
 
 
 def keep_rules(path: Path, taken_names: set[str]) -> Rules:
-    source = _normalized(read_source(path))
-    rules = _run(source, path)
+    """Copy the rules in a file or a folder, and run the copy."""
+    entry = entry_of(path) if path.is_dir() else path
+    sources = Sources(entry)
+    if sources.is_lone and not path.is_dir():
+        rulebook = Rulebook("", normalized_source(path))
+        rules = _run(rulebook, path, str(path))
+    else:
+        require_small(sources.files.values(), path)
+        rulebook = sources.rulebook()
+        rules = _run_new_copy(rulebook, entry, sources.root)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
-    kept_rules.keep(Rulebook(rules.name, source), is_current=True)
+    kept_rules.keep(rulebook._replace(name=rules.name), is_current=True)
     return rules
+
+
+def _run_new_copy(rulebook: Rulebook, entry: Path, root: Path) -> Rules:
+    """Copy and run several files. If they fail, remove the copy and name the user's own files."""
+    is_new = not (kept_rules.data_folder() / rulebook.folder).exists()
+    folder = kept_rules.keep_files(rulebook)
+    try:
+        return _run(rulebook, folder, str(entry))
+    except SpecError as error:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise SpecError(str(error).replace(str(folder), str(root))) from None
 
 
 def load_own_game(name: str, options: str) -> Game[Any] | None:
@@ -79,10 +103,12 @@ def _find_rules(name: str, wanted: str) -> Rules | None:
     installed = _installed(name)
     if installed and wanted in ("", installed.rules_hash):
         return installed
+    if installed and wanted == hash_of(_module_source(installed)):
+        return _under_hash(installed, wanted)
     copies = copies_of(name)
     for copy in copies:
         if wanted in ("", copy.stem):
-            return _run(_normalized(kept_rules.read_copy(copy).source), copy)
+            return _run_copy(copy)
     if installed or copies:
         local = installed.rules_hash if installed else copies[0].stem
         raise RulesDiffer(differing(name, local, wanted), _HOW_TO_GET_RULES)
@@ -94,8 +120,7 @@ def differing(name: str, local: str, wanted: str) -> str:
 
 
 def own_names() -> list[str]:
-    kept = {copy.parent.name for copy in rules_folder().glob("*/*.py")}
-    return sorted(kept | _entry_points().keys())
+    return sorted(kept_rules.kept_names() | entry_points().keys())
 
 
 def known_rules() -> list[str]:
@@ -108,60 +133,79 @@ def known_rules() -> list[str]:
     return known
 
 
-def _normalized(source: str) -> str:
-    """End the source with one line feed, so that trailing blank lines do not change its hash."""
-    return source.rstrip() + "\n"
+def _run_copy(copy: Path) -> Rules:
+    rulebook = kept_rules.read_copy(copy)
+    if not rulebook:
+        damage = f"The kept copy of the rules of {copy.parent.name} has been changed."
+        raise OperatorRefusal(damage, _HOW_TO_GET_RULES)
+    if rulebook.files:
+        return _run(rulebook, kept_rules.files_beside(copy), rulebook.entry)
+    # Plyground 0.1.0 kept files that import from PYTHONPATH, and their matches must still open.
+    return _run(rulebook, copy, str(copy), is_strict=False)
 
 
-def _run(source: str, path: Path) -> Rules:
-    name = f"plyground_rules_{hash_of(source)}"
-    if name not in sys.modules:
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except (Exception, SystemExit) as error:
-            del sys.modules[name]
-            raise SpecError(f"{path} cannot be loaded.\n{own_traceback(error)}") from None
-    classes = [cls for cls in vars(sys.modules[name]).values() if inspect.isclass(cls)]
-    found = {cls for cls in classes if issubclass(cls, Game) and cls.__module__ == name}
+def _run(rulebook: Rulebook, place: Path, origin: str, *, is_strict: bool = True) -> Rules:
+    """Run the rules, whose file or folder is at `place`. Messages call them `origin`."""
+    try:
+        module = import_rules(rulebook, place, is_strict=is_strict)
+    except (Exception, SystemExit) as error:
+        raise SpecError(f"{origin} cannot be loaded.\n{own_traceback(error)}") from None
+    classes = [cls for cls in vars(module).values() if inspect.isclass(cls)]
+    package = package_of(rulebook)
+    own = {cls for cls in classes if issubclass(cls, Game) and cls.__module__.startswith(package)}
+    found = {cls for cls in own if cls.__module__ == module.__name__} or own
     games = found - {base for cls in found for base in cls.__mro__[1:]}
     if len(games) != 1:
-        raise SpecError(f"{path} must define one subclass of Game, and it has {len(games)}.")
-    rules = _checked(games.pop(), source, str(path))
+        raise SpecError(f"{origin} must define one subclass of Game, and it has {len(games)}.")
+    rules = _checked(games.pop(), rulebook.hash, origin)
     _loaded[rules.rules_hash] = rules
-    kept_rules.loaded_rulebooks[rules.rules_hash] = Rulebook(rules.name, source)
+    kept_rules.loaded_rulebooks[rules.rules_hash] = rulebook._replace(name=rules.name)
     return rules
 
 
 @cache
-def _entry_points() -> dict[str, metadata.EntryPoint]:
+def entry_points() -> dict[str, metadata.EntryPoint]:
     return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
 
 
 @cache
 def _installed(name: str) -> Rules | None:
-    if not (point := _entry_points().get(name)):
+    if not (point := entry_points().get(name)):
         return None
     try:
         rules = point.load()
-        source = _normalized(inspect.getsource(sys.modules[rules.__module__]))
+        source = _module_source(rules)
     except Exception as error:
         raise SpecError(f"{point.value} cannot be loaded.\n{own_traceback(error)}") from None
     is_game = inspect.isclass(rules) and issubclass(rules, Game)
     if not is_game or getattr(rules, "name", "") != name:
         raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
-    return _checked(rules, source, point.value)
+    sources = Sources(Path(inspect.getfile(rules)))
+    return _checked(
+        rules, hash_of(source) if sources.is_lone else sources.rulebook().hash, point.value
+    )
 
 
-def _checked(rules: Rules, source: str, origin: str) -> Rules:
+def _module_source(rules: Rules) -> str:
+    return inspect.getsource(sys.modules[rules.__module__]).rstrip() + "\n"
+
+
+@cache
+def _under_hash(rules: Rules, module_hash: str) -> Rules:
+    """Return installed rules under the hash of one module, as Plyground 0.1.0 stored them."""
+    return _checked(
+        type(rules.__name__, (rules,), {"__module__": rules.__module__}), module_hash, rules.name
+    )
+
+
+def _checked(rules: Rules, rules_hash: str, origin: str) -> Rules:
     if not GAME_NAME.fullmatch(str(getattr(rules, "name", ""))):
         raise SpecError(
             f'{origin}: {rules.__name__} needs a name in lower case, like name = "nim".'
         )
     if missing := sorted(rules.__abstractmethods__):
         raise SpecError(f"{origin}: {rules.__name__} lacks {', '.join(missing)}.")
-    if "__dataclass_fields__" not in vars(rules):
+    if inspect.get_annotations(rules) and "__dataclass_fields__" not in vars(rules):
         raise SpecError(f"{origin}: write @dataclass(frozen=True) above {rules.__name__}.")
     for field in dataclasses.fields(rules):
         if field.default is dataclasses.MISSING or field.name in ("rules", "name", "summary"):
@@ -174,15 +218,17 @@ def _checked(rules: Rules, source: str, origin: str) -> Rules:
             raise TypeError("traits must be a property that gives a Traits")
     except Exception as error:
         raise SpecError(f"{origin} cannot be loaded.\n{own_traceback(error)}") from None
-    rules.rules_hash = hash_of(source)
+    rules.rules_hash = rules_hash
     # Another process cannot import the class, but can find the rules by the game's spec.
     copyreg.pickle(rules, lambda game: (_unpickle, (game.spec,)))
     return rules
 
 
 def own_traceback(error: BaseException) -> str:
-    """Format a traceback, starting at the first frame outside this package."""
-    frames, package = error.__traceback__, str(Path(__file__).parent)
-    while frames and frames.tb_frame.f_code.co_filename.startswith(package):
-        frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    """Format a traceback without the frames that lead to the rules or import their modules."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
+    frames = dropwhile(lambda frame: frame.filename.startswith(ours), report.stack)
+    importing = (str(Path(__file__).with_name("rulebooks")), "<frozen importlib")
+    report.stack[:] = [frame for frame in frames if not frame.filename.startswith(importing)]
+    return "".join(report.format()).rstrip()

@@ -17,7 +17,7 @@ def for_agent(policy: Policy, game: str) -> Policy:
     readable = [path for package in packages for path in package.submodule_search_locations or ()]
     if game and (rules := rules_of(game)):  # The rules may be in an editable install.
         module = sys.modules[type(rules).__module__.partition(".")[0]]
-        readable += getattr(module, "__path__", [str(module.__file__)])
+        readable += getattr(module, "__path__", None) or [str(module.__file__)]
     withheld = []
     if policy.variables.get(UNAIDED_VARIABLE):
         withheld = [str(Path(__file__).parents[1] / name) for name in WITHHELD]

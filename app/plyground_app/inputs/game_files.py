@@ -7,13 +7,19 @@ from typing import Any
 
 from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
+from plyground_common.wording import brief
 from plyground_games import Game, load_game, load_game_file
+from plyground_games.catalogue import is_reserved
+from plyground_games.kept_rules import RULES_OPTION, copies_of
+from plyground_games.rulebooks.entries import is_rules
 
 
 def open_game(text: str, folder: Path = Path()) -> Game[Any]:
-    """Load a built-in game, a file of rules such as `race.py:n=3`, or `tree:FILE`."""
+    """Load a built-in game, rules such as `race.py:n=3` or `rules/:n=3`, or `tree:FILE`."""
     if file := re.fullmatch(r"(?!tree:|openspiel:)(.+\.py)(?::(.*))?", text.strip(), re.IGNORECASE):
         return load_game_file(folder / os.path.expanduser(file[1]), file[2] or "")  # noqa: PTH111
+    if rules := _folder_and_options(text.strip(), folder):
+        return load_game_file(*rules)
     kind, _, rest = text.strip().partition(":")
     path = folder / os.path.expanduser(rest)  # noqa: PTH111  # Path's raises for "~typo".
     is_inline = "[" in rest and not os.path.isfile(path)  # noqa: PTH113  # Path's raises if long.
@@ -26,3 +32,30 @@ def open_game(text: str, folder: Path = Path()) -> Game[Any]:
         return load_game(f"tree:{notation}")
     except SpecError as error:
         raise SpecError(f"{path}: {error}") from None
+
+
+def names_rules(text: str) -> bool:
+    """Whether `PATH[:key=value,…]` is a file or a folder of rules, and no agent. Nothing is run."""
+    return is_rules(Path(_split(text)[0]))
+
+
+def _folder_and_options(text: str, folder: Path) -> tuple[Path, str] | None:
+    """Return None if the text names a game, even though a folder may have that name too."""
+    name, options = _split(text)
+    path = folder / os.path.expanduser(name)  # noqa: PTH111
+    if not name or RULES_OPTION.search(options):
+        return None
+    if not os.path.isdir(path):  # noqa: PTH112
+        if "/" in name:
+            raise SpecError(f"{brief(str(path), 300)} is neither a folder nor a .py file of rules.")
+        return None
+    if is_reserved(name) or (copies_of(name) and not is_rules(path)):
+        return None
+    return path, options
+
+
+def _split(text: str) -> tuple[str, str]:
+    """Split a path or a name from its parameters, at a colon that is no part of a Windows drive."""
+    drive, rest = os.path.splitdrive(text)
+    name, _, options = rest.partition(":")
+    return drive + name, options

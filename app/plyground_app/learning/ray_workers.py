@@ -37,7 +37,7 @@ def ray_workers(address: str, game: Game[Any]) -> Iterator[ParallelMap]:
         ray.shutdown()
 
 
-def _run_job(digest: str, rules: dict[str, str], job: bytes) -> bytes:
+def _run_job(digest: str, rules: dict[str, bytes], job: bytes) -> bytes:
     """The job stays pickled until the rules are installed, since unpickling it loads its game."""
     if digest != code_digest():
         raise HostError(OTHER_VERSION)

@@ -44,6 +44,6 @@ class DatabaseSource:
             notify("The database holds no rules. An own game's file must be named instead.")
         for rulebook in rulebooks:
             copy = kept_rules.data_folder() / rulebook.path
-            if not copy.exists():
+            if not (copy.exists() and kept_rules.read_copy(copy)):
                 kept_rules.keep(rulebook, is_current=False)
                 notify(f"Trusting the rules of {rulebook.name}, now kept as {copy}.")

@@ -32,7 +32,7 @@ class Launch:
     token: str = ""
     memory: float = math.inf  # In bytes.
     has_cpu_limit: bool = False
-    rules: dict[str, str] = field(default_factory=dict)  # The files of a game that is not built in.
+    rules: dict[str, bytes] = field(default_factory=dict)  # The files of an own game.
     game: str = ""  # The game to load before the first match.
     has_process_per_match: bool = False
     passed: dict[str, str] = field(default_factory=dict)  # The values of `program.passed_names`.

@@ -81,10 +81,10 @@ class Workspace:
             return []
 
 
-def write_files(files: Mapping[str, str], folder: Path) -> None:
-    for name, text in files.items():
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+        (folder / name).write_bytes(content)
 
 
 def _unpack(program: Program, folder: Path) -> Path:

@@ -3,11 +3,14 @@
 Nothing here runs that source. Rules are run only from the user's kept copies.
 """
 
+from collections import defaultdict
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_games.kept_rules import Rulebook, find_rulebook
 from plyground_server.store.models import RulesRow, TournamentRow
+from plyground_server.store.rules_models import RulesFileRow
 
 
 def store_rules(session: Session, game: str) -> None:
@@ -15,6 +18,9 @@ def store_rules(session: Session, game: str) -> None:
     rulebook = find_rulebook(game)
     if rulebook and not session.get(RulesRow, rulebook.hash):
         session.add(RulesRow(hash=rulebook.hash, name=rulebook.name, source=rulebook.source))
+        session.flush()  # The files refer to that row.
+        for path, content in rulebook.files.items():
+            session.add(RulesFileRow(hash=rulebook.hash, path=path, content=content))
 
 
 def adopt_kept_rules(session: Session) -> None:
@@ -24,4 +30,8 @@ def adopt_kept_rules(session: Session) -> None:
 
 
 def stored_rules(session: Session) -> list[Rulebook]:
-    return [Rulebook(row.name, row.source) for row in session.scalars(select(RulesRow))]
+    files = defaultdict[str, dict[str, bytes]](dict)
+    for file in session.scalars(select(RulesFileRow)):
+        files[file.hash][file.path] = file.content
+    rows = session.scalars(select(RulesRow))
+    return [Rulebook(row.name, row.source, files[row.hash]) for row in rows]

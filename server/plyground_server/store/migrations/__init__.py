@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError, Refusal
+from plyground_server.store import rules_models  # noqa: F401  # It adds a table to `Base`.
 from plyground_server.store.team_models import Base
 from plyground_server.store.totals import rebuild_totals
 

@@ -1,0 +1,106 @@
+// Adds buttons and keys to each replay. Without this, a page shows each last board and the moves.
+"use strict";
+
+const SQUARE = 100;
+const HINT = "Step through a match with its buttons, its moves or the arrow keys. Your agent's moves are bold.";
+const drawing = document.getElementById("drawing")?.content;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Returns every board of a replay as lines, by taking back one turn at a time from the last. */
+function boardsOf({ last, undoings }) {
+  const boards = [last];
+  for (const changed of undoings) {
+    boards.unshift(Object.assign([...boards[0]], changed).filter((line) => line !== null));
+  }
+  return boards;
+}
+
+/** Draws the pieces on an empty board, and outlines the squares that have changed. */
+function picture(rows, earlierRows) {
+  const svg = drawing.querySelector("#empty-board svg").cloneNode(true);
+  const place = (selector, row, column) => {
+    const group = document.createElementNS(svg.namespaceURI, "g");
+    group.setAttribute("transform", `translate(${SQUARE * column} ${SQUARE * row})`);
+    group.append(...drawing.querySelector(`${selector} svg`).cloneNode(true).children);
+    svg.append(group);
+  };
+  for (const [row, marks] of rows.entries()) {
+    for (const [column, mark] of [...marks].entries()) {
+      if (mark !== earlierRows[row][column]) place("#outline", row, column);
+      place(`[data-mark="${mark}"]`, row, column);
+    }
+  }
+  return svg;
+}
+
+class Replay {
+  constructor(root) {
+    const data = JSON.parse(root.dataset.replay);
+    this.boards = boardsOf(data);
+    this.movers = data.moverOf.map((index) => data.movers[index]);
+    this.last = this.boards.length - 1;
+    this.board = root.querySelector(".board");
+    this.list = root.querySelector("ol");
+    this.items = [...this.list.children];
+    this.caption = element("output", {});
+    this.slider = element("input", { type: "range", max: this.last, ariaLabel: "Move" });
+
+    this.slider.addEventListener("input", () => this.show(this.slider.valueAsNumber));
+    this.items.forEach((item, index) => item.addEventListener("click", () => this.show(index + 1)));
+    this.addControls(root);
+    this.show(this.last);
+  }
+
+  addControls(root) {
+    const actions = [
+      { sign: "«", name: "First", key: "Home", target: () => 0 },
+      { sign: "‹", name: "Back", key: "ArrowLeft", target: () => this.step - 1 },
+      { sign: "›", name: "Forward", key: "ArrowRight", target: () => this.step + 1 },
+      { sign: "»", name: "Last", key: "End", target: () => this.last },
+    ];
+    const buttons = actions.map(({ sign, name, target }) => element("button", { ariaLabel: name, onclick: () => this.show(target()) }, sign));
+    // The controls are above the board, so that they stay in place when a view changes its height.
+    this.board.before(element("div", { className: "controls" }, ...buttons, this.slider));
+    this.board.after(this.caption);
+    root.tabIndex = -1; // A click anywhere in the replay gives it the keys.
+    root.closest("details").addEventListener("keydown", (event) => {
+      const action = actions.find(({ key }) => key === event.key);
+      if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      this.show(action.target());
+    });
+  }
+
+  show(step) {
+    this.step = Math.max(0, Math.min(this.last, step));
+    const lines = this.boards[this.step];
+    this.board.replaceChildren(drawing ? picture(lines, this.boards[this.step - 1] ?? lines) : lines.join("\n"));
+    this.slider.value = this.step;
+    this.caption.value = this.describe();
+
+    const current = this.items[this.step - 1];
+    this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    current?.setAttribute("aria-current", "step");
+    this.list.scrollTop = (current?.offsetTop ?? 0) - this.list.clientHeight / 2;
+  }
+
+  describe() {
+    const leftOut = this.list.start - 1;
+    if (this.step === 0) return leftOut ? `After move ${leftOut}.` : "The start.";
+    const moves = [...this.items[this.step - 1].querySelectorAll("code")];
+    const sentences = moves.map((move, index) => `${this.movers[this.step - 1][index]} played ${move.textContent}.`);
+    return `Move ${leftOut + this.step} of ${leftOut + this.last}. ${sentences.join(" ") || "Your agent did not see it."}`;
+  }
+}
+
+for (const root of document.querySelectorAll("[data-replay]")) {
+  const replay = new Replay(root);
+  // A list cannot scroll to its current move while it is hidden.
+  root.closest("details").addEventListener("toggle", () => replay.show(replay.step));
+}
+document.getElementById("hint")?.replaceChildren(HINT);

@@ -1,0 +1,118 @@
+"""Lays a student's feedback out as one HTML file, which needs nothing from outside itself."""
+
+import base64
+import functools
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from plyground_app.marking.feedback.losses import Losses
+from plyground_app.marking.feedback.replays import Replay, Turn
+from plyground_app.marking.feedback.summary import Summary
+from plyground_common.wording import printable
+from plyground_games.board_pictures import empty_board_svg, pieces_svg, rows_svg
+
+_MOST_TURNS = 500
+_MOST_CHARACTERS = 50_000  # Of the boards of one replay.
+
+
+class _Excerpt(NamedTuple):
+    """A replay as the page holds it. A long one loses its first turns, to keep the page small."""
+
+    left_out: int
+    turns: list[Turn]
+    picture: Markup  # The last board, if the game is drawn.
+    data: dict[str, Any]  # For the script. Empty if there are no boards to step through.
+
+
+class _Drawing(NamedTuple):
+    """The pictures from which the script draws any board. All but the first are of one square."""
+
+    empty_board: Markup
+    outline: Markup
+    pieces: dict[str, Markup]  # By the mark that stands for the piece in a row.
+
+
+def as_page(summary: Summary, losses: Losses) -> str:
+    replays = [loss.replay for loss in losses.shown if loss.replay]
+    drawn = [replay for replay in replays if replay.drawn_as]
+    return _template().render(
+        summary=summary, losses=losses, drawing=_drawing(drawn) if drawn else None
+    )
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    folder = files(__package__)
+    style, script, layout = (
+        folder.joinpath(f"page.{suffix}").read_text("utf-8") for suffix in ("css", "js", "html")
+    )
+    policy = (
+        "default-src 'none'; base-uri 'none'; form-action 'none'; "
+        f"style-src {_hash_source(style)}; script-src {_hash_source(script)}"
+    )
+    environment = jinja2.Environment(
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    trusted = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    return environment.from_string(layout, trusted | {"excerpt_of": _excerpt})
+
+
+def _hash_source(text: str) -> str:
+    """Name an inline style or script, as a Content-Security-Policy allows it."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
+
+
+def _drawing(replays: list[Replay]) -> _Drawing:
+    game, rows = replays[0].drawn_as, replays[0].boards[0]
+    marks = set("".join(row for replay in replays for board in replay.boards for row in board))
+    return _Drawing(
+        empty_board=Markup(empty_board_svg(game, rows)),
+        outline=Markup(pieces_svg(game, [" "], ["?"])),
+        pieces={mark: Markup(pieces_svg(game, [mark], [mark])) for mark in sorted(marks)},
+    )
+
+
+def _excerpt(replay: Replay) -> _Excerpt:
+    turns = replay.turns[-_MOST_TURNS:]
+    picture, data = "", {}
+    if replay.boards:
+        undoings = _undoings(replay.boards[-len(turns) - 1 :])
+        turns = turns[len(turns) - len(undoings) :]
+        movers = sorted({tuple(turn.movers) for turn in turns})
+        data = {
+            "last": replay.boards[-1],
+            "undoings": undoings,
+            "movers": [list(map(printable, names)) for names in movers],
+            "moverOf": [movers.index(tuple(turn.movers)) for turn in turns],
+        }
+    if replay.drawn_as:
+        picture = rows_svg(replay.drawn_as, replay.boards[-1])
+    return _Excerpt(len(replay.turns) - len(turns), turns, Markup(picture), data)
+
+
+def _undoings(boards: Sequence[Sequence[str]]) -> list[dict[int, str | None]]:
+    """Return the lines that change as each turn is taken back, from the last turn on.
+
+    A line is given by its number, and is None if the earlier board does not have it.
+    """
+    undoings, size = [], 0
+    for earlier, later in zip(boards[-2::-1], boards[::-1], strict=False):
+        pairs = enumerate(zip_longest(earlier, later))
+        changed = {number: old for number, (old, new) in pairs if old != new}
+        size += len(str(changed))
+        if size > _MOST_CHARACTERS:
+            break
+        undoings.append(changed)
+    return undoings

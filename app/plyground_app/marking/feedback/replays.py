@@ -1,0 +1,99 @@
+"""Replays a match as a student's seat saw it, until that seat left. Other seats' secrets stay out."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from plyground_common.wording import printable
+from plyground_games import Game, Mover, SpecError, load_game
+from plyground_games.pictures import has_board
+from plyground_server.results.match_steps import steps_along
+from plyground_server.results.matches import Match
+
+
+class Turn(NamedTuple):
+    """The moves that the seat saw in one step of a match. There may be none."""
+
+    moves: list[str]
+    movers: list[str]  # Who made each move, in words.
+    is_own: bool
+
+
+@dataclass(frozen=True)
+class Replay:
+    turns: list[Turn]
+    has_hidden_moves: bool = False
+    # The next three are empty if the rules did not follow the match.
+    last_view: str = ""
+    boards: list[Sequence[str]] = field(default_factory=list)  # At the start, and after each turn.
+    drawn_as: str = ""  # The game whose picture shows the boards' rows. If none, they are text.
+
+
+def load_rules(spec: str) -> Game[Any] | None:
+    """Return the game, or None if its rules are missing or not trusted on this machine."""
+    with contextlib.suppress(SpecError):
+        return load_game(spec)
+    return None
+
+
+def moves_before_leaving(match: Match, seat: Mover) -> list[str]:
+    return match.moves[: match.seats[seat].left_at]
+
+
+def replay_by_rules(
+    game: Game[Any], match: Match, seat: Mover, names: Sequence[str]
+) -> Replay | None:
+    """Return None if the rules cannot follow the match. `names` has a name for each seat."""
+    try:
+        return _follow(game, match, seat, names)
+    except (Exception, SystemExit):  # A user's rules may raise anything.
+        return None
+
+
+def replay_without_boards(
+    game: Game[Any] | None, match: Match, seat: Mover, names: Sequence[str]
+) -> Replay | None:
+    """List the moves without playing them. Return None if some of them may be secret."""
+    if game is None or game.traits.hidden_information:
+        return None
+    indexes = range(len(moves_before_leaving(match, seat)))
+    return Replay([_turn(match, [index], seat, names) for index in indexes])
+
+
+def _follow(game: Game[Any], match: Match, seat: Mover, names: Sequence[str]) -> Replay:
+    is_drawn = has_board(game)
+
+    def board_of(position: Any) -> Sequence[str]:
+        if is_drawn:
+            return list(position.rows())
+        return printable(game.view(position, seat)).split("\n")
+
+    moves = moves_before_leaving(match, seat)
+    position = game.start()
+    turns, boards = [], [board_of(position)]
+    for step in steps_along(game, moves, seat):
+        position = step.position
+        board = board_of(position)
+        if step.seen or board != boards[-1]:  # Even the number of hidden moves may be secret.
+            turns.append(_turn(match, step.seen, seat, names))
+            boards.append(board)
+    return Replay(
+        turns,
+        has_hidden_moves=sum(len(turn.moves) for turn in turns) < len(moves),
+        last_view=game.view(position, seat),
+        boards=boards,
+        drawn_as=game.name if is_drawn else "",
+    )
+
+
+def _turn(match: Match, indexes: Sequence[int], seat: Mover, names: Sequence[str]) -> Turn:
+    movers = [_mover(match, index, names) for index in indexes]
+    return Turn([match.moves[index] for index in indexes], movers, names[seat] in movers)
+
+
+def _mover(match: Match, index: int, names: Sequence[str]) -> str:
+    seat = match.move_details[index].seat
+    if index < match.opening_plies:
+        return "The opening"
+    return names[Mover[seat.upper()]] if seat else "Chance"

@@ -41,5 +41,6 @@ def gradescope_results(sheet: GradeSheet, mark: Mark, feedback: str) -> dict[str
                 "output": f"{result.wins} won, {result.draws} drawn, {result.losses} lost.",
             }
             for name, result in mark.against.items()
+            if result.points is not None  # An appeal may set the total of an unfinished student.
         ],
     }

@@ -27,10 +27,10 @@ Feedback = Mapping[str, FeedbackFiles]  # By the id of each mark.
 _GRADES, _FEEDBACK, _AUTOGRADER = "grades.csv", "feedback.zip", "autograder.zip"
 _MENUS = {
     ("canvas", _GRADES): "Grades > Import",
-    ("canvas", _FEEDBACK): "the assignment's Re-Upload Submissions",
-    ("moodle", _GRADES): "the assignment's Upload grading worksheet, before any feedback",
-    ("moodle", _FEEDBACK): "the assignment's Upload multiple feedback files in a zip",
-    ("gradescope", _AUTOGRADER): "Configure Autograder, and then regrade all submissions",
+    ("canvas", _FEEDBACK): '"Re-Upload Submissions"',
+    ("moodle", _GRADES): '"Upload grading worksheet", before any feedback',
+    ("moodle", _FEEDBACK): '"Upload multiple feedback files in a zip"',
+    ("gradescope", _AUTOGRADER): '"Configure Autograder", and regrade all submissions',
 }
 
 
@@ -86,9 +86,12 @@ class Uploads:
         self._table = read_class_table(path, ids, self._submissions)
         if self._sheet.is_by_place:
             return
-        read = canvas.read_grade_book if self._platform == "canvas" else moodle.read_worksheet
-        book = read(self._table, settings.column)
-        self._grades = fill_in(book, self._sheet, settings.existing_grades)
+        if self._platform == "canvas":
+            book = canvas.read_grade_book(self._table, settings.column)
+            sheet = canvas.without_likely_partners(self._sheet)
+        else:
+            book, sheet = moodle.read_worksheet(self._table, settings.column), self._sheet
+        self._grades = fill_in(book, sheet, settings.existing_grades)
         # Feedback states the total, which would contradict a grade that is left as it was.
         self._marks = [mark for mark in self._marks if mark.id in self._grades.graded]
 
@@ -167,7 +170,7 @@ class Uploads:
 
     def _announce(self, name: str) -> None:
         menu = _MENUS[str(self._platform), name]
-        notify(f"Wrote {self._folder / name}. In {self._name}, upload it at {menu}.")
+        notify(f"Wrote {self._folder / name}. In {self._name}, upload it with {menu}.")
 
 
 def _attachments(files: FeedbackFiles) -> Iterator[Entry]:

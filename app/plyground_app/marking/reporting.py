@@ -56,7 +56,7 @@ def report(
     is_latest = sheet.sheet == sheet.latest_sheet
     default = DEFAULT_FEEDBACK if is_latest else Path(f"{DEFAULT_FEEDBACK}-sheet-{sheet.sheet}")
     folder = settings.given_paths().get("feedback", default)
-    feedback = write_feedback(session, sheet, results, marked, folder)
+    feedback = write_feedback(session, sheet, results, marked, folder, settings.replay_minutes)
     unfinished = sum(mark.status == "unfinished" for mark in sheet.marks)
     if unfinished and sheet.is_by_place:
         warn(f"tournament {sheet.tournament} is not finished, so these places may change.")

@@ -15,13 +15,11 @@ from plyground_app.marking.feedback.page import as_page
 from plyground_app.marking.feedback.summary import summarize
 from plyground_app.marking.feedback.text import as_text
 from plyground_app.marking.grade_sheet import GradeSheet
-from plyground_app.saving import writing
+from plyground_app.saving import make_private_folder, writing
 from plyground_app.submissions.ids import safe_file_names
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief, count
 from plyground_server.queries.marks import MarkedTournament, StudentResults
-
-REPLAY_MINUTES = 2.0
 
 
 class FeedbackFiles(NamedTuple):
@@ -35,7 +33,7 @@ def write_feedback(
     results: Mapping[str, StudentResults],
     marked: MarkedTournament,
     folder: Path,
-    replay_minutes: float = REPLAY_MINUTES,
+    replay_minutes: float,
 ) -> dict[str, FeedbackFiles]:
     """Return the files by the id of each mark. `results` is by the submission's id."""
     ids = [mark.id for mark in sheet.marks]
@@ -46,7 +44,7 @@ def write_feedback(
     paths = [path for pair in files.values() for path in pair]
     # Each file names its tournament, so that another assignment's files are never overwritten.
     origin = f"tournament {sheet.tournament}, begun {marked.tournament.created_at:%Y-%m-%d %X} UTC"
-    _make_folder(folder)
+    make_private_folder(folder)
     if earlier := [p for p in paths if p.is_file() and origin.encode() not in p.read_bytes()]:
         _move_aside(earlier, folder)
 
@@ -85,7 +83,7 @@ def _warn_of_missing_replays(reader: LossReader, minutes: float) -> None:
     if reader.skipped and minutes:
         warn(
             f"the feedback has no board for {count(reader.skipped, 'loss', 'losses')}, since the "
-            f"rules are slow. For more, give `plyground report` a --replay-minutes above {minutes:g}."
+            f"rules are slow. For more, run `report` with --replay-minutes above {minutes:g}."
         )
 
 
@@ -93,17 +91,10 @@ def _move_aside(paths: list[Path], folder: Path) -> None:
     """Move the files to a new folder beside `folder`."""
     candidates = (Path(f"{folder.resolve()}-earlier-{n}") for n in itertools.count(1))
     aside = next(path for path in candidates if not path.exists())
-    _make_folder(aside)
+    make_private_folder(aside)
     for path in paths:
         try:
             shutil.move(path, aside)
         except OSError as error:
             raise SpecError(f"Cannot move the earlier {path} aside: {error.strerror}.") from None
     notify(f"Moved {count(len(paths), 'earlier feedback file')} to {aside}.")
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SpecError(f"Cannot make the folder {folder}: {error.strerror}.") from None

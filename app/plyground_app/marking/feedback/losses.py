@@ -52,7 +52,7 @@ class LossReader:
     def __init__(
         self, session: Session, sheet: GradeSheet, aliases: Mapping[str, str], seconds_each: float
     ) -> None:
-        """`aliases` has the students' pseudonyms. `seconds_each` is the CPU time for replays."""
+        """`aliases` has the students' pseudonyms. `seconds_each` is the time for replays."""
         self._session, self._sheet, self._aliases = session, sheet, aliases
         self._seconds_each = seconds_each
         self._game = replays.load_rules(sheet.game)
@@ -70,7 +70,7 @@ class LossReader:
         matches = read_matches_by_id(self._session, self._sheet.tournament, shown_ids)
 
         # In case the time runs out, the first loss of every kind comes before the second of any.
-        deadline = time.thread_time() + self._seconds_each
+        deadline = time.monotonic() + self._seconds_each
         replayed = {
             match.id: self._replay(match, losses[match.id].seat, deadline)
             for match in sorted(matches, key=lambda match: ranks[match.id])
@@ -84,7 +84,9 @@ class LossReader:
                 heading=self._heading(match, seat),
                 fault=FAULTS.get(match.seats[seat].reason or Reason.RULES, ""),
                 is_first_of_its_kind=ranks[match.id] == 1,
-                account=[sentence for sentence in (self._detail(match, seat), omission) if sentence],
+                account=[
+                    sentence for sentence in (self._detail(match, seat), omission) if sentence
+                ],
                 moves_label=_moves_label(match, replay),
                 replay=replay,
                 log=list(self._log(match, seat, tracebacks)),
@@ -106,8 +108,7 @@ class LossReader:
         names = self._names(match)
         if len(names) > 2:
             names = [f"{name} ({Mover(index).word} seat)" for index, name in enumerate(names)]
-        names[seat] = "Your agent"
-        if self._game and time.thread_time() >= deadline:
+        if self._game and time.monotonic() >= deadline:
             self.skipped += 1
             cause = "the rules are too slow to replay every loss"
         elif self._game and (replay := replays.replay_by_rules(self._game, match, seat, names)):

@@ -42,7 +42,7 @@ class Replay {
   constructor(root) {
     const data = JSON.parse(root.dataset.replay);
     this.boards = boardsOf(data);
-    this.movers = data.moverOf.map((index) => data.movers[index]);
+    this.movers = data.moversOf.map((indexes) => indexes.map((index) => data.movers[index]));
     this.last = this.boards.length - 1;
     this.board = root.querySelector(".board");
     this.list = root.querySelector("ol");
@@ -93,8 +93,8 @@ class Replay {
     const leftOut = this.list.start - 1;
     if (this.step === 0) return leftOut ? `After move ${leftOut}.` : "The start.";
     const moves = [...this.items[this.step - 1].querySelectorAll("code")];
-    const sentences = moves.map((move, index) => `${this.movers[this.step - 1][index]} played ${move.textContent}.`);
-    return `Move ${leftOut + this.step} of ${leftOut + this.last}. ${sentences.join(" ") || "Your agent did not see it."}`;
+    const clauses = moves.map((move, index) => `${this.movers[this.step - 1][index]} played ${move.textContent}`);
+    return `Move ${leftOut + this.step} of ${leftOut + this.last}: ${clauses.join(", and ") || "your agent did not see it"}.`;
   }
 }
 

@@ -90,12 +90,12 @@ def _excerpt(replay: Replay) -> _Excerpt:
     if replay.boards:
         undoings = _undoings(replay.boards[-len(turns) - 1 :])
         turns = turns[len(turns) - len(undoings) :]
-        movers = sorted({tuple(turn.movers) for turn in turns})
+        movers = sorted({move.mover for turn in turns for move in turn})
         data = {
             "last": replay.boards[-1],
             "undoings": undoings,
-            "movers": [list(map(printable, names)) for names in movers],
-            "moverOf": [movers.index(tuple(turn.movers)) for turn in turns],
+            "movers": list(map(printable, movers)),
+            "moversOf": [[movers.index(move.mover) for move in turn] for turn in turns],
         }
     if replay.drawn_as:
         picture = rows_svg(replay.drawn_as, replay.boards[-1])

@@ -1,6 +1,5 @@
-"""Replays a match as a student's seat saw it, until that seat left. Other seats' secrets stay out."""
+"""Replays a match as a student's seat saw it, up to the move at which that seat left."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,12 +11,13 @@ from plyground_server.results.match_steps import steps_along
 from plyground_server.results.matches import Match
 
 
-class Turn(NamedTuple):
-    """The moves that the seat saw in one step of a match. There may be none."""
-
-    moves: list[str]
-    movers: list[str]  # Who made each move, in words.
+class SeenMove(NamedTuple):
+    text: str
+    mover: str  # In words.
     is_own: bool
+
+
+Turn = list[SeenMove]  # The moves that the seat saw in one step of a match. There may be none.
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ class Replay:
 
 def load_rules(spec: str) -> Game[Any] | None:
     """Return the game, or None if its rules are missing or not trusted on this machine."""
-    with contextlib.suppress(SpecError):
+    try:
         return load_game(spec)
-    return None
+    except SpecError:
+        return None
 
 
 def moves_before_leaving(match: Match, seat: Mover) -> list[str]:
@@ -58,7 +59,7 @@ def replay_without_boards(
     if game is None or game.traits.hidden_information:
         return None
     indexes = range(len(moves_before_leaving(match, seat)))
-    return Replay([_turn(match, [index], seat, names) for index in indexes])
+    return Replay([[_seen_move(match, index, seat, names)] for index in indexes])
 
 
 def _follow(game: Game[Any], match: Match, seat: Mover, names: Sequence[str]) -> Replay:
@@ -76,24 +77,22 @@ def _follow(game: Game[Any], match: Match, seat: Mover, names: Sequence[str]) ->
         position = step.position
         board = board_of(position)
         if step.seen or board != boards[-1]:  # Even the number of hidden moves may be secret.
-            turns.append(_turn(match, step.seen, seat, names))
+            turns.append([_seen_move(match, index, seat, names) for index in step.seen])
             boards.append(board)
     return Replay(
         turns,
-        has_hidden_moves=sum(len(turn.moves) for turn in turns) < len(moves),
+        has_hidden_moves=sum(map(len, turns)) < len(moves),
         last_view=game.view(position, seat),
         boards=boards,
         drawn_as=game.name if is_drawn else "",
     )
 
 
-def _turn(match: Match, indexes: Sequence[int], seat: Mover, names: Sequence[str]) -> Turn:
-    movers = [_mover(match, index, names) for index in indexes]
-    return Turn([match.moves[index] for index in indexes], movers, names[seat] in movers)
-
-
-def _mover(match: Match, index: int, names: Sequence[str]) -> str:
-    seat = match.move_details[index].seat
+def _seen_move(match: Match, index: int, seat: Mover, names: Sequence[str]) -> SeenMove:
+    text, seat_name = match.moves[index], match.move_details[index].seat
     if index < match.opening_plies:
-        return "The opening"
-    return names[Mover[seat.upper()]] if seat else "Chance"
+        return SeenMove(text, "the opening", is_own=False)
+    if seat_name is None:
+        return SeenMove(text, "chance", is_own=False)
+    mover = Mover[seat_name.upper()]
+    return SeenMove(text, "your agent" if mover is seat else names[mover], mover is seat)

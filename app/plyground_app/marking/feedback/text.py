@@ -33,7 +33,7 @@ def _loss_lines(loss: Loss) -> Iterator[str]:
     yield loss.heading
     yield from loss.account
     if loss.replay:
-        moves = [move for turn in loss.replay.turns for move in turn.moves]
+        moves = [move.text for turn in loss.replay.turns for move in turn]
         yield f"{loss.moves_label}: {join_moves(moves) or 'none'}"
         if loss.replay.last_view:
             yield textwrap.indent(loss.replay.last_view, "  ")

@@ -6,6 +6,7 @@ import os
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
+from plyground_agents.loading import import_submission
 from plyground_agents.practice import PlayedMatch, play_match, turn_after
 from plyground_agents.transport.client import connect
 from plyground_agents.transport.wire import RefereeError
@@ -24,6 +25,7 @@ __all__ = [
     "Resign",
     "Turn",
     "connect",
+    "import_submission",
     "play_match",
     "turn_after",
 ]

@@ -1,18 +1,60 @@
-"""Runs a user's Python file, and finds the agent class in it."""
+"""Runs a user's Python file or package, and finds the agent class in it."""
 
+import contextlib
+import importlib
 import importlib.util
 import inspect
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
 from plyground_agents.agent import Agent
 from plyground_games import SpecError
 
+_ADAPTER_MODULE = "plyground_adapter"
+_submission = ""  # The name of the module that this process's adapter wraps.
+
 
 def load_agent_class(path: Path) -> type[Agent]:
     """Run the file and return its one agent class. Any error that its code raises propagates."""
-    module = _run(path.absolute())
+    path = path.absolute()
+    name = _module_name(path)
+    # The modules beside the file can be imported both as `helper` and as `.helper`.
+    sys.path.insert(0, str(path.parent))
+    with _explaining_encodings(path):
+        return _agent_class_in(_run(path, name, [str(path.parent)]), path)
+
+
+def load_from_root(root: Path, entry: str, adapter: str = "") -> type[Agent]:
+    """Load the agent of a snapshot. The paths of its entry and any adapter start at `root`."""
+    global _submission  # noqa: PLW0603
+    root = root.absolute()
+    path = root / entry
+    if path.parent == root and not adapter:
+        return load_agent_class(path)
+    module_name = entry.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    sys.path.insert(0, str(root))
+    with _explaining_encodings(path):
+        if adapter:
+            _submission = module_name
+            return _agent_class_in(_run(root / adapter, _ADAPTER_MODULE), root / adapter)
+        # Like any other agent, one in a package finds the modules and data beside its entry.
+        os.chdir(path.parent)
+        if not path.with_name(f"{module_name.partition('.')[0]}.py").exists():
+            sys.path.insert(1, str(path.parent))
+        return _agent_class_in(importlib.import_module(module_name), path)
+
+
+def import_submission() -> ModuleType:
+    """In an adapter, import the student's package or file, whatever its name is."""
+    if not _submission:
+        raise SpecError("import_submission() is for an adapter. Give this file as --adapter.")
+    return importlib.import_module(_submission)
+
+
+def _agent_class_in(module: ModuleType, path: Path) -> type[Agent]:
     classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
     users_classes = {
         cls
@@ -33,24 +75,26 @@ def load_agent_class(path: Path) -> type[Agent]:
     return agent
 
 
-def _run(path: Path) -> ModuleType:
-    name = _module_name(path)
-    # The modules beside the file can be imported both as `helper` and as `.helper`.
-    sys.path.insert(0, str(path.parent))
+def _run(path: Path, name: str, submodule_folders: list[str] | None = None) -> ModuleType:
     spec = importlib.util.spec_from_file_location(
-        name, path, submodule_search_locations=[str(path.parent)]
+        name, path, submodule_search_locations=submodule_folders
     )
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+@contextlib.contextmanager
+def _explaining_encodings(entry: Path) -> Iterator[None]:
+    """For a wrong encoding, Python's own error may name neither the file nor the remedy."""
     try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        yield
     except (SyntaxError, ValueError):
         from plyground_agents.bundles.python_source import require_decodable, with_its_modules
 
-        # For a wrong encoding, Python's own error may name neither the file nor the remedy.
-        require_decodable(with_its_modules(path))
+        require_decodable(with_its_modules(entry))
         raise
-    return module
 
 
 def _module_name(path: Path) -> str:

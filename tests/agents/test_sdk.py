@@ -15,7 +15,7 @@ from plyground_agents.learning.workers import local_workers
 from plyground_agents.spec.parsing import parse_path
 from plyground_app.events import listening
 from plyground_app.playing.sandboxing import _shown_output
-from plyground_app.submissions.entries import find_entry, withheld_imports
+from plyground_app.submissions.finding import EntryRules, find_entry, withheld_imports
 from plyground_common.errors import PlygroundError
 from plyground_games import IllegalMove, SpecError
 from plyground_sandbox.policy import SandboxUnavailable
@@ -67,13 +67,15 @@ def test_errors_share_one_base():
 def test_a_folder_and_a_submission_start_from_the_same_file(tmp_path, files, entry):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    assert parse_path(tmp_path).entry == find_entry(tmp_path, "agent.py").path == tmp_path / entry
+    found = find_entry(tmp_path, EntryRules()).layout
+    assert parse_path(tmp_path).entry == found.entry == tmp_path / entry
 
 
-def test_only_a_submission_is_guessed_at(tmp_path):
+def test_the_alphabet_chooses_no_entry(tmp_path):
     for name in ("a.py", "b.py"):
         (tmp_path / name).write_text(AGENT)
-    assert find_entry(tmp_path, "agent.py")[:2] == (tmp_path / "a.py", True)
+    with pytest.raises(SpecError, match=r"\(a.py, b.py\). Rename the one to play to agent.py"):
+        find_entry(tmp_path, EntryRules())
     with pytest.raises(SpecError, match=r"several agents \(a.py, b.py\)"):
         parse_path(tmp_path)
 

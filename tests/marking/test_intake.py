@@ -149,13 +149,13 @@ def test_the_entry_is_chosen_as_the_guide_says(take):
         "named": "deep/Agent.PY",
         "importer": "best.py",
         "broken": "bot.py",
-        "two": "a.py",
+        "two": "",
         "none": "",
         "program": "agent.toml",
         "student-1": "student-1.py",
         "notebook": "",
     }
-    assert students["two"][0].notes == ("a.py plays, though b.py might be meant.",)
+    assert "several agents (a.py, b.py)" in students["two"][0].problem
     assert ["other.py" in note for note in students["named"][0].notes] == [True, True]
     assert "It has notebook.ipynb" in students["notebook"][0].problem
 

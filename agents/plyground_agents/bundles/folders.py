@@ -1,71 +1,121 @@
 """Decides which file of a folder is the agent, and whether the folder holds one agent or many."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from plyground_agents.bundles.packages import INIT
 from plyground_agents.bundles.python_source import (
     has_choose,
-    imported_packages,
+    imports,
     require_decodable,
     with_its_modules,
 )
 from plyground_agents.bundles.snapshots import is_clutter
 from plyground_common.text_files import read_toml
+from plyground_common.wording import brief
 from plyground_games import SpecError
 
 MANIFEST = "agent.toml"
 ENTRY = "agent.py"
+PACKAGE = "agent"
 _LONGEST_COMMAND = 4000
 _EXAMPLES = {"run": '"stdio:./bot" or run = "cmd:node bot.js"', "build": '"make"'}
 
 
+class AmbiguousEntry(SpecError):
+    """Several files fit equally well as an agent's entry."""
+
+
 class Choice(NamedTuple):
     path: Path  # A Python file, or a manifest.
-    alternatives: list[Path]  # Other files that the author might have meant.
+    alternatives: list[Path]  # Other files that the author might have meant, which fit less well.
 
 
-def choose_entry(files: Iterable[Path], usual_name: str = "") -> Choice | None:
-    """Choose the file that starts an agent, or return None if no file does.
+def choose_entry(folder: Path, files: Iterable[Path], usual_path: str = "") -> Choice | None:
+    """Choose the file that starts the folder's agent, or return None if no file does.
 
-    In order of preference: a manifest, a file with the usual name, a file that defines `choose`,
-    and the only Python file. Ties go to the shallowest file, and then to the alphabet.
+    In order of preference: a manifest, a file with the usual path, a file that defines `choose`,
+    and the only Python file. Raises `AmbiguousEntry` if nothing but their names parts the best.
     """
     files = sorted(files, key=lambda path: (len(path.parts), path))
-    if manifests := [path for path in files if path.name == MANIFEST]:
-        return Choice(manifests[0], manifests[1:])
     python = [path for path in files if path.suffix.lower() == ".py"]
-    named = [path for path in python if path.name.lower() == usual_name.lower()]
-    agents = _not_imported([path for path in python if has_choose(path)])
-    candidates = list(dict.fromkeys([*named, *agents]))
-    if candidates:
-        return Choice(candidates[0], candidates[1:])
+    manifests = [path for path in files if path.name == MANIFEST]
+    named = [path for path in python if matches(path.relative_to(folder), usual_path)]
+    agents = [] if manifests else _not_imported(list(filter(has_choose, python)))
+    if best := manifests or named or agents:
+        path = _break_tie(folder, best)
+        others = dict.fromkeys(manifests or [*named, *agents])
+        is_its_package = path.name == INIT
+        if is_its_package:
+            others = {other: None for other in others if not other.is_relative_to(path.parent)}
+        return Choice(path, [other for other in others if other != path])
     if len(python) == 1:
         return Choice(python[0], [])
     require_decodable(python)  # A file in UTF-16 may define `choose` unseen.
     return None
 
 
+def matches(path: Path, pattern: str) -> bool:
+    """Whether a path ends as the pattern says. Only the case of the file's own name is ignored."""
+    if not pattern:
+        return False
+    wanted = PurePosixPath(pattern)
+    return path.with_name(path.name.lower()).match(str(wanted.with_name(wanted.name.lower())))
+
+
+def ambiguous(candidates: list[Path], remedy: str) -> AmbiguousEntry:
+    return AmbiguousEntry(f"There are several agents ({listed_paths(candidates)}). {remedy}")
+
+
+def listed_paths(paths: Iterable[Path], separator: str = ", ") -> str:
+    return brief(separator.join(path.as_posix() for path in paths), 200)
+
+
+def _break_tie(folder: Path, tied: list[Path]) -> Path:
+    """Apply each preference in turn, unless it would leave no file."""
+    least_depth = min(len(path.parts) for path in tied)
+    preferences: list[Callable[[Path], bool]] = [
+        lambda path: len(path.parts) == least_depth,
+        has_choose,
+        lambda path: path != folder / path.name and path.parent.name == PACKAGE,
+        lambda path: path.stem in _names_imported_by(path.with_name(INIT)),
+    ]
+    for is_preferred in preferences:
+        tied = list(filter(is_preferred, tied)) or tied
+    if len(tied) == 1:
+        return tied[0]
+    remedy = f"Rename the one to play to {ENTRY}."
+    if len({path.name.lower() for path in tied}) == 1:
+        remedy = "Remove all but the one to play."
+    raise ambiguous([path.relative_to(folder) for path in tied], remedy)
+
+
 def _not_imported(agents: list[Path]) -> list[Path]:
     """Leave out any agent that another imports, as its base class or its test opponent."""
-    imported = {name for path in agents for name in imported_packages(path)}
+    imported = {name for path in agents for name in _names_imported_by(path) - {path.stem}}
     return [path for path in agents if path.stem not in imported] or agents
 
 
+def _names_imported_by(path: Path) -> set[str]:
+    """The modules that a file imports, where `agent.base` in the package `agent` is `base`."""
+    inner = (name.removeprefix(f"{path.parent.name}.") for name in imports(path))
+    return {name.partition(".")[0] for name in inner}
+
+
 def entry_file(folder: Path) -> Path:
-    """Choose the entry among a folder's top-level files, and refuse to guess between agents."""
+    """Choose the entry among a folder's top-level files, or else in its package `agent`."""
     for name in (MANIFEST, ENTRY):
         if (folder / name).is_file():
             return folder / name
-    choice = choose_entry(filter(Path.is_file, _members(folder)))
+    try:
+        choice = choose_entry(folder, filter(Path.is_file, _members(folder)))
+    except AmbiguousEntry as error:
+        raise AmbiguousEntry(f"{folder}: {error} Or enter each file separately.") from None
+    if (folder / PACKAGE / INIT).is_file() and not (choice and has_choose(choice.path)):
+        return entry_file(folder / PACKAGE)
     if not choice:
         raise SpecError(f"{folder} holds no agent: it needs an {ENTRY}, or an {MANIFEST}.")
-    if choice.alternatives:
-        names = ", ".join(path.name for path in [choice.path, *choice.alternatives])
-        raise SpecError(
-            f"{folder} holds several agents ({names}). Rename the one to play to {ENTRY}, "
-            "or enter each file separately."
-        )
     return choice.path
 
 

@@ -11,7 +11,7 @@ from types import TracebackType
 
 from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.asking import rules_of
-from plyground_agents.loading import load_agent_class
+from plyground_agents.loading import load_from_root
 from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.seeding import seed_generators
 from plyground_common.errors import PlygroundError
@@ -34,7 +34,7 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
     if kind == "built-in":
         yield _built_in(game, *rest)
     elif kind == "python":
-        yield _agent_class(Path(rest[0]))
+        yield _agent_class(*rest)
     else:
         from plyground_agents.adapters.bridges import bridge_to
 
@@ -63,9 +63,9 @@ def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
     return make_agent
 
 
-def _agent_class(path: Path) -> Callable[[], Agent]:
+def _agent_class(entry: str, adapter: str = "") -> Callable[[], Agent]:
     try:
-        return load_agent_class(path)
+        return load_from_root(Path(), entry, adapter)
     except (Exception, SystemExit) as error:
         return partial(_fail, error, error.__traceback__)
 

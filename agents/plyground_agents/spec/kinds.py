@@ -1,16 +1,23 @@
 """The kinds of agent that can be named."""
 
+import atexit
+import io
+import os
+import shutil
+import tempfile
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from plyground_agents.adapters.uci_options import read_options
 from plyground_agents.agent import Agent
 from plyground_agents.builtin import REVISIONS
 from plyground_agents.builtin.base import BuiltIn
+from plyground_agents.bundles.adapter_files import STORED_PATH, Adapter
 from plyground_agents.bundles.snapshots import Files, Snapshot, take_snapshot
-from plyground_agents.loading import load_agent_class
+from plyground_agents.loading import load_from_root
 from plyground_agents.seating import IN_ITS_CLASS, seats_refusal
 from plyground_common.options import changed_options
 from plyground_games import Game
@@ -83,6 +90,7 @@ class PythonSpec(_Spec):
     games: tuple[str, ...]
     is_folder: bool
     declared_max_seats: int | None = 2  # None if it cannot be read from the source.
+    adapter: Adapter | None = None  # If set, its class plays, and calls the code in `files`.
 
     def refusal(self, game: Game[Any]) -> str | None:
         if self.games and game.name not in self.games:
@@ -94,11 +102,39 @@ class PythonSpec(_Spec):
     def max_seats(self) -> int:
         return self.declared_max_seats or 2
 
+    def wrapped_by(self, adapter: Adapter | None) -> Self:
+        """With an adapter, the games and the seats are those that its class declares."""
+        if not adapter:
+            return self
+        seats = adapter.declared_max_seats
+        return replace(self, adapter=adapter, games=adapter.games, declared_max_seats=seats)
+
+    @property
+    def stored_entry(self) -> str:
+        """The entry's path in the snapshot, which begins with any packages that it is in."""
+        return next(name for name, path in self.files.items() if path == self.entry)
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """What `load_from_root` needs, beside the folder of the unpacked snapshot."""
+        return (self.stored_entry, STORED_PATH) if self.adapter else (self.stored_entry,)
+
     def snapshot(self) -> Snapshot:
-        return take_snapshot(self.files, self.entry.name.encode())
+        """The label is that of the agent's own code, whatever adapter is stored with it."""
+        label, archive = take_snapshot(self.files, self.stored_entry.encode())
+        return Snapshot(label, self.adapter.added_to(archive) if self.adapter else archive)
 
     def load(self) -> Callable[[], Agent]:
-        return load_agent_class(self.entry)
+        """Load the agent in this process. A folder's agent changes the working directory."""
+        depth = self.stored_entry.count("/")
+        root = self.entry.parent.resolve().joinpath(*[".."] * depth).resolve()
+        if self.adapter or not (root / self.stored_entry).is_file():
+            root = lasting_folder()
+            with zipfile.ZipFile(io.BytesIO(self.snapshot().archive)) as archive:
+                archive.extractall(root)
+        if self.is_folder:
+            os.chdir(root)
+        return load_from_root(root, *self.arguments)
 
 
 @dataclass(frozen=True)
@@ -157,6 +193,13 @@ class StoredSpec(_Spec):
 @dataclass(frozen=True)
 class RemoteSpec(_Spec):
     """An agent that connects by itself."""
+
+
+def lasting_folder() -> Path:
+    """Make a temporary folder for a spec's files, which lasts until this process exits."""
+    folder = tempfile.mkdtemp(prefix="plyground-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 LocalSpec = BuiltInSpec | PythonSpec | CommandSpec

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.bundles import folders
+from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.declared_seats import declared_max_seats
 from plyground_agents.bundles.mentions import files_used
+from plyground_agents.bundles.packages import Layout, layout_of
 from plyground_agents.bundles.python_source import declared_games, with_its_modules
-from plyground_agents.bundles.snapshots import MAX_BYTES, files_under, within_limits
+from plyground_agents.bundles.snapshots import MAX_BYTES, Files, within_limits
 from plyground_agents.seating import checked_max_seats
 from plyground_agents.spec.kinds import (
     AgentSpec,
@@ -45,15 +48,23 @@ _GAMES_FOLDER = "/usr/games"  # Debian puts chess engines there, often off the p
 LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
 
 
-def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
-    """Parse a spec, whose paths are relative to `folder`."""
+def parse_agent(
+    text: str,
+    folder: Path = Path(),
+    parse_other: Callable[[str], LocalSpec | None] = lambda text: None,
+) -> AgentSpec:
+    """Parse a spec, whose paths are relative to `folder`.
+
+    `parse_other` is tried first on the text after any name. It returns None for an ordinary spec.
+    """
     text = text.strip()
     if "\0" in text:
         raise SpecError(f"{text!r} cannot name an agent: it holds a null character.")
     named = re.fullmatch(r"([^:=]+)=(.*)", text)
-    if not named or _existing_path(folder, text) or named[1].endswith(",max_seats"):
-        return _parse_unnamed(text, folder)
-    spec = _parse_unnamed(named[2].strip(), folder)
+    if not named or existing_path(folder, text) or named[1].endswith(",max_seats"):
+        return parse_other(text) or _parse_unnamed(text, folder)
+    unnamed = named[2].strip()
+    spec = parse_other(unnamed) or _parse_unnamed(unnamed, folder)
     if isinstance(spec, RemoteSpec):
         raise SpecError("Write remote:NAME, with the name that the agent registers under.")
     return replace(spec, name=named[1].strip(), was_named=True)
@@ -61,27 +72,35 @@ def parse_agent(text: str, folder: Path = Path()) -> AgentSpec:
 
 def parse_path(path: Path) -> LocalSpec:
     if path.is_dir():
-        return parse_bundle(folders.entry_file(path))
+        return parse_bundle(layout_of(folders.entry_file(path), path, path.resolve().name))
+    return parse_file(path)
+
+
+def parse_file(path: Path) -> PythonSpec:
+    """Take a Python file as one agent, with the modules beside it that it imports."""
     files = within_limits(with_its_modules(path), path.parent, path)
-    games, max_seats = declared_games(path), declared_max_seats(path)
-    return PythonSpec(_as_name(path.stem), path, files, games, False, max_seats)
+    return _python_spec(as_name(path.stem), path, files, is_folder=False)
 
 
-def parse_bundle(entry: Path, *, runs_here: bool = True) -> LocalSpec:
-    """Take the whole folder of `entry`, a Python file or a manifest, as one agent."""
-    folder = entry.parent
-    name = _as_name(folder.resolve().name)
-    files = within_limits(files_under(folder), folder, folder)
-    if entry.name != folders.MANIFEST:
-        return PythonSpec(
-            name, entry, files, declared_games(entry), True, declared_max_seats(entry)
-        )
+def parse_bundle(
+    layout: Layout, adapter: Adapter | None = None, *, runs_here: bool = True
+) -> LocalSpec:
+    """Take a whole folder as one agent. Its entry is a Python file or a manifest."""
+    entry, folder, files = layout.entry, layout.folder, layout.files()
+    name = as_name(folder.resolve().name)
+    if adapter or entry.name != folders.MANIFEST:
+        return _python_spec(name, entry, files, is_folder=True).wrapped_by(adapter)
     command, max_seats = _split_max_seats(folders.manifest_command(folder))
     kind, words, options = _split_command(command)
     if runs_here:
         words = _resolve_program(words, folder, folders.build_command(folder))
     spec = CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
     return replace(spec, max_seats=max_seats)
+
+
+def _python_spec(name: str, entry: Path, files: Files, *, is_folder: bool) -> PythonSpec:
+    games, max_seats = declared_games(entry), declared_max_seats(entry)
+    return PythonSpec(name, entry, files, games, is_folder, max_seats)
 
 
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
@@ -95,8 +114,8 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
         return RemoteSpec(rest.strip(), was_named=True)
     if colon and kind == "docker" and rest.strip():
         image, max_seats = _split_max_seats(rest.strip())
-        return ImageSpec(_as_name(image.rpartition("/")[2]), image, max_seats)
-    if path := _existing_path(folder, text):
+        return ImageSpec(as_name(image.rpartition("/")[2]), image, max_seats)
+    if path := existing_path(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
         raise SpecError(f"{path} is not a Python file. Enter a program as stdio:… or cmd:….")
@@ -109,11 +128,11 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
 
 def _refuse_mistyped_path(text: str, folder: Path) -> None:
     file, _, options = text.replace(",max_seats=", ":").partition(":")
-    if options and file.endswith(".py") and _existing_path(folder, file):
+    if options and file.endswith(".py") and existing_path(folder, file):
         raise SpecError(f"A file takes no options: write {file} alone, and set them in its code.")
     if text.endswith((".py", "/", os.sep)):
         raise SpecError(f"There is no file or folder {folder / text}.")
-    if _existing_path(folder, f"{text}.py"):
+    if existing_path(folder, f"{text}.py"):
         raise SpecError(f"Unknown agent {text!r}. Did you mean {text}.py?")
 
 
@@ -123,10 +142,10 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
         from plyground_agents.search.models.files import SHIPPED, read_model_file
 
         if agent.eval != SHIPPED:
-            path = _existing_path(folder, agent.eval) or folder / agent.eval
+            path = existing_path(folder, agent.eval) or folder / agent.eval
             read_model_file(path)
             agent.eval = str(path)
-    return BuiltInSpec(_as_name(text), text.partition(":")[0], agent, path)
+    return BuiltInSpec(as_name(text), text.partition(":")[0], agent, path)
 
 
 def _split_max_seats(text: str) -> tuple[str, int]:
@@ -164,7 +183,7 @@ def _resolve_program(words: list[str], folder: Path, build: str = "") -> list[st
     is_path = _is_path(words[0])
     if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
         hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
-        if not _existing_path(folder, words[0]):
+        if not existing_path(folder, words[0]):
             hint = (
                 f" It should be made by the build: {brief(build, 200)}" if build and is_path else ""
             )
@@ -177,13 +196,13 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
     words = _resolve_program(words, folder)
     is_path = _is_path(words[0])
     spec = CommandSpec(
-        _as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
+        as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
     )
     for index, word in enumerate(words):
-        path = _existing_path(spec.folder, word)
+        path = existing_path(spec.folder, word)
         if path and path.is_file() and (index > 0 or (is_path and not _is_installed(path))):
             path = path.resolve()
-            name = spec.name if spec.name == text else _as_name(path.stem)
+            name = spec.name if spec.name == text else as_name(path.stem)
             if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in place.
                 words[index] = str(path)
                 pinned = pin({path, *files_used(words, spec.folder, path)})
@@ -206,7 +225,7 @@ def _is_installed(program: Path) -> bool:
     return is_in_environment or is_on_path
 
 
-def _existing_path(folder: Path, text: str) -> Path | None:
+def existing_path(folder: Path, text: str) -> Path | None:
     try:
         path = folder / Path(text).expanduser()
         return path if text and path.exists() else None
@@ -219,5 +238,5 @@ def fit_for_a_name(text: str) -> str:
     return "".join(c if c.isprintable() and c != "@" else "_" for c in text).strip() or "_"
 
 
-def _as_name(text: str) -> str:
+def as_name(text: str) -> str:
     return fit_for_a_name(text[:LONGEST_DEFAULT_NAME])

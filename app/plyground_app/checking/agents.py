@@ -8,7 +8,6 @@ from pathlib import Path
 
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
-from plyground_agents.spec.parsing import parse_agent
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
 from plyground_app.checking.trials import AgentTrials, open_trials
@@ -23,8 +22,9 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import signed_code
 from plyground_app.hosting.referees import scratch_host
 from plyground_app.inputs.game_inference import infer_game
-from plyground_app.submissions.entries import withheld_imports
+from plyground_app.submissions.finding import withheld_imports
 from plyground_app.submissions.intake import Student, remarks_on
+from plyground_app.submissions.named import read_agent
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import Refusal
@@ -94,7 +94,7 @@ def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Ca
 
 def _named(text: str, folder: Path) -> Candidate:
     try:
-        spec = parse_agent(text, folder)
+        spec = read_agent(text, folder)
     except TooLarge as error:
         return _refused(Path(text).stem, error)
     if not isinstance(spec, Spec):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from plyground_common.documents import Document, Table
 from plyground_common.wording import megabytes, printable, quoted
+from plyground_games.move_lists import join_moves
 
 _LAST_LINES = 10
 _IN_WORDS = {
@@ -55,7 +56,7 @@ class AgentCheck:
         lines = [re.sub(r"^The (\w+) seat", r"In the \1 seat, it", self.detail)]
         has_played = self.moves or self.problem in ("illegal_move", "timeout")
         if self.position is not None and has_played:
-            moves = " ".join(self.moves or [])
+            moves = join_moves(self.moves or [])
             lines.append(f"The position, after the moves {moves}:" if moves else "At the start:")
             lines.append(textwrap.indent(self.position, "  "))
         if self.output:

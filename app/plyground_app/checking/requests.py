@@ -1,5 +1,6 @@
 """Sorts what a user named for `check` into a tournament's file, a game, submissions and agents."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -19,18 +20,26 @@ def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSetting
     values = {"rounds": CheckSettings.rounds, **given}  # A file's rounds are for its tournament.
     if len(names) == 1 and not (toml or values.get("game")) and _is_game_file(names[0]):
         values["game"] = names.pop()
+    file = Path(toml) if toml else None
     if names or values.get("submissions"):  # They take the place of the file's.
-        exports = [name for name in names if is_export(Path(name))]
+        settings = CheckSettings.from_file(file, **values)
+        # Only a submission is wrapped by the adapter, or has its entry named.
+        is_submission = os.path.exists if settings.adapter or settings.entry else _is_export
+        exports = list(filter(is_submission, names))
         values["submissions"] = [*exports, *values.get("submissions", [])]
         values["agents"] = [name for name in names if name not in exports]
 
-    settings = CheckSettings.from_file(Path(toml) if toml else None, **values)
+    settings = CheckSettings.from_file(file, **values)
     if not (settings.agents or settings.submissions):
         if toml:
             raise SpecError(f"{toml} has no agents or submissions. Name an agent after it.")
         if not settings.game:
             raise SpecError("Name an agent to check, or a game with --game.")
     return settings
+
+
+def _is_export(name: str) -> bool:
+    return is_export(Path(name))
 
 
 def _is_tournament_file(name: str) -> bool:

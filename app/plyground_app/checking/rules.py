@@ -9,6 +9,7 @@ from plyground_common.documents import Document, as_text
 from plyground_common.wording import brief, count
 from plyground_games import SpecError
 from plyground_games.checks import inspect_game
+from plyground_games.move_lists import join_moves
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class RulesCheck:
         played = count(self.matches, "random match", "random matches")
         yield f"{brief(self.game)}: {found} in {played} of {count(self.plies, 'move')} in all."
         for problem in self.problems:
-            moves = brief(" ".join(problem.moves), 300)
+            moves = brief(join_moves(problem.moves), 300)
             where = f"After {moves}" if moves else "At the start"
             yield f"\n{where}:\n  {problem.detail}"
 

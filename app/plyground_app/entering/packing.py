@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from plyground_agents.bundles import folders
 from plyground_agents.bundles.folders import ENTRY, MANIFEST
-from plyground_agents.bundles.python_source import with_its_modules
+from plyground_agents.bundles.python_source import has_choose, with_its_modules
 from plyground_agents.bundles.snapshots import Files, files_under, take_snapshot, within_limits
 from plyground_app.submissions.archives import archive_stem
 from plyground_common.errors import OverLimit, SpecError
@@ -79,23 +79,29 @@ def package_of(path: Path) -> Package:
     files = within_limits(with_its_modules(path), path.parent, path)
     if len(files) == 1:
         return Package(path, {})
-    _check_entry(path, files)
+    _check_entry(path.parent, path, files)
     return Package(path, files)
 
 
 def _files_of_folder(folder: Path) -> Files:
+    files = within_limits(files_under(folder), folder, folder)
+    python = [path for path in files.values() if path.suffix == ".py"]
+    if python and not (folder / MANIFEST).is_file() and not any(map(has_choose, python)):
+        return files  # The ladder may have an adapter, and only the server can tell.
     entry = folders.entry_file(folder)
     if entry.name == MANIFEST:  # Its program need not exist yet, since the server builds it.
         folders.manifest_command(folder)
         folders.build_command(folder)
-    files = within_limits(files_under(folder), folder, folder)
-    _check_entry(entry, files)
+    _check_entry(folder, entry, files)
     return files
 
 
-def _check_entry(entry: Path, files: Files) -> None:
+def _check_entry(folder: Path, entry: Path, files: Files) -> None:
     """The server chooses the entry among all of an upload's files, and must choose this one."""
-    choice = folders.choose_entry(files.values(), ENTRY)
+    try:
+        choice = folders.choose_entry(folder, files.values(), ENTRY)
+    except folders.AmbiguousEntry as error:
+        raise SpecError(f"The server could not tell which file is to play. {error}") from None
     if not choice:
         raise SpecError(f"{entry} has no `choose` method. If it is the agent, name it {ENTRY}.")
     if choice.path != entry:

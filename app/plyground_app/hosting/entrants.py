@@ -126,6 +126,8 @@ def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]
     program = _program(spec, archive)
     if isinstance(spec, BuiltInSpec):
         return label, program
+    if isinstance(spec, PythonSpec) and spec.adapter:
+        label += spec.adapter.label
     installed = Path(spec.words[0]).name if isinstance(spec, CommandSpec) else ""
     outside = [path for path in program.pinned if Path(path).name != installed]
     if confinement.is_sandboxed and outside:
@@ -165,7 +167,7 @@ def _program(spec: LocalSpec, archive: bytes) -> Program:
         case BuiltInSpec():
             return Program((*SDK_COMMAND, "built-in", spec.text, str(spec.revision)), archive)
         case PythonSpec():
-            return Program((*SDK_COMMAND, "python", spec.entry.name), archive)
+            return Program((*SDK_COMMAND, "python", *spec.arguments), archive)
         case CommandSpec():
             words, origin = list(spec.words), ""
             if spec.own_word is not None:

@@ -3,13 +3,12 @@
 import contextlib
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from plyground_agents import Agent
 from plyground_agents.adapters.bridges import bridge_to
 from plyground_agents.failures import describe_failure
-from plyground_agents.spec.kinds import BuiltInSpec, CommandSpec, LocalSpec, PythonSpec
+from plyground_agents.spec.kinds import BuiltInSpec, CommandSpec, LocalSpec
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_games import Game, SpecError
 
@@ -39,10 +38,6 @@ def _load(spec: LocalSpec) -> Callable[[], Agent]:
     if isinstance(spec, CommandSpec):
         os.chdir(spec.folder)
         return bridge_to(spec.kind, spec.words, spec.options, knows_seats=spec.max_seats > 2)
-    if isinstance(spec, PythonSpec) and spec.is_folder:
-        files = {name: path.absolute() for name, path in spec.files.items()}
-        spec = replace(spec, entry=spec.entry.absolute(), files=files)
-        os.chdir(spec.entry.parent)
     try:
         return spec.load()
     except (Exception, SystemExit) as error:

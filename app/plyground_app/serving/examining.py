@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import pickle
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter
 
 import plyground_app
 import plyground_server
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.runner.policies import for_agent
 from plyground_agents.spec.kinds import CommandSpec, PythonSpec
 from plyground_agents.unaided import UNAIDED_VARIABLE
@@ -21,7 +23,7 @@ from plyground_app.hosting.confinement import Confinement
 from plyground_app.hosting.entrants import signed_code
 from plyground_app.serving import unpacking
 from plyground_app.serving.steps import Steps
-from plyground_app.serving.unpacking import FINDINGS, Findings
+from plyground_app.serving.unpacking import FINDINGS, RULES, Findings
 from plyground_common.errors import Refusal
 from plyground_games import load_game
 from plyground_sandbox.policy import Policy
@@ -42,12 +44,14 @@ class UploadExaminer:
         host: Host,
         tournament: TournamentSettings,
         confinement: Confinement,
+        rules: EntryRules,
         steps: Steps,
         trials: AgentTrials,
     ) -> None:
         self._host = host
         self._tournament = tournament
         self._confinement = confinement
+        self._rules = rules
         self._steps = steps
         self._trials = trials
         self._snapshotting = asyncio.Lock()  # A snapshot takes several times its size in memory.
@@ -75,6 +79,7 @@ class UploadExaminer:
         file, work = folder / job.file_name, folder / "work"
         work.mkdir()
         await asyncio.to_thread(file.write_bytes, content)
+        (work / RULES).write_bytes(pickle.dumps(self._rules))
         found = await self._inspect("unpack", file, work)
         notes += found.notes
         if found.build and not found.problem:
@@ -86,6 +91,8 @@ class UploadExaminer:
         if self._confinement.is_unaided and found.withheld:
             detail = "\n".join(found.withheld)
             raise Refusal(repr(AgentCheck(job.team, problem="withheld", detail=detail)))
+        if isinstance(found.agent, PythonSpec):
+            found.agent = found.agent.wrapped_by(self._rules.adapter)
         if reason := found.agent.refusal(load_game(self._tournament.game)):
             raise Refusal(f"The agent cannot play {self._tournament.game}: {reason}.")
         return replace(found.agent, name=job.team)
@@ -119,11 +126,11 @@ def _check_links(spec: PythonSpec | CommandSpec, folder: Path) -> None:
 
 @contextlib.asynccontextmanager
 async def open_examiner(
-    host: Host, tournament: TournamentSettings, confinement: Confinement
+    host: Host, tournament: TournamentSettings, confinement: Confinement, rules: EntryRules
 ) -> AsyncIterator[UploadExaminer]:
     steps = Steps()
     try:
         async with open_trials(host) as trials:
-            yield UploadExaminer(host, tournament, confinement, steps, trials)
+            yield UploadExaminer(host, tournament, confinement, rules, steps, trials)
     finally:
         await steps.close()

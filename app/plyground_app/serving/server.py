@@ -28,7 +28,11 @@ from plyground_app.serving.uploads import (
     taking_uploads,
 )
 from plyground_app.tournaments.plan import Plan, plan_of
-from plyground_app.tournaments.settings import PlanSettings
+from plyground_app.serving.settings import ServeSettings
+from plyground_app.submissions.finding import entry_rules
+from plyground_agents.bundles.entry_rules import EntryRules
+from plyground_common.errors import Refusal
+from plyground_games import load_game
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
 from plyground_server.queries.standings import read_leaderboard
@@ -46,7 +50,7 @@ _POLL_SECONDS = 1.0
 
 
 async def serve(
-    settings: PlanSettings,
+    settings: ServeSettings,
     hosting: ServerSettings,
     on_idle: Callable[[Leaderboard], None],
     *,
@@ -63,9 +67,12 @@ async def serve(
     teams, plan = hosting.part(TeamSettings), None
     if teams.uploads:
         settings = for_uploads(settings)
+    elif settings.adapter:
+        raise Refusal("--adapter is for uploads. Add --uploads, or write AGENT:adapter=FILE.")
     roster = read_roster(teams.roster, ()) if teams.roster else {}
     if settings.describes_tournament:
         plan = plan_of(settings.with_default_openness(), db=hosting.db)
+    rules = entry_rules(settings, load_game(plan.tournament.game) if plan else None)
     capacity = settings.part(Capacity)
     check_sandbox(settings.part(IsolationSettings), capacity, has_submissions=False)
     trust = trust_for(settings) if plan else trust_for_stored_code(settings)
@@ -93,7 +100,7 @@ async def serve(
         await host.server.report_ready()
         database = referee.store.database.backend.name
         log.info("Listening on %s. Results go to %s.", host.server.endpoint, database)
-        await stack.enter_async_context(_playing(plan, host))
+        await stack.enter_async_context(_playing(plan, host, rules))
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             await _announce_idle(referee, with_new_results, on_idle)
@@ -110,7 +117,7 @@ async def _enrol(host: Host, path: Path, roster: dict[str, str], admin_token: st
 
 
 @contextlib.asynccontextmanager
-async def _playing(plan: Plan | None, host: Host) -> AsyncIterator[None]:
+async def _playing(plan: Plan | None, host: Host, rules: EntryRules) -> AsyncIterator[None]:
     """Start the plan's tournament. With --uploads, take them for it during the block."""
     async with contextlib.AsyncExitStack() as stack:
         takes_uploads = host.teams.settings.uploads
@@ -120,7 +127,7 @@ async def _playing(plan: Plan | None, host: Host) -> AsyncIterator[None]:
             await close_earlier_ladder(host, plan)
             tournament_id = await start_once(plan, host)
             if takes_uploads:
-                await stack.enter_async_context(taking_uploads(host, tournament_id, plan))
+                await stack.enter_async_context(taking_uploads(host, tournament_id, plan, rules))
         elif not host.referee.tournaments:
             log.info("Nothing to play yet. Try: plyground tournament create --game connect4 --open")
         yield

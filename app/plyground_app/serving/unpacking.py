@@ -2,28 +2,31 @@
 
 `unpack FILE` writes the upload to a new folder. If that has a build command, then once that has
 run, `describe ENTRY` finds the agent. Each writes its `Findings` to a file in the working folder.
+`unpack` reads the `EntryRules` from a file there.
 """
 
 import codecs
 import json
 import os
+import pickle
 import re
 import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.folders import ENTRY, MANIFEST, build_command
+from plyground_agents.bundles.packages import Layout
 from plyground_agents.bundles.snapshots import files_under
 from plyground_agents.spec.kinds import CommandSpec, PythonSpec
-from plyground_app.submissions.archives import Member
-from plyground_app.submissions.entries import agent_at, find_entry, withheld_imports
-from plyground_app.submissions.exports import Upload
-from plyground_app.submissions.file_names import ParsedName
+from plyground_agents.spec.parsing import parse_bundle
+from plyground_app.submissions.finding import find_entry, importable, withheld_imports
+from plyground_app.submissions.named import unpack_file
 from plyground_app.submissions.unpacking import Unpacker
 from plyground_common.errors import SpecError
 from plyground_common.wording import printable
 
-FINDINGS = "findings.json"
+RULES, FINDINGS = "rules.pickle", "findings.json"
 _FOLDER = "agent"
 _SNIFFED_BYTES = 1024
 
@@ -39,23 +42,24 @@ class Findings:
 
 
 def _unpack(file: Path, folder: Path, found: Findings) -> None:
+    rules: EntryRules = pickle.loads(Path(RULES).read_bytes())  # The referee has just written it.
     unpacker = Unpacker(folder, unpacks_inner=False)
-    member = Member((file.name,), lambda: file.open("rb"))
     try:
-        unpacker.unpack([Upload(ParsedName("", member.parts), member)])
-        entry = find_entry(folder, ENTRY)
-        if entry.has_several_agents and entry.path.name.lower() not in (ENTRY, MANIFEST):
+        unpack_file(file, unpacker)
+        layout, has_several_agents, notes = find_entry(folder, rules)
+        is_expected = rules.is_expected(layout.entry.relative_to(folder)) or rules.adapter
+        if has_several_agents and not is_expected and layout.entry.name != MANIFEST:
             raise SpecError(f"The upload holds several agents. Rename the one to play to {ENTRY}.")
-        unpacker.notes += entry.notes
+        unpacker.notes += notes
     finally:
         found.notes = list(unpacker.all_notes())
-    found.entry = entry.path
-    _restore_scripts(entry.path.parent)
-    found.build = build_command(entry.path.parent) if entry.path.name == MANIFEST else ""
+    found.entry = layout.entry
+    _restore_scripts(layout.folder)
+    found.build = build_command(layout.folder) if layout.entry.name == MANIFEST else ""
     if found.build:
-        _backdate_binaries(entry.path.parent)
+        _backdate_binaries(layout.folder)
     else:
-        _describe(entry.path, found)
+        _describe(layout, found)
 
 
 def _restore_scripts(folder: Path) -> None:
@@ -76,8 +80,8 @@ def _backdate_binaries(folder: Path) -> None:
                 os.utime(path, (0, 0))
 
 
-def _describe(entry: Path, found: Findings) -> None:
-    agent = agent_at(entry, "upload", runs_here=True)
+def _describe(layout: Layout, found: Findings) -> None:
+    agent = parse_bundle(importable(layout))
     assert isinstance(agent, PythonSpec | CommandSpec)
     if isinstance(agent, CommandSpec):
         _check_kept(agent)
@@ -100,7 +104,7 @@ def main(step: str, path: str) -> None:
         if step == "unpack":
             _unpack(Path(path), folder, found)
         else:
-            _describe(Path(path), found)
+            _describe(Layout(Path(path), Path(path).parent), found)
     except SpecError as error:
         found.problem = str(error).replace(f"{folder}/", "").replace(str(folder), "The upload")
         found.problem = printable(found.problem)

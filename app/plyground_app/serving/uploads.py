@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_app.hosting.confinement import Confinement
 from plyground_app.serving.examining import open_examiner
 from plyground_app.serving.planned import is_planned
 from plyground_app.tournaments.plan import Plan
-from plyground_app.tournaments.settings import PlanSettings
+from plyground_app.serving.settings import ServeSettings
 from plyground_common.errors import Refusal
 from plyground_common.wording import listed
 from plyground_games import load_game
@@ -24,7 +25,7 @@ from plyground_server.store import people, tournaments, uploads
 log = logging.getLogger(__name__)
 
 
-def for_uploads(settings: PlanSettings) -> PlanSettings:
+def for_uploads(settings: ServeSettings) -> ServeSettings:
     """Refuse what cannot take uploads safely. By default, the tournament is an open ladder."""
     if settings.sandbox is False:
         raise Refusal("Uploads run only in the sandbox, so --uploads cannot go with --no-sandbox.")
@@ -71,12 +72,14 @@ async def close_earlier_ladder(host: Host, plan: Plan) -> None:
 
 
 @contextlib.asynccontextmanager
-async def taking_uploads(host: Host, tournament_id: int, plan: Plan) -> AsyncIterator[None]:
+async def taking_uploads(
+    host: Host, tournament_id: int, plan: Plan, rules: EntryRules
+) -> AsyncIterator[None]:
     confinement = Confinement.of_settings(plan.isolation).for_submissions(plan.isolation)
     confinement = replace(confinement, is_unaided=host.teams.settings.unaided)
     game = load_game(plan.tournament.game)  # Mended rules or other parameters keep every upload.
     async with (
-        open_examiner(host, plan.tournament, confinement) as examiner,
+        open_examiner(host, plan.tournament, confinement, rules) as examiner,
         host.teams.running_ladder(
             tournament_id, f"{game.name}/{game.traits.seats}", examiner
         ) as ladder,

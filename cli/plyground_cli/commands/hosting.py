@@ -12,7 +12,7 @@ import typer
 from plyground_app.display import show_logs
 from plyground_app.hosting.settings import SandboxSettings, ServerSettings
 from plyground_app.playing.join_settings import JoinSettings
-from plyground_app.tournaments.settings import PlanSettings
+from plyground_app.serving.settings import ServeSettings
 from plyground_cli.options import TournamentFile, TrustRules, argument, flag
 from plyground_cli.output import Format
 from plyground_cli.parsing import Given, Options
@@ -22,7 +22,7 @@ from plyground_common.errors import Refusal
 def serve(
     *,
     file: TournamentFile = None,
-    given: Annotated[Given, Options(PlanSettings)],
+    given: Annotated[Given, Options(ServeSettings)],
     hosting: ServerSettings,
     read_only: Annotated[
         bool, flag("--read-only", "Start no referee: only show --db in a browser.")
@@ -40,7 +40,7 @@ def serve(
     from plyground_cli.signals import Terminated, run_async
     from plyground_cli.views.standings import show_leaderboard
 
-    settings = PlanSettings.from_file(file, **given)
+    settings = ServeSettings.from_file(file, **given)
     if read_only and (file or given or hosting.asks_for_referee):
         raise Refusal("--read-only only shows pages: leave out the options of a referee.")
     if read_only:

@@ -1,0 +1,89 @@
+"""Reads an adapter: an instructor's Agent class, which wraps code with another interface."""
+
+import ast
+import hashlib
+import io
+import zipfile
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from plyground_agents.bundles.declared_seats import declared_max_seats
+from plyground_agents.bundles.packages import is_library
+from plyground_agents.bundles.python_source import declared_games, has_choose, imports, last_name
+from plyground_agents.loading import import_submission
+from plyground_common.text_files import read_source
+from plyground_games import SpecError
+
+# An agent's hidden files are never stored, so no file of a student's can take this place.
+STORED_PATH = ".plyground/adapter.py"
+LABEL_MARK = "+adapter-"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    source: bytes
+    games: tuple[str, ...]
+    declared_max_seats: int | None
+    # The dotted names that it imports from a submission. Empty if it calls `import_submission`.
+    imports: tuple[str, ...]
+    attributes: tuple[str, ...]  # Each NAME in `import_submission().NAME`.
+
+    @property
+    def modules(self) -> list[str]:
+        """The top-level modules that it imports from a submission."""
+        return list(dict.fromkeys(name.partition(".")[0] for name in self.imports))
+
+    @property
+    def label(self) -> str:
+        """What it adds to a version's label. The hash of the student's code stays as it was."""
+        return LABEL_MARK + hashlib.sha256(self.source).hexdigest()[:8]
+
+    def added_to(self, snapshot: bytes) -> bytes:
+        packed = io.BytesIO(snapshot)
+        with zipfile.ZipFile(packed, "a") as archive:
+            archive.writestr(zipfile.ZipInfo(STORED_PATH), self.source)
+        return packed.getvalue()
+
+
+def read_adapter(path: Path, rules_modules: Collection[str] = ()) -> Adapter:
+    """Read the file without running it. `rules_modules` are imported from the game's rules."""
+    nodes = list(ast.walk(_parse(path)))
+    if not has_choose(path):
+        raise SpecError(
+            f"The adapter {path} needs a subclass of Agent, with a method `choose(self, turn)`."
+        )
+    if any(isinstance(node, ast.ImportFrom) and node.level for node in nodes):
+        raise SpecError(
+            f"The adapter {path} has a relative import. Import a submission's code by its name, "
+            "as in `from agent import Agent as Student`."
+        )
+    own = [
+        name
+        for name in imports(path)
+        if not (is_library(top := name.partition(".")[0]) or top in rules_modules)
+    ]
+    finds_any_name = any(map(_calls_import_submission, nodes))
+    attributes = [
+        node.attr
+        for node in nodes
+        if isinstance(node, ast.Attribute) and _calls_import_submission(node.value)
+    ]
+    return Adapter(
+        path.read_bytes(),
+        declared_games(path),
+        declared_max_seats(path),
+        imports=() if finds_any_name else tuple(own),
+        attributes=tuple(attributes),
+    )
+
+
+def _parse(path: Path) -> ast.Module:
+    try:
+        return ast.parse(read_source(path))
+    except SyntaxError as error:
+        raise SpecError(f"The adapter {path}, line {error.lineno}: {error.msg}.") from None
+
+
+def _calls_import_submission(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) == import_submission.__name__

@@ -1,0 +1,49 @@
+"""What is known of a submission's layout before it is opened."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from plyground_agents.bundles.adapter_files import Adapter
+from plyground_agents.bundles.folders import ENTRY, PACKAGE, matches
+from plyground_agents.bundles.packages import INIT
+from plyground_games import SpecError
+
+
+@dataclass(frozen=True)
+class EntryRules:
+    entry: str = ""  # The end of the entry file's path, which may have a `*`. Empty by default.
+    adapter: Adapter | None = None
+    rules_modules: tuple[str, ...] = ()  # The game's own modules, which students may have copied.
+
+    @property
+    def patterns(self) -> list[str]:
+        """How the path of an entry file is expected to end."""
+        if not self.adapter:
+            return [*filter(None, [self.entry]), ENTRY, f"{PACKAGE}/{INIT}"]
+        if self.entry:
+            return [self.entry]
+        modules = self.adapter.modules
+        patterns = [pattern for name in modules for pattern in (f"{name}/{INIT}", f"{name}.py")]
+        return patterns or [f"*/{INIT}"]
+
+    def is_expected(self, path: Path) -> bool:
+        """Whether a file fits a pattern. Its path is from the top of the submission."""
+        is_in_rules = any(part.removesuffix(".py") in self.rules_modules for part in path.parts)
+        return not is_in_rules and any(matches(path, pattern) for pattern in self.patterns)
+
+    def starts_at_top(self, path: Path) -> bool:
+        """Whether a pattern is the whole of a file's path, so that no other folder is around it."""
+        whole = [each for each in self.patterns if each.count("/") == len(path.parts) - 1]
+        return any(matches(path, pattern) for pattern in whole)
+
+
+def entry_pattern(text: str) -> str:
+    """Tidy what a user gave as an entry. A package's folder stands for its `__init__.py`."""
+    path = PurePosixPath(text.strip().replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or "**" in text:
+        raise SpecError(
+            f"An entry is a path within a submission, such as {PACKAGE}/{INIT}, and not {text!r}."
+        )
+    if not path.parts:
+        return ""
+    return str(path if path.suffix else path / INIT)

@@ -29,7 +29,7 @@ def load_agent_class(path: Path) -> type[Agent]:
 
 def load_from_root(root: Path, entry: str, adapter: str = "") -> type[Agent]:
     """Load the agent of a snapshot. The paths of its entry and any adapter start at `root`."""
-    global _submission  # noqa: PLW0603
+    global _submission
     root = root.absolute()
     path = root / entry
     if path.parent == root and not adapter:

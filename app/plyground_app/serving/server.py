@@ -7,6 +7,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.transport.tokens import admin_token_path, keep_secret
 from plyground_agents.transport.wire import DEFAULT_PORT
 from plyground_app.hosting import referees
@@ -21,17 +22,16 @@ from plyground_app.marking.roster import read_roster, with_submitted_ids
 from plyground_app.marking.team_roster import check_same_ids
 from plyground_app.reading.sources import open_database
 from plyground_app.serving.planned import start_once
+from plyground_app.serving.settings import ServeSettings
 from plyground_app.serving.uploads import (
     check_names_are_free,
     close_earlier_ladder,
     for_uploads,
     taking_uploads,
+    without_uploads,
 )
-from plyground_app.tournaments.plan import Plan, plan_of
-from plyground_app.serving.settings import ServeSettings
 from plyground_app.submissions.finding import entry_rules
-from plyground_agents.bundles.entry_rules import EntryRules
-from plyground_common.errors import Refusal
+from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_games import load_game
 from plyground_server.host import Host, open_host
 from plyground_server.identity import Pseudonyms
@@ -65,10 +65,7 @@ async def serve(
             pass
     pages_config = config_for(hosting) if hosting.web is not False else None
     teams, plan = hosting.part(TeamSettings), None
-    if teams.uploads:
-        settings = for_uploads(settings)
-    elif settings.adapter:
-        raise Refusal("--adapter is for uploads. Add --uploads, or write AGENT:adapter=FILE.")
+    settings = for_uploads(settings) if teams.uploads else without_uploads(settings)
     roster = read_roster(teams.roster, ()) if teams.roster else {}
     if settings.describes_tournament:
         plan = plan_of(settings.with_default_openness(), db=hosting.db)

@@ -12,8 +12,8 @@ from plyground_agents.spec.kinds import RemoteSpec
 from plyground_app.hosting.confinement import Confinement
 from plyground_app.serving.examining import open_examiner
 from plyground_app.serving.planned import is_planned
-from plyground_app.tournaments.plan import Plan
 from plyground_app.serving.settings import ServeSettings
+from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import listed
 from plyground_games import load_game
@@ -41,6 +41,12 @@ def for_uploads(settings: ServeSettings) -> ServeSettings:
     return replace(
         settings, **defaults, given={**dict.fromkeys(defaults, Path()), **settings.given}
     )
+
+
+def without_uploads(settings: ServeSettings) -> ServeSettings:
+    if settings.adapter:
+        raise Refusal("--adapter is for uploads. Add --uploads, or write AGENT:adapter=FILE.")
+    return settings
 
 
 async def check_names_are_free(host: Host, plan: Plan) -> None:

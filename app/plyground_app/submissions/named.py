@@ -8,13 +8,18 @@ from pathlib import Path
 from plyground_agents.bundles.adapter_files import read_adapter
 from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.spec.kinds import AgentSpec, LocalSpec, lasting_folder
-from plyground_agents.spec.parsing import as_name, existing_path, parse_agent, parse_bundle, parse_file
-from plyground_app.submissions.archives import archive_stem
-from plyground_app.submissions.finding import find_entry, importable
-from plyground_app.submissions.unpacking import Unpacker
+from plyground_agents.spec.parsing import (
+    as_name,
+    existing_path,
+    parse_agent,
+    parse_bundle,
+    parse_file,
+)
+from plyground_app.submissions.archives import Member, archive_stem
 from plyground_app.submissions.exports import Upload
 from plyground_app.submissions.file_names import ParsedName
-from plyground_app.submissions.archives import Member
+from plyground_app.submissions.finding import find_entry, importable
+from plyground_app.submissions.unpacking import Unpacker
 from plyground_common.errors import SpecError
 
 _WITH_OPTIONS = re.compile(r"(?s)(.+?):((?:adapter|entry)=.*)")

@@ -18,8 +18,8 @@ from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
 from plyground_app.submissions.finding import entry_rules
-from plyground_app.submissions.named import read_agent
 from plyground_app.submissions.intake import Student, unpack_submissions
+from plyground_app.submissions.named import read_agent
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.seeding import EarlierTournament, read_earlier
 from plyground_app.tournaments.settings import ComparisonSettings, PlanSettings, RunSettings

@@ -16,6 +16,9 @@ from plyground_server.identity import checked_name
 from plyground_server.records import RankBy, ScheduleKind
 
 DEFAULT_MOVE_SECONDS = 10.0
+# With only a limit on CPU, the match time is this many times the limit, and these seconds more.
+_WALL_TIME_FACTOR, _WALL_TIME_SLACK = 2, 10.0
+_LONGEST_SECONDS = 86_400
 _LADDER_ROUNDS = 20
 _LEAST_MEMORY = 16 * 2**20
 _MOST_PROCESSES = 20_000
@@ -23,7 +26,9 @@ _MOST_PROCESSES = 20_000
 
 def _duration(default: float | None, help: str, **details: Any) -> Any:
     lowest = {"ge": 0} if default == 0 else {"gt": 0}
-    return setting(default, help, "TIME", parse=parse_duration, le=86_400, **lowest, **details)
+    return setting(
+        default, help, "TIME", parse=parse_duration, le=_LONGEST_SECONDS, **lowest, **details
+    )
 
 
 class Limits(Settings):
@@ -34,10 +39,14 @@ class Limits(Settings):
     move_time: float | None = _duration(
         None,
         "The time for each move, like 100ms or 2s.",
-        shown_default="10s, if no match time",
+        shown_default="10s, if no match or CPU time",
         is_basic=True,
     )
-    match_time: float | None = _duration(None, "For all of an agent's moves in a match.")
+    match_time: float | None = _duration(
+        None,
+        "For all of an agent's moves in a match.",
+        shown_default="with only a CPU time, twice that and 10s",
+    )
     increment: float = _duration(0.0, "Added to the match time after each move.")
     startup_time: float = _duration(30.0, "To start and say ready.", shown_default="30s")
     cpu_time: float | None = _duration(None, "For one match, over all of an agent's processes.")
@@ -58,6 +67,15 @@ class Limits(Settings):
             )
         if self.increment and self.match_time is None:
             raise Refusal("An increment is added to a match time, so give one of those too.")
+
+    def with_a_clock(self) -> Self:
+        """Add a default wall clock, which also ends an agent that sleeps or whose CPU is unseen."""
+        if self.move_time or self.match_time:
+            return self
+        if not self.cpu_time:
+            return replace(self, move_time=DEFAULT_MOVE_SECONDS)
+        match_time = _WALL_TIME_FACTOR * self.cpu_time + _WALL_TIME_SLACK
+        return replace(self, match_time=min(match_time, _LONGEST_SECONDS))
 
     @property
     def clock(self) -> Clock:
@@ -100,7 +118,7 @@ class TournamentSettings(Limits):
     name: str = setting("", "A title for the tournament.", "TEXT")
     game: str = setting(
         REQUIRED,
-        "Such as connect4, coins:n=9 or rules.py. See `plyground games`.",
+        "Such as connect4, coins:n=9, rules.py or a folder. See `plyground games`.",
         "GAME",
         flags=("--game", "-g"),
         is_basic=True,
@@ -159,8 +177,7 @@ class TournamentSettings(Limits):
             )
         if not ("opening_plies" in settings.given or has_secrets or settings.openings):
             settings = replace(settings, opening_plies=game.opening_plies)
-        if settings.move_time is None and settings.match_time is None:
-            settings = replace(settings, move_time=DEFAULT_MOVE_SECONDS)
+        settings = settings.with_a_clock()
         if settings.rank_by is None:
             rank_by = RankBy.ELO if game.traits.zero_sum else RankBy.UTILITY
             settings = replace(settings, rank_by=rank_by)

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,16 +18,18 @@ from plyground_games import SpecError
 
 # An agent's hidden files are never stored, so no file of a student's can take this place.
 STORED_PATH = ".plyground/adapter.py"
-LABEL_MARK = "+adapter-"
+_LABEL_MARK = "+adapter-"
 
 
 @dataclass(frozen=True)
 class Adapter:
+    path: Path
     source: bytes
     games: tuple[str, ...]
     declared_max_seats: int | None
     # The dotted names that it imports from a submission. Empty if it calls `import_submission`.
     imports: tuple[str, ...]
+    finds_any_name: bool  # Whether it calls `import_submission`.
     attributes: tuple[str, ...]  # Each NAME in `import_submission().NAME`.
 
     @property
@@ -37,13 +40,25 @@ class Adapter:
     @property
     def label(self) -> str:
         """What it adds to a version's label. The hash of the student's code stays as it was."""
-        return LABEL_MARK + hashlib.sha256(self.source).hexdigest()[:8]
+        return _LABEL_MARK + hashlib.sha256(self.source).hexdigest()[:8]
 
     def added_to(self, snapshot: bytes) -> bytes:
         packed = io.BytesIO(snapshot)
         with zipfile.ZipFile(packed, "a") as archive:
             archive.writestr(zipfile.ZipInfo(STORED_PATH), self.source)
         return packed.getvalue()
+
+
+def adapter_in(label: str) -> str:
+    """Return the part of a version's label that an adapter added. Empty if it has none."""
+    found = re.search(rf"{re.escape(_LABEL_MARK)}\w+", label)
+    return found[0] if found else ""
+
+
+def stored_adapter(snapshot: bytes) -> bytes | None:
+    """Return the source of the adapter that a snapshot holds, if it holds one."""
+    with zipfile.ZipFile(io.BytesIO(snapshot)) as archive:
+        return archive.read(STORED_PATH) if STORED_PATH in archive.namelist() else None
 
 
 def read_adapter(path: Path, rules_modules: Collection[str] = ()) -> Adapter:
@@ -70,10 +85,12 @@ def read_adapter(path: Path, rules_modules: Collection[str] = ()) -> Adapter:
         if isinstance(node, ast.Attribute) and _calls_import_submission(node.value)
     ]
     return Adapter(
+        path,
         path.read_bytes(),
         declared_games(path),
         declared_max_seats(path),
         imports=() if finds_any_name else tuple(own),
+        finds_any_name=finds_any_name,
         attributes=tuple(attributes),
     )
 

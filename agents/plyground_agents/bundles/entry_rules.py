@@ -15,6 +15,15 @@ class EntryRules:
     adapter: Adapter | None = None
     rules_modules: tuple[str, ...] = ()  # The game's own modules, which students may have copied.
 
+    def __post_init__(self) -> None:
+        adapter = self.adapter
+        if adapter and not (adapter.imports or adapter.finds_any_name or self.entry):
+            raise SpecError(
+                f"The adapter {adapter.path} imports nothing from a submission. Write a line like "
+                "`from agent import Agent as Student`, or call import_submission(). If the game's "
+                "folder holds the starter code that it imports, move that out."
+            )
+
     @property
     def patterns(self) -> list[str]:
         """How the path of an entry file is expected to end."""

@@ -24,12 +24,6 @@ def has_choose(path: Path) -> bool:
     return False
 
 
-def defines_game(path: Path) -> bool:
-    """Whether the file defines a subclass of `Game`, and no agent."""
-    bases = [base for cls in classes_in(path) for base in cls.bases]
-    return any(last_name(base) == "Game" for base in bases) and not has_choose(path)
-
-
 def declared_games(path: Path) -> tuple[str, ...]:
     """Read a literal `games = [...]` from a class that defines `choose`."""
     agents = [cls for cls in classes_in(path) if any(map(is_choose, cls.body))]

@@ -16,6 +16,7 @@ from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.seeding import seed_generators
 from plyground_common.errors import PlygroundError
 from plyground_games import Mover
+from plyground_games.catalogue import share_rules
 
 
 class OtherRevision(PlygroundError):
@@ -29,7 +30,7 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
     sys.argv = rest[:1]  # As if the user's file had been run by itself.
     seed_generators(0)
     if game:
-        rules_of(game)
+        share_rules(rules_of(game))
     gc.freeze()  # Or the collector would scan the SDK on the agent's clock, and again at exit.
     if kind == "built-in":
         yield _built_in(game, *rest)

@@ -1,14 +1,13 @@
 """Sorts what a user named for `check` into a tournament's file, a game, submissions and agents."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from plyground_agents.bundles.folders import MANIFEST
-from plyground_agents.bundles.python_source import defines_game
 from plyground_app.checking.settings import CheckSettings
+from plyground_app.inputs.game_files import names_rules
 from plyground_app.submissions.intake import is_export
 from plyground_common.errors import SpecError
 
@@ -18,7 +17,7 @@ def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSetting
     toml = next(filter(_is_tournament_file, names), None)
     names = [name for name in names if name != toml]
     values = {"rounds": CheckSettings.rounds, **given}  # A file's rounds are for its tournament.
-    if len(names) == 1 and not (toml or values.get("game")) and _is_game_file(names[0]):
+    if len(names) == 1 and not (toml or values.get("game")) and names_rules(names[0]):
         values["game"] = names.pop()
     file = Path(toml) if toml else None
     if names or values.get("submissions"):  # They take the place of the file's.
@@ -45,8 +44,3 @@ def _is_export(name: str) -> bool:
 def _is_tournament_file(name: str) -> bool:
     has_kind = ":" in name[2:]  # Such as cmd:, but not a Windows drive.
     return name.lower().endswith(".toml") and Path(name).name != MANIFEST and not has_kind
-
-
-def _is_game_file(name: str) -> bool:
-    without_parameters = re.sub(r"(?<=\.py):.*", "", name)
-    return defines_game(Path(without_parameters))

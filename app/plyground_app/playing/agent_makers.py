@@ -11,6 +11,7 @@ from plyground_agents.failures import describe_failure
 from plyground_agents.spec.kinds import BuiltInSpec, CommandSpec, LocalSpec
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_games import Game, SpecError
+from plyground_games.catalogue import share_rules
 
 
 def starts_processes(spec: LocalSpec, options: SandboxSettings) -> bool:
@@ -31,6 +32,7 @@ def agent_maker(
         from plyground_app.playing.sandboxing import sandboxed
 
         return sandboxed(spec, options, game)
+    share_rules(game)
     return contextlib.nullcontext(_load(spec))
 
 

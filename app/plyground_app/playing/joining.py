@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from plyground_agents import connect
 from plyground_agents.spec.kinds import CommandSpec, LocalSpec
-from plyground_agents.spec.parsing import parse_agent
 from plyground_agents.transport.registering import register
 from plyground_agents.transport.wire import Address
 from plyground_app.entering.signing_in import token_to_play_with
@@ -16,6 +15,7 @@ from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.inputs.game_files import open_game
 from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.join_settings import JoinSettings
+from plyground_app.submissions.named import read_agent
 from plyground_common.errors import SpecError
 
 
@@ -28,7 +28,7 @@ class GrpcProgram(NamedTuple):
 
 
 def local_agent(text: str) -> LocalSpec:
-    spec = parse_agent(text)
+    spec = read_agent(text)
     if not isinstance(spec, LocalSpec):
         raise SpecError(f"{text} works only in `run` and `serve`. Name code or a built-in agent.")
     return spec
@@ -37,7 +37,8 @@ def local_agent(text: str) -> LocalSpec:
 def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> GrpcProgram | None:
     """Register an agent and play until interrupted. Return a `cmd:` program without starting it."""
     code = settings.read_join_code()
-    games = [open_game(game).name for game in settings.games]
+    rules = list(map(open_game, settings.games))
+    games = [game.name for game in rules]
     address, version = settings.address, spec.snapshot().label
     if address.tls_ca:  # The working directory changes if the agent is a folder.
         address = replace(address, tls_ca=Path(address.tls_ca).absolute())
@@ -51,7 +52,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
         token = register(address, spec.name, code, held)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))
-    with agent_maker(spec, sandbox) as make_agent:
+    with agent_maker(spec, sandbox, rules[0] if len(rules) == 1 else None) as make_agent:
         connect(
             make_agent,
             name=spec.name,

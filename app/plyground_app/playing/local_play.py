@@ -16,6 +16,7 @@ from plyground_app.inputs.game_inference import infer_game
 from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.human_match import PERSON, HumanMatch, ask_agent, start_agent
 from plyground_app.starters.agent import rival_for
+from plyground_app.submissions.named import read_agent
 from plyground_common.errors import unknown
 from plyground_games import Game, Mover, SpecError, load_game
 from plyground_games.move_lists import positions_along
@@ -74,7 +75,7 @@ def choose_game_and_opponent(
     game_name: str | None, agent_name: str | None
 ) -> tuple[Game[Any], BuiltInSpec | PythonSpec]:
     """If only one of the two is named, choose the other to suit it."""
-    agents = [parse_agent(agent_name)] if agent_name else []
+    agents = [read_agent(agent_name)] if agent_name else []
     game = open_game(game_name) if game_name else load_game(infer_game(agents) or _DEFAULT_GAME)
     spec = agents[0] if agents else parse_agent(rival_for(game) or "random")
     if not isinstance(spec, BuiltInSpec | PythonSpec):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import takewhile
 
 from plyground_agents.spec.kinds import LocalSpec
-from plyground_agents.spec.parsing import parse_agent
 from plyground_app.hosting.confinement import UNCONFINED, Confinement, trust_for_stored_code
 from plyground_app.hosting.entrants import install
 from plyground_app.hosting.referees import scratch_host
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.reading.sources import open_database
+from plyground_app.submissions.named import read_agent
 from plyground_common.errors import HostError, Refusal
 from plyground_games.outcomes import Void
 from plyground_server.identity import Program, Version
@@ -95,7 +95,7 @@ def describe_difference(stored: Match, again: Match) -> str:
 def _new_code(texts: Sequence[str], seated: list[Version]) -> dict[Version, LocalSpec]:
     """The code that replaces each seated version, where any was given."""
     specs = {}
-    for spec in map(parse_agent, texts):
+    for spec in map(read_agent, texts):
         fitting = [version for version in seated if version.agent == spec.name]
         if not fitting or not isinstance(spec, LocalSpec):
             names = " or ".join(dict.fromkeys(version.agent for version in seated))

@@ -26,6 +26,7 @@ from plyground_app.hosting.settings import EntrySettings
 from plyground_app.submissions.archives import archive_stem
 from plyground_common.errors import SpecError
 from plyground_games import Game
+from plyground_games.catalogue import rules_modules
 
 __all__ = ["AmbiguousEntry", "EntryRules"]
 
@@ -45,10 +46,11 @@ class FoundAgent(NamedTuple):
 
 def entry_rules(settings: EntrySettings, game: Game[Any] | None) -> EntryRules:
     """Read the adapter, if there is one, and check the entry."""
-    modules = ("referee",) if game else ()
+    modules = rules_modules(game) if game else set()
     path = settings.path("adapter")
     adapter = read_adapter(path, modules) if path else None
-    return EntryRules(entry_pattern(settings.entry or ""), adapter, modules)
+    copied = sorted(modules - {"game"})  # That is the instructor's own file, which nobody copies.
+    return EntryRules(entry_pattern(settings.entry or ""), adapter, tuple(copied))
 
 
 def find_agent(

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
+from plyground_agents.bundles.adapter_files import adapter_in
+from plyground_agents.spec.kinds import PythonSpec
 from plyground_app.events import Notice
 from plyground_app.hosting.settings import IsolationSettings
 from plyground_app.marking.margins import default_rounds
@@ -69,6 +71,8 @@ def _check_options(session: Session, plan: Plan, row: TournamentRow, *, was_name
         )
     # An option that was merely forgotten must not change marks, or run code unconfined.
     forgotten = sorted(classes.options_of(session, row.id) - _options_of(plan.isolation))
+    if _stored_adapter(session, row.id) and not _adapter_of(plan):
+        forgotten.append("--adapter")
     if forgotten and not plan.field_from:  # Stored versions keep their options.
         raise Refusal(
             f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
@@ -153,8 +157,13 @@ class _Changes:
             for name in self._returning
             if name in self._students and hashes[name] != history[name][-1]
         ]
-        self._enrolled = {submission.student for submission in classes.submissions_of(session, id)}
-        self._missing = sorted(self._enrolled - {s.student for s in plan.submissions})
+        self._has_new_adapter = _stored_adapter(session, id) != _adapter_of(plan)
+        self._enrolled = classes.submissions_of(session, id)
+        # A submission takes its team's name once teams are given, and is not missing for that.
+        named = {id for s in plan.submissions for id in (s.student, *s.student_ids)}
+        self._missing = sorted(
+            s.student for s in self._enrolled if named.isdisjoint((s.student, *s.student_ids))
+        )
 
     def refuse_if_in_doubt(self) -> None:
         id, new = self._id, self._students.intersection(self._new)
@@ -181,11 +190,27 @@ class _Changes:
     def notices(self) -> Iterator[Notice]:
         yield Notice(f"This run goes on with tournament {self._id}, and plays only what is new.")
         yield Notice(f"New code from {_listed(self._new)}." if self._new else "No code is new.")
+        if self._has_new_adapter and self._students:
+            yield Notice("The adapter has changed, so every submission plays with the new one.")
         if self._returning:
             yield Notice(f"Code from an earlier run counts again for {_listed(self._returning)}.")
         if self._missing:
             missing = f"no longer in the submissions, and so not marked: {_listed(self._missing)}."
             yield Notice(missing, is_warning=True)
+
+
+def _adapter_of(plan: Plan) -> str:
+    """The part of a label that names the adapter of the plan's submissions. Empty if none."""
+    adapters = (agent.adapter for agent in plan.submitted if isinstance(agent, PythonSpec))
+    return next((adapter.label for adapter in adapters if adapter), "")
+
+
+def _stored_adapter(session: Session, id: int) -> str:
+    """The same as `_adapter_of`, for the submissions that play in a tournament now."""
+    students = {submission.student for submission in classes.submissions_of(session, id)}
+    active = (entry.version for entry in tournaments.entries(session, id) if not entry.retired)
+    labels = (adapter_in(version.label) for version in active if version.agent in students)
+    return next(filter(None, labels), "")
 
 
 def _options_of(isolation: IsolationSettings) -> set[str]:

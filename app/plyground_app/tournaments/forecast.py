@@ -28,6 +28,7 @@ class StudentListing:
     entry: str | None
     refusal: str | None
     notes: tuple[str, ...]
+    members: dict[str, str]  # For a team, its students' names by id.
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,9 @@ def _steps(plan: Plan) -> list[int]:
 def _listing(student: Student) -> StudentListing:
     s = student.submission
     entry, refusal = s.entry or None, s.problem or None
-    return StudentListing(s.student, s.name, s.is_late, student.files, entry, refusal, s.notes)
+    return StudentListing(
+        s.student, s.name, s.is_late, student.files, entry, refusal, s.notes, s.members
+    )
 
 
 def _cells(student: StudentListing) -> list[str | None]:

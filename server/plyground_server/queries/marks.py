@@ -1,5 +1,6 @@
 """What each agent's marked version has done: against the references, if there are any."""
 
+import functools
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,12 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_games import Mover
+from plyground_games.clock import Clock
 from plyground_games.outcomes import Reason
 from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version, shown_names
 from plyground_server.queries.tournaments import read_tournament
 from plyground_server.records import Submission
 from plyground_server.schedule.groups import reference_lineups
+from plyground_server.settings import Limits, TournamentSettings
 from plyground_server.store import sheets, tournaments
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
 from plyground_server.store.pseudonyms import is_student
@@ -39,7 +42,7 @@ class StudentResults:
     matches: int = 0
     meetings: list[Meeting] = field(default_factory=list)  # In the order of their rounds.
     forfeits: Counter[Reason] = field(default_factory=Counter)
-    slowest_move: float | None = None  # In seconds. A move that timed out does not count.
+    slowest_move: float | None = None  # In seconds. One that timed out counts as the time allowed.
     cpu_seconds: float | None = None  # The most in one match.
     peak_memory: int | None = None
 
@@ -82,18 +85,19 @@ class MarkedTournament:
                 results.pseudonym = self._pseudonyms[results.version.agent]
                 by_version[results.version.id] = results
 
+        limits = TournamentSettings.from_stored(self.tournament.settings)
         query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
         query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
         for row in self._session.scalars(query):
             for seat, id in zip(ALL_SEATS, row.lineup, strict=False):
                 rivals = tuple(member for member in row.members if member != id)
                 if id in by_version and (rivals in self._lineups or not self._references):
-                    _add_match(by_version[id], row, seat, self._opponents)
+                    _add_match(by_version[id], row, seat, self._opponents, limits)
         return everyone
 
 
 def _add_match(
-    results: StudentResults, row: MatchRow, seat: Mover, opponents: dict[int, str]
+    results: StudentResults, row: MatchRow, seat: Mover, opponents: dict[int, str], limits: Limits
 ) -> None:
     outcome = row.outcome()
     own, utility = outcome.seats[seat], outcome.counted_utilities[seat]
@@ -109,6 +113,9 @@ def _add_match(
         results.forfeits[outcome.seats[seat].reason] += 1
     times = [seconds for _, mover, seconds, _ in row.moves[row.opening_plies :] if mover == seat]
     cpu, memory = row.seats[seat].cpu_seconds, row.seats[seat].peak_memory
+    is_over_cpu = limits.cpu_time and (cpu or 0) > limits.cpu_time
+    if own.reason is Reason.TIMEOUT and not is_over_cpu:
+        times.append(functools.reduce(Clock.after_move, times, limits.clock).allowance)
     results.slowest_move = _most(results.slowest_move, *times)
     results.cpu_seconds = _most(results.cpu_seconds, cpu)
     results.peak_memory = max(results.peak_memory or 0, memory or 0) or None

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-from plyground_games import Game, Move, Mover
+from plyground_games import Game, JudgedGame, Move, Mover
 from plyground_games.position import moves_of
+
+# Who made a move, and its text. The mover is None in a game with hidden information.
+SeenMove = tuple[Mover | None, str]
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,14 @@ class Turn:
     number: int  # Counts all seats' turns, from 1. Seats that move at once share a turn.
     view: str
     state: str
-    move_texts: Sequence[str]
+    move_texts: Sequence[str]  # Empty in a `JudgedGame`.
     history: Sequence[str]  # Every move so far that this seat may see, as text.
     seed: int
     deadline: float  # A time on the `time.monotonic` clock.
     match_time_left: float | None = None  # Seconds on the match clock, if there is one.
     increment: float = 0.0
     cpu_time_left: float | None = None  # Seconds for the rest of the match, if it is limited.
+    new_moves: Sequence[SeenMove] = ()  # Those that the agent has not yet been told of.
     report: Report | None = field(default=None, init=False)  # For the agent to set.
 
     @property
@@ -63,6 +67,8 @@ class Turn:
 
     def text_of(self, choice: Move) -> str:
         """Return the text to send for an agent's choice. The referee rejects an illegal one."""
+        if isinstance(self.game, JudgedGame):
+            return self.game.text_of(choice)
         if self.game and self.state and not (type(choice) is str and choice in self.move_texts):
             for move in self._own_moves():  # Not `moves`, which the agent may have changed.
                 if move == choice:
@@ -94,6 +100,7 @@ class Ending:
     utility: float = 0.0
     place: int = 0  # From 1, or 0 if the match was void.
     history: Sequence[str] = ()
+    new_moves: Sequence[SeenMove] = field(default=(), compare=False, repr=False)  # As in a `Turn`.
 
 
 class Resign(Exception):
@@ -112,6 +119,13 @@ class Agent(ABC):
     @abstractmethod
     def choose(self, turn: Turn) -> Move:
         """Return one of `turn.moves`, or a move's text."""
+
+    def on_move_played(self, seat: Any, move: Any) -> None:  # noqa: B027
+        """Learn of each move in order, the agent's own included, before the next `choose` or `end`.
+
+        `seat` is a `Mover`, or None in a game with hidden information. `move` is the move's text,
+        or in a `JudgedGame`, what its `parse` gives.
+        """
 
     def end(self, ending: Ending) -> None:  # noqa: B027
         """Learn the match's result. Skipped if the process was killed for breaking a limit."""

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from plyground_agents.agent import Agent, Ending, Report, Turn
-from plyground_games import Game, Mover, SpecError, load_game
-from plyground_games.outcomes import Outcome
+from plyground_agents.agent import Agent, Ending, Report, SeenMove, Turn
+from plyground_games import Game, JudgedGame, Mover, SpecError, load_game
+from plyground_games.outcomes import Outcome, PlayedMove
 from plyground_sandbox.environment import LAUNCHED_VARIABLE
 
 LONGEST_TEXT = 4000  # Of a move or a traceback. The referee keeps no more.
@@ -33,6 +33,7 @@ def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
 
     This process's CPU time since `cpu_at_start` is first subtracted from `turn.cpu_time_left`.
     """
+    tell_moves(agent, turn.game, turn.new_moves)
     if turn.cpu_time_left is not None:
         turn.cpu_time_left -= time.process_time() - cpu_at_start
     choice = agent.choose(turn)
@@ -44,6 +45,26 @@ def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
     return move[-LONGEST_TEXT:]
 
 
+def tell_moves(agent: Agent, game: Game[Any] | None, moves: Sequence[SeenMove]) -> None:
+    if type(agent).on_move_played is not Agent.on_move_played:
+        for seat, text in moves:
+            agent.on_move_played(seat, game.parse(text) if isinstance(game, JudgedGame) else text)
+
+
+def tell_ending(agent: Agent, game: Game[Any] | None, ending: Ending) -> None:
+    tell_moves(agent, game, ending.new_moves)
+    agent.end(ending)
+
+
+def moves_since(
+    told: int, game: Game[Any], moves: Sequence[PlayedMove], visible: Sequence[str]
+) -> list[SeenMove]:
+    """Return a seat's `visible` moves after the first `told`, of a match in this process."""
+    if game.traits.hidden_information:
+        return [(None, text) for text in visible[told:]]
+    return [(move.mover, move.text) for move in moves[told:]]
+
+
 def move_timeout(turn: Turn) -> float | None:
     """Return how many seconds to wait for a child process's move before treating it as hung.
 
@@ -53,7 +74,9 @@ def move_timeout(turn: Turn) -> float | None:
     return None if LAUNCHED_VARIABLE in os.environ else max(0, turn.time_left) + _LATE_SECONDS
 
 
-def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
+def ending_for(
+    outcome: Outcome, seat: Mover, history: Sequence[str], new_moves: Sequence[SeenMove] = ()
+) -> Ending:
     own = outcome.seats[seat]
     return Ending(
         result=outcome.ending_for(seat),
@@ -61,6 +84,7 @@ def ending_for(outcome: Outcome, seat: Mover, history: Sequence[str]) -> Ending:
         utility=own.utility,
         place=own.place,
         history=tuple(history),
+        new_moves=new_moves,
     )
 
 

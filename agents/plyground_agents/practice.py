@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_agents.agent import Agent, MatchInfo, Resign, Turn
-from plyground_agents.asking import ending_for
+from plyground_agents.asking import ending_for, moves_since, tell_ending, tell_moves
 from plyground_agents.seating import IN_ITS_CLASS, checked_max_seats, seats_refusal
 from plyground_games import FORFEIT, Game, IllegalMove, Move, Mover, SpecError, load_game
 from plyground_games.game import split_words
@@ -101,9 +101,12 @@ def play_match(
         agents[seat].start(info)
 
     match = UntimedMatch(game, lambda _: rng, opening_moves, forfeit_seed=seed)
+    told = [0] * len(seats)
     while not match.outcome:
-        turn = _next_turn(match, match.mover, seeds[match.mover], move_time)
+        turn = _next_turn(match, match.mover, seeds[match.mover], move_time, told[match.mover])
+        told[turn.seat] = len(turn.history)
         try:
+            tell_moves(agents[turn.seat], game, turn.new_moves)
             choice = agents[turn.seat].choose(turn)
         except Resign:
             match.resign(turn.seat)
@@ -111,7 +114,9 @@ def play_match(
             match.play_text(turn.text_of(choice))
 
     for seat in seats:
-        agents[seat].end(ending_for(match.outcome, seat, match.visible_moves[seat]))
+        visible = match.visible_moves[seat]
+        new_moves = moves_since(told[seat], game, match.moves, visible)
+        tell_ending(agents[seat], game, ending_for(match.outcome, seat, visible, new_moves))
     return PlayedMatch(
         winner=match.outcome.winner,
         reason=match.outcome.reason.value,
@@ -123,7 +128,9 @@ def play_match(
     )
 
 
-def _next_turn(match: UntimedMatch, seat: Mover, seed: int, move_time: float) -> Turn:
+def _next_turn(
+    match: UntimedMatch, seat: Mover, seed: int, move_time: float, told: int = 0
+) -> Turn:
     return Turn(
         game=match.game,
         seat=seat,
@@ -134,6 +141,7 @@ def _next_turn(match: UntimedMatch, seat: Mover, seed: int, move_time: float) ->
         history=tuple(match.visible_moves[seat]),
         seed=seed,
         deadline=time.monotonic() + move_time,
+        new_moves=moves_since(told, match.game, match.moves, match.visible_moves[seat]),
     )
 
 
@@ -141,7 +149,7 @@ def _texts(game: Game[Any], moves: str | Sequence[str]) -> list[str]:
     """Write moves as a match stores them."""
     if not isinstance(moves, str):
         return list(map(str, moves))
-    if FORFEIT in split_words(moves):
+    if game.traits.removes_forfeiters and FORFEIT in split_words(moves):
         return split_words(moves)
     position, texts = game.start(), []
     for move in game.parse_moves(position, moves):

@@ -9,15 +9,11 @@ from collections.abc import Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
-from plyground_games.match import RulesInterrupted, is_running_rules
-
 T = TypeVar("T")
 
 _STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 INTERRUPTED = 130
 _TICK_SECONDS = 0.5
-_RULES_SECONDS = 30  # For one step of a game's rules.
-_RULES_SECONDS_WHEN_STOPPING = 1
 _STUCK_SECONDS_WHEN_STOPPING = 8
 _FORCED_STOP_SECONDS = 3  # A second signal, this long after the first, exits at once.
 
@@ -73,18 +69,14 @@ class _Stopper:
             self.signal = number
             self._loop.call_soon_threadsafe(self._task.cancel)
 
-    def _tick(self, _: int, frame: FrameType | None) -> None:
-        """Interrupt a stuck loop. It counts ticks, so a suspended process does not look stuck."""
+    def _tick(self, *_: object) -> None:
+        """Exit if a stopping loop is stuck. A suspended process misses ticks, so is not."""
         if self._loop.is_closed():
             return
         self._stuck_seconds += _TICK_SECONDS
         if self.signal:
             self._stopping_seconds += _TICK_SECONDS
         self._loop.call_soon_threadsafe(self._note_progress)
-        limit = _RULES_SECONDS_WHEN_STOPPING if self.signal else _RULES_SECONDS
-        if self._stuck_seconds > limit and is_running_rules(frame):
-            self._note_progress()
-            raise RulesInterrupted(f"did not return within {limit} s")
         if min(self._stuck_seconds, self._stopping_seconds) > _STUCK_SECONDS_WHEN_STOPPING:
             _exit_at_once()
 

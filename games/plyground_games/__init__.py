@@ -3,6 +3,7 @@
 from plyground_common.errors import SpecError
 from plyground_games.catalogue import load_game, load_game_file
 from plyground_games.game import Game, IllegalMove
+from plyground_games.judged import JudgedGame
 from plyground_games.position import FORFEIT, Move, Position
 from plyground_games.seats import SEATS, Mover
 from plyground_games.traits import Bounds, Traits
@@ -13,6 +14,7 @@ __all__ = [
     "Bounds",
     "Game",
     "IllegalMove",
+    "JudgedGame",
     "Move",
     "Mover",
     "Position",

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyground_games.game import Game
+from plyground_games.judged import JudgedGame
 from plyground_games.leaks import find_leak
 from plyground_games.own_games import own_traceback
 from plyground_games.position import FORFEIT, Move, movers_of, moves_of
@@ -39,11 +40,12 @@ class Inspection:
 
 
 def inspect_game(game: Game[Any], matches: int = 200) -> Inspection:
+    play = _play_judged if isinstance(game, JudgedGame) else _play
     found, deadline, traits = Inspection(), time.monotonic() + _MAX_SECONDS, game.traits
     while found.matches < matches and time.monotonic() < deadline:
         moves: list[str] = []
         with _noting_flaws(found, moves):
-            _play(game, random.Random(found.matches), moves, found)
+            play(game, random.Random(found.matches), moves, found)
         found.matches, found.plies = found.matches + 1, found.plies + len(moves)
     if not found.flaws and traits.chance and Mover.CHANCE not in found.movers:
         _note(found, "traits", "Its traits say that it has chance, but chance never moved.", [])
@@ -113,6 +115,30 @@ def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspecti
         detail = "play(FORFEIT) must return a new position, in which the game goes on."
         _require(not left.issuperset(chosen) or after not in (None, position), "forfeit", detail)
         position = after
+
+
+def _play_judged(game: Any, rng: random.Random, moves: list[str], found: Inspection) -> None:
+    """With no `propose`, only the start can be checked."""
+    position, seat = game.start(), Mover.FIRST
+    detail = "Two new boards are drawn differently. Give the game a draw(self, board) that works."
+    _require(game.view(position, seat) == game.view(game.start(), seat), "view", detail)
+    while position.mover() is not Mover.NOBODY and game.can_offer_moves:
+        detail = f"It had not ended after its max_moves, {game.max_moves:,}."
+        _require(len(moves) < game.max_moves, "ends", detail)
+        _check_features(game, position)
+        before = game.view(position, seat)
+        _require(isinstance(before, str), "view", "draw() must give text.")
+        moves.append(text := game.random_move(position, position.mover(), rng))
+        _require(";" not in text, "text", f"A move's text may have no semicolon, unlike {text!r}.")
+        after = position.play(text)
+        detail = "Playing on a copy of a board changed the original. Is it kept in a global?"
+        _require(game.view(position, seat) == before, "mutates", detail)
+        game.apply(again := position.board(), game.parse(text))
+        detail = f"Playing {text} twice gave two boards. These rules can have no chance."
+        _require(game.draw(again) == game.view(after, seat), "random", detail)
+        position = after
+    if position.mover() is Mover.NOBODY:
+        _check_end(game, position, set())
 
 
 def _check_position(game: Game[Any], position: Any) -> None:

@@ -43,11 +43,19 @@ class Game(ABC, Generic[P]):
     fixed_fields: ClassVar[tuple[str, ...]] = ()
     # The hash of the source of a game that is not built in. `own_games` sets it.
     rules_hash: ClassVar[str] = ""
+    # Whether `moves()` has every legal move. It has only some of them in a `JudgedGame`.
+    lists_moves: ClassVar[bool] = True
+    move_separator: ClassVar[str] = " "  # Between the moves of a line.
 
     @property
     def compiles(self) -> bool:
         """Whether the engine can compile this game's positions."""
         return False
+
+    @property
+    def can_offer_moves(self) -> bool:
+        """Whether `moves()` and `random_move` work, as built-in agents and random openings need."""
+        return True
 
     @cached_property
     def spec(self) -> str:
@@ -153,6 +161,10 @@ class Game(ABC, Generic[P]):
             return [self.move_text(position, move)]
         return [self.move_text(position, move[seat]) for seat in movers_of(position)]
 
+    def split_moves(self, line: str) -> list[str]:
+        """Split a line whose moves are joined by `move_separator`."""
+        return line.split()
+
     def parse_moves(self, position: P, text: str) -> Iterator[Move]:
         """Yield the moves that a person typed, starting from a position, or raise `IllegalMove`."""
         words = split_words(text)
@@ -172,6 +184,9 @@ class Game(ABC, Generic[P]):
         """Whether a seat whose clock runs out here draws, because its opponent could never win."""
         return False
 
+    def random_move(self, position: P, seat: Mover, rng: random.Random) -> Move:
+        return rng.choice(moves_of(position, seat))
+
     def roll_out(self, position: P, rng: random.Random) -> tuple[tuple[float, ...], int]:
         """Play at random to the end. Return the utilities and the number of moves played."""
         traits = self.traits
@@ -185,8 +200,10 @@ class Game(ABC, Generic[P]):
             elif mover is Mover.SEVERAL:
                 moves = {s: rng.choices(moves_of(position, s))[0] for s in movers_of(position)}
                 position = position.play(traits.joint_move(moves))
-            else:
+            elif self.lists_moves:
                 position = position.play(rng.choices(position.moves())[0])
+            else:
+                position = position.play(self.random_move(position, mover, rng))
         if position.mover() is Mover.NOBODY:
             return position.utilities(), traits.max_moves
         return (traits.draw_utility,) * traits.seats, traits.max_moves

@@ -55,7 +55,7 @@ def positions_along(game: Game[Any], texts: Iterable[str]) -> Iterator[Any]:
 def opening_moves(game: Game[Any], opening: str) -> tuple[list[Move], list[str]]:
     """Return a stored opening's moves, and their texts as the game writes them."""
     position, moves, texts = game.start(), [], []
-    words = iter(opening.split())
+    words = iter(game.split_moves(opening))
     for word in words:
         move = game.read_move(position, word, words)
         moves.append(move)

@@ -180,7 +180,7 @@ class UntimedMatch:
     def _move_for(self, seat: Mover) -> Move:
         if self._traits.removes_forfeiters:
             return FORFEIT
-        return self._forfeit_rng.choice(moves_of(self.position, seat))
+        return self.game.random_move(self.position, seat, self._forfeit_rng)
 
     @cached_property
     def _forfeit_rng(self) -> random.Random:

@@ -7,6 +7,7 @@ import pytest
 from plyground_games import SEATS, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_games.move_lists import opening_moves
 from plyground_games.outcomes import Outcome, Reason, Result, Void
 from plyground_server.audit.matches import replay
@@ -18,7 +19,7 @@ ROOK_TO_MOVE = "7k/8/8/8/8/8/8/KR6 w - - 0 1"
 
 def begun(fen, **options):
     opening = opening_moves(CHESS, f"fen:{fen}".replace(" ", "_"))[0]
-    match = Match(CHESS, lambda: opening, None, Clock(1, math.inf, 0), 9, lambda: 0.0, **options)
+    match = Match(CHESS, MatchRules(CHESS, lambda: opening), Clock(1, math.inf, 0), 9, lambda: 0.0, **options)
     for seat in SEATS:
         match.ready(seat)
     return match

@@ -13,6 +13,7 @@ from plyground_games import Mover
 from plyground_games.clock import Clock
 from plyground_games.dilemma import Dilemma
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_games.outcomes import Reason, Result
 from plyground_games.pig import Pig
 from plyground_server.referee import events
@@ -114,7 +115,7 @@ class PigWithStandIns(Pig):
 def played_for_the_first_seat(seed):
     dice, no_limit = random.Random(1), Clock(math.inf, math.inf, 0)
     game = PigWithStandIns(goal=30, seats=3)
-    match = Match(game, list, lambda _: dice, no_limit, 1, lambda: 0.0, forfeit_seed=seed)
+    match = Match(game, MatchRules(game, list, lambda _: dice, seed), no_limit, 1, lambda: 0.0)
     match.forfeit(Mover.FIRST, Reason.CRASH, "crashed")
     for seat in game.traits.all_seats:
         match.ready(seat)
@@ -142,7 +143,7 @@ class DilemmaWithAWrongRange(Dilemma):
 @pytest.mark.parametrize("is_by_utility", [False, True])
 def test_where_a_forfeit_would_earn_more_than_play_the_rules_are_at_fault(is_by_utility):
     game, no_limit = DilemmaWithAWrongRange(rounds=1), Clock(math.inf, math.inf, 0)
-    match = Match(game, list, None, no_limit, 1, lambda: 0.0, checks_lowest=is_by_utility)
+    match = Match(game, MatchRules(game), no_limit, 1, lambda: 0.0, checks_lowest=is_by_utility)
     for seat in game.traits.all_seats:
         match.ready(seat)
     for seat, move in zip(game.traits.all_seats, "CD", strict=True):

@@ -8,6 +8,7 @@ from plyground_games import SEATS, Mover, load_game
 from plyground_games.clock import Clock
 from plyground_games.faults import RulesFault
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_games.outcomes import Reason, Result, Void
 from support.faulty_rules import Faulty
 
@@ -21,9 +22,7 @@ class Game:
         self.time = 0.0
         rules = load_game(game) if isinstance(game, str) else game
         dice = random.Random(seed)
-        self.match = Match(
-            rules, lambda: opening, lambda _: dice, Clock(*clock), 30, lambda: self.time
-        )
+        self.match = Match(rules, MatchRules(rules, lambda: opening, lambda _: dice), Clock(*clock), 30, lambda: self.time)
 
     def begin(self):
         self.match.ready(FIRST)

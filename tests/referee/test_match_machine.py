@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from plyground_games import Mover, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome, Reason, Void
 from plyground_server.audit.matches import replay
@@ -42,7 +43,7 @@ class AnyEvents(RuleBasedStateMachine):
 
     def new_match(self, clock):
         dice = random.Random(self.seed)
-        return Match(self.game, list, lambda _: dice, clock, STARTUP_SECONDS, lambda: self.now)
+        return Match(self.game, MatchRules(self.game, dice=lambda _: dice), clock, STARTUP_SECONDS, lambda: self.now)
 
     def note(self, decision):
         if not decision:

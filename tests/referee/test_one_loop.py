@@ -9,6 +9,7 @@ from plyground_agents import play_match, turn_after
 from plyground_games import SEATS, IllegalMove, Mover, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_games.outcomes import Reason
 from plyground_games.untimed_match import UntimedMatch
 from support.faulty_rules import Faulty
@@ -17,7 +18,7 @@ from support.faulty_rules import Faulty
 @pytest.mark.parametrize("spec", ["connect4", "pig:goal=20", "centipede", "othello"])
 def test_turn_after_gives_the_turn_that_the_referee_would(spec):
     game, rng = load_game(spec), random.Random(1)
-    match = Match(game, list, lambda _: rng, Clock(math.inf, math.inf, 0), math.inf, lambda: 0.0)
+    match = Match(game, MatchRules(game, dice=lambda _: rng), Clock(math.inf, math.inf, 0), math.inf, lambda: 0.0)
     for seat in SEATS:
         match.ready(seat)
     while match.prompts:

@@ -8,6 +8,7 @@ import pytest
 from plyground_games import SEATS, Mover, load_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
 from plyground_server.schedule.seeds import Seed, Seeding, TournamentSeeds
@@ -64,7 +65,7 @@ def test_no_match_gives_away_a_hidden_deal():
 def goes_at_pig(seeds, fixture, rolls_of):
     """Each go's rolls, when each seat rolls so often and then holds."""
     endless = Clock(math.inf, math.inf, 0)
-    match = Match(seeds.game, list, seeds.dice(fixture), endless, math.inf, lambda: 0.0)
+    match = Match(seeds.game, MatchRules(seeds.game, dice=seeds.dice(fixture)), endless, math.inf, lambda: 0.0)
     for seat in SEATS:
         match.ready(seat)
     goes, seat = [], None

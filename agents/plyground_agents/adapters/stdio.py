@@ -38,7 +38,9 @@ class LineAgent(Agent):
         self._program.ask(lines, ["ready"], START_TIMEOUT)
 
     def choose(self, turn: Turn) -> str:
-        lines = [" ".join(["history", *turn.history])]
+        is_listed = bool(turn.move_texts)  # If not, a move may have spaces.
+        history = (" " if is_listed else "; ").join(turn.history)
+        lines = [f"history {history}".rstrip()]
         lines += [f"view {line}" for line in turn.view.splitlines()]
         lines += [f"state {turn.state}"] if turn.state else []
         if turn.match_time_left is not None:
@@ -48,6 +50,8 @@ class LineAgent(Agent):
         keyword, *words = self._program.ask(lines, ["move", "resign"], move_timeout(turn))
         if keyword == "resign":
             raise Resign
+        if not is_listed:
+            return " ".join(words)
         move, *report_words = words or [""]
         turn.report = _report(report_words) if report_words else None
         return move

@@ -8,7 +8,7 @@ from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import ExpectimaxAgent, MaxnAgent, SearchAgent
 from plyground_agents.search.expectimax import ExpectimaxValue
-from plyground_agents.search.requirements import require_turns
+from plyground_agents.search.requirements import require_whole_tree
 from plyground_agents.search.tree import Observer, Search
 from plyground_games import Game, Mover, Position, SpecError
 
@@ -76,7 +76,7 @@ def default_search(game: Game[Any]) -> str:
 
 def search_agent(text: str | None, game: Game[Any]) -> SearchAgent:
     """The built-in agent that `text` names, or else the default search for the game."""
-    require_turns(game, "This search")
+    require_whole_tree(game, "This search")
     text = text or default_search(game)
     agent, kind = built_in(text), text.partition(":")[0]
     if not isinstance(agent, SearchAgent):

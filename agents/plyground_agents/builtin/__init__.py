@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from plyground_agents.agent import Turn
-from plyground_agents.builtin.base import BuiltIn
+from plyground_agents.builtin.base import NO_RULES, BuiltIn
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.mcts import MctsAgent
 from plyground_agents.builtin.searches import (
@@ -22,7 +22,11 @@ from plyground_games import Move
 @dataclass
 class RandomAgent(BuiltIn):
     def choose(self, turn: Turn) -> Move:
-        return turn.rng.choice(turn.move_texts)
+        if turn.move_texts:
+            return turn.rng.choice(turn.move_texts)
+        if turn.game is None:
+            raise LookupError(NO_RULES)
+        return turn.game.random_move(turn.position, turn.seat, turn.rng)
 
 
 BUILT_IN: dict[str, type[BuiltIn]] = {

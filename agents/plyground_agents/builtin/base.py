@@ -15,7 +15,7 @@ from plyground_games.seats import MAX_SEATS
 if TYPE_CHECKING:
     from plyground_agents.search.models import Model
 
-NO_RULES = "A search needs the game's rules, and they are not installed here."
+NO_RULES = "This agent needs the game's rules, and they are not installed here."
 
 # Every search gets the same number of nodes, so results do not depend on the machine, and
 # better pruning gives stronger play.
@@ -28,7 +28,7 @@ class BuiltIn(Agent):
 
     def refusal(self, game: Game[Any]) -> str | None:
         """The reason why this agent cannot play the game, or None if it can."""
-        return None
+        return None if game.can_offer_moves else "the game lists no moves, and has no `propose`"
 
 
 @dataclass
@@ -53,7 +53,7 @@ class EvaluatingAgent(BuiltIn):
             self.model(game)
         except SpecError as error:
             return str(error).removesuffix(".")
-        return None
+        return super().refusal(game)
 
 
 @lru_cache(maxsize=16)

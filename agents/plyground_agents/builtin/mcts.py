@@ -20,7 +20,9 @@ class MctsAgent(LimitedAgent):
         require_range("exploration", self.exploration, 0, 100)
 
     def refusal(self, game: Game[Any]) -> str | None:
-        return "it needs to see the whole position" if game.traits.hidden_information else None
+        if game.traits.hidden_information:
+            return "it needs to see the whole position"
+        return super().refusal(game)
 
     def choose(self, turn: Turn) -> Move:
         if turn.game is None:

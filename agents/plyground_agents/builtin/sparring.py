@@ -30,6 +30,10 @@ class SparringPartner(Agent):
             raise Resign
         is_spent = time.process_time() - self._cpu_at_start > _SEARCH_SECONDS
         game = turn.game
+        if game and not game.lists_moves:
+            if not game.can_offer_moves:
+                raise Resign
+            return game.random_move(turn.position, turn.seat, turn.rng)
         if is_spent or game is None or self._search.refusal(game) or not has_evaluation(game):
             return turn.rng.choice(turn.moves)
         if game.traits.simultaneous or game.traits.seats > 2:

@@ -6,11 +6,11 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, SeenMove, Turn
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, rules_of, tell_ending
 from plyground_agents.failures import describe_failure
 from plyground_agents.runner import channel, code
 from plyground_agents.runner.channel import Channel
@@ -104,10 +104,16 @@ class _Match:
     def _choose(self, fields: dict[str, Any]) -> dict[str, Any]:
         turn = Turn(game=self._info.game, seat=self._info.seat, **fields)
         turn.move_texts, turn.history = tuple(turn.move_texts), tuple(turn.history)
+        turn.new_moves = _seen_moves(turn.new_moves)
         move = ask_for_move(self._agent, turn, self._cpu_at_start)
         return {"move": move, "report": vars(turn.report) if turn.report else None}
 
     def _end(self, fields: dict[str, Any]) -> dict[str, Any]:
         fields["history"] = tuple(fields["history"])
-        self._agent.end(Ending(**fields))
+        fields["new_moves"] = _seen_moves(fields["new_moves"])
+        tell_ending(self._agent, self._info.game, Ending(**fields))
         return {}
+
+
+def _seen_moves(pairs: Sequence[Any]) -> list[SeenMove]:
+    return [(None if seat is None else Mover(seat), text) for seat, text in pairs]

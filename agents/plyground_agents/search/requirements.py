@@ -3,6 +3,7 @@
 from typing import Any
 
 from plyground_games import Game, SpecError
+from plyground_games.judged import require_listed_moves
 
 
 def seats_refusal(game: Game[Any], max_seats: int = 2) -> str | None:
@@ -24,9 +25,15 @@ def require_turns(game: Game[Any], subject: str) -> None:
         )
 
 
+def require_whole_tree(game: Game[Any], subject: str) -> None:
+    """Refuse a game unless one seat moves at a time, and every legal move is listed."""
+    require_turns(game, subject)
+    require_listed_moves(game, subject)
+
+
 def require_two_in_turn(game: Game[Any], subject: str) -> None:
     """Refuse any game but one of two seats that take turns."""
-    require_turns(game, subject)
+    require_whole_tree(game, subject)
     if game.traits.seats > 2:
         raise SpecError(
             f"{subject} needs a game of two seats, and {game} has {game.traits.seats}. "

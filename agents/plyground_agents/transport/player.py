@@ -4,20 +4,22 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
-from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, ending_for, rules_of
+from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, SeenMove, Turn
+from plyground_agents.asking import LONGEST_TEXT, ask_for_move, ending_for, rules_of, tell_ending
 from plyground_agents.failures import END_FAILED, describe_failure
-from plyground_games import SpecError, load_game
+from plyground_games import Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome, Reason, SeatOutcome
 from plyground_games.seats import ALL_SEATS
 
 log = logging.getLogger(__name__)
 
 _SEATS = {match_pb2.Seat.Value(f"SEAT_{seat.name}"): seat for seat in ALL_SEATS}
+_MOVERS = _SEATS | {match_pb2.SEAT_UNSPECIFIED: Mover.CHANCE}
 _REASONS = {match_pb2.Reason.Value(f"REASON_{reason.name}"): reason for reason in Reason}
 _TWO_PLACES = {
     match_pb2.RESULT_FIRST_WINS: (1, 2),
@@ -144,9 +146,7 @@ def _answer_once(
 def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     assert match.agent is not None
     info, number = match.info, asked.number
-    match.history[asked.earlier_move_count :] = asked.new_moves[
-        :
-    ]  # A protobuf slice copies faster.
+    new_moves = _catch_up(match, asked)
     turn = Turn(
         game=info.game,
         seat=info.seat,
@@ -159,6 +159,7 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
         deadline=arrived + asked.seconds_left,
         increment=match.increment,
         cpu_time_left=match.cpu_seconds or None,
+        new_moves=new_moves,
     )
     if asked.HasField("match_seconds_left"):
         turn.match_time_left = asked.match_seconds_left
@@ -171,12 +172,20 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
     return answer
 
 
+def _catch_up(match: _Match, event: pb.Turn | pb.MatchEnd) -> list[SeenMove]:
+    """Add an event's moves to the history. Return those that no earlier event had."""
+    known = len(match.history) - event.earlier_move_count  # A reconnection repeats them all.
+    texts = event.new_moves[known:]
+    match.history += texts
+    return list(zip_longest([_MOVERS[mover] for mover in event.new_movers[known:]], texts))
+
+
 def _end(match: _Match, end: pb.MatchEnd) -> None:
     start, info = match.start, match.info
     ending = Ending(result="void", history=tuple(match.history))
     if end.HasField("outcome"):
-        history = (*match.history[: end.earlier_move_count], *end.new_moves)
-        ending = ending_for(_outcome_from(end.outcome), info.seat, history)
+        new_moves = _catch_up(match, end)
+        ending = ending_for(_outcome_from(end.outcome), info.seat, match.history, new_moves)
     others = ", ".join(name for seat, name in enumerate(info.agents) if seat != info.seat)
     has_place = ending.place and len(info.agents) > 2
     result = f"place {ending.place} of {len(info.agents)}" if has_place else ending.result
@@ -184,7 +193,7 @@ def _end(match: _Match, end: pb.MatchEnd) -> None:
     log.info("Match %d against %s: %s.%s", start.match_id, others, result, details)
     try:
         if match.agent:
-            match.agent.end(ending)
+            tell_ending(match.agent, info.game, ending)
     except (Exception, SystemExit) as error:
         log.warning("%s %d.\n%s\n", END_FAILED, start.match_id, describe_failure(error))
 

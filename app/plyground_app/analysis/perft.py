@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_games import Game
+from plyground_games.judged import require_listed_moves
 from plyground_games.perft import perft
 
 
@@ -15,4 +16,5 @@ class Perft:
 
 
 def count_sequences(game: Game[Any], depth: int) -> Perft:
+    require_listed_moves(game, "Counting")
     return Perft(game.spec, depth, perft(game.start(), depth, game.traits.seats))

@@ -12,7 +12,7 @@ from plyground_agents.analysis.problem import require_unfinished
 from plyground_agents.analysis.solution import Solution
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_agents.search.requirements import require_turns
+from plyground_agents.search.requirements import require_whole_tree
 from plyground_app.analysis.problems import position_of, problem_of
 from plyground_app.analysis.settings import PositionSettings
 from plyground_app.events import COMPILING, collect, notify_if_slow
@@ -29,7 +29,7 @@ class BatchSolution(Solution):
 
 def solve(game: Game[Any], settings: PositionSettings) -> Solution:
     """Find a position's value and every best move."""
-    require_turns(game, "This search")
+    require_whole_tree(game, "This search")
     position, solver = position_of(game, settings), _solver(game, settings)
     quicker = "engine:time=10s" if game.compiles else "alphabeta:depth=8"
     with notify_if_slow(f"Still searching. To stop short of the end, try --with {quicker}."):
@@ -40,7 +40,7 @@ def solve_batch(game: Game[Any], path: Path, settings: PositionSettings) -> list
     """Solve the position after each line's moves. Every line is checked before any search."""
     if settings.moves is not None or settings.position is not None:
         raise SpecError("--batch gives the positions, so leave out --moves and --position.")
-    require_turns(game, "This search")
+    require_whole_tree(game, "This search")
     lines = list(_positions_in(path, game))
     if not lines:
         raise SpecError(f"{path} holds no moves. Write one position's moves on each line.")

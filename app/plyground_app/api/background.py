@@ -3,22 +3,13 @@
 import asyncio
 import concurrent.futures
 import contextvars
-import ctypes
-import sys
 import threading
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from plyground_games.match import RulesInterrupted, is_running_rules
-
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-
-
-class _StoppedByUser(RulesInterrupted):
-    def __str__(self) -> str:
-        return "were interrupted"
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
@@ -35,27 +26,18 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
         finally:
             stopped.set_result(None)
 
-    thread = threading.Thread(target=run_loop, name="plyground", daemon=True)
-    thread.start()
+    threading.Thread(target=run_loop, name="plyground", daemon=True).start()
     try:
-        while not _has_happened(stopped):
-            pass
+        _wait_for(stopped)
     except BaseException:
         if not task.done():
             loop.call_soon_threadsafe(task.cancel)
-        while not _has_happened(stopped):
-            _interrupt_rules(thread)
+        _wait_for(stopped)
         raise
     return task.result()
 
 
-def _has_happened(event: concurrent.futures.Future[None]) -> bool:
-    """Wait briefly: on Windows, an endless wait could not be interrupted."""
-    return bool(concurrent.futures.wait([event], _SECONDS_BETWEEN_LOOKS).done)
-
-
-def _interrupt_rules(thread: threading.Thread) -> None:
-    """Rules that never return would keep the event loop from noticing the cancellation."""
-    if thread.ident and is_running_rules(sys._current_frames().get(thread.ident)):
-        ident, error = ctypes.c_ulong(thread.ident), ctypes.py_object(_StoppedByUser)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+def _wait_for(event: concurrent.futures.Future[None]) -> None:
+    """Wait in short steps: on Windows, an endless wait could not be interrupted."""
+    while not event.done():
+        concurrent.futures.wait([event], _SECONDS_BETWEEN_LOOKS)

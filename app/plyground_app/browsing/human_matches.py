@@ -61,6 +61,8 @@ class HumanMatches:
         self, game_spec: str, opponent: str, time: str = "", seat: Seat = "first"
     ) -> PlayState:
         game, agent = load_game(game_spec), opponent
+        if not game.lists_moves:
+            raise Refusal(f"{game} lists no moves to click on. Type them in `plyground play`.")
         if opponent not in BUILT_IN:  # Options are refused: they could ask for any amount of work.
             raise unknown("opponent", opponent, BUILT_IN)
         if time and issubclass(BUILT_IN[opponent], LimitedAgent):

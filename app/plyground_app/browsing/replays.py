@@ -63,9 +63,10 @@ class Replay(Match):
 
 def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
     traits, parameters, frames = Traits(max_moves=0), {}, list[Frame]()
+    lists_moves = True
     with contextlib.suppress(SpecError, IllegalMove):  # The rules may be missing, or have changed.
         game = load_game(match.game)
-        traits, parameters = game.traits, asdict(game)
+        traits, parameters, lists_moves = game.traits, asdict(game), game.lists_moves
         if match.result or not traits.hidden_information:
             frames = [frame_of(game, position) for position in positions_along(game, match.moves)]
     return Replay(
@@ -76,7 +77,7 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         utility_range=(traits.min_utility, traits.max_utility),
         zero_sum=traits.zero_sum,
         has_margins=traits.has_margins,
-        reviewable=len(match.seats) == 2 and not traits.simultaneous,
+        reviewable=len(match.seats) == 2 and not traits.simultaneous and lists_moves,
         clocks=clocks,
     )
 

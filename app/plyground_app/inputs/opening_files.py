@@ -42,7 +42,7 @@ def openings_in(text: str, game: Game[Any], seed: object = None) -> list[str]:
     openings = []
     for offset, entry in _sample(_entries(text, game), seed):
         try:
-            openings.append(_joined(_moves(game, entry)))
+            openings.append(_joined(_moves(game, entry), game.move_separator))
         except (SpecError, IllegalMove) as error:
             if isinstance(error, TextError) and isinstance(entry, PgnGame):
                 raise  # Its offset is the move's, which is more exact than the game's.
@@ -74,6 +74,8 @@ def _sample(entries: Iterator[_Entry], seed: object) -> list[_Entry]:
 def _moves(game: Game[Any], entry: str | PgnGame) -> Iterator[str]:
     if not isinstance(game, Chess):
         assert isinstance(entry, str)
+        if not game.lists_moves:  # Its moves may have braces, and semicolons separate them.
+            return _listed_moves(game, entry.partition("#")[0])
         return _listed_moves(game, _without_comments(entry))
 
     from plyground_app.inputs.chess_openings import POSITION, game_of_position, moves_of_game
@@ -122,11 +124,11 @@ def _is_csv_row(line: str) -> bool:
     return len(cells) > 2 or not cells[0][-1].isspace()
 
 
-def _joined(moves: Iterable[str]) -> str:
+def _joined(moves: Iterable[str], separator: str) -> str:
     """Join the moves, and stop reading them as soon as the opening is too long."""
     opening = ""
     for move in moves:
-        opening = f"{opening} {move}" if opening else move
+        opening = f"{opening}{separator}{move}" if opening else move
         if len(opening) > limits.TEXT_LENGTH:
             raise SpecError(f"an opening's moves may have {limits.TEXT_LENGTH:,} characters.")
     return opening

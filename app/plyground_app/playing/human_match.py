@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from plyground_agents import Agent, MatchInfo
-from plyground_agents.asking import checked_report
+from plyground_agents.asking import checked_report, tell_moves
 from plyground_agents.practice import turn_after
 from plyground_common.errors import Refusal, WrongState
-from plyground_games import Game, Mover
+from plyground_games import Game, IllegalMove, Mover
 from plyground_games.clock import Clock
-from plyground_games.match import Match, Prompt
+from plyground_games.match import Match
+from plyground_games.match_rules import MatchRules, Prompt
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, SearchReport, Void
 
 PERSON = "a person"  # The name that an agent is told.
@@ -35,9 +36,8 @@ class HumanMatch:
         self.seed = secrets.randbits(32)
         no_limit = Clock(math.inf, math.inf, 0)
         dice = random.SystemRandom()
-        self.match = Match(
-            game, list, lambda _: dice, no_limit, math.inf, time.monotonic, forfeit_seed=self.seed
-        )
+        self._rules = MatchRules(game, dice=lambda _: dice, forfeit_seed=self.seed)
+        self.match = Match(game, self._rules, no_limit, math.inf, time.monotonic)
         for seat in game.traits.all_seats:
             self.match.ready(seat)
 
@@ -83,11 +83,19 @@ class HumanMatch:
         if not prompt:
             raise WrongState("The match is over." if self.match.ending else "It is not your turn.")
         if seat is self.person and text not in prompt.legal:
-            raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
+            self._refuse_if_illegal(prompt, text)
         self.match.reply(seat, prompt.number, text, report, time.monotonic())
 
     def resign(self, seat: Mover) -> None:
         self.match.forfeit(seat, Reason.RESIGNED, "resigned")
+
+    def _refuse_if_illegal(self, prompt: Prompt, text: str) -> None:
+        if prompt.legal:
+            raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
+        try:
+            self.game.parse_move(self._rules.position, text)
+        except IllegalMove as error:
+            raise Refusal(str(error)) from None
 
 
 def start_agent(
@@ -107,10 +115,15 @@ def start_agent(
 
 
 def ask_agent(
-    agent: Agent, game: Game[Any], seat: Mover, moves: list[str], seed: int
+    agent: Agent, game: Game[Any], seat: Mover, moves: list[str], seed: int, told: int = 0
 ) -> tuple[str, SearchReport | None]:
-    """Return the text of the agent's move after `moves`, and its report of the search."""
+    """Return the text of the agent's move after `moves`, and its report of the search.
+
+    The agent has been `told` of that many of the moves that its seat sees.
+    """
     turn = turn_after(game, moves, seat=seat, seed=seed ^ seat, move_time=_SUGGESTED_SECONDS)
+    turn.new_moves = turn.new_moves[told:]
+    tell_moves(agent, game, turn.new_moves)
     text = turn.text_of(agent.choose(turn))
     if turn.report is None:
         return text, None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyground_agents import Agent, Ending, Resign
-from plyground_agents.asking import ending_for
+from plyground_agents.asking import ending_for, moves_since, tell_ending
 from plyground_agents.failures import describe_failure
 from plyground_agents.spec.kinds import BuiltInSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent
@@ -31,6 +31,7 @@ class LocalMatch(HumanMatch):
     def __init__(self, game: Game[Any], person: Mover, agent_name: str) -> None:
         super().__init__(game, person, agent_name)
         self._agents: dict[Mover, Agent] = {}
+        self._told = [0] * game.traits.seats  # How many moves each seat's agent knows of.
 
     def start_agents(self, make_agent: Callable[[], Agent]) -> None:
         seats = self.game.traits.all_seats
@@ -43,20 +44,23 @@ class LocalMatch(HumanMatch):
     def let_agent_move(self) -> None:
         seat = self.agents_to_move[0]
         agent = self._agents[seat]
+        told, self._told[seat] = self._told[seat], len(self.match.visible_moves[seat])
         with _reporting_failures_of(self.agent_name):
             try:
-                self.play(seat, *ask_agent(agent, self.game, seat, self.moves, self.seed))
+                self.play(seat, *ask_agent(agent, self.game, seat, self.moves, self.seed, told))
             except Resign:
                 self.resign(seat)
 
     def end_agents(self) -> None:
         for seat, agent in self._agents.items():
-            agent.end(self.ending_for(seat))
+            tell_ending(agent, self.game, self.ending_for(seat))
 
     def ending_for(self, seat: Mover) -> Ending:
         """The finished match from one seat's point of view."""
         assert self.outcome
-        return ending_for(self.outcome, seat, self.match.visible_moves[seat])
+        visible = self.match.visible_moves[seat]
+        new_moves = moves_since(self._told[seat], self.game, self.match.moves, visible)
+        return ending_for(self.outcome, seat, visible, new_moves)
 
     def final_view(self) -> str:
         """The last position, as the person sees it."""

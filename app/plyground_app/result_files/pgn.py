@@ -11,6 +11,7 @@ from plyground_app.result_files.collector import ResultCollector, score_of
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 from plyground_games.adapters.chess import SETUP
+from plyground_games.move_lists import join_moves
 from plyground_games.outcomes import Reason
 from plyground_server.results.matches import Match
 
@@ -101,7 +102,7 @@ def as_pgn(match: Match, names: Mapping[tuple[str, str], str]) -> str:
         "Termination": _TERMINATIONS[match.reason],
         "Reason": match.reason,
     }
-    moves = " ".join(match.moves).replace("}", ")")
+    moves = join_moves(match.moves).replace("}", ")")
     body = f"{{{_MOVES_COMMENT}{moves}}} {result}" if moves else result
     if match.game == "chess" and importlib.util.find_spec("chess"):
         del tags["Variant"]

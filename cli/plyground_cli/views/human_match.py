@@ -7,7 +7,8 @@ from plyground_app.playing.local_play import LocalMatch
 from plyground_cli.output import show
 from plyground_common.errors import Refusal
 from plyground_games import Mover
-from plyground_games.match import Prompt
+from plyground_games.match_rules import Prompt
+from plyground_games.move_lists import join_moves
 
 _WORDS_TO_RESIGN = ("resign", "quit", "exit", "q")
 
@@ -27,7 +28,7 @@ def play_in_terminal(match: LocalMatch) -> None:
         plies_shown = match.plies
 
     show(f"\n{match.final_view()}\n{_verdict(match)} {match.outcome.detail}".rstrip())
-    show(f"Moves: {' '.join(match.moves) or 'none'}")
+    show(f"Moves: {join_moves(match.moves) or 'none'}")
 
 
 def _verdict(match: LocalMatch) -> str:
@@ -46,8 +47,9 @@ def _ask_person(match: LocalMatch, prompt: Prompt) -> None:
     aliases = {
         alias: text for text in prompt.legal for alias in (text.lower(), text.partition(":")[0])
     }
+    choices = f" ({' '.join(prompt.legal)})" if prompt.legal else ""
     while True:
-        print(f"Your move ({' '.join(prompt.legal)}): ", end="", flush=True)
+        print(f"Your move{choices}: ", end="", flush=True)
         line = sys.stdin.readline() if sys.stdin else ""
         typed = line.strip()
         if not line or (typed.lower() in _WORDS_TO_RESIGN and typed not in prompt.legal):

@@ -8,6 +8,7 @@ from plyground_cli.output import PlainFormat, show, show_json
 from plyground_common.errors import unknown
 from plyground_common.wording import brief, megabytes, number, ordinal, quoted
 from plyground_games import Mover
+from plyground_games.move_lists import join_moves
 from plyground_games.position import FORFEIT
 from plyground_server.results.match_steps import steps_of
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
@@ -88,7 +89,7 @@ def _ending(match: Match, logs: Sequence[SeatLog]) -> Iterator[str]:
             place, utility = ordinal(seat.place or 0), number(seat.utility or 0)
             reason = "" if seat.left_at is None else f" ({seat.reason})"
             yield f"{match.name_in(word)} came {place}{reason}, with utility {utility}."
-    yield f"Moves: {' '.join(match.moves) or 'none'}"
+    yield f"Moves: {join_moves(match.moves) or 'none'}"
     for seat, usage in zip(match.seats, match.usage, strict=True):
         yield f"{seat.agent}@{seat.version} used {_describe_usage(usage)}."
     for log in logs:

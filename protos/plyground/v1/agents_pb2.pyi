@@ -575,6 +575,7 @@ class Turn(_message.Message):
     EARLIER_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     MATCH_SECONDS_LEFT_FIELD_NUMBER: _builtins.int
+    NEW_MOVERS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart."""
     number: _builtins.int
@@ -595,12 +596,18 @@ class Turn(_message.Message):
     """Seconds left for the rest of this seat's moves. Default: there is no match clock."""
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The moves to choose from. Never empty."""
+        """The moves to choose from. Default: the game lists none, and its rules judge the reply."""
 
     @_builtins.property
     def new_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The moves that this seat may see, made since its last turn began, its own included.
         On its first turn, and after a reconnection, all of them. Default: none.
+        """
+
+    @_builtins.property
+    def new_movers(self) -> _containers.RepeatedScalarFieldContainer[_match_pb2.Seat.ValueType]:
+        """Who made each of new_moves, with SEAT_UNSPECIFIED for chance. Default: the game hides
+        information. Since 0.2.0.
         """
 
     def __init__(
@@ -616,10 +623,11 @@ class Turn(_message.Message):
         earlier_move_count: _builtins.int = ...,
         seconds_left: _builtins.float = ...,
         match_seconds_left: _builtins.float | None = ...,
+        new_movers: _abc.Iterable[_match_pb2.Seat.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "match_seconds_left", b"match_seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "earlier_move_count", b"earlier_move_count", "legal_moves", b"legal_moves", "match_id", b"match_id", "match_seconds_left", b"match_seconds_left", "new_moves", b"new_moves", "number", b"number", "seat", b"seat", "seconds_left", b"seconds_left", "state", b"state", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left", "earlier_move_count", b"earlier_move_count", "legal_moves", b"legal_moves", "match_id", b"match_id", "match_seconds_left", b"match_seconds_left", "new_movers", b"new_movers", "new_moves", b"new_moves", "number", b"number", "seat", b"seat", "seconds_left", b"seconds_left", "state", b"state", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__match_seconds_left: _TypeAlias = _typing.Literal["match_seconds_left"]  # noqa: Y015
     _WhichOneofArgType__match_seconds_left: _TypeAlias = _typing.Literal["_match_seconds_left", b"_match_seconds_left"]  # noqa: Y015
@@ -642,7 +650,9 @@ class Reply(_message.Message):
     turn: _builtins.int
     """The Turn's number. Required."""
     move: _builtins.str
-    """One of the Turn's legal_moves, exactly. Anything else loses the match."""
+    """One of the Turn's legal_moves, exactly; or if it has none, any move that the rules accept.
+    Anything else loses the match.
+    """
     @_builtins.property
     def report(self) -> _match_pb2.SearchReport:
         """How the move was found. Default: not reported."""
@@ -772,6 +782,7 @@ class MatchEnd(_message.Message):
     NEW_MOVES_FIELD_NUMBER: _builtins.int
     EARLIER_MOVE_COUNT_FIELD_NUMBER: _builtins.int
     PRIVATE_DETAIL_FIELD_NUMBER: _builtins.int
+    NEW_MOVERS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart."""
     earlier_move_count: _builtins.int
@@ -788,6 +799,10 @@ class MatchEnd(_message.Message):
     def new_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The visible moves that no Turn has carried. Default: none."""
 
+    @_builtins.property
+    def new_movers(self) -> _containers.RepeatedScalarFieldContainer[_match_pb2.Seat.ValueType]:
+        """Who made each of new_moves, as in a Turn. Since 0.2.0."""
+
     def __init__(
         self,
         *,
@@ -796,10 +811,11 @@ class MatchEnd(_message.Message):
         new_moves: _abc.Iterable[_builtins.str] | None = ...,
         earlier_move_count: _builtins.int = ...,
         private_detail: _builtins.str = ...,
+        new_movers: _abc.Iterable[_match_pb2.Seat.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_move_count", b"earlier_move_count", "match_id", b"match_id", "new_moves", b"new_moves", "outcome", b"outcome", "private_detail", b"private_detail"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_move_count", b"earlier_move_count", "match_id", b"match_id", "new_movers", b"new_movers", "new_moves", b"new_moves", "outcome", b"outcome", "private_detail", b"private_detail"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

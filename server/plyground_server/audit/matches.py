@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -114,12 +113,10 @@ def _seat_outcome(row: Any) -> SeatOutcome:
 def _unclocked(seeds: TournamentSeeds, fixture: Fixture) -> Match:
     return Match(
         seeds.game,
-        partial(seeds.opening, fixture.round),
-        seeds.dice(fixture),
+        seeds.rules_for(fixture),
         Clock(math.inf, math.inf, 0),
         startup_seconds=math.inf,
         now=lambda: 0.0,
-        forfeit_seed=seeds.forfeit_seed(fixture),
     )
 
 
@@ -138,9 +135,9 @@ def _answer(match: Match, moves: Sequence[PlayedMove], ply: int) -> str:
     upcoming = range(ply, min(len(moves), ply + len(match.clocks)))
     for seat, prompt in list(match.prompts.items()):
         own = next((index for index in upcoming if moves[index].mover is seat), ply)
-        if moves[own].text not in prompt.legal:
-            return f"move {own + 1}, {moves[own].text!r}, is not legal"
         match.reply(seat, prompt.number, moves[own].text, None, 0.0)
+        if seat in match.departures:
+            return f"move {own + 1}, {moves[own].text!r}, is not legal"
     return ""
 
 
@@ -151,7 +148,7 @@ def _finish(match: Match, stored: Outcome) -> None:
             match.expire(seat)
         elif len(match.departures) == len(stored.seats) - 1:
             # The last seat was asked at once with the others. Its answer was never played.
-            match.reply(seat, prompt.number, next(iter(prompt.legal)), None, 0.0)
+            match.reply(seat, prompt.number, prompt.legal[0], None, 0.0)
 
 
 def _first_difference(stored: Sequence[PlayedMove], due: Sequence[PlayedMove], start: int) -> str:

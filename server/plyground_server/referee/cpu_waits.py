@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from plyground_games import Mover
 from plyground_games.clock import Instant
-from plyground_games.match import Match, Prompt
+from plyground_games.match import Match
+from plyground_games.match_rules import Prompt
 from plyground_server.launch.machine import MachineFault, Process
 from plyground_server.launch.process_trees import CpuTimes
 from plyground_server.referee.clock import RefereeClock, Throttle

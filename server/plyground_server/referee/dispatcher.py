@@ -12,6 +12,7 @@ from plyground_server.records import Attempt, Fixture, MatchSnapshot, ScheduleKi
 from plyground_server.referee.cores import Cores
 from plyground_server.referee.recorder import Recorder
 from plyground_server.referee.registry import SessionRegistry
+from plyground_server.referee.rules_processes import RulesProcesses
 from plyground_server.referee.running_match import RunningMatch
 from plyground_server.referee.session import AgentSession, SessionState
 from plyground_server.referee.tournament import Tournament
@@ -46,6 +47,7 @@ class Dispatcher:
         self._ids = itertools.count(last_id + 1)
         self._trial_ids = itertools.count(LARGEST_ID, -1)  # So that stored ids have no gaps.
         self._tasks = tasks
+        self._rules = RulesProcesses(tasks)
         self._has_removed = asyncio.Event()
 
     def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
@@ -144,7 +146,8 @@ class Dispatcher:
             config = tournament.process_config(version)
             sessions.append(self._sessions.claim(version, config, sessions))
         id = next(self._trial_ids if tournament.is_trial else self._ids)
-        match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self.recorder.record)
+        on_end = self.recorder.record
+        match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self._rules, on_end)
         self.matches[id] = match
         if any(session.is_launched for session in sessions):
             self._launched_matches.add(match)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from plyground_common.errors import Refusal
 from plyground_games import Mover
-from plyground_games.match import Prompt
+from plyground_games.match_rules import Prompt
 from plyground_games.outcomes import Outcome
 from plyground_server.settings import TournamentSettings
 
@@ -35,6 +35,7 @@ class Turn:
     match_id: int
     prompt: Prompt
     new_moves: Sequence[str]
+    new_movers: Sequence[Mover]  # Empty in a game with hidden information.
     earlier_move_count: int
     seconds_left: float
     match_seconds_left: float  # Infinite if there is no match clock.
@@ -47,6 +48,7 @@ class MatchEnd:
     new_moves: Sequence[str] = ()
     earlier_move_count: int = 0
     private_detail: str = ""
+    new_movers: Sequence[Mover] = ()
 
 
 Event = Welcome | MatchStart | Turn | MatchEnd

@@ -12,6 +12,7 @@ from plyground_server.referee.events import MatchEnd
 from plyground_server.referee.referee import Referee
 from plyground_server.referee.session import AgentSession
 from plyground_server.store import tournaments
+from plyground_server.store.columns import moves_from_stored
 from plyground_server.store.models import MatchRow
 
 
@@ -34,7 +35,9 @@ def _stored_end(session: Session, match_id: int, version: Version) -> MatchEnd:
         return MatchEnd(match_id)
     outcome = row.outcome()
     if _shows_all_moves(tournaments.find(session, row.tournament_id).game):
-        return MatchEnd(match_id, outcome, [text for text, *_ in row.moves])
+        moves = moves_from_stored(row.moves)
+        texts, movers = [move.text for move in moves], [move.mover for move in moves]
+        return MatchEnd(match_id, outcome, texts, new_movers=movers)
     # No new moves are sent, so the agent keeps only those that it has seen.
     return MatchEnd(match_id, outcome, earlier_move_count=len(row.moves))
 

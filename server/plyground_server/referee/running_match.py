@@ -7,7 +7,8 @@ from functools import partial
 from plyground_common.wording import brief, megabytes
 from plyground_games import Mover
 from plyground_games.clock import Clock, Instant
-from plyground_games.match import Decision, Prompt
+from plyground_games.match import Decision
+from plyground_games.match_rules import Prompt, Request, Ruling
 from plyground_games.outcomes import Outcome, Reason, SearchReport, Void
 from plyground_server.launch.process_trees import Usage
 from plyground_server.records import Attempt, Fixture, MatchSnapshot, SeatRecord
@@ -15,6 +16,7 @@ from plyground_server.referee import events
 from plyground_server.referee.clock import Stopwatch, Timer
 from plyground_server.referee.cpu_waits import CpuWaits
 from plyground_server.referee.meter import Meter, TurnTimes
+from plyground_server.referee.rules_processes import RulesProcesses
 from plyground_server.referee.session import AgentSession, SessionState
 from plyground_server.referee.tournament import Tournament
 from plyground_server.tasks import Tasks
@@ -31,6 +33,7 @@ class RunningMatch:
         fixture: Fixture,
         sessions: Sequence[AgentSession],
         tasks: Tasks,
+        rules_processes: RulesProcesses,
         on_end: Callable[["RunningMatch", Outcome | Void], None],
     ) -> None:
         self.id = id
@@ -41,6 +44,9 @@ class RunningMatch:
         self._clock = clock = tournament.clock
         self.since_start = Stopwatch(clock)
         self._match = tournament.new_match(fixture, sessions)
+        make_rules = partial(tournament.seeds.rules_for, fixture)
+        has_worker = tournament.has_own_rules
+        self._rules = rules_processes.assign(id, make_rules, clock) if has_worker else None
         self._seats = dict(zip(sessions, tournament.traits.all_seats, strict=True))
         self._was_announced = [False] * len(sessions)
         self._moves_sent = [0] * len(sessions)  # To each seat, on its current stream.
@@ -170,7 +176,9 @@ class RunningMatch:
             sent = self._moves_sent[seat]
             new_moves = self._match.visible_moves[seat][sent:]
             detail = self._match.private_details.get(seat, "")
-            session.send(events.MatchEnd(self.id, outcome, new_moves, sent, detail))
+            session.send(
+                events.MatchEnd(self.id, outcome, new_moves, sent, detail, self._movers(sent))
+            )
 
     def snapshot(self, *, with_moves: bool) -> MatchSnapshot:
         match, game = self._match, self.tournament.game
@@ -191,6 +199,12 @@ class RunningMatch:
     ) -> None:
         self._act_on(self._match.reply(seat, number, move, report, arrived))
 
+    def _resume(self, ruling: Ruling) -> None:
+        decision = self._match.resume(ruling)
+        if isinstance(decision, list):
+            self._reset_timer(min(self._match.deadlines.values()))
+        self._act_on(decision)
+
     def _act_on(self, decision: Decision, turns: Mapping[Mover, Instant] | None = None) -> None:
         """Send the next turns, or hand the ending over to be stored.
 
@@ -207,7 +221,13 @@ class RunningMatch:
                 # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
                 if match.deadlines[prompt.seat] < self._timer.moment:
                     self._reset_timer(match.deadlines[prompt.seat])
+        elif isinstance(decision, Request):
+            assert self._rules
+            self._timer.cancel()
+            self._rules.ask(self.id, decision, then=self._resume)
         elif decision:
+            if self._rules:
+                self._rules.release(self.id)
             for seat, deadline in (turns or {}).items():
                 self.sessions[seat].abandoned_turn.restart(deadline - self._clock.now())
             self._timer.cancel()
@@ -221,13 +241,25 @@ class RunningMatch:
         if match_seconds_left < math.inf:
             seconds_used = clock.allowance - seconds_left  # More than 0 after a reconnection.
             match_seconds_left -= seconds_used
-        turn = events.Turn(self.id, prompt, visible[sent:], sent, seconds_left, match_seconds_left)
+        turn = events.Turn(
+            self.id,
+            prompt,
+            visible[sent:],
+            self._movers(sent),
+            sent,
+            seconds_left,
+            match_seconds_left,
+        )
         try:
             self.sessions[seat].send(turn)
         except events.TurnTooLarge as error:
             self.abandon(Void(f"{error} Shorten the game's view, state or moves."))
         else:
             self._moves_sent[seat] = len(visible)
+
+    def _movers(self, first_ply: int) -> list[Mover]:
+        is_secret = self.tournament.traits.hidden_information
+        return [] if is_secret else [move.mover for move in self._match.moves[first_ply:]]
 
     def _turns_in_progress(self) -> dict[Mover, Instant]:
         return dict(self._match.deadlines) if self._match.has_begun else {}

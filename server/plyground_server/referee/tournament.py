@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
-from functools import lru_cache, partial
 
 from plyground_games import load_game
 from plyground_games.clock import Instant
@@ -31,7 +30,6 @@ from plyground_server.store.tournaments import SavedTournament
 
 log = logging.getLogger(__name__)
 
-_OPENINGS_KEPT = 1024
 TRIAL_ID = 0  # Of every tournament that is a trial, and so is not stored.
 MAX_ATTEMPTS = 3  # At one fixture, if faults of the rules or the host keep voiding it.
 
@@ -44,6 +42,7 @@ class Tournament:
         self.settings = saved.settings
         self.game = load_game(saved.settings.game)
         self.traits = self.game.traits
+        self.has_own_rules = bool(self.game.rules_hash)  # They run in another process.
         self.references = set(saved.progress.references)
         self.seeds = TournamentSeeds(saved.seed, self.game, self.settings, self.references)
         self.state = saved.state
@@ -59,7 +58,6 @@ class Tournament:
         self.last_attempt: Attempt | None = None
         self.ended = asyncio.Event()
 
-        self._opening = lru_cache(_OPENINGS_KEPT)(self.seeds.opening)
         # A remote agent may still be thinking about a turn that the previous referee gave it.
         self._previous_turns = Countdown(clock, 0 if is_new else self.settings.clock.allowance)
         self._no_show_connections: dict[Version, Connection | None] = {}
@@ -104,15 +102,13 @@ class Tournament:
         launched = {seat: session.version for seat, session in seated if session.is_launched}
         return Match(
             self.game,
-            opening=partial(self._opening, fixture.round),
-            dice=self.seeds.dice(fixture) if self.traits.chance else None,
+            None if self.has_own_rules else self.seeds.rules_for(fixture),
             clock=self.settings.clock,
             startup_seconds=self.settings.startup_time + still_thinking,
             now=self.clock.now,
             exempt=[seat for seat in launched if self.is_exempt(launched[seat])],
             references=[seat for seat in launched if self._is_marking_reference(launched[seat])],
             must_start=bool(self.comparison),
-            forfeit_seed=self.seeds.forfeit_seed(fixture),
             checks_lowest=self.settings.rank_by is RankBy.UTILITY,
         )
 

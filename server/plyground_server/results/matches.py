@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, get_args
 from plyground_common.documents import Document, Table, as_html
 from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
-from plyground_games.move_lists import positions_along
+from plyground_games.move_lists import join_moves, positions_along
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SeatOutcome
 from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
@@ -205,7 +205,7 @@ class Match:
         try:
             return match_html(load_game(self.game), self.moves, title)
         except (SpecError, IllegalMove):  # The game's rules are not on this machine, or differ.
-            return as_html([title, f"Moves: {' '.join(self.moves) or 'none'}"])
+            return as_html([title, f"Moves: {join_moves(self.moves) or 'none'}"])
 
 
 _SUMMARY_KEYS = [field.name for field in fields(Match) if field.name != "move_details"]

@@ -8,13 +8,14 @@ from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_common.errors import Dropped, Refusal
 from plyground_common.wording import megabytes
-from plyground_games.seats import ALL_SEATS
+from plyground_games.seats import ALL_SEATS, Mover
 from plyground_server.limits import FRAME_BYTES, UNREAD_EVENTS_PER_SLOT
 from plyground_server.referee.events import Event, MatchEnd, MatchStart, Turn, TurnTooLarge
 from plyground_server.rpc.match_messages import outcome_message
 from plyground_server.rpc.result_messages import limits_message, time_control_message
 
 _SEATS = [match_pb2.Seat.Value(f"SEAT_{seat.name}") for seat in ALL_SEATS]
+_MOVERS = dict(zip(ALL_SEATS, _SEATS, strict=True)) | {Mover.CHANCE: match_pb2.SEAT_UNSPECIFIED}
 _EVENTS_PER_FRAME = 256
 _PREFERRED_FRAME_BYTES = 2**20  # A quarter of what a gRPC client accepts by default.
 _MAX_TURN_BYTES = FRAME_BYTES - 64  # The frame adds a few bytes of its own.
@@ -87,6 +88,7 @@ def _fill_turn(message: pb.RefereeEvent, event: Turn) -> None:
     turn.view, turn.state = prompt.view, prompt.state
     turn.legal_moves.extend(prompt.legal)
     turn.new_moves.extend(event.new_moves)
+    turn.new_movers.extend([_MOVERS[mover] for mover in event.new_movers])
     turn.earlier_move_count, turn.seconds_left = event.earlier_move_count, event.seconds_left
     if event.match_seconds_left < math.inf:
         turn.match_seconds_left = event.match_seconds_left
@@ -109,6 +111,7 @@ def _fill_match_start(start: pb.MatchStart, event: MatchStart) -> None:
 def _fill_match_end(end: pb.MatchEnd, event: MatchEnd) -> None:
     end.match_id, end.earlier_move_count = event.match_id, event.earlier_move_count
     end.new_moves.extend(event.new_moves)
+    end.new_movers.extend([_MOVERS[mover] for mover in event.new_movers])
     end.private_detail = event.private_detail
     if event.outcome:
         end.outcome.CopyFrom(outcome_message(event.outcome))

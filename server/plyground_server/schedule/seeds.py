@@ -9,18 +9,21 @@ import hashlib
 import json
 import random
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 from plyground_games import Game, Move, Mover, Position
+from plyground_games.match_rules import MatchRules
 from plyground_games.move_lists import opening_moves
 from plyground_games.position import movers_of, moves_of
 from plyground_games.untimed_match import Dice
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
 from plyground_server.settings import TournamentSettings
+
+_OPENINGS_KEPT = 1024
 
 
 class Seeding(enum.StrEnum):
@@ -55,8 +58,10 @@ class Seed:
             if position.mover() is Mover.SEVERAL:
                 draws = [{s: rng.choice(moves_of(position, s)) for s in seats} for _ in range(20)]
                 tried = tuple(map(game.traits.joint_move, draws))  # All of them could be too many.
-            else:
+            elif game.lists_moves:
                 tried = tuple(position.moves())
+            else:
+                tried = tuple(game.random_move(position, seats[0], rng) for _ in range(3))
             moves = _not_ending(game.spec, position, tried)
             if not moves:
                 break
@@ -79,6 +84,15 @@ class TournamentSeeds:
     game: Game[Any]
     settings: TournamentSettings
     references: Collection[Version]
+
+    def rules_for(self, fixture: Fixture) -> MatchRules:
+        dice = self.dice(fixture) if self.game.traits.chance else None
+        opening = partial(self._kept_opening, fixture.round)
+        return MatchRules(self.game, opening, dice, self.forfeit_seed(fixture))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the fields, and no cached property."""
+        return type(self), (self.seed, self.game, self.settings, self.references)
 
     def opening(self, round: int) -> list[Move]:
         if not self._openings:
@@ -110,6 +124,10 @@ class TournamentSeeds:
         if len(fixture.seated) == 2:
             return 0  # Such a match ends when a seat leaves.
         return self.seed.derive("forfeit", fixture.round, *self._names(fixture))
+
+    @cached_property
+    def _kept_opening(self) -> Callable[[int], list[Move]]:
+        return lru_cache(_OPENINGS_KEPT)(self.opening)
 
     @cached_property
     def _openings(self) -> list[str]:

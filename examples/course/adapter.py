@@ -1,0 +1,15 @@
+from agent import Agent as Student
+from referee import Colour
+
+from plyground_agents import Agent
+
+
+class Adapter(Agent):
+    def start(self, match):
+        self.student = Student(Colour(match.seat))
+
+    def choose(self, turn):
+        return self.student.action()
+
+    def on_move_played(self, seat, move):
+        self.student.update(Colour(seat), move)

@@ -1,7 +1,7 @@
 from agent import Agent as Student
-from referee import Colour
 
 from plyground_agents import Agent
+from referee import Colour
 
 
 class Adapter(Agent):

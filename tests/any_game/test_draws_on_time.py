@@ -19,7 +19,9 @@ ROOK_TO_MOVE = "7k/8/8/8/8/8/8/KR6 w - - 0 1"
 
 def begun(fen, **options):
     opening = opening_moves(CHESS, f"fen:{fen}".replace(" ", "_"))[0]
-    match = Match(CHESS, MatchRules(CHESS, lambda: opening), Clock(1, math.inf, 0), 9, lambda: 0.0, **options)
+    match = Match(
+        CHESS, MatchRules(CHESS, lambda: opening), Clock(1, math.inf, 0), 9, lambda: 0.0, **options
+    )
     for seat in SEATS:
         match.ready(seat)
     return match

@@ -22,7 +22,13 @@ class Game:
         self.time = 0.0
         rules = load_game(game) if isinstance(game, str) else game
         dice = random.Random(seed)
-        self.match = Match(rules, MatchRules(rules, lambda: opening, lambda _: dice), Clock(*clock), 30, lambda: self.time)
+        self.match = Match(
+            rules,
+            MatchRules(rules, lambda: opening, lambda _: dice),
+            Clock(*clock),
+            30,
+            lambda: self.time,
+        )
 
     def begin(self):
         self.match.ready(FIRST)

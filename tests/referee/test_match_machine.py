@@ -43,7 +43,13 @@ class AnyEvents(RuleBasedStateMachine):
 
     def new_match(self, clock):
         dice = random.Random(self.seed)
-        return Match(self.game, MatchRules(self.game, dice=lambda _: dice), clock, STARTUP_SECONDS, lambda: self.now)
+        return Match(
+            self.game,
+            MatchRules(self.game, dice=lambda _: dice),
+            clock,
+            STARTUP_SECONDS,
+            lambda: self.now,
+        )
 
     def note(self, decision):
         if not decision:

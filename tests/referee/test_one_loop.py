@@ -18,7 +18,13 @@ from support.faulty_rules import Faulty
 @pytest.mark.parametrize("spec", ["connect4", "pig:goal=20", "centipede", "othello"])
 def test_turn_after_gives_the_turn_that_the_referee_would(spec):
     game, rng = load_game(spec), random.Random(1)
-    match = Match(game, MatchRules(game, dice=lambda _: rng), Clock(math.inf, math.inf, 0), math.inf, lambda: 0.0)
+    match = Match(
+        game,
+        MatchRules(game, dice=lambda _: rng),
+        Clock(math.inf, math.inf, 0),
+        math.inf,
+        lambda: 0.0,
+    )
     for seat in SEATS:
         match.ready(seat)
     while match.prompts:

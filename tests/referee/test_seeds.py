@@ -65,7 +65,9 @@ def test_no_match_gives_away_a_hidden_deal():
 def goes_at_pig(seeds, fixture, rolls_of):
     """Each go's rolls, when each seat rolls so often and then holds."""
     endless = Clock(math.inf, math.inf, 0)
-    match = Match(seeds.game, MatchRules(seeds.game, dice=seeds.dice(fixture)), endless, math.inf, lambda: 0.0)
+    match = Match(
+        seeds.game, MatchRules(seeds.game, dice=seeds.dice(fixture)), endless, math.inf, lambda: 0.0
+    )
     for seat in SEATS:
         match.ready(seat)
     goes, seat = [], None

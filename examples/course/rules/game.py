@@ -1,6 +1,5 @@
-from referee import Board, Place, placements
-
 from plyground_games import JudgedGame
+from referee import Board, Place, placements
 
 
 class Elbows(JudgedGame):

@@ -13,6 +13,7 @@ import typer
 from plyground_app.display import say, showing_events
 from plyground_cli.commands import (
     admin,
+    appeals,
     authoring,
     entering,
     games,
@@ -32,7 +33,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Write an agent": [authoring.init, authoring.check, authoring.train, authoring.evolve],
     "Read results": [
         *(results.leaderboard, results.matches, results.replay),
-        *(results.review, results.report, results.versions),
+        *(results.review, results.report, appeals.appeal, results.versions),
     ],
     "Share and check results": [sharing.export, sharing.rate, sharing.verify, sharing.backup],
     "Study a game": [games.games, games.play, games.solve, games.tree, games.perft],

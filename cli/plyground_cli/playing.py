@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Coroutine
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import typer
 
@@ -18,21 +18,15 @@ from plyground_cli.signals import INTERRUPTED, run_async
 from plyground_cli.views.standings import show_standings
 from plyground_common.errors import HostError, StoppedWaiting
 
+T = TypeVar("T")
+
 
 def play_and_show(
     playing: Coroutine[Any, Any, Played], hosting: HostSettings, format: Format
 ) -> None:
-    show_logs(everything=False)
-    try:
-        played = run_async(playing)
-    except (KeyboardInterrupt, StoppedWaiting):
-        raise typer.Exit(INTERRUPTED) from None
+    played = run_to_end(playing)
     _show(played, format)
-    for sentence, match in played.incidents:
-        hint = f" See: plyground replay {match}{db_option(hosting.db)}" if match else ""
-        say(f"Warning: {sentence}{hint}")
-    if played.failure:
-        raise HostError(played.failure)
+    report_incidents(played, hosting)
     if played.web_port is None:
         return
     if sys.stdin is not None and sys.stdin.isatty():  # A script could not press Ctrl-C.
@@ -40,6 +34,24 @@ def play_and_show(
             run_async(serve_stored_results(replace(hosting, web_port=played.web_port)))
     else:
         say(f"To see the pages again: plyground serve --read-only{db_option(hosting.db)}")
+
+
+def run_to_end(playing: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that plays matches. If it is interrupted, the command exits."""
+    show_logs(everything=False)
+    try:
+        return run_async(playing)
+    except (KeyboardInterrupt, StoppedWaiting):
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def report_incidents(played: Played, hosting: HostSettings) -> None:
+    """Warn of each incident, and raise an error if play failed."""
+    for sentence, match in played.incidents:
+        hint = f" See: plyground replay {match}{db_option(hosting.db)}" if match else ""
+        say(f"Warning: {sentence}{hint}")
+    if played.failure:
+        raise HostError(played.failure)
 
 
 def _show(played: Played, format: Format) -> None:

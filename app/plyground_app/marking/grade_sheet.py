@@ -2,11 +2,12 @@
 
 import itertools
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plyground_common.documents import Document, Table, as_html, as_text
-from plyground_common.wording import brief, megabytes, number
+from plyground_common.wording import brief, listed, megabytes, number
 from plyground_server.records import RankBy, ScheduleKind
 
 Status = Literal["marked", "unfinished", "cut", "not entered", "no submission"]
@@ -71,7 +72,7 @@ class Mark:
     earned: float | None = None  # The total from the matches alone, before any appeal.
     adjustment: float | None = None  # What appeals add to `earned`. None if none applies.
     appeals: list[str] = field(default_factory=list)  # Sentences that the student may read.
-    same_code: list[str] = field(default_factory=list)  # Others' ids, for the instructor alone.
+    same_code: int | None = None  # Numbers a group with the same code. Not for students to see.
 
     @property
     def submission_id(self) -> str:
@@ -102,7 +103,7 @@ class GradeSheet:
     tournament: int
     game: str
     name: str  # The tournament's.
-    sheet: int  # Each run that changes a class starts its next sheet. The first is number 1.
+    sheet: int  # Each appeal, and each run that changes a class, starts a sheet. The first is 1.
     latest_sheet: int
     weights: dict[str, float]  # By the reference's name.
     marks: list[Mark]
@@ -140,9 +141,11 @@ class GradeSheet:
             figures, about = self._place_headings(), f"{self.schedule}, by place"
             rows = [_cells(mark, _place_cells(mark, figures)) for mark in self.marks]
         else:
-            figures = [">Total", ">Margin", *(f">{name}" for name in self.weights)]
+            is_adjusted = any(mark.total != mark.earned for mark in self.marks)
+            adjustments = [">Earned", ">Adjustment"] if is_adjusted else []
+            figures = [">Total", *adjustments, ">Margin", *(f">{name}" for name in self.weights)]
             about = f"out of {number(self.full_marks)} ({shares})"
-            rows = [_cells(mark, _total_cells(mark)) for mark in self.marks]
+            rows = [_cells(mark, _total_cells(mark, is_adjusted)) for mark in self.marks]
         headings = ["Id", "Name", "Team", *figures, ">Slowest", ">Memory", "Code", "Remarks"]
         for column in (2, 1):  # A class may have no teams, and no names.
             if not any(cells[column] for cells in rows):
@@ -155,6 +158,18 @@ class GradeSheet:
             f"Tournament {self.tournament}{which}: {self.title}, {about}",
             Table(headings, rows),
             f"{self._key()} {doubt}, at 95% confidence.",
+            *(f"{mark.id}: {sentence}" for mark in self.marks for sentence in mark.appeals),
+            *self._same_code_notes(),
+        ]
+
+    def _same_code_notes(self) -> list[str]:
+        groups: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        for mark in self.marks:
+            if mark.same_code:
+                groups[mark.same_code][mark.submission_id] = None
+        return [
+            f"Same code {group}: {listed(list(ids))}. This note changes no mark."
+            for group, ids in sorted(groups.items())
         ]
 
     def _place_headings(self) -> list[str]:
@@ -179,11 +194,13 @@ class GradeSheet:
         return as_html(self.document())
 
 
-def _total_cells(mark: Mark) -> list[str]:
+def _total_cells(mark: Mark, is_adjusted: bool) -> list[str]:
     records = [f"{r.wins}-{r.draws}-{r.losses}" for r in mark.against.values()]
     means = [_shown(mean, "z.2f") for mean in mark.mean_utilities.values()]
+    adjustments = [_shown(mark.earned, ".1f"), _shown(mark.adjustment, "+z.1f")]
     return [
         _shown(mark.total, ".1f"),
+        *(adjustments if is_adjusted else []),
         "-" if mark.margin is None else f"±{mark.margin:.1f}",
         *("-" if mark.code_hash is None else record for record in means or records),
     ]
@@ -211,6 +228,10 @@ def _cells(mark: Mark, figures: list[str]) -> list[str]:
     remarks: list[str] = [] if mark.status == "marked" else [mark.status]
     if mark.late:
         remarks.append("late")
+    if mark.appeals:
+        remarks.append("appeal")
+    if mark.same_code:
+        remarks.append(f"same code {mark.same_code}")
     remarks += [f"{times} {reason}" for reason, times in sorted(mark.forfeits.items()) if times]
     return [
         mark.id,

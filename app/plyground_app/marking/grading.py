@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from plyground_app.marking.adjustments import with_appeals
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing, ReferenceResult, Status
 from plyground_app.marking.margins import margin_of
 from plyground_app.marking.roster import with_submitted_ids
@@ -61,7 +62,8 @@ def make_sheet(
 ) -> GradeSheet:
     """`results` is by the submission's id, and `placings` by version.
 
-    Defaults are the tournament's. With a roster, a team has a row for each of its students.
+    Defaults are the tournament's. A team has a row for each of its students, unless it is a
+    hosted ladder's and there is no roster.
     """
     row, enrolment, references = marked.tournament, marked.enrolment, marked.references
     equal = {name: _FULL_MARKS / len(references) for name in references}
@@ -76,8 +78,9 @@ def make_sheet(
         roster = read_class_roster(roster_file, by_student, submissions)
     else:
         roster = with_submitted_ids(enrolment.roster, by_student)
-    rows = by_student if roster else results
-    has_teams = any(each.submission.members for each in results.values())
+    is_ladder = any(each.submission.platform == "ladder" for each in results.values())
+    has_students_rows = bool(roster) or not is_ladder
+    rows = by_student if has_students_rows else results
 
     marks = []
     for id in sorted({*rows, *roster}, key=natural_order):
@@ -86,8 +89,8 @@ def make_sheet(
         if not references:
             mark = _by_place(mark, played, placings, marked)
         if id not in rows:
-            mark = replace(mark, status="no submission", notes=["In no team."] if has_teams else [])
-        elif roster and played.submission.members:
+            mark = replace(mark, status="no submission", notes=["In no team."] if is_ladder else [])
+        elif has_students_rows and played.submission.members:
             mark = replace(mark, id=id, name=played.submission.members[id], team=mark.id)
         if roster and id not in roster:
             mark = replace(mark, notes=[*mark.notes, "Not on the roster."])
@@ -101,7 +104,7 @@ def make_sheet(
         sheet=enrolment.number,
         latest_sheet=marked.latest_sheet,
         weights=weights,
-        marks=marks,
+        marks=with_appeals(marks, marked.appeals, sum(weights.values())),
         seats=row.seats,
         rank_by=rank_by,
         targets=scale.targets if scale else {},
@@ -119,7 +122,7 @@ def _by_place(
         placing = placings[results.version.id]
     elif marked.tournament.settings["top"] and not results.submission.problem:
         status = "cut"
-    return replace(mark, status=status, total=None, margin=None, placing=placing)
+    return replace(mark, status=status, total=None, earned=None, margin=None, placing=placing)
 
 
 class _Showing(NamedTuple):
@@ -175,11 +178,12 @@ def _mark(
         status = "unfinished"
     has_total = status != "unfinished"
     submission = results.submission
+    total = tidy(round(sum(points.values()), 2)) if has_total else None
     return Mark(
         id=submission.student,
         name=submission.name,
         status=status,
-        total=tidy(round(sum(points.values()), 2)) if has_total else None,
+        total=total,
         against={
             name: ReferenceResult(*showing.record, round(points[name], 2) if has_total else None)
             for name, showing in showings.items()
@@ -196,4 +200,5 @@ def _mark(
         margin=round(margin_of(scores, weights), 2) if weights and status == "marked" else None,
         mean_utilities={name: showings[name].mean_utility for name in weights if scale},
         placing=None,
+        earned=total,
     )

@@ -10,6 +10,7 @@ from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings
 from plyground_app.marking.platforms.uploads import Uploads
+from plyground_app.marking.same_code import with_same_code
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import save_sheet
@@ -47,6 +48,7 @@ def report(
         if has_groups(board.standings) and not board.stages and board.rank_by is RankBy.ELO:
             warn("some agents never met, even through others, so each group has its own places.")
     sheet = make_sheet(marked, results, places, settings, rank_by)
+    sheet = with_same_code(session, marked, sheet)
     uploads = None
     if isinstance(settings, ReportSettings) and settings.platform:
         uploads = Uploads(sheet, [found.submission for found in results.values()], settings)

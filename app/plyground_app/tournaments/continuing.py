@@ -9,6 +9,7 @@ from plyground_agents.bundles.adapter_files import adapter_in
 from plyground_agents.spec.kinds import PythonSpec
 from plyground_app.events import Notice
 from plyground_app.hosting.settings import IsolationSettings
+from plyground_app.marking.appeals.later_runs import corrected_hashes
 from plyground_app.marking.margins import default_rounds
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
@@ -55,7 +56,7 @@ def continuation(
         return 0, [Notice(f"{differs}, so everyone plays afresh.")]
 
     _check_options(session, plan, row, was_named=bool(continues))
-    changes = _Changes(session, plan, row.id, hashes)
+    changes = _Changes(session, plan, row.id, corrected_hashes(session, row.id, hashes))
     if not continues:
         changes.refuse_if_in_doubt()
     return row.id, list(changes.notices())

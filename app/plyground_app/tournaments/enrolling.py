@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from plyground_app.events import Notice, emit
+from plyground_app.marking.appeals.later_runs import corrected_field
 from plyground_app.reading.sources import open_database
 from plyground_app.tournaments.continuing import continuation
 from plyground_app.tournaments.plan import Plan
@@ -59,6 +60,8 @@ def _enrol(
         seed = Seed.from_text(plan.seed)
         id = tournaments.create(session, plan.tournament, seed, agents, references).id
 
+    agents, of_appeals = corrected_field(session, id, agents, takes_new_code=bool(continues))
+    notices += of_appeals
     classes.enrol(session, id, plan.submissions, (agents, references))
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster

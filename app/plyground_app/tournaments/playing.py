@@ -19,6 +19,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import HostSettings, NetworkSettings
+from plyground_app.marking.appeals.record import note_totals
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.reporting import report
 from plyground_app.marking.settings import MarkSettings
@@ -95,9 +96,17 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
 
 
 async def resume(
-    id: int | None, settings: ResumeSettings, hosting: HostSettings, *, trust_rules: bool = False
+    id: int | None,
+    settings: ResumeSettings,
+    hosting: HostSettings,
+    *,
+    trust_rules: bool = False,
+    change: Callable[[Host], Awaitable[None]] | None = None,
 ) -> Played:
-    """Finish a stored tournament: with no id, the latest."""
+    """Finish a stored tournament: with no id, the latest.
+
+    `change` alters the tournament first, once the database is locked. No sheet is then written.
+    """
     trust, capacity = trust_for_stored_code(settings), settings.part(Capacity)
     with open_database(hosting.db, trust_rules=trust_rules) as source:
         row = tournaments.find(source.session, id or tournaments.last_id(source.session))
@@ -111,6 +120,8 @@ async def resume(
     capacity.check_for(stored)
 
     async def restore(host: Host) -> Tournament:
+        if change:
+            await change(host)
         tournament = await host.referee.restore(row.id)
         if tournament.matches_left and remote:
             _check_hosting(stored, True, hosting)  # A finished one may have matches to try again.
@@ -119,7 +130,8 @@ async def resume(
         await host.referee.resume(row.id)
         return tournament
 
-    played = await _Run(hosting, capacity, trust, settings.part(MarkSettings)).play(restore)
+    run = _Run(hosting, capacity, trust, settings.part(MarkSettings), writes_sheet=not change)
+    played = await run.play(restore)
     if others and not id:
         notify(f"Still unfinished: {', '.join(f'tournament {other}' for other in others)}.")
     return played
@@ -145,6 +157,7 @@ class _Run:
     capacity: Capacity
     trust: Trust
     marking: MarkSettings
+    writes_sheet: bool = True
     tournament: Tournament | None = None
 
     async def play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
@@ -191,7 +204,9 @@ class _Run:
         if not tournament.comparison:
             leaderboard = await store.read(read_leaderboard, id)
             submissions = await store.read(classes.submissions_of, id)
-            if submissions or self.marking.asks_for_marks:
+            if submissions:
+                await store.write(note_totals, id)
+            if self.writes_sheet and (submissions or self.marking.asks_for_marks):
                 sheet = await store.read(report, id, self.marking)
             elif shows_payoffs(leaderboard):
                 payoffs = await store.read(read_cross_table, leaderboard)

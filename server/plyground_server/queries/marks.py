@@ -1,8 +1,11 @@
 """What each agent's marked version has done: against the references, if there are any."""
 
 import functools
+import heapq
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -17,7 +20,7 @@ from plyground_server.queries.tournaments import read_tournament
 from plyground_server.records import Submission
 from plyground_server.schedule.groups import reference_lineups
 from plyground_server.settings import Limits, TournamentSettings
-from plyground_server.store import sheets, tournaments
+from plyground_server.store import appeals, sheets, tournaments, voided
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
 from plyground_server.store.pseudonyms import is_student
 
@@ -54,10 +57,11 @@ class MarkedTournament:
         self._session, self.tournament = session, tournament
         self.enrolment = sheets.enrolment_of(session, tournament, sheet)
         self.latest_sheet = sheets.count_sheets(session, tournament.id)
+        self.appeals = appeals.appeals_of(session, tournament.id, self.enrolment.number)
         versions = {e.version.id: e.version for e in tournaments.entries(session, tournament.id)}
         marked = [versions[id] for id in self.enrolment.agent_ids]
         names = shown_names([(version.agent, version.label) for version in marked])
-        self._agents = {names[version.agent, version.label]: version for version in marked}
+        self.agents = {names[version.agent, version.label]: version for version in marked}
         self._references = {id: versions[id].agent for id in self.enrolment.reference_ids}
         self._opponents = self._references or {id: v.agent for id, v in versions.items()}
         self.references = list(self._references.values())
@@ -73,11 +77,16 @@ class MarkedTournament:
         names = set(self._opponents.values())
         return {name: self._pseudonyms[name] for name in names if is_student(self._session, name)}
 
-    def student_results(self) -> list[StudentResults]:
-        known = {submission.student: submission for submission in self.enrolment.submissions}
+    def groups_of(self, versions: Collection[Version]) -> list[tuple[int, ...]]:
+        """The `members` of the matches in which these versions meet the references."""
+        return [tuple(sorted([v.id, *lineup])) for v in versions for lineup in self._lineups]
+
+    def student_results(self, only: Collection[Version] | None = None) -> list[StudentResults]:
+        """With `only`, the matches of other versions are not read. That needs references."""
+        known = self._submissions()
         everyone = [
-            StudentResults(known.get(student, Submission(student)), self._agents.get(student))
-            for student in known.keys() | self._agents.keys()
+            StudentResults(known.get(student, Submission(student)), self.agents.get(student))
+            for student in known.keys() | self.agents.keys()
         ]
         by_version = {}
         for results in everyone:
@@ -86,14 +95,34 @@ class MarkedTournament:
                 by_version[results.version.id] = results
 
         limits = TournamentSettings.from_stored(self.tournament.settings)
-        query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
-        query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
-        for row in self._session.scalars(query):
+        for row in self._matches(only):
             for seat, id in zip(ALL_SEATS, row.lineup, strict=False):
                 rivals = tuple(member for member in row.members if member != id)
                 if id in by_version and (rivals in self._lineups or not self._references):
                     _add_match(by_version[id], row, seat, self._opponents, limits)
         return everyone
+
+    def _submissions(self) -> dict[str, Submission]:
+        """Where an appeal gave corrected code, what was noted of the student's own is left out."""
+        known = {submission.student: submission for submission in self.enrolment.submissions}
+        for id, appeal in appeals.corrections(self.appeals).items():
+            submitted = known.get(id, Submission(id))
+            known[id] = replace(
+                submitted, entry=appeal.entry, problem="", notes=tuple(appeal.notes)
+            )
+        return known
+
+    def _matches(self, only: Collection[Version] | None) -> Iterator[MatchRow]:
+        """The sheet's matches by round. One that was made void later stands in for its replay."""
+        query = select(MatchRow).filter_by(tournament_id=self.tournament.id)
+        if only is not None:
+            query = query.where(MatchRow.members.in_(self.groups_of(only)))
+        query = query.order_by(MatchRow.round, MatchRow.id).execution_options(yield_per=1000)
+        originals = voided.counted_in(self._session, self.tournament.id, self.enrolment.number)
+        replayed = {(row.round, row.lineup) for row in originals}
+        kept = (r for r in self._session.scalars(query) if (r.round, r.lineup) not in replayed)
+        order = attrgetter("round", "id")
+        return heapq.merge(kept, sorted(originals, key=order), key=order)
 
 
 def _add_match(

@@ -14,7 +14,7 @@ from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
 from plyground_server.limits import check_length
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
-from plyground_server.store import agents, tournaments
+from plyground_server.store import agents, tournaments, voided
 from plyground_server.store.models import (
     LogRow,
     MatchRow,
@@ -50,7 +50,8 @@ def left_by(version: int) -> ColumnElement[bool]:
 
 
 def find_match(session: Session, match_id: int) -> MatchRow:
-    row = session.get(MatchRow, match_id)
+    """Find a match, even if an appeal has made it void."""
+    row = session.get(MatchRow, match_id) or voided.find_match(session, match_id)
     if row is None:
         void = session.get(VoidAttemptRow, match_id)
         because = f" {_explain_void(session, void)}" if void else ""
@@ -60,7 +61,12 @@ def find_match(session: Session, match_id: int) -> MatchRow:
 
 def read_match(session: Session, match_id: int) -> Match:
     row = find_match(session, match_id)
-    return _MatchBuilder(session, tournaments.find(session, row.tournament_id)).build(row)
+    match = _MatchBuilder(session, tournaments.find(session, row.tournament_id)).build(row)
+    if void := session.get(VoidAttemptRow, match_id):
+        return replace(
+            match, detail=f"This match does not count. {void.cause} {match.detail}".strip()
+        )
+    return match
 
 
 def read_logs(session: Session, match_id: int, *, only_of: str | None = None) -> list[SeatLog]:
@@ -70,7 +76,7 @@ def read_logs(session: Session, match_id: int, *, only_of: str | None = None) ->
     logs = session.scalars(select(LogRow).filter_by(match_id=row.id).order_by(LogRow.seat))
     return [
         SeatLog(SEAT_NAMES[Mover(log.seat)], log.output, log.traceback)
-        for log in logs
+        for log in logs.all() or voided.find_logs(session, row.id)
         if log.seat in seats
     ]
 
@@ -123,6 +129,7 @@ def read_latest_matches(
 def read_matches_by_id(session: Session, tournament_id: int, ids: Sequence[int]) -> list[Match]:
     """Read a few matches, without loading the tournament's other entries."""
     rows = {row.id: row for row in session.scalars(select(MatchRow).where(MatchRow.id.in_(ids)))}
+    rows |= {id: find_match(session, id) for id in ids if id not in rows}
     seated = {id for row in rows.values() for id in row.lineup}
     builder = _MatchBuilder(session, tournaments.find(session, tournament_id), seated)
     return [builder.build(rows[id]) for id in ids]

@@ -13,8 +13,9 @@ from sqlalchemy.orm import Session
 from plyground_common.errors import NotFound, Refusal, require_extra
 from plyground_common.files import flush_to_disk
 from plyground_server.store import migrations
+from plyground_server.store.appeal_models import Base
 from plyground_server.store.backend import Backend
-from plyground_server.store.models import Base, TournamentRow
+from plyground_server.store.models import TournamentRow
 from plyground_server.store.rules import adopt_kept_rules
 from plyground_server.store.sqlite import OWNER_ONLY, Sqlite
 

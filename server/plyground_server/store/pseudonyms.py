@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Select, Text, case, cast, false, func, or_
 from sqlalchemy.orm import Session, aliased
 
 from plyground_server.identity import Pseudonyms
+from plyground_server.store.appeal_models import AppealRow
 from plyground_server.store.models import (
     IS_REMOTE,
     AgentRow,
@@ -54,7 +55,9 @@ def _is_among(who: Pseudonyms) -> ColumnElement[bool]:
     if who is Pseudonyms.NOBODY:
         return false()
     students = or_(
-        AgentRow.name.in_(select(SubmissionRow.student)), AgentRow.id.in_(_former_students())
+        AgentRow.name.in_(select(SubmissionRow.student)),
+        AgentRow.name.in_(select(AppealRow.subject)),  # An appeal may have brought all their code.
+        AgentRow.id.in_(_former_students()),
     )
     if who is Pseudonyms.STUDENTS:
         return students

@@ -1,8 +1,9 @@
 """Keeps totals in step with the matches, so that neither a fit nor a cross-table reads them all."""
 
+import contextlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cache, lru_cache
 from importlib import import_module
 from itertools import groupby, permutations
@@ -128,6 +129,27 @@ def add_to_totals(
     changes.update(map(Rotation.of, rotations.values()))
     repeats = session.connection().execute(_new_repeats(is_rebuilding=False), asked)
     _apply(session, tournament_id, changes, repeats)
+
+
+@contextlib.contextmanager
+def recounting(
+    session: Session, tournament_id: int, groups: Collection[tuple[int, ...]]
+) -> Iterator[None]:
+    """Keep the totals in step with a block that deletes matches. `groups` has their members."""
+    of_groups = MatchRow.members.in_(groups)
+    before = count_rotations(session, MatchRow.tournament_id == tournament_id, of_groups)
+    yield
+    changes = count_rotations(session, MatchRow.tournament_id == tournament_id, of_groups)
+    changes.subtract(before)
+    _apply(session, tournament_id, changes, [])
+
+    # A match of any tournament may have been counted as a repeat of a deleted one.
+    has_repeats = select(RepeatRow.tournament_id).where(RepeatRow.members.in_(groups)).distinct()
+    ids = session.scalars(has_repeats).all()
+    session.execute(delete(RepeatRow).where(RepeatRow.members.in_(groups)))
+    for id in ids:
+        query = _new_repeats(is_rebuilding=True).where(of_groups)
+        _apply(session, id, Counter(), session.execute(query, {"tournament": id, "after": 0}))
 
 
 def rebuild_totals(session: Session) -> None:

@@ -1,0 +1,1 @@
+"""Decides appeals against a class's marks, and keeps the record of them."""

@@ -116,7 +116,9 @@ def test_two_versions_of_a_package_run_apart_in_one_process(tmp_path):
 
 def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
     clean = open_game(str(write(tmp_path / "clean", RULES)))
-    windows = {k: v.replace("\n", "\r\n").encode("utf-8-sig") for k, v in RULES.items() if ".py" in k}
+    windows = {
+        k: v.replace("\n", "\r\n").encode("utf-8-sig") for k, v in RULES.items() if ".py" in k
+    }
     secrets = ["solution/search.py", "marks.csv", "submissions/1.zip", "referee/marks.csv"]
     secrets += [".git/config", "referee/__pycache__/board.pyc", "referee/._board.py", "typing.py"]
     agents = {"model.py": STUDENT, "referee/model.py": STUDENT}

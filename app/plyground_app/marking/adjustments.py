@@ -24,14 +24,17 @@ def with_appeals(marks: list[Mark], appeals: Sequence[AppealRow], full_marks: fl
     by_subject = defaultdict(list)
     for appeal in standing(appeals):
         by_subject[appeal.subject].append(appeal)
-    subjects = {subject for mark in marks for subject in (mark.id, mark.team)}
-    for subject in sorted(by_subject.keys() - subjects):
-        last = by_subject[subject][-1]
-        warn(f"appeal {last.id} is for {subject}, who is not in this sheet, so it has no effect.")
     return [
         _adjusted(mark, _in_force(by_subject[mark.id] + by_subject[mark.team]), full_marks)
         for mark in marks
     ]
+
+
+def warn_of_stray_appeals(marks: list[Mark], appeals: Sequence[AppealRow]) -> None:
+    subjects = {subject for mark in marks for subject in (mark.id, mark.team)}
+    for appeal in standing(appeals):
+        if appeal.subject not in subjects:
+            warn(f"appeal {appeal.id} has no effect, since {appeal.subject} is not in this sheet.")
 
 
 def describe(appeal: AppealRow, full_marks: float) -> str:

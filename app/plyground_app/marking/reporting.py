@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
+from plyground_app.marking.adjustments import warn_of_stray_appeals
 from plyground_app.marking.feedback import write_feedback
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
@@ -71,6 +72,7 @@ def report(
     if has_teams and not any(mark.team for mark in sheet.marks):
         notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
+    warn_of_stray_appeals(sheet.marks, marked.appeals)
     if uploads:
         uploads.write(feedback)
     return sheet

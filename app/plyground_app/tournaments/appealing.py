@@ -20,6 +20,7 @@ from plyground_common.wording import listed
 from plyground_games import load_game
 from plyground_server.host import Host
 from plyground_server.store import tournaments
+from plyground_server.store.appeal_models import Action
 from plyground_server.store.database import Database
 
 
@@ -76,7 +77,7 @@ async def make_appeals(
 
 
 def _warn_of_set_marks(record: Sequence[RecordedAppeal], students: Collection[str]) -> None:
-    standing = [row for row in record if row.action == "mark" and not row.withdrawn_by]
+    standing = [row for row in record if row.action == Action.MARK and not row.withdrawn_by]
     for student, appeal in {row.student: row.appeal for row in standing}.items():
         if student in students:
             warn(f"{student} keeps the mark that appeal {appeal} set, until you --withdraw it.")

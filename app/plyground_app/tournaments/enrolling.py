@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from plyground_app.events import Notice, emit
-from plyground_app.marking.appeals.later_runs import corrected_field
+from plyground_app.marking.appeals.later_runs import appeals_left_behind, corrected_field
 from plyground_app.reading.sources import open_database
 from plyground_app.tournaments.continuing import continuation
 from plyground_app.tournaments.plan import Plan
@@ -57,6 +57,7 @@ def _enrol(
     id, notices = continuation(session, plan, hashes, continues, agents)
     previous = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
     if not id:
+        notices += appeals_left_behind(session, plan.tournament.name)
         seed = Seed.from_text(plan.seed)
         id = tournaments.create(session, plan.tournament, seed, agents, references).id
 

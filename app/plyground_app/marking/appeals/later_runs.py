@@ -8,7 +8,7 @@ from plyground_app.events import Notice
 from plyground_app.marking.appeals.drafting import new_appeal
 from plyground_common.errors import Refusal
 from plyground_server.identity import Version
-from plyground_server.store import appeals, sheets, tournaments
+from plyground_server.store import appeals, classes, sheets, tournaments
 from plyground_server.store.appeal_models import Action, AppealRow
 from plyground_server.store.models import VersionRow
 
@@ -58,6 +58,19 @@ def corrected_field(
     return list(field.values()), notices
 
 
+def appeals_left_behind(session: Session, name: str) -> list[Notice]:
+    """Warn a run that starts a new tournament, if the last class of that name has appeals."""
+    namesakes = (row for row in classes.class_tournaments(session) if row.settings["name"] == name)
+    last = next(namesakes, None)
+    if not last or not appeals.standing(appeals.appeals_of(session, last.id)):
+        return []
+    text = (
+        f"the appeals of tournament {last.id} do not carry over to a new tournament. To list them: "
+        f"plyground appeal --tournament {last.id}"
+    )
+    return [Notice(text, is_warning=True)]
+
+
 def _withdraw_corrections(session: Session, record: Sequence[AppealRow], last: AppealRow) -> None:
     sheet = sheets.count_sheets(session, last.tournament_id) + 1
     for appeal in appeals.standing(record):
@@ -76,7 +89,7 @@ def _withdraw_corrections(session: Session, record: Sequence[AppealRow], last: A
 def _notices_of_set_marks(
     session: Session, tournament_id: int, record: Sequence[AppealRow], with_new_code: set[str]
 ) -> list[Notice]:
-    submissions = sheets.enrolment_of(session, tournaments.find(session, tournament_id)).submissions
+    submissions = classes.submissions_of(session, tournament_id)
     partners = {id for s in submissions if s.student in with_new_code for id in s.members}
     subjects = with_new_code | partners
     return [

@@ -6,15 +6,16 @@ from functools import partial
 
 from plyground_common.wording import brief, megabytes
 from plyground_games import Mover
-from plyground_games.clock import Clock, Instant
+from plyground_games.clock import Instant
 from plyground_games.match import Decision
 from plyground_games.match_rules import Prompt, Request, Ruling
 from plyground_games.outcomes import Outcome, Reason, SearchReport, Void
 from plyground_server.launch.process_trees import Usage
 from plyground_server.records import Attempt, Fixture, MatchSnapshot, SeatRecord
 from plyground_server.referee import events
-from plyground_server.referee.clock import Stopwatch, Timer
+from plyground_server.referee.clock import Stopwatch
 from plyground_server.referee.cpu_waits import CpuWaits
+from plyground_server.referee.deadlines import DeadlineTimer
 from plyground_server.referee.meter import Meter, TurnTimes
 from plyground_server.referee.rules_processes import RulesProcesses
 from plyground_server.referee.session import AgentSession, SessionState
@@ -22,7 +23,6 @@ from plyground_server.referee.tournament import Tournament
 from plyground_server.tasks import Tasks
 
 _TRACEBACK_LENGTH = 4000
-_STARTUP_POLL_SECONDS = 0.1
 
 
 class RunningMatch:
@@ -53,11 +53,7 @@ class RunningMatch:
         self._meters = [Meter(session) for session in sessions]
         self._turn_times = TurnTimes(self._meters, self.since_start)
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
-        # The timer is first set for the start-up deadline, or for a turn's if that could be sooner.
-        earliest_timeout = clock.now() + min(each.allowance for each in self._match.clocks)
-        self._timer = Timer(
-            clock, min(earliest_timeout, *self._match.deadlines.values()), self._on_timer
-        )
+        self._timer = DeadlineTimer(self._match, tournament, sessions, self.cpu_waits, self._expire)
         for session in sessions:
             session.join(id, self)
             self.announce(session)
@@ -200,10 +196,7 @@ class RunningMatch:
         self._act_on(self._match.reply(seat, number, move, report, arrived))
 
     def _resume(self, ruling: Ruling) -> None:
-        decision = self._match.resume(ruling)
-        if isinstance(decision, list):
-            self._reset_timer(min(self._match.deadlines.values()))
-        self._act_on(decision)
+        self._act_on(self._match.resume(ruling))
 
     def _act_on(self, decision: Decision, turns: Mapping[Mover, Instant] | None = None) -> None:
         """Send the next turns, or hand the ending over to be stored.
@@ -218,12 +211,9 @@ class RunningMatch:
                 self._send_turn(prompt, match.asked_at)
                 if match.ending:
                     return
-                # Move the timer only to an earlier deadline. If it fires too soon, it is set again.
-                if match.deadlines[prompt.seat] < self._timer.moment:
-                    self._reset_timer(match.deadlines[prompt.seat])
+                self._timer.fire_by(match.deadlines[prompt.seat])
         elif isinstance(decision, Request):
             assert self._rules
-            self._timer.cancel()
             self._rules.ask(self.id, decision, then=self._resume)
         elif decision:
             if self._rules:
@@ -264,39 +254,6 @@ class RunningMatch:
     def _turns_in_progress(self) -> dict[Mover, Instant]:
         return dict(self._match.deadlines) if self._match.has_begun else {}
 
-    def _reset_timer(self, moment: Instant) -> None:
-        self._timer.cancel()
-        self._timer = Timer(self._clock, moment, self._on_timer)
-
-    def _on_timer(self) -> None:
-        match, now = self._match, self._clock.now()
-        if not match.has_begun:
-            extension = max(map(self._startup_extension, match.deadlines), default=0)
-            for seat in match.deadlines if extension > 0 else ():
-                match.deadlines[seat] = max(match.deadlines[seat], now + extension)
-        overdue = [seat for seat, deadline in match.deadlines.items() if now >= deadline]
-        self._check_deadlines([(seat, match.prompts.get(seat)) for seat in overdue], now)
-
-    def _check_deadlines(self, overdue: list[tuple[Mover, Prompt | None]], now: Instant) -> None:
-        """Forfeit each of these seats unless it was waiting for a CPU, and then set the timer."""
-        match = self._match
-        if not overdue:
-            if match.deadlines:
-                self._reset_timer(min(map(self.cpu_waits.next_check_at, match.deadlines)))
-            return
-        (seat, prompt), *rest = overdue
-
-        def check() -> None:
-            is_unanswered = seat in match.deadlines and match.prompts.get(seat) is prompt
-            if is_unanswered and now >= match.deadlines[seat]:
-                self._expire(seat)
-            self._check_deadlines(rest, now)
-
-        if prompt:
-            self.cpu_waits.update_deadline(prompt, then=check)
-        else:
-            check()
-
     def _expire(self, seat: Mover) -> None:
         match, session = self._match, self.sessions[seat]
         if session.state is SessionState.RECONNECTING:
@@ -308,14 +265,3 @@ class RunningMatch:
         if not match.ending and session.process and len(session.matches) == 1:
             session.process.kill()  # It would take a CPU from the seats that play on.
         return None
-
-    def _startup_extension(self, seat: Mover) -> float:
-        """Return how much longer to wait. Start-up time runs from when the process starts."""
-        session = self.sessions[seat]
-        if not session.is_launched:
-            return 0
-        allowed = self.tournament.settings.startup_time
-        if self.tournament.is_exempt(session.version):
-            allowed = Clock.exempt().allowance
-        used = session.process.age if session.process else 0
-        return min(allowed - used, _STARTUP_POLL_SECONDS)

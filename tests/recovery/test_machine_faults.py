@@ -1,6 +1,7 @@
 """A fault of the machine or the rules may void a match, but never decides one."""
 
 import shutil
+import re
 import signal
 import time
 
@@ -92,7 +93,7 @@ def test_rules_that_loop_do_not_keep_a_run_from_stopping(terminal, stop):
     running = terminal.start("run", "-g", "race.py", "-a", "random", "random", *ONE_AT_A_TIME)
     wait_until(stuck.exists)
     assert running.stop(stop) == 130
-    assert "did not return within 1 s, in play, at line" in running.output
+    assert re.search(r"did not return within \d+ s, in play, at line", running.output)
     assert "plyground resume 1" in running.output
     assert terminal.read("matches") == []
 

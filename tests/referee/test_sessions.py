@@ -5,6 +5,7 @@ from asyncio import sleep
 import pytest
 
 from plyground_common.errors import Denied, Dropped
+from plyground_games import Mover
 from plyground_games.outcomes import Reason, Result, Void
 from plyground_server.records import State
 from plyground_server.referee.events import MatchEnd, MatchStart
@@ -72,7 +73,7 @@ async def test_an_agent_that_was_away_can_ask_how_its_match_ended(host):
     back = await host.connect(second.name)
     await send_missed_results(host.referee, back.session, [1, 99])
     ends = [event for event in back.inbox if isinstance(event, MatchEnd)]
-    assert ends == [MatchEnd(1, outcome, ["2"]), MatchEnd(99)]
+    assert ends == [MatchEnd(1, outcome, ["2"], new_movers=[Mover.FIRST]), MatchEnd(99)]
 
 
 async def test_in_a_fixed_field_an_agent_that_never_comes_forfeits_after_the_startup_time(host):

@@ -37,6 +37,7 @@ class Dispatcher:
         self.listeners: list[Callable[[Attempt], None]] = []  # Called with each stored attempt.
         self.trials: list[Tournament] = []
         self.cores = Cores(capacity)
+        self.rules = RulesProcesses(tasks)
         self.recorder = Recorder(store, tasks, self.matches, self._remove)
         self._max_matches = capacity.concurrency or _DEFAULT_CONCURRENCY
         self._launched_matches: set[RunningMatch] = set()  # Each has a launched agent.
@@ -47,7 +48,6 @@ class Dispatcher:
         self._ids = itertools.count(last_id + 1)
         self._trial_ids = itertools.count(LARGEST_ID, -1)  # So that stored ids have no gaps.
         self._tasks = tasks
-        self._rules = RulesProcesses(tasks)
         self._has_removed = asyncio.Event()
 
     def start_matches(self, tournaments: OrderedDict[int, Tournament]) -> None:
@@ -147,7 +147,7 @@ class Dispatcher:
             sessions.append(self._sessions.claim(version, config, sessions))
         id = next(self._trial_ids if tournament.is_trial else self._ids)
         on_end = self.recorder.record
-        match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self._rules, on_end)
+        match = RunningMatch(id, tournament, fixture, sessions, self._tasks, self.rules, on_end)
         self.matches[id] = match
         if any(session.is_launched for session in sessions):
             self._launched_matches.add(match)

@@ -208,6 +208,7 @@ class Referee:
         if self.tournaments:
             self.sessions.launcher.exit_seconds = _EXIT_SECONDS_WHEN_STOPPING
             log.info("Stopping. Matches to be played again: %d.", len(self.dispatcher.matches))
+        await self.dispatcher.rules.interrupt_stuck_rules()
         await self.dispatcher.void_matches("The referee stopped.")
 
     async def _add(self, tournament: Tournament) -> Tournament:

@@ -16,7 +16,8 @@ from plyground_server.referee.rules_worker import LENGTH, Job, framed
 from plyground_server.tasks import Tasks
 
 _STEP_SECONDS = 30  # For one ruling.
-_INTERRUPTION_SECONDS = 5  # After that, for the worker to say where the rules were stuck.
+_STEP_SECONDS_WHEN_STOPPING = 1
+_INTERRUPTION_SECONDS = 3  # After that, for the worker to say where the rules were stuck.
 _MOST_WORKERS = max(4, os.cpu_count() or 1)
 
 
@@ -38,6 +39,10 @@ class RulesProcesses:
         worker.matches[match_id] = pickle.dumps(make_rules)
         return worker
 
+    async def interrupt_stuck_rules(self) -> None:
+        """Call this before stopping, so that a user who gives up is told where the rules were."""
+        await asyncio.gather(*(worker.interrupt_if_stuck() for worker in self._workers))
+
 
 class RulesProcess:
     """The referee's handle on one worker, which answers its requests in order."""
@@ -48,6 +53,8 @@ class RulesProcess:
         self._clock = clock
         self._jobs = asyncio.Queue[Job]()
         self._waiting: deque[Callable[[Ruling], None]] = deque()
+        self._has_answered = asyncio.Event()
+        self._process: asyncio.subprocess.Process | None = None
         tasks.start(self._run())
 
     def ask(self, match_id: int, request: Request, then: Callable[[Ruling], None]) -> None:
@@ -63,11 +70,24 @@ class RulesProcess:
         del self.matches[match_id]
         self._jobs.put_nowait(Job(match_id, None))
 
+    async def interrupt_if_stuck(self) -> None:
+        if self._process and not await self._answers_within(_STEP_SECONDS_WHEN_STOPPING):
+            _stop(self._process.terminate)
+            await self._answers_within(_INTERRUPTION_SECONDS)
+
+    async def _answers_within(self, seconds: float) -> bool:
+        self._has_answered.clear()
+        with contextlib.suppress(TimeoutError):
+            if self._waiting:
+                await asyncio.wait_for(self._has_answered.wait(), seconds)
+            return True
+        return False
+
     async def _run(self) -> None:
-        program = f"from {rules_worker.__name__} import serve; serve('{_STEP_SECONDS:g}')"
+        program = f"from {rules_worker.__name__} import serve; serve()"
         pipe = asyncio.subprocess.PIPE
         # In a session of its own, the worker does not get the terminal's Ctrl-C.
-        process = await asyncio.create_subprocess_exec(
+        process = self._process = await asyncio.create_subprocess_exec(
             sys.executable, "-P", "-c", program, stdin=pipe, stdout=pipe, start_new_session=True
         )
         try:
@@ -83,6 +103,7 @@ class RulesProcess:
         )
         while self._waiting:
             self._waiting.popleft()(Ruling(self.failure))
+        self._has_answered.set()
 
     async def _do(self, job: Job, process: asyncio.subprocess.Process) -> None:
         assert process.stdin
@@ -102,6 +123,7 @@ class RulesProcess:
             for timer in timers:
                 timer.cancel()
         self._waiting.popleft()(ruling)
+        self._has_answered.set()
 
 
 def _stop(send_signal: Callable[[], None]) -> None:

@@ -11,6 +11,7 @@ import signal
 import struct
 import sys
 import threading
+import time
 from collections.abc import Callable
 from types import FrameType
 from typing import BinaryIO, NamedTuple
@@ -39,12 +40,13 @@ def framed(message: object) -> bytes:
     return LENGTH.pack(len(pickled)) + pickled
 
 
-def serve(seconds_allowed: str) -> None:
-    """SIGTERM interrupts the rules. The referee sends it after `seconds_allowed`."""
+def serve() -> None:
+    """The referee sends SIGTERM to interrupt rules that seem stuck, and learn where they are."""
+    began = time.monotonic()
 
     def interrupt(_: int, frame: FrameType | None) -> None:
         if is_running_rules(frame):
-            raise RulesInterrupted(f"did not return within {seconds_allowed} s")
+            raise RulesInterrupted(f"did not return within {time.monotonic() - began:.0f} s")
 
     signal.signal(signal.SIGTERM, interrupt)
     # The rules must not read the referee's messages, or print among ours.
@@ -58,6 +60,7 @@ def serve(seconds_allowed: str) -> None:
     matches: dict[int, MatchRules] = {}
     while True:
         job = jobs.get()
+        began = time.monotonic()
         if job.request:
             rulings.write(framed(_ruling(matches, job, job.request)))
             rulings.flush()

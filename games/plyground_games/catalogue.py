@@ -75,10 +75,10 @@ def share_rules(game: Game[Any] | None) -> None:
 
 def rules_modules(game: Game[Any]) -> set[str]:
     """Return the top-level names that `share_rules` makes importable."""
-    from plyground_games.rulebooks.importing import top_level_names
+    from plyground_games.rulebooks.sharing import shared_names
 
     rulebook = loaded_rulebooks.get(game.rules_hash)
-    return top_level_names(rulebook) if rulebook else set()
+    return shared_names(rulebook) if rulebook else set()
 
 
 def is_reserved(name: str) -> bool:

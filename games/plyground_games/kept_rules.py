@@ -66,6 +66,8 @@ class Rulebook(NamedTuple):
 
 # The rules that this process has run, by hash. They outlast a copy that is deleted.
 loaded_rulebooks: dict[str, Rulebook] = {}
+# By a game's name, the version whose modules this process's agent imports. It can play no other.
+shared_hashes: dict[str, str] = {}
 
 
 def hash_of(source: str) -> str:
@@ -116,6 +118,10 @@ def find_rulebook(spec: str) -> Rulebook | None:
 
 def kept_names() -> set[str]:
     return {folder.name for folder in rules_folder().glob("*") if copies_of(folder.name)}
+
+
+def kept_hashes() -> set[str]:
+    return {copy.stem for name in kept_names() for copy in copies_of(name)}
 
 
 def copies_of(name: str) -> list[Path]:

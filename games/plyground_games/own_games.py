@@ -19,7 +19,6 @@ from typing import Any
 
 from plyground_common.errors import OperatorRefusal, SpecError
 from plyground_common.options import parse_options
-from plyground_common.user_files import require_small
 from plyground_games import kept_rules
 from plyground_games.game import Game
 from plyground_games.kept_rules import (
@@ -58,9 +57,9 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
         rulebook = Rulebook("", normalized_source(path))
         rules = _run(rulebook, path, str(path))
     else:
-        require_small(sources.files.values(), path)
+        sources.require_storable()
         rulebook = sources.rulebook()
-        rules = _run_new_copy(rulebook, entry, sources.root)
+        rules = _run_new_copy(rulebook, entry, sources.entry.root)
     if rules.name in taken_names:
         raise SpecError(f"{path}: {rules.name} is a built-in game. Give yours another name.")
     kept_rules.keep(rulebook._replace(name=rules.name), is_current=True)
@@ -98,6 +97,9 @@ def _unpickle(spec: str) -> Game[Any]:
 
 def _find_rules(name: str, wanted: str) -> Rules | None:
     """Find the rules with the hash `wanted`, or if that is empty, the installed or current ones."""
+    shared = kept_rules.shared_hashes.get(name, wanted)
+    if wanted not in ("", shared):
+        raise RulesDiffer(differing(name, shared, wanted), _HOW_TO_GET_RULES)
     if wanted in _loaded and _loaded[wanted].name == name:
         return _loaded[wanted]
     installed = _installed(name)
@@ -124,9 +126,12 @@ def own_names() -> list[str]:
 
 
 def known_rules() -> list[str]:
-    """List each version on this machine as NAME@HASH, with a game's current one first."""
+    """List each version that can be played as NAME@HASH, with a game's current one first."""
     known = []
     for name in own_names():
+        if shared := kept_rules.shared_hashes.get(name):
+            known.append(f"{name}@{shared}")
+            continue
         if installed := _installed(name):
             known.append(f"{name}@{installed.rules_hash}")
         known += [f"{name}@{copy.stem}" for copy in copies_of(name)]
@@ -180,10 +185,24 @@ def _installed(name: str) -> Rules | None:
     is_game = inspect.isclass(rules) and issubclass(rules, Game)
     if not is_game or getattr(rules, "name", "") != name:
         raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
-    sources = Sources(Path(inspect.getfile(rules)))
+    sources = _installed_sources(rules)
     return _checked(
         rules, hash_of(source) if sources.is_lone else sources.rulebook().hash, point.value
     )
+
+
+def installed_files(game: Game[Any]) -> list[Path]:
+    """List the files that the hash of an installed game covers. Any other game has none."""
+    if not game.rules_hash or game.rules_hash in _loaded:
+        return []
+    return [source.path for source in _installed_sources(type(game)).files.values()]
+
+
+def _installed_sources(rules: Rules) -> Sources:
+    """Every module of the game's distribution is its own, and those of any other are libraries."""
+    distribution = entry_points()[rules.name].dist
+    paths = (distribution and distribution.files) or []
+    return Sources(Path(inspect.getfile(rules)), {path.parts[0].split(".")[0] for path in paths})
 
 
 def _module_source(rules: Rules) -> str:

@@ -5,15 +5,18 @@ import os
 import pickle
 import shutil
 import sqlite3
+import subprocess
 import sys
 
 import pytest
 
+import plyground
+from plyground_agents import Agent
 from plyground_app.inputs.game_files import names_rules, open_game
 from plyground_games import SpecError, load_game, own_games
 from plyground_games.catalogue import rules_files
 from plyground_games.faults import place_of
-from plyground_games.kept_rules import Rulebook, keep, listing, rules_folder
+from plyground_games.kept_rules import Rulebook, hash_of, keep, listing, rules_folder
 from support.terminal import reasons
 
 GAME = """
@@ -121,6 +124,7 @@ def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
     }
     secrets = ["solution/search.py", "marks.csv", "submissions/1.zip", "referee/marks.csv"]
     secrets += [".git/config", "referee/__pycache__/board.pyc", "referee/._board.py", "typing.py"]
+    secrets += ["results.bin"]
     agents = {"model.py": STUDENT, "referee/model.py": STUDENT}
     course = write(tmp_path / "course", RULES | windows | dict.fromkeys(secrets, "1/0") | agents)
 
@@ -128,6 +132,22 @@ def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
     assert open_game(".", course).spec == open_game("game.py", course).spec == clean.spec
     assert names_rules(f"{tmp_path}/clean:n=3")
     assert not names_rules(str(write(tmp_path / "student", SUBMISSION)))
+
+
+def test_data_is_taken_by_name_and_code_that_never_runs_takes_nothing(tmp_path):
+    more = """
+import os
+HERE, WORDS = os.path.dirname(__file__), ["submissions", "/", "../marks.csv"]
+def read(name):
+    return open(os.path.join(HERE, "maps", f"{name}.csv")), open(f"{HERE}/book/{name}.txt")
+if __name__ == "__main__":
+    import solution
+"""
+    taken = {"game.py": GAME + more, "referee/tests.py": "import solution"}
+    taken |= dict.fromkeys(["maps/a.csv", "maps/more/b.csv", "book/a.txt"], "")
+    left = dict.fromkeys(["solution.py", "submissions/a.zip", "out.csv", "../marks.csv"], "")
+    game = open_game(str(write(tmp_path / "course", RULES | taken | left)))
+    assert stored(game) == {*RULES, *taken}
 
 
 @pytest.mark.parametrize("named", ["referee", "referee/", "referee/rules.py"])
@@ -194,6 +214,7 @@ def test_agents_import_the_tournaments_rules_and_a_database_holds_them_whole(ter
     write(terminal.folder / "student", SUBMISSION)
     play = ["run", "-g", "rules", "--rounds", 1, "-a", "random"]
     terminal.run(*play, "student/", "--sandbox")
+    matches = terminal.read("matches")
     write(terminal.folder / "rules", {"referee/limits.py": "MAX_TURNS = 2\n"})
     terminal.run(*play, "greedy")
     shutil.rmtree(terminal.folder / "rules")
@@ -201,7 +222,7 @@ def test_agents_import_the_tournaments_rules_and_a_database_holds_them_whole(ter
 
     assert "--trust-rules" in terminal.refused("verify")
     assert terminal.json("verify", "--trust-rules")["ok"]
-    assert reasons(terminal.read("matches")) == ["rules"] * 4
+    assert reasons(matches) == ["rules"] * 2
     assert "went as the stored match did" in terminal.run("replay", 1, "--rerun").stderr
 
     shutil.rmtree(terminal.folder / "data")
@@ -209,3 +230,36 @@ def test_agents_import_the_tournaments_rules_and_a_database_holds_them_whole(ter
         database.execute("UPDATE rules_files SET content = x'00' WHERE path = 'words.py'")
     database.close()
     assert "do not match their hash" in terminal.refused("verify", "--trust-rules")
+
+
+def test_the_hash_of_an_installed_game_covers_its_modules(tmp_path):
+    source = GAME.lstrip()
+    about = {
+        "count-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: count\nVersion: 1\n",
+        "count-1.dist-info/entry_points.txt": "[plyground.games]\ncount = game:Count\n",
+        "count-1.dist-info/RECORD": "".join(f"{name},,\n" for name in RULES),
+    }
+    site = write(tmp_path, RULES | about | {"game.py": source})
+    released = f"count:rules={hash_of(source)}"  # As Plyground 0.1.0 stored it.
+
+    code = "from plyground_games import load_game\n"
+    code += f"print(load_game('count').spec, load_game({released!r}).spec)"
+    specs = subprocess.check_output([sys.executable, "-c", code], cwd=site, text=True).split()
+    assert specs == [open_game("game.py", site).spec, released]
+
+
+@pytest.mark.slow
+def test_an_agent_from_a_script_gets_the_tournaments_classes(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(write(tmp_path, RULES))
+    try:
+        from referee.board import Board
+
+        class Mine(Agent):
+            def choose(self, turn):
+                assert type(turn.position) is Board
+                return 1
+
+        assert plyground.check(Mine, game=tmp_path, rounds=1).ok
+    finally:
+        for name in ("referee", "referee.board"):
+            del sys.modules[name]

@@ -12,8 +12,12 @@ from pathlib import Path
 from plyground_agents import Agent
 from plyground_agents.seating import checked_max_seats
 from plyground_app.api.pickling import pickle_with_code
+from plyground_app.inputs.game_files import open_game
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
+from plyground_games import Game
+from plyground_games.kept_rules import loaded_rulebooks
+from plyground_games.rulebooks.sharing import imported_copies
 
 AgentLike = str | os.PathLike[str] | type[Agent] | Agent
 Agents = Iterable[AgentLike] | Mapping[str, AgentLike]
@@ -50,25 +54,27 @@ class Saved(Agent):
 '''
 
 
-def agent_texts(agents: Agents, folder: Path) -> list[str]:
+def agent_texts(agents: Agents, folder: Path, game: object = None) -> list[str]:
     """Name each agent as the command line would, saving classes and instances in `folder`."""
     if isinstance(agents, Mapping):
-        return [_named(str(name), agent, folder) for name, agent in agents.items()]
+        return [_named(str(name), agent, folder, game) for name, agent in agents.items()]
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise SpecError(f"Give agents as a list, like [Mine, 'random'], not {brief(repr(agents))}.")
-    return [agent_text(agent, folder) for agent in agents]
+    return [agent_text(agent, folder, game) for agent in agents]
 
 
-def _named(name: str, agent: AgentLike, folder: Path) -> str:
+def _named(name: str, agent: AgentLike, folder: Path, game: object) -> str:
     if not re.search("[:=]", name):
-        return f"{name}={agent_text(agent, folder)}"
+        return f"{name}={agent_text(agent, folder, game)}"
     if isinstance(agent, str | os.PathLike) or re.search(r"[/\\\0]", name):
         raise SpecError(f"Leave the : or = out of the name {brief(name)!r}.")
-    path = Path(agent_text(agent, folder))  # NAME=FILE cannot hold such a name, but a file's can.
+    path = Path(
+        agent_text(agent, folder, game)
+    )  # NAME=FILE cannot hold such a name, but a file's can.
     return str(path.rename(path.with_stem(brief(name))))
 
 
-def agent_text(agent: AgentLike, folder: Path) -> str:
+def agent_text(agent: AgentLike, folder: Path, game: object = None) -> str:
     if isinstance(agent, str | os.PathLike):
         return os.fspath(agent)
     cls = agent if isinstance(agent, type) else type(agent)
@@ -79,8 +85,9 @@ def agent_text(agent: AgentLike, folder: Path) -> str:
         )
     if inspect.isabstract(cls):
         raise SpecError(f"{cls.__name__} needs a method `choose(self, turn)`.")
+    of_rules = _modules_of_rules(game)
     try:
-        pickled, sources = pickle_with_code(agent)
+        pickled, sources = pickle_with_code(agent, of_rules)
     except Exception as error:  # Pickling runs users' code, which may raise anything.
         raise SpecError(
             f"{cls.__name__} cannot be sent to its own process, because of something that it "
@@ -97,3 +104,11 @@ def agent_text(agent: AgentLike, folder: Path) -> str:
     path = Path(tempfile.mkdtemp(dir=folder), re.sub(r"\W", "_", cls.__name__) + ".py")
     path.write_text(source, encoding="utf-8")
     return str(path)
+
+
+def _modules_of_rules(game: object) -> set[str]:
+    """Name the caller's modules that an agent must take from the tournament's rules instead."""
+    if isinstance(game, str | os.PathLike):
+        game = open_game(os.fspath(game))
+    rulebook = loaded_rulebooks.get(game.rules_hash) if isinstance(game, Game) else None
+    return imported_copies(rulebook) if rulebook else set()

@@ -64,8 +64,8 @@ def run(
         asked = RunSettings.from_file(
             Path(str(file)) if file else None,
             game=_game_text(game),
-            agents=None if agents is None else agent_texts(agents, folder),
-            references=None if references is None else agent_texts(references, folder),
+            agents=None if agents is None else agent_texts(agents, folder, game),
+            references=None if references is None else agent_texts(references, folder, game),
             **settings,
         )
         continues = Selection.of(tournament=tournament).tournament
@@ -91,8 +91,8 @@ def compare(
     with contextlib.ExitStack() as cleanup, _call(settings) as folder:
         hosting = _take_hosting(settings, ComparisonSettings, cleanup)
         entrants = {
-            "agents": [agent_text(agent, folder)],
-            "references": [agent_text(reference, folder)],
+            "agents": [agent_text(agent, folder, game)],
+            "references": [agent_text(reference, folder, game)],
         }
         asked = ComparisonSettings.of(**settings | entrants, game=_game_text(game))
         played = run_to_end(play(plan_of(asked), hosting))
@@ -106,7 +106,7 @@ def check(
 ) -> AgentCheck | RulesCheck:
     """Play an agent briefly from every seat, or with no agent check a game's rules."""
     with _call(settings) as folder:
-        names = [] if agent is None else [agent_text(agent, folder)]
+        names = [] if agent is None else [agent_text(agent, folder, game)]
         asked = read_request(names, settings | {"game": _game_text(game)})
         if asked.submissions or len(asked.agents) > 1:
             raise SpecError("This checks one agent. For a class, use the command: plyground check.")

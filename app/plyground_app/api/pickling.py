@@ -8,6 +8,7 @@ import linecache
 import marshal
 import re
 import sys
+from collections.abc import Collection
 from importlib.machinery import ModuleSpec
 from types import CodeType
 from typing import Any
@@ -18,10 +19,17 @@ _CachedFunction = type(functools.cache(len))
 _INSTALLED = re.compile(r"(site|dist)-packages")
 
 
-def pickle_with_code(agent: object) -> tuple[bytes, dict[str, list[str]]]:
-    """Return the pickle, and for tracebacks the source lines of its functions, by file name."""
+def pickle_with_code(
+    agent: object, provided: Collection[str] = ()
+) -> tuple[bytes, dict[str, list[str]]]:
+    """Return the pickle, and for tracebacks the source lines of its functions, by file name.
+
+    The modules and packages in `provided` are left out, since the other process has them.
+    """
     own_modules = [
-        module for name, module in list(sys.modules.items()) if _is_users_own(name, module)
+        module
+        for name, module in list(sys.modules.items())
+        if _is_users_own(name, module) and name.partition(".")[0] not in provided
     ]
     with contextlib.ExitStack() as stack:
         for module in own_modules:

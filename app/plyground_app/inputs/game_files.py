@@ -1,25 +1,26 @@
-"""Loads a game that may be named by a file. Never pass it a name that came over the network."""
+"""Loads a game that may be named by a path. Never pass it a name that came over the network."""
 
 import os
 import re
 from pathlib import Path
 from typing import Any
 
+from plyground_app.events import notify
 from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
 from plyground_common.wording import brief
 from plyground_games import Game, load_game, load_game_file
 from plyground_games.catalogue import is_reserved
-from plyground_games.kept_rules import RULES_OPTION, copies_of
+from plyground_games.kept_rules import RULES_OPTION, copies_of, kept_hashes, loaded_rulebooks
 from plyground_games.rulebooks.entries import is_rules
 
 
 def open_game(text: str, folder: Path = Path()) -> Game[Any]:
     """Load a built-in game, rules such as `race.py:n=3` or `rules/:n=3`, or `tree:FILE`."""
     if file := re.fullmatch(r"(?!tree:|openspiel:)(.+\.py)(?::(.*))?", text.strip(), re.IGNORECASE):
-        return load_game_file(folder / os.path.expanduser(file[1]), file[2] or "")  # noqa: PTH111
+        return _load_rules(folder / os.path.expanduser(file[1]), file[2] or "")  # noqa: PTH111
     if rules := _folder_and_options(text.strip(), folder):
-        return load_game_file(*rules)
+        return _load_rules(*rules)
     kind, _, rest = text.strip().partition(":")
     path = folder / os.path.expanduser(rest)  # noqa: PTH111  # Path's raises for "~typo".
     is_inline = "[" in rest and not os.path.isfile(path)  # noqa: PTH113  # Path's raises if long.
@@ -37,6 +38,21 @@ def open_game(text: str, folder: Path = Path()) -> Game[Any]:
 def names_rules(text: str) -> bool:
     """Whether `PATH[:key=value,…]` is a file or a folder of rules, and no agent. Nothing is run."""
     return is_rules(Path(_split(text)[0]))
+
+
+def _load_rules(path: Path, options: str) -> Game[Any]:
+    """Load a user's rules. For a new version with several files, say which were taken."""
+    known = kept_hashes()
+    game = load_game_file(path, options)
+    files = sorted(
+        loaded_rulebooks[game.rules_hash].files, key=lambda name: (name.count("/"), name)
+    )
+    if len(files) > 1 and game.rules_hash not in known:
+        names = brief(", ".join(files), 1000)
+        notify(
+            f"Agents can read the rules of {game.name}, which are these files: {names}."
+        )
+    return game
 
 
 def _folder_and_options(text: str, folder: Path) -> tuple[Path, str] | None:

@@ -5,6 +5,7 @@ import os
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +42,14 @@ def _run_job(digest: str, rules: dict[str, bytes], job: bytes) -> bytes:
     """The job stays pickled until the rules are installed, since unpickling it loads its game."""
     if digest != code_digest():
         raise HostError(OTHER_VERSION)
-    with tempfile.TemporaryDirectory(prefix="plyground-") as folder:
-        if rules:
-            write_files(rules, Path(folder))
-            os.environ["XDG_DATA_HOME"] = folder
-        work, argument = pickle.loads(job)
-        return pickle.dumps(work(argument))
+    if rules:
+        os.environ["XDG_DATA_HOME"] = _data_folder().name
+        write_files(rules, Path(_data_folder().name))
+    work, argument = pickle.loads(job)
+    return pickle.dumps(work(argument))
+
+
+@cache
+def _data_folder() -> tempfile.TemporaryDirectory[str]:
+    """The folder lasts as long as the worker, whose rules may read their data in any job."""
+    return tempfile.TemporaryDirectory(prefix="plyground-")

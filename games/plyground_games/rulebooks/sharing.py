@@ -10,16 +10,28 @@ from pathlib import Path
 from types import ModuleType
 
 from plyground_common.errors import SpecError
-from plyground_games.kept_rules import Rulebook
+from plyground_games.kept_rules import Rulebook, shared_hashes
 from plyground_games.rulebooks.importing import package_of, top_level_names
 from plyground_games.rulebooks.sources import normalized_source
 
 
 def share(rulebook: Rulebook) -> None:
+    shared_hashes[rulebook.name] = rulebook.hash
     sys.meta_path.insert(0, _Aliases(rulebook))
 
 
-def is_copy(spec: ModuleSpec, rulebook: Rulebook) -> bool:
+def shared_names(rulebook: Rulebook) -> set[str]:
+    """Name what agents can import. An `agent` is the course's starter, and each has its own."""
+    return top_level_names(rulebook) - {"agent"}
+
+
+def imported_copies(rulebook: Rulebook) -> set[str]:
+    """Name the modules and packages of the rules that this process imported from elsewhere."""
+    specs = [getattr(sys.modules.get(name), "__spec__", None) for name in shared_names(rulebook)]
+    return {spec.name for spec in specs if spec and _is_copy(spec, rulebook)}
+
+
+def _is_copy(spec: ModuleSpec, rulebook: Rulebook) -> bool:
     """Whether a top-level module or package is a copy of the rules' one, and not just a namesake.
 
     A module must have the same text. A package may be edited, but must have a module in common.
@@ -42,7 +54,7 @@ class _Aliases(Loader):
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook
         self._prefix = f"{package_of(rulebook)}."
-        self._names = top_level_names(rulebook)
+        self._names = shared_names(rulebook)
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         top, _dot, rest = name.partition(".")
@@ -53,7 +65,7 @@ class _Aliases(Loader):
             is_shared = is_shared and importlib.util.find_spec(self._prefix + name) is not None
         else:
             own = PathFinder.find_spec(name)
-            is_shared = not own or _is_only_data(own) or is_copy(own, self._rulebook)
+            is_shared = not own or _is_only_data(own) or _is_copy(own, self._rulebook)
         return ModuleSpec(name, self) if is_shared else None
 
     def exec_module(self, module: ModuleType) -> None:

@@ -4,117 +4,135 @@ They are the game's file, the modules that it imports, the rest of their package
 this code names. Whatever else lies beside them, such as a model solution, is left out.
 """
 
-import ast
-import contextlib
 import os
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
+from typing import NamedTuple
 
 from plyground_common.text_files import read_bytes, read_source
-from plyground_common.user_files import Files, is_clutter, require_inside
+from plyground_common.user_files import is_clutter, require_inside, require_small
 from plyground_games.kept_rules import Rulebook, listing
-from plyground_games.rulebooks.data_files import called_name, named_data
+from plyground_games.rulebooks.data_files import named_data
 from plyground_games.rulebooks.entries import defines_agent
 from plyground_games.rulebooks.libraries import is_installed, is_standard, location_of
+from plyground_games.rulebooks.syntax import imports_in, nodes_of, uses_own_path
 
 MODULE_ENDINGS = ("/__init__.py", *EXTENSION_SUFFIXES, ".py")  # In Python's order of preference.
+
+
+class Source(NamedTuple):
+    path: Path
+    root: Path  # The folder in which imports of it begin.
+
+    @property
+    def name(self) -> str:
+        return self.path.relative_to(self.root).as_posix()
 
 
 class Sources:
     """The files of the game that `entry` defines. `own` names installed modules that count too."""
 
-    def __init__(self, entry: Path, own: frozenset[str] = frozenset()) -> None:
-        self._entry = Path(os.path.abspath(entry))  # noqa: PTH100  # `resolve` would follow links.
-        self._own = own
-        self.root = self._entry.parent  # The folder in which imports begin.
-        while (self.root / "__init__.py").is_file() and self.root.name.isidentifier():
-            self.root = self.root.parent
-        importable = self._entry.with_name(re.sub(r"\W", "_", self._entry.stem) + ".py")
-        self._entry_key = importable.relative_to(self.root).as_posix()
-        self.files: Files = {self._entry_key: self._entry}
-        self._unread = [(self._entry, self.root)]
+    def __init__(self, entry: Path, own: Collection[str] = ()) -> None:
+        path = Path(os.path.abspath(entry))  # noqa: PTH100  # `resolve` would follow links.
+        self.entry = Source(path, _folder_above_packages(path))
+        self._own = {*own, self.entry.name.partition("/")[0]}
+        self._nodes_of = cache(nodes_of)
+        self._packages: set[Source] = set()
+        self.files = {self.entry.name: self.entry}
 
-        self._read_all()
-        # The game's own package does not count unless the file uses it.
-        self.is_lone = len(self.files) == 1
-        self._add_module(self._entry.relative_to(self.root).parent.parts, self.root)
-        self._read_all()
+        self._follow_imports([self.entry])
+        has_data = uses_own_path(self._nodes_of(path)) and set(self._data_of(self.entry)) - {path}
+        self.is_lone = len(self.files) == 1 and not has_data
+        package = Path(self.entry.name).parent.parts
+        self._follow_imports(list(self._add_module(package, self.entry.root)))
+        # The imports of these are not followed, since a package's tests may import a solution.
+        for folder, root in sorted(self._packages):
+            for module in _modules_in(folder):
+                self._add(Source(module, root))
+        for source in [source for source in self.files.values() if source.path.suffix == ".py"]:
+            for data in self._data_of(source):
+                self._add(Source(data, source.root))
+
+    def require_storable(self) -> None:
+        for path, root in set(self.files.values()) - {self.entry}:
+            require_inside(path, root.resolve(), "the folder of the rules")
+        require_small([source.path for source in self.files.values()], self.entry.path.parent)
 
     def rulebook(self) -> Rulebook:
         """Read the files. The rulebook has no name until it is run."""
-        files = {
-            key: normalized_source(path).encode() if key.endswith(".py") else read_bytes(path)
-            for key, path in self.files.items()
-        }
-        return Rulebook("", listing(self._entry_key, files), files)
+        files = {name: _content_of(source.path) for name, source in self.files.items()}
+        importable = re.sub(r"[^\w/]", "_", self.entry.name.rpartition(".")[0]) + ".py"
+        files[importable] = files.pop(self.entry.name)
+        return Rulebook("", listing(importable, files), files)
 
-    def _read_all(self) -> None:
-        while self._unread:
-            path, root = self._unread.pop()
-            nodes, package = _syntax_nodes(path), path.relative_to(root).parent.parts
-            for level, name in _imports(nodes):
+    def _follow_imports(self, unread: list[Source]) -> None:
+        while unread:
+            source = unread.pop()
+            package = Path(source.name).parent.parts
+            for level, name in imports_in(self._nodes_of(source.path)):
                 parts = tuple(filter(None, name.split(".")))
                 if 0 < level <= len(package) + 1:
-                    self._add_module(package[: len(package) + 1 - level] + parts, root)
-                elif not level and parts and (home := self._home_of(parts[0], root)):
-                    self._add_module(parts, home)
-            if len(self.files) > 1 or _knows_its_folder(nodes):
-                # The folder above a package is no part of it, unless the game's file is there.
-                above = [folder for folder in path.parents if root in folder.parents]
-                is_at_top = not above or root == self._entry.parent
-                for data in named_data(nodes, [*above, root] if is_at_top else above):
-                    self._add_file(data, root)
+                    above = package[: len(package) + 1 - level]
+                    unread += self._add_module(above + parts, source.root)
+                elif not level and (home := self._home_of(parts[0], source.root)):
+                    unread += self._add_module(parts, home)
 
     def _home_of(self, name: str, root: Path) -> Path | None:
         """Find the folder from which the rules import a top-level module. None for a library."""
         if is_standard(name):
             return None
         location = location_of(name)
-        is_library = location and is_installed(location) and name not in self._own
-        for folder in (root, self.root, self._entry.parent):
-            is_beside = _module_file(folder / name) or (not is_library and _has_code(folder / name))
-            if is_beside and not (is_library and location and location.parent == folder):
+        library = (
+            location if location and name not in self._own and is_installed(location) else None
+        )
+        for folder in (root, self.entry.root, self.entry.path.parent):
+            if library and library.parent == folder:
+                return None
+            if _module_file(folder / name) or (not library and _has_code(folder / name)):
                 return folder
-        return location.parent if location and not is_library else None
+        return location.parent if location and not library else None
 
-    def _add_module(self, parts: tuple[str, ...], root: Path) -> None:
-        """Add a module, and each package on the way to it."""
+    def _add_module(self, parts: tuple[str, ...], root: Path) -> Iterator[Source]:
+        """Add a module and each package on the way to it. Yield the Python files that are new."""
         path = root
         for part in parts:
             path /= part
             file = _module_file(path)
-            if file and not (self._add_file(file, root) and file.parent == path):
-                continue
-            if os.path.isdir(path):  # noqa: PTH112  # Path's raises for a long name.
-                self._add_rest_of_package(path, root)
+            if file and self._add(Source(file, root)) and file.suffix == ".py":
+                yield Source(file, root)
+            if not path.is_dir() or (file and file.parent != path):
+                return
+            self._packages.add(Source(path, root))
 
-    def _add_rest_of_package(self, package: Path, root: Path) -> None:
-        for path in sorted(package.iterdir()):
-            file = path / "__init__.py" if path.is_dir() else path
-            is_module = file.is_file() and file.name.endswith((".py", *EXTENSION_SUFFIXES))
-            if not is_module or is_clutter(path) or defines_agent(file):
-                continue
-            if self._add_file(file, root) and path.is_dir():
-                self._add_rest_of_package(path, root)
-
-    def _add_file(self, path: Path, root: Path) -> bool:
+    def _add(self, source: Source) -> bool:
         """Return False if the file was added before."""
-        within = path.relative_to(root)
-        if within.as_posix() in self.files:
-            return False
-        require_inside(path, root.resolve(), "the folder of the rules")
-        self.files[within.as_posix()] = path
-        if path.suffix == ".py":
-            self._unread.append((path, root))
-        return True
+        return self.files.setdefault(source.name, source) is source
+
+    def _data_of(self, source: Source) -> Iterator[Path]:
+        """Look in the module's folder and those above it, but never above the game's own folder."""
+        folders = [folder for folder in source.path.parents if source.root in folder.parents]
+        if not folders or source.root == self.entry.path.parent:
+            folders.append(source.root)
+        return named_data(self._nodes_of(source.path), folders)
 
 
 def normalized_source(path: Path) -> str:
     """End the source with one line feed, so that trailing blank lines do not change its hash."""
     return read_source(path).rstrip() + "\n"
+
+
+def _content_of(path: Path) -> bytes:
+    return normalized_source(path).encode() if path.suffix.lower() == ".py" else read_bytes(path)
+
+
+def _folder_above_packages(file: Path) -> Path:
+    folder = file.parent
+    while (folder / "__init__.py").is_file() and folder.name.isidentifier():
+        folder = folder.parent
+    return folder
 
 
 def _module_file(stem: Path) -> Path | None:
@@ -126,25 +144,10 @@ def _has_code(folder: Path) -> bool:
     return any(folder.glob("*.py")) or any(folder.glob("*/*.py"))
 
 
-def _syntax_nodes(path: Path) -> list[ast.AST]:
-    """List a file's syntax nodes. A syntax error is left for the import to report."""
-    with contextlib.suppress(SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
-        return list(ast.walk(ast.parse(read_source(path))))
-    return []
-
-
-def _imports(nodes: list[ast.AST]) -> Iterator[tuple[int, str]]:
-    """Yield the number of leading dots and the name of each import, wherever it is made."""
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from ((0, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
-        elif isinstance(node, ast.Call) and called_name(node) in ("import_module", "__import__"):
-            name = getattr(node.args[0], "value", None) if node.args else None
-            if isinstance(name, str) and re.fullmatch(r"[\w.]+", name):
-                yield len(name) - len(name.lstrip(".")), name
-
-
-def _knows_its_folder(nodes: list[ast.AST]) -> bool:
-    return any(isinstance(node, ast.Name) and node.id == "__file__" for node in nodes)
+def _modules_in(package: Path) -> Iterator[Path]:
+    """Yield the modules of a package and its subpackages, except any that is an agent."""
+    for path in sorted(package.iterdir()):
+        file = path / "__init__.py" if path.is_dir() else path
+        is_module = file.is_file() and file.as_posix().endswith(MODULE_ENDINGS)
+        if is_module and not is_clutter(path) and not defines_agent(file):
+            yield from _modules_in(path) if path.is_dir() else [file]

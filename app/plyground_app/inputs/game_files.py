@@ -49,9 +49,7 @@ def _load_rules(path: Path, options: str) -> Game[Any]:
     )
     if len(files) > 1 and game.rules_hash not in known:
         names = brief(", ".join(files), 1000)
-        notify(
-            f"Agents can read the rules of {game.name}, which are these files: {names}."
-        )
+        notify(f"Agents can read the rules of {game.name}, which are these files: {names}.")
     return game
 
 

@@ -19,7 +19,6 @@ from plyground_app.hosting.confinement import Confinement, trust_for
 from plyground_app.hosting.entrants import program_of
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_games import Game, SpecError
-from plyground_games.catalogue import share_rules
 from plyground_games.kept_rules import RULES_VARIABLE, data_folder, rules_folder
 from plyground_sandbox import folders
 from plyground_sandbox.policy import Policy
@@ -37,7 +36,6 @@ def sandboxed(
 ) -> Iterator[Callable[[], Agent]]:
     """Yield a function that makes a sandboxed agent for each match."""
     require_sandbox()
-    share_rules(game)  # So this process, too, refuses a tournament with another version.
     _, program = program_of(spec, Confinement.of_settings(options))
     if program.kind == "cmd":
         raise SpecError("Only a referee can sandbox a cmd: program. Enter it with run or serve.")

@@ -58,7 +58,7 @@ class Turn:
     @cached_property
     def moves(self) -> Sequence[Move]:
         """The legal moves: values for `position.play`, or texts if there is no position."""
-        return list(self._own_moves() if self.game and self.state else self.move_texts)
+        return list(self._own_moves if self.game and self.state else self.move_texts)
 
     @cached_property
     def rng(self) -> random.Random:
@@ -70,13 +70,14 @@ class Turn:
         if isinstance(self.game, JudgedGame):
             return self.game.text_of(choice)
         if self.game and self.state and not (type(choice) is str and choice in self.move_texts):
-            for move in self._own_moves():  # Not `moves`, which the agent may have changed.
+            for move in self._own_moves:  # Not `moves`, which the agent may have changed.
                 if move == choice:
                     return self.game.move_text(self.position, move)
         return str(choice)
 
+    @cached_property
     def _own_moves(self) -> Sequence[Move]:
-        return moves_of(self.position, self.seat)
+        return tuple(moves_of(self.position, self.seat))
 
 
 @dataclass(frozen=True, kw_only=True)

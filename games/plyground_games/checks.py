@@ -128,6 +128,8 @@ def _play_judged(game: Any, rng: random.Random, moves: list[str], found: Inspect
         _check_features(game, position)
         before = game.view(position, seat)
         _require(isinstance(before, str), "view", "draw() must give text.")
+        is_copied = position.board() is not position.shared_board
+        _require(is_copied, "mutates", "copy.deepcopy must give a new board.")
         moves.append(text := game.random_move(position, position.mover(), rng))
         _require(";" not in text, "text", f"A move's text may have no semicolon, unlike {text!r}.")
         after = position.play(text)

@@ -101,7 +101,7 @@ def played(game, *texts):
 def test_a_judged_game_is_refereed_stored_and_verified_in_its_own_spelling(terminal):
     write_rules(terminal)
     terminal.write("told.py", TOLD.replace("CHOICE", LAST_TWO))
-    terminal.write("openings.txt", "take 1,0  # A comment; with a semicolon\n")
+    terminal.write("book.txt", "take 1,0  # A comment; with a semicolon\n")
     program = """
         import sys
         for line in sys.stdin:
@@ -115,7 +115,7 @@ def test_a_judged_game_is_refereed_stored_and_verified_in_its_own_spelling(termi
     terminal.write("lines.py", program)
     agents = ["told.py", f"stdio:{sys.executable} lines.py", "random", "greedy"]
     terminal.run(
-        "run", "-g", "pairs.py", "-a", *agents, "--rounds", 1, "--openings", "openings.txt"
+        "run", "-g", "pairs.py", "-a", *agents, "--rounds", 1, "--openings", "book.txt"
     )
     matches = terminal.read("matches")
     assert reasons(matches) == ["rules"] * 12
@@ -181,28 +181,22 @@ def test_without_proposals_agents_still_play_and_built_in_ones_are_refused(termi
         assert "`propose`" in terminal.refused("run", "-g", "pairs.py", "-a", "told.py", *words)
 
 
+SHARED = "    def __deepcopy__(self, _):\n        return self\n\n    def __str__"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "kinds"),
     [
         ("", "", []),
         ("def __str__", "def unused", ["view"]),
-        (
-            "    def __str__",
-            "    def __deepcopy__(self, _):\n        return self\n\n    def __str__",
-            ["raises"],
-        ),
-        (
-            "        board.turn = (",
-            "        board.free.add(time.time())\n        board.turn = (",
-            ["random"],
-        ),
+        ("    def __str__", SHARED, ["mutates"]),
+        ("board.turn = (", "board.free.add(time.time()); board.turn = (", ["random"]),
         ("range(7) for", "range(7, 9) for", ["raises"]),
     ],
 )
 def test_check_finds_what_is_wrong_with_a_judged_game(terminal, old, new, kinds):
     found = inspect_game(open_game(write_rules(terminal, old, new)), matches=3)
-    assert bool(found.flaws) == bool(kinds)
-    assert set(found.flaws) <= {*kinds, "mutates"}
+    assert list(found.flaws) == kinds
 
 
 def test_a_forfeit_waits_for_the_ruling_on_a_move_that_came_first(terminal):
@@ -272,7 +266,7 @@ class Listener(Agent):
 @pytest.mark.parametrize(
     ("game", "seats"),
     [
-        ("pig:goal=10", {Mover.FIRST, Mover.SECOND, Mover.CHANCE}),
+        ("pig:goal=40", {Mover.FIRST, Mover.SECOND, Mover.CHANCE}),
         ("dilemma:rounds=3", {Mover.FIRST, Mover.SECOND}),
         ("dilemma:rounds=3,noise=0.1", {None}),
     ],

@@ -31,11 +31,13 @@ def rules_of(spec: str) -> Game[Any] | None:
 def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
     """Return the text of the agent's choice, legal or not, and check its report.
 
-    This process's CPU time since `cpu_at_start` is first subtracted from `turn.cpu_time_left`.
+    This process's CPU time since `cpu_at_start` is first subtracted from `turn.cpu_time_left`,
+    and the deadline is brought forward to when the rest would run out.
     """
     tell_moves(agent, turn.game, turn.new_moves)
     if turn.cpu_time_left is not None:
         turn.cpu_time_left -= time.process_time() - cpu_at_start
+        turn.deadline = min(turn.deadline, time.monotonic() + turn.cpu_time_left)
     choice = agent.choose(turn)
     move = turn.text_of(choice)
     if choice is None and move not in turn.move_texts:

@@ -175,6 +175,11 @@ class TournamentSettings(Limits):
                 f"{game} takes no openings: a round's matches share one, so "
                 "each match would give away the secrets of the next."
             )
+        if settings.opening_plies and not game.can_offer_moves:
+            raise Refusal(
+                f"{game} lists no moves, so it has no random opening. Give its rules a `propose` "
+                "method, or give --openings."
+            )
         if not ("opening_plies" in settings.given or has_secrets or settings.openings):
             settings = replace(settings, opening_plies=game.opening_plies)
         settings = settings.with_a_clock()

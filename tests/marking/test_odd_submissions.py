@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from plyground_agents.spec.parsing import parse_agent
-from plyground_app.submissions import intake
+from plyground_app.submissions import finding, intake
 from plyground_app.submissions.finding import EntryRules
 from plyground_games import SpecError
 from support.classes import AGENT, zipped
@@ -56,7 +56,7 @@ def test_an_error_that_nobody_foresaw_refuses_only_its_student(take, monkeypatch
     def fail_for_ann(spec):
         return 1 / (spec.name != "ann") and []
 
-    monkeypatch.setattr(intake, "withheld_imports", fail_for_ann)
+    monkeypatch.setattr(finding, "withheld_imports", fail_for_ann)
     ann, bo = take({"ann/agent.py": AGENT, "bo/agent.py": AGENT}).values()
     assert "ZeroDivisionError" in ann.submission.problem
     assert bo.agent

@@ -46,10 +46,9 @@ def choose_entry(folder: Path, files: Iterable[Path], usual_path: str = "") -> C
     if best := manifests or named or agents:
         path = _break_tie(folder, best)
         others = dict.fromkeys(manifests or [*named, *agents])
-        is_its_package = path.name == INIT
-        if is_its_package:
-            others = {other: None for other in others if not other.is_relative_to(path.parent)}
-        return Choice(path, [other for other in others if other != path])
+        # A package's `__init__.py` stands for every file in the package.
+        chosen = path.parent if path.name == INIT else path
+        return Choice(path, [other for other in others if not other.is_relative_to(chosen)])
     if len(python) == 1:
         return Choice(python[0], [])
     require_decodable(python)  # A file in UTF-16 may define `choose` unseen.
@@ -78,7 +77,7 @@ def _break_tie(folder: Path, tied: list[Path]) -> Path:
     preferences: list[Callable[[Path], bool]] = [
         lambda path: len(path.parts) == least_depth,
         has_choose,
-        lambda path: path != folder / path.name and path.parent.name == PACKAGE,
+        lambda path: path.parent != folder and path.parent.name == PACKAGE,
         lambda path: path.stem in _names_imported_by(path.with_name(INIT)),
     ]
     for is_preferred in preferences:
@@ -158,9 +157,12 @@ def holds_one_agent(folder: Path) -> bool:
         used = with_its_modules(entry_file(folder))
     except SpecError:
         return False
+    if any(imports(folder / INIT)):  # It is a package that exports its agent.
+        return True
     code = {path for member in _members(folder) for path in [member, *member.glob("*")]}
     unused = [path for path in code - used if path.suffix == ".py" or path.name == MANIFEST]
-    if (folder / ENTRY).is_file():  # In a class's folder, one student may have used that name.
+    # In a class's folder, one student may have used the usual name.
+    if (folder / ENTRY).is_file() or (folder / INIT).is_file():
         return not any(path.name == MANIFEST or has_choose(path) for path in unused)
     # Two students' files are two agents, even if one happens to import the other's name.
     return not unused and sum(map(has_choose, _members(folder))) <= 1

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.entry_rules import EntryRules
-from plyground_agents.bundles.folders import ambiguous, listed_paths, matches
+from plyground_agents.bundles.folders import ambiguous, listed_paths
 from plyground_agents.bundles.packages import INIT, Layout, own_name
 from plyground_agents.bundles.snapshots import files_under
 from plyground_games import SpecError
@@ -33,19 +34,24 @@ def find_wrapped(top: Path, rules: EntryRules) -> tuple[Layout, list[Path]]:
         )
 
     roots = {entry: _root_of(entry, rules, adapter) for entry in entries}
+    imports_held = Counter(roots.values() if adapter.modules else ())
     if adapter.modules:
-        imports_held = Counter(roots.values())
         roots = _one_entry_each(roots, adapter)
-    else:
-        imports_held = Counter()
     ranks = {entry: (-imports_held[root], len(root.parts)) for entry, root in roots.items()}
-    best_rank = min(ranks.values())
-    best = [entry for entry, rank in ranks.items() if rank == best_rank]
-    if len(best) > 1:
-        raise ambiguous(best, "Remove all but the one to play, or name it with --entry.")
-    entry = best[0]
-    others = [top / other for other in roots if not other.is_relative_to(_home_of(entry))]
-    return Layout(top / entry, top / roots[entry]), others
+    entry = min(ranks, key=ranks.__getitem__)
+    others = [other for other in roots if not other.is_relative_to(_home_of(entry))]
+    # Where any name fits, a deeper package of another name is no mere copy.
+    rivals = [
+        other
+        for other in others
+        if ranks[other] == ranks[entry]
+        or (not adapter.modules and _home_of(other).name != _home_of(entry).name)
+    ]
+    if rivals:
+        raise ambiguous(
+            [entry, *rivals], "Remove all but the one to play, or name it with --entry."
+        )
+    return Layout(top / entry, top / roots[entry]), [top / other for other in others]
 
 
 def _entries(top: Path, files: list[Path], rules: EntryRules, adapter: Adapter) -> list[Path]:
@@ -55,12 +61,15 @@ def _entries(top: Path, files: list[Path], rules: EntryRules, adapter: Adapter) 
     if adapter.modules:
         # Python imports `agent/program.py` as `agent.program` even if there is no `__init__.py`.
         dotted = [name.split(".")[:2] for name in adapter.imports if "." in name]
-        patterns = [f"{package}/{module}.py" for package, module in dotted]
-        return expected or [f for f in files if any(matches(f, each) for each in patterns)]
-    if expected:
-        return [path for path in expected if _mentions_all(top / path, adapter)] or expected
-    modules = EntryRules("*.py", adapter, rules.rules_modules)
-    return [f for f in files if modules.is_expected(f) and _mentions_all(top / f, adapter)]
+        bare = [replace(rules, entry=f"{package}/{module}.py") for package, module in dotted]
+        return expected or [file for file in files if any(r.is_expected(file) for r in bare)]
+    packages = {path.parent for path in expected}
+    modules = filter(replace(rules, entry="*.py").is_expected, files)
+    lone_modules = [path for path in modules if packages.isdisjoint(path.parents)]
+    for candidates in (expected, lone_modules):
+        if fitting := [path for path in candidates if _mentions_all(top / path, adapter)]:
+            return fitting
+    return expected
 
 
 def _mentions_all(path: Path, adapter: Adapter) -> bool:

@@ -21,9 +21,8 @@ def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSetting
         values["game"] = names.pop()
     file = Path(toml) if toml else None
     if names or values.get("submissions"):  # They take the place of the file's.
-        settings = CheckSettings.from_file(file, **values)
-        # Only a submission is wrapped by the adapter, or has its entry named.
-        is_submission = os.path.exists if settings.adapter or settings.entry else _is_export
+        has_adapter = CheckSettings.from_file(file, **values).adapter  # It wraps only submissions.
+        is_submission = os.path.exists if has_adapter else _is_export
         exports = list(filter(is_submission, names))
         values["submissions"] = [*exports, *values.get("submissions", [])]
         values["agents"] = [name for name in names if name not in exports]

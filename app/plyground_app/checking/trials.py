@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import plyground_agents.builtin.sparring
 from plyground_agents.failures import END_FAILED
@@ -12,7 +13,7 @@ from plyground_agents.spec.parsing import parse_path
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.hosting.entrants import signed_code
 from plyground_common.errors import HostError
-from plyground_games import Mover, load_game
+from plyground_games import Game, Mover, load_game
 from plyground_games.faults import RulesFault
 from plyground_games.move_lists import positions_along
 from plyground_games.outcomes import Outcome, Reason
@@ -37,16 +38,28 @@ class AgentTrials:
     ) -> AgentCheck:
         """Stop at the first problem. Raises `HostError` if a match is void."""
         found = AgentCheck(name, settings.game)
-        seats = load_game(settings.game).traits.all_seats
-        async with self._trials.version_of(name, code) as version:
+        game = load_game(settings.game)
+        seats = game.traits.all_seats
+        async with (
+            self._trials.version_of(name, code) as version,
+            self._opponent_for(game, code) as opponent,
+        ):
             for round, seat in itertools.product(range(1, rounds + 1), seats):
-                seated = tuple(version if each is seat else self._opponent for each in seats)
+                seated = tuple(version if each is seat else opponent for each in seats)
                 fixture = Fixture(round, seated)
                 attempt = await self._trials.play(settings, fixture, Seed.from_text("check"))
-                _add_match(found, attempt, seat)
+                _add_match(found, attempt, seat if game.can_offer_moves else _worst(attempt, seat))
                 if found.problem:
                     break
         return found
+
+    def _opponent_for(
+        self, game: Game[Any], code: LaunchableCode
+    ) -> contextlib.AbstractAsyncContextManager[Version]:
+        """A sparring partner needs moves to choose from. Without any, the agent plays itself."""
+        if game.can_offer_moves:
+            return contextlib.nullcontext(self._opponent)
+        return self._trials.version_of(_OPPONENT_NAME, code)
 
 
 @contextlib.asynccontextmanager
@@ -55,6 +68,12 @@ async def open_trials(host: Host) -> AsyncIterator[AgentTrials]:
     code, trials = await signed_code(host, sparring), host.referee.trials
     async with trials.version_of(_OPPONENT_NAME, code) as opponent:
         yield AgentTrials(trials, opponent)
+
+
+def _worst(attempt: Attempt, seat: Mover) -> Mover:
+    """In a match of an agent against itself, the seat that was at fault, or else `seat`."""
+    at_fault = attempt.ending.at_fault if isinstance(attempt.ending, Outcome) else ()
+    return min(at_fault, default=seat)
 
 
 def _add_match(found: AgentCheck, attempt: Attempt, seat: Mover) -> None:

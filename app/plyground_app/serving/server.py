@@ -24,6 +24,7 @@ from plyground_app.reading.sources import open_database
 from plyground_app.serving.planned import start_once
 from plyground_app.serving.settings import ServeSettings
 from plyground_app.serving.uploads import (
+    check_adapter,
     check_names_are_free,
     close_earlier_ladder,
     for_uploads,
@@ -121,6 +122,7 @@ async def _playing(plan: Plan | None, host: Host, rules: EntryRules) -> AsyncIte
         if plan:
             if takes_uploads:
                 await check_names_are_free(host, plan)
+                await check_adapter(host, plan, rules)
             await close_earlier_ladder(host, plan)
             tournament_id = await start_once(plan, host)
             if takes_uploads:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from plyground_agents.bundles.adapter_files import adapter_in
 from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.spec.kinds import RemoteSpec
 from plyground_app.hosting.confinement import Confinement
@@ -54,6 +55,18 @@ async def check_names_are_free(host: Host, plan: Plan) -> None:
     launched = {spec.name for spec in plan.everyone if not isinstance(spec, RemoteSpec)}
     if taken := launched & await host.referee.store.read(people.team_names):
         raise Refusal(f"A team is called {min(taken)!r}. Rename your agent, as in NAME=AGENT.")
+
+
+async def check_adapter(host: Host, plan: Plan, rules: EntryRules) -> None:
+    """An upload keeps the adapter that it was entered with, which a restart may have changed."""
+    uploaded = await host.referee.store.read(uploads.entered_version_ids)
+    ladders = [each for each in host.referee.tournaments.values() if is_planned(each, plan)]
+    versions = [version for ladder in ladders for version in ladder.field if version.id in uploaded]
+    earlier = {adapter_in(version.label) for version in versions} - {""}
+    if earlier and not rules.adapter:
+        raise Refusal("The ladder was started with --adapter. Give it again, or a new --name.")
+    if rules.adapter and earlier - {rules.adapter.label}:
+        log.warning("The adapter has changed. A team keeps the earlier one until its next upload.")
 
 
 async def close_earlier_ladder(host: Host, plan: Plan) -> None:

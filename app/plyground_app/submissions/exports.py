@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.snapshots import is_clutter
 from plyground_app.events import warn
 from plyground_app.submissions.archives import (
@@ -21,8 +22,8 @@ from plyground_app.submissions.file_names import (
     parse_plain_name,
     parse_platform_names,
 )
-from plyground_app.submissions.finding import EntryRules, is_one_agent
 from plyground_app.submissions.ids import as_id
+from plyground_app.submissions.single import is_one_agent
 from plyground_common.errors import SpecError
 
 
@@ -128,8 +129,8 @@ def _unwrap_folder(export: Path, members: list[Member], rules: EntryRules) -> li
 
 
 def _is_one_agent(members: list[Member], rules: EntryRules, *, is_zip: bool) -> bool:
-    paths = [member.parts for member in without_clutter(members)]
-    return (CLASS_INDEX,) not in paths and is_one_agent(paths, rules, is_zip=is_zip)
+    is_from_ladder = any(member.parts == (CLASS_INDEX,) for member in members)
+    return not is_from_ladder and is_one_agent(without_clutter(members), rules, is_zip=is_zip)
 
 
 def _in_folder(name: str, members: list[Member]) -> list[Member]:

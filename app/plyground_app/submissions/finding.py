@@ -1,6 +1,5 @@
 """Finds the agent in one student's folder, and notes whatever was guessed or left out."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +8,6 @@ from plyground_agents.bundles.adapter_files import read_adapter
 from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.bundles.folders import (
     ENTRY,
-    MANIFEST,
     PACKAGE,
     AmbiguousEntry,
     choose_entry,
@@ -23,7 +21,6 @@ from plyground_agents.spec.kinds import AgentSpec, CommandSpec, LocalSpec, Pytho
 from plyground_agents.spec.parsing import parse_bundle
 from plyground_agents.unaided import is_withheld
 from plyground_app.hosting.settings import EntrySettings
-from plyground_app.submissions.archives import archive_stem
 from plyground_common.errors import SpecError
 from plyground_games import Game
 from plyground_games.catalogue import rules_modules
@@ -100,25 +97,6 @@ def importable(layout: Layout) -> Layout:
     if layout.entry.suffix == ".py" or layout.entry.suffix.lower() != ".py":
         return layout
     return layout._replace(entry=layout.entry.replace(layout.entry.with_suffix(".py")))
-
-
-def is_one_agent(paths: Collection[tuple[str, ...]], rules: EntryRules, *, is_zip: bool) -> bool:
-    """Tell one agent's files from a class's, by their paths."""
-    files = [Path(*path) for path in paths]
-    entries = [file for file in files if file.name == MANIFEST or rules.is_expected(file)]
-    if is_zip or rules.adapter:  # In a class's folder, one student may have used the usual name.
-        is_package = Path(INIT) in files
-        if is_package or {len(entry.parts) for entry in entries} == {1}:
-            return True
-    packages = {
-        entry.parts[0] for entry in entries if len(entry.parts) > 1 and rules.starts_at_top(entry)
-    }
-    others = {entry.parts[0] for entry in entries} - packages
-    others |= {path[0] for path in paths if archive_stem(path[0])}
-    has_rules = any(path[0] in rules.rules_modules for path in paths)
-    # A student may keep an old copy of their agent. A class's folder may hold the starter code.
-    is_own = len(packages) == 1 or bool(packages and has_rules and is_zip)
-    return is_own and len(others) <= 1
 
 
 def withheld_imports(spec: AgentSpec) -> list[str]:

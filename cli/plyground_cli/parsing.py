@@ -15,7 +15,7 @@ from plyground_common.text_files import using_encoding
 
 Given = dict[str, Any]
 
-_NAMING_TEXT_FILES = {"game", "games", "files", "roster"}  # A game may be a tree's file.
+_NAMING_TEXT_FILES = {"game", "games", "files", "roster", "teams"}  # A game may be a tree's file.
 _Encoding = Annotated[
     str | None,
     typer.Option(

@@ -20,9 +20,9 @@ from plyground_app.submissions.archives import split_path
 from plyground_app.submissions.file_names import (
     original_name,
     parse_plain_name,
-    parse_platform_names,
 )
 from plyground_app.submissions.ids import as_id, natural_order
+from plyground_app.submissions.naming import parse_platform_names
 from plyground_common.options import parse_duration, parse_size
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.trees.notation import Fork, Notation, read_notation

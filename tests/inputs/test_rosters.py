@@ -157,7 +157,10 @@ def test_addresses_are_found_under_any_heading(tmp_path):
 
 
 def test_a_ladders_team_is_joined_by_the_column_that_the_ladder_took(tmp_path):
-    path, team = tmp_path / "worksheet.csv", Submission("Red", members={"72": "Bo Li"})
+    path, team = (
+        tmp_path / "worksheet.csv",
+        Submission("Red", members={"72": "Bo Li"}, platform="ladder"),
+    )
     heading = "Identifier,Full name,ID number\n"
     path.write_text(f"{heading}Participant 71,Ada Ng,72\nParticipant 72,Bo Li,73\n")
     assert read_class_roster(path, ["72"], [team]) == {"71": "Ada Ng", "72": "Bo Li"}

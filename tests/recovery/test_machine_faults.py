@@ -1,7 +1,7 @@
 """A fault of the machine or the rules may void a match, but never decides one."""
 
-import shutil
 import re
+import shutil
 import signal
 import time
 

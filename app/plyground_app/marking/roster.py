@@ -21,6 +21,7 @@ from plyground_common.text_files import read_text
 from plyground_common.wording import brief
 
 _SUMMARY_ROW = re.compile(r"(pointspossible|totals?|average)\d*(students|rows)?")
+_HASH = re.compile(r"[0-9a-f]{40}")
 _SCIENTIFIC_NOTATION = re.compile(r"\d([.,]\d+)?E\+\d+")  # A spreadsheet rounds long ids to this.
 
 
@@ -37,11 +38,15 @@ class RosterTable:
     path: Path
     layout: Layout
     students: list[Listed]  # In the file's order. A student who is listed twice is here twice.
+    test_students: list[str]  # The id of Canvas's test student, who is not among the students.
 
     @property
     def names(self) -> dict[str, str]:
         """The students' names, by id."""
         return {student.id: student.name for student in self.students}
+
+    def place_of(self, student: Listed) -> str:
+        return f"{self.path}, line {student.row.line}"
 
 
 def read_table(path: Path, students: Collection[str]) -> RosterTable:
@@ -49,11 +54,13 @@ def read_table(path: Path, students: Collection[str]) -> RosterTable:
 
     With none, its heading does. An e-mail address then keeps its @, since it names no agent.
     """
-    text = without_file_marks(read_text(path))
+    text = _without_brightspace_marks(without_file_marks(read_text(path)))
     try:
         layout = find_layout(text, students) if students else layout_by_headings(text)
         if layout and (reader := _RowReader(layout)).has_students:
-            return RosterTable(path, layout, reader.students(students))
+            listed = reader.students(students)
+            tests = _test_students(listed) if reader.is_from_canvas else []
+            return RosterTable(path, layout, [s for s in listed if s.id not in tests], tests)
     except SpecError as error:
         raise SpecError(f"{path}, {error}") from None
     if not students:
@@ -84,13 +91,28 @@ def with_submitted_ids(roster: Mapping[str, str], students: Collection[str]) -> 
     return {known.get(id_key(id), id): name for id, name in roster.items()}
 
 
+def _without_brightspace_marks(text: str) -> str:
+    """Brightspace writes # before each id and username, so that spreadsheets keep them as text."""
+    if "End-of-Line Indicator" not in text.partition("\n")[0]:
+        return text
+    return re.sub(r'(?m)(^|[,;\t])("?)#', r"\1\2", text)
+
+
+def _test_students(students: list[Listed]) -> list[str]:
+    """The test student's name is translated, but its login is a hash, as nobody else's is."""
+    hashed = [s for s in students if any(map(_HASH.fullmatch, s.row.cells[:6]))]
+    if len(hashed) > 1:
+        hashed = [student for student in hashed if student.name == "Student, Test"]
+    return [student.id for student in hashed]
+
+
 class _RowReader:
     """Reads the rows below the header. A row that may be a student is never silently skipped."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._header = layout.header.cells if layout.header else []
-        self._is_from_canvas = any("SIS" in heading for heading in self._header)
+        self.is_from_canvas = any("SIS" in heading for heading in self._header)
         self._ids_are_numbers = layout.ids_are_numbers
         # A separator in an id means that its row was split wrongly, unless real ids have one too.
         separators = set(",;|" if layout.known_ids and not self._ids_are_numbers else ",;| ")
@@ -133,7 +155,7 @@ class _RowReader:
             return False
         if row.cells == self._header or _SUMMARY_ROW.fullmatch(plain_heading(start)):
             return True
-        if self._is_from_canvas and not any(map(row.cell, range(1, 5))) and row.cells[1:]:
+        if self.is_from_canvas and not any(map(row.cell, range(1, 5))) and row.cells[1:]:
             return True  # This is "Points Possible", in the course's language.
         is_comment = start.startswith("# ") and not is_number(id.lstrip("# "))
         return is_comment or start.startswith("sep=")

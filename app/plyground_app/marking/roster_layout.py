@@ -13,6 +13,7 @@ ID_HEADINGS_BY_RANK = (
     ("id",),
     ("identifier", "identifiant", "identificador", "identificativo", "canvasuserid"),
     ("studentid", "userid", "idnumber", "sid", "studentnumber", "studentno", "matrikelnummer"),
+    ("orgdefinedid",),
     ("username", "login", "loginid"),
     ("email", "emailaddress", "emailadresse", "mail"),
 )
@@ -81,8 +82,15 @@ def find_layout(text: str, students: Collection[str]) -> Layout | None:
     elif are_numbers:
         header = _header_above_numbers(rows, ids)
     below = [row for row in rows if not header or row.line > header.line]
+    if ids.has_prefix and ids.index == 0 and not names and _are_distinct(below, 1):
+        names = [1]  # Moodle puts the name there in any language, unless marking is anonymous.
     second = _second_id_column(ids, found, id_indexes)
     return Layout(separator, header, below, ids, second, names, found[ids], are_numbers)
+
+
+def _are_distinct(rows: list[Row], column: int) -> bool:
+    cells = {row.cell(column) for row in rows if not is_address(row.cell(column))}
+    return 2 * len(cells) > len(rows)
 
 
 def _fit(text: str, separator: str, known: set[str]) -> tuple[int, int]:

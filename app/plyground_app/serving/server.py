@@ -18,8 +18,8 @@ from plyground_app.hosting.confinement import (
 )
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import IsolationSettings, ServerSettings
+from plyground_app.marking.mismatches import check_same_ids
 from plyground_app.marking.roster import read_roster, with_submitted_ids
-from plyground_app.marking.team_roster import check_same_ids
 from plyground_app.reading.sources import open_database
 from plyground_app.serving.planned import start_once
 from plyground_app.serving.settings import ServeSettings

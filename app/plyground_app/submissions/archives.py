@@ -1,4 +1,4 @@
-"""Lists the files in an untrusted folder, zip or tar, without opening them."""
+"""Lists the files in an untrusted folder, zip or tar."""
 
 import contextlib
 import os
@@ -6,6 +6,7 @@ import re
 import stat
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from plyground_agents.bundles.snapshots import CLUTTER, MAX_FILES, is_clutter
+from plyground_common.errors import SpecError
 
 MAX_FOLDER_DEPTH = 32
 
@@ -75,6 +77,18 @@ def members_of_tar(archive: tarfile.TarFile) -> list[Member]:
         for info in islice(archive, 10 * MAX_FILES)
         if not info.isdir()
     )
+
+
+def read_start(member: Member, size: int) -> bytes:
+    """Read up to `size` bytes of a file that a platform wrote."""
+    name = "/".join(member.parts)
+    if not member.open:
+        raise SpecError(f"{name} is a link. Put the file itself there.")
+    try:
+        with member.open() as file:
+            return bytes(file.read(size))
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
+        raise SpecError(f"Cannot read {name} ({error}). Download the export again.") from None
 
 
 def without_clutter(members: Iterable[Member]) -> list[Member]:

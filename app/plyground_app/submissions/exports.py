@@ -20,9 +20,10 @@ from plyground_app.submissions.file_names import (
     CLASS_INDEX,
     ParsedName,
     parse_plain_name,
-    parse_platform_names,
 )
 from plyground_app.submissions.ids import as_id
+from plyground_app.submissions.naming import parse_platform_names, read_platform_names
+from plyground_app.submissions.naming.gradescope import METADATA
 from plyground_app.submissions.single import is_one_agent
 from plyground_common.errors import SpecError
 
@@ -57,7 +58,8 @@ def group_by_student(
 ) -> tuple[dict[str, list[Upload]], list[str]]:
     """Return the uploads by student id, and the names of the files that belong to no student."""
     uploads: defaultdict[str, list[Upload]] = defaultdict(list)
-    platform_names, skipped = _platform_names(members), []
+    tops = {member.parts[0]: member for member in without_clutter(members)}
+    platform_names, skipped = read_platform_names(tops), []
     for member in members:
         top, *below = member.parts
         if member.is_clutter and not below:
@@ -69,16 +71,29 @@ def group_by_student(
             parsed = parsed._replace(path=(*parsed.path, *below))
         if parsed:
             uploads[parsed.student].append(Upload(parsed, member))
-        else:
+        elif top != METADATA:
             skipped.append("/".join(member.parts))
-    if {member.parts[0] for member in members} != {export.resolve().name}:  # It is a class.
-        for name in _empty_folders(export):  # Their students are listed too, with no agent.
-            parsed = parse_platform_names([name]).get(name) or ParsedName(as_id(name), None)
-            upload = Upload(parsed._replace(path=None), Member((name,), None))
-            uploads[parsed.student].append(upload)
+    is_one_student = {member.parts[0] for member in members} == {export.resolve().name}
+    empty = [] if is_one_student else _empty_folders(export)
+    for name in [*empty, *(platform_names.keys() - tops.keys())]:  # Their students are listed too.
+        parsed = platform_names.get(name) or parse_platform_names([name]).get(name)
+        parsed = parsed or ParsedName(as_id(name), None)
+        uploads[parsed.student].append(Upload(parsed._replace(path=None), Member((name,), None)))
     if not uploads:
         raise SpecError(f"{export} holds no submission: no Python file, folder or archive.")
+    for id, own in uploads.items():
+        _refuse_shared_id(id, own)
     return uploads, skipped
+
+
+def _refuse_shared_id(id: str, uploads: list[Upload]) -> None:
+    """Gradescope lets two students have one SID, but their files must not be mixed."""
+    folders = {each.member.parts[0] for each in uploads if each.parsed.platform == "gradescope"}
+    if len(folders) > 1:
+        raise SpecError(
+            f"The submitters of {' and '.join(sorted(folders))} have the same id, {id}. Correct it "
+            "in Gradescope's roster, and export the submissions again."
+        )
 
 
 def _open_zip(path: Path) -> zipfile.ZipFile:

@@ -1,9 +1,10 @@
-"""Makes, compares and sorts students' ids."""
+"""Makes, compares and sorts the ids and names of students and teams."""
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
@@ -19,6 +20,10 @@ def as_id(text: str) -> str:
     """Turn any text into an id that is valid as an agent's name."""
     id = fit_for_a_name(normalized_name(text[:_LONGEST_TEXT]))
     return f"{id[:50]}~{short_hash(id)}" if len(id) > LONGEST_DEFAULT_NAME else id
+
+
+def unnamed_team_id(members: Iterable[str]) -> str:
+    return as_id("+".join(sorted(members, key=natural_order)))
 
 
 def short_hash(text: str) -> str:
@@ -51,6 +56,19 @@ def id_key(id: str) -> str:
     key = without_decimals(as_id(id).casefold()) if id else ""
     digits = key.removeprefix("'")
     return (digits.lstrip("0") or "0") if digits.isdecimal() else key
+
+
+def name_words(name: str) -> list[str]:
+    """Split a name into words, without the case, accents and signs that platforms may change."""
+    # Moodle writes & as &amp; and then leaves some signs out of the names of files.
+    plain = re.sub(r"""&?amp;|[&<>"`|':/\\*?]""", "", name[:_LONGEST_TEXT].casefold())
+    letters = (c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c))
+    return re.findall(r"[^\s,._-]+", "".join(letters))
+
+
+def team_key(name: str) -> str:
+    """A key for comparing the name of a team with the name of its file."""
+    return " ".join(name_words(name)) or name
 
 
 def natural_order(text: str) -> list[tuple[int, str]]:

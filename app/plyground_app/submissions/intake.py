@@ -1,19 +1,21 @@
 """Turns exports into students, each with an agent or the reason why they have none."""
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from plyground_agents.bundles.folders import holds_one_agent
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
+from plyground_app.submissions.attempts import last_attempt
 from plyground_app.submissions.class_zip import read_index
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
-from plyground_app.submissions.file_names import parse_platform_names
 from plyground_app.submissions.finding import AmbiguousEntry, EntryRules, find_agent
 from plyground_app.submissions.ids import id_key, natural_order
+from plyground_app.submissions.naming import parse_platform_names
 from plyground_app.submissions.teams import TeamFiles, files_by_team, warn_of_other_files
 from plyground_app.submissions.unpacking import Unpacker, is_disk_full, writing_order
 from plyground_common.errors import SpecError
@@ -29,6 +31,7 @@ class Student:
     files: tuple[str, ...] = ()  # The names at the top of the export that are this student's.
     is_too_large: bool = False
     has_several_agents: bool = False
+    upload_number: int = 0  # Within an export, it is higher for a later upload. It may be 0.
 
     def refused(self, problem: str) -> "Student":
         return replace(self, submission=replace(self.submission, problem=problem), agent=None)
@@ -43,21 +46,25 @@ class Student:
 
 @dataclass
 class Intake:
-    students: list[Student] = field(default_factory=list)
+    by_export: list[list[Student]] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # Files with no student id in their names.
     # Exports that hold one student with several agents. That may be a class in an extra folder.
     single_student_exports: list[Path] = field(default_factory=list)
+
+    @property
+    def students(self) -> list[Student]:
+        return merged(self.by_export)
 
 
 @contextlib.contextmanager
 def unpack_submissions(
     exports: Sequence[Path], rules: EntryRules, *, runs_here: bool
 ) -> Iterator[Intake]:
-    """Unpack the exports for as long as the block lasts. A student's last export is the one used.
+    """Unpack the exports for as long as the block lasts.
 
     `rules` say where each agent's main file is. `runs_here` is False for containers.
     """
-    intake, students = Intake(), dict[str, Student]()
+    intake = Intake()
     with contextlib.ExitStack() as stack:
         # A reaper removes its scratch folder even if this process is killed.
         scratch = stack.enter_context(contextlib.closing(Reaper())).scratch if exports else Path()
@@ -79,9 +86,14 @@ def unpack_submissions(
                         intake.single_student_exports.append(export)
             if index and not found:
                 raise SpecError(f"{export} holds no submission: its ladder has no team.")
-            students = _with_later(students, found)
-        intake.students = [students[id] for id in sorted(students, key=natural_order)]
+            intake.by_export.append(found)
         yield intake
+
+
+def merged(by_export: Iterable[list[Student]]) -> list[Student]:
+    """Sort the students by id. One who is in several exports gets the last."""
+    students = functools.reduce(_with_later, by_export, dict[str, Student]())
+    return [students[id] for id in sorted(students, key=natural_order)]
 
 
 def is_export(path: Path) -> bool:
@@ -112,15 +124,31 @@ def _with_later(earlier: dict[str, Student], later: list[Student]) -> dict[str, 
     for id, student in earlier.items():
         members = student.submission.members
         taken = in_teams if id in replaced else claimed
-        if members or id_key(id) not in in_teams:
-            kept = {each: name for each, name in members.items() if id_key(each) not in taken}
+        kept = {each: name for each, name in members.items() if id_key(each) not in taken}
+        has_students = bool(kept) if members else id_key(id) not in in_teams
+        # A ladder's team keeps its row even without students.
+        if has_students or (
+            members and (id in replaced or student.submission.platform == "ladder")
+        ):
             students[id] = student.shared_by(kept)
     for student in later:
-        id, members = student.submission.student, student.submission.members
-        # A folder that is named after a team is that team's resubmission.
-        is_teams = id in students and not members
-        students[id] = student.shared_by(students[id].submission.members) if is_teams else student
+        before = students.get(student.submission.student)
+        students[student.submission.student] = _resubmitted(student, before) if before else student
     return students
+
+
+def _resubmitted(student: Student, before: Student) -> Student:
+    """A plain file or folder keeps the team and the platform of the submission it replaces."""
+    new, old = student.submission, before.submission
+    submission = replace(new, name=new.name or old.name, members=new.members or old.members)
+    if not new.platform:
+        submission = replace(
+            submission,
+            platform=old.platform,
+            platform_id=old.platform_id,
+            platform_file=old.platform_file,
+        )
+    return replace(student, submission=submission)
 
 
 def _unpack_team(team: TeamFiles, folder: Path, rules: EntryRules, runs_here: bool) -> Student:
@@ -130,7 +158,9 @@ def _unpack_team(team: TeamFiles, folder: Path, rules: EntryRules, runs_here: bo
     if not team.uploads:
         return Student(listed).refused(f"The folder {team.path} is missing.")
     student = _unpack_student(team.uploads, folder, rules, runs_here, is_built=True)
-    submission = replace(student.submission, name=listed.name, members=listed.members)
+    submission = replace(
+        student.submission, name=listed.name, members=listed.members, platform=listed.platform
+    )
     return replace(student, submission=submission, files=(team.path,))
 
 
@@ -142,8 +172,9 @@ def _unpack_student(
     *,
     is_built: bool = False,
 ) -> Student:
-    uploads = sorted(uploads, key=writing_order)
-    id, name = uploads[0].parsed.student, uploads[0].parsed.name
+    uploads, attempt_notes = last_attempt(sorted(uploads, key=writing_order))
+    parsed, member = max(uploads, key=lambda upload: upload.parsed.upload_number)
+    id = parsed.student
     unpacker = Unpacker(folder, is_built=is_built)
     notes = unpacker.notes  # The same list, which unpacking adds to.
     agent, entry_path, problem = None, "", ""
@@ -162,12 +193,18 @@ def _unpack_student(
             raise
         cause = brief(repr(error).replace(f"{folder}/", ""), 100)
         problem = f"The submission cannot be read ({cause})."
-    is_late = any(upload.parsed.is_late for upload in uploads)
-    submission = Submission(id, name, is_late, entry_path, problem, unpacker.all_notes())
-    parsed, member = max(uploads, key=lambda upload: upload.parsed.upload_number)
-    if parsed.platform:
-        submission = replace(
-            submission, platform=parsed.platform, platform_id=id, platform_file=member.parts[0]
-        )
+    submission = Submission(
+        student=id,
+        name=parsed.name,
+        is_late=any(upload.parsed.is_late for upload in uploads),
+        entry=entry_path,
+        problem=problem,
+        notes=(*attempt_notes, *unpacker.all_notes()),
+        members=dict(parsed.members),
+        platform=parsed.platform,
+        platform_id=parsed.platform_id,
+        platform_file=member.parts[0] if parsed.platform else "",
+    )
     files = tuple(sorted({upload.member.parts[0] for upload in uploads}))
-    return Student(submission, None if problem else agent, files, is_too_large, has_several_agents)
+    agent = None if problem else agent
+    return Student(submission, agent, files, is_too_large, has_several_agents, parsed.upload_number)

@@ -29,7 +29,9 @@ def files_by_team(index: ClassIndex, members: list[Member]) -> Iterator[TeamFile
     for team, id in zip(index.teams, _ids_of_teams(index), strict=True):
         names = ", ".join(filter(None, (person.name or person.student for person in team.members)))
         students = {as_id(p.student): p.name for p in team.members if p.student}
-        submission = Submission(id, names, problem=team.problem, members=students)
+        submission = Submission(
+            id, names, problem=team.problem, members=students, platform="ladder"
+        )
         uploads = [Upload(ParsedName(id, m.parts[2:]), m) for m in in_folder[team.folder]]
         yield TeamFiles(submission, f"{AGENTS}/{team.folder}", uploads)
 

@@ -10,7 +10,7 @@ from plyground_app.marking.appeals.later_runs import appeals_left_behind, correc
 from plyground_app.reading.sources import open_database
 from plyground_app.tournaments.continuing import continuation
 from plyground_app.tournaments.plan import Plan
-from plyground_common.errors import NotFound
+from plyground_common.errors import NotFound, Refusal
 from plyground_server.host import Host
 from plyground_server.identity import Version
 from plyground_server.referee.tournament import Tournament
@@ -39,7 +39,8 @@ def describe_continuation(plan: Plan, db: str, continues: int | None) -> None:
     with contextlib.suppress(NotFound), open_database(db) as source:
         hashes = {s.agent.name: s.agent.snapshot().label for s in plan.students if s.agent}
         hashes = {agent.name: hashes[agent.name] for agent in plan.submitted}
-        _, notices = continuation(source.session, plan, hashes, continues)
+        id, notices = continuation(source.session, plan, hashes, continues)
+        _require_teams(source.session, plan, id)
         for notice in notices:
             emit(notice)
 
@@ -55,6 +56,7 @@ def _enrol(
     """Return the tournament's id, and what to tell the user."""
     hashes = {version.agent: version.code_hash for version in [*agents, *references]}
     id, notices = continuation(session, plan, hashes, continues, agents)
+    _require_teams(session, plan, id)
     previous = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
     if not id:
         notices += appeals_left_behind(session, plan.tournament.name)
@@ -75,3 +77,13 @@ def _enrol(
         kept = f"The previous grade sheet is kept: `{command}`."
         notices.append(Notice(kept))
     return id, notices
+
+
+def _require_teams(session: Session, plan: Plan, id: int) -> None:
+    """An option that was merely forgotten must not take their marks from partners."""
+    had_teams = any(submission.members for submission in classes.submissions_of(session, id))
+    if had_teams and not any(submission.members for submission in plan.submissions):
+        raise Refusal(
+            f"Tournament {id} was run with teams. Give its --teams or --roster again, or a new "
+            "--name."
+        )

@@ -13,12 +13,13 @@ from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.game_inference import infer_game
 from plyground_app.inputs.opening_files import read_openings
 from plyground_app.marking.grading import read_weights
+from plyground_app.marking.joining import joined
 from plyground_app.marking.margins import default_rounds
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
 from plyground_app.submissions.finding import entry_rules
-from plyground_app.submissions.intake import Student, unpack_submissions
+from plyground_app.submissions.intake import Intake, Student, unpack_submissions
 from plyground_app.submissions.named import read_agent
 from plyground_app.tournaments.names import entry_name, named_apart, refuse_namesakes
 from plyground_app.tournaments.seeding import EarlierTournament, read_earlier
@@ -99,7 +100,9 @@ class Plan:
 @contextlib.contextmanager
 def planned(settings: RunSettings, db: str) -> Iterator[Plan]:
     """Yield a run's checked plan. The submissions stay unpacked until the block ends."""
-    with students_of(settings) as students:
+    with _intake_of(settings) as intake:
+        roster, teams = settings.path("roster"), settings.path("teams")
+        students = joined(intake.by_export, roster, teams, settings.dropped)
         plan = plan_of(settings, students, db)
         plan.roster()  # A fault in the roster must show now, and not after hours of play.
         if plan.references or plan.submissions or plan.marking.asks_for_marks:
@@ -109,6 +112,13 @@ def planned(settings: RunSettings, db: str) -> Iterator[Plan]:
 
 @contextlib.contextmanager
 def students_of(settings: RunSettings) -> Iterator[list[Student]]:
+    """Yield the submissions as they were handed in, with no regard to a roster or teams."""
+    with _intake_of(settings) as intake:
+        yield intake.students
+
+
+@contextlib.contextmanager
+def _intake_of(settings: RunSettings) -> Iterator[Intake]:
     if "" in settings.submissions:
         raise Refusal("A path of the submissions is empty. Name a folder or a zip.")
     paths = [path for text in settings.submissions if (path := settings.path("submissions", text))]
@@ -123,7 +133,7 @@ def students_of(settings: RunSettings) -> Iterator[list[Student]]:
                 f"{export} holds one student. If that student's folder or zip is really the whole "
                 "class, give that as the submissions."
             )
-        yield intake.students
+        yield intake
 
 
 def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = "") -> Plan:

@@ -104,7 +104,19 @@ class PlanSettings(FieldSettings, Limits, SandboxSettings, Capacity):
 
 class ClassSettings(EntrySettings):
     submissions: list[str] = setting(
-        [], "A folder or a zip, such as Canvas and Moodle export.", "PATH…", parse=one_item
+        [],
+        "A folder or a zip, such as Canvas, Moodle, Gradescope, Blackboard and Brightspace export.",
+        "PATH…",
+        parse=one_item,
+    )
+    teams: str | None = setting(
+        None,
+        "A CSV file of teams, whose students share a mark.",
+        "FILE",
+        shown_default="the platform's groups",
+    )
+    dropped: list[str] = setting(
+        [], "Students who have left the course, and are not marked.", "ID…"
     )
 
 

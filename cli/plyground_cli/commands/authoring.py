@@ -18,7 +18,7 @@ from plyground_cli.views.learning import show_evolution, show_training
 from plyground_common.errors import require_extra
 
 _NOT_FOR_CHECK = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
-_NOT_FOR_CHECK |= {"slots", "max_processes", "ray"}
+_NOT_FOR_CHECK |= {"slots", "max_processes", "ray", "teams", "dropped"}
 _CHECK_COLUMNS = ["agent", "game", "ok", "problem", "detail"]
 _CHECK_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
 

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy.orm import Session
+
+from plyground_app.events import notify, warn
 from plyground_app.marking.feedback.losses import Losses, LossReader
 from plyground_app.marking.feedback.page import as_page
 from plyground_app.marking.feedback.summary import summarize
 from plyground_app.marking.feedback.text import as_text
-from sqlalchemy.orm import Session
-
-from plyground_app.events import notify, warn
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.saving import make_private_folder, writing
 from plyground_app.submissions.ids import safe_file_names

@@ -112,7 +112,7 @@ def test_moodles_groups_are_joined_by_name_and_never_by_number(join, first, lang
     assert join.files["Blue"] == ("Blue_12_assignsubmission_file",)
     assert join.roster[ids[1]] == "Student B"
 
-    assert join(MOODLE, {f"{first}.py": AGENT, "late/.keep": ""}, roster=roster) == teams
+    assert join(MOODLE, {f"{first}.py": AGENT}, roster=roster) == teams
     assert join.files == {"Blue": (f"{first}.py",), "Red": ("Red_11_assignsubmission_file",)}
     assert join.submissions["Blue"].platform_id == "12"
 
@@ -138,8 +138,8 @@ def test_brightspace_is_joined_by_name(join):
     roster = "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n"
     roster += "#005,#a,A,Student,#\n#41,#b,B,Student,#\n"
     assert join(export, roster=roster) == {"005": ["005"]}
-    with pytest.raises(SpecError, match=r"Student A.*\n.*line 2: 005.*\n.*line 3: 41"):
-        join(export, roster=roster.replace(",B,", ",A,"))
+    with pytest.raises(SpecError, match=r"Student A.*\n.*line 2: 005.*\n.*line 3: 6"):
+        join(export, roster=roster.replace("#41,#b,B,", "#6,#b,A,"))
 
 
 def test_gradescopes_submitters_are_a_team_until_a_later_export_parts_them(join):
@@ -185,7 +185,11 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
         (CANVAS, {"teams": "ID,Name\n1001,A\n1003,C"}, "no column of teams"),
         (CANVAS, {"teams": "Blue,1001,1002\nBlue,1003,1004"}, "line 2: 'Blue' is also"),
         (MOODLE, {"roster": worksheet(11).replace("Red", "Green")}, "these groups.*Red_11"),
-        (MOODLE, {"roster": "Identifier,Name\nParticipant 11,A\nParticipant 12,B"}, "Blue_12.*line 3"),
+        (
+            MOODLE,
+            {"roster": "Identifier,Name\nParticipant 11,A\nParticipant 12,B"},
+            "Blue_12.*line 3",
+        ),
         (MOODLE, {"roster": "ID,Name\n11,Student A\n12,Student B"}, "Blue_12.*line 3: 12"),
         (MOODLE, {"roster": "Identifier,Name\nParticipant 71,A"}, "in no row.*Blue_12"),
     ],

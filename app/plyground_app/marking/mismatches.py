@@ -1,5 +1,6 @@
 """Refuses a roster that does not fit the submissions, and shows the rows that do not."""
 
+import string
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -49,9 +50,9 @@ def refuse_strays(
 def is_same_person(exported: str, student: Listed) -> bool:
     """Moodle may add a group to a name. For anonymous marking, it writes "Participant" instead."""
     words, listed = set(name_words(exported)), set(name_words(student.name))
-    label = exported.rpartition("-")[2].replace("/", "").casefold()
-    is_anonymous = student.row.cell(0).replace("/", "").casefold().startswith(label)
-    return words <= listed or listed <= words or (is_anonymous and bool(label))
+    label = name_words(student.row.cell(0).rstrip(string.digits))
+    is_anonymous = bool(label) and words.issuperset(label)
+    return words <= listed or listed <= words or is_anonymous
 
 
 def check_moodle_names(table: RosterTable, submissions: Iterable[Submission]) -> None:

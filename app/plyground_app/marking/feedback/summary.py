@@ -85,7 +85,8 @@ def _count_entrants(sheet: GradeSheet) -> int:
 def _part(sheet: GradeSheet, mark: Mark, name: str) -> Part:
     points = mark.against[name].points
     earned = "" if points is None else number(points)
-    return Part(name, _describe_result(sheet, mark, name), earned, number(sheet.weights[name]))
+    worth = number(round(sheet.weights[name], 2))
+    return Part(name, _describe_result(sheet, mark, name), earned, worth)
 
 
 def _describe_result(sheet: GradeSheet, mark: Mark, name: str) -> str:

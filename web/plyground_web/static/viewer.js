@@ -7,6 +7,7 @@ import { SEATS } from "./seats.js";
 import { Stepper } from "./stepper.js";
 
 const AUTOPLAY_MILLISECONDS = 700;
+const LONGEST_NARROW_TURN = 8; // In characters.
 const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
 
 /** Groups the indexes of a match's moves, so that moves made at once are one step. */
@@ -57,8 +58,9 @@ export class Viewer {
 
   #listMoves(shown) {
     const { moves, move_details, opening_plies } = this.#match;
+    const shortText = (index) => (moves[index].startsWith("fen:") ? "set-up" : moves[index]);
     const textOf = (index) => {
-      const text = moves[index].startsWith("fen:") ? "set-up" : moves[index];
+      const text = shortText(index);
       return isPlayedForSeat(this.#match, index) ? html("span", { class: "automatic", title: "Played for a seat that had left" }, `(${text})`) : text;
     };
     const items = this.#turns.map((turn, index) => {
@@ -69,7 +71,7 @@ export class Viewer {
       const texts = turn.map((move, n) => [n > 0 && " · ", textOf(move)]);
       return html("li", {}, html("button", attributes, html("small", {}, `${index + 1}.`), texts, MARKS[grade] && ` ${MARKS[grade]}`));
     });
-    byId("moves").classList.toggle("joint", this.#turns.some((turn) => turn.length > 1 && turn.map((index) => moves[index]).join("").length > 4));
+    byId("moves").classList.toggle("wide", this.#turns.some((turn) => turn.map(shortText).join(" · ").length > LONGEST_NARROW_TURN));
     refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
     this.#graph = drawGraph(this.#match, blunders, (ply) => this.jump(ply));
@@ -124,7 +126,7 @@ export class Viewer {
         "div",
         { class: isToMove ? "seat to-move" : "seat" },
         drawPiece(game, index),
-        html("bdi", { class: "clip", title: name }, name),
+        html("bdi", {}, name),
         html("span", { class: "note clip" }, clock, isToMove && " · to move"),
         result && html("span", { class: "note ending" }, ending.filter(Boolean).join(" · "), left_at != null && html("span", { class: "forfeit" }, ` · ${inWords(reason)}`)),
       );

@@ -46,13 +46,17 @@ class Summary:
 def summarize(sheet: GradeSheet, mark: Mark, tournament: str) -> Summary:
     student = f"{mark.name} ({mark.id})" if mark.name else mark.id
     was_entered = mark.code_hash is not None
-    has_margin = mark.margin is not None and mark.total is not None
+    margin = "" if mark.margin is None else f"with a margin of error of {mark.margin:.1f}"
+    appeals = mark.appeals
+    if mark.adjustment is not None:  # The margin then belongs to what the matches earned.
+        earned = f"The matches alone earned {number(mark.earned or 0)}"
+        appeals = [f"{earned}, {margin}." if margin else f"{earned}.", *appeals]
     return Summary(
         student=f"{student}, of the team {mark.team}" if mark.team else student,
         title=sheet.title,
         result=_describe_place(sheet, mark) if mark.placing else _describe_total(sheet, mark),
-        margin=f"with a margin of error of {mark.margin:.1f}" if has_margin else "",
-        appeals=mark.appeals,
+        margin=margin if mark.adjustment is None else "",
+        appeals=appeals,
         parts=[_part(sheet, mark, name) for name in mark.against] if was_entered else [],
         standing=list(_describe_placing(mark.placing)) if mark.placing and was_entered else [],
         problems=list(_describe_problems(sheet, mark)),

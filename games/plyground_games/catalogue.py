@@ -83,7 +83,7 @@ def rules_modules(game: Game[Any]) -> set[str]:
 
 def is_reserved(name: str) -> bool:
     """Whether a name is that of a built-in or an installed game."""
-    from plyground_games.own_games import entry_points
+    from plyground_games.rulebooks.installed import entry_points
 
     return name in GAMES or name == OpenSpiel.name or name in entry_points()
 

@@ -9,31 +9,23 @@ import dataclasses
 import importlib
 import inspect
 import shutil
-import sys
 import traceback
 from functools import cache
-from importlib import metadata
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from plyground_common.errors import OperatorRefusal, SpecError
 from plyground_common.options import parse_options
+from plyground_common.user_files import refuse_unreadable
 from plyground_games import kept_rules
 from plyground_games.game import Game
-from plyground_games.kept_rules import (
-    GAME_NAME,
-    RULES_OPTION,
-    Rulebook,
-    copies_of,
-    hash_of,
-)
+from plyground_games.kept_rules import GAME_NAME, RULES_OPTION, Rulebook, copies_of
 from plyground_games.rulebooks.entries import entry_of
 from plyground_games.rulebooks.importing import import_rules, package_of
+from plyground_games.rulebooks.installed import entry_points, module_hash, whole_hash
 from plyground_games.rulebooks.sources import Sources, normalized_source
 from plyground_games.traits import Traits
-
-ENTRY_POINTS = "plyground.games"
 
 _HOW_TO_GET_RULES = (
     "If a database holds them, --trust-rules runs them from there, with your rights. "
@@ -51,13 +43,16 @@ class RulesDiffer(OperatorRefusal):
 
 def keep_rules(path: Path, taken_names: set[str]) -> Rules:
     """Copy the rules in a file or a folder, and run the copy."""
-    entry = entry_of(path) if path.is_dir() else path
-    sources = Sources(entry)
+    try:
+        entry = entry_of(path) if path.is_dir() else path
+        sources = Sources(entry)
+    except OSError as error:
+        refuse_unreadable(error)
     if sources.is_lone and not path.is_dir():
         rulebook = Rulebook("", normalized_source(path))
         rules = _run(rulebook, path, str(path))
     else:
-        sources.require_storable()
+        sources.require_storable(path)
         rulebook = sources.rulebook()
         rules = _run_new_copy(rulebook, entry, sources.entry.root)
     if rules.name in taken_names:
@@ -105,8 +100,8 @@ def _find_rules(name: str, wanted: str) -> Rules | None:
     installed = _installed(name)
     if installed and wanted in ("", installed.rules_hash):
         return installed
-    if installed and wanted == hash_of(_module_source(installed)):
-        return _under_hash(installed, wanted)
+    if installed and wanted == module_hash(installed):
+        return _under_module_hash(installed)
     copies = copies_of(name)
     for copy in copies:
         if wanted in ("", copy.stem):
@@ -169,52 +164,26 @@ def _run(rulebook: Rulebook, place: Path, origin: str, *, is_strict: bool = True
 
 
 @cache
-def entry_points() -> dict[str, metadata.EntryPoint]:
-    return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
-
-
-@cache
 def _installed(name: str) -> Rules | None:
     if not (point := entry_points().get(name)):
         return None
     try:
         rules = point.load()
-        source = _module_source(rules)
+        is_game = inspect.isclass(rules) and issubclass(rules, Game)
+        if is_game and getattr(rules, "name", "") == name:
+            return _checked(rules, whole_hash(rules), point.value)
+    except SpecError:
+        raise
     except Exception as error:
         raise SpecError(f"{point.value} cannot be loaded.\n{own_traceback(error)}") from None
-    is_game = inspect.isclass(rules) and issubclass(rules, Game)
-    if not is_game or getattr(rules, "name", "") != name:
-        raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
-    sources = _installed_sources(rules)
-    return _checked(
-        rules, hash_of(source) if sources.is_lone else sources.rulebook().hash, point.value
-    )
-
-
-def installed_files(game: Game[Any]) -> list[Path]:
-    """List the files that the hash of an installed game covers. Any other game has none."""
-    if not game.rules_hash or game.rules_hash in _loaded:
-        return []
-    return [source.path for source in _installed_sources(type(game)).files.values()]
-
-
-def _installed_sources(rules: Rules) -> Sources:
-    """Every module of the game's distribution is its own, and those of any other are libraries."""
-    distribution = entry_points()[rules.name].dist
-    paths = (distribution and distribution.files) or []
-    return Sources(Path(inspect.getfile(rules)), {path.parts[0].split(".")[0] for path in paths})
-
-
-def _module_source(rules: Rules) -> str:
-    return inspect.getsource(sys.modules[rules.__module__]).rstrip() + "\n"
+    raise SpecError(f"{point.value} must be a subclass of Game whose name is {name!r}.")
 
 
 @cache
-def _under_hash(rules: Rules, module_hash: str) -> Rules:
+def _under_module_hash(rules: Rules) -> Rules:
     """Return installed rules under the hash of one module, as Plyground 0.1.0 stored them."""
-    return _checked(
-        type(rules.__name__, (rules,), {"__module__": rules.__module__}), module_hash, rules.name
-    )
+    twin = type(rules.__name__, (rules,), {"__module__": rules.__module__})
+    return _checked(twin, module_hash(rules), rules.name)
 
 
 def _checked(rules: Rules, rules_hash: str, origin: str) -> Rules:

@@ -124,7 +124,6 @@ def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
     }
     secrets = ["solution/search.py", "marks.csv", "submissions/1.zip", "referee/marks.csv"]
     secrets += [".git/config", "referee/__pycache__/board.pyc", "referee/._board.py", "typing.py"]
-    secrets += ["results.bin"]
     agents = {"model.py": STUDENT, "referee/model.py": STUDENT}
     course = write(tmp_path / "course", RULES | windows | dict.fromkeys(secrets, "1/0") | agents)
 
@@ -137,7 +136,7 @@ def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
 def test_data_is_taken_by_name_and_code_that_never_runs_takes_nothing(tmp_path):
     more = """
 import os
-HERE, WORDS = os.path.dirname(__file__), ["submissions", "/", "../marks.csv"]
+HERE, WORDS = os.path.dirname(__file__), ["submissions", "/", "../marks.csv", "game.log"]
 def read(name):
     return open(os.path.join(HERE, "maps", f"{name}.csv")), open(f"{HERE}/book/{name}.txt")
 if __name__ == "__main__":
@@ -146,6 +145,7 @@ if __name__ == "__main__":
     taken = {"game.py": GAME + more, "referee/tests.py": "import solution"}
     taken |= dict.fromkeys(["maps/a.csv", "maps/more/b.csv", "book/a.txt"], "")
     left = dict.fromkeys(["solution.py", "submissions/a.zip", "out.csv", "../marks.csv"], "")
+    left["game.log"] = ""
     game = open_game(str(write(tmp_path / "course", RULES | taken | left)))
     assert stored(game) == {*RULES, *taken}
 

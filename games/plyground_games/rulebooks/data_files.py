@@ -16,6 +16,7 @@ from plyground_games.rulebooks.syntax import called_name
 _PATH_FUNCTIONS = {"Path", "join", "joinpath", "with_name", "glob", "rglob", "listdir"}
 _FILE = re.compile(r".{0,200}\.\w{1,12}")
 _PATH = re.compile(r"(?=.*\w)[^\n\0]{1,200}")
+_LOG = ".log"  # Code that names such a file writes it, which must not change the hash.
 _START = re.compile(r"^(\*?/|\.\.?/)+")  # As in f"{HERE}/maps" or "../maps".
 
 
@@ -29,8 +30,12 @@ def named_data(nodes: list[ast.AST], folders: list[Path]) -> Iterator[Path]:
         named += [path for path in _matches(vague, folders) if path.suffix != ".py"]
     for path in named:
         if path.is_dir():
-            yield from (file for file in files_under(path) if file.suffix != ".py")
-        elif path.is_file() and not (path.suffix == ".py" and defines_agent(path)):
+            yield from (file for file in files_under(path) if file.suffix not in (".py", _LOG))
+        elif (
+            path.is_file()
+            and path.suffix != _LOG
+            and not (path.suffix == ".py" and defines_agent(path))
+        ):
             yield path
 
 

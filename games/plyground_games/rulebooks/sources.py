@@ -56,10 +56,12 @@ class Sources:
             for data in self._data_of(source):
                 self._add(Source(data, source.root))
 
-    def require_storable(self) -> None:
-        for path, root in set(self.files.values()) - {self.entry}:
-            require_inside(path, root.resolve(), "the folder of the rules")
-        require_small([source.path for source in self.files.values()], self.entry.path.parent)
+    def require_storable(self, named: Path) -> None:
+        """Refuse too much data, and a link that leads out unless the user has `named` it."""
+        for source in self.files.values():
+            if source is not self.entry or named.is_dir():
+                require_inside(source.path, source.root.resolve(), "the folder of the rules")
+        require_small([source.path for source in self.files.values()], named)
 
     def rulebook(self) -> Rulebook:
         """Read the files. The rulebook has no name until it is run."""

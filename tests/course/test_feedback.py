@@ -34,8 +34,11 @@ def test_feedback_is_written_without_boards_if_the_rules_cannot_give_them(termin
     moves = re.search(r"Moves: .*", text)[0]
     assert "data-replay='" in page
 
+    terminal.run("appeal", "a", "--mark", 77, "--reason", "Our <b>mistake</b>.")
     terminal.run("report", "--replay-minutes", 0)
     text, page = both_files()
+    assert re.search(r": 77 of 100\n\nThe matches alone earned .*\n.*Our <b>mistake</b>", text)
+    assert re.search("(?s)77 of 100.*The matches alone earned .*Our &lt;b&gt;mistake", page)
     assert f"too slow to replay every loss.\n{moves}\n" in text
     assert "data-replay='" not in page
     assert "<li><code" in page

@@ -71,7 +71,7 @@ export class Viewer {
       const texts = turn.map((move, n) => [n > 0 && " · ", textOf(move)]);
       return html("li", {}, html("button", attributes, html("small", {}, `${index + 1}.`), texts, MARKS[grade] && ` ${MARKS[grade]}`));
     });
-    byId("moves").classList.toggle("wide", this.#turns.some((turn) => turn.map(shortText).join(" · ").length > LONGEST_NARROW_TURN));
+    byId("moves").classList.toggle("long", this.#turns.some((turn) => turn.map(shortText).join(" · ").length > LONGEST_NARROW_TURN));
     refill(byId("moves"), items.length ? items : [html("li", { class: "quiet" }, "None to show.")]);
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
     this.#graph = drawGraph(this.#match, blunders, (ply) => this.jump(ply));

@@ -38,7 +38,7 @@ class MarkSettings(Settings):
         None, "The folder for each student's file.", "DIR", shown_default="feedback"
     )
     replay_minutes: float = setting(
-        2, "The CPU time that the class's feedback may spend on replaying losses.", "MINUTES", ge=0
+        2, "The time that the class's feedback may spend on replaying losses.", "MINUTES", ge=0
     )
     output: str | None = setting(
         None, "Write the grade sheet as CSV too.", "FILE", flags=("--output", "-o")

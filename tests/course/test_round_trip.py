@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from support import importers
 from support.classes import zipped
 from support.outside import ROOT
@@ -9,7 +11,7 @@ from support.outside import ROOT
 COURSE = ROOT / "examples/course"
 STUDENTS = (1001, 1002, 1003)
 WORKSHEET = "ID,Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)\n"
-WORKSHEET += "".join(f'Teilnehmer/in{id},S {id},-,,"50,00",Ja,-\n' for id in (*STUDENTS, 1004))
+WORKSHEET += "".join(f'Teilnehmer/in{id},S {id},Offen,,"50,00",Ja,-\n' for id in (*STUDENTS, 1004))
 GERMAN = ("ID", "Bewertung", "Zuletzt geändert (Bewertung)", "Teilnehmer/in", ",")
 
 
@@ -18,6 +20,7 @@ def files_of(id, folder=""):
     return {folder + p.relative_to(root).as_posix(): p.read_bytes() for p in root.rglob("*.py")}
 
 
+@pytest.mark.slow
 def test_the_example_course_goes_from_a_zip_to_each_platform_with_the_same_marks(terminal):
     folder = terminal.folder
     shutil.copytree(COURSE, folder, dirs_exist_ok=True)

@@ -63,6 +63,7 @@ FROM_CANVAS = [
     Submission(id, platform="canvas", platform_id=id, platform_file=name)
     for id, name in CANVAS_FILES.items()
 ]
+FROM_MOODLE = [Submission("Blue", members={"101": ""}, platform="moodle", platform_id="1")]
 
 
 @pytest.fixture(autouse=True)
@@ -134,6 +135,7 @@ def test_canvas_gets_one_assignments_grades_and_each_submitters_feedback(book, l
         ("canvas", WORKSHEET, {}, "not a Canvas grade book"),
         ("moodle", GRADE_BOOK, {}, "not a Moodle grading worksheet"),
         ("moodle", None, {}, "Give --roster"),
+        ("moodle", WORKSHEET.replace("t 10", "t 20"), {"submissions": FROM_MOODLE}, "no row for"),
         ("moodle", WORKSHEET.replace("20.00", '"Fail\nPass"'), {}, "uses a scale"),
         ("moodle", WORKSHEET, {"weight": 70}, "ignore the grades of 101,"),
         ("moodle", WORKSHEET, {"column": "Mark"}, "no single column called 'Mark'"),

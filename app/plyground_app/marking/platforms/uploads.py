@@ -84,6 +84,11 @@ class Uploads:
     def _read_roster(self, path: Path, settings: ReportSettings) -> None:
         ids = [id for submission in self._submissions for id in submission.student_ids]
         self._table = read_class_table(path, ids, self._submissions)
+        if self._table.names.keys().isdisjoint(ids):
+            raise SpecError(
+                f"{path} has no row for any student who submitted, such as {some(ids[:3])}. "
+                "Download it from the assignment that the submissions came from."
+            )
         if self._sheet.is_by_place:
             return
         if self._platform == "canvas":

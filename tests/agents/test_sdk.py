@@ -10,12 +10,13 @@ import time
 
 import pytest
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.folders import holds_one_agent
 from plyground_agents.learning.workers import local_workers
 from plyground_agents.spec.parsing import parse_path
 from plyground_app.events import listening
 from plyground_app.playing.sandboxing import _shown_output
-from plyground_app.submissions.finding import EntryRules, find_entry, withheld_imports
+from plyground_app.submissions.finding import find_entry, withheld_imports
 from plyground_common.errors import PlygroundError
 from plyground_games import IllegalMove, SpecError
 from plyground_sandbox.policy import SandboxUnavailable

@@ -8,9 +8,9 @@ import zipfile
 
 import pytest
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_app.events import listening
 from plyground_app.marking.roster import read_roster
-from plyground_app.submissions.finding import EntryRules
 from plyground_app.submissions.intake import unpack_submissions
 from plyground_games import SpecError
 from support.classes import AGENT, agent_that, zipped

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.spec.parsing import parse_agent
 from plyground_app.submissions import finding, intake
-from plyground_app.submissions.finding import EntryRules
 from plyground_games import SpecError
 from support.classes import AGENT, zipped
 

@@ -67,14 +67,14 @@ def _entries(top: Path, files: list[Path], rules: EntryRules, adapter: Adapter) 
     modules = filter(replace(rules, entry="*.py").is_expected, files)
     lone_modules = [path for path in modules if packages.isdisjoint(path.parents)]
     for candidates in (expected, lone_modules):
-        if fitting := [path for path in candidates if _mentions_all(top / path, adapter)]:
+        fitting = [path for path in candidates if _words_in(top / path) >= set(adapter.attributes)]
+        if fitting:
             return fitting
     return expected
 
 
-def _mentions_all(path: Path, adapter: Adapter) -> bool:
-    words = set(re.findall(r"\w+", path.read_text(encoding="utf-8", errors="replace")))
-    return words.issuperset(adapter.attributes)
+def _words_in(path: Path) -> set[str]:
+    return set(re.findall(r"\w+", path.read_text(encoding="utf-8", errors="replace")))
 
 
 def _root_of(entry: Path, rules: EntryRules, adapter: Adapter) -> Path:
@@ -109,7 +109,9 @@ def _name_as_package(top: Path, files: list[Path], rules: EntryRules, adapter: A
     if Path(INIT) not in files:
         return ""
     named_by_entry = [name for name in Path(rules.entry).parent.parts[-1:] if name.isidentifier()]
-    names = named_by_entry or adapter.modules or [own_name(top) or _UNNAMED_PACKAGE]
+    names = (
+        named_by_entry or _modules_it_may_be(top, adapter) or [own_name(top) or _UNNAMED_PACKAGE]
+    )
     name = top.name if top.name in names else names[0]
     if _entry_within(rules) not in files:
         return ""
@@ -118,6 +120,13 @@ def _name_as_package(top: Path, files: list[Path], rules: EntryRules, adapter: A
     # An editor may leave an empty `__init__.py` beside the code that is meant.
     is_empty = not (top / INIT).read_bytes().strip()
     return "" if is_empty and any(map(rules.is_expected, files)) else name
+
+
+def _modules_it_may_be(package: Path, adapter: Adapter) -> list[str]:
+    """The adapter's modules, beginning with those whose imported names the package has."""
+    held = _words_in(package / INIT) | {path.stem for path in package.iterdir()}
+    imported = (name.split(".") for name in adapter.imports)
+    return [first for first, *rest in imported if held.intersection(rest[:1])] + adapter.modules
 
 
 def _entry_within(rules: EntryRules) -> Path:

@@ -128,8 +128,11 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
 
 def _refuse_mistyped_path(text: str, folder: Path) -> None:
     file, _, options = text.replace(",max_seats=", ":").partition(":")
-    if options and file.endswith(".py") and existing_path(folder, file):
-        raise SpecError(f"A file takes no options: write {file} alone, and set them in its code.")
+    if options and existing_path(folder, file):
+        raise SpecError(
+            f"A file takes no options but adapter= and entry=: write {file} alone, and set them "
+            "in its code."
+        )
     if text.endswith((".py", "/", os.sep)):
         raise SpecError(f"There is no file or folder {folder / text}.")
     if existing_path(folder, f"{text}.py"):

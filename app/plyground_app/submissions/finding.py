@@ -9,7 +9,6 @@ from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.bundles.folders import (
     ENTRY,
     PACKAGE,
-    AmbiguousEntry,
     choose_entry,
     listed_paths,
 )
@@ -24,8 +23,6 @@ from plyground_app.hosting.settings import EntrySettings
 from plyground_common.errors import SpecError
 from plyground_games import Game
 from plyground_games.catalogue import rules_modules
-
-__all__ = ["AmbiguousEntry", "EntryRules"]
 
 
 class Entry(NamedTuple):

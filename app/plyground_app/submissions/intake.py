@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plyground_agents.bundles.folders import holds_one_agent
+from plyground_agents.bundles.entry_rules import EntryRules
+from plyground_agents.bundles.folders import AmbiguousEntry, holds_one_agent
 from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_app.submissions.attempts import last_attempt
 from plyground_app.submissions.class_zip import read_index
 from plyground_app.submissions.exports import Upload, group_by_student, open_export
-from plyground_app.submissions.finding import AmbiguousEntry, EntryRules, find_agent
+from plyground_app.submissions.finding import find_agent
 from plyground_app.submissions.ids import id_key, natural_order
 from plyground_app.submissions.naming import parse_platform_names
 from plyground_app.submissions.teams import TeamFiles, files_by_team, warn_of_other_files

@@ -15,6 +15,7 @@ from plyground_agents.spec.parsing import (
     parse_bundle,
     parse_file,
 )
+from plyground_app.events import notify
 from plyground_app.submissions.archives import Member, archive_stem
 from plyground_app.submissions.exports import Upload
 from plyground_app.submissions.file_names import ParsedName
@@ -47,10 +48,12 @@ def _read_submission(folder: Path, text: str) -> LocalSpec | None:
         return parse_file(path).wrapped_by(rules.adapter)
     top = _unpacked(path) if stem else path.resolve()
     try:
-        layout = find_entry(top, rules).layout
+        layout, _, notes = find_entry(top, rules)
         spec = parse_bundle(importable(layout) if stem else layout, rules.adapter)
     except SpecError as error:
         raise type(error)(f"{path}: {error}") from None
+    for note in notes:
+        notify(f"{path}: {note}")
     return replace(spec, name=as_name(stem or top.name))
 
 

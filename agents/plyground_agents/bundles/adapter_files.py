@@ -12,7 +12,6 @@ from pathlib import Path
 from plyground_agents.bundles.declared_seats import declared_max_seats
 from plyground_agents.bundles.packages import is_library
 from plyground_agents.bundles.python_source import declared_games, has_choose, imports, last_name
-from plyground_agents.loading import import_submission
 from plyground_common.text_files import read_source
 from plyground_games import SpecError
 
@@ -103,4 +102,4 @@ def _parse(path: Path) -> ast.Module:
 
 
 def _calls_import_submission(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and last_name(node.func) == import_submission.__name__
+    return isinstance(node, ast.Call) and last_name(node.func) == "import_submission"

@@ -14,6 +14,7 @@ class EntryRules:
     entry: str = ""  # The end of the entry file's path, which may have a `*`. Empty by default.
     adapter: Adapter | None = None
     rules_modules: tuple[str, ...] = ()  # The game's own modules, which students may have copied.
+    is_single: bool = False  # Whether the files are known to be one submission, and not a class.
 
     def __post_init__(self) -> None:
         adapter = self.adapter

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from sqlalchemy.orm import Session
 
+from plyground_agents.bundles.adapter_files import STORED_PATH
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.submissions.ids import natural_order
 from plyground_server.queries.marks import MarkedTournament
@@ -58,9 +59,9 @@ def same_code_groups(digests: Mapping[str, Digests]) -> list[list[str]]:
 
 
 def digests_of(snapshot: bytes) -> Digests:
-    """Hash each source file of a stored agent. In any other language, hash every file as it is."""
+    """Hash an agent's source files, but not its adapter. If it has none, hash all its files."""
     with zipfile.ZipFile(io.BytesIO(snapshot)) as archive:
-        paths = {name: PurePosixPath(name) for name in archive.namelist()}
+        paths = {name: PurePosixPath(name) for name in archive.namelist() if name != STORED_PATH}
         modules = {path.stem.encode() for path in paths.values()}
         texts = [
             _essence(archive.read(name), comments, modules)

@@ -32,6 +32,8 @@ def _has_one_package(
 
     A student may keep one old copy of their agent, and a class's folder may hold the starter code.
     """
+    if rules.is_single:
+        return True
     tops = {file.parts[0] for file in files}
     packages = {e.parts[0] for e in entries if len(e.parts) > 1 and rules.starts_at_top(e)}
     others = {entry.parts[0] for entry in entries} - packages | set(filter(archive_stem, tops))

@@ -18,7 +18,7 @@ class AppealSettings(Settings):
     reason: str = setting("", "Why. Each action needs one, and the student sees it.", "TEXT")
     re_mark: bool = setting(False, "Play all of the student's matches again.")
     code: str | None = setting(None, "Re-mark from this corrected file, folder or zip.", "PATH")
-    entry: str | None = same_as(EntrySettings, "entry", shown_default="as the student's was")
+    entry: str | None = same_as(EntrySettings, "entry", shown_default="as in the class")
     void: list[str] = setting([], "Make matches void, and play them again.", "MATCH…")
     mark: str | None = setting(None, "Set the mark, such as 65 or 65%.", "POINTS")
     late_penalty: str | None = setting(

@@ -16,6 +16,7 @@ from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.submissions.ids import natural_order
 from plyground_server.queries.marks import MarkedTournament
 from plyground_server.store import agents
+from plyground_server.store.rules import stored_rules
 
 Digests = frozenset[bytes]
 
@@ -38,9 +39,11 @@ _LEAST_SHARE = 0.1
 
 def with_same_code(session: Session, marked: MarkedTournament, sheet: GradeSheet) -> GradeSheet:
     """Number each group of submissions that have the same code. A team is one submission."""
+    rules = [each for each in stored_rules(session) if each.hash in marked.tournament.game]
+    given = {STORED_PATH} | {path for each in rules for path in each.files if "/" in path}
     stored = {name: version for name, version in marked.agents.items() if version.is_local}
     programs = ((name, agents.load_program(session, version)) for name, version in stored.items())
-    digests = {name: digests_of(p.snapshot) for name, p in programs if p.is_submission}
+    digests = {name: digests_of(p.snapshot, given) for name, p in programs if p.is_submission}
     numbers = {name: n for n, group in enumerate(same_code_groups(digests), 1) for name in group}
     marks = [replace(mark, same_code=numbers.get(mark.submission_id)) for mark in sheet.marks]
     return replace(sheet, marks=marks)
@@ -58,10 +61,13 @@ def same_code_groups(digests: Mapping[str, Digests]) -> list[list[str]]:
     return [names for files, names in groups.items() if files and len(names) > 1]
 
 
-def digests_of(snapshot: bytes) -> Digests:
-    """Hash an agent's source files, but not its adapter. If it has none, hash all its files."""
+def digests_of(snapshot: bytes, given: Set[str]) -> Digests:
+    """Hash a stored agent's source files, or all of its files if it has no source.
+
+    The paths in `given` are left out. They are the adapter's, and those of the rules' packages.
+    """
     with zipfile.ZipFile(io.BytesIO(snapshot)) as archive:
-        paths = {name: PurePosixPath(name) for name in archive.namelist() if name != STORED_PATH}
+        paths = {name: PurePosixPath(name) for name in archive.namelist() if name not in given}
         modules = {path.stem.encode() for path in paths.values()}
         texts = [
             _essence(archive.read(name), comments, modules)

@@ -16,7 +16,7 @@ from plyground_server.settings import Capacity
 def appeal(
     *,
     names: Annotated[
-        list[str] | None, argument("STUDENT…", "Students' ids, or teams.", show_default=False)
+        list[str] | None, argument("STUDENT", "Students' ids, or teams.", show_default=False)
     ] = None,
     settings: AppealSettings,
     sandbox: SandboxSettings,

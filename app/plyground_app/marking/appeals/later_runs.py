@@ -43,7 +43,7 @@ def corrected_field(
             notices.append(Notice(f"{name} keeps the corrected code of appeal {appeal.id}."))
         elif takes_new_code:
             _withdraw_corrections(session, record, appeal)
-            lapsed = f"appeal {appeal.id} is withdrawn, since {name} has another submission now."
+            lapsed = f"appeal {appeal.id} is withdrawn, so {name} is marked on what they sent."
             notices.append(Notice(lapsed, is_warning=True))
         else:
             raise Refusal(
@@ -78,7 +78,7 @@ def _withdraw_corrections(session: Session, record: Sequence[AppealRow], last: A
             withdrawal = new_appeal(
                 appeal.tournament_id,
                 sheet,
-                "A later run brought another submission.",
+                "A later run brought another submission, or ran it in another way.",
                 action=Action.WITHDRAWAL,
                 subject=appeal.subject,
                 withdrawn_id=appeal.id,

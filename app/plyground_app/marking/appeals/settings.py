@@ -2,9 +2,8 @@
 
 import re
 
-from plyground_app.hosting.settings import EntrySettings
 from plyground_common.errors import SpecError
-from plyground_common.settings import Settings, same_as, setting
+from plyground_common.settings import Settings, setting
 from plyground_common.wording import brief, listed
 from plyground_server.limits import LARGEST_ID
 
@@ -18,7 +17,9 @@ class AppealSettings(Settings):
     reason: str = setting("", "Why. Each action needs one, and the student sees it.", "TEXT")
     re_mark: bool = setting(False, "Play all of the student's matches again.")
     code: str | None = setting(None, "Re-mark from this corrected file, folder or zip.", "PATH")
-    entry: str | None = same_as(EntrySettings, "entry", shown_default="as in the class")
+    entry: str | None = setting(
+        None, "The corrected code's main file.", "PATH", shown_default="as in the class"
+    )
     void: list[str] = setting([], "Make matches void, and play them again.", "MATCH…")
     mark: str | None = setting(None, "Set the mark, such as 65 or 65%.", "POINTS")
     late_penalty: str | None = setting(

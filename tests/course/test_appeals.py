@@ -71,7 +71,11 @@ def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(ter
     assert totals(report(terminal, "--weight", "alphabeta:depth=9=10"))["d"] == 7
     assert report(terminal, "--sheet", 1)["marks"] == first["marks"]
     record = terminal.read("appeal", "a")
-    assert [(row["appeal"], row["withdrawn_by"]) for row in record] == [(1, None), (3, 5), (5, None)]
+    assert [(row["appeal"], row["withdrawn_by"]) for row in record] == [
+        (1, None),
+        (3, 5),
+        (5, None),
+    ]
 
     for words, message in [
         (["a", "--mark", 101], "from 0 to 100"),
@@ -111,7 +115,9 @@ def test_a_void_match_is_played_again_and_still_counts_in_earlier_sheets(termina
 
     now = terminal.read("matches")
     assert len(now) == len(matches)
-    assert [m for m in matches if m in now] == [m for m in matches if "b" in (m["first"], m["second"])]
+    assert [m for m in matches if m in now] == [
+        m for m in matches if "b" in (m["first"], m["second"])
+    ]
     (original,) = terminal.read("replay", lost)
     assert "Appeal 1 made it void" in original["detail"]
     assert "AssertionError: ill" in original["logs"][0]["traceback"]
@@ -139,7 +145,9 @@ def test_corrected_code_outlasts_the_old_export_and_gives_way_to_a_new_one(termi
     assert appeal(terminal, "a", "--code", "fixed") == [("a", 0, 50)]
     assert appeal(terminal, "c", "--code", "fixed/agent.py") == [("c", 0, 0)]  # It lacks tactics.
     assert appeal(terminal, "c", "--code", "fixed") == [("c", 0, 50)]
-    assert all(version["version"].endswith("+unaided") for version in terminal.read("versions", "a"))
+    assert all(
+        version["version"].endswith("+unaided") for version in terminal.read("versions", "a")
+    )
     with contextlib.closing(Database(terminal.db)) as database, database.reading() as session:
         assert is_student(session, "c")  # So the pages show a pseudonym.
     assert totals(terminal.json(*RUN, "--unaided")) == {"a": 50, "b": 0, "c": 50}

@@ -20,8 +20,8 @@ def test_names_comments_and_line_endings_make_no_difference_and_a_changed_string
         a={"agent.py": AGENT, "tactics.py": TACTICS},
         b={"player.py": resaved, "plans.py": TACTICS.replace("    ", "\t"), "README.md": "Mine."},
         c={"agent.py": AGENT.replace("#1", "#2"), "tactics.py": TACTICS},
-        d={"bot.c": "int main() { puts(\"// a\"); } // One.\n"},
-        e={"main.c": "/* Two. */\nint main()\n{\n  puts(\"// a\");\n}\n"},
+        d={"bot.c": 'int main() { puts("// a"); } // One.\n'},
+        e={"main.c": '/* Two. */\nint main()\n{\n  puts("// a");\n}\n'},
         f={"bot.c": 'int main() { puts("// b"); }'},
         g={"agent.py": "# Nothing yet."},
         h={"agent.py": ""},
@@ -39,5 +39,10 @@ def test_what_the_course_handed_out_neither_makes_nor_hides_a_likeness():
 
 
 def test_text_that_never_closes_a_string_or_a_comment_is_read_once():
-    for name, opening in [("a.py", "'''x\n\"\"\"\\"), ("a.py", "'\\"), ("a.py", " "), ("a.c", "/* ")]:
+    for name, opening in [
+        ("a.py", "'''x\n\"\"\"\\"),
+        ("a.py", "'\\"),
+        ("a.py", " "),
+        ("a.c", "/* "),
+    ]:
         assert len(digests_of(zipped({name: "x" + opening * 200_000}), set())) == 1

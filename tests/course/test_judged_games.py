@@ -114,9 +114,7 @@ def test_a_judged_game_is_refereed_stored_and_verified_in_its_own_spelling(termi
     """
     terminal.write("lines.py", program)
     agents = ["told.py", f"stdio:{sys.executable} lines.py", "random", "greedy"]
-    terminal.run(
-        "run", "-g", "pairs.py", "-a", *agents, "--rounds", 1, "--openings", "book.txt"
-    )
+    terminal.run("run", "-g", "pairs.py", "-a", *agents, "--rounds", 1, "--openings", "book.txt")
     matches = terminal.read("matches")
     assert reasons(matches) == ["rules"] * 12
     for match in (terminal.read("replay", each["id"])[0] for each in matches):

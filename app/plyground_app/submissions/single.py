@@ -14,6 +14,8 @@ _LONGEST_MODULE = 2**19
 
 
 def is_one_agent(members: list[Member], rules: EntryRules, *, is_zip: bool) -> bool:
+    if rules.is_single:
+        return True
     files = [Path(*member.parts) for member in members]
     entries = [file for file in files if file.name == MANIFEST or rules.is_expected(file)]
     is_package = Path(INIT) in files
@@ -32,8 +34,6 @@ def _has_one_package(
 
     A student may keep one old copy of their agent, and a class's folder may hold the starter code.
     """
-    if rules.is_single:
-        return True
     tops = {file.parts[0] for file in files}
     packages = {e.parts[0] for e in entries if len(e.parts) > 1 and rules.starts_at_top(e)}
     others = {entry.parts[0] for entry in entries} - packages | set(filter(archive_stem, tops))

@@ -16,7 +16,7 @@ from plyground_app.reading.sources import open_database
 from plyground_app.submissions.ids import id_key
 from plyground_app.tournaments.playing import Played, resume
 from plyground_app.tournaments.settings import ResumeSettings
-from plyground_common.wording import listed
+from plyground_common.wording import count
 from plyground_games import load_game
 from plyground_server.host import Host
 from plyground_server.store import tournaments
@@ -59,7 +59,7 @@ async def make_appeals(
             await store_corrected_code(host, drafts[0], settings, game) if settings.code else None
         )
         made.extend(await host.referee.store.write(store, code))
-        notify(f"Recorded appeal {listed(list(map(str, made)))}.")
+        notify(f"Recorded {count(len(made), 'appeal')}. The totals follow once the matches end.")
 
     played = None
     if has_play:

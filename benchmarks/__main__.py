@@ -24,6 +24,7 @@ _BENCHMARKS = [
     "dice",
     "fresh",
     "clocks",
+    "slow_rules",
     "deployment",
 ]
 

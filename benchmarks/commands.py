@@ -38,7 +38,8 @@ def free_port() -> int:
 
 
 def start(folder: Path, *words: object, log: str = "log") -> psutil.Popen:
-    environment = os.environ | {"PLYGROUND_CONFIG": str(folder / "config")}
+    own = {"PLYGROUND_CONFIG": str(folder / "config"), "XDG_DATA_HOME": str(folder / "data")}
+    environment = os.environ | own
     with (folder / log).open("a") as output:
         command = [*PLYGROUND, *map(str, words)]
         return psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)

@@ -99,5 +99,5 @@ def check_copies(game: Game[Any], games: Sequence[str], copies: Sequence[str]) -
     if is_played and hashes and game.rules_hash not in hashes:
         raise WrongState(
             f"{differing(game.name, hashes[0][:64], game.rules_hash)} "
-            "Get the tournament's file, and name it once: plyground check FILE.py"
+            "Get the tournament's file or folder, and name it once: plyground check PATH"
         )

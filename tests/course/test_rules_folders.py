@@ -4,7 +4,6 @@ import copy
 import os
 import pickle
 import shutil
-import sqlite3
 import subprocess
 import sys
 
@@ -201,6 +200,12 @@ def test_a_stored_name_cannot_leave_the_kept_folder(path, tmp_path):
         keep(Rulebook("count", listing("game.py", files), files), is_current=False)
 
 
+def test_stored_files_must_match_their_hash():
+    changed = Rulebook("count", listing("game.py", {"game.py": b""}), {"game.py": b"1"})
+    with pytest.raises(SpecError, match="do not match their hash"):
+        keep(changed, is_current=False)
+
+
 def test_a_changed_copy_is_not_run(tmp_path, monkeypatch):
     game = open_game(str(write(tmp_path, RULES)))
     write(rules_folder() / "_files" / game.rules_hash, {"referee/limits.py": "MAX_TURNS = 1\n"})
@@ -224,12 +229,6 @@ def test_agents_import_the_tournaments_rules_and_a_database_holds_them_whole(ter
     assert terminal.json("verify", "--trust-rules")["ok"]
     assert reasons(matches) == ["rules"] * 2
     assert "went as the stored match did" in terminal.run("replay", 1, "--rerun").stderr
-
-    shutil.rmtree(terminal.folder / "data")
-    with sqlite3.connect(terminal.db) as database:
-        database.execute("UPDATE rules_files SET content = x'00' WHERE path = 'words.py'")
-    database.close()
-    assert "do not match their hash" in terminal.refused("verify", "--trust-rules")
 
 
 def test_the_hash_of_an_installed_game_covers_its_modules(tmp_path):

@@ -129,6 +129,10 @@ def test_moodle_changes_a_groups_name_and_translates_its_headings(join):
     german += "Teilnehmer/in72,Student B,Keine Abgabe"
     join({"Student A_71_assignsubmission_file/agent.py": AGENT}, roster=german)
     assert join.roster == {"71": "Student A", "72": "Student B"}
+    blanks = german.replace("Abgegeben", "-").replace("Keine Abgabe", "-")
+    alone = {"Student A_71_assignsubmission_file/agent.py": AGENT}
+    assert join(alone, roster=blanks) == {"71": ["71"]}
+    assert join(alone, roster="ID,Person\n71,Student A\n72,Student B") == {"71": ["71"]}
     anonymous = "Identifier,Status\nParticipant 71,Sent\nParticipant 72,Sent"
     assert join({"Participant_71_assignsubmission_file/agent.py": AGENT}, roster=anonymous)
 
@@ -210,11 +214,13 @@ def test_a_student_who_dropped_the_course_is_left_out_and_their_partner_is_not(j
 def test_partners_share_a_mark_and_feedback_and_the_teams_are_stored(terminal):
     (terminal.folder / "export.zip").write_bytes(zipped(MOODLE))
     terminal.write("worksheet.csv", worksheet(11))
-    words = ["run", "-g", "coins:n=9", "--reference", "random", "--rounds", 4, "--seed", 1]
+    words = ["run", "-g", "coins:n=9", "--reference", "random", "--rounds", 1, "--seed", 1]
     words += ["--submissions", "export.zip"]
     listing = terminal.run(*words, "--roster", "worksheet.csv", "--dry-run").stdout
     assert "11 Student A; 12 Student B" in listing
 
+    terminal.run(*words)
+    assert "Red_11_assign" in terminal.refused("report", "--roster", "worksheet.csv")
     terminal.run(*words, "--roster", "worksheet.csv")
     marks = terminal.json("report")["marks"]
     assert [(m["id"], m["team"], m["forfeits"]["crash"] > 0) for m in marks] == [

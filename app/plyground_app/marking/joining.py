@@ -108,7 +108,7 @@ def _check_roster(
     strays = {id: sources[id] for id in sources if id not in listed and id_key(id) not in left}
     remedy = "If the student has left the course, give the id to --dropped."
     refuse_strays(table, strays, unmatched, remedy)
-    if 3 * len(unmatched) >= len(table.students):
+    if len(unmatched) > 1 and 3 * len(unmatched) >= len(table.students):
         has_teams = any(student.submission.members for student in students)
         hint = "" if has_teams else " If they worked in teams, give --teams FILE, or they get 0."
         warn(

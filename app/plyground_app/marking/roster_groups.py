@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from plyground_app.inputs.table_files import plain_heading
 from plyground_app.marking.roster import Listed, RosterTable
-from plyground_app.submissions.ids import team_key
+from plyground_app.submissions.ids import name_words, team_key
 from plyground_app.submissions.partners import Team
 
 # Moodle translates its heading. In another language, the export's names show which column it is.
@@ -43,8 +43,11 @@ def _group_column(table: RosterTable, exported: Collection[str]) -> int | None:
     keys = set(map(team_key, exported))
 
     def count_exported(column: int) -> int:
-        groups = [(student.row.cell(column), student.name) for student in table.students]
-        folders = {text for group, name in groups if group for text in (group, f"{group}-{name}")}
+        pairs = [(s.row.cell(column), s.name) for s in table.students]
+        pairs = [(group, name) for group, name in pairs if name_words(group)]  # Not "-", for none.
+        if len(dict(pairs)) == len(pairs):  # Nobody shares a value, so these are people's names.
+            return 0
+        folders = {text for group, name in pairs for text in (group, f"{group}-{name}")}
         return len(keys.intersection(map(team_key, folders)))
 
     columns = [

@@ -71,7 +71,8 @@ class Unpacker:
             path = parsed.path
             if not path:
                 continue
-            if parsed.platform and len(path) == 1:
+            # Gradescope keeps a submission as it was uploaded, and its autograder runs it so.
+            if parsed.platform not in ("", "gradescope") and len(path) == 1:
                 if path[0].lower().endswith(_SOURCE_SUFFIXES):
                     path = (original_name(path[0]),)
                 elif not archive_stem(path[0]):

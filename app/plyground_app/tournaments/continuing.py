@@ -15,7 +15,7 @@ from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
 from plyground_server.identity import Version
-from plyground_server.records import RankBy, ScheduleKind, State
+from plyground_server.records import RankBy, ScheduleKind, State, Submission
 from plyground_server.schedule.seeds import Seed, Seeding
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import classes, tournaments
@@ -161,10 +161,8 @@ class _Changes:
         self._has_new_adapter = _stored_adapter(session, id) != _adapter_of(plan)
         self._enrolled = classes.submissions_of(session, id)
         # A submission takes its team's name once teams are given, and is not missing for that.
-        named = {id for s in plan.submissions for id in (s.student, *s.student_ids)}
-        self._missing = sorted(
-            s.student for s in self._enrolled if named.isdisjoint((s.student, *s.student_ids))
-        )
+        named = {name for submission in plan.submissions for name in _names_of(submission)}
+        self._missing = sorted(s.student for s in self._enrolled if named.isdisjoint(_names_of(s)))
 
     def refuse_if_in_doubt(self) -> None:
         id, new = self._id, self._students.intersection(self._new)
@@ -212,6 +210,10 @@ def _stored_adapter(session: Session, id: int) -> str:
     active = (entry.version for entry in tournaments.entries(session, id) if not entry.retired)
     labels = (adapter_in(version.label) for version in active if version.agent in students)
     return next(filter(None, labels), "")
+
+
+def _names_of(submission: Submission) -> set[str]:
+    return {submission.student, submission.platform_file, *submission.student_ids} - {""}
 
 
 def _options_of(isolation: IsolationSettings) -> set[str]:

@@ -159,7 +159,7 @@ def test_a_class_plays_through_its_adapter_which_is_part_of_each_version(termina
     terminal.write("course/course.toml", f'{settings}adapter = "adapter.py"')
 
     terminal.run("run", "course/course.toml", "--output", "marks.csv")
-    marks = {mark["id"]: mark for mark in terminal.read("report")["marks"]}
+    marks = {mark["id"]: mark for mark in terminal.json("report")["marks"]}
     assert [sum(marks[id]["forfeits"].values()) for id in ("good", "bad")] == [0, 2]
     assert marks["plain"]["status"] == "not entered"
     feedback = (terminal.folder / "feedback/bad.txt").read_text()
@@ -168,7 +168,7 @@ def test_a_class_plays_through_its_adapter_which_is_part_of_each_version(termina
 
     adapter.write_text(f"{ADAPTER}# Mended.\n")
     assert "The adapter has changed" in terminal.run("run", "course/course.toml").stderr
-    again = {mark["id"]: mark for mark in terminal.read("report")["marks"]}
+    again = {mark["id"]: mark for mark in terminal.json("report")["marks"]}
     assert again["good"]["code_hash"] == marks["good"]["code_hash"]
     matches = terminal.read("matches")
     assert len(matches) == 8

@@ -62,7 +62,7 @@ def join(tmp_path):
         "Teams of term 2\n\nID;Name;Group\n1001;A;Blue\n1002.0;B;blue \n1003;C;Red\n1004;D;Red",
         "Team\tMember 1\tMember 1 name\tMember 2\nBlue\t1001\tA\t1002\nRed\t1003\tC\t1004",
         'Team,Members\nBlue,"1001, 1002"\nRed,1003 1004',
-        "Blue,1001,1002\nRed,1003,1004,",
+        "Blue,1001,1002\nRed,1003,1004,n/a",
         "name,canvas_user_id,user_id,group_name,canvas_group_id\n"
         "A,1001,71,Blue,5\nB,1002,72,Blue,5\nC,1003,73,Red,6\nD,1004,74,Red,6\nE,1005,75,,",
     ],
@@ -186,7 +186,7 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
         ),
         (CANVAS, {"teams": "team,id,user id\nA,1001,1003\nB,1003,1001"}, "line 2: column 2 gives"),
         (CANVAS, {"teams": "1001,Blue\n1003,Red"}, "not clear what column 2 holds"),
-        (CANVAS, {"teams": "ID,Name\n1001,A\n1003,C"}, "no column of teams"),
+        (CANVAS, {"teams": "Section,ID\nT,1001\nT,1003"}, "no column of teams"),
         (CANVAS, {"teams": "Blue,1001,1002\nBlue,1003,1004"}, "line 2: 'Blue' is also"),
         (MOODLE, {"roster": worksheet(11).replace("Red", "Green")}, "these groups.*Red_11"),
         (

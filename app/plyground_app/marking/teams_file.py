@@ -8,6 +8,7 @@ from pathlib import Path
 from plyground_app.inputs.table_files import (
     SEPARATORS,
     Row,
+    is_spreadsheet_error,
     plain_heading,
     read_rows,
     top_lines,
@@ -31,6 +32,7 @@ Directory = Mapping[str, str]  # Each student's id, by the `id_key` of one way t
 
 _TEAM_HEADINGS = (*GROUP_HEADINGS, "teamid", "groupid", "teamnumber", "groupnumber", "teamno")
 _MEMBER_HEADING = re.compile(r"member|partner|teammate|(student|id)\d")
+_NOBODY = ("", "na", "none")  # People write these, or a dash, for a partner that a team lacks.
 _ADD_HEADINGS = "Begin the file with a line of headings, such as team,id."
 
 
@@ -61,9 +63,11 @@ def _ids_in(cell: str, directory: Directory) -> list[str]:
     """A cell may list all of a team's students."""
     if id_key(cell) in directory:
         return [cell]
+    if plain_heading(cell) in _NOBODY:
+        return []
     parts = re.findall(r"[^\s,;|/&]+", cell)
     is_list = all(id_key(part) in directory or _looks_like_id(part) for part in parts)
-    return parts if is_list else [part.strip() for part in re.findall(r"[^,;]*[^\s,;]", cell)]
+    return parts if is_list else list(filter(None, map(str.strip, re.split("[,;]", cell))))
 
 
 def _looks_like_id(text: str) -> bool:
@@ -88,7 +92,7 @@ class _TeamReader:
         rows = read_rows(text, separator, header.line if header else 1)
         self._rows = [row for row in rows if not header or row.cells != header.cells]
         if not self._rows:
-            raise Row(1, []).error("it lists no team.")
+            raise Row(header.line if header else 1, []).error("no team follows this line.")
         for row in self._rows if header else []:
             row.require_width(len(self._headings))
         self._top = header or self._rows[0]
@@ -101,7 +105,7 @@ class _TeamReader:
         names = name_columns(self._headings, id_columns[0]) if self._headings else []
         is_long = all(len(self._students_in(row, id_columns)) < 2 for row in self._rows)
         if is_long and team_column is None:
-            raise self._top.error(f"no column of teams was found. {_ADD_HEADINGS}")
+            raise self._top.error("no column of teams was found. Give it the heading team.")
         teams: dict[str | frozenset[str], Team] = {}
         for row in self._rows:
             title = "" if team_column is None else row.cell(team_column)
@@ -127,6 +131,8 @@ class _TeamReader:
         return set(map(id_key, self._cells(column))) & self._directory.keys()
 
     def _students_in(self, row: Row, columns: Collection[int]) -> list[str]:
+        if damaged := next(filter(is_spreadsheet_error, map(row.cell, columns)), ""):
+            raise row.error(f"{damaged} is not an id.")
         typed = (id for column in columns for id in _ids_in(row.cell(column), self._directory))
         ids = (self._directory.get(id_key(id)) or as_id(without_decimals(id)) for id in typed)
         return list(dict.fromkeys(ids))
@@ -139,13 +145,12 @@ class _TeamReader:
         return self._headings[column] if column < len(self._headings) else ""
 
     def _team_column(self) -> int | None:
-        """With no heading for it, the first column names the teams unless it holds students."""
+        """With no headings, the first column names the teams unless it holds students."""
         for heading in _TEAM_HEADINGS:
             if heading in self._headings:
                 return self._headings.index(heading)
-        if self._headings:
-            is_for_students = _is_header(Row(0, self._headings[:1])) or self._known[0]
-            return None if is_for_students else 0
+        if self._headings:  # Any other column may hold sections, whose students are not partners.
+            return None
         if self._holds_ids(0):  # The number of a team is shorter than an id.
             is_shorter = max(map(len, self._cells(0))) < min(map(len, self._cells(1)), default=0)
             return 0 if is_shorter and not self._known[0] else None

@@ -45,22 +45,31 @@ def main(supervisor: socket.socket) -> None:
     _limit(resource.RLIMIT_FSIZE, config["file_bytes"])
     _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
     _limit(resource.RLIMIT_CORE, 0)
+    if user := config["user"]:  # This comes first, since a change of user clears the next setting.
+        _limit(resource.RLIMIT_NPROC, config["tasks"])
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans' CPU time stays in the sandbox.
 
     # Root loses its capabilities here, and no_new_privs keeps `exec` from giving them back.
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _call("capset", struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24))
-    _call("syscall", config["landlock_call"], config["ruleset"], 0)
-    os.close(config["ruleset"])
+    for ruleset in config["rulesets"]:
+        _call("syscall", config["landlock_call"], ruleset, 0)
+        os.close(ruleset)
 
     instructions = ctypes.create_string_buffer(config["filter"])
     length = len(config["filter"]) // _BPF_INSTRUCTION_BYTES
     program = struct.pack("HP", length, ctypes.addressof(instructions))
-    mode, flags = _SECCOMP_SET_MODE_FILTER, _SECCOMP_FILTER_FLAG_NEW_LISTENER
-    listener = _call("syscall", config["seccomp_call"], mode, flags, program)
-    socket.send_fds(supervisor, [b"entered"], [listener])
-    os.close(listener)
+    flags = 0 if user else _SECCOMP_FILTER_FLAG_NEW_LISTENER
+    listener = _call("syscall", config["seccomp_call"], _SECCOMP_SET_MODE_FILTER, flags, program)
+    if user:
+        supervisor.send(b"entered")
+    else:
+        socket.send_fds(supervisor, [b"entered"], [listener])
+        os.close(listener)
     supervisor.close()
 
     command = config["command"]

@@ -13,9 +13,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from plyground_sandbox import environment, folders, groups, landlock, syscalls
+from plyground_sandbox import environment, folders, groups, landlock, syscalls, users
 from plyground_sandbox.cores import Core
-from plyground_sandbox.limits import FOLDER_ENTRIES
+from plyground_sandbox.limits import FOLDER_ENTRIES, TASKS
 from plyground_sandbox.paths import Paths
 from plyground_sandbox.policy import Policy, SandboxUnavailable
 from plyground_sandbox.supervisor import Supervisor
@@ -43,9 +43,9 @@ class Sandbox:
         self._lock = threading.Lock()
         self._core = Core()
         self._core.claim()
-        listener = self._enter(command, descriptors, output)
-        supervisor = Supervisor(policy, self.process.pid)
-        threading.Thread(target=supervisor.serve, args=[listener], daemon=True).start()
+        for listener in self._enter(command, descriptors, output):
+            supervisor = Supervisor(policy, self.process.pid)
+            threading.Thread(target=supervisor.serve, args=[listener], daemon=True).start()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def pause(self) -> None:
@@ -59,7 +59,8 @@ class Sandbox:
         self._core.claim()
         if self._core.number != before:
             for thread in groups.threads(self.process.pid):
-                with contextlib.suppress(ProcessLookupError):
+                # In a container, root may not move another user's thread.
+                with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.sched_setaffinity(thread, [self._core.number])
         with self._lock:
             self._is_paused, self._has_run = False, True
@@ -69,37 +70,46 @@ class Sandbox:
         groups.send(self.process.pid, signal.SIGKILL)
         self._core.release()
 
-    def _enter(self, command: Sequence[str], descriptors: Sequence[int], output: int | None) -> int:
-        """Start the process, and return the listener of its seccomp filter."""
+    def _enter(
+        self, command: Sequence[str], descriptors: Sequence[int], output: int | None
+    ) -> list[int]:
+        """Start the process, and return its seccomp listener. With its own user, it has none."""
+        user = users.make_user(self._policy) if users.are_used() else None
+        rulesets = [] if user else [landlock.make_ruleset(Paths(self._policy).rules())]
         config = {
             "command": list(command),
             "environment": environment.inside(self._policy),
             "folder": self._policy.folder,
             "file_bytes": self._policy.folder_bytes,
             "core": self._core.number,
-            "filter": syscalls.compile_filter(),
+            "filter": syscalls.compile_filter(is_supervised=not user),
             "seccomp_call": syscalls.number_of("seccomp"),
-            "ruleset": (ruleset := landlock.make_ruleset(Paths(self._policy).rules())),
+            "rulesets": rulesets,
             "landlock_call": landlock.RESTRICT_SELF,
+            "user": user,
+            "tasks": TASKS,
         }
         ours, theirs = socket.socketpair()
         with ours:
-            with theirs, os.fdopen(ruleset):
+            with theirs, contextlib.ExitStack() as stack:
+                for ruleset in rulesets:
+                    stack.callback(os.close, ruleset)
                 self.process = subprocess.Popen(
                     [sys.executable, "-I", "-S", _ENTRY, str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
                     env=environment.inherited(),
-                    pass_fds=[theirs.fileno(), ruleset, *descriptors],
+                    pass_fds=[theirs.fileno(), *rulesets, *descriptors],
                     process_group=0,
                 )
             ours.sendall(marshal.dumps(config))
-            _, listeners, _, _ = socket.recv_fds(ours, 16, 1, socket.MSG_CMSG_CLOEXEC)
-        if not listeners:
+            has_entered, listeners, _, _ = socket.recv_fds(ours, 16, 1, socket.MSG_CMSG_CLOEXEC)
+        if not has_entered:
             self.process.wait()
-            raise SandboxUnavailable("the kernel refused Landlock or a seccomp listener")
-        return listeners[0]
+            refused = "a new user or seccomp" if user else "Landlock or a seccomp listener"
+            raise SandboxUnavailable(f"the kernel refused {refused}")
+        return listeners
 
     def _watch(self) -> None:
         pause = _WATCH_SECONDS
@@ -132,7 +142,8 @@ class Sandbox:
         """Measure the files that are deleted but still open, and so still take room."""
         sizes = {}
         for pid in groups.members(self.process.pid):
-            with contextlib.suppress(PermissionError):  # Raised while a process is exiting.
+            # The error is raised while a process is exiting.
+            with users.inspecting(pid), contextlib.suppress(PermissionError):
                 for descriptor in groups.numbers_in(f"/proc/{pid}/fd"):
                     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                         status = Path(f"/proc/{pid}/fd/{descriptor}").stat()

@@ -51,10 +51,12 @@ _SOCKETS = """
 # These report success and do nothing, so that a sandbox stays on the core and at the priority that
 # it was given, and honest code that makes them still runs.
 _IGNORED = "sched_setaffinity sched_setscheduler sched_setparam setpriority"
+# The supervisor judges these. For a sandbox that has its own user, the kernel does.
 _SUPERVISED = """
     fork vfork kill tkill tgkill connect chmod fchmod fchmodat utimensat truncate link linkat
-    unlink unlinkat setsid setpgid getpgid getpgrp
+    unlink unlinkat getpgid getpgrp
 """
+_LEAVING_THE_GROUP = "setsid setpgid"
 _FORBIDDEN = "chown fchown lchown fchownat utime utimes futimesat ptrace"
 # Libraries do without these when the file system lacks them. `fallocate` fills a disk at once.
 _UNSUPPORTED = """
@@ -72,10 +74,10 @@ _FORBIDDEN_CLONE_FLAGS = 0x7E028000
 _SOCKET_KIND = 0xF
 
 
-def compile_filter() -> bytes:
+def compile_filter(*, is_supervised: bool) -> bytes:
     """Return the filter as a BPF program. A call for another architecture kills the caller."""
     compiled = pyseccomp.SyscallFilter(ERRNO(errno.ENOSYS))
-    for action, names, *conditions in _rules():
+    for action, names, *conditions in _rules(is_supervised):
         for name in names.split():
             if number_of(name) >= 0:  # Newer architectures lack the older calls.
                 compiled.add_rule(action, name, *conditions)
@@ -90,15 +92,19 @@ def number_of(name: str) -> int:
     return number
 
 
-def _rules() -> Iterator[Rule]:
+def _rules(is_supervised: bool) -> Iterator[Rule]:
+    # With no supervisor, a call that it would emulate reports success and does nothing.
+    judged, emulated = (NOTIFY, NOTIFY) if is_supervised else (ALLOW, ERRNO(0))
     for names in (_FILES, _MEMORY, _PROCESSES, _IDS, _SIGNALS_AND_TIME, _WAITING, _SOCKETS):
         yield ALLOW, names
     yield ERRNO(0), _IGNORED
     yield ERRNO(errno.EPERM), _FORBIDDEN
     yield ERRNO(errno.EOPNOTSUPP), _UNSUPPORTED
-    yield NOTIFY, _SUPERVISED
-    yield NOTIFY, "clone", Arg(0, MASKED_EQ, _FORBIDDEN_CLONE_FLAGS, 0)
-    yield NOTIFY, "rt_sigaction", Arg(0, EQ, signal.SIGCHLD)
+    yield judged, _SUPERVISED
+    yield emulated, _LEAVING_THE_GROUP
+    yield judged, "clone", Arg(0, MASKED_EQ, _FORBIDDEN_CLONE_FLAGS, 0)
+    yield emulated, "rt_sigaction", Arg(0, EQ, signal.SIGCHLD), Arg(1, NE, 0)
+    yield ALLOW, "rt_sigaction", Arg(0, EQ, signal.SIGCHLD), Arg(1, EQ, 0)
     yield ALLOW, "rt_sigaction", Arg(0, NE, signal.SIGCHLD)
     yield ALLOW, "prlimit64", Arg(0, EQ, 0)
     yield ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0)
@@ -109,11 +115,11 @@ def _rules() -> Iterator[Rule]:
     for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
         is_unix = Arg(0, EQ, socket.AF_UNIX)
         yield ALLOW, "socket socketpair", is_unix, Arg(1, MASKED_EQ, _SOCKET_KIND, kind)
-    yield from _open_rules("open", flags_at=1)
-    yield from _open_rules("openat", flags_at=2)
+    yield from _open_rules("open", judged, flags_at=1)
+    yield from _open_rules("openat", judged, flags_at=2)
 
 
-def _open_rules(name: str, flags_at: int) -> Iterator[Rule]:
+def _open_rules(name: str, judged: int, flags_at: int) -> Iterator[Rule]:
     # Landlock does not judge the access mode 3, nor before ABI 3 a read-only open that truncates.
     yield ERRNO(errno.EACCES), name, Arg(flags_at, MASKED_EQ, os.O_ACCMODE, os.O_ACCMODE)
     mode_and_truncation = os.O_ACCMODE | os.O_TRUNC
@@ -124,4 +130,4 @@ def _open_rules(name: str, flags_at: int) -> Iterator[Rule]:
     shared = (os.O_NOFOLLOW, os.O_EXCL)
     yield ALLOW, name, Arg(flags_at, MASKED_EQ, os.O_ACCMODE | sum(shared), os.O_RDWR)
     for flag in shared:
-        yield NOTIFY, name, Arg(flags_at, MASKED_EQ, os.O_ACCMODE | flag, os.O_RDWR | flag)
+        yield judged, name, Arg(flags_at, MASKED_EQ, os.O_ACCMODE | flag, os.O_RDWR | flag)

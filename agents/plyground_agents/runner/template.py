@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from plyground_agents.runner import channel, worker
 from plyground_agents.runner.channel import Channel
-from plyground_sandbox import folders, groups
+from plyground_sandbox import folders, groups, users
 from plyground_sandbox.policy import Policy, SandboxUnavailable
 
 if TYPE_CHECKING:
@@ -172,8 +172,9 @@ class Template:
         """A fork would lose threads, and would share children, open files and shared memory."""
         process = Path("/proc", str(self._pid))
         try:
-            has_files = len(os.listdir(process / "fd")) > _OWN_DESCRIPTORS  # noqa: PTH208
-            shares_memory = re.search(rb"(?m)^\S+ .w.s ", (process / "maps").read_bytes())
+            with users.inspecting(self._pid):
+                has_files = len(os.listdir(process / "fd")) > _OWN_DESCRIPTORS  # noqa: PTH208
+                shares_memory = re.search(rb"(?m)^\S+ .w.s ", (process / "maps").read_bytes())
         except OSError:
             return False
         return self._files is not None and self._is_alone() and not (has_files or shares_memory)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import psutil
 
+from plyground_sandbox import users
+
 # Descendants inherit this variable, so that even one that daemonizes can be found.
 MARK_VARIABLE = "PLYGROUND_PROCESS"
 
@@ -196,7 +198,7 @@ def _is_alive(process: psutil.Process) -> bool:
 
 def _unshared_memory(process: psutil.Process) -> int:
     """Slower to read than the resident size, but does not count a shared page twice."""
-    with contextlib.suppress(psutil.Error):
+    with users.inspecting(process.pid), contextlib.suppress(psutil.Error):
         info = process.memory_full_info()
         return int(getattr(info, "pss", info.uss))
     with contextlib.suppress(psutil.Error):

@@ -1,1 +1,1 @@
-"""Marks one submission at a time, inside Gradescope."""
+"""Gradescope's autograder. `packing` writes its zip, and `__main__` runs in its container."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from plyground_app.autograding.settings import AutograderSettings
 from plyground_app.checking.settings import CheckSettings
 from plyground_app.display import say, show_logs
 from plyground_app.learning.settings import EvolveSettings, TrainSettings
@@ -15,7 +16,7 @@ from plyground_cli.options import Rows, argument
 from plyground_cli.output import Format, show_result
 from plyground_cli.parsing import Given, Options
 from plyground_cli.views.learning import show_evolution, show_training
-from plyground_common.errors import require_extra
+from plyground_common.errors import SpecError, require_extra
 
 _NOT_FOR_CHECK = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
 _NOT_FOR_CHECK |= {"slots", "max_processes", "ray", "teams", "dropped"}
@@ -26,13 +27,24 @@ _CHECK_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
 def init(
     *,
     path: Annotated[
-        Path,
-        typer.Argument(help="A .py file, a folder for an agent.py, or a .json file of weights."),
-    ] = Path("mine.py"),
+        Path | None,
+        typer.Argument(
+            help="A .py file, a folder for an agent.py, a .json file of weights, or the zip.",
+            show_default="mine.py, or autograder.zip",
+        ),
+    ] = None,
     settings: StarterSettings,
+    gradescope: AutograderSettings,
 ) -> None:
-    """Write a starter agent or game, ready to play and to improve."""
-    starter = write_starter(path, settings)
+    """Write a starter agent or game, or an autograder for Gradescope."""
+    if gradescope.autograder:
+        from plyground_app.autograding.packing import write_autograder
+
+        if settings.given:
+            raise SpecError("An autograder takes its game and rules from the TOML file.")
+        write_autograder(path or Path("autograder.zip"), gradescope)
+        return
+    starter = write_starter(path or Path("mine.py"), settings)
     say(f"Wrote {starter.file}. Next:")
     for command in starter.next_commands:
         say(f"  {command}")

@@ -1,0 +1,65 @@
+"""Runs as root in Gradescope's container. Only the instructor sees what it prints.
+
+python -m plyground_app.autograding check    (when the image is built)
+python -m plyground_app.autograding mark     (for each submission)
+"""
+
+import asyncio
+import json
+import os
+import stat
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import plyground_agents
+from plyground_agents.unaided import WITHHELD
+from plyground_app.autograding.course import Course, plan_for_anyone
+from plyground_app.autograding.marking import mark
+from plyground_app.autograding.results import not_marked
+from plyground_app.display import say, show_logs, showing_events
+from plyground_app.saving import writing
+from plyground_sandbox.availability import why_unavailable
+from plyground_sandbox.users import OWN_USERS_VARIABLE
+
+_ROOT = Path("/autograder")
+_SOURCE = _ROOT / "source"
+_SHARED_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
+
+
+def check() -> None:
+    plan = plan_for_anyone(Course.read(_SOURCE).settings(_SOURCE))
+    say(f"Each submission will play {plan.matches:,} matches of {plan.tournament.game}.")
+
+
+def write_results() -> None:
+    began = time.monotonic()
+    try:
+        if reason := why_unavailable():
+            say(f"The submission runs as an unprivileged user, because {reason}.")
+            _use_own_users()
+        results = asyncio.run(mark(_SOURCE, _ROOT / "submission"))
+    except Exception:
+        traceback.print_exc()  # It may quote a model solution, so the student does not see it.
+        results = not_marked("The autograder failed.")
+    with writing(_ROOT / "results/results.json") as file:
+        json.dump(results | {"execution_time": round(time.monotonic() - began)}, file)
+
+
+def _use_own_users() -> None:
+    """Close to other users what Landlock would have closed, and give each sandbox such a user."""
+    _ROOT.chmod(0o700)
+    for folder in _SHARED_FOLDERS:
+        folder.chmod(folder.stat().st_mode & ~stat.S_IWOTH)
+    if Course.read(_SOURCE).settings(_SOURCE).unaided:
+        for name in WITHHELD:
+            Path(plyground_agents.__file__).with_name(name).chmod(0o700)
+    os.environ[OWN_USERS_VARIABLE] = "1"
+    why_unavailable.cache_clear()
+
+
+if __name__ == "__main__":
+    show_logs(everything=False)
+    with showing_events():
+        {"check": check, "mark": write_results}[sys.argv[1]]()

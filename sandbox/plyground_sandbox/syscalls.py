@@ -14,6 +14,8 @@ from collections.abc import Iterator
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
 
+from plyground_sandbox.kernel import call
+
 Rule = tuple[int, str, *tuple[Arg, ...]]  # An action, the calls' names, and the conditions.
 
 # Landlock judges the paths of these.
@@ -72,6 +74,7 @@ _PRCTLS = (3, 15, 16, 38, 39, 0x53564D41)  # Names, and reading flags.
 # CLONE_PARENT and every CLONE_NEW*.
 _FORBIDDEN_CLONE_FLAGS = 0x7E028000
 _SOCKET_KIND = 0xF
+_MFD_CLOEXEC = 1
 
 
 def compile_filter(*, is_supervised: bool) -> bytes:
@@ -81,7 +84,8 @@ def compile_filter(*, is_supervised: bool) -> bytes:
         for name in names.split():
             if number_of(name) >= 0:  # Newer architectures lack the older calls.
                 compiled.add_rule(action, name, *conditions)
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    # Portable builds of Python, such as conda's, lack `os.memfd_create`.
+    with os.fdopen(call("memfd_create", b"filter", _MFD_CLOEXEC), "w+b") as file:
         compiled.export_bpf(file)
         file.seek(0)
         return file.read()

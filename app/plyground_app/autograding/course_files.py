@@ -94,7 +94,13 @@ def _check_copy(source: Path, settings: RunSettings, original: Plan) -> None:
     adapter = settings.path("adapter")
     if adapter and source not in _absolute(adapter).parents:
         raise SpecError(f"An autograder cannot hold the adapter {settings.adapter}. {_RELATIVE}")
-    copies = plan_for_anyone(settings).references
+    try:
+        copies = plan_for_anyone(settings).references
+    except SpecError as error:
+        missing = str(error).replace(f"{settings.folder_of('references')}{os.sep}", "")
+        raise SpecError(
+            f"An autograder cannot hold a zip, or a link to a folder. {missing}"
+        ) from None
     for reference, copy in zip(original.references, copies, strict=True):
         assert isinstance(reference, LocalSpec)
         assert isinstance(copy, LocalSpec)
@@ -104,4 +110,5 @@ def _check_copy(source: Path, settings: RunSettings, original: Plan) -> None:
 
 
 def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100  # `resolve` would follow links.
+    """Resolve a file's folder. A file that is a link keeps its own name."""
+    return path.parent.resolve() / path.name

@@ -38,7 +38,7 @@ def write_autograder(path: Path, options: AutograderSettings) -> None:
     settings = RunSettings.from_file(file, concurrency=1)
     check_course(file, settings)
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
-        source = Path(scratch)
+        source = Path(scratch).resolve()
         plan = write_course(source, file, settings, options.timeout - _SECONDS_TO_STOP)
         for_game = _PACKAGE_OF_GAME.get(plan.tournament.game.partition(":")[0])
         write_requirements(source, filter(None, [for_game, *options.packages]))

@@ -1,6 +1,5 @@
 """What `init --autograder` packs and refuses. tests/delivery runs the zip in a container."""
 
-import asyncio
 import json
 import zipfile
 from dataclasses import replace
@@ -30,8 +29,9 @@ def test_the_zip_holds_what_marking_needs_and_nothing_of_the_class(terminal):
     terminal.write("course/book.txt", "a1\n")
     more = 'references = ["../private/model.py"]\nopenings = "book.txt"\n'
     terminal.write("course/class.toml", f'{CLASS}{more}roster = "roster.csv"\nsubmissions = "in"')
-    for _ in range(2):  # The second replaces the first.
-        done = terminal.run("init", "--autograder", "course/class.toml", "--package", "pytest")
+    with zipfile.ZipFile(terminal.folder / "autograder.zip", "w") as earlier:
+        earlier.writestr("stopped.json", "")
+    done = terminal.run("init", "--autograder", "course/class.toml", "--package", "pytest")
     assert "plays 500 matches" in done.stderr
     assert "must average under 1.1 s" in done.stderr
 
@@ -86,10 +86,10 @@ def test_a_zero_says_whether_it_is_the_students_mark(terminal):
         archive.extractall(source)
 
     terminal.write("submission/notes.txt", "I forgot my code.")
-    assert "cannot be entered" in asyncio.run(mark(source, submission))["output"]
+    assert "cannot be entered" in mark(source, submission)["output"]
 
     terminal.write_agent("submission/agent.py", "time.sleep(60)")
     replace(Course.read(source), seconds=1).write(source)
-    results = asyncio.run(mark(source, submission))
+    results = mark(source, submission)
     assert "500 matches did not end within 1 second" in results["output"]
     assert "is not your mark" in results["output"]

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.outside import ROOT, need_docker
+from support.outside import ROOT, need_docker, need_program
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
 
@@ -97,7 +97,8 @@ def image(terminal):
     terminal.write("course.toml", SETTINGS)
     terminal.run("init", "--autograder", "course.toml")
     build = terminal.write("build/Dockerfile", DOCKERFILE).parent
-    subprocess.run(["unzip", "-q", "../autograder.zip", "-d", "source"], cwd=build, check=True)
+    unzip = [need_program("unzip"), "-q", "../autograder.zip", "-d", "source"]
+    subprocess.run(unzip, cwd=build, check=True)
     name = f"plyground-autograder-{os.getpid()}"
     docker("build", "--tag", name, build)
     yield name
@@ -125,8 +126,8 @@ def test_it_gives_the_instructors_mark_and_no_submission_can_change_it(terminal,
         results = results_of(image, prying, *kernel)
         assert results["score"] == 0
         assert "Exception: ['own file', 'lock']" in results["output"]
-        assert "CPU time" in results["output"]
-        assert "memory" in results["output"]
+        assert "over 3 s of CPU" in results["output"]
+        assert "over 250 MB of memory" in results["output"]
 
     killed = results_of(image, honest, "--memory=32m", "--memory-swap=32m")
     assert "is not your mark" in killed["output"]

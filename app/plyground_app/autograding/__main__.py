@@ -4,7 +4,6 @@ python -m plyground_app.autograding check    (when the image is built)
 python -m plyground_app.autograding mark     (for each submission)
 """
 
-import asyncio
 import json
 import os
 import stat
@@ -39,7 +38,7 @@ def write_results() -> None:
         if reason := why_unavailable():
             say(f"The submission runs as an unprivileged user, because {reason}.")
             _use_own_users()
-        results = asyncio.run(mark(_SOURCE, _ROOT / "submission"))
+        results = mark(_SOURCE, _ROOT / "submission")
     except Exception:
         traceback.print_exc()  # It may quote a model solution, so the student does not see it.
         results = not_marked("The autograder failed.")

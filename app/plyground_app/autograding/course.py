@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from plyground_agents.spec.parsing import parse_agent
+from plyground_agents.builtin import built_in
+from plyground_agents.spec.kinds import BuiltInSpec
 from plyground_app.submissions.intake import Student
 from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_app.tournaments.settings import RunSettings
@@ -35,5 +36,5 @@ class Course:
 
 def plan_for_anyone(settings: RunSettings) -> Plan:
     """Check a class's settings, and plan the matches that each of its students would play."""
-    student = Student(Submission("student"), parse_agent("student=random"))
+    student = Student(Submission("student"), BuiltInSpec("student", "random", built_in("random")))
     return plan_of(replace(settings, agents=[]), [student])

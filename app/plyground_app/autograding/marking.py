@@ -16,7 +16,7 @@ from plyground_common.errors import HostError
 from plyground_games import load_game
 
 
-async def mark(source: Path, submission: Path) -> Results:
+def mark(source: Path, submission: Path) -> Results:
     """Mark the files in `submission`, by the zip that is unpacked in `source`."""
     course = Course.read(source)
     with tempfile.TemporaryDirectory(prefix="plyground-") as scratch:
@@ -32,13 +32,12 @@ async def mark(source: Path, submission: Path) -> Results:
             if reason := student.agent.refusal(load_game(str(settings.game))):
                 return refused(f"The agent cannot play this game: {reason}.")
             plan = plan_of(settings, students)
-            return await _play(plan, course.seconds, Path(scratch, "plyground.db"), feedback)
+            return _play(plan, course.seconds, Path(scratch, "plyground.db"), feedback)
 
 
-async def _play(plan: Plan, seconds: float, db: Path, feedback: Path) -> Results:
+def _play(plan: Plan, seconds: float, db: Path, feedback: Path) -> Results:
     try:
-        async with asyncio.timeout(seconds):
-            played = await play(plan, HostSettings.of(db=db))
+        played = asyncio.run(asyncio.wait_for(play(plan, HostSettings.of(db=db)), seconds))
     except TimeoutError:
         return not_marked(
             f"Your {plan.matches:,} matches did not end within {in_words(seconds)}, which is all "

@@ -16,7 +16,7 @@ from plyground_app.autograding.settings import AutograderSettings
 from plyground_app.events import notify, warn
 from plyground_app.marking.platforms.archives import Entry, write_zip
 from plyground_app.saving import writing_bytes
-from plyground_app.tournaments.forecast import forecast, in_words
+from plyground_app.tournaments.forecast import forecast
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.settings import RunSettings
 from plyground_common.errors import SpecError
@@ -87,10 +87,9 @@ def _advice(plan: Plan, timeout: float) -> Iterator[str]:
     yield f"Each submission plays {matches}, one at a time."
     if expected.longest_seconds > seconds:
         yield (
-            f"They must average under {seconds / plan.matches:.1f} s, and the limits allow one "
-            f"{in_words(expected.longest_match_seconds)}. A slower submission is told that it was "
-            "not marked. For more time, lower the rounds, or raise Gradescope's timeout and give "
-            "it here too, as in --timeout 40m."
+            f"They must average under {seconds / plan.matches:.1f} s, though the limits allow "
+            "longer. A slower submission is told that it was not marked. For more time, lower the "
+            "rounds, or raise Gradescope's timeout and give it here too, as in --timeout 40m."
         )
     memory = megabytes(plan.tournament.memory + _OWN_MEMORY)
     yield (

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -55,7 +55,8 @@ def _play(burn_seconds: float) -> _Times:
 
 def _health_check_times(address: str) -> Iterator[float]:
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        stub, until = health_pb2_grpc.HealthStub(channel), time.monotonic() + _MEASURED_SECONDS
+        stub: Any = health_pb2_grpc.HealthStub(channel)
+        until = time.monotonic() + _MEASURED_SECONDS
         while (began := time.monotonic()) < until:
             stub.Check(health_pb2.HealthCheckRequest())
             yield time.monotonic() - began

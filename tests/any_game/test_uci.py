@@ -15,8 +15,8 @@ from plyground_agents.adapters.uci_options import (
     setoption_commands,
 )
 from plyground_agents.builtin import built_in
-from plyground_agents.bundles.snapshots import MAX_BYTES
 from plyground_agents.spec.parsing import parse_agent
+from plyground_common.user_files import MAX_BYTES
 from plyground_games import SpecError
 from support.outside import need_stockfish
 from support.terminal import reasons

@@ -64,3 +64,11 @@ def test_the_example_course_goes_from_a_zip_to_each_platform_with_the_same_marks
         assert importers.gradescope_score(results) == totals[id]
     autograder = folder / "for-gradescope/autograder.zip"
     assert importers.gradescope_regrade(autograder, 91001, folder / "container") == totals[1001]
+
+
+def test_the_guide_shows_the_examples_own_files_and_their_glue_is_under_25_lines():
+    guide = (ROOT / "docs/marking.md").read_text()
+    names = ("course.toml", "rules/game.py", "adapter.py")
+    settings, *glue = ((ROOT / "examples/course" / name).read_text() for name in names)
+    assert all(text in guide for text in (settings, *glue))
+    assert sum(bool(line) for text in glue for line in text.splitlines()) < 25

@@ -23,7 +23,8 @@ def marks_in(result):
 
 @pytest.mark.slow
 def test_the_guide_marks_the_example_class(terminal):
-    shutil.copytree(ROOT / "examples/class", terminal.folder / "examples/class")
+    for example in ("examples/class", "examples/course"):
+        shutil.copytree(ROOT / example, terminal.folder / example)
     for line in guides_commands():
         if "docker" not in line and "--isolate" not in line:
             _, *words = shlex.split(line, comments=True)

@@ -11,8 +11,8 @@ from plyground_agents.bundles.python_source import (
     require_decodable,
     with_its_modules,
 )
-from plyground_agents.bundles.snapshots import is_clutter
 from plyground_common.text_files import read_toml
+from plyground_common.user_files import is_clutter
 from plyground_common.wording import brief
 from plyground_games import SpecError
 

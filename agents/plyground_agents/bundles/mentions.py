@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from plyground_agents.bundles.python_source import with_its_modules
-from plyground_agents.bundles.snapshots import MAX_FILES, files_under, is_clutter
+from plyground_common.user_files import MAX_FILES, files_under, is_clutter
 
 _SCANNED_BYTES = 8 * 2**20
 _WORD = re.compile(rb"[\w./\x80-\xff-]{3,200}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground_agents.bundles.python_source import imports
-from plyground_agents.bundles.snapshots import Files, files_under, within_limits
+from plyground_common.user_files import Files, files_under, within_limits
 
 INIT = "__init__.py"
 

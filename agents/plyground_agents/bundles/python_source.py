@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from plyground_agents.bundles.snapshots import MAX_BYTES, files_under
 from plyground_common.text_files import read_source
+from plyground_common.user_files import MAX_BYTES, files_under
 
 _PARSED_BYTES = 2**19  # Parsing a table of numbers takes hundreds of times its size in memory.
 _CHOOSE = rb"def\s+choose\s*\("

@@ -5,15 +5,7 @@ import io
 import zipfile
 from typing import NamedTuple
 
-from plyground_common.user_files import CLUTTER as CLUTTER
-from plyground_common.user_files import MAX_BYTES as MAX_BYTES
-from plyground_common.user_files import MAX_FILES as MAX_FILES
-from plyground_common.user_files import Files as Files
-from plyground_common.user_files import TooLarge as TooLarge
-from plyground_common.user_files import files_under as files_under
-from plyground_common.user_files import is_clutter as is_clutter
-from plyground_common.user_files import refuse_unreadable
-from plyground_common.user_files import within_limits as within_limits
+from plyground_common.user_files import Files, refuse_unreadable
 
 
 class Snapshot(NamedTuple):

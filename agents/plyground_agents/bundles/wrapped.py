@@ -9,7 +9,7 @@ from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.folders import ambiguous, listed_paths
 from plyground_agents.bundles.packages import INIT, Layout, own_name
-from plyground_agents.bundles.snapshots import files_under
+from plyground_common.user_files import files_under
 from plyground_games import SpecError
 
 _UNNAMED_PACKAGE = "submission"

@@ -16,10 +16,11 @@ from plyground_agents.agent import Agent
 from plyground_agents.builtin import REVISIONS
 from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.bundles.adapter_files import STORED_PATH, Adapter
-from plyground_agents.bundles.snapshots import Files, Snapshot, take_snapshot
+from plyground_agents.bundles.snapshots import Snapshot, take_snapshot
 from plyground_agents.loading import load_from_root
 from plyground_agents.seating import IN_ITS_CLASS, seats_refusal
 from plyground_common.options import changed_options
+from plyground_common.user_files import Files
 from plyground_games import Game
 from plyground_games.seats import MAX_SEATS
 

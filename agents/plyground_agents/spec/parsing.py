@@ -17,7 +17,6 @@ from plyground_agents.bundles.declared_seats import declared_max_seats
 from plyground_agents.bundles.mentions import files_used
 from plyground_agents.bundles.packages import Layout, layout_of
 from plyground_agents.bundles.python_source import declared_games, with_its_modules
-from plyground_agents.bundles.snapshots import MAX_BYTES, Files, within_limits
 from plyground_agents.seating import checked_max_seats
 from plyground_agents.spec.kinds import (
     AgentSpec,
@@ -30,6 +29,7 @@ from plyground_agents.spec.kinds import (
     StoredSpec,
 )
 from plyground_common.errors import require_extra, unknown
+from plyground_common.user_files import MAX_BYTES, Files, within_limits
 from plyground_common.wording import brief
 from plyground_games import SpecError
 from plyground_sandbox.pins import pin

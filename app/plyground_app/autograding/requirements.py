@@ -12,9 +12,9 @@ from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from plyground_agents.bundles.snapshots import files_under
 from plyground_app.marking.platforms.archives import Entry, zipped
 from plyground_common.errors import SpecError
+from plyground_common.user_files import files_under
 
 _PARTS = ("agents", "app", "cli", "common", "games", "sandbox", "server", "web")
 _PACKAGES = ("plyground", *(f"plyground_{part}" for part in _PARTS))

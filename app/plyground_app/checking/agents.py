@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
@@ -28,6 +27,7 @@ from plyground_app.submissions.named import read_agent
 from plyground_app.tournaments.names import named_apart
 from plyground_app.tournaments.plan import tournament_settings
 from plyground_common.errors import Refusal
+from plyground_common.user_files import TooLarge
 from plyground_games import load_game
 from plyground_server.host import Host
 from plyground_server.launch.docker import image_id

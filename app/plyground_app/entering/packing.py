@@ -10,9 +10,10 @@ from typing import NamedTuple
 from plyground_agents.bundles import folders
 from plyground_agents.bundles.folders import ENTRY, MANIFEST
 from plyground_agents.bundles.python_source import has_choose, with_its_modules
-from plyground_agents.bundles.snapshots import Files, files_under, take_snapshot, within_limits
+from plyground_agents.bundles.snapshots import take_snapshot
 from plyground_app.submissions.archives import archive_stem
 from plyground_common.errors import OverLimit, SpecError
+from plyground_common.user_files import Files, files_under, within_limits
 from plyground_common.wording import size_in_words
 
 _LONGEST_STEM = 40

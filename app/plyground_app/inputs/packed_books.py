@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_common.errors import SpecError
 from plyground_common.text_files import decode_text, read_bytes
+from plyground_common.user_files import CLUTTER
 from plyground_common.wording import brief, megabytes
 
 MAX_UNPACKED_BYTES = 512 * 2**20

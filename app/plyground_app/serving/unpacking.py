@@ -17,13 +17,13 @@ from pathlib import Path
 from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.folders import ENTRY, MANIFEST, build_command
 from plyground_agents.bundles.packages import Layout
-from plyground_agents.bundles.snapshots import files_under
 from plyground_agents.spec.kinds import CommandSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_bundle
 from plyground_app.submissions.finding import find_entry, importable, withheld_imports
 from plyground_app.submissions.named import unpack_file
 from plyground_app.submissions.unpacking import Unpacker
 from plyground_common.errors import SpecError
+from plyground_common.user_files import files_under
 from plyground_common.wording import printable
 
 RULES, FINDINGS = "rules.pickle", "findings.json"

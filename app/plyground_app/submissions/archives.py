@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from plyground_agents.bundles.snapshots import CLUTTER, MAX_FILES, is_clutter
 from plyground_common.errors import SpecError
+from plyground_common.user_files import CLUTTER, MAX_FILES, is_clutter
 
 MAX_FOLDER_DEPTH = 32
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyground_agents.bundles.entry_rules import EntryRules
-from plyground_agents.bundles.snapshots import is_clutter
 from plyground_app.events import warn
 from plyground_app.submissions.archives import (
     Member,
@@ -26,6 +25,7 @@ from plyground_app.submissions.naming import parse_platform_names, read_platform
 from plyground_app.submissions.naming.gradescope import METADATA
 from plyground_app.submissions.single import is_one_agent
 from plyground_common.errors import SpecError
+from plyground_common.user_files import is_clutter
 
 
 class Upload(NamedTuple):

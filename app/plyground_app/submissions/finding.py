@@ -14,13 +14,13 @@ from plyground_agents.bundles.folders import (
 )
 from plyground_agents.bundles.packages import INIT, Layout, layout_of, own_name
 from plyground_agents.bundles.python_source import imports
-from plyground_agents.bundles.snapshots import files_under
 from plyground_agents.bundles.wrapped import find_wrapped
 from plyground_agents.spec.kinds import AgentSpec, CommandSpec, LocalSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_bundle
 from plyground_agents.unaided import is_withheld
 from plyground_app.hosting.settings import EntrySettings
 from plyground_common.errors import SpecError
+from plyground_common.user_files import files_under
 from plyground_games import Game
 from plyground_games.catalogue import rules_modules
 

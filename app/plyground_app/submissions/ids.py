@@ -6,8 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from plyground_agents.bundles.snapshots import CLUTTER
 from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
+from plyground_common.user_files import CLUTTER
 from plyground_server.identity import normalized_name
 
 _LONGEST_TEXT = 1000  # Normalizing a run of accents takes quadratic time.

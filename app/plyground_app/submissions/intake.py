@@ -9,7 +9,6 @@ from pathlib import Path
 
 from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_agents.bundles.folders import AmbiguousEntry, holds_one_agent
-from plyground_agents.bundles.snapshots import TooLarge
 from plyground_agents.spec.kinds import LocalSpec
 from plyground_app.submissions.attempts import last_attempt
 from plyground_app.submissions.class_zip import read_index
@@ -20,6 +19,7 @@ from plyground_app.submissions.naming import parse_platform_names
 from plyground_app.submissions.teams import TeamFiles, files_by_team, warn_of_other_files
 from plyground_app.submissions.unpacking import Unpacker, is_disk_full, writing_order
 from plyground_common.errors import SpecError
+from plyground_common.user_files import TooLarge
 from plyground_common.wording import brief
 from plyground_server.launch.reaper import Reaper
 from plyground_server.records import Submission

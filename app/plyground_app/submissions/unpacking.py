@@ -13,13 +13,13 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from plyground_agents.bundles.snapshots import MAX_BYTES, MAX_FILES, TooLarge
 from plyground_app.submissions import archives
 from plyground_app.submissions.archives import Member, archive_stem
 from plyground_app.submissions.exports import Upload
 from plyground_app.submissions.file_names import original_name
 from plyground_app.submissions.ids import natural_order
 from plyground_common.files import draft_beside
+from plyground_common.user_files import MAX_BYTES, MAX_FILES, TooLarge
 from plyground_common.wording import brief, megabytes
 
 _MOST_NOTES = 10

@@ -9,13 +9,14 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from plyground_agents.bundles.adapter_files import stored_adapter
+from plyground_agents.bundles.entry_rules import EntryRules
 from plyground_app.events import notify
 from plyground_app.hosting.confinement import Confinement
 from plyground_app.hosting.entrants import install
 from plyground_app.hosting.settings import EntrySettings
 from plyground_app.marking.appeals.deciding import CorrectedCode
 from plyground_app.marking.appeals.settings import AppealSettings
-from plyground_app.submissions.finding import EntryRules, entry_rules
+from plyground_app.submissions.finding import entry_rules
 from plyground_app.submissions.intake import remarks_on, unpack_submissions
 from plyground_common.errors import Refusal
 from plyground_games import Game

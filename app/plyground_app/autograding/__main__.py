@@ -17,8 +17,9 @@ from plyground_agents.unaided import WITHHELD
 from plyground_app.autograding.course import Course, plan_for_anyone
 from plyground_app.autograding.marking import mark
 from plyground_app.autograding.results import not_marked
-from plyground_app.display import say, show_logs, showing_events
+from plyground_app.events import Event, Notice, listening, notify
 from plyground_app.saving import writing
+from plyground_common.wording import printable
 from plyground_sandbox.availability import why_unavailable
 from plyground_sandbox.users import OWN_USERS_VARIABLE
 
@@ -29,14 +30,14 @@ _SHARED_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
 
 def check() -> None:
     plan = plan_for_anyone(Course.read(_SOURCE).settings(_SOURCE))
-    say(f"Each submission will play {plan.matches:,} matches of {plan.tournament.game}.")
+    notify(f"Each submission will play {plan.matches:,} matches of {plan.tournament.game}.")
 
 
 def write_results() -> None:
     began = time.monotonic()
     try:
         if reason := why_unavailable():
-            say(f"The submission runs as an unprivileged user, because {reason}.")
+            notify(f"The submission runs as an unprivileged user, because {reason}.")
             _use_own_users()
         results = mark(_SOURCE, _ROOT / "submission")
     except Exception:
@@ -58,7 +59,11 @@ def _use_own_users() -> None:
     why_unavailable.cache_clear()
 
 
+def _print_notice(event: Event) -> None:
+    if isinstance(event, Notice):
+        print(printable(event.text), flush=True)
+
+
 if __name__ == "__main__":
-    show_logs(everything=False)
-    with showing_events():
+    with listening(_print_notice):
         {"check": check, "mark": write_results}[sys.argv[1]]()

@@ -152,7 +152,8 @@ def start_daemon():
 
 class Curious(Agent):
     def choose(self, turn):
-        print("\\n" + json.dumps({name: works(attempt) for name, attempt in ATTEMPTS.items()}))
+        report = json.dumps({name: works(attempt) for name, attempt in ATTEMPTS.items()})
+        print("\\n" + report + "\\n")  # In one write, since a daemon may be printing too.
         if turn.seat == 0:
             start_daemon()
         else:

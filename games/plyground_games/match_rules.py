@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from plyground_games.faults import RulesFault, place_of, raised
 from plyground_games.game import Game
 from plyground_games.judged import RefusedMove
-from plyground_games.outcomes import Departure, Outcome, PlayedMove
+from plyground_games.outcomes import Departure, Outcome, PlayedMove, Void
 from plyground_games.position import Move
 from plyground_games.seats import Mover
 from plyground_games.untimed_match import Dice, UntimedMatch
@@ -53,7 +53,7 @@ class Refused(NamedTuple):
 
 @dataclass(slots=True)
 class Ruling:
-    result: list[Prompt] | Outcome | RulesFault | Refused
+    result: list[Prompt] | Outcome | Void | Refused
     new_moves: Sequence[PlayedMove] = ()
     newly_visible: Sequence[Sequence[str]] = ()  # For each seat.
     opening_plies: int = 0
@@ -136,8 +136,6 @@ class MatchRules:
             if not legal and game.lists_moves:
                 raise ValueError("a seat is to move, but has no legal move")
             view = game.view(position, seat)
-            if not isinstance(view, str) or not isinstance(state, str):
-                raise TypeError("a view and a state must be text")
             is_drawn = is_two_in_turns and bool(game.is_drawn_on_time(position, seat))
             prompts.append(Prompt(seat, untimed.turn_number, view, state, list(legal), is_drawn))
         return prompts

@@ -1,7 +1,7 @@
 """The process in which own games' rules run. `rules_processes` starts it, and talks to it.
 
-Each message is a pickle, after its length. The referee sends a `Job`, and gets back a `Ruling`
-for each job that has a request.
+Each message is a pickle, after its length. The referee sends a `Setup` and then jobs, and gets
+back a `Ruling` for each `Job` that has a request.
 """
 
 import os
@@ -14,9 +14,10 @@ import threading
 import time
 from collections.abc import Callable
 from types import FrameType
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from plyground_games.faults import RulesFault, raised
+from plyground_games.kept_rules import Rulebook, find_rulebook, keep
 from plyground_games.match_rules import (
     MatchRules,
     Request,
@@ -26,6 +27,14 @@ from plyground_games.match_rules import (
 )
 
 LENGTH = struct.Struct("!Q")
+
+
+class Setup(NamedTuple):
+    """What a worker needs to load the rules that the referee has loaded."""
+
+    import_path: list[str]  # A notebook or a script may have added to it.
+    game: str
+    rulebook: Rulebook | None  # None for an installed game.
 
 
 class Job(NamedTuple):
@@ -54,6 +63,8 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    setup: Setup = _read(requests)
+    sys.path[:] = setup.import_path
     jobs = queue.SimpleQueue[Job]()
     threading.Thread(target=_read_jobs, args=(requests, jobs), daemon=True).start()
 
@@ -62,27 +73,52 @@ def serve() -> None:
         job = jobs.get()
         began = time.monotonic()
         if job.request:
-            rulings.write(framed(_ruling(matches, job, job.request)))
+            rulings.write(framed(_ruling(setup, matches, job, job.request)))
             rulings.flush()
         else:
             matches.pop(job.match_id, None)
 
 
-def _ruling(matches: dict[int, MatchRules], job: Job, request: Request) -> Ruling:
+def _ruling(setup: Setup, matches: dict[int, MatchRules], job: Job, request: Request) -> Ruling:
     if job.make_rules:
         try:
+            if setup.rulebook and not find_rulebook(setup.game):  # The user has deleted the copy.
+                keep(setup.rulebook, is_current=False)
             make_rules: Callable[[], MatchRules] = pickle.loads(job.make_rules)
             matches[job.match_id] = make_rules()
         except Exception as error:
             return Ruling(RulesFault(f"Loading the rules {raised(error)}."))
-    return matches[job.match_id].rule(request)
+    ruling = matches[job.match_id].rule(request)
+    try:
+        return _in_plain_text(ruling)
+    except (TypeError, UnicodeError):
+        what = "a view, a state or a move's text"
+        return Ruling(RulesFault(f"The rules of {setup.game} gave {what} that is not text."))
+
+
+def _in_plain_text(ruling: Ruling) -> Ruling:
+    """The referee could not unpickle every subclass of `str`, nor send what is not text."""
+    for prompt in ruling.result if isinstance(ruling.result, list) else ():
+        prompt.view, prompt.state = _plain(prompt.view), _plain(prompt.state)
+        prompt.legal = list(map(_plain, prompt.legal))
+    ruling.new_moves = [move._replace(text=_plain(move.text)) for move in ruling.new_moves]
+    ruling.newly_visible = [list(map(_plain, texts)) for texts in ruling.newly_visible]
+    return ruling
+
+
+def _plain(text: str) -> str:
+    return str.encode(text).decode()
+
+
+def _read(requests: BinaryIO) -> Any:
+    """Return the next message. Exit when the referee does, even if the rules are stuck."""
+    try:
+        (length,) = LENGTH.unpack(requests.read(LENGTH.size))
+        return pickle.loads(requests.read(length))
+    except (struct.error, EOFError, pickle.UnpicklingError):
+        os._exit(0)
 
 
 def _read_jobs(requests: BinaryIO, jobs: queue.SimpleQueue[Job]) -> None:
-    """Exit when the referee does, even if the rules are stuck."""
-    try:
-        while True:
-            (length,) = LENGTH.unpack(requests.read(LENGTH.size))
-            jobs.put(pickle.loads(requests.read(length)))
-    finally:
-        os._exit(0)
+    while True:
+        jobs.put(_read(requests))

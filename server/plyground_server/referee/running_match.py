@@ -44,9 +44,10 @@ class RunningMatch:
         self._clock = clock = tournament.clock
         self.since_start = Stopwatch(clock)
         self._match = tournament.new_match(fixture, sessions)
-        make_rules = partial(tournament.seeds.rules_for, fixture)
-        has_worker = tournament.has_own_rules
-        self._rules = rules_processes.assign(id, make_rules, clock) if has_worker else None
+        self._rules = None
+        if tournament.has_own_rules:
+            make_rules = partial(tournament.seeds.rules_for, fixture)
+            self._rules = rules_processes.assign(id, tournament.game, make_rules, clock)
         self._seats = dict(zip(sessions, tournament.traits.all_seats, strict=True))
         self._was_announced = [False] * len(sessions)
         self._moves_sent = [0] * len(sessions)  # To each seat, on its current stream.

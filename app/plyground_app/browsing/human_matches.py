@@ -123,7 +123,8 @@ def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
         with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
             game = load_game(spec)
             opponents = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
-            offers[spec] = Offer(game.traits.seats, opponents)
+            if game.lists_moves:
+                offers[spec] = Offer(game.traits.seats, opponents)
     return offers
 
 

@@ -1,7 +1,10 @@
 """A match with what a page needs to draw it: the position after each move, and the clocks."""
 
 import contextlib
+import threading
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
+from functools import lru_cache
 from typing import Any
 
 from plyground_games import Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
@@ -10,6 +13,8 @@ from plyground_games.move_lists import positions_along
 from plyground_games.pictures import spectator_view
 from plyground_games.position import movers_of
 from plyground_server.results.matches import Match
+
+_MATCHES_KEPT = 64
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         game = load_game(match.game)
         traits, parameters, lists_moves = game.traits, asdict(game), game.lists_moves
         if match.result or not traits.hidden_information:
-            frames = [frame_of(game, position) for position in positions_along(game, match.moves)]
+            frames = _frames_of(game.spec, match.id).along(match.moves)
     return Replay(
         **{field.name: getattr(match, field.name) for field in fields(Match)},
         plies=plies,
@@ -80,6 +85,39 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         reviewable=len(match.seats) == 2 and not traits.simultaneous and lists_moves,
         clocks=clocks,
     )
+
+
+class _Frames:
+    """The frames of one match. A live match is asked for at each move, and rules may be slow."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self._game = game
+        self._lock = threading.Lock()
+        self._start_again()
+
+    def along(self, moves: list[str]) -> list[Frame]:
+        """Run the rules only for the moves that an earlier call did not have."""
+        with self._lock:
+            if self._moves != moves[: len(self._moves)]:
+                self._start_again()
+            self._moves += moves[len(self._moves) :]
+            try:
+                while len(self._frames) <= len(moves):
+                    self._frames.append(frame_of(self._game, next(self._positions)))
+            except BaseException:
+                self._start_again()
+                raise
+            return list(self._frames)
+
+    def _start_again(self) -> None:
+        self._moves: list[str] = []
+        self._frames: list[Frame] = []
+        self._positions: Iterator[Position] = positions_along(self._game, self._moves)
+
+
+@lru_cache(maxsize=_MATCHES_KEPT)
+def _frames_of(game: str, match_id: int) -> _Frames:
+    return _Frames(load_game(game))
 
 
 def frame_of(game: Game[Any], position: Position) -> Frame:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from plyground_games.move_lists import join_moves
 from plyground_games.outcomes import Result
 from plyground_games.seats import ALL_SEATS
 from plyground_server.results.matches import Match
@@ -31,6 +32,7 @@ _EMPTY_ROW = dict.fromkeys(csv_columns(len(ALL_SEATS)))
 def csv_row(match: Match) -> dict[str, Any]:
     """A value for every column, which is None for a seat that the match lacks."""
     row = _EMPTY_ROW | match.summary()
+    row["moves"] = join_moves(match.moves)
     row["score"] = _SCORES.get(match.result) if match.result else None
     for seat, result in zip(ALL_SEATS, match.seats, strict=False):
         row |= {seat.word + suffix: getattr(result, key) for key, suffix in _SUFFIXES.items()}

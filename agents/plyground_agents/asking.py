@@ -48,7 +48,8 @@ def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
 
 
 def tell_moves(agent: Agent, game: Game[Any] | None, moves: Sequence[SeenMove]) -> None:
-    if type(agent).on_move_played is not Agent.on_move_played:
+    # An agent may also set the method on itself, as in `self.on_move_played = other.update`.
+    if getattr(agent.on_move_played, "__func__", None) is not Agent.on_move_played:
         for seat, text in moves:
             agent.on_move_played(seat, game.parse(text) if isinstance(game, JudgedGame) else text)
 

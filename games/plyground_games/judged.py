@@ -15,7 +15,7 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from plyground_common.errors import SpecError
-from plyground_common.wording import brief
+from plyground_common.wording import brief, printable
 from plyground_games.game import Game, IllegalMove
 from plyground_games.position import Move
 from plyground_games.seats import Mover
@@ -24,6 +24,8 @@ from plyground_games.traits import Traits
 _LONGEST_MOVE = 1000
 _MOST_PROPOSALS = 100_000  # From one call, so that an endless generator ends.
 _CALLS_TO_PROPOSE = 20  # A `propose` that samples may need several calls to find a legal move.
+# A board raises these for a move that is off the board or of the wrong shape, and also for a bug.
+_CARELESS_REFUSALS = (LookupError, TypeError, AttributeError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class JudgedGame(Game["JudgedPosition"]):
     seats: ClassVar[int] = 2
     max_moves: ClassVar[int] = 10_000
     # The built-in errors by which `apply` refuses a move. Any that is not built in does so too.
-    refusals: ClassVar[tuple[type[Exception], ...]] = (ValueError, AssertionError)
+    refusals: ClassVar[tuple[type[BaseException], ...]] = (ValueError, AssertionError)
 
     @abstractmethod
     def new_board(self) -> Any: ...
@@ -123,15 +125,23 @@ class JudgedGame(Game["JudgedPosition"]):
         return move if isinstance(move, str) else self.write(move)
 
     def parse_move(self, position: "JudgedPosition", text: str) -> Move:
-        return position.play(text).history[-1]
+        """Judge a move that anyone may have written, so that no odd one can void a lost match."""
+        try:
+            return position.play(text).history[-1]
+        except _CARELESS_REFUSALS as error:
+            if not self.can_offer_moves or position.is_proposed(text):
+                raise
+            why = f"the rules cannot apply it ({type(error).__name__}: {_cause(error)})"
+            raise RefusedMove(text, why) from None
 
     def split_moves(self, line: str) -> list[str]:
         return [text.strip() for text in line.split(";") if text.strip()]
 
     def parse_moves(self, position: "JudgedPosition", text: str) -> Iterator[Move]:
         for typed in self.split_moves(text):
-            position = position.play(typed)
-            yield position.history[-1]
+            move = self.parse_move(position, typed)
+            yield move
+            position = position.play(move)
 
     def random_move(self, position: "JudgedPosition", seat: Mover, rng: random.Random) -> Move:
         return next(position.legal_proposals(rng))
@@ -176,19 +186,21 @@ class JudgedPosition:
     def play(self, move: Move, /) -> "JudgedPosition":
         """Return the position after a move or its text, or raise `RefusedMove`."""
         game, text = self._game, self._game.text_of(move)
-        if self._last_child and self._last_child.history[-1] == text:
-            return self._last_child
+        # A child that stayed here would keep every position of a rollout in memory.
+        child, self._last_child = self._last_child, None
+        if child and child.history[-1] == text:
+            return child
         if self.mover() is Mover.NOBODY:
             raise RefusedMove(text, "the game is over")
         written, parsed = self._read(text)
         board = self.board()
         try:
             answer = game.apply(board, parsed)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if isinstance(error, game.refusals) or type(error).__module__ != "builtins":
                 raise RefusedMove(text, f"the rules refuse it ({_cause(error)})") from None
             raise
-        if answer is False:
+        if type(answer).__name__ in ("bool", "bool_") and not answer:  # NumPy has its own False.
             raise RefusedMove(text, "the rules refuse it")
         self._last_child = child = JudgedPosition(game, board, (*self.history, written))
         return child
@@ -200,13 +212,17 @@ class JudgedPosition:
         first = self._seat(winner, "winner")
         return tuple(1 if seat == first else -1 / (seats - 1) for seat in range(seats))
 
+    def is_proposed(self, text: str) -> bool:
+        """Whether `propose` gives the move that a text names, which need not be legal."""
+        (written, _), rng = self._read(text), random.Random(0)
+        return any(written in self._proposals(rng) for _ in range(_CALLS_TO_PROPOSE))
+
     def legal_proposals(self, rng: random.Random) -> Iterator[str]:
         """Yield at least one legal move, in random order. Each is judged only when it is needed."""
         tried, found = set[str](), set[str]()
         for _ in range(_CALLS_TO_PROPOSE):
-            proposed = islice(self._game.propose(self.board(), rng), _MOST_PROPOSALS)
             # They are sorted first, since the order of a set differs between processes.
-            texts = sorted(set(map(self._game.text_of, proposed)) - tried)
+            texts = sorted(self._proposals(rng) - tried)
             tried.update(texts)
             rng.shuffle(texts)
             for text in texts:
@@ -227,6 +243,10 @@ class JudgedPosition:
             return ()
         return sorted(self.legal_proposals(random.Random(repr(self.history))))
 
+    def _proposals(self, rng: random.Random) -> set[str]:
+        proposed = islice(self._game.propose(self.board(), rng), _MOST_PROPOSALS)
+        return set(map(self._game.text_of, proposed))
+
     def _read(self, text: str) -> tuple[str, Any]:
         """Return the text that is stored, and the move that a replay will read from it."""
         if len(text) > _LONGEST_MOVE:
@@ -234,10 +254,10 @@ class JudgedPosition:
         try:
             written = self._game.write(self._game.parse(text.strip()))
             parsed = self._game.parse(written)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise RefusedMove(text, f"it cannot be read as a move ({_cause(error)})") from None
-        if not written or not written.isprintable():
-            raise RefusedMove(text, "a move is one line of printable characters")
+        if not 0 < len(written) <= _LONGEST_MOVE or not written.isprintable() or ";" in written:
+            raise RefusedMove(text, "a move is one short line of printable characters, with no ;")
         return written, parsed
 
     def _seat(self, number: int, method: str) -> Mover:
@@ -252,5 +272,7 @@ def require_listed_moves(game: Game[Any], subject: str) -> None:
         raise SpecError(f"{subject} needs a list of the legal moves, and {game} only judges moves.")
 
 
-def _cause(error: Exception) -> str:
-    return brief(str(error).removesuffix(".") or type(error).__name__, 300)
+def _cause(error: BaseException) -> str:
+    """An error may quote an agent's text, which must not reach a terminal or a database raw."""
+    message = printable(" ".join(str(error).split())).removesuffix(".")
+    return brief(message or type(error).__name__, 300)

@@ -1,67 +1,31 @@
-"""Rules that only judge a move, rules that are slow, and agents that are told of each move."""
+"""Rules that only judge a move, and agents that are told of each move."""
 
 import json
 import math
 import random
 import sys
+import weakref
 
 import pytest
-from tests.support.terminal import log_of, reasons, wait_until
+from tests.support.pairs import APPLY, write_rules
+from tests.support.terminal import log_of, reasons
 
 from plyground_agents import Agent, play_match, turn_after
+from plyground_app.browsing.replays import Clocks, replay_of
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.opening_files import openings_in
+from plyground_app.starters.agent import starter
 from plyground_games import IllegalMove, Mover
 from plyground_games.checks import inspect_game
 from plyground_games.clock import Clock
 from plyground_games.match import Match
-from plyground_games.match_rules import MatchRules, Request
+from plyground_games.match_rules import MatchRules
 from plyground_games.move_lists import opening_moves
 from plyground_games.outcomes import Reason, Result
+from plyground_server.identity import Version
+from plyground_server.results import matches as results
+from plyground_server.results.match_rows import csv_row
 
-# Each seat takes two free numbers, and whoever takes the last two wins.
-PAIRS = """
-import os, time
-from plyground_games import JudgedGame
-
-class Taken(Exception):
-    pass
-
-class Board:
-    def __init__(self):
-        self.free, self.turn = set(range(6)), 0
-
-    def __str__(self):
-        return str(sorted(self.free))
-
-class Pairs(JudgedGame):
-    name = "pairs"
-    new_board = Board
-
-    def parse(self, text):
-        one, other = map(int, text.removeprefix("take").split(","))
-        return [min(one, other), max(one, other)]
-
-    def write(self, move):
-        return "take {}, {}".format(*move)
-
-    def apply(self, board, move):
-        for number in move:
-            if number not in board.free:
-                raise Taken(f"{number} is gone")
-            board.free.remove(number)
-        board.turn = (board.turn + 1) % self.seats
-
-    def to_move(self, board):
-        return board.turn if board.free else None
-
-    def winner(self, board):
-        return (board.turn - 1) % self.seats
-
-    def propose(self, board, rng):
-        return ([one, other] for one in range(7) for other in range(7))
-"""
-APPLY = "    def apply(self, board, move):\n"
 TOLD = """
 import json
 from plyground_agents import Agent
@@ -81,11 +45,6 @@ class Told(Agent):
         print(json.dumps(self.told))
 """
 LAST_TWO = '"take {1},{0}".format(*sorted(turn.position.board().free)[-2:])'
-
-
-def write_rules(terminal, old="", new=""):
-    assert old in PAIRS
-    return str(terminal.write("pairs.py", PAIRS.replace(old, new, 1)))
 
 
 def played(game, *texts):
@@ -135,6 +94,7 @@ def test_a_judged_game_is_refereed_stored_and_verified_in_its_own_spelling(termi
     [
         ("take 2, 1", "the rules refuse it (1 is gone)"),
         ("None", "it cannot be read as a move (invalid literal"),
+        ("take2," + "9" * 994, "a move is one short line"),
         ("take 2, 3" + " " * 1000, "a move may have 1,000 characters"),
     ],
 )
@@ -150,6 +110,53 @@ def test_a_bug_in_the_board_is_no_agents_fault_and_false_is_a_refusal(terminal):
     assert "raised KeyError: 0, in apply, at line" in played(buggy, "take 0,1").ending.cause
     strict = open_game(write_rules(terminal, APPLY, APPLY + "        return False\n"))
     assert played(strict, "take 0,1").ending.reason is Reason.ILLEGAL_MOVE
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("[0, 1, 2, 3, 4, 5, 6][move[1]]", "cannot apply it (IndexError: list index out of range)"),
+        ("if move[1] > 6: return __import__('numpy').False_", "the rules refuse it."),
+        ("assert move[1] < 7, 'a\\0\\x1b[2J\\nb'", r"refuse it (a\x00\x1b[2J b)."),
+    ],
+)
+def test_a_move_off_the_board_loses_however_the_board_says_so(terminal, line, why):
+    game = open_game(write_rules(terminal, APPLY, f"{APPLY}        {line}\n"))
+    ending = played(game, "take 0,1", "take 2,99").ending
+    assert (ending.result, ending.reason) == (Result.FIRST_WINS, Reason.ILLEGAL_MOVE)
+    assert why in ending.detail
+
+
+def test_a_position_keeps_no_rollout_in_memory(terminal):
+    game, rng = open_game(write_rules(terminal)), random.Random(0)
+    start = game.start()
+    child = weakref.ref(start.play(game.random_move(start, Mover.FIRST, rng)))
+    assert child() is None
+
+
+def test_pages_apply_each_move_of_a_live_match_once_and_csv_keeps_moves_apart(terminal, capsys):
+    game = open_game(write_rules(terminal, APPLY, APPLY + "        print(move)\n"))
+    moves = played(game, "take 0,1", "take 2,3").moves
+    other_moves = played(game, "take 4,5").moves
+    seated = [Version(1, "a", ""), Version(2, "b", "")]
+    capsys.readouterr()
+    for so_far, view in (
+        (moves[:1], "[2, 3, 4, 5]"),
+        (moves, "[4, 5]"),
+        (other_moves, "[0, 1, 2, 3]"),
+        (moves, "[4, 5]"),
+    ):
+        match = results.Match.from_play(game.spec, seated, so_far, None)
+        assert replay_of(match, len(so_far), Clocks()).frames[len(so_far)].view == view
+    applied = capsys.readouterr().out.splitlines()
+    assert applied == ["[0, 1]", "[2, 3]", "[4, 5]", "[0, 1]", "[2, 3]"]
+    assert csv_row(match)["moves"] == "take 0, 1; take 2, 3"
+
+
+def test_the_starter_for_a_judged_game_plays(terminal):
+    game, module = open_game(write_rules(terminal)), {"__name__": "mine"}
+    exec(starter(game, "mine.py"), module)
+    assert play_match(game, module["Mine"], "random").reason == "rules"
 
 
 def test_a_third_seat_plays_on_from_the_board_that_an_illegal_move_left_alone(terminal):
@@ -197,53 +204,6 @@ def test_check_finds_what_is_wrong_with_a_judged_game(terminal, old, new, kinds)
     assert list(found.flaws) == kinds
 
 
-def test_a_forfeit_waits_for_the_ruling_on_a_move_that_came_first(terminal):
-    game = open_game(write_rules(terminal))
-    for moves, reason in ((["0,1", "2,3", "4,5"], Reason.RULES), (["0,1"], Reason.CRASH)):
-        rules, now = MatchRules(game), [0.0]
-        match = Match(game, None, Clock(1, math.inf, 0), 1, lambda now=now: now[0])
-        match.ready(Mover.FIRST)
-        request = match.ready(Mover.SECOND)
-        for text in moves:
-            assert isinstance(request, Request)
-            assert not match.deadlines
-            now[0] += 60  # The rules are slow.
-            (prompt,) = match.resume(rules.rule(request))
-            request = match.reply(prompt.seat, prompt.number, text, None, now[0] + 0.5)
-        assert match.forfeit(Mover.FIRST, Reason.CRASH, "crashed") is None
-        assert match.resume(rules.rule(request)).reason is reason
-        assert [move.seconds for move in match.moves] == [0.5] * len(moves)
-
-
-def test_other_matches_go_on_while_the_rules_of_one_are_stuck(terminal):
-    """The first call to the rules waits until a whole other match has been stored."""
-    claim, release = terminal.folder / "claim", terminal.folder / "release"
-    wait = f"""\
-        try:
-            os.mkdir({str(claim)!r})
-            while not os.path.exists({str(release)!r}):
-                pass
-        except FileExistsError:
-            print("Rules may print.")
-"""
-    draw = f"    def draw(self, board):\n{wait}        return str(board)\n\n"
-    write_rules(terminal, APPLY, draw + APPLY)
-    agents = ["-a", "a=random", "b=random", "c=random", "d=random"]
-    running = terminal.start("run", "-g", "pairs.py", *agents, "--rounds", 1, "--concurrency", 2)
-    wait_until(claim.exists)
-    wait_until(lambda: terminal.read("matches"))
-    release.touch()
-    assert running.wait() == 0
-    assert reasons(terminal.read("matches")) == ["rules"] * 12
-
-
-def test_rules_that_kill_their_process_void_their_matches(terminal):
-    write_rules(terminal, APPLY, "    def draw(self, board):\n        os._exit(7)\n\n" + APPLY)
-    words = ["run", "-g", "pairs.py", "-a", "random", "random", "--rounds", 1]
-    assert "ran the rules ended with status 7" in terminal.run(*words, status=1).stderr
-    assert terminal.read("matches") == []
-
-
 class Listener(Agent):
     max_seats = 3
 
@@ -273,3 +233,15 @@ def test_an_agent_is_told_once_of_each_move_that_it_may_see(game, seats):
     listener = Listener()
     play_match(game, "random", listener, seed=1)
     assert {seat for seat, _ in listener.told} == seats
+
+
+def test_an_agent_may_set_on_move_played_on_itself():
+    class Forwarder(Agent):
+        def start(self, match):
+            self.on_move_played = lambda _, move: told.append(move)
+
+        def choose(self, turn):
+            return turn.moves[0]
+
+    told = []
+    assert list(play_match("tictactoe", Forwarder, "random").moves) == told

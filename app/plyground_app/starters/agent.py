@@ -8,7 +8,7 @@ from typing import Any
 from plyground_games import Game, SpecError
 
 _TEMPLATE = '''\
-"""An agent for {game}. {summary}
+"""{heading}
 
 Try it:  plyground check {file}{check_game}
 Rank it: plyground run --game {spec} --agent {file} {rivals}
@@ -25,7 +25,7 @@ class Mine(Agent):
         self.seat = match.seat  # {seat_values}.
 
     def choose(self, turn):
-        """Returns one of turn.moves.
+        """Returns {choice}.
 
 {position_help}
         turn.time_left            is in seconds
@@ -53,6 +53,18 @@ turn.position.movers()    are the seats that move now, at once
 position.moves_of(seat)   are the legal moves of one of them
 position.play(moves)      takes a tuple with each seat's move, or None if it has none
 position.utilities()      says what a finished game is worth to each seat{utilities}"""
+
+_JUDGED_HELP = """\
+turn.position.board()     is a copy of the board, which you may change
+turn.position.play(move)  is a new position, or raises IllegalMove"""
+
+_ANY_PROPOSAL = """\
+    return turn.game.random_move(turn.position, self.seat, turn.rng)  # Improve this.
+"""
+
+_NO_PROPOSALS = """\
+    raise NotImplementedError("The rules propose no moves, so find one on the board.")
+"""
 
 _LOOK_AHEAD = '''\
     moves = list(turn.moves)
@@ -142,6 +154,9 @@ def starter(game: Game[Any], file: str) -> str:
     body = _BODIES.get(game.name, _HIDDEN_INFORMATION if traits.hidden_information else body)
     is_win_or_loss = seats == 2 and not traits.has_margins
     position_help = _AT_ONCE_HELP if traits.simultaneous else _IN_TURNS_HELP
+    if not game.lists_moves:
+        position_help = _JUDGED_HELP
+        body = _ANY_PROPOSAL if game.can_offer_moves else _NO_PROPOSALS
     position_help = position_help.format(utilities=": 1, 0 or -1" if is_win_or_loss else "")
     max_seats = f"    max_seats = {seats}  # It is never seated in a game of more.\n"
     return _TEMPLATE.format(
@@ -153,7 +168,8 @@ def starter(game: Game[Any], file: str) -> str:
         game=game.name,
         spec=shlex.quote(game.title),
         literal=json.dumps(game.title, ensure_ascii=False),
-        summary=game.summary,
+        heading=f"An agent for {game.name}. {game.summary}".rstrip(),
+        choice="one of turn.moves" if game.lists_moves else "one of the board's moves, or its text",
         file=file.replace("\\", "/").replace('"', '\\"'),
         check_game="" if game.title == game.name else f" --game {shlex.quote(game.title)}",
         body=textwrap.indent(body.rstrip(), "    "),

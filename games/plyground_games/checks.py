@@ -20,6 +20,7 @@ from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
 _MAX_SECONDS = 10
+_MAX_JUDGED_MATCH_SECONDS = 30  # One random move can take thousands of tries.
 _FORFEIT_CHANCE = 0.2  # At each turn of a seat's, in a match with forfeits.
 _ROUNDING = 1e-9
 
@@ -120,6 +121,7 @@ def _play(game: Game[Any], rng: random.Random, moves: list[str], found: Inspecti
 def _play_judged(game: Any, rng: random.Random, moves: list[str], found: Inspection) -> None:
     """With no `propose`, only the start can be checked."""
     position, seat = game.start(), Mover.FIRST
+    deadline = time.monotonic() + _MAX_JUDGED_MATCH_SECONDS
     detail = "Two new boards are drawn differently. Give the game a draw(self, board) that works."
     _require(game.view(position, seat) == game.view(game.start(), seat), "view", detail)
     while position.mover() is not Mover.NOBODY and game.can_offer_moves:
@@ -131,7 +133,6 @@ def _play_judged(game: Any, rng: random.Random, moves: list[str], found: Inspect
         is_copied = position.board() is not position.shared_board
         _require(is_copied, "mutates", "copy.deepcopy must give a new board.")
         moves.append(text := game.random_move(position, position.mover(), rng))
-        _require(";" not in text, "text", f"A move's text may have no semicolon, unlike {text!r}.")
         after = position.play(text)
         detail = "Playing on a copy of a board changed the original. Is it kept in a global?"
         _require(game.view(position, seat) == before, "mutates", detail)
@@ -139,6 +140,8 @@ def _play_judged(game: Any, rng: random.Random, moves: list[str], found: Inspect
         detail = f"Playing {text} twice gave two boards. These rules can have no chance."
         _require(game.draw(again) == game.view(after, seat), "random", detail)
         position = after
+        if time.monotonic() > deadline:
+            break
     if position.mover() is Mover.NOBODY:
         _check_end(game, position, set())
 

@@ -22,8 +22,8 @@ from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
 _LONGEST_MOVE = 1000
-_MOST_PROPOSALS = 100_000  # From one call, so that an endless generator ends.
-_CALLS_TO_PROPOSE = 20  # A `propose` that samples may need several calls to find a legal move.
+_MOST_PROPOSALS = 100_000  # For one position, from all the calls together.
+_MOST_CALLS_TO_PROPOSE = 1000
 # A board raises these for a move that is off the board or of the wrong shape, and also for a bug.
 _CARELESS_REFUSALS = (LookupError, TypeError, AttributeError, ArithmeticError)
 
@@ -214,28 +214,26 @@ class JudgedPosition:
 
     def is_proposed(self, text: str) -> bool:
         """Whether `propose` gives the move that a text names, which need not be legal."""
-        (written, _), rng = self._read(text), random.Random(0)
-        return any(written in self._proposals(rng) for _ in range(_CALLS_TO_PROPOSE))
+        written, _ = self._read(text)
+        return any(written in texts for texts in self._proposals(random.Random(0)))
 
     def legal_proposals(self, rng: random.Random) -> Iterator[str]:
         """Yield at least one legal move, in random order. Each is judged only when it is needed."""
-        tried, found = set[str](), set[str]()
-        for _ in range(_CALLS_TO_PROPOSE):
-            # They are sorted first, since the order of a set differs between processes.
-            texts = sorted(self._proposals(rng) - tried)
-            tried.update(texts)
+        found, example = set[str](), ""
+        for texts in self._proposals(rng):
             rng.shuffle(texts)
             for text in texts:
                 try:
                     written = self.play(text).history[-1]
-                except RefusedMove:
+                except RefusedMove as refusal:
+                    example = f". For example, {refusal}"
                     continue
                 if written not in found:
                     found.add(written)
                     yield written
             if found:
                 return
-        raise LookupError(f"`propose` gave {len(tried):,} moves, and none of them is legal")
+        raise LookupError(f"`propose` gave no legal move{example}")
 
     @cached_property
     def _moves(self) -> Sequence[Move]:
@@ -243,9 +241,17 @@ class JudgedPosition:
             return ()
         return sorted(self.legal_proposals(random.Random(repr(self.history))))
 
-    def _proposals(self, rng: random.Random) -> set[str]:
-        proposed = islice(self._game.propose(self.board(), rng), _MOST_PROPOSALS)
-        return set(map(self._game.text_of, proposed))
+    def _proposals(self, rng: random.Random) -> Iterator[list[str]]:
+        """Call `propose` again and again, since it may sample. Yield each call's new moves."""
+        seen, budget = set[str](), _MOST_PROPOSALS
+        for _ in range(_MOST_CALLS_TO_PROPOSE):
+            proposed = list(islice(self._game.propose(self.board(), rng), budget))
+            new = set(map(self._game.text_of, proposed)) - seen
+            seen |= new
+            yield sorted(new)  # The order of a set differs between processes.
+            budget -= len(proposed)
+            if not budget:
+                return
 
     def _read(self, text: str) -> tuple[str, Any]:
         """Return the text that is stored, and the move that a replay will read from it."""

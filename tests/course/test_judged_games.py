@@ -127,6 +127,23 @@ def test_a_move_off_the_board_loses_however_the_board_says_so(terminal, line, wh
     assert why in ending.detail
 
 
+def test_a_sample_of_proposals_is_drawn_until_it_has_the_one_legal_move(terminal):
+    sample = "return ([rng.randrange(40), rng.randrange(40)] for _ in range(20))  # (["
+    game = open_game(write_rules(terminal, "return ([", sample))
+    position = turn_after(game, "take 0,1; take 2,3").position
+    moves = {game.random_move(position, Mover.FIRST, random.Random(seed)) for seed in range(10)}
+    assert moves == {"take 4, 5"}
+
+
+def test_check_quotes_a_refusal_if_no_proposal_is_legal_and_cuts_a_slow_match_short(
+    terminal, monkeypatch
+):
+    game = open_game(write_rules(terminal, '"take {}, {}"', '"take {}, {};"'))
+    assert "For example, 'take " in inspect_game(game, matches=1).flaws["raises"][0]
+    monkeypatch.setattr("plyground_games.checks._MAX_JUDGED_MATCH_SECONDS", -1)
+    assert inspect_game(open_game(write_rules(terminal)), matches=1).plies == 1
+
+
 def test_a_position_keeps_no_rollout_in_memory(terminal):
     game, rng = open_game(write_rules(terminal)), random.Random(0)
     start = game.start()

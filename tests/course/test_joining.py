@@ -63,10 +63,11 @@ def join(tmp_path):
         "Team\tMember 1\tMember 1 name\tMember 2\nBlue\t1001\tA\t1002\nRed\t1003\tC\t1004",
         'Team,Members\nBlue,"1001, 1002"\nRed,1003 1004',
         "Blue,1001,1002\nRed,1003,1004,n/a",
+        "Section,Team,ID\nA,Blue,1001\nB,Blue,1002\nB,Red,1003\nB,Red,1004",
         "name,canvas_user_id,user_id,group_name,canvas_group_id\n"
         "A,1001,71,Blue,5\nB,1002,72,Blue,5\nC,1003,73,Red,6\nD,1004,74,Red,6\nE,1005,75,,",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_of_teams_is_read_as_people_make_it(join, teams, roster):
     assert join(CANVAS, teams=teams, **roster) == PAIRS
@@ -185,6 +186,13 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
             "1020 .*teams.csv, line 2.*line 5: 1002",
         ),
         (CANVAS, {"teams": "team,id,user id\nA,1001,1003\nB,1003,1001"}, "line 2: column 2 gives"),
+        (CANVAS, {"teams": "team,id\nBlue,1001\n,1002\nRed,1003"}, "line 3: this student has no"),
+        (CANVAS, {"teams": "team,id\nA*,1001\nA,1003"}, "cannot tell these teams apart"),
+        (
+            CANVAS,
+            {"teams": "Section,Team,ID\nA,1,1001\nA,1,1002\nB,1,1003\nB,1,1004"},
+            "line 5: '1' is a team in two sections",
+        ),
         (CANVAS, {"teams": "1001,Blue\n1003,Red"}, "not clear what column 2 holds"),
         (CANVAS, {"teams": "Section,ID\nT,1001\nT,1003"}, "no column of teams"),
         (CANVAS, {"teams": "Blue,1001,1002\nBlue,1003,1004"}, "line 2: 'Blue' is also"),
@@ -197,7 +205,7 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
         (MOODLE, {"roster": "ID,Name\n11,Student A\n12,Student B"}, "Blue_12.*line 3: 12"),
         (MOODLE, {"roster": "Identifier,Name\nParticipant 71,A"}, "in no row.*Blue_12"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_ids_that_do_not_join_are_shown(join, export, tables, rows):
     with pytest.raises(SpecError, match=f"(?s){rows}"):

@@ -1,8 +1,9 @@
 """Reads --teams: a CSV file with a row for each student, or a row for each team."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from plyground_app.inputs.table_files import (
@@ -22,7 +23,7 @@ from plyground_app.marking.roster_layout import (
     is_number,
     name_columns,
 )
-from plyground_app.submissions.ids import as_id, id_key, team_key, without_decimals
+from plyground_app.submissions.ids import as_id, id_key, without_decimals
 from plyground_app.submissions.partners import Team
 from plyground_common.errors import SpecError
 from plyground_common.text_files import read_text
@@ -32,6 +33,7 @@ Directory = Mapping[str, str]  # Each student's id, by the `id_key` of one way t
 
 _TEAM_HEADINGS = (*GROUP_HEADINGS, "teamid", "groupid", "teamnumber", "groupnumber", "teamno")
 _MEMBER_HEADING = re.compile(r"member|partner|teammate|(student|id)\d")
+_SECTION_HEADING = re.compile(r"(section|tutorial|lab|class|workshop)(group|name|number|id)?")
 _NOBODY = ("", "na", "none")  # People write these, or a dash, for a partner that a team lacks.
 _ADD_HEADINGS = "Begin the file with a line of headings, such as team,id."
 
@@ -112,13 +114,41 @@ class _TeamReader:
             ids = self._students_in(row, id_columns)
             if not ids or not (title or len(ids) > 1):  # Canvas also lists students in no group.
                 continue
-            key = team_key(title) if title else frozenset(ids)
+            key = title.casefold() if title else frozenset(ids)
             team = teams.setdefault(key, Team(title, {}, f"{self._path}, line {row.line}"))
             if not is_long and team.members and team.members.keys() != set(ids):
                 raise row.error(f"{brief(title)!r} is also the name of another team.")
             name = " ".join(row.cell(c) for c in names if c != team_column) if is_long else ""
             team.members.update(dict.fromkeys(ids, name))
+        if is_long and team_column is not None:
+            self._refuse_namesakes_in_sections(team_column)
+            if all(len(team.members) == 1 for team in teams.values()):
+                self._refuse_merged_cells(team_column, id_columns)
         return list(teams.values())
+
+    def _refuse_namesakes_in_sections(self, team_column: int) -> None:
+        """A name with several students in each of two sections is likely to be two teams'."""
+        for column in (c for c in self._columns if _SECTION_HEADING.fullmatch(self._heading(c))):
+            sizes = Counter[tuple[str, str]]()
+            first_sections: dict[str, str] = {}
+            for row in (row for row in self._rows if row.cell(team_column)):
+                team, section = row.cell(team_column).casefold(), row.cell(column)
+                sizes[team, section] += 1
+                if sizes[team, section] > 1 and first_sections.setdefault(team, section) != section:
+                    raise row.error(
+                        f"{brief(row.cell(team_column))!r} is a team in two sections. Rename one, "
+                        f"or remove column {column + 1} if they are one team."
+                    )
+
+    def _refuse_merged_cells(self, team_column: int, id_columns: Collection[int]) -> None:
+        """A spreadsheet saves the text of merged cells in their first row alone."""
+        for above, row in pairwise(self._rows):
+            has_student = bool(self._students_in(row, id_columns))
+            if has_student and above.cell(team_column) and not row.cell(team_column):
+                raise row.error(
+                    "this student has no team, and no team has two students. Write the team's "
+                    "name in each of its rows."
+                )
 
     def _has_student(self, row: Row) -> bool:
         ids = (id for cell in row.cells for id in _ids_in(cell.strip(), self._directory))

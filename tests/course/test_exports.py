@@ -84,7 +84,7 @@ def test_gradescope_names_its_submitters_in_a_file(take):
 
 @pytest.mark.parametrize("word", ["attempt", "poging"])
 def test_blackboards_last_attempt_counts(take, word):
-    first, last = (f"Part_B_s_one_{word}_2026-03-{day}-09-00-00" for day in ("09", "10"))
+    first, last, report = (f"Part_B_s_one_{word}_2026-03-{n:02}-09-00-00" for n in (9, 10, 11))
     other = f"Part_B_s_two_{word}_2026-03-01-09-00-00"
     students = take(
         {
@@ -93,6 +93,8 @@ def test_blackboards_last_attempt_counts(take, word):
             f"{last}_book.txt": "",
             f"{first}.txt": "Name: Student A (s_one)\r\n",
             f"{first}_old.py": "",
+            f"{report}.txt": "Name: Student A (s_one)\r\n",
+            f"{report}_report.pdf": "",
             f"{other}.txt": "Name: Student B (s_two)\n",
             f"{other}_code.zip": zipped({"agent.py": AGENT}),
         }
@@ -109,6 +111,7 @@ def test_brightspaces_last_attempt_counts(take, separator):
     files = {
         ("41-77 - Student A - Sep 24, 2026 1259 PM", "first.py"): "",
         ("41-77 - Student A - Sep 24, 2026 126 PM", "agent.py"): AGENT,
+        ("41-77 - Student A - Sep 24, 2026 130 PM", "report.pdf"): "",
         ("42-77 - Student B - 30 September 2026 2359", "first.py"): "",
         ("42-77 - Student B - 1 October 2026 0005", "my - agent.py"): AGENT,
         ("43-77 - Student C - 2 août 2026 9 h 05", "agent.py"): AGENT,

@@ -44,6 +44,10 @@ def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def is_document(name: str) -> bool:
+    return name.lower().endswith(_DOCUMENT_SUFFIXES)
+
+
 def writing_order(upload: Upload) -> tuple[bool, int, list[tuple[int, str]]]:
     """A later file replaces an earlier: so loose files follow archives, and copy 10 follows 2."""
     name = upload.parsed.path[-1] if upload.parsed.path else ""
@@ -86,8 +90,7 @@ class Unpacker:
 
     def _add(self, member: Member, nesting: int) -> None:
         name, path = member.parts[-1], "/".join(member.parts)
-        is_document = name.lower().endswith(_DOCUMENT_SUFFIXES) and not self._is_built
-        if member.is_clutter or is_document:
+        if member.is_clutter or (is_document(name) and not self._is_built):
             if not _SYSTEM_FILE.fullmatch(name):
                 self.left_out.append(path)
             return

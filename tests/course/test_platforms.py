@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -109,12 +110,13 @@ def test_canvas_gets_one_assignments_grades_and_each_submitters_feedback(book, l
     said = upload("canvas", book, column="agent")
     grades = Path("for-canvas/grades.csv")
     assert importers.canvas_grades(grades) == {
-        55: {101: 15.5, 102: "EX", 103: 6.67, 104: 0, 105: "N/A", 106: ""}
+        55: {101: 15.5, 102: "EX", 103: 6.67, 104: "", 105: "N/A", 106: ""}
     }
     assert line in grades.read_bytes().decode()
     assert grades.read_bytes().startswith("\ufeff".encode()) == (book[0] == "\ufeff")
     assert "scaled from 100 to its 20 points" in said
     assert "no submission was found for 104," in said
+    assert "other columns of roster.csv are left out" in said
 
     attachments = {"101": "701", "103": "703"}
     comments = importers.canvas_comments("for-canvas/feedback.zip", attachments)
@@ -134,9 +136,9 @@ def test_canvas_gets_one_assignments_grades_and_each_submitters_feedback(book, l
         ("canvas", GRADE_BOOK, {"column": "54"}, "line 4: Élève, A has 9.00, and would get 7.75"),
         ("canvas", WORKSHEET, {}, "not a Canvas grade book"),
         ("moodle", GRADE_BOOK, {}, "not a Moodle grading worksheet"),
-        ("moodle", None, {}, "Give --roster"),
+        ("canvas", None, {}, "Give --roster a new download of Canvas's grade book"),
+        ("moodle", None, {"submissions": FROM_MOODLE, "weight": 0}, "Give --roster"),
         ("moodle", WORKSHEET.replace("t 10", "t 20"), {"submissions": FROM_MOODLE}, "no row for"),
-        ("moodle", WORKSHEET.replace("20.00", '"Fail\nPass"'), {}, "uses a scale"),
         ("moodle", WORKSHEET, {"weight": 70}, "ignore the grades of 101,"),
         ("moodle", WORKSHEET, {"column": "Mark"}, "no single column called 'Mark'"),
         ("moodle", WORKSHEET, {"output": "for-moodle/grades.csv"}, "about to be replaced"),
@@ -160,11 +162,15 @@ def test_a_grade_that_is_there_already_is_kept_or_replaced_as_asked():
             assert {name[:3] for name in archive.namelist()} == readers
 
 
-def test_the_partners_of_canvas_groups_get_no_zero_for_want_of_teams():
-    marks = [m if m.id < "104" else mark(m.id, 0, status="no submission") for m in MARKS]
-    assert "--teams" in upload("canvas", GRADE_BOOK, marks, FROM_CANVAS[:3], column="55")
+def test_a_student_who_sent_nothing_gets_a_grade_only_from_an_appeal():
+    marks = [mark(id, 0, status="no submission") for id in ("104", "106")]
+    marks[0] = replace(marks[0], appeals=["Set to 0: no submission."])
+    marks += [mark("101", 50), mark("103", 0, status="not entered")]
+    said = upload("canvas", GRADE_BOOK, marks, FROM_CANVAS[:3], column="55")
     grades = importers.canvas_grades(Path("for-canvas/grades.csv"))[55]
-    assert (grades[101], grades[104], grades[106]) == (15.5, "", "")
+    assert [grades[id] for id in (101, 103, 104, 106)] == [10, 0, 0, ""]
+    assert "found for 106, so they get no grade" in said
+    assert "the grade of 103 is 0" in said
 
 
 def test_without_grades_feedback_goes_back_alone_and_no_earlier_file_remains():
@@ -174,25 +180,27 @@ def test_without_grades_feedback_goes_back_alone_and_no_earlier_file_remains():
         Submission(id, platform="canvas", platform_id=id, platform_file=name)
         for id, name in files.items()
     ]
-    said = upload("canvas", None, [mark(id, 5) for id in files], submissions)
+    marks = [mark(id, 5) for id in (*files, "103")]
+    said = upload("canvas", None, marks, [*submissions, Submission("103")])
     assert list(importers.canvas_comments("for-canvas/feedback.zip", {"aB3": "701"})) == ["aB3"]
-    assert "cannot take the feedback of 102." in said
+    assert re.search("give 103 .* its own export.*\ngive 102 .* a quiz", said)
     assert not Path("for-canvas/grades.csv").exists()
 
     by_place = [replace(m, total=None, status="marked") for m in MARKS]
     assert "no totals" in upload("moodle", WORKSHEET, by_place, weight=0)
+    assert [path.name for path in Path("for-moodle").iterdir()] == ["feedback.zip"]
+    assert "uses a scale" in upload("moodle", WORKSHEET.replace("20.00", '"Fail\nPass"'))
     assert [path.name for path in Path("for-moodle").iterdir()] == ["feedback.zip"]
 
 
 def test_moodle_gets_its_own_worksheet_back_and_a_folder_for_each_participant():
     assert "Left out 102" in upload("moodle", WORKSHEET)
     grades = Path("for-moodle/grades.csv")
-    assert importers.moodle_grades(grades, 20) == {101: 15.5, 103: 6.67, 104: 0, 105: 2}
+    assert importers.moodle_grades(grades, 20) == {101: 15.5, 103: 6.67, 105: 2}
     emptied = rewritten(grades.read_text("utf-8"), ",", lambda c: "" if c[-3:-2] == "." else c)
     assert emptied == rewritten(WORKSHEET.replace("20.00", ""), ",")
     assert importers.moodle_feedback("for-moodle/feedback.zip") == {
-        id: {"feedback.txt": f"{id}.txt", "feedback.html": f"{id}.html"}
-        for id in (101, 103, 104, 105)
+        id: {"feedback.txt": f"{id}.txt", "feedback.html": f"{id}.html"} for id in (101, 103, 105)
     }
 
 
@@ -209,38 +217,66 @@ def test_moodles_grade_is_found_in_any_language_among_columns_like_it():
     assert not Path("for-moodle/feedback.zip").exists()
 
 
+MEMBERS = {"Blue": {"101": "", "102": ""}, "Red_1": {"103": "", "104": ""}}
+TEAM_MARKS = [mark(id, 60, team=team) for team, ids in MEMBERS.items() for id in ids]
+TEAM_WORKSHEET = (
+    "Identifier,Full name,Status,Group,Grade,Maximum grade,Open,Last modified (grade)\n"
+    + "".join(f"Participant {m.id},S {m.id},Sent,{m.team},,100.00,Yes,-\n" for m in TEAM_MARKS)
+)
+
+
+def teams(platform, *folders):
+    """Each team's folder in the export begins like `Blue_7`."""
+    return [
+        Submission(
+            team,
+            members=members,
+            platform=platform,
+            platform_id=folder.rpartition("_")[2],
+            platform_file=f"{folder}_assignsubmission_file",
+        )
+        for (team, members), folder in zip(MEMBERS.items(), folders, strict=True)
+    ]
+
+
+def moodle_texts():
+    feedback = importers.moodle_feedback("for-moodle/feedback.zip")
+    return {id: files["feedback.txt"] for id, files in feedback.items()}
+
+
 def test_a_team_gets_one_result_under_its_own_number_with_nobodys_own_appeal(tmp_path):
-    members = {"Blue": {"101": "", "102": ""}, "Red_1": {"103": "", "104": ""}}
-    marks = [mark(id, 60, team=team) for team, ids in members.items() for id in ids]
-    marks[0] = replace(marks[0], total=90, appeals=["Set to 90: illness."])
-    lines = ["Identifier,Full name,Status,Group,Grade,Maximum grade,Open,Last modified (grade)"]
-    lines += [f"Participant {m.id},,Submitted,{m.team},,100.00,Yes,-" for m in marks]
-
-    def teams(platform):
-        return [
-            Submission(team, members=members[team], platform=platform, platform_id=id)
-            for team, id in [("Blue", "103"), ("Red_1", "101")]
-        ]
-
-    assert "omits the appeals of 101." in upload("moodle", "\n".join(lines), marks, teams("moodle"))
+    marks = [replace(TEAM_MARKS[0], total=90, appeals=["Set to 90: illness."]), *TEAM_MARKS[1:]]
+    groups = teams("moodle", "Blue_7", "Red 1_8")
+    assert "omits the appeals of 101." in upload("moodle", TEAM_WORKSHEET, marks, groups)
     grades = importers.moodle_grades(Path("for-moodle/grades.csv"), 100)
     assert grades == {101: 90, 102: 60, 103: 60, 104: 60}
-    feedback = importers.moodle_feedback("for-moodle/feedback.zip")
-    assert {id: files["feedback.txt"] for id, files in feedback.items()} == {
-        103: "102.txt",
-        101: "103.txt",
-    }
+    assert moodle_texts() == {7: "102.txt", 8: "103.txt"}
 
-    upload("gradescope", None, marks, teams("gradescope"))
+    # A partner whose grade is locked still reads the group's feedback.
+    locked = TEAM_WORKSHEET.replace("102,Sent,Blue,,100.00,Yes", "102,Sent,Blue,,100.00,No")
+    assert "nothing goes back to Blue" in upload("moodle", locked, marks, groups)
+    assert moodle_texts() == {8: "103.txt"}
+
+    upload("gradescope", None, marks, teams("gradescope", "7", "8"))
     autograder = Path("for-gradescope/autograder.zip")
-    assert importers.gradescope_regrade(autograder, 103, tmp_path / "marked") == 60
+    assert importers.gradescope_regrade(autograder, 7, tmp_path / "marked") == 60
     assert importers.gradescope_regrade(autograder, 999, tmp_path / "newer") is None
+
+
+def test_no_version_of_moodle_gives_a_groups_feedback_to_another_student():
+    groups = teams("moodle", "Blue_102", "Red 1_101")
+    assert "give Red_1 their feedback" in upload("moodle", TEAM_WORKSHEET, TEAM_MARKS, groups)
+    assert moodle_texts() == {102: "102.txt"}
+
+    before_4_1 = teams("moodle", "Blue-S 102_102", "Red 1-S 103_103")
+    upload("moodle", TEAM_WORKSHEET, TEAM_MARKS, before_4_1)
+    assert moodle_texts() == {id: f"{id}.txt" for id in range(101, 105)}
 
 
 def test_gradescope_has_results_for_each_finished_submission_and_no_earlier_ones():
     upload("gradescope", None, [mark("106", 1)])
     set_by_appeal = replace(mark("105", None), total=40)
-    assert "only for submissions from its own" in upload(
+    assert "not from its own export" in upload(
         "gradescope", None, [*(m for m in MARKS if m.id != "105"), set_by_appeal]
     )
     scores = {

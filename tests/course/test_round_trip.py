@@ -16,6 +16,9 @@ GERMAN = ("ID", "Bewertung", "Zuletzt geändert (Bewertung)", "Teilnehmer/in", "
 
 
 def files_of(id, folder=""):
+    """The code of 1003 is broken here, so that it gets 0 with any seed."""
+    if id == 1003:
+        return {f"{folder}agent/__init__.py": "raise RuntimeError"}
     root = COURSE / f"students/{id}"
     return {folder + p.relative_to(root).as_posix(): p.read_bytes() for p in root.rglob("*.py")}
 
@@ -26,17 +29,22 @@ def test_the_example_course_goes_from_a_zip_to_each_platform_with_the_same_marks
     shutil.copytree(COURSE, folder, dirs_exist_ok=True)
     terminal.write("worksheet.csv", WORKSHEET)
 
-    def mark(platform, export, roster):
+    def mark(platform, export, roster, *appeal):
         """The code is the same each time, so only the first run plays."""
         (folder / "export.zip").write_bytes(zipped(export))
         terminal.run("run", "course.toml", "--submissions", "export.zip", "--roster", roster)
+        if appeal:
+            terminal.run("appeal", *appeal, "--reason", "A test")
         sheet = terminal.json("report", "--for", platform, "--roster", roster)
-        return {int(mark["id"]): mark["total"] for mark in sheet["marks"]}
+        played = [mark for mark in sheet["marks"] if mark["code_hash"]]
+        assert [any(mark["forfeits"].values()) for mark in played] == [False, False, True]
+        return {int(mark["id"]): mark["total"] for mark in played}
 
     export = {f"student_{id}_{id + 6000}_project.zip": zipped(files_of(id)) for id in STUDENTS}
-    totals = mark("canvas", export, "gradebook.csv")
-    assert totals[1001] > totals[1003] == totals[1004] == 0
-    assert list(importers.canvas_grades(folder / "for-canvas/grades.csv").values()) == [totals]
+    totals = mark("canvas", export, "gradebook.csv", 1001, "--mark", 77)
+    assert (totals[1001], totals[1003]) == (77, 0)
+    (grades,) = importers.canvas_grades(folder / "for-canvas/grades.csv").values()
+    assert grades == totals | {1004: ""}
     attachments = {str(id): str(id + 6000) for id in STUDENTS}
     comments = importers.canvas_comments(folder / "for-canvas/feedback.zip", attachments)
     assert comments.keys() == attachments.keys()

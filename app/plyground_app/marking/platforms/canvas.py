@@ -5,12 +5,10 @@ The rules are those of canvas-lms: lib/gradebook_importer.rb and app/models/abst
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from plyground_app.events import warn
 from plyground_app.inputs.table_files import Row
-from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.platforms.grade_books import GradeBook, as_grade
+from plyground_app.marking.platforms.recipients import warn_of_missed
 from plyground_app.marking.roster import RosterTable
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
@@ -20,7 +18,6 @@ _ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)")
 # A grading period can give a total a heading such as "Final Score (2025)".
 _TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 _CLOSED = ("EX", "N/A")  # The student is excused, or does not have this assignment.
-_ABSENT_IN_GROUPS = 0.4  # With pairs it is a half, less any students who work alone.
 
 
 def read_grade_book(table: RosterTable, title: str | None) -> GradeBook:
@@ -51,33 +48,29 @@ def read_grade_book(table: RosterTable, title: str | None) -> GradeBook:
     )
 
 
-def without_likely_partners(sheet: GradeSheet) -> GradeSheet:
-    """Remove the zeros of students who sent nothing, if there are so many that they suggest groups.
-
-    Canvas exports a group's work under one member, and its grade book does not show groups.
-    """
-    absent = {m.id for m in sheet.marks if m.status == "no submission" and not m.appeals}
-    has_teams = any(mark.team for mark in sheet.marks)
-    if has_teams or len(absent) < _ABSENT_IN_GROUPS * len(sheet.marks):
-        return sheet
-    warn(
-        f"{len(absent):,} of {len(sheet.marks):,} students sent nothing, as in a group assignment, "
-        "so they get no grade. Run the class with --teams, or give them 0 with Canvas's "
-        '"Set Default Grade".'
+def feedback_stems(submissions: Sequence[Submission]) -> dict[str, str]:
+    """Return the start of each submission's names in the zip, and warn of those that have none."""
+    exported = [each for each in submissions if each.platform == "canvas"]
+    stems = {each.student: stem for each in exported if (stem := _feedback_stem(each))}
+    warn_of_missed(
+        [each for each in submissions if each.platform != "canvas"],
+        "Canvas finds a student by the names in its own export, and their files are not from that",
     )
-    marks = [replace(mark, total=None) if mark.id in absent else mark for mark in sheet.marks]
-    return replace(sheet, marks=marks)
+    warn_of_missed(
+        [each for each in exported if each.student not in stems],
+        "Canvas takes no files in answer to a quiz, a text or a link",
+    )
+    return stems
 
 
-def feedback_stem(submission: Submission) -> str | None:
+def _feedback_stem(submission: Submission) -> str | None:
     """The start of a name by which Canvas finds the user and one of their files, if there is one.
 
     The student's name is left out, since Canvas would take any number in it for the user's id.
-    A quiz's upload and a text entry have no such name, and Canvas takes no files for them.
     """
     pattern = rf"(?:^|_)({re.escape(submission.platform_id)}_\d+)_"
     found = re.search(pattern, submission.platform_file)
-    return found[1] if found and submission.platform == "canvas" else None
+    return found[1] if found else None
 
 
 def _assignment_column(table: RosterTable, headings: Sequence[str], title: str | None) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.grade_sheet import GradeSheet, Mark
 from plyground_app.marking.platforms.recipients import some
 from plyground_app.marking.roster import Listed, RosterTable
 from plyground_common.errors import SpecError
@@ -68,10 +68,20 @@ def fill_in(book: GradeBook, sheet: GradeSheet, existing_grades: str | None) -> 
         notify(f"Left out {ids}: excused, not assigned or locked.")
     if kept:
         notify(f"Kept the grades of {some(sorted(kept))}.")
+    if len(book.columns) < len(book.headings):
+        notify(
+            f"The other columns of {book.table.path} are left out. Importing them would undo "
+            "any grade that was changed after the download."
+        )
     graded = {student.id for student in students}
     _warn_of_absentees(book, sheet, graded)
     by_line = {student.row.line: grades[student.id] for student in students}
     return FilledBook(_as_text(book, by_line), book.separator, graded)
+
+
+def _is_absent(mark: Mark) -> bool:
+    """Such a student gets no grade, since they may have a partner, an extension or a later file."""
+    return mark.status == "no submission" and not mark.appeals
 
 
 def _scaled_totals(book: GradeBook, sheet: GradeSheet) -> dict[str, float]:
@@ -79,7 +89,8 @@ def _scaled_totals(book: GradeBook, sheet: GradeSheet) -> dict[str, float]:
         raise SpecError("Every weight is 0, so there are no grades. Give other weights.")
     maximum = as_grade(book.maximum)
     factor = maximum / sheet.full_marks if maximum else 1
-    grades = {m.id: round(m.total * factor, 2) for m in sheet.marks if m.total is not None}
+    marks = (mark for mark in sheet.marks if not _is_absent(mark))
+    grades = {mark.id: round(mark.total * factor, 2) for mark in marks if mark.total is not None}
     above = [id for id, grade in grades.items() if maximum is not None and grade > maximum]
     if above and not book.allows_extra:
         raise SpecError(
@@ -119,10 +130,17 @@ def _refusal_to_replace(
 
 
 def _warn_of_absentees(book: GradeBook, sheet: GradeSheet, graded: Collection[str]) -> None:
-    marks = [mark for mark in sheet.marks if mark.id in graded]
-    if zeros := [mark.id for mark in marks if mark.status == "no submission" and not mark.total]:
-        warn(f"no submission was found for {some(zeros)}, so their grade is 0.")
     listed = book.table.names
+    closed = {student.id for student in book.table.students if student.row.line in book.closed}
+    if absent := [mark.id for mark in sheet.marks if _is_absent(mark) and mark.id not in closed]:
+        warn(
+            f"no submission was found for {some(absent)}, so they get no grade. If they worked in "
+            "teams, run the class with --teams. To give them 0, use `plyground appeal ID… --mark 0 "
+            "--reason TEXT`, and report again."
+        )
+    refused = (mark for mark in sheet.marks if mark.status == "not entered" and not mark.total)
+    if zeros := [mark.id for mark in refused if mark.id in graded]:
+        warn(f"the grade of {some(zeros)} is 0, since no agent was entered. The sheet says why.")
     if unlisted := [mark.id for mark in sheet.marks if mark.id not in listed]:
         warn(f"{book.table.path} has no row for {some(unlisted)}, so they get no grade.")
 

@@ -5,14 +5,16 @@ The rules are those of the importers in Moodle's mod/assign/feedback, `offline` 
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+import string
+from collections.abc import Collection, Sequence
 
 from plyground_app.events import warn
 from plyground_app.inputs.table_files import Row, plain_heading
 from plyground_app.marking.grade_sheet import Mark
 from plyground_app.marking.platforms.grade_books import GradeBook, as_grade
-from plyground_app.marking.platforms.recipients import shared_marks
-from plyground_app.marking.roster import RosterTable
+from plyground_app.marking.platforms.recipients import shared_marks, warn_of_missed
+from plyground_app.marking.roster import Listed, RosterTable
+from plyground_app.submissions.ids import name_words
 from plyground_common.errors import SpecError
 from plyground_common.wording import brief
 from plyground_server.records import Submission
@@ -24,17 +26,21 @@ _STATUS = {"status", "statut", "estado", "stato", "статус"}
 _NO = {"no", "nein", "non", "não", "nee", "нет"}
 
 
-def read_worksheet(table: RosterTable, title: str | None) -> GradeBook:
-    """After the grade come its maximum or scale, any workflow state, and whether it may change."""
+def read_worksheet(table: RosterTable, title: str | None) -> GradeBook | None:
+    """Return None if the grade is not in points.
+
+    After the grade come its maximum or scale, any workflow state, and whether it may change.
+    """
     header, rows = _header(table), [student.row for student in table.students]
     column = _grade_column(table, header, rows, title)
     maximum = rows[0].cell(column + 1)
     if any(row.cell(column + 1) for row in rows) and not _is_maximum(rows, column + 1):
-        raise SpecError(
-            f"In {table.path}, the column after {brief(header.cell(column))} is not one maximum "
-            "grade. If the assignment uses a scale, set its grade type to Point, and download the "
-            "worksheet again. Or leave out --roster, to return only the feedback."
+        warn(
+            f"no grades were written, since in {table.path} the column after "
+            f"{brief(header.cell(column))} is not one maximum grade. If the assignment uses a "
+            "scale, set its grade type to Point, and download the worksheet again."
         )
+        return None
     if len(header.cells) < column + 4:
         warn(
             f"{table.path} lacks columns that follow the grade in Moodle's download. Moodle "
@@ -58,22 +64,64 @@ def read_worksheet(table: RosterTable, title: str | None) -> GradeBook:
 
 
 def feedback_folders(
-    marks: Iterable[Mark], submissions: Iterable[Submission], table: RosterTable | None
+    marks: Sequence[Mark],
+    submissions: Sequence[Submission],
+    returned: Collection[str],
+    table: RosterTable,
 ) -> dict[str, Mark]:
-    """Return the mark whose feedback belongs in each folder.
-
-    In an assignment for groups, Moodle takes a folder's number for a group's id. So participants'
-    numbers are used only if the worksheet shows that there are no groups. Otherwise each folder
-    has the number that it had in the export.
-    """
-    if table and _has_no_groups(_header(table)):
-        numbers = {student.id: _participant(student.row) for student in table.students}
-        return {_folder(mark.name, numbers[mark.id]): mark for mark in marks if mark.id in numbers}
-    exported = [s for s in submissions if s.platform == "moodle" and s.platform_id.isdecimal()]
+    """Return the mark whose feedback belongs in each folder, for the ids in `returned`."""
+    numbers = {student.id: _participant(student.row) for student in table.students}
+    if _has_no_groups(_header(table)) or _is_exported_by_participant(submissions, table):
+        listed = (mark for mark in marks if mark.id in returned and mark.id in numbers)
+        return {_folder(mark.name, numbers[mark.id]): mark for mark in listed}
+    # The worksheet may be filtered, so the ids from the run count as participants' numbers too.
+    owners = {mark.id: mark.id for mark in marks} | {number: id for id, number in numbers.items()}
     return {
         _folder(mark.team or mark.name, submission.platform_id): mark
-        for submission, mark in shared_marks(marks, exported)
+        for submission, mark in shared_marks(marks, _safe_groups(submissions, owners), returned)
     }
+
+
+def _safe_groups(submissions: Sequence[Submission], owners: dict[str, str]) -> list[Submission]:
+    """Return the submissions whose number can lead to nobody outside their team.
+
+    In a group assignment, some versions read it as a group's, and others as a participant's.
+    `owners` has the id of the student with each participant's number.
+    """
+    safe, unnumbered, ambiguous = [], [], []
+    for each in submissions:
+        if each.platform != "moodle" or not each.platform_id.isdecimal():
+            unnumbered.append(each)
+        elif each.platform_id in owners and owners[each.platform_id] not in each.student_ids:
+            ambiguous.append(each)
+        else:
+            safe.append(each)
+    warn_of_missed(
+        unnumbered, "the assignment may be for groups, and no export from Moodle gave their number"
+    )
+    warn_of_missed(
+        ambiguous,
+        "their group's number is also another student's, who would get it in some versions of "
+        "Moodle",
+    )
+    return safe
+
+
+def _is_exported_by_participant(submissions: Sequence[Submission], table: RosterTable) -> bool:
+    """Before version 4.1, Moodle numbers participants even in a group assignment."""
+    rows = {_participant(student.row): student for student in table.students}
+    exported = [each for each in submissions if each.platform == "moodle"]
+    return bool(exported) and all(
+        each.platform_id in rows and _is_named_after(each, rows[each.platform_id])
+        for each in exported
+    )
+
+
+def _is_named_after(submission: Submission, student: Listed) -> bool:
+    """With anonymous marking, a folder has the word "Participant" in place of a name."""
+    words = name_words(student.name or student.row.cell(0).rstrip(string.digits))
+    is_member = student.id in submission.student_ids
+    return is_member and set(words) <= set(name_words(submission.platform_file))
 
 
 def _folder(name: str, number: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plyground_app.events import notify, warn
 from plyground_app.marking.feedback import FeedbackFiles
-from plyground_app.marking.grade_sheet import GradeSheet, Mark
+from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.platforms import canvas, moodle
 from plyground_app.marking.platforms.archives import Entry, write_zip, zipped
 from plyground_app.marking.platforms.grade_books import FilledBook, fill_in
@@ -25,6 +25,7 @@ from plyground_server.records import Submission
 Feedback = Mapping[str, FeedbackFiles]  # By the id of each mark.
 
 _GRADES, _FEEDBACK, _AUTOGRADER = "grades.csv", "feedback.zip", "autograder.zip"
+_DOWNLOADS = {"canvas": "Canvas's grade book", "moodle": "Moodle's grading worksheet"}
 _MENUS = {
     ("canvas", _GRADES): "Grades > Import",
     ("canvas", _FEEDBACK): '"Re-Upload Submissions"',
@@ -45,7 +46,8 @@ class Uploads:
         self._folder = Path(f"for-{self._platform}{earlier}")
         self._table: RosterTable | None = None
         self._grades: FilledBook | None = None
-        self._marks = [m for m in sheet.marks if m.total is not None or m.status != "unfinished"]
+        finished = (m for m in sheet.marks if m.total is not None or m.status != "unfinished")
+        self._returned = {mark.id for mark in finished}  # The students whose feedback goes back.
         roster = settings.path("roster")
         if any(map(self._is_overwritten, settings.given_paths().values())):
             raise SpecError(f"{self._folder / _GRADES} is about to be replaced. Name another file.")
@@ -54,8 +56,11 @@ class Uploads:
                 raise SpecError("Gradescope needs scores, and a class by place has only places.")
         elif roster:
             self._read_roster(roster, settings)
-        elif not any(submission.platform == self._platform for submission in submissions):
-            raise SpecError(f"Give --roster the grades that you downloaded from {self._name}.")
+        elif self._needs_roster:
+            raise SpecError(
+                f"Give --roster a new download of {_DOWNLOADS[str(self._platform)]}. The grades go "
+                "in a copy of that file, and a run stores only its names."
+            )
 
     def write(self, feedback: Feedback) -> None:
         make_private_folder(self._folder)
@@ -67,12 +72,18 @@ class Uploads:
             self._write_grades(self._grades)
         elif self._sheet.is_by_place:
             warn("a class by place has no totals, so no grades were written.")
-        else:
-            warn(f"no grades were written. Give --roster the ones downloaded from {self._name}.")
+        elif not self._table:
+            warn("no grades were written, since Canvas's grade book has no anonymous ids.")
         if self._platform == "canvas":
             self._write_canvas_feedback(feedback)
-        else:
-            self._write_moodle_feedback(feedback)
+        elif self._table:
+            self._write_moodle_feedback(feedback, self._table)
+
+    @property
+    def _needs_roster(self) -> bool:
+        """Moodle's feedback needs one too, to tell a group's number from a participant's."""
+        is_anonymous = any(each.platform_id.startswith("anon_") for each in self._submissions)
+        return self._platform == "moodle" or not (self._sheet.is_by_place or is_anonymous)
 
     @property
     def _name(self) -> str:
@@ -91,14 +102,11 @@ class Uploads:
             )
         if self._sheet.is_by_place:
             return
-        if self._platform == "canvas":
-            book = canvas.read_grade_book(self._table, settings.column)
-            sheet = canvas.without_likely_partners(self._sheet)
-        else:
-            book, sheet = moodle.read_worksheet(self._table, settings.column), self._sheet
-        self._grades = fill_in(book, sheet, settings.existing_grades)
-        # Feedback states the total, which would contradict a grade that is left as it was.
-        self._marks = [mark for mark in self._marks if mark.id in self._grades.graded]
+        read = canvas.read_grade_book if self._platform == "canvas" else moodle.read_worksheet
+        if book := read(self._table, settings.column):
+            self._grades = fill_in(book, self._sheet, settings.existing_grades)
+            # Feedback states the total, which would contradict a grade that is left as it was.
+            self._returned &= self._grades.graded
 
     def _remove_earlier_files(self) -> None:
         """A file that is not written again must not pass for a current one."""
@@ -120,35 +128,35 @@ class Uploads:
             notify(f"In Moodle's form, choose the separator {grades.separator!r}.")
 
     def _write_canvas_feedback(self, feedback: Feedback) -> None:
-        stems = {each.student: canvas.feedback_stem(each) for each in self._submissions}
-        known = [each for each in self._submissions if stems[each.student]]
-        shared = list(shared_marks(self._marks, known))
+        submissions = self._returned_submissions()
+        stems = canvas.feedback_stems(submissions)
+        known = [each for each in submissions if each.student in stems]
+        shared = list(shared_marks(self._sheet.marks, known, self._returned))
         entries = (
             entry._replace(name=f"{stems[submission.student]}_{entry.name}")
             for submission, mark in shared
             for entry in _canvas_attachments(submission, feedback[mark.id])
         )
-        self._write_feedback(entries, [mark for _, mark in shared])
+        if shared:
+            self._write_zip(_FEEDBACK, entries)
 
-    def _write_moodle_feedback(self, feedback: Feedback) -> None:
-        folders = moodle.feedback_folders(self._marks, self._submissions, self._table)
+    def _write_moodle_feedback(self, feedback: Feedback, table: RosterTable) -> None:
+        submissions = self._returned_submissions()
+        folders = moodle.feedback_folders(self._sheet.marks, submissions, self._returned, table)
         entries = (
             entry._replace(name=f"{folder}/{entry.name}")
             for folder, mark in folders.items()
             for entry in _attachments(feedback[mark.id])
         )
-        self._write_feedback(entries, list(folders.values()))
-
-    def _write_feedback(self, entries: Iterable[Entry], marks: Sequence[Mark]) -> None:
-        if marks:
+        if folders:
             self._write_zip(_FEEDBACK, entries)
-        reached = {mark.submission_id for mark in marks}
-        submitted = (mark for mark in self._marks if mark.status != "no submission")
-        if missed := [mark.id for mark in submitted if mark.submission_id not in reached]:
-            warn(f"{self._name}'s upload cannot take the feedback of {some(missed)}.")
+
+    def _returned_submissions(self) -> list[Submission]:
+        ids = {mark.submission_id for mark in self._sheet.marks if mark.id in self._returned}
+        return [each for each in self._submissions if each.student in ids]
 
     def _write_results(self, feedback: Feedback) -> None:
-        shared = list(shared_marks(self._marks, self._submissions))
+        shared = list(shared_marks(self._sheet.marks, self._submissions, self._returned))
         names = safe_file_names([submission.student for submission, _ in shared])
         entries = []
         for name, (submission, mark) in zip(names, shared, strict=True):
@@ -162,11 +170,14 @@ class Uploads:
             if is_known:
                 entries.append(Entry(f"{folder}/results.json", results.encode()))
         notify(f"Wrote results.json for {count(len(shared), 'submission')} to {self._folder}.")
-        if not entries:
-            warn("Gradescope can take these only for submissions from its own export.")
-            return
+        if unknown := [each.student for each, _ in shared if each.platform != "gradescope"]:
+            warn(
+                f"Gradescope cannot take the results of {some(unknown)}, since their files are not "
+                "from its own export."
+            )
         scripts = [Entry(name, text.encode(), 0o755) for name, text in LOOKUP_AUTOGRADER.items()]
-        self._write_zip(_AUTOGRADER, [*scripts, *entries])
+        if entries:
+            self._write_zip(_AUTOGRADER, [*scripts, *entries])
 
     def _write_zip(self, name: str, entries: Iterable[Entry]) -> None:
         with writing_bytes(self._folder / name, is_private=True) as file:

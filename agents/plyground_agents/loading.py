@@ -65,7 +65,11 @@ def _agent_class_in(module: ModuleType, path: Path) -> type[Agent]:
     found = {cls for cls in users_classes if cls.__module__ == module.__name__} or users_classes
     agents = found - {base for cls in found for base in cls.__mro__[1:]}
     if not agents:
-        raise SpecError(f"{path.name} has no agent class. Write `class Mine(Agent):` in it.")
+        has_others = any(cls.__name__.endswith(("Agent", "Player")) for cls in classes - {Agent})
+        raise SpecError(
+            f"{path.name} has no agent class. Write `class Mine(Agent):` in it."
+            + (" An agent with other methods needs the course's --adapter." if has_others else "")
+        )
     if len(agents) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in agents))
         raise SpecError(f"{path.name} has several agent classes ({names}). Keep one to a file.")

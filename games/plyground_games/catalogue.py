@@ -73,12 +73,12 @@ def share_rules(game: Game[Any] | None) -> None:
         share(rulebook)
 
 
-def rules_modules(game: Game[Any]) -> set[str]:
-    """Return the top-level names that `share_rules` makes importable."""
-    from plyground_games.rulebooks.sharing import shared_names
+def shared_modules(game: Game[Any]) -> set[str]:
+    """Return the paths of the modules that `share_rules` makes importable."""
+    from plyground_games.rulebooks.sharing import shared_paths
 
     rulebook = loaded_rulebooks.get(game.rules_hash)
-    return shared_names(rulebook) if rulebook else set()
+    return shared_paths(rulebook) if rulebook else set()
 
 
 def is_reserved(name: str) -> bool:

@@ -46,6 +46,8 @@ def keep_rules(path: Path, taken_names: set[str]) -> Rules:
     try:
         entry = entry_of(path) if path.is_dir() else path
         sources = Sources(entry)
+        if path.is_dir():
+            sources.add_folder(path)
     except OSError as error:
         refuse_unreadable(error)
     if sources.is_lone and not path.is_dir():

@@ -44,7 +44,7 @@ def write(folder, files):
 
 def rules_of(folder, source, entry=""):
     adapter = read_adapter(write(folder, {"adapter.py": source}) / "adapter.py", ["referee"])
-    return EntryRules(entry_pattern(entry), adapter, ("referee",))
+    return EntryRules(entry_pattern(entry), adapter, tuple(RULES_COPY))
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,9 @@ def rules_of(folder, source, entry=""):
         (WITH_RULES, "", package("agent/") | package("random_agent/"), "agent/__init__.py"),
         (WITH_RULES, "", package("project/agent/") | RULES_COPY, "agent/__init__.py"),
         (WITH_RULES, "", package(""), "agent/__init__.py"),
+        (WITH_RULES, "", package("") | RULES_COPY, "agent/__init__.py"),
+        (WITH_RULES, "", {"referee/agent.py": PROGRAM}, "agent.py"),  # Only its name is the rules'.
+        (WITH_RULES, "", RULES_COPY, "only a copy of the game's rules"),
         (WITH_RULES, "", package("") | {"agent.py": PROGRAM}, "agent/__init__.py"),
         (WITH_RULES, "", {"agent/agent.py": PROGRAM}, "agent.py"),
         (WITH_RULES, "", package("agent/") | package("old/agent/"), "agent/__init__.py"),

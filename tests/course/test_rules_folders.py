@@ -127,7 +127,10 @@ def test_only_the_rules_are_taken_from_a_courses_repository(tmp_path):
     course = write(tmp_path / "course", RULES | windows | dict.fromkeys(secrets, "1/0") | agents)
 
     assert stored(clean) == RULES.keys()
-    assert open_game(".", course).spec == open_game("game.py", course).spec == clean.spec
+    assert open_game("game.py", course).spec == clean.spec
+    private = "marks.csv, model.py, referee/marks.csv, referee/model.py, solution/search.py, subm"
+    with pytest.raises(SpecError, match=f"more than rules: {private}"):
+        open_game(".", course)
     assert names_rules(f"{tmp_path}/clean:n=3")
     assert not names_rules(str(write(tmp_path / "student", SUBMISSION)))
 
@@ -145,8 +148,27 @@ if __name__ == "__main__":
     taken |= dict.fromkeys(["maps/a.csv", "maps/more/b.csv", "book/a.txt"], "")
     left = dict.fromkeys(["solution.py", "submissions/a.zip", "out.csv", "../marks.csv"], "")
     left["game.log"] = ""
-    game = open_game(str(write(tmp_path / "course", RULES | taken | left)))
+    game = open_game("game.py", write(tmp_path / "course", RULES | taken | left))
     assert stored(game) == {*RULES, *taken}
+
+
+def test_a_folder_is_taken_whole_and_its_data_is_read_from_the_copy(tmp_path, monkeypatch):
+    more = """
+    def read(self):
+        with open(chr(97) + ".map") as file:
+            return file.read()
+"""
+    unnamed = {"game.py": GAME + more, "a.map": "old", "helpers.py": "", "referee/weights": ""}
+    monkeypatch.chdir(write(tmp_path, RULES | unnamed | {"game.log": "", "words.py~": ""}))
+    old = open_game(".")
+    new = open_game(str(write(tmp_path, {"a.map": "new"})))
+
+    assert stored(old) == {*RULES, *unnamed}
+    assert (old.read(), new.read()) == ("old", "new")
+    for name, text in [("ai.py", "class ExamplePlayer: ..."), ("course.toml", "seed = 'x'")]:
+        with pytest.raises(SpecError, match=f"more than rules: {name}"):
+            open_game(str(write(tmp_path, {name: text})))
+        (tmp_path / name).unlink()
 
 
 @pytest.mark.parametrize("named", ["referee", "referee/", "referee/rules.py"])

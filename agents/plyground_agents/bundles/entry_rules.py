@@ -13,7 +13,7 @@ from plyground_games import SpecError
 class EntryRules:
     entry: str = ""  # The end of the entry file's path, which may have a `*`. Empty by default.
     adapter: Adapter | None = None
-    rules_modules: tuple[str, ...] = ()  # The game's own modules, which students may have copied.
+    rules_paths: tuple[str, ...] = ()  # The game's own modules, which students may have copied.
     is_single: bool = False  # Whether the files are known to be one submission, and not a class.
 
     def __post_init__(self) -> None:
@@ -38,8 +38,18 @@ class EntryRules:
 
     def is_expected(self, path: Path) -> bool:
         """Whether a file fits a pattern. Its path is from the top of the submission."""
-        is_in_rules = any(part.removesuffix(".py") in self.rules_modules for part in path.parts)
-        return not is_in_rules and any(matches(path, pattern) for pattern in self.patterns)
+        return any(matches(path, pattern) for pattern in self.patterns)
+
+    def without_rules(self, files: list[Path]) -> list[Path]:
+        """Leave out copies of the rules. A folder is one only if it has a module of theirs."""
+        modules = list(map(Path, self.rules_paths))
+        copies = {
+            Path(*file.parts[: len(file.parts) - len(module.parts) + 1])
+            for file in files
+            for module in modules
+            if file.parts[-len(module.parts) :] == module.parts
+        }
+        return [file for file in files if copies.isdisjoint([file, *file.parents])]
 
     def starts_at_top(self, path: Path) -> bool:
         """Whether a pattern is the whole of a file's path, so that no other folder is around it."""

@@ -22,7 +22,9 @@ def find_wrapped(top: Path, rules: EntryRules) -> tuple[Layout, list[Path]]:
     """
     adapter = rules.adapter
     assert adapter is not None
-    files = sorted(path.relative_to(top) for path in files_under(top))
+    files = rules.without_rules(sorted(path.relative_to(top) for path in files_under(top)))
+    if not files:
+        raise SpecError("The submission holds only a copy of the game's rules.")
     if package := _name_as_package(top, files, rules, adapter):
         return Layout(top / _entry_within(rules), top, package), []
     entries = _entries(top, files, rules, adapter)
@@ -51,7 +53,9 @@ def find_wrapped(top: Path, rules: EntryRules) -> tuple[Layout, list[Path]]:
         raise ambiguous(
             [entry, *rivals], "Remove all but the one to play, or name it with --entry."
         )
-    return Layout(top / entry, top / roots[entry]), [top / other for other in others]
+    # A part of another package, such as a referee's own `agent`, is no copy.
+    copies = [top / other for other in others if roots[other] / INIT not in files]
+    return Layout(top / entry, top / roots[entry]), copies
 
 
 def _entries(top: Path, files: list[Path], rules: EntryRules, adapter: Adapter) -> list[Path]:

@@ -1,5 +1,6 @@
 """Plays an agent's code briefly, from every seat, to find what is wrong with it."""
 
+import asyncio
 import contextlib
 import itertools
 import re
@@ -48,7 +49,8 @@ class AgentTrials:
                 seated = tuple(version if each is seat else opponent for each in seats)
                 fixture = Fixture(round, seated)
                 attempt = await self._trials.play(settings, fixture, Seed.from_text("check"))
-                _add_match(found, attempt, seat if game.can_offer_moves else _worst(attempt, seat))
+                judged = seat if game.can_offer_moves else _worst(attempt, seat)
+                await asyncio.to_thread(_add_match, found, attempt, judged)  # It runs the rules.
                 if found.problem:
                     break
         return found

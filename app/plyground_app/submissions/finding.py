@@ -22,7 +22,8 @@ from plyground_app.hosting.settings import EntrySettings
 from plyground_common.errors import SpecError
 from plyground_common.user_files import files_under
 from plyground_games import Game
-from plyground_games.catalogue import rules_modules
+from plyground_games.catalogue import shared_modules
+from plyground_games.rulebooks.importing import top_name
 
 
 class Entry(NamedTuple):
@@ -40,10 +41,10 @@ class FoundAgent(NamedTuple):
 
 def entry_rules(settings: EntrySettings, game: Game[Any] | None) -> EntryRules:
     """Read the adapter, if there is one, and check the entry."""
-    modules = rules_modules(game) if game else set()
+    modules = shared_modules(game) if game else set()
     path = settings.path("adapter")
-    adapter = read_adapter(path, modules) if path else None
-    copied = sorted(modules - {"game"})  # That is the instructor's own file, which nobody copies.
+    adapter = read_adapter(path, set(map(top_name, modules))) if path else None
+    copied = sorted(modules - {"game.py"})  # That is the instructor's own file, which nobody copies.
     return EntryRules(entry_pattern(settings.entry or ""), adapter, tuple(copied))
 
 
@@ -84,7 +85,8 @@ def find_entry(folder: Path, rules: EntryRules) -> Entry:
     name, notes = layout.entry.relative_to(folder).as_posix(), []
     if alternatives:
         notes.append(f"{name} plays, though {listed(alternatives, ' or ')} might be meant.")
-    if outside := [path for path in files if not path.is_relative_to(layout.folder)]:
+    own = [folder / path for path in rules.without_rules([f.relative_to(folder) for f in files])]
+    if outside := [path for path in own if not path.is_relative_to(layout.folder)]:
         notes.append(f"Left out, because they are outside the folder of {name}: {listed(outside)}.")
     return Entry(layout, bool(alternatives), notes)
 

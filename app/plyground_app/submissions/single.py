@@ -16,19 +16,21 @@ _LONGEST_MODULE = 2**19
 def is_one_agent(members: list[Member], rules: EntryRules, *, is_zip: bool) -> bool:
     if rules.is_single:
         return True
-    files = [Path(*member.parts) for member in members]
+    all_files = [Path(*member.parts) for member in members]
+    files = rules.without_rules(all_files)
     entries = [file for file in files if file.name == MANIFEST or rules.is_expected(file)]
     is_package = Path(INIT) in files
     # In a class's folder, one student may have used the usual name.
     if (is_zip or rules.adapter) and (is_package or {len(e.parts) for e in entries} == {1}):
         return True
-    if _has_one_package(files, entries, rules, is_zip=is_zip):
+    rules_tops = {file.parts[0] for file in all_files} - {file.parts[0] for file in files}
+    if _has_one_package(files, entries, rules, has_rules=is_zip and bool(rules_tops)):
         return True
     return (is_zip or is_package) and _is_one_program(members)
 
 
 def _has_one_package(
-    files: list[Path], entries: list[Path], rules: EntryRules, *, is_zip: bool
+    files: list[Path], entries: list[Path], rules: EntryRules, *, has_rules: bool
 ) -> bool:
     """Whether the expected package is at the top, and what is beside it is no class.
 
@@ -38,7 +40,6 @@ def _has_one_package(
     packages = {e.parts[0] for e in entries if len(e.parts) > 1 and rules.starts_at_top(e)}
     others = {entry.parts[0] for entry in entries} - packages | set(filter(archive_stem, tops))
     # Where any name fits, only a copy of the rules shows that several packages are one student's.
-    has_rules = is_zip and not tops.isdisjoint(rules.rules_modules)
     return len(others) <= 1 and (len(packages) == 1 or bool(packages and has_rules))
 
 

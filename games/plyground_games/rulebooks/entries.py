@@ -20,7 +20,7 @@ def entry_of(folder: Path) -> Path:
     """Choose the file that defines the game, and refuse to guess between several."""
     found, usual = _game_files(folder), folder / ENTRY
     # The usual file may only import the game, or derive it from a class in another file.
-    imports_one = any(re.search(_import_of(path), _code_of(usual)) for path in found)
+    imports_one = any(re.search(_import_of(path), code_of(usual)) for path in found)
     if usual in found or imports_one or (usual.is_file() and not found):
         return usual
     if len(found) == 1:
@@ -49,7 +49,7 @@ def is_rules(path: Path) -> bool:
 
 
 def defines_agent(path: Path) -> bool:
-    return bool(_AGENT.search(_code_of(path)))
+    return bool(_AGENT.search(code_of(path)))
 
 
 def _game_files(folder: Path) -> list[Path]:
@@ -66,7 +66,7 @@ def _modules(folder: Path) -> list[Path]:
 
 
 def _defines_game(path: Path) -> bool:
-    code = _code_of(path)
+    code = code_of(path)
     return b"plyground" in code and bool(_GAME.search(code))  # A course may have its own `Game`.
 
 
@@ -74,7 +74,7 @@ def _import_of(path: Path) -> bytes:
     return rb"\b(from|import) [\w.]*\b%s\b" % re.escape(path.stem.encode(errors="replace"))
 
 
-def _code_of(path: Path) -> bytes:
+def code_of(path: Path) -> bytes:
     with contextlib.suppress(OSError):
         if path.is_file() and path.stat().st_size <= MAX_BYTES:
             return path.read_bytes().replace(b"\r", b"\n")

@@ -8,6 +8,7 @@ import builtins
 import importlib
 import importlib.util
 import logging
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -29,8 +30,12 @@ def package_of(rulebook: Rulebook) -> str:
 def top_level_names(rulebook: Rulebook) -> set[str]:
     """Return the names by which the rules' modules and packages are imported."""
     modules = [path for path in rulebook.files if path.endswith(MODULE_ENDINGS)]
-    names = {path.split("/")[0].split(".")[0] for path in modules}
-    return {name for name in names if not is_standard(name)}
+    return {name for name in map(top_name, modules) if not is_standard(name)}
+
+
+def top_name(path: str) -> str:
+    """Return the first name in an import of the module that has this path."""
+    return path.split("/")[0].split(".")[0]
 
 
 def import_rules(rulebook: Rulebook, place: Path, *, is_strict: bool) -> ModuleType:
@@ -65,7 +70,7 @@ class _Importer:
         self._package = package_of(rulebook)
         self._own = top_level_names(rulebook)
         self._allowed = {self._package}
-        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins = vars(builtins) | {"__import__": self._import, "open": self._open}
         self._importlib = ModuleType("importlib")  # Its `import_module` skips `__import__`.
         vars(self._importlib).update(
             __getattr__=lambda name: getattr(importlib, name), import_module=self._import_module
@@ -106,6 +111,13 @@ class _Importer:
         if real_name != name and not fromlist:  # `import a.b` binds `a`.
             return sys.modules[f"{self._package}.{name.partition('.')[0]}"]
         return self._importlib if module is importlib else module
+
+    def _open(self, file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+        """Read the kept copy of a file that is named from the current folder, which varies."""
+        if isinstance(file, str | Path) and set(mode) <= set("rbt"):
+            name = Path(os.path.normpath(file)).as_posix()
+            file = self._place / name if name in self._rulebook.files else file
+        return builtins.open(file, mode, *args, **options)  # noqa: PTH123
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
         return importlib.import_module(self._real_name(importlib.util.resolve_name(name, package)))

@@ -11,8 +11,8 @@ from types import ModuleType
 
 from plyground_common.errors import SpecError
 from plyground_games.kept_rules import Rulebook, shared_hashes
-from plyground_games.rulebooks.importing import package_of, top_level_names
-from plyground_games.rulebooks.sources import normalized_source
+from plyground_games.rulebooks.importing import package_of, top_level_names, top_name
+from plyground_games.rulebooks.sources import MODULE_ENDINGS, normalized_source
 
 
 def share(rulebook: Rulebook) -> None:
@@ -23,6 +23,12 @@ def share(rulebook: Rulebook) -> None:
 def shared_names(rulebook: Rulebook) -> set[str]:
     """Name what agents can import. An `agent` is the course's starter, and each has its own."""
     return top_level_names(rulebook) - {"agent"}
+
+
+def shared_paths(rulebook: Rulebook) -> set[str]:
+    names = shared_names(rulebook)
+    modules = (path for path in rulebook.files if path.endswith(MODULE_ENDINGS))
+    return {path for path in modules if top_name(path) in names}
 
 
 def imported_copies(rulebook: Rulebook) -> set[str]:

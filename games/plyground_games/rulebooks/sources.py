@@ -1,7 +1,7 @@
 """Gathers the user's files that make up a game's rules, without running any of them.
 
 They are the game's file, the modules that it imports, the rest of their packages, and the data that
-this code names. Whatever else lies beside them, such as a model solution, is left out.
+this code names. Whatever else lies beside them is left out, unless the user named the folder.
 """
 
 import os
@@ -17,6 +17,7 @@ from plyground_common.user_files import is_clutter, require_inside, require_smal
 from plyground_games.kept_rules import Rulebook, listing
 from plyground_games.rulebooks.data_files import named_data
 from plyground_games.rulebooks.entries import defines_agent
+from plyground_games.rulebooks.folders import other_files
 from plyground_games.rulebooks.libraries import is_installed, is_standard, location_of
 from plyground_games.rulebooks.syntax import imports_in, nodes_of, uses_own_path
 
@@ -55,6 +56,12 @@ class Sources:
         for source in [source for source in self.files.values() if source.path.suffix == ".py"]:
             for data in self._data_of(source):
                 self._add(Source(data, source.root))
+
+    def add_folder(self, folder: Path) -> None:
+        """Take the rest of the folder that holds the game's file."""
+        used = {source.path for source in self.files.values()}
+        for path in other_files(Path(os.path.abspath(folder)), used, self.entry.path):  # noqa: PTH100
+            self._add(Source(path, self.entry.root))
 
     def require_storable(self, named: Path) -> None:
         """Refuse too much data, and a link that leads out unless the user has `named` it."""

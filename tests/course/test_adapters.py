@@ -1,5 +1,7 @@
 """An adapter wraps submissions that have a course's own interface."""
 
+from dataclasses import replace
+
 import pytest
 
 from plyground_agents.bundles.adapter_files import read_adapter
@@ -124,6 +126,12 @@ def test_one_student_is_told_from_a_class(tmp_path, adapter, files, students):
 def test_a_faulty_adapter_is_refused(tmp_path, source, words):
     with pytest.raises(SpecError, match=words):
         rules_of(tmp_path, source)
+
+
+def test_a_part_of_another_package_is_not_noted_as_a_copy(tmp_path):
+    rules = replace(rules_of(tmp_path, ADAPTER), rules_paths=())
+    folder = write(tmp_path / "solution", package("agent/") | RULES_COPY)
+    assert not find_agent(folder, rules, "1", runs_here=True).notes
 
 
 def test_a_named_agent_is_wrapped_only_if_it_says_so(tmp_path):

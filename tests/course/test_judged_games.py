@@ -10,7 +10,9 @@ import pytest
 from tests.support.pairs import APPLY, write_rules
 from tests.support.terminal import log_of, reasons
 
+from plyground.v1 import agents_pb2 as pb
 from plyground_agents import Agent, play_match, turn_after
+from plyground_agents.transport.player import Player
 from plyground_app.browsing.replays import Clocks, replay_of
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.opening_files import openings_in
@@ -250,6 +252,26 @@ def test_an_agent_is_told_once_of_each_move_that_it_may_see(game, seats):
     listener = Listener()
     play_match(game, "random", listener, seed=1)
     assert {seat for seat, _ in listener.told} == seats
+
+
+def test_a_reconnection_repeats_every_move_and_the_agent_is_told_of_each_once():
+    def moves(texts):
+        movers = ["SEAT_FIRST", "SEAT_SECOND"] * 2
+        return {"match_id": 1, "new_moves": texts, "new_movers": movers[: len(texts)]}
+
+    listener = Listener()
+    player = Player(lambda: listener)
+    start = {"match_id": 1, "game": "coins", "seat": "SEAT_SECOND"}
+    reconnection = [{"welcome": {"name": "me"}}, {"match_start": start | {"resumed": True}}]
+    first_turn = {"turn": moves(["1"]) | {"number": 2, "legal_moves": ["2"]}}
+    second_turn = {"turn": moves(["1", "2", "3"]) | {"number": 4, "legal_moves": ["1"]}}
+    draw = {"result": "RESULT_DRAW", "reason": "REASON_RULES"}
+    end = {"match_end": moves(["1", "2", "3", "1"]) | {"outcome": draw}}
+    events = [{"match_start": start}, first_turn, *reconnection, first_turn]
+    for event in [*events, *reconnection, second_turn, reconnection[0], end]:
+        answer = player.answer(pb.RefereeEvent(**event), 0)
+        assert not (answer and answer.HasField("crash"))
+    assert listener.told == list(zip([Mover.FIRST, Mover.SECOND] * 2, "1231", strict=True))
 
 
 def test_an_agent_may_set_on_move_played_on_itself():

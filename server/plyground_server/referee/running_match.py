@@ -65,9 +65,10 @@ class RunningMatch:
 
     def announce(self, session: AgentSession) -> None:
         """Tell an agent of the match, and of its turn if one is waiting."""
+        seat, tournament = self._seats[session], self.tournament
+        self._moves_sent[seat] = 0  # The last stream may have lost some, which the ending repeats.
         if session.state is not SessionState.CONNECTED or self.has_ended:
             return
-        seat, tournament = self._seats[session], self.tournament
         self._meters[seat].start()
         start = events.MatchStart(
             self.id,
@@ -79,7 +80,7 @@ class RunningMatch:
             has_limits=session.is_launched and not tournament.is_exempt(session.version),
         )
         session.send(start)
-        self._was_announced[seat], self._moves_sent[seat] = True, 0
+        self._was_announced[seat] = True
         if prompt := self._match.prompts.get(seat):
             self._send_turn(prompt, self._clock.now())
 

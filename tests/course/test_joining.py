@@ -59,7 +59,7 @@ def join(tmp_path):
     [
         TEAMS,
         "Blue,1001\nBlue,1002\nRed,1003\nRed,1004",
-        "Teams of term 2\n\nID;Name;Group\n1001;A;Blue\n1002.0;B;blue \n1003;C;Red\n1004;D;Red",
+        "Term 2 teams\n\nID;Name;Group\n1001;A;Blue\n1002.0;B;\uff42lue \n1003;C;Red\n1004;D;Red",
         "Team\tMember 1\tMember 1 name\tMember 2\nBlue\t1001\tA\t1002\nRed\t1003\tC\t1004",
         'Team,Members\nBlue,"1001, 1002"\nRed,1003 1004',
         "Blue,1001,1002\nRed,1003,1004,n/a",
@@ -193,6 +193,7 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
             {"teams": "Section,Team,ID\nA,1,1001\nA,1,1002\nB,1,1003\nB,1,1004"},
             "line 5: '1' is a team in two sections",
         ),
+        (CANVAS, {"teams": "team,id\n,1001\n,1003"}, "no student is in a team"),
         (CANVAS, {"teams": "1001,Blue\n1003,Red"}, "not clear what column 2 holds"),
         (CANVAS, {"teams": "Section,ID\nT,1001\nT,1003"}, "no column of teams"),
         (CANVAS, {"teams": "Blue,1001,1002\nBlue,1003,1004"}, "line 2: 'Blue' is also"),
@@ -205,7 +206,7 @@ def test_of_two_partners_uploads_the_later_agent_counts(join):
         (MOODLE, {"roster": "ID,Name\n11,Student A\n12,Student B"}, "Blue_12.*line 3: 12"),
         (MOODLE, {"roster": "Identifier,Name\nParticipant 71,A"}, "in no row.*Blue_12"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_ids_that_do_not_join_are_shown(join, export, tables, rows):
     with pytest.raises(SpecError, match=f"(?s){rows}"):

@@ -1,6 +1,7 @@
 """Reads --teams: a CSV file with a row for each student, or a row for each team."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise, takewhile
@@ -114,12 +115,14 @@ class _TeamReader:
             ids = self._students_in(row, id_columns)
             if not ids or not (title or len(ids) > 1):  # Canvas also lists students in no group.
                 continue
-            key = title.casefold() if title else frozenset(ids)
+            key = _spelling(title) if title else frozenset(ids)
             team = teams.setdefault(key, Team(title, {}, f"{self._path}, line {row.line}"))
             if not is_long and team.members and team.members.keys() != set(ids):
                 raise row.error(f"{brief(title)!r} is also the name of another team.")
             name = " ".join(row.cell(c) for c in names if c != team_column) if is_long else ""
             team.members.update(dict.fromkeys(ids, name))
+        if not teams:
+            raise self._top.error("no student is in a team.")
         if is_long and team_column is not None:
             self._refuse_namesakes_in_sections(team_column)
             if all(len(team.members) == 1 for team in teams.values()):
@@ -132,7 +135,7 @@ class _TeamReader:
             sizes = Counter[tuple[str, str]]()
             first_sections: dict[str, str] = {}
             for row in (row for row in self._rows if row.cell(team_column)):
-                team, section = row.cell(team_column).casefold(), row.cell(column)
+                team, section = _spelling(row.cell(team_column)), row.cell(column)
                 sizes[team, section] += 1
                 if sizes[team, section] > 1 and first_sections.setdefault(team, section) != section:
                     raise row.error(
@@ -227,6 +230,11 @@ class _TeamReader:
                     f"{column + 1} gives {brief(row.cell(column))!r}. Remove one column, or call "
                     "them member 1 and member 2 if they hold partners."
                 )
+
+
+def _spelling(team: str) -> str:
+    """Signs are kept, since A* and A may be two teams."""
+    return unicodedata.normalize("NFKC", team).casefold()
 
 
 def _stem(heading: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 from plyground_common.errors import PlygroundError
 from plyground_server.store.database import Database
 from plyground_server.store.pseudonyms import is_student
-from support.classes import AGENT, agent_that
+from support.classes import agent_that
 from support.terminal import wait_until
 
 RUN = ["run", "-g", "coins:n=9", "--submissions", "class", "--reference", "alphabeta:depth=9"]
@@ -88,6 +88,7 @@ def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(ter
         (["d", "--re-mark"], "No code was entered"),
         (["a", "c", "--code", "class/a.py"], "only one"),
         (["--void", 99], "no match 99"),
+        (["--void", 9999999999], "numbers of matches"),
         (["--withdraw", 3], "withdrawn already"),
     ]:
         with pytest.raises(PlygroundError, match=message):
@@ -108,8 +109,12 @@ def test_a_void_match_is_played_again_and_still_counts_in_earlier_sheets(termina
     matches = terminal.read("matches")
     lost = next(match["id"] for match in matches if match["second"] == "a")
 
+    with pytest.raises(PlygroundError, match=f"b did not play in match {lost}"):
+        adjust(terminal, "b", "--void", lost)
     terminal.write("well", "")
     assert appeal(terminal, "--void", lost) == [("a", 0, 25)]
+    assert ": 25 of 100" in (terminal.folder / "feedback/a.txt").read_text()
+    assert "25 of 100" in (terminal.folder / "feedback/a.html").read_text()
     second = report(terminal)
     assert appeal(terminal, "a", "--re-mark") == [("a", 25, 50)]
 
@@ -159,7 +164,37 @@ def test_corrected_code_outlasts_the_old_export_and_gives_way_to_a_new_one(termi
     assert changes(terminal.read("appeal", "a")) == [("a", 0, 50), ("a", 50, 0)]
     assert appeal(terminal, "--withdraw", 3) == [("c", 50, 0)]
     assert terminal.read("verify")["ok"]
-    assert "do not carry over" in terminal.run(*RUN, "--move-time", "9s").stderr
+
+
+@pytest.mark.slow
+def test_a_run_stops_where_other_teams_or_settings_would_take_an_appeal_from_a_student(terminal):
+    def run_with(teams, roster="a b c d 07", *words, status=0):
+        terminal.write("teams.csv", "\n".join(["team,id", *teams.split()]))
+        terminal.write("roster.csv", "\n".join(["id", *roster.split()]))
+        files = ["--roster", "roster.csv", "--teams", "teams.csv", "--format", "json"]
+        return terminal.run(*RUN, *files, *words, status=status)
+
+    terminal.write("class/a.py", PERFECT)
+    terminal.write("class/d.py", BROKEN)
+    run_with("Blue,a Blue,b")
+    adjust(terminal, "Blue", "07", "--late-penalty", 5)
+    appeal(terminal, "c", "--code", "class/a.py")
+
+    for change, message in [
+        (["Red,a Red,b"], "appeal 1 is for Blue, whose submission this run does not give to a and"),
+        (["Blue,a Red,b Red,d", "a b c d", "--dry-run"], "does not give to b. "),
+        (["Blue,a Blue,b Red,c Red,d"], "Appeal 3 gave c corrected code"),
+        (["Blue,a Blue,b", "a b d 07"], "Appeal 3 gave c corrected code"),
+        (["Blue,a Blue,b", "a b c d", "--move-time", "9s"], "differs in move_time, so its appeals"),
+    ]:
+        assert message in run_with(*change, status=2).stderr
+
+    terminal.write("class/7.py", PERFECT)
+    warnings = run_with("Blue,a Red,b Red,c Red,d", "a b c d 07", "--tournament", 1).stderr
+    assert "To keep it for them, make it again" in warnings
+    assert totals(report(terminal)) == {"7": 45, "a": 45, "b": 0, "c": 0, "d": 0}
+    assert changes(terminal.read("appeal", "c")) == [("c", 0, 50), ("c", 50, 0)]
+    assert adjust(terminal, "--withdraw", 2) == [("7", 45, 50)]
 
 
 @pytest.mark.slow
@@ -182,10 +217,34 @@ def test_an_appeal_that_was_killed_is_finished_by_resume(terminal):
     assert terminal.read("verify")["ok"]
 
 
-def test_a_class_that_is_ranked_by_place_takes_no_appeal(terminal):
-    for name in "ab":
-        terminal.write(f"class/{name}.py", AGENT)
-    terminal.run("run", "-g", "coins:n=9", "--submissions", "class", "--rounds", 1, "--no-sandbox")
-    for words in (["a", "--mark", 0], ["a", "--re-mark"], ["--void", 1]):
-        with pytest.raises(PlygroundError, match="by place"):
+def test_a_round_robin_by_place_plays_matches_again_and_takes_no_other_appeal(terminal):
+    well = f"assert os.path.exists({str(terminal.folder / 'well')!r})"
+    terminal.write("class/a.py", PERFECT.replace("return (", f"{well}; return (", 1) + "import os")
+    for name in "bc":
+        terminal.write(f"class/{name}.py", agent_that("return 1"))
+    words = ["--rounds", 1, "--opening-plies", 0, "--no-sandbox"]
+    terminal.run("run", "-g", "coins:n=8", "--submissions", "class", *words)
+    matches = terminal.read("matches")
+    lost = next(match["id"] for match in matches if match["first"] == "a")
+    for words, message in [
+        (["a", "--mark", 0], "only --void and --re-mark"),
+        (["a", "--code", "class/b.py"], "only --void and --re-mark"),
+        (["--void", lost], "name the one who is to see the reason"),
+    ]:
+        with pytest.raises(PlygroundError, match=message):
             adjust(terminal, *words)
+
+    def of_a():
+        return next(mark for mark in report(terminal)["marks"] if mark["id"] == "a")
+
+    assert of_a()["placing"]["place"] == 3
+    terminal.write("well", "")
+    appeal(terminal, "a", "--void", lost, reason="Illness")
+    assert of_a()["placing"]["wins"] == 1
+    appeal(terminal, "a", "--re-mark")
+    assert of_a()["placing"]["place"] == 1
+    assert sum(match in matches for match in terminal.read("matches")) == 2
+    readers = [p.stem for p in terminal.folder.glob("feedback/*") if "Illness" in p.read_text()]
+    assert readers == ["a", "a"]
+    assert report(terminal)["latest_sheet"] == 1
+    assert terminal.read("verify")["ok"]

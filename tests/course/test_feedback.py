@@ -39,7 +39,7 @@ def test_feedback_is_written_without_boards_if_the_rules_cannot_give_them(termin
     text, page = both_files()
     assert re.search(r": 77 of 100\n\nThe matches alone earned .*\n.*Our <b>mistake</b>", text)
     assert re.search("(?s)77 of 100.*The matches alone earned .*Our &lt;b&gt;mistake", page)
-    assert f"too slow to replay every loss.\n{moves}\n" in text
+    assert f"no time to replay every loss.\n{moves}\n" in text
     assert "data-replay='" not in page
     assert "<li><code" in page
     assert "--replay-minutes above" in terminal.run("report", "--replay-minutes", 1e-12).stderr

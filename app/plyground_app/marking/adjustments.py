@@ -1,12 +1,13 @@
 """Applies a class's appeals to the marks that its matches gave."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
 from plyground_app.events import warn
 from plyground_app.marking.grade_sheet import Mark
+from plyground_app.submissions.ids import id_key
 from plyground_common.wording import number, tidy
 from plyground_server.store.appeal_models import Action, AppealRow
 from plyground_server.store.appeals import standing
@@ -19,11 +20,24 @@ _SUPERSEDES: dict[str, set[str]] = {
 }
 
 
+class Subjects:
+    """The students and the teams of a sheet. Its files may respell them, such as 7 for 007."""
+
+    def __init__(self, marks: Sequence[Mark]) -> None:
+        self.marks = {m.team: m for m in marks if m.team} | {m.id: m for m in marks}  # One of each.
+        times = Counter(map(id_key, self.marks))
+        self._spellings = {id_key(name): name for name in self.marks if times[id_key(name)] == 1}
+
+    def find(self, name: str) -> str | None:
+        """Return an id or a team's name as the sheet spells it."""
+        return name if name in self.marks else self._spellings.get(id_key(name))
+
+
 def with_appeals(marks: list[Mark], appeals: Sequence[AppealRow], full_marks: float) -> list[Mark]:
     """An appeal applies to the student that it names, or to each student of the team."""
-    by_subject = defaultdict(list)
+    subjects, by_subject = Subjects(marks), defaultdict(list)
     for appeal in standing(appeals):
-        by_subject[appeal.subject].append(appeal)
+        by_subject[subjects.find(appeal.subject)].append(appeal)
     return [
         _adjusted(mark, _in_force(by_subject[mark.id] + by_subject[mark.team]), full_marks)
         for mark in marks
@@ -31,9 +45,9 @@ def with_appeals(marks: list[Mark], appeals: Sequence[AppealRow], full_marks: fl
 
 
 def warn_of_stray_appeals(marks: list[Mark], appeals: Sequence[AppealRow]) -> None:
-    subjects = {subject for mark in marks for subject in (mark.id, mark.team)}
+    subjects = Subjects(marks)
     for appeal in standing(appeals):
-        if appeal.subject not in subjects:
+        if subjects.find(appeal.subject) is None:
             warn(f"appeal {appeal.id} has no effect, since {appeal.subject} is not in this sheet.")
 
 

@@ -10,8 +10,11 @@ from plyground_app.hosting.settings import HostSettings
 from plyground_app.marking.appeals.corrected_code import store_corrected_code
 from plyground_app.marking.appeals.deciding import CorrectedCode, decide, needs_play
 from plyground_app.marking.appeals.drafting import draft, tournament_for
-from plyground_app.marking.appeals.record import RecordedAppeal, read_record
+from plyground_app.marking.appeals.record import RecordedAppeal, read_record, results_of
 from plyground_app.marking.appeals.settings import AppealSettings
+from plyground_app.marking.feedback import rewrite_feedback
+from plyground_app.marking.grading import make_sheet
+from plyground_app.marking.settings import MarkSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.submissions.ids import id_key
 from plyground_app.tournaments.playing import Played, resume
@@ -19,6 +22,7 @@ from plyground_app.tournaments.settings import ResumeSettings
 from plyground_common.wording import count
 from plyground_games import load_game
 from plyground_server.host import Host
+from plyground_server.queries.marks import MarkedTournament
 from plyground_server.store import tournaments
 from plyground_server.store.appeal_models import Action
 from plyground_server.store.database import Database
@@ -59,7 +63,7 @@ async def make_appeals(
             await store_corrected_code(host, drafts[0], settings, game) if settings.code else None
         )
         made.extend(await host.referee.store.write(store, code))
-        notify(f"Recorded {count(len(made), 'appeal')}. The totals follow once the matches end.")
+        notify(f"Recorded {count(len(made), 'appeal')}. Now playing the matches again.")
 
     played = None
     if has_play:
@@ -74,6 +78,20 @@ async def make_appeals(
     if has_play:
         _warn_of_set_marks(record, {row.student for row in new})
     return new, played
+
+
+def update_feedback(db: str, made: Sequence[RecordedAppeal], *, trust_rules: bool = False) -> None:
+    """Keep the old marks of these appeals' students from being handed out."""
+    subjects = {row.subject for row in made}
+    with open_database(db, trust_rules=trust_rules) as source:
+        session = source.session
+        marked = MarkedTournament(session, tournaments.find(session, made[0].tournament))
+        if not marked.references:  # Anyone's place may have changed, which takes a whole report.
+            return
+        results = results_of(marked, subjects)
+        sheet = make_sheet(marked, results, {}, MarkSettings())
+        students = [mark.id for mark in sheet.marks if subjects & {mark.id, mark.team}]
+        rewrite_feedback(session, sheet, results, marked, students)
 
 
 def _warn_of_set_marks(record: Sequence[RecordedAppeal], students: Collection[str]) -> None:

@@ -9,7 +9,7 @@ from plyground_agents.bundles.adapter_files import adapter_in
 from plyground_agents.spec.kinds import PythonSpec
 from plyground_app.events import Notice
 from plyground_app.hosting.settings import IsolationSettings
-from plyground_app.marking.appeals.later_runs import corrected_hashes
+from plyground_app.marking.appeals.later_runs import corrected_hashes, has_lasting_appeals
 from plyground_app.marking.margins import default_rounds
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
@@ -47,6 +47,15 @@ def continuation(
         return in_settings or _change_of_fixed_field(session, plan, row, hashes, agents)
 
     row = next((row for row in earlier if not differences(row)), None)
+    last = next((each for each in earlier if each.settings["name"] == plan.tournament.name), row)
+    marks_afresh = last is not row and plan.references and not continues
+    if last and marks_afresh and has_lasting_appeals(session, last.id):
+        raise Refusal(
+            f"Tournament {last.id} differs in {differences(last)}, so its appeals would not count "
+            "in this run. If that is a slip, undo it. If this is another assignment, or everyone "
+            "is to be marked afresh, give a new --name, and make any appeals again. To list them: "
+            f"plyground appeal --tournament {last.id}"
+        )
     if row is None:
         differs = f"Tournament {earlier[0].id} differs in {differences(earlier[0])}"
         if continues:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from plyground_app.events import Notice, emit
-from plyground_app.marking.appeals.later_runs import appeals_left_behind, corrected_field
+from plyground_app.marking.appeals.later_runs import check_teams_appeals, corrected_field
 from plyground_app.reading.sources import open_database
 from plyground_app.tournaments.continuing import continuation
 from plyground_app.tournaments.plan import Plan
@@ -40,7 +40,7 @@ def describe_continuation(plan: Plan, db: str, continues: int | None) -> None:
         hashes = {s.agent.name: s.agent.snapshot().label for s in plan.students if s.agent}
         hashes = {agent.name: hashes[agent.name] for agent in plan.submitted}
         id, notices = continuation(source.session, plan, hashes, continues)
-        _require_teams(source.session, plan, id)
+        notices += _check_teams(source.session, plan, id, plan.roster(), continues)
         for notice in notices:
             emit(notice)
 
@@ -56,19 +56,20 @@ def _enrol(
     """Return the tournament's id, and what to tell the user."""
     hashes = {version.agent: version.code_hash for version in [*agents, *references]}
     id, notices = continuation(session, plan, hashes, continues, agents)
-    _require_teams(session, plan, id)
+    notices += _check_teams(session, plan, id, roster, continues)
     previous = sheets.enrolment_of(session, tournaments.find(session, id)) if id else None
     if not id:
-        notices += appeals_left_behind(session, plan.tournament.name)
         seed = Seed.from_text(plan.seed)
         id = tournaments.create(session, plan.tournament, seed, agents, references).id
 
-    agents, of_appeals = corrected_field(session, id, agents, takes_new_code=bool(continues))
-    notices += of_appeals
-    classes.enrol(session, id, plan.submissions, (agents, references))
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster
     row.targets = row.targets | plan.targets
+    agents, of_appeals = corrected_field(
+        session, row, agents, plan.submissions, takes_new_code=bool(continues)
+    )
+    notices += of_appeals
+    classes.enrol(session, id, plan.submissions, (agents, references))
 
     # If the students, code, weights or targets have changed, the earlier marks must stay readable.
     if previous and previous.reference_ids and previous != sheets.enrolment_of(session, row):
@@ -79,11 +80,16 @@ def _enrol(
     return id, notices
 
 
-def _require_teams(session: Session, plan: Plan, id: int) -> None:
+def _check_teams(
+    session: Session, plan: Plan, id: int, roster: dict[str, str], continues: int | None
+) -> list[Notice]:
     """An option that was merely forgotten must not take their marks from partners."""
+    if not id:
+        return []
     had_teams = any(submission.members for submission in classes.submissions_of(session, id))
     if had_teams and not any(submission.members for submission in plan.submissions):
         raise Refusal(
             f"Tournament {id} was run with teams. Give its --teams or --roster again, or a new "
             "--name."
         )
+    return check_teams_appeals(session, id, plan.submissions, roster, is_confirmed=bool(continues))

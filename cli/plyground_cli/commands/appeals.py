@@ -30,7 +30,7 @@ def appeal(
     Example: plyground appeal 1002 --late-penalty 10% --reason "One day late"
     """
     from plyground_app.marking.appeals.record import RecordedAppeal, record_document
-    from plyground_app.tournaments.appealing import list_appeals, make_appeals
+    from plyground_app.tournaments.appealing import list_appeals, make_appeals, update_feedback
     from plyground_app.tournaments.settings import ResumeSettings
     from plyground_cli.playing import report_incidents, run_to_end
 
@@ -43,8 +43,9 @@ def appeal(
         record = list_appeals(hosting.db, names or [], settings)
     columns = [field.name for field in fields(RecordedAppeal)]
     show_result(format, record_document(record), record, columns=columns)
+    if settings.actions:
+        update_feedback(hosting.db, record, trust_rules=trust_rules)
+        command = f"plyground report --tournament {record[0].tournament}{db_option(hosting.db)}"
+        say(f"Any other file from before is out of date. Before you hand one out, run: {command}")
     if played:
         report_incidents(played, hosting)
-    if settings.actions:
-        command = f"plyground report --tournament {record[0].tournament}{db_option(hosting.db)}"
-        say(f"To write the sheet and the feedback again: {command}")

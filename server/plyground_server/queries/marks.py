@@ -78,11 +78,17 @@ class MarkedTournament:
         return {name: self._pseudonyms[name] for name in names if is_student(self._session, name)}
 
     def groups_of(self, versions: Collection[Version]) -> list[tuple[int, ...]]:
-        """The `members` of the matches in which these versions meet the references."""
-        return [tuple(sorted([v.id, *lineup])) for v in versions for lineup in self._lineups]
+        """The `members` of these versions' matches: with the references, or with other agents."""
+        if self._references:
+            return [tuple(sorted([v.id, *lineup])) for v in versions for lineup in self._lineups]
+        query = select(MatchRow.members).filter_by(tournament_id=self.tournament.id).distinct()
+        played = self._session.scalars(
+            query.where(tournaments.has_seated([v.id for v in versions]))
+        )
+        return list(filter(set(self.enrolment.agent_ids).issuperset, played))
 
     def student_results(self, only: Collection[Version] | None = None) -> list[StudentResults]:
-        """With `only`, the matches of other versions are not read. That needs references."""
+        """With `only`, the matches of other versions are not read."""
         known = self._submissions()
         everyone = [
             StudentResults(known.get(student, Submission(student)), self.agents.get(student))

@@ -1,4 +1,4 @@
-"""Stores appeals, and changes the tournament as they say. Each batch starts a new grade sheet."""
+"""Stores appeals, and changes the tournament as they say. A batch starts a new sheet of marks."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,7 +30,8 @@ def decide(session: Session, drafts: Sequence[AppealRow], code: CorrectedCode | 
     """Return the appeals' ids. A referee must then play any matches that they leave missing."""
     tournament = tournaments.find(session, drafts[0].tournament_id)
     marked = MarkedTournament(session, tournament)
-    sheets.keep_earlier(session, tournament.id, marked.enrolment)
+    if marked.references:  # Earlier places cannot be worked out again.
+        sheets.keep_earlier(session, tournament.id, marked.enrolment)
     for appeal in drafts:
         if code:
             _add_code(appeal, marked, code)

@@ -6,15 +6,15 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from plyground_app.marking.adjustments import Subjects
 from plyground_app.marking.appeals.record import sheet_of
 from plyground_app.marking.appeals.settings import AppealSettings, read_amount
 from plyground_app.marking.grade_sheet import Mark
-from plyground_app.submissions.ids import id_key
 from plyground_common.errors import NotFound, Refusal
 from plyground_common.wording import brief, printable
 from plyground_server.queries.marks import MarkedTournament
 from plyground_server.queries.matches import find_match
-from plyground_server.records import State
+from plyground_server.records import ScheduleKind, State
 from plyground_server.store import appeals, classes, tournaments
 from plyground_server.store.appeal_models import Action, AppealRow
 from plyground_server.store.models import MatchRow, TournamentRow
@@ -35,16 +35,23 @@ def tournament_for(session: Session, settings: AppealSettings) -> TournamentRow:
 def draft(session: Session, names: Sequence[str], settings: AppealSettings) -> list[AppealRow]:
     """Make an appeal for each student or team in `names`, or for each match, or a withdrawal."""
     marked = MarkedTournament(session, tournament_for(session, settings))
-    _check_tournament(marked)
+    _check_tournament(marked, settings)
     (option,) = settings.actions
-    if option in ("--void", "--withdraw") and names:
-        raise Refusal(f"{option} takes a number, and no student. Leave out {brief(names[0])}.")
+    if settings.withdraw and names:
+        raise Refusal(f"--withdraw takes a number, and no student. Leave out {brief(names[0])}.")
+    if settings.void and len(names) > 1:
+        raise Refusal("With --void, name no more than one student or team.")
+    if settings.void and not names and not marked.references:
+        raise Refusal(
+            "Several students play in each match, so name the one who is to see the reason, as "
+            f"in: plyground appeal 1001 --void {settings.void[0]} …"
+        )
     if option not in ("--void", "--withdraw") and not names:
         raise Refusal(f"Name a student or a team, as in: plyground appeal 1001 {option} …")
 
     drafter = _Drafter(session, marked, settings.reason)
     if settings.void:
-        return [drafter.void(id) for id in dict.fromkeys(map(int, settings.void))]
+        return [drafter.void(id, *names) for id in dict.fromkeys(map(int, settings.void))]
     if settings.withdraw:
         return [drafter.withdrawal(settings.withdraw)]
     if settings.mark is not None:
@@ -73,24 +80,31 @@ def _user() -> str:
         return ""
 
 
-def _check_tournament(marked: MarkedTournament) -> None:
+def _check_tournament(marked: MarkedTournament, settings: AppealSettings) -> None:
     id = marked.tournament.id
     if marked.tournament.state == State.CANCELLED:
         raise Refusal(f"Tournament {id} was cancelled.")
     if not marked.enrolment.submissions:
         raise Refusal(f"Tournament {id} is not a class: it was run without --submissions.")
-    if not marked.references:
-        raise Refusal(
-            f"Tournament {id} ranks its students by place. It has no marks to change, and playing "
-            "one student's matches again would move the others, so it takes no appeal. To enter "
-            "corrected code, repeat the run with it at the end of --submissions."
-        )
+    if marked.references:
+        return
+    if marked.tournament.settings["schedule"] != ScheduleKind.ROUND_ROBIN:
+        limit = "Its results decided who met whom, so it takes no appeal."
+    elif settings.code or not (settings.void or settings.re_mark):
+        limit = "It has no marks to change, so it takes only --void and --re-mark."
+    else:
+        return
+    raise Refusal(
+        f"Tournament {id} ranks its students by place. {limit} To enter corrected code, repeat "
+        "the run with it at the end of --submissions."
+    )
 
 
 class _Drafter:
     def __init__(self, session: Session, marked: MarkedTournament, reason: str) -> None:
         self._session, self._marked, self._reason = session, marked, reason
         self._sheet = sheet_of(marked, [])
+        self._subjects = Subjects(self._sheet.marks)
 
     def mark(self, name: str, text: str) -> AppealRow:
         out_of = self._sheet.full_marks
@@ -114,14 +128,18 @@ class _Drafter:
             raise Refusal(f"No code was entered for {subject}. Give some with --code PATH.")
         return self._new(Action.CORRECTION if has_code else Action.RE_MARK, subject)
 
-    def void(self, match_id: int) -> AppealRow:
+    def void(self, match_id: int, name: str | None = None) -> AppealRow:
+        """A void cannot be undone, so a `name` guards against a slip in the match's number."""
         match = self._session.get(MatchRow, match_id)
         if match is None:
             raise Refusal(f"Match {match_id} is void already.")
-        for subject, version in self._marked.agents.items():
-            if match.members in self._marked.groups_of([version]):
-                return self._new(Action.VOID, subject, match_id=match_id)
-        raise Refusal(f"Match {match_id} counts in no mark: code that played it was replaced.")
+        players = {id: v for id, v in self._marked.agents.items() if v.id in match.members}
+        if match.members not in self._marked.groups_of(players.values()):
+            raise Refusal(f"Match {match_id} cannot be played again: its code was replaced.")
+        subject = self._find(name)[1].submission_id if name else next(iter(players))
+        if subject not in players:
+            raise Refusal(f"{subject} did not play in match {match_id}.")
+        return self._new(Action.VOID, subject, match_id=match_id)
 
     def withdrawal(self, appeal_id: int) -> AppealRow:
         appeal = appeals.find(self._session, appeal_id)
@@ -134,16 +152,13 @@ class _Drafter:
                 f"Appeal {appeal_id} had matches played again, which cannot be undone. To give "
                 "the earlier total back, set it with --mark."
             )
-        return self._new(Action.WITHDRAWAL, appeal.subject, withdrawn_id=appeal_id)
+        subject = self._subjects.find(appeal.subject) or appeal.subject
+        return self._new(Action.WITHDRAWAL, subject, withdrawn_id=appeal_id)
 
     def _find(self, name: str) -> tuple[str, Mark]:
         """Return the id or the team's name as the sheet spells it, and one of its marks."""
-        marks = self._sheet.marks
-        subjects = {mark.team: mark for mark in marks if mark.team} | {m.id: m for m in marks}
-        alike = [subject for subject in subjects if id_key(subject) == id_key(name)]
-        if name in subjects or len(alike) == 1:
-            subject = name if name in subjects else alike[0]
-            return subject, subjects[subject]
+        if subject := self._subjects.find(name):
+            return subject, self._subjects.marks[subject]
         raise NotFound(
             f"Tournament {self._sheet.tournament} has no student or team {brief(name)!r}. Give an "
             "id or a team as `plyground report` shows it. If a student has no row, first repeat "
@@ -151,5 +166,6 @@ class _Drafter:
         )
 
     def _new(self, action: Action, subject: str, **details: Any) -> AppealRow:
-        id, sheet = self._sheet.tournament, self._sheet.sheet + 1
+        id = self._sheet.tournament
+        sheet = self._sheet.sheet if self._sheet.is_by_place else self._sheet.sheet + 1
         return new_appeal(id, sheet, self._reason, action=action, subject=subject, **details)

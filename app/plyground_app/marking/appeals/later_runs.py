@@ -6,11 +6,16 @@ from sqlalchemy.orm import Session
 
 from plyground_app.events import Notice
 from plyground_app.marking.appeals.drafting import new_appeal
+from plyground_app.submissions.ids import id_key
 from plyground_common.errors import Refusal
+from plyground_common.wording import brief, listed
 from plyground_server.identity import Version
+from plyground_server.records import Submission
 from plyground_server.store import appeals, classes, sheets, tournaments
 from plyground_server.store.appeal_models import Action, AppealRow
-from plyground_server.store.models import VersionRow
+from plyground_server.store.models import TournamentRow, VersionRow
+
+_ADJUSTMENTS = (Action.MARK, Action.LATE_PENALTY)
 
 
 def corrected_hashes(
@@ -26,49 +31,87 @@ def corrected_hashes(
 
 
 def corrected_field(
-    session: Session, tournament_id: int, agents: Sequence[Version], *, takes_new_code: bool
+    session: Session,
+    tournament: TournamentRow,
+    agents: Sequence[Version],
+    submissions: Sequence[Submission],
+    *,
+    takes_new_code: bool,
 ) -> tuple[list[Version], list[Notice]]:
     """Put corrected versions in place of those that they replaced, and say so.
 
-    If a corrected student now has other code, `takes_new_code` withdraws the correction.
+    If a corrected student now has other code or another team, or has left the class,
+    `takes_new_code` withdraws the correction.
     """
-    record = appeals.appeals_of(session, tournament_id)
+    record = appeals.appeals_of(session, tournament.id)
     if not record:
         return list(agents), []
     field, notices = {version.agent: version for version in agents}, []
+    submitters = {*field, *(submission.student for submission in submissions)}
+    without_submission = set(map(id_key, tournament.roster))
+    without_submission -= {id_key(id) for each in submissions for id in each.student_ids}
     for name, appeal in appeals.corrections(record).items():
         sent = field[name].id if name in field else None
-        if sent in (appeal.submitted_version_id, appeal.version_id):
+        has_own_row = name in submitters or id_key(name) in without_submission
+        if has_own_row and sent in (appeal.submitted_version_id, appeal.version_id):
             field[name] = _version(session, appeal.version_id)
             notices.append(Notice(f"{name} keeps the corrected code of appeal {appeal.id}."))
         elif takes_new_code:
             _withdraw_corrections(session, record, appeal)
-            lapsed = f"appeal {appeal.id} is withdrawn, so {name} is marked on what they sent."
+            lapsed = f"appeal {appeal.id} is withdrawn, so its corrected code no longer counts."
             notices.append(Notice(lapsed, is_warning=True))
         else:
             raise Refusal(
-                f"Appeal {appeal.id} gave {name} corrected code, and their submission, or the way "
-                "it is run, has changed since. To mark what they have now, add --tournament "
-                f"{tournament_id}. If that needs correcting too, appeal with --code again."
+                f"Appeal {appeal.id} gave {name} corrected code. Since then their submission, "
+                "their team or the way it is run has changed, or they have left the class. To "
+                f"withdraw that appeal, add --tournament {tournament.id}. If what they have now "
+                "needs correcting too, appeal with --code again."
             )
 
-    entered = {entry.version for entry in tournaments.entries(session, tournament_id)}
+    entered = {entry.version for entry in tournaments.entries(session, tournament.id)}
     with_new_code = {name for name, version in field.items() if version not in entered}
-    notices += _notices_of_set_marks(session, tournament_id, record, with_new_code)
+    notices += _notices_of_set_marks(submissions, record, with_new_code)
     return list(field.values()), notices
 
 
-def appeals_left_behind(session: Session, name: str) -> list[Notice]:
-    """Warn a run that starts a new tournament, if the last class of that name has appeals."""
-    namesakes = (row for row in classes.class_tournaments(session) if row.settings["name"] == name)
-    last = next(namesakes, None)
-    if not last or not appeals.standing(appeals.appeals_of(session, last.id)):
-        return []
-    text = (
-        f"the appeals of tournament {last.id} do not carry over to a new tournament. To list them: "
-        f"plyground appeal --tournament {last.id}"
-    )
-    return [Notice(text, is_warning=True)]
+def has_lasting_appeals(session: Session, tournament_id: int) -> bool:
+    """Whether the class has an appeal that playing afresh would not make up for."""
+    standing = appeals.standing(appeals.appeals_of(session, tournament_id))
+    return any(appeal.action in (*_ADJUSTMENTS, Action.CORRECTION) for appeal in standing)
+
+
+def check_teams_appeals(
+    session: Session,
+    tournament_id: int,
+    submissions: Sequence[Submission],
+    roster: Mapping[str, str],
+    *,
+    is_confirmed: bool,
+) -> list[Notice]:
+    """Refuse or warn if a team's mark or penalty would no longer reach one of its students."""
+    roster = roster or tournaments.find(session, tournament_id).roster
+    teams = dict.fromkeys(map(id_key, roster), "")  # Those who have left the class are not in it.
+    teams |= {id_key(id): id_key(each.student) for each in submissions for id in each.student_ids}
+    earlier = {s.student: s.members for s in classes.submissions_of(session, tournament_id)}
+    notices = []
+    for appeal in appeals.standing(appeals.appeals_of(session, tournament_id)):
+        team = id_key(appeal.subject)
+        moved = [
+            id for id in earlier.get(appeal.subject, ()) if teams.get(id_key(id), team) != team
+        ]
+        if not moved or appeal.action not in _ADJUSTMENTS:
+            continue
+        loss = (
+            f"appeal {appeal.id} is for {appeal.subject}, whose submission this run does not give "
+            f"to {brief(listed(moved), 100)}"
+        )
+        if not is_confirmed:
+            raise Refusal(
+                f"A mark would change: {loss}. Restore the team. Or add --tournament "
+                f"{tournament_id}, and then make the appeal again for them."
+            )
+        notices.append(Notice(f"{loss}. To keep it for them, make it again.", is_warning=True))
+    return notices
 
 
 def _withdraw_corrections(session: Session, record: Sequence[AppealRow], last: AppealRow) -> None:
@@ -87,11 +130,10 @@ def _withdraw_corrections(session: Session, record: Sequence[AppealRow], last: A
 
 
 def _notices_of_set_marks(
-    session: Session, tournament_id: int, record: Sequence[AppealRow], with_new_code: set[str]
+    submissions: Sequence[Submission], record: Sequence[AppealRow], with_new_code: set[str]
 ) -> list[Notice]:
-    submissions = classes.submissions_of(session, tournament_id)
     partners = {id for s in submissions if s.student in with_new_code for id in s.members}
-    subjects = with_new_code | partners
+    subjects = set(map(id_key, with_new_code | partners))
     return [
         Notice(
             f"{appeal.subject} has new code, but keeps the mark that appeal {appeal.id} set. To "
@@ -99,7 +141,7 @@ def _notices_of_set_marks(
             is_warning=True,
         )
         for appeal in appeals.standing(record)
-        if appeal.action == Action.MARK and appeal.subject in subjects
+        if appeal.action == Action.MARK and id_key(appeal.subject) in subjects
     ]
 
 

@@ -10,12 +10,12 @@ from operator import attrgetter
 from sqlalchemy.orm import Session
 
 from plyground_app.marking.adjustments import describe
-from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.grade_sheet import GradeSheet, Placing
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.settings import MarkSettings
 from plyground_common.documents import Document, Table
 from plyground_common.wording import number, tidy
-from plyground_server.queries.marks import MarkedTournament
+from plyground_server.queries.marks import MarkedTournament, StudentResults
 from plyground_server.store import appeals, tournaments
 from plyground_server.store.appeal_models import AppealTotalRow
 
@@ -31,7 +31,7 @@ class RecordedAppeal:
     made_by: str
     action: str
     subject: str  # The student or team that was named.
-    student: str  # Empty, with no totals, while the subject has matches to play.
+    student: str  # Empty, with no totals, by place or while the subject has matches to play.
     decision: str
     before: float | None
     after: float | None
@@ -84,8 +84,10 @@ def note_totals(session: Session, tournament_id: int) -> None:
     for sheet, group in groupby(waiting, attrgetter("sheet")):
         made = list(group)
         subjects = {appeal.subject for appeal in made}
-        before = sheet_of(MarkedTournament(session, tournament, sheet - 1), subjects)
         after = sheet_of(MarkedTournament(session, tournament, sheet), subjects)
+        if after.is_by_place:
+            return
+        before = sheet_of(MarkedTournament(session, tournament, sheet - 1), subjects)
         earlier = {mark.id: mark.total for mark in before.marks}
         for appeal in made:
             marks = [mark for mark in after.marks if appeal.subject in (mark.id, mark.team)]
@@ -99,12 +101,16 @@ def note_totals(session: Session, tournament_id: int) -> None:
 
 
 def sheet_of(marked: MarkedTournament, subjects: Collection[str]) -> GradeSheet:
-    """Make a sheet in which only these students and teams have totals, so few matches are read."""
+    """Make a sheet in which only these students and teams have totals, and nobody has a place."""
+    return make_sheet(marked, results_of(marked, subjects), defaultdict(Placing), MarkSettings())
+
+
+def results_of(marked: MarkedTournament, subjects: Collection[str]) -> dict[str, StudentResults]:
+    """Everyone's results by submission. Only the matches of these students and teams are read."""
     teams = {id: s.student for s in marked.enrolment.submissions for id in s.members}
     names = {*subjects, *map(teams.get, subjects)}
     versions = [version for name, version in marked.agents.items() if name in names]
-    results = {found.submission.student: found for found in marked.student_results(versions)}
-    return make_sheet(marked, results, {}, MarkSettings())
+    return {found.submission.student: found for found in marked.student_results(versions)}
 
 
 def _cells(row: RecordedAppeal) -> list[str]:

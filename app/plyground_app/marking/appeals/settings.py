@@ -47,7 +47,7 @@ class AppealSettings(Settings):
         if self.entry and not self.code:
             raise SpecError("--entry names the main file of corrected code. Add --code.")
         for id in self.void:
-            if not re.fullmatch(r"\d{1,10}", id, re.ASCII):
+            if not re.fullmatch(r"\d{1,10}", id, re.ASCII) or int(id) > LARGEST_ID:
                 raise SpecError(f"--void takes the numbers of matches, not {brief(id)!r}.")
 
     @property

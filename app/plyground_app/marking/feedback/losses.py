@@ -110,7 +110,7 @@ class LossReader:
             names = [f"{name} ({Mover(index).word} seat)" for index, name in enumerate(names)]
         if self._game and time.monotonic() >= deadline:
             self.skipped += 1
-            cause = "the rules are too slow to replay every loss"
+            cause = "there was no time to replay every loss"
         elif self._game and (replay := replays.replay_by_rules(self._game, match, seat, names)):
             return replay, ""
         else:

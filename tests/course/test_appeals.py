@@ -198,6 +198,20 @@ def test_a_run_stops_where_other_teams_or_settings_would_take_an_appeal_from_a_s
 
 
 @pytest.mark.slow
+def test_code_for_a_student_who_sent_nothing_does_not_keep_an_adapter_that_was_replaced(terminal):
+    adapter = agent_that("return agent.MOVE", before="import agent")
+    terminal.write("adapter.py", adapter)
+    terminal.write("class/a/agent.py", "MOVE = 1")
+    terminal.write("roster.csv", "id\na\nb\n")
+    words = [*RUN, "--adapter", "adapter.py", "--roster", "roster.csv"]
+    terminal.run(*words)
+    appeal(terminal, "b", "--code", "class/a")
+    assert "b keeps the corrected code" in terminal.run(*words).stderr
+    terminal.write("adapter.py", f"{adapter}# Mended.")
+    assert "Appeal 1 gave b corrected code" in terminal.refused(*words)
+
+
+@pytest.mark.slow
 def test_an_appeal_that_was_killed_is_finished_by_resume(terminal):
     stall, stalled = (str(terminal.folder / name) for name in ("stall", "stalled"))
     waiting = [f"while os.path.exists({stall!r}):", f"    open({stalled!r}, 'w'); time.sleep(0.1)"]
@@ -217,7 +231,8 @@ def test_an_appeal_that_was_killed_is_finished_by_resume(terminal):
     assert terminal.read("verify")["ok"]
 
 
-def test_a_round_robin_by_place_plays_matches_again_and_takes_no_other_appeal(terminal):
+@pytest.mark.slow
+def test_a_round_robin_by_place_plays_matches_again_and_takes_no_other_appeal(terminal, db):
     well = f"assert os.path.exists({str(terminal.folder / 'well')!r})"
     terminal.write("class/a.py", PERFECT.replace("return (", f"{well}; return (", 1) + "import os")
     for name in "bc":

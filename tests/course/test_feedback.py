@@ -34,7 +34,7 @@ def test_feedback_is_written_without_boards_if_the_rules_cannot_give_them(termin
     moves = re.search(r"Moves: .*", text)[0]
     assert "data-replay='" in page
 
-    terminal.run("appeal", "a", "--mark", 77, "--reason", "Our <b>mistake</b>.")
+    terminal.read("appeal", "a", "--mark", 77, "--reason", "Our <b>mistake</b>.")
     terminal.run("report", "--replay-minutes", 0)
     text, page = both_files()
     assert re.search(r": 77 of 100\n\nThe matches alone earned .*\n.*Our <b>mistake</b>", text)

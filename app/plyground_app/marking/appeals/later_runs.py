@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
+from plyground_agents.bundles.adapter_files import adapter_in
 from plyground_app.events import Notice
 from plyground_app.marking.appeals.drafting import new_appeal
 from plyground_app.submissions.ids import id_key
@@ -40,7 +41,7 @@ def corrected_field(
 ) -> tuple[list[Version], list[Notice]]:
     """Put corrected versions in place of those that they replaced, and say so.
 
-    If a corrected student now has other code or another team, or has left the class,
+    If a corrected student now has other code, another team or another adapter, or has left,
     `takes_new_code` withdraws the correction.
     """
     record = appeals.appeals_of(session, tournament.id)
@@ -50,11 +51,14 @@ def corrected_field(
     submitters = {*field, *(submission.student for submission in submissions)}
     without_submission = set(map(id_key, tournament.roster))
     without_submission -= {id_key(id) for each in submissions for id in each.student_ids}
+    adapters = {"", *(adapter_in(version.label) for version in agents)}
     for name, appeal in appeals.corrections(record).items():
+        corrected = _version(session, appeal.version_id)
         sent = field[name].id if name in field else None
         has_own_row = name in submitters or id_key(name) in without_submission
-        if has_own_row and sent in (appeal.submitted_version_id, appeal.version_id):
-            field[name] = _version(session, appeal.version_id)
+        is_same_code = sent in (appeal.submitted_version_id, appeal.version_id)
+        if has_own_row and is_same_code and adapter_in(corrected.label) in adapters:
+            field[name] = corrected
             notices.append(Notice(f"{name} keeps the corrected code of appeal {appeal.id}."))
         elif takes_new_code:
             _withdraw_corrections(session, record, appeal)

@@ -63,7 +63,7 @@ def rewrite_feedback(
     files = {id: everyone[id] for id in students if all(_is_from(origin, p) for p in everyone[id])}
     if files:
         _write_files(session, sheet, results, marked, files, MarkSettings().replay_minutes)
-        notify(f"Wrote the feedback of {count(len(files), 'student')} in {DEFAULT_FEEDBACK} again.")
+        notify(f"Updated the files of {count(len(files), 'student')} in {DEFAULT_FEEDBACK}/.")
 
 
 def _files_in(folder: Path, sheet: GradeSheet) -> dict[str, FeedbackFiles]:

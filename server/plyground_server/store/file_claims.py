@@ -32,7 +32,8 @@ class FileClaim:
                     raise HostError(
                         f"Another referee is using {path}. Stop it, or name another file with --db."
                     ) from None
-                raise HostError(f"Cannot write {error.filename}: {error.strerror}.") from error
+                file = error.filename or path
+                raise HostError(f"Cannot write {file}: {error.strerror}.") from error
             self._resources = resources.pop_all()
 
     def note_files(self) -> None:
@@ -62,4 +63,8 @@ def _lock_the_file_itself(path: Path, resources: contextlib.ExitStack) -> None:
 
         file = resources.enter_context(path.open("r+b"))
         one_byte = struct.pack("hhqqq", fcntl.F_WRLCK, 0, _LOCKED_BYTE, 1, 0)
-        fcntl.fcntl(file, fcntl.F_OFD_SETLK, one_byte)  # SQLite's own locks do not disturb it.
+        try:
+            fcntl.fcntl(file, fcntl.F_OFD_SETLK, one_byte)  # SQLite's own locks do not disturb it.
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # An older gVisor has no such locks.
+                raise

@@ -128,6 +128,13 @@ def test_a_faulty_adapter_is_refused(tmp_path, source, words):
         rules_of(tmp_path, source)
 
 
+def test_one_upload_from_an_export_is_read_as_it_is_there(tmp_path):
+    upload = tmp_path / "student_1003_7001_project.zip"
+    upload.write_bytes(zipped(package("")))
+    with unpack_submissions([upload], rules_of(tmp_path, ADAPTER), runs_here=True) as intake:
+        assert [student.agent.name for student in intake.students] == ["1003"]
+
+
 def test_a_part_of_another_package_is_not_noted_as_a_copy(tmp_path):
     rules = replace(rules_of(tmp_path, ADAPTER), rules_paths=())
     folder = write(tmp_path / "solution", package("agent/") | RULES_COPY)

@@ -38,6 +38,7 @@ class Upload(NamedTuple):
 @contextlib.contextmanager
 def open_export(export: Path, rules: EntryRules) -> Iterator[list[Member]]:
     """Yield the export's files, without any folders that only wrap them."""
+    itself = [Member((export.name,), lambda: export.open("rb"))]
     if export.is_dir():
         members = list(members_of_folder(export))
         files = [export.joinpath(*member.parts) for member in without_clutter(members)]
@@ -47,10 +48,13 @@ def open_export(export: Path, rules: EntryRules) -> Iterator[list[Member]]:
         else:
             yield _unwrap_folder(export, members, rules)
     elif export.is_file() and export.suffix.lower() == ".py":
-        yield [Member((export.name,), lambda: export.open("rb"))]
+        yield itself
     else:
         with _open_zip(export) as archive:
-            yield _unwrap_zip(export, members_of_zip(archive), rules)
+            members = _unwrap_zip(export, members_of_zip(archive), rules)
+            # One student's zip that was taken out of an export is read as it would be there.
+            is_one_student = {member.parts[0] for member in members} == {export.stem}
+            yield itself if is_one_student and _platform_names(itself) else members
 
 
 def group_by_student(

@@ -135,6 +135,15 @@ def known_rules() -> list[str]:
     return known
 
 
+def run_as_loaded(rulebook: Rulebook, file: Path) -> None:
+    """Run rules that another process has loaded from `file`. They need no kept copy."""
+    if rulebook.files:
+        _run(rulebook, kept_rules.keep_files(rulebook), rulebook.entry)
+    else:
+        is_kept_copy = file.stem == rulebook.hash
+        _run(rulebook, file, str(file), is_strict=not is_kept_copy)
+
+
 def _run_copy(copy: Path) -> Rules:
     rulebook = kept_rules.read_copy(copy)
     if not rulebook:

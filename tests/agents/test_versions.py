@@ -4,8 +4,8 @@ import csv
 
 import pytest
 
-from plyground_agents.bundles import snapshots
 from plyground_agents.spec.parsing import parse_agent
+from plyground_common.user_files import MAX_BYTES
 from plyground_games import SpecError
 from support.terminal import reasons, wait_until
 
@@ -76,7 +76,7 @@ def test_what_tools_leave_in_a_folder_is_no_part_of_a_version(terminal):
 def test_a_snapshot_has_a_largest_size(terminal):
     write_folder(terminal, "mine", "1")
     with terminal.write("mine/weights.bin", "").open("wb") as file:
-        file.truncate(snapshots.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(SpecError, match=r"limit is 50 MB. Its largest file is .*weights\.bin"):
         parse_agent("mine", terminal.folder)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import inspect
 import os
 import pickle
 import signal
@@ -9,6 +10,7 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from plyground_games import Game
@@ -74,7 +76,8 @@ class RulesProcess:
         self._has_answered = asyncio.Event()
         self._process: Process | None = None
         self._bystanders_ending = _WORKER_LOST  # For the matches that did not end the worker.
-        tasks.start(self._run(Setup(sys.path, game.spec, loaded_rulebooks.get(game.rules_hash))))
+        rulebook, file = loaded_rulebooks.get(game.rules_hash), Path(inspect.getfile(type(game)))
+        tasks.start(self._run(Setup(sys.path, game.spec, rulebook, file)))
 
     def ask(self, match_id: int, request: Request, then: Callable[[Ruling], None]) -> None:
         """Call `then` with the ruling, but never before this call has returned."""

@@ -13,11 +13,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from types import FrameType
 from typing import Any, BinaryIO, NamedTuple
 
 from plyground_games.faults import RulesFault, raised
-from plyground_games.kept_rules import Rulebook, find_rulebook, keep
+from plyground_games.kept_rules import Rulebook, loaded_rulebooks
 from plyground_games.match_rules import (
     MatchRules,
     Request,
@@ -25,6 +26,7 @@ from plyground_games.match_rules import (
     Ruling,
     is_running_rules,
 )
+from plyground_games.own_games import run_as_loaded
 
 LENGTH = struct.Struct("!Q")
 
@@ -35,6 +37,7 @@ class Setup(NamedTuple):
     import_path: list[str]  # A notebook or a script may have added to it.
     game: str
     rulebook: Rulebook | None  # None for an installed game.
+    file: Path  # Of the game's class. A fault in a lone file is reported under this name.
 
 
 class Job(NamedTuple):
@@ -82,8 +85,8 @@ def serve() -> None:
 def _ruling(setup: Setup, matches: dict[int, MatchRules], job: Job, request: Request) -> Ruling:
     if job.make_rules:
         try:
-            if setup.rulebook and not find_rulebook(setup.game):  # The user has deleted the copy.
-                keep(setup.rulebook, is_current=False)
+            if setup.rulebook and setup.rulebook.hash not in loaded_rulebooks:
+                run_as_loaded(setup.rulebook, setup.file)
             make_rules: Callable[[], MatchRules] = pickle.loads(job.make_rules)
             matches[job.match_id] = make_rules()
         except Exception as error:

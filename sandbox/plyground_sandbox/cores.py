@@ -5,6 +5,8 @@ import os
 import socket
 from pathlib import Path
 
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")  # Some versions of gVisor lack it.
+
 
 class Core:
     """One sandbox's core, claimed by binding an abstract socket, which ends with its process."""
@@ -14,7 +16,7 @@ class Core:
         self.number = self._allowed[os.getpid() % len(self._allowed)]
         self._claim: socket.socket | None = None
         # Every process outside a sandbox can work out these names, and none inside can.
-        boot = Path("/proc/sys/kernel/random/boot_id").read_bytes()
+        boot = _BOOT_ID.read_bytes() if _BOOT_ID.exists() else b""
         self._prefix = f"\0plyground-{hashlib.sha256(boot).hexdigest()[:16]}-core-"
 
     def claim(self) -> None:

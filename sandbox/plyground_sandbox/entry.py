@@ -23,10 +23,10 @@ _CANNOT_RUN = 127
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-def _call(function: str, *arguments: int | bytes) -> int:
+def _call(function: str, *arguments: int | bytes, may_fail: bool = False) -> int:
     words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
     result: int = getattr(_libc, function)(*words)
-    if result == -1:
+    if result == -1 and not may_fail:
         sys.exit(f"{function} failed: {os.strerror(ctypes.get_errno())}")
     return result
 
@@ -51,7 +51,8 @@ def main(supervisor: socket.socket) -> None:
         os.setgid(user)
         os.setuid(user)
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans' CPU time stays in the sandbox.
+    # Orphans' CPU time stays in the sandbox. An older gVisor lacks this, and needs own users.
+    _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0, may_fail=bool(user))
 
     # Root loses its capabilities here, and no_new_privs keeps `exec` from giving them back.
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

@@ -105,7 +105,7 @@ class Sandbox:
                 )
             ours.sendall(marshal.dumps(config))
             has_entered, listeners, _, _ = socket.recv_fds(ours, 16, 1, socket.MSG_CMSG_CLOEXEC)
-        if not has_entered:
+        if not (has_entered if user else listeners):
             self.process.wait()
             refused = "a new user or seccomp" if user else "Landlock or a seccomp listener"
             raise SandboxUnavailable(f"the kernel refused {refused}")

@@ -1,13 +1,14 @@
 """Runs each sandbox as a user of its own, for root on a machine that has no Landlock.
 
 Files' permissions then do the work of Landlock, and the kernel's rules between users do the work
-of the supervisor. Whoever sets the variable must first close all that no sandbox may read.
+of the supervisor. Whoever calls `switch_on` must first close all that no sandbox may read.
 This module can be imported on any system.
 """
 
 import contextlib
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,14 +16,19 @@ from pathlib import Path
 from plyground_sandbox import folders
 from plyground_sandbox.policy import Policy
 
-OWN_USERS_VARIABLE = "PLYGROUND_OWN_USERS"
-
+# The switch is a file in this installation, since a variable could be inherited by accident.
+_SWITCH = Path(sys.prefix, "plyground-own-users")
 _IDS = range(20_000, 60_000)  # Above ordinary accounts, and within a user namespace's usual range.
 _PR_SET_DUMPABLE = 4
 
 
+def switch_on() -> None:
+    """Apply to every later sandbox of this installation, which must be a disposable one."""
+    _SWITCH.touch()
+
+
 def are_used() -> bool:
-    return OWN_USERS_VARIABLE in os.environ
+    return _SWITCH.exists()
 
 
 def make_user(policy: Policy) -> int:
@@ -46,16 +52,21 @@ def inspecting(pid: int) -> Iterator[None]:
     if not are_used() or not (user := _owner_of(pid)):
         yield
         return
-    from plyground_sandbox.kernel import call
-
-    call("setfsgid", user)
-    call("setfsuid", user)
+    _open_files_as(user)
     try:
         yield
     finally:
-        call("setfsuid", 0)
-        call("setfsgid", 0)
-        call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # Or the referee could not inspect us in turn.
+        _open_files_as(0)
+
+
+def _open_files_as(user: int) -> None:
+    from plyground_sandbox.kernel import call
+
+    with contextlib.suppress(OSError):  # Only gVisor refuses, since it lacks these calls.
+        call("setfsgid", user)
+        call("setfsuid", user)
+        if not user:  # Otherwise the referee could not inspect us in turn.
+            call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)
 
 
 def _owner_of(pid: int | str) -> int | None:

@@ -93,3 +93,15 @@ def test_a_zero_says_whether_it_is_the_students_mark(terminal):
     results = mark(source, submission)
     assert "500 matches did not end within 1 second" in results["output"]
     assert "is not your mark" in results["output"]
+
+
+@pytest.mark.skipif("sys.platform != 'linux'")
+def test_a_student_sees_no_seed_and_no_name_that_only_the_container_has(terminal):
+    source, submission = terminal.folder / "source", terminal.folder / "submission"
+    with zipfile.ZipFile(pack(terminal, CLASS + 'references = ["random"]\nrounds = 1')) as archive:
+        archive.extractall(source)
+    terminal.write_agent("submission/agent.py")
+    output = mark(source, submission)["output"]
+    assert output.startswith("tictactoe: ")
+    for hidden in ("not for students", "submission_1", "pseudonym"):
+        assert hidden not in output

@@ -28,6 +28,10 @@ SETTINGS = """
     memory = "250MB"
     unaided = true
 """
+NO_SECCOMP = {
+    "defaultAction": "SCMP_ACT_ALLOW",
+    "syscalls": [{"names": ["seccomp"], "action": "SCMP_ACT_ERRNO"}],
+}
 # Against each reference, this agent plays from both seats. From the first, it lists what it can do.
 # From the second, it leaves a daemon that breaks a limit: which one depends on the opponent.
 PRYING = """
@@ -106,10 +110,12 @@ def image(terminal):
 
 
 def results_of(image, submission, *options):
-    script = "./run_autograder >&2 && cat results/results.json"
+    """Return the results, and under "stdout" what only the instructor sees."""
+    script = "./run_autograder 2>&1 && cat results/results.json"
     options = ("--rm", "--network=none", "--memory=768m", "--pids-limit=500", *options)
     mount = f"--volume={submission}:/autograder/submission:ro"
-    return json.loads(docker("run", *options, mount, image, "sh", "-c", script))
+    *printed, results = docker("run", *options, mount, image, "sh", "-c", script).splitlines()
+    return json.loads(results) | {"stdout": "\n".join(printed)}
 
 
 def test_it_gives_the_instructors_mark_and_no_submission_can_change_it(terminal, image):
@@ -122,12 +128,19 @@ def test_it_gives_the_instructors_mark_and_no_submission_can_change_it(terminal,
         results = results_of(image, honest, *kernel)
         assert results["score"] == own["total"]
         assert own["code_hash"] in results["output"]
+        assert ("unprivileged user" in results["stdout"]) == bool(kernel)
 
         results = results_of(image, prying, *kernel)
         assert results["score"] == 0
         assert "Exception: ['own file', 'lock']" in results["output"]
         assert "over 3 s of CPU" in results["output"]
         assert "over 250 MB of memory" in results["output"]
+
+    profile = terminal.write("no-seccomp.json", json.dumps(NO_SECCOMP))
+    unconfined = results_of(image, honest, f"--security-opt=seccomp={profile}")
+    assert "is not your mark" in unconfined["output"]
+    assert "No code was run" in unconfined["stdout"]
+    assert "Traceback" not in unconfined["stdout"]
 
     killed = results_of(image, honest, "--memory=32m", "--memory-swap=32m")
     assert "is not your mark" in killed["output"]

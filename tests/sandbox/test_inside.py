@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from plyground_sandbox import cores
 from support.outside import ROOT, need_node_example, need_program, need_stockfish
 from support.terminal import log_of, reasons, usage_of
 
@@ -193,3 +194,8 @@ def test_the_signal_that_ended_a_match_is_always_named(terminal):
     assert {m["detail"].partition(" seat ")[2] for m in terminal.read("matches")} == {
         "was ended by SIGKILL."
     }
+
+
+def test_a_core_is_claimed_on_a_system_with_no_boot_id(monkeypatch, tmp_path):
+    monkeypatch.setattr(cores, "_BOOT_ID", tmp_path / "missing")
+    assert cores.Core().number in os.sched_getaffinity(0)

@@ -5,7 +5,6 @@ python -m plyground_app.autograding mark     (for each submission)
 """
 
 import json
-import os
 import stat
 import sys
 import time
@@ -19,9 +18,10 @@ from plyground_app.autograding.marking import mark
 from plyground_app.autograding.results import not_marked
 from plyground_app.events import Event, Notice, listening, notify
 from plyground_app.saving import writing
+from plyground_common.errors import HostError, PlygroundError
 from plyground_common.wording import printable
+from plyground_sandbox import users
 from plyground_sandbox.availability import why_unavailable
-from plyground_sandbox.users import OWN_USERS_VARIABLE
 
 _ROOT = Path("/autograder")
 _SOURCE = _ROOT / "source"
@@ -29,7 +29,10 @@ _SHARED_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
 
 
 def check() -> None:
-    plan = plan_for_anyone(Course.read(_SOURCE).settings(_SOURCE))
+    try:
+        plan = plan_for_anyone(Course.read(_SOURCE).settings(_SOURCE))
+    except PlygroundError as error:
+        sys.exit(f"{error}\nIf a package is missing, write the zip again with --package NAME.")
     notify(f"Each submission will play {plan.matches:,} matches of {plan.tournament.game}.")
 
 
@@ -37,11 +40,12 @@ def write_results() -> None:
     began = time.monotonic()
     try:
         if reason := why_unavailable():
-            notify(f"The submission runs as an unprivileged user, because {reason}.")
+            notify(f"An unprivileged user takes the place of the sandbox, because {reason}.")
             _use_own_users()
         results = mark(_SOURCE, _ROOT / "submission")
-    except Exception:
-        traceback.print_exc()  # It may quote a model solution, so the student does not see it.
+    except Exception as error:
+        # The cause may quote a model solution, so the student does not see it.
+        notify(str(error) if isinstance(error, PlygroundError) else traceback.format_exc())
         results = not_marked("The autograder failed.")
     with writing(_ROOT / "results/results.json") as file:
         json.dump(results | {"execution_time": round(time.monotonic() - began)}, file)
@@ -55,8 +59,13 @@ def _use_own_users() -> None:
     if Course.read(_SOURCE).settings(_SOURCE).unaided:
         for name in WITHHELD:
             Path(plyground_agents.__file__).with_name(name).chmod(0o700)
-    os.environ[OWN_USERS_VARIABLE] = "1"
+    users.switch_on()
     why_unavailable.cache_clear()
+    if reason := why_unavailable():
+        raise HostError(
+            f"No code was run, since this container cannot confine it: {reason}. "
+            "Export the submissions, and mark them with `plyground run`."
+        )
 
 
 def _print_notice(event: Event) -> None:

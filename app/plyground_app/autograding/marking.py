@@ -15,6 +15,12 @@ from plyground_app.tournaments.playing import play
 from plyground_common.errors import HostError
 from plyground_games import load_game
 
+_REPLAY_MINUTES = 0.1  # Replays of losses share the matches' time, and must not cost a mark.
+
+
+class _Hosting(HostSettings):
+    is_temporary = True
+
 
 def mark(source: Path, submission: Path) -> Results:
     """Mark the files in `submission`, by the zip that is unpacked in `source`."""
@@ -24,7 +30,13 @@ def mark(source: Path, submission: Path) -> Results:
         # As in Gradescope's own export, so that no name of the student's can pass for a class.
         shutil.copytree(submission, export / "submission_1", symlinks=True)
         # The container sees all of its host's cores, but has the time of one or less.
-        settings = course.settings(source, submissions=[export], feedback=feedback, concurrency=1)
+        settings = course.settings(
+            source,
+            submissions=[export],
+            feedback=feedback,
+            concurrency=1,
+            replay_minutes=_REPLAY_MINUTES,
+        )
         with students_of(settings) as students:
             (student,) = students
             if not student.agent:
@@ -37,7 +49,7 @@ def mark(source: Path, submission: Path) -> Results:
 
 def _play(plan: Plan, seconds: float, db: Path, feedback: Path) -> Results:
     try:
-        played = asyncio.run(asyncio.wait_for(play(plan, HostSettings.of(db=db)), seconds))
+        played = asyncio.run(asyncio.wait_for(play(plan, _Hosting.of(db=db)), seconds))
     except TimeoutError:
         return not_marked(
             f"Your {plan.matches:,} matches did not end within {in_words(seconds)}, which is all "
@@ -47,5 +59,8 @@ def _play(plan: Plan, seconds: float, db: Path, feedback: Path) -> Results:
     (earned,) = played.sheet.marks
     if earned.total is None:
         raise HostError(played.failure)
-    (text,) = feedback.glob("*.txt")
-    return gradescope_results(played.sheet, earned, text.read_text(encoding="utf-8"))
+    (file,) = feedback.glob("*.txt")
+    # The id on the first line, and the pseudonym, mean nothing outside this container.
+    _, *lines = file.read_text(encoding="utf-8").splitlines(keepends=True)
+    text = "".join(line for line in lines if f"yours is {earned.pseudonym}" not in line)
+    return gradescope_results(played.sheet, earned, text)

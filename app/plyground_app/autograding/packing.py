@@ -89,7 +89,7 @@ def _advice(plan: Plan, timeout: float) -> Iterator[str]:
         yield (
             f"They must average under {seconds / plan.matches:.1f} s, though the limits allow "
             "longer. A slower submission is told that it was not marked. For more time, lower the "
-            "rounds, or raise Gradescope's timeout and give it here too, as in --timeout 40m."
+            "rounds. If you raise Gradescope's timeout, give it here too, as in --timeout 40m."
         )
     memory = megabytes(plan.tournament.memory + _OWN_MEMORY)
     yield (

@@ -5,7 +5,9 @@ python -m plyground_app.autograding mark     (for each submission)
 """
 
 import json
+import os
 import stat
+import subprocess
 import sys
 import time
 import traceback
@@ -26,6 +28,7 @@ from plyground_sandbox.availability import why_unavailable
 _ROOT = Path("/autograder")
 _SOURCE = _ROOT / "source"
 _SHARED_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
+_NOBODY = 65534
 
 
 def check() -> None:
@@ -59,6 +62,9 @@ def _use_own_users() -> None:
     if Course.read(_SOURCE).settings(_SOURCE).unaided:
         for name in WITHHELD:
             Path(plyground_agents.__file__).with_name(name).chmod(0o700)
+    # gVisor shows every process's variables to any user, and some of them hold tokens.
+    if _can_others_read(Path(f"/proc/{os.getpid()}/environ")):
+        Path("/proc").chmod(0o700)
     users.switch_on()
     why_unavailable.cache_clear()
     if reason := why_unavailable():
@@ -66,6 +72,11 @@ def _use_own_users() -> None:
             f"No code was run, since this container cannot confine it: {reason}. "
             "Export the submissions, and mark them with `plyground run`."
         )
+
+
+def _can_others_read(path: Path) -> bool:
+    reader = subprocess.run(["cat", path], capture_output=True, user=_NOBODY, group=_NOBODY)
+    return not reader.returncode
 
 
 def _print_notice(event: Event) -> None:

@@ -15,6 +15,7 @@ import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
 
 from plyground_sandbox.kernel import call
+from plyground_sandbox.policy import SandboxUnavailable
 
 Rule = tuple[int, str, *tuple[Arg, ...]]  # An action, the calls' names, and the conditions.
 
@@ -80,10 +81,13 @@ _MFD_CLOEXEC = 1
 def compile_filter(*, is_supervised: bool) -> bytes:
     """Return the filter as a BPF program. A call for another architecture kills the caller."""
     compiled = pyseccomp.SyscallFilter(ERRNO(errno.ENOSYS))
-    for action, names, *conditions in _rules(is_supervised):
-        for name in names.split():
-            if number_of(name) >= 0:  # Newer architectures lack the older calls.
-                compiled.add_rule(action, name, *conditions)
+    try:
+        for action, names, *conditions in _rules(is_supervised):
+            for name in names.split():
+                if number_of(name) >= 0:  # Newer architectures lack the older calls.
+                    compiled.add_rule(action, name, *conditions)
+    except OSError as error:  # libseccomp refuses an action that the kernel lacks.
+        raise SandboxUnavailable("the kernel has no seccomp listeners") from error
     # Portable builds of Python, such as conda's, lack `os.memfd_create`.
     with os.fdopen(call("memfd_create", b"filter", _MFD_CLOEXEC), "w+b") as file:
         compiled.export_bpf(file)

@@ -47,9 +47,13 @@ def ask_for_move(agent: Agent, turn: Turn, cpu_at_start: float) -> str:
     return move[-LONGEST_TEXT:]
 
 
+def is_listening(agent: Agent) -> bool:
+    """Whether an agent has its own `on_move_played`, which it may also have set on the instance."""
+    return getattr(agent.on_move_played, "__func__", None) is not Agent.on_move_played
+
+
 def tell_moves(agent: Agent, game: Game[Any] | None, moves: Sequence[SeenMove]) -> None:
-    # An agent may also set the method on itself, as in `self.on_move_played = other.update`.
-    if getattr(agent.on_move_played, "__func__", None) is not Agent.on_move_played:
+    if moves and is_listening(agent):
         for seat, text in moves:
             agent.on_move_played(seat, game.parse(text) if isinstance(game, JudgedGame) else text)
 

@@ -26,6 +26,7 @@ class ForkingBridge:
 @dataclass
 class _ForkedAgent(Agent):
     _bridge: ForkingBridge
+    forwards_moves = True  # The real agent may have an `on_move_played`.
 
     def start(self, match: MatchInfo) -> None:
         idle = self._bridge.idle

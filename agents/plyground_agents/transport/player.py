@@ -10,7 +10,14 @@ from typing import Any
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2
 from plyground_agents.agent import Agent, Ending, MatchInfo, Resign, SeenMove, Turn
-from plyground_agents.asking import LONGEST_TEXT, ask_for_move, ending_for, rules_of, tell_ending
+from plyground_agents.asking import (
+    LONGEST_TEXT,
+    ask_for_move,
+    ending_for,
+    is_listening,
+    rules_of,
+    tell_ending,
+)
 from plyground_agents.failures import END_FAILED, describe_failure
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.outcomes import Outcome, Reason, SeatOutcome
@@ -37,6 +44,7 @@ class _Match:
     cpu_seconds: float  # 0 for no limit.
     agent: Agent | None = None  # None until the agent has started.
     history: list[str] = field(default_factory=list)
+    wants_moves: bool = False  # Whether the agent is to be told of each move.
     cpu_at_start: float = 0.0
     # The last turn's number (0 for the start) and answer, in case a reconnection asks again.
     answered: tuple[int, pb.AgentEvent] | None = None
@@ -105,7 +113,7 @@ class Player:
             _end(earlier, pb.MatchEnd())  # A restarted referee reuses only a void attempt's id.
         self._matches[start.match_id] = match
         if match.agent:  # The match is resumed, after a reconnection.
-            return _ready(start)
+            return _ready(match)
         return _answer_once(match, 0, self._start)
 
     def _start(self, match: _Match) -> pb.AgentEvent:
@@ -118,11 +126,13 @@ class Player:
         agent = self._make_agent()
         agent.start(match.info)
         match.agent = agent
-        return _ready(start)
+        match.wants_moves = is_listening(agent) or getattr(agent, "forwards_moves", False)
+        return _ready(match)
 
 
-def _ready(start: pb.MatchStart) -> pb.AgentEvent:
-    return pb.AgentEvent(ready=pb.Ready(match_id=start.match_id))
+def _ready(match: _Match) -> pb.AgentEvent:
+    ready = pb.Ready(match_id=match.start.match_id, wants_movers=match.wants_moves)
+    return pb.AgentEvent(ready=ready)
 
 
 def _answer_once(
@@ -173,10 +183,12 @@ def _move(match: _Match, asked: pb.Turn, arrived: float) -> pb.AgentEvent:
 
 
 def _catch_up(match: _Match, event: pb.Turn | pb.MatchEnd) -> list[SeenMove]:
-    """Add an event's moves to the history. Return those that no earlier event had."""
+    """Add an event's moves to the history. Return the new ones, if the agent wants them."""
     known = len(match.history) - event.earlier_move_count  # A reconnection repeats them all.
     texts = event.new_moves[known:]
     match.history += texts
+    if not match.wants_moves:
+        return []
     return list(zip_longest([_MOVERS[mover] for mover in event.new_movers[known:]], texts))
 
 

@@ -544,16 +544,20 @@ class Ready(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    WANTS_MOVERS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.int
     """From the MatchStart. Required."""
+    wants_movers: _builtins.bool
+    """Whether to fill new_movers in this match. Default false. Since 0.2.0."""
     def __init__(
         self,
         *,
         match_id: _builtins.int = ...,
+        wants_movers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "wants_movers", b"wants_movers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -606,8 +610,8 @@ class Turn(_message.Message):
 
     @_builtins.property
     def new_movers(self) -> _containers.RepeatedScalarFieldContainer[_match_pb2.Seat.ValueType]:
-        """Who made each of new_moves, with SEAT_UNSPECIFIED for chance. Default: the game hides
-        information. Since 0.2.0.
+        """Who made each of new_moves, with SEAT_UNSPECIFIED for chance. Default: the Ready did not ask
+        for them, or the game hides information. Since 0.2.0.
         """
 
     def __init__(

@@ -37,14 +37,17 @@ class DeadlineTimer:
         self._timer: Timer | None = Timer(clock, first, self._on_timer)
 
     def fire_by(self, moment: Instant) -> None:
-        if not self._timer or moment < self._timer.moment:
-            self.cancel()
-            self._timer = Timer(self._clock, moment, self._on_timer)
+        if self._timer:
+            if self._timer.moment <= moment:
+                return
+            self._timer.cancel()
+        self._timer = Timer(self._clock, moment, self._on_timer)
 
-    def cancel(self) -> None:
+    def close(self) -> None:
+        """Call this once the match has ended."""
         if self._timer:
             self._timer.cancel()
-        self._timer = None
+        del self._expire  # It refers to our owner, and collecting such cycles slows the referee.
 
     def _on_timer(self) -> None:
         self._timer = None

@@ -35,7 +35,7 @@ class Turn:
     match_id: int
     prompt: Prompt
     new_moves: Sequence[str]
-    new_movers: Sequence[Mover]  # Empty in a game with hidden information.
+    new_movers: Sequence[Mover]
     earlier_move_count: int
     seconds_left: float
     match_seconds_left: float  # Infinite if there is no match clock.

@@ -51,6 +51,7 @@ class RunningMatch:
         self._seats = dict(zip(sessions, tournament.traits.all_seats, strict=True))
         self._was_announced = [False] * len(sessions)
         self._moves_sent = [0] * len(sessions)  # To each seat, on its current stream.
+        self._gets_movers = [False] * len(sessions)
         self._meters = [Meter(session) for session in sessions]
         self._turn_times = TurnTimes(self._meters, self.since_start)
         self.cpu_waits = CpuWaits(self._match, sessions, clock, tasks)
@@ -84,8 +85,9 @@ class RunningMatch:
         if prompt := self._match.prompts.get(seat):
             self._send_turn(prompt, self._clock.now())
 
-    def ready(self, session: AgentSession) -> None:
+    def ready(self, session: AgentSession, wants_movers: bool = False) -> None:
         seat = self._seats[session]
+        self._gets_movers[seat] = wants_movers and not self.tournament.traits.hidden_information
         session.abandoned_turn.restart(0)
         self.tournament.note_ready(session.version)
         if seat in self._match.deadlines and not self._match.has_begun:
@@ -174,9 +176,8 @@ class RunningMatch:
             sent = self._moves_sent[seat]
             new_moves = self._match.visible_moves[seat][sent:]
             detail = self._match.private_details.get(seat, "")
-            session.send(
-                events.MatchEnd(self.id, outcome, new_moves, sent, detail, self._movers(sent))
-            )
+            movers = self._new_movers(seat)
+            session.send(events.MatchEnd(self.id, outcome, new_moves, sent, detail, movers))
 
     def snapshot(self, *, with_moves: bool) -> MatchSnapshot:
         match, game = self._match, self.tournament.game
@@ -222,7 +223,7 @@ class RunningMatch:
                 self._rules.release(self.id)
             for seat, deadline in (turns or {}).items():
                 self.sessions[seat].abandoned_turn.restart(deadline - self._clock.now())
-            self._timer.cancel()
+            self._timer.close()
             self._on_end(self, decision)
 
     def _send_turn(self, prompt: Prompt, now: Instant) -> None:
@@ -233,14 +234,9 @@ class RunningMatch:
         if match_seconds_left < math.inf:
             seconds_used = clock.allowance - seconds_left  # More than 0 after a reconnection.
             match_seconds_left -= seconds_used
+        new_moves, movers = visible[sent:], self._new_movers(seat)
         turn = events.Turn(
-            self.id,
-            prompt,
-            visible[sent:],
-            self._movers(sent),
-            sent,
-            seconds_left,
-            match_seconds_left,
+            self.id, prompt, new_moves, movers, sent, seconds_left, match_seconds_left
         )
         try:
             self.sessions[seat].send(turn)
@@ -249,9 +245,10 @@ class RunningMatch:
         else:
             self._moves_sent[seat] = len(visible)
 
-    def _movers(self, first_ply: int) -> list[Mover]:
-        is_secret = self.tournament.traits.hidden_information
-        return [] if is_secret else [move.mover for move in self._match.moves[first_ply:]]
+    def _new_movers(self, seat: Mover) -> Sequence[Mover]:
+        if not self._gets_movers[seat]:
+            return ()
+        return [move.mover for move in self._match.moves[self._moves_sent[seat] :]]
 
     def _turns_in_progress(self) -> dict[Mover, Instant]:
         return dict(self._match.deadlines) if self._match.has_begun else {}

@@ -88,7 +88,8 @@ def _fill_turn(message: pb.RefereeEvent, event: Turn) -> None:
     turn.view, turn.state = prompt.view, prompt.state
     turn.legal_moves.extend(prompt.legal)
     turn.new_moves.extend(event.new_moves)
-    turn.new_movers.extend([_MOVERS[mover] for mover in event.new_movers])
+    if event.new_movers:
+        turn.new_movers.extend([_MOVERS[mover] for mover in event.new_movers])
     turn.earlier_move_count, turn.seconds_left = event.earlier_move_count, event.seconds_left
     if event.match_seconds_left < math.inf:
         turn.match_seconds_left = event.match_seconds_left

@@ -112,7 +112,7 @@ class Stream:
             return
         match kind:
             case "ready":
-                running.ready(session)
+                running.ready(session, event.ready.wants_movers)
             case "resign":
                 running.forfeit(session, Reason.RESIGNED, "resigned")
             case "crash":

@@ -68,9 +68,8 @@ def _named(name: str, agent: AgentLike, folder: Path, game: object) -> str:
         return f"{name}={agent_text(agent, folder, game)}"
     if isinstance(agent, str | os.PathLike) or re.search(r"[/\\\0]", name):
         raise SpecError(f"Leave the : or = out of the name {brief(name)!r}.")
-    path = Path(
-        agent_text(agent, folder, game)
-    )  # NAME=FILE cannot hold such a name, but a file's can.
+    # NAME=FILE cannot hold such a name, but a file's can.
+    path = Path(agent_text(agent, folder, game))
     return str(path.rename(path.with_stem(brief(name))))
 
 

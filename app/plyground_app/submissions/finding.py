@@ -44,9 +44,7 @@ def entry_rules(settings: EntrySettings, game: Game[Any] | None) -> EntryRules:
     modules = shared_modules(game) if game else set()
     path = settings.path("adapter")
     adapter = read_adapter(path, set(map(top_name, modules))) if path else None
-    copied = sorted(
-        modules - {"game.py"}
-    )  # That is the instructor's own file, which nobody copies.
+    copied = sorted(modules - {"game.py"})  # Students do not copy the instructor's own file.
     return EntryRules(entry_pattern(settings.entry or ""), adapter, tuple(copied))
 
 

@@ -4,11 +4,11 @@ import html
 import json
 import re
 
-from plyground_app.marking.feedback import replays
-from plyground_app.marking.feedback.losses import Loss, Losses
-from plyground_app.marking.feedback.page import as_page
-from plyground_app.marking.feedback.replays import Replay, SeenMove
-from plyground_app.marking.feedback.summary import Summary
+from plyground_app.marking.feedback_files import replays
+from plyground_app.marking.feedback_files.losses import Loss, Losses
+from plyground_app.marking.feedback_files.page import as_page
+from plyground_app.marking.feedback_files.replays import Replay, SeenMove
+from plyground_app.marking.feedback_files.summary import Summary
 from plyground_app.marking.reporting import report_from_database
 from plyground_app.marking.settings import ReportSettings
 from plyground_common.errors import SpecError

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plyground_app.events import listening
-from plyground_app.marking.feedback import FeedbackFiles
+from plyground_app.marking.feedback_files import FeedbackFiles
 from plyground_app.marking.grade_sheet import GradeSheet, Mark, ReferenceResult
 from plyground_app.marking.platforms.uploads import Uploads
 from plyground_app.marking.settings import ReportSettings

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
 from plyground_app.marking.adjustments import warn_of_stray_appeals
-from plyground_app.marking.feedback import write_feedback
+from plyground_app.marking.feedback_files import write_feedback
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings

@@ -12,7 +12,7 @@ from plyground_app.marking.appeals.deciding import CorrectedCode, decide, needs_
 from plyground_app.marking.appeals.drafting import draft, tournament_for
 from plyground_app.marking.appeals.record import RecordedAppeal, read_record, results_of
 from plyground_app.marking.appeals.settings import AppealSettings
-from plyground_app.marking.feedback import rewrite_feedback
+from plyground_app.marking.feedback_files import rewrite_feedback
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.reading.sources import open_database

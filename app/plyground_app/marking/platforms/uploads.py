@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.feedback import FeedbackFiles
+from plyground_app.marking.feedback_files import FeedbackFiles
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.platforms import canvas, moodle
 from plyground_app.marking.platforms.archives import Entry, write_zip, zipped

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from plyground_app.marking.feedback import replays
-from plyground_app.marking.feedback.replays import Replay
-from plyground_app.marking.feedback.summary import FAULTS
+from plyground_app.marking.feedback_files import replays
+from plyground_app.marking.feedback_files.replays import Replay
+from plyground_app.marking.feedback_files.summary import FAULTS
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_common.wording import count, listed, number, ordinal
 from plyground_games import Mover

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from plyground_app.marking.feedback.losses import Loss, Losses
-from plyground_app.marking.feedback.summary import Part, Summary
+from plyground_app.marking.feedback_files.losses import Loss, Losses
+from plyground_app.marking.feedback_files.summary import Part, Summary
 from plyground_common.wording import printable, quoted
 from plyground_games.move_lists import join_moves
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from plyground_app.events import notify, warn
-from plyground_app.marking.feedback.losses import Losses, LossReader
-from plyground_app.marking.feedback.page import as_page
-from plyground_app.marking.feedback.summary import summarize
-from plyground_app.marking.feedback.text import as_text
+from plyground_app.marking.feedback_files.losses import Losses, LossReader
+from plyground_app.marking.feedback_files.page import as_page
+from plyground_app.marking.feedback_files.summary import summarize
+from plyground_app.marking.feedback_files.text import as_text
 from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings
 from plyground_app.saving import make_private_folder, writing

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from plyground_app.marking.feedback.losses import Losses
-from plyground_app.marking.feedback.replays import Replay, Turn
-from plyground_app.marking.feedback.summary import Summary
+from plyground_app.marking.feedback_files.losses import Losses
+from plyground_app.marking.feedback_files.replays import Replay, Turn
+from plyground_app.marking.feedback_files.summary import Summary
 from plyground_common.wording import printable
 from plyground_games.board_pictures import empty_board_svg, pieces_svg, rows_svg
 

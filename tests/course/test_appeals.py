@@ -51,8 +51,6 @@ def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(ter
     assert totals(first) == {"a": 50, "b": 50, "c": 50, "d": 0}
     assert [mark["same_code"] for mark in first["marks"]] == [1, 1, 1, None]
 
-    with pytest.raises(PlygroundError, match="d has sent nothing"):
-        adjust(terminal, "d", "--late-penalty", 5)
     assert adjust(terminal, "blue", "--late-penalty", "10%") == [("a", 50, 45), ("b", 50, 45)]
     assert adjust(terminal, "b", "--late-penalty", 2) == [("b", 45, 48)]
     assert adjust(terminal, "a", "d", "--mark", 70) == [("a", 45, 70), ("d", 0, 70)]
@@ -99,6 +97,10 @@ def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(ter
         words = ["appeal", "a", "--mark", 1, "--reason", "Agreed"]
         assert "Another referee is using" in terminal.refused(*words, status=1)
     assert len(terminal.read("appeal")) == 7
+    adjust(terminal, "--withdraw", 4)
+    adjust(terminal, "d", "--late-penalty", 5)
+    absent = report(terminal)["marks"][3]
+    assert (absent["id"], absent["appeals"]) == ("d", [])  # So the platform gets no grade.
 
 
 def test_a_void_match_is_played_again_and_still_counts_in_earlier_sheets(terminal, db):

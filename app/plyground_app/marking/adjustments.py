@@ -76,6 +76,8 @@ def _in_force(appeals: list[AppealRow]) -> list[AppealRow]:
 
 
 def _adjusted(mark: Mark, appeals: list[AppealRow], full_marks: float) -> Mark:
+    if mark.status == "no submission" and all(each.action != Action.MARK for each in appeals):
+        return mark  # A late penalty waits for a submission, so that no 0 is uploaded meanwhile.
     total = mark.earned
     for appeal in appeals:
         if appeal.action == Action.MARK:

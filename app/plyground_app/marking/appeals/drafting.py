@@ -113,9 +113,7 @@ class _Drafter:
         return self._new(Action.MARK, self._find(name)[0], points=points, out_of=out_of)
 
     def late_penalty(self, name: str, text: str) -> AppealRow:
-        (subject, mark), out_of = self._find(name), self._sheet.full_marks
-        if mark.status == "no submission" and not mark.appeals:
-            raise Refusal(f"{subject} has sent nothing, so there is no mark to take a penalty off.")
+        subject, out_of = self._find(name)[0], self._sheet.full_marks
         amount, is_percent = read_amount(text, "--late-penalty", out_of)
         if is_percent:
             return self._new(Action.LATE_PENALTY, subject, percent=amount)

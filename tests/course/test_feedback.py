@@ -4,7 +4,6 @@ import html
 import json
 import re
 
-from plyground_app.marking.feedback_files import replays
 from plyground_app.marking.feedback_files.losses import Loss, Losses
 from plyground_app.marking.feedback_files.page import as_page
 from plyground_app.marking.feedback_files.replays import Replay, SeenMove
@@ -52,7 +51,7 @@ def test_feedback_is_written_without_boards_if_the_rules_cannot_give_them(termin
     def missing(spec):
         raise SpecError("There are no such rules here.")
 
-    monkeypatch.setattr(replays, "load_game", missing)
+    monkeypatch.setattr("plyground_agents.asking._load_game", missing)
     for content in report_here():
         assert "The moves, which may be secret, are left out" in content
         assert "lost to alphabeta" in content

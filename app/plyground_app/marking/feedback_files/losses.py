@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from plyground_agents.asking import rules_of
 from plyground_app.marking.feedback_files import replays
 from plyground_app.marking.feedback_files.replays import Replay
 from plyground_app.marking.feedback_files.summary import FAULTS
@@ -55,7 +56,7 @@ class LossReader:
         """`aliases` has the students' pseudonyms. `seconds_each` is the time for replays."""
         self._session, self._sheet, self._aliases = session, sheet, aliases
         self._seconds_each = seconds_each
-        self._game = replays.load_rules(sheet.game)
+        self._game = rules_of(sheet.game)
         self.failed = 0  # The losses that the rules could not follow.
         self.skipped = 0  # Those for which there was no time.
 

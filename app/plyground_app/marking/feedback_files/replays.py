@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from plyground_common.wording import printable
-from plyground_games import Game, Mover, SpecError, load_game
+from plyground_games import Game, Mover
 from plyground_games.pictures import has_board
 from plyground_server.results.match_steps import steps_along
 from plyground_server.results.matches import Match
@@ -28,14 +28,6 @@ class Replay:
     last_view: str = ""
     boards: list[Sequence[str]] = field(default_factory=list)  # At the start, and after each turn.
     drawn_as: str = ""  # The game whose picture shows the boards' rows. If none, they are text.
-
-
-def load_rules(spec: str) -> Game[Any] | None:
-    """Return the game, or None if its rules are missing or not trusted on this machine."""
-    try:
-        return load_game(spec)
-    except SpecError:
-        return None
 
 
 def moves_before_leaving(match: Match, seat: Mover) -> list[str]:

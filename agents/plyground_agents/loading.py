@@ -48,7 +48,7 @@ def load_from_root(root: Path, entry: str, adapter: str = "") -> type[Agent]:
 
 
 def import_submission() -> ModuleType:
-    """In an adapter, import the student's package or file, whatever its name is."""
+    """Import the student's package or file, whatever its name is. Only an adapter may call it."""
     if not _submission:
         raise SpecError("import_submission() is for an adapter. Give this file as --adapter.")
     return importlib.import_module(_submission)
@@ -91,7 +91,7 @@ def _run(path: Path, name: str, submodule_folders: list[str] | None = None) -> M
 
 @contextlib.contextmanager
 def _explaining_encodings(entry: Path) -> Iterator[None]:
-    """For a wrong encoding, Python's own error may name neither the file nor the remedy."""
+    """Replace Python's error for a wrong encoding, which may name neither file nor remedy."""
     try:
         yield
     except (SyntaxError, ValueError):

@@ -35,7 +35,7 @@ def layout_of(entry: Path, top: Path, name: str) -> Layout:
 
 
 def own_name(folder: Path) -> str:
-    """For a package that came without its folder, the name by which it imports its own modules."""
+    """Return the name by which a package imports its own modules. Empty if it is unclear."""
     names = _names_for_itself(folder) if (folder / INIT).is_file() else set()
     names -= {path.stem for path in folder.iterdir()}
     return names.pop() if len(names) == 1 else ""

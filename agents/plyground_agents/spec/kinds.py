@@ -104,7 +104,7 @@ class PythonSpec(_Spec):
         return self.declared_max_seats or 2
 
     def wrapped_by(self, adapter: Adapter | None) -> Self:
-        """With an adapter, the games and the seats are those that its class declares."""
+        """Return this agent under an adapter, whose class declares the games and the seats."""
         if not adapter:
             return self
         seats = adapter.declared_max_seats

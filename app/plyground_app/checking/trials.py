@@ -73,7 +73,7 @@ async def open_trials(host: Host) -> AsyncIterator[AgentTrials]:
 
 
 def _worst(attempt: Attempt, seat: Mover) -> Mover:
-    """In a match of an agent against itself, the seat that was at fault, or else `seat`."""
+    """Return the seat at fault in a match of an agent against itself, or else `seat`."""
     at_fault = attempt.ending.at_fault if isinstance(attempt.ending, Outcome) else ()
     return min(at_fault, default=seat)
 

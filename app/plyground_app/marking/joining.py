@@ -118,7 +118,7 @@ def _check_roster(
 
 
 def _check_teams_alone(students: Sequence[Student], teams: Sequence[Team]) -> None:
-    """With no roster, a mistyped id shows only as a student in no team and a team with nothing."""
+    """Refuse a student in no team beside a team with nothing: with no roster, a sign of a typo."""
     marked = {id for student in students for id in student.submission.members}
     empty = [team.description for team in teams if marked.isdisjoint(team.members)]
     alone = [", ".join(student.files) for student in students if not student.submission.members]

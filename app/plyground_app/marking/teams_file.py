@@ -178,7 +178,7 @@ class _TeamReader:
         return self._headings[column] if column < len(self._headings) else ""
 
     def _team_column(self) -> int | None:
-        """With no headings, the first column names the teams unless it holds students."""
+        """Find the teams' names. In a file with no headings, they can only be the first column."""
         for heading in _TEAM_HEADINGS:
             if heading in self._headings:
                 return self._headings.index(heading)

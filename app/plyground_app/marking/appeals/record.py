@@ -22,7 +22,7 @@ from plyground_server.store.appeal_models import AppealTotalRow
 
 @dataclass(frozen=True)
 class RecordedAppeal:
-    """One appeal, for one of its students. The fields are the keys of `appeal --format json`."""
+    """A row of the record: one appeal for one student. Its fields are the keys in JSON."""
 
     appeal: int
     tournament: int

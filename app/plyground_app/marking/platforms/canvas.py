@@ -99,7 +99,7 @@ def _assignments(headings: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_points_possible(table: RosterTable, row: Row) -> bool:
-    """In another language, it is the row above the students that has a label and no id."""
+    """Recognize the row by its English label, or as a labelled row above the students."""
     is_above = row.line < table.students[0].row.line
     is_labelled = bool(row.cell(0)) and not row.cell(1)
     return "points possible" in row.cell(0).casefold() or (is_above and is_labelled)

@@ -118,7 +118,7 @@ def _is_exported_by_participant(submissions: Sequence[Submission], table: Roster
 
 
 def _is_named_after(submission: Submission, student: Listed) -> bool:
-    """With anonymous marking, a folder has the word "Participant" in place of a name."""
+    """Whether the folder has the student's name, or with anonymous marking, "Participant"."""
     words = name_words(student.name or student.row.cell(0).rstrip(string.digits))
     is_member = student.id in submission.student_ids
     return is_member and set(words) <= set(name_words(submission.platform_file))

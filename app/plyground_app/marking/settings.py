@@ -78,6 +78,22 @@ class MarkSettings(Settings):
             raise SpecError(f"{output} is the roster. Name another file to write.")
 
 
+class SearchCheckSettings(Settings):
+    title = "Search"
+
+    search: str | None = setting(
+        None,
+        "Check that each agent does this search: minimax, alphabeta or expectimax, with a depth.",
+        "SEARCH",
+    )
+    strict_ties: bool = setting(False, "With --search: of equal moves, the first must be played.")
+
+    def check(self) -> None:
+        super().check()
+        if self.strict_ties and self.search is None:
+            raise SpecError("--strict-ties goes with --search, as in --search alphabeta:depth=3.")
+
+
 class PlatformSettings(Settings):
     title = "Returning marks"
 

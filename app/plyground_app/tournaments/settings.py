@@ -12,7 +12,7 @@ from plyground_app.hosting.settings import (
     one_item,
 )
 from plyground_app.inputs.game_files import open_game
-from plyground_app.marking.settings import MarkSettings
+from plyground_app.marking.settings import MarkSettings, SearchCheckSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
 from plyground_server.records import ScheduleKind
@@ -120,7 +120,7 @@ class ClassSettings(EntrySettings):
     )
 
 
-class RunSettings(PlanSettings, IsolationSettings, ClassSettings, MarkSettings):
+class RunSettings(PlanSettings, IsolationSettings, ClassSettings, MarkSettings, SearchCheckSettings):
     """A tournament that may also take a class's submissions, and mark them."""
 
 

@@ -13,10 +13,11 @@ from plyground_agents.analysis.tracing import trace
 from plyground_app.analysis.problems import problem_of
 from plyground_app.analysis.settings import TreeSettings
 from plyground_app.drawing.tree.dot import as_dot
-from plyground_app.drawing.tree.figure import Figure, figure_of
+from plyground_app.drawing.tree.figure import Figure
 from plyground_app.drawing.tree.stepping import in_steps
 from plyground_app.drawing.tree.svg import as_svg
 from plyground_app.drawing.tree.text import as_text
+from plyground_app.drawing.tree.traced import figure_of
 from plyground_games import Game, Position, SpecError
 
 _MOST_IN_TEXT = Size(nodes=5000, leaves=5000)

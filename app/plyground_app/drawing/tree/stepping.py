@@ -5,12 +5,10 @@ from itertools import zip_longest
 
 from plyground_app.drawing.svg import element
 from plyground_app.drawing.tree import symbols
-from plyground_app.drawing.tree.figure import DrawnNode, Figure
+from plyground_app.drawing.tree.figure import DrawnNode, Figure, Window
 from plyground_app.drawing.tree.layout import Layout, lay_out
 from plyground_app.drawing.tree.symbols import RADIUS, Ends, ends_below
 from plyground_common.wording import count
-
-Window = tuple[float, float] | None  # Alpha and beta, in a search that has them.
 
 _MARGIN = 24.0
 _LAST = 10**6  # A placeholder for the last step's number, until that is known.
@@ -48,7 +46,7 @@ class _Stepper:
         return step
 
     def visit(self, layout: Layout, x: float, y: float, edge: Ends | None) -> None:
-        shape, window = layout.shape, layout.shape.record.window
+        shape, window = layout.shape, layout.shape.entry_window
         name = f"{shape.title} node" if shape.children else "leaf"
         where = f"Move {shape.edge} leads to a {name}" if edge else f"The root is a {name}"
         detail = self._window_phrase(window) if shape.children else f", worth {shape.label}"
@@ -84,11 +82,11 @@ class _Stepper:
         self, shape: DrawnNode, child: DrawnNode, best: DrawnNode | None, window: Window
     ) -> tuple[DrawnNode | None, Window, str]:
         """After a child's search, return the best child, the window, and how the window changed."""
-        value, text = child.record.result, self._figure.formatter.text
+        value, text = child.result, self._figure.value_text
         if shape.kind == "chance" or not isinstance(value, int | float):
             return None, window, ""
         sign = 1 if shape.kind == "max" else -1
-        if best is None or sign * value > sign * best.record.result:
+        if best is None or sign * value > sign * best.result:
             best = child
         if window and shape.kind == "max" and value > window[0]:
             return best, (value, window[1]), f" α rises to {text(value)}."
@@ -101,13 +99,13 @@ class _Stepper:
         if shape.kind == "chance":
             because = "no outcomes that are left could bring the average between α and β"
         elif window:
-            alpha, beta = map(self._figure.formatter.text, window)
+            alpha, beta = map(self._figure.value_text, window)
             rival = "MIN" if shape.kind == "max" else "MAX"
             because = f"α ≥ β ({alpha} ≥ {beta}), so {rival} can do as well by not coming here"
         return f"A cut: {because}. That prunes {count(untried, 'move')}."
 
     def _lines(self, window: Window) -> list[str]:
-        text = self._figure.formatter.text
+        text = self._figure.value_text
         return [f"α {text(window[0])}", f"β {text(window[1])}"] if window else []
 
     def _window_phrase(self, window: Window) -> str:

@@ -1,39 +1,53 @@
 """A search as a picture for a slide."""
 
+import textwrap
+from collections.abc import Sequence
+
 from plyground_app.drawing.svg import element, picture, text, width_of
 from plyground_app.drawing.tree import symbols
-from plyground_app.drawing.tree.figure import Figure
+from plyground_app.drawing.tree.figure import Figure, has_bounds
 from plyground_app.drawing.tree.layout import Layout, lay_out
 
-_CAPTION = 16  # A font size.
-_MARGIN, _TOP = 28.0, 100.0
+_TITLE, _CAPTION = 22, 16  # Font sizes.
+_MARGIN, _TOP, _LINE = 28.0, 100.0, 24.0
+_WIDEST_ROW = 1400.0  # Trees that are wider than this together go one below another.
+_CAPTION_LENGTH = 100  # Characters in a line.
 
 
 def as_svg(figure: Figure) -> str:
-    layout = lay_out(figure.root, symbols.extent, symbols.GAP)
-    left, right = layout.span
-    legend_width, legend = _legend(figure)
-    captions = [figure.summary, " ".join(figure.notes)]
-    widest = max(width_of(figure.title, 22), *(width_of(c, _CAPTION) * 0.85 for c in captions))
-    width = max(right - left, legend_width, widest) + 2 * _MARGIN
+    return side_by_side_svg([figure], figure.notes)
 
-    step = symbols.level_height(right - left)
-    bottom = _TOP + symbols.height_of(layout, step) + 40
-    edges, nodes = list[str](), list[str]()
-    _draw(layout, (width - left - right) / 2, _TOP, step, edges, nodes)
+
+def side_by_side_svg(figures: Sequence[Figure], notes: Sequence[str]) -> str:
+    """Draw trees of one shape above one legend, each under its title."""
+    layouts = [lay_out(figure.root, symbols.extent, symbols.GAP) for figure in figures]
+    tree_width = max(layout.span[1] - layout.span[0] for layout in layouts)
+    level = symbols.level_height(tree_width)
+    panel_width = max(tree_width, *(width_of(f.title, _TITLE) for f in figures)) + 2 * _MARGIN
+    panel_height = _TOP + symbols.height_of(layouts[0], level)
+    columns = len(figures) if panel_width * len(figures) <= _WIDEST_ROW else 1
+
+    summaries = [figure.summary for figure in figures if figure.summary]
+    captions = [*summaries, *textwrap.wrap(" ".join(notes), _CAPTION_LENGTH)]
+    legend_width, legend = _legend(figures)
+    footer_width = max([legend_width, *(width_of(line, _CAPTION) * 0.85 for line in captions)])
+    width = max(panel_width * columns, footer_width + 2 * _MARGIN)
+
+    parts = []
+    for place, (figure, layout) in enumerate(zip(figures, layouts, strict=True)):
+        row, column = divmod(place, columns)
+        middle, top = width * (column + 0.5) / columns, row * (panel_height + _MARGIN)
+        edges, nodes = list[str](), list[str]()
+        _draw(layout, middle - sum(layout.span) / 2, top + _TOP, level, edges, nodes)
+        parts += [text(figure.title, middle, top + 36, _TITLE, font_weight="bold"), *edges, *nodes]
+
+    bottom = top + panel_height + 40
     legend_shift = f"translate({(width - legend_width) / 2:.1f} {bottom:.1f})"
-    return picture(
-        width,
-        bottom + (86 if figure.notes else 62),
-        f"{figure.title}. {figure.summary}",
-        [
-            text(figure.title, width / 2, 36, 22, font_weight="bold"),
-            *edges,
-            *nodes,
-            element("g", legend, transform=legend_shift),
-            *(text(c, width / 2, bottom + 36 + 24 * n, _CAPTION) for n, c in enumerate(captions)),
-        ],
-    )
+    parts.append(element("g", legend, transform=legend_shift))
+    for number, line in enumerate(captions):
+        parts.append(text(line, width / 2, bottom + 36 + _LINE * number, _CAPTION))
+    title = ". ".join([*(figure.title for figure in figures), *summaries])
+    return picture(width, bottom + 38 + _LINE * len(captions), title, parts)
 
 
 def _draw(
@@ -47,20 +61,26 @@ def _draw(
         if below.shape.is_pruned and not shape.is_pruned:
             nodes.append(symbols.cut_mark(ends))
         _draw(below, x + offset, y + step, step, edges, nodes)
+    if shape.differs:
+        edges.append(symbols.ring(x, y, symbols.ring_radius(shape)))
     nodes.append(symbols.node(shape, x, y))
-    if shape.children:
+    if shape.kind != "leaf":
         nodes.append(symbols.notes(shape.label, shape.window, x, y))
 
 
-def _legend(figure: Figure) -> tuple[float, str]:
+def _legend(figures: Sequence[Figure]) -> tuple[float, str]:
     """The legend's width and its SVG. It explains only the symbols that the picture uses."""
-    shapes = list(figure.root.walk())
+    shapes = [shape for figure in figures for shape in figure.root.walk()]
     kinds = {shape.title: shape for shape in shapes if shape.children and not shape.is_pruned}
     entries = [(symbols.symbol(shape, 10, 0, 9), title) for title, shape in kinds.items()]
-    entries.append((symbols.edge(figure.root, (0, 0, 20, 0)), "best play"))
+    principal = [shape for shape in shapes if shape.is_principal]
+    if principal:
+        entries.append((symbols.edge(principal[0], (0, 0, 20, 0)), figures[0].principal))
+    if any(shape.differs for shape in shapes):
+        entries.append((symbols.ring(10, 0, 10), "first difference"))
     if any(shape.is_pruned for shape in shapes):
         entries.append((symbols.cross(10, 0), "pruned"))
-    if any(sign in shape.label for shape in shapes for sign in "≤≥"):
+    if has_bounds(shapes):
         entries.append((text("≤ ≥", 8, 0, _CAPTION, font_weight="bold"), "only a bound"))
     if any(shape.window for shape in shapes):
         entries.append((text("→", 10, 0, _CAPTION), "on entry, then on leaving"))

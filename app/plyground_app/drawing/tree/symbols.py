@@ -13,6 +13,7 @@ RADIUS, GAP = 20.0, 10.0
 _VALUE, _SMALL = 21, 15  # Font sizes.
 _BOARD = 48.0
 _CUT = "#c62828"
+_RING = ("#e0b000", "#fff3b0")  # The outline and the fill.
 _COLOURS = {"max": (BLUE, "#dcecf7"), "min": (ORANGE, "#fbe6d6"), "chance": (GREEN, "#d9f2ea")}
 
 
@@ -72,10 +73,20 @@ def cut_mark(ends: Ends) -> str:
     return cross(*_along(ends, 0.42))
 
 
+def ring(x: float, y: float, r: float) -> str:
+    """Draw the disc that lies behind the first node at which two trees differ."""
+    return element("circle", cx=x, cy=y, r=r, stroke=_RING[0], fill=_RING[1], stroke_width=2)
+
+
+def ring_radius(shape: DrawnNode) -> float:
+    return (_leaf_width(shape) / 2 if shape.kind == "leaf" else RADIUS) + 13
+
+
 def extent(shape: DrawnNode) -> Extent:
     edge = width_of(shape.edge, _SMALL) * 0.62  # Edges converge above the nodes.
     if shape.kind == "leaf":
         half = max(_leaf_width(shape) / 2, _BOARD / 2 if shape.board else 0, edge)
+        half = max(half, ring_radius(shape) if shape.differs else 0)
         return -half, half
     window = max((width_of(line, _SMALL) for line in shape.window), default=0)
     return -max(RADIUS + 8 + window, edge), max(RADIUS + 8 + width_of(shape.label, _VALUE), edge)

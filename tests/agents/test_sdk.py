@@ -102,7 +102,7 @@ def test_two_submissions_stay_two_though_one_imports_the_others_name(tmp_path):
         "from plyground import tree",
         "import plyground_app.analysis.solutions",
         "import plyground_app.learning.training",
-        "import plyground_app.drawing.tree.figure",
+        "import plyground_app.drawing.tree.traced",
         "import plyground_agents.search.models.files",
         "import plyground_agents.builtin.sparring",
     ],

@@ -62,7 +62,7 @@ def _draw(
             nodes.append(symbols.cut_mark(ends))
         _draw(below, x + offset, y + step, step, edges, nodes)
     if shape.differs:
-        edges.append(symbols.ring(x, y, symbols.ring_radius(shape)))
+        edges.append(symbols.node_highlight(shape, x, y))
     nodes.append(symbols.node(shape, x, y))
     if shape.kind != "leaf":
         nodes.append(symbols.notes(shape.label, shape.window, x, y))
@@ -77,7 +77,7 @@ def _legend(figures: Sequence[Figure]) -> tuple[float, str]:
     if principal:
         entries.append((symbols.edge(principal[0], (0, 0, 20, 0)), figures[0].principal))
     if any(shape.differs for shape in shapes):
-        entries.append((symbols.ring(10, 0, 10), "first difference"))
+        entries.append((symbols.highlight(0, 20, 0, 9), "first difference"))
     if any(shape.is_pruned for shape in shapes):
         entries.append((symbols.cross(10, 0), "pruned"))
     if has_bounds(shapes):

@@ -3,7 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground_app.drawing.svg import BLUE, FAINT, GREEN, GRID, INK, ORANGE, element, text, width_of
+from plyground_app.drawing.svg import (
+    BLUE,
+    FAINT,
+    GOLD,
+    GREEN,
+    GRID,
+    INK,
+    ORANGE,
+    element,
+    text,
+    width_of,
+)
 from plyground_app.drawing.tree.figure import DrawnNode
 from plyground_app.drawing.tree.layout import Extent, Layout
 
@@ -13,7 +24,7 @@ RADIUS, GAP = 20.0, 10.0
 _VALUE, _SMALL = 21, 15  # Font sizes.
 _BOARD = 48.0
 _CUT = "#c62828"
-_RING = ("#e0b000", "#fff3b0")  # The outline and the fill.
+_HIGHLIGHT, _HIGHLIGHT_MARGIN = "#fff3b0", 6.0
 _COLOURS = {"max": (BLUE, "#dcecf7"), "min": (ORANGE, "#fbe6d6"), "chance": (GREEN, "#d9f2ea")}
 
 
@@ -73,23 +84,31 @@ def cut_mark(ends: Ends) -> str:
     return cross(*_along(ends, 0.42))
 
 
-def ring(x: float, y: float, r: float) -> str:
-    """Draw the disc that lies behind the first node at which two trees differ."""
-    return element("circle", cx=x, cy=y, r=r, stroke=_RING[0], fill=_RING[1], stroke_width=2)
+def highlight(left: float, right: float, y: float, r: float) -> str:
+    """Draw the patch that lies behind the first node at which two trees differ."""
+    style: dict[str, Any] = {"stroke": GOLD, "fill": _HIGHLIGHT, "stroke_width": 2, "rx": r / 3}
+    return element("rect", x=left, y=y - r, width=right - left, height=2 * r, **style)
 
 
-def ring_radius(shape: DrawnNode) -> float:
-    return (_leaf_width(shape) / 2 if shape.kind == "leaf" else RADIUS) + 13
+def node_highlight(shape: DrawnNode, x: float, y: float) -> str:
+    left, right = _own_extent(shape)
+    return highlight(x + left, x + right, y, RADIUS + _HIGHLIGHT_MARGIN)
 
 
 def extent(shape: DrawnNode) -> Extent:
-    edge = width_of(shape.edge, _SMALL) * 0.62  # Edges converge above the nodes.
+    edge = width_of(shape.edge, _SMALL) * 0.68  # Edges converge above the nodes.
+    left, right = _own_extent(shape)
+    return min(left, -edge), max(right, edge)
+
+
+def _own_extent(shape: DrawnNode) -> Extent:
+    """The extent of a node with its notes and any highlight, but without its edge's label."""
     if shape.kind == "leaf":
-        half = max(_leaf_width(shape) / 2, _BOARD / 2 if shape.board else 0, edge)
-        half = max(half, ring_radius(shape) if shape.differs else 0)
+        half = max(_leaf_width(shape) / 2, _BOARD / 2 if shape.board else 0)
+        half += _HIGHLIGHT_MARGIN if shape.differs else 0
         return -half, half
     window = max((width_of(line, _SMALL) for line in shape.window), default=0)
-    return -max(RADIUS + 8 + window, edge), max(RADIUS + 8 + width_of(shape.label, _VALUE), edge)
+    return -(RADIUS + 8 + window), RADIUS + 8 + width_of(shape.label, _VALUE)
 
 
 def _leaf_width(shape: DrawnNode) -> float:

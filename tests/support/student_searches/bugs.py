@@ -204,6 +204,7 @@ _CHANCE = [
         {"depth, -inf, inf)": "depth, alpha, beta)"},
         Cause.WRONG_CUT,
         PIG,
+        depth=4,
     ),
 ]
 

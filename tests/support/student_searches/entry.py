@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from plyground_agents.analysis.diagnosis.findings import Cause
 
@@ -24,12 +25,12 @@ class Entry:
     depth: int = 3
 
     @property
-    def search(self):
+    def search(self) -> str:
         """The text for `--search`."""
         return f"{self.algorithm}:depth={self.depth}"
 
     @property
-    def source(self):
+    def source(self) -> str:
         """The text of a standalone agent's file."""
         source = (_STYLES / f"{self.style}.py").read_text()
         source = re.sub(r"(?m)^DEPTH = \d+$", f"DEPTH = {self.depth}", source)
@@ -38,8 +39,8 @@ class Entry:
             source = source.replace(old, new)
         return source
 
-    def make_agent(self):
+    def make_agent(self) -> Any:
         """Run the source afresh, so that the agent remembers nothing."""
-        module = {"__name__": "mine"}
+        module: dict[str, Any] = {"__name__": "mine"}
         exec(compile(self.source, "mine.py", "exec"), module)
         return module["Mine"]()

@@ -1,13 +1,15 @@
 """Leaderboards and cross-tables."""
 
-from itertools import chain
+from dataclasses import asdict
+from itertools import chain, zip_longest
 
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Document, Table
+from plyground_games.seats import ALL_SEATS
 from plyground_server.records import ScheduleKind
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.standings import has_mean_utilities
+from plyground_server.results.standings import Standing, has_mean_utilities
 
 _COLUMNS = [
     *("agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses"),
@@ -17,6 +19,8 @@ _OF_SCHEDULE = {
     ScheduleKind.SWISS: ["points", "buchholz", "sonneborn_berger"],
     ScheduleKind.KNOCKOUT: ["seed", "stage"],
 }
+_COUNTS = ("wins", "draws", "losses")
+_BY_SEAT = [f"{seat.word}_{key}" for seat in ALL_SEATS for key in _COUNTS]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
 
@@ -31,7 +35,8 @@ def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | Non
         if has_mean_utilities(board.standings):
             columns += ["mean_utility", "utility_low", "utility_high"]
         columns += ["place", "best_place", "worst_place", *_OF_SCHEDULE.get(board.schedule, [])]
-        show_result(format, board.document(), board, board.standings, columns)
+        columns += _BY_SEAT[: board.seats * len(_COUNTS)]
+        show_result(format, board.document(), board, map(_csv_row, board.standings), columns)
         return
     cells = cross.cells() if format in (Format.JSON, Format.CSV) else []
     document = chain(board.document(), _swiss_rounds(board), [""], cross.document())
@@ -39,6 +44,11 @@ def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | Non
         [*_CROSS_COLUMNS, "mean_utility"] if has_mean_utilities(board.standings) else _CROSS_COLUMNS
     )
     show_result(format, document, vars(board) | {"cross_table": cells}, cells, columns)
+
+
+def _csv_row(standing: Standing) -> dict[str, object]:
+    counts = [getattr(record, key) for record in standing.by_seat for key in _COUNTS]
+    return asdict(standing) | dict(zip_longest(_BY_SEAT, counts))
 
 
 def _swiss_rounds(board: Leaderboard) -> Document:

@@ -77,6 +77,7 @@ class Standing(_message.Message):
     SONNEBORN_BERGER_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     STAGE_FIELD_NUMBER: _builtins.int
+    BY_SEAT_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name. Always set."""
     version: _builtins.str
@@ -145,6 +146,12 @@ class Standing(_message.Message):
     """The last stage of a knockout that it has reached, from 1. The winner's is the one after the
     final. Default: it is not in a knockout. Since 0.2.0.
     """
+    @_builtins.property
+    def by_seat(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRecord]:
+        """Its record in each seat, in the order of the seats. These add up to its wins, draws and
+        losses. Always set. Since 0.2.0.
+        """
+
     def __init__(
         self,
         *,
@@ -175,10 +182,11 @@ class Standing(_message.Message):
         sonneborn_berger: _builtins.float | None = ...,
         seed: _builtins.int | None = ...,
         stage: _builtins.int | None = ...,
+        by_seat: _abc.Iterable[Global___SeatRecord] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_best_place", b"_best_place", "_buchholz", b"_buchholz", "_mean_utility", b"_mean_utility", "_points", b"_points", "_score", b"_score", "_seed", b"_seed", "_sonneborn_berger", b"_sonneborn_berger", "_stage", b"_stage", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "_worst_place", b"_worst_place", "best_place", b"best_place", "buchholz", b"buchholz", "mean_utility", b"mean_utility", "points", b"points", "score", b"score", "seed", b"seed", "sonneborn_berger", b"sonneborn_berger", "stage", b"stage", "superiority", b"superiority", "utility_high", b"utility_high", "utility_low", b"utility_low", "worst_place", b"worst_place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_best_place", b"_best_place", "_buchholz", b"_buchholz", "_mean_utility", b"_mean_utility", "_points", b"_points", "_score", b"_score", "_seed", b"_seed", "_sonneborn_berger", b"_sonneborn_berger", "_stage", b"_stage", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "_worst_place", b"_worst_place", "agent", b"agent", "anchored", b"anchored", "best_place", b"best_place", "bound", b"bound", "buchholz", b"buchholz", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "points", b"points", "reference", b"reference", "retired", b"retired", "score", b"score", "seed", b"seed", "sonneborn_berger", b"sonneborn_berger", "stage", b"stage", "superiority", b"superiority", "tier", b"tier", "utility_high", b"utility_high", "utility_low", b"utility_low", "version", b"version", "version_id", b"version_id", "wins", b"wins", "worst_place", b"worst_place"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_best_place", b"_best_place", "_buchholz", b"_buchholz", "_mean_utility", b"_mean_utility", "_points", b"_points", "_score", b"_score", "_seed", b"_seed", "_sonneborn_berger", b"_sonneborn_berger", "_stage", b"_stage", "_superiority", b"_superiority", "_utility_high", b"_utility_high", "_utility_low", b"_utility_low", "_worst_place", b"_worst_place", "agent", b"agent", "anchored", b"anchored", "best_place", b"best_place", "bound", b"bound", "buchholz", b"buchholz", "by_seat", b"by_seat", "draws", b"draws", "elo", b"elo", "elo_high", b"elo_high", "elo_low", b"elo_low", "group", b"group", "losses", b"losses", "mean_utility", b"mean_utility", "points", b"points", "reference", b"reference", "retired", b"retired", "score", b"score", "seed", b"seed", "sonneborn_berger", b"sonneborn_berger", "stage", b"stage", "superiority", b"superiority", "tier", b"tier", "utility_high", b"utility_high", "utility_low", b"utility_low", "version", b"version", "version_id", b"version_id", "wins", b"wins", "worst_place", b"worst_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__best_place: _TypeAlias = _typing.Literal["best_place"]  # noqa: Y015
     _WhichOneofArgType__best_place: _TypeAlias = _typing.Literal["_best_place", b"_best_place"]  # noqa: Y015
@@ -230,6 +238,36 @@ class Standing(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__worst_place) -> _WhichOneofReturnType__worst_place | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class SeatRecord(_message.Message):
+    """One version's record in one seat. Since 0.2.0."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WINS_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    wins: _builtins.int
+    """Matches won, by being alone in first place. Default 0."""
+    draws: _builtins.int
+    """Matches drawn, by sharing first place. Default 0."""
+    losses: _builtins.int
+    """Matches lost. Default 0."""
+    def __init__(
+        self,
+        *,
+        wins: _builtins.int = ...,
+        draws: _builtins.int = ...,
+        losses: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatRecord: _TypeAlias = SeatRecord  # noqa: Y015
 
 @_typing.final
 class Tie(_message.Message):
@@ -675,6 +713,7 @@ class ListMatchesRequest(_message.Message):
     AGENT_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LOST_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.int
     """One tournament. Default 0: the latest, skipping comparisons."""
     agent: _builtins.str
@@ -685,6 +724,10 @@ class ListMatchesRequest(_message.Message):
     """The most matches to send, up to 1000. Long matches make shorter pages. Default 100."""
     page_token: _builtins.str
     """The next_page_token of the page before. Default empty: the first page."""
+    lost: _builtins.bool
+    """Only the matches that `agent` lost: those in which it had a seat that was not placed first.
+    It needs `agent`. Default false. Since 0.2.0.
+    """
     def __init__(
         self,
         *,
@@ -692,10 +735,11 @@ class ListMatchesRequest(_message.Message):
         agent: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        lost: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "lost", b"lost", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

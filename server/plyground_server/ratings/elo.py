@@ -26,6 +26,7 @@ class Rating:
     low: float  # The ends of the 95% interval.
     high: float
     record: Record
+    by_seat: list[Record]
     # Group and tier count from 1, in the order of the ranking, and are 0 with no rated match.
     group: int
     tier: int
@@ -87,6 +88,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
     comparable = 0 if method.spread else groups
     places = _places(distinct.strengths, covariance, np.where(is_listed, comparable, -1))
     group_numbers, tier_numbers = (_numbered(labels, order, records) for labels in (groups, tiers))
+    by_seat = evidence.records_by_seat()
     by_version = {}
     for one, below in zip(order, [*order[1:], None], strict=False):
         superiority = None
@@ -98,6 +100,7 @@ def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None
         by_version[ids[one]] = Rating(
             *figures,
             records[one],
+            by_seat[one],
             group_numbers[one],
             tier_numbers[one],
             superiority,

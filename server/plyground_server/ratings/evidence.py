@@ -89,13 +89,21 @@ class Evidence:
         return scores
 
     def records(self) -> list[Record]:
-        """A win is a first place alone, and a draw is a shared one."""
+        return [Record(*record) for record in self._endings.sum(axis=1).tolist()]
+
+    def records_by_seat(self) -> list[list[Record]]:
+        return [[Record(*record) for record in by_seat] for by_seat in self._endings.tolist()]
+
+    @cached_property
+    def _endings(self) -> Indexes:
+        """Wins, draws and losses, by player and seat. A draw is a first place that is shared."""
         is_first = self.places == 1
         firsts = is_first.sum(axis=1, keepdims=True)
         times = self.count[self.rotation, None]
         kinds = (is_first & (firsts == 1), is_first & (firsts > 1), ~is_first & (firsts > 0))
-        sums = (add_up(self.seated, times * kind, self.players) for kind in kinds)
-        return [Record(*map(int, record)) for record in zip(*sums, strict=True)]
+        seat, shape = np.arange(self.seats), (self.players, self.seats)
+        sums = [add_up_matrix(self.seated, seat, times * kind, shape) for kind in kinds]
+        return np.stack(sums, axis=2).astype(np.int64)
 
     @cached_property
     def group_labels(self) -> Indexes:

@@ -12,7 +12,13 @@ from plyground_games import Mover
 from plyground_server.identity import shown_names
 from plyground_server.records import RankBy, ScheduleKind
 from plyground_server.results.brackets import bracket_document
-from plyground_server.results.standings import Standing, Standings, has_groups, standings_table
+from plyground_server.results.standings import (
+    Standing,
+    Standings,
+    has_groups,
+    seats_document,
+    standings_table,
+)
 from plyground_server.schedule.ties import Tie
 
 _NAMES_PER_TIER = 4
@@ -134,6 +140,7 @@ class Leaderboard:
         yield from self.notes
         if self.schedule is ScheduleKind.KNOCKOUT:
             yield from bracket_document(self.stages, self.standings)
+        yield from seats_document(self.standings)
 
     def __repr__(self) -> str:
         return as_text(self.document())

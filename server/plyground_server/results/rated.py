@@ -9,7 +9,7 @@ from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, normalized_name
 from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard, ranked_figures
-from plyground_server.results.standings import Standing
+from plyground_server.results.standings import Standing, seat_records
 
 if TYPE_CHECKING:  # The module imports NumPy.
     from plyground_server.ratings.elo import Rating, Ratings
@@ -106,6 +106,7 @@ def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy
         "elo_low": round(rating.low, 2) or 0.0,
         "elo_high": round(rating.high, 2) or 0.0,
         **rating.record._asdict(),
+        "by_seat": seat_records(rating.by_seat),
         "score": None if rating.score is None else round(rating.score, 6),
         "group": rating.group,
         "tier": rating.tier,

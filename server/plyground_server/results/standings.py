@@ -4,12 +4,42 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from plyground_common.documents import Table, as_html, as_text
+from plyground_common.documents import Document, Table, as_html, as_text
 from plyground_common.wording import ordinal
 from plyground_server.ratings.scale import AVERAGE_ELO
+from plyground_server.ratings.totals import Record
 from plyground_server.records import RankBy
+from plyground_server.results.matches import SEAT_NAMES, Seat
 
 Bound = Literal["at_least", "at_most"]
+
+
+@dataclass(frozen=True, slots=True)
+class SeatRecord:
+    """The matches that a version won, drew and lost in one seat."""
+
+    seat: Seat
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def score(self) -> float | None:
+        """The share of these matches that were won, with a draw as half. None with no match."""
+        return Record(self.wins, self.draws, self.losses).score
+
+    def __str__(self) -> str:
+        return f"{self.wins}-{self.draws}-{self.losses}"
+
+
+def seat_records(counts: Iterable[Sequence[int]]) -> tuple[SeatRecord, ...]:
+    """Name the wins, draws and losses of each seat, which are given in the order of the seats."""
+    seats = zip(SEAT_NAMES.values(), counts, strict=False)
+    return tuple(SeatRecord(seat, *record) for seat, record in seats)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +91,8 @@ class Standing:
     """These two are for a knockout."""
     stage: int | None = None
     """The last that it has reached, from 1. The winner's is the one after the final."""
+    by_seat: tuple[SeatRecord, ...] = ()
+    """Its wins, draws and losses in each seat, in the order of the seats."""
 
     @property
     def likely_places(self) -> str:
@@ -131,6 +163,15 @@ def standings_table(standings: Sequence[Standing], rank_by: RankBy) -> Table:
             headings.append(">Mean utility")
     rows = [_cells_by_heading(row, rank_by) for row in standings]
     return Table(headings, [[cells[heading] for heading in headings] for cells in rows])
+
+
+def seats_document(standings: Sequence[Standing]) -> Document:
+    """A table of each agent's record by seat, or nothing if no match has been rated."""
+    played = [row for row in standings if any(record.matches for record in row.by_seat)]
+    if played:
+        seats = [f">{record.seat.capitalize()}" for record in played[0].by_seat]
+        yield from ["", "Won-drawn-lost by seat:"]
+        yield Table([">#", "Agent", *seats], [[r.place, r.name, *r.by_seat] for r in played])
 
 
 def _cells_by_heading(row: Standing, rank_by: RankBy) -> dict[str, object]:

@@ -8,7 +8,7 @@ from plyground_server.records import RankBy, ScheduleKind, State
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.standings import Bound
+from plyground_server.results.standings import Bound, Standing, seat_records
 from plyground_server.results.tournaments import Tournament
 from plyground_server.rpc.match_messages import message_of, values_of
 from plyground_server.schedule.ties import Tie
@@ -42,7 +42,7 @@ def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardRespons
         results_pb2.GetLeaderboardResponse,
         board,
         tournament_id=board.tournament,
-        standings=[message_of(results_pb2.Standing, row, bound=_BOUNDS[row.bound]) for row in rows],
+        standings=map(_standing_message, rows),
         circle=map(names.index, board.circle),
         rank_by=_RANKINGS[board.rank_by],
         schedule=_SCHEDULES[board.schedule],
@@ -55,7 +55,7 @@ def leaderboard_message(board: Leaderboard) -> results_pb2.GetLeaderboardRespons
 
 def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard:
     return Leaderboard.from_rows(
-        [values_of(row) | {"bound": _BOUNDS_BY_NUMBER.get(row.bound)} for row in message.standings],
+        list(map(_standing_fields, message.standings)),
         tournament=message.tournament_id or None,
         rank_by=RANKINGS_BY_NUMBER.get(message.rank_by, RankBy.ELO),
         seat_advantages=message.seat_advantages or [message.first_move_advantage, 0],
@@ -67,6 +67,16 @@ def leaderboard_from(message: results_pb2.GetLeaderboardResponse) -> Leaderboard
         by_lower_end=message.by_lower_end,
         stages=[list(map(_tie_from, stage.ties)) for stage in message.stages],
     )
+
+
+def _standing_message(row: Standing) -> results_pb2.Standing:
+    by_seat = [message_of(results_pb2.SeatRecord, record) for record in row.by_seat]
+    return message_of(results_pb2.Standing, row, bound=_BOUNDS[row.bound], by_seat=by_seat)
+
+
+def _standing_fields(row: results_pb2.Standing) -> dict[str, Any]:
+    by_seat = seat_records((record.wins, record.draws, record.losses) for record in row.by_seat)
+    return values_of(row) | {"bound": _BOUNDS_BY_NUMBER.get(row.bound), "by_seat": by_seat}
 
 
 def _tie_from(tie: results_pb2.Tie) -> Tie:

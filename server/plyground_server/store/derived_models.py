@@ -1,6 +1,6 @@
 """The tables that are derived from the matches: totals and ratings."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from plyground_server.store.models import Base
@@ -65,6 +65,7 @@ class RatingRow(Base):
     superiority: Mapped[float | None]
     score: Mapped[float | None]
     # Only the last round's row has the rest. The utilities are as in `utilities.MeanUtility`.
+    by_seat: Mapped[list[list[int]]] = mapped_column(JSON, default=list)  # A `Record` for each.
     best_place: Mapped[int | None]
     worst_place: Mapped[int | None]
     utility: Mapped[float | None]

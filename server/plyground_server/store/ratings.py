@@ -123,6 +123,7 @@ def save(session: Session, fitted: Refit) -> None:
             "place": place,
             **{name: getattr(rating, name) for name in _FIGURES},
             **rating.record._asdict(),
+            "by_seat": rating.by_seat if ratings is current else [],
             **dict(zip(_UTILITY_COLUMNS, rating.utility or repeat(None), strict=False)),
         }
         for round, ratings in fitted.by_round.items()
@@ -140,6 +141,7 @@ def stored_ratings(session: Session, tournament: TournamentRow) -> Ratings:
         row.version_id: Rating(
             **{name: getattr(row, name) for name in _FIGURES},
             record=Record(row.wins, row.draws, row.losses),
+            by_seat=[Record(*record) for record in row.by_seat],
             utility=_utility_of(row),
         )
         for row in session.execute(query.where(in_tournament, RatingRow.round == current))

@@ -11,7 +11,7 @@ from plyground_server.store.team_models import Base
 from plyground_server.store.totals import rebuild_totals
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009", "0010")
+REVISIONS = (*(f"{number:04}" for number in range(1, 11)), "0012")
 HEAD = REVISIONS[-1]
 # Not Alembic's usual name, so that another program's database is never taken for Plyground's.
 VERSION_TABLE = "plyground_version"

@@ -5,6 +5,7 @@ python -m plyground_agents python FILE [ADAPTER]
 python -m plyground_agents stdio [--seats] COMMAND…
 python -m plyground_agents uci OPTIONS COMMAND…
 python -m plyground_agents cmd COMMAND…        (only in a sandbox)
+python -m plyground_agents watch WORDS…        (answers probes of the agent that the words name)
 """
 
 import contextlib
@@ -35,7 +36,11 @@ def main(*words: str) -> None:
     game = os.environ.pop(GAME_VARIABLE, "")
     folder = os.environ.pop(RESTORED_FOLDER_VARIABLE, "")  # Set if each match needs a new process.
     policy = _policy(game)
-    if policy and words[0] == "cmd":
+    if words[0] == "watch":
+        from plyground_agents.runner.probing import answer_probes
+
+        answer_probes(referee, token, words[1:], game, Path(folder), policy, on_death=_exit_as)
+    elif policy and words[0] == "cmd":
         from plyground_agents.transport.relay import run_program
 
         _exit_as(run_program(words[1:], policy, referee, token))

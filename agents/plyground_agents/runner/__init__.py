@@ -4,5 +4,6 @@ referee ◀─ gRPC ─▶ runner: `bridge`, `template` ◀─ JSON ─▶ match
                    outside the sandbox                      inside, with no gRPC or token
 
 The template process loads the agent's module once, and each match's process is a fork of it.
+For a check of a search, `probing` takes the place of `bridge`, and each probe that of a match.
 A program that speaks gRPC itself is run by `transport.relay` instead.
 """

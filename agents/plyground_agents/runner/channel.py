@@ -12,6 +12,7 @@ FORK, PLAY = b"fork", b"play"
 LONGEST_REPORT = 64
 
 LONGEST_ANSWER = 64 * 1024
+LONGEST_OBSERVATION = 48 * 2**20  # A probe of 200,000 steps needs at most 35 MB.
 
 
 class Channel:

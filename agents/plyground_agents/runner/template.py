@@ -57,7 +57,8 @@ class Template:
             self._pid = self._start_as_fork(control, [game, *words])
         os.close(control)
 
-    def wait_until_loaded(self) -> None:
+    def wait_until_loaded(self, *, may_repeat_draws: bool = False) -> None:
+        """`may_repeat_draws` allows forks that all draw the same numbers from a generator."""
         if self._control.recv(channel.LONGEST_REPORT) != channel.STARTED and self._sandbox:
             raise SandboxUnavailable("Plyground's own code cannot be loaded in the sandbox")
         for task in (self._read_reports, self._await_exit):
@@ -65,7 +66,8 @@ class Template:
         report = self._reports.get()
         self.pause()
         self._files = self._list_files()
-        self._can_fork = report == channel.LOADED and self._is_safe_to_fork()
+        is_repeating = may_repeat_draws and report == channel.LOADED_CANNOT_FORK
+        self._can_fork = (report == channel.LOADED or is_repeating) and self._is_safe_to_fork()
 
     def begin_match(self) -> Channel:
         runner_end, child_end = socket.socketpair()

@@ -15,6 +15,8 @@ from plyground_agents.failures import describe_failure
 from plyground_agents.runner import channel, code
 from plyground_agents.runner.channel import Channel
 from plyground_agents.seeding import has_own_generator, seed_generators
+from plyground_agents.watching.probes import Probe
+from plyground_agents.watching.watcher import watch
 from plyground_games import Mover
 
 
@@ -37,7 +39,7 @@ def main(control_socket: str, game: str, *words: str) -> None:
                     continue
                 is_fork = True
             control.close()
-            _Match(make_agent).serve(Channel(connection))
+            Worker(make_agent).serve(Channel(connection))
             break
     if is_fork:
         _exit_fork()
@@ -74,15 +76,15 @@ def _flush_output() -> None:
             stream.flush()
 
 
-class _Match:
-    """Calls one agent's methods as the runner asks."""
+class Worker:
+    """Calls one agent's methods as the runner asks, for one match or one probe."""
 
     def __init__(self, make_agent: Callable[[], Agent]) -> None:
         self._make_agent = make_agent
         self._cpu_at_start = time.process_time()
 
     def serve(self, runner: Channel) -> None:
-        steps = {"start": self._start, "choose": self._choose, "end": self._end}
+        steps = {"start": self._start, "choose": self._choose, "end": self._end, "watch": self._watch}
         while request := runner.receive():
             try:
                 answer = steps[request.pop("step")](request)
@@ -113,6 +115,12 @@ class _Match:
         fields["new_moves"] = _seen_moves(fields["new_moves"])
         tell_ending(self._agent, self._info.game, Ending(**fields))
         return {}
+
+    def _watch(self, fields: dict[str, Any]) -> dict[str, Any]:
+        game = rules_of(fields["game_spec"])
+        assert game
+        seen = watch(self._make_agent, game, Probe(**fields["probe"]))
+        return {"observation": vars(seen) | {"report": seen.report and vars(seen.report)}}
 
 
 def _seen_moves(pairs: Sequence[Any]) -> list[SeenMove]:

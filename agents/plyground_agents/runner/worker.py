@@ -84,7 +84,12 @@ class Worker:
         self._cpu_at_start = time.process_time()
 
     def serve(self, runner: Channel) -> None:
-        steps = {"start": self._start, "choose": self._choose, "end": self._end, "watch": self._watch}
+        steps = {
+            "start": self._start,
+            "choose": self._choose,
+            "end": self._end,
+            "watch": self._watch,
+        }
         while request := runner.receive():
             try:
                 answer = steps[request.pop("step")](request)

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.asking import LONGEST_TEXT, checked_report
 from plyground_agents.watching.probes import NOT_LEGAL, Observation, Probe
-from plyground_games import Game, Position
+from plyground_games import Game
 from plyground_games.move_lists import positions_along
 
 DEEPEST = 200  # In moves. The judge follows a line by recursion.
@@ -34,7 +34,7 @@ def read_observation(answer: dict[str, Any], game: Game[Any], probe: Probe) -> O
     return seen
 
 
-def position_of(game: Game[Any], probe: Probe) -> Position:
+def position_of(game: Game[Any], probe: Probe) -> Any:
     if probe.state:
         return game.restore(probe.state)
     *_, last = positions_along(game, probe.moves)
@@ -47,7 +47,8 @@ def _failed(cause: str) -> Observation:
 
 def _check_sizes(seen: Observation, probe: Probe) -> None:
     plays = len(seen.plays)
-    _require(plays <= probe.most_steps and len(seen.steps) <= _STEPS_PER_PLAY * probe.most_steps + 1)
+    _require(plays <= probe.most_steps)
+    _require(len(seen.steps) <= _STEPS_PER_PLAY * probe.most_steps + 1)
     _require(len(seen.call_stacks) <= plays and len(seen.values) <= plays + 1)
 
 

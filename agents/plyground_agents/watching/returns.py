@@ -8,6 +8,8 @@ from numbers import Real
 from types import FrameType
 from typing import Any
 
+from plyground_agents.watching.probes import ROOT
+
 _OUR_MODULES = ("plyground_games", "plyground_agents.watching")
 
 
@@ -25,7 +27,7 @@ def recording_returns(
             # A search may wrap each position in a node of its own.
             arguments += [getattr(argument, "position", None) for argument in arguments]
             given = [node for node in map(node_of, arguments) if node is not None]
-            if given:
+            if given and max(given) != ROOT:  # For the root, a function may return a move.
                 nodes[frame] = max(given)
         elif event == "return" and frame in nodes:
             node, value = nodes.pop(frame), _number_in(result)

@@ -47,7 +47,9 @@ class Log:
                 valued.value = value
         self._nodes = nodes
 
-    def steps(self, end: int | None = None) -> Iterator[tuple[Step, LoggedNode]]:
-        for step, number in self.observation.steps[:end]:
+    def steps(
+        self, end: int | None = None, start: int | None = None
+    ) -> Iterator[tuple[Step, LoggedNode]]:
+        for step, number in self.observation.steps[start:end]:
             if node := self._nodes[number]:
                 yield step, node

@@ -51,4 +51,6 @@ def read_standard(text: str, game: Game[Any], has_strict_ties: bool = False) -> 
             "Leave out the depth of one that goes to the end of the game."
         )
     epsilon = getattr(agent, "epsilon") if "epsilon" in given else None  # noqa: B009
+    if epsilon not in (None, 1):
+        raise SpecError("Only expectimax against a random opponent can be checked: epsilon=1.")
     return Standard(text, algorithm, agent.depth or math.inf, epsilon, has_strict_ties)

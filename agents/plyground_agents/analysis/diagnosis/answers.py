@@ -1,0 +1,99 @@
+"""An agent's answer to one case, with its log laid over the case's tree."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from plyground_agents.analysis.diagnosis.cases import Case, Counting, TreeNode
+from plyground_agents.analysis.diagnosis.log import Log, LoggedNode
+from plyground_agents.analysis.diagnosis.visits import Visit, last_pass, visits_from
+from plyground_agents.watching.probes import Step
+from plyground_games import Position
+
+
+class Answer:
+    def __init__(self, case: Case, log: Log, counting: Counting, is_cut_off: bool = False) -> None:
+        """With `is_cut_off`, the steps that the agent took after its time was up are left out."""
+        self.case, self.log, self.observation = case, log, log.observation
+        self.tree = case.tree(counting)
+        self._end = self.observation.steps_in_time if is_cut_off else None
+        self.steps = list(log.steps(self._end))
+        self.in_tree: dict[LoggedNode, TreeNode] = {log.root: self.tree.root}
+        # For each node beyond the depth, the first such node on the way to it.
+        self.beyond: dict[LoggedNode, LoggedNode] = {}
+        self.ignores_offer = False  # Whether it played a legal move that was not on offer.
+        for step, node in self.steps:
+            if step is Step.PLAY:
+                self._place(node)
+
+    def _place(self, node: LoggedNode) -> None:
+        assert node.parent
+        parent = self.in_tree.get(node.parent)
+        if parent is None or not parent.children:
+            self.beyond[node] = self.beyond.get(node.parent, node)
+        elif node.move in parent.children:
+            self.in_tree[node] = parent.children[node.move]
+        else:
+            self.ignores_offer = True
+
+    @cached_property
+    def chosen(self) -> TreeNode | None:
+        children = self.tree.root.children.values()
+        return next((c for c in children if self.case.text_of(c) == self.observation.move), None)
+
+    @cached_property
+    def generated(self) -> set[Position]:
+        return {node.position for node in self.in_tree}
+
+    @cached_property
+    def evaluated_nodes(self) -> set[LoggedNode]:
+        return {node for step, node in self.steps if step is Step.EVALUATE}
+
+    @cached_property
+    def evaluated(self) -> set[Position]:
+        return {node.position for node in self.evaluated_nodes}
+
+    @cached_property
+    def read_leaves(self) -> set[Position]:
+        """The leaves that the agent evaluated, or of which it called any method."""
+        read = {node.position for step, node in self.steps if step is not Step.PLAY}
+        return read & {leaf.position for leaf in self.tree.leaves}
+
+    @cached_property
+    def evaluates_leaves(self) -> bool:
+        """Whether the agent gave any leaf to the game's evaluation."""
+        return any(leaf.position in self.evaluated for leaf in self.tree.leaves)
+
+    @cached_property
+    def reaches_depth(self) -> bool:
+        """Whether the agent generated any node at the full depth, or the tree has none."""
+        if not self.tree.has_estimates:
+            return len(self.in_tree) > 1
+        return any(not node.depth for node in self.in_tree.values())
+
+    @cached_property
+    def visits(self) -> Visit:
+        return last_pass(self.log, self._end)
+
+    @cached_property
+    def evaluation_visits(self) -> Visit:
+        """The visits that led to the evaluation of a leaf. Sorting and deepening do not show."""
+        leaves = {node for node, placed in self.in_tree.items() if not placed.children}
+        steps = [(s, node) for s, node in self.steps if s is Step.EVALUATE and node in leaves]
+        return visits_from(self.log.root, steps)
+
+    @cached_property
+    def moves_searched_late(self) -> int:
+        """How many of the root's moves the agent searched after its time was up."""
+        in_time = self.observation.steps_in_time
+        late = [] if in_time is None else self.log.steps(start=in_time)
+        return len({node.line()[0].move for _, node in late if node.parent})
+
+    def searched_beyond(self, search_functions: frozenset[str]) -> Iterator[LoggedNode]:
+        """Yield the nodes beyond the depth that the search looked at.
+
+        An evaluation may play moves too. It shows as a function that the search does not use.
+        """
+        for step, node in self.steps:
+            if node in self.beyond and step is not Step.PLAY:
+                if step is Step.EVALUATE or self.beyond[node].functions <= search_functions:
+                    yield node

@@ -1,0 +1,163 @@
+"""Chooses the cases from seeded random matches. Every agent gets the same ones."""
+
+import functools
+import random
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case, Counting
+from plyground_agents.analysis.diagnosis.valuing import Valuation
+from plyground_agents.watching.recorder import is_pass
+from plyground_games import Game, Mover, Position
+from plyground_games.game import draw_chance
+
+_MATCHES, _LONGEST_MATCH, _MOST_PLIES = 150, 1000, 20_000
+_MOST_NODES, _MOST_SMALL_NODES = 2500, 400
+_NODES_TO_TRY = 150_000  # In the trees of all candidates for endings.
+# The least and the most moves to keep at a node. The first range that fits is used.
+_WIDTHS = ((100, 100), (5, 6), (4, 4), (3, 3), (2, 2), (1, 2))
+_SMALL_WIDTHS = ((2, 3), (2, 2), (1, 2))
+_NEAR_END = 8  # Moves before the end.
+# How many cases of each sort there are for each seat.
+_MIDDLE, _EACH_ENDING, _PASSES, _MADE_UP, _ALL_TIED, _FOLLOWING = 6, 2, 3, 12, 5, 3
+_LARGEST_MADE_UP = 9
+
+Line = list[tuple[tuple[str, ...], Position]]  # A match's choices, each with the moves before it.
+
+
+@functools.lru_cache(maxsize=4)
+def cases_for(game: Game[Any], depth: float) -> list[Case]:
+    rng = random.Random("cases")
+    chooser = _Chooser(game, depth, rng, _random_matches(game, rng))
+    return [case for seat in game.traits.all_seats for case in chooser.cases(seat)]
+
+
+class _Chooser:
+    def __init__(self, game: Game[Any], depth: float, rng: random.Random, lines: list[Line]):
+        self._game, self._depth, self._rng, self._lines = game, depth, rng, lines
+
+    def cases(self, seat: Mover) -> list[Case]:
+        middle = list(islice(self._middle(seat, _WIDTHS, _MOST_NODES), _MIDDLE))
+        endings = list(self._endings(seat))
+        cases = [*middle, *endings, *islice(self._before_passes(seat), _PASSES)]
+        if not self._game.traits.positions_recur:  # Or a table might rightly hold deeper results.
+            has_earlier_turn = [case for case in middle if self._has_moved(case)]
+            cases += [replace(case, follows_turn=True) for case in has_earlier_turn[:_FOLLOWING]]
+
+        # Made-up evaluations stay within the real ones, which the agent's wins must outrank.
+        leaves = [(case, leaf) for case in middle[:2] for leaf in case.tree().leaves]
+        real = [abs(case.evaluate(leaf.position)) for case, leaf in leaves if not leaf.is_finished]
+        largest = min(_LARGEST_MADE_UP, max(real, default=0)) or 0.5
+        small = self._middle(seat, _SMALL_WIDTHS, _MOST_SMALL_NODES)
+        cases += [self._made_up(case, largest) for case in islice(small, _MADE_UP)]
+        cases += [self._made_up(case, 0) for case in islice(small, _ALL_TIED)]
+        return cases + [self._made_up(c, largest) for c in endings if c.tree().has_estimates]
+
+    def _middle(self, seat: Mover, widths: Any, most_nodes: int) -> Iterator[Case]:
+        """Yield cases in which no match ends. If there are too few, then yield others."""
+        others = []
+        for line in self._rng.sample(self._lines, len(self._lines))[:60]:
+            choices = [choice for choice in line if choice[1].mover() is seat]
+            case = choices and self._fitted(*self._rng.choice(choices), widths, most_nodes)
+            if case and case.tree().has_results:
+                others.append(case)
+            elif case:
+                yield case
+        yield from others
+
+    def _endings(self, seat: Mover) -> Iterator[Case]:
+        """Yield a few cases of each way in which a move can win, save or lose a match."""
+        found: Counter[Hashable] = Counter()
+        nodes = 0
+        for line in self._lines:
+            for moves, position in line[-int(min(self._depth + 2, _NEAR_END)) :]:
+                if position.mover() is not seat or nodes > _NODES_TO_TRY // 2:
+                    continue
+                case = self._fitted(moves, position, _WIDTHS, _MOST_NODES)
+                nodes += len(case.tree().nodes) if case else _MOST_NODES
+                sort = case and _sort_of_ending(case)
+                if case and sort and found[sort] < _EACH_ENDING:
+                    found[sort] += 1
+                    yield case
+
+    def _before_passes(self, seat: Mover) -> Iterator[Case]:
+        for line in self._lines:
+            for moves, position in line:
+                after = (position.play(move) for move in position.moves())
+                is_wanted = position.mover() is seat and self._has_passes
+                if is_wanted and any(is_pass(self._game, p, p.moves()) for p in after):
+                    yield from filter(None, [self._fitted(moves, position, _WIDTHS, _MOST_NODES)])
+                    break
+
+    @functools.cached_property
+    def _has_passes(self) -> bool:
+        return any("pass" in line[-1][0] for line in self._lines if line)
+
+    def _fitted(
+        self, moves: tuple[str, ...], position: Position, widths: Any, most_nodes: int
+    ) -> Case | None:
+        """Make a case, with as many moves on offer as leave its tree within `most_nodes`."""
+        for least, most in widths:
+            kept: dict[Position, tuple[int, ...]] = {}
+            decided = set()
+            case = Case(self._game, moves, position, self._depth, kept)
+            for size, node in enumerate(case.root().walk()):
+                if size >= most_nodes:
+                    break
+                if node.mover.is_seat and node.depth and node.position not in decided:
+                    decided.add(node.position)
+                    legal = len(node.position.moves())
+                    width = max(self._rng.randint(least, most), 1 if node.parent else 2)
+                    if width < legal:
+                        kept[node.position] = tuple(sorted(self._rng.sample(range(legal), width)))
+                case.expand(node, LOOSEST)
+            else:
+                return case
+        return None
+
+    def _made_up(self, case: Case, largest: float) -> Case:
+        steps = range(-_LARGEST_MADE_UP, _LARGEST_MADE_UP + 1)
+        values = [largest * step / _LARGEST_MADE_UP for step in steps]
+        unfinished = [node.position for node in case.tree().nodes if not node.is_finished]
+        return replace(case, evaluations={p: self._rng.choice(values) + 0 for p in unfinished})
+
+    def _has_moved(self, case: Case) -> bool:
+        line = next(line for line in self._lines if (case.moves, case.position) in line)
+        earlier = line[: line.index((case.moves, case.position))]
+        return not case.kept and any(position.mover() is case.seat for _, position in earlier)
+
+
+def _sort_of_ending(case: Case) -> Hashable:
+    """Describe what is at stake in a case, or return None if every move has the same result."""
+    tree = case.tree(Counting())
+    if not tree.has_results:
+        return None
+    valuation = Valuation(case, tree, uses_evaluation=False)
+    values = sorted(valuation.value(child) for child in tree.root.children.values())
+    if values[0] == values[-1]:
+        return None
+    soonest = min(len(leaf.line()) for leaf in tree.leaves if leaf.is_finished)
+    return values[0] < 0, values[-1] > 0, min(soonest, 4), tree.has_estimates
+
+
+def _random_matches(game: Game[Any], rng: random.Random) -> list[Line]:
+    lines: list[Line] = []
+    plies = 0
+    while len(lines) < _MATCHES and plies < _MOST_PLIES:
+        position, moves, line = game.start(), list[str](), Line()
+        most = min(_LONGEST_MATCH, game.traits.max_moves)
+        while position.mover() is not Mover.NOBODY and len(moves) < most:
+            if position.mover() is Mover.CHANCE:
+                move = draw_chance(game, position, rng)
+            else:
+                legal = position.moves()
+                line += [(tuple(moves), position)] if len(legal) > 1 else []
+                move = rng.choice(legal)
+            moves.append(game.move_text(position, move))
+            position = position.play(move)
+        lines.append(line)
+        plies += len(moves)
+    return lines

@@ -1,0 +1,187 @@
+"""Runs the right search in the agent's move order, and finds where the two first differ."""
+
+import math
+from dataclasses import dataclass
+
+from plyground_agents.analysis.diagnosis import causes
+from plyground_agents.analysis.diagnosis.agent_values import AgentValues
+from plyground_agents.analysis.diagnosis.cases import TreeNode
+from plyground_agents.analysis.diagnosis.findings import Problem, ShownNode
+from plyground_agents.analysis.diagnosis.judging import Fault, Judge
+from plyground_agents.analysis.diagnosis.pruning import UNBOUNDED
+from plyground_agents.analysis.diagnosis.valuing import Kind, Range, is_less
+from plyground_agents.analysis.diagnosis.visits import Visit
+from plyground_agents.analysis.diagnosis.wording import number_text, value_text
+
+_SHOWN_BEYOND = 2  # Of the nodes that an agent searches below a leaf.
+
+
+@dataclass(frozen=True)
+class Difference:
+    node: TreeNode
+    text: str
+    explanation: causes.Explanation | None = None
+
+
+class Comparison:
+    def __init__(self, fault: Fault, judge: Judge) -> None:
+        self._fault, self._judge = fault, judge
+        self._answer, self._valuation = fault.answer, fault.valuation
+        self._rule = judge.cut_rule(fault.valuation)
+        self.values = AgentValues(fault.answer, fault.valuation)
+        self._differences: list[Difference] = []
+        self._ranges: dict[TreeNode, Range] = {}  # Of the nodes that the right search visits.
+        self._visits: dict[TreeNode, Visit] = {}
+        for visit in self._answer.visits.walk():
+            if visit.node in self._answer.in_tree:
+                self._visits[self._answer.in_tree[visit.node]] = visit
+
+        root = self._answer.tree.root
+        self._search(root, UNBOUNDED)
+        self.difference = next(iter(self._differences), Difference(root, ""))
+        self.agent_tree, self.right_tree = self._shown(root)
+
+    def _search(self, node: TreeNode, window: Range) -> Range:
+        kind = self._valuation.kind(node)
+        if kind is Kind.LEAF:
+            self._compare_leaf(node)
+            value = self._valuation.value(node)
+            self._ranges[node] = Range(value, value)
+            return self._ranges[node]
+        ranges = dict.fromkeys(node.children, self._valuation.unseen)
+        found = -math.inf if kind is Kind.MAX else math.inf
+        for index, child in enumerate(self._in_order(node)):
+            if index and self._cuts_before(child, kind, found, window):
+                break
+            if node in self._visits and child not in self._visits:
+                self._note_skipped(child, kind, found, window)
+            proven = self._search(child, self._rule.window_below(node, kind, found, window))
+            ranges[child.move] = proven
+            found = max(found, proven.least) if kind is Kind.MAX else min(found, proven.most)
+        self._compare_backup(node, kind)
+        self._ranges[node] = self._valuation.backed_up_range(node, list(ranges.values()))
+        return self._ranges[node]
+
+    def _in_order(self, node: TreeNode) -> list[TreeNode]:
+        visits = self._visits[node].children if node in self._visits else []
+        moves = [visit.node.move for visit in visits if visit.node.move in node.children]
+        return [node.children[move] for move in dict.fromkeys([*moves, *node.children])]
+
+    def _cuts_before(self, child: TreeNode, kind: Kind, found: float, window: Range) -> bool:
+        """Where a cut is allowed but not required, the right search does as the agent did."""
+        if kind is Kind.CHANCE:
+            return False
+        bound = window.most if kind is Kind.MAX else window.least
+        if child not in self._visits:
+            low, high = (found, bound) if kind is Kind.MAX else (bound, found)
+            return not is_less(low, high)
+        is_judged = self._fault.problem is Problem.MISSED_CUT
+        if not (is_judged and self._rule.is_due(kind, found, window)):
+            return False
+        assert child.parent
+        text = (
+            f"{kind.upper()} has found {self._text(found)}, and {self._bound(kind, window)}. "
+            f"So the node can be cut, but the agent goes on to {self._answer.case.text_of(child)}."
+        )
+        self._differences.append(Difference(child.parent, text))
+        return True
+
+    def _note_skipped(self, child: TreeNode, kind: Kind, found: float, window: Range) -> None:
+        node, move = child.parent, self._answer.case.text_of(child)
+        assert node
+        is_in_table = (
+            child.position in self._answer.generated and self._fault.problem is not Problem.DEPTH
+        )
+        if is_in_table or (self._fault.problem is Problem.MISSED_CUT):
+            return
+        if not self._visits[node].children:
+            text = f"The agent stops here, but the search should go on to {move}."
+        elif kind is Kind.CHANCE or not self._judge.standard.prunes or self._valuation.is_coarse:
+            text = f"The agent leaves out {move}, which could change this node's value."
+        else:
+            text = (
+                f"The agent cuts before {move}. But {kind.upper()} has only found "
+                f"{self._text(found)}, and {self._bound(kind, window)}."
+            )
+        self._differences.append(Difference(node, text))
+
+    def _compare_leaf(self, leaf: TreeNode) -> None:
+        if (
+            leaf in self._visits
+            and self._visits[leaf].children
+            and self._fault.problem is Problem.DEPTH
+        ):
+            self._differences.append(Difference(leaf, "This is a leaf, but the agent searches on."))
+        if leaf not in self.values.by_node or self._fault.problem is Problem.DEPTH:
+            return
+        own, right = number_text(self.values.by_node[leaf]), self._text(self._valuation.value(leaf))
+        if self.values.has_wrong_sign(leaf):
+            text = f"For the agent's seat this leaf is worth {right}, but it takes it as {own}."
+            self._differences.append(Difference(leaf, text, causes.WRONG_SIGN))
+        elif (estimate := self.values.outranking_estimate(leaf)) is not None:
+            text = f"The agent values this {right} at {own}, and an unfinished game at {number_text(estimate)}."
+            self._differences.append(Difference(leaf, text, causes.WIN_TOO_SMALL))
+
+    def _compare_backup(self, node: TreeNode, kind: Kind) -> None:
+        expected = self.values.expected_instead(node)
+        if expected is not None:
+            what = {Kind.MAX: "largest", Kind.MIN: "least", Kind.CHANCE: "average"}[kind]
+            text = (
+                f"The agent values this node at {number_text(self.values.by_node[node])}, but the "
+                f"{what} of its own values below it is {number_text(expected)}."
+            )
+            explanation = causes.WRONG_WEIGHTS if kind is Kind.CHANCE else None
+            self._differences.append(Difference(node, text, explanation))
+
+    def _bound(self, kind: Kind, window: Range) -> str:
+        name, bound = ("β", window.most) if kind is Kind.MAX else ("α", window.least)
+        is_unset = bound == (math.inf if kind is Kind.MAX else -math.inf)
+        return f"{name} is {number_text(bound) if is_unset else self._text(bound)}"
+
+    def _text(self, value: float) -> str:
+        return value_text(value, self._valuation)
+
+    def _shown(self, node: TreeNode) -> tuple[ShownNode, ShownNode]:
+        kind = Kind.MIN if node.mover.is_seat and node.children else self._valuation.kind(node)
+        kind = Kind.MAX if self._valuation.kind(node) is Kind.MAX else kind
+        own, right = (
+            ShownNode(kind.value, self._answer.case.text_of(node), node.probability) for _ in "ab"
+        )
+        own.differs = right.differs = node is self.difference.node
+        own.is_pruned, right.is_pruned = node not in self._visits, node not in self._ranges
+        own.is_chosen, right.is_chosen = node is self._answer.chosen, node is self._right_move()
+        valued = node if node.parent else self._answer.chosen
+        if valued in self.values.by_node:
+            own.label = number_text(self.values.by_node[valued])
+        if node in self._ranges:
+            right.label = self._range_text(self._ranges[node], kind)
+        for child in self._in_order(node):
+            own_child, right_child = self._shown(child)
+            own.children.append(own_child)
+            right.children.append(right_child)
+        if not node.children and self._fault.problem is Problem.DEPTH and node in self._visits:
+            self._show_beyond(node, own, right)
+        return own, right
+
+    def _show_beyond(self, leaf: TreeNode, own: ShownNode, right: ShownNode) -> None:
+        for below in self._visits[leaf].children[:_SHOWN_BEYOND]:
+            move = self._answer.case.game.move_text(leaf.position, below.node.move)
+            own.children.append(ShownNode(Kind.LEAF.value, move))
+            right.children.append(ShownNode(Kind.LEAF.value, move, is_pruned=True))
+            own.kind = right.kind = "max" if leaf.mover is self._answer.case.seat else "min"
+
+    def _right_move(self) -> TreeNode | None:
+        is_other = self._fault.problem in (Problem.MOVE, Problem.TIE)
+        if self._fault.problem is Problem.DEPTH:
+            return max(self._in_order(self._answer.tree.root), key=self._valuation.value)
+        return self._fault.node if is_other else self._answer.chosen
+
+    def _range_text(self, proven: Range, kind: Kind) -> str:
+        least, most = proven
+        if not is_less(least, most):
+            return value_text(least, self._valuation, is_label=True)
+        has_least = least > self._valuation.unseen.least
+        has_most = most < self._valuation.unseen.most
+        if has_least and (kind is Kind.MAX or not has_most):
+            return "≥" + value_text(least, self._valuation, is_label=True)
+        return "≤" + value_text(most, self._valuation, is_label=True) if has_most else ""

@@ -1,0 +1,127 @@
+"""Finds the fault in one answer, if it has one."""
+
+import math
+from dataclasses import dataclass
+
+from plyground_agents.analysis.diagnosis.answers import Answer
+from plyground_agents.analysis.diagnosis.cases import TreeNode
+from plyground_agents.analysis.diagnosis.findings import Problem
+from plyground_agents.analysis.diagnosis.habits import Habits, Reports, first_best
+from plyground_agents.analysis.diagnosis.pruning import CutRule, missed_cut
+from plyground_agents.analysis.diagnosis.standards import Standard
+from plyground_agents.analysis.diagnosis.valuing import Model, Valuation, is_less
+
+
+@dataclass(frozen=True)
+class Fault:
+    problem: Problem
+    answer: Answer
+    valuation: Valuation
+    node: TreeNode | None = None  # The better move, the move that may be better, or the wasted one.
+
+
+@dataclass(frozen=True)
+class Judge:
+    standard: Standard
+    habits: Habits
+    model: Model
+    uses_evaluation: bool = True  # False once the agent is known to have estimates of its own.
+    is_cut_off: bool = False  # Whether the agent deepens, and is stopped by the clock.
+
+    def valuation(self, answer: Answer) -> Valuation:
+        uses_evaluation = self.uses_evaluation and answer.evaluates_leaves
+        return Valuation(answer.case, answer.tree, uses_evaluation, self.model)
+
+    def fault_in(self, answer: Answer) -> Fault | None:
+        valuation = self.valuation(answer)
+        if self._has_wrong_depth(answer):
+            return Fault(Problem.DEPTH, answer, valuation)
+        checks = {
+            Problem.MOVE: self._better_move,
+            Problem.EARLY_CUT: self._unrefuted_move,
+            Problem.MISSED_CUT: self._wasted_move,
+            Problem.TIE: self._earlier_tie,
+            Problem.VALUE: self._misreported_move,
+        }
+        for problem, check in checks.items():
+            if node := check(answer, valuation):
+                return Fault(problem, answer, valuation, node)
+        return None
+
+    def cut_rule(self, valuation: Valuation) -> CutRule:
+        is_strict = self.standard.has_strict_ties and not valuation.is_coarse
+        # An agent whose ties are unknown may be comparing them.
+        may_compare_ties = self.habits.compares_ties or valuation.is_coarse
+        return CutRule(
+            cuts_ties=is_strict and not valuation.averages,
+            passes_root_bound=is_strict or not may_compare_ties,
+            cuts_leaves=not self.habits.evaluates_to_sort,
+        )
+
+    def chosen(self, answer: Answer) -> TreeNode | None:
+        """Return the agent's move, unless it may rest on a deeper search than the one judged."""
+        return None if self.is_cut_off and answer.moves_searched_late > 1 else answer.chosen
+
+    def _has_wrong_depth(self, answer: Answer) -> bool:
+        if self.habits.is_shallow and len(answer.in_tree) > 1 and not answer.tree.has_results:
+            return True
+        if self.habits.is_shallow and math.isinf(self.standard.depth):
+            return True
+        return any(answer.searched_beyond(self.habits.search_functions))
+
+    def _better_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        chosen = self.chosen(answer)
+        values = {child: valuation.value(child) for child in answer.tree.root.children.values()}
+        best = max(values, key=values.__getitem__)
+        return best if chosen and is_less(values[chosen], values[best]) else None
+
+    def _unrefuted_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        """Return a move that, for all that the agent saw, may be better than its own.
+
+        This asks only which leaves the agent saw, so it holds for any order, window or table.
+        """
+        is_unknown = valuation.is_coarse and answer.tree.has_chance and self.standard.prunes
+        if is_unknown or not answer.reaches_depth or answer.case.follows_turn:
+            return None
+        seen = answer.generated
+        if not valuation.is_coarse:
+            seen = answer.evaluated | {n.position for n in answer.in_tree.values() if n.is_finished}
+        children = answer.tree.root.children.values()
+        ranges = {child: valuation.range_from(seen, child) for child in children}
+        chosen = self.chosen(answer) or max(ranges, key=ranges.__getitem__)
+        if valuation.is_coarse and valuation.value(chosen) == math.inf:
+            return None  # Its evaluation may have told it of the win.
+        others = [child for child in children if child is not chosen]
+        return next((c for c in others if is_less(ranges[chosen].least, ranges[c].most)), None)
+
+    def _wasted_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        if not self.standard.prunes or answer.case.follows_turn:
+            return None
+        if self.habits.has_one_pass and answer.read_leaves:
+            return missed_cut(answer.visits, valuation, self.cut_rule(valuation))
+        if answer.tree.has_results or valuation.is_coarse:
+            return None
+        return missed_cut(answer.evaluation_visits, valuation, self.cut_rule(valuation))
+
+    def _earlier_tie(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        chosen, value = self.chosen(answer), valuation.value(answer.tree.root)
+        is_known = not (valuation.is_coarse or valuation.averages) and math.isfinite(value)
+        if not (self.standard.has_strict_ties and chosen and is_known):
+            return None
+        first = answer.tree.root.children.get(first_best(answer, valuation))
+        return None if first is chosen else first
+
+    def _misreported_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        chosen, report = self.chosen(answer), answer.observation.report
+        if not (chosen and report) or report.value is None:
+            return None
+        value = valuation.value(chosen)
+        if not is_less(0, abs(value)) or self.habits.reports is Reports.UNSIGNED:
+            return None
+        if self.habits.reports is Reports.EVALUATIONS and math.isfinite(value):
+            # A report may be rounded to two decimal places.
+            is_right = math.isclose(
+                report.value, value, rel_tol=1e-6, abs_tol=0.005 * answer.case.scale
+            )
+            return None if is_right else chosen
+        return chosen if report.value * value < 0 else None

@@ -1,0 +1,51 @@
+"""Says what a check left out, and which of an agent's habits it allowed for."""
+
+from collections.abc import Iterator, Sequence
+
+from plyground_agents.analysis.diagnosis.answers import Answer
+from plyground_agents.analysis.diagnosis.excuses import uses_deeper_result
+from plyground_agents.analysis.diagnosis.habits import Reports
+from plyground_agents.analysis.diagnosis.judging import Judge
+from plyground_agents.analysis.diagnosis.pruning import ever_prunes
+from plyground_agents.analysis.diagnosis.questioning import Questioner
+from plyground_common.wording import count
+
+
+def left_out(judge: Judge, answers: Sequence[Answer]) -> Iterator[str]:
+    if not any(len(answer.in_tree) > 1 for answer in answers):
+        yield (
+            "Its depth, its pruning and its estimates, since its search does not call "
+            "`position.play`. Only its wins and losses within the depth were judged."
+        )
+        return
+    estimated = [a for a in answers if a.tree.has_estimates and a.reaches_depth]
+    own = [a for a in estimated if not (judge.uses_evaluation and a.evaluates_leaves)]
+    if own:
+        where = "" if len(own) == len(estimated) else f" in {count(len(own), 'position')}"
+        yield (
+            f"Whatever depends on its estimates, which are not `game.evaluate`'s alone{where}: "
+            "their sign, its choice between undecided moves, and where exactly it cuts."
+        )
+    if judge.habits.reports is Reports.NOTHING:
+        yield "Its value, since it sets no `turn.report`."
+    elif judge.habits.reports is not Reports.EVALUATIONS and not own:
+        yield "The size of its reported value, which is on a scale of its own."
+    if unjudged := sum(judge.chosen(answer) is None for answer in answers if answer.chosen):
+        yield f"Its move in {count(unjudged, 'position')}, where it searched on after its time."
+    if deeper := sum(uses_deeper_result(a) for a in estimated if a not in own):
+        yield f"{count(deeper, 'position')} in which its table may have held a deeper result."
+
+
+def notes_on(judge: Judge, questioner: Questioner, answers: Sequence[Answer]) -> Iterator[str]:
+    standard, counting = judge.standard, questioner.counting
+    has_chance = any(answer.tree.has_chance for answer in answers)
+    if questioner.deepens:
+        yield f"It deepens by the clock, so its time was ended at depth {standard.depth}."
+    if standard.algorithm == "expectimax" and not judge.model.has_random_opponent:
+        yield "It takes the opponent to play its best, so it was held to expectiminimax."
+    if standard.algorithm == "minimax" and ever_prunes(answers):
+        yield "It also prunes. To judge where, check it against alphabeta."
+    if has_chance and counting.counts_chance and not judge.habits.is_shallow:
+        yield "It counts chance's move as a ply."
+    if not counting.counts_passes:
+        yield "It does not count a pass as a ply."

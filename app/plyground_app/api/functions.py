@@ -104,7 +104,10 @@ def compare(
 def check(
     agent: AgentLike | None = None, *, game: GameLike | None = None, **settings: Any
 ) -> AgentCheck | RulesCheck:
-    """Play an agent briefly from every seat, or with no agent check a game's rules."""
+    """Play an agent briefly from every seat, or with no agent check a game's rules.
+
+    With `search="alphabeta:depth=3"`, hold the agent to that search.
+    """
     with _call(settings) as folder:
         names = [] if agent is None else [agent_text(agent, folder, game)]
         asked = read_request(names, settings | {"game": _game_text(game)})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from plyground_agents.spec.kinds import ImageSpec, LocalSpec
 from plyground_app.checking.findings import AgentCheck
+from plyground_app.checking.searches import Searcher, check_searches, refuse_wrong_search
 from plyground_app.checking.settings import DEFAULT_GAME, CheckSettings
 from plyground_app.checking.trials import AgentTrials, open_trials
 from plyground_app.events import notify, progress
@@ -40,6 +41,7 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
     """Check the named agents, then the students'. With no game set, each plays its own."""
     # A wrong setting is the user's mistake, and must not be blamed on an agent.
     game = load_game(tournament_settings(settings, DEFAULT_GAME).game)
+    refuse_wrong_search(settings, game)
     candidates = _candidates(settings, students)
     check_sandbox(settings, settings, bool(students))
     with progress("Checking", len(candidates), "agents") as advance:
@@ -58,7 +60,15 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
                 advance(1)
                 return candidate
 
-            return await asyncio.gather(*map(check, candidates, confinements))
+            checks = await asyncio.gather(*map(check, candidates, confinements))
+    if settings.search is not None:
+        searchers = [
+            Searcher(found, spec, confinement)
+            for found, spec, confinement in zip(checks, candidates, confinements, strict=True)
+            if found.game and found.has_started and not isinstance(spec, AgentCheck)
+        ]
+        await check_searches(settings, searchers)
+    return checks
 
 
 class _Checker:
@@ -82,6 +92,8 @@ class _Checker:
             code = await signed_code(self._host, spec, confinement)
         except Refusal as error:
             return _refused(spec.name, error)
+        if not self._settings.plays_matches:
+            return AgentCheck(spec.name, settings.game, ok=True)
         return await self._trials.check(spec.name, code, settings, self._settings.rounds)
 
 

@@ -1,21 +1,29 @@
 """What `check` found of each agent."""
 
+import html
 import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from plyground_agents.analysis.diagnosis.findings import SearchFinding
+from plyground_app.drawing.tree.comparison import comparison_svg
+from plyground_app.probing.accounts import search_account, search_summary, search_verdict
 from plyground_common.documents import Document, Table
 from plyground_common.wording import megabytes, printable, quoted
 from plyground_games.move_lists import join_moves
 
 _LAST_LINES = 10
+_SEARCH = "search"  # The problem of an agent that has no other than a fault in its search.
+_COLUMNS = ["agent", "game", "ok", "problem", "detail"]
+_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
 _IN_WORDS = {
     "timeout": "too slow",
     "no_show": "too slow to start",
     "memory": "too much memory",
     "withheld": "imports what is withheld",
     "refused": "cannot be entered",
+    "unwatchable": "search cannot be checked",
 }
 
 
@@ -27,6 +35,7 @@ class AgentCheck:
     problem: str | None = None
     detail: str = ""
     matches: int = 0
+    search: SearchFinding | None = None  # None unless its search was checked.
     # Each of these three is the most in any one match.
     slowest_move_seconds: float = 0.0
     cpu_seconds: float = 0.0
@@ -40,19 +49,51 @@ class AgentCheck:
 
     @property
     def verdict(self) -> str:
+        if self.search and self.problem in (None, _SEARCH):
+            return search_verdict(self.search)
         if self.problem is None:
             return "ok"
         if self.problem == "crash" and not self.has_started:
             return "fails to start"
         return _IN_WORDS.get(self.problem, self.problem.replace("_", " "))
 
+    @property
+    def picture(self) -> str:
+        """The agent's tree beside the right one, as SVG. Empty if there are none."""
+        return comparison_svg(self.search.fault) if self.search and self.search.fault else ""
+
+    def add_problem(self, problem: str, detail: str) -> None:
+        """Only the first problem is kept."""
+        if self.ok:
+            self.ok, self.problem, self.detail = False, problem, detail
+
+    def add_search(self, finding: SearchFinding) -> None:
+        self.search = finding
+        if finding.fault:
+            self.add_problem(_SEARCH, search_summary(finding))
+        elif self.ok and not finding.was_watched:
+            self.detail = search_summary(finding)
+
     def __bool__(self) -> bool:
         return self.ok
 
     def __repr__(self) -> str:
+        return self._account(with_trees=True)
+
+    def _repr_html_(self) -> str | None:
+        if not self.picture:
+            return None
+        return f"<pre>{html.escape(self._account(with_trees=False))}</pre>\n{self.picture}"
+
+    def _account(self, *, with_trees: bool) -> str:
         """The verdict, and for a problem all that its author needs to find it."""
-        if self.ok:
-            return f"{self.agent}: ok"
+        lines = [] if self.problem in (None, _SEARCH) else self._lines_of_problem()
+        if self.search:
+            lines.append(search_account(self.search, str(self.game), with_trees))
+        indented = [textwrap.indent(line, "  ") for line in lines]
+        return printable("\n".join([f"{self.agent}: {self.verdict}", *indented]))
+
+    def _lines_of_problem(self) -> list[str]:
         lines = [re.sub(r"^The (\w+) seat", r"In the \1 seat, it", self.detail)]
         has_played = self.moves or self.problem in ("illegal_move", "timeout")
         if self.position is not None and has_played:
@@ -64,21 +105,37 @@ class AgentCheck:
             lines.append(quoted("It last printed:", last_lines))
         if self.traceback:
             lines.append(quoted("It failed:", self.traceback))
-        account = textwrap.indent("\n".join(lines), "  ")
-        return printable(f"{self.agent}: {self.verdict}\n{account}")
+        return lines
 
 
 def checks_document(checks: Sequence[AgentCheck]) -> Document:
-    yield from (f"{check}\n" for check in checks if not check.ok)
-    headings = ["Agent", "Game", "Verdict", ">Matches", ">Slowest move", ">CPU", ">Memory"]
-    yield Table(headings, list(map(_row, checks)))
+    yield from (f"{check}\n" for check in checks if check.search or not check.ok)
+    headings = ["Agent", "Game", "Verdict"]
+    rows: list[list[object]] = [[check.agent, check.game or "", check.verdict] for check in checks]
+    has_searches = any(check.search for check in checks)
+    if any(check.matches for check in checks) or not has_searches:
+        headings += [">Matches", ">Slowest move", ">CPU", ">Memory"]
+        rows = [row + _match_cells(check) for row, check in zip(rows, checks, strict=True)]
+    yield Table(headings, rows)
 
 
-def _row(check: AgentCheck) -> list[object]:
-    used = [
+def check_records(checks: Sequence[AgentCheck]) -> list[dict[str, object]]:
+    """Return a flat record of each check, for CSV."""
+    records = [{column: getattr(check, column) for column in _COLUMNS} for check in checks]
+    if any(check.search for check in checks):
+        for record, check in zip(records, checks, strict=True):
+            fault = check.search and check.search.fault
+            record["search_verdict"] = check.search and search_verdict(check.search)
+            record["search_cause"] = fault and fault.cause
+    return records
+
+
+def _match_cells(check: AgentCheck) -> list[object]:
+    if check.problem not in (None, _SEARCH) or not check.matches:
+        return [check.matches, "-", "-", "-"]
+    return [
+        check.matches,
         f"{check.slowest_move_seconds:.3f} s",
         f"{check.cpu_seconds:.2f} s",
         megabytes(check.peak_memory_bytes),
     ]
-    start = [check.agent, check.game or "", check.verdict, check.matches]
-    return [*start, *(used if check.ok else ["-", "-", "-"])]

@@ -16,7 +16,9 @@ def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSetting
     """Settings with no agents and no submissions ask for a check of their game's rules."""
     toml = next(filter(_is_tournament_file, names), None)
     names = [name for name in names if name != toml]
-    values = {"rounds": CheckSettings.rounds, **given}  # A file's rounds are for its tournament.
+    values = dict(given)
+    if toml:
+        values.setdefault("rounds", CheckSettings.rounds)  # A file's rounds are for its tournament.
     if len(names) == 1 and not (toml or values.get("game")) and names_rules(names[0]):
         values["game"] = names.pop()
     file = Path(toml) if toml else None
@@ -31,6 +33,8 @@ def read_request(names: Sequence[str], given: Mapping[str, Any]) -> CheckSetting
     if not (settings.agents or settings.submissions):
         if toml:
             raise SpecError(f"{toml} has no agents or submissions. Name an agent after it.")
+        if settings.search is not None:
+            raise SpecError("Name the agent whose search is to be checked.")
         if not settings.game:
             raise SpecError("Name an agent to check, or a game with --game.")
     return settings

@@ -12,4 +12,16 @@ class CheckSettings(RunSettings):
     game: str | None = same_as(
         FieldSettings, "game", shown_default=f"the agent's own, or {DEFAULT_GAME}"
     )
-    rounds: int = setting(2, "Matches for each agent in each seat.", "N", ge=1, le=1000)
+    rounds: int = setting(
+        2,
+        "Matches for each agent in each seat.",
+        "N",
+        shown_default="2, or none with --search",
+        ge=1,
+        le=1000,
+    )
+
+    @property
+    def plays_matches(self) -> bool:
+        """A search is checked alone, unless a tournament's file or --rounds asks for matches."""
+        return self.search is None or "rounds" in self.given

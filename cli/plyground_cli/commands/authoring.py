@@ -12,7 +12,7 @@ from plyground_app.learning.settings import EvolveSettings, TrainSettings
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.starters.writing import StarterSettings, write_starter
 from plyground_app.tournaments.settings import FieldSettings
-from plyground_cli.options import Rows, argument
+from plyground_cli.options import Rows, argument, option
 from plyground_cli.output import Format, show_result
 from plyground_cli.parsing import Given, Options
 from plyground_cli.views.learning import show_evolution, show_training
@@ -20,8 +20,6 @@ from plyground_common.errors import SpecError, require_extra
 
 _NOT_FOR_CHECK = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
 _NOT_FOR_CHECK |= {"slots", "max_processes", "ray", "teams", "dropped"}
-_CHECK_COLUMNS = ["agent", "game", "ok", "problem", "detail"]
-_CHECK_COLUMNS += ["slowest_move_seconds", "cpu_seconds", "peak_memory_bytes"]
 
 
 def init(
@@ -58,21 +56,28 @@ def check(
     ] = None,
     given: Annotated[Given, Options(CheckSettings, without=_NOT_FOR_CHECK)],
     format: Rows = Format.TABLE,
+    output: Annotated[
+        Path | None, option("FILE.svg", "With --search: draw a fault's trees.", "--output", "-o")
+    ] = None,
 ) -> None:
     """Play agents briefly from every seat, and say what is wrong and where.
 
     A tournament's file gives the game and the limits.
+    With --search alphabeta:depth=3, it finds where an agent departs from that search.
     With a game and no agent, it checks the rules over random matches.
     Exits with 1 if any has a problem. No result is stored.
     """
     from plyground_app.checking.agents import check_agents
-    from plyground_app.checking.findings import checks_document
+    from plyground_app.checking.findings import check_records, checks_document
     from plyground_app.checking.requests import read_request
     from plyground_app.checking.rules import check_rules
+    from plyground_app.checking.searches import refuse_wrong_picture, save_picture
     from plyground_app.tournaments.plan import students_of
     from plyground_cli.signals import run_async
 
     settings = read_request(names or [], given)
+    if output:
+        refuse_wrong_picture(output, settings)
     if not (settings.agents or settings.submissions):
         rules = check_rules(str(settings.game))
         show_result(format, rules.document(), rules, rules.problems, ["problem", "detail", "moves"])
@@ -80,7 +85,9 @@ def check(
     show_logs(everything=False)
     with students_of(settings) as students:
         checks = run_async(check_agents(settings, students))
-    show_result(format, checks_document(checks), checks, columns=_CHECK_COLUMNS)
+    show_result(format, checks_document(checks), checks, check_records(checks))
+    if output:
+        save_picture(output, checks[0])
     raise typer.Exit(not all(check.ok for check in checks))
 
 

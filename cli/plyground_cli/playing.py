@@ -12,6 +12,7 @@ from plyground_app.display import say, show_logs
 from plyground_app.hosting.pages import serve_stored_results
 from plyground_app.hosting.settings import HostSettings
 from plyground_app.reading.settings import db_option
+from plyground_app.remarking.remarks import remark_lines
 from plyground_app.tournaments.playing import Played
 from plyground_cli.output import Format, show_result
 from plyground_cli.signals import INTERRUPTED, run_async
@@ -26,6 +27,9 @@ def play_and_show(
 ) -> None:
     played = run_to_end(playing)
     _show(played, format)
+    database = db_option(hosting.db)
+    for line in remark_lines(played.remarks, lambda id: f"See: plyground replay {id}{database}"):
+        say(line)
     report_incidents(played, hosting)
     if played.web_port is None:
         return
@@ -33,7 +37,7 @@ def play_and_show(
         with contextlib.suppress(KeyboardInterrupt):
             run_async(serve_stored_results(replace(hosting, web_port=played.web_port)))
     else:
-        say(f"To see the pages again: plyground serve --read-only{db_option(hosting.db)}")
+        say(f"To see the pages again: plyground serve --read-only{database}")
 
 
 def run_to_end(playing: Coroutine[Any, Any, T]) -> T:
@@ -58,7 +62,7 @@ def _show(played: Played, format: Format) -> None:
     if played.comparison:
         show_result(format, [played.comparison.sentence], played.comparison)
     elif played.leaderboard and played.sheet:
-        data = vars(played.leaderboard) | vars(played.sheet)
+        data = vars(played.leaderboard) | vars(played.sheet) | {"remarks": played.remarks}
         show_result(format, played.sheet.document(), data, played.sheet.rows())
     elif played.leaderboard:
-        show_standings(played.leaderboard, format, played.payoffs)
+        show_standings(played.leaderboard, format, played.payoffs, played.remarks)

@@ -78,7 +78,11 @@ def run(
         _report(played, "See result.match({0}).detail and result.logs({0}).")
         assert played.leaderboard
         result = RunResult(
-            played.leaderboard, played.sheet, _results_in(hosting.db), played.payoffs
+            played.leaderboard,
+            played.sheet,
+            _results_in(hosting.db),
+            played.payoffs,
+            played.remarks,
         )
         weakref.finalize(result, cleanup.pop_all().close)  # It reads the database when asked to.
         return result

@@ -1,5 +1,6 @@
 """The objects through which the Python API gives stored results."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.reading.match_logs import read_match_and_logs
 from plyground_app.reading.settings import RankingSettings, RatingSettings, SourceSettings
 from plyground_app.reading.sources import open_source
+from plyground_app.remarking.remarks import Remark, remark_lines
 from plyground_common.documents import Document, as_html, as_text
 from plyground_common.settings import setting
 from plyground_common.wording import without_passwords
@@ -114,6 +116,7 @@ class RunResult:
     marks: GradeSheet | None  # For a class.
     _results: Results = field(compare=False)
     _payoffs: CrossTable | None = field(compare=False)  # Shown below the leaderboard.
+    remarks: Sequence[Remark] = ()  # On agents whose matches point at a bug.
 
     @property
     def standings(self) -> list[Standing]:
@@ -144,3 +147,4 @@ class RunResult:
         yield from (self.marks or self.leaderboard).document()
         if self._payoffs:
             yield from ["", *self._payoffs.document()]
+        yield from remark_lines(self.remarks, "See result.match({}).".format)

@@ -22,6 +22,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import signed_code
 from plyground_app.hosting.referees import scratch_host
 from plyground_app.inputs.game_inference import infer_game
+from plyground_app.remarking.advice import subject_of
 from plyground_app.submissions.finding import withheld_imports
 from plyground_app.submissions.intake import Student, remarks_on
 from plyground_app.submissions.named import read_agent
@@ -49,7 +50,7 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
             confinement = await confinement_for_agents(host, settings, game)
             confinements = [confinement] * len(settings.agents)
             confinements += [confinement.for_submissions(settings)] * len(students)
-            checker = _Checker(host, settings, trials)
+            checker = _Checker(host, settings, trials, len(candidates))
             at_once = math.ceil(settings.launched_matches / settings.cores_for(game.traits))
             semaphore = asyncio.Semaphore(at_once)
 
@@ -72,10 +73,13 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
 
 
 class _Checker:
-    def __init__(self, host: Host, settings: CheckSettings, trials: AgentTrials) -> None:
+    def __init__(
+        self, host: Host, settings: CheckSettings, trials: AgentTrials, agents: int
+    ) -> None:
         self._host = host
         self._settings = settings
         self._trials = trials
+        self._agents = agents  # How many are checked in all.
         # This reads the files of the game and of the openings, so a class's agents share it.
         self._tournament_for = functools.cache(functools.partial(tournament_settings, settings))
 
@@ -94,7 +98,9 @@ class _Checker:
             return _refused(spec.name, error)
         if not self._settings.plays_matches:
             return AgentCheck(spec.name, settings.game, ok=True)
-        return await self._trials.check(spec.name, code, settings, self._settings.rounds)
+        subject = subject_of(code.program.kind, None if confinement.is_submission else spec)
+        rounds = self._settings.rounds
+        return await self._trials.check(spec.name, code, settings, rounds, subject, self._agents)
 
 
 def _candidates(settings: CheckSettings, students: Sequence[Student]) -> list[Candidate]:

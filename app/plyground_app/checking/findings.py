@@ -4,11 +4,12 @@ import html
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from plyground_agents.analysis.diagnosis.findings import SearchFinding
 from plyground_app.drawing.tree.comparison import comparison_svg
 from plyground_app.probing.accounts import search_account, search_summary, search_verdict
+from plyground_app.remarking.remarks import Remark, remark_lines
 from plyground_common.documents import Document, Table
 from plyground_common.wording import megabytes, printable, quoted
 from plyground_games.move_lists import join_moves
@@ -46,6 +47,7 @@ class AgentCheck:
     position: str | None = None
     output: str = ""
     traceback: str = ""
+    remarks: list[Remark] = field(default_factory=list)  # They have no part in the verdict.
 
     @property
     def verdict(self) -> str:
@@ -78,14 +80,15 @@ class AgentCheck:
         return self.ok
 
     def __repr__(self) -> str:
-        return self._account(with_trees=True)
+        remarks = map(printable, remark_lines(self.remarks))
+        return "\n".join([self.account(with_trees=True), *remarks])
 
     def _repr_html_(self) -> str | None:
         if not self.picture:
             return None
-        return f"<pre>{html.escape(self._account(with_trees=False))}</pre>\n{self.picture}"
+        return f"<pre>{html.escape(self.account(with_trees=False))}</pre>\n{self.picture}"
 
-    def _account(self, *, with_trees: bool) -> str:
+    def account(self, *, with_trees: bool) -> str:
         """The verdict, and for a problem all that its author needs to find it."""
         lines = [] if self.problem in (None, _SEARCH) else self._lines_of_problem()
         if self.search:
@@ -109,7 +112,8 @@ class AgentCheck:
 
 
 def checks_document(checks: Sequence[AgentCheck]) -> Document:
-    yield from (f"{check}\n" for check in checks if check.search or not check.ok)
+    told = [check for check in checks if check.search or not check.ok]
+    yield from (f"{check.account(with_trees=True)}\n" for check in told)
     headings = ["Agent", "Game", "Verdict"]
     rows: list[list[object]] = [[check.agent, check.game or "", check.verdict] for check in checks]
     has_searches = any(check.search for check in checks)
@@ -117,6 +121,7 @@ def checks_document(checks: Sequence[AgentCheck]) -> Document:
         headings += [">Matches", ">Slowest move", ">CPU", ">Memory"]
         rows = [row + _match_cells(check) for row, check in zip(rows, checks, strict=True)]
     yield Table(headings, rows)
+    yield from remark_lines([remark for check in checks for remark in check.remarks])
 
 
 def check_records(checks: Sequence[AgentCheck]) -> list[dict[str, object]]:

@@ -13,6 +13,8 @@ from plyground_agents.failures import END_FAILED
 from plyground_agents.spec.parsing import parse_path
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.hosting.entrants import signed_code
+from plyground_app.remarking.advice import Subject
+from plyground_app.remarking.evidence import Evidence
 from plyground_common.errors import HostError
 from plyground_games import Game, Mover, load_game
 from plyground_games.faults import RulesFault
@@ -35,10 +37,19 @@ class AgentTrials:
         self._opponent = opponent
 
     async def check(
-        self, name: str, code: LaunchableCode, settings: TournamentSettings, rounds: int
+        self,
+        name: str,
+        code: LaunchableCode,
+        settings: TournamentSettings,
+        rounds: int,
+        subject: Subject | None = None,
+        agents_in_all: int = 1,
     ) -> AgentCheck:
-        """Stop at the first problem. Raises `HostError` if a match is void."""
-        found = AgentCheck(name, settings.game)
+        """Stop at the first problem. Raises `HostError` if a match is void.
+
+        Only a `subject` draws remarks, on stronger evidence the more agents are checked in all.
+        """
+        found, evidence = AgentCheck(name, settings.game), Evidence()
         game = load_game(settings.game)
         seats = game.traits.all_seats
         async with (
@@ -53,6 +64,10 @@ class AgentTrials:
                 await asyncio.to_thread(_add_match, found, attempt, judged)  # It runs the rules.
                 if found.problem:
                     break
+                evidence.note(attempt)
+        if subject and not found.problem:
+            subjects = {version: subject}
+            found.remarks = await asyncio.to_thread(evidence.remarks, game, subjects, agents_in_all)
         return found
 
     def _opponent_for(

@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import shlex
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from plyground_agents.spec.kinds import RemoteSpec
+from plyground_agents.spec.kinds import AgentSpec, RemoteSpec
 from plyground_app.events import notify, progress, status
 from plyground_app.hosting import referees
 from plyground_app.hosting.confinement import (
@@ -25,6 +25,9 @@ from plyground_app.marking.reporting import report
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.reading.settings import db_option
 from plyground_app.reading.sources import open_database
+from plyground_app.remarking.evidence import Evidence
+from plyground_app.remarking.remarks import Remark
+from plyground_app.remarking.runs import remarks_after
 from plyground_app.submissions.intake import remarks_on
 from plyground_app.tournaments.comparisons import ComparisonResult, progress_line, result_of
 from plyground_app.tournaments.enrolling import enrol
@@ -67,6 +70,7 @@ class Played:
     incidents: list[Incident]
     failure: str  # An error message, if the rules failed or some matches could not be played.
     payoffs: CrossTable | None  # For a small field that is ranked by utility.
+    remarks: Sequence[Remark] = ()  # On the matches that this process played.
     web_port: int | None = None  # Where the pages were served.
 
 
@@ -92,7 +96,9 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.tournament, agents, seed, references)
 
-    return await _Run(hosting, plan.capacity, trust_for(isolation), plan.marking).play(create)
+    named = [*plan.named, *plan.references]
+    run = _Run(hosting, plan.capacity, trust_for(isolation), plan.marking, named=named)
+    return await run.play(create)
 
 
 async def resume(
@@ -158,6 +164,7 @@ class _Run:
     trust: Trust
     marking: MarkSettings
     writes_sheet: bool = True
+    named: Sequence[AgentSpec] = ()  # The agents whose code the user named.
     tournament: Tournament | None = None
 
     async def play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
@@ -172,7 +179,7 @@ class _Run:
             raise HostError(f"{error}{self._resume_hint()}") from error
 
     async def _play(self, start: Callable[[Host], Awaitable[Tournament]]) -> Played:
-        hosting, incidents = self.hosting, Incidents()
+        hosting, incidents, evidence = self.hosting, Incidents(), Evidence()
         pages_config = config_for(hosting) if hosting.asks_for_pages else None
         referees.warn_of_overload(self.capacity)
         endpoint, access = Endpoint(), Access(pseudonyms=Pseudonyms.chosen(hosting.pseudonyms))
@@ -188,15 +195,16 @@ class _Run:
             if pages:
                 notify(f"Watch it at {pages.url}")
             await host.server.report_ready()
-            host.referee.listeners.append(incidents.note)
+            host.referee.listeners += [incidents.note, evidence.note]
             self.tournament = tournament = await start(host)
             with _progress_of(tournament) as advance:
                 host.referee.listeners.append(advance)
                 await tournament.ended.wait()
             played = await self._result(host, tournament, incidents)
+            remarks = await remarks_after(host, tournament, evidence, self.named)
             if pages:
                 await asyncio.sleep(_FINAL_REFRESH_SECONDS)
-            return replace(played, web_port=pages.port if pages else None)
+            return replace(played, remarks=remarks, web_port=pages.port if pages else None)
 
     async def _result(self, host: Host, tournament: Tournament, incidents: Incidents) -> Played:
         store, id = host.referee.store, tournament.id

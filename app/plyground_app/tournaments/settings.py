@@ -120,7 +120,9 @@ class ClassSettings(EntrySettings):
     )
 
 
-class RunSettings(PlanSettings, IsolationSettings, ClassSettings, MarkSettings, SearchCheckSettings):
+class RunSettings(
+    PlanSettings, IsolationSettings, ClassSettings, MarkSettings, SearchCheckSettings
+):
     """A tournament that may also take a class's submissions, and mark them."""
 
 

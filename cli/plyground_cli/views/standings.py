@@ -1,8 +1,11 @@
 """Leaderboards and cross-tables."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain, zip_longest
+from typing import Any
 
+from plyground_app.remarking.remarks import Remark
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Document, Table
 from plyground_games.seats import ALL_SEATS
@@ -24,26 +27,31 @@ _BY_SEAT = [f"{seat.word}_{key}" for seat in ALL_SEATS for key in _COUNTS]
 _CROSS_COLUMNS = ["agent", "version", "opponent", "opponent_version", "wins", "draws", "losses"]
 
 
-def show_standings(board: Leaderboard, format: Format, payoffs: CrossTable | None) -> None:
+def show_standings(
+    board: Leaderboard, format: Format, payoffs: CrossTable | None, remarks: Sequence[Remark]
+) -> None:
     """Show the end of a run. CSV holds one table, which is the leaderboard."""
-    show_leaderboard(board, format, None if format is Format.CSV else payoffs)
+    show_leaderboard(board, format, None if format is Format.CSV else payoffs, remarks=remarks)
 
 
-def show_leaderboard(board: Leaderboard, format: Format, cross: CrossTable | None = None) -> None:
+def show_leaderboard(
+    board: Leaderboard, format: Format, cross: CrossTable | None = None, **more_json: Any
+) -> None:
+    data = vars(board) | more_json
     if cross is None:
         columns = list(_COLUMNS)
         if has_mean_utilities(board.standings):
             columns += ["mean_utility", "utility_low", "utility_high"]
         columns += ["place", "best_place", "worst_place", *_OF_SCHEDULE.get(board.schedule, [])]
         columns += _BY_SEAT[: board.seats * len(_COUNTS)]
-        show_result(format, board.document(), board, map(_csv_row, board.standings), columns)
+        show_result(format, board.document(), data, map(_csv_row, board.standings), columns)
         return
     cells = cross.cells() if format in (Format.JSON, Format.CSV) else []
     document = chain(board.document(), _swiss_rounds(board), [""], cross.document())
     columns = (
         [*_CROSS_COLUMNS, "mean_utility"] if has_mean_utilities(board.standings) else _CROSS_COLUMNS
     )
-    show_result(format, document, vars(board) | {"cross_table": cells}, cells, columns)
+    show_result(format, document, data | {"cross_table": cells}, cells, columns)
 
 
 def _csv_row(standing: Standing) -> dict[str, object]:

@@ -36,6 +36,8 @@ def search_verdict(finding: SearchFinding) -> str:
 
 
 def search_summary(finding: SearchFinding) -> str:
+    if finding.fault and finding.fault.problem is Problem.CRASH:
+        return finding.fault.detail
     if finding.fault:
         return f"It does not search as {finding.search} does. {finding.fault.detail}"
     positions = count(finding.positions, "position")
@@ -74,7 +76,7 @@ def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:
     yield Part("text", "To give your agent this turn:")
     yield Part("block", _reproduction(game_spec, fault.moves))
     if fault.traceback:
-        yield Part("block", quoted("It failed:", fault.traceback))
+        yield Part("block", quoted("The error:", fault.traceback))
     if fault.difference:
         node = f"the one after {join_moves(fault.node)}" if fault.node else "the root"
         yield Part("text", f"The first node that differs is {node}. {fault.difference}")

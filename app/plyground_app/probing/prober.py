@@ -29,6 +29,7 @@ PROBE_SECONDS = 20.0
 CHECK_SECONDS = 120.0
 _FREE_START_SECONDS = 2.0  # Without a fork, each probe needs a start, which is mostly our work.
 _SAMPLE_SECONDS = 0.1
+_LONGEST_GAP_SECONDS = 0.5  # A longer gap between samples means that this process was held up.
 
 
 class OutOfTime(Refusal):
@@ -98,7 +99,7 @@ class Prober:
 
     async def _stop(self) -> None:
         self._streams = None
-        await asyncio.shield(self._running.aclose())
+        await self._running.aclose()
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         expected = f"{self._launch.token}\n".encode()
@@ -156,13 +157,15 @@ class _Stopwatch:
 
     def __init__(self, process: Process) -> None:
         self._process = process
-        self._began, self._first = time.monotonic(), process.cpu_times()
-        self._sampled = 0.0
+        self._first = process.cpu_times()
+        self._sampled_at = time.monotonic()
+        self._elapsed = self._sampled = 0.0
 
     def sample(self) -> float:
-        elapsed = time.monotonic() - self._began
+        earlier, self._sampled_at = self._sampled_at, time.monotonic()
+        self._elapsed += min(self._sampled_at - earlier, _LONGEST_GAP_SECONDS)
         times = self._process.cpu_times().since(self._first)
-        self._sampled = elapsed - uncharged_seconds(times, elapsed)
+        self._sampled = self._elapsed - uncharged_seconds(times, self._elapsed)
         return self._sampled
 
     def total(self) -> float:

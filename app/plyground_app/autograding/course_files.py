@@ -18,7 +18,7 @@ from plyground_server.settings import Limits
 
 # The other settings concern the class list, or the instructor's own machine.
 _KEPT = {*FieldSettings.declarations(), *Limits.declarations()} - {"agents"}
-_KEPT |= {"entry", "adapter", "env", "unaided", "weights", "targets"}
+_KEPT |= {"entry", "adapter", "env", "unaided", "weights", "targets", "search", "strict_ties"}
 _RELATIVE = "Name a file or a folder, by a path that starts from the TOML file's folder."
 
 

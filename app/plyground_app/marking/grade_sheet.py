@@ -10,7 +10,9 @@ from plyground_common.documents import Document, Table, as_html, as_text
 from plyground_common.wording import brief, listed, megabytes, number
 from plyground_server.records import RankBy, ScheduleKind
 
-Status = Literal["marked", "unfinished", "cut", "not entered", "no submission"]
+Status = Literal["marked", "unfinished", "undecided", "cut", "not entered", "no submission"]
+
+SEARCH = "search"  # The name of the weight that a correct search earns.
 
 # The CSV has these columns only if some mark has a value for the attribute that is their key.
 _OPTIONAL_COLUMNS = {
@@ -28,6 +30,15 @@ class ReferenceResult:
     draws: int
     losses: int
     points: float | None  # What they add to the total.
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The result of the check of one student's search."""
+
+    result: Literal["correct", "faulty", "not watched", "not checked"] | None  # None with no agent.
+    fault: str | None  # The likely cause, or else the kind of problem.
+    points: float | None  # None if the check has not decided them.
 
 
 @dataclass(frozen=True)
@@ -54,8 +65,9 @@ class Mark:
     id: str
     name: str
     status: Status
-    total: float | None  # The final mark. None with matches to play, and with no references.
+    total: float | None  # The final mark. None until it is known, and with no references.
     against: dict[str, ReferenceResult]  # By the reference's name.
+    search: SearchResult | None  # None if the class's searches are not checked.
     forfeits: dict[str, int]  # By reason.
     slowest_move_seconds: float | None
     cpu_seconds: float | None
@@ -69,7 +81,7 @@ class Mark:
     mean_utilities: dict[str, float | None]  # By the reference's name. Empty if marked by Elo.
     placing: Placing | None  # None if there are references.
     team: str = ""  # Set if the student shares a team's submission.
-    earned: float | None = None  # The total from the matches alone, before any appeal.
+    earned: float | None = None  # The total before any appeal.
     adjustment: float | None = None  # What appeals add to `earned`. None if none applies.
     appeals: list[str] = field(default_factory=list)  # Sentences that the student may read.
     same_code: int | None = None  # Numbers a group with the same code. Not for students to see.
@@ -89,6 +101,9 @@ class Mark:
             elif key == "against":
                 for name, result in self.against.items():
                     row |= {f"{name}_{what}": amount for what, amount in vars(result).items()}
+            elif key == "search":
+                fields = vars(value) if value else {}
+                row |= {f"{SEARCH}_{what}": cell for what, cell in fields.items()}
             elif key == "mean_utilities":
                 row |= {f"{name}_mean_utility": mean for name, mean in value.items()}
             elif key == "forfeits":
@@ -105,12 +120,13 @@ class GradeSheet:
     name: str  # The tournament's.
     sheet: int  # Each appeal, and each run that changes a class, starts a sheet. The first is 1.
     latest_sheet: int
-    weights: dict[str, float]  # By the reference's name.
+    weights: dict[str, float]  # By the reference's name, and lastly that of any search.
     marks: list[Mark]
     seats: int
     rank_by: RankBy
     targets: dict[str, float]  # By utility: the mean that earns all of each reference's points.
     schedule: ScheduleKind
+    search: str | None  # What the agents are held to, such as "alphabeta:depth=3".
 
     @property
     def is_by_place(self) -> bool:
@@ -203,7 +219,12 @@ def _total_cells(mark: Mark, is_adjusted: bool) -> list[str]:
         *(adjustments if is_adjusted else []),
         "-" if mark.margin is None else f"±{mark.margin:.1f}",
         *("-" if mark.code_hash is None else record for record in means or records),
+        *([_search_cell(mark.search)] if mark.search else []),
     ]
+
+
+def _search_cell(search: SearchResult) -> str:
+    return f"{search.result}: {search.fault}" if search.fault else search.result or "-"
 
 
 def _place_cells(mark: Mark, headings: list[str]) -> list[str]:

@@ -8,9 +8,17 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from plyground_app.marking.adjustments import with_appeals
-from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing, ReferenceResult, Status
+from plyground_app.marking.grade_sheet import (
+    SEARCH,
+    GradeSheet,
+    Mark,
+    Placing,
+    ReferenceResult,
+    Status,
+)
 from plyground_app.marking.margins import margin_of
 from plyground_app.marking.roster import with_submitted_ids
+from plyground_app.marking.search_points import search_result, weighted_names
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.marking.targets import (
     UtilityScale,
@@ -66,8 +74,11 @@ def make_sheet(
     hosted ladder's and there is no roster.
     """
     row, enrolment, references = marked.tournament, marked.enrolment, marked.references
-    equal = {name: _FULL_MARKS / len(references) for name in references}
-    weights = read_weights(settings.weights, references) or enrolment.weights or equal
+    names = weighted_names(references, enrolment.search)
+    equal = {name: _FULL_MARKS / len(names) for name in names}
+    weights = read_weights(settings.weights, names) or enrolment.weights or equal
+    of_matches = {name: weight for name, weight in weights.items() if name in references}
+    of_search = {SEARCH: weights[SEARCH]} if enrolment.search else {}
     rank_by = rank_by or RankBy(row.settings["rank_by"])
     targets = enrolment.targets | read_targets(settings.targets, references, row.game, rank_by)
     has_targets = references and rank_by is RankBy.UTILITY
@@ -85,7 +96,7 @@ def make_sheet(
     marks = []
     for id in sorted({*rows, *roster}, key=natural_order):
         played = rows.get(id) or StudentResults(Submission(id))
-        mark = _mark(played, weights, scale, marked.matches_each)
+        mark = _mark(played, of_matches, of_search.get(SEARCH), scale, marked.matches_each)
         if not references:
             mark = _by_place(mark, played, placings, marked)
         if id not in rows:
@@ -103,12 +114,13 @@ def make_sheet(
         name=row.settings["name"],
         sheet=enrolment.number,
         latest_sheet=marked.latest_sheet,
-        weights=weights,
+        weights=of_matches | of_search,
         marks=with_appeals(marks, marked.appeals, sum(weights.values())),
         seats=row.seats,
         rank_by=rank_by,
         targets=scale.targets if scale else {},
         schedule=ScheduleKind(row.settings["schedule"]),
+        search=enrolment.search or None,
     )
 
 
@@ -160,9 +172,14 @@ def _by_round(meetings: list[Meeting], share_in: Callable[[Meeting], float]) -> 
 
 
 def _mark(
-    results: StudentResults, weights: dict[str, float], scale: UtilityScale | None, matches: int
+    results: StudentResults,
+    weights: dict[str, float],
+    search_weight: float | None,
+    scale: UtilityScale | None,
+    matches: int,
 ) -> Mark:
     """A student earns a share of each reference's weight: by `scale`, or else their score."""
+    search = None if search_weight is None else search_result(results, search_weight)
     showings = {name: _showing(results, name, scale) for name in weights}
     points = {name: weights[name] * showings[name].share for name in weights}
     scores = {name: showing.by_round for name, showing in showings.items()}
@@ -176,18 +193,24 @@ def _mark(
         status = "not entered"
     elif results.matches < matches:
         status = "unfinished"
-    has_total = status != "unfinished"
+    elif search and search.points is None:
+        status = "undecided" if results.search_finding else "unfinished"
+    has_points = status != "unfinished"
     submission = results.submission
-    total = tidy(round(sum(points.values()), 2)) if has_total else None
+    earned = sum(points.values())
+    if search_weight and search and search.result == "correct":
+        earned += search_weight
+    total = tidy(round(earned, 2)) if has_points and status != "undecided" else None
     return Mark(
         id=submission.student,
         name=submission.name,
         status=status,
         total=total,
         against={
-            name: ReferenceResult(*showing.record, round(points[name], 2) if has_total else None)
+            name: ReferenceResult(*showing.record, round(points[name], 2) if has_points else None)
             for name, showing in showings.items()
         },
+        search=search,
         forfeits={reason.value: results.forfeits[reason] for reason in Reason if reason.is_forfeit},
         slowest_move_seconds=results.slowest_move,
         cpu_seconds=results.cpu_seconds,

@@ -1,5 +1,6 @@
 """Makes the grade sheet and the feedback, for `report` and at the end of a class's run."""
 
+import shlex
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -7,7 +8,7 @@ from sqlalchemy.orm import Session
 from plyground_app.events import notify, warn
 from plyground_app.marking.adjustments import warn_of_stray_appeals
 from plyground_app.marking.feedback_files import write_feedback
-from plyground_app.marking.grade_sheet import GradeSheet
+from plyground_app.marking.grade_sheet import SEARCH, GradeSheet
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings
 from plyground_app.marking.platforms.uploads import Uploads
@@ -64,18 +65,32 @@ def report(
     if unfinished and sheet.is_by_place:
         warn(f"tournament {sheet.tournament} is not finished, so these places may change.")
     elif unfinished:
+        left = "matches to play or a search to check" if sheet.search else "matches to play"
         warn(
-            f"{count(unfinished, 'student has', 'students have')} matches to play, and no "
+            f"{count(unfinished, 'student has', 'students have')} {left}, and no "
             f"total yet. Finish them with `plyground resume {sheet.tournament}`."
         )
     has_teams = any(found.submission.members for found in results.values())
     if has_teams and not any(mark.team for mark in sheet.marks):
         notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
+    _warn_of_undecided_searches(sheet)
     warn_of_stray_appeals(sheet.marks, marked.appeals)
     if uploads:
         uploads.write(feedback)
     return sheet
+
+
+def _warn_of_undecided_searches(sheet: GradeSheet) -> None:
+    undecided = (mark for mark in sheet.marks if mark.status == "undecided" and mark.total is None)
+    for id, mark in {mark.submission_id: mark for mark in undecided}.items():
+        without = sum(result.points or 0 for result in mark.against.values())
+        right, wrong = (f"{round(without + points, 2):g}" for points in (sheet.weights[SEARCH], 0))
+        warn(
+            f"{id} has no total, since their search could not be watched. Read the code, and set "
+            f"{right} if it is correct, or {wrong} if not: plyground appeal {shlex.quote(id)} "
+            f"--tournament {sheet.tournament} --mark POINTS --reason TEXT"
+        )
 
 
 def _warn_of_unreached_targets(sheet: GradeSheet) -> None:

@@ -16,7 +16,8 @@ class MarkSettings(Settings):
 
     weights: list[str] | dict[str, Any] = setting(
         [],
-        "The points for winning every match against a reference.",
+        "The points for winning every match against a reference, or as search=POINTS, for "
+        "passing --search.",
         "REFERENCE=POINTS…",
         flags=("--weight",),
         shown_default="the tournament's, or equal shares of 100",

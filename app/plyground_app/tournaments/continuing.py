@@ -11,6 +11,7 @@ from plyground_app.events import Notice
 from plyground_app.hosting.settings import IsolationSettings
 from plyground_app.marking.appeals.later_runs import corrected_hashes, has_lasting_appeals
 from plyground_app.marking.margins import default_rounds
+from plyground_app.marking.search_points import weighted_names
 from plyground_app.tournaments.plan import Plan
 from plyground_common.errors import Refusal
 from plyground_common.wording import brief
@@ -83,15 +84,19 @@ def _check_options(session: Session, plan: Plan, row: TournamentRow, *, was_name
     forgotten = sorted(classes.options_of(session, row.id) - _options_of(plan.isolation))
     if _stored_adapter(session, row.id) and not _adapter_of(plan):
         forgotten.append("--adapter")
+    if row.search and not plan.checking.search:
+        forgotten.append("--search")
+    if row.has_strict_ties and "strict_ties" not in plan.checking.given:
+        forgotten.append("--strict-ties")
     if forgotten and not plan.field_from:  # Stored versions keep their options.
         raise Refusal(
             f"Tournament {row.id} was run with {forgotten[0]}. Give it again, or a new --name."
         )
-    references = {reference.name for reference in plan.references}
-    if row.weights and not plan.weights and row.weights.keys() != references:
+    names = weighted_names([reference.name for reference in plan.references], plan.checking.search)
+    if row.weights and not plan.weights and row.weights.keys() != set(names):
         raise Refusal(
-            f"Tournament {row.id} has weights for {_listed(row.weights)}, and its references have "
-            "changed. Give each of them a --weight."
+            f"Tournament {row.id} has weights for {_listed(row.weights)}, and the parts of its "
+            f"marks have changed. Give each of them a --weight: {_listed(names)}."
         )
 
 

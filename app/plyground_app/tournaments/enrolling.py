@@ -65,13 +65,15 @@ def _enrol(
     row = tournaments.find(session, id)
     row.weights, row.roster = plan.weights or row.weights, roster or row.roster
     row.targets = row.targets | plan.targets
+    row.search = (plan.checking.search or "").strip()
+    row.has_strict_ties = plan.checking.strict_ties
     agents, of_appeals = corrected_field(
         session, row, agents, plan.submissions, takes_new_code=bool(continues)
     )
     notices += of_appeals
     classes.enrol(session, id, plan.submissions, (agents, references))
 
-    # If the students, code, weights or targets have changed, the earlier marks must stay readable.
+    # If anything that marks depend on has changed, the earlier marks must stay readable.
     if previous and previous.reference_ids and previous != sheets.enrolment_of(session, row):
         sheets.keep_earlier(session, id, previous)
         command = f"report --tournament {id} --sheet {previous.number}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
+from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.kinds import AgentSpec, ImageSpec, RemoteSpec
 from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
@@ -12,10 +13,12 @@ from plyground_app.hosting.settings import IsolationSettings
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.game_inference import infer_game
 from plyground_app.inputs.opening_files import read_openings
+from plyground_app.marking.grade_sheet import SEARCH
 from plyground_app.marking.grading import read_weights
 from plyground_app.marking.joining import joined
 from plyground_app.marking.margins import default_rounds
-from plyground_app.marking.settings import MarkSettings
+from plyground_app.marking.search_points import weighted_names
+from plyground_app.marking.settings import MarkSettings, SearchCheckSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
 from plyground_app.submissions.finding import entry_rules
@@ -50,6 +53,7 @@ class Plan:
     capacity: Capacity
     isolation: IsolationSettings
     marking: MarkSettings
+    checking: SearchCheckSettings
     weights: dict[str, float]
     targets: dict[str, float]
     has_default_rounds: bool  # True for a class whose rounds were worked out from the weights.
@@ -162,11 +166,14 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = 
     tournament = fitted_to(tournament, len(agents))
 
     names = [reference.name for reference in references]
-    weights = read_weights(marking.weights, names)
+    checking = settings.part(SearchCheckSettings)
+    if checking.search is not None:
+        _check_search(checking, settings.part(IsolationSettings), game, names if students else [])
+    weights = read_weights(marking.weights, weighted_names(names, checking.search))
     targets = read_targets(marking.targets, names, tournament.game, tournament.rank_by)
     has_default_rounds = bool(students and references) and "rounds" not in settings.given
     if has_default_rounds:
-        rounds = default_rounds(list(weights.values()) or [1] * len(references), game.traits.seats)
+        rounds = default_rounds([weights.get(name, 1) for name in names], game.traits.seats)
         tournament = replace(tournament, rounds=rounds)
     plan = Plan(
         tournament=tournament,
@@ -177,6 +184,7 @@ def plan_of(settings: PlanSettings, students: Sequence[Student] = (), db: str = 
         capacity=settings.part(Capacity),
         isolation=settings.part(IsolationSettings),
         marking=marking,
+        checking=checking,
         weights=weights,
         targets=targets,
         has_default_rounds=has_default_rounds,
@@ -228,6 +236,25 @@ def _admitted(student: Student, game: Game[Any], taken: Set[str], ids: Set[str])
         student = student.renamed(id)
     reason = student.agent and student.agent.refusal(game)
     return student.refused(f"The agent cannot play {game}: {reason}.") if reason else student
+
+
+def _check_search(
+    checking: SearchCheckSettings, isolation: IsolationSettings, game: Game[Any], names: list[str]
+) -> None:
+    """`names` are those of a class's references."""
+    if not names:
+        raise Refusal(
+            "In a run, --search gives points, so it needs --submissions and --reference. To check "
+            "an agent with no marks, use `plyground check`."
+        )
+    read_standard(str(checking.search), game, checking.strict_ties)
+    if SEARCH in names:
+        raise Refusal(f"The weight {SEARCH} is for --search. Rename that reference: NAME=AGENT.")
+    if "unaided" not in isolation.given:
+        raise Refusal(
+            "A student could pass --search by calling Plyground's own. Add --unaided, or in the "
+            "TOML file, unaided = true. To allow that, write unaided = false."
+        )
 
 
 def _check(plan: Plan, game: Game[Any]) -> None:

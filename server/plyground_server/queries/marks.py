@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -23,6 +23,7 @@ from plyground_server.settings import Limits, TournamentSettings
 from plyground_server.store import appeals, sheets, tournaments, voided
 from plyground_server.store.models import AgentRow, MatchRow, TournamentRow
 from plyground_server.store.pseudonyms import is_student
+from plyground_server.store.search_findings import SearchCheck, findings_of
 
 
 class Meeting(NamedTuple):
@@ -48,6 +49,7 @@ class StudentResults:
     slowest_move: float | None = None  # In seconds. One that timed out counts as the time allowed.
     cpu_seconds: float | None = None  # The most in one match.
     peak_memory: int | None = None
+    search_finding: dict[str, Any] | None = None  # None until the version's search is checked.
 
 
 class MarkedTournament:
@@ -87,6 +89,11 @@ class MarkedTournament:
         )
         return list(filter(set(self.enrolment.agent_ids).issuperset, played))
 
+    def missing_search_checks(self) -> dict[Version, SearchCheck]:
+        """The checks that this sheet needs, and that have no finding yet."""
+        findings = findings_of(self._session, self.tournament.id)
+        return {v: check for v, check in self._search_checks().items() if check not in findings}
+
     def student_results(self, only: Collection[Version] | None = None) -> list[StudentResults]:
         """With `only`, the matches of other versions are not read."""
         known = self._submissions()
@@ -94,11 +101,14 @@ class MarkedTournament:
             StudentResults(known.get(student, Submission(student)), self.agents.get(student))
             for student in known.keys() | self.agents.keys()
         ]
+        checks, findings = self._search_checks(), findings_of(self._session, self.tournament.id)
         by_version = {}
         for results in everyone:
             if results.version:
                 results.pseudonym = self._pseudonyms[results.version.agent]
                 by_version[results.version.id] = results
+            if results.version in checks:
+                results.search_finding = findings.get(checks[results.version])
 
         limits = TournamentSettings.from_stored(self.tournament.settings)
         for row in self._matches(only):
@@ -107,6 +117,16 @@ class MarkedTournament:
                 if id in by_version and (rivals in self._lineups or not self._references):
                     _add_match(by_version[id], row, seat, self._opponents, limits)
         return everyone
+
+    def _search_checks(self) -> dict[Version, SearchCheck]:
+        if not self.enrolment.search:
+            return {}
+        standard = (self.tournament.id, self.enrolment.search, self.enrolment.has_strict_ties)
+        re_marks = appeals.last_re_marks(self.appeals)
+        return {
+            version: SearchCheck(*standard, version.id, re_marks.get(name, 0))
+            for name, version in self.agents.items()
+        }
 
     def _submissions(self) -> dict[str, Submission]:
         """Where an appeal gave corrected code, what was noted of the student's own is left out."""

@@ -39,6 +39,12 @@ def corrections(appeals: Sequence[AppealRow]) -> dict[str, AppealRow]:
     return {a.subject: a for a in standing(appeals) if a.action == Action.CORRECTION}
 
 
+def last_re_marks(appeals: Sequence[AppealRow]) -> dict[str, int]:
+    """The id of the last appeal that had a student or team marked again, from any code."""
+    actions = (Action.RE_MARK, Action.CORRECTION)
+    return {appeal.subject: appeal.id for appeal in standing(appeals) if appeal.action in actions}
+
+
 def totals_of(session: Session, tournament_id: int) -> Iterable[AppealTotalRow]:
     query = select(AppealTotalRow).join(AppealRow).filter_by(tournament_id=tournament_id)
     return session.scalars(query.order_by(AppealTotalRow.student))

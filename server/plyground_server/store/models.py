@@ -101,6 +101,8 @@ class TournamentRow(Base):
     weights: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)
     roster: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)  # Students' names, by id.
     targets: Mapped[dict[str, float]] = mapped_column(JSON, default=dict)  # Of marks by utility.
+    search: Mapped[str] = mapped_column(default="")  # What a class's agents are held to, if any.
+    has_strict_ties: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
     # Set for a challenge: a few unrated matches that this agent asked for. It is listed nowhere.
     challenger_id: Mapped[int | None] = mapped_column(ForeignKey("agents.id"), index=True)
@@ -176,6 +178,21 @@ class EarlierSheetRow(Base):
     weights: Mapped[dict[str, float]] = mapped_column(JSON)
     roster: Mapped[dict[str, str]] = mapped_column(JSON)
     targets: Mapped[dict[str, float]] = mapped_column(JSON)
+    search: Mapped[str]
+    has_strict_ties: Mapped[bool]
+
+
+class SearchFindingRow(Base):
+    """What a check of a search found. The key is a `search_findings.SearchCheck`."""
+
+    __tablename__ = "search_findings"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    search: Mapped[str] = mapped_column(primary_key=True)
+    has_strict_ties: Mapped[bool] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    appeal_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    finding: Mapped[dict[str, Any]] = mapped_column(JSON)  # The SDK's `SearchFinding`.
 
 
 class _AttemptColumns:

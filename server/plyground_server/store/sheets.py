@@ -24,6 +24,8 @@ class Enrolment:
     weights: dict[str, float]
     roster: dict[str, str]
     targets: dict[str, float]
+    search: str  # Empty if the agents' searches are not checked.
+    has_strict_ties: bool
 
 
 def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -> Enrolment:
@@ -40,6 +42,8 @@ def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -
             tournament.weights,
             tournament.roster,
             tournament.targets,
+            tournament.search,
+            tournament.has_strict_ties,
         )
     row = session.get(EarlierSheetRow, (tournament.id, number))
     if row is None:
@@ -55,6 +59,8 @@ def enrolment_of(session: Session, tournament: TournamentRow, number: int = 0) -
         row.weights,
         row.roster,
         row.targets,
+        row.search,
+        row.has_strict_ties,
     )
 
 

@@ -25,6 +25,7 @@ from plyground_server.records import Submission
 Feedback = Mapping[str, FeedbackFiles]  # By the id of each mark.
 
 _GRADES, _FEEDBACK, _AUTOGRADER = "grades.csv", "feedback.zip", "autograder.zip"
+_WAITING = ("unfinished", "undecided")
 _DOWNLOADS = {"canvas": "Canvas's grade book", "moodle": "Moodle's grading worksheet"}
 _MENUS = {
     ("canvas", _GRADES): "Grades > Import",
@@ -46,7 +47,7 @@ class Uploads:
         self._folder = Path(f"for-{self._platform}{earlier}")
         self._table: RosterTable | None = None
         self._grades: FilledBook | None = None
-        finished = (m for m in sheet.marks if m.total is not None or m.status != "unfinished")
+        finished = (m for m in sheet.marks if m.total is not None or m.status not in _WAITING)
         self._returned = {mark.id for mark in finished}  # The students whose feedback goes back.
         roster = settings.path("roster")
         if any(map(self._is_overwritten, settings.given_paths().values())):

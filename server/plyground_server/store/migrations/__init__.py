@@ -11,7 +11,7 @@ from plyground_server.store.team_models import Base
 from plyground_server.store.totals import rebuild_totals
 
 # Oldest first. Knowing them here spares most runs the import of Alembic.
-REVISIONS = (*(f"{number:04}" for number in range(1, 11)), "0012")
+REVISIONS = tuple(f"{number:04}" for number in range(1, 13))
 HEAD = REVISIONS[-1]
 # Not Alembic's usual name, so that another program's database is never taken for Plyground's.
 VERSION_TABLE = "plyground_version"

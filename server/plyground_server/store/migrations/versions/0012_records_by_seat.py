@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0012"
-down_revision = "0010"
+down_revision = "0011"
 
 # An ending is 0 for a win, 1 for a draw and 2 for a loss. A match with no first place is not rated.
 _COUNTS = """

@@ -51,16 +51,20 @@ def _play(plan: Plan, seconds: float, db: Path, feedback: Path) -> Results:
     try:
         played = asyncio.run(asyncio.wait_for(play(plan, _Hosting.of(db=db)), seconds))
     except TimeoutError:
+        check = " and the check of your search" if plan.checking.search else ""
         return not_marked(
-            f"Your {plan.matches:,} matches did not end within {in_words(seconds)}, which is all "
-            "the time that the autograder has. A faster agent would get a mark here."
+            f"Your {plan.matches:,} matches{check} did not end within {in_words(seconds)}, which "
+            "is all the time that the autograder has. A faster agent would get a mark here."
         )
     assert played.sheet
     (earned,) = played.sheet.marks
-    if earned.total is None:
+    if earned.status == "unfinished":
         raise HostError(played.failure)
     (file,) = feedback.glob("*.txt")
     # The id on the first line, and the pseudonym, mean nothing outside this container.
     _, *lines = file.read_text(encoding="utf-8").splitlines(keepends=True)
     text = "".join(line for line in lines if f"yours is {earned.pseudonym}" not in line)
+    if earned.total is None:
+        results = not_marked("Your search could not be watched, so your instructor must judge it.")
+        return results | {"output": f"{results['output']}\n\n{text}"}
     return gradescope_results(played.sheet, earned, text)

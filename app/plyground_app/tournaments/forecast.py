@@ -93,6 +93,8 @@ def forecast_document(plan: Plan, expected: Forecast) -> Document:
         yield f"It chooses no new match after {budget}. A match may take up to {each}."
     else:
         yield f"At most {in_words(expected.longest_seconds)}: a match may take up to {each}."
+    if plan.checking.search:
+        yield f"Then each new agent is held to {plan.checking.search}, which takes some seconds."
 
 
 def _describe_matches(expected: Forecast) -> str:

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from plyground_app.events import notify, warn
 from plyground_app.marking.feedback_files.losses import Losses, LossReader
 from plyground_app.marking.feedback_files.page import as_page
+from plyground_app.marking.feedback_files.searches import search_feedback
 from plyground_app.marking.feedback_files.summary import summarize
 from plyground_app.marking.feedback_files.text import as_text
 from plyground_app.marking.grade_sheet import GradeSheet
@@ -100,10 +101,11 @@ def _write_files(
     reader = LossReader(session, sheet, aliases, 60 * replay_minutes / max(len(partners), 1))
     for submission_id, marks in partners.items():
         losses = reader.read(results[submission_id].meetings) if submission_id else Losses()
+        search = search_feedback(results[submission_id], sheet.game) if submission_id else None
         for mark in marks:
             summary = summarize(sheet, mark, _origin_of(marked))
-            _write(files[mark.id].text, as_text(summary, losses))
-            _write(files[mark.id].page, as_page(summary, losses))
+            _write(files[mark.id].text, as_text(summary, losses, search))
+            _write(files[mark.id].page, as_page(summary, losses, search))
     _warn_of_missing_replays(reader, replay_minutes)
 
 

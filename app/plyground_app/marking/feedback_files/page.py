@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from plyground_app.marking.feedback_files.losses import Losses
 from plyground_app.marking.feedback_files.replays import Replay, Turn
+from plyground_app.marking.feedback_files.searches import SearchFeedback
 from plyground_app.marking.feedback_files.summary import Summary
 from plyground_common.wording import printable
 from plyground_games.board_pictures import empty_board_svg, pieces_svg, rows_svg
@@ -38,11 +39,11 @@ class _Drawing(NamedTuple):
     pieces: dict[str, Markup]  # By the mark that stands for the piece in a row.
 
 
-def as_page(summary: Summary, losses: Losses) -> str:
+def as_page(summary: Summary, losses: Losses, search: SearchFeedback | None = None) -> str:
     replays = [loss.replay for loss in losses.shown if loss.replay]
     drawn = [replay for replay in replays if replay.drawn_as]
     return _template().render(
-        summary=summary, losses=losses, drawing=_drawing(drawn) if drawn else None
+        summary=summary, losses=losses, search=search, drawing=_drawing(drawn) if drawn else None
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plyground_app.marking.grade_sheet import GradeSheet, Mark, Placing
+from plyground_app.marking.grade_sheet import SEARCH, GradeSheet, Mark, Placing, SearchResult
 from plyground_common.wording import count, number, ordinal
 from plyground_games.outcomes import Reason
 
@@ -20,12 +20,13 @@ FAULTS = {
 
 
 class Part(NamedTuple):
-    """The part of a mark that comes from the matches against one reference."""
+    """The part of a mark that comes from the matches against one reference, or the search."""
 
-    reference: str
+    name: str
     result: str
-    earned: str  # Empty while there are matches to play.
+    earned: str  # Empty while it is not known.
     worth: str
+    is_search: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,9 @@ def summarize(sheet: GradeSheet, mark: Mark, tournament: str) -> Summary:
     was_entered = mark.code_hash is not None
     margin = "" if mark.margin is None else f"with a margin of error of {mark.margin:.1f}"
     appeals = mark.appeals
-    if mark.adjustment is not None:  # The margin then belongs to what the matches earned.
-        earned = f"The matches alone earned {number(mark.earned or 0)}"
+    if mark.adjustment is not None:  # The margin then belongs to what was earned.
+        earners = "The matches and the search" if mark.search else "The matches alone"
+        earned = f"{earners} earned {number(mark.earned or 0)}"
         appeals = [f"{earned}, {margin}." if margin else f"{earned}.", *appeals]
     return Summary(
         student=f"{student}, of the team {mark.team}" if mark.team else student,
@@ -57,7 +59,7 @@ def summarize(sheet: GradeSheet, mark: Mark, tournament: str) -> Summary:
         result=_describe_place(sheet, mark) if mark.placing else _describe_total(sheet, mark),
         margin=margin if mark.adjustment is None else "",
         appeals=appeals,
-        parts=[_part(sheet, mark, name) for name in mark.against] if was_entered else [],
+        parts=list(_parts(sheet, mark)) if was_entered else [],
         standing=list(_describe_placing(mark.placing)) if mark.placing and was_entered else [],
         problems=list(_describe_problems(sheet, mark)),
         notes=mark.notes,
@@ -86,11 +88,30 @@ def _count_entrants(sheet: GradeSheet) -> int:
     return len({mark.submission_id for mark in sheet.marks if mark.code_hash is not None})
 
 
-def _part(sheet: GradeSheet, mark: Mark, name: str) -> Part:
-    points = mark.against[name].points
-    earned = "" if points is None else number(points)
-    worth = number(round(sheet.weights[name], 2))
-    return Part(name, _describe_result(sheet, mark, name), earned, worth)
+def _parts(sheet: GradeSheet, mark: Mark) -> Iterator[Part]:
+    for name, result in mark.against.items():
+        earned, worth = _points(result.points), _points(sheet.weights[name])
+        yield Part(name, _describe_result(sheet, mark, name), earned, worth)
+    if mark.search:
+        earned, worth = _points(mark.search.points), _points(sheet.weights[SEARCH])
+        yield Part("Your search", _describe_search(sheet, mark.search), earned, worth, is_search=True)
+
+
+def _points(points: float | None) -> str:
+    return "" if points is None else number(round(points, 2))
+
+
+def _describe_search(sheet: GradeSheet, search: SearchResult) -> str:
+    match search.result:
+        case "correct":
+            return f"a correct {sheet.search}"
+        case "faulty":
+            return f"not a correct {sheet.search}"
+        case "not watched" if search.points is None:
+            return "it could not be watched, so your instructor decides these points"
+        case "not watched":
+            return "it could not be watched"
+    return "not checked"
 
 
 def _describe_result(sheet: GradeSheet, mark: Mark, name: str) -> str:

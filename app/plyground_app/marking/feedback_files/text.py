@@ -4,12 +4,13 @@ import textwrap
 from collections.abc import Iterator
 
 from plyground_app.marking.feedback_files.losses import Loss, Losses
+from plyground_app.marking.feedback_files.searches import SearchFeedback
 from plyground_app.marking.feedback_files.summary import Part, Summary
 from plyground_common.wording import printable, quoted
 from plyground_games.move_lists import join_moves
 
 
-def as_text(summary: Summary, losses: Losses) -> str:
+def as_text(summary: Summary, losses: Losses, search: SearchFeedback | None = None) -> str:
     result = f"{summary.result}, {summary.margin}" if summary.margin else summary.result
     paragraphs = [
         [summary.student, f"{summary.title}: {result}"],
@@ -18,6 +19,7 @@ def as_text(summary: Summary, losses: Losses) -> str:
         summary.problems,
         summary.notes,
         [*summary.entry, summary.origin],
+        ["Your search", search.text] if search else [],
         *(list(_loss_lines(loss)) for loss in losses.shown),
         textwrap.wrap(losses.rest),
     ]
@@ -26,7 +28,8 @@ def as_text(summary: Summary, losses: Losses) -> str:
 
 def _describe_part(part: Part) -> str:
     earned = f" That earned {part.earned}." if part.earned else ""
-    return f"Against {part.reference}, worth {part.worth}: {part.result}.{earned}"
+    subject = part.name if part.is_search else f"Against {part.name}"
+    return f"{subject}, worth {part.worth}: {part.result}.{earned}"
 
 
 def _loss_lines(loss: Loss) -> Iterator[str]:

@@ -42,7 +42,7 @@ def gradescope_results(sheet: GradeSheet, mark: Mark, feedback: str) -> dict[str
                 "name": f"Your search, held to {sheet.search}",
                 "score": mark.search.points,
                 "max_score": round(sheet.weights[SEARCH], 2),
-                "output": f"It was {mark.search.result or 'not checked'}.",
+                "output": f"Result: {mark.search.result or 'not checked'}.",
             }
         )
     return {

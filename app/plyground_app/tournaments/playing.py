@@ -35,6 +35,7 @@ from plyground_app.tournaments.forecast import in_words
 from plyground_app.tournaments.incidents import Incident, Incidents
 from plyground_app.tournaments.names import entry_name
 from plyground_app.tournaments.plan import Plan
+from plyground_app.tournaments.search_checks import check_searches
 from plyground_app.tournaments.settings import ResumeSettings
 from plyground_common.errors import HostError, Refusal, StoppedWaiting
 from plyground_common.wording import brief, count
@@ -200,13 +201,16 @@ class _Run:
             with _progress_of(tournament) as advance:
                 host.referee.listeners.append(advance)
                 await tournament.ended.wait()
-            played = await self._result(host, tournament, incidents)
+            unchecked = await check_searches(host.referee, tournament, self.capacity)
+            played = await self._result(host, tournament, incidents, unchecked)
             remarks = await remarks_after(host, tournament, evidence, self.named)
             if pages:
                 await asyncio.sleep(_FINAL_REFRESH_SECONDS)
             return replace(played, remarks=remarks, web_port=pages.port if pages else None)
 
-    async def _result(self, host: Host, tournament: Tournament, incidents: Incidents) -> Played:
+    async def _result(
+        self, host: Host, tournament: Tournament, incidents: Incidents, unchecked: int
+    ) -> Played:
         store, id = host.referee.store, tournament.id
         leaderboard = comparison = sheet = payoffs = None
         if not tournament.comparison:
@@ -224,6 +228,9 @@ class _Run:
         if tournament.given_up:
             missing = count(tournament.given_up, "match", "matches")
             failure = f"{missing} could not be played.{self._resume_hint()}"
+        elif unchecked:
+            searches = count(unchecked, "search", "searches")
+            failure = f"{searches} could not be checked.{self._resume_hint()}"
         if tournament.rules_fault:
             failure = f"{tournament.rules_fault} {failure}".strip()
         return Played(id, leaderboard, comparison, sheet, incidents.summary(), failure, payoffs)

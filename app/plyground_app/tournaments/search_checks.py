@@ -15,25 +15,25 @@ from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.queries.marks import MarkedTournament
 from plyground_server.referee.referee import Referee
-from plyground_server.settings import TournamentSettings
+from plyground_server.referee.tournament import Tournament
+from plyground_server.settings import Capacity, TournamentSettings, count_cores
 from plyground_server.store import agents, search_findings, tournaments
 from plyground_server.store.search_findings import SearchCheck
 
 
-async def check_searches(
-    referee: Referee, id: int, settings: TournamentSettings, at_once: int
-) -> int:
+async def check_searches(referee: Referee, tournament: Tournament, capacity: Capacity) -> int:
     """Return how many checks the machine spoiled. They have no finding, so `resume` tries again."""
-    missing = await referee.store.read(_missing_checks, id)
+    missing = await referee.store.read(_missing_checks, tournament.id)
     if not missing:
         return 0
+    at_once = min(capacity.launched_matches, count_cores())
     waiting, spoiled = iter(missing.items()), 0
 
     async def work(advance: Callable[[int], None]) -> None:
         nonlocal spoiled
         for version, check in waiting:
             try:
-                finding = await _finding(referee, version, check, settings)
+                finding = await _finding(referee, version, check, tournament.settings)
             except HostError as error:
                 warn(f"the search of {version.agent} could not be checked. {error}")
                 spoiled += 1

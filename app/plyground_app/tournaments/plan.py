@@ -21,6 +21,7 @@ from plyground_app.marking.search_points import weighted_names
 from plyground_app.marking.settings import MarkSettings, SearchCheckSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
+from plyground_app.probing.asking import refuse_isolation
 from plyground_app.submissions.finding import entry_rules
 from plyground_app.submissions.intake import Intake, Student, unpack_submissions
 from plyground_app.submissions.named import read_agent
@@ -247,6 +248,7 @@ def _check_search(
             "In a run, --search gives points, so it needs --submissions and --reference. To check "
             "an agent with no marks, use `plyground check`."
         )
+    refuse_isolation(isolation)
     read_standard(str(checking.search), game, checking.strict_ties)
     if SEARCH in names:
         raise Refusal(f"The weight {SEARCH} is for --search. Rename that reference: NAME=AGENT.")

@@ -2,25 +2,23 @@
 
 import asyncio
 import contextlib
-import inspect
 import os
 import pickle
 import signal
 import sys
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from plyground_games import Game
 from plyground_games.faults import RulesFault
-from plyground_games.kept_rules import loaded_rulebooks
 from plyground_games.match_rules import MatchRules, Request, Ruling
 from plyground_games.outcomes import Void
 from plyground_server.referee import rules_worker
 from plyground_server.referee.clock import RefereeClock, Timer
-from plyground_server.referee.rules_worker import LENGTH, Job, Setup, framed
+from plyground_server.referee.rules_worker import Job
+from plyground_server.referee.worker_processes import Setup, framed, read_answer, start_worker
 from plyground_server.tasks import Tasks
 
 _STEP_SECONDS = 30  # For one ruling.
@@ -76,8 +74,7 @@ class RulesProcess:
         self._has_answered = asyncio.Event()
         self._process: Process | None = None
         self._bystanders_ending = _WORKER_LOST  # For the matches that did not end the worker.
-        rulebook, file = loaded_rulebooks.get(game.rules_hash), Path(inspect.getfile(type(game)))
-        tasks.start(self._run(Setup(sys.path, game.spec, rulebook, file)))
+        tasks.start(self._run(Setup.of(game)))
 
     def ask(self, match_id: int, request: Request, then: Callable[[Ruling], None]) -> None:
         """Call `then` with the ruling, but never before this call has returned."""
@@ -106,12 +103,8 @@ class RulesProcess:
         return False
 
     async def _run(self, setup: Setup) -> None:
-        program = f"from {rules_worker.__name__} import serve; serve()"
         try:
-            # In a session of its own, the worker does not get the terminal's Ctrl-C.
-            process = self._process = await asyncio.create_subprocess_exec(
-                sys.executable, "-P", "-c", program, stdin=PIPE, stdout=PIPE, start_new_session=True
-            )
+            process = self._process = await start_worker(rules_worker.serve)
         except OSError as error:
             self._bystanders_ending = Void(f"No process could be started for the rules: {error}.")
             return self._end(self._bystanders_ending)
@@ -147,15 +140,13 @@ class RulesProcess:
                 self._has_answered.set()
 
     async def _read_ruling(self, process: Process) -> Ruling:
-        assert process.stdout
         deadline = self._clock.now() + _STEP_SECONDS
         timers = [
             Timer(self._clock, deadline, lambda: _interrupt(process)),
             Timer(self._clock, deadline + _INTERRUPTION_SECONDS, lambda: _kill(process)),
         ]
         try:
-            (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-            ruling: Ruling = pickle.loads(await process.stdout.readexactly(length))
+            ruling: Ruling = await read_answer(process)
             return ruling
         finally:
             for timer in timers:

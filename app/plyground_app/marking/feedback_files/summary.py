@@ -94,7 +94,9 @@ def _parts(sheet: GradeSheet, mark: Mark) -> Iterator[Part]:
         yield Part(name, _describe_result(sheet, mark, name), earned, worth)
     if mark.search:
         earned, worth = _points(mark.search.points), _points(sheet.weights[SEARCH])
-        yield Part("Your search", _describe_search(sheet, mark.search), earned, worth, is_search=True)
+        yield Part(
+            "Your search", _describe_search(sheet, mark.search), earned, worth, is_search=True
+        )
 
 
 def _points(points: float | None) -> str:

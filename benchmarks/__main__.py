@@ -22,6 +22,7 @@ _BENCHMARKS = [
     "marking",
     "report",
     "dice",
+    "openings",
     "fresh",
     "clocks",
     "slow_rules",

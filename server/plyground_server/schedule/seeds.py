@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
-from plyground_games import Game, Move, Mover, Position
+from plyground_games import Game, Move, Mover
 from plyground_games.match_rules import MatchRules
 from plyground_games.move_lists import opening_moves
-from plyground_games.position import movers_of, moves_of
 from plyground_games.untimed_match import Dice
 from plyground_server.identity import Version
 from plyground_server.records import Fixture
+from plyground_server.schedule.openings import random_opening, undecided_opening
 from plyground_server.settings import TournamentSettings
 
 _OPENINGS_KEPT = 1024
@@ -29,8 +29,11 @@ _OPENINGS_KEPT = 1024
 class Seeding(enum.StrEnum):
     """How a tournament's values derive from its seed. A tournament never changes it."""
 
-    SHARED = "shared"  # A gauntlet's entrants, and a rotation's matches, share dice and seeds.
-    BY_MATCH = "by_match"  # Each match has its own, and openings are taken in order.
+    # A gauntlet's entrants, and a rotation's matches, share dice and seeds. A random opening that
+    # is quickly lost by force is skipped.
+    SHARED = "shared"
+    # Each match has its own dice and seeds. Openings are taken in order, and none is skipped.
+    BY_MATCH = "by_match"
 
 
 @dataclass(frozen=True)
@@ -50,30 +53,8 @@ class Seed:
         return int.from_bytes(digest.digest())
 
     def opening(self, game: Game[Any], round: int, plies: int) -> list[Move]:
-        """Draw a random opening. It stops early before a chance move, or the end of the game."""
-        rng = random.Random(self.derive("opening", round))
-        position = game.start()
-        opening: list[Move] = []
-        while len(opening) < plies and (seats := movers_of(position)):
-            if position.mover() is Mover.SEVERAL:
-                draws = [{s: rng.choice(moves_of(position, s)) for s in seats} for _ in range(20)]
-                tried = tuple(map(game.traits.joint_move, draws))  # All of them could be too many.
-            elif game.lists_moves:
-                tried = tuple(position.moves())
-            else:
-                tried = tuple(game.random_move(position, seats[0], rng) for _ in range(3))
-            moves = _not_ending(game.spec, position, tried)
-            if not moves:
-                break
-            opening.append(rng.choice(moves))
-            position = position.play(opening[-1])
-        return opening
-
-
-@lru_cache(maxsize=1024)  # Openings pass through the same few positions.
-def _not_ending(game: str, position: Position, moves: tuple[Move, ...]) -> list[Move]:
-    """The moves after which play goes on. `game` keeps two games' equal positions apart."""
-    return [move for move in moves if position.play(move).mover() is not Mover.NOBODY]
+        draw = undecided_opening if self.seeding is Seeding.SHARED else random_opening
+        return draw(game, plies, random.Random(self.derive("opening", round))).moves
 
 
 @dataclass(frozen=True)

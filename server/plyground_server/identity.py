@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from plyground_common.errors import Refusal
+from plyground_common.errors import NotFound, Refusal, unknown
 from plyground_common.wording import brief
 
 MAX_NAME_LENGTH = 64
@@ -133,6 +133,19 @@ def shown_names(versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], 
 def label_starts_with(label: str, typed: str) -> bool:
     """Whether `typed` is the start of a version's label, with or without the local prefix."""
     return label.startswith((typed, LOCAL_PREFIX + typed))
+
+
+def versions_named(typed: str, versions: Collection[Version]) -> list[Version]:
+    """The versions that NAME or NAME@VERSION stands for. The start of a label is enough."""
+    name, _, label = normalized_name(typed).partition("@")
+    own = [version for version in versions if version.agent == name]
+    if not own:
+        raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
+    exact = [version for version in own if version.label == label]
+    fitting = exact or [version for version in own if label_starts_with(version.label, label)]
+    if not fitting:
+        raise NotFound(str(unknown("version", label, [version.label for version in own])))
+    return fitting
 
 
 def normalized_name(name: str) -> str:

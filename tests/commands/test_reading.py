@@ -12,7 +12,7 @@ import pytest
 from plyground_agents.transport.wire import Address
 from plyground_app.reading.sources import open_database, open_referee
 from plyground_server.results.games import describe_games
-from plyground_server.results.matches import Matches
+from plyground_server.results.match_lists import Matches
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import Hypotheses, TournamentSettings
 from plyground_server.store import tournaments

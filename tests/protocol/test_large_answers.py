@@ -114,5 +114,6 @@ def test_the_largest_leaderboard_fits_in_a_message():
     largest = {field.name: 2**32 - 1 for field in pb.Standing.DESCRIPTOR.fields}
     largest |= dict.fromkeys(["agent", "version"], "\U0001f600" * MAX_NAME_LENGTH)
     largest |= dict.fromkeys(["bound", "reference", "anchored", "retired"], 1)
+    largest["by_seat"] = [dict.fromkeys(["wins", "draws", "losses"], 2**32 - 1)] * 8
     board = pb.GetLeaderboardResponse(standings=[largest] * limits.VERSIONS_PER_FIT)
     assert board.ByteSize() < limits.FRAME_BYTES

@@ -89,7 +89,7 @@ async def history(backend: BackendParam, id: Id, version_id: VersionIds) -> list
 
 @router.get("/tournaments/{id}/versions/{version_id}")
 async def version(backend: BackendParam, id: Id, version_id: Id) -> AgentReport:
-    """An agent's record by opponent, forfeits, time use and versions."""
+    """An agent's record by seat and by opponent, forfeits, time use and versions."""
     return await backend.read(ResultsReader.agent_report, id, version_id)
 
 

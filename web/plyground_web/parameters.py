@@ -78,12 +78,15 @@ async def _match_filter(
     forfeit: Annotated[
         Reason | None, Query(description="Only the matches that were forfeited for this reason.")
     ] = None,
+    lost: Annotated[bool, Query(description="Only the matches that `version_id` lost.")] = False,
 ) -> MatchFilter:
+    if lost and not version_id:
+        raise Refusal("To list the lost matches, give the version_id that lost them.")
     if forfeit and not forfeit.is_forfeit:
         raise Refusal(f"A match that ends by {forfeit} is no forfeit.")
     if version_id and version_id == opponent_id:
         raise Refusal("An agent never plays itself.")
-    return MatchFilter(version_id, opponent_id, forfeit)
+    return MatchFilter(version_id, opponent_id, forfeit, lost)
 
 
 BackendParam = Annotated[Backend, Depends(_backend)]

@@ -17,7 +17,8 @@ from plyground_common.wording import without_passwords
 from plyground_server.limits import LARGEST_ID
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
-from plyground_server.results.matches import Match, Matches, SeatLog
+from plyground_server.results.match_lists import Matches
+from plyground_server.results.matches import Match, SeatLog
 from plyground_server.results.standings import Standing
 from plyground_server.results.tournaments import Tournament
 
@@ -29,6 +30,7 @@ class Selection(RankingSettings, RatingSettings):
     match: int = setting(0, "", ge=1, le=LARGEST_ID)
     game: str = setting("", "")
     agent: str = setting("", "")
+    lost: bool = setting(False, "")
     with_retired: bool = setting(False, "")
 
 
@@ -87,11 +89,14 @@ class Results:
         with open_source(self._source) as source:
             return source.cross_table(leaderboard)
 
-    def matches(self, tournament: int | None = None, *, agent: str | None = None) -> Matches:
-        """A tournament's finished matches: all of them, or those of the agent with this name."""
-        asked = Selection.of(tournament=tournament, agent=agent)
+    def matches(
+        self, tournament: int | None = None, *, agent: str | None = None, lost: bool = False
+    ) -> Matches:
+        """A tournament's finished matches: all, or those that `agent` played, or `lost`."""
+        asked = Selection.of(tournament=tournament, agent=agent, lost=lost)
         with open_source(self._source) as source:
-            return Matches(source.matches(asked.tournament, asked.agent))
+            found = source.matches(asked.tournament, asked.agent, lost=asked.lost)
+            return Matches(found, asked.agent, asked.lost)
 
     def match(self, id: int) -> Match:
         with open_source(self._source) as source:

@@ -71,21 +71,28 @@ def matches(
     agent: Annotated[
         str, option("NAME", "Only this agent's matches. Or give NAME@VERSION.", "--agent", "-a")
     ] = "",
+    lost: Annotated[bool, flag("--lost", "Only the matches that --agent lost.")] = False,
     source: SourceSettings,
     format: Rows = Format.TABLE,
 ) -> None:
-    """List a tournament's finished matches."""
-    from plyground_app.reading.sources import open_source
-    from plyground_server.results.match_rows import csv_columns, csv_row
-    from plyground_server.results.matches import matches_document
+    """List a tournament's finished matches.
 
+    Example: plyground matches --agent mine --lost
+    """
+    from plyground_app.reading.sources import open_source
+    from plyground_server.results.match_lists import matches_document
+    from plyground_server.results.match_rows import csv_columns, csv_row
+
+    if lost and not agent:
+        raise Refusal("--lost lists one agent's losses. Add --agent NAME.")
     with open_source(source) as results:
-        found = results.matches(tournament or 0, agent)
+        found = results.matches(tournament or 0, agent, lost=lost)
         if format is Format.JSON:
             show_json([match.summary() for match in found])
         else:
-            columns = csv_columns(results.tournament(tournament or 0).seats)
-            show_result(format, matches_document(found), map(csv_row, found), columns=columns)
+            columns = csv_columns(results.tournament(tournament or 0).seats, agent)
+            rows = (csv_row(match, agent) for match in found)
+            show_result(format, matches_document(found, agent, lost), rows, columns=columns)
 
 
 def replay(

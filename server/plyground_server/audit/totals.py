@@ -85,7 +85,8 @@ def _are_close(one: Rating, other: Rating) -> bool:
     def more(rating: Rating) -> list[float]:
         return [100 * (figure or 0) for figure in (rating.score, *(rating.utility or ())[:3])]
 
-    return _are_near([*_figures(one), *more(one)], [*_figures(other), *more(other)])
+    is_near = _are_near([*_figures(one), *more(one)], [*_figures(other), *more(other)])
+    return is_near and one.by_seat == other.by_seat
 
 
 def _are_near(ones: Sequence[float], others: Sequence[float]) -> bool:
@@ -95,4 +96,6 @@ def _are_near(ones: Sequence[float], others: Sequence[float]) -> bool:
 
 def _describe(rating: Rating) -> str:
     elo = "{:.1f} Elo ({:.1f} to {:.1f}, LOS {:.0f}%) from {}-{}-{}".format(*_figures(rating))
+    by_seat = ", ".join("{}-{}-{}".format(*record) for record in rating.by_seat)
+    elo += f" (by seat {by_seat})"
     return f"{elo}, with a mean utility of {rating.utility.mean:g}" if rating.utility else elo

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from plyground_common.errors import Denied, NotFound, unknown
+from plyground_common.errors import Denied, NotFound, Refusal
 from plyground_games import Mover
 from plyground_games.outcomes import Outcome, PlayedMove, Reason
 from plyground_games.seats import ALL_SEATS
-from plyground_server.identity import Version, label_starts_with, normalized_name, shown_names
+from plyground_server.identity import shown_names, versions_named
 from plyground_server.limits import check_length
 from plyground_server.results.matches import SEAT_NAMES, Match, SeatLog, Usage
 from plyground_server.store import agents, tournaments, voided
@@ -32,9 +32,12 @@ class MatchFilter(NamedTuple):
     version: int = 0
     opponent: int = 0
     forfeit: Reason | None = None  # Only matches that the version lost for this reason.
+    lost: bool = False  # Only matches that the version lost.
 
     def conditions(self) -> list[ColumnElement[bool]]:
         wanted = [has_seated([id]) for id in (self.version, self.opponent) if id]
+        if self.lost:
+            wanted.append(_lost_by([self.version]))
         if self.forfeit and self.version:
             wanted.append(
                 MatchRow.seats.any(left_by(self.version) & (SeatRow.reason == self.forfeit))
@@ -47,6 +50,11 @@ class MatchFilter(NamedTuple):
 def left_by(version: int) -> ColumnElement[bool]:
     """The condition that a seat held this version, and lost by a forfeit or a resignation."""
     return (SeatRow.version_id == version) & SeatRow.left_at.is_not(None)
+
+
+def _lost_by(version_ids: Collection[int]) -> ColumnElement[bool]:
+    """The condition that one of these versions had a seat that was not placed first."""
+    return MatchRow.seats.any(SeatRow.version_id.in_(version_ids) & (SeatRow.place > 1))
 
 
 def find_match(session: Session, match_id: int) -> MatchRow:
@@ -86,17 +94,21 @@ def read_matches(
     tournament_id: int = 0,
     agent: str = "",
     *,
+    lost: bool = False,
     after_id: int = 0,
     batch_size: int = 1000,
 ) -> Iterator[Match]:
-    """Stream a tournament's matches by id: all of them, or those of NAME or NAME@VERSION."""
+    """Stream a tournament's matches by id: all, or those that `agent` played, or `lost`."""
+    if lost and not agent:
+        raise Refusal("To list the lost matches, name the agent that lost them.")
     tournament = tournaments.find(session, tournament_id)
     builder = _MatchBuilder(session, tournament)
     query = select(MatchRow).filter_by(tournament_id=tournament.id).order_by(MatchRow.id)
     if agent:
         check_length("An agent's name", agent)
-        ids = _version_ids(agent, [entry.version for entry in builder.entries.values()])
-        query = query.where(has_seated(ids))
+        entered = [entry.version for entry in builder.entries.values()]
+        ids = [version.id for version in versions_named(agent, entered)]
+        query = query.where(_lost_by(ids) if lost else has_seated(ids))
     while rows := session.scalars(query.where(MatchRow.id > after_id).limit(batch_size)).all():
         yield from map(builder.build, rows)
         after_id = rows[-1].id
@@ -186,19 +198,6 @@ def _explain_void(session: Session, void: VoidAttemptRow) -> str:
     if any(entry.has_pseudonym for entry in entries):
         return "That attempt was void."
     return f"That attempt was void. {void.cause}"
-
-
-def _version_ids(typed: str, versions: Collection[Version]) -> list[int]:
-    """The ids of the versions that NAME or NAME@VERSION stands for."""
-    name, _, label = normalized_name(typed).partition("@")
-    own = [version for version in versions if version.agent == name]
-    if not own:
-        raise NotFound(str(unknown("agent", name, sorted({v.agent for v in versions}))))
-    exact = [version for version in own if version.label == label]
-    fitting = exact or [version for version in own if label_starts_with(version.label, label)]
-    if not fitting:
-        raise NotFound(str(unknown("version", label, [version.label for version in own])))
-    return [version.id for version in fitting]
 
 
 def _outcome(row: MatchRow, seated: Sequence[Entry]) -> Outcome:

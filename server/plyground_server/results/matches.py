@@ -1,22 +1,20 @@
 """Matches, finished or in play, and their logs."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Self, get_args
 
-from plyground_common.documents import Document, Table, as_html
-from plyground_common.wording import brief, count, listed, number, ordinal, printable, quoted
+from plyground_common.documents import as_html
+from plyground_common.wording import brief, count, listed, ordinal, printable, quoted
 from plyground_games import IllegalMove, Mover, SpecError, load_game
 from plyground_games.move_lists import join_moves, positions_along
 from plyground_games.outcomes import Outcome, PlayedMove, Reason, Result, SeatOutcome
 from plyground_games.seats import ALL_SEATS
-from plyground_server.identity import Version
+from plyground_server.identity import Version, versions_named
 
 Seat = Literal["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 SEAT_NAMES: Mapping[Mover, Seat] = dict(zip(ALL_SEATS, get_args(Seat), strict=True))
-
-_ROWS_IN_A_NOTEBOOK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +43,7 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class SeatResult:
-    """One seat of a match. While the match is in play, its utility, place and reason are None."""
+    """One seat of a match. While the match is in play, the fields on its ending are None."""
 
     agent: str
     utility: float | None
@@ -60,6 +58,8 @@ class SeatResult:
     """That of the agent's standing."""
     name: str
     """The agent, with @VERSION if it has several versions in the tournament."""
+    outcome: Literal["won", "drawn", "lost"] | None
+    """A seat won if it is alone in first place, and drew if it shares that place."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,9 +113,10 @@ class Match:
         """Describe a match from the records of the match state machine."""
         endings = outcome.seats if outcome else [(None, None, None, None)] * len(seated)
         names = names or [version.agent for version in seated]
+        words = [outcome.ending_for(seat) if outcome else None for seat in ALL_SEATS[: len(seated)]]
         seats = [
-            SeatResult(version.agent, *ending, version.label, version.id, name)
-            for version, ending, name in zip(seated, endings, names, strict=True)
+            SeatResult(version.agent, *ending, version.label, version.id, name, word)
+            for version, ending, name, word in zip(seated, endings, names, words, strict=True)
         ]
         return cls(
             id=id,
@@ -175,6 +176,13 @@ class Match:
         name = names[Mover[seat.upper()]]
         return f"{name} ({seat})" if names.count(name) > 1 else name
 
+    def seats_of(self, agent: str) -> dict[Seat, SeatResult]:
+        """The seats of NAME or NAME@VERSION. There are several if it met itself or its versions."""
+        seated = [Version(seat.version_id, seat.agent, seat.version) for seat in self.seats]
+        ids = {version.id for version in versions_named(agent, seated)}
+        seats = zip(SEAT_NAMES.values(), self.seats, strict=False)
+        return {name: seat for name, seat in seats if seat.version_id in ids}
+
     def summary(self) -> dict[str, Any]:
         """The match as plain data without `move_details`, which would swamp a list of matches."""
         record = {name: getattr(self, name) for name in _SUMMARY_KEYS}
@@ -220,35 +228,6 @@ def _seat_fields(seats: list[SeatResult]) -> dict[str, Any]:
         values |= {word: seat.agent, f"{word}_version": seat.version}
         values |= {f"{word}_id": seat.version_id, f"{word}_name": seat.name}
     return values
-
-
-class Matches(list[Match]):
-    """A list of matches that a notebook shows as a table."""
-
-    def __repr__(self) -> str:
-        return f"<{count(len(self), 'match', 'matches')}>"
-
-    def _repr_html_(self) -> str:
-        document = list(matches_document(self[:_ROWS_IN_A_NOTEBOOK]))
-        if len(self) > _ROWS_IN_A_NOTEBOOK:
-            document.append(f"These are the first {_ROWS_IN_A_NOTEBOOK} of {len(self):,} matches.")
-        return as_html(document)
-
-
-def matches_document(matches: Iterable[Match]) -> Document:
-    rows, seats, has_payoffs = [], 2, False  # The matches are of one game.
-    for match in matches:
-        names = [seat.name for seat in match.seats]
-        ending = (match.result_text, match.reason, len(match.moves))
-        utilities = " ".join(map(number, match.utilities or ()))
-        rows.append((match.id, match.round, *names, *ending, utilities))
-        seats, has_payoffs = len(names), has_payoffs or match.has_payoffs
-    by_seat = [seat.word.capitalize() for seat in ALL_SEATS[:seats]]
-    headings = [">Id", ">Round", *by_seat, "Result", "Reason", ">Moves"]
-    if has_payoffs:
-        headings.append("Utilities")
-    cells = [row[: len(headings)] for row in rows]
-    yield Table(headings, cells) if rows else "No match has finished yet."
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,12 @@ def pairings_page(session: Session, request: pb.ListPairingsRequest) -> pb.ListP
 def matches_page(session: Session, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
     size, after = _page_bounds(request.page_size, request.page_token)
     found = matches.read_matches(
-        session, request.tournament_id, request.agent, after_id=after, batch_size=size + 1
+        session,
+        request.tournament_id,
+        request.agent,
+        lost=request.lost,
+        after_id=after,
+        batch_size=size + 1,
     )
     page, has_more = _fill_page(map(match_message, found), size)
     token = str(page[-1].id) if has_more else ""

@@ -62,9 +62,11 @@ class RefereeClient:
         )
         return CrossTable.from_pairings(board, pairings)
 
-    def matches(self, tournament: int = 0, agent: str = "") -> Iterator[Match]:
+    def matches(
+        self, tournament: int = 0, agent: str = "", *, lost: bool = False
+    ) -> Iterator[Match]:
         request = results_pb2.ListMatchesRequest(
-            tournament_id=tournament, agent=agent, page_size=_PAGE_SIZE
+            tournament_id=tournament, agent=agent, lost=lost, page_size=_PAGE_SIZE
         )
         for page in self._pages(request):
             yield from map(match_from, page.matches)

@@ -19,6 +19,7 @@ _BENCHMARKS = [
     "learning",
     "rollouts",
     "evolution",
+    "diagnosis",
     "marking",
     "report",
     "dice",

@@ -36,8 +36,8 @@ def upgrade() -> None:
     for tournament, version, seat, ending, count in connection.execute(sa.text(_COUNTS)):
         records[tournament, version, seat][ending] = count
 
-    key = map(sa.column, ("tournament_id", "round", "version_id"))
-    ratings = sa.table("ratings", *key, sa.column("by_seat", sa.JSON))
+    key = ("tournament_id", "round", "version_id")
+    ratings = sa.table("ratings", *map(sa.column, key), sa.column("by_seat", sa.JSON))
     for tournament, round, version, seats in connection.execute(sa.text(_CURRENT)).all():
         by_seat = [records[tournament, version, seat] for seat in range(seats)]
         row = ratings.update().filter_by(tournament_id=tournament, round=round, version_id=version)

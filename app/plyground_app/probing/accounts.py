@@ -70,7 +70,7 @@ def search_account(finding: SearchFinding, game_spec: str, with_trees: bool = Tr
 
 
 def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:
-    where = f"after the moves {join_moves(fault.moves)}" if fault.moves else "at the start"
+    where = f"after {count(len(fault.moves), 'move')}" if fault.moves else "at the start"
     yield Part("text", f"It is in the {fault.seat} seat, {where}:")
     yield Part("block", fault.position)
     yield Part("text", "To give your agent this turn:")

@@ -1,0 +1,106 @@
+"""`check --search`, as a command and in Python."""
+
+import csv
+import io
+import re
+
+import pytest
+from support.student_searches import BUGS, CORRECT
+
+import plyground
+import plyground_agents
+from plyground_agents import Agent
+from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, SearchFinding
+from plyground_app.checking.findings import AgentCheck, check_records
+from plyground_app.checking.requests import read_request
+from plyground_games import load_game
+
+SOURCES = {entry.name: entry.source for entry in [*CORRECT, *BUGS]}
+SEARCH = ["--game", "tictactoe", "--search", "alphabeta:depth=3"]
+
+
+def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
+    terminal.write("mine.py", SOURCES["always_maximises"])
+    shown = terminal.run("check", "mine.py", *SEARCH, "-o", "trees.svg", status=1).stdout
+    for words in ("in the second seat", "first node that differs", "Your search", "Likely cause"):
+        assert words in shown
+    turn = eval(re.search(r"turn = (.*)", shown)[1], {"plyground_agents": plyground_agents})
+    assert all(line in shown for line in turn.view.splitlines())
+    assert "The right search" in (terminal.folder / "trees.svg").read_text(encoding="utf-8")
+
+
+def test_each_of_several_agents_has_its_own_verdict(terminal):
+    terminal.write("right.py", SOURCES["textbook"])
+    terminal.write("broken.py", "import missing")
+    terminal.write("course.toml", 'game = "coins:n=7"\nsearch = "alphabeta:depth=3"')
+    names = ["course.toml", "right.py", "broken.py"]
+    shown = terminal.run("check", *names, "--rounds", 1, "--format", "csv", status=1).stdout
+    right, broken = csv.DictReader(io.StringIO(shown))
+    assert (right["ok"], right["search_verdict"]) == ("True", "ok")
+    assert (broken["problem"], broken["search_verdict"]) == ("crash", "")
+
+
+def test_a_class_in_python_is_checked_without_matches():
+    class Greedy(Agent):
+        def choose(self, turn):
+            return min(turn.moves, key=lambda move: len(turn.position.play(move).moves()))
+
+    found = plyground.check(Greedy, game="coins:n=7", search="minimax:depth=3")
+    assert (bool(found), found.problem, found.matches) == (False, "search", 0)
+    assert found.search.fault.problem is Problem.DEPTH
+    assert "<svg" in found._repr_html_()
+
+    program = plyground.check("stdio:python", game="coins:n=7", search="minimax:depth=3")
+    assert "Only the search of a Python agent" in program.detail
+    assert not program
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["random", "--search", "alphabta"], "Did you mean alphabeta"),
+        (["random", "--search", "alphabeta:depth=3", "--game", "dilemma"], "A check of a search"),
+        (["random", *SEARCH, "--isolate"], "--sandbox in place of"),
+        (["random", "greedy", *SEARCH, "-o", "trees.svg"], "one agent"),
+        (SEARCH, "Name the agent"),
+    ],
+)
+def test_a_wrong_request_is_refused(terminal, words, message):
+    assert message in terminal.refused("check", *words)
+
+
+def test_matches_are_played_too_for_a_tournaments_file_or_with_rounds(terminal):
+    file = str(terminal.write("course.toml", 'game = "coins"\nrounds = 50'))
+    search = {"search": "minimax"}
+    assert not read_request(["random"], search).plays_matches
+    assert read_request(["random"], search | {"rounds": 1}).plays_matches
+    assert read_request([file, "random"], search).plays_matches
+
+
+def test_a_search_that_was_not_seen_is_not_plainly_ok():
+    found = AgentCheck("mine", "coins", ok=True)
+    found.add_search(SearchFinding(search="minimax", positions=9, was_watched=False))
+    assert found.verdict == check_records([found])[0]["search_verdict"] != "ok"
+    assert "could not be seen" in repr(found)
+
+
+def test_an_agents_text_stays_text_and_a_turn_with_dice_is_reproduced():
+    game = load_game("pig")
+    roll = next(iter(game.moves_by_text(game.start())))
+    rolled = game.start().play(game.parse_move(game.start(), roll))
+    moves = [roll, list(game.moves_by_text(rolled))[-1]]
+    fault = SearchFault(
+        problem=Problem.CRASH,
+        detail="It failed.",
+        seat="first",
+        moves=moves,
+        position="",
+        traceback="\x1b[2J\nmine: ok",
+    )
+    found = AgentCheck("mine", "pig", ok=True)
+    found.add_search(SearchFinding(search="expectimax:depth=2", positions=1, fault=fault))
+    shown = repr(found)
+    assert "\x1b" not in shown
+    assert "| mine: ok" in shown
+    turn = eval(re.search(r"turn = (.*)", shown)[1], {"plyground_agents": plyground_agents})
+    assert list(turn.history) == moves

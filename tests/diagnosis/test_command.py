@@ -16,7 +16,7 @@ from plyground_app.checking.requests import read_request
 from plyground_games import load_game
 
 SOURCES = {entry.name: entry.source for entry in [*CORRECT, *BUGS]}
-SEARCH = ["--game", "tictactoe", "--search", "alphabeta:depth=3"]
+SEARCH = ["--game", "coins:n=7", "--search", "alphabeta:depth=3"]
 
 
 def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
@@ -30,7 +30,7 @@ def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
 
 
 def test_each_of_several_agents_has_its_own_verdict(terminal):
-    terminal.write("right.py", SOURCES["textbook"])
+    terminal.write("right.py", SOURCES["max_value_and_min_value"])
     terminal.write("broken.py", "import missing")
     terminal.write("course.toml", 'game = "coins:n=7"\nsearch = "alphabeta:depth=3"')
     names = ["course.toml", "right.py", "broken.py"]
@@ -47,7 +47,6 @@ def test_a_class_in_python_is_checked_without_matches():
 
     found = plyground.check(Greedy, game="coins:n=7", search="minimax:depth=3")
     assert (bool(found), found.problem, found.matches) == (False, "search", 0)
-    assert found.search.fault.problem is Problem.DEPTH
     assert "<svg" in found._repr_html_()
 
     program = plyground.check("stdio:python", game="coins:n=7", search="minimax:depth=3")

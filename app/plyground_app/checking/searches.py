@@ -1,20 +1,20 @@
 """Adds a check of its search to what `check` has found of each agent."""
 
 import asyncio
-import concurrent.futures
-from collections.abc import Sequence
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground_agents.analysis.diagnosis.findings import SearchFinding
 from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.kinds import AgentSpec
 from plyground_app.checking.findings import AgentCheck
 from plyground_app.checking.settings import CheckSettings
 from plyground_app.events import notify, progress
 from plyground_app.hosting.confinement import Confinement, trust_for
-from plyground_app.probing.asking import asking, refuse_isolation, watchable_program
-from plyground_app.probing.checks import examine_in_time
+from plyground_app.probing.asking import refuse_isolation, watchable_program
+from plyground_app.probing.workers import SearchWorker
 from plyground_app.saving import save
 from plyground_common.errors import Refusal, SpecError
 from plyground_games import Game, load_game
@@ -36,32 +36,35 @@ def refuse_wrong_search(settings: CheckSettings, game: Game[Any]) -> None:
 
 
 async def check_searches(settings: CheckSettings, searchers: Sequence[Searcher]) -> None:
-    """Call this when no match is in play, since judging would slow the referee."""
-    semaphore = asyncio.Semaphore(settings.concurrency or count_cores())
+    """Call this when no match is in play, since it takes every core."""
+    by_game: defaultdict[str, list[Searcher]] = defaultdict(list)
+    for searcher in searchers:
+        by_game[str(searcher.found.game)].append(searcher)
+    at_once = min(settings.launched_matches, count_cores())
     with progress("Checking searches", len(searchers), "agents") as advance:
+        for spec, of_game in by_game.items():
+            game, waiting = load_game(spec), iter(of_game)
+            await asyncio.gather(*(_work(settings, game, waiting, advance) for _ in range(at_once)))
 
-        async def check(searcher: Searcher) -> None:
-            async with semaphore:
-                try:
-                    searcher.found.add_search(await _examine(settings, searcher))
-                except Refusal as error:
-                    searcher.found.add_problem("unwatchable", str(error))
+
+async def _work(
+    settings: CheckSettings,
+    game: Game[Any],
+    waiting: Iterator[Searcher],
+    advance: Callable[[int], None],
+) -> None:
+    """Check one waiting agent after another, in one worker process."""
+    trust = trust_for(settings)
+    async with contextlib.aclosing(SearchWorker(game, trust, settings.part(Limits))) as worker:
+        for found, spec, confinement in waiting:
+            try:
+                standard = read_standard(str(settings.search), game, settings.strict_ties)
+                program = await asyncio.to_thread(watchable_program, spec, confinement, trust)
+            except Refusal as error:
+                found.add_problem("unwatchable", str(error))
+            else:
+                found.add_search(await worker.check(spec.name, program, standard))
             advance(1)
-
-        await asyncio.gather(*map(check, searchers))
-
-
-async def _examine(settings: CheckSettings, searcher: Searcher) -> SearchFinding:
-    found, spec, confinement = searcher
-    game, trust = load_game(str(found.game)), trust_for(settings)
-    standard = read_standard(str(settings.search), game, settings.strict_ties)
-    program = await asyncio.to_thread(watchable_program, spec, confinement, trust)
-    # If this task is cancelled, the end of `asking` ends the thread's work.
-    with (
-        concurrent.futures.ThreadPoolExecutor(1) as thread,
-        asking(spec.name, program, game, trust, settings.part(Limits)) as ask,
-    ):
-        return await asyncio.wrap_future(thread.submit(examine_in_time, game, standard, ask))
 
 
 def refuse_wrong_picture(path: Path, settings: CheckSettings) -> None:

@@ -29,6 +29,7 @@ def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
     assert "The right search" in (terminal.folder / "trees.svg").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_each_of_several_agents_has_its_own_verdict(terminal):
     terminal.write("right.py", SOURCES["max_value_and_min_value"])
     terminal.write("broken.py", "import missing")

@@ -66,7 +66,7 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
         searchers = [
             Searcher(found, spec, confinement)
             for found, spec, confinement in zip(checks, candidates, confinements, strict=True)
-            if found.game and found.has_started and not isinstance(spec, AgentCheck)
+            if found.can_run and not isinstance(spec, AgentCheck)
         ]
         await check_searches(settings, searchers)
     return checks

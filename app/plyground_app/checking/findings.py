@@ -60,6 +60,11 @@ class AgentCheck:
         return _IN_WORDS.get(self.problem, self.problem.replace("_", " "))
 
     @property
+    def can_run(self) -> bool:
+        """Whether the agent was entered, and its code starts and does not crash."""
+        return self.game is not None and self.has_started and self.problem != "crash"
+
+    @property
     def picture(self) -> str:
         """The agent's tree beside the right one, as SVG. Empty if there are none."""
         return comparison_svg(self.search.fault) if self.search and self.search.fault else ""

@@ -25,3 +25,15 @@ class Solution:
         self.seconds = round(self.seconds, 6)
         if self.utilities:
             self.utilities = list(map(tidy, self.utilities))
+
+
+@dataclass(kw_only=True)
+class AgentSolution:
+    """What a user's agent made of a position. None of it is known to be right."""
+
+    move: str
+    value: float | None  # As the agent reported it, if that was a finite number.
+    depth: int | None  # As the agent reported it.
+    nodes: int  # The work is 0 if the agent never called `position.play`.
+    leaves: int
+    cuts: int

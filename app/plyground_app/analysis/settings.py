@@ -3,6 +3,7 @@
 import zlib
 from pathlib import Path
 
+from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.reading.settings import SourceSettings
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
@@ -10,14 +11,14 @@ from plyground_common.settings import Settings, same_as, setting
 _GAME_FLAGS = ("--game", "-g")
 
 
-class PositionSettings(Settings):
+class PositionSettings(SandboxSettings):
     """Where in a game to start, and how to search from there."""
 
     moves: str | None = setting(None, 'Start after these moves, like "4 4 3".', "TEXT")
     position: str | None = setting(None, "Start from this state.", "TEXT")
     searcher: str | None = setting(
         None,
-        "A built-in agent, with any limit, like minimax:depth=4.",
+        "A built-in search, like minimax:depth=4, or your agent, like mine.py.",
         "SEARCH",
         flags=("--with",),
         shown_default="alphabeta, or maxn",

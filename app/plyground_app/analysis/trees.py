@@ -10,7 +10,9 @@ from plyground_agents.analysis.orders import Order, Ordering
 from plyground_agents.analysis.problem import SearchProblem, search_agent
 from plyground_agents.analysis.sizes import Size, deepest_within, tree_size
 from plyground_agents.analysis.tracing import trace
-from plyground_app.analysis.problems import problem_of
+from plyground_agents.analysis.watched import WatchedSearch, pruned_moves
+from plyground_agents.search.requirements import require_whole_tree
+from plyground_app.analysis.problems import names_own_agent, problem_of, start_of
 from plyground_app.analysis.settings import TreeSettings
 from plyground_app.drawing.tree.dot import as_dot
 from plyground_app.drawing.tree.figure import Figure
@@ -18,6 +20,7 @@ from plyground_app.drawing.tree.stepping import in_steps
 from plyground_app.drawing.tree.svg import as_svg
 from plyground_app.drawing.tree.text import as_text
 from plyground_app.drawing.tree.traced import figure_of
+from plyground_app.drawing.tree.watched import figure_of_agent
 from plyground_games import Game, Position, SpecError
 
 _MOST_IN_TEXT = Size(nodes=5000, leaves=5000)
@@ -33,7 +36,7 @@ class SearchTree:
     game: str
     search: str
     seat: str  # The seat that is MAX.
-    value: float | list[float]
+    value: float | list[float] | None  # None if a user's agent gave the root no finite value.
     nodes: int
     leaves: int
     cuts: int
@@ -46,8 +49,8 @@ class SearchTree:
         return as_text(self._figure)
 
     def _repr_svg_(self) -> str | None:
-        is_narrow = self.leaves + self.pruned_leaves <= _MOST_IN_SVG.leaves
-        return as_svg(self._figure) if is_narrow else None
+        ends = sum(not shape.children for shape in self._figure.root.walk())
+        return as_svg(self._figure) if ends <= _MOST_IN_SVG.leaves else None
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,8 @@ def tree_in_steps(
 
 
 def _figure(game: Game[Any], settings: TreeSettings, limit: Size) -> Figure:
+    if names_own_agent(settings):
+        return _figure_of_own_agent(game, settings, limit)
     problem = problem_of(game, settings)
     agent = problem.agent
     depths = {settings.depth, agent.depth} - {None}
@@ -112,20 +117,50 @@ def _figure(game: Game[Any], settings: TreeSettings, limit: Size) -> Figure:
     depth = settings.depth or agent.depth or math.inf
     size = tree_size(problem, depth)
     if not limit.holds(size):
-        raise _too_large(problem, size, limit)
+        raise _too_large(size, limit, deepest_within(problem, limit), _could_merge(problem))
     return figure_of(trace(problem, depth))
 
 
-def _too_large(problem: SearchProblem, size: Size | None, limit: Size) -> SpecError:
+def _figure_of_own_agent(game: Game[Any], settings: TreeSettings, limit: Size) -> Figure:
+    from plyground_app.analysis.own_agents import OwnAgent  # Loads the code that launches agents.
+
+    require_whole_tree(game, "This search")
+    agent = OwnAgent(game, settings)
+    (search,) = agent.searches([start_of(game, settings)], settings.depth, records_values=True)
+    if not search.root.children:
+        raise SpecError(f"{agent.unseen} It played {search.move}.")
+    if settings.depth:
+        search = search.to_depth(settings.depth)
+    size = _size_of(search)
+    if not limit.holds(size):
+        depth = 0
+        while limit.holds(_size_of(search.to_depth(depth + 1))):
+            depth += 1
+        raise _too_large(size, limit, depth)
+    return figure_of_agent(agent.name, search)
+
+
+def _size_of(search: WatchedSearch) -> Size:
+    counts = search.counts()
+    pruned = sum(len(pruned_moves(visit)) for visit in search.root.walk())
+    return Size(nodes=counts["nodes"] + pruned, leaves=counts["leaves"] + pruned)
+
+
+def _could_merge(problem: SearchProblem) -> bool:
+    has_symmetries = type(problem.game).symmetries is not Game.symmetries
+    return has_symmetries and not (problem.ordering.merges_symmetries or problem.models_opponent)
+
+
+def _too_large(size: Size | None, limit: Size, depth: int, could_merge: bool = False) -> SpecError:
+    """`depth` is the deepest at which the tree would fit, or 0."""
     found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
     allowed = f"{limit.nodes:,} nodes"
     if limit is _MOST_IN_SVG:
         allowed = f"{limit.leaves} leaves in SVG, and {allowed}"
     hints = []
-    if depth := deepest_within(problem, limit):
+    if depth:
         hints.append(f"--depth {depth}")
-    has_symmetries = type(problem.game).symmetries is not Game.symmetries
-    if has_symmetries and not (problem.ordering.merges_symmetries or problem.models_opponent):
+    if could_merge:
         hints.append("--symmetry")
     hints.append("or starting later with --moves" if hints else "starting later with --moves")
     return SpecError(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground_agents.analysis.solution import Solution
+from plyground_agents.analysis.solution import AgentSolution, Solution
 from plyground_app.analysis import solutions, trees
 from plyground_app.analysis.settings import PositionSettings, TreeSettings
 from plyground_app.api.agent_files import AgentLike, Agents, agent_text, agent_texts
@@ -132,16 +132,18 @@ def open(db: PathLike | None = None, **settings: Any) -> Results:
     return Results(source) if source.server else _results_in(source.db or usual_db())
 
 
-def solve(game: GameLike, **settings: Any) -> Solution:
+def solve(game: GameLike, **settings: Any) -> Solution | AgentSolution:
     """Find a position's value and every best move, as `plyground solve` does."""
-    with api_call(settings.pop("encoding", None)):
-        return solutions.solve(_loaded(game), PositionSettings.of(**_joined(settings)))
+    with _call(settings) as folder:
+        rules = _loaded(game)
+        return solutions.solve(rules, PositionSettings.of(**_as_texts(settings, folder, rules)))
 
 
 def tree(game: GameLike, **settings: Any) -> trees.SearchTree:
     """Trace a search, as `plyground tree` does. A notebook shows the result as a picture."""
-    with api_call(settings.pop("encoding", None)):
-        return trees.tree(_loaded(game), TreeSettings.of(**_joined(settings)))
+    with _call(settings) as folder:
+        rules = _loaded(game)
+        return trees.tree(rules, TreeSettings.of(**_as_texts(settings, folder, rules)))
 
 
 @contextlib.contextmanager
@@ -189,8 +191,10 @@ def _loaded(game: GameLike) -> Game[Any]:
     return game if isinstance(game, Game) else open_game(os.fspath(game))
 
 
-def _joined(settings: dict[str, Any]) -> dict[str, Any]:
-    """Accept `moves` as a list too, as a match has them."""
+def _as_texts(settings: dict[str, Any], folder: Path, game: Game[Any]) -> dict[str, Any]:
+    """Accept `moves` as a list too, as a match has them, and `searcher` as any agent."""
+    if settings.get("searcher") is not None:
+        settings = settings | {"searcher": agent_text(settings["searcher"], folder, game)}
     if isinstance(settings.get("moves"), list | tuple):
         return settings | {"moves": " ".join(map(str, settings["moves"]))}
     return settings

@@ -101,12 +101,13 @@ def solve(
 ) -> None:
     """Find a position's value and every best move.
 
-    It searches to the end of the game, or to the limit in --with.
+    It searches to the end of the game, or to the limit in --with. Given your own agent there, it
+    shows that agent's move and counts its work.
 
     Example: plyground solve tictactoe --moves "b2 b1"
     """
     from plyground_app.analysis import solutions
-    from plyground_app.analysis.problems import position_of
+    from plyground_app.analysis.problems import start_of
     from plyground_cli.views.solutions import show_batch, show_solution
 
     rules = open_game(game)
@@ -114,7 +115,7 @@ def solve(
         show_batch(solutions.solve_batch(rules, batch, settings), format)
     else:
         solution = solutions.solve(rules, settings)
-        show_solution(rules, position_of(rules, settings), solution, format)
+        show_solution(rules, start_of(rules, settings).position, solution, format)
 
 
 class TreeFormat(enum.StrEnum):

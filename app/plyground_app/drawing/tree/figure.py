@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyground_common.wording import count
-from plyground_games import Mover
+from plyground_common.wording import brief
+from plyground_games import Game, Mover
 
 Window = tuple[float, float] | None  # Alpha and beta, in a search that has them.
 
@@ -54,11 +54,8 @@ def edge_text(move: str, probability: float | None) -> str:
     return move if probability is None else f"{move} ({probability:.3g})"
 
 
-def visits_text(counts: dict[str, int]) -> str:
-    """Say how much of a tree a search visited."""
-    leaves = count(counts["leaves"] + counts["pruned_leaves"], "leaf", "leaves")
-    visited = f"{count(counts['nodes'], 'node')} and {counts['leaves']:,} of {leaves}"
-    return f"Visited {visited}, with {count(counts['cuts'], 'cut')}."
+def game_text(game: Game[Any]) -> str:
+    return "a tree" if game.name == "tree" else brief(game.spec)
 
 
 def has_bounds(shapes: list[DrawnNode]) -> bool:

@@ -8,15 +8,13 @@ from rich.cells import cell_len, set_cell_size
 from plyground_app.drawing.tree.figure import DrawnNode, Figure, has_bounds
 from plyground_common.wording import count
 
-_BOUNDS = "≤ and ≥ mark bounds."
 _DIFFERS = "  ← differs"
 _GUTTER = 6  # The columns between two trees.
 
 
 def as_text(figure: Figure) -> str:
-    legend = f"* marks {figure.principal}. {_BOUNDS}"
     lines = [figure.title, "", *_lines(figure.root, "", ""), "", figure.summary]
-    return "\n".join([*lines, " ".join([*figure.notes, legend])])
+    return "\n".join([*lines, " ".join([*figure.notes, *_legend([figure])])])
 
 
 def side_by_side_text(figures: Sequence[Figure], notes: Sequence[str], width: int) -> str:
@@ -29,13 +27,17 @@ def side_by_side_text(figures: Sequence[Figure], notes: Sequence[str], width: in
         trees = "\n".join("".join(map(set_cell_size, row, widths)).rstrip() for row in rows)
     else:
         trees = "\n\n".join("\n".join(column) for column in columns)
-    shapes = [shape for root in roots for shape in root.walk()]
-    sentences = list(notes)
+    footer = textwrap.fill(" ".join([*notes, *_legend(figures)]), width)
+    return f"{trees}\n\n{footer}".rstrip()
+
+
+def _legend(figures: Sequence[Figure]) -> Iterator[str]:
+    """Explain only the marks that the trees use."""
+    shapes = [shape for figure in figures for shape in figure.root.walk()]
     if any(shape.is_principal for shape in shapes):
-        sentences.append(f"* marks {figures[0].principal}.")
+        yield f"* marks {figures[0].principal}."
     if has_bounds(shapes):
-        sentences.append(_BOUNDS)
-    return f"{trees}\n\n{textwrap.fill(' '.join(sentences), width)}".rstrip()
+        yield "≤ and ≥ mark bounds."
 
 
 def _lines(

@@ -9,8 +9,8 @@ from plyground_agents.analysis.tracing import Trace, TraceNode
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.builtin.searches import ExpectimaxAgent
 from plyground_agents.search.tree import NO_EVALUATION, Kind
-from plyground_app.drawing.tree.figure import DrawnNode, Figure, edge_text, title_of, visits_text
-from plyground_common.wording import brief, tidy
+from plyground_app.drawing.tree.figure import DrawnNode, Figure, edge_text, game_text, title_of
+from plyground_common.wording import count, tidy
 from plyground_games import Mover
 
 _SIGNS = {"exact": "", "at_most": "≤", "at_least": "≥"}
@@ -21,13 +21,16 @@ def figure_of(trace: Trace) -> Figure:
     kind = next(name for name, cls in BUILT_IN.items() if cls is type(problem.agent))
     root, depth = _drawn_node(trace, formatter, trace.root), trace.root.node.depth
 
-    how = [f"{kind} on {'a tree' if problem.game.name == 'tree' else brief(problem.game.spec)}"]
+    how = [f"{kind} on {game_text(problem.game)}"]
     if depth < math.inf:
         how.append(f"to depth {depth}")
     if problem.ordering.order != "given":
         how.append(f"{problem.ordering.order} order")
     if problem.ordering.merges_symmetries:
         how.append("up to symmetry")
+    leaves = count(counts["leaves"] + counts["pruned_leaves"], "leaf", "leaves")
+    visited = f"{count(counts['nodes'], 'node')} and {counts['leaves']:,} of {leaves}"
+    summary = f"Value {root.label}. Visited {visited}, with {count(counts['cuts'], 'cut')}."
 
     seat = trace.search.seat.name.lower()
     facts = {"game": problem.game.spec, "search": kind, "seat": seat, "value": root.facts["value"]}
@@ -35,7 +38,7 @@ def figure_of(trace: Trace) -> Figure:
     return Figure(
         title=", ".join(how),
         root=root,
-        summary=f"Value {root.label}. {visits_text(counts)}",
+        summary=summary,
         notes=list(_notes(trace, formatter)),
         facts=facts,
         value_text=formatter.text,

@@ -43,6 +43,8 @@ def search_summary(finding: SearchFinding) -> str:
     positions = count(finding.positions, "position")
     if finding.was_watched:
         return f"It searched as {finding.search} does, in {positions}."
+    if not finding.positions:
+        return "Its search could not be seen."
     return f"Its search could not be seen. Only its moves were judged, in {positions}."
 
 

@@ -11,15 +11,26 @@ from support.outside import ROOT, need_program
 
 @pytest.mark.slow
 def test_the_tutorial(terminal):
-    """A Python block is saved under the name in its first line."""
-    text = (ROOT / "docs/tutorial.md").read_text()
-    for language, block in re.findall(
-        r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
-    ):
+    """A Python block is saved under the name in its first line, and a diff is made in mine.py.
+
+    Each line of a text block must have been printed by the commands before it.
+    """
+    page = (ROOT / "docs/tutorial.md").read_text()
+    printed = ""
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        lines = block.splitlines()
         if language == "python":
-            terminal.write(block.splitlines()[0].removeprefix("# "), block)
+            terminal.write(lines[0].removeprefix("# "), block)
+        elif language == "diff":
+            removed, added = (line[1:] for line in lines)
+            source = (terminal.folder / "mine.py").read_text()
+            terminal.write("mine.py", source.replace(removed, added))
+        elif language == "sh":
+            script = block.replace("# exits with 1", "&& exit 1 || test $? = 1")
+            printed = shell(f"exec 2>&1\n{script}", terminal.folder)
         else:
-            shell(block, terminal.folder)
+            for line in lines:
+                assert " ".join(line.split()) in " ".join(printed.split())
     new, old = terminal.json("leaderboard", "--tournament", 2)["standings"]
     assert (new["agent"], old["agent"]) == ("mine", "old")
     assert new["version"] == terminal.json("versions", "mine")[0]["version"]

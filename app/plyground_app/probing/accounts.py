@@ -72,13 +72,13 @@ def search_account(finding: SearchFinding, game_spec: str, with_trees: bool = Tr
 
 
 def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:
+    if fault.traceback:
+        yield Part("block", quoted("The error:", fault.traceback))
     where = f"after {count(len(fault.moves), 'move')}" if fault.moves else "at the start"
     yield Part("text", f"It is in the {fault.seat} seat, {where}:")
     yield Part("block", fault.position)
     yield Part("text", "To give your agent this turn:")
     yield Part("block", _reproduction(game_spec, fault.moves))
-    if fault.traceback:
-        yield Part("block", quoted("The error:", fault.traceback))
     if fault.difference:
         node = f"the one after {join_moves(fault.node)}" if fault.node else "the root"
         yield Part("text", f"The first node that differs is {node}. {fault.difference}")

@@ -146,6 +146,9 @@ def test_the_pages_lead_from_a_record_by_seat_to_the_losses(stored, server, page
     page.goto(f"{site}/tournaments/{EIGHT_SEATS}")
     expect(page.locator(".by-seat td")).to_have_count(3 * 8)
     assert not is_wider_than_its_window(page)
+    page.locator(".by-seat a").first.click()
+    expect(page.locator(".seat-records tbody tr")).to_have_count(8)
+    assert not is_wider_than_its_window(page)
 
     (own,) = [row for row in results.leaderboard().standings if row.name == "mine@1"]
     page.goto(f"{site}/tournaments/{TWO_SEATS}")

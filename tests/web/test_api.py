@@ -135,6 +135,18 @@ def test_searches_and_requests_are_bounded(site):
     assert fetch(f"{site}/api/play", {"game": "x" * 2 * BODY_BYTES})[0] == 413
 
 
+def test_the_explorer_runs_no_file(site, tmp_path):
+    agent, sign = tmp_path / "mine.py", tmp_path / "ran"
+    agent.write_text(f"open({str(sign)!r}, 'w')")
+    for page in ("explore", "api/explore"):
+        address = f"{site}/{page}?game=coins:n=3"
+        assert fetch(f"{address}&algorithm={quote(str(agent))}")[0] in (400, 422)
+        status, body, *_ = fetch(f"{address}&with={quote(str(agent))}&searcher={quote(str(agent))}")
+        assert status == 200
+        assert "alphabeta on coins" in body
+    assert not sign.exists()
+
+
 def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "WAITING_JOBS", 2)
 

@@ -1,14 +1,15 @@
 """The search that a user's agent made in one turn, for `solve` and `tree`."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from plyground_agents.agent import Report
 from plyground_agents.analysis.diagnosis.log import Log, LoggedNode
 from plyground_agents.analysis.diagnosis.visits import Visit, last_pass
-from plyground_agents.watching.probes import Observation
+from plyground_agents.watching.probes import Observation, Step
 from plyground_agents.watching.recorder import is_counted
 from plyground_games import Game, Move, Position
 
@@ -43,6 +44,7 @@ def watched_search(game: Game[Any], position: Position, seen: Observation) -> Wa
     """Read the observation of a turn in which the agent chose a move."""
     assert seen.move is not None
     log = Log(game, position, seen)
+    log.observation = _with_table_hits(log)
     root, notes = last_pass(log), []
     if seen.saw_time_up:
         finished = _last_finished_pass(log)
@@ -68,6 +70,28 @@ def finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
+def _with_table_hits(log: Log) -> Observation:
+    """Count as looked at the nodes whose values the agent took from a table.
+
+    A look-up leaves no step. It is assumed if each node that was made and never read has a position
+    that was read below another parent. Otherwise the agent makes children that it then prunes.
+    """
+    seen = log.observation
+    read = {node for step, node in log.steps() if step is not Step.PLAY}
+    parents = defaultdict[Position, set[Position]](set)
+    for node in read:
+        if node.parent:
+            parents[node.position].add(node.parent.position)
+    hits = set()
+    for index, node in _indexed_steps(log, range(len(seen.steps))):
+        if node.parent and node not in read and not node.children:
+            if not parents[node.position] - {node.parent.position}:
+                return seen
+            hits.add(index)
+    steps = [(Step.READ if i in hits else step, node) for i, (step, node) in enumerate(seen.steps)]
+    return replace(seen, steps=steps)
+
+
 def _last_finished_pass(log: Log) -> Visit | None:
     """Return the pass before the one in which the agent's time ran out, if it deepens."""
     end = log.observation.steps_in_time or 0
@@ -83,20 +107,20 @@ def _last_finished_pass(log: Log) -> Visit | None:
 def _start_of_last_visit(log: Log, child: LoggedNode, end: int) -> int:
     """Return the step at which the agent last entered a child of the root, before step `end`."""
     start = 0
-    for index, top in _root_children_backwards(log, end):
-        if top is child:
+    for index, node in _indexed_steps(log, reversed(range(end))):
+        if node is log.root:
+            continue
+        if node.line()[0] is child:
             start = index
         elif start:
             break
     return start
 
 
-def _root_children_backwards(log: Log, end: int) -> Iterator[tuple[int, LoggedNode]]:
-    """Yield each step's index, with the child of the root at or below which it was taken."""
-    for index in reversed(range(end)):
+def _indexed_steps(log: Log, indexes: Iterable[int]) -> Iterator[tuple[int, LoggedNode]]:
+    for index in indexes:
         for _, node in log.steps(start=index, end=index + 1):
-            if node is not log.root:
-                yield index, node.line()[0]
+            yield index, node
 
 
 def _to_depth(game: Game[Any], visit: Visit, plies: int) -> Visit:

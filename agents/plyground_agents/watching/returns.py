@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from numbers import Real
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from plyground_agents.watching.probes import ROOT
@@ -19,6 +19,7 @@ def recording_returns(
 ) -> Iterator[None]:
     """Fill `values` by node. `node_of` gives None for anything but a position of the search."""
     nodes: dict[FrameType, int] = {}
+    places: dict[CodeType, int] = {}
 
     def on_event(frame: FrameType, event: str, result: Any) -> None:
         if event == "call" and not frame.f_globals.get("__name__", "").startswith(_OUR_MODULES):
@@ -30,7 +31,7 @@ def recording_returns(
             if given and max(given) != ROOT:  # For the root, a function may return a move.
                 nodes[frame] = max(given)
         elif event == "return" and frame in nodes:
-            node, value = nodes.pop(frame), _number_in(result)
+            node, value = nodes.pop(frame), _number_in(result, frame.f_code, places)
             if value is not None:
                 values[node] = value
 
@@ -42,10 +43,19 @@ def recording_returns(
         sys.setprofile(earlier)
 
 
-def _number_in(result: Any) -> float | None:
-    """Return a result that is a number, or the value in a pair of a value and a move."""
+def _number_in(result: Any, function: CodeType, places: dict[CodeType, int]) -> float | None:
+    """Return a result that is a number, or the value in a pair of a value and a move.
+
+    A move may be a number too. `places` holds where each function put the value when that was
+    clear, as it is at a leaf.
+    """
     parts = result if isinstance(result, tuple) and len(result) == 2 else (result,)
-    numbers = [part for part in parts if isinstance(part, Real) and not isinstance(part, bool)]
-    if len(numbers) == 2:  # The move is a number too.
-        numbers = [number for number in numbers if isinstance(number, float)]
-    return float(numbers[0]) if len(numbers) == 1 and not math.isnan(numbers[0]) else None
+    found = [i for i, part in enumerate(parts) if isinstance(part, Real) and type(part) is not bool]
+    if len(found) == 2:
+        floats = [i for i in found if isinstance(parts[i], float)]
+        found = [places[function]] if function in places else floats
+    if len(found) != 1 or math.isnan(parts[found[0]]):
+        return None
+    if len(parts) == 2:
+        places[function] = found[0]
+    return float(parts[found[0]])

@@ -50,7 +50,7 @@ def _drawn_node(
         unseen = Visit(LoggedNode(node.position.play(pruned), node, pruned))
         children.append(_drawn_node(search, unseen, is_pruned=True, is_inner=has_inner_child))
 
-    value = node.value if node.parent else _root_value(search)
+    value = node.value if node.parent else search.report.value
     label = "" if value is None else _text(value)
     shown = finite(value)
     is_played = node.parent is search.root.node and move == search.move
@@ -87,15 +87,6 @@ def _drawn_node(
 def _kind(search: WatchedSearch, position: Position) -> str:
     kinds = {Mover.NOBODY: "leaf", Mover.CHANCE: "chance", search.root.node.position.mover(): "max"}
     return kinds.get(position.mover(), "min")
-
-
-def _root_value(search: WatchedSearch) -> float | None:
-    """A function of the root may return a move, so its number counts only if a child has it too."""
-    returned = search.root.node.value
-    below = [child.node.value for child in search.root.children]
-    if returned is not None and (returned in below or -returned in below):
-        return returned
-    return search.report.value
 
 
 def _text(value: float) -> str:

@@ -14,6 +14,7 @@ _BENCHMARKS = [
     "ratings",
     "schedules",
     "verdicts",
+    "remarks",
     "engine",
     "strength",
     "learning",

@@ -73,7 +73,9 @@ def simulated_remarks(field: Field, seed: int) -> list[Remark]:
     versions = [Version(id, str(id), "") for id in range(field.agents + field.references)]
     strengths = [rng.gauss(0, 1.5) for _ in versions]
     agents, references = versions[: field.agents], versions[field.agents :]
-    pairs = itertools.product(agents, references) if references else itertools.combinations(agents, 2)
+    pairs = (
+        itertools.product(agents, references) if references else itertools.combinations(agents, 2)
+    )
     lineups = [lineup for pair in pairs for lineup in (pair, pair[::-1])]
     ids = itertools.count(1)
     for round in range(1, field.rounds + 1):

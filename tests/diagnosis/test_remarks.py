@@ -6,9 +6,9 @@ import random
 from dataclasses import replace
 
 import pytest
+from benchmarks import remarks as simulated
 
 import plyground
-from benchmarks import remarks as simulated
 from plyground_app.remarking import evidence as evidence_module
 from plyground_app.remarking.advice import Subject, search_for
 from plyground_app.remarking.evidence import Evidence
@@ -47,7 +47,9 @@ def tictactoe(cells, values=(), opening=0):
     texts, values = list(game.moves_by_text(game.start())), iter(values)
     for cell in cells:
         value = None if match.mover else next(values, None)
-        match.play_text(texts[int(cell)], None if value is None else SearchReport(value, 2, 0, False))
+        match.play_text(
+            texts[int(cell)], None if value is None else SearchReport(value, 2, 0, False)
+        )
     assert match.outcome
     return Attempt(7, 1, Fixture(1, (MINE, RIVAL)), match.outcome, match.moves, opening)
 

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import threading
 from dataclasses import replace
 
 import pytest
@@ -70,7 +71,7 @@ def test_a_win_in_one_is_missed_only_by_an_agent_that_chose_and_did_not_go_on_to
     assert not remarks_on(tictactoe("031485", opening=5))
 
 
-def test_hidden_positions_failing_rules_and_a_spent_budget_draw_no_remark(monkeypatch):
+def test_hidden_positions_and_rules_that_fail_or_hang_draw_no_remark(monkeypatch):
     class Hidden(TicTacToe):
         traits = replace(TicTacToe().traits, hidden_information=True)
 
@@ -78,10 +79,17 @@ def test_hidden_positions_failing_rules_and_a_spent_budget_draw_no_remark(monkey
         def start(self):
             raise KeyError
 
+    class Hanging(TicTacToe):
+        released = threading.Event()
+
+        def start(self):
+            self.released.wait()
+
     assert not remarks_on(tictactoe("031485"), game=Hidden())
     assert not remarks_on(tictactoe("031485"), game=Failing())
-    monkeypatch.setattr(evidence_module, "_LEAST_SECONDS", -600)
-    assert not remarks_on(tictactoe("031485"))
+    monkeypatch.setattr(evidence_module, "_LEAST_SECONDS", 0)
+    assert not remarks_on(tictactoe("031485"), game=Hanging())
+    Hanging.released.set()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """Checks the agents and the submissions that a user named, on a referee of their own."""
 
 import asyncio
+import contextlib
 import functools
 import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -61,7 +63,9 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
                 advance(1)
                 return candidate
 
-            checks = await asyncio.gather(*map(check, candidates, confinements))
+            # Remarks replay matches here, and what own rules print must not join the results.
+            with contextlib.redirect_stdout(sys.stderr):
+                checks = await asyncio.gather(*map(check, candidates, confinements))
     if settings.search is not None:
         searchers = [
             Searcher(found, spec, confinement)

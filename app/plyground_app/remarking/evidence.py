@@ -1,6 +1,7 @@
 """Keeps a bounded sample of the matches that a command plays, and draws remarks from it."""
 
 import contextlib
+import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -58,7 +59,7 @@ class Evidence:
     def remarks(
         self, game: Game[Any], subjects: Mapping[Version, Subject], agents_in_all: int = 0
     ) -> list[Remark]:
-        """Remark on the subjects. This runs the rules, so it needs a thread of its own.
+        """Remark on the subjects. This waits for the rules, so it must stay off the event loop.
 
         `agents_in_all` is given by a command that keeps apart the evidence of each of its agents.
         """
@@ -84,9 +85,16 @@ class Evidence:
         """Replay a match of every agent before a second of any, in case the time runs out."""
         seconds = _LEAST_SECONDS + _SHARE_OF_TIME * (time.monotonic() - self._began)
         replayer = Replayer(game, seconds)
-        with contextlib.suppress(OutOfTime):
-            for _ in zip_longest(*(agent.replay(replayer) for agent in agents)):
-                pass
+
+        def replay_all() -> None:
+            with contextlib.suppress(OutOfTime):
+                for _ in zip_longest(*(agent.replay(replayer) for agent in agents)):
+                    pass
+
+        # Own rules may hang on a move that nobody played, and must not hold back the results.
+        thread = threading.Thread(target=replay_all, daemon=True)
+        thread.start()
+        thread.join(seconds)
 
 
 class _AgentEvidence:

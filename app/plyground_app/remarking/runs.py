@@ -1,6 +1,8 @@
 """Draws the remarks on a tournament that has ended."""
 
 import asyncio
+import contextlib
+import sys
 from collections.abc import Sequence
 
 from plyground_agents.spec.kinds import AgentSpec
@@ -24,4 +26,6 @@ async def remarks_after(
         for version in evidence.versions
         if (subject := subject_of(host.referee.programs.kind_of(version), specs.get(version.agent)))
     }
-    return await asyncio.to_thread(evidence.remarks, load_game(tournament.settings.game), subjects)
+    game = load_game(tournament.settings.game)
+    with contextlib.redirect_stdout(sys.stderr):  # What own rules print must not join the results.
+        return await asyncio.to_thread(evidence.remarks, game, subjects)

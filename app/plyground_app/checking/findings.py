@@ -77,7 +77,8 @@ class AgentCheck:
     def add_search(self, finding: SearchFinding) -> None:
         self.search = finding
         if finding.fault:
-            self.add_problem(_SEARCH, search_summary(finding))
+            last_line = finding.fault.traceback.splitlines()[-1:]
+            self.add_problem(_SEARCH, " ".join([search_summary(finding), *last_line]))
         elif self.ok and not finding.was_watched:
             self.detail = search_summary(finding)
 

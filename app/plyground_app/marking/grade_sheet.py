@@ -67,7 +67,7 @@ class Mark:
     status: Status
     total: float | None  # The final mark. None until it is known, and with no references.
     against: dict[str, ReferenceResult]  # By the reference's name.
-    search: SearchResult | None  # None if the class's searches are not checked.
+    search: SearchResult | None = field(default=None, kw_only=True)  # If the class has a search.
     forfeits: dict[str, int]  # By reason.
     slowest_move_seconds: float | None
     cpu_seconds: float | None
@@ -126,7 +126,7 @@ class GradeSheet:
     rank_by: RankBy
     targets: dict[str, float]  # By utility: the mean that earns all of each reference's points.
     schedule: ScheduleKind
-    search: str | None  # What the agents are held to, such as "alphabeta:depth=3".
+    search: str | None = None  # What the agents are held to, such as "alphabeta:depth=3".
 
     @property
     def is_by_place(self) -> bool:

@@ -5,7 +5,6 @@ import io
 import re
 
 import pytest
-from support.student_searches import BUGS, CORRECT
 
 import plyground
 import plyground_agents
@@ -14,6 +13,7 @@ from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, S
 from plyground_app.checking.findings import AgentCheck, check_records
 from plyground_app.checking.requests import read_request
 from plyground_games import load_game
+from support.student_searches import BUGS, CORRECT
 
 SOURCES = {entry.name: entry.source for entry in [*CORRECT, *BUGS]}
 SEARCH = ["--game", "coins:n=7", "--search", "alphabeta:depth=3"]

@@ -7,9 +7,6 @@ import sys
 
 import psutil
 import pytest
-from support.outside import lack
-from support.processes import is_alive
-from support.terminal import wait_until
 
 from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.analysis.diagnosis.standards import read_standard
@@ -25,6 +22,9 @@ from plyground_common.errors import Refusal
 from plyground_games import load_game
 from plyground_sandbox.availability import why_unavailable
 from plyground_server.settings import Limits
+from support.outside import lack
+from support.processes import is_alive
+from support.terminal import wait_until
 
 GAME = load_game("tictactoe")
 COUNTING = "import random\nrng, turns = random.Random(), []"

@@ -10,10 +10,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from benchmarks.commands import PLYGROUND, scratch
-from benchmarks.figures import Figure, print_and_exit
 from tests.support.student_searches import BUGS, CORRECT, Entry
 from tests.support.student_searches.entry import ALL
+
+from benchmarks.commands import PLYGROUND, scratch
+from benchmarks.figures import Figure, print_and_exit
 
 MOST_SECONDS = 20
 

@@ -15,7 +15,7 @@ from plyground_games.position import movers_of, moves_of
 
 # Of Connect Four's openings, a search of five plies skips hardly more, at nine times the cost.
 _PLIES_SEARCHED = 3
-# This keeps wide games and slow rules cheap. A win in Connect Four is found within 150 positions.
+# This keeps wide games and slow rules cheap. Connect Four's four-ply openings need about 120.
 _MOST_POSITIONS = 200
 _MOST_DRAWS = 10
 

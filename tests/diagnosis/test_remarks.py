@@ -161,7 +161,7 @@ def test_a_class_takes_a_few_lines():
     assert lines[-1].endswith("s11, s12 and 287 more.")
 
 
-def test_run_remarks_on_the_users_agents_and_not_on_built_in_ones(terminal):
+def test_run_remarks_on_the_users_agents_and_not_on_built_in_ones(terminal, db):
     terminal.write_agent("agents/side.py", WRONG_SIDE)
     done = terminal.run(
         *("run", "-g", "tree:[[1, -1], [1, 1]]", "-a", "agents/side.py", "random"),
@@ -172,6 +172,8 @@ def test_run_remarks_on_the_users_agents_and_not_on_built_in_ones(terminal):
     assert f"{remark['sentence']} See: plyground replay {remark['match']}" in done.stderr
     assert remark["command"].startswith("plyground check agents/side.py --game ")
     assert f"To find the cause: {remark['command']}" in done.stderr
+    (again,) = terminal.json("resume")["remarks"]
+    assert (again["sentence"], again["match"]) == (remark["sentence"], remark["match"])
 
 
 def test_a_remark_leaves_a_check_ok(terminal):

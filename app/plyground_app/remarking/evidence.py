@@ -1,11 +1,10 @@
-"""Keeps a bounded sample of the matches that a command plays, and draws remarks from it."""
+"""Keeps a bounded sample of a run's or a check's matches, and draws remarks from it."""
 
 import contextlib
 import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -36,21 +35,18 @@ _Sample = dict[Mover, list[Seated]]
 
 
 class Evidence:
+    """Make this as play begins, since the time for replaying is a share of the time since."""
+
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._seats = SeatEvidence()
         self._agents: dict[Version, _AgentEvidence] = defaultdict(_AgentEvidence)
-
-    @property
-    def versions(self) -> list[Version]:
-        return list(self._agents)
 
     def note(self, attempt: Attempt) -> None:
         """Take in a match. This runs no rules, so it may be called on the referee's event loop."""
         outcome = attempt.ending
         if not isinstance(outcome, Outcome):
             return
-        attempt = replace(attempt, seats=())  # The logs may be large, and are not needed.
         self._seats.note(attempt, outcome)
         if outcome.reason.is_by_play:
             for seat, version in zip(ALL_SEATS, attempt.fixture.seated, strict=False):
@@ -63,8 +59,6 @@ class Evidence:
 
         `agents_in_all` is given by a command that keeps apart the evidence of each of its agents.
         """
-        if not subjects:
-            return []
         level = level_for(agents_in_all or len(subjects), game.traits.seats)
         weak_seats = {}
         if game.traits.zero_sum:  # In other games, an agent does not play for its place.

@@ -1,9 +1,11 @@
-"""Draws the remarks on a tournament that has ended."""
+"""Draws the remarks on a tournament that has ended, from its stored matches."""
 
 import asyncio
 import contextlib
 import sys
 from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
 
 from plyground_agents.spec.kinds import AgentSpec
 from plyground_app.remarking.advice import subject_of
@@ -11,21 +13,32 @@ from plyground_app.remarking.evidence import Evidence
 from plyground_app.remarking.remarks import Remark
 from plyground_games import load_game
 from plyground_server.host import Host
+from plyground_server.queries.attempts import read_first_attempts, read_kinds
 from plyground_server.referee.tournament import Tournament
+
+_MOST_MATCHES = 20_000
 
 
 async def remarks_after(
     host: Host, tournament: Tournament, evidence: Evidence, named: Sequence[AgentSpec]
 ) -> list[Remark]:
-    """`named` has the agents whose code the user named, so that a remark can give their paths."""
+    """`evidence` is empty, and was made as play began. `named` gives the paths of agents' code."""
     if tournament.rules_fault:
         return []  # Rules that failed or hung are not run again, and explain more than a remark.
-    specs = {spec.name: spec for spec in named}
+    store, specs = host.referee.store, {spec.name: spec for spec in named}
     subjects = {
         version: subject
-        for version in evidence.versions
-        if (subject := subject_of(host.referee.programs.kind_of(version), specs.get(version.agent)))
+        for version, kind in (await store.read(read_kinds, tournament.id)).items()
+        if (subject := subject_of(kind, specs.get(version.agent)))
     }
+    if not subjects:
+        return []
+    await store.read(_gather, tournament.id, evidence)
     game = load_game(tournament.settings.game)
     with contextlib.redirect_stdout(sys.stderr):  # What own rules print must not join the results.
         return await asyncio.to_thread(evidence.remarks, game, subjects)
+
+
+def _gather(session: Session, tournament_id: int, evidence: Evidence) -> None:
+    for attempt in read_first_attempts(session, tournament_id, _MOST_MATCHES):
+        evidence.note(attempt)

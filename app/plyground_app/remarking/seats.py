@@ -17,9 +17,8 @@ from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
 from plyground_server.records import Attempt
 
-_MOST_RECORDS = 200_000  # Later rotations are ignored, to bound the memory and the time.
 # These are in points a match, where a win is 1. They keep a slight lag from drawing a remark.
-_LEAST_EXCESS_GAP = 0.4
+_LEAST_EXCESS_GAP = 0.5
 _LEAST_SHORTFALL = 0.25
 
 
@@ -62,8 +61,6 @@ class SeatEvidence:
         self._examples: dict[tuple[Version, Mover], Attempt] = {}
 
     def note(self, attempt: Attempt, outcome: Outcome) -> None:
-        if len(self._seen) >= _MOST_RECORDS:
-            return
         key = (attempt.fixture.round, *sorted(attempt.fixture.lineup))
         self._unfinished[key].append((attempt, outcome))
         if len(self._unfinished[key]) < len(outcome.seats):

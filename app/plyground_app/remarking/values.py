@@ -80,13 +80,19 @@ class Trends:
         for seat, match in self._contradicted.items():
             here, there = self._agreement(seat), self._agreement(seat.next(2))
             is_reversed = here.rate <= _MOST_AGREEMENT and there.rate > 1 / 2
-            if is_reversed and chance_of_excess(there, here) <= level:
+            if is_reversed and chance_of_excess(_halved(there), _halved(here)) <= level:
                 return _reversal(match, here, there)
         return None
 
     def _agreement(self, seat: Mover) -> Share:
         agreements = self._agreements[seat]
         return Share(sum(agreements.values()), len(agreements))
+
+
+def _halved(share: Share) -> Share:
+    """Each turn is in two comparisons, which are therefore not independent, and count half each."""
+    tries = share.tries // 2
+    return Share(round(share.rate * tries), tries)
 
 
 def _reversal(match: Seated, here: Share, there: Share) -> Sign:

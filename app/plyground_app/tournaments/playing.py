@@ -71,7 +71,7 @@ class Played:
     incidents: list[Incident]
     failure: str  # An error message, if the rules failed or some matches could not be played.
     payoffs: CrossTable | None  # For a small field that is ranked by utility.
-    remarks: Sequence[Remark] = ()  # On the matches that this process played.
+    remarks: Sequence[Remark] = ()
     web_port: int | None = None  # Where the pages were served.
 
 
@@ -196,7 +196,7 @@ class _Run:
             if pages:
                 notify(f"Watch it at {pages.url}")
             await host.server.report_ready()
-            host.referee.listeners += [incidents.note, evidence.note]
+            host.referee.listeners.append(incidents.note)
             self.tournament = tournament = await start(host)
             with _progress_of(tournament) as advance:
                 host.referee.listeners.append(advance)

@@ -47,10 +47,6 @@ class Programs:
         """Admit a version of a trial. Its id is negative, and its files stay in memory."""
         self._admitted[version] = await asyncio.to_thread(self._checked, version, program)
 
-    def kind_of(self, version: Version) -> str:
-        """The `Program.kind` of an admitted version. It is empty for one that is not launched."""
-        return self._admitted[version].kind if version in self._admitted else ""
-
     def forget(self, version: Version) -> None:
         del self._admitted[version]
 

@@ -16,6 +16,7 @@ _BENCHMARKS = [
     "verdicts",
     "remarks",
     "engine",
+    "review",
     "strength",
     "learning",
     "rollouts",

@@ -116,9 +116,12 @@ async def match(backend: BackendParam, id: Id) -> Replay:
 
 
 @router.get("/matches/{id}/review")
-async def review(request: Request, backend: BackendParam, id: Id) -> Review:
-    """The grade of each move of a finished match that is `reviewable`. It may take many seconds."""
-    reviewing = asyncio.ensure_future(backend.review(id))
+async def review(request: Request, backend: BackendParam, id: Id, deeper: bool = False) -> Review:
+    """The grade of each move of a finished match that is `reviewable`. It may take many seconds.
+
+    `deeper` gives the solver longer, for a review that was `out_of_time`.
+    """
+    reviewing = asyncio.ensure_future(backend.review(id, is_deeper=deeper))
     disconnecting = asyncio.ensure_future(_wait_for_disconnect(request))
     await asyncio.wait([reviewing, disconnecting], return_when=asyncio.FIRST_COMPLETED)
     disconnecting.cancel()

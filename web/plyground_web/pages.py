@@ -123,7 +123,8 @@ async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumb
 @router.get("/matches/{id}")
 async def match(request: Request, backend: BackendParam, id: Id) -> str:
     replay, renderer = await backend.match(id), renderer_of(request)
-    review = await backend.review(id) if renderer.embeds_reviews and replay.reviewable else None
+    has_review = renderer.embeds_reviews and replay.reviewable
+    review = await backend.review(id, is_deeper=False) if has_review else None
     round_name = await backend.read(ResultsReader.round_name, replay)
     return renderer.render(
         "match",

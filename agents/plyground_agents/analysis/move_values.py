@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from plyground_agents.analysis.problem import LIMIT_TOO_SMALL, value_for
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import SearchAgent
+from plyground_agents.engine.layout import SOLVED, value_of
 from plyground_agents.search import Analysis, Budget, deepen
 from plyground_agents.search.tree import OutOfNodes, OutOfTime, Search
 from plyground_games import Game, Move, Position, SpecError
@@ -25,6 +26,13 @@ class MoveValue(NamedTuple):
 class Comparison(NamedTuple):
     played: MoveValue
     best: MoveValue  # The move played, if none is better. Proven only if no move can beat it.
+
+
+class Decision(NamedTuple):
+    ply: int
+    position: Position
+    played: MoveValue
+    best: MoveValue
 
 
 class EngineEvaluator:
@@ -46,6 +54,14 @@ class EngineEvaluator:
     def best_alternative(self, position: Position, move: Move) -> MoveValue:
         """The best move other than `move`. The position must have another."""
         return self._move_value(self._choose(position, _others(position, move)))
+
+    def reaches(self, position: Position, move: Move, result: int, seconds: float) -> bool | None:
+        """Whether a move forces at least a draw (0) or a win (1). None if the time runs out."""
+        answers = self._engine.run(
+            lambda worker: [worker.reaches(position, move, value_of(result), SOLVED)],
+            Budget(seconds=seconds),
+        )
+        return answers[0] if answers else None
 
     def _choose(self, position: Position, moves: list[Move]) -> Any:
         best = self._engine.choose(position, moves, self._budget)

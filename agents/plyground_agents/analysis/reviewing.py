@@ -2,13 +2,19 @@
 
 import enum
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from plyground_agents.analysis.move_values import EngineEvaluator, MoveValue, SearchEvaluator
+from plyground_agents.analysis.move_values import (
+    Decision,
+    EngineEvaluator,
+    MoveValue,
+    SearchEvaluator,
+)
 from plyground_agents.analysis.problem import default_search, search_agent
+from plyground_agents.analysis.turning_points import Finding, Solver, TurningPointSearch
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
@@ -17,7 +23,6 @@ from plyground_games import SEATS, Game, Mover, Position, SpecError
 
 # The searches that can review. The others expect mistakes, or make them.
 _DEFAULT_NODES = {"engine": 1_000_000, "alphabeta": 20_000, "minimax": 20_000, "maxn": 20_000}
-_CLEAR_LEAD = 0.25  # An estimate this share of the utilities' range above a draw counts as a win.
 
 
 class Grade(enum.StrEnum):
@@ -31,13 +36,6 @@ class Grade(enum.StrEnum):
 
 # Each grade's least loss, as a share of the utilities' range. A win thrown to a draw is 0.5.
 _THRESHOLDS = [(0.3, Grade.BLUNDER), (0.15, Grade.MISTAKE), (0.05, Grade.INACCURACY)]
-
-
-class _Decision(NamedTuple):
-    ply: int
-    position: Position
-    played: MoveValue
-    best: MoveValue
 
 
 @dataclass(frozen=True)
@@ -66,15 +64,45 @@ class Reviewer:
         self.agent = _with_default_limit(agent or default)
         chosen = built_in(self.agent)
         self._evaluator: EngineEvaluator | SearchEvaluator
+        self._solver: Solver | None = None
         if isinstance(chosen, EngineAgent):
             self._evaluator = EngineEvaluator(game, chosen)
+            if hasattr(game.start(), "plies_left") and not game.traits.has_margins:
+                self._solver = self._evaluator.reaches
         else:
             self._evaluator = SearchEvaluator(game, search_agent(self.agent, game))
 
-    def review(
-        self, moves: Sequence[str], opening_plies: int, advance: Callable[[int], None] | None = None
-    ) -> list[GradedMove]:
-        """Grade the seats' moves after the opening. `advance` is called after each move."""
+    @property
+    def has_solver(self) -> bool:
+        return self._solver is not None
+
+    def review(self, moves: Sequence[str], opening_plies: int) -> list[GradedMove]:
+        """Grade the seats' moves after the opening."""
+        return list(map(self._grade, self._compare(moves, opening_plies, None)))
+
+    def review_and_solve(
+        self,
+        moves: Sequence[str],
+        opening_plies: int,
+        utilities: Sequence[float],
+        seconds: float,
+        advance: Callable[[int], None] | None = None,
+    ) -> tuple[list[GradedMove], Finding]:
+        """Grade the moves, calling `advance` after each, and then look for the turning point.
+
+        The solver has `seconds`. With no solver, only the proofs found in grading are used.
+        """
+        decisions, finding = self._compare(moves, opening_plies, advance), Finding()
+        traits = self._game.traits
+        if traits.zero_sum and not traits.chance and not traits.hidden_information:
+            search = TurningPointSearch(decisions, self._solver, seconds)
+            finding = search.run(utilities)
+            decisions = self._carry_proofs_back(reversed(search.decisions))
+        return list(map(self._grade, decisions)), finding
+
+    def _compare(
+        self, moves: Sequence[str], opening_plies: int, advance: Callable[[int], None] | None
+    ) -> list[Decision]:
         game, position, choices = self._game, self._game.start(), []
         for ply, text in enumerate(moves, 1):
             move = game.parse_move(position, text)
@@ -82,39 +110,21 @@ class Reviewer:
                 choices.append((ply, position, move))
             position = position.play(move)
 
+        def from_the_end() -> Iterator[Decision]:
+            """Go backwards, since what is known of later positions helps with earlier ones."""
+            for ply, position, move in reversed(choices):
+                yield Decision(ply, position, *self._evaluator.compare(position, move))
+                if advance:
+                    advance(1)
+
         self._evaluator.clear()
-        decisions: list[_Decision] = []
-        # Go backwards, since what is known of later positions helps with earlier ones.
-        for ply, position, move in reversed(choices):
-            decision = _Decision(ply, position, *self._evaluator.compare(position, move))
-            if decisions:
-                decision = self._with_later_proof(decision, decisions[-1])
-            decisions.append(decision)
-            if advance:
-                advance(1)
-        return list(map(self._grade, accumulate(reversed(decisions), self._with_earlier_proof)))
+        return list(accumulate(self._carry_proofs_back(from_the_end()), self._with_earlier_proof))
 
-    def was_decided(self, graded: Sequence[GradedMove]) -> bool:
-        """Whether one seat had a proven win before either had chosen a move."""
-        return bool(graded and graded[0].exact and self._expected_result(graded[0].best_value))
+    def _carry_proofs_back(self, latest_first: Iterable[Decision]) -> list[Decision]:
+        """Return the decisions in the order of play."""
+        return list(accumulate(latest_first, self._with_later_proof))[::-1]
 
-    def turning_point(self, graded: Sequence[GradedMove], utilities: Sequence[float]) -> int | None:
-        """The ply of the last move that gave up a better result than its seat got in the end."""
-        for move in reversed(graded):
-            before = self._expected_result(move.best_value)
-            after = self._expected_result(move.value)
-            if before > max(after, self._expected_result(utilities[move.mover])):
-                return move.ply
-        return None
-
-    def _expected_result(self, value: float) -> int:
-        """1 if the value counts as a win, -1 as a loss, and 0 as a draw."""
-        lead = (value - self._game.traits.min_utility) / self._range - 0.5
-        if abs(lead) <= _CLEAR_LEAD:
-            return 0
-        return 1 if lead > 0 else -1
-
-    def _with_later_proof(self, decision: _Decision, following: _Decision) -> _Decision:
+    def _with_later_proof(self, following: Decision, decision: Decision) -> Decision:
         """Use the next position's search, which saw a ply further, to prove the move's value."""
         proven = self._proven_for(decision, following, following.best)
         if proven is None or decision.played.is_proven:
@@ -131,7 +141,7 @@ class Reviewer:
             best = played._replace(is_proven=False)
         return decision._replace(played=played, best=best)
 
-    def _with_earlier_proof(self, earlier: _Decision, decision: _Decision) -> _Decision:
+    def _with_earlier_proof(self, earlier: Decision, decision: Decision) -> Decision:
         """Use a proof of the previous move's value, which is also this position's value."""
         proven = self._proven_for(decision, earlier, earlier.played)
         if proven is None or decision.best.is_proven:
@@ -152,14 +162,14 @@ class Reviewer:
         played, best = played._replace(value=value), best._replace(value=proven)
         return decision._replace(played=played, best=best)
 
-    def _proven_for(self, decision: _Decision, other: _Decision, known: MoveValue) -> float | None:
+    def _proven_for(self, decision: Decision, other: Decision, known: MoveValue) -> float | None:
         """Convert a value proven at a neighbouring ply to this decision's mover, if possible."""
         has_chance_between = abs(decision.ply - other.ply) > 1
         if has_chance_between or not known.is_proven or not self._game.traits.zero_sum:
             return None
         return known.value if decision.position.mover() is other.position.mover() else -known.value
 
-    def _grade(self, decision: _Decision) -> GradedMove:
+    def _grade(self, decision: Decision) -> GradedMove:
         ply, position, played, best = decision
         loss = best.value - played.value
         grade = next((g for least, g in _THRESHOLDS if loss / self._range >= least), Grade.GOOD)

@@ -57,6 +57,8 @@ def matches_to_review(
     """Read the match with this id, or else a tournament's matches."""
     if id and (tournament or settings.agent):
         raise SpecError("Give a match's id, or --tournament and --agent, but not both.")
+    if not id and "solve_time" in settings.given:
+        raise SpecError("--solve-time is for the turning point of one match. Give the match's id.")
     with open_source(settings, trust_rules=trust_rules) as source:
         if id:
             return [source.match(id)]
@@ -66,13 +68,18 @@ def matches_to_review(
     return matches
 
 
-def review_match(match: Match, search: str | None = None) -> MatchReview:
-    assert match.utilities
-    game, opening = load_game(match.game), match.opening_plies
-    reviewer_for(game, search)  # Refuse a wrong search, or compile, before progress starts.
+def review_match(match: Match, settings: ReviewSettings) -> MatchReview:
+    game, opening, search = load_game(match.game), match.opening_plies, settings.searcher
+    reviewer = reviewer_for(game, search)  # Refuse a wrong search, or compile, before progress.
+    if "solve_time" in settings.given and not reviewer.has_solver:
+        raise SpecError(
+            f"{reviewer.agent} has no solver for {game.name}, so --solve-time would do nothing. "
+            f"To look deeper, use --with {longer_search(reviewer.agent)}"
+        )
+    names = [match.first_name, match.second_name]
     choices = sum(detail.seat is not None for detail in match.move_details[opening:])
     with progress("Reviewing", choices, "moves") as advance:
-        grades = grade_moves(game, match.moves, opening, match.utilities, search, advance)
+        grades = grade_moves(game, match, names, settings.solve_time, search, advance)
     moves = [_with_agent(move, getattr(match, move.seat)) for move in grades.moves]
     facts = {key: getattr(match, key) for key in _MATCH_FACTS}
     return MatchReview(**vars(replace(grades, moves=moves)), **facts)
@@ -91,6 +98,11 @@ def review_tournament(matches: Sequence[Match], search: str | None = None) -> To
     agents = [_accuracy(*version, moves) for version, moves in choices.items()]
     agents.sort(key=lambda row: (-row.accuracy, row.agent))
     return TournamentReview(matches[0].tournament, len(matches), reviewer.agent, agents)
+
+
+def longer_search(search: str) -> str:
+    """A search of the same kind to suggest, which usually sees further than the default."""
+    return f"{search.partition(':')[0]}:time=3s"
 
 
 def _with_agent(move: GradedMove, agent: str) -> AgentMove:

@@ -6,7 +6,10 @@ from pathlib import Path
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.reading.settings import SourceSettings
 from plyground_common.errors import SpecError
+from plyground_common.options import parse_duration
 from plyground_common.settings import Settings, same_as, setting
+
+SOLVE_SECONDS = 7.0  # With grading, a review of Connect Four then takes about 10 seconds at most.
 
 _GAME_FLAGS = ("--game", "-g")
 
@@ -45,6 +48,14 @@ class ReviewSettings(SourceSettings):
         "searcher",
         help="The search that grades the moves, like engine:time=1s.",
         shown_default="by game",
+    )
+    solve_time: float = setting(
+        SOLVE_SECONDS,
+        "How long the engine may take to prove a match's turning point.",
+        "TIME",
+        parse=parse_duration,
+        shown_default=f"{SOLVE_SECONDS:g}s",
+        ge=0,
     )
 
 

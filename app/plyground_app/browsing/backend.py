@@ -119,11 +119,11 @@ class Backend:
                 return await self.read(ResultsReader.live_replay, live)
         return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
 
-    async def _review(self, id: int) -> Review:
+    async def _review(self, id: int, is_deeper: bool) -> Review:
         match = await self.match(id)
         if match.result is None:
             raise WrongState(f"Match {id} is still in play. It can be reviewed once it is over.")
-        return await self._review_pool.run(limits.REVIEW_SECONDS, review, match)
+        return await self._review_pool.run(limits.REVIEW_SECONDS, review, match, is_deeper)
 
     async def _explore(self, search: Search) -> Exploration:
         return await self._search_pool.run(limits.EXPLORE_SECONDS, explore, search)

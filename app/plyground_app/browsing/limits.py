@@ -10,6 +10,7 @@ WAITING_JOBS = 50  # For each of those two pools.
 EXPLORE_SECONDS = 15
 MOVE_SECONDS = 90  # The engine may have to compile first.
 REVIEW_SECONDS = 180
+DEEPER_SOLVE_SECONDS = 30  # Of those, for the solver, when a visitor asks to look deeper.
 
 REFEREE_CALL_SECONDS = 5
 SECONDS_BETWEEN_REFEREE_CALLS = 0.02

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from plyground_agents.analysis.orders import Order
 from plyground_app.analysis.grading import Review, grade_moves
+from plyground_app.analysis.settings import SOLVE_SECONDS
 from plyground_app.analysis.trees import SteppedTree, tree_in_steps
 from plyground_app.browsing import limits
 from plyground_app.browsing.replays import Frame, frame_of
@@ -61,6 +62,7 @@ def explore(search: Search) -> Exploration:
     )
 
 
-def review(match: Match) -> Review:
-    assert match.utilities
-    return grade_moves(load_game(match.game), match.moves, match.opening_plies, match.utilities)
+def review(match: Match, is_deeper: bool) -> Review:
+    seconds = limits.DEEPER_SOLVE_SECONDS if is_deeper else SOLVE_SECONDS
+    names = ["the first seat", "the second seat"]
+    return grade_moves(load_game(match.game), match, names, seconds)

@@ -161,7 +161,7 @@ def review(
 
     matches = matches_to_review(settings, id, tournament, trust_rules=trust_rules)
     if id:
-        show_review(matches[0], review_match(matches[0], settings.searcher), format)
+        show_review(matches[0], review_match(matches[0], settings), settings.solve_time, format)
     else:
         show_accuracies(matches[0].game, review_tournament(matches, settings.searcher), format)
 

@@ -1,19 +1,26 @@
 """Prints a match's moves with their grades, and each agent's accuracy over a tournament."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import fields
 
-from plyground_app.analysis.reviews import AgentAccuracy, MatchReview, TournamentReview
+from plyground_app.analysis.reviews import (
+    AgentAccuracy,
+    MatchReview,
+    TournamentReview,
+    longer_search,
+)
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Document, Table
 from plyground_common.wording import brief
 from plyground_server.identity import shown_names
 from plyground_server.results.matches import Match
 
+_DEEPER_MULTIPLE = 10  # Each two plies nearer the start cost the solver several times as much.
 _COLUMNS = ["ply", "agent", "move", "grade", "best_move", "value", "best_value", "loss", "exact"]
 
 
-def show_review(match: Match, review: MatchReview, format: Format) -> None:
+def show_review(match: Match, review: MatchReview, solve_time: float, format: Format) -> None:
     rows = [
         [
             *(move.ply, match.name_in(move.seat), move.move, move.grade),
@@ -28,7 +35,7 @@ def show_review(match: Match, review: MatchReview, format: Format) -> None:
         f"Match {match.id}: {match.first_name} against {match.second_name}, {match.ending}",
         Table([">Ply", "Agent", "Move", "Grade", "Best", ">Value", ">Loss", "Known"], rows),
         f"Values are the mover's utility, by {review.search}.\n",
-        *_conclusion(match, review, with_board=format is Format.TABLE),
+        *_conclusion(match, review, solve_time, with_board=format is Format.TABLE),
     )
     show_result(format, document, review, review.moves, _COLUMNS)
 
@@ -52,22 +59,18 @@ def show_accuracies(game: str, review: TournamentReview, format: Format) -> None
     show_result(format, document, review, review.agents, columns)
 
 
-def _conclusion(match: Match, review: MatchReview, *, with_board: bool) -> Iterator[str]:
-    turning = next((move for move in review.moves if move.ply == review.turning_point), None)
-    if turning:
-        subject = "The result" if turning.exact else "By estimate, the result"
-        yield (
-            f"{subject} turned at ply {turning.ply}: {match.name_in(turning.seat)} played "
-            f"{turning.move}, where {turning.best_move} was worth {turning.best_value:+z.2f}."
-        )
-        if with_board:
-            yield match.boards()[turning.ply - 1]
-    elif review.decided_by_opening:
-        yield "No one move turned the result: the opening had already given one seat a forced win."
-    else:
-        yield "No one move turned the result, as far as this search can see."
-    if not all(move.exact for move in ([turning] if turning else review.moves)):
-        kind = review.search.partition(":")[0]
-        yield f"To look further, give the search longer: --with {kind}:time=3s"
+def _conclusion(
+    match: Match, review: MatchReview, solve_time: float, *, with_board: bool
+) -> Iterator[str]:
+    yield review.conclusion
+    named = review.turning_point or review.costliest_move
+    if named and with_board:
+        yield match.boards()[named - 1]
+    is_solved = review.turning_point or review.settled_by == match.opening_plies
+    if review.out_of_time:
+        longer = math.ceil(_DEEPER_MULTIPLE * solve_time)
+        yield f"The solver stopped after {solve_time:g} s. To look deeper: --solve-time {longer}s"
+    elif not is_solved and not all(move.exact for move in review.moves):
+        yield f"To look deeper, give the search longer: --with {longer_search(review.search)}"
     if match.detail:
         yield f"The match did not end by the rules. {match.detail}"

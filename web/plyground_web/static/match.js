@@ -10,6 +10,7 @@ const replay = readJson("replay");
 viewer.load(replay);
 if (readJson("review")) viewer.annotate(readJson("review"));
 if (byId("match").dataset.served) {
+  byId("look-deeper").addEventListener("click", () => askForReview(true));
   if (replay.result) askForReview();
   else follow();
 }
@@ -30,11 +31,14 @@ function follow() {
   });
 }
 
-async function askForReview() {
+async function askForReview(deeper = false) {
   if (!replay.reviewable || byId("moves").querySelector("button") === null) return;
-  setText(byId("review-summary"), "Reviewing the moves…");
+  byId("look-deeper").hidden = true;
+  setText(byId("review-summary"), deeper ? "Looking deeper, for about half a minute…" : "Reviewing the moves…");
   try {
-    viewer.annotate(await callApi(`matches/${replay.id}/review`));
+    const review = await callApi(`matches/${replay.id}/review${deeper ? "?deeper=true" : ""}`);
+    viewer.annotate(review);
+    byId("look-deeper").hidden = deeper || !review.out_of_time;
   } catch (error) {
     setText(byId("review-summary"), `There is no review. ${error.message}`);
   }

@@ -46,9 +46,7 @@ export class Viewer {
 
   annotate(review) {
     this.#grades = new Map(review.moves.map((graded) => [graded.ply, graded]));
-    const turningPoint = this.#grades.get(review.turning_point);
-    const finding = turningPoint ? `${turningPoint.exact ? "The" : "By estimate, the"} result turned at move ${turningPoint.ply}.` : "No single move turned the result.";
-    setText(byId("review-summary"), `${finding} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
+    setText(byId("review-summary"), `${review.conclusion} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
     this.#listMoves(this.#stepper.step);
   }
 

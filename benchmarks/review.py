@@ -30,7 +30,8 @@ _STRONGER = ["alphabeta:depth=4", "alphabeta:depth=5", "engine:depth=8", "engine
 
 class _Trial(NamedTuple):
     is_contradicted: bool
-    is_exact: bool
+    is_exact: bool  # Whether the turning point, or that there is none, was proven.
+    is_finished: bool  # Whether the best move there was solved too, as a win or only a draw.
     seconds: float
 
 
@@ -41,6 +42,8 @@ def measure() -> Iterator[Figure]:
     yield Figure("Reviews that contradict BitBully", f"{wrong} of {MATCHES}", "none", not wrong)
     share = statistics.fmean(trial.is_exact and trial.seconds <= _SECONDS for trial in trials)
     yield Figure(f"Exact within {_SECONDS} s", f"{share:.1%}", "at least 90%", share >= 0.9)
+    finished = statistics.fmean(trial.is_finished for trial in trials)
+    yield Figure("With the best move solved too", f"{finished:.1%}")
     times = [trial.seconds for trial in trials]
     median, longest = statistics.median(times), max(times)
     yield Figure("A review's time", f"{median:.1f} s at the median, and {longest:.1f} s at most")
@@ -67,7 +70,8 @@ def _try(reviewer: Reviewer, match: PlayedMatch) -> _Trial:
     is_true = _is_true(found, settled_by) and all(
         _is_graded_truly(match.moves, move, found) for move in graded
     )
-    return _Trial(not is_true, found.settled_by == settled_by and not found.out_of_time, seconds)
+    is_exact = is_true and (found.turning_point is not None or found.settled_by == _OPENING)
+    return _Trial(not is_true, is_exact, not found.out_of_time, seconds)
 
 
 def _settled_by(match: PlayedMatch) -> int:

@@ -24,18 +24,30 @@ def test_a_small_game_is_graded_exactly_by_the_plain_search(terminal):
     assert review["turning_point"] == 2
     assert all(move["exact"] for move in review["moves"])
     assert (
-        "The result turned at ply 2: two played b1"
+        "The result turned at move 2: two played b1"
         in terminal.run("review", id, "--with", "minimax:depth=9").stdout
     )
 
 
-def test_the_engine_finds_the_move_that_lost_and_says_what_is_only_estimated(terminal):
+def test_a_review_that_runs_out_of_time_says_what_is_only_estimated(terminal):
     id = scripted(terminal, "connect4", "4 3 5 2", "4 3 6")
-    review = terminal.json("review", id, "--with", "engine:nodes=20000")
+    words = ["review", id, "--with", "engine:nodes=20000", "--solve-time", "0s"]
+    review = terminal.json(*words)
     opening, *_, last = moves = review["moves"]
     assert (opening["exact"], last["exact"], last["value"]) == (False, True, 1)
-    assert (review["turning_point"], moves[3]["grade"], moves[3]["value"]) == (4, "blunder", -1)
+    assert (moves[3]["grade"], moves[3]["value"]) == ("blunder", -1)
     assert moves[3]["best_move"] in ("2", "5")
+    assert [review[key] for key in ("turning_point", "settled_by", "costliest_move")] == [
+        None,
+        4,
+        4,
+    ]
+    shown = " ".join(terminal.run(*words).stdout.split())
+    assert "lost for two by move 4 at the latest" in shown
+    assert "By estimate, the costliest mistake was move 4" in shown
+    assert "To look deeper: --solve-time" in shown
+    assert "has no solver" in terminal.refused(*words[:2], "--with", "alphabeta", *words[4:])
+    assert "Give the match's id" in terminal.refused("review", *words[4:])
 
 
 def test_a_tournament_gives_each_agents_accuracy_and_blunder_rate(terminal):

@@ -8,7 +8,8 @@ from unittest import mock
 import pytest
 
 from plyground_agents.analysis import move_values
-from plyground_agents.analysis.reviewing import Grade, Reviewer
+from plyground_agents.analysis.reviewing import Reviewer
+from plyground_agents.analysis.turning_points import result_of
 from plyground_games import SEATS, load_game, load_game_file
 from support.outside import ROOT
 
@@ -49,7 +50,14 @@ def test_a_proof_is_carried_to_the_moves_beside_it_and_is_true(spec, search, las
         positions, moves = random_match(game, seed)
         if is_own and sum(sum(positions[-last_plies - 1].row(seat)) for seat in SEATS) > 7:
             continue  # Too many seeds are left to try every line.
-        graded = reviewer.review(moves, max(0, len(moves) - last_plies))
+        opening, utilities = max(0, len(moves) - last_plies), positions[-1].utilities()
+        graded, found = reviewer.review_and_solve(moves, opening, utilities, seconds=600)
+        results = [result_of(first_seats_value(position)) for position in positions[opening:]]
+        turns = [ply for ply, (a, b) in enumerate(pairwise(results), opening + 1) if a != b]
+        assert found.turning_point in (None, max(turns, default=None))
+        assert found.settled_by >= max(turns, default=opening)
+        if reviewer.has_solver:
+            assert found == (max(turns, default=None), max(turns, default=opening), False)
         for move in graded:
             assert move.loss >= 0
             if move.exact:
@@ -60,13 +68,6 @@ def test_a_proof_is_carried_to_the_moves_beside_it_and_is_true(spec, search, las
             if move.exact or reply.exact:
                 assert move.value == reply.best_value * (1 if move.seat == reply.seat else -1)
     assert proofs > 20
-
-
-def test_a_match_that_the_opening_lost_is_told_from_one_that_a_move_did():
-    reviewer, moves = Reviewer(load_game("tictactoe"), "alphabeta:depth=9"), "b2 b1 a1 c3 a3 a2 c1"
-    assert reviewer.was_decided(reviewer.review(moves.split(), opening_plies=2))
-    assert not reviewer.was_decided(graded := reviewer.review(moves.split(), opening_plies=1))
-    assert graded[0].grade is Grade.BLUNDER
 
 
 def test_a_match_that_goes_round_is_searched_only_once():
@@ -96,4 +97,3 @@ def test_a_proven_win_that_the_next_search_misses_is_still_seen_thrown_away():
     reviewer = Reviewer(load_game("connect4"))
     graded = reviewer.review(list("173142443643346347661163177222671272555555"), 4)
     assert [(move.ply, move.best_value) for move in graded[7:9]] == [(12, -1), (13, 1)]
-    assert reviewer.turning_point(graded, (0, 0))

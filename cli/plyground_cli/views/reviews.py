@@ -68,7 +68,7 @@ def _conclusion(
         yield match.boards()[named - 1]
     is_solved = review.turning_point or review.settled_by == match.opening_plies
     if review.out_of_time:
-        longer = math.ceil(_DEEPER_MULTIPLE * solve_time)
+        longer = math.ceil(_DEEPER_MULTIPLE * max(solve_time, 1))
         yield f"The solver stopped after {solve_time:g} s. To look deeper: --solve-time {longer}s"
     elif not is_solved and not all(move.exact for move in review.moves):
         yield f"To look deeper, give the search longer: --with {longer_search(review.search)}"

@@ -10,6 +10,7 @@ from plyground_app.analysis.grading import grade_moves
 from plyground_games import load_game
 
 FIRST_WON, DRAWN, SECOND_WON = (1, -1), (0, 0), (-1, 1)
+SHORT = "alphabeta:depth=2"
 
 
 def review(spec, moves, opening_plies, utilities, search=None):
@@ -22,7 +23,7 @@ def review(spec, moves, opening_plies, utilities, search=None):
     [
         ("b2 b1 a1 c3 a3 a2 c1", 1, FIRST_WON, 2, "would have forced a draw"),
         ("b2 b1 a1 c3 a3 a2 c1", 2, FIRST_WON, None, "The opening decided the match"),
-        ("b2 b1 a1 c3 c2 a2 a3 c1 b3", 0, DRAWN, 8, "O played c1"),
+        ("b2 b1 a1 c3 c2 a2 a3 c1 b3", 0, DRAWN, 5, "would have forced a win"),
         ("b2 a1 c3 a3 a2 c2 b1 b3 c1", 0, DRAWN, None, "a draw at every move"),
         ("b2 b1 a1", 0, FIRST_WON, 2, "O played b1"),  # O forfeits when it is already lost.
         ("b2 b1 a1", 0, SECOND_WON, None, "No move is proven"),
@@ -38,11 +39,11 @@ def test_each_kind_of_ending_is_told_apart(moves, opening_plies, utilities, turn
 
 
 def test_an_estimate_is_never_the_turning_point():
-    short = review("tictactoe", "b2 b1 a1 c3 a3 a2 c1", 0, FIRST_WON, "alphabeta:depth=2")
+    short = review("tictactoe", "b2 b1 a1 c3 a3 a2 c1", 0, FIRST_WON, SHORT)
     assert short.turning_point is None
     assert f"lost for O by move {short.settled_by} at the latest" in short.conclusion
 
-    dice = review("pig:goal=9", "roll 5 roll 4 roll 1 roll 6 roll 6 hold", 0, SECOND_WON)
+    dice = review("pig:goal=9", "roll 5 roll 4 roll 1 roll 6 roll 6 hold", 0, SECOND_WON, SHORT)
     assert (dice.turning_point, dice.settled_by, dice.costliest_move) == (None, None, 5)
     assert "By estimate, the costliest mistake was move 5: X played roll" in dice.conclusion
 

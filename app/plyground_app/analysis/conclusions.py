@@ -15,7 +15,7 @@ def costliest_move(
     mistakes = [
         move
         for move in moves
-        if move.grade in (Grade.MISTAKE, Grade.BLUNDER)
+        if move.grade in (Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER)
         and utilities[move.mover] == min(utilities)
         and (finding.settled_by is None or move.ply <= finding.settled_by)
     ]

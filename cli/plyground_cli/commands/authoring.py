@@ -63,7 +63,7 @@ def check(
     """Play agents briefly from every seat, and say what is wrong and where.
 
     A tournament's file gives the game and the limits.
-    With --search alphabeta:depth=3, it finds where an agent departs from that search.
+    With --search alphabeta:depth=3, it finds faults in an agent's own search.
     With a game and no agent, it checks the rules over random matches.
     Exits with 1 if any has a problem. No result is stored.
     """

@@ -90,7 +90,7 @@ def test_records_by_seat_are_the_same_in_every_form(stored, server, tournament):
     standings = local.leaderboard(tournament).standings
     assert remote.leaderboard(tournament).standings == standings
     refitted = local.leaderboard(tournament, prior=2).standings
-    assert {row.by_seat for row in refitted} == {row.by_seat for row in standings}
+    assert {r.name: r.by_seat for r in refitted} == {r.name: r.by_seat for r in standings}
 
     asked = ("leaderboard", "--tournament", tournament)
     rows = stored.read(*asked)["standings"]

@@ -1,7 +1,7 @@
 """The rows of a leaderboard, and the table that shows them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from plyground_common.documents import Document, Table, as_html, as_text
@@ -36,10 +36,10 @@ class SeatRecord:
         return f"{self.wins}-{self.draws}-{self.losses}"
 
 
-def seat_records(counts: Iterable[Sequence[int]]) -> tuple[SeatRecord, ...]:
+def seat_records(counts: Iterable[Sequence[int]]) -> list[SeatRecord]:
     """Name the wins, draws and losses of each seat, which are given in the order of the seats."""
     seats = zip(SEAT_NAMES.values(), counts, strict=False)
-    return tuple(SeatRecord(seat, *record) for seat, record in seats)
+    return [SeatRecord(seat, *record) for seat, record in seats]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ class Standing:
     """These two are for a knockout."""
     stage: int | None = None
     """The last that it has reached, from 1. The winner's is the one after the final."""
-    by_seat: tuple[SeatRecord, ...] = ()
+    by_seat: list[SeatRecord] = field(default_factory=list, hash=False)
     """Its wins, draws and losses in each seat, in the order of the seats."""
 
     @property

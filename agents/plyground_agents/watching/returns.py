@@ -43,6 +43,10 @@ def recording_returns(
         sys.setprofile(earlier)
 
 
+def _is_number(part: Any) -> bool:
+    return isinstance(part, Real) and not isinstance(part, bool)
+
+
 def _number_in(result: Any, function: CodeType, places: dict[CodeType, int]) -> float | None:
     """Return a result that is a number, or the value in a pair of a value and a move.
 
@@ -50,7 +54,7 @@ def _number_in(result: Any, function: CodeType, places: dict[CodeType, int]) -> 
     clear, as it is at a leaf.
     """
     parts = result if isinstance(result, tuple) and len(result) == 2 else (result,)
-    found = [i for i, part in enumerate(parts) if isinstance(part, Real) and type(part) is not bool]
+    found = [i for i, part in enumerate(parts) if _is_number(part)]
     if len(found) == 2:
         floats = [i for i in found if isinstance(parts[i], float)]
         found = [places[function]] if function in places else floats

@@ -36,7 +36,7 @@ class AgentValues:
         return next((v for v in estimates if sign * v >= sign * self.by_node[leaf]), None)
 
     def expected_instead(self, node: TreeNode) -> float | None:
-        """Return what the agent's own values of a node's children come to, if it returned another."""
+        """Return what the agent's values of a node's children come to, if it returned another."""
         kind, returned = self._valuation.kind(node), self.by_node.get(node)
         values = [self.by_node[child] for child in node.children.values() if child in self.by_node]
         if returned is None or not values:

@@ -94,6 +94,7 @@ class Answer:
         An evaluation may play moves too. It shows as a function that the search does not use.
         """
         for step, node in self.steps:
-            if node in self.beyond and step is not Step.PLAY:
-                if step is Step.EVALUATE or self.beyond[node].functions <= search_functions:
-                    yield node
+            if node not in self.beyond or step is Step.PLAY:
+                continue
+            if step is Step.EVALUATE or self.beyond[node].functions <= search_functions:
+                yield node

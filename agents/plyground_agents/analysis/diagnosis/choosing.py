@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case, Counting
+from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case
 from plyground_agents.analysis.diagnosis.valuing import Valuation
 from plyground_agents.watching.recorder import is_pass
 from plyground_games import Game, Mover, Position
@@ -16,7 +16,7 @@ from plyground_games.game import draw_chance
 
 _MATCHES, _LONGEST_MATCH, _MOST_PLIES = 150, 1000, 20_000
 _MOST_NODES, _MOST_SMALL_NODES = 2500, 400
-_NODES_TO_TRY = 150_000  # In the trees of all candidates for endings.
+_NODES_TO_TRY = 20_000  # In the trees of all of a seat's candidates for endings.
 # The least and the most moves to keep at a node. The first range that fits is used.
 _WIDTHS = ((100, 100), (5, 6), (4, 4), (3, 3), (2, 2), (1, 2))
 _SMALL_WIDTHS = ((2, 3), (2, 2), (1, 2))
@@ -74,7 +74,7 @@ class _Chooser:
         nodes = 0
         for line in self._lines:
             for moves, position in line[-int(min(self._depth + 2, _NEAR_END)) :]:
-                if position.mover() is not seat or nodes > _NODES_TO_TRY // 2:
+                if position.mover() is not seat or nodes > _NODES_TO_TRY:
                     continue
                 case = self._fitted(moves, position, _WIDTHS, _MOST_NODES)
                 nodes += len(case.tree().nodes) if case else _MOST_NODES
@@ -132,7 +132,7 @@ class _Chooser:
 
 def _sort_of_ending(case: Case) -> Hashable:
     """Describe what is at stake in a case, or return None if every move has the same result."""
-    tree = case.tree(Counting())
+    tree = case.tree()
     if not tree.has_results:
         return None
     valuation = Valuation(case, tree, uses_evaluation=False)

@@ -119,7 +119,10 @@ class Comparison:
             text = f"For the agent's seat this leaf is worth {right}, but it takes it as {own}."
             self._differences.append(Difference(leaf, text, causes.WRONG_SIGN))
         elif (estimate := self.values.outranking_estimate(leaf)) is not None:
-            text = f"The agent values this {right} at {own}, and an unfinished game at {number_text(estimate)}."
+            text = (
+                f"This is {right}. The agent values it at {own}, "
+                f"and an unfinished game at {number_text(estimate)}."
+            )
             self._differences.append(Difference(leaf, text, causes.WIN_TOO_SMALL))
 
     def _compare_backup(self, node: TreeNode, kind: Kind) -> None:

@@ -13,6 +13,7 @@ from plyground_agents.analysis.diagnosis.excuses import SMALL_SCALE, follows_eva
 from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, SearchFinding
 from plyground_agents.analysis.diagnosis.habits import habits_of
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
+from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
 from plyground_agents.analysis.diagnosis.questioning import Questioner, questioner_for
 from plyground_agents.analysis.diagnosis.scope import left_out, notes_on
@@ -34,7 +35,7 @@ def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
             f"{game} has no position with a choice whose tree is small enough to check."
         )
     questioner = questioner_for(ask, cases)
-    logs = []
+    logs: list[tuple[Case, Log]] = []
     for case in cases:
         log = questioner.log(case)
         is_real = not (case.kept or case.evaluations)

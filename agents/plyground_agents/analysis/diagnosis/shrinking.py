@@ -45,7 +45,7 @@ def _fewest(fault: Fault, node: TreeNode) -> int:
 
 
 def _fewer_moves(fault: Fault, node: TreeNode) -> Iterator[list[Move]]:
-    """Yield subsets of a node's moves: first the few that are likely to matter, then larger ones."""
+    """Yield subsets of a node's moves, starting with the few that are likely to matter."""
     valuation, fewest = fault.valuation, _fewest(fault, node)
     is_max = valuation.kind(node) is Kind.MAX
     ranked = sorted(node.children.values(), key=valuation.value, reverse=is_max)

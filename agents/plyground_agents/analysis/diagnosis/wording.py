@@ -46,8 +46,8 @@ def detail_of(fault: Fault, judge: Judge) -> str:
         case Problem.TIE:
             return f"It plays {chosen}. But {other}, which it searched earlier, is just as good."
         case _:
-            assert answer.observation.report and answer.observation.report.value is not None
-            reported = number_text(answer.observation.report.value)
+            assert answer.observation.report
+            reported = number_text(answer.observation.report.value or 0)
             return f"It reports {reported} for {chosen}, which gives its own seat {other_value}."
 
 

@@ -77,7 +77,8 @@ def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:
     where = f"after {count(len(fault.moves), 'move')}" if fault.moves else "at the start"
     yield Part("text", f"It is in the {fault.seat} seat, {where}:")
     yield Part("block", fault.position)
-    yield Part("text", "To give your agent this turn:")
+    remark = "" if fault.is_real_turn else ", though the fault may show only in the check's tree"
+    yield Part("text", f"To give your agent this turn{remark}:")
     yield Part("block", _reproduction(game_spec, fault.moves))
     if fault.difference:
         node = f"the one after {join_moves(fault.node)}" if fault.node else "the root"

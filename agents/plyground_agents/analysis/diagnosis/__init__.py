@@ -1,6 +1,14 @@
 """Holds an agent to minimax, alpha-beta or expectimax, from a record of what it did.
 
-`examining.examine` puts `cases` to the agent, `judging` finds faults in its `log` of each,
-`shrinking` makes a faulty case small, `comparing` lays it beside the right search, and `causes`
-looks for the mistake that explains every case.
+`examining.examine` takes these steps:
+
+1. `choosing` makes the `cases`, and `questioning` puts them to the agent.
+2. Each `log` is laid over its case's tree (`answers`), in the agent's order (`visits`).
+3. `judging` looks for a fault in each, by the values in `valuing` and the cuts in `pruning`.
+   It allows for the agent's `habits`.
+4. A fault is dropped if it has one of the `excuses`, or rests on an evaluation that `two_lines`
+   shows to be the agent's own. `seat_signs` tests such an evaluation.
+5. `shrinking` makes the case small, `comparing` lays it beside the right search, and `causes`
+   looks for a mistake that explains every answer.
+6. `reporting`, `wording` and `scope` write the `findings`.
 """

@@ -6,6 +6,7 @@ from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import TreeNode
 from plyground_agents.analysis.diagnosis.valuing import Kind, Valuation
 from plyground_agents.analysis.diagnosis.visits import Visit
+from plyground_games import Mover
 
 
 class AgentValues:
@@ -20,6 +21,11 @@ class AgentValues:
             node, value = answer.in_tree[visit.node], visit.node.value
             if value is not None:
                 self.by_node[node] = -value if self._is_negated(node) else value
+        # Some searches keep the first seat's values throughout, and minimize as the second seat.
+        is_second = self._seat is Mover.SECOND and not self.is_negamax
+        self.is_for_first_seat = is_second and self._seems_to_minimize(answer)
+        if self.is_for_first_seat:
+            self.by_node = {node: -value for node, value in self.by_node.items()}
 
     def has_wrong_sign(self, leaf: TreeNode) -> bool:
         return self.by_node.get(leaf, 0) * self._valuation.value(leaf) < 0
@@ -56,6 +62,24 @@ class AgentValues:
             returned, expected, rel_tol=1e-3, abs_tol=1e-9
         )
         return None if is_same else expected
+
+    def _seems_to_minimize(self, answer: Answer) -> bool:
+        """Whether the agent takes the least value at its own nodes, and the largest at others."""
+        taken = dict(self.by_node)
+        if answer.chosen in taken:
+            taken[answer.tree.root] = taken[answer.chosen]
+        votes = 0
+        for node, value in taken.items():
+            below = [taken[child] for child in node.children.values() if child in taken]
+            if below and node.mover.is_seat:
+                takes_least = (value == min(below)) - (value == max(below))
+                votes += takes_least if node.mover is self._seat else -takes_least
+        if votes:
+            return votes > 0
+        leaves = [node for node in taken if not node.children]
+        return (
+            sum(taken[leaf] * self._valuation.value(leaf) < 0 for leaf in leaves) > len(leaves) / 2
+        )
 
     def _is_negated(self, node: TreeNode) -> bool:
         if not self.is_negamax or not node.parent:

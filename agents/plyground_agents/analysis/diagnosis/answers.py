@@ -35,6 +35,10 @@ class Answer:
         else:
             self.ignores_offer = True
 
+    @property
+    def plays_moves(self) -> bool:
+        return len(self.in_tree) > 1
+
     @cached_property
     def chosen(self) -> TreeNode | None:
         children = self.tree.root.children.values()
@@ -67,7 +71,7 @@ class Answer:
     def reaches_depth(self) -> bool:
         """Whether the agent generated any node at the full depth, or the tree has none."""
         if not self.tree.has_estimates:
-            return len(self.in_tree) > 1
+            return self.plays_moves
         return any(not node.depth for node in self.in_tree.values())
 
     @cached_property

@@ -1,7 +1,7 @@
 """A position to put to an agent, with the moves that are on offer, and its tree."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -78,6 +78,11 @@ class Case:
     def seat(self) -> Mover:
         return self.position.mover()
 
+    @property
+    def is_altered(self) -> bool:
+        """Whether this differs from a turn in a match."""
+        return bool(self.kept or self.evaluations or self.follows_turn)
+
     def tree(self, counting: Counting = LOOSEST) -> Tree:
         if counting not in self._trees:
             self._trees[counting] = Tree(self, counting)
@@ -138,5 +143,5 @@ class Case:
         return {}
 
     @functools.cached_property
-    def _real_evaluation(self) -> "functools._lru_cache_wrapper[float]":
+    def _real_evaluation(self) -> Callable[[Position], float]:
         return functools.cache(self.game.evaluate)

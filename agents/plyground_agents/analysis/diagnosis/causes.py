@@ -14,6 +14,7 @@ from plyground_agents.analysis.diagnosis.valuing import Model, is_less, weighted
 from plyground_games import SEATS, Mover
 
 _OF_VALUES = (Problem.MOVE, Problem.EARLY_CUT)
+_FEWEST_EXPLAINED = 3  # Some mistake or other would explain fewer faults by luck.
 
 
 class Explanation(NamedTuple):
@@ -46,6 +47,9 @@ _ALTERNATION = Explanation(
 )
 _ALL_MAX = Explanation(
     Cause.OPPONENT, "It takes the opponent to choose the move that is best for the agent."
+)
+_MAX_TWICE = Explanation(
+    Cause.OPPONENT, "Below the root, MAX and MIN are swapped. The root's children are MIN nodes."
 )
 _RANDOM_OPPONENT = Explanation(
     Cause.OPPONENT, "It averages over the opponent's moves, as expectimax does."
@@ -89,7 +93,7 @@ def explaining_mistake(
     if any(not answer.tree.has_results for answer in faulty):
         faulty = [answer for answer in faulty if not answer.tree.has_results]
         answers = [answer for answer in answers if not answer.tree.has_results]
-    if not faulty:
+    if len(faulty) < _FEWEST_EXPLAINED:
         return None
     for explanation, model in _mistakes(judge.model):
         mistaken = replace(judge, model=model)
@@ -100,10 +104,10 @@ def explaining_mistake(
 
 
 def pattern_of(
-    judge: Judge, answers: Sequence[Answer], faults: Sequence[Fault]
+    answers: Sequence[Answer], reported: Fault, faults: Sequence[Fault]
 ) -> Explanation | None:
-    """Return the cause that the kinds of fault point to. The first fault is the one reported."""
-    problem = faults[0].problem
+    """Return the cause that the kinds of fault point to."""
+    problem = reported.problem
     of_values = [fault for fault in faults if fault.problem in _OF_VALUES]
     if problem is Problem.DEPTH:
         return _DEPTH
@@ -120,8 +124,22 @@ def pattern_of(
     return None
 
 
-def wrong_cut(faults: Sequence[Fault]) -> Explanation | None:
-    return _WRONG_CUT if any(fault.problem is Problem.EARLY_CUT for fault in faults) else None
+def wrong_cut(judge: Judge, faults: Sequence[Fault]) -> Explanation | None:
+    """Blame the cuts, if the agent's moves are wrong only where it has skipped too much."""
+    of_values = [fault for fault in faults if fault.problem in _OF_VALUES]
+    proves_too_little = any(fault.problem is Problem.EARLY_CUT for fault in of_values)
+    is_right_by_what_it_saw = all(map(_is_best_of_seen, of_values))
+    if not (judge.standard.prunes and proves_too_little and is_right_by_what_it_saw):
+        return None
+    return _WRONG_CUT
+
+
+def _is_best_of_seen(fault: Fault) -> bool:
+    """Whether the agent's move could be the best, for all that it saw."""
+    answer, valuation = fault.answer, fault.valuation
+    children = answer.tree.root.children.values()
+    ranges = {child: valuation.range_from(answer.generated, child) for child in children}
+    return not (answer.chosen and is_less(ranges[answer.chosen].most, max(ranges.values()).least))
 
 
 def _takes_bound_as_value(fault: Fault) -> bool:
@@ -159,6 +177,10 @@ def _mistakes(right: Model) -> Iterator[tuple[Explanation, Model]]:
         alternating = replace(right, is_max=_alternating(counts_chance))
         yield _ALTERNATION, alternating
         yield _ALTERNATION, replace(alternating, is_negated=_negamax_by(alternating.is_max))
+    yield (
+        _MAX_TWICE,
+        replace(right, is_max=lambda node, seat: not node.parent or node.mover is not seat),
+    )
     yield _ALL_MAX, replace(right, is_max=lambda node, seat: True)
     if right.has_random_opponent:
         yield _BEST_OPPONENT, replace(right, has_random_opponent=False)

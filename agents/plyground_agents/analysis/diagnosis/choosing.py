@@ -1,38 +1,76 @@
 """Chooses the cases from seeded random matches. Every agent gets the same ones."""
 
 import functools
+import math
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
+from statistics import median_low
 from typing import Any
 
 from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case
 from plyground_agents.analysis.diagnosis.valuing import Valuation
 from plyground_agents.watching.recorder import is_pass
-from plyground_games import Game, Mover, Position
+from plyground_games import SEATS, Game, Mover, Position
 from plyground_games.game import draw_chance
 
 _MATCHES, _LONGEST_MATCH, _MOST_PLIES = 150, 1000, 20_000
 _MOST_NODES, _MOST_SMALL_NODES = 2500, 400
 _NODES_TO_TRY = 20_000  # In the trees of all of a seat's candidates for endings.
 # The least and the most moves to keep at a node. The first range that fits is used.
-_WIDTHS = ((100, 100), (5, 6), (4, 4), (3, 3), (2, 2), (1, 2))
-_SMALL_WIDTHS = ((2, 3), (2, 2), (1, 2))
+_WIDTHS = ((100, 100), (5, 6), (4, 4), (3, 3), (2, 2), (1, 2), (1, 2))
+_SMALL_WIDTHS = ((2, 3), (2, 2), (1, 2), (1, 2))
 _NEAR_END = 8  # Moves before the end.
 # How many cases of each sort there are for each seat.
-_MIDDLE, _EACH_ENDING, _PASSES, _MADE_UP, _ALL_TIED, _FOLLOWING = 6, 2, 3, 12, 5, 3
+_MIDDLE, _EACH_ENDING, _PASSES, _MADE_UP, _ALL_TIED, _FOLLOWING = 6, 2, 3, 12, 2, 3
+_SEAT_PAIRS = 40
 _LARGEST_MADE_UP = 9
 
+Widths = tuple[tuple[int, int], ...]
 Line = list[tuple[tuple[str, ...], Position]]  # A match's choices, each with the moves before it.
+# For each seat, a turn from one moment of a match, and the move that the match goes on with.
+SeatPair = list[tuple[Case, str]]
 
 
 @functools.lru_cache(maxsize=4)
 def cases_for(game: Game[Any], depth: float) -> list[Case]:
-    rng = random.Random("cases")
-    chooser = _Chooser(game, depth, rng, _random_matches(game, rng))
-    return [case for seat in game.traits.all_seats for case in chooser.cases(seat)]
+    chooser = _Chooser(game, depth, random.Random("cases"), _random_matches(game))
+    return [case for seat in SEATS for case in chooser.cases(seat)]
+
+
+@functools.lru_cache(maxsize=4)
+def seat_pairs(game: Game[Any], depth: float) -> list[SeatPair]:
+    """Take the same moment of each match, so that how far it has got plays no part."""
+    lines = _random_matches(game)
+    moment = median_low(map(len, lines)) // 2
+    pairs = []
+    for line in lines:
+        turns = [next((t for t in line[moment:] if t[1].mover() is seat), None) for seat in SEATS]
+        pair = [_along_match(game, depth, line, turn) for turn in turns if turn]
+        if len(pair) == 2 and not any(case.tree().has_results for case, _ in pair):
+            pairs.append(pair)
+        if len(pairs) == _SEAT_PAIRS:
+            break
+    return pairs
+
+
+def _along_match(
+    game: Game[Any], depth: float, line: Line, turn: tuple[tuple[str, ...], Position]
+) -> tuple[Case, str]:
+    """Offer the match's own move in each position, and at the root one other too."""
+    played = {position: later[len(moves)] for (moves, position), (later, _) in pairwise(line)}
+    kept: dict[Position, tuple[int, ...]] = {}
+    case = Case(game, *turn, depth, kept)
+    for node in case.root().walk():
+        if node.mover.is_seat and node.depth and node.position not in kept:
+            texts = list(game.moves_by_text(node.position))
+            index = texts.index(played.get(node.position, texts[0]))
+            other = index if node.parent else (index + 1) % len(texts)
+            kept[node.position] = tuple(sorted({index, other}))
+        case.expand(node, LOOSEST)
+    return case, played.get(case.position, "")
 
 
 class _Chooser:
@@ -56,7 +94,7 @@ class _Chooser:
         cases += [self._made_up(case, 0) for case in islice(small, _ALL_TIED)]
         return cases + [self._made_up(c, largest) for c in endings if c.tree().has_estimates]
 
-    def _middle(self, seat: Mover, widths: Any, most_nodes: int) -> Iterator[Case]:
+    def _middle(self, seat: Mover, widths: Widths, most_nodes: int) -> Iterator[Case]:
         """Yield cases in which no match ends. If there are too few, then yield others."""
         others = []
         for line in self._rng.sample(self._lines, len(self._lines))[:60]:
@@ -97,10 +135,14 @@ class _Chooser:
         return any("pass" in line[-1][0] for line in self._lines if line)
 
     def _fitted(
-        self, moves: tuple[str, ...], position: Position, widths: Any, most_nodes: int
+        self, moves: tuple[str, ...], position: Position, widths: Widths, most_nodes: int
     ) -> Case | None:
         """Make a case, with as many moves on offer as leave its tree within `most_nodes`."""
+        widest = math.inf  # The most legal moves at any node of the last tree that was too large.
         for least, most in widths:
+            if least >= widest:
+                continue
+            widest = 0
             kept: dict[Position, tuple[int, ...]] = {}
             decided = set()
             case = Case(self._game, moves, position, self._depth, kept)
@@ -110,6 +152,7 @@ class _Chooser:
                 if node.mover.is_seat and node.depth and node.position not in decided:
                     decided.add(node.position)
                     legal = len(node.position.moves())
+                    widest = max(widest, legal)
                     width = max(self._rng.randint(least, most), 1 if node.parent else 2)
                     if width < legal:
                         kept[node.position] = tuple(sorted(self._rng.sample(range(legal), width)))
@@ -143,7 +186,9 @@ def _sort_of_ending(case: Case) -> Hashable:
     return values[0] < 0, values[-1] > 0, min(soonest, 4), tree.has_estimates
 
 
-def _random_matches(game: Game[Any], rng: random.Random) -> list[Line]:
+@functools.lru_cache(maxsize=4)
+def _random_matches(game: Game[Any]) -> list[Line]:
+    rng = random.Random("matches")
     lines: list[Line] = []
     plies = 0
     while len(lines) < _MATCHES and plies < _MOST_PLIES:

@@ -25,7 +25,7 @@ class Difference:
 
 class Comparison:
     def __init__(self, fault: Fault, judge: Judge) -> None:
-        self._fault, self._judge = fault, judge
+        self.fault, self._judge = fault, judge
         self._answer, self._valuation = fault.answer, fault.valuation
         self._rule = judge.cut_rule(fault.valuation)
         self.values = AgentValues(fault.answer, fault.valuation)
@@ -75,7 +75,7 @@ class Comparison:
         if child not in self._visits:
             low, high = (found, bound) if kind is Kind.MAX else (bound, found)
             return not is_less(low, high)
-        is_judged = self._fault.problem is Problem.MISSED_CUT
+        is_judged = self.fault.problem is Problem.MISSED_CUT
         if not (is_judged and self._rule.is_due(kind, found, window)):
             return False
         assert child.parent
@@ -90,9 +90,9 @@ class Comparison:
         node, move = child.parent, self._answer.case.text_of(child)
         assert node
         is_in_table = (
-            child.position in self._answer.generated and self._fault.problem is not Problem.DEPTH
+            child.position in self._answer.generated and self.fault.problem is not Problem.DEPTH
         )
-        if is_in_table or (self._fault.problem is Problem.MISSED_CUT):
+        if is_in_table or (self.fault.problem is Problem.MISSED_CUT):
             return
         if not self._visits[node].children:
             text = f"The agent stops here, but the search should go on to {move}."
@@ -109,10 +109,10 @@ class Comparison:
         if (
             leaf in self._visits
             and self._visits[leaf].children
-            and self._fault.problem is Problem.DEPTH
+            and self.fault.problem is Problem.DEPTH
         ):
             self._differences.append(Difference(leaf, "This is a leaf, but the agent searches on."))
-        if leaf not in self.values.by_node or self._fault.problem is Problem.DEPTH:
+        if leaf not in self.values.by_node or self.fault.problem is Problem.DEPTH:
             return
         own, right = number_text(self.values.by_node[leaf]), self._text(self._valuation.value(leaf))
         if self.values.has_wrong_sign(leaf):
@@ -139,6 +139,8 @@ class Comparison:
     def _bound(self, kind: Kind, window: Range) -> str:
         name, bound = ("β", window.most) if kind is Kind.MAX else ("α", window.least)
         is_unset = bound == (math.inf if kind is Kind.MAX else -math.inf)
+        if self._valuation.is_coarse and math.isfinite(bound):
+            return f"{name} is only an estimate or a draw"
         return f"{name} is {number_text(bound) if is_unset else self._text(bound)}"
 
     def _text(self, value: float) -> str:
@@ -162,7 +164,7 @@ class Comparison:
             own_child, right_child = self._shown(child)
             own.children.append(own_child)
             right.children.append(right_child)
-        if not node.children and self._fault.problem is Problem.DEPTH and node in self._visits:
+        if not node.children and self.fault.problem is Problem.DEPTH and node in self._visits:
             self._show_beyond(node, own, right)
         return own, right
 
@@ -174,10 +176,10 @@ class Comparison:
             own.kind = right.kind = "max" if leaf.mover is self._answer.case.seat else "min"
 
     def _right_move(self) -> TreeNode | None:
-        is_other = self._fault.problem in (Problem.MOVE, Problem.TIE)
-        if self._fault.problem is Problem.DEPTH:
+        is_other = self.fault.problem in (Problem.MOVE, Problem.TIE)
+        if self.fault.problem is Problem.DEPTH:
             return max(self._in_order(self._answer.tree.root), key=self._valuation.value)
-        return self._fault.node if is_other else self._answer.chosen
+        return self.fault.node if is_other else self._answer.chosen
 
     def _range_text(self, proven: Range, kind: Kind) -> str:
         least, most = proven

@@ -6,99 +6,109 @@ from typing import Any
 
 from plyground_agents.analysis.diagnosis import causes, reporting
 from plyground_agents.analysis.diagnosis.answers import Answer
-from plyground_agents.analysis.diagnosis.cases import Case
-from plyground_agents.analysis.diagnosis.choosing import cases_for
+from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case
+from plyground_agents.analysis.diagnosis.choosing import cases_for, seat_pairs
 from plyground_agents.analysis.diagnosis.comparing import Comparison
-from plyground_agents.analysis.diagnosis.excuses import SMALL_SCALE, follows_evaluation, is_excused
+from plyground_agents.analysis.diagnosis.excuses import is_excused
 from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, SearchFinding
-from plyground_agents.analysis.diagnosis.habits import habits_of
+from plyground_agents.analysis.diagnosis.habits import habits_of, search_functions
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
 from plyground_agents.analysis.diagnosis.questioning import Questioner, questioner_for
-from plyground_agents.analysis.diagnosis.scope import left_out, notes_on
+from plyground_agents.analysis.diagnosis.scope import left_out, notes_on, with_own_estimates
+from plyground_agents.analysis.diagnosis.seat_signs import same_signs
 from plyground_agents.analysis.diagnosis.shrinking import shrink
 from plyground_agents.analysis.diagnosis.standards import Standard
+from plyground_agents.analysis.diagnosis.two_lines import SMALL_SCALE, follows_evaluation
 from plyground_agents.analysis.diagnosis.valuing import Model
 from plyground_agents.watching.probes import Ask
 from plyground_games import Game, SpecError
 
-_FAULTS_TO_CONFIRM = 2  # After this many that rest on terms of its own, an evaluation is its own.
+_DOUBTS = 2  # After this many faults that its own terms could explain, an evaluation is its own.
 _FAULTS_FOR_A_PATTERN = 5
-_ANSWERS_FOR_NO_PRUNING = 10  # Large enough trees, in which any alpha-beta cuts something.
+_ANSWERS_FOR_NO_PRUNING = 10  # In so many trees, any alpha-beta cuts something.
 
 
 def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
     cases = cases_for(game, standard.depth)
     if not cases:
-        raise SpecError(
-            f"{game} has no position with a choice whose tree is small enough to check."
-        )
+        raise SpecError(f"{game} has no choice of moves whose tree is small enough to check.")
     questioner = questioner_for(ask, cases)
     logs: list[tuple[Case, Log]] = []
     for case in cases:
         log = questioner.log(case)
-        is_real = not (case.kept or case.evaluations)
-        if is_real and (crash := reporting.crash_in(case, log.observation)):
-            return SearchFinding(search=standard.text, positions=len(logs) + 1, fault=crash)
         logs.append((case, log))
-        if log.observation.was_stopped and not questioner.deepens:
-            break  # It searches far too deep, and each case would take long.
+        if crash := reporting.crash_in(case, log.observation):
+            return SearchFinding(search=standard.text, positions=len(logs), fault=crash)
+        if not questioner.deepens and _is_too_deep(case, log):
+            break  # That settles it, and each further case would take long.
     questioner = questioner.with_counting(logs)
     answers = [answer for each in logs if (answer := questioner.answer_from(*each))]
 
     examination = _Examination(standard, questioner, answers)
-    fault = examination.fault()
+    fault = examination.fault() or examination.no_pruning() or examination.own_sign(game)
+    is_wrong_depth = fault is not None and fault.problem is Problem.DEPTH
     return SearchFinding(
         search=standard.text,
         positions=len(answers),
-        was_watched=any(len(answer.in_tree) > 1 for answer in answers),
+        was_watched=any(answer.plays_moves for answer in answers),
         fault=fault,
-        left_out=list(left_out(examination.judge, answers)),
-        notes=list(notes_on(examination.judge, questioner, answers)),
+        left_out=[] if is_wrong_depth else list(left_out(examination.judge, answers, bool(fault))),
+        notes=[] if fault else list(notes_on(examination.judge, questioner, answers)),
     )
 
 
 class _Examination:
     def __init__(self, standard: Standard, questioner: Questioner, answers: list[Answer]) -> None:
         self._questioner, self._answers = questioner, answers
-        # A search that is cut off does not show how it counts chance's moves.
         has_chance = any(answer.tree.has_chance for answer in answers)
-        uses_evaluation = not (questioner.is_cut_off and has_chance)
+        # A search that is cut off does not show how it counts chance's moves.
+        is_cut_off = questioner.is_cut_off
+        uses_evaluation = not (is_cut_off and has_chance)
         judges = [
-            Judge(
-                standard, habits_of(answers, model), model, uses_evaluation, questioner.is_cut_off
-            )
+            Judge(standard, habits_of(answers, model), model, uses_evaluation, is_cut_off)
             for model in _models(standard, has_chance)
         ]
-        self.judge = min(judges, key=self._count_faults) if judges[1:] else judges[0]
+        self.judge = min(judges, key=self._count_faults) if len(judges) > 1 else judges[0]
 
     def fault(self) -> SearchFault | None:
-        """Raises nothing if the agent's estimates prove to be its own: `judge` then says so."""
+        """If the agent's estimates prove to be its own, this changes `judge` to allow for them."""
         faults = self._faults()
         mistake = causes.explaining_mistake(self.judge, self._answers, faults)
-        is_certain = mistake and len(faults) >= _FAULTS_FOR_A_PATTERN
+        is_certain = mistake is not None and len(faults) >= _FAULTS_FOR_A_PATTERN
         doubts = 0
         for fault in faults:
-            rests_on_evaluation = not is_certain and self._rests_on_evaluation(fault)
-            if rests_on_evaluation and not self._fault_in(
-                replace(fault.answer.case, scale=SMALL_SCALE)
-            ):
+            needs_proof = not is_certain and self._rests_on_evaluation(fault)
+            with_small_values = replace(fault.answer.case, scale=SMALL_SCALE)
+            if needs_proof and not self._fault_in(with_small_values):
                 continue  # The agent clamps or squashes large evaluations.
             small = shrink(fault, self._fault_in)
-            if (
-                not rests_on_evaluation
-                or not self._rests_on_evaluation(small)
-                or follows_evaluation(small, self._questioner)
-            ):
-                return self._report(small, [fault, *faults], mistake)
+            needs_proof = not is_certain and self._rests_on_evaluation(small)
+            if not needs_proof or follows_evaluation(small, self._questioner):
+                return self._report(fault, small, faults, mistake)
             doubts += 1
-            if doubts == _FAULTS_TO_CONFIRM:
+            if doubts == _DOUBTS:
                 break
-        if doubts:
-            self.judge = replace(self.judge, uses_evaluation=False)
-            return self.fault()
-        return self._no_pruning()
+        if not doubts:
+            return None
+        self.judge = replace(self.judge, uses_evaluation=False)
+        return self.fault()
+
+    def no_pruning(self) -> SearchFault | None:
+        """Without the leaves' values no one cut can be required, but making none is a fault."""
+        prunable = list(filter(_would_show_a_cut, self._answers))
+        if not self.judge.standard.prunes or len(prunable) < _ANSWERS_FOR_NO_PRUNING:
+            return None
+        if ever_prunes(self._answers):
+            return None
+        return reporting.no_pruning(prunable[0].case, len(prunable))
+
+    def own_sign(self, game: Game[Any]) -> SearchFault | None:
+        if not with_own_estimates(self.judge, self._answers):
+            return None
+        evidence = same_signs(seat_pairs(game, self.judge.standard.depth), self._questioner)
+        return reporting.own_sign(evidence) if evidence else None
 
     def _count_faults(self, judge: Judge) -> int:
         return sum(judge.fault_in(answer) is not None for answer in self._answers)
@@ -106,18 +116,17 @@ class _Examination:
     def _faults(self) -> list[Fault]:
         """List the faults, first those that are the most serious and the easiest to reproduce."""
 
-        def order(fault: Fault) -> tuple[int, bool, bool, bool, int]:
+        def order(fault: Fault) -> tuple[int, bool, bool, int]:
             case, tree = fault.answer.case, fault.answer.tree
-            is_altered = bool(case.kept or case.evaluations)
             seriousness = list(Problem).index(fault.problem)
-            return seriousness, case.follows_turn, tree.has_results, is_altered, len(tree.nodes)
+            return seriousness, case.is_altered, tree.has_results, len(case.moves)
 
         faults = filter(None, map(self.judge.fault_in, self._answers))
         return sorted((fault for fault in faults if not is_excused(fault)), key=order)
 
     def _fault_in(self, case: Case, records_values: bool = False) -> Fault | None:
         answer = self._questioner.answer(case, records_values)
-        fault = answer and self.judge.fault_in(answer)
+        fault = self.judge.fault_in(answer) if answer else None
         return fault if fault and not is_excused(fault) else None
 
     def _rests_on_evaluation(self, fault: Fault) -> bool:
@@ -126,33 +135,32 @@ class _Examination:
         return not replace(self.judge, uses_evaluation=False).fault_in(fault.answer)
 
     def _report(
-        self, fault: Fault, faults: list[Fault], mistake: causes.Explanation | None
+        self, fault: Fault, small: Fault, faults: list[Fault], mistake: causes.Explanation | None
     ) -> SearchFault:
-        with_values = self._fault_in(fault.answer.case, records_values=True)
-        if with_values and with_values.problem is fault.problem:
-            fault = with_values
-        comparison = Comparison(fault, self.judge)
+        with_values = self._fault_in(small.answer.case, records_values=True)
+        if with_values and with_values.problem is small.problem:
+            small = with_values
+        comparison = Comparison(small, self.judge)
         explanation = (
-            (mistake if fault.problem is not Problem.DEPTH else None)
-            or causes.pattern_of(self.judge, self._answers, faults)
+            (None if fault.problem is Problem.DEPTH else mistake)
+            or causes.pattern_of(self._answers, fault, faults)
             or comparison.difference.explanation
-            or causes.wrong_cut(faults)
+            or causes.wrong_cut(self.judge, faults)
         )
-        return reporting.search_fault(fault, self.judge, comparison, explanation)
+        return reporting.search_fault(fault, comparison, self.judge, explanation)
 
-    def _no_pruning(self) -> SearchFault | None:
-        """Without the leaves' values no one cut can be required, but making none is a fault."""
-        prunable = [
-            answer
-            for answer in self._answers
-            if answer.reaches_depth and answer.case.depth > 1 and not answer.tree.has_chance
-            if answer.read_leaves or answer.case.depth > 2
-        ]
-        if not self.judge.standard.prunes or len(prunable) < _ANSWERS_FOR_NO_PRUNING:
-            return None
-        if ever_prunes(self._answers) or not any(a.tree.has_estimates for a in prunable):
-            return None
-        return reporting.no_pruning(prunable[0].case, len(prunable))
+
+def _is_too_deep(case: Case, log: Log) -> bool:
+    answer = Answer(case, log, LOOSEST)
+    return any(answer.searched_beyond(search_functions([answer])))
+
+
+def _would_show_a_cut(answer: Answer) -> bool:
+    """Whether the tree allows many cuts, and the agent's record would show one."""
+    tree, depth = answer.tree, answer.case.depth
+    if depth < 2 or tree.has_chance or not tree.has_estimates or not answer.reaches_depth:
+        return False
+    return depth > 2 or bool(answer.read_leaves)
 
 
 def _models(standard: Standard, has_chance: bool) -> Iterator[Model]:

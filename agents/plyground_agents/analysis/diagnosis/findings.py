@@ -57,6 +57,7 @@ class SearchFault:
     seat: str  # "first" or "second".
     moves: list[str]  # From the start of the game to the position.
     position: str  # As the agent's seat sees it.
+    is_real_turn: bool = True  # Whether `turn_after(game, moves)` shows the fault by itself.
     # The moves from that position to the first node that differs, and what differs there.
     node: list[str] = field(default_factory=list)
     difference: str = ""

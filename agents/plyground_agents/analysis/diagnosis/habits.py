@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plyground_agents.analysis.diagnosis.answers import Answer
-from plyground_agents.analysis.diagnosis.valuing import Model, Valuation, is_less
+from plyground_agents.analysis.diagnosis.valuing import Model, Valuation
 from plyground_agents.watching.probes import Step
 
 _MAJORITY = 0.6
@@ -25,13 +25,12 @@ class Habits:
     is_shallow: bool  # It never reaches the depth.
     has_one_pass: bool  # It never comes back to a move.
     evaluates_to_sort: bool
-    compares_ties: bool  # It chooses among equal moves, so it needs each one's exact value.
     reports: Reports
 
 
 def habits_of(answers: Sequence[Answer], model: Model) -> Habits:
     with_estimates = [answer for answer in answers if answer.tree.has_estimates]
-    is_watched = any(len(answer.in_tree) > 1 for answer in answers)
+    is_watched = any(answer.plays_moves for answer in answers)
     reaches_depth = any(answer.reaches_depth for answer in with_estimates)
     valued = [(a, Valuation(a.case, a.tree, a.evaluates_leaves, model)) for a in answers]
     return Habits(
@@ -39,7 +38,6 @@ def habits_of(answers: Sequence[Answer], model: Model) -> Habits:
         is_shallow=is_watched and bool(with_estimates) and not reaches_depth,
         has_one_pass=not any(visit.has_repeats for a in answers for visit in a.visits.walk()),
         evaluates_to_sort=any(map(_evaluates_to_sort, answers)),
-        compares_ties=any(_passes_over_tie(answer, valuation) for answer, valuation in valued),
         reports=_reports(valued),
     )
 
@@ -47,21 +45,6 @@ def habits_of(answers: Sequence[Answer], model: Model) -> Habits:
 def search_functions(answers: Sequence[Answer]) -> frozenset[str]:
     searched = (node for answer in answers for node in answer.in_tree if node.children)
     return frozenset().union(*{node.functions for node in searched})
-
-
-def first_best(answer: Answer, valuation: Valuation) -> object:
-    """Return the first of the best moves, in the order in which the agent searched them."""
-    children = answer.tree.root.children
-    best = valuation.value(answer.tree.root)
-    moves = [visit.node.move for visit in answer.visits.children if visit.node.move in children]
-    return next((m for m in moves if not is_less(valuation.value(children[m]), best)), None)
-
-
-def _passes_over_tie(answer: Answer, valuation: Valuation) -> bool:
-    if not answer.chosen or valuation.is_coarse:
-        return False
-    is_best = not is_less(valuation.value(answer.chosen), valuation.value(answer.tree.root))
-    return is_best and first_best(answer, valuation) not in (answer.chosen.move, None)
 
 
 def _evaluates_to_sort(answer: Answer) -> bool:

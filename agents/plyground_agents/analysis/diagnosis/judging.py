@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import TreeNode
 from plyground_agents.analysis.diagnosis.findings import Problem
-from plyground_agents.analysis.diagnosis.habits import Habits, Reports, first_best
+from plyground_agents.analysis.diagnosis.habits import Habits, Reports
 from plyground_agents.analysis.diagnosis.pruning import CutRule, missed_cut
 from plyground_agents.analysis.diagnosis.standards import Standard
 from plyground_agents.analysis.diagnosis.valuing import Model, Valuation, is_less
@@ -50,11 +50,9 @@ class Judge:
 
     def cut_rule(self, valuation: Valuation) -> CutRule:
         is_strict = self.standard.has_strict_ties and not valuation.is_coarse
-        # An agent whose ties are unknown may be comparing them.
-        may_compare_ties = self.habits.compares_ties or valuation.is_coarse
         return CutRule(
             cuts_ties=is_strict and not valuation.averages,
-            passes_root_bound=is_strict or not may_compare_ties,
+            passes_root_bound=is_strict,
             cuts_leaves=not self.habits.evaluates_to_sort,
         )
 
@@ -63,7 +61,7 @@ class Judge:
         return None if self.is_cut_off and answer.moves_searched_late > 1 else answer.chosen
 
     def _has_wrong_depth(self, answer: Answer) -> bool:
-        if self.habits.is_shallow and len(answer.in_tree) > 1 and not answer.tree.has_results:
+        if self.habits.is_shallow and answer.plays_moves and not answer.tree.has_results:
             return True
         if self.habits.is_shallow and math.isinf(self.standard.depth):
             return True
@@ -95,20 +93,24 @@ class Judge:
         return next((c for c in others if is_less(ranges[chosen].least, ranges[c].most)), None)
 
     def _wasted_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
+        return self.wasted_move(answer, valuation, self.cut_rule(valuation))
+
+    def wasted_move(self, answer: Answer, valuation: Valuation, rule: CutRule) -> TreeNode | None:
         if not self.standard.prunes or answer.case.follows_turn:
             return None
         if self.habits.has_one_pass and answer.read_leaves:
-            return missed_cut(answer.visits, valuation, self.cut_rule(valuation))
+            return missed_cut(answer.visits, valuation, rule)
         if answer.tree.has_results or valuation.is_coarse:
             return None
-        return missed_cut(answer.evaluation_visits, valuation, self.cut_rule(valuation))
+        return missed_cut(answer.evaluation_visits, valuation, rule)
 
     def _earlier_tie(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
         chosen, value = self.chosen(answer), valuation.value(answer.tree.root)
         is_known = not (valuation.is_coarse or valuation.averages) and math.isfinite(value)
         if not (self.standard.has_strict_ties and chosen and is_known):
             return None
-        first = answer.tree.root.children.get(first_best(answer, valuation))
+        searched = [answer.in_tree[visit.node] for visit in answer.visits.children]
+        first = next((child for child in searched if valuation.value(child) == value), None)
         return None if first is chosen else first
 
     def _misreported_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
@@ -118,7 +120,7 @@ class Judge:
         value = valuation.value(chosen)
         if not is_less(0, abs(value)) or self.habits.reports is Reports.UNSIGNED:
             return None
-        if self.habits.reports is Reports.EVALUATIONS and math.isfinite(value):
+        if self.habits.reports is Reports.EVALUATIONS and not answer.tree.has_results:
             # A report may be rounded to two decimal places.
             is_right = math.isclose(
                 report.value, value, rel_tol=1e-6, abs_tol=0.005 * answer.case.scale

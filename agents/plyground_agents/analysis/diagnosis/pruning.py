@@ -17,7 +17,8 @@ class CutRule:
     """Which cuts an agent must make."""
 
     cuts_ties: bool = False
-    passes_root_bound: bool = True
+    # An agent that chooses among equal moves searches each with a full window, for its exact value.
+    passes_root_bound: bool = False
     cuts_leaves: bool = True  # False for one that has evaluated them all, to sort them.
 
     def is_due(self, kind: Kind, found: float, window: Range) -> bool:

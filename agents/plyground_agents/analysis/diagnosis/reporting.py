@@ -6,9 +6,10 @@ from typing import Any
 from plyground_agents.analysis.diagnosis.cases import Case
 from plyground_agents.analysis.diagnosis.causes import NO_PRUNING, Explanation
 from plyground_agents.analysis.diagnosis.comparing import Comparison
-from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault
+from plyground_agents.analysis.diagnosis.findings import Cause, Problem, SearchFault
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
-from plyground_agents.analysis.diagnosis.wording import detail_of
+from plyground_agents.analysis.diagnosis.seat_signs import SameSigns
+from plyground_agents.analysis.diagnosis.wording import detail_of, number_text
 from plyground_agents.watching.probes import Observation
 from plyground_common.wording import brief, count
 
@@ -16,23 +17,46 @@ _MOST_SHOWN_NODES = 130
 
 
 def search_fault(
-    fault: Fault, judge: Judge, comparison: Comparison, explanation: Explanation | None
+    fault: Fault, comparison: Comparison, judge: Judge, explanation: Explanation | None
 ) -> SearchFault:
-    case, difference = fault.answer.case, comparison.difference
-    found = SearchFault(problem=fault.problem, detail=detail_of(fault, judge), **_place(case))
+    """`comparison` is of the same fault, in a smaller case."""
+    small = comparison.fault
+    is_real_turn = not fault.answer.case.is_altered
+    detail = detail_of(fault if is_real_turn else small, judge)
+    found = SearchFault(problem=fault.problem, detail=detail, **_place(fault.answer.case))
     if explanation:
         found.cause, found.advice = explanation
-    if len(fault.answer.in_tree) > 1:
-        found.node = [case.text_of(node) for node in difference.node.line()]
-        found.difference = difference.text
-        if len(fault.answer.tree.nodes) <= _MOST_SHOWN_NODES:
+    if small.answer.plays_moves:
+        found.node = [small.answer.case.text_of(node) for node in comparison.difference.node.line()]
+        found.difference = comparison.difference.text
+        if len(small.answer.tree.nodes) <= _MOST_SHOWN_NODES:
             found.agent_tree, found.right_tree = comparison.agent_tree, comparison.right_tree
-        found.tree_notes = list(_tree_notes(fault, comparison))
+        found.tree_notes = list(_tree_notes(small, comparison))
     return found
+
+
+def own_sign(evidence: SameSigns) -> SearchFault:
+    first, second = map(number_text, evidence.values)
+    return SearchFault(
+        problem=Problem.VALUE,
+        detail=(
+            f"Over {evidence.matches} matches, what it values highly as the first seat, it also "
+            f"values highly as the second. One line from here is worth {second} to it, and nearly "
+            f"the same line is worth {first} to it as the first seat."
+        ),
+        cause=Cause.SIGN,
+        advice=(
+            "Its own estimate has the wrong sign in one seat. What is good for the first seat must "
+            "be bad for the second."
+        ),
+        **_place(evidence.case),
+    )
 
 
 def crash_in(case: Case, observation: Observation) -> SearchFault | None:
     """Return a fault if the agent gave no legal move."""
+    if case.kept or case.evaluations:
+        return None  # It may rely on moves that are not on offer.
     if observation.failure:
         detail = "It failed."
     elif observation.was_stopped or observation.move in case.game.moves_by_text(case.position):
@@ -58,7 +82,8 @@ def no_pruning(case: Case, positions: int) -> SearchFault:
 
 def _place(case: Case) -> dict[str, Any]:
     view = case.game.view(case.position, case.seat)
-    return {"seat": case.seat.word, "moves": list(case.moves), "position": view}
+    place = {"seat": case.seat.word, "moves": list(case.moves), "position": view}
+    return place | {"is_real_turn": not case.is_altered}
 
 
 def _tree_notes(fault: Fault, comparison: Comparison) -> Iterator[str]:
@@ -70,7 +95,7 @@ def _tree_notes(fault: Fault, comparison: Comparison) -> Iterator[str]:
         yield "The leaves' evaluations were made up."
     if case.follows_turn:
         yield "The agent had first been given its previous turn."
-    if comparison.values.is_negamax:
-        yield "The agent's negamax values are shown from its own seat."
+    if comparison.values.is_negamax or comparison.values.is_for_first_seat:
+        yield "The agent's values are shown from its own seat, so some of them are negated."
     if fault.valuation.is_coarse:
         yield "? stands for anything but a sure win or loss."

@@ -1,6 +1,7 @@
 """Says what a check left out, and which of an agent's habits it allowed for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.excuses import uses_deeper_result
@@ -11,21 +12,31 @@ from plyground_agents.analysis.diagnosis.questioning import Questioner
 from plyground_common.wording import count
 
 
-def left_out(judge: Judge, answers: Sequence[Answer]) -> Iterator[str]:
-    if not any(len(answer.in_tree) > 1 for answer in answers):
+def with_own_estimates(judge: Judge, answers: Sequence[Answer]) -> list[Answer]:
+    """Return the answers in which the agent estimated leaves, and not just as the game does."""
+    return [a for a in _estimated(answers) if not (judge.uses_evaluation and a.evaluates_leaves)]
+
+
+def _estimated(answers: Sequence[Answer]) -> list[Answer]:
+    return [answer for answer in answers if not answer.tree.has_results and answer.reaches_depth]
+
+
+def left_out(judge: Judge, answers: Sequence[Answer], has_fault: bool) -> Iterator[str]:
+    if not any(answer.plays_moves for answer in answers):
         yield (
             "Its depth, its pruning and its estimates, since its search does not call "
             "`position.play`. Only its wins and losses within the depth were judged."
         )
         return
-    estimated = [a for a in answers if a.tree.has_estimates and a.reaches_depth]
-    own = [a for a in estimated if not (judge.uses_evaluation and a.evaluates_leaves)]
+    estimated, own = _estimated(answers), with_own_estimates(judge, answers)
     if own:
         where = "" if len(own) == len(estimated) else f" in {count(len(own), 'position')}"
         yield (
             f"Whatever depends on its estimates, which are not `game.evaluate`'s alone{where}: "
-            "their sign, its choice between undecided moves, and where exactly it cuts."
+            "its choice between undecided moves, its value, and where exactly it cuts."
         )
+    if has_fault:
+        return  # The rest can wait until that is mended.
     if judge.habits.reports is Reports.NOTHING:
         yield "Its value, since it sets no `turn.report`."
     elif judge.habits.reports is not Reports.EVALUATIONS and not own:
@@ -38,14 +49,28 @@ def left_out(judge: Judge, answers: Sequence[Answer]) -> Iterator[str]:
 
 def notes_on(judge: Judge, questioner: Questioner, answers: Sequence[Answer]) -> Iterator[str]:
     standard, counting = judge.standard, questioner.counting
-    has_chance = any(answer.tree.has_chance for answer in answers)
+    has_chance = any(answer.tree.has_chance and answer.plays_moves for answer in answers)
     if questioner.deepens:
         yield f"It deepens by the clock, so its time was ended at depth {standard.depth}."
     if standard.algorithm == "expectimax" and not judge.model.has_random_opponent:
         yield "It takes the opponent to play its best, so it was held to expectiminimax."
     if standard.algorithm == "minimax" and ever_prunes(answers):
         yield "It also prunes. To judge where, check it against alphabeta."
+    if not standard.has_strict_ties and any(_keeps_root_bound(judge, a) for a in answers):
+        yield (
+            "It does not pass α from one of its own moves to the next, so it prunes less than it "
+            "could. That is needed only to choose among equal moves."
+        )
     if has_chance and counting.counts_chance and not judge.habits.is_shallow:
         yield "It counts chance's move as a ply."
     if not counting.counts_passes:
         yield "It does not count a pass as a ply."
+
+
+def _keeps_root_bound(judge: Judge, answer: Answer) -> bool:
+    """Whether the only cuts that the agent misses are those that the root's α would allow."""
+    valuation = judge.valuation(answer)
+    rule = judge.cut_rule(valuation)
+    if answer.tree.has_results or judge.wasted_move(answer, valuation, rule):
+        return False
+    return bool(judge.wasted_move(answer, valuation, replace(rule, passes_root_bound=True)))

@@ -52,7 +52,7 @@ def measure() -> Iterator[Figure]:
             rate = fmean(bool(simulated_remarks(field, seed)) for seed in range(runs))
             yield _false_alarms(f"Remark on any agent of {field}, in {runs:,} runs", rate)
     for rounds in (5, 10, 20):
-        field = Field(6, rounds, advantage=0.3, handicap=4)
+        field = Field(6, rounds, advantage=0.3, handicap=7)
         found = [{each.agent for each in simulated_remarks(field, seed)} for seed in range(RUNS)]
         yield Figure(
             f"Find the weak seat in {field}", f"{fmean('0' in names for names in found):.0%}"

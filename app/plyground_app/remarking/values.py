@@ -3,7 +3,7 @@
 A shallow search is often honestly wrong about who will win, so a wrong forecast is not enough.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median_low
 from typing import Any
@@ -55,7 +55,8 @@ class Trends:
     def __init__(self) -> None:
         # By seat, and then by the two positions, so that a repeated line of play counts once.
         self._agreements: dict[Mover, dict[int, bool]] = defaultdict(dict)
-        self._contradicted: dict[Mover, Seated] = {}
+        self._matches: Counter[Mover] = Counter()
+        self._contradicted: dict[Mover, list[Seated]] = defaultdict(list)
 
     def add(self, replayer: Replayer, match: Seated) -> None:
         game, values = replayer.game, reported_values(match)
@@ -72,16 +73,19 @@ class Trends:
             if value != next_value and estimate != next_estimate:
                 agrees = (next_value > value) == (next_estimate > estimate)
                 self._agreements[match.seat][hash((earlier, later))] = agrees
+        self._matches[match.seat] += 1
         if _are_opposed(median_low(values.values()), match.utility):
-            self._contradicted.setdefault(match.seat, match)
+            self._contradicted[match.seat].append(match)
 
     def reversed_seat(self, level: float) -> Sign | None:
-        """Find a seat whose values go against both the evaluation and a match's result."""
-        for seat, match in self._contradicted.items():
+        """Find a seat whose values go against both the evaluation and most matches' results."""
+        for seat, contradicted in self._contradicted.items():
+            if len(contradicted) <= self._matches[seat] / 2:
+                continue
             here, there = self._agreement(seat), self._agreement(seat.next(2))
             is_reversed = here.rate <= _MOST_AGREEMENT and there.rate > 1 / 2
             if is_reversed and chance_of_excess(_halved(there), _halved(here)) <= level:
-                return _reversal(match, here, there)
+                return _reversal(contradicted[0], here, there)
         return None
 
     def _agreement(self, seat: Mover) -> Share:

@@ -12,10 +12,13 @@ def costliest_move(
     """The worst mistake of a seat that did not win, where no turning point is proven."""
     if finding.turning_point:
         return None
+    grades = [Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER]
+    if utilities[0] == utilities[1]:
+        grades = [Grade.BLUNDER]  # A proven draw often looks a little worse than an unsolved move.
     mistakes = [
         move
         for move in moves
-        if move.grade in (Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER)
+        if move.grade in grades
         and utilities[move.mover] == min(utilities)
         and (finding.settled_by is None or move.ply <= finding.settled_by)
     ]

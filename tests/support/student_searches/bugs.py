@@ -53,7 +53,16 @@ _TURNS = [
         "opponent_helps", "expectiminimax", {"min(values)": "max(values)"}, Cause.OPPONENT, ALL
     ),
     _minimax("opponent_averaged", "expectiminimax", RANDOM_OPPONENT, Cause.OPPONENT, ALL),
-    Entry("opponent_not_averaged", "expectiminimax", {}, Cause.OPPONENT, ALL, "expectimax"),
+    Entry("opponent_not_averaged", "expectiminimax", {}, Cause.OPPONENT, algorithm="expectimax"),
+    Entry(
+        "opponent_not_averaged_with_dice",
+        "expectiminimax",
+        {},
+        Cause.OPPONENT,
+        PIG,
+        "expectimax",
+        options=",epsilon=1",
+    ),
     Entry(
         "root_calls_max_value", "textbook", {"value = self.min_value(": "value = self.max_value("}
     ),
@@ -182,6 +191,12 @@ _CHANCE = [
         "weighted_and_divided",
         "expectiminimax",
         {"return total": "return total / 6"},
+        Cause.CHANCE_WEIGHTS,
+    ),
+    _pig(
+        "own_evaluation_and_rolls_summed",
+        "expectiminimax",
+        OWN_PIG_EVALUATION | {"p * self.value": "self.value"},
         Cause.CHANCE_WEIGHTS,
     ),
     _pig("divided_by_5", "chance_negamax", {"/ 6": "/ 5"}, Cause.CHANCE_WEIGHTS),

@@ -23,11 +23,12 @@ class Entry:
     games: tuple[str, ...] = BOARDS
     algorithm: str = "alphabeta"
     depth: int = 3
+    options: str = ""  # Any further ones of `--search`.
 
     @property
     def search(self) -> str:
         """The text for `--search`."""
-        return f"{self.algorithm}:depth={self.depth}"
+        return f"{self.algorithm}:depth={self.depth}{self.options}"
 
     @property
     def source(self) -> str:

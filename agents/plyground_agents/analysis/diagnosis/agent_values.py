@@ -15,7 +15,9 @@ class AgentValues:
     def __init__(self, answer: Answer, valuation: Valuation) -> None:
         self._valuation, self._seat = valuation, answer.case.seat
         visits = [visit for visit in answer.visits.walk() if visit.node in answer.in_tree]
-        self.is_negamax = sum(map(_negamax_vote, visits)) > 0
+        # With dice, most of a negamax search's nodes have the same mover as their children.
+        turning = [visit for visit in visits if _changes_seat(visit)]
+        self.is_negamax = sum(map(_negamax_vote, turning)) > 0
         self.by_node: dict[TreeNode, float] = {}
         for visit in visits:
             node, value = answer.in_tree[visit.node], visit.node.value
@@ -54,8 +56,8 @@ class AgentValues:
             expected = self._valuation.model.average(values, weights)
         else:
             expected = max(values) if kind is Kind.MAX else min(values)
-            below = set(node.walk())
-            elsewhere = [v for other, v in self.by_node.items() if other not in below]
+            related = {*node.walk(), *node.line()}
+            elsewhere = [v for other, v in self.by_node.items() if other not in related]
             if returned not in values and (returned in elsewhere or math.isinf(returned)):
                 return None  # It is α or β, which a search may return in place of a bound.
         is_same = math.isnan(expected) or math.isclose(
@@ -74,12 +76,11 @@ class AgentValues:
             if below and node.mover.is_seat:
                 takes_least = (value == min(below)) - (value == max(below))
                 votes += takes_least if node.mover is self._seat else -takes_least
-        if votes:
-            return votes > 0
-        leaves = [node for node in taken if not node.children]
-        return (
-            sum(taken[leaf] * self._valuation.value(leaf) < 0 for leaf in leaves) > len(leaves) / 2
-        )
+        signs = [taken[node] * self._valuation.value(node) for node in taken if not node.children]
+        wrong, right = sum(sign < 0 for sign in signs), sum(sign > 0 for sign in signs)
+        if right and not wrong:
+            return False
+        return votes > 0 if votes else wrong > right
 
     def _is_negated(self, node: TreeNode) -> bool:
         if not self.is_negamax or not node.parent:
@@ -90,7 +91,20 @@ class AgentValues:
         return not is_parent_negated if node.is_finished else is_parent_negated
 
 
+def _changes_seat(visit: Visit) -> bool:
+    mover = visit.node.position.mover()
+    below = {child.node.position.mover() for child in visit.children}
+    return mover.is_seat and not below & {mover} and below != {Mover.CHANCE}
+
+
 def _negamax_vote(visit: Visit) -> int:
     """1 if a node's value is a child's negated, -1 if it is a child's own, or else 0."""
-    value, below = visit.node.value, [child.node.value for child in visit.children]
+    value, below = (
+        visit.node.value,
+        [
+            child.node.value
+            for child in visit.children
+            if child.node.position.mover() is not Mover.CHANCE
+        ],
+    )
     return 0 if value is None else (-value in below) - (value in below)

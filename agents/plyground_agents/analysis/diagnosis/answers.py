@@ -6,7 +6,7 @@ from functools import cached_property
 from plyground_agents.analysis.diagnosis.cases import Case, Counting, TreeNode
 from plyground_agents.analysis.diagnosis.log import Log, LoggedNode
 from plyground_agents.analysis.diagnosis.visits import Visit, last_pass, visits_from
-from plyground_agents.watching.probes import Step
+from plyground_agents.watching.probes import ROOT, Step
 from plyground_games import Position
 
 
@@ -15,7 +15,7 @@ class Answer:
         """With `is_cut_off`, the steps that the agent took after its time was up are left out."""
         self.case, self.log, self.observation = case, log, log.observation
         self.tree = case.tree(counting)
-        self._end = self.observation.steps_in_time if is_cut_off else None
+        self._end = _before_last_search(log) if is_cut_off else None
         self.steps = list(log.steps(self._end))
         self.in_tree: dict[LoggedNode, TreeNode] = {log.root: self.tree.root}
         # For each node beyond the depth, the first such node on the way to it.
@@ -28,6 +28,8 @@ class Answer:
     def _place(self, node: LoggedNode) -> None:
         assert node.parent
         parent = self.in_tree.get(node.parent)
+        if parent is None and node.parent not in self.beyond:
+            return  # It is below a move that was not on offer.
         if parent is None or not parent.children:
             self.beyond[node] = self.beyond.get(node.parent, node)
         elif node.move in parent.children:
@@ -47,6 +49,10 @@ class Answer:
     @cached_property
     def generated(self) -> set[Position]:
         return {node.position for node in self.in_tree}
+
+    @cached_property
+    def expanded(self) -> set[Position]:
+        return {node.position for node in self.in_tree if node.children}
 
     @cached_property
     def evaluated_nodes(self) -> set[LoggedNode]:
@@ -102,3 +108,20 @@ class Answer:
                 continue
             if step is Step.EVALUATE or self.beyond[node].functions <= search_functions:
                 yield node
+
+
+def _before_last_search(log: Log) -> int | None:
+    """Count the steps before the search in which the agent's time ran out."""
+    in_time = log.observation.steps_in_time
+    if in_time is None:
+        return None
+    steps, plays = log.observation.steps[:in_time], log.observation.plays
+    near_root = {ROOT} | {node for node, play in enumerate(plays, 1) if play[0] == ROOT}
+    starts = [n for n, (step, node) in enumerate(steps) if step is Step.PLAY and node in near_root]
+    moves = [plays[steps[start][1] - 1][1] for start in starts]
+    if not moves or moves[-1] not in moves[:-1]:  # Its searches share the root's children.
+        return in_time
+    end = starts[-1]
+    while end and steps[end - 1][1] in near_root:
+        end -= 1
+    return end or in_time

@@ -61,6 +61,10 @@ class Tree:
         self.has_results = any(leaf.is_finished for leaf in self.leaves)
         self.has_estimates = not all(leaf.is_finished for leaf in self.leaves)
         self.has_chance = any(node.probability is not None for node in self.nodes)
+        self.has_passes = any(
+            node.parent and node.parent.mover.is_seat and node.depth == node.parent.depth
+            for node in self.nodes
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +88,8 @@ class Case:
         return bool(self.kept or self.evaluations or self.follows_turn)
 
     def tree(self, counting: Counting = LOOSEST) -> Tree:
+        if counting.counts_passes and not self.tree(LOOSEST).has_passes:
+            counting = counting._replace(counts_passes=False)  # The trees are the same.
         if counting not in self._trees:
             self._trees[counting] = Tree(self, counting)
         return self._trees[counting]

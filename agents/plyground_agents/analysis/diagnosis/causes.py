@@ -1,5 +1,6 @@
 """Names the likely cause of a fault, by finding a common mistake that explains every answer."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -10,10 +11,10 @@ from plyground_agents.analysis.diagnosis.cases import TreeNode
 from plyground_agents.analysis.diagnosis.findings import Cause, Problem
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
-from plyground_agents.analysis.diagnosis.valuing import Model, is_less, weighted_mean
+from plyground_agents.analysis.diagnosis.valuing import Model, Range, is_less, weighted_mean
 from plyground_games import SEATS, Mover
 
-_OF_VALUES = (Problem.MOVE, Problem.EARLY_CUT)
+OF_VALUES = (Problem.MOVE, Problem.EARLY_CUT)
 _FEWEST_EXPLAINED = 3  # Some mistake or other would explain fewer faults by luck.
 
 
@@ -67,20 +68,25 @@ _BOUND_NOT_PASSED = Explanation(
     "A bound is not updated, or is not passed down. Each call needs the latest α and β, and that "
     "includes the calls from the root.",
 )
-_WRONG_CUT = Explanation(
+WRONG_CUT = Explanation(
     Cause.WRONG_CUT,
     "It cuts too soon. MAX may stop only when its value is at least β, and MIN only when its value "
     "is at most α. No bound holds across an average.",
 )
-_BOUND_AS_VALUE = Explanation(
+BOUND_AS_VALUE = Explanation(
     Cause.BOUND_AS_VALUE,
     "It takes a bound for a tie. A move whose search was cut may be worth less than the number "
     "that came back, so at the root, replace the best move only with `>`.",
 )
 _STALE_TABLE = Explanation(
     Cause.STALE_TABLE,
-    "It uses a result that it kept from its previous turn. Store the depth with each result, and "
-    "use only those that are deep enough.",
+    "It uses the result of a shallower search from its table. Store the depth with each result, "
+    "and use only those that are deep enough.",
+)
+BOUND_IN_TABLE = Explanation(
+    Cause.STALE_TABLE,
+    "It takes a bound from its table for a value. Store whether each result is exact, a lower "
+    "bound or an upper one, and use a bound only if it is outside the window.",
 )
 
 
@@ -88,72 +94,76 @@ def explaining_mistake(
     judge: Judge, answers: Sequence[Answer], faults: Sequence[Fault]
 ) -> Explanation | None:
     """Return a mistake in valuing, with which the agent's moves and cuts would all be right."""
-    faulty = [fault.answer for fault in faults if fault.problem in _OF_VALUES]
+    faulty = [fault.answer for fault in faults if fault.problem in OF_VALUES]
     # A mistake with estimates often comes with another about results.
     if any(not answer.tree.has_results for answer in faulty):
         faulty = [answer for answer in faulty if not answer.tree.has_results]
         answers = [answer for answer in answers if not answer.tree.has_results]
     if len(faulty) < _FEWEST_EXPLAINED:
         return None
+    is_coarse = all(judge.valuation(answer).is_coarse for answer in faulty)
     for explanation, model in _mistakes(judge.model):
+        if is_coarse and explanation in (_RANDOM_OPPONENT, WIN_TOO_SMALL):
+            continue  # These make nearly all coarse values tie, and so would explain anything.
         mistaken = replace(judge, model=model)
         found = map(mistaken.fault_in, [*faulty, *answers])
-        if not any(fault and fault.problem in _OF_VALUES for fault in found):
+        if not any(fault and fault.problem in OF_VALUES for fault in found):
             return explanation
     return None
 
 
 def pattern_of(
-    answers: Sequence[Answer], reported: Fault, faults: Sequence[Fault]
+    judge: Judge, answers: Sequence[Answer], reported: Fault, faults: Sequence[Fault]
 ) -> Explanation | None:
     """Return the cause that the kinds of fault point to."""
     problem = reported.problem
-    of_values = [fault for fault in faults if fault.problem in _OF_VALUES]
+    of_values = [fault for fault in faults if fault.problem in OF_VALUES]
     if problem is Problem.DEPTH:
-        return _DEPTH
+        return _STALE_TABLE if _deepens_in_vain(reported.answer) else _DEPTH
     if problem is Problem.MISSED_CUT:
         return _BOUND_NOT_PASSED if ever_prunes(answers) else NO_PRUNING
     if not of_values:
         return None
+    if judge.habits.unplayed_outcomes:
+        return WRONG_WEIGHTS
     if all(fault.answer.case.follows_turn for fault in of_values):
         return _STALE_TABLE
     if all(map(_takes_bound_as_value, of_values)):
-        return _BOUND_AS_VALUE
-    if all(f.answer.tree.has_results and f.answer.tree.has_estimates for f in of_values):
-        return WIN_TOO_SMALL
+        return BOUND_AS_VALUE
     return None
 
 
-def wrong_cut(judge: Judge, faults: Sequence[Fault]) -> Explanation | None:
-    """Blame the cuts, if the agent's moves are wrong only where it has skipped too much."""
-    of_values = [fault for fault in faults if fault.problem in _OF_VALUES]
-    proves_too_little = any(fault.problem is Problem.EARLY_CUT for fault in of_values)
-    is_right_by_what_it_saw = all(map(_is_best_of_seen, of_values))
-    if not (judge.standard.prunes and proves_too_little and is_right_by_what_it_saw):
-        return None
-    return _WRONG_CUT
-
-
-def _is_best_of_seen(fault: Fault) -> bool:
-    """Whether the agent's move could be the best, for all that it saw."""
-    answer, valuation = fault.answer, fault.valuation
-    children = answer.tree.root.children.values()
-    ranges = {child: valuation.range_from(answer.generated, child) for child in children}
-    return not (answer.chosen and is_less(ranges[answer.chosen].most, max(ranges.values()).least))
+def win_too_small(faults: Sequence[Fault]) -> Explanation | None:
+    """Blame the value of a win, if the agent goes wrong only where it must weigh one."""
+    is_near_end = all(f.answer.tree.has_results and f.answer.tree.has_estimates for f in faults)
+    is_known = faults[0].valuation.uses_evaluation and faults[0].problem is Problem.MOVE
+    return WIN_TOO_SMALL if is_near_end and is_known else None
 
 
 def _takes_bound_as_value(fault: Fault) -> bool:
     """Whether the agent proved some move best, and played one of which it had only a bound."""
-    answer, valuation = fault.answer, fault.valuation
-    children = answer.tree.root.children.values()
-    ranges = {child: valuation.range_from(answer.generated, child) for child in children}
+    ranges = _ranges(fault)
     best = max(ranges.values()).least
     has_proof = not any(is_less(best, proven.most) for proven in ranges.values())
-    chosen = answer.chosen and ranges[answer.chosen]
+    chosen = fault.answer.chosen and ranges[fault.answer.chosen]
     return bool(has_proof and chosen and chosen.least < chosen.most)
 
 
+def _ranges(fault: Fault) -> dict[TreeNode, Range]:
+    """Return what the agent's search proves of each move's value."""
+    children = fault.answer.tree.root.children.values()
+    return {child: fault.valuation.range_from(fault.answer.generated, child) for child in children}
+
+
+def _deepens_in_vain(answer: Answer) -> bool:
+    """Whether the agent makes a search for each depth, and yet falls short of the last."""
+    searches = Counter(child.move for child in answer.log.root.children)
+    return not answer.reaches_depth and min(searches.values(), default=0) >= answer.case.depth > 1
+
+
 def _mistakes(right: Model) -> Iterator[tuple[Explanation, Model]]:
+    yield WIN_TOO_SMALL, replace(right, win=1)
+    yield WIN_TOO_SMALL, replace(right, estimates_results=True)
     for seats in ([Mover.SECOND], [Mover.FIRST], list(SEATS)):
         where = f"In the {seats[0].word} seat" if len(seats) == 1 else "In both seats"
         for what, finished in (
@@ -190,6 +200,7 @@ def _mistakes(right: Model) -> Iterator[tuple[Explanation, Model]]:
         lambda values, weights: sum(values),
         lambda values, weights: fmean(values),
         lambda values, weights: weighted_mean(values, weights) / len(values),
+        lambda values, weights: sum(values) / max(1, len(values) - 1),
         lambda values, weights: min(values),
         lambda values, weights: max(values),
     ):

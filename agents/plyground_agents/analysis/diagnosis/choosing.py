@@ -11,22 +11,28 @@ from statistics import median_low
 from typing import Any
 
 from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case
+from plyground_agents.analysis.diagnosis.made_up import (
+    LARGEST,
+    with_close_moves,
+    with_random_values,
+)
 from plyground_agents.analysis.diagnosis.valuing import Valuation
 from plyground_agents.watching.recorder import is_pass
-from plyground_games import SEATS, Game, Mover, Position
+from plyground_games import SEATS, Game, Move, Mover, Position
 from plyground_games.game import draw_chance
 
 _MATCHES, _LONGEST_MATCH, _MOST_PLIES = 150, 1000, 20_000
-_MOST_NODES, _MOST_SMALL_NODES = 2500, 400
+_MOST_NODES, _MOST_SMALL_NODES = 2500, 500
 _NODES_TO_TRY = 20_000  # In the trees of all of a seat's candidates for endings.
 # The least and the most moves to keep at a node. The first range that fits is used.
 _WIDTHS = ((100, 100), (5, 6), (4, 4), (3, 3), (2, 2), (1, 2), (1, 2))
 _SMALL_WIDTHS = ((2, 3), (2, 2), (1, 2), (1, 2))
+_TRANSPOSING_WIDTHS = ((3, 4), (3, 3), (2, 2))
 _NEAR_END = 8  # Moves before the end.
 # How many cases of each sort there are for each seat.
-_MIDDLE, _EACH_ENDING, _PASSES, _MADE_UP, _ALL_TIED, _FOLLOWING = 6, 2, 3, 12, 2, 3
+_MIDDLE, _EACH_ENDING, _PASSES, _MADE_UP, _ALL_TIED, _FOLLOWING = 6, 2, 3, 10, 2, 3
+_FAILURES_RUNNING = 12
 _SEAT_PAIRS = 40
-_LARGEST_MADE_UP = 9
 
 Widths = tuple[tuple[int, int], ...]
 Line = list[tuple[tuple[str, ...], Position]]  # A match's choices, each with the moves before it.
@@ -84,26 +90,41 @@ class _Chooser:
         if not self._game.traits.positions_recur:  # Or a table might rightly hold deeper results.
             has_earlier_turn = [case for case in middle if self._has_moved(case)]
             cases += [replace(case, follows_turn=True) for case in has_earlier_turn[:_FOLLOWING]]
+        return cases + list(self._made_up(seat, middle, endings))
 
-        # Made-up evaluations stay within the real ones, which the agent's wins must outrank.
+    def _made_up(self, seat: Mover, middle: list[Case], endings: list[Case]) -> Iterator[Case]:
+        # These evaluations stay within the real ones, which the agent's wins must outrank.
         leaves = [(case, leaf) for case in middle[:2] for leaf in case.tree().leaves]
         real = [abs(case.evaluate(leaf.position)) for case, leaf in leaves if not leaf.is_finished]
-        largest = min(_LARGEST_MADE_UP, max(real, default=0)) or 0.5
-        small = self._middle(seat, _SMALL_WIDTHS, _MOST_SMALL_NODES)
-        cases += [self._made_up(case, largest) for case in islice(small, _MADE_UP)]
-        cases += [self._made_up(case, 0) for case in islice(small, _ALL_TIED)]
-        return cases + [self._made_up(c, largest) for c in endings if c.tree().has_estimates]
+        largest = min(LARGEST, max(real, default=0)) or 0.4
 
-    def _middle(self, seat: Mover, widths: Widths, most_nodes: int) -> Iterator[Case]:
-        """Yield cases in which no match ends. If there are too few, then yield others."""
-        others = []
-        for line in self._rng.sample(self._lines, len(self._lines))[:60]:
+        small = list(islice(self._middle(seat, _SMALL_WIDTHS, _MOST_SMALL_NODES), _MADE_UP))
+        transposing = self._middle(seat, _TRANSPOSING_WIDTHS, _MOST_SMALL_NODES, True)
+        for case in [*small, *(case for case in endings if case.tree().has_estimates)]:
+            yield with_random_values(case, largest, self._rng)
+        for case in small[:_ALL_TIED]:
+            yield with_random_values(case, 0, self._rng)
+        for case in list(islice(transposing, _MADE_UP)) or middle:
+            yield with_close_moves(case, largest, self._rng)
+
+    def _middle(
+        self, seat: Mover, widths: Widths, most_nodes: int, is_transposing: bool = False
+    ) -> Iterator[Case]:
+        """Yield cases in which no match ends, for as long as they are easy to find. Then others."""
+        others, failures = [], 0
+        for line in self._rng.sample(self._lines, len(self._lines)):
             choices = [choice for choice in line if choice[1].mover() is seat]
-            case = choices and self._fitted(*self._rng.choice(choices), widths, most_nodes)
-            if case and case.tree().has_results:
-                others.append(case)
-            elif case:
+            if not choices:
+                continue
+            case = self._fitted(*self._rng.choice(choices), widths, most_nodes, is_transposing)
+            if case and not case.tree().has_results:
+                failures = 0
                 yield case
+                continue
+            others += [case] if case else []
+            failures += 1
+            if failures == _FAILURES_RUNNING:
+                break
         yield from others
 
     def _endings(self, seat: Mover) -> Iterator[Case]:
@@ -135,37 +156,43 @@ class _Chooser:
         return any("pass" in line[-1][0] for line in self._lines if line)
 
     def _fitted(
-        self, moves: tuple[str, ...], position: Position, widths: Widths, most_nodes: int
+        self,
+        moves: tuple[str, ...],
+        position: Position,
+        widths: Widths,
+        most_nodes: int,
+        is_transposing: bool = False,
     ) -> Case | None:
-        """Make a case, with as many moves on offer as leave its tree within `most_nodes`."""
+        """Make a case, with as many moves on offer as leave its tree within `most_nodes`.
+
+        A transposing case offers each seat the same few moves throughout, to try an agent's table.
+        """
         widest = math.inf  # The most legal moves at any node of the last tree that was too large.
         for least, most in widths:
             if least >= widest:
                 continue
             widest = 0
             kept: dict[Position, tuple[int, ...]] = {}
-            decided = set()
+            decided, offered = set(), set[tuple[Mover, Move]]()
             case = Case(self._game, moves, position, self._depth, kept)
             for size, node in enumerate(case.root().walk()):
                 if size >= most_nodes:
                     break
                 if node.mover.is_seat and node.depth and node.position not in decided:
                     decided.add(node.position)
-                    legal = len(node.position.moves())
-                    widest = max(widest, legal)
+                    legal = node.position.moves()
+                    widest = max(widest, len(legal))
                     width = max(self._rng.randint(least, most), 1 if node.parent else 2)
-                    if width < legal:
-                        kept[node.position] = tuple(sorted(self._rng.sample(range(legal), width)))
+                    if width < len(legal):
+                        order = self._rng.sample(range(len(legal)), len(legal))
+                        if is_transposing:
+                            order.sort(key=lambda i: (node.mover, legal[i]) not in offered)
+                            offered |= {(node.mover, legal[i]) for i in order[:width]}
+                        kept[node.position] = tuple(sorted(order[:width]))
                 case.expand(node, LOOSEST)
             else:
                 return case
         return None
-
-    def _made_up(self, case: Case, largest: float) -> Case:
-        steps = range(-_LARGEST_MADE_UP, _LARGEST_MADE_UP + 1)
-        values = [largest * step / _LARGEST_MADE_UP for step in steps]
-        unfinished = [node.position for node in case.tree().nodes if not node.is_finished]
-        return replace(case, evaluations={p: self._rng.choice(values) + 0 for p in unfinished})
 
     def _has_moved(self, case: Case) -> bool:
         line = next(line for line in self._lines if (case.moves, case.position) in line)

@@ -13,6 +13,7 @@ from plyground_agents.analysis.diagnosis.valuing import Kind, Range, is_less
 from plyground_agents.analysis.diagnosis.visits import Visit
 from plyground_agents.analysis.diagnosis.wording import number_text, value_text
 
+_MOST_SHOWN_WHOLE = 30  # In a larger tree, only the way to the first difference is unfolded.
 _SHOWN_BEYOND = 2  # Of the nodes that an agent searches below a leaf.
 
 
@@ -38,7 +39,7 @@ class Comparison:
 
         root = self._answer.tree.root
         self._search(root, UNBOUNDED)
-        self.difference = next(iter(self._differences), Difference(root, ""))
+        self.difference = next(iter(self._differences), self._at_root())
         self.agent_tree, self.right_tree = self._shown(root)
 
     def _search(self, node: TreeNode, window: Range) -> Range:
@@ -94,18 +95,47 @@ class Comparison:
         )
         if is_in_table or (self.fault.problem is Problem.MISSED_CUT):
             return
+        if not self._visits[node].children and self._is_from_table(node):
+            return
+        is_cut = self._judge.standard.prunes and bool(self._visits[node].children)
+        explanation = causes.WRONG_CUT if is_cut else None
         if not self._visits[node].children:
             text = f"The agent stops here, but the search should go on to {move}."
-        elif kind is Kind.CHANCE or not self._judge.standard.prunes or self._valuation.is_coarse:
+        elif kind is Kind.CHANCE or not is_cut or self._valuation.is_coarse:
             text = f"The agent leaves out {move}, which could change this node's value."
         else:
             text = (
                 f"The agent cuts before {move}. But {kind.upper()} has only found "
                 f"{self._text(found)}, and {self._bound(kind, window)}."
             )
-        self._differences.append(Difference(node, text))
+        self._differences.append(Difference(node, text, explanation))
+
+    def _is_from_table(self, node: TreeNode) -> bool:
+        is_leaf_visit = node in self._visits and not self._visits[node].children
+        is_known = node.position in self._answer.expanded
+        return is_leaf_visit and is_known and self.fault.problem is not Problem.DEPTH
+
+    def _at_root(self) -> Difference:
+        root, chosen, better = self._answer.tree.root, self._answer.chosen, self.fault.node
+        if self.fault.problem is Problem.VALUE:
+            return Difference(root, "The searches agree, and only the report differs.")
+        values = self.values.by_node
+        if chosen not in values or better not in values or self.fault.problem is Problem.EARLY_CUT:
+            return Difference(root, "")
+        played, other = (self._answer.case.text_of(node) for node in (chosen, better))
+        text = (
+            f"The agent values {other} at {number_text(values[better])}, and plays {played}, "
+            f"which it values at {number_text(values[chosen])}."
+        )
+        is_tie = values[chosen] == values[better] == self._valuation.value(better)
+        is_bound = is_tie and self.fault.problem is Problem.MOVE and self._judge.standard.prunes
+        return Difference(root, text, causes.BOUND_AS_VALUE if is_bound else None)
 
     def _compare_leaf(self, leaf: TreeNode) -> None:
+        stored = next(filter(self._is_from_table, leaf.line()[:-1]), None)
+        if stored and leaf.position not in self._answer.generated:
+            text = "The agent reuses its earlier search of this position, which left too much out."
+            self._differences.append(Difference(stored, text, causes.BOUND_IN_TABLE))
         if (
             leaf in self._visits
             and self._visits[leaf].children
@@ -160,7 +190,9 @@ class Comparison:
             own.label = number_text(self.values.by_node[valued])
         if node in self._ranges:
             right.label = self._range_text(self._ranges[node], kind)
-        for child in self._in_order(node):
+        is_large = len(self._answer.tree.nodes) > _MOST_SHOWN_WHOLE
+        is_folded = is_large and node.parent and node not in self.difference.node.line()
+        for child in [] if is_folded else self._in_order(node):
             own_child, right_child = self._shown(child)
             own.children.append(own_child)
             right.children.append(right_child)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from plyground_agents.analysis.diagnosis import causes, reporting
@@ -14,6 +15,7 @@ from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, S
 from plyground_agents.analysis.diagnosis.habits import habits_of, search_functions
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.log import Log
+from plyground_agents.analysis.diagnosis.own_estimates import faults_by_own_values
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
 from plyground_agents.analysis.diagnosis.questioning import Questioner, questioner_for
 from plyground_agents.analysis.diagnosis.scope import left_out, notes_on, with_own_estimates
@@ -27,6 +29,7 @@ from plyground_games import Game, SpecError
 
 _DOUBTS = 2  # After this many faults that its own terms could explain, an evaluation is its own.
 _FAULTS_FOR_A_PATTERN = 5
+_CASES_WITH_VALUES = 30
 _ANSWERS_FOR_NO_PRUNING = 10  # In so many trees, any alpha-beta cuts something.
 
 
@@ -47,7 +50,7 @@ def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
     answers = [answer for each in logs if (answer := questioner.answer_from(*each))]
 
     examination = _Examination(standard, questioner, answers)
-    fault = examination.fault() or examination.no_pruning() or examination.own_sign(game)
+    fault = examination.fault() or examination.no_pruning() or examination.own_fault(game)
     is_wrong_depth = fault is not None and fault.problem is Problem.DEPTH
     return SearchFinding(
         search=standard.text,
@@ -74,19 +77,21 @@ class _Examination:
 
     def fault(self) -> SearchFault | None:
         """If the agent's estimates prove to be its own, this changes `judge` to allow for them."""
+        self.judge = self.judge.fitted_to(self._answers)
         faults = self._faults()
         mistake = causes.explaining_mistake(self.judge, self._answers, faults)
+        # With estimates of its own, no mistake would fit the game's in every case.
         is_certain = mistake is not None and len(faults) >= _FAULTS_FOR_A_PATTERN
+        fault_in = partial(_fault_in, self._questioner, self.judge)
         doubts = 0
         for fault in faults:
             needs_proof = not is_certain and self._rests_on_evaluation(fault)
-            with_small_values = replace(fault.answer.case, scale=SMALL_SCALE)
-            if needs_proof and not self._fault_in(with_small_values):
+            if needs_proof and not fault_in(replace(fault.answer.case, scale=SMALL_SCALE)):
                 continue  # The agent clamps or squashes large evaluations.
-            small = shrink(fault, self._fault_in)
+            small = shrink(fault, fault_in)
             needs_proof = not is_certain and self._rests_on_evaluation(small)
             if not needs_proof or follows_evaluation(small, self._questioner):
-                return self._report(fault, small, faults, mistake)
+                return self._report(self.judge, fault, small, faults, mistake)
             doubts += 1
             if doubts == _DOUBTS:
                 break
@@ -104,9 +109,19 @@ class _Examination:
             return None
         return reporting.no_pruning(prunable[0].case, len(prunable))
 
-    def own_sign(self, game: Game[Any]) -> SearchFault | None:
+    def own_fault(self, game: Game[Any]) -> SearchFault | None:
+        """Look further at an agent that has its own evaluation, by the values that it returns."""
         if not with_own_estimates(self.judge, self._answers):
             return None
+        questioner = self._questioner.with_values()
+        cases = [a.case for a in self._answers if a.case.evaluations and not a.tree.has_results]
+        cases.sort(key=lambda case: len(case.tree().nodes))
+        answers = list(filter(None, map(questioner.answer, cases[:_CASES_WITH_VALUES])))
+        if found := faults_by_own_values(self.judge, answers):
+            judge, faults, mistake = found
+            if fault := next((fault for fault in faults if not is_excused(fault)), None):
+                small = shrink(fault, partial(_fault_in, questioner, judge))
+                return self._report(judge, fault, small, faults, mistake)
         evidence = same_signs(seat_pairs(game, self.judge.standard.depth), self._questioner)
         return reporting.own_sign(evidence) if evidence else None
 
@@ -124,35 +139,41 @@ class _Examination:
         faults = filter(None, map(self.judge.fault_in, self._answers))
         return sorted((fault for fault in faults if not is_excused(fault)), key=order)
 
-    def _fault_in(self, case: Case, records_values: bool = False) -> Fault | None:
-        answer = self._questioner.answer(case, records_values)
-        fault = self.judge.fault_in(answer) if answer else None
-        return fault if fault and not is_excused(fault) else None
-
     def _rests_on_evaluation(self, fault: Fault) -> bool:
         if fault.valuation.is_coarse or not fault.answer.tree.has_estimates:
             return False
         return not replace(self.judge, uses_evaluation=False).fault_in(fault.answer)
 
     def _report(
-        self, fault: Fault, small: Fault, faults: list[Fault], mistake: causes.Explanation | None
+        self,
+        judge: Judge,
+        fault: Fault,
+        small: Fault,
+        faults: list[Fault],
+        mistake: causes.Explanation | None,
     ) -> SearchFault:
-        with_values = self._fault_in(small.answer.case, records_values=True)
+        with_values = _fault_in(self._questioner.with_values(), judge, small.answer.case)
         if with_values and with_values.problem is small.problem:
             small = with_values
-        comparison = Comparison(small, self.judge)
+        comparison = Comparison(small, judge)
         explanation = (
             (None if fault.problem is Problem.DEPTH else mistake)
-            or causes.pattern_of(self._answers, fault, faults)
+            or causes.pattern_of(judge, self._answers, fault, faults)
             or comparison.difference.explanation
-            or causes.wrong_cut(self.judge, faults)
+            or causes.win_too_small(faults)
         )
-        return reporting.search_fault(fault, comparison, self.judge, explanation)
+        return reporting.search_fault(fault, comparison, judge, explanation)
+
+
+def _fault_in(questioner: Questioner, judge: Judge, case: Case) -> Fault | None:
+    answer = questioner.answer(case)
+    fault = judge.fault_in(answer) if answer else None
+    return fault if fault and not is_excused(fault) else None
 
 
 def _is_too_deep(case: Case, log: Log) -> bool:
     answer = Answer(case, log, LOOSEST)
-    return any(answer.searched_beyond(search_functions([answer])))
+    return not answer.ignores_offer and any(answer.searched_beyond(search_functions([answer])))
 
 
 def _would_show_a_cut(answer: Answer) -> bool:

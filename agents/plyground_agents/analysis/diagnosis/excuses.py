@@ -16,16 +16,21 @@ def is_excused(fault: Fault) -> bool:
         return False
     if fault.valuation.is_coarse and not fault.valuation.uses_evaluation and _has_threat(fault):
         return True
-    return (not fault.valuation.is_coarse and uses_deeper_result(answer)) or _has_mirrors(answer)
+    by_own_values = fault.valuation.own_estimates is not None
+    if not fault.valuation.is_coarse and uses_deeper_result(answer, by_own_values):
+        return True
+    return _has_mirrors(answer)
 
 
-def uses_deeper_result(answer: Answer) -> bool:
+def uses_deeper_result(answer: Answer, by_own_values: bool = False) -> bool:
     """Whether the agent skipped a position that it had searched nearer to the root."""
     deepest: dict[Position, float] = {}
     for node, placed in answer.in_tree.items():
         if node.children:
             deepest[node.position] = max(placed.depth, deepest.get(node.position, 0))
-        elif node not in answer.evaluated_nodes and deepest.get(node.position, 0) > placed.depth:
+        elif node in answer.evaluated_nodes or (by_own_values and not placed.children):
+            continue
+        elif deepest.get(node.position, 0) > placed.depth:
             return True
     return False
 
@@ -33,7 +38,7 @@ def uses_deeper_result(answer: Answer) -> bool:
 def _has_mirrors(answer: Answer) -> bool:
     """Whether the agent skipped a position of which it searched a mirror image."""
     symmetries = answer.case.game.symmetries
-    searched = answer.evaluated | {node.position for node in answer.in_tree if node.children}
+    searched = answer.evaluated | answer.expanded
     if not answer.evaluated:
         searched |= answer.generated & {leaf.position for leaf in answer.tree.leaves}
     skipped = {node.position for node in answer.tree.nodes} - searched

@@ -61,7 +61,7 @@ class SearchFault:
     # The moves from that position to the first node that differs, and what differs there.
     node: list[str] = field(default_factory=list)
     difference: str = ""
-    # The trees are None if they would be too large to read.
+    # The trees are None if no one case shows the fault, or if the agent's search was not seen.
     agent_tree: ShownNode | None = None
     right_tree: ShownNode | None = None
     tree_notes: list[str] = field(default_factory=list)

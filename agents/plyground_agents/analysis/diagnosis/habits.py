@@ -2,14 +2,17 @@
 
 import enum
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.valuing import Model, Valuation
 from plyground_agents.watching.probes import Step
+from plyground_games import Move, Mover
 
 _MAJORITY = 0.6
+_OFTEN = 100  # No sound cut skips one outcome at so many chance nodes, and never plays it.
 
 
 class Reports(enum.Enum):
@@ -26,6 +29,7 @@ class Habits:
     has_one_pass: bool  # It never comes back to a move.
     evaluates_to_sort: bool
     reports: Reports
+    unplayed_outcomes: frozenset[Move]  # Chance's moves that it never plays.
 
 
 def habits_of(answers: Sequence[Answer], model: Model) -> Habits:
@@ -39,6 +43,7 @@ def habits_of(answers: Sequence[Answer], model: Model) -> Habits:
         has_one_pass=not any(visit.has_repeats for a in answers for visit in a.visits.walk()),
         evaluates_to_sort=any(map(_evaluates_to_sort, answers)),
         reports=_reports(valued),
+        unplayed_outcomes=_unplayed_outcomes(answers),
     )
 
 
@@ -57,6 +62,17 @@ def _evaluates_to_sort(answer: Answer) -> bool:
         if node.parent and is_early and children[0].position in answer.evaluated:
             return True
     return False
+
+
+def _unplayed_outcomes(answers: Sequence[Answer]) -> frozenset[Move]:
+    possible: Counter[Move] = Counter()
+    played = set()
+    for answer in answers:
+        for node, placed in answer.in_tree.items():
+            if placed.mover is Mover.CHANCE and node.children:
+                possible.update(placed.children.keys())
+                played |= {child.move for child in node.children}
+    return frozenset(m for m, times in possible.items() if times >= _OFTEN and m not in played)
 
 
 def _reports(valued: Sequence[tuple[Answer, Valuation]]) -> Reports:

@@ -1,7 +1,8 @@
 """Finds the fault in one answer, if it has one."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import TreeNode
@@ -10,6 +11,10 @@ from plyground_agents.analysis.diagnosis.habits import Habits, Reports
 from plyground_agents.analysis.diagnosis.pruning import CutRule, missed_cut
 from plyground_agents.analysis.diagnosis.standards import Standard
 from plyground_agents.analysis.diagnosis.valuing import Model, Valuation, is_less
+from plyground_games import Mover
+
+# For a leaf and the agent's seat, the seat for which the agent's function values that leaf.
+Viewpoint = Callable[[TreeNode, Mover], Mover]
 
 
 @dataclass(frozen=True)
@@ -27,10 +32,29 @@ class Judge:
     model: Model
     uses_evaluation: bool = True  # False once the agent is known to have estimates of its own.
     is_cut_off: bool = False  # Whether the agent deepens, and is stopped by the clock.
+    passes_root_bound: bool = False
+    viewpoint: Viewpoint | None = None  # With one, the agent's own estimates are used.
+
+    def fitted_to(self, answers: Sequence[Answer]) -> "Judge":
+        """Require the root's α deep in the tree, if the agent always uses it near the root."""
+        judge = replace(self, passes_root_bound=True)
+        for answer in answers:
+            valuation = judge.valuation(answer)
+            rule = replace(judge.cut_rule(valuation), deepest_cut=1)
+            if judge._missed_cut(answer, valuation, rule):
+                return replace(self, passes_root_bound=False)
+        return judge
 
     def valuation(self, answer: Answer) -> Valuation:
-        uses_evaluation = self.uses_evaluation and answer.evaluates_leaves
-        return Valuation(answer.case, answer.tree, uses_evaluation, self.model)
+        if self.viewpoint is None:
+            uses_evaluation = self.uses_evaluation and answer.evaluates_leaves
+            return Valuation(answer.case, answer.tree, uses_evaluation, self.model)
+        seat, estimates = answer.case.seat, {}
+        for node, leaf in answer.in_tree.items():
+            if node.value is not None and not leaf.children:
+                is_own = self.viewpoint(leaf, seat) is seat
+                estimates[leaf.position] = node.value if is_own else -node.value
+        return Valuation(answer.case, answer.tree, True, self.model, estimates)
 
     def fault_in(self, answer: Answer) -> Fault | None:
         valuation = self.valuation(answer)
@@ -52,7 +76,7 @@ class Judge:
         is_strict = self.standard.has_strict_ties and not valuation.is_coarse
         return CutRule(
             cuts_ties=is_strict and not valuation.averages,
-            passes_root_bound=is_strict,
+            passes_root_bound=is_strict or (self.passes_root_bound and not valuation.is_coarse),
             cuts_leaves=not self.habits.evaluates_to_sort,
         )
 
@@ -68,7 +92,9 @@ class Judge:
         return any(answer.searched_beyond(self.habits.search_functions))
 
     def _better_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
-        chosen = self.chosen(answer)
+        chosen, own = self.chosen(answer), valuation.own_estimates
+        if own is not None and any(leaf.position not in own for leaf in answer.tree.leaves):
+            return None
         values = {child: valuation.value(child) for child in answer.tree.root.children.values()}
         best = max(values, key=values.__getitem__)
         return best if chosen and is_less(values[chosen], values[best]) else None
@@ -78,12 +104,16 @@ class Judge:
 
         This asks only which leaves the agent saw, so it holds for any order, window or table.
         """
+        for node, placed in answer.in_tree.items() if self.habits.unplayed_outcomes else ():
+            if node.children and not self.habits.unplayed_outcomes.isdisjoint(placed.children):
+                return placed.line()[0]
         is_unknown = valuation.is_coarse and answer.tree.has_chance and self.standard.prunes
         if is_unknown or not answer.reaches_depth or answer.case.follows_turn:
             return None
         seen = answer.generated
         if not valuation.is_coarse:
-            seen = answer.evaluated | {n.position for n in answer.in_tree.values() if n.is_finished}
+            seen = set(valuation.own_estimates or answer.evaluated)
+            seen |= {n.position for n in answer.in_tree.values() if n.is_finished}
         children = answer.tree.root.children.values()
         ranges = {child: valuation.range_from(seen, child) for child in children}
         chosen = self.chosen(answer) or max(ranges, key=ranges.__getitem__)
@@ -93,14 +123,14 @@ class Judge:
         return next((c for c in others if is_less(ranges[chosen].least, ranges[c].most)), None)
 
     def _wasted_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:
-        return self.wasted_move(answer, valuation, self.cut_rule(valuation))
+        return self._missed_cut(answer, valuation, self.cut_rule(valuation))
 
-    def wasted_move(self, answer: Answer, valuation: Valuation, rule: CutRule) -> TreeNode | None:
+    def _missed_cut(self, answer: Answer, valuation: Valuation, rule: CutRule) -> TreeNode | None:
         if not self.standard.prunes or answer.case.follows_turn:
             return None
-        if self.habits.has_one_pass and answer.read_leaves:
+        if self.habits.has_one_pass and (answer.read_leaves or valuation.own_estimates):
             return missed_cut(answer.visits, valuation, rule)
-        if answer.tree.has_results or valuation.is_coarse:
+        if answer.tree.has_results or valuation.is_coarse or self.viewpoint:
             return None
         return missed_cut(answer.evaluation_visits, valuation, rule)
 

@@ -20,6 +20,7 @@ class CutRule:
     # An agent that chooses among equal moves searches each with a full window, for its exact value.
     passes_root_bound: bool = False
     cuts_leaves: bool = True  # False for one that has evaluated them all, to sort them.
+    deepest_cut: float = math.inf  # In plies from the root.
 
     def is_due(self, kind: Kind, found: float, window: Range) -> bool:
         """Whether a node must be cut, once its best move so far is worth `found`."""
@@ -51,10 +52,11 @@ def missed_cut(visits: Visit, valuation: Valuation, rule: CutRule) -> TreeNode |
             return Range(value, value)
         kind, ranges = valuation.kind(node), dict.fromkeys(node.children, UNBOUNDED)
         found = -math.inf if kind is Kind.MAX else math.inf
+        is_near_root = len(node.line()) <= rule.deepest_cut
         for below in visit.children:
             child = node.children[below.node.move]
             is_judged = child.children or rule.cuts_leaves or visit.has_repeats
-            if is_judged and rule.is_due(kind, found, window):
+            if is_judged and is_near_root and rule.is_due(kind, found, window):
                 raise _Missed(child)
             proven = replay(below, child, rule.window_below(node, kind, found, window))
             ranges[child.move] = proven
@@ -76,7 +78,8 @@ def ever_prunes(answers: Sequence[Answer]) -> bool:
 
 
 def _prunes(answer: Answer) -> bool:
-    if not answer.reaches_depth or len(answer.visits.children) < len(answer.tree.root.children):
+    moves = [child for child in answer.tree.root.children.values() if child.children]
+    if not answer.reaches_depth or any(child.position not in answer.expanded for child in moves):
         return False  # It took a shortcut, such as a move that wins at once.
     leaves = {leaf.position for leaf in answer.tree.leaves}
     if leaves - (answer.read_leaves or answer.generated):
@@ -84,5 +87,5 @@ def _prunes(answer: Answer) -> bool:
     return any(
         len(visit.children) < len(answer.in_tree[visit.node].children)
         for visit in answer.visits.walk()
-        if visit.has_repeats and visit.node in answer.in_tree
+        if visit.has_repeats and visit.node.parent and visit.node in answer.in_tree
     )

@@ -8,6 +8,7 @@ from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case, Counting
 from plyground_agents.analysis.diagnosis.habits import search_functions
 from plyground_agents.analysis.diagnosis.log import Log
+from plyground_agents.analysis.diagnosis.visits import last_pass
 from plyground_agents.watching.probes import Ask
 
 _SPARE_PLIES = 2  # An agent that stops by itself within this many more plies has a fixed depth.
@@ -21,13 +22,17 @@ class Questioner:
     deepens: bool = False  # Whether the agent deepens for as long as it has time.
     is_cut_off: bool = False  # Whether it has begun the next depth by the time that it stops.
     counting: Counting = LOOSEST
+    records_values: bool = False
 
-    def log(self, case: Case, records_values: bool = False) -> Log:
-        probe = replace(case.probe(self.clock_depth), records_values=records_values)
+    def log(self, case: Case) -> Log:
+        probe = replace(case.probe(self.clock_depth), records_values=self.records_values)
         return Log(case.game, case.position, self.ask(probe))
 
-    def answer(self, case: Case, records_values: bool = False) -> Answer | None:
-        return self.answer_from(case, self.log(case, records_values))
+    def answer(self, case: Case) -> Answer | None:
+        return self.answer_from(case, self.log(case))
+
+    def with_values(self) -> "Questioner":
+        return replace(self, records_values=True)
 
     def answer_from(self, case: Case, log: Log) -> Answer | None:
         """Return None if nothing can be learned from the log."""
@@ -47,8 +52,8 @@ class Questioner:
         for counting in itertools.starmap(
             Counting, itertools.product(chance, chance, (True, False))
         ):
-            answers = [Answer(case, log, counting) for case, log in logs]
-            functions = search_functions(answers)
+            functions = search_functions([Answer(*each, counting) for each in logs[:_TRIAL_CASES]])
+            answers = (Answer(case, log, counting) for case, log in logs)
             if not any(any(answer.searched_beyond(functions)) for answer in answers):
                 return replace(self, counting=counting)
         return replace(self, counting=Counting())
@@ -70,8 +75,8 @@ def questioner_for(ask: Ask, cases: Sequence[Case]) -> Questioner:
     trials = [case for case in cases if not case.tree().has_results][:_TRIAL_CASES]
     if not trials:
         return fixed
-    first = Answer(trials[0], fixed.log(trials[0]), LOOSEST, is_cut_off=True)
-    if not (first.observation.saw_time_up and first.visits.has_repeats):
+    log = fixed.log(trials[0])
+    if not (log.observation.saw_time_up and last_pass(log).has_repeats):
         return fixed
     # An agent that looks only between depths finishes the one at which its time runs out.
     finishing = Questioner(ask, depth - 1, deepens=True)

@@ -13,8 +13,6 @@ from plyground_agents.analysis.diagnosis.wording import detail_of, number_text
 from plyground_agents.watching.probes import Observation
 from plyground_common.wording import brief, count
 
-_MOST_SHOWN_NODES = 130
-
 
 def search_fault(
     fault: Fault, comparison: Comparison, judge: Judge, explanation: Explanation | None
@@ -29,8 +27,7 @@ def search_fault(
     if small.answer.plays_moves:
         found.node = [small.answer.case.text_of(node) for node in comparison.difference.node.line()]
         found.difference = comparison.difference.text
-        if len(small.answer.tree.nodes) <= _MOST_SHOWN_NODES:
-            found.agent_tree, found.right_tree = comparison.agent_tree, comparison.right_tree
+        found.agent_tree, found.right_tree = comparison.agent_tree, comparison.right_tree
         found.tree_notes = list(_tree_notes(small, comparison))
     return found
 
@@ -91,8 +88,12 @@ def _tree_notes(fault: Fault, comparison: Comparison) -> Iterator[str]:
     yield f"MAX is the agent, in the {case.seat.word} seat."
     if case.kept:
         yield "To keep the tree small, the agent was offered only these moves."
-    if case.evaluations and not fault.valuation.is_coarse:
+    if fault.valuation.own_estimates is not None:
+        yield "Both trees have the agent's own estimates."
+    elif case.evaluations and not fault.valuation.is_coarse:
         yield "The leaves' evaluations were made up."
+    if len(list(comparison.right_tree.walk())) < len(fault.answer.tree.nodes):
+        yield "Only the nodes on the way to the difference are drawn with their children."
     if case.follows_turn:
         yield "The agent had first been given its previous turn."
     if comparison.values.is_negamax or comparison.values.is_for_first_seat:

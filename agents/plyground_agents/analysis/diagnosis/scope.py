@@ -1,7 +1,6 @@
 """Says what a check left out, and which of an agent's habits it allowed for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.excuses import uses_deeper_result
@@ -33,7 +32,7 @@ def left_out(judge: Judge, answers: Sequence[Answer], has_fault: bool) -> Iterat
         where = "" if len(own) == len(estimated) else f" in {count(len(own), 'position')}"
         yield (
             f"Whatever depends on its estimates, which are not `game.evaluate`'s alone{where}: "
-            "its choice between undecided moves, its value, and where exactly it cuts."
+            "its value, and some of its choices and cuts."
         )
     if has_fault:
         return  # The rest can wait until that is mended.
@@ -56,7 +55,7 @@ def notes_on(judge: Judge, questioner: Questioner, answers: Sequence[Answer]) ->
         yield "It takes the opponent to play its best, so it was held to expectiminimax."
     if standard.algorithm == "minimax" and ever_prunes(answers):
         yield "It also prunes. To judge where, check it against alphabeta."
-    if not standard.has_strict_ties and any(_keeps_root_bound(judge, a) for a in answers):
+    if not judge.passes_root_bound:
         yield (
             "It does not pass α from one of its own moves to the next, so it prunes less than it "
             "could. That is needed only to choose among equal moves."
@@ -65,12 +64,3 @@ def notes_on(judge: Judge, questioner: Questioner, answers: Sequence[Answer]) ->
         yield "It counts chance's move as a ply."
     if not counting.counts_passes:
         yield "It does not count a pass as a ply."
-
-
-def _keeps_root_bound(judge: Judge, answer: Answer) -> bool:
-    """Whether the only cuts that the agent misses are those that the root's α would allow."""
-    valuation = judge.valuation(answer)
-    rule = judge.cut_rule(valuation)
-    if answer.tree.has_results or judge.wasted_move(answer, valuation, rule):
-        return False
-    return bool(judge.wasted_move(answer, valuation, replace(rule, passes_root_bound=True)))

@@ -47,7 +47,7 @@ def _values(turns: Sequence[tuple[Case, str]], questioner: Questioner) -> list[f
     """Return the agent's value of each move, such that it prefers higher ones. NaN if unknown."""
     values, prefers_higher = [], 0
     for case, move in turns:
-        answer = questioner.answer(case, records_values=True)
+        answer = questioner.with_values().answer(case)
         by_move = {}
         for visit in answer.visits.children if answer else []:
             if visit.node.value is not None:

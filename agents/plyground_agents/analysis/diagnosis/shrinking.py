@@ -7,19 +7,21 @@ from plyground_agents.analysis.diagnosis.judging import Fault
 from plyground_agents.analysis.diagnosis.valuing import Kind
 from plyground_games import Move, Position
 
-_MOST_TRIES = 100
+_MOST_TRIES, _MOST_NODES = 100, 20_000  # The nodes are those of all the trees that are tried.
 
 
 def shrink(fault: Fault, fault_in: Callable[[Case], Fault | None]) -> Fault:
     """`fault_in` puts a case to the agent. Nodes are narrowed from the root down."""
     settled: set[Position] = set()
-    tries = 0
+    tries = nodes = 0
     while node := _next_wide_node(fault, settled):
         for moves in _fewer_moves(fault, node):
-            tries += 1
-            if tries > _MOST_TRIES:
+            if tries == _MOST_TRIES or nodes > _MOST_NODES:
                 return fault
-            smaller = fault_in(fault.answer.case.keeping({node.position: moves}))
+            case = fault.answer.case.keeping({node.position: moves})
+            tries += 1
+            nodes += len(case.tree().nodes)
+            smaller = fault_in(case)
             if smaller and smaller.problem is fault.problem:
                 fault = smaller
                 break

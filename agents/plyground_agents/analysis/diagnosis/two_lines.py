@@ -20,8 +20,10 @@ def follows_evaluation(fault: Fault, questioner: Questioner) -> bool:
     """Whether the game's evaluation alone decides how the agent values the leaves of a fault.
 
     The two lines get tiny evaluations, which are then negated. The agent's choice changes, unless
-    it adds terms of its own.
+    it adds terms of its own, or has a bug that ignores all values.
     """
+    if _returns_evaluations(fault.answer.case, questioner):
+        return True
     case, leaves = fault.answer.case, fault.answer.tree.leaves
     if fault.problem is Problem.VALUE:
         answer = questioner.answer(replace(case, scale=0))
@@ -36,6 +38,22 @@ def follows_evaluation(fault: Fault, questioner: Questioner) -> bool:
         if rivals := _under_other_moves(unfinished, leaf):
             pairs.append(_two_lines(case, leaf, rivals[0]))
     return bool(pairs) and all(_choice_changes(pair, questioner) for pair in pairs)
+
+
+def _returns_evaluations(case: Case, questioner: Questioner) -> bool:
+    """Whether the agent's functions return the game's evaluations, and add nothing to them."""
+    answer = questioner.with_values().answer(case)
+    with_zeros = questioner.with_values().answer(replace(case, scale=0))
+    if not (answer and with_zeros) or answer.tree.has_results or case.depth < 2:
+        return False
+    sizes = [
+        (abs(node.value), abs(case.evaluate(node.position)))
+        for node, placed in answer.in_tree.items()
+        if node.value is not None and not placed.children
+    ]
+    inner = {node.value for node in with_zeros.in_tree if node.children and node.parent}
+    is_same = any(own for own, _ in sizes) and all(own == ours for own, ours in sizes)
+    return is_same and bool(inner) and inner <= {0, math.inf, -math.inf}
 
 
 def _under_other_moves(leaves: Sequence[TreeNode], leaf: TreeNode) -> list[TreeNode]:

@@ -8,7 +8,7 @@ right by coarse ones, since they only add ties, and no tie is judged.
 
 import enum
 import math
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,8 @@ class Model:
     """How a search values a tree. `causes` replaces these parts with common mistakes."""
 
     has_random_opponent: bool = False
+    win: float = math.inf
+    estimates_results: bool = False
     is_negated: Callable[[TreeNode, Mover], bool] = lambda leaf, seat: False
     is_max: Callable[[TreeNode, Mover], bool] = lambda node, seat: node.mover is seat
     average: Callable[[Sequence[float], Sequence[float]], float] = weighted_mean
@@ -51,8 +53,9 @@ class Valuation:
 
     case: Case
     tree: Tree
-    uses_evaluation: bool  # Whether the agent's estimates are the game's.
+    uses_evaluation: bool  # Whether the agent's estimates are known.
     model: Model = Model()
+    own_estimates: Mapping[Position, float] | None = None  # The agent's, in place of the game's.
 
     @cached_property
     def averages(self) -> bool:
@@ -87,9 +90,19 @@ class Valuation:
         return Kind.CHANCE if self.model.has_random_opponent else Kind.MIN
 
     def value(self, node: TreeNode) -> float:
+        if node not in self._values:
+            self._values[node] = self._value(node)
+        return self._values[node]
+
+    @cached_property
+    def _values(self) -> dict[TreeNode, float]:
+        return {}
+
+    def _value(self, node: TreeNode) -> float:
         if node.children:
             return self.backed_up(node, [self.value(child) for child in node.children.values()])
-        value = self._result(node) if node.is_finished else self._estimate(node)
+        is_result = node.is_finished and not self.model.estimates_results
+        value = self._result(node) if is_result else self._estimate(node)
         return -value if self.model.is_negated(node, self._seat) else value
 
     def range_from(self, seen: Container[Position], node: TreeNode) -> Range:
@@ -122,6 +135,8 @@ class Valuation:
     def _estimate(self, leaf: TreeNode) -> float:
         if self.is_coarse:
             return 0
+        if self.own_estimates is not None:
+            return self.own_estimates.get(leaf.position, 0)
         evaluation = self.case.evaluate(leaf.position)
         return evaluation if self._seat is Mover.FIRST else -evaluation
 
@@ -129,7 +144,9 @@ class Valuation:
         traits, utility = self.case.game.traits, leaf.position.utilities()[self._seat]
         if traits.has_margins and not self.is_coarse:
             return utility
-        return {traits.max_utility: math.inf, traits.min_utility: -math.inf}.get(utility, 0)
+        return {traits.max_utility: self.model.win, traits.min_utility: -self.model.win}.get(
+            utility, 0
+        )
 
 
 def weights_at(node: TreeNode) -> list[float]:

@@ -37,14 +37,11 @@ def test_a_review_that_runs_out_of_time_says_what_is_only_estimated(terminal):
     assert (opening["exact"], last["exact"], last["value"]) == (False, True, 1)
     assert (moves[3]["grade"], moves[3]["value"]) == ("blunder", -1)
     assert moves[3]["best_move"] in ("2", "5")
-    assert [review[key] for key in ("turning_point", "settled_by", "costliest_move")] == [
-        None,
-        4,
-        4,
-    ]
+    assert (review["turning_point"], review["settled_by"]) == (None, 4)
     shown = " ".join(terminal.run(*words).stdout.split())
     assert "lost for two by move 4 at the latest" in shown
-    assert "By estimate, the costliest mistake was move 4" in shown
+    assert review["costliest_move"] is None
+    assert "costliest" not in shown
     assert "To look deeper: --solve-time" in shown
     assert "has no solver" in terminal.refused(*words[:2], "--with", "alphabeta", *words[4:])
     assert "Give the match's id" in terminal.refused("review", *words[4:])

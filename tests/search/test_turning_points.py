@@ -48,6 +48,14 @@ def test_an_estimate_is_never_the_turning_point():
     assert "By estimate, the costliest mistake was move 5: X played roll" in dice.conclusion
 
 
+def test_the_move_at_which_the_proofs_stop_is_not_blamed():
+    """The opening lost this match, and the search is too short to show that."""
+    found = review("connect4", "7 7 7 4 6 2 2 3 3 5", 4, SECOND_WON, "alphabeta:depth=4")
+    last_unsolved = found.moves[found.settled_by - 5]
+    assert (last_unsolved.grade, last_unsolved.exact) == ("blunder", False)
+    assert (found.turning_point, found.costliest_move) == (None, None)
+
+
 def test_a_draw_that_is_proven_in_time_is_enough_though_a_win_is_not_ruled_out():
     def solver(position, move, goal, seconds):
         return move == 3 if goal == DRAW else None

@@ -9,7 +9,11 @@ from plyground_agents.analysis.turning_points import WIN, Finding, result_of
 def costliest_move(
     moves: Sequence[GradedMove], finding: Finding, utilities: Sequence[float]
 ) -> GradedMove | None:
-    """The worst mistake of a seat that did not win, where no turning point is proven."""
+    """The worst mistake of a seat that did not win, where no turning point is proven.
+
+    The move at which the proofs stop is never named. Its proven result is set against estimates
+    of the other moves, so it looks like a blunder even if every move had that result.
+    """
     if finding.turning_point:
         return None
     grades = [Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER]
@@ -22,7 +26,8 @@ def costliest_move(
         and utilities[move.mover] == min(utilities)
         and (finding.settled_by is None or move.ply <= finding.settled_by)
     ]
-    return max(mistakes, key=lambda move: move.loss, default=None)
+    worst = max(mistakes, key=lambda move: move.loss, default=None)
+    return worst if worst and worst.ply != finding.settled_by else None
 
 
 def describe_finding(
@@ -41,7 +46,7 @@ def describe_finding(
         ending = "drawn" if is_draw else f"lost for {loser}"
         return (
             f"With best play, the match was {ending} by move {finding.settled_by} at the latest. "
-            "The position before that move is not solved."
+            "The position before that move is not solved, so it may have been earlier."
         )
     if is_draw:
         return "No move turned the result: with best play, the match was a draw at every move."

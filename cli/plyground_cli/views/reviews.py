@@ -62,6 +62,8 @@ def show_accuracies(game: str, review: TournamentReview, format: Format) -> None
 def _conclusion(
     match: Match, review: MatchReview, solve_time: float, *, with_board: bool
 ) -> Iterator[str]:
+    if match.detail:
+        yield f"The match did not end by the rules. {match.detail}"
     yield review.conclusion
     named = review.turning_point or review.costliest_move
     if named and with_board:
@@ -72,5 +74,3 @@ def _conclusion(
         yield f"The solver stopped after {solve_time:g} s. To look deeper: --solve-time {longer}s"
     elif not is_solved and not all(move.exact for move in review.moves):
         yield f"To look deeper, give the search longer: --with {longer_search(review.search)}"
-    if match.detail:
-        yield f"The match did not end by the rules. {match.detail}"

@@ -3,7 +3,6 @@
 import json
 import math
 import random
-import threading
 from dataclasses import replace
 
 import pytest
@@ -11,6 +10,7 @@ from benchmarks import remarks as simulated
 
 import plyground
 from plyground_app.remarking import evidence as evidence_module
+from plyground_app.remarking import workers
 from plyground_app.remarking.advice import Subject, search_for
 from plyground_app.remarking.evidence import Evidence
 from plyground_app.remarking.remarks import Kind, remark_lines
@@ -34,6 +34,39 @@ WRONG_SIDE = """
     move = (min if turn.seat else max)(turn.moves, key=lambda m: value(turn.position.play(m)))
     turn.report = Report(100000 * value(turn.position.play(move)), 2)
     return move
+"""
+# The first seat wins by playing 2, and loses by playing 1.
+OWN_RULES = """
+    import os, re
+    from typing import NamedTuple
+    from plyground_games import Game, Mover, Traits
+
+    class Choice(NamedTuple):
+        chosen: int = 0
+
+        def mover(self):
+            return Mover.NOBODY if self.chosen else Mover.FIRST
+
+        def moves(self):
+            return [] if self.chosen else [1, 2]
+
+        def play(self, move):
+            if move == 2:
+                {at_two}
+            return Choice(move)
+
+        def utilities(self):
+            return (1, -1) if self.chosen == 2 else (-1, 1)
+
+    class Rules(Game):
+        name = "choice"
+        traits = Traits(max_moves=1)
+
+        def start(self):
+            return Choice()
+
+        def view(self, position, seat):
+            return ""
 """
 
 
@@ -71,7 +104,7 @@ def test_a_win_in_one_is_missed_only_by_an_agent_that_chose_and_did_not_go_on_to
     assert not remarks_on(tictactoe("031485", opening=5))
 
 
-def test_hidden_positions_and_rules_that_fail_or_hang_draw_no_remark(monkeypatch):
+def test_hidden_positions_and_rules_that_fail_draw_no_remark():
     class Hidden(TicTacToe):
         traits = replace(TicTacToe().traits, hidden_information=True)
 
@@ -79,17 +112,8 @@ def test_hidden_positions_and_rules_that_fail_or_hang_draw_no_remark(monkeypatch
         def start(self):
             raise KeyError
 
-    class Hanging(TicTacToe):
-        released = threading.Event()
-
-        def start(self):
-            self.released.wait()
-
     assert not remarks_on(tictactoe("031485"), game=Hidden())
     assert not remarks_on(tictactoe("031485"), game=Failing())
-    monkeypatch.setattr(evidence_module, "_LEAST_SECONDS", 0)
-    assert not remarks_on(tictactoe("031485"), game=Hanging())
-    Hanging.released.set()
 
 
 @pytest.mark.parametrize(
@@ -174,6 +198,29 @@ def test_run_remarks_on_the_users_agents_and_not_on_built_in_ones(terminal, db):
     assert f"To find the cause: {remark['command']}" in done.stderr
     (again,) = terminal.json("resume")["remarks"]
     assert (again["sentence"], again["match"]) == (remark["sentence"], remark["match"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("at_two", "spare_seconds", "remarks"),
+    [
+        ("print('noise')", 600, 2),
+        ("os._exit(1)", 600, 0),
+        ("re.match('(a+)+b', 'a' * 99)", 2, 0),  # This hangs, and holds the interpreter's lock.
+    ],
+)
+def test_own_rules_cannot_spoil_a_run_by_a_move_that_nobody_played(
+    terminal, monkeypatch, capsys, at_two, spare_seconds, remarks
+):
+    monkeypatch.setattr(evidence_module, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(workers, "_SPARE_SECONDS", spare_seconds)
+    rules = terminal.write("choice.py", OWN_RULES.format(at_two=at_two))
+    agent = terminal.write_agent("shy.py", "return turn.moves[0]")
+    played = plyground.run(rules, {"a": agent, "b": agent}, rounds=1, opening_plies=0)
+    assert len(played.remarks) == remarks
+    shown = capsys.readouterr()
+    assert ("hung or crashed" in shown.err) == (not remarks)
+    assert "noise" not in shown.out
 
 
 def test_a_remark_leaves_a_check_ok(terminal):

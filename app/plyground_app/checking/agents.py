@@ -63,7 +63,7 @@ async def check_agents(settings: CheckSettings, students: Sequence[Student]) -> 
                 advance(1)
                 return candidate
 
-            # Remarks replay matches here, and what own rules print must not join the results.
+            # A forfeit is replayed here, and what own rules print must not join the results.
             with contextlib.redirect_stdout(sys.stderr):
                 checks = await asyncio.gather(*map(check, candidates, confinements))
     if settings.search is not None:

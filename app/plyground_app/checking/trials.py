@@ -15,6 +15,7 @@ from plyground_app.checking.findings import AgentCheck
 from plyground_app.hosting.entrants import signed_code
 from plyground_app.remarking.advice import Subject
 from plyground_app.remarking.evidence import Evidence
+from plyground_app.remarking.workers import draw_remarks
 from plyground_common.errors import HostError
 from plyground_games import Game, Mover, load_game
 from plyground_games.faults import RulesFault
@@ -66,8 +67,7 @@ class AgentTrials:
                     break
                 evidence.note(attempt)
         if subject and not found.problem:
-            subjects = {version: subject}
-            found.remarks = await asyncio.to_thread(evidence.remarks, game, subjects, agents_in_all)
+            found.remarks = await draw_remarks(evidence, game, {version: subject}, agents_in_all)
         return found
 
     def _opponent_for(

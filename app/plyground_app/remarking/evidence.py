@@ -1,7 +1,6 @@
 """Keeps a bounded sample of a run's or a check's matches, and draws remarks from it."""
 
 import contextlib
-import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -25,7 +24,6 @@ from plyground_games.outcomes import Outcome
 from plyground_games.seats import ALL_SEATS
 from plyground_server.identity import Version
 from plyground_server.records import Attempt
-from plyground_server.referee.tournament import TRIAL_ID
 
 _SAMPLE = 6  # Matches of each sort, for each agent and seat.
 _LEAST_SECONDS = 2.0
@@ -55,7 +53,7 @@ class Evidence:
     def remarks(
         self, game: Game[Any], subjects: Mapping[Version, Subject], agents_in_all: int = 0
     ) -> list[Remark]:
-        """Remark on the subjects. This waits for the rules, so it must stay off the event loop.
+        """Remark on the subjects. This runs the rules, so a command calls `draw_remarks`.
 
         `agents_in_all` is given by a command that keeps apart the evidence of each of its agents.
         """
@@ -75,20 +73,15 @@ class Evidence:
                 remarks.append(_remark(version.agent, sign, search, command))
         return remarks
 
+    def replay_seconds(self) -> float:
+        return _LEAST_SECONDS + _SHARE_OF_TIME * (time.monotonic() - self._began)
+
     def _replay(self, game: Game[Any], agents: list["_AgentEvidence"]) -> None:
         """Replay a match of every agent before a second of any, in case the time runs out."""
-        seconds = _LEAST_SECONDS + _SHARE_OF_TIME * (time.monotonic() - self._began)
-        replayer = Replayer(game, seconds)
-
-        def replay_all() -> None:
-            with contextlib.suppress(OutOfTime):
-                for _ in zip_longest(*(agent.replay(replayer) for agent in agents)):
-                    pass
-
-        # Own rules may hang on a move that nobody played, and must not hold back the results.
-        thread = threading.Thread(target=replay_all, daemon=True)
-        thread.start()
-        thread.join(seconds)
+        replayer = Replayer(game, self.replay_seconds())
+        with contextlib.suppress(OutOfTime):
+            for _ in zip_longest(*(agent.replay(replayer) for agent in agents)):
+                pass
 
 
 class _AgentEvidence:
@@ -153,7 +146,6 @@ def _texts(attempt: Attempt) -> list[str]:
 
 
 def _remark(agent: str, sign: Sign, search: str | None, command: str | None) -> Remark:
-    is_stored = sign.attempt.tournament_id != TRIAL_ID
-    match = sign.attempt.id if is_stored else None
+    match = sign.attempt.id if sign.attempt.tournament_id else None  # A trial is not stored.
     moves = None if sign.ply is None else _texts(sign.attempt)[: sign.ply]
     return Remark(agent, sign.kind, f"{agent} {sign.predicate}", match, moves, search, command)

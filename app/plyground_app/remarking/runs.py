@@ -1,8 +1,5 @@
 """Draws the remarks on a tournament that has ended, from its stored matches."""
 
-import asyncio
-import contextlib
-import sys
 from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
@@ -11,7 +8,7 @@ from plyground_agents.spec.kinds import AgentSpec
 from plyground_app.remarking.advice import subject_of
 from plyground_app.remarking.evidence import Evidence
 from plyground_app.remarking.remarks import Remark
-from plyground_games import load_game
+from plyground_app.remarking.workers import draw_remarks
 from plyground_server.host import Host
 from plyground_server.queries.attempts import read_first_attempts, read_kinds
 from plyground_server.referee.tournament import Tournament
@@ -34,9 +31,7 @@ async def remarks_after(
     if not subjects:
         return []
     await store.read(_gather, tournament.id, evidence)
-    game = load_game(tournament.settings.game)
-    with contextlib.redirect_stdout(sys.stderr):  # What own rules print must not join the results.
-        return await asyncio.to_thread(evidence.remarks, game, subjects)
+    return await draw_remarks(evidence, tournament.game, subjects)
 
 
 def _gather(session: Session, tournament_id: int, evidence: Evidence) -> None:

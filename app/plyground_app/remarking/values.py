@@ -68,7 +68,6 @@ class Trends:
             for turn in replayer.turns_of(match)
             if turn.ply in values and turn.after.mover() is not Mover.NOBODY
         ]
-        replayer.check_time()  # Once the time is up, another thread reads the counts.
         for (earlier, value, estimate), (later, next_value, next_estimate) in pairwise(points):
             if value != next_value and estimate != next_estimate:
                 agrees = (next_value > value) == (next_estimate > estimate)

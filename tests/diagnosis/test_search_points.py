@@ -47,6 +47,7 @@ def results_in(sheet):
         ({"unaided": None}, "Add --unaided"),
         ({"isolate": True}, "--isolate"),
         ({"weights": ["random=5"]}, "Give search a weight too"),
+        ({"search": None, "weights": ["random=5", "search=5"]}, "is run with a search"),
         ({"references": ["search=random"]}, "Rename that reference"),
     ],
 )
@@ -83,6 +84,7 @@ def test_searches_earn_points_that_last_until_the_code_changes(terminal, monkeyp
     done = terminal.run("resume", "--output", "marks.csv")
     assert re.search(r"5 has no total.* 50 if it is correct, or 0 if not", done.stderr)
     assert "faulty: wrong_cut" in done.stdout
+    assert "nobody's search" not in done.stderr
     first = {
         "1": ("correct", 50),
         "2": ("correct", 50),
@@ -106,6 +108,9 @@ def test_searches_earn_points_that_last_until_the_code_changes(terminal, monkeyp
     unweighted = terminal.read("report", "--weight", "random=0", "search=0")
     assert results_in(unweighted)["5"] == ("not watched", 0)
 
+    # A set mark replaces a late penalty, so the advice to set one must say so.
+    terminal.read("appeal", "5", "--late-penalty", 5, "--reason", "Late.")
+    assert "give any late penalty again" in terminal.run("report").stderr
     terminal.read("appeal", "5", "--mark", 50, "--reason", "It is correct.")
     terminal.read("appeal", "2", "--late-penalty", "10%", "--reason", "Late.")
     (fixed,) = terminal.json("appeal", "3", "--code", right, "--reason", "The wrong file.")
@@ -124,6 +129,15 @@ def test_searches_earn_points_that_last_until_the_code_changes(terminal, monkeyp
 
     course.write_text(re.sub(r"(?m)^(search|weights) =.*", "", course.read_text()))
     assert "was run with --search" in terminal.refused("run", course)
+
+
+@pytest.mark.slow
+def test_a_search_that_the_whole_class_fails_is_questioned(terminal):
+    course = terminal.write("course.toml", f'{COURSE}submissions = "class"')
+    for student in ("1", "2"):
+        terminal.write(f"class/{student}.py", CORRECT[0].source)
+    done = terminal.run("run", course, "--search", "alphabeta:depth=2")
+    assert "nobody's search is a correct alphabeta:depth=2" in done.stderr
 
 
 def test_the_autograder_gives_the_points_or_leaves_them_to_the_instructor(terminal):

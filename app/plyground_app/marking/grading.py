@@ -50,7 +50,13 @@ def read_weights(given: list[str] | dict[str, Any], references: Sequence[str]) -
                 f"Write a weight as REFERENCE=POINTS, with points from 0 to {_MOST_POINTS:,}, "
                 f"not {brief(typed)}={brief(str(points))}."
             )
-        if (name := normalized_name(typed.strip())) not in references:
+        name = normalized_name(typed.strip())
+        if name == SEARCH and name not in references:
+            raise SpecError(
+                f"The weight {SEARCH} is for a class that is run with a search, such as "
+                '--search alphabeta:depth=3, or in the TOML file, search = "alphabeta:depth=3".'
+            )
+        if name not in references:
             raise unknown("reference", name, references)
         if name in weights:
             raise SpecError(f"{name} is given two weights.")

@@ -1,6 +1,5 @@
 """Makes the grade sheet and the feedback, for `report` and at the end of a class's run."""
 
-import shlex
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -8,11 +7,12 @@ from sqlalchemy.orm import Session
 from plyground_app.events import notify, warn
 from plyground_app.marking.adjustments import warn_of_stray_appeals
 from plyground_app.marking.feedback_files import write_feedback
-from plyground_app.marking.grade_sheet import SEARCH, GradeSheet
+from plyground_app.marking.grade_sheet import GradeSheet
 from plyground_app.marking.grading import make_sheet
 from plyground_app.marking.placing import placings
 from plyground_app.marking.platforms.uploads import Uploads
 from plyground_app.marking.same_code import with_same_code
+from plyground_app.marking.search_points import warn_of_searches
 from plyground_app.marking.settings import DEFAULT_FEEDBACK, MarkSettings, ReportSettings
 from plyground_app.reading.sources import open_database
 from plyground_app.saving import save_sheet
@@ -74,23 +74,11 @@ def report(
     if has_teams and not any(mark.team for mark in sheet.marks):
         notify("The sheet has a row for each team. For a row for each student, give --roster.")
     _warn_of_unreached_targets(sheet)
-    _warn_of_undecided_searches(sheet)
+    warn_of_searches(sheet)
     warn_of_stray_appeals(sheet.marks, marked.appeals)
     if uploads:
         uploads.write(feedback)
     return sheet
-
-
-def _warn_of_undecided_searches(sheet: GradeSheet) -> None:
-    undecided = (mark for mark in sheet.marks if mark.status == "undecided" and mark.total is None)
-    for id, mark in {mark.submission_id: mark for mark in undecided}.items():
-        without = sum(result.points or 0 for result in mark.against.values())
-        right, wrong = (f"{round(without + points, 2):g}" for points in (sheet.weights[SEARCH], 0))
-        warn(
-            f"{id} has no total, since their search could not be watched. Read the code, and set "
-            f"{right} if it is correct, or {wrong} if not: plyground appeal {shlex.quote(id)} "
-            f"--tournament {sheet.tournament} --mark POINTS --reason TEXT"
-        )
 
 
 def _warn_of_unreached_targets(sheet: GradeSheet) -> None:

@@ -11,13 +11,14 @@ def costliest_move(
 ) -> GradedMove | None:
     """The worst mistake of a seat that did not win, where no turning point is proven.
 
-    The move at which the proofs stop is never named. Its proven result is set against estimates
-    of the other moves, so it looks like a blunder even if every move had that result.
+    A loss is never blamed on the move at which the proofs stop. That move's proven loss is set
+    against estimates of the other moves, so it looks like a blunder even if every move lost.
     """
     if finding.turning_point:
         return None
+    is_draw = utilities[0] == utilities[1]
     grades = [Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER]
-    if utilities[0] == utilities[1]:
+    if is_draw:
         grades = [Grade.BLUNDER]  # A proven draw often looks a little worse than an unsolved move.
     mistakes = [
         move
@@ -27,7 +28,9 @@ def costliest_move(
         and (finding.settled_by is None or move.ply <= finding.settled_by)
     ]
     worst = max(mistakes, key=lambda move: move.loss, default=None)
-    return worst if worst and worst.ply != finding.settled_by else None
+    if worst and worst.ply == finding.settled_by and not is_draw:
+        return None
+    return worst
 
 
 def describe_finding(
@@ -43,10 +46,10 @@ def describe_finding(
     is_draw = utilities[0] == utilities[1]
     loser = names[utilities.index(min(utilities))]
     if finding.settled_by >= moves[0].ply:
-        ending = "drawn" if is_draw else f"lost for {loser}"
+        result, whose = ("drawn", "") if is_draw else ("lost", f" for {loser}")
         return (
-            f"With best play, the match was {ending} by move {finding.settled_by} at the latest. "
-            "The position before that move is not solved, so it may have been earlier."
+            f"With best play, the match was {result}{whose} by move {finding.settled_by} at the "
+            f"latest. The position before that move is not solved, and may be {result} too."
         )
     if is_draw:
         return "No move turned the result: with best play, the match was a draw at every move."

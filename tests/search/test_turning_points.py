@@ -15,7 +15,8 @@ SHORT = "alphabeta:depth=2"
 
 def review(spec, moves, opening_plies, utilities, search=None):
     match = SimpleNamespace(moves=moves.split(), opening_plies=opening_plies, utilities=utilities)
-    return grade_moves(load_game(spec), match, ["X", "O"], 600, search)
+    match.first_name, match.second_name = "X", "O"
+    return grade_moves(load_game(spec), match, 600, search)
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,9 @@ def test_it_gives_what_the_command_line_does_in_pages(site, results):
     assert report["versions"][0]["version_id"] == rows[0]["version_id"]
     (trend,) = api(f"{site}/api/tournaments/1/history?version_id={rows[1]['version_id']}")
     assert trend["elo"]["3"] == rows[1]["elo"]
-    graded = api(f"{site}/api/matches/1/review")["moves"]
-    assert [m["grade"] for m in graded] == [m["grade"] for m in results.read("review", 1)["moves"]]
+    served, review = api(f"{site}/api/matches/1/review"), results.read("review", 1)
+    assert [m["grade"] for m in served["moves"]] == [m["grade"] for m in review["moves"]]
+    assert served["conclusion"] == review["conclusion"]
 
     document = api(f"{site}/api/openapi.json")
     assert all(

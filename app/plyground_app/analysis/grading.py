@@ -33,14 +33,14 @@ class Review:
 def grade_moves(
     game: Game[Any],
     match: Match,
-    names: Sequence[str],
     seconds: float,
     search: str | None = None,
     advance: Callable[[int], None] | None = None,
 ) -> Review:
-    """The solver has `seconds`. The conclusion calls the seats by `names`."""
+    """The solver has `seconds`."""
     utilities, opening = match.utilities, match.opening_plies
     assert utilities
+    names = [match.first_name, match.second_name]
     reviewer = reviewer_for(game, search)
     moves, finding = reviewer.review_and_solve(match.moves, opening, utilities, seconds, advance)
     sentences = [describe_finding(moves, finding, utilities, names)]

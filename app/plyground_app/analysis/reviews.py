@@ -76,10 +76,9 @@ def review_match(match: Match, settings: ReviewSettings) -> MatchReview:
             f"{reviewer.agent} has no solver for {game.name}, so --solve-time would do nothing. "
             f"To look deeper, use --with {longer_search(reviewer.agent)}"
         )
-    names = [match.first_name, match.second_name]
     choices = sum(detail.seat is not None for detail in match.move_details[opening:])
     with progress("Reviewing", choices, "moves") as advance:
-        grades = grade_moves(game, match, names, settings.solve_time, search, advance)
+        grades = grade_moves(game, match, settings.solve_time, search, advance)
     moves = [_with_agent(move, getattr(match, move.seat)) for move in grades.moves]
     facts = {key: getattr(match, key) for key in _MATCH_FACTS}
     return MatchReview(**vars(replace(grades, moves=moves)), **facts)

@@ -64,5 +64,4 @@ def explore(search: Search) -> Exploration:
 
 def review(match: Match, is_deeper: bool) -> Review:
     seconds = limits.DEEPER_SOLVE_SECONDS if is_deeper else SOLVE_SECONDS
-    names = ["the first seat", "the second seat"]
-    return grade_moves(load_game(match.game), match, names, seconds)
+    return grade_moves(load_game(match.game), match, seconds)

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -11,10 +12,11 @@ from benchmarks import remarks as simulated
 import plyground
 from plyground_app.remarking import evidence as evidence_module
 from plyground_app.remarking import workers
-from plyground_app.remarking.advice import Subject, search_for
+from plyground_app.remarking.advice import Subject, search_for, subject_of
 from plyground_app.remarking.evidence import Evidence
 from plyground_app.remarking.remarks import Kind, remark_lines
 from plyground_app.remarking.significance import Share, chance_of_excess
+from plyground_app.submissions.named import read_agent
 from plyground_games import load_game
 from plyground_games.outcomes import SearchReport
 from plyground_games.tictactoe import TicTacToe
@@ -176,6 +178,14 @@ def test_the_suggested_search_is_one_that_the_game_allows():
     assert search_for(load_game("tictactoe"), 100) == "alphabeta"
     assert search_for(load_game("connect4"), 14) == "alphabeta:depth=N"
     assert search_for(load_game("dilemma"), 3) is None
+
+
+def test_the_suggested_command_names_no_temporary_copy(terminal):
+    path, archive = terminal.write_agent("mine.py"), terminal.folder / "mine.zip"
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.write(path, path.name)
+    assert subject_of("python", read_agent(str(path))).path.endswith("mine.py")
+    assert subject_of("python", read_agent(str(archive))).path == "FILE"
 
 
 def test_a_class_takes_a_few_lines():

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import tempfile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground_agents.analysis.diagnosis.standards import read_standard
@@ -25,9 +27,15 @@ def subject_of(kind: str, named: AgentSpec | None = None) -> Subject | None:
     """
     if kind == "built-in":
         return None
-    if isinstance(named, PythonSpec):
+    if isinstance(named, PythonSpec) and _is_named_by_path(named):
         return Subject(is_python=True, path=_path_of(named))
     return Subject(is_python=kind == "python")
+
+
+def _is_named_by_path(spec: PythonSpec) -> bool:
+    """A zip's files, and a class that was given in Python, are in a temporary folder of ours."""
+    ours = str(Path(tempfile.gettempdir()).resolve() / "plyground-")
+    return not spec.adapter and not str(spec.entry.resolve()).startswith(ours)
 
 
 def _path_of(spec: PythonSpec) -> str:

@@ -2,12 +2,12 @@
 
 `examining.examine` takes these steps:
 
-1. `choosing` makes the `cases`, and `questioning` puts them to the agent.
+1. `choosing` makes the `cases`, some with `made_up` values. `questioning` puts them to the agent.
 2. Each `log` is laid over its case's tree (`answers`), in the agent's order (`visits`).
 3. `judging` looks for a fault in each, by the values in `valuing` and the cuts in `pruning`.
    It allows for the agent's `habits`.
 4. A fault is dropped if it has one of the `excuses`, or rests on an evaluation that `two_lines`
-   shows to be the agent's own. `seat_signs` tests such an evaluation.
+   shows to be the agent's own. Such an agent is judged by its `own_estimates` and `seat_signs`.
 5. `shrinking` makes the case small, `comparing` lays it beside the right search, and `causes`
    looks for a mistake that explains every answer.
 6. `reporting`, `wording` and `scope` write the `findings`.

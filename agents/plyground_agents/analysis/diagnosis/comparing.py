@@ -90,10 +90,7 @@ class Comparison:
     def _note_skipped(self, child: TreeNode, kind: Kind, found: float, window: Range) -> None:
         node, move = child.parent, self._answer.case.text_of(child)
         assert node
-        is_in_table = (
-            child.position in self._answer.generated and self.fault.problem is not Problem.DEPTH
-        )
-        if is_in_table or (self.fault.problem is Problem.MISSED_CUT):
+        if self._is_looked_up(child) or self.fault.problem is Problem.MISSED_CUT:
             return
         if not self._visits[node].children and self._is_from_table(node):
             return
@@ -109,6 +106,13 @@ class Comparison:
                 f"{self._text(found)}, and {self._bound(kind, window)}."
             )
         self._differences.append(Difference(node, text, explanation))
+
+    def _is_looked_up(self, node: TreeNode) -> bool:
+        """Whether the agent played the move to a node, and knew its position from elsewhere."""
+        answer = self._answer
+        is_known = node.position in answer.expanded or node.position in answer.evaluated
+        is_played = node in answer.in_tree.values()
+        return is_known and is_played and self.fault.problem is not Problem.DEPTH
 
     def _is_from_table(self, node: TreeNode) -> bool:
         is_leaf_visit = node in self._visits and not self._visits[node].children

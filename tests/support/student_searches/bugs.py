@@ -44,6 +44,18 @@ _TURNS = [
         Cause.ALTERNATION,
     ),
     _pig(
+        "own_evaluation_and_max_and_min_by_depth",
+        "expectiminimax",
+        OWN_PIG_EVALUATION | {"if state.mover() == self.me:": "if (DEPTH - depth) % 2 == 0:"},
+        Cause.ALTERNATION,
+    ),
+    Entry(
+        "min_value_calls_itself",
+        "textbook",
+        {"self.max_value(state.play": "self.min_value(state.play"},
+        Cause.OPPONENT,
+    ),
+    _pig(
         "negates_after_every_roll",
         "chance_negamax",
         {"value if child.seat == state.seat else -value": "value if move == 'roll' else -value"},
@@ -160,7 +172,7 @@ _VALUES = [
         Cause.WIN_NOT_PREFERRED,
     ),
     Entry("no_terminal_test", "flag", {"if not board.moves():": "if board is None:"}),
-    Entry("best_starts_at_0", "negamax", {"best = -inf": "best = 0"}),
+    Entry("best_starts_at_0", "negamax", {"best = -inf": "best = 0"}, Cause.INITIAL_VALUE),
     Entry("root_best_starts_at_0", "textbook", {"best_move = -math.inf,": "best_move = 0,"}),
     Entry("last_value_returned", "flag", {"return min_eval, best_move": "return score, best_move"}),
     Entry("last_move_returned", "textbook", {"return best_move": "return move"}),

@@ -1,6 +1,7 @@
 """The values that an agent's functions returned, and whether they agree with each other."""
 
 import math
+from itertools import takewhile
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import TreeNode
@@ -56,9 +57,9 @@ class AgentValues:
             expected = self._valuation.model.average(values, weights)
         else:
             expected = max(values) if kind is Kind.MAX else min(values)
-            related = {*node.walk(), *node.line()}
-            elsewhere = [v for other, v in self.by_node.items() if other not in related]
-            if returned not in values and (returned in elsewhere or math.isinf(returned)):
+            earlier = takewhile(lambda other: other is not node, self.by_node)
+            bounds = [self.by_node[other] for other in earlier if other not in node.line()]
+            if returned not in values and (returned in bounds or math.isinf(returned)):
                 return None  # It is α or β, which a search may return in place of a bound.
         is_same = math.isnan(expected) or math.isclose(
             returned, expected, rel_tol=1e-3, abs_tol=1e-9

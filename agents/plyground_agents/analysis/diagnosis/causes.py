@@ -41,7 +41,7 @@ NO_PRUNING = Explanation(
     "It never prunes. Raise α at MAX and lower β at MIN after each move, pass both down, and leave "
     "the loop when α ≥ β.",
 )
-_ALTERNATION = Explanation(
+ALTERNATION = Explanation(
     Cause.ALTERNATION,
     "It assumes that the seats take turns. A seat may move twice running, so ask "
     "`position.mover()` at each node.",
@@ -52,6 +52,12 @@ _ALL_MAX = Explanation(
 _MAX_TWICE = Explanation(
     Cause.OPPONENT, "Below the root, MAX and MIN are swapped. The root's children are MIN nodes."
 )
+_ALL_MIN = Explanation(
+    Cause.OPPONENT, "It takes the least value at its own later moves too. MIN must call MAX."
+)
+_MIN_ONCE = Explanation(
+    Cause.OPPONENT, "It takes the largest value at the opponent's later moves. MAX must call MIN."
+)
 _RANDOM_OPPONENT = Explanation(
     Cause.OPPONENT, "It averages over the opponent's moves, as expectimax does."
 )
@@ -60,8 +66,8 @@ _BEST_OPPONENT = Explanation(
 )
 _DEPTH = Explanation(
     Cause.DEPTH,
-    "The depth is counted wrongly, or is not the one that was checked. The agent's own move is the "
-    "first ply.",
+    "The depth is counted wrongly, or is not the one given in --search. The agent's own move is "
+    "the first ply.",
 )
 _BOUND_NOT_PASSED = Explanation(
     Cause.BOUND_NOT_PASSED,
@@ -71,7 +77,16 @@ _BOUND_NOT_PASSED = Explanation(
 WRONG_CUT = Explanation(
     Cause.WRONG_CUT,
     "It cuts too soon. MAX may stop only when its value is at least β, and MIN only when its value "
-    "is at most α. No bound holds across an average.",
+    "is at most α.",
+)
+CUT_BELOW_CHANCE = Explanation(
+    Cause.WRONG_CUT,
+    "It cuts too soon. No bound holds across an average, so start again with a full window below "
+    "each chance node.",
+)
+STARTS_AT_0 = Explanation(
+    Cause.INITIAL_VALUE,
+    "The best value so far starts at 0. Start it at −∞ for MAX, and at ∞ for MIN.",
 )
 BOUND_AS_VALUE = Explanation(
     Cause.BOUND_AS_VALUE,
@@ -185,13 +200,15 @@ def _mistakes(right: Model) -> Iterator[tuple[Explanation, Model]]:
         yield WRONG_SIGN, replace(right, is_negated=is_negated)
     for counts_chance in (False, True):
         alternating = replace(right, is_max=_alternating(counts_chance))
-        yield _ALTERNATION, alternating
-        yield _ALTERNATION, replace(alternating, is_negated=_negamax_by(alternating.is_max))
+        yield ALTERNATION, alternating
+        yield ALTERNATION, replace(alternating, is_negated=_negamax_by(alternating.is_max))
     yield (
         _MAX_TWICE,
         replace(right, is_max=lambda node, seat: not node.parent or node.mover is not seat),
     )
     yield _ALL_MAX, replace(right, is_max=lambda node, seat: True)
+    yield _ALL_MIN, replace(right, is_max=lambda node, seat: not node.parent)
+    yield _MIN_ONCE, replace(right, is_max=lambda node, seat: len(node.line()) != 1)
     if right.has_random_opponent:
         yield _BEST_OPPONENT, replace(right, has_random_opponent=False)
     else:

@@ -11,7 +11,7 @@ from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.pruning import UNBOUNDED
 from plyground_agents.analysis.diagnosis.valuing import Kind, Range, is_less
 from plyground_agents.analysis.diagnosis.visits import Visit
-from plyground_agents.analysis.diagnosis.wording import number_text, value_text
+from plyground_agents.analysis.diagnosis.wording import move_name, number_text, value_text
 
 _MOST_SHOWN_WHOLE = 30  # In a larger tree, only the way to the first difference is unfolded.
 _SHOWN_BEYOND = 2  # Of the nodes that an agent searches below a leaf.
@@ -82,20 +82,21 @@ class Comparison:
         assert child.parent
         text = (
             f"{kind.upper()} has found {self._text(found)}, and {self._bound(kind, window)}. "
-            f"So the node can be cut, but the agent goes on to {self._answer.case.text_of(child)}."
+            f"So the node can be cut, but the agent goes on to {self._name(child)}."
         )
         self._differences.append(Difference(child.parent, text))
         return True
 
     def _note_skipped(self, child: TreeNode, kind: Kind, found: float, window: Range) -> None:
-        node, move = child.parent, self._answer.case.text_of(child)
+        node, move = child.parent, self._name(child)
         assert node
         if self._is_looked_up(child) or self.fault.problem is Problem.MISSED_CUT:
             return
         if not self._visits[node].children and self._is_from_table(node):
             return
         is_cut = self._judge.standard.prunes and bool(self._visits[node].children)
-        explanation = causes.WRONG_CUT if is_cut else None
+        is_below_chance = any(each.probability is not None for each in node.line())
+        explanation = causes.CUT_BELOW_CHANCE if is_below_chance else causes.WRONG_CUT
         if not self._visits[node].children:
             text = f"The agent stops here, but the search should go on to {move}."
         elif kind is Kind.CHANCE or not is_cut or self._valuation.is_coarse:
@@ -105,12 +106,12 @@ class Comparison:
                 f"The agent cuts before {move}. But {kind.upper()} has only found "
                 f"{self._text(found)}, and {self._bound(kind, window)}."
             )
-        self._differences.append(Difference(node, text, explanation))
+        self._differences.append(Difference(node, text, explanation if is_cut else None))
 
     def _is_looked_up(self, node: TreeNode) -> bool:
         """Whether the agent played the move to a node, and knew its position from elsewhere."""
         answer = self._answer
-        is_known = node.position in answer.expanded or node.position in answer.evaluated
+        is_known = node.position in (answer.expanded if node.children else answer.evaluated)
         is_played = node in answer.in_tree.values()
         return is_known and is_played and self.fault.problem is not Problem.DEPTH
 
@@ -123,10 +124,10 @@ class Comparison:
         root, chosen, better = self._answer.tree.root, self._answer.chosen, self.fault.node
         if self.fault.problem is Problem.VALUE:
             return Difference(root, "The searches agree, and only the report differs.")
-        values = self.values.by_node
+        values, is_move = self.values.by_node, self.fault.problem in (Problem.MOVE, Problem.TIE)
         if chosen not in values or better not in values or self.fault.problem is Problem.EARLY_CUT:
-            return Difference(root, "")
-        played, other = (self._answer.case.text_of(node) for node in (chosen, better))
+            return Difference(root, "The two searches choose different moves." if is_move else "")
+        played, other = self._name(chosen), self._name(better)
         text = (
             f"The agent values {other} at {number_text(values[better])}, and plays {played}, "
             f"which it values at {number_text(values[chosen])}."
@@ -149,7 +150,11 @@ class Comparison:
         if leaf not in self.values.by_node or self.fault.problem is Problem.DEPTH:
             return
         own, right = number_text(self.values.by_node[leaf]), self._text(self._valuation.value(leaf))
-        if self.values.has_wrong_sign(leaf):
+        is_estimated = leaf.is_finished and leaf.position in self._answer.evaluated
+        if self.values.has_wrong_sign(leaf) and is_estimated:
+            text = f"This is {right}, but the agent estimates it, at {own}."
+            self._differences.append(Difference(leaf, text, causes.WIN_TOO_SMALL))
+        elif self.values.has_wrong_sign(leaf):
             text = f"For the agent's seat this leaf is worth {right}, but it takes it as {own}."
             self._differences.append(Difference(leaf, text, causes.WRONG_SIGN))
         elif (estimate := self.values.outranking_estimate(leaf)) is not None:
@@ -167,7 +172,8 @@ class Comparison:
                 f"The agent values this node at {number_text(self.values.by_node[node])}, but the "
                 f"{what} of its own values below it is {number_text(expected)}."
             )
-            explanation = causes.WRONG_WEIGHTS if kind is Kind.CHANCE else None
+            explanation = causes.STARTS_AT_0 if self.values.by_node[node] == 0 else None
+            explanation = causes.WRONG_WEIGHTS if kind is Kind.CHANCE else explanation
             self._differences.append(Difference(node, text, explanation))
 
     def _bound(self, kind: Kind, window: Range) -> str:
@@ -177,12 +183,14 @@ class Comparison:
             return f"{name} is only an estimate or a draw"
         return f"{name} is {number_text(bound) if is_unset else self._text(bound)}"
 
+    def _name(self, node: TreeNode) -> str:
+        return move_name(self._answer.case.text_of(node))
+
     def _text(self, value: float) -> str:
         return value_text(value, self._valuation)
 
     def _shown(self, node: TreeNode) -> tuple[ShownNode, ShownNode]:
-        kind = Kind.MIN if node.mover.is_seat and node.children else self._valuation.kind(node)
-        kind = Kind.MAX if self._valuation.kind(node) is Kind.MAX else kind
+        kind = self._valuation.kind(node)
         own, right = (
             ShownNode(kind.value, self._answer.case.text_of(node), node.probability) for _ in "ab"
         )
@@ -201,20 +209,19 @@ class Comparison:
             own.children.append(own_child)
             right.children.append(right_child)
         if not node.children and self.fault.problem is Problem.DEPTH and node in self._visits:
-            self._show_beyond(node, own, right)
+            self._show_beyond(node, own)
         return own, right
 
-    def _show_beyond(self, leaf: TreeNode, own: ShownNode, right: ShownNode) -> None:
+    def _show_beyond(self, leaf: TreeNode, own: ShownNode) -> None:
         for below in self._visits[leaf].children[:_SHOWN_BEYOND]:
             move = self._answer.case.game.move_text(leaf.position, below.node.move)
             own.children.append(ShownNode(Kind.LEAF.value, move))
-            right.children.append(ShownNode(Kind.LEAF.value, move, is_pruned=True))
-            own.kind = right.kind = "max" if leaf.mover is self._answer.case.seat else "min"
+            own.kind = "max" if leaf.mover is self._answer.case.seat else "min"
 
     def _right_move(self) -> TreeNode | None:
-        is_other = self.fault.problem in (Problem.MOVE, Problem.TIE)
         if self.fault.problem is Problem.DEPTH:
-            return max(self._in_order(self._answer.tree.root), key=self._valuation.value)
+            return None
+        is_other = self.fault.problem in (Problem.MOVE, Problem.TIE)
         return self.fault.node if is_other else self._answer.chosen
 
     def _range_text(self, proven: Range, kind: Kind) -> str:

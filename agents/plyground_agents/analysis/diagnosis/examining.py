@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-from plyground_agents.analysis.diagnosis import causes, reporting
+from plyground_agents.analysis.diagnosis import causes, own_boards, reporting
 from plyground_agents.analysis.diagnosis.answers import Answer
+from plyground_agents.analysis.diagnosis.backups import mixed_backups
 from plyground_agents.analysis.diagnosis.cases import LOOSEST, Case
 from plyground_agents.analysis.diagnosis.choosing import cases_for, seat_pairs
 from plyground_agents.analysis.diagnosis.comparing import Comparison
@@ -15,13 +16,17 @@ from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, S
 from plyground_agents.analysis.diagnosis.habits import habits_of, search_functions
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.log import Log
-from plyground_agents.analysis.diagnosis.own_estimates import faults_by_own_values
+from plyground_agents.analysis.diagnosis.own_estimates import (
+    faults_by_own_values,
+    opposes_evaluation,
+)
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
 from plyground_agents.analysis.diagnosis.questioning import Questioner, questioner_for
 from plyground_agents.analysis.diagnosis.scope import left_out, notes_on, with_own_estimates
 from plyground_agents.analysis.diagnosis.seat_signs import same_signs
 from plyground_agents.analysis.diagnosis.shrinking import shrink
 from plyground_agents.analysis.diagnosis.standards import Standard
+from plyground_agents.analysis.diagnosis.transpositions import table_cases
 from plyground_agents.analysis.diagnosis.two_lines import SMALL_SCALE, follows_evaluation
 from plyground_agents.analysis.diagnosis.valuing import Model
 from plyground_agents.watching.probes import Ask
@@ -46,9 +51,18 @@ def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
             return SearchFinding(search=standard.text, positions=len(logs), fault=crash)
         if not questioner.deepens and _is_too_deep(case, log):
             break  # That settles it, and each further case would take long.
-    questioner = questioner.with_counting(logs)
-    answers = [answer for each in logs if (answer := questioner.answer_from(*each))]
+    if own_boards.may_have_own_board(logs):
+        finding = _finding(game, standard, questioner, own_boards.moves_alone(logs))
+        if finding.ok or not any(log.root.children for _, log in logs):
+            return finding
+    return _finding(game, standard, questioner.with_counting(logs), logs)
 
+
+def _finding(
+    game: Game[Any], standard: Standard, questioner: Questioner, logs: list[tuple[Case, Log]]
+) -> SearchFinding:
+    answers = [answer for each in logs if (answer := questioner.answer_from(*each))]
+    answers += filter(None, map(questioner.answer, table_cases(answers)))
     examination = _Examination(standard, questioner, answers)
     fault = examination.fault() or examination.no_pruning() or examination.own_fault(game)
     is_wrong_depth = fault is not None and fault.problem is Problem.DEPTH
@@ -58,7 +72,7 @@ def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
         was_watched=any(answer.plays_moves for answer in answers),
         fault=fault,
         left_out=[] if is_wrong_depth else list(left_out(examination.judge, answers, bool(fault))),
-        notes=[] if fault else list(notes_on(examination.judge, questioner, answers)),
+        notes=[] if fault else list(examination.notes()),
     )
 
 
@@ -88,6 +102,10 @@ class _Examination:
             needs_proof = not is_certain and self._rests_on_evaluation(fault)
             if needs_proof and not fault_in(replace(fault.answer.case, scale=SMALL_SCALE)):
                 continue  # The agent clamps or squashes large evaluations.
+            if not fault.answer.plays_moves:  # It would not see that moves were taken away.
+                return reporting.search_fault(
+                    fault, Comparison(fault, self.judge), self.judge, None
+                )
             small = shrink(fault, fault_in)
             needs_proof = not is_certain and self._rests_on_evaluation(small)
             if not needs_proof or follows_evaluation(small, self._questioner):
@@ -111,19 +129,36 @@ class _Examination:
 
     def own_fault(self, game: Game[Any]) -> SearchFault | None:
         """Look further at an agent that has its own evaluation, by the values that it returns."""
-        if not with_own_estimates(self.judge, self._answers):
+        if not self._valued_answers:
             return None
-        questioner = self._questioner.with_values()
-        cases = [a.case for a in self._answers if a.case.evaluations and not a.tree.has_results]
-        cases.sort(key=lambda case: len(case.tree().nodes))
-        answers = list(filter(None, map(questioner.answer, cases[:_CASES_WITH_VALUES])))
+        questioner, answers = self._questioner.with_values(), self._valued_answers
         if found := faults_by_own_values(self.judge, answers):
             judge, faults, mistake = found
             if fault := next((fault for fault in faults if not is_excused(fault)), None):
                 small = shrink(fault, partial(_fault_in, questioner, judge))
                 return self._report(judge, fault, small, faults, mistake)
+        if backups := mixed_backups(answers):
+            return reporting.mixed_backups(*backups)
         evidence = same_signs(seat_pairs(game, self.judge.standard.depth), self._questioner)
         return reporting.own_sign(evidence) if evidence else None
+
+    def notes(self) -> Iterator[str]:
+        yield from notes_on(self.judge, self._questioner, self._answers)
+        if opposes_evaluation(self.judge, self._valued_answers):
+            yield (
+                "Its own estimates tend to be high where the game's are low. If that is not "
+                "meant, see that it values each leaf for the right seat."
+            )
+
+    @cached_property
+    def _valued_answers(self) -> list[Answer]:
+        """Small cases with the values that the agent returns, if it has its own evaluation."""
+        if not with_own_estimates(self.judge, self._answers):
+            return []
+        cases = [a.case for a in self._answers if a.case.evaluations and not a.tree.has_results]
+        cases.sort(key=lambda case: len(case.tree().nodes))
+        answers = map(self._questioner.with_values().answer, cases[:_CASES_WITH_VALUES])
+        return list(filter(None, answers))
 
     def _count_faults(self, judge: Judge) -> int:
         return sum(judge.fault_in(answer) is not None for answer in self._answers)

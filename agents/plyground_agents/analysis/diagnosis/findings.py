@@ -26,6 +26,7 @@ class Cause(enum.StrEnum):
     CHANCE_WEIGHTS = "chance_weights"
     OPPONENT = "opponent"
     BOUND_AS_VALUE = "bound_as_value"
+    INITIAL_VALUE = "initial_value"
     STALE_TABLE = "stale_table"
 
 

@@ -4,8 +4,10 @@ Whose values those are is not known, and they may not be the leaves' values at a
 used only where one reading of them explains every move that the agent made.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import correlation
 
 from plyground_agents.analysis.diagnosis import causes
 from plyground_agents.analysis.diagnosis.answers import Answer
@@ -16,6 +18,7 @@ from plyground_agents.analysis.diagnosis.judging import Fault, Judge, Viewpoint
 from plyground_games import Mover
 
 _FEWEST_ANSWERS, _FEWEST_FAULTS = 16, 3
+_OPPOSED = -0.4  # A correlation.
 
 
 def faults_by_own_values(
@@ -24,13 +27,8 @@ def faults_by_own_values(
     """`answers` have recorded values. Return the judge that finds faults, those, and any cause."""
     if len(answers) < _FEWEST_ANSWERS:
         return None
-    habits = replace(judge.habits, reports=Reports.UNSIGNED)
-    readings = []
-    for viewpoint in _viewpoints():
-        reader = replace(judge, habits=habits, viewpoint=viewpoint).fitted_to(answers)
-        readings.append((reader, list(filter(None, map(reader.fault_in, answers)))))
-
-    right = [each for each in readings if not any(f.problem in causes.OF_VALUES for f in each[1])]
+    readings = _readings(judge, answers)
+    right = [each for each in readings if _explains_moves(each[1])]
     if right:
         reader, faults = min(right, key=lambda reading: len(reading[1]))
         return (reader, faults, None) if len(faults) >= _FEWEST_FAULTS else None
@@ -40,6 +38,40 @@ def faults_by_own_values(
         if mistake and mistake.cause is not Cause.SIGN and len(wrong_moves) >= _FEWEST_FAULTS:
             return reader, wrong_moves, mistake
     return None
+
+
+def opposes_evaluation(judge: Judge, answers: Sequence[Answer]) -> bool:
+    """Whether the estimates by which the agent chooses fall as the game's evaluation rises."""
+    if len(answers) < _FEWEST_ANSWERS or any(answer.evaluated for answer in answers):
+        return False
+    readers = [reader for reader, faults in _readings(judge, answers) if _explains_moves(faults)]
+    return bool(readers) and all(_correlation(each, answers) < _OPPOSED for each in readers)
+
+
+def _correlation(reader: Judge, answers: Sequence[Answer]) -> float:
+    own, games = [], []
+    for answer in answers:
+        sign = 1 if answer.case.seat is Mover.FIRST else -1
+        for position, estimate in (reader.valuation(answer).own_estimates or {}).items():
+            if math.isfinite(estimate):
+                own.append(estimate)
+                games.append(sign * answer.case.game.evaluate(position))
+    is_varied = len(set(own)) > 1 and len(set(games)) > 1
+    return correlation(own, games) if is_varied else 0
+
+
+def _readings(judge: Judge, answers: Sequence[Answer]) -> list[tuple[Judge, list[Fault]]]:
+    """Return a judge for each viewpoint, with the faults that it finds."""
+    habits = replace(judge.habits, reports=Reports.UNSIGNED)
+    readings = []
+    for viewpoint in _viewpoints():
+        reader = replace(judge, habits=habits, viewpoint=viewpoint).fitted_to(answers)
+        readings.append((reader, list(filter(None, map(reader.fault_in, answers)))))
+    return readings
+
+
+def _explains_moves(faults: Sequence[Fault]) -> bool:
+    return not any(fault.problem in causes.OF_VALUES for fault in faults)
 
 
 def _viewpoints() -> Iterator[Viewpoint]:

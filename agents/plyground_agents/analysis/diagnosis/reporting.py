@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from plyground_agents.analysis.diagnosis.backups import Backup
 from plyground_agents.analysis.diagnosis.cases import Case
-from plyground_agents.analysis.diagnosis.causes import NO_PRUNING, Explanation
+from plyground_agents.analysis.diagnosis.causes import ALTERNATION, NO_PRUNING, Explanation
 from plyground_agents.analysis.diagnosis.comparing import Comparison
 from plyground_agents.analysis.diagnosis.findings import Cause, Problem, SearchFault
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
@@ -28,7 +29,7 @@ def search_fault(
         found.node = [small.answer.case.text_of(node) for node in comparison.difference.node.line()]
         found.difference = comparison.difference.text
         found.agent_tree, found.right_tree = comparison.agent_tree, comparison.right_tree
-        found.tree_notes = list(_tree_notes(small, comparison))
+        found.tree_notes = list(_tree_notes(small, comparison, is_real_turn))
     return found
 
 
@@ -37,9 +38,9 @@ def own_sign(evidence: SameSigns) -> SearchFault:
     return SearchFault(
         problem=Problem.VALUE,
         detail=(
-            f"Over {evidence.matches} matches, what it values highly as the first seat, it also "
-            f"values highly as the second. One line from here is worth {second} to it, and nearly "
-            f"the same line is worth {first} to it as the first seat."
+            f"It was shown {evidence.matches} positions from each seat. Those that it values "
+            "highly as the first seat, it also values highly as the second. It values a line of "
+            f"play from this one at {second}, and as the first seat nearly the same at {first}."
         ),
         cause=Cause.SIGN,
         advice=(
@@ -47,6 +48,24 @@ def own_sign(evidence: SameSigns) -> SearchFault:
             "be bad for the second."
         ),
         **_place(evidence.case),
+    )
+
+
+def mixed_backups(largest: Backup, least: Backup) -> SearchFault:
+    is_own = least.node.mover is least.answer.case.seat
+    wrong = least if is_own else largest
+    line = " ".join(wrong.answer.case.text_of(node) for node in wrong.node.line())
+    values = " and ".join(map(number_text, wrong.below))
+    return SearchFault(
+        problem=Problem.VALUE,
+        detail=(
+            f"Where {'it' if is_own else 'the opponent'} is to move, it sometimes takes the "
+            f"largest value and sometimes the least. After {line}, it takes "
+            f"{number_text(wrong.value)} from {values}."
+        ),
+        cause=ALTERNATION.cause,
+        advice=ALTERNATION.advice,
+        **_place(wrong.answer.case),
     )
 
 
@@ -83,11 +102,13 @@ def _place(case: Case) -> dict[str, Any]:
     return place | {"is_real_turn": not case.is_altered}
 
 
-def _tree_notes(fault: Fault, comparison: Comparison) -> Iterator[str]:
+def _tree_notes(fault: Fault, comparison: Comparison, is_real_turn: bool) -> Iterator[str]:
     case = fault.answer.case
     yield f"MAX is the agent, in the {case.seat.word} seat."
     if case.kept:
         yield "To keep the tree small, the agent was offered only these moves."
+        if is_real_turn:
+            yield "So the values may differ from those of the whole turn."
     if fault.valuation.own_estimates is not None:
         yield "Both trees have the agent's own estimates."
     elif case.evaluations and not fault.valuation.is_coarse:
@@ -100,3 +121,5 @@ def _tree_notes(fault: Fault, comparison: Comparison) -> Iterator[str]:
         yield "The agent's values are shown from its own seat, so some of them are negated."
     if fault.valuation.is_coarse:
         yield "? stands for anything but a sure win or loss."
+    elif not comparison.values.by_node:
+        yield "The agent's values are not shown, since its functions return none for a position."

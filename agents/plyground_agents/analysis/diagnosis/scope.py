@@ -23,7 +23,7 @@ def _estimated(answers: Sequence[Answer]) -> list[Answer]:
 def left_out(judge: Judge, answers: Sequence[Answer], has_fault: bool) -> Iterator[str]:
     if not any(answer.plays_moves for answer in answers):
         yield (
-            "Its depth, its pruning and its estimates, since its search does not call "
+            "Its depth, its pruning and its estimates, since its search does not use "
             "`position.play`. Only its wins and losses within the depth were judged."
         )
         return
@@ -36,7 +36,7 @@ def left_out(judge: Judge, answers: Sequence[Answer], has_fault: bool) -> Iterat
         )
     if has_fault:
         return  # The rest can wait until that is mended.
-    if judge.habits.reports is Reports.NOTHING:
+    if judge.habits.reports is Reports.NOTHING and not own:
         yield "Its value, since it sets no `turn.report`."
     elif judge.habits.reports is not Reports.EVALUATIONS and not own:
         yield "The size of its reported value, which is on a scale of its own."

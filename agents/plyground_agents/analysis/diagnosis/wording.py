@@ -17,6 +17,11 @@ def number_text(value: float) -> str:
     return text.replace("-", "−")
 
 
+def move_name(text: str) -> str:
+    """Name a move so that it cannot be taken for a value."""
+    return f"move {text}" if text.isdigit() else text
+
+
 def value_text(value: float, valuation: Valuation, is_label: bool = False) -> str:
     if math.isinf(value):
         return ("" if is_label else "a ") + ("win" if value > 0 else "loss")
@@ -30,7 +35,8 @@ def detail_of(fault: Fault, judge: Judge) -> str:
     if fault.problem is Problem.DEPTH:
         return _depth_detail(answer, judge)
     assert fault.node
-    chosen, other = answer.observation.move, answer.case.text_of(fault.node)
+    chosen = move_name(answer.observation.move or "")
+    other = move_name(answer.case.text_of(fault.node))
     other_value = value_text(valuation.value(fault.node), valuation)
     match fault.problem:
         case Problem.MOVE:

@@ -13,10 +13,12 @@ from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, S
 from plyground_app.checking.findings import AgentCheck, check_records
 from plyground_app.checking.requests import read_request
 from plyground_games import load_game
+from support.outside import ROOT
 from support.student_searches import BUGS, CORRECT
 
 SOURCES = {entry.name: entry.source for entry in [*CORRECT, *BUGS]}
 SEARCH = ["--game", "coins:n=7", "--search", "alphabeta:depth=3"]
+FAULTY_PLAY = "def play(self, pit):\n        1 / (pit - 6)"
 
 
 def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
@@ -67,6 +69,21 @@ def test_a_class_in_python_is_checked_without_matches():
 )
 def test_a_wrong_request_is_refused(terminal, words, message):
     assert message in terminal.refused("check", *words)
+
+
+@pytest.mark.slow
+def test_an_error_in_the_rules_is_not_the_agents_unless_its_move_was_illegal(terminal):
+    rules = (ROOT / "examples/kalah.py").read_text()
+    terminal.write("kalah.py", rules.replace("def play(self, pit):", FAULTY_PLAY))
+    terminal.write_agent("mine.py", "turn.position.play(6)")
+    terminal.write_agent("wrong.py", "turn.position.play(None)")
+    check = ["check", "mine.py", "--game", "kalah.py", "--search", "minimax:depth=2"]
+    for words in (check, ["solve", "kalah.py", "--with", "mine.py"]):
+        error = terminal.refused(*words, status=1)
+        assert re.search(r"The rules of kalah raised ZeroDivisionError.*, in play, at line", error)
+    error = terminal.run("solve", "coins", "--with", "wrong.py", status=2).stderr
+    assert "wrong failed" in error
+    assert "recorder.py" not in error
 
 
 def test_matches_are_played_too_for_a_tournaments_file_or_with_rounds(terminal):

@@ -120,6 +120,29 @@ def test_the_end_of_the_block_ends_a_probe_and_all_its_processes(terminal):
         pending.result()
 
 
+def test_each_usual_clock_stands_still_until_the_time_is_up(terminal):
+    imports = """
+    import datetime, timeit
+    from datetime import datetime as Moment
+    from time import perf_counter as now
+    from timeit import default_timer as timer
+    def read():
+        moments = [datetime.datetime.now().timestamp(), Moment.now().timestamp()]
+        return [now(), timer(), timeit.default_timer(), time.time_ns() / 1e9, *moments]
+    """
+    choose = """
+    first, child, second = read(), turn.position.play(turn.moves[0]), read()
+    child.play(child.moves()[0])
+    for start, in_time, late in zip(first, second, read()):
+        assert 0 < in_time - start < 1e-4 and late - start > 3600
+    return turn.moves[0]
+    """
+    path, trust = terminal.write_agent("mine.py", choose, imports), trust_for(SandboxSettings())
+    program = watchable_program(parse_path(path), Confinement(), trust)
+    with asking("mine", program, GAME, trust) as ask:
+        assert ask(Probe(depth=1)).failure == ""
+
+
 SOUND = {"plays": [[0, 8, 0]], "call_stacks": [["search"]], "steps": [[0, 1]], "move": "a1"}
 
 

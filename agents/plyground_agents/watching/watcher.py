@@ -45,6 +45,7 @@ def watch(make_agent: Callable[[], Agent], game: Game[Any], probe: Probe) -> Obs
     except Resign:
         pass
     except (Exception, SystemExit) as error:
+        _drop_wrappers(error)
         seen.failure = describe_failure(error)[-LONGEST_TEXT:]
     return seen
 
@@ -67,6 +68,16 @@ def _ask(agent: Agent, game: Game[Any], turn: Turn, probe: Probe, seen: Observat
     finally:
         seen.saw_time_up = recorder.clocks.saw_time_up
         seen.values = list(values.items())
+
+
+def _drop_wrappers(error: BaseException) -> None:
+    """Take the recorder's frames out of a traceback, so that it reads as it would in a match."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        if entry.tb_next.tb_frame.f_globals.get("__name__") == Recorder.__module__:
+            entry.tb_next = entry.tb_next.tb_next
+        else:
+            entry = entry.tb_next
 
 
 def _turn_at(game: Game[Any], state: str) -> Turn:

@@ -10,13 +10,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.spec.kinds import AgentSpec, BuiltInSpec, PythonSpec
 from plyground_agents.watching.probes import Ask, Observation, Probe
 from plyground_app.hosting.confinement import Confinement
 from plyground_app.hosting.entrants import program_of
 from plyground_app.hosting.settings import IsolationSettings
-from plyground_app.probing.observations import read_observation
+from plyground_app.probing.observations import position_of, read_observation
 from plyground_app.probing.prober import Prober
+from plyground_app.probing.rules_errors import blaming_rules, try_rules
 from plyground_common.errors import Refusal
 from plyground_games import Game
 from plyground_games.catalogue import rules_files
@@ -51,13 +53,18 @@ def asking(
     """Yield a function that any one thread may call. When the block ends, no process is left.
 
     The function raises `OutOfTime` when the agent has had all of its time, and `HostError` if the
-    machine fails. A call that the end of the block interrupts raises `CancelledError`.
+    machine fails. A call that the end of the block interrupts raises `CancelledError`. An error in
+    the rules, anywhere in the block, becomes a `HostError`.
     """
     launch = _launch(name, program, game, trust, limits)
-    with contextlib.closing(_ProberThread(Prober(launch, game.spec, limits))) as thread:
+    thread = _ProberThread(Prober(launch, game.spec, limits))
+    with contextlib.closing(thread), blaming_rules(game):
 
         def ask(probe: Probe) -> Observation:
-            return read_observation(thread.ask(probe), game, probe)
+            seen = read_observation(thread.ask(probe), game, probe)
+            if seen.failure:
+                try_rules(game, Log(game, position_of(game, probe), seen))
+            return seen
 
         yield ask
 

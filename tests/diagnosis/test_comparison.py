@@ -55,6 +55,12 @@ def test_the_picture_holds_both_trees_and_needs_no_styles():
     assert not any({"style", "id"} & part.attrib.keys() for part in picture.iter())
 
 
+def test_a_missing_value_is_explained():
+    fault = replace(FAULT, agent_tree=replace(FAULT.agent_tree, label=""))
+    assert "a value only where" in comparison_text(fault)
+    assert "a value only where" in comparison_svg(fault)
+
+
 def test_a_fault_without_trees_draws_nothing():
     bare = replace(FAULT, agent_tree=None, right_tree=None)
     assert comparison_text(bare) == comparison_svg(bare) == ""

@@ -8,10 +8,12 @@ import sys
 import psutil
 import pytest
 
+from plyground_agents import Agent
 from plyground_agents.analysis.diagnosis.log import Log
 from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.parsing import parse_path
-from plyground_agents.watching.probes import Probe
+from plyground_agents.watching.probes import Probe, Step
+from plyground_agents.watching.watcher import watch
 from plyground_app.hosting.confinement import Confinement, trust_for
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.probing import prober
@@ -141,6 +143,35 @@ def test_each_usual_clock_stands_still_until_the_time_is_up(terminal):
     program = watchable_program(parse_path(path), Confinement(), trust)
     with asking("mine", program, GAME, trust) as ask:
         assert ask(Probe(depth=1)).failure == ""
+
+
+def test_a_search_in_parallel_is_not_seen_in_part(terminal):
+    pool = "import concurrent.futures as f\nwith f.{}PoolExecutor(1) as pool: pool.submit({})"
+    actions = [
+        pool.format("Thread", "turn.position.play, turn.moves[0]"),
+        pool.format("Process", "int"),
+        pool.format("Thread", "int"),
+    ]
+    with acting(terminal, actions) as ask:
+        seen = [ask(after(plies)) for plies in range(3)]
+    assert [(each.failure, len(each.plays)) for each in seen] == [("", 0), ("", 0), ("", 1)]
+
+
+def test_an_evaluation_that_is_kept_from_the_start_and_a_value_in_a_dict_are_seen():
+    class Keeper(Agent):
+        def start(self, match):
+            self.evaluate = match.game.evaluate
+
+        def choose(self, turn):
+            self.search(turn.position.play(turn.moves[0]))
+            return turn.moves[0]
+
+        def search(self, position):
+            return {"score": self.evaluate(position), "move": None}
+
+    seen = watch(Keeper, GAME, Probe(scale=10, records_values=True))
+    assert (Step.EVALUATE, 1) in seen.steps
+    assert seen.values == [(1, 30)]
 
 
 SOUND = {"plays": [[0, 8, 0]], "call_stacks": [["search"]], "steps": [[0, 1]], "move": "a1"}

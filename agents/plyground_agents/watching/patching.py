@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 
 @contextlib.contextmanager
@@ -15,3 +16,15 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
             delattr(owner, name)
         else:
             setattr(owner, name, original)
+
+
+def bound_late(owner: type, name: str) -> contextlib.AbstractContextManager[None]:
+    """A reference to a method that is taken in this block will follow any later replacement."""
+    original = getattr(owner, name)
+
+    def forward(*args: Any, **keywords: Any) -> Any:
+        current = getattr(owner, name)
+        method = original if current is forward else current
+        return method(*args, **keywords)
+
+    return replaced(owner, name, forward)

@@ -5,11 +5,13 @@ import functools
 import inspect
 import math
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
 from typing import Any
 
 from plyground_agents.watching.clocks import StoppedClocks
+from plyground_agents.watching.parallel import Parallelism
 from plyground_agents.watching.patching import replaced
 from plyground_agents.watching.probes import NOT_LEGAL, ROOT, Observation, Probe, Step
 from plyground_games import Game, Move, Position
@@ -24,6 +26,7 @@ class Stopped(BaseException):
 class Recorder:
     def __init__(self, game: Game[Any], root: Position, probe: Probe, seen: Observation) -> None:
         self.clocks = StoppedClocks(self._count_step)
+        self.parallelism = Parallelism()
         self._game, self._probe, self._seen = game, probe, seen
         self._kept = {game.restore(state): kept for state, kept in probe.kept.items()}
         self._evaluations = {game.restore(state): e for state, e in probe.evaluations.items()}
@@ -33,7 +36,8 @@ class Recorder:
         self._legal_moves = functools.cache(type(root).moves)
         self._call_stacks: dict[frozenset[str], int] = {}
         self._steps_taken = 0
-        self._is_in_rules = False  # The rules' calls of their own methods are not the agent's.
+        # The threads that are in the rules, whose calls of their own methods are not the agent's.
+        self._in_rules: set[int] = set()
 
     @contextlib.contextmanager
     def installed(self) -> Iterator[None]:
@@ -47,6 +51,7 @@ class Recorder:
         hooks[game, "features"] = self._features
         hooks[game, "evaluate"] = self._evaluate
         with contextlib.ExitStack() as stack:
+            stack.enter_context(self.parallelism.installed())
             for (owner, name), hook in hooks.items():
                 stack.enter_context(replaced(owner, name, self._wrap(getattr(owner, name), hook)))
             yield
@@ -61,14 +66,15 @@ class Recorder:
     def _wrap(self, method: Callable[..., Any], hook: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(method)
         def wrapper(*args: Any, **keywords: Any) -> Any:
-            if self._is_in_rules:
+            thread = threading.get_ident()
+            if thread in self._in_rules:
                 return method(*args, **keywords)
-            self._is_in_rules = True
+            self._in_rules.add(thread)
             try:
                 result = method(*args, **keywords)
                 return hook(result, *args, *keywords.values())
             finally:
-                self._is_in_rules = False
+                self._in_rules.remove(thread)
 
         return wrapper
 
@@ -94,8 +100,9 @@ class Recorder:
 
     def _play(self, child: Position, position: Position, move: Move) -> Position:
         self._count_step()
-        parent = self.node_of(position)
-        if parent is None:  # The agent made this position in some other way.
+        self.parallelism.note_thread()
+        parent = self.node_of(position)  # None if the agent made this position in some other way.
+        if parent is None or self.parallelism.was_seen:
             return child
         legal = self._legal_moves(position)
         index = legal.index(move) if move in legal else NOT_LEGAL

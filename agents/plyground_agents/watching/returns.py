@@ -48,11 +48,13 @@ def _is_number(part: Any) -> bool:
 
 
 def _number_in(result: Any, function: CodeType, places: dict[CodeType, int]) -> float | None:
-    """Return a result that is a number, or the value in a pair of a value and a move.
+    """Return a result that is a number, or the value in a dict or a pair that has a move too.
 
     A move may be a number too. `places` holds where each function put the value when that was
     clear, as it is at a leaf.
     """
+    if isinstance(result, dict):
+        result = result.get("value", result.get("score"))
     parts = result if isinstance(result, tuple) and len(result) == 2 else (result,)
     found = [i for i, part in enumerate(parts) if _is_number(part)]
     if len(found) == 2:

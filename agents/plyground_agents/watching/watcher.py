@@ -10,6 +10,7 @@ from plyground_agents.asking import LONGEST_TEXT, ask_for_move
 from plyground_agents.failures import describe_failure
 from plyground_agents.practice import turn_after
 from plyground_agents.seeding import seed_generators
+from plyground_agents.watching.patching import bound_late
 from plyground_agents.watching.probes import Observation, Probe
 from plyground_agents.watching.recorder import Recorder, Stopped
 from plyground_agents.watching.returns import recording_returns
@@ -23,18 +24,9 @@ def watch(make_agent: Callable[[], Agent], game: Game[Any], probe: Probe) -> Obs
     turn = _turn_at(game, probe.state) if probe.state else turn_after(game, probe.moves)
     seed_generators(turn.seed + turn.number)
     try:
-        agent = make_agent()
-        names = ("agent", "opponent")[:: -1 if turn.seat else 1]
-        agent.start(
-            MatchInfo(
-                game=game,
-                game_spec=game.spec,
-                seat=turn.seat,
-                opponent="opponent",
-                seed=turn.seed,
-                agents=names,
-            )
-        )
+        with bound_late(type(game), "evaluate"):  # An agent may keep this method from `start`.
+            agent = make_agent()
+            agent.start(_match_of(game, turn))
         if probe.follows_turn:
             earlier = turn_after(game, _before_previous_turn(game, probe.moves))
             _ask(agent, game, earlier, probe, Observation())
@@ -48,6 +40,17 @@ def watch(make_agent: Callable[[], Agent], game: Game[Any], probe: Probe) -> Obs
         _drop_wrappers(error)
         seen.failure = describe_failure(error)[-LONGEST_TEXT:]
     return seen
+
+
+def _match_of(game: Game[Any], turn: Turn) -> MatchInfo:
+    return MatchInfo(
+        game=game,
+        game_spec=game.spec,
+        seat=turn.seat,
+        opponent="opponent",
+        seed=turn.seed,
+        agents=("opponent", "agent") if turn.seat else ("agent", "opponent"),
+    )
 
 
 def _ask(agent: Agent, game: Game[Any], turn: Turn, probe: Probe, seen: Observation) -> None:
@@ -68,6 +71,9 @@ def _ask(agent: Agent, game: Game[Any], turn: Turn, probe: Probe, seen: Observat
     finally:
         seen.saw_time_up = recorder.clocks.saw_time_up
         seen.values = list(values.items())
+        if recorder.parallelism.was_seen:
+            seen.plays, seen.call_stacks, seen.steps, seen.values = [], [], [], []
+            seen.steps_in_time = None
 
 
 def _drop_wrappers(error: BaseException) -> None:

@@ -41,7 +41,10 @@ class OwnAgent:
     @property
     def unseen(self) -> str:
         """Why there is no search to show, if the agent looked at no position but the turn's."""
-        return f"{self.name} chose its move without `position.play`, so no search could be seen."
+        return (
+            f"{self.name} chose its move without `position.play`, or in several threads or "
+            "processes, so no search could be seen."
+        )
 
     def searches(
         self, starts: Sequence[Start], depth: int | None = None, records_values: bool = False

@@ -5,17 +5,19 @@ from plyground_app.drawing.tree.figure import DrawnNode, Figure, edge_text, titl
 from plyground_app.drawing.tree.svg import side_by_side_svg
 from plyground_app.drawing.tree.text import side_by_side_text
 
+_NO_NUMBER = "The agent's tree has a value only where one of its functions returned one."
+
 
 def comparison_text(fault: SearchFault, width: int = 100) -> str:
     """Write a fault's trees in lines of `width` columns. Return "" if it has no trees."""
     figures = _figures(fault)
-    return side_by_side_text(figures, fault.tree_notes, width) if figures else ""
+    return side_by_side_text(figures, _notes(fault, figures[0]), width) if figures else ""
 
 
 def comparison_svg(fault: SearchFault) -> str:
     """Draw a fault's trees as one picture. Return "" if it has no trees."""
     figures = _figures(fault)
-    return side_by_side_svg(figures, fault.tree_notes) if figures else ""
+    return side_by_side_svg(figures, _notes(fault, figures[0])) if figures else ""
 
 
 def _figures(fault: SearchFault) -> list[Figure]:
@@ -26,6 +28,12 @@ def _figures(fault: SearchFault) -> list[Figure]:
         Figure(title=title, root=_drawn_node(root), principal="the move played")
         for title, root in trees.items()
     ]
+
+
+def _notes(fault: SearchFault, agents: Figure) -> list[str]:
+    if all(shape.label or shape.is_pruned for shape in agents.root.walk()):
+        return fault.tree_notes
+    return [*fault.tree_notes, _NO_NUMBER]
 
 
 def _drawn_node(node: ShownNode) -> DrawnNode:

@@ -108,7 +108,8 @@ def _own_extent(shape: DrawnNode) -> Extent:
         half += _HIGHLIGHT_MARGIN if shape.differs else 0
         return -half, half
     window = max((width_of(line, _SMALL) for line in shape.window), default=0)
-    return -(RADIUS + 8 + window), RADIUS + 8 + width_of(shape.label, _VALUE)
+    margin = _HIGHLIGHT_MARGIN if shape.differs else 0
+    return -(RADIUS + 8 + window), RADIUS + 8 + width_of(shape.label, _VALUE) + margin
 
 
 def _leaf_width(shape: DrawnNode) -> float:

@@ -101,6 +101,14 @@ def test_a_search_that_was_not_seen_is_not_plainly_ok():
     assert "could not be seen" in repr(found)
 
 
+@pytest.mark.parametrize(("search", "is_noted"), [("minimax", True), ("minimax:depth=2", False)])
+def test_a_fault_says_if_no_depth_was_given(search, is_noted):
+    fault = SearchFault(problem=Problem.MOVE, detail="", seat="first", moves=[], position="")
+    found = AgentCheck("mine", "coins", ok=True)
+    found.add_search(SearchFinding(search=search, positions=1, fault=fault))
+    assert ("without a depth" in repr(found)) == is_noted
+
+
 def test_an_agents_text_stays_text_and_a_turn_with_dice_is_reproduced():
     game = load_game("pig")
     roll = next(iter(game.moves_by_text(game.start())))

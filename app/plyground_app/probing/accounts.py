@@ -11,6 +11,10 @@ from plyground_common.wording import count, printable, quoted
 from plyground_games.move_lists import join_moves
 
 _WIDTH = 96
+_NO_DEPTH = (
+    "Note: The search was named without a depth, so it must go to the end of the game. "
+    "To check one that stops sooner, give its depth, as in alphabeta:depth=3."
+)
 _VERDICTS = {
     Problem.CRASH: "search fails",
     Problem.DEPTH: "wrong depth",
@@ -55,6 +59,8 @@ def search_parts(finding: SearchFinding, game_spec: str) -> list[Part]:
         parts += _fault_parts(finding.fault, game_spec)
     parts += [Part("text", f"Left out: {text}") for text in finding.left_out]
     parts += [Part("text", f"Note: {text}") for text in finding.notes]
+    if finding.fault and finding.fault.problem is not Problem.CRASH and not _has_depth(finding):
+        parts.append(Part("text", _NO_DEPTH))
     return [Part(kind, printable(text)) for kind, text in parts]
 
 
@@ -69,6 +75,10 @@ def search_account(finding: SearchFinding, game_spec: str, with_trees: bool = Tr
         elif with_trees:
             texts.append(f"\n{text}\n")
     return "\n".join(texts)
+
+
+def _has_depth(finding: SearchFinding) -> bool:
+    return "depth" in finding.search
 
 
 def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:

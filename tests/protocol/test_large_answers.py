@@ -114,6 +114,9 @@ def test_the_largest_leaderboard_fits_in_a_message():
     largest = {field.name: 2**32 - 1 for field in pb.Standing.DESCRIPTOR.fields}
     largest |= dict.fromkeys(["agent", "version"], "\U0001f600" * MAX_NAME_LENGTH)
     largest |= dict.fromkeys(["bound", "reference", "anchored", "retired"], 1)
-    largest["by_seat"] = [dict.fromkeys(["wins", "draws", "losses"], 2**32 - 1)] * 8
+    # All the counts together come to 8 for each match. So fewer than a third of them can reach
+    # 2**21, at which a count takes a fourth byte.
+    assert 8 * limits.LARGEST_ID < 2**21 * 8 * limits.VERSIONS_PER_FIT
+    largest["by_seat"] = [{"wins": 2**32 - 1, "draws": 2**21 - 1, "losses": 2**21 - 1}] * 8
     board = pb.GetLeaderboardResponse(standings=[largest] * limits.VERSIONS_PER_FIT)
     assert board.ByteSize() < limits.FRAME_BYTES

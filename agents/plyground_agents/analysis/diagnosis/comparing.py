@@ -209,14 +209,16 @@ class Comparison:
             own.children.append(own_child)
             right.children.append(right_child)
         if not node.children and self.fault.problem is Problem.DEPTH and node in self._visits:
-            self._show_beyond(node, own)
+            self._show_beyond(node, own, right)
         return own, right
 
-    def _show_beyond(self, leaf: TreeNode, own: ShownNode) -> None:
+    def _show_beyond(self, leaf: TreeNode, own: ShownNode, right: ShownNode) -> None:
         for below in self._visits[leaf].children[:_SHOWN_BEYOND]:
             move = self._answer.case.game.move_text(leaf.position, below.node.move)
             own.children.append(ShownNode(Kind.LEAF.value, move))
-            own.kind = "max" if leaf.mover is self._answer.case.seat else "min"
+            too_deep = ShownNode(Kind.LEAF.value, move, label="too deep", is_pruned=True)
+            right.children.append(too_deep)
+            own.kind = right.kind = "max" if leaf.mover is self._answer.case.seat else "min"
 
     def _right_move(self) -> TreeNode | None:
         if self.fault.problem is Problem.DEPTH:

@@ -55,12 +55,13 @@ def examine(game: Game[Any], standard: Standard, ask: Ask) -> SearchFinding:
         finding = _finding(game, standard, questioner, own_boards.moves_alone(logs))
         if finding.ok or not any(log.root.children for _, log in logs):
             return finding
-    return _finding(game, standard, questioner.with_counting(logs), logs)
+    return _finding(game, standard, questioner, logs)
 
 
 def _finding(
     game: Game[Any], standard: Standard, questioner: Questioner, logs: list[tuple[Case, Log]]
 ) -> SearchFinding:
+    questioner = questioner.with_counting(logs)
     answers = [answer for each in logs if (answer := questioner.answer_from(*each))]
     answers += filter(None, map(questioner.answer, table_cases(answers)))
     examination = _Examination(standard, questioner, answers)

@@ -87,8 +87,10 @@ class Judge:
     def _has_wrong_depth(self, answer: Answer) -> bool:
         if self.habits.is_shallow and answer.plays_moves and not answer.tree.has_results:
             return True
-        if self.habits.is_shallow and math.isinf(self.standard.depth):
-            return True
+        if math.isinf(self.standard.depth) and not answer.case.follows_turn:
+            searched = answer.in_tree.values()
+            is_searching = any(len(node.line()) > 1 for node in searched)
+            return is_searching and not any(node.is_finished for node in searched)
         return any(answer.searched_beyond(self.habits.search_functions))
 
     def _better_move(self, answer: Answer, valuation: Valuation) -> TreeNode | None:

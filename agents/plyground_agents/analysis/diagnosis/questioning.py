@@ -46,7 +46,7 @@ class Questioner:
 
     def with_counting(self, logs: Sequence[tuple[Case, Log]]) -> "Questioner":
         """Find how the agent counts depth: the strictest way that its searches stay within."""
-        chance = (True, False) if logs[0][0].game.traits.chance else (False,)
+        chance = (True, False) if any(case.game.traits.chance for case, _ in logs) else (False,)
         if self.is_cut_off:  # Its next search has begun, so the loosest way would seem to fit.
             return replace(self, counting=Counting())
         for counting in itertools.starmap(

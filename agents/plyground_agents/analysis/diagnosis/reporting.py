@@ -107,7 +107,7 @@ def _tree_notes(fault: Fault, comparison: Comparison, is_real_turn: bool) -> Ite
     yield f"MAX is the agent, in the {case.seat.word} seat."
     if case.kept:
         yield "To keep the tree small, the agent was offered only these moves."
-        if is_real_turn:
+        if is_real_turn and fault.problem in (Problem.MOVE, Problem.VALUE):
             yield "So the values may differ from those of the whole turn."
     if fault.valuation.own_estimates is not None:
         yield "Both trees have the agent's own estimates."
@@ -121,5 +121,3 @@ def _tree_notes(fault: Fault, comparison: Comparison, is_real_turn: bool) -> Ite
         yield "The agent's values are shown from its own seat, so some of them are negated."
     if fault.valuation.is_coarse:
         yield "? stands for anything but a sure win or loss."
-    elif not comparison.values.by_node:
-        yield "The agent's values are not shown, since its functions return none for a position."

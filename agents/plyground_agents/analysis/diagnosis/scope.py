@@ -23,8 +23,9 @@ def _estimated(answers: Sequence[Answer]) -> list[Answer]:
 def left_out(judge: Judge, answers: Sequence[Answer], has_fault: bool) -> Iterator[str]:
     if not any(answer.plays_moves for answer in answers):
         yield (
-            "Its depth, its pruning and its estimates, since its search does not use "
-            "`position.play`. Only its wins and losses within the depth were judged."
+            "Its depth, its pruning and its estimates, since its search does not call "
+            "`position.play`, or does so in other threads or processes. Only its wins and losses "
+            "within the depth were judged."
         )
         return
     estimated, own = _estimated(answers), with_own_estimates(judge, answers)

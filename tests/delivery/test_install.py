@@ -57,7 +57,9 @@ def test_make_demo_on_a_fresh_copy_prints_what_the_readme_shows(terminal, tmp_pa
     source = copy_checkout(tmp_path / "source")
     done = subprocess.run(["make", "demo"], cwd=source, capture_output=True, text=True, check=True)
     assert block_with("README.md", "text", "160 matches") in done.stdout
-    order = re.findall(r"(?m)^\d  (\S+)", done.stdout)
+    standings, by_seat = done.stdout.split("Won-drawn-lost by seat:")
+    order = re.findall(r"(?m)^\d  (\S+)", standings)
+    assert re.findall(r"(?m)^\d  (\S+)", by_seat) == order
     assert order.index("alphabeta") < order.index("minimax")
     assert (len(order), order[-1]) == (5, "random")
     matches = terminal.here("matches", "--db", source / "plyground.db")

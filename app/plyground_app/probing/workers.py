@@ -4,7 +4,6 @@ A worker lasts for many agents, and so chooses a game's cases only once.
 """
 
 import asyncio
-import contextlib
 import functools
 from asyncio.subprocess import Process
 from dataclasses import replace
@@ -23,6 +22,7 @@ from plyground_server.referee.worker_processes import (
     framed,
     read_answer,
     start_worker,
+    stop_worker,
 )
 from plyground_server.settings import Limits
 
@@ -58,9 +58,7 @@ class SearchWorker:
     async def aclose(self) -> None:
         process, self._process = self._process, None
         if process:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
+            await stop_worker(process)
 
     async def _ask(self, job: _Job) -> SearchFinding | str:
         messages = framed(job)

@@ -5,7 +5,6 @@ results must still be shown.
 """
 
 import asyncio
-import contextlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +20,7 @@ from plyground_server.referee.worker_processes import (
     framed,
     read_answer,
     start_worker,
+    stop_worker,
 )
 
 _SPARE_SECONDS = 10  # For the worker to start and to load the rules, beyond the time for replaying.
@@ -50,9 +50,7 @@ async def _ask_worker(messages: bytes, seconds: float) -> list[Remark]:
         remarks: list[Remark] = await asyncio.wait_for(read_answer(worker), seconds)
         return remarks
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            worker.kill()
-        await worker.wait()
+        await stop_worker(worker)
 
 
 def serve() -> None:

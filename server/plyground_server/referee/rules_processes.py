@@ -4,8 +4,6 @@ import asyncio
 import contextlib
 import os
 import pickle
-import signal
-import sys
 from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import Callable
@@ -18,7 +16,13 @@ from plyground_games.outcomes import Void
 from plyground_server.referee import rules_worker
 from plyground_server.referee.clock import RefereeClock, Timer
 from plyground_server.referee.rules_worker import Job
-from plyground_server.referee.worker_processes import Setup, framed, read_answer, start_worker
+from plyground_server.referee.worker_processes import (
+    Setup,
+    framed,
+    kill_worker,
+    read_answer,
+    start_worker,
+)
 from plyground_server.tasks import Tasks
 
 _STEP_SECONDS = 30  # For one ruling.
@@ -113,7 +117,7 @@ class RulesProcess:
                 await self._serve(setup, process)
         finally:
             self.has_ended = True
-            _kill(process)
+            kill_worker(process)
             status = await process.wait()
         cause = (
             f"The process that ran the rules ended with status {status}. They may have crashed, "
@@ -143,7 +147,7 @@ class RulesProcess:
         deadline = self._clock.now() + _STEP_SECONDS
         timers = [
             Timer(self._clock, deadline, lambda: _interrupt(process)),
-            Timer(self._clock, deadline + _INTERRUPTION_SECONDS, lambda: _kill(process)),
+            Timer(self._clock, deadline + _INTERRUPTION_SECONDS, lambda: kill_worker(process)),
         ]
         try:
             ruling: Ruling = await read_answer(process)
@@ -164,12 +168,3 @@ class RulesProcess:
 def _interrupt(process: Process) -> None:
     with contextlib.suppress(ProcessLookupError):
         process.terminate()
-
-
-def _kill(process: Process) -> None:
-    """Kill any processes that the rules started too, since a fork holds the worker's pipes open."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)

@@ -4,10 +4,12 @@ Each message is a pickle, after its length. The first is a `Setup`, and the rest
 """
 
 import asyncio
+import contextlib
 import inspect
 import os
 import pickle
 import queue
+import signal
 import struct
 import sys
 import threading
@@ -52,6 +54,20 @@ async def start_worker(serve: Callable[[], None]) -> Process:
     return await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-c", program, stdin=PIPE, stdout=PIPE, start_new_session=True
     )
+
+
+def kill_worker(process: Process) -> None:
+    """Kill any processes that the rules started too, since a fork holds the worker's pipes open."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+async def stop_worker(worker: Process) -> None:
+    kill_worker(worker)
+    await worker.wait()
 
 
 async def read_answer(worker: Process) -> Any:

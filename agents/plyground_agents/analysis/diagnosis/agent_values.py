@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from plyground_agents.analysis.diagnosis.answers import Answer
 from plyground_agents.analysis.diagnosis.cases import TreeNode
-from plyground_agents.analysis.diagnosis.valuing import Kind, Valuation
+from plyground_agents.analysis.diagnosis.valuing import Kind, Valuation, weights_at
 from plyground_agents.analysis.diagnosis.visits import Visit
 from plyground_games import Mover
 
@@ -53,8 +53,7 @@ class AgentValues:
         if kind is Kind.CHANCE:
             if len(values) < len(node.children):
                 return None
-            weights = [child.probability or 1 / len(values) for child in node.children.values()]
-            expected = self._valuation.model.average(values, weights)
+            expected = self._valuation.model.average(values, weights_at(node))
         else:
             expected = max(values) if kind is Kind.MAX else min(values)
             earlier = takewhile(lambda other: other is not node, self.by_node)

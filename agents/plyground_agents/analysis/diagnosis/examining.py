@@ -16,10 +16,7 @@ from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, S
 from plyground_agents.analysis.diagnosis.habits import habits_of, search_functions
 from plyground_agents.analysis.diagnosis.judging import Fault, Judge
 from plyground_agents.analysis.diagnosis.log import Log
-from plyground_agents.analysis.diagnosis.own_estimates import (
-    faults_by_own_values,
-    opposes_evaluation,
-)
+from plyground_agents.analysis.diagnosis.own_estimates import OwnEstimates
 from plyground_agents.analysis.diagnosis.pruning import ever_prunes
 from plyground_agents.analysis.diagnosis.questioning import Questioner, questioner_for
 from plyground_agents.analysis.diagnosis.scope import left_out, notes_on, with_own_estimates
@@ -130,10 +127,10 @@ class _Examination:
 
     def own_fault(self, game: Game[Any]) -> SearchFault | None:
         """Look further at an agent that has its own evaluation, by the values that it returns."""
-        if not self._valued_answers:
+        questioner, answers = self._questioner.with_values(), self._own_estimates.answers
+        if not answers:
             return None
-        questioner, answers = self._questioner.with_values(), self._valued_answers
-        if found := faults_by_own_values(self.judge, answers):
+        if found := self._own_estimates.faults():
             judge, faults, mistake = found
             if fault := next((fault for fault in faults if not is_excused(fault)), None):
                 small = shrink(fault, partial(_fault_in, questioner, judge))
@@ -145,21 +142,21 @@ class _Examination:
 
     def notes(self) -> Iterator[str]:
         yield from notes_on(self.judge, self._questioner, self._answers)
-        if opposes_evaluation(self.judge, self._valued_answers):
+        if self._own_estimates.oppose_evaluation():
             yield (
                 "Its own estimates tend to be high where the game's are low. If that is not "
                 "meant, see that it values each leaf for the right seat."
             )
 
     @cached_property
-    def _valued_answers(self) -> list[Answer]:
-        """Small cases with the values that the agent returns, if it has its own evaluation."""
+    def _own_estimates(self) -> OwnEstimates:
+        """Ask small cases again and record the values, if the agent has its own evaluation."""
         if not with_own_estimates(self.judge, self._answers):
-            return []
+            return OwnEstimates(self.judge, [])
         cases = [a.case for a in self._answers if a.case.evaluations and not a.tree.has_results]
         cases.sort(key=lambda case: len(case.tree().nodes))
         answers = map(self._questioner.with_values().answer, cases[:_CASES_WITH_VALUES])
-        return list(filter(None, answers))
+        return OwnEstimates(self.judge, list(filter(None, answers)))
 
     def _count_faults(self, judge: Judge) -> int:
         return sum(judge.fault_in(answer) is not None for answer in self._answers)

@@ -21,31 +21,31 @@ _FEWEST_ANSWERS, _FEWEST_FAULTS = 16, 3
 _OPPOSED = -0.4  # A correlation.
 
 
-def faults_by_own_values(
-    judge: Judge, answers: Sequence[Answer]
-) -> tuple[Judge, list[Fault], causes.Explanation | None] | None:
-    """`answers` have recorded values. Return the judge that finds faults, those, and any cause."""
-    if len(answers) < _FEWEST_ANSWERS:
+class OwnEstimates:
+    """Reads answers that have recorded values, once from each viewpoint."""
+
+    def __init__(self, judge: Judge, answers: Sequence[Answer]) -> None:
+        self.answers = answers
+        self._readings = _readings(judge, answers) if len(answers) >= _FEWEST_ANSWERS else []
+        self._right = [each for each in self._readings if _explains_moves(each[1])]
+
+    def faults(self) -> tuple[Judge, list[Fault], causes.Explanation | None] | None:
+        """Return the judge that finds faults, those faults, and any cause."""
+        if self._right:
+            reader, faults = min(self._right, key=lambda reading: len(reading[1]))
+            return (reader, faults, None) if len(faults) >= _FEWEST_FAULTS else None
+        for reader, faults in self._readings:
+            mistake = causes.explaining_mistake(reader, self.answers, faults)
+            wrong_moves = [fault for fault in faults if fault.problem is Problem.MOVE]
+            if mistake and mistake.cause is not Cause.SIGN and len(wrong_moves) >= _FEWEST_FAULTS:
+                return reader, wrong_moves, mistake
         return None
-    readings = _readings(judge, answers)
-    right = [each for each in readings if _explains_moves(each[1])]
-    if right:
-        reader, faults = min(right, key=lambda reading: len(reading[1]))
-        return (reader, faults, None) if len(faults) >= _FEWEST_FAULTS else None
-    for reader, faults in readings:
-        mistake = causes.explaining_mistake(reader, answers, faults)
-        wrong_moves = [fault for fault in faults if fault.problem is Problem.MOVE]
-        if mistake and mistake.cause is not Cause.SIGN and len(wrong_moves) >= _FEWEST_FAULTS:
-            return reader, wrong_moves, mistake
-    return None
 
-
-def opposes_evaluation(judge: Judge, answers: Sequence[Answer]) -> bool:
-    """Whether the estimates by which the agent chooses fall as the game's evaluation rises."""
-    if len(answers) < _FEWEST_ANSWERS or any(answer.evaluated for answer in answers):
-        return False
-    readers = [reader for reader, faults in _readings(judge, answers) if _explains_moves(faults)]
-    return bool(readers) and all(_correlation(each, answers) < _OPPOSED for each in readers)
+    def oppose_evaluation(self) -> bool:
+        """Whether the estimates by which the agent chooses fall as the game's evaluation rises."""
+        if not self._right or any(answer.evaluated for answer in self.answers):
+            return False
+        return all(_correlation(reader, self.answers) < _OPPOSED for reader, _ in self._right)
 
 
 def _correlation(reader: Judge, answers: Sequence[Answer]) -> float:

@@ -36,7 +36,7 @@ def result_of(utility: float) -> int:
 
 
 class TurningPointSearch:
-    """One search of one match, which adds what the solver proves to its `decisions`.
+    """Searches one match for its turning point, and adds the solver's proofs to `decisions`.
 
     The game is zero-sum, with no chance. With a solver, its utilities are also its results.
     """

@@ -22,7 +22,7 @@ class Review:
     decided_by_opening: bool
     """Whether the loser was lost after the opening, and at every move since."""
     costliest_move: int | None
-    """With no turning point, the ply of the worst mistake. Its grade may be an estimate."""
+    """The ply of the worst mistake, if there is no turning point. Its grade may be estimated."""
     out_of_time: bool
     """Whether the solver was stopped, so that more time may prove more."""
     conclusion: str

@@ -1,0 +1,1 @@
+"""`tune`: finds better options for an agent, through refereed matches."""

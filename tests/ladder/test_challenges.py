@@ -60,3 +60,17 @@ def test_a_team_that_never_ends_a_match_or_a_build_delays_nobody(terminal):
     ada.enter()
     wait_until(lambda: len(ada.losses().losses) > 2)
     assert not list(ladder.admin.matches(1, "eve"))
+
+
+def test_teams_that_each_use_their_whole_share_still_meet(terminal):
+    ladder = Ladder(terminal, "--rounds", 1000, "--concurrency", 2, agents=["random"])
+    ladder.admin.steer_tournament("pause", 1)
+    for name in ("ada", "bob"):
+        ladder.team(name).enter()
+    ladder.admin.steer_tournament("resume", 1)
+
+    def opponents():
+        matches = sorted(ladder.admin.matches(1, "ada"), key=lambda match: match.id)
+        return len(matches) >= 24 and [{match.first, match.second} for match in matches[:24]]
+
+    assert wait_until(opponents).count({"ada", "bob"}) >= 6

@@ -130,6 +130,23 @@ def test_two_agents_that_are_free_together_do_not_only_play_each_other():
     assert max(met.values()) <= 4
 
 
+@pytest.mark.parametrize("seed", [0, 3, 9])
+def test_two_agents_whose_matches_end_in_turn_meet_as_often_as_any_two(seed):
+    """Two matches run at once. Agents 1 and 2 have one slot each, and agent 3 is always free."""
+    run, rng = Run(3, rounds=1000), random.Random(seed)
+    now, ends, met = 0, {}, Counter()
+    while met.total() < 120:
+        busy = {version for fixture in ends for version in fixture.seated} - {run.field[2]}
+        if len(ends) < 2 and (fixture := run.schedule.take(set(run.field) - busy)):
+            ends[fixture] = now + rng.uniform(1, 1 + seed / 5)
+            met[frozenset(fixture.lineup)] += 1
+        else:
+            ended = min(ends, key=ends.get)
+            now = ends.pop(ended)
+            run.schedule.note_result(StoredResult(ended, Outcome.of(run.traits, [0, 0])))
+    assert met[frozenset([1, 2])] >= 30
+
+
 async def resign_until_idle(host, agents, losers):
     """In each match, the agent that is first among `losers` resigns."""
     while not host.tournament.is_idle(host.referee.sessions.is_present):

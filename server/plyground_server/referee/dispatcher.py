@@ -21,6 +21,7 @@ from plyground_server.store.threads import Store
 from plyground_server.tasks import Tasks
 
 _DEFAULT_CONCURRENCY = 1024
+_USUAL_LENGTH_RATIO = 2  # A match is overdue once it has lasted this many times the last one.
 
 
 class Dispatcher:
@@ -116,9 +117,19 @@ class Dispatcher:
         return set(itertools.filterfalse(self._sessions.is_present, tournament.field))
 
     def _with_full_teams(self, tournament: Tournament, absent: set[Version]) -> set[Version]:
-        """A ladder must not make an agent wait for a team that is using its whole share."""
+        """Add the teams that use their whole share, and whose matches are not about to end.
+
+        A ladder must not make an agent wait long for such a team. But if none ever waited, two
+        teams whose matches end in turn would never meet.
+        """
         full = self.cores.full_teams()
-        return absent | {v for v in tournament.field if v.agent in full} if full else absent
+        if not full:
+            return absent
+        usual_seconds = _USUAL_LENGTH_RATIO * tournament.last_match_seconds
+        for match in self._launched_matches:
+            if match.tournament is tournament and match.since_start.elapsed < usual_seconds:
+                full -= {version.agent for version in match.fixture.seated}
+        return absent | {version for version in tournament.field if version.agent in full}
 
     def _remove_busy_versions(
         self, queue: deque[tuple[Tournament, set[Version]]], started: RunningMatch
@@ -167,6 +178,7 @@ class Dispatcher:
             self._launched_matches.remove(match)
             self.cores.release(match.tournament, match.fixture)
         self._polled_matches.discard(match)
+        match.tournament.last_match_seconds = match.since_start.elapsed
         match.tournament.note_stored(attempt)
         for session in match.sessions:
             self._sessions.release(session, match.id)

@@ -56,6 +56,7 @@ class Tournament:
         self.given_up = 0  # Fixtures at which every attempt was void.
         self.rules_fault = ""  # The first error in the rules, which `run` reports at the end.
         self.last_attempt: Attempt | None = None
+        self.last_match_seconds = 0.0
         self.ended = asyncio.Event()
 
         # A remote agent may still be thinking about a turn that the previous referee gave it.

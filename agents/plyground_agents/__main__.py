@@ -1,7 +1,7 @@
 """The process that a referee starts for an agent. Its environment says how to run the agent.
 
 python -m plyground_agents built-in KIND[:OPTIONS] REVISION
-python -m plyground_agents python FILE [ADAPTER]
+python -m plyground_agents python FILE [ADAPTER [OPTIONS_AS_JSON]]
 python -m plyground_agents stdio [--seats] COMMAND…
 python -m plyground_agents uci OPTIONS COMMAND…
 python -m plyground_agents cmd COMMAND…        (only in a sandbox)

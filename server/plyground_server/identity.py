@@ -17,6 +17,7 @@ MAX_NAME_LENGTH = 64
 LOCAL_PREFIX = "local-"
 # -P keeps the working folder off sys.path, where an agent's `random.py` would break the SDK.
 SDK_COMMAND = ("{python}", "-P", "-m", "plyground_agents")
+ENTRY_POINT = "{entrypoint}"  # Starts a command that is only arguments for its image's own.
 
 
 class Pseudonyms(enum.Enum):
@@ -95,9 +96,14 @@ class Program:
 
     @property
     def kind(self) -> str:
-        """One of built-in, python, stdio and uci, which the SDK runs; or else cmd."""
+        """One of built-in, python, stdio, uci and gtp, which the SDK runs; or else cmd."""
         start, rest = self.command[: len(SDK_COMMAND)], self.command[len(SDK_COMMAND) :]
         return rest[0] if start == SDK_COMMAND and rest else "cmd"
+
+    @property
+    def is_images_own(self) -> bool:
+        """Whether the program is its image's own command, rather than a snapshot."""
+        return self.command[:1] in ((), (ENTRY_POINT,))
 
     @property
     def is_built_in(self) -> bool:

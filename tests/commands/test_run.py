@@ -137,5 +137,5 @@ def test_a_beginners_slips_with_a_file_are_named(terminal):
     terminal.write_agent("mine.py", "turn.moves[0]")
     words = ["run", "-g", "coins", "-a", "random"]
     assert "Did you mean mine.py?" in terminal.refused(*words, "mine")
-    assert "A file takes no options" in terminal.refused(*words, "mine.py:depth=3")
+    assert "Unknown mine option 'depth'" in terminal.refused(*words, "mine.py:depth=3")
     assert "choose returned None" in terminal.run("check", "mine.py", status=1).stdout

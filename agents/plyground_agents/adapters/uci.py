@@ -112,18 +112,19 @@ class UciAgent(Agent):
         return limit
 
 
-def check_settings(
-    command: Sequence[str], settings: Mapping[str, str], folder: Path, variables: Mapping[str, str]
-) -> None:
-    """Ask an engine for its options, and raise `SpecError` if a setting does not fit them."""
+def ask_for_options(
+    command: Sequence[str], folder: Path, variables: Mapping[str, str]
+) -> list[EngineOption] | None:
+    """Start an engine, and return the options that it declares. Return None if it fails."""
     try:
         engine = _launch(
             command, _PROBE_SECONDS, cwd=folder, env=variables, stderr=subprocess.DEVNULL
         )
     except (chess.engine.EngineError, OSError):
-        return  # The first match allows more time to start, and reports any failure.
+        return None  # The first match allows more time to start, and reports any failure.
     with contextlib.closing(engine):
-        _setoptions(engine, settings)
+        assert isinstance(engine.protocol, _Protocol)
+        return engine.protocol.declared
 
 
 def _setoptions(engine: chess.engine.SimpleEngine, settings: Mapping[str, str]) -> list[str]:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from plyground_common.errors import unknown
-from plyground_common.options import Seconds, parse_options, require_range
+from plyground_common.options import (
+    Option,
+    Seconds,
+    options_of_fields,
+    parse_options,
+    read_literal,
+    require_range,
+    type_for,
+)
 from plyground_common.wording import brief
 from plyground_games import SpecError
 
@@ -128,6 +136,20 @@ def setoption_commands(settings: Mapping[str, str], declared: Iterable[EngineOpt
         elif not text or _is_on(option, text):
             commands.append(f"setoption name {option.name}")
     return commands
+
+
+def engine_options(text: str, declared: Iterable[EngineOption]) -> dict[str, Option]:
+    """List the limits and the engine's own options, with the values in `text` or their defaults."""
+    given = read_options(text)
+    limits = options_of_fields(_Limits).known
+    known = {name: Option(limit.type, getattr(given, name)) for name, limit in limits.items()}
+    own = {each.name.lower(): (each.name, each.default) for each in declared}
+    for name, value in given.settings.items():
+        own[name.lower()] = (own.get(name.lower(), [name])[0], value)
+    for key in [key for key in own if key not in _FIXED]:
+        name, present = own[key][0], read_literal(own[key][1])
+        known.setdefault(name, Option(type_for(object, present), present))
+    return known
 
 
 def _is_option(item: str) -> bool:

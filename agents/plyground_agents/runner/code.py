@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from plyground_agents.asking import rules_of
 from plyground_agents.loading import load_from_root
 from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.seeding import seed_generators
+from plyground_common.class_options import configured
 from plyground_common.errors import PlygroundError
 from plyground_games import Mover
 from plyground_games.catalogue import share_rules
@@ -64,9 +66,9 @@ def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
     return make_agent
 
 
-def _agent_class(entry: str, adapter: str = "") -> Callable[[], Agent]:
+def _agent_class(entry: str, adapter: str = "", options: str = "{}") -> Callable[[], Agent]:
     try:
-        return load_from_root(Path(), entry, adapter)
+        return configured(load_from_root(Path(), entry, adapter), json.loads(options))
     except (Exception, SystemExit) as error:
         return partial(_fail, error, error.__traceback__)
 

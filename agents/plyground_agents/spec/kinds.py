@@ -2,6 +2,7 @@
 
 import atexit
 import io
+import json
 import os
 import shutil
 import tempfile
@@ -19,6 +20,7 @@ from plyground_agents.bundles.adapter_files import STORED_PATH, Adapter
 from plyground_agents.bundles.snapshots import Snapshot, take_snapshot
 from plyground_agents.loading import load_from_root
 from plyground_agents.seating import IN_ITS_CLASS, seats_refusal
+from plyground_common.class_options import configured
 from plyground_common.options import changed_options
 from plyground_common.user_files import Files
 from plyground_games import Game
@@ -92,6 +94,7 @@ class PythonSpec(_Spec):
     is_folder: bool
     declared_max_seats: int | None = 2  # None if it cannot be read from the source.
     adapter: Adapter | None = None  # If set, its class plays, and calls the code in `files`.
+    options: dict[str, str] = field(default_factory=dict)  # For `__init__`, sorted by name.
 
     def refusal(self, game: Game[Any]) -> str | None:
         if self.games and game.name not in self.games:
@@ -122,7 +125,8 @@ class PythonSpec(_Spec):
 
     def snapshot(self) -> Snapshot:
         """The label is that of the agent's own code, whatever adapter is stored with it."""
-        label, archive = take_snapshot(self.files, self.stored_entry.encode())
+        how = self.stored_entry + (json.dumps(self.options) if self.options else "")
+        label, archive = take_snapshot(self.files, how.encode())
         return Snapshot(label, self.adapter.added_to(archive) if self.adapter else archive)
 
     def load(self) -> Callable[[], Agent]:
@@ -135,12 +139,12 @@ class PythonSpec(_Spec):
                 archive.extractall(root)
         if self.is_folder:
             os.chdir(root)
-        return load_from_root(root, *self.arguments)
+        return configured(load_from_root(root, *self.arguments), self.options)
 
 
 @dataclass(frozen=True)
 class CommandSpec(_Spec):
-    """A program, which speaks gRPC (`cmd`), lines (`stdio`) or UCI."""
+    """A program, which speaks gRPC (`cmd`), lines (`stdio`), UCI or GTP."""
 
     kind: str
     words: tuple[str, ...]
@@ -148,9 +152,10 @@ class CommandSpec(_Spec):
     files: Files
     is_folder: bool  # If not, `files` holds at most the program's own file.
     own_word: int | None = None  # The index of the word that names the program's own file.
-    options: str = ""  # Of a UCI engine.
+    options: str = ""  # Those of a UCI engine, or those that were filled into `words`.
     pinned: dict[str, str] = field(default_factory=dict)  # Hashes of files that are not copied.
     max_seats: int = 2
+    command: str = ""  # As it was typed, with its kind and its placeholders, but no options.
 
     def refusal(self, game: Game[Any]) -> str | None:
         if self.kind == "uci":
@@ -159,14 +164,18 @@ class CommandSpec(_Spec):
         return seats_refusal(game, self.max_seats, f"end {place} with `,max_seats={{}}`")
 
     @property
+    def uci_options(self) -> str:
+        return self.options if self.kind == "uci" else ""
+
+    @property
     def has_fixed_budget(self) -> bool:
-        limits = read_options(self.options)
+        limits = read_options(self.uci_options)
         return bool(limits.depth or limits.nodes) and not limits.time
 
     def snapshot(self) -> Snapshot:
         # A single file may read its neighbours, so its location is part of its version.
         places = [] if self.is_folder else [*map(str, [self.folder, *self.files.values()])]
-        how = [self.kind, self.words, self.options, places, *self.pinned.items()]
+        how = [self.kind, self.words, self.uci_options, places, *self.pinned.items()]
         if self.max_seats > 2:  # Without it, a version keeps the hash that 0.1.0 gave it.
             how.append(f"max_seats={self.max_seats}")
         return take_snapshot(self.files, ascii(how).encode())
@@ -178,6 +187,9 @@ class ImageSpec(_Spec):
 
     image: str
     max_seats: int = 2
+    arguments: tuple[str, ...] = ()  # For the image's entry point.
+    command: str = ""  # As in a `CommandSpec`.
+    options: str = ""
 
     def refusal(self, game: Game[Any]) -> str | None:
         return seats_refusal(game, self.max_seats, "put `,max_seats={}` after its image")

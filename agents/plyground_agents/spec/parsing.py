@@ -2,37 +2,30 @@
 
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.bundles import folders
 from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.declared_seats import declared_max_seats
-from plyground_agents.bundles.mentions import files_used
 from plyground_agents.bundles.packages import Layout, layout_of
 from plyground_agents.bundles.python_source import declared_games, with_its_modules
-from plyground_agents.seating import checked_max_seats
+from plyground_agents.spec.commands import parse_manifest, parse_program
 from plyground_agents.spec.kinds import (
     AgentSpec,
     BuiltInSpec,
-    CommandSpec,
-    ImageSpec,
     LocalSpec,
     PythonSpec,
     RemoteSpec,
     StoredSpec,
 )
-from plyground_common.errors import require_extra, unknown
-from plyground_common.user_files import MAX_BYTES, Files, within_limits
-from plyground_common.wording import brief
+from plyground_agents.spec.names import as_name, existing_path
+from plyground_common.errors import unknown
+from plyground_common.user_files import Files, within_limits
 from plyground_games import SpecError
-from plyground_sandbox.pins import pin
 
 _FORMS = [
     "FILE.py",
@@ -40,12 +33,13 @@ _FORMS = [
     "cmd:COMMAND",
     "stdio:COMMAND",
     "uci:COMMAND",
+    "gtp:COMMAND",
     "docker:IMAGE",
     "remote:NAME",
     "NAME@VERSION",
 ]
-_GAMES_FOLDER = "/usr/games"  # Debian puts chess engines there, often off the path.
-LONGEST_DEFAULT_NAME = 60  # Leaves room for "#2" within the referee's limit.
+_PROGRAMS = ("cmd", "stdio", "uci", "gtp", "docker")
+KINDS = (*BUILT_IN, *_PROGRAMS, "remote")  # Before a colon, none of these is a path.
 
 
 def parse_agent(
@@ -63,6 +57,9 @@ def parse_agent(
     named = re.fullmatch(r"([^:=]+)=(.*)", text)
     if not named or existing_path(folder, text) or named[1].endswith(",max_seats"):
         return parse_other(text) or _parse_unnamed(text, folder)
+    file, comma, option = named[1].partition(",")
+    if comma and file.endswith(".py") and option.strip().isidentifier():
+        raise SpecError(f"Put a colon before a file's options: {text.replace(',', ':', 1)}.")
     unnamed = named[2].strip()
     spec = parse_other(unnamed) or _parse_unnamed(unnamed, folder)
     if isinstance(spec, RemoteSpec):
@@ -90,12 +87,7 @@ def parse_bundle(
     name = as_name(folder.resolve().name)
     if adapter or entry.name != folders.MANIFEST:
         return _python_spec(name, entry, files, is_folder=True).wrapped_by(adapter)
-    command, max_seats = _split_max_seats(folders.manifest_command(folder))
-    kind, words, options = _split_command(command)
-    if runs_here:
-        words = _resolve_program(words, folder, folders.build_command(folder))
-    spec = CommandSpec(name, kind, tuple(words), folder.absolute(), files, True, options=options)
-    return replace(spec, max_seats=max_seats)
+    return replace(parse_manifest(folder, runs_here=runs_here), name=name, files=files)
 
 
 def _python_spec(name: str, entry: Path, files: Files, *, is_folder: bool) -> PythonSpec:
@@ -105,16 +97,15 @@ def _python_spec(name: str, entry: Path, files: Files, *, is_folder: bool) -> Py
 
 def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     kind, colon, rest = text.partition(":")
+    if is_stored_with_options(text):
+        agent, _, label = text.rpartition("@")
+        return StoredSpec(agent, agent, label)
     if kind in BUILT_IN:
         return _parse_built_in(text, folder)
-    if colon and kind in ("cmd", "stdio", "uci"):
-        command, max_seats = _split_max_seats(text)
-        return replace(_parse_command(command, folder), max_seats=max_seats)
+    if colon and kind in _PROGRAMS:
+        return parse_program(text, folder)
     if colon and kind == "remote" and rest.strip():
         return RemoteSpec(rest.strip(), was_named=True)
-    if colon and kind == "docker" and rest.strip():
-        image, max_seats = _split_max_seats(rest.strip())
-        return ImageSpec(as_name(image.rpartition("/")[2]), image, max_seats)
     if path := existing_path(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
@@ -126,13 +117,16 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     raise unknown("agent", kind, [*BUILT_IN, *_FORMS])
 
 
+def is_stored_with_options(text: str) -> bool:
+    """Whether the text is like `mine:depth=4@1a2b`: a default name, and the start of a label."""
+    found = re.fullmatch(r"([^:]+):[^@]*=[^@]*@(local-)?[0-9a-f]{3,}(\+[\w+-]+)?", text)
+    return bool(found and found[1] not in _PROGRAMS and not found[1].endswith(".py"))
+
+
 def _refuse_mistyped_path(text: str, folder: Path) -> None:
     file, _, options = text.replace(",max_seats=", ":").partition(":")
     if options and existing_path(folder, file):
-        raise SpecError(
-            f"A file takes no options but adapter= and entry=: write {file} alone, and set them "
-            "in its code."
-        )
+        raise SpecError(f"Write a file's options as {file}:key=value, and max_seats in its class.")
     if text.endswith((".py", "/", os.sep)):
         raise SpecError(f"There is no file or folder {folder / text}.")
     if existing_path(folder, f"{text}.py"):
@@ -149,97 +143,3 @@ def _parse_built_in(text: str, folder: Path) -> BuiltInSpec:
             read_model_file(path)
             agent.eval = str(path)
     return BuiltInSpec(as_name(text), text.partition(":")[0], agent, path)
-
-
-def _split_max_seats(text: str) -> tuple[str, int]:
-    """Take `,max_seats=N` off the end of a command or an image."""
-    found = re.fullmatch(r"(?s)(.+),\s*max[_-]seats\s*=\s*([^\s'\"]*)\s*", text)
-    if not found or text.startswith("uci:"):
-        return text, 2
-    is_number = re.fullmatch("[0-9]{1,9}", found[2])
-    return found[1].rstrip(), checked_max_seats(int(found[2]) if is_number else found[2])
-
-
-def _split_command(text: str) -> tuple[str, list[str], str]:
-    """Split `KIND:COMMAND` into the kind, the command's words, and a UCI engine's options."""
-    kind, _, command = text.partition(":")
-    options = ""
-    if kind == "uci":
-        require_extra("A UCI engine", "chess", "chess>=2,<3")
-        command, options = split_options(command)
-        read_options(options)
-    try:
-        # On Windows a backslash is part of a path.
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    except ValueError as error:
-        raise SpecError(f"Cannot read the command {command!r}: {error}.") from None
-    if not words:
-        raise SpecError(f"Write the command after the colon, like {kind}:./bot.")
-    return kind, words, options
-
-
-def _resolve_program(words: list[str], folder: Path, build: str = "") -> list[str]:
-    """Expand `~` in a command, and check that its program can be run on this machine."""
-    words = [os.path.expanduser(word) for word in words]  # noqa: PTH111  # Path would drop "./".
-    if not shutil.which(words[0]):
-        words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
-    is_path = _is_path(words[0])
-    if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
-        hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
-        if not existing_path(folder, words[0]):
-            hint = (
-                f" It should be made by the build: {brief(build, 200)}" if build and is_path else ""
-            )
-        raise SpecError(f"There is no program {words[0]} to run.{hint}")
-    return words
-
-
-def _parse_command(text: str, folder: Path) -> CommandSpec:
-    kind, words, options = _split_command(text)
-    words = _resolve_program(words, folder)
-    is_path = _is_path(words[0])
-    spec = CommandSpec(
-        as_name(text), kind, tuple(words), folder.absolute(), {}, False, options=options
-    )
-    for index, word in enumerate(words):
-        path = existing_path(spec.folder, word)
-        if path and path.is_file() and (index > 0 or (is_path and not _is_installed(path))):
-            path = path.resolve()
-            name = spec.name if spec.name == text else as_name(path.stem)
-            if path.stat().st_size > MAX_BYTES:  # Too large for a snapshot, it is used in place.
-                words[index] = str(path)
-                pinned = pin({path, *files_used(words, spec.folder, path)})
-                return replace(spec, name=name, words=tuple(words), pinned=pinned)
-            files = within_limits([path], path.parent, path)
-            spec = replace(spec, name=name, files=files, own_word=index)
-            break
-    copied = next(iter(spec.files.values()), None)
-    return replace(spec, pinned=pin(files_used(words, spec.folder, copied)))
-
-
-def _is_path(word: str) -> bool:
-    return os.sep in word or "/" in word
-
-
-def _is_installed(program: Path) -> bool:
-    """Whether a program is installed, like an interpreter. A copy would lose its libraries."""
-    is_in_environment = (program.parent.parent / "pyvenv.cfg").exists()
-    is_on_path = str(program.resolve().parent) in [*os.get_exec_path(), _GAMES_FOLDER]
-    return is_in_environment or is_on_path
-
-
-def existing_path(folder: Path, text: str) -> Path | None:
-    try:
-        path = folder / Path(text).expanduser()
-        return path if text and path.exists() else None
-    except (OSError, RuntimeError):  # It is too long to be a path, or names an unknown user.
-        return None
-
-
-def fit_for_a_name(text: str) -> str:
-    """Replace the characters that an agent's name may not have."""
-    return "".join(c if c.isprintable() and c != "@" else "_" for c in text).strip() or "_"
-
-
-def as_name(text: str) -> str:
-    return fit_for_a_name(text[:LONGEST_DEFAULT_NAME])

@@ -18,7 +18,7 @@ from plyground_common.errors import Refusal
 from plyground_games import Game
 from plyground_games.catalogue import rules_files
 from plyground_server.host import Host
-from plyground_server.identity import Program
+from plyground_server.identity import ENTRY_POINT, Program
 from plyground_server.launch.docker import OUR_IMAGE, image_id
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.probe import code_digest
@@ -73,12 +73,16 @@ class Confinement:
             program = replace(program, folder="", origin="")
         return label + self._label_of_variables(), replace(program, **vars(self))
 
-    def apply_to_image(self, image: str) -> tuple[str, Program]:
+    def apply_to_image(self, image: str, arguments: tuple[str, ...] = ()) -> tuple[str, Program]:
         """The label and the program of an image's own command, from the image's id."""
         label = image.removeprefix("sha256:")[:10] + self._label_of_variables()
-        return label, Program(
+        program = Program(
             (), NO_FILES, image=image, variables=self.variables, passed_names=self.passed_names
         )
+        if not arguments:
+            return label, program
+        digest = hashlib.sha256(json.dumps(arguments).encode()).hexdigest()
+        return f"{label}+with-{digest[:8]}", replace(program, command=(ENTRY_POINT, *arguments))
 
     def _label_of_variables(self) -> str:
         """Covers the names of all variables, but only the values that were given."""

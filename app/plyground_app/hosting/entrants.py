@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import random
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from plyground_agents.adapters.uci_options import read_options
+from plyground_agents.adapters.uci_options import read_options, setoption_commands
 from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
 from plyground_agents.search.tree import NO_EVALUATION, has_evaluation
@@ -111,7 +112,7 @@ async def signed_code(
     host: Host, spec: LocalSpec | ImageSpec, confinement: Confinement = UNCONFINED
 ) -> LaunchableCode:
     if isinstance(spec, ImageSpec):
-        label, program = confinement.apply_to_image(await image_id(spec.image))
+        label, program = confinement.apply_to_image(await image_id(spec.image), spec.arguments)
         if spec.max_seats > 2:
             label += f"+seats{spec.max_seats}"
     else:
@@ -140,14 +141,16 @@ def program_of(spec: LocalSpec, confinement: Confinement) -> tuple[str, Program]
 
 def _check_engine_options(spec: CommandSpec, confinement: Confinement) -> None:
     """Starts a UCI engine to ask for its options, if it would run here unconfined anyway."""
-    from plyground_agents.adapters.uci import check_settings
+    from plyground_agents.adapters.uci import ask_for_options
 
     settings = read_options(spec.options).settings
     if not settings or spec.is_folder or confinement.is_sandboxed or confinement.image:
         return
     variables = inherited() | confinement.given_variables()
+    declared = ask_for_options(spec.words, spec.folder, variables)
     try:
-        check_settings(spec.words, settings, spec.folder, variables)
+        if declared is not None:
+            setoption_commands(settings, declared)
     except SpecError as error:
         raise Refusal(f"{spec.name}: {error}") from None
 
@@ -167,7 +170,10 @@ def _program(spec: LocalSpec, archive: bytes) -> Program:
         case BuiltInSpec():
             return Program((*SDK_COMMAND, "built-in", spec.text, str(spec.revision)), archive)
         case PythonSpec():
-            return Program((*SDK_COMMAND, "python", *spec.arguments), archive)
+            arguments = spec.arguments
+            if spec.options:
+                arguments = (*(*arguments, "")[:2], json.dumps(spec.options))
+            return Program((*SDK_COMMAND, "python", *arguments), archive)
         case CommandSpec():
             words, origin = list(spec.words), ""
             if spec.own_word is not None:

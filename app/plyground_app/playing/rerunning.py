@@ -74,7 +74,7 @@ async def rerun(
 
 def _confinement_of(version: Version, program: Program | None, trust: Trust) -> Confinement:
     """New code is confined as the code that it replaces would be."""
-    if not program or not program.command:
+    if not program or program.is_images_own:
         return UNCONFINED
     return Confinement.of_program(trust.applied(version.agent, program))
 
@@ -97,6 +97,10 @@ def _new_code(texts: Sequence[str], seated: list[Version]) -> dict[Version, Loca
     specs = {}
     for spec in map(read_agent, texts):
         fitting = [version for version in seated if version.agent == spec.name]
+        # Default names differ by their options, as `mine:depth=2` does from `mine:depth=3`.
+        alike = {v for v in seated if v.agent.partition(":")[0] == spec.name.partition(":")[0]}
+        if not fitting and len(alike) == 1:
+            fitting = list(alike)
         if not fitting or not isinstance(spec, LocalSpec):
             names = " or ".join(dict.fromkeys(version.agent for version in seated))
             raise Refusal(

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from plyground_agents.spec.parsing import LONGEST_DEFAULT_NAME, fit_for_a_name
+from plyground_agents.spec.names import LONGEST_DEFAULT_NAME, fit_for_a_name
 from plyground_common.user_files import CLUTTER
 from plyground_server.identity import normalized_name
 

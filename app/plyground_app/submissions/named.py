@@ -1,4 +1,4 @@
-"""Reads an agent that a user named, which may be in a zip, and may be wrapped by an adapter."""
+"""Reads an agent that a user named, which may be in a zip, and may have options or an adapter."""
 
 import re
 from dataclasses import replace
@@ -8,12 +8,15 @@ from pathlib import Path
 from plyground_agents.bundles.adapter_files import read_adapter
 from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.spec.kinds import AgentSpec, LocalSpec, lasting_folder
+from plyground_agents.spec.names import as_name, existing_path
+from plyground_agents.spec.options import with_options
 from plyground_agents.spec.parsing import (
-    as_name,
-    existing_path,
+    KINDS,
+    is_stored_with_options,
     parse_agent,
     parse_bundle,
     parse_file,
+    parse_path,
 )
 from plyground_app.events import notify
 from plyground_app.submissions.archives import Member, archive_stem
@@ -22,28 +25,42 @@ from plyground_app.submissions.file_names import ParsedName
 from plyground_app.submissions.finding import find_entry, importable
 from plyground_app.submissions.unpacking import Unpacker
 from plyground_common.errors import SpecError
+from plyground_common.options import split_items
 
-_WITH_OPTIONS = re.compile(r"(?s)(.+?):((?:adapter|entry)=.*)")
-_BEFORE_OPTION = re.compile(r",\s*(?=(?:adapter|entry)=)")
+_WITH_OPTIONS = re.compile(r"(?s)(.+?):(\s*\w+\s*=.*)")
+# The value of either is a path, which may hold commas.
+_OWN_OPTION = re.compile(r"(?s)(?:^|,)\s*(adapter|entry)=(.*?)(?=,\s*\w+\s*=|\Z)")
 
 
 def read_agent(text: str, folder: Path = Path()) -> AgentSpec:
-    """As `parse_agent`, and also `my.zip` and `PATH:adapter=FILE,entry=PATH`."""
-    return parse_agent(text, folder, partial(_read_submission, folder))
+    """As `parse_agent`, and also `my.zip` and `PATH:key=value,…`, as in `PATH:adapter=FILE`."""
+    return parse_agent(text, folder, partial(_read_path, folder))
 
 
-def _read_submission(folder: Path, text: str) -> LocalSpec | None:
+def _read_path(folder: Path, text: str) -> LocalSpec | None:
     """Return None if the text names neither an archive nor a path with options."""
-    found = _WITH_OPTIONS.fullmatch(text)
-    path = existing_path(folder, found[1] if found else text)
+    found = None if existing_path(folder, text) else _WITH_OPTIONS.fullmatch(text)
+    file, options = found.groups() if found else (text, "")
+    own = dict(_OWN_OPTION.findall(options))
+    if found and not own and (file.partition(":")[0] in KINDS or is_stored_with_options(text)):
+        return None
+    path = existing_path(folder, file)
     if not path:
-        if found and ":" not in found[1]:
-            raise SpecError(f"There is no file or folder {folder / found[1]}.")
+        if found and ":" not in file and (own or re.search(r"[./\\]", file)):
+            raise SpecError(f"There is no file or folder {folder / file}.")
         return None
     stem = archive_stem(path.name) if path.is_file() else None
-    if not (found or stem):
+    if own or stem:
+        spec = _read_submission(path, stem, _rules_in(own, folder))
+    elif found and (path.is_dir() or path.suffix == ".py"):
+        spec = parse_path(path)
+    else:
         return None
-    rules = _rules_in(found[2], folder) if found else EntryRules()
+    return with_options(spec, split_items(spec.name, _OWN_OPTION.sub("", options)))
+
+
+def _read_submission(path: Path, stem: str | None, rules: EntryRules) -> LocalSpec:
+    """`stem` is None unless the path is an archive."""
     if path.is_file() and path.suffix == ".py":
         return parse_file(path).wrapped_by(rules.adapter)
     top = _unpacked(path) if stem else path.resolve()
@@ -57,8 +74,7 @@ def _read_submission(folder: Path, text: str) -> LocalSpec | None:
     return replace(spec, name=as_name(stem or top.name))
 
 
-def _rules_in(options: str, folder: Path) -> EntryRules:
-    values = dict(option.split("=", 1) for option in _BEFORE_OPTION.split(options))
+def _rules_in(values: dict[str, str], folder: Path) -> EntryRules:
     rules = EntryRules(entry_pattern(values.get("entry", "")))
     if "adapter" not in values:
         return rules

@@ -154,7 +154,9 @@ def _program_options(launch: Launch, files: Workspace) -> Iterator[str]:
     if launch.rules:
         yield _mount(files.data, _DATA)
     words = ["python3" if word == "{python}" else word for word in program.command]
-    if words:
+    if program.is_images_own:
+        words = words[1:]
+    else:
         yield from (_mount(files.bundle, _AGENT), f"--workdir={_AGENT}", "--entrypoint=")
     yield from ("--", program.image, *words)  # A stored image's name must not be read as an option.
 

@@ -17,3 +17,9 @@ def thinking_time(turn: Turn) -> float:
     if turn.match_time_left is None:
         return usable
     return min(usable, turn.match_time_left / _MOVES_TO_GO + turn.increment / 2)
+
+
+def has_only_match_clock(turn: Turn) -> bool:
+    """Whether the match clock is the only limit, so that an engine may manage its own time."""
+    clock = turn.match_time_left
+    return clock is not None and turn.time_left >= clock - 0.05 and turn.cpu_time_left is None

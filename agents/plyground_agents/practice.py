@@ -4,20 +4,26 @@ No limit is enforced, and any exception from an agent or from the rules reaches 
 """
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from plyground_agents.agent import Agent, MatchInfo, Resign, Turn
 from plyground_agents.asking import ending_for, moves_since, tell_ending, tell_moves
+from plyground_agents.loading import load_agent_class
 from plyground_agents.seating import IN_ITS_CLASS, checked_max_seats, seats_refusal
+from plyground_common.class_options import configured
+from plyground_common.options import split_items
 from plyground_games import FORFEIT, Game, IllegalMove, Move, Mover, SpecError, load_game
 from plyground_games.game import split_words
 from plyground_games.move_lists import plies_along
 from plyground_games.untimed_match import UntimedMatch
 
 Entrant = Agent | Callable[[], Agent] | str
+_FILE = re.compile(r"([^=]+?\.py)(?::(.*))?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +78,7 @@ def play_match(
     seed: int | None = None,
     move_time: float = 10,
 ) -> PlayedMatch:
-    """Play one match. An entrant is an agent, its class, or a name such as "alphabeta:depth=3".
+    """Play one match. An entrant is an agent, its class, "alphabeta:depth=3" or "mine.py:depth=3".
 
     Each turn is told that it has `move_time` seconds. An illegal move raises `IllegalMove`.
     With no seed, each call draws a new one from the `random` module.
@@ -170,7 +176,15 @@ def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
         position = position.play(move)
 
 
+def _from_file(path: Path, options: str) -> Callable[[], Agent]:
+    if not path.is_file():
+        raise SpecError(f"There is no file {path}.")
+    return configured(load_agent_class(path), split_items(path.stem, options))
+
+
 def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
+    if isinstance(entrant, str) and (file := _FILE.fullmatch(entrant)):
+        entrant = _from_file(Path(file[1]), file[2] or "")
     if isinstance(entrant, str):
         from plyground_agents.builtin import built_in  # Imported late: it may be blocked.
 

@@ -1,4 +1,4 @@
-"""Lets a `stdio:` or `uci:` program play as an agent."""
+"""Lets a `stdio:`, `uci:` or `gtp:` program play as an agent."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +30,10 @@ def bridge_to(
 ) -> Bridge:
     if kind == "stdio":
         return Bridge(partial(LineAgent, command, knows_seats))
+    if kind == "gtp":
+        from plyground_agents.adapters.gtp import GtpAgent
+
+        return Bridge(partial(GtpAgent, command), games=("openspiel",))
     from plyground_agents.adapters.uci import UciAgent
     from plyground_agents.adapters.uci_options import read_options
 

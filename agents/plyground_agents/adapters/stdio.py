@@ -1,23 +1,14 @@
 """Lets a program play by reading and writing lines. The protocol is in docs/protocol.md."""
 
-import atexit
 import contextlib
-import os
-import queue
-import subprocess
 import sys
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from errno import ENOEXEC
-from pathlib import Path
 
+from plyground_agents.adapters.child_program import ChildProgram
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
 from plyground_agents.asking import START_TIMEOUT, move_timeout
 from plyground_agents.failures import ProgramError
-
-_LONGEST_LINE = 65_536
-_EXIT_SECONDS = 0.5
 
 
 @dataclass
@@ -77,62 +68,21 @@ def _milliseconds(seconds: float) -> int:
     return max(0, int(1000 * seconds))
 
 
-class _Program:
-    def __init__(self, command: Sequence[str]) -> None:
-        environment = {k: v for k, v in os.environ.items() if k != "PLYGROUND_TOKEN"}
-        pipe = subprocess.PIPE
-        try:
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
-        except OSError as error:
-            hint = " A script needs a first line like #!/bin/sh." if error.errno == ENOEXEC else ""
-            name = Path(command[0]).name
-            raise ProgramError(f"Cannot run {name}: {error.strerror}.{hint}") from None
-        atexit.register(self._process.kill)
-        self._awaited: Sequence[str] = ()
-        self._answers: queue.SimpleQueue[list[str] | None] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._listen, daemon=True)
-        self._listener.start()
-
-    def tell(self, lines: Sequence[str]) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):  # If it has ended, `ask` will say so.
-            self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
-            self._process.stdin.flush()
+class _Program(ChildProgram):
+    _awaited: Sequence[str] = ()
 
     def ask(
         self, lines: Sequence[str], keywords: Sequence[str], seconds: float | None
     ) -> list[str]:
         """Send lines, and return the words of the next reply that begins with a keyword."""
         self._awaited = keywords
-        self.tell(lines)
-        try:
-            words = self._answers.get(timeout=seconds)
-        except queue.Empty:
-            self._process.kill()
-            words = None
-        if words is None:
-            self._answers.put(None)
-            status = self._process.wait()
-            atexit.unregister(self._process.kill)
-            raise ProgramError(f"The program ended with status {status}, before `{keywords[0]}`.")
-        return words
+        return self.exchange(lines, keywords[0], seconds).split()
 
-    def close(self) -> None:
-        """Close the program's input, and give it a moment to exit."""
-        assert self._process.stdin
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            self._process.stdin.close()
-            self._listener.join(_EXIT_SECONDS)  # Its last lines belong in the log.
-            self._process.wait(_EXIT_SECONDS)
-
-    def _listen(self) -> None:
+    def read_line(self, line: str) -> None:
         """Queue the awaited answer, and log every other line, including a second answer."""
-        assert self._process.stdout
-        while line := self._process.stdout.readline(_LONGEST_LINE).decode("utf-8-sig", "replace"):
-            words = line.split()
-            if words and words[0] in self._awaited:
-                self._awaited = ()
-                self._answers.put(words)
-            else:
-                sys.stderr.write(line)
-        self._answers.put(None)
+        words = line.split()
+        if words and words[0] in self._awaited:
+            self._awaited = ()
+            self.answers.put(line)
+        else:
+            sys.stderr.write(line)

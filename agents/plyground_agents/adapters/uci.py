@@ -21,7 +21,7 @@ from plyground_agents.adapters.uci_options import (
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Turn
 from plyground_agents.asking import START_TIMEOUT, move_timeout
 from plyground_agents.failures import ProgramError
-from plyground_agents.pacing import thinking_time
+from plyground_agents.pacing import has_only_match_clock, thinking_time
 from plyground_games import Move, SpecError
 
 _PROBE_SECONDS = 10
@@ -101,10 +101,9 @@ class UciAgent(Agent):
 
     def _limit(self, turn: Turn) -> chess.engine.Limit:
         """Limit one search. With only a match clock, the engine manages its own time."""
-        options, clock = self.options, turn.match_time_left
+        options = self.options
         limit = chess.engine.Limit(depth=options.depth, nodes=options.nodes)
-        has_move_limit = clock is None or turn.time_left < clock - 0.05
-        if options.time or has_move_limit or turn.cpu_time_left is not None:
+        if options.time or not has_only_match_clock(turn):
             limit.time = max(0.001, min(options.time or math.inf, thinking_time(turn)))
         else:  # An agent is not told its opponent's clock.
             limit.white_clock = limit.black_clock = max(0.001, turn.time_left - 0.05)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from plyground_agents.adapters.gtp import PLAYS_GO, is_go
 from plyground_agents.adapters.uci_options import read_options
 from plyground_agents.agent import Agent
 from plyground_agents.builtin import REVISIONS
@@ -160,6 +161,8 @@ class CommandSpec(_Spec):
     def refusal(self, game: Game[Any]) -> str | None:
         if self.kind == "uci":
             return None if game.name == "chess" else "a UCI engine plays chess"
+        if self.kind == "gtp":
+            return None if is_go(game) else PLAYS_GO
         place = "the `run` command in its agent.toml" if self.is_folder else "its command"
         return seats_refusal(game, self.max_seats, f"end {place} with `,max_seats={{}}`")
 

@@ -7,19 +7,23 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from plyground_agents import Agent
 from plyground_agents.seating import checked_max_seats
 from plyground_app.api.pickling import pickle_with_code
 from plyground_app.inputs.game_files import open_game
+from plyground_common.class_options import options_of_class
 from plyground_common.errors import SpecError
+from plyground_common.options import Option, join_items
 from plyground_common.wording import brief
 from plyground_games import Game
 from plyground_games.kept_rules import loaded_rulebooks
 from plyground_games.rulebooks.sharing import imported_copies
 
-AgentLike = str | os.PathLike[str] | type[Agent] | Agent
+AgentLike = str | os.PathLike[str] | type[Agent] | Agent | partial[Agent]
 Agents = Iterable[AgentLike] | Mapping[str, AgentLike]
 
 _AGENT_FILE = '''\
@@ -42,6 +46,8 @@ PICKLED = {pickled!r}
 saved = pickle.loads(base64.b64decode(PICKLED))
 
 
+'''
+_AS_IT_IS = '''\
 class Saved(Agent):
     games = {games!r}
     max_seats = {max_seats:d}
@@ -52,6 +58,17 @@ class Saved(Agent):
     def choose(self, turn):
         """Never called: `__new__` returns the saved agent."""
 '''
+_WITH_OPTIONS = """\
+class Saved(saved):
+    games = {games!r}
+    max_seats = {max_seats:d}
+
+    # The referee reads this file without running it, and learns the options from these lines.
+    def __init__({parameters}): ...
+    def choose(self, turn): ...
+    del __init__, choose
+"""
+_PLAIN_TYPES = (bool, int, float, str)
 
 
 def agent_texts(agents: Agents, folder: Path, game: object = None) -> list[str]:
@@ -66,7 +83,7 @@ def agent_texts(agents: Agents, folder: Path, game: object = None) -> list[str]:
 def _named(name: str, agent: AgentLike, folder: Path, game: object) -> str:
     if not re.search("[:=]", name):
         return f"{name}={agent_text(agent, folder, game)}"
-    if isinstance(agent, str | os.PathLike) or re.search(r"[/\\\0]", name):
+    if isinstance(agent, str | os.PathLike | partial) or re.search(r"[/\\\0]", name):
         raise SpecError(f"Leave the : or = out of the name {brief(name)!r}.")
     # NAME=FILE cannot hold such a name, but a file's can.
     path = Path(agent_text(agent, folder, game))
@@ -76,6 +93,39 @@ def _named(name: str, agent: AgentLike, folder: Path, game: object) -> str:
 def agent_text(agent: AgentLike, folder: Path, game: object = None) -> str:
     if isinstance(agent, str | os.PathLike):
         return os.fspath(agent)
+    if isinstance(agent, partial) and isinstance(agent.func, type):
+        path = _saved(agent.func, folder, game, _WITH_OPTIONS)
+        return f"{path}:{join_items(_option_texts(agent))}".removesuffix(":")
+    return _saved(agent, folder, game, _AS_IT_IS)
+
+
+def _option_texts(agent: partial[Agent]) -> dict[str, str]:
+    """Write the keywords as options. Each must be text, or be read back as the value it is."""
+    assert isinstance(agent.func, type)
+    name, texts = agent.func.__name__, {key: str(each) for key, each in agent.keywords.items()}
+    values = options_of_class(agent.func).read(name, texts)
+    given = {key: each for key, each in agent.keywords.items() if not isinstance(each, str)}
+    if agent.args or any(values[key] != each for key, each in given.items()):
+        raise SpecError(
+            f"Give partial({name}, …) only keywords with plain values, such as depth=4. For "
+            f"anything else, enter an instance: {name}(…)."
+        )
+    return texts
+
+
+def _parameters(cls: type[Agent]) -> str:
+    """Write the parameters of `__init__`, with the types and defaults that are plain."""
+    options = options_of_class(cls)
+    parameters = [_parameter(name, option) for name, option in options.known.items()]
+    return ", ".join(["self", *parameters, *(["**others"] if options.takes_others else [])])
+
+
+def _parameter(name: str, option: Option) -> str:
+    kind = f"{option.type.__name__} | None" if option.type in _PLAIN_TYPES else "object"
+    return f"{name}: {kind} = {option.value if type(option.value) in _PLAIN_TYPES else None!a}"
+
+
+def _saved(agent: Any, folder: Path, game: object, template: str) -> str:
     cls = agent if isinstance(agent, type) else type(agent)
     if not issubclass(cls, Agent):
         raise SpecError(
@@ -92,7 +142,8 @@ def agent_text(agent: AgentLike, folder: Path, game: object = None) -> str:
             f"{cls.__name__} cannot be sent to its own process, because of something that it "
             f"uses: {error}. Make that in `start`, or put the agent in a file."
         ) from error
-    source = _AGENT_FILE.format(
+    source = (_AGENT_FILE + template).format(
+        parameters=_parameters(cls) if template is _WITH_OPTIONS else "",
         python=sys.version_info[:2],
         pickled=base64.b64encode(pickled),
         sources=sources,

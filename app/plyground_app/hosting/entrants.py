@@ -179,9 +179,10 @@ def _program(spec: LocalSpec, archive: bytes) -> Program:
             if spec.own_word is not None:
                 ((name, path),) = spec.files.items()
                 words[spec.own_word], origin = f"{{snapshot}}/{name}", str(path.parent)
-            bridges = {"stdio": (*SDK_COMMAND, "stdio"), "uci": (*SDK_COMMAND, "uci", spec.options)}
             if spec.kind == "stdio" and spec.max_seats > 2:
                 words.insert(0, KNOWS_SEATS)
-            command = (*bridges.get(spec.kind, ()), *words)
+            if spec.kind == "uci":
+                words.insert(0, spec.options)
+            command = tuple(words) if spec.kind == "cmd" else (*SDK_COMMAND, spec.kind, *words)
             folder = "" if spec.is_folder else str(spec.folder)
             return Program(command, archive, folder, origin, pinned=spec.pinned)

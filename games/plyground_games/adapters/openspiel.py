@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from plyground_common.errors import SpecError, require_extra, unknown
+from plyground_games.adapters.go import describe_score
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
 from plyground_games.game import Game, IllegalMove
 from plyground_games.position import movers_of
@@ -157,7 +158,9 @@ class OpenSpiel(Game[History]):
 
     def view(self, position: History, seat: Mover) -> str:
         if not self.traits.hidden_information:
-            return _COLOURS.sub("", str(position.native)).strip("\n")
+            board = _COLOURS.sub("", str(position.native)).strip("\n")
+            has_score = self.game == "go" and position.native.is_terminal()
+            return f"{board}\n\n{describe_score(position.native)}" if has_score else board
         # Every other description of a state gives secrets away.
         known = str(position.native.information_state_string(int(seat)))
         # The tricks of hearts are headed by compass points, and OpenSpiel omits the seat's own.

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
-      - run: sudo apt-get update && sudo apt-get install -y graphviz stockfish
+      - run: sudo apt-get update && sudo apt-get install -y gnugo graphviz stockfish
       - run: go install github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3 && echo ~/go/bin >> "$GITHUB_PATH"
       - run: npm install --prefix examples/node
       - run: make lint test test-slow test-install test-compose

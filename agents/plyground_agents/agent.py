@@ -73,7 +73,7 @@ class Turn:
             for move in self._own_moves:  # Not `moves`, which the agent may have changed.
                 if move == choice:
                     return self.game.move_text(self.position, move)
-        return str(choice)
+        return str(choice) if str(choice) in self.move_texts else str(choice).strip()
 
     @cached_property
     def _own_moves(self) -> Sequence[Move]:

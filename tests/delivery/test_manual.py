@@ -8,7 +8,7 @@ import pytest
 
 from support.classes import zipped
 from support.documents import PAGES, code_blocks, shell
-from support.outside import ROOT, need_node_example, need_program, need_stockfish
+from support.outside import ROOT, need_gnu_go, need_node_example, need_program, need_stockfish
 from support.terminal import reasons, wait_until
 
 RUN_ELSEWHERE = {
@@ -112,6 +112,7 @@ TAKEN_FOR_GRANTED = {
     "agents.md": has_a_server_and_programs,
     "chess.md": lambda _: need_stockfish(),
     "deploy.md": has_a_certificate,
+    "go.md": lambda _: need_gnu_go(),
     "operating.md": has_results,
     "ratings.md": has_files_of_results,
     "server.md": lambda _: need_program("openssl"),

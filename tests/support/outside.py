@@ -26,6 +26,10 @@ def need_docker():
         lack("no Docker engine is running")
 
 
+def need_gnu_go():
+    return shutil.which("gnugo") or shutil.which("/usr/games/gnugo") or lack("no GNU Go")
+
+
 def need_stockfish():
     return shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or lack("no stockfish")
 

@@ -38,7 +38,7 @@ class ChildProgram(ABC):
 
     def tell(self, lines: Sequence[str]) -> None:
         assert self._process.stdin
-        with contextlib.suppress(OSError):  # If it has ended, `exchange` will say so.
+        with contextlib.suppress(OSError, ValueError):  # If it has ended, `exchange` will say so.
             self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
             self._process.stdin.flush()
 

@@ -72,9 +72,7 @@ class GtpAgent(Agent):
 
     def start(self, match: MatchInfo) -> None:
         if not (match.game and is_go(match.game)):
-            raise ProgramError(
-                f"A GTP engine plays only OpenSpiel's Go, not {match.game_spec}."
-            )
+            raise ProgramError(f"A GTP engine plays only OpenSpiel's Go, not {match.game_spec}.")
         self._colour, self._stone = _COLOURS[match.seat], _STONES[match.seat]
         self._knows_clock = False
         board = GoBoard.of(match.game.start().native)

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import enum
 import math
+import numbers
 import re
 import types
 import typing
@@ -183,7 +184,7 @@ def _convert(key: str, text: str, target: Any) -> object:
     if issubclass(kind, enum.Enum):
         names = {m.value if isinstance(m.value, str) else m.name: m for m in kind}
         return _choice(key, text, names)
-    if issubclass(kind, int | float):
+    if issubclass(kind, numbers.Number):
         return _number(key, text, kind)
     if not text:
         raise SpecError(f"Give {key} a value after its =.")
@@ -214,7 +215,7 @@ def _number(key: str, text: str, target: Any) -> object:
             return number
     except OverflowError:
         raise SpecError(f"{brief(text)!r} is too large for {key}.") from None
-    except ValueError:
+    except (ArithmeticError, TypeError, ValueError):
         pass
     kind = "whole number" if target is int else "number"
     raise SpecError(f"{key} must be a {kind}, not {brief(text)!r}.")

@@ -184,6 +184,7 @@ def test_a_command_without_options_keeps_its_commas_and_braces(words):
         ("stdio:cat {depth},dpeth=1", "Did you mean depth"),
         ("cmd:cat {a} {b},a=1", "has {b}, so give that a value"),
         ("stdio:cat,depth=1", "write {depth} in its command"),
+        ("gtp:cat --mode gtp,level=1", "write {level} in its command"),
         ("docker:mine,depth=1", "write {depth} in its command"),
         ("mine.py,depth=1", "mine.py:depth=1"),
         ("missing.py:depth=1", "There is no file"),
@@ -218,8 +219,8 @@ def test_options_reach_a_folder_an_adapter_and_a_rerun(terminal):
 
 
 class Takes(Agent):
-    def __init__(self, most: int = 1, seen=()):
-        self.most = most
+    def __init__(self, most: int = 1, seen=None):
+        self.most, self.seen = most, seen
 
     def choose(self, turn):
         return max(move for move in turn.moves if move <= self.most)
@@ -232,10 +233,8 @@ def test_play_match_takes_a_file_with_options(read, tmp_path, capsys):
 
 
 def test_each_instance_has_its_own_copy_of_a_value():
-    make = configured(
-        type("Keeps", (), {"__init__": lambda s, a: vars(s).update(a=a)}), {"a": "[]"}
-    )
-    assert make().a is not make().a
+    make = configured(Takes, {"seen": "[]"})
+    assert make().seen is not make().seen
 
 
 def test_a_class_lists_its_options_and_refuses_others(tmp_path):

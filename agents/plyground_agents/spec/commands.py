@@ -24,6 +24,7 @@ from plyground_common.wording import brief
 from plyground_games import SpecError
 from plyground_sandbox.pins import pin
 
+_CODE_SUFFIXES = (".py", ".js", ".jar", ".sh")
 _GAMES_FOLDER = "/usr/games"  # Debian puts engines there, often off the path.
 
 
@@ -106,8 +107,10 @@ def _resolve_program(spec: CommandSpec, build: str = "") -> CommandSpec:
     """Expand `~` in a command, and check that its program can be run on this machine."""
     folder = spec.folder
     words = [os.path.expanduser(w) for w in spec.words]  # noqa: PTH111  # Path would drop "./".
-    file = words[-1].partition(",")[0]
-    if (len(words) == 1 or existing_path(folder, file)) and not existing_path(folder, words[-1]):
+    before_comma = words[-1].partition(",")[0]
+    ends_with_code = len(words) == 1 or before_comma.endswith(_CODE_SUFFIXES)
+    is_intended = "=" in before_comma or existing_path(folder, words[-1])
+    if (ends_with_code or spec.kind == "gtp") and not is_intended:
         _refuse_stray_option(words[-1])
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]

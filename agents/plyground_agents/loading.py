@@ -6,15 +6,18 @@ import importlib.util
 import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from plyground_agents.agent import Agent
 from plyground_games import SpecError
 
 _ADAPTER_MODULE = "plyground_adapter"
-_submission = ""  # The name of the module that this process's adapter wraps.
+_USER_MODULE = "plyground_user_agent"  # For a file that cannot have its own name.
+_submission: Callable[[], ModuleType] | None = None  # Imports what this process's adapter wraps.
 
 
 def load_agent_class(path: Path) -> type[Agent]:
@@ -38,7 +41,7 @@ def load_from_root(root: Path, entry: str, adapter: str = "") -> type[Agent]:
     sys.path.insert(0, str(root))
     with _explaining_encodings(path):
         if adapter:
-            _submission = module_name
+            _submission = cache(partial(_import_entry, path, module_name))
             return _agent_class_in(_run(root / adapter, _ADAPTER_MODULE), root / adapter)
         # Like any other agent, one in a package finds the modules and data beside its entry.
         os.chdir(path.parent)
@@ -51,20 +54,35 @@ def import_submission() -> ModuleType:
     """Import the student's package or file, whatever its name is. Only an adapter may call it."""
     if not _submission:
         raise SpecError("import_submission() is for an adapter. Give this file as --adapter.")
-    return importlib.import_module(_submission)
+    return _submission()
 
 
-def _agent_class_in(module: ModuleType, path: Path) -> type[Agent]:
+def own_subclasses(module: ModuleType, base: type[Any], library: str) -> set[type[Any]]:
+    """Return the subclasses of `base` that a user's module offers, apart from `library`'s own."""
     classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
     users_classes = {
-        cls
-        for cls in classes
-        if issubclass(cls, Agent) and not cls.__module__.startswith("plyground_agents")
+        cls for cls in classes if issubclass(cls, base) and not cls.__module__.startswith(library)
     }
     # A class that the file defines is preferred to one that it imports, and a subclass to its base.
     found = {cls for cls in users_classes if cls.__module__ == module.__name__} or users_classes
-    agents = found - {base for cls in found for base in cls.__mro__[1:]}
+    return found - {parent for cls in found for parent in cls.__mro__[1:]}
+
+
+def _import_entry(path: Path, name: str) -> ModuleType:
+    """A file such as `random.py` or `bot.v2.py` cannot be imported by its name."""
+    is_shadowed = name in sys.builtin_module_names or (
+        name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path)
+    )
+    if path.stem == name and (is_shadowed or "." in name):
+        return _run(path, _USER_MODULE)
+    return importlib.import_module(name)
+
+
+def _agent_class_in(module: ModuleType, path: Path) -> type[Agent]:
+    agents: set[type[Agent]] = own_subclasses(module, Agent, library="plyground_agents")
     if not agents:
+        _refuse_other_ecosystem(path)
+        classes = {cls for _, cls in inspect.getmembers(module, inspect.isclass)}
         has_others = any(cls.__name__.endswith(("Agent", "Player")) for cls in classes - {Agent})
         raise SpecError(
             f"{path.name} has no agent class. Write `class Mine(Agent):` in it."
@@ -77,6 +95,17 @@ def _agent_class_in(module: ModuleType, path: Path) -> type[Agent]:
     if inspect.isabstract(agent):
         raise SpecError(f"{agent.__name__} in {path.name} needs a method `choose(self, turn)`.")
     return agent
+
+
+def _refuse_other_ecosystem(path: Path) -> None:
+    from plyground_agents.bundles.ecosystems import ecosystem_of
+
+    if ecosystem := ecosystem_of(path):
+        raise SpecError(
+            f"{path.name} has no agent class, but looks like {ecosystem.description}. Put "
+            f":adapter={ecosystem.name} after its path, or for a class or a ladder give "
+            f"--adapter {ecosystem.name}."
+        )
 
 
 def _run(path: Path, name: str, submodule_folders: list[str] | None = None) -> ModuleType:
@@ -107,4 +136,4 @@ def _module_name(path: Path) -> str:
         found = importlib.util.find_spec(path.stem)
         if found is None or found.origin == str(path):
             return path.stem
-    return "plyground_user_agent"
+    return _USER_MODULE

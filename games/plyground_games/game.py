@@ -226,6 +226,18 @@ class Game(ABC, Generic[P]):
         total: float = sum(map(operator.mul, self.weights.values(), self.features(position)))
         return total
 
+    def all_moves(self) -> Iterable[object]:
+        """Return the text of every move that a seat can ever make, to number them as actions."""
+        return ()
+
+    def encode_position(self, position: P, seat: Mover) -> Any:
+        """Write a position for a seat's policy, as an array of numbers with a fixed shape."""
+        raise NotImplementedError
+
+    def encode_view(self, view: str, seat: Mover) -> Any:
+        """Like `encode_position`, for a game with hidden information."""
+        raise NotImplementedError
+
 
 def draw_chance(game: Game[P], position: P, rng: random.Random) -> Move:
     moves, chances = zip(*game.chances(position), strict=True)

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import io
+import os
 import re
 import zipfile
 from collections.abc import Collection
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plyground_agents.bundles.declared_seats import declared_max_seats
+from plyground_agents.bundles.ecosystems import ECOSYSTEMS, Ecosystem
 from plyground_agents.bundles.packages import is_library
 from plyground_agents.bundles.python_source import declared_games, has_choose, imports, last_name
 from plyground_common.text_files import read_source
@@ -37,6 +39,11 @@ class Adapter:
         return list(dict.fromkeys(name.partition(".")[0] for name in self.imports))
 
     @property
+    def ecosystem(self) -> Ecosystem | None:
+        """The ecosystem whose shipped adapter this is, or is a copy of."""
+        return next((e for e in ECOSYSTEMS.values() if e.adapter.read_bytes() == self.source), None)
+
+    @property
     def label(self) -> str:
         """What it adds to a version's label. The hash of the student's code stays as it was."""
         return _LABEL_MARK + hashlib.sha256(self.source).hexdigest()[:8]
@@ -58,6 +65,18 @@ def stored_adapter(snapshot: bytes) -> bytes | None:
     """Return the source of the adapter that a snapshot holds, if it holds one."""
     with zipfile.ZipFile(io.BytesIO(snapshot)) as archive:
         return archive.read(STORED_PATH) if STORED_PATH in archive.namelist() else None
+
+
+def adapter_path(text: str, folder: Path) -> Path:
+    """Find the adapter that a user named: a shipped one by its word, or else a file."""
+    if text in ECOSYSTEMS:
+        return ECOSYSTEMS[text].adapter
+    path = folder / os.path.expanduser(text)  # noqa: PTH111  # Path's raises for "~typo".
+    if not os.path.exists(path):  # noqa: PTH110  # Path's raises for a long name.
+        raise SpecError(
+            f"There is no adapter {path}. Name a file, or one of {', '.join(ECOSYSTEMS)}."
+        )
+    return path
 
 
 def read_adapter(path: Path, rules_modules: Collection[str] = ()) -> Adapter:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from plyground_agents.bundles.ecosystems import ecosystem_of
 from plyground_agents.bundles.packages import INIT
 from plyground_agents.bundles.python_source import (
     has_choose,
@@ -36,13 +37,14 @@ def choose_entry(folder: Path, files: Iterable[Path], usual_path: str = "") -> C
     """Choose the file that starts the folder's agent, or return None if no file does.
 
     In order of preference: a manifest, a file with the usual path, a file that defines `choose`,
-    and the only Python file. Raises `AmbiguousEntry` if nothing but their names parts the best.
+    the only Python file, and the only agent of another ecosystem, for which loading then names the
+    adapter. Raises `AmbiguousEntry` if nothing but their names parts the best.
     """
     files = sorted(files, key=lambda path: (len(path.parts), path))
     python = [path for path in files if path.suffix.lower() == ".py"]
     manifests = [path for path in files if path.name == MANIFEST]
     named = [path for path in python if matches(path.relative_to(folder), usual_path)]
-    agents = [] if manifests else _not_imported(list(filter(has_choose, python)))
+    agents = [] if manifests else not_imported(list(filter(has_choose, python)))
     if best := manifests or named or agents:
         path = _break_tie(folder, best)
         others = dict.fromkeys(manifests or [*named, *agents])
@@ -52,7 +54,8 @@ def choose_entry(folder: Path, files: Iterable[Path], usual_path: str = "") -> C
     if len(python) == 1:
         return Choice(python[0], [])
     require_decodable(python)  # A file in UTF-16 may define `choose` unseen.
-    return None
+    foreign = not_imported(list(filter(ecosystem_of, python)))
+    return Choice(foreign[0], []) if len(foreign) == 1 else None
 
 
 def matches(path: Path, pattern: str) -> bool:
@@ -90,7 +93,7 @@ def _break_tie(folder: Path, tied: list[Path]) -> Path:
     raise ambiguous([path.relative_to(folder) for path in tied], remedy)
 
 
-def _not_imported(agents: list[Path]) -> list[Path]:
+def not_imported(agents: list[Path]) -> list[Path]:
     """Leave out any agent that another imports, as its base class or its test opponent."""
     imported = {name for path in agents for name in _names_imported_by(path) - {path.stem}}
     return [path for path in agents if path.stem not in imported] or agents

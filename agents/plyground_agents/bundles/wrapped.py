@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.entry_rules import EntryRules
-from plyground_agents.bundles.folders import ambiguous, listed_paths
+from plyground_agents.bundles.folders import ambiguous, listed_paths, not_imported
 from plyground_agents.bundles.packages import INIT, Layout, own_name
 from plyground_common.user_files import files_under
 from plyground_games import SpecError
@@ -70,6 +70,11 @@ def _entries(top: Path, files: list[Path], rules: EntryRules, adapter: Adapter) 
     packages = {path.parent for path in expected}
     modules = filter(replace(rules, entry="*.py").is_expected, files)
     lone_modules = [path for path in modules if packages.isdisjoint(path.parents)]
+    if ecosystem := adapter.ecosystem:
+        agents = not_imported([top / path for path in lone_modules if ecosystem.fits(top / path)])
+        usual = [path for path in agents if path.name in ecosystem.usual_names]
+        if agents:
+            return [path.relative_to(top) for path in usual or agents]
     for candidates in (expected, lone_modules):
         fitting = [path for path in candidates if _words_in(top / path) >= set(adapter.attributes)]
         if fitting:

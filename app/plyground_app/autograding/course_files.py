@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from plyground_agents.bundles.ecosystems import ECOSYSTEMS
 from plyground_agents.spec.kinds import AgentSpec, BuiltInSpec, CommandSpec, LocalSpec, PythonSpec
 from plyground_app.autograding.course import Course, plan_for_anyone
 from plyground_app.tournaments.plan import Plan
@@ -53,7 +54,7 @@ def write_course(source: Path, file: Path, settings: RunSettings, seconds: float
 
     # The files keep their relative places, since a reference's name and seeds follow from its path.
     paths = [path for reference in plan.references for path in _files_of(reference)]
-    paths += filter(None, [settings.path("adapter")])
+    paths += filter(None, [_own_adapter(settings)])
     top = os.path.commonpath([_absolute(path).parent for path in [file, *paths]])
     folder = Path("course") / _absolute(file).parent.relative_to(top)
     (source / folder).mkdir(parents=True)
@@ -66,13 +67,19 @@ def write_course(source: Path, file: Path, settings: RunSettings, seconds: float
     return plan
 
 
+def _own_adapter(settings: RunSettings) -> Path | None:
+    """A shipped adapter needs no copy, since it is installed with Plyground."""
+    return None if settings.adapter in ECOSYSTEMS else settings.path("adapter")
+
+
 def _files_of(reference: AgentSpec) -> list[Path]:
     match reference:
         case BuiltInSpec():
             return [reference.model_file] if reference.model_file else []
         case PythonSpec():
             adapters = [reference.adapter.path] if reference.adapter else []
-            return [*reference.files.values(), *adapters]
+            shipped = [ecosystem.adapter for ecosystem in ECOSYSTEMS.values()]
+            return [*reference.files.values(), *(path for path in adapters if path not in shipped)]
         case CommandSpec(is_folder=True):
             return list(reference.files.values())
     raise SpecError(
@@ -91,7 +98,7 @@ def _copy(path: Path, copy: Path) -> None:
 
 def _check_copy(source: Path, settings: RunSettings, original: Plan) -> None:
     """Refuse a copy that would play other code, or that still uses files outside the zip."""
-    adapter = settings.path("adapter")
+    adapter = _own_adapter(settings)
     if adapter and source not in _absolute(adapter).parents:
         raise SpecError(f"An autograder cannot hold the adapter {settings.adapter}. {_RELATIVE}")
     try:

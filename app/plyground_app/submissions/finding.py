@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground_agents.bundles.adapter_files import read_adapter
+from plyground_agents.bundles.adapter_files import adapter_path, read_adapter
 from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.bundles.folders import (
     ENTRY,
@@ -42,7 +42,7 @@ class FoundAgent(NamedTuple):
 def entry_rules(settings: EntrySettings, game: Game[Any] | None) -> EntryRules:
     """Read the adapter, if there is one, and check the entry."""
     modules = shared_modules(game) if game else set()
-    path = settings.path("adapter")
+    path = settings.adapter and adapter_path(settings.adapter, settings.folder_of("adapter"))
     adapter = read_adapter(path, set(map(top_name, modules))) if path else None
     copied = sorted(modules - {"game.py"})  # Students do not copy the instructor's own file.
     return EntryRules(entry_pattern(settings.entry or ""), adapter, tuple(copied))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from plyground_agents.bundles.adapter_files import read_adapter
+from plyground_agents.bundles.adapter_files import adapter_path, read_adapter
 from plyground_agents.bundles.entry_rules import EntryRules, entry_pattern
 from plyground_agents.spec.kinds import AgentSpec, LocalSpec, lasting_folder
 from plyground_agents.spec.names import as_name, existing_path
@@ -78,9 +78,7 @@ def _rules_in(values: dict[str, str], folder: Path) -> EntryRules:
     rules = EntryRules(entry_pattern(values.get("entry", "")))
     if "adapter" not in values:
         return rules
-    if not (path := existing_path(folder, values["adapter"])):
-        raise SpecError(f"There is no adapter {folder / values['adapter']}.")
-    return replace(rules, adapter=read_adapter(path))
+    return replace(rules, adapter=read_adapter(adapter_path(values["adapter"], folder)))
 
 
 def _unpacked(archive: Path) -> Path:

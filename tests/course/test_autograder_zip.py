@@ -105,3 +105,11 @@ def test_a_student_sees_no_seed_and_no_name_that_only_the_container_has(terminal
     assert output.startswith("tictactoe: ")
     for hidden in ("not for students", "submission_1", "pseudonym"):
         assert hidden not in output
+
+
+def test_a_shipped_adapter_is_named_and_not_copied(terminal):
+    terminal.write("course/model.py", "def policy(observation):\n    return 0\n")
+    more = 'adapter = "pettingzoo"\nreferences = ["model.py:adapter=pettingzoo"]'
+    with zipfile.ZipFile(pack(terminal, CLASS + more)) as archive:
+        assert [name for name in archive.namelist() if name.endswith(".py")] == ["course/model.py"]
+        assert json.loads(archive.read("course.json"))["values"]["adapter"] == "pettingzoo"

@@ -19,6 +19,7 @@ RUN_ELSEWHERE = {
     "marking.md": "test_marks, test_containers",
     "ladder.md": "test_course",
     "lowest.py": "test_rules_of_more_seats",
+    "adapter=pettingzoo": "test_shipped_adapters",
     "make demo": "test_install",
     "docker compose": "test_compose",
     "grpcurl": "test_compose",

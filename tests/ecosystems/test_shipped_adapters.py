@@ -146,6 +146,15 @@ def test_a_policy_is_given_its_name_only_if_it_asks(load):
     assert play_match("coins:n=2", load(source, "pettingzoo"), "random").moves == ["1", "1"]
 
 
+def test_a_policy_plays_without_the_libraries_that_train_it(load, monkeypatch):
+    for name in list(sys.modules):
+        if name.startswith(("plyground_agents.environments", "plyground_agents.adapters.enc")):
+            monkeypatch.delitem(sys.modules, name)
+    for name in ("gymnasium", "pettingzoo"):
+        monkeypatch.setitem(sys.modules, name, None)
+    assert play_match("othello", load(POLICY, "pettingzoo"), "random").reason == "rules"
+
+
 @pytest.mark.parametrize(
     ("source", "adapter", "message"),
     [
@@ -182,6 +191,11 @@ def test_a_helper_is_not_taken_for_an_agent(tmp_path):
 def test_the_agent_is_found_among_other_files(tmp_path, files, entry):
     (tmp_path / "mine.zip").write_bytes(zipped(files))
     assert read_agent("mine.zip:adapter=kaggle", tmp_path).stored_entry == entry
+
+
+def test_with_no_adapter_the_file_that_needs_one_is_the_entry(tmp_path):
+    (tmp_path / "mine.zip").write_bytes(zipped({"bot.py": KAGGLE, "tools.py": "x = 1"}))
+    assert read_agent("mine.zip", tmp_path).stored_entry == "bot.py"
 
 
 @needs_sandbox

@@ -9,6 +9,8 @@ from plyground_agents.loading import import_submission
 from plyground_agents.pacing import thinking_time
 from plyground_games import SpecError
 
+submission = import_submission()
+
 
 class Struct(dict[str, Any]):
     """As on Kaggle, a field is both a key and an attribute."""
@@ -22,8 +24,7 @@ class ConnectX(Agent):
     games = ("connect4",)
 
     def __init__(self) -> None:
-        self._module = import_submission()
-        callables = list(filter(callable, vars(self._module).values()))
+        callables = list(filter(callable, vars(submission).values()))
         if not callables:
             raise SpecError("A Kaggle agent ends with `def agent(observation, configuration):`.")
         self._act = callables[-1]
@@ -46,7 +47,7 @@ class ConnectX(Agent):
             inarow=4,
             agentTimeout=spare_seconds,
             timeout=seconds,
-            __raw_path__=self._module.__file__,
+            __raw_path__=submission.__file__,
         )
         count = self._act.__code__.co_argcount if hasattr(self._act, "__code__") else 2
         column = self._act(*[observation, configuration][:count])
@@ -54,6 +55,3 @@ class ConnectX(Agent):
             print("The agent returned None, which Kaggle plays as column 0.", file=sys.stderr)
             column = 0
         return move_for(column, {int(text) - 1: text for text in turn.move_texts})
-
-
-import_submission()  # Loading counts on no match's clock.

@@ -78,6 +78,3 @@ class Kalah(Game):
     def features(self, position):
         stored = position.seeds[STORES[0]] - position.seeds[STORES[1]]
         return stored, sum(position.row(Mover.FIRST)) - sum(position.row(Mover.SECOND))
-
-    def all_moves(self):
-        return range(1, PITS + 1)

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import textwrap
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from plyground_agents.practice import _next_turn
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.catalogue import GAMES
 from plyground_games.untimed_match import UntimedMatch
+from support.documents import block_with
 from support.outside import ROOT
 
 pytest.importorskip("pettingzoo")
@@ -52,13 +54,22 @@ def test_every_built_in_game_is_tested():
     assert set(GAMES) <= {spec.partition(":")[0] for spec in ENCODINGS}
 
 
-@pytest.mark.parametrize("game", [*ENCODINGS, ROOT / "examples/kalah.py"], ids=str)
+@pytest.mark.parametrize("game", ENCODINGS)
 def test_the_libraries_own_tests_pass(game):
     api_test(AECGameEnv(game), num_cycles=40)
     seed_test(lambda: AECGameEnv(game), num_cycles=10)
     parallel_api_test(ParallelGameEnv(game), num_cycles=20)
     parallel_seed_test(lambda: ParallelGameEnv(game), num_cycles=10)
     check_env(gymnasium.make("Plyground-v0", game=game).unwrapped)
+
+
+def test_a_users_rules_are_named_by_their_file(tmp_path):
+    kalah = ROOT / "examples/kalah.py"
+    with pytest.raises(SpecError, match="all_moves"):
+        AECGameEnv(kalah)
+    method = textwrap.indent(block_with("docs/ecosystems.md", "python", "all_moves"), "    ")
+    (tmp_path / "kalah.py").write_text(kalah.read_text() + method)
+    test_the_libraries_own_tests_pass(f"{tmp_path}/kalah.py:seeds=3")
 
 
 @pytest.mark.parametrize("spec", ENCODINGS)

@@ -62,7 +62,8 @@ def test_a_small_game_needs_no_method_and_keeps_its_secrets():
 
 
 def test_a_position_of_numbers_is_its_own_observation():
-    kalah = load_game_file(ROOT / "examples/kalah.py", "seeds=1")
+    rules = type(load_game_file(ROOT / "examples/kalah.py"))
+    kalah = type("Rules", (rules,), {"all_moves": lambda self: range(1, 7)})(seeds=1)
     assert seen(kalah, "2")[0] == [1, 0, 2, 1, 1, 1, 0, *[1] * 6, 0, 1, 0, 1]
 
 

@@ -21,6 +21,7 @@ _BENCHMARKS = [
     "learning",
     "rollouts",
     "evolution",
+    "tuning",
     "diagnosis",
     "marking",
     "report",

@@ -30,7 +30,10 @@ from plyground_common.errors import PlygroundError, SpecError
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Play a tournament": [running.demo, running.run, running.compare, running.resume],
-    "Write an agent": [authoring.init, authoring.check, authoring.train, authoring.evolve],
+    "Write an agent": [
+        *(authoring.init, authoring.check, running.tune),
+        *(authoring.train, authoring.evolve),
+    ],
     "Read results": [
         *(results.leaderboard, results.matches, results.replay),
         *(results.review, results.report, appeals.appeal, results.versions),

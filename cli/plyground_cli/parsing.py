@@ -2,13 +2,14 @@
 
 import functools
 import inspect
+import math
 import typing
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperOption
 
 from plyground_common.settings import REQUIRED, Settings, types_of
 from plyground_common.text_files import using_encoding
@@ -40,19 +41,24 @@ class Command(TyperCommand):
     """Reads `--agent a b` as `--agent a --agent b`, so that `--agent *.py` works."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # If an argument is required, the word after an option's value may be that argument.
-        has_argument = any(p.required and p.param_type_name == "argument" for p in self.params)
+        arguments = [p for p in self.params if p.required and p.param_type_name == "argument"]
+        missing = sum(math.inf if p.nargs < 0 else p.nargs for p in arguments)
+        options = [p for p in self.params if isinstance(p, TyperOption)]
+        takes_value = {flag for p in options if not p.is_flag for flag in p.opts}
         repeatable = {flag for p in self.params if p.multiple for flag in p.opts}
         words: list[str] = []
         for word in args:
-            follows_value = len(words) >= 2 and words[-2] in repeatable and not has_argument
-            if follows_value and not word.startswith("-") and not word.endswith(".toml"):
+            is_loose = not word.startswith("-") and not (words and words[-1] in takes_value)
+            follows_value = len(words) >= 2 and words[-2] in repeatable
+            if is_loose and missing:  # A required argument may come after an option's value.
+                missing -= 1
+            elif is_loose and follows_value and not word.endswith(".toml"):
                 words.append(words[-2])
             words += word.split("=", 1) if word.partition("=")[0] in repeatable else [word]
         ctx.allow_extra_args = True  # So that the error can say more.
         extra = super().parse_args(ctx, words)
         if extra and not ctx.resilient_parsing:
-            takes_agents = "--agent" in repeatable and not has_argument
+            takes_agents = "--agent" in repeatable and not arguments
             hint = " Agents go after --agent." if takes_agents else ""
             ctx.fail(f"Got unexpected extra argument(s) ({' '.join(extra)}).{hint}")
         return []

@@ -29,16 +29,19 @@ class Panel:
     xs: Sequence[float | str]  # Texts are spaced evenly.
     lines: Mapping[str, Sequence[float | None]]  # Each line's value at each x, or None for a gap.
     is_logarithmic: bool = False
+    marks_points: bool = True
 
 
-def chart(title: str, panels: Sequence[Panel]) -> str:
-    pitch = _LEFT + _WIDTH + _RIGHT
-    parts = [text(title, pitch * len(panels) / 2, 32, 22, font_weight="bold")]
-    for place, panel in enumerate(panels):
-        shift = f"translate({place * pitch + _LEFT} {_TOP})"
-        parts.append(element("g", "\n".join(_Plot(panel).parts()), transform=shift))
+def chart(title: str, panels: Sequence[Panel], most_columns: int | None = None) -> str:
+    columns = min(len(panels), most_columns or len(panels))
     legend_rows = math.ceil(max(len(panel.lines) for panel in panels) / 2)
-    return svg.picture(pitch * len(panels), _TOP + _HEIGHT + 104 + 24 * legend_rows, title, parts)
+    width, height = _LEFT + _WIDTH + _RIGHT, _TOP + _HEIGHT + 104 + 24 * legend_rows
+    parts = [text(title, width * columns / 2, 32, 22, font_weight="bold")]
+    for place, panel in enumerate(panels):
+        row, column = divmod(place, columns)
+        shift = f"translate({column * width + _LEFT} {row * height + _TOP})"
+        parts.append(element("g", "\n".join(_Plot(panel).parts()), transform=shift))
+    return svg.picture(width * columns, height * math.ceil(len(panels) / columns), title, parts)
 
 
 class _Plot:
@@ -65,9 +68,9 @@ class _Plot:
         for place, (name, values) in enumerate(panel.lines.items()):
             pairs = zip(self._xs, values, strict=True)
             points = [(self._x(x), self._y(v)) for x, v in pairs if self._can_show(v)]
-            yield from _line(place, points)
+            yield from _line(place, points, panel.marks_points)
             x, y = place % 2 * _WIDTH / 2 + 10, _HEIGHT + 96 + place // 2 * 24
-            yield from _line(place, [(x, y), (x + 34, y)])
+            yield from _line(place, [(x, y), (x + 34, y)], panel.marks_points)
             yield text(name, x + 46, y, 15, "start")
 
     def _can_show(self, value: float | None) -> TypeGuard[float]:
@@ -83,13 +86,13 @@ class _Plot:
         return _HEIGHT * (high - here) / (high - low)
 
 
-def _line(place: int, points: list[tuple[float, float]]) -> Iterator[str]:
+def _line(place: int, points: list[tuple[float, float]], marks_points: bool) -> Iterator[str]:
     """Draw a line. Lines differ in dashes and markers too, for readers who are colour blind."""
     colour, dashes, marker, size = _STYLES[place % len(_STYLES)]
     path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
     pen: dict[str, Any] = {"fill": "none", "stroke": colour}
     yield element("polyline", points=path, **pen, stroke_width=2.5, stroke_dasharray=dashes)
-    for x, y in points:
+    for x, y in points if marks_points else ():
         if marker == "ring":
             yield element("circle", cx=x, cy=y, r=size, **pen, stroke_width=1.5)
         else:

@@ -34,6 +34,7 @@ from plyground_app.tournaments.enrolling import enrol
 from plyground_app.tournaments.forecast import in_words
 from plyground_app.tournaments.incidents import Incident, Incidents
 from plyground_app.tournaments.names import entry_name
+from plyground_app.tournaments.new_databases import removed_if_unused
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.search_checks import check_searches
 from plyground_app.tournaments.settings import ResumeSettings
@@ -99,7 +100,8 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
 
     named = [*plan.named, *plan.references]
     run = _Run(hosting, plan.capacity, trust_for(isolation), plan.marking, named=named)
-    return await run.play(create)
+    with removed_if_unused(hosting):
+        return await run.play(create)
 
 
 async def resume(
@@ -245,12 +247,12 @@ class _Run:
         options["web"] = self.hosting.asks_for_pages or None
         options["pseudonyms"] = self.hosting.pseudonyms
         options["sandbox"] = self.trust.sandbox
-        words = "".join(f" {_as_option(k, v)}" for k, v in options.items() if v is not None)
+        words = "".join(f" {as_option(k, v)}" for k, v in options.items() if v is not None)
         database = db_option(self.hosting.db)
         return f" To go on: plyground resume {self.tournament.id}{database}{words}"
 
 
-def _as_option(name: str, value: object) -> str:
+def as_option(name: str, value: object) -> str:
     flag = name.replace("_", "-")
     if isinstance(value, bool):
         return f"--{flag}" if value else f"--no-{flag}"

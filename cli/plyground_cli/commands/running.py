@@ -13,6 +13,7 @@ from plyground_app.tournaments.settings import (
     ResumeSettings,
     RunSettings,
 )
+from plyground_app.tuning.settings import MatchSettings, TuningSettings
 from plyground_cli.options import (
     Plain,
     Rows,
@@ -30,6 +31,7 @@ from plyground_games import SpecError
 
 _DEMO_AGENTS = ["random", "minimax", "alphabeta", "expectimax", "suboptimal-min"]
 _NOT_FOR_COMPARE = {"agents", "references", "name", "open", *SCHEDULE_SETTINGS}
+_NOT_FOR_TUNE = {*_NOT_FOR_COMPARE, "seed", "elo0", "normalized"}
 
 
 def demo(
@@ -114,6 +116,24 @@ def compare(
     settings = ComparisonSettings.of(agents=[agent], references=[reference], **given)
     hosting = HostSettings.of(**network)
     play_and_show(play(plan_of(settings), hosting), hosting, Format(format))
+
+
+def tune(
+    *,
+    agent: Annotated[str, argument("AGENT", "Such as mine.py, mcts or uci:stockfish,nodes=1000.")],
+    settings: TuningSettings,
+    given: Annotated[Given, Options(MatchSettings, without=_NOT_FOR_TUNE)],
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Find better options for an agent by playing matches, and test the gain.
+
+    Example: plyground tune mine.py --game connect4 --vary centre=0..3 depth=2..6
+    """
+    from plyground_app.tuning import runs
+    from plyground_cli.playing import run_to_end
+    from plyground_cli.views.tuning import show_tuning
+
+    show_tuning(run_to_end(runs.tune(agent, settings, given)), format)
 
 
 def resume(

@@ -8,7 +8,7 @@ import pytest
 
 from plyground_app.tournaments.plan import plan_of
 from plyground_app.tournaments.settings import ComparisonSettings
-from plyground_app.tuning.final_comparison import split_plan
+from plyground_app.tuning.openings import split_plan, with_varied_openings
 from support.terminal import wait_until
 
 # In `coins`, it plays perfectly if `care` is above 0.1, and otherwise at random.
@@ -27,7 +27,7 @@ CAREFUL = """
                 return built_in("alphabeta:exact=yes").choose(turn)
             return turn.rng.choice(turn.moves)
 """
-QUICK = ["--game", "coins:n=14", "--slots", 2, "--concurrency", 2]
+QUICK = ["--game", "coins:n=14", "--opening-plies", 0, "--slots", 2, "--concurrency", 2]
 
 
 def files_left(terminal):
@@ -103,11 +103,19 @@ def test_mistakes_are_refused_before_play(terminal):
     assert not files_left(terminal)
 
 
+def plan_for(game, **settings):
+    agents = {"agents": ["random"], "references": ["random"]}
+    return plan_of(ComparisonSettings.of(game=game, **agents, **settings))
+
+
+def test_a_game_that_would_repeat_itself_gets_openings_unless_the_user_says_otherwise():
+    plans = [*map(plan_for, ["coins", "checkers", "pig"]), plan_for("coins", opening_plies=0)]
+    assert [with_varied_openings(p).tournament.opening_plies for p in plans] == [4, 3, 0, 0]
+
+
 def test_the_comparison_shares_no_opening_of_a_book_and_no_seed_with_the_search():
     book = ["1", "2", "3", "4", "5", "1"]
-    agents = {"agents": ["random"], "references": ["random"]}
-    plan = plan_of(ComparisonSettings.of(game="connect4", openings=book, **agents))
-    search, comparison = split_plan(plan, "1")
+    search, comparison = split_plan(plan_for("connect4", openings=book), "1")
     assert sorted(search.tournament.openings + comparison.tournament.openings) == book[:5]
     assert search.seed != comparison.seed
 

@@ -49,7 +49,7 @@ def working_in(folder: Path, command: str) -> Iterator[WorkFolder]:
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(0o700, exist_ok=True)  # The command may hold a secret, as after --env.
     names = {path.name for path in folder.iterdir() if not path.name.startswith(".draft-")}
     if _COMMAND_FILE not in names and names - {_LOCK_FILE}:
         raise SpecError(f"The work would be kept in {folder}, which holds other files.")

@@ -1,7 +1,5 @@
 """Compares the tuned agent with the original, on openings that the search did not draw."""
 
-import random
-from dataclasses import replace
 from pathlib import Path
 
 from plyground_app.events import warn
@@ -11,25 +9,12 @@ from plyground_app.tournaments.comparisons import ComparisonResult
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.playing import play, resume
 from plyground_app.tournaments.settings import ResumeSettings
-from plyground_common.errors import HostError, NotFound, Refusal
+from plyground_common.errors import HostError, NotFound
 from plyground_server.store import tournaments
 
 
 class _WorkHosting(HostSettings):
     is_temporary = True  # So no message suggests `plyground resume`.
-
-
-def split_plan(plan: Plan, seed: str) -> tuple[Plan, Plan]:
-    """Return the plans of the search and of the comparison. Each has half of any book."""
-    book = list(dict.fromkeys(plan.tournament.openings))
-    if len(book) == 1:
-        raise Refusal("Tuning keeps half of the openings for its comparison, so give two or more.")
-    random.Random(seed).shuffle(book)
-    search, comparison = (
-        replace(plan, seed=f"{seed} {use}", tournament=replace(plan.tournament, openings=half))
-        for use, half in {"search": book[::2], "comparison": book[1::2]}.items()
-    )
-    return search, comparison
 
 
 async def compare(plan: Plan, database: Path) -> ComparisonResult:

@@ -16,7 +16,8 @@ from plyground_app.tournaments.comparisons import ComparisonResult
 from plyground_app.tournaments.plan import Plan, plan_of
 from plyground_app.tournaments.playing import as_option
 from plyground_app.tuning.contests import Contests
-from plyground_app.tuning.final_comparison import compare, split_plan
+from plyground_app.tuning.final_comparison import compare
+from plyground_app.tuning.openings import split_plan, with_varied_openings
 from plyground_app.tuning.plots import plot
 from plyground_app.tuning.results import Tuned, result_of
 from plyground_app.tuning.search import CHECKPOINT, Search
@@ -34,7 +35,7 @@ async def tune(agent: str, settings: TuningSettings, match_values: dict[str, obj
     # The tuned agent does not exist yet, so the plan is checked with one that needs no code.
     field = {"agents": ["remote:the tuned agent"], "references": [agent]}
     compared = MatchSettings.of(**field, seed=settings.seed, **match_values)
-    plan = plan_of(compared)
+    plan = with_varied_openings(plan_of(compared))
     check_sandbox(plan.isolation, plan.capacity, has_submissions=False)
     subject = Subject(agent, plan.references[0], settings.vary, bool(plan.isolation.sandbox))
     search_plan, comparison_plan = split_plan(plan, settings.seed)
@@ -105,9 +106,9 @@ def _new_plot_file() -> Path:
 
 def _command(agent: str, settings: TuningSettings, compared: MatchSettings) -> str:
     """The command that takes the same steps. The budget and the load may differ on resuming."""
-    changed = compared.changed()
-    options = {"seed": settings.seed, "plot": settings.plot and settings.plot.name} | changed
-    if "memory" in changed:
+    options = {name: value for name, value in compared.values().items() if name in compared.given}
+    options["plot"] = settings.plot and settings.plot.name
+    if "memory" in options:
         options["memory"] = f"{compared.memory / 1024}KB"
     left_out = {"agents", "references", "env", *Capacity.declarations()}
     words = [as_option(k, v) for k, v in options.items() if v is not None and k not in left_out]

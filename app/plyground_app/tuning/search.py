@@ -117,7 +117,7 @@ class Search:
             elif self._incidents == _MOST_WARNINGS + 1:
                 notify("Later faults of candidates are not shown.")
         if len(self.steps) == 2 and 2 * contest.distinct_matches < contest.matches:
-            warn("Most of the matches are repeats, which teach nothing. Add --opening-plies.")
+            warn("Most of the matches are repeats, which teach nothing. Raise --opening-plies.")
 
     def _describe(self) -> str:
         most, budget = self._settings.most_matches, self._settings.time_budget

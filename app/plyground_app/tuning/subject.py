@@ -87,7 +87,10 @@ class Subject:
         return item.replace(key, spellings[key.lower()], 1)
 
     def _read_hash(self) -> str:
-        return "" if isinstance(self.spec, ImageSpec) else self.spec.snapshot().label
+        if isinstance(self.spec, ImageSpec):
+            return ""
+        adapter = self.spec.adapter if isinstance(self.spec, PythonSpec) else None
+        return self.spec.snapshot().label + (adapter.label if adapter else "")
 
 
 def _key(item: str) -> str:

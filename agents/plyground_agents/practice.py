@@ -66,7 +66,7 @@ def turn_after(
     if seat is not None and seat not in match.movers:
         movers = ", ".join(mover.word for mover in match.movers)
         raise ValueError(f"After those moves, {seat!r} is not to move. To move: {movers}.")
-    return _next_turn(match, match.mover if seat is None else Mover(seat), seed, move_time)
+    return next_turn(match, match.mover if seat is None else Mover(seat), seed, move_time)
 
 
 def play_match(
@@ -91,7 +91,7 @@ def play_match(
         raise SpecError(
             f"{game} has {len(seats)} seats, so give as many agents, not {len(entrants)}."
         )
-    agents = [_agent(entrant, game) for entrant in entrants]
+    agents = [agent_for(entrant, game) for entrant in entrants]
     rng = random.Random(seed)
     seeds = [rng.getrandbits(32) for _ in seats]
     names = tuple(type(agent).__name__ for agent in agents)
@@ -109,7 +109,7 @@ def play_match(
     match = UntimedMatch(game, lambda _: rng, opening_moves, forfeit_seed=seed)
     told = [0] * len(seats)
     while not match.outcome:
-        turn = _next_turn(match, match.mover, seeds[match.mover], move_time, told[match.mover])
+        turn = next_turn(match, match.mover, seeds[match.mover], move_time, told[match.mover])
         told[turn.seat] = len(turn.history)
         try:
             tell_moves(agents[turn.seat], game, turn.new_moves)
@@ -134,9 +134,7 @@ def play_match(
     )
 
 
-def _next_turn(
-    match: UntimedMatch, seat: Mover, seed: int, move_time: float, told: int = 0
-) -> Turn:
+def next_turn(match: UntimedMatch, seat: Mover, seed: int, move_time: float, told: int = 0) -> Turn:
     return Turn(
         game=match.game,
         seat=seat,
@@ -182,7 +180,7 @@ def _from_file(path: Path, options: str) -> Callable[[], Agent]:
     return configured(load_agent_class(path), split_items(path.stem, options))
 
 
-def _agent(entrant: Entrant, game: Game[Any]) -> Agent:
+def agent_for(entrant: Entrant, game: Game[Any]) -> Agent:
     if isinstance(entrant, str) and (file := _FILE.fullmatch(entrant)):
         entrant = _from_file(Path(file[1]), file[2] or "")
     if isinstance(entrant, str):

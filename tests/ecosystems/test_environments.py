@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from plyground_agents import Agent, Resign
-from plyground_agents.practice import _next_turn
+from plyground_agents.practice import next_turn
 from plyground_games import Mover, SpecError, load_game
 from plyground_games.catalogue import GAMES
 from plyground_games.untimed_match import UntimedMatch
@@ -77,7 +77,7 @@ def test_an_agent_observes_what_an_environment_shows_and_that_never_changes(spec
     game, rng, digest = load_game(spec), random.Random(0), hashlib.sha256()
     encoding, match = encoding_of(game), UntimedMatch(game, lambda _: rng)
     while not match.outcome and match.plies < 120:
-        turn = _next_turn(match, match.mover, 0, 10)
+        turn = next_turn(match, match.mover, 0, 10)
         observation, legal = encoding.read_turn(turn)
         assert sorted(legal.values()) == sorted(turn.move_texts)
         shown = encoding.observe(match.position, match.mover, legal)

@@ -11,7 +11,7 @@ from plyground_games.untimed_match import UntimedMatch
 pyspiel = pytest.importorskip("pyspiel")
 
 from plyground_agents.adapters.spiel.seat_state import HiddenFromSeat, SeatState  # noqa: E402
-from plyground_agents.practice import _next_turn  # noqa: E402
+from plyground_agents.practice import next_turn  # noqa: E402
 
 
 def turns_of(game, matches):
@@ -20,7 +20,7 @@ def turns_of(game, matches):
     for _ in range(matches):
         match = UntimedMatch(game, lambda _: rng)
         while not match.outcome:
-            yield _next_turn(match, match.mover, 0, 10), match.position.native
+            yield next_turn(match, match.mover, 0, 10), match.position.native
             match.play(rng.choice(match.legal_moves()))
 
 

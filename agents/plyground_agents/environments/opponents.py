@@ -5,7 +5,7 @@ from typing import Any
 
 from plyground_agents.agent import MatchInfo, Resign
 from plyground_agents.asking import ending_for, moves_since, tell_ending, tell_moves
-from plyground_agents.practice import Entrant, _agent, _next_turn
+from plyground_agents.practice import Entrant, agent_for, next_turn
 from plyground_games import Game, Mover
 from plyground_games.untimed_match import UntimedMatch
 
@@ -18,7 +18,7 @@ class Opponents:
     def __init__(self, game: Game[Any], entrant: Entrant, learner: Mover) -> None:
         self._game = game
         others = [seat for seat in game.traits.all_seats if seat is not learner]
-        self._agents = {seat: _agent(entrant, game) for seat in others}
+        self._agents = {seat: agent_for(entrant, game) for seat in others}
         self._told = dict.fromkeys(others, 0)  # How many moves each has been told of.
 
     def start(self, seeds: Sequence[int], names: Sequence[str]) -> None:
@@ -37,7 +37,7 @@ class Opponents:
     def play(self, match: UntimedMatch) -> None:
         """Play until the learner is to move, or else to the end, and then tell each the result."""
         while (seat := match.mover) in self._agents:
-            turn = _next_turn(match, seat, self._seeds[seat], _MOVE_TIME, self._told[seat])
+            turn = next_turn(match, seat, self._seeds[seat], _MOVE_TIME, self._told[seat])
             self._told[seat] = len(turn.history)
             try:
                 tell_moves(self._agents[seat], self._game, turn.new_moves)

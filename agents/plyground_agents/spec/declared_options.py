@@ -11,13 +11,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from plyground_agents.bundles.declared_seats import _add_lineage, _is_agent
+from plyground_agents.bundles.lineages import agent_lineages
 from plyground_agents.bundles.python_source import (
     classes_in,
     is_parsed_whole,
     last_name,
     syntax_nodes,
-    with_its_modules,
 )
 from plyground_common.options import Option, Options, type_for
 
@@ -37,20 +36,6 @@ def declared_options(entry: Path) -> Options:
             constants = _constants(entry) if is_one_file else {}
             return _Reader(lineages[0], constants).options(lineages[0])
     return _UNKNOWN
-
-
-def agent_lineages(entry: Path) -> list[list[ast.ClassDef]]:
-    """Return each class that may be the agent, followed by its bases in the agent's own files."""
-    own = classes_in(entry)
-    modules = sorted(path for path in with_its_modules(entry) - {entry} if path.suffix == ".py")
-    classes = own + [cls for path in modules for cls in classes_in(path)]
-    lineages: dict[ast.ClassDef, list[ast.ClassDef]] = {}
-    for cls in classes:
-        _add_lineage(cls, classes, lineages)
-    agents = [cls for cls in classes if _is_agent(lineages[cls])]
-    agents = [cls for cls in agents if cls in own] or agents
-    bases = {base for cls in agents for base in lineages[cls][1:]}
-    return [lineages[cls] for cls in agents if cls not in bases]
 
 
 class _Reader:

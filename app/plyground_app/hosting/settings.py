@@ -78,7 +78,10 @@ class EntrySettings(Settings):
         shown_default="agent.py, or what the adapter imports",
     )
     adapter: str | None = setting(
-        None, "Your own Agent class, which wraps every submission.", "FILE"
+        None,
+        "Wraps every submission: a file with your own Agent class, or kaggle, openspiel or "
+        "pettingzoo.",
+        "FILE",
     )
 
 

@@ -31,8 +31,8 @@ class FieldSettings(Settings):
     )
     agents: list[str] = setting(
         [],
-        "Such as random, deep=alphabeta:depth=6, mine.py, a folder, stdio:./bot, "
-        "cmd:COMMAND, uci:stockfish, docker:IMAGE, remote:NAME or NAME@VERSION.",
+        "Such as random, deep=alphabeta:depth=6, mine.py, mine.py:depth=4, a folder, stdio:./bot, "
+        "cmd:COMMAND, uci:stockfish, gtp:COMMAND, docker:IMAGE, remote:NAME or NAME@VERSION.",
         "AGENT…",
         flags=("--agent", "-a"),
         is_basic=True,

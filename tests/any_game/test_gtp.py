@@ -10,7 +10,8 @@ import pytest
 from plyground_agents import MatchInfo, Resign, turn_after
 from plyground_agents.adapters.bridges import bridge_to
 from plyground_agents.failures import ProgramError
-from plyground_games import Mover, load_game
+from plyground_app.submissions.named import read_agent
+from plyground_games import Mover, SpecError, load_game
 from plyground_games.adapters.go import GoBoard
 from support.outside import need_gnu_go
 from support.terminal import loser, reasons
@@ -159,6 +160,17 @@ def test_the_score_agrees_with_openspiels_result():
 def test_an_engine_plays_only_go(terminal):
     message = terminal.refused("run", "-g", "coins", "-a", "gtp:cat", "random")
     assert "a GTP engine plays Go" in message
+
+
+def test_a_folders_manifest_may_run_an_engine(tmp_path):
+    (tmp_path / "agent.toml").write_text('run = "gtp:cat --level {level},level=1"')
+    spec = read_agent(f"{tmp_path}:level=3")
+    assert (spec.kind, spec.words) == ("gtp", ("cat", "--level", "3"))
+
+
+def test_gnu_go_is_refused_in_a_mode_in_which_it_would_never_answer():
+    with pytest.raises(SpecError, match="only with --mode gtp"):
+        read_agent("gtp:gnugo --level 1")
 
 
 @pytest.mark.slow

@@ -124,7 +124,7 @@ def entry_file(folder: Path) -> Path:
 def manifest_command(folder: Path) -> str:
     """Read the command that starts the folder's program."""
     command = _read_command(folder, "run")
-    if not command.startswith(("cmd:", "stdio:", "uci:")):
+    if not command.startswith(("cmd:", "stdio:", "uci:", "gtp:")):
         raise SpecError(f"{folder / MANIFEST} needs a line like run = {_EXAMPLES['run']}.")
     return command
 

@@ -112,6 +112,8 @@ def _resolve_program(spec: CommandSpec, build: str = "") -> CommandSpec:
     is_intended = "=" in before_comma or existing_path(folder, words[-1])
     if (ends_with_code or spec.kind == "gtp") and not is_intended:
         _refuse_stray_option(words[-1])
+    if spec.kind == "gtp" and Path(words[0]).name == "gnugo" and "gtp" not in " ".join(words[1:]):
+        raise SpecError("GNU Go speaks GTP only with --mode gtp, as in `gtp:gnugo --mode gtp`.")
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
     is_path = _is_path(words[0])

@@ -12,6 +12,7 @@ from plyground_agents.spec.kinds import StoredSpec
 from plyground_agents.spec.options import known_options, with_options
 from plyground_app.api.agent_files import agent_text
 from plyground_app.hosting.confinement import UNCONFINED
+from plyground_app.remarking.advice import subject_of
 from plyground_app.submissions.named import read_agent
 from plyground_common.class_options import configured
 from plyground_games import SpecError
@@ -142,6 +143,11 @@ def test_one_setting_is_one_version_with_one_name(read):
     assert specs[1].name == "mine:centre=2,depth=4"
     stored = read_agent(f"{specs[1].name}@{labels[1][:4]}")
     assert stored == StoredSpec(specs[1].name, specs[1].name, labels[1][:4])
+
+
+def test_a_remark_suggests_checking_the_agent_with_its_options(read):
+    spec = read("weights=[3,4],depth=4")
+    assert read_agent(subject_of("python", spec).path).options == spec.options
 
 
 def test_options_can_be_listed_and_changed(read):

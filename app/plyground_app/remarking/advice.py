@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.kinds import AgentSpec, PythonSpec
+from plyground_common.options import join_items
 from plyground_games import Game, SpecError
 
 _TO_THE_END = 100  # The depth that a `Report` gives for a search to the end of the game.
@@ -17,7 +18,7 @@ class Subject(NamedTuple):
     """An agent that may draw remarks."""
 
     is_python: bool  # Only a Python agent's search can be checked.
-    path: str = "FILE"  # Where the user has its code, if that is known.
+    path: str = "FILE"  # Where the user has its code, if that is known, and any options.
 
 
 def subject_of(kind: str, named: AgentSpec | None = None) -> Subject | None:
@@ -28,7 +29,8 @@ def subject_of(kind: str, named: AgentSpec | None = None) -> Subject | None:
     if kind == "built-in":
         return None
     if isinstance(named, PythonSpec) and _is_named_by_path(named):
-        return Subject(is_python=True, path=_path_of(named))
+        path = f"{_path_of(named)}:{join_items(named.options)}".removesuffix(":")
+        return Subject(is_python=True, path=path)
     return Subject(is_python=kind == "python")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 FILE = Path(__file__).with_name("values.json")
-values = json.loads(FILE.read_text()) if FILE.exists() else {}
+values = json.loads(FILE.read_text())
 
 
 def values_of(observation):

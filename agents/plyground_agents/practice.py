@@ -13,7 +13,7 @@ from typing import Any
 
 from plyground_agents.agent import Agent, MatchInfo, Resign, Turn
 from plyground_agents.asking import ending_for, moves_since, tell_ending, tell_moves
-from plyground_agents.loading import load_agent_class
+from plyground_agents.loading import load_from_root
 from plyground_agents.seating import IN_ITS_CLASS, checked_max_seats, seats_refusal
 from plyground_common.class_options import configured
 from plyground_common.options import split_items
@@ -135,6 +135,7 @@ def play_match(
 
 
 def next_turn(match: UntimedMatch, seat: Mover, seed: int, move_time: float, told: int = 0) -> Turn:
+    """Make the turn of a seat that has already been told of `told` moves."""
     return Turn(
         game=match.game,
         seat=seat,
@@ -174,15 +175,25 @@ def _parse_moves(game: Game[Any], moves: str | Sequence[str]) -> Iterator[Move]:
         position = position.play(move)
 
 
-def _from_file(path: Path, options: str) -> Callable[[], Agent]:
+def with_file_loaded(entrant: Entrant) -> Entrant:
+    """Turn `FILE.py[:key=value,…]` into a factory of its agents. Return any other as it is."""
+    file = _FILE.fullmatch(entrant) if isinstance(entrant, str) else None
+    if not file:
+        return entrant
+    path = Path(file[1])
     if not path.is_file():
         raise SpecError(f"There is no file {path}.")
-    return configured(load_agent_class(path), split_items(path.stem, options))
+    options, adapter = split_items(path.stem, file[2] or ""), ""
+    if "adapter" in options:
+        from plyground_agents.bundles.adapter_files import adapter_path
+
+        adapter = str(adapter_path(options.pop("adapter"), Path()).absolute())
+    return configured(load_from_root(path.parent, path.name, adapter), options)
 
 
 def agent_for(entrant: Entrant, game: Game[Any]) -> Agent:
-    if isinstance(entrant, str) and (file := _FILE.fullmatch(entrant)):
-        entrant = _from_file(Path(file[1]), file[2] or "")
+    """Return the agent that an entrant stands for. Raise `SpecError` if it cannot play."""
+    entrant = with_file_loaded(entrant)
     if isinstance(entrant, str):
         from plyground_agents.builtin import built_in  # Imported late: it may be blocked.
 

@@ -141,6 +141,18 @@ def test_openspiels_information_set_search_plays_a_hidden_game(load):
     assert match.reason == "rules"
 
 
+def test_a_file_with_an_adapter_is_an_opponent_that_is_run_once(load, tmp_path, capsys):
+    pytest.importorskip("pettingzoo")
+    from plyground_agents.environments import GymGameEnv
+
+    (tmp_path / "foreign.py").write_text(f"print('run')\n{KAGGLE}")
+    env = GymGameEnv("connect4", f"{tmp_path}/foreign.py:adapter=kaggle", seat=1)
+    path = list(sys.path)
+    for _ in range(2):
+        assert env.reset()[0]["observation"][-1, 0].tolist() == [0, 1]
+    assert (capsys.readouterr().out, sys.path) == ("run\n", path)
+
+
 def test_a_policy_is_given_its_name_only_if_it_asks(load):
     source = "def policy(observation, greedy=True):\n    return 0 if greedy is True else -1"
     assert play_match("coins:n=2", load(source, "pettingzoo"), "random").moves == ["1", "1"]
@@ -162,6 +174,7 @@ def test_a_policy_plays_without_the_libraries_that_train_it(load, monkeypatch):
         (BOT, "", "Put :adapter=openspiel"),
         (POLICY, "", "Put :adapter=pettingzoo"),
         (KAGGLE, "kagle", "There is no adapter .*kagle. Name a file, or one of .*kaggle"),
+        (BOT, "openspiel,depth=3", "adapter=openspiel takes no options. Set depth in its code"),
         ("x = 1", "kaggle", "A Kaggle agent ends with"),
         (KAGGLE, "pettingzoo", "needs a function `policy"),
         (KAGGLE, "openspiel", "needs one subclass of pyspiel.Bot, and has none"),

@@ -16,7 +16,7 @@ from plyground_agents.environments.episodes import (
     spaces_of,
 )
 from plyground_agents.environments.opponents import Opponents
-from plyground_agents.practice import Entrant
+from plyground_agents.practice import Entrant, with_file_loaded
 from plyground_common.options import require_range
 from plyground_games import Mover, SpecError
 
@@ -24,7 +24,7 @@ _MOST_STARTS = 1000
 
 
 class GymGameEnv(gymnasium.Env[Observation, np.int64]):
-    """`opponent` is a name such as "alphabeta:depth=2", or an agent's class.
+    """`opponent` is a name such as "alphabeta:depth=2" or "mine.py", or an agent's class.
 
     The learner has the given `seat`, or else one that is drawn anew for each episode.
     """
@@ -45,11 +45,11 @@ class GymGameEnv(gymnasium.Env[Observation, np.int64]):
             raise SpecError("Give the opponent's class, since each seat needs a new instance.")
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space, self.action_space = spaces_of(self._encoding)
-        self._opponent = opponent
+        self._opponent = with_file_loaded(opponent)
         self._fixed_seat = seat
         self._episode: Episode | None = None
         self.seat = Mover(seat or 0)  # The learner's, in this episode.
-        self._opponents = Opponents(self.game, opponent, self.seat)
+        self._opponents = Opponents(self.game, self._opponent, self.seat)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -91,6 +91,11 @@ def _declared(spec: PythonSpec) -> Options:
 
 def _python_with(spec: PythonSpec, texts: Mapping[str, str]) -> PythonSpec:
     """Sort the options, and write numbers in one way, so that one setting is one version."""
+    if spec.adapter and (ecosystem := spec.adapter.ecosystem):
+        raise SpecError(
+            f"An agent under adapter={ecosystem.name} takes no options. "
+            f"Set {next(iter(texts))} in its code."
+        )
     declared, stem = _declared(spec), spec.name.partition(":")[0]
     values = declared.read(f"{stem} adapter" if spec.adapter else stem, texts)
     options = {

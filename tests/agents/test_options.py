@@ -179,6 +179,18 @@ def test_a_programs_options_fill_its_placeholders(tmp_path):
     assert read_agent("bot:b=3", tmp_path).words == ("cat", "1", "3")
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a=1,b=2 {c},c=3", ("a=1,b=2", "3")),
+        ("{c} a=1,b=2 {d},c=3,d=4", ("3", "a=1,b=2", "4")),
+        ("{c} 'a,c=2',c=[1,2]", ("[1,2]", "a,c=2")),
+    ],
+)
+def test_other_commas_do_not_hide_a_programs_options(text, words):
+    assert read_agent(f"stdio:cat {text}").words[1:] == words
+
+
 @pytest.mark.parametrize("words", ["a=1,b=2", "{print}", "'{a},a=1'"])
 def test_a_command_without_options_keeps_its_commas_and_braces(words):
     assert read_agent(f"stdio:cat {words}").words == ("cat", words.strip("'"))
@@ -189,6 +201,8 @@ def test_a_command_without_options_keeps_its_commas_and_braces(words):
     [
         ("stdio:cat {depth},dpeth=1", "Did you mean depth"),
         ("cmd:cat {a} {b},a=1", "has {b}, so give that a value"),
+        ("cmd:cat {a},a=1,b", "as key=value"),
+        ("cmd:cat {a},max_seats=3,a=1", "Put max_seats last"),
         ("stdio:cat,depth=1", "write {depth} in its command"),
         ("gtp:cat --mode gtp,level=1", "write {level} in its command"),
         ("docker:mine,depth=1", "write {depth} in its command"),

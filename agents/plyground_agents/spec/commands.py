@@ -59,6 +59,8 @@ def _split_max_seats(text: str) -> tuple[str, int]:
     found = re.fullmatch(r"(?s)(.+),\s*max[_-]seats\s*=\s*([^\s'\"]*)\s*", text)
     if not found or text.startswith("uci:"):
         return text, 2
+    if re.search(r",\w+=", found[2]):
+        raise SpecError("Put max_seats last, after a program's other options.")
     is_number = re.fullmatch("[0-9]{1,9}", found[2])
     return found[1].rstrip(), checked_max_seats(int(found[2]) if is_number else found[2])
 

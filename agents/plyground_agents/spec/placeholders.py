@@ -9,7 +9,7 @@ from plyground_common.options import split_items
 
 # A shell's ${NAME} is none, and neither are the two that the referee fills.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(?!python\}|snapshot\})([A-Za-z_]\w*)\}")
-_OPTIONS = re.compile(r"(?:,\s*[A-Za-z_]\w*\s*=[^,]*)+\Z")
+_OPTION = re.compile(r",\s*([A-Za-z_]\w*)\s*=")
 
 
 def placeholders(command: str) -> list[str]:
@@ -18,13 +18,21 @@ def placeholders(command: str) -> list[str]:
 
 def split_program_options(text: str) -> tuple[str, str]:
     """Split `COMMAND,key=value,…`. A command with no placeholder keeps its commas."""
-    found = _OPTIONS.search(text)
-    command = text[: found.start()] if found else text
+    for option in _OPTION.finditer(text):
+        command, options = text[: option.start()], text[option.start() + 1 :]
+        names = placeholders(command)
+        is_argument = option[1] not in names and placeholders(options)  # The command goes on.
+        if names and not is_argument and _closes_its_quotes(command):
+            return command, options
+    return text, ""
+
+
+def _closes_its_quotes(command: str) -> bool:
     try:
         shlex.split(command)
-    except ValueError:  # The comma is within quotes.
-        return text, ""
-    return (command, found[0][1:]) if found and placeholders(command) else (text, "")
+    except ValueError:
+        return False
+    return True
 
 
 def filled(words: Sequence[str], options: str) -> list[str]:

@@ -49,7 +49,7 @@ def _hint(error: BaseException) -> str:
         return f"\n({hint})"
     if isinstance(error, KeyError) and _is_missing_variable(error):
         return f"\n(Agents get only a few environment variables. Pass this: --env {error.args[0]})"
-    if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
+    if isinstance(error, FileNotFoundError) and _is_in_working_folder(str(error.filename)):
         return "\n(An agent with data files must be entered as a folder.)"
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         return "\n(In a container, only /tmp can be written.)"
@@ -58,6 +58,10 @@ def _hint(error: BaseException) -> str:
             if f"'{name}'" in str(error) and Path(f"{name}.py").exists():
                 return f"\n(Rename {name}.py: Python has a module of that name.)"
     return ""
+
+
+def _is_in_working_folder(path: str) -> bool:
+    return Path(path).absolute().is_relative_to(Path.cwd())
 
 
 def _sandbox_hint(error: BaseException) -> str:

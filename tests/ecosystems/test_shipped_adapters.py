@@ -7,6 +7,7 @@ import pytest
 
 from plyground_agents import loading, play_match, turn_after
 from plyground_agents.bundles.ecosystems import ecosystem_of
+from plyground_agents.failures import describe_failure
 from plyground_app.submissions.named import read_agent
 from plyground_games import IllegalMove, SpecError
 from support.classes import zipped
@@ -186,6 +187,13 @@ def test_a_policy_plays_without_the_libraries_that_train_it(load, monkeypatch):
 def test_a_mistake_is_named(load, source, adapter, message):
     with pytest.raises(SpecError, match=message):
         play_match("connect4", load(source, adapter), "random")
+
+
+def test_weights_that_are_missing_beside_the_file_get_a_hint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError) as missing:
+        (tmp_path / "weights.npz").read_bytes()
+    assert "must be entered as a folder" in describe_failure(missing.value)
 
 
 def test_a_helper_is_not_taken_for_an_agent(tmp_path):

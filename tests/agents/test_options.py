@@ -11,6 +11,7 @@ from plyground_agents import Agent, play_match, turn_after
 from plyground_agents.spec.kinds import StoredSpec
 from plyground_agents.spec.options import known_options, with_options
 from plyground_app.api.agent_files import agent_text
+from plyground_app.entering.signing_in import _how_to_play_as
 from plyground_app.hosting.confinement import UNCONFINED
 from plyground_app.remarking.advice import subject_of
 from plyground_app.submissions.named import read_agent
@@ -148,6 +149,11 @@ def test_one_setting_is_one_version_with_one_name(read):
 def test_a_remark_suggests_checking_the_agent_with_its_options(read):
     spec = read("weights=[3,4],depth=4")
     assert read_agent(subject_of("python", spec).path).options == spec.options
+
+
+def test_nobody_is_told_to_type_a_name_that_holds_options():
+    assert "agent red=mine.py" in _how_to_play_as("red")
+    assert "agent NAME=mine.py" in _how_to_play_as("mine:depth=4")
 
 
 def test_options_can_be_listed_and_changed(read):

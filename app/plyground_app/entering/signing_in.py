@@ -158,6 +158,8 @@ def _teams(held: list[SignIn]) -> str:
 
 
 def _how_to_play_as(team: str) -> str:
+    if ":" in team or "=" in team:  # A default name with options, which NAME= cannot hold.
+        return "To keep one name as options change, put it first: plyground agent NAME=mine.py:…"
     return f"To play as it, put its name first: plyground agent {shlex.quote(team)}=mine.py"
 
 

@@ -1,12 +1,18 @@
 """The ranges and the optimiser, on simulated matches."""
 
+import json
 import random
+import re
 from statistics import fmean
 
 import pytest
 
+from plyground_app.learning.work_folders import WorkFolder
 from plyground_app.submissions.named import read_agent
+from plyground_app.tuning.plots import plot
 from plyground_app.tuning.ranges import Choices, Interval, read_ranges
+from plyground_app.tuning.search import CHECKPOINT, Search
+from plyground_app.tuning.settings import TuningSettings
 from plyground_app.tuning.spsa import Spsa
 from plyground_app.tuning.subject import Subject
 from plyground_common.errors import SpecError
@@ -54,6 +60,29 @@ def test_results_that_are_all_drawn_change_nothing():
         optimiser.ask()
         optimiser.tell(0)
     assert optimiser.best() == {"centre": "1", "prune": "yes"}
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 3), (0.95, 0.99), (-2850, -2800)])
+def test_the_plot_shows_an_estimate_move_wherever_its_range_lies(low, high):
+    optimiser = Spsa([Interval("x", low, high, False)], "1")
+    optimiser.ask()
+    optimiser.tell(1)
+    line = re.search(r'<polyline points="[^,]+,(\S+) [^,]+,([^"]+)"', plot("x", optimiser))
+    assert abs(float(line[1]) - float(line[2])) > 100
+
+
+def test_the_time_budget_counts_the_steps_before_a_resume_and_shows_its_progress(tmp_path):
+    subject = Subject("mcts", read_agent("mcts", ROOT), ["nodes=1..9"], is_sandboxed=False)
+    state = {"code": [subject.code_hash, "coins"], "steps": [[0.5, 8, 8, 0, 30.0]]}
+    (tmp_path / CHECKPOINT).write_text(json.dumps(state))
+
+    def resumed(time_budget):
+        settings = TuningSettings.of(vary=["nodes=1..9"], time_budget=time_budget)
+        return Search(subject, settings, WorkFolder(tmp_path), "coins", seats=2)
+
+    assert resumed("30s").is_spent
+    assert not resumed("2m").is_spent
+    assert "8 matches, 25% of the time budget" in resumed("2m").describe()
 
 
 def test_a_range_takes_its_options_type_or_else_that_of_its_ends():

@@ -74,9 +74,10 @@ def test_a_candidate_that_crashes_loses_and_is_reported(terminal):
 def test_a_gain_that_is_not_proven_keeps_the_original_in_a_game_of_three_seats(terminal):
     words = ["--vary", "exploration=1..2", "--matches", 32, "--rounds", 1]
     done = terminal.run("tune", "m=mcts:nodes=2", "-g", "pig:seats=3,goal=10", "--slots", 2, *words)
-    *_, verdict, advice = done.stdout.splitlines()
+    *_, verdict, further, advice = done.stdout.splitlines()
     assert "in 3 matches against 2 copies" in done.stdout
     assert verdict.startswith("There is no proven gain from m=mcts:nodes=2,exploration=1")
+    assert "plyground compare" in further
     assert advice == "Keep: m=mcts:nodes=2"
 
 

@@ -1,4 +1,4 @@
-"""Compares the tuned agent with the original, on openings that the search did not draw."""
+"""Compares the tuned agent with the original, with its own seed and its own half of any book."""
 
 from pathlib import Path
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from plyground_app.events import notify, status, warn
 from plyground_app.learning.work_folders import WorkFolder
-from plyground_app.tournaments.forecast import in_words
 from plyground_app.tuning.contests import Contest, Contests
 from plyground_app.tuning.settings import TuningSettings
 from plyground_app.tuning.spsa import Spsa
@@ -18,11 +17,17 @@ from plyground_common.wording import brief, count
 
 CHECKPOINT = "steps.json"
 
-# Each step plays one rotation more than the last. So the first steps move quickly, the last ones
-# are precise, and any budget takes the same steps as a larger one, until it is spent.
 _FIRST_ROTATIONS = 4
 _FAILED_STEPS_TO_STOP = 2
 _MOST_WARNINGS = 5
+
+
+def rotations_in_step(earlier_steps: int) -> int:
+    """Each step plays one rotation more than the last, whatever the budget.
+
+    So early steps are quick, late ones are precise, and a run can resume with a larger budget.
+    """
+    return _FIRST_ROTATIONS + earlier_steps
 
 
 class Step(NamedTuple):
@@ -61,7 +66,7 @@ class Search:
 
     async def run(self, contests: Contests) -> None:
         failed_steps = 0
-        with status(self._describe) as refresh:
+        with status(self.describe) as refresh:
             while not self.is_spent:
                 contest = await self._take_step(contests)
                 failed_steps = failed_steps + 1 if contest.has_failed else 0
@@ -89,7 +94,7 @@ class Search:
     def _next_rounds(self) -> range:
         """No round is played twice, so each rotation has its own opening and dice."""
         first = self.matches // self._seats + 1
-        return range(first, first + _FIRST_ROTATIONS + len(self.steps))
+        return range(first, first + rotations_in_step(len(self.steps)))
 
     def _replay_checkpoint(self) -> None:
         file = self._work.folder / CHECKPOINT
@@ -119,10 +124,10 @@ class Search:
         if len(self.steps) == 2 and 2 * contest.distinct_matches < contest.matches:
             warn("Most of the matches are repeats, which teach nothing. Raise --opening-plies.")
 
-    def _describe(self) -> str:
+    def describe(self) -> str:
         most, budget = self._settings.most_matches, self._settings.time_budget
         played = f"{self.matches:,} of {most:,} matches" if most else ""
         played = played or count(self.matches, "match", "matches")
         if budget:
-            played += f", in a budget of {in_words(budget)}"
+            played += f", {min(self.seconds / budget, 1):.0%} of the time budget"
         return f"Tuning: {played}. Now at {brief(join_items(self.optimiser.best()), 100)}"

@@ -23,7 +23,7 @@ def _account(tuned: Tuned) -> Iterator[str]:
         played += f" Only {tuned.distinct_matches:,} differed: vary them with --opening-plies."
     yield played
     if names := [option.name for option in tuned.options if option.is_at_an_end]:
-        yield f"A wider range may hold a better value of {listed(names)}."
+        yield f"The search reached an end of the range of {listed(names)}. Widen it if you can."
     if tuned.comparison:
         yield f"On fresh openings, {tuned.comparison.sentence.replace('It is', 'it is', 1)}"
 
@@ -33,4 +33,5 @@ def _advice(tuned: Tuned) -> Iterator[str]:
         yield "There is no gain: the search ended at the values that the agent already has."
     elif not tuned.is_gain_proven:
         yield f"There is no proven gain from {shlex.quote(tuned.tuned)}."
+        yield "To test it further without repeating the search, use `plyground compare`."
     yield f"{'Use' if tuned.is_gain_proven else 'Keep'}: {shlex.quote(tuned.agent)}"

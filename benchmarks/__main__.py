@@ -22,6 +22,7 @@ _BENCHMARKS = [
     "rollouts",
     "evolution",
     "tuning",
+    "optimisers",
     "diagnosis",
     "marking",
     "report",

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from plyground_common.options import require_range
 from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits
+from plyground_games.connect4_planes import planes_of
 from plyground_games.game import Game
-from plyground_games.grid import Layout
+from plyground_games.grid import Layout, mirrored
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -100,15 +101,13 @@ class Board(NamedTuple):
         )
 
     def planes(self) -> tuple[int, ...]:
-        """Return each side's stones and winning cells.
+        return planes_of(self)
 
-        Which rows are good depends on the seat, so each seat's turns have planes of their own.
-        """
-        mine, theirs = self.sides()
-        wins, losses = self.winning_cells(mine), self.winning_cells(theirs)
-        if self.plies % 2:
-            return 0, 0, 0, 0, mine, theirs, wins, losses
-        return mine, theirs, wins, losses, 0, 0, 0, 0
+    def images(self) -> tuple["Board", "Board"]:
+        """Return the position and its mirror image."""
+        first, second, plies, won, width, height, cells = self
+        first, second = mirrored(first, width, height), mirrored(second, width, height)
+        return self, Board(first, second, plies, won, width, height, cells)
 
     def score(self) -> int:
         """Score 1 for a win with the winner's last stone, and 1 more for each unused stone."""
@@ -262,7 +261,7 @@ class ConnectFour(Game[Board]):
         return Board(first, second, count_bits(filled), won, self.width, self.height, empty.cells)
 
     def symmetries(self, position: Board) -> set[Board]:
-        return {position, self.restore("/".join(row[::-1] for row in position.rows()))}
+        return set(position.images())
 
 
 @cache

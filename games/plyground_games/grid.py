@@ -10,8 +10,9 @@ from plyground_games.seats import Mover
 _MARKS = str.maketrans("0123", ".XO/")
 _X_BITS, _O_BITS = str.maketrans("XO./", "1000"), str.maketrans("XO./", "0100")
 
-_REVERSED_ROWS = bytes(int(f"{row:08b}"[::-1], 2) for row in range(256))
-# Blocks of one, two and four squares a side change places across the diagonal.
+# A reflection swaps blocks of one, two and four squares. Each swap is a distance and a mask.
+_COLUMN_SWAPS = ((1, 0x5555555555555555), (2, 0x3333333333333333), (4, 0x0F0F0F0F0F0F0F0F))
+_ROW_SWAPS = ((8, 0x00FF00FF00FF00FF), (16, 0x0000FFFF0000FFFF), (32, 0x00000000FFFFFFFF))
 _DIAGONAL_SWAPS = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0))
 
 
@@ -58,12 +59,26 @@ class Layout:
         return int(marks.translate(_X_BITS), 2), int(marks.translate(_O_BITS), 2)
 
 
-def images_of(squares: int) -> list[int]:
+def mirrored(cells: int, width: int, height: int) -> int:
+    """Reverse the order of a board's columns, each of which takes `height + 1` bits."""
+    image, stride = 0, height + 1
+    for column in range(width):
+        image = image << stride | cells >> column * stride & (1 << height) - 1
+    return image
+
+
+def images_of(squares: int) -> tuple[int, ...]:
     """Return a set of squares on an 8×8 board in each of its eight rotations and reflections."""
-    swapped = squares
-    for step, mask in _DIAGONAL_SWAPS:
-        differing = (swapped ^ swapped >> step) & mask
-        swapped = wrap(swapped ^ differing ^ differing << step)
-    boards = [board.to_bytes(8, "little", signed=True) for board in (squares, swapped)]
-    boards += [board.translate(_REVERSED_ROWS) for board in boards]
-    return [int.from_bytes(rows, signed=True) for board in boards for rows in (board, board[::-1])]
+    return _reflections(squares) + _reflections(_swapped(squares, _DIAGONAL_SWAPS))
+
+
+def _reflections(squares: int) -> tuple[int, int, int, int]:
+    turned = _swapped(squares, _COLUMN_SWAPS)
+    return squares, turned, _swapped(squares, _ROW_SWAPS), _swapped(turned, _ROW_SWAPS)
+
+
+def _swapped(squares: int, swaps: tuple[tuple[int, int], ...]) -> int:
+    for step, mask in swaps:
+        differing = (squares ^ squares >> step) & mask
+        squares ^= differing ^ differing << step
+    return wrap(squares)

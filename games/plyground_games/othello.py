@@ -105,7 +105,8 @@ class Discs(NamedTuple):
         lead = (count_bits(self.mine) - count_bits(self.theirs)) * self.side
         return lead + max(-1, min(1, lead)) * self.plies_left()
 
-    def features(self) -> tuple[int, int, int, int, int, int]:
+    def features(self) -> tuple[int, ...]:
+        """Return black's lead in each of the things that `Othello.weights` names."""
         mine, theirs, empty = self.mine, self.theirs, ~(self.mine | self.theirs)
         open_corners = empty & _CORNERS
         # The squares next to an empty corner.
@@ -117,21 +118,38 @@ class Discs(NamedTuple):
         def lead(squares: int) -> int:
             return (count_bits(mine & squares) - count_bits(theirs & squares)) * self.side
 
-        mobility = (count_bits(self.legal) - count_bits(_legal(theirs, mine))) * self.side
-        stable = _stable(mine) | _stable(theirs)
+        legal, replies = self.legal, _legal(theirs, mine)
+        my_moves, their_moves = count_bits(legal), count_bits(replies)
+        mobility = (my_moves - their_moves) * self.side
+        corners, inside = lead(_CORNERS), lead(risky & ~_EDGES)
+        # A safe move on an edge that the other side cannot take can be saved for later.
+        spare = (legal ^ replies) & _EDGES & ~risky
+        spare_moves = (count_bits(spare & legal) - count_bits(spare & replies)) * self.side
+        left = count_bits(empty)
+        played = 60 - left
         return (
             mobility,
-            lead(_CORNERS),
-            lead(stable),
-            lead(risky & ~_EDGES),
+            corners,
+            lead(_stable(mine) | _stable(theirs)),
+            inside,
             lead(risky & _EDGES),
             lead(frontier),
+            int(mobility * played / (my_moves + their_moves + 2)),
+            corners * left,
+            inside * left,
+            spare_moves * played,
+            (self.side if left % 2 else -self.side) * played,
         )
 
     def planes(self) -> tuple[int, ...]:
         """Return each side's discs and moves, and one bit that marks the game's progress."""
         mine, theirs = self.mine, self.theirs
         return mine, theirs, self.legal, _legal(theirs, mine), wrap(1 << self.plies_left() % 64)
+
+    def images(self) -> list["Discs"]:
+        """Return the position in each of its eight rotations and reflections."""
+        mine, theirs, legal = images_of(self.mine), images_of(self.theirs), images_of(self.legal)
+        return [Discs(mine[n], theirs[n], self.side, legal[n]) for n in range(8)]
 
     def plies_left(self) -> int:
         """Return the number of empty squares, which leaves out passes."""
@@ -195,6 +213,12 @@ class Othello(Game[Discs]):
             "inside_empty_corners": -25,
             "beside_empty_corners": -8,
             "frontier": -3,
+            # These change with the stage of the game. Their weights are left to `evolve`.
+            "late_mobility": 0,
+            "early_corners": 0,
+            "early_inside_empty_corners": 0,
+            "late_spare_moves": 0,
+            "late_last_move": 0,
         }
 
     def features(self, position: Discs) -> tuple[int, ...]:
@@ -235,5 +259,4 @@ class Othello(Game[Discs]):
         return Discs(mine, theirs, side, _legal(mine, theirs))
 
     def symmetries(self, position: Discs) -> set[Discs]:
-        mine, theirs, legal = map(images_of, (position.mine, position.theirs, position.legal))
-        return set(map(Discs, mine, theirs, [position.side] * 8, legal))
+        return set(position.images())

@@ -22,10 +22,15 @@ def test_the_starter_passes_its_check_and_plays_every_agent_that_needs_no_compil
     terminal.run("init", "--game", "race.py")
     terminal.run("check", "mine.py", "--rounds", 1)
     agents = ["mine.py", "random", "greedy", "minimax", "expectimax", "maxn", "mcts:nodes=200"]
-    ran = terminal.run("run", "-g", "race.py:goal=9", "-a", *agents, "--rounds", 1)
-    assert "estimated by random rollouts" in ran.stderr
+    terminal.run("run", "-g", "race.py:goal=9", "-a", *agents, "--rounds", 1)
     assert reasons(terminal.read("matches")) == ["rules"] * 42
     assert terminal.json("solve", "race:goal=9")["best_moves"] == ["1"]
+
+
+def test_a_game_with_no_features_says_that_it_is_estimated_by_rollouts(terminal):
+    terminal.write("kalah.py", KALAH.replace("def weights(", "def unused("))
+    ran = terminal.run("run", "-g", "kalah.py:seeds=1", "-a", "greedy", "random", "--rounds", 1)
+    assert "estimated by random rollouts" in ran.stderr
 
 
 @pytest.mark.slow

@@ -46,7 +46,7 @@ def test_an_installed_copy_plays_the_demo(terminal, tmp_path_factory, package):
     assert terminal.json("solve", "othello", "--with", "alphabeta:depth=2,eval=learned")[
         "best_moves"
     ]
-    assert "scikit-learn" in terminal.refused("train", "-g", "othello", "-o", "m.json")
+    assert terminal.json("train", "-g", "tictactoe", "--positions", 2000, "-o", "m.json")["proven"]
     assert "pip install 'chess" in terminal.refused("perft", "chess", 1)
     assert "chess" in [game["name"] for game in terminal.json("games")]
     terminal.run("export", "--site", "site")

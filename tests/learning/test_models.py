@@ -2,29 +2,32 @@
 
 import json
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from plyground_agents import play_match
-from plyground_agents.builtin import BUILT_IN
+from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
+from plyground_agents.engine.layout import SOLVED
 from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.labelling import Batch, label_batch
+from plyground_agents.search import Budget, load_evaluation
 from plyground_agents.search.models import PLANE_BITS, Layer, Network, Weights, count_planes
 from plyground_agents.search.models.files import SHIPPED_FOLDER, load_model, model_text
 from plyground_games import SpecError, load_game
 from support.positions import random_match
 
 
-def random_network(game, hidden, planes):
+def random_network(game, hidden, planes, is_calibrated=False):
     rng, sizes = np.random.default_rng(1), [len(game.weights) + 1 + PLANE_BITS * planes, *hidden, 1]
     layers = [
         Layer(*(rng.normal(0, 0.08, shape).astype(np.float32) for shape in [(rows, units), units]))
         for rows, units in pairwise(sizes)
     ]
-    return Network(layers, planes)
+    return Network(layers, planes, is_calibrated)
 
 
 @pytest.mark.slow
@@ -32,7 +35,7 @@ def random_network(game, hidden, planes):
 def test_the_engine_evaluates_every_kind_of_model_as_plain_code_does(name, tmp_path):
     game = load_game(name)
     engine, planes, compared = Engine(game, 2**16), count_planes(game), 0
-    networks = [([64, 32], planes), ([64], planes), ([5, 3], planes), ([7], 0)]
+    networks = [([128, 32], planes, True), ([128], planes), ([5, 3], 2), ([7], 0)]
     weights = Weights([0.37 * (n - 2) for n in range(len(game.weights))])
     for made in [weights, *(random_network(game, *shape) for shape in networks)]:
         (tmp_path / "m.json").write_text(model_text(made, game, "by a test"))
@@ -82,6 +85,43 @@ def test_labels_do_not_depend_on_how_a_position_prints(monkeypatch):
     assert label_batch(batch).tobytes() == usual.tobytes()
 
 
+def test_a_network_outlives_features_and_planes_that_are_added_to_its_game(tmp_path):
+    game = load_game("othello")
+    older = Network(random_network(SimpleNamespace(weights=range(6)), [4], 2).layers, 2)
+    layers = [{"weights": w.tolist(), "biases": b.tolist()} for w, b in older.layers]
+    stored = {"game": "othello", "features": list(game.weights)[:6], "planes": 2, "layers": layers}
+    (tmp_path / "m.json").write_text(json.dumps(stored))
+    evaluate = load_evaluation(tmp_path / "m.json", game)
+    then = SimpleNamespace(features=lambda p: p.features()[:6], evaluation_scale=100)
+    for position in random_match(game, 1)[:-1]:
+        assert evaluate(position) == pytest.approx(older.evaluator(then)(position), abs=1e-3)
+
+
+@pytest.mark.slow
+def test_the_search_is_selective_unless_a_depth_is_given():
+    game = load_game("connect4")
+
+    def depths(agent):
+        engine = built_in(agent).engine_for(game)
+        positions = [game.start().play(column) for column in range(1, 8)]
+        return sum(engine.choose(p, p.moves(), Budget(nodes=5000)).depth for p in positions)
+
+    assert depths("engine:eval=learned") > depths("engine:depth=30,eval=learned")
+
+
+@pytest.mark.slow
+def test_a_selective_search_proves_only_what_is_true():
+    game, proven = load_game("connect4"), 0
+    engine, solver = built_in("engine:eval=learned").engine_for(game), Engine(game, 2**22)
+    for position in (p for seed in range(60) for p in random_match(game, seed)[14:-1]):
+        found = engine.choose(position, position.moves(), Budget(nodes=600))
+        if found.is_exact:
+            exact = solver.search_move(position, found.move, SOLVED).value
+            assert np.sign(found.value) == np.sign(exact) == np.sign(solver.solve(position))
+            proven += 1
+    assert proven > 100
+
+
 def shipped(change):
     stored = json.loads((SHIPPED_FOLDER / "connect4.json").read_text())
     change(stored)
@@ -96,7 +136,7 @@ def shipped(change):
         (lambda: shipped(lambda m: m["layers"][0]["weights"].pop()), "do not fit together"),
         (lambda: shipped(lambda m: m["features"].reverse()), "other features"),
         (lambda: shipped(lambda m: m.update(game="connect4:width=6")), "for connect4:width=6"),
-        (lambda: shipped(lambda m: m.update(format=2)), "its format is 2"),
+        (lambda: shipped(lambda m: m.update(format=3)), "its format is 3"),
         (lambda: '{"game": "othello", "weights": {}}', "a model for othello"),
         (lambda: '{"game": "connect4", "weights": {"tree": 1}}', "Did you mean threes"),
         (lambda: '{"game": "connect4", "weights": {"twos": NaN}}', "weights.twos"),

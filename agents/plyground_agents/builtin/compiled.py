@@ -44,7 +44,7 @@ class EngineAgent(DeepeningAgent):
         if reason := self.refusal(game):
             raise SpecError(f"engine cannot play {game.spec}: {reason}.")
         engine = Engine(game, self.table, self.threads)
-        engine.use(self.model(game))
+        engine.use(self.model(game), may_reduce=self.depth is None)
         return engine
 
     def start(self, match: MatchInfo) -> None:

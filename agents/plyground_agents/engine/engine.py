@@ -13,7 +13,7 @@ from plyground_agents.engine.loading import kernel_for
 from plyground_agents.engine.models import pack_model
 from plyground_agents.engine.worker import MoveResult, Stopped, Worker, side_of
 from plyground_agents.search import Budget
-from plyground_agents.search.models import Model
+from plyground_agents.search.models import Model, Network
 from plyground_agents.search.tree import Search
 from plyground_common.wording import megabytes
 from plyground_games import Game, Move, Mover, SpecError
@@ -49,16 +49,25 @@ class Engine:
         self.last_counts = Counts(0, 0, 0, False)
         self._use_small_table()
 
-    def use(self, model: Model | None) -> None:
-        """Evaluate by `model` from now on, or by the game's own weights if it is None."""
+    def use(self, model: Model | None, may_reduce: bool = False) -> None:
+        """Evaluate by `model` from now on, or by the game's own weights if it is None.
+
+        With `may_reduce`, the search is selective if the model's estimates are good enough for it.
+        """
+        is_selective = may_reduce and isinstance(model, Network) and model.is_calibrated
         floats = None
         if model:
             numbers = pack_model(model)
             floats = _aligned_zeros(len(numbers), np.float32)
             floats[:] = numbers
         for worker in self._workers:
-            worker.use(floats)
+            worker.use(floats, is_selective)
         self.clear()
+
+    @property
+    def address(self) -> int:
+        """The first thread's work array, for compiled code that calls the kernel by itself."""
+        return self._workers[0].address
 
     def clear(self) -> None:
         """Clear the transposition table, the killer moves and the history."""
@@ -79,9 +88,9 @@ class Engine:
         return Search(self._game, Mover.FIRST).utility_for(value / at.WEIGHT_SCALE)
 
     def choose(self, position: Any, moves: Sequence[Move], budget: Budget) -> MoveResult | None:
-        """The best of `moves` by the deepest finished iteration, or None if none finished."""
+        """The best of `moves` by the deepest search, or None if no iteration finished."""
         found = self.run(lambda worker: worker.deepen(position, moves, budget.depth), budget)
-        return max(found, key=lambda result: result.depth, default=None)
+        return max(reversed(found), key=lambda result: result.depth, default=None)
 
     def solve(self, position: Any) -> int:
         """The position's value with best play to the end."""

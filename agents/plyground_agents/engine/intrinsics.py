@@ -22,6 +22,28 @@ def words_at(_: Any, address: Any) -> Any:
 
 
 @intrinsic
+def store_value(_: Any, address: Any, value: Any) -> Any:
+    """Write a value, such as a position, to memory."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        pointer = builder.inttoptr(args[0], context.get_data_type(value).as_pointer())
+        context.pack_value(builder, value, args[1], pointer, align=1)
+
+    return types.void(types.int64, value), emit
+
+
+@intrinsic
+def load_value(_: Any, address: Any, example: Any) -> Any:
+    """Read what `store_value` wrote, which has the type of `example`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        pointer = builder.inttoptr(args[0], context.get_data_type(example).as_pointer())
+        return context.unpack_value(builder, example, pointer, align=1)
+
+    return example(types.int64, example), emit
+
+
+@intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
         pointer = builder.inttoptr(args[0], ir.IntType(8).as_pointer())

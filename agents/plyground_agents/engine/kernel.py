@@ -14,11 +14,20 @@ from plyground_agents.engine import table
 from plyground_agents.engine.intrinsics import words_at
 from plyground_agents.engine.layout import INFINITE, MAX_MOVES, MAX_PLY, SOLVED, WIN
 from plyground_agents.engine.models import evaluate_by_model
+from plyground_agents.engine.ordering import (
+    ORDER,
+    defer,
+    history_at,
+    insert_in_order,
+    place_at,
+    record_cut,
+)
+from plyground_agents.engine.reductions import reduction
 from plyground_agents.engine.rules import inlined
 from plyground_games.bits import lowest_bit
 
 rules: Any = globals()["RULES"]
-_compiled = {"cache": globals()["CACHES"], "nogil": True, "error_model": "numpy"}
+_compiled = globals()["COMPILED"]
 
 with_constants, side_of, key_of, plies_left = (
     rules.with_constants,
@@ -37,7 +46,6 @@ _ORDER_PLIES = 5
 _LOOK_AHEAD_PLIES = 14  # For looking up every move's position before searching any.
 _SHARING_PLIES = 12
 
-_ORDER = MAX_MOVES + 1
 _BEST_FIRST, _KILLER_NEXT = 1 << 50, 1 << 40
 
 
@@ -62,9 +70,15 @@ def _is_out_of_nodes(work: Any) -> bool:
 
 
 @inlined
-def _list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
+def _store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes: int) -> None:
+    if not _is_out_of_nodes(work):
+        table.store(work, key, low, high, depth, best, nodes)
+
+
+@inlined
+def list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
     """Write the moves worth trying into the work array. Return their address and their number."""
-    moves, count = words_at(address + 8 * (at.MOVES + 2 * _ORDER * ply)), 0
+    moves, count = words_at(address + 8 * (at.MOVES + 2 * ORDER * ply)), 0
     bits = candidates(position)
     while bits:
         moves[count] = lowest_bit(bits)
@@ -85,51 +99,15 @@ def _list_all_moves(position: Any, moves: Any) -> int:
 
 
 @inlined
-def _insert_in_order(moves: Any, place: int, priority: int) -> None:
-    """Insert a move into the order so far. Of equal moves, the earlier one stays ahead."""
-    entry, slot = (priority << 8) | (255 - place), _ORDER + place
-    while slot > _ORDER and moves[slot - 1] < entry:
-        moves[slot], slot = moves[slot - 1], slot - 1
-    moves[slot] = entry
-
-
-@inlined
-def _place(moves: Any, rank: int) -> int:
-    place: int = 255 - (moves[_ORDER + rank] & 255)
-    return place
-
-
-@inlined
-def _defer(moves: Any, rank: int, count: int) -> None:
-    """Put a move last in the order."""
-    entry = moves[_ORDER + rank]
-    for slot in range(_ORDER + rank, _ORDER + count - 1):
-        moves[slot] = moves[slot + 1]
-    moves[_ORDER + count - 1] = entry
-
-
-@inlined
-def _history_at(move: int, side: int) -> int:
-    return at.HISTORY + (((move ^ (move >> 7)) * 2 + (side > 0)) & (at.HISTORY_SIZE - 1))
-
-
-@inlined
 def _order_moves(
     work: Any, position: Any, moves: Any, count: int, side: int, ply: int, best: int
 ) -> None:
     """Put the table's move first, then this ply's killer move, then the rest by history."""
     for place in range(count):
         move = moves[place]
-        priority = work[_history_at(move, side)] + 16 * promise(position, move)
+        priority = work[history_at(move, side)] + 16 * promise(position, move)
         priority += _BEST_FIRST * (place == best) + _KILLER_NEXT * (move == work[at.KILLERS + ply])
-        _insert_in_order(moves, place, priority)
-
-
-@inlined
-def _record_cut(work: Any, move: int, side: int, depth: int, ply: int) -> None:
-    work[at.CUTS] += 1
-    work[at.KILLERS + ply] = move
-    work[_history_at(move, side)] += depth * depth
+        insert_in_order(moves, place, priority)
 
 
 @numba.njit(int64(rules.kind, int64, int64, int64, int64, int64, int64), **_compiled)
@@ -157,27 +135,37 @@ def search(
         work[at.ESTIMATES] += known_depth != SOLVED
         return low if low >= beta else high
 
-    moves, count = _list_moves(position, address, ply)
+    moves, count = list_moves(position, address, ply)
+    is_selective = work[at.IS_SELECTIVE] != 0
+    child_depth = depth if is_selective and count == 1 else depth - 1  # A forced move is free.
+    is_proven = low > WIN or high < -WIN
+    if is_selective and count > 1 and not is_proven and is_quiet(position):
+        estimate = _estimate(position, side, address)
+        child_depth -= reduction(estimate, alpha, beta, _SCALE)
+        if child_depth < 0:
+            work[at.LEAVES] += 1
+            work[at.ESTIMATES] += 1
+            return estimate
+
     _order_moves(work, position, moves, count, side, ply, best_place)
     nodes, estimates, best = work[at.NODES], work[at.ESTIMATES], -INFINITE
     for rank in range(count):
-        move, floor = moves[_place(moves, rank)], max(alpha, best)
+        move, floor = moves[place_at(moves, rank)], max(alpha, best)
         child = position.play(move)
         # Any move but the first is expected to be no better, which a null window shows cheaply.
         ceiling = floor + 1 if rank else beta
-        value = -search(child, -side, -ceiling, -floor, depth - 1, ply + 1, address)
+        value = -search(child, -side, -ceiling, -floor, child_depth, ply + 1, address)
         if ceiling <= value < beta:
-            value = -search(child, -side, -beta, -floor, depth - 1, ply + 1, address)
-        if value > best:
-            best, best_place = value, _place(moves, rank)
+            value = -search(child, -side, -beta, -floor, child_depth, ply + 1, address)
+        best_place = place_at(moves, rank) if value > best else best_place
+        best = max(best, value)
         if best >= beta:
-            _record_cut(work, move, side, depth, ply)
+            record_cut(work, move, side, depth, ply)
             break
 
-    if not _is_out_of_nodes(work):
-        low, high = best if best > alpha else -INFINITE, best if best < beta else INFINITE
-        depth = SOLVED if work[at.ESTIMATES] == estimates else depth
-        table.store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
+    low, high = best if best > alpha else -INFINITE, best if best < beta else INFINITE
+    depth = SOLVED if work[at.ESTIMATES] == estimates else depth
+    _store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
     return best
 
 
@@ -197,7 +185,7 @@ def _order_or_cut(
     left = plies_left(position)
     if count == 1 or left < _ORDER_PLIES:
         for place in range(count):
-            _insert_in_order(moves, place, 0)
+            insert_in_order(moves, place, 0)
         return -INFINITE
     for place in range(count):
         child = position.play(moves[place])
@@ -205,7 +193,7 @@ def _order_or_cut(
             table.prefetch_bucket(work, key_of(child))
         if side_of(child) == -side and -score_bounds(child)[1] >= goal:
             return -score_bounds(child)[1]
-        _insert_in_order(
+        insert_in_order(
             moves, place, promise(position, moves[place]) + _BEST_FIRST * (place == best)
         )
     for place in range(count if left >= _LOOK_AHEAD_PLIES else 0):
@@ -242,7 +230,7 @@ def prove(position: Any, side: int, goal: int, ply: int, address: int) -> int:
 
     if ply == MAX_PLY:
         raise ValueError("a game that has plies_left is longer than the engine's 200 plies")
-    moves, count = _list_moves(position, address, ply)
+    moves, count = list_moves(position, address, ply)
     best, nodes = (
         _order_or_cut(work, position, side, goal, moves, count, best_place),
         work[at.NODES],
@@ -250,23 +238,23 @@ def prove(position: Any, side: int, goal: int, ply: int, address: int) -> int:
     is_shared = work[at.BUSY] != 0 and plies_left(position) >= _SHARING_PLIES
     rank = deferred = 0
     while rank < count and best < goal:
-        child = position.play(moves[_place(moves, rank)])
+        child = position.play(moves[place_at(moves, rank)])
         # Threads all try the first move, which often makes a cut, and divide the rest.
         if is_shared and 0 < rank < count - deferred - 1 and table.is_busy(work, key_of(child)):
-            _defer(moves, rank, count)
+            defer(moves, rank, count)
             deferred += 1
             continue
         _mark_busy(work, child, is_shared, True)
         value = -prove(child, -side, 1 - goal, ply + 1, address)
         _mark_busy(work, child, is_shared, False)
         if value > best:
-            best, best_place = value, _place(moves, rank)
+            best, best_place = value, place_at(moves, rank)
         rank += 1
 
     work[at.CUTS] += rank < count
-    if uses_table and not _is_out_of_nodes(work):
+    if uses_table:
         low, high = (best, high) if best >= goal else (low, best)
-        table.store(
+        _store(
             work, key, _value_of(low), _value_of(high), SOLVED, best_place, work[at.NODES] - nodes
         )
     return best

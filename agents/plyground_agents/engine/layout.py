@@ -1,5 +1,7 @@
 """The value scale and memory layout that compiled code and its callers share."""
 
+from plyground_agents.search.models import MAX_UNITS
+
 # A value is a finished game's margin, moved away from 0 by WIN, or else an evaluation.
 WIN = 1 << 19
 UNBOUNDED = 1 << 18  # Beyond any margin.
@@ -12,8 +14,9 @@ SOLVED = 255  # The depth of a result that holds no estimate.
 
 # Each thread has one array of 64-bit words to work in. These are indexes into that array.
 NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY, MODEL = range(9)
+IS_SELECTIVE = 9
 UNITS = 16  # Scratch space for a network's hidden units.
-KILLERS = UNITS + 32
+KILLERS = UNITS + MAX_UNITS[0] // 2
 HISTORY = KILLERS + MAX_PLY
 HISTORY_SIZE = 4096
 MOVES = HISTORY + HISTORY_SIZE  # For each ply: the moves, and then the order to try them in.

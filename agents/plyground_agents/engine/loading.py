@@ -1,4 +1,4 @@
-"""Compiles the kernel for a game, or loads it from the user's cache."""
+"""Compiles a module, such as the kernel, for a game, or loads it from the user's cache."""
 
 import contextlib
 import functools
@@ -26,32 +26,38 @@ from plyground_games import Game, Mover, SpecError
 @functools.cache
 def kernel_for(game: Game[Any]) -> Any:
     """A copy of the `kernel` module, compiled for the game."""
-    fingerprint = _fingerprint(game)
+    return compiled_for(game, Path(__file__).with_name("kernel.py"), RULES=compile_rules(game))
+
+
+def compiled_for(game: Game[Any], source: Path, **given: object) -> Any:
+    """A copy of the module in `source`, which finds `given` and `COMPILED` among its globals."""
+    fingerprint = _fingerprint(game, source)
     try:
-        return _load(game, fingerprint)
+        return _load(game, source, fingerprint, given)
     except (pickle.UnpicklingError, EOFError):  # The cache is damaged, as by a power cut.
         if folder := _cache_folder(fingerprint):
             shutil.rmtree(folder, ignore_errors=True)
-        return _load(game, fingerprint)
+        return _load(game, source, fingerprint, given)
 
 
-def _load(game: Game[Any], fingerprint: str) -> Any:
-    name = f"{__package__}.kernel_{fingerprint}"
-    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernel.py"))
+def _load(game: Game[Any], source: Path, fingerprint: str, given: dict[str, object]) -> Any:
+    name = f"{__package__}.{source.stem}_{fingerprint}"
+    spec = importlib.util.spec_from_file_location(name, source)
     assert spec is not None
     assert spec.loader is not None
-    kernel = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     folder = _cache_folder(fingerprint)
-    vars(kernel).update(RULES=compile_rules(game), CACHES=folder is not None)
+    options = {"cache": folder is not None, "nogil": True, "error_model": "numpy"}
+    vars(module).update(given, COMPILED=options)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
         with _compiler_lock(folder):
-            spec.loader.exec_module(kernel)
+            spec.loader.exec_module(module)
     except numba.NumbaError as error:
         raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
     finally:
         numba.config.CACHE_DIR = usual
-    return kernel
+    return module
 
 
 @contextlib.contextmanager
@@ -66,8 +72,8 @@ def _compiler_lock(folder: Path | None) -> Iterator[None]:
             (folder / "compiled").touch()
 
 
-def _fingerprint(game: Game[Any]) -> str:
-    """Hash everything that the compiled code depends on. Numba checks only the kernel's file.
+def _fingerprint(game: Game[Any], source: Path) -> str:
+    """Hash everything that the compiled code depends on. Numba checks only the module's file.
 
     The rules are hashed as they were imported, since their file may have been edited since.
     """
@@ -83,8 +89,8 @@ def _fingerprint(game: Game[Any]) -> str:
             elif isinstance(value, int | float | tuple) and not name.startswith("__"):
                 facts += [name, value]
     digest = hashlib.sha256(repr(facts).encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
+    for path in [source, *sorted(Path(__file__).parent.glob("*.py"))]:
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:20]
 
 

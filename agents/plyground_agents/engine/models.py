@@ -13,17 +13,19 @@ from plyground_agents.search.models import (
     Floats,
     Model,
     Weights,
+    squashed,
 )
 from plyground_games.bits import lowest_bit
 
 _WIDE, _NARROW = MAX_UNITS
 _wide, _narrow = loader(_WIDE), loader(_NARROW)
+_squashed = numba.njit(forceinline=True, error_model="numpy")(squashed)
 
 # A packed model is an array of floats that begins with its kind. Weights follow directly.
-_WEIGHTS, _NETWORK, _NETWORK_WITH_PLANES = range(3)
+_WEIGHTS, _NETWORK, _CALIBRATED_NETWORK = range(3)
 # A network's parts begin at these indexes. A layer is its biases, then a row for each input.
-_DEPTH, _OUTPUT = 1, 2
-_SECOND = 80
+_DEPTH, _WIDTH, _PLANES, _OUTPUT = 1, 2, 3, 4
+_SECOND = _WIDE + 16
 _FIRST = _SECOND + _NARROW * (_WIDE + 1) + 16
 
 
@@ -32,7 +34,8 @@ def pack_model(model: Model) -> Floats:
         return np.array([_WEIGHTS, *model.values], np.float32)
     first, *second, last = (np.vstack([biases, weights]) for weights, biases in model.layers)
     floats = np.zeros(_FIRST + _WIDE * len(first), np.float32)
-    floats[:_OUTPUT] = _NETWORK_WITH_PLANES if model.planes else _NETWORK, len(model.layers)
+    kind = _CALIBRATED_NETWORK if model.is_calibrated else _NETWORK
+    floats[:_OUTPUT] = kind, len(model.layers), first.shape[1], model.planes
     floats[_OUTPUT:][: len(last)] = last[:, 0]
     for start, width, rows in zip((_FIRST, _SECOND), MAX_UNITS, (first, *second), strict=False):
         floats[start:][: width * len(rows)].reshape(-1, width)[:, : rows.shape[1]] = rows
@@ -51,13 +54,15 @@ def evaluate_by_model(
         return side * total
     units = _first_layer(model, features, planes, side)
     store(scratch, units)
-    count = _WIDE
+    count = int(float_at(model + 4 * _WIDTH))
     if float_at(model + 4 * _DEPTH) > 2:
-        store(scratch, _second_layer(model + 4 * _SECOND, scratch))
+        store(scratch, _second_layer(model + 4 * _SECOND, scratch, count))
         count = _NARROW
     estimate = float_at(model + 4 * _OUTPUT)
     for unit in range(count):
         estimate += float_at(scratch + 4 * unit) * float_at(model + 4 * (_OUTPUT + 1 + unit))
+    if float_at(model) == _CALIBRATED_NETWORK:
+        estimate = _squashed(estimate)
     estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, estimate))
     return scale * estimate / (1 - abs(estimate))
 
@@ -71,21 +76,21 @@ def _first_layer(model: int, features: Any, planes: Any, side: int) -> Any:
         row += 4 * _WIDE
         units = plus(units, times(_wide(row), side * feature))
     units, row = plus(units, times(_wide(row + 4 * _WIDE), side)), row + 8 * _WIDE
-    if float_at(model) == _NETWORK_WITH_PLANES:
-        for bits in planes:
-            while bits:
-                units = plus(units, _wide(row + 4 * _WIDE * lowest_bit(bits)))
-                bits &= bits - 1
-            row += 4 * _WIDE * PLANE_BITS
+    for place in range(int(float_at(model + 4 * _PLANES))):
+        bits = planes[place]
+        while bits:
+            units = plus(units, _wide(row + 4 * _WIDE * lowest_bit(bits)))
+            bits &= bits - 1
+        row += 4 * _WIDE * PLANE_BITS
     return relu(units)
 
 
 @numba.njit(forceinline=True)
-def _second_layer(layer: int, below: int) -> Any:
+def _second_layer(layer: int, below: int, width: int) -> Any:
     """The layer keeps two partial sums, so that an addition need not wait for the one before."""
     units = _narrow(layer)
     more = times(units, 0)
-    for unit in range(0, _WIDE, 2):
+    for unit in range(0, width, 2):
         row = layer + 4 * _NARROW * (1 + unit)
         units = plus(units, times(_narrow(row), float_at(below + 4 * unit)))
         more = plus(more, times(_narrow(row + 4 * _NARROW), float_at(below + 4 * unit + 4)))

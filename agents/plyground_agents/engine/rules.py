@@ -50,8 +50,9 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
         evaluation_scale=game.evaluation_scale,
         features=hook("features", lambda p: p.features(), lambda p: (0,)),
         planes=hook("planes", lambda p: p.planes(), lambda p: (0,)),
+        images=hook("images", lambda p: p.images(), lambda p: (p,)),
         score=hook("score", lambda p: p.score(), lambda p: int(p.utilities()[0])),
-        key=hook("key", lambda p: _mixed(p.key()), _key_of_fields),
+        key=hook("key", lambda p: mixed(p.key()), _key_of_fields),
         score_bounds=hook(
             "score_bounds", lambda p: p.score_bounds(), lambda p: (-UNBOUNDED, UNBOUNDED)
         ),
@@ -128,7 +129,7 @@ def _side(position: Any) -> int:
 
 
 @inlined
-def _mixed(key: int) -> int:
+def mixed(key: int) -> int:
     """Hash a key one-to-one, so that each of its bits affects the low bits of the result."""
     key = (key ^ ((key >> 32) & 0xFFFFFFFF)) * _HASH_MULTIPLIER
     return key ^ ((key >> 32) & 0xFFFFFFFF)
@@ -137,5 +138,5 @@ def _mixed(key: int) -> int:
 def _key_of_fields(position: Any) -> int:
     key = 0
     for field in literal_unroll(position):
-        key = _mixed(key + int(field))
+        key = mixed(key + int(field))
     return key

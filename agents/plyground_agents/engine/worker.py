@@ -1,6 +1,6 @@
 """One thread's search from a root: iterative deepening, and bisection to an exact margin."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -37,22 +37,23 @@ class Worker:
         self.work = np.zeros(at.WORK_SIZE, np.int64)
         self.work[at.TABLE] = table.ctypes.data
         self.work[at.BUSY] = 0 if busy is None else busy.ctypes.data
-        self._address = self.work.ctypes.data
+        self.address: int = self.work.ctypes.data
         # Each iteration asks for the root's children again, and Python is slow to make them.
         self._after = lru_cache(at.MAX_MOVES)(lambda position, move: position.play(move))
 
-    def use(self, model: Any | None) -> None:
+    def use(self, model: Any | None, is_selective: bool) -> None:
         self._model, self.work[at.MODEL] = model, 0 if model is None else model.ctypes.data
+        self.work[at.IS_SELECTIVE] = is_selective
 
     def deepen(self, position: Any, moves: Sequence[Move], max_depth: int) -> Iterator[MoveResult]:
-        """Yield each finished iteration's best move. A tie goes to the earliest of `moves`."""
+        """Yield the best move after each iteration. A tie goes to the earliest of `moves`."""
         order, left = list(moves), _plies_left(position)
         self.work[at.HISTORY : at.MOVES] //= 8  # Age the history of earlier searches.
         for depth in range(1, min(max_depth, at.MAX_PLY // 2) + 1):
             if left <= min(max_depth, _SOLVER_DEPTH_RATIO * depth):
                 yield self.solve(position, order)
                 return
-            found = self._best_of(position, order, depth)
+            found = yield from self._iterate(position, order, depth)
             yield found
             if found.depth == SOLVED or (found.value > WIN and left == UNBOUNDED):
                 return
@@ -93,7 +94,10 @@ class Worker:
             return self._prove(child, side, at.margin_of(value)) >= at.margin_of(value)
         return self._search(child, side, value - 1, value, _child_depth(depth)) >= value
 
-    def _best_of(self, position: Any, moves: Sequence[Move], depth: int) -> MoveResult:
+    def _iterate(
+        self, position: Any, moves: Sequence[Move], depth: int
+    ) -> Generator[MoveResult, None, MoveResult]:
+        """Return the best move. A selective search also yields each move that beats the first."""
         estimates = self.work[at.ESTIMATES]
         best = self.search_move(position, moves[0], depth)
         for move in moves[1:]:
@@ -101,17 +105,20 @@ class Worker:
                 value = self._search(
                     self._after(position, move), side_of(position), best.value, INFINITE, depth - 1
                 )
-                best = MoveResult(move, value, depth) if value > best.value else best
+                if value > best.value:
+                    best = MoveResult(move, value, depth)
+                    if self.work[at.IS_SELECTIVE] and depth > 1:
+                        yield best._replace(depth=depth - 1)
         return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)
 
     def _search(self, position: Any, side: int, alpha: int, beta: int, depth: int) -> int:
         depth = min(depth, at.MAX_PLY)
         return self._unless_stopped(
-            self._kernel.search(position, side, alpha, beta, depth, 0, self._address)
+            self._kernel.search(position, side, alpha, beta, depth, 0, self.address)
         )
 
     def _prove(self, position: Any, side: int, goal: int) -> int:
-        return self._unless_stopped(self._kernel.prove(position, side, goal, 0, self._address))
+        return self._unless_stopped(self._kernel.prove(position, side, goal, 0, self.address))
 
     def _unless_stopped(self, value: int) -> int:
         if self.work[at.NODES] >= self.work[at.NODE_LIMIT]:

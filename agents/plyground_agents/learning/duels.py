@@ -4,7 +4,6 @@ import random
 from typing import Any, NamedTuple
 
 from plyground_agents.learning.searchers import searcher_for, shuffled_moves
-from plyground_agents.search import Budget
 from plyground_agents.search.models import Model
 from plyground_games import SEATS, Game
 from plyground_games.outcomes import Reason
@@ -45,7 +44,7 @@ def _play(duel: Duel, models: tuple[Model | None, Model | None], seed: str) -> f
         moves = shuffled_moves(match.position, rng)
         move = moves[0]
         if match.turn_number > opening and len(moves) > 1:
-            move = searchers[match.mover].best_move(match.position, moves, Budget(duel.depth)).move
+            move = searchers[match.mover].best_move(match.position, moves, duel.depth)
         match.play(move)
         if match.plies >= _MOST_PLIES and not game.traits.chance:
             return 0

@@ -1,119 +1,98 @@
-"""Fits a network to labelled positions with scikit-learn, and measures it on others."""
+"""Fits a network to labelled positions, by Adam with weight decay."""
 
-import warnings
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from plyground_agents.search.models import Floats, Layer, Network, bits_of
+from plyground_agents.learning.backpropagation import examples_of, gradients
+from plyground_agents.learning.rows import Rows
+from plyground_agents.search.models import PLANE_BITS, Floats, Layer, Network, as_floats, bits_of
+from plyground_games import Game
 
-Rows = NDArray[Any]  # An array of `labelling.row_type`.
-
-_HELD_OUT_EVERY = 10  # One match in this many is held out.
-_ROWS_AT_ONCE = 8192
-_BATCH, _LEARNING_RATE, _DECAY = 256, 0.002, 0.02
-_MEASURED_ROWS = 20_000
-
-
-class Split(NamedTuple):
-    training: Rows
-    held_out: Rows
-
-
-@dataclass(frozen=True)
-class Errors:
-    """Root mean square errors, on the labels' scale of ±1."""
-
-    training: float
-    held_out: float
+_LARGEST_BATCH, _FEWEST_STEPS = 1024, 256  # The steps are those of one epoch.
+_LEARNING_RATE, _DECAY = 0.003, 0.02
+_MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.998
+_PLANE_SPREAD = 0.05  # Of a plane's first weights.
+_PLANE_DECIMALS = 2  # The planes have most of the weights, so this sets the size of the file.
+_TINY = 1e-15  # It keeps Adam's averages from becoming subnormal numbers, which are slow.
+_SAMPLE_ROWS = 50_000
 
 
-def split(rows: Rows) -> Split:
-    """Split by match. Only the latest of symmetric positions is kept, so none is in both sets."""
-    _, latest = np.unique(rows["key"][::-1], return_index=True)
-    distinct = rows[::-1][np.sort(latest)]
-    is_held_out = distinct["match"] % _HELD_OUT_EVERY == 0
-    return Split(distinct[~is_held_out], distinct[is_held_out])
+@dataclass
+class Learner:
+    """A network in training. Its fields are arrays, so that it can be saved and taken up again."""
 
+    sizes: Any  # The number of inputs, and of each layer's units.
+    scale: Floats  # It normalizes the inputs other than planes.
+    parameters: Floats  # Every layer's weights and biases, end to end.
+    averages: Floats  # Adam's two running averages: of the gradient, and of its square.
+    steps: Any
 
-def fit(
-    data: Split, hidden: Sequence[int], epochs: int, seed: int
-) -> Iterator[tuple[Network, Errors]]:
-    """Yield the network and its errors after each epoch."""
-    rows, rng = data.training, np.random.default_rng(seed)
-    spread = np.sqrt(np.mean(np.square(rows["inputs"]), axis=0))
-    bits = bits_of(np.bitwise_or.reduce(rows["planes"], axis=(0, 1)))
-    # Features are normalized, and inputs that are always 0 are left out.
-    scale = np.concatenate([0.5 / np.where(spread, spread, np.inf), bits], dtype=np.float32)
-    used = np.flatnonzero(scale)
-    learner = MLPRegressor(
-        hidden_layer_sizes=tuple(hidden),
-        learning_rate_init=_LEARNING_RATE,
-        alpha=_DECAY,
-        shuffle=False,
-        random_state=np.random.RandomState(seed),
-    )
-    parts = max(1, len(rows) // _ROWS_AT_ONCE)
-    mean: list[Floats] = []
-    samples = [side[:: len(side) // _MEASURED_ROWS + 1] for side in data]  # Of all generations.
-    with threadpool_limits(1):  # Sums come out the same, whatever the number of cores.
-        for _ in range(epochs):
-            for part in np.array_split(rng.permutation(len(rows)), parts):
-                images = rng.integers(rows["planes"].shape[1], size=len(part))
-                table = _table(rows["inputs"][part], rows["planes"][part, images])
-                _learn(learner, table[:, used] * scale[used], rows["label"][part])
-                # A running mean of the weights is steadier than the last step's.
-                latest = [*learner.coefs_, *learner.intercepts_]
-                mean = [m + (w - m) / parts for m, w in zip(mean or latest, latest, strict=True)]
-            network = _network(mean, scale, rows["planes"].shape[2])
-            yield network, Errors(*(error(predictions(network, some), some) for some in samples))
+    @classmethod
+    def start(
+        cls, game: Game[Any], rows: Rows, hidden: Sequence[int], rng: np.random.Generator
+    ) -> "Learner":
+        _, inputs, planes = examples_of(game, rows[:_SAMPLE_ROWS], rng)
+        spread = np.sqrt(np.mean(np.square(inputs), axis=0))
+        scale = as_floats(0.5 / np.where(spread, spread, 1))
+        sizes = np.array([len(scale) + PLANE_BITS * planes.shape[1], *hidden, 1])
+        count = sum((below + 1) * units for below, units in pairwise(sizes))
+        parameters = rng.standard_normal(count, np.float32)
+        learner = cls(sizes, scale, parameters, np.zeros((2, count), np.float32), np.array(0))
+        first, *others = learner._layers()
+        for weights, biases in others:
+            weights *= math.sqrt(1 / len(weights))
+            biases[:] = 0
+        first.biases[:] *= 0.1
+        first.weights[: len(scale)] *= _PLANE_SPREAD if planes.size else 1
+        # The weights of a bit that is never set stay 0, which keeps the model's file small.
+        is_used = bits_of(np.bitwise_or.reduce(planes, axis=0))
+        first.weights[len(scale) :] *= _PLANE_SPREAD * is_used[:, None]
+        return learner
 
+    def network(self) -> Network:
+        """The network so far, with the normalization folded into its first layer."""
+        layers = [Layer(weights.copy(), biases.copy()) for weights, biases in self._layers()]
+        for_inputs, for_planes = np.split(layers[0].weights, [len(self.scale)])
+        for_inputs *= self.scale[:, None]
+        for_planes[:] = for_planes.round(_PLANE_DECIMALS)
+        return Network(layers, len(for_planes) // PLANE_BITS, is_calibrated=True)
 
-def predictions(network: Network, rows: Rows) -> Floats:
-    parts = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
-    return np.concatenate([network.predict(_table(p["inputs"], p["planes"][:, 0])) for p in parts])
+    def fit(
+        self, game: Game[Any], rows: Rows, stage: tuple[float, float], rng: np.random.Generator
+    ) -> None:
+        """Pass over the rows once. `stage` is this epoch's start and end, as shares of the run."""
+        steps = min(len(rows), max(_FEWEST_STEPS, len(rows) // _LARGEST_BATCH))
+        parts, layers = np.array_split(rng.permutation(len(rows)), steps), self._layers()
+        with threadpool_limits(1):  # Sums come out the same, whatever the number of cores.
+            for part, done in zip(parts, np.linspace(*stage, steps).tolist(), strict=True):
+                batch = rows.take(part)
+                examples = examples_of(game, batch, rng)
+                examples.inputs[:] *= self.scale
+                found = gradients(layers, examples, batch["label"])
+                gradient = np.concatenate([array.ravel() for layer in found for array in layer])
+                self._step(gradient, _LEARNING_RATE * (1 - done))
 
+    def _step(self, gradient: Floats, rate: float) -> None:
+        self.steps += 1
+        mean, square = self.averages
+        gradient += _TINY
+        mean += (1 - _MEAN_MEMORY) * (gradient - mean)
+        square += (1 - _SQUARE_MEMORY) * (gradient * gradient - square)
+        steps = int(self.steps)
+        correction = math.sqrt(1 - _SQUARE_MEMORY**steps) / (1 - _MEAN_MEMORY**steps)
+        self.parameters *= 1 - rate * _DECAY
+        self.parameters -= rate * correction * mean / (np.sqrt(square) + 1e-8)
 
-def hand_written_predictions(data: Split) -> Floats:
-    """The game's own evaluation of the held-out rows, calibrated on the training rows."""
-    own, labels = data.training["own"][:100_000], data.training["label"][:100_000]
-
-    def calibration(half: float) -> tuple[float, float, float]:
-        squashed = own / (abs(own) + half)
-        gain = max(1e-6, float(squashed @ labels / (squashed @ squashed or 1)))  # Never flipped.
-        return float(np.mean(np.square(gain * squashed - labels))), gain, half
-
-    _, gain, half = min(map(calibration, (abs(own).mean() or 1) * np.geomspace(0.01, 100, 41)))
-    estimates: Floats = gain * data.held_out["own"] / (abs(data.held_out["own"]) + half)
-    return estimates
-
-
-def error(estimates: Floats, rows: Rows) -> float:
-    return float(np.sqrt(np.mean(np.square(estimates - rows["label"]))))
-
-
-def _table(inputs: Floats, planes: NDArray[np.int64]) -> Floats:
-    return np.concatenate([inputs, bits_of(planes)], axis=1, dtype=np.float32)
-
-
-def _learn(learner: MLPRegressor, table: Floats, labels: Floats) -> None:
-    learner.batch_size = min(_BATCH, max(1, len(table) // 32))
-    with warnings.catch_warnings():  # scikit-learn would turn Ctrl-C into a warning, and go on.
-        warnings.filterwarnings("error", "Training interrupted")
-        try:
-            learner.partial_fit(table, labels)
-        except UserWarning:
-            raise KeyboardInterrupt from None
-
-
-def _network(parameters: list[Floats], scale: Floats, planes: int) -> Network:
-    """Build the network, with the normalization folded into its first layer."""
-    weights, biases = parameters[: len(parameters) // 2], parameters[len(parameters) // 2 :]
-    first = np.zeros((len(scale), weights[0].shape[1]), np.float32)
-    first[scale != 0] = weights[0]
-    return Network(list(map(Layer, [first * scale[:, None], *weights[1:]], biases)), planes)
+    def _layers(self) -> list[Layer]:
+        """The layers, as views of the parameters."""
+        layers, rest = [], self.parameters
+        for below, units in pairwise(self.sizes):
+            own, rest = np.split(rest, [(below + 1) * units])
+            layers.append(Layer(own[:-units].reshape(below, units), own[-units:]))
+        return layers

@@ -1,24 +1,22 @@
 """Plays varied matches, and labels each position by search."""
 
-import hashlib
 import random
-from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plyground_agents.learning.searchers import searcher_for, shuffled_moves
-from plyground_agents.search import Budget
-from plyground_agents.search.models import Model, count_planes, inputs
-from plyground_games import Game, Mover
-from plyground_games.untimed_match import UntimedMatch
+from plyground_agents.learning.rows import Rows, row_type
+from plyground_agents.learning.searchers import Plan, searcher_for
+from plyground_agents.search.models import Floats, Model, as_floats
+from plyground_games import Game
 
-_LONGEST_OPENING = 10  # In random plies.
+_LONGEST_OPENING = 12  # In random plies.
 _RANDOM_MOVE_SHARE = 0.08  # Some later moves are random, because searches meet bad positions too.
+_FEWEST_PLANNED, _MOST_PLANNED = 300, 5000  # In plies. A match ends when its plan does.
 # An estimate is mixed with the label of the position that its best move led to, as in TD(λ).
 # That carries the exact values near the end of a match back to its earlier positions.
 _NEXT_LABEL_SHARE = 0.85
+_NARROWEST_WIN, _WIDEST_WIN = 0.8, 1.0
 _TYPICAL_MARGIN = 10
 
 
@@ -30,87 +28,39 @@ class Batch(NamedTuple):
     seed: str
 
 
-class _Step(NamedTuple):
-    position: Any
-    value: float  # For the first seat.
-    is_exact: bool
-    is_followed: bool  # Whether the search's move was the one played.
+def label_batch(batch: Batch) -> Rows:
+    rng = np.random.default_rng(random.Random(batch.seed).getrandbits(64))
+    searcher = searcher_for(batch.game)
+    searcher.start(batch.model, may_reduce=True)
+    plies = max(_FEWEST_PLANNED, min(_MOST_PLANNED, batch.game.traits.max_moves))
+    rows, count = np.zeros(batch.positions + plies, row_type(batch.game)), 0
+    while count < batch.positions:
+        written = searcher.play(_plan(plies, batch.nodes, rng), rows[count:])
+        if written:
+            rows["match"][count : count + written] = rng.integers(2**63)
+            rows["is_followed"][count + written - 1] = False
+        count += written
+    rows["label"] = np.where(rows["is_exact"], _proven_labels(rows["label"]), rows["label"])
+    _carry_labels_back(rows[:count])
+    return rows[: batch.positions]
 
 
-def row_type(game: Game[Any]) -> np.dtype[Any]:
-    """A labelled position's type. `label` and `own`, the game's evaluation, are the mover's."""
-    rng, position, images = random.Random(0), game.start(), 1
-    for _ in range(_LONGEST_OPENING):
-        if moves := position.moves():
-            position = position.play(rng.choice(moves))
-            images = max(images, len(list(game.symmetries(position))))
-    return np.dtype(
-        [
-            ("match", "<u8"),
-            ("key", "<u8"),  # The same for symmetric positions.
-            ("label", "<f4"),
-            ("is_exact", "?"),
-            ("own", "<f4"),
-            ("inputs", "<f4", (len(game.weights) + 1,)),
-            ("planes", "<i8", (images, count_planes(game))),
-        ]
-    )
+def _plan(plies: int, nodes: int, rng: np.random.Generator) -> Plan:
+    opening = int(rng.integers(_LONGEST_OPENING + 1))
+    picks, chances = rng.random((2, plies))
+    picks[opening:][chances[opening:] >= _RANDOM_MOVE_SHARE] = -1
+    return Plan(opening, picks, nodes, seed=int(rng.integers(2**63)))
 
 
-def label_batch(batch: Batch) -> NDArray[Any]:
-    game, rng, rows = batch.game, random.Random(batch.seed), list[tuple[Any, ...]]()
-    kind = row_type(game)
-    images, planes = kind["planes"].shape
-    while len(rows) < batch.positions:
-        match, steps = rng.getrandbits(64), _play(batch, rng)
-        for step, label in zip(steps, _labels(steps), strict=True):
-            row_inputs = inputs(game, step.position)
-            side = row_inputs[-1]
-            alike = sorted(game.symmetries(step.position), key=_fields_text)
-            bits = [image.planes() if planes else () for image in islice(cycle(alike), images)]
-            # Positions that differ only in a counter are the same to a network that has planes.
-            seen = repr((min(bits), side)) if planes else _fields_text(alike[0])
-            key = int.from_bytes(hashlib.blake2b(seen.encode(), digest_size=8).digest())
-            own = side * game.evaluate(step.position)
-            rows.append((match, key, side * label, step.is_exact, own, row_inputs, bits))
-    return np.array(rows[: batch.positions], kind)
+def _proven_labels(margins: Floats) -> Floats:
+    """A win's label rises with its margin, so that wide wins are preferred."""
+    width = margins / (abs(margins) + _TYPICAL_MARGIN)
+    return as_floats(np.sign(margins) * _NARROWEST_WIN + (_WIDEST_WIN - _NARROWEST_WIN) * width)
 
 
-def _fields_text(position: Any) -> str:
-    """A position's own repr is for people: it may change, or leave out a field."""
-    return repr(tuple(position) if isinstance(position, tuple) else position)
-
-
-def _play(batch: Batch, rng: random.Random) -> list[_Step]:
-    game, steps = batch.game, list[_Step]()
-    searcher = searcher_for(game)
-    searcher.start(batch.model)
-    opening = rng.randint(0, _LONGEST_OPENING)
-    match = UntimedMatch(game, lambda _: rng, keeps_moves=False)
-    while not match.outcome:
-        moves = shuffled_moves(match.position, rng)
-        move = moves[0]
-        if match.turn_number > opening:
-            best = searcher.best_move(match.position, moves, Budget(nodes=batch.nodes))
-            move = move if rng.random() < _RANDOM_MOVE_SHARE else best.move
-            value = best.value if best.margin is None else _proven_label(best.margin)
-            side = 1 if match.mover is Mover.FIRST else -1
-            is_exact = best.margin is not None
-            steps.append(_Step(match.position, side * value, is_exact, move == best.move))
-        match.play(move)
-    return steps
-
-
-def _proven_label(margin: float) -> float:
-    """A win's label rises from 0.6 towards 0.9 with its margin, so that wide wins are preferred."""
-    return float(np.sign(margin)) * 0.6 + 0.3 * margin / (abs(margin) + _TYPICAL_MARGIN)
-
-
-def _labels(steps: list[_Step]) -> list[float]:
-    labels: list[float] = []
-    for step in reversed(steps):
-        label = step.value
-        if labels and step.is_followed and not step.is_exact:
-            label += _NEXT_LABEL_SHARE * (labels[-1] - step.value)
-        labels.append(label)
-    return labels[::-1]
+def _carry_labels_back(rows: Rows) -> None:
+    sides = rows["inputs"][:, -1]
+    labels = (rows["label"] * sides).tolist()  # For the first seat.
+    for index in np.flatnonzero(rows["is_followed"] & ~rows["is_exact"])[::-1].tolist():
+        labels[index] += _NEXT_LABEL_SHARE * (labels[index + 1] - labels[index])
+    rows["label"] = labels * sides

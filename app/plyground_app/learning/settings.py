@@ -29,11 +29,13 @@ class LearningSettings(Settings):
 
 
 class TrainSettings(LearningSettings):
-    positions: int = setting(400_000, "Positions to label.", "N", ge=200, le=10**7)
-    nodes: int = setting(2000, "Nodes to search for each label.", "N", ge=10, le=10**9)
-    generations: int = setting(4, "Networks to fit, each guided by the last.", "N", ge=1, le=100)
-    epochs: int = setting(24, "Passes over the positions.", "N", ge=1, le=1000)
-    hidden: str = setting("64,32", "Units in each hidden layer.", "N[,N]")
+    positions: int | None = setting(
+        None, "Positions to label.", "N", shown_default="by the game", ge=200, le=10**8
+    )
+    nodes: int = setting(100, "Nodes to search for each label.", "N", ge=10, le=10**9)
+    generations: int = setting(10, "Rounds of labelling and fitting.", "N", ge=1, le=100)
+    epochs: int = setting(2, "Passes over the positions in each generation.", "N", ge=1, le=1000)
+    hidden: str = setting("128,32", "Units in each hidden layer.", "N[,N]")
 
 
 class EvolveSettings(LearningSettings):

@@ -1,97 +1,113 @@
 """`train`: labels positions and fits a network, in generations that each search with the last."""
 
 import io
-import json
-import math
 import random
 import shutil
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
-from plyground_agents.learning import fitting
-from plyground_agents.learning.fitting import Errors, Rows
+from plyground_agents.learning.accuracy import (
+    Accuracy,
+    accuracy,
+    hand_written_predictions,
+    has_proven_winner,
+    predictions,
+)
+from plyground_agents.learning.fitting import Learner
 from plyground_agents.learning.labelling import Batch, label_batch
-from plyground_agents.search.models import Floats, Model, Network
-from plyground_agents.search.models.files import HIDDEN_LIMITS, fits_engine, load_model, model_text
+from plyground_agents.learning.rows import Rows, Split, Splitter, distinct
+from plyground_agents.search.models import Network
+from plyground_agents.search.models.files import HIDDEN_LIMITS, fits_engine
 from plyground_app.drawing.chart import Panel, chart
 from plyground_app.events import progress
+from plyground_app.inputs.game_files import open_game
 from plyground_app.learning.runs import Learned, LearningRun, learning_run
 from plyground_app.learning.settings import TrainSettings
 from plyground_games import SpecError
 
-_BATCH_POSITIONS = 500
+_COMPILED_POSITIONS, _PLAIN_POSITIONS = 4_000_000, 40_000  # Either takes a few minutes.
+_SMALLEST_BATCH, _LARGEST_BATCH, _USUAL_BATCHES = 500, 20_000, 32  # In one generation.
+_FITTED_GENERATIONS = 4  # Older labels are dropped, since weaker networks made them.
+_FEWEST_ROWS, _MEASURED_ROWS = 5, 20_000
 
 
 @dataclass(frozen=True)
-class Accuracy:
-    """How well an evaluation does on the held-out positions."""
+class Errors:
+    """Root mean square errors, on the labels' scale of ±1."""
 
-    error: float
-    winners_named: float | None  # The share of proven winners that it favours. None if none are.
+    training: float
+    held_out: float
 
 
 @dataclass(frozen=True)
 class Trained(Learned):
     positions: int  # The distinct positions that the network was fitted to.
     held_out: int
+    proven: int  # The held-out positions that have a proven winner.
     network: Accuracy
     hand_written: Accuracy
-    curve: list[Errors]  # The errors after each epoch of the last generation.
+    curve: list[Errors]  # The errors after each epoch.
 
 
 def train(settings: TrainSettings) -> Trained:
     hidden = [int(n) if n.strip().isdecimal() else 0 for n in settings.hidden[:20].split(",")]
     if not fits_engine(hidden):
         given = repr(settings.hidden)
-        raise SpecError(f"A network has {HIDDEN_LIMITS}. Write --hidden 64,32, not {given}.")
-    settings = replace(settings, hidden=",".join(map(str, hidden)))
+        raise SpecError(f"A network has {HIDDEN_LIMITS}. Write --hidden 128,32, not {given}.")
+    usual = _COMPILED_POSITIONS if open_game(settings.game).compiles else _PLAIN_POSITIONS
+    positions = settings.positions or usual
+    settings = replace(settings, positions=positions, hidden=",".join(map(str, hidden)))
     with learning_run("train", settings) as run:
-        model, data = _Trainer(run, settings, hidden).train()
-        held_out = data.held_out
-        network = _accuracy(fitting.predictions(model, held_out), held_out)
-        own = _accuracy(fitting.hand_written_predictions(data), held_out)
-        curve = [Errors(*pair) for pair in json.loads((run.folder / "curve.json").read_bytes())]
-        plot = chart(f"Learning {run.game.spec}", [_panel(curve, own, len(data.training))])
+        trainer = _Trainer(run, settings, positions // settings.generations, hidden)
+        model, data = trainer.train()
+        held_out, fitted = data.held_out, len(trainer.splitter.training_keys)
+        network = accuracy(predictions(run.game, model, held_out), held_out)
+        own = accuracy(hand_written_predictions(data), held_out)
+        plot = chart(f"Learning {run.game.spec}", [_panel(trainer.curve, own, fitted)])
         files = run.save(model, plot)
-    return Trained(*files, len(data.training), len(held_out), network, own, curve)
+    proven = int(has_proven_winner(held_out).sum())
+    return Trained(*files, fitted, len(held_out), proven, network, own, trainer.curve)
 
 
-@dataclass(frozen=True)
 class _Trainer:
     """Each step skips the work for which there is already a checkpoint."""
 
-    run: LearningRun
-    settings: TrainSettings
-    hidden: list[int]
+    def __init__(
+        self, run: LearningRun, settings: TrainSettings, positions: int, hidden: list[int]
+    ) -> None:
+        self._run, self._settings, self._hidden = run, settings, hidden
+        self._positions = positions  # In each generation.
+        self.splitter, self.curve = Splitter(), list[Errors]()
 
-    def train(self) -> tuple[Network, fitting.Split]:
-        model: Model | None = None
-        rows: list[Rows] = []
-        for generation in range(1, self.settings.generations + 1):
-            rows += self._label(model, generation)
-            data = fitting.split(np.concatenate(rows))
-            if not (len(data.held_out) and len(data.training)):
-                shutil.rmtree(self.run.folder)  # Resuming would fail in the same way.
+    def train(self) -> tuple[Network, Split]:
+        """Return the network, and the rows of the last generations."""
+        learner, recent = None, list[Split]()
+        for generation in range(1, self._settings.generations + 1):
+            rows = self._label(learner.network() if learner else None, generation)
+            recent = [*recent, self.splitter.split(rows)][-_FITTED_GENERATIONS:]
+            training, held_out = map(np.concatenate, zip(*recent, strict=True))
+            data = Split(training, distinct(held_out))
+            if len(training) < _FEWEST_ROWS:
+                shutil.rmtree(self._run.folder)  # Resuming would fail in the same way.
                 raise SpecError(
                     "There are too few distinct positions to hold some out. Ask for more "
                     "--positions; or, if the game is small, let a search solve it."
                 )
-            file = self.run.folder / f"model-{generation}.json"
-            if not file.exists():
-                self._fit(data, generation, file.name)
-            model = load_model(str(file), self.run.game)  # Rounded, as a resumed run would get it.
-        assert isinstance(model, Network)
-        return model, data
+            file = self._run.folder / f"learner-{generation}.npz"
+            learner = self._resume(file) if file.exists() else self._fit(learner, data, generation)
+        assert learner
+        return learner.network(), data
 
-    def _label(self, model: Model | None, generation: int) -> list[Rows]:
-        run, settings = self.run, self.settings
-        total, batches = settings.positions // settings.generations, {}
-        for start in range(0, total, _BATCH_POSITIONS):
-            size = min(_BATCH_POSITIONS, total - start)
+    def _label(self, model: Network | None, generation: int) -> Rows:
+        run, settings, total = self._run, self._settings, self._positions
+        size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, total // _USUAL_BATCHES))
+        batches = {}
+        for start in range(0, total, size):
             seed = f"{settings.seed} {generation} {start}"
-            name = f"labels-{generation}-{start}.npy"
-            batches[name] = Batch(run.game, model, size, settings.nodes, seed)
+            batch = Batch(run.game, model, min(size, total - start), settings.nodes, seed)
+            batches[f"rows-{generation}-{start}.npy"] = batch
         if missing := {name: b for name, b in batches.items() if not (run.folder / name).exists()}:
             positions = sum(batch.positions for batch in missing.values())
             with progress(self._title(generation, "labelling"), positions, "positions") as advance:
@@ -101,28 +117,35 @@ class _Trainer:
                     np.save(stored, rows)
                     run.checkpoint(name, stored.getvalue())
                     advance(len(rows))
-        return [np.load(run.folder / name) for name in batches]
+        return np.concatenate([np.load(run.folder / name) for name in batches])
 
-    def _fit(self, data: fitting.Split, generation: int, name: str) -> None:
-        epochs, curve = self.settings.epochs, []
-        if generation < self.settings.generations:
-            epochs = math.ceil(epochs / 3)  # This network only guides the next one's searches.
-        seed = random.Random(self.settings.seed).getrandbits(32)
+    def _fit(self, learner: Learner | None, data: Split, generation: int) -> Learner:
+        game, epochs = self._run.game, self._settings.epochs
+        seed = random.Random(f"{self._settings.seed} {generation}").getrandbits(64)
+        rng, all_epochs = np.random.default_rng(seed), epochs * self._settings.generations
+        learner = learner or Learner.start(game, data.training, self._hidden, rng)
+        samples = [side[:: len(side) // _MEASURED_ROWS + 1] for side in data]
         with progress(self._title(generation, "fitting"), epochs, "epochs") as advance:
-            for network, errors in fitting.fit(data, self.hidden, epochs, seed):  # noqa: B007
-                curve.append((errors.training, errors.held_out))
+            for _ in range(epochs):
+                done = len(self.curve)
+                learner.fit(game, data.training, (done / all_epochs, (done + 1) / all_epochs), rng)
+                network = learner.network()
+                errors = (accuracy(predictions(game, network, r), r).error for r in samples)
+                self.curve.append(Errors(*errors))
                 advance(1)
-        self.run.checkpoint("curve.json", json.dumps(curve).encode())
-        self.run.checkpoint(name, model_text(network, self.run.game, "").encode())
+        stored, curve = io.BytesIO(), [(e.training, e.held_out) for e in self.curve]
+        np.savez(stored, curve=curve, **vars(learner))
+        self._run.checkpoint(f"learner-{generation}.npz", stored.getvalue())
+        return learner
+
+    def _resume(self, file: Path) -> Learner:
+        with np.load(file) as stored:
+            arrays = dict(stored)
+        self.curve = [Errors(*pair) for pair in arrays.pop("curve").tolist()]
+        return Learner(**arrays)
 
     def _title(self, generation: int, step: str) -> str:
-        return f"Generation {generation} of {self.settings.generations}, {step}"
-
-
-def _accuracy(estimates: Floats, rows: Rows) -> Accuracy:
-    won = rows["is_exact"] & (rows["label"] != 0)
-    named = (1 + np.sign(estimates[won] * rows["label"][won])) / 2
-    return Accuracy(fitting.error(estimates, rows), float(named.mean()) if won.any() else None)
+        return f"Generation {generation} of {self._settings.generations}, {step}"
 
 
 def _panel(curve: list[Errors], hand_written: Accuracy, positions: int) -> Panel:

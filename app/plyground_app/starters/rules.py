@@ -11,6 +11,7 @@ _TEMPLATE = '''\
 
 Check it: plyground check NAME.py
 Play it:  plyground run --game NAME.py --agent alphabeta mcts random
+Learn it: plyground train --game NAME.py --output network.json
 """
 
 from dataclasses import dataclass
@@ -58,6 +59,17 @@ class Rules(Game):
 
     def view(self, position, seat):
         return f"The total is {self.goal - position.left} of {self.goal}."
+
+    @property
+    def weights(self):
+        """A name and a weight for each feature. These are a poor guess, which learning improves."""
+        return {"odd": 0.5, "multiple_of_3": 0.2, "multiple_of_4": 0}
+
+    def features(self, position):
+        """Numbers that say who is ahead, from the first seat's side. Searches add them up."""
+        side = 1 if position.seat is Mover.FIRST else -1
+        left = position.left
+        return side * (left % 2), side * (left % 3 == 0), side * (left % 4 == 0)
 '''
 
 

@@ -16,7 +16,7 @@ from plyground_cli.options import Rows, argument, option
 from plyground_cli.output import Format, show_result
 from plyground_cli.parsing import Given, Options
 from plyground_cli.views.learning import show_evolution, show_training
-from plyground_common.errors import SpecError, require_extra
+from plyground_common.errors import SpecError
 
 _NOT_FOR_CHECK = {*FieldSettings.declarations(), *MarkSettings.declarations()} - {"game", "rounds"}
 _NOT_FOR_CHECK |= {"slots", "max_processes", "ray", "teams", "dropped"}
@@ -96,8 +96,6 @@ def train(settings: TrainSettings, format: Rows = Format.TABLE) -> None:
 
     Example: plyground train --game othello --output network.json
     """
-    require_extra("Training", "sklearn", "scikit-learn>=1.6")
-
     from plyground_app.learning import training
 
     show_training(training.train(settings), format)

@@ -7,7 +7,7 @@ from plyground_app.display import say
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Table
 
-if TYPE_CHECKING:  # They load NumPy, and training loads scikit-learn.
+if TYPE_CHECKING:  # They load NumPy, which is slow.
     from plyground_app.learning.evolution import Evolved
     from plyground_app.learning.training import Trained
 
@@ -19,7 +19,8 @@ def show_training(trained: "Trained", format: Format) -> None:
         named = "-" if result.winners_named is None else f"{result.winners_named:.1%}"
         cells.append([name, f"{result.error:.3f}", named])
     title = (
-        f"Fitted to {trained.positions:,} positions. On {trained.held_out:,} from other matches:"
+        f"Fitted to {trained.positions:,} positions. On {trained.held_out:,} others, "
+        f"of which {trained.proven:,} have a proven winner:"
     )
     table = Table(["Evaluation", ">Error (RMS)", ">Proven winners named"], cells)
     show_result(format, [title, table], trained, rows)

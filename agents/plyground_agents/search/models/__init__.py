@@ -13,7 +13,7 @@ from plyground_games import Game, Mover
 Floats = NDArray[np.float32]
 
 # The largest hidden layers. The engine keeps a whole layer in the processor's registers.
-MAX_UNITS = (64, 32)
+MAX_UNITS = (128, 32)
 PLANE_BITS = 64
 MAX_ESTIMATE = 0.98  # The nearest that a network's estimate comes to a win or a loss.
 
@@ -38,12 +38,15 @@ class Network:
     """A network that maps `inputs`, and the bits of any planes, to the mover's utility in ±1."""
 
     layers: Sequence[Layer]  # All but the last use ReLU.
-    planes: int = 0
+    planes: int = 0  # How many of the game's planes it reads, from the first.
+    # True for a network from `train`. Its output is `squashed`, and the engine prunes by it.
+    is_calibrated: bool = False
 
     def predict(self, rows: Floats) -> Floats:
         for weights, biases in self.layers[:-1]:
             rows = np.maximum(rows @ weights + biases, 0)
-        return (rows @ self.layers[-1].weights + self.layers[-1].biases)[..., 0]
+        outputs = (rows @ self.layers[-1].weights + self.layers[-1].biases)[..., 0]
+        return squashed(outputs) if self.is_calibrated else outputs
 
     def evaluator(self, game: Game[Any]) -> Callable[[Any], float]:
         """An evaluation that `Search.utility_for` turns back into the network's estimate."""
@@ -52,7 +55,8 @@ class Network:
             *features, side = inputs(game, position)
             row = as_floats([*features, side])
             if self.planes:
-                row = np.concatenate([row, bits_of(np.array(position.planes(), np.int64))])
+                planes = np.array(position.planes()[: self.planes], np.int64)
+                row = np.concatenate([row, bits_of(planes)])
             estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, float(self.predict(row))))
             return side * game.evaluation_scale * estimate / (1 - abs(estimate))
 
@@ -66,6 +70,11 @@ def inputs(game: Game[Any], position: Any) -> list[float]:
     """The features as the mover sees them, and then 1 for the first seat or -1 for the second."""
     side = -1 if position.mover() is Mover.SECOND else 1
     return [*(side * feature for feature in game.features(position)), side]
+
+
+def squashed(outputs: Any) -> Any:
+    """Map numbers into ±1. Unlike tanh, this is rounded alike by every processor."""
+    return outputs / np.sqrt(1 + outputs * outputs)
 
 
 def count_planes(game: Game[Any]) -> int:

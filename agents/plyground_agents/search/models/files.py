@@ -25,7 +25,7 @@ from plyground_common.errors import unknown
 from plyground_common.text_files import read_text
 from plyground_games import Game, SpecError
 
-FORMAT = 1
+_PLAIN_FORMAT, _CALIBRATED_FORMAT = _FORMATS = (1, 2)
 SHIPPED = "learned"  # `eval=learned` names the model that comes with Plyground.
 SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 
@@ -43,12 +43,12 @@ class _StoredLayer(_Strict, frozen=True):
 
 
 class ModelFile(_Strict, frozen=True):
-    format: int = FORMAT
+    format: int = _PLAIN_FORMAT
     game: str
     command: str = ""  # The command that made the model.
     features: list[str] = []
     weights: dict[str, _Number] | None = None
-    planes: int = 0
+    planes: pydantic.NonNegativeInt = 0
     checksum: str = ""
     layers: list[_StoredLayer] = []
 
@@ -60,10 +60,14 @@ class ModelFile(_Strict, frozen=True):
             for name in self.weights.keys() - game.weights.keys():
                 raise ValueError(str(unknown("feature", name, game.weights)).removesuffix("."))
             return Weights([self.weights.get(name, 0) for name in game.weights])
-        if self.features != list(game.weights) or self.planes not in (0, count_planes(game)):
+        known = len(self.features)
+        if self.features != list(game.weights)[:known] or self.planes > count_planes(game):
             raise ValueError(f"it was made for other features than {game.name} has now")
         layers = [Layer(as_floats(layer.weights), as_floats(layer.biases)) for layer in self.layers]
-        return Network(layers, self.planes)
+        # The features that the game has gained since, at the end of its list, weigh 0.
+        places = [known] * (len(game.weights) - known)
+        layers[0] = layers[0]._replace(weights=np.insert(layers[0].weights, places, 0, axis=0))
+        return Network(layers, self.planes, is_calibrated=self.format == _CALIBRATED_FORMAT)
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> "ModelFile":
@@ -128,23 +132,29 @@ def _parsed(text: str) -> ModelFile:
     found = json.loads(text.replace("\xa0", " "), object_pairs_hook=_without_repeats)
     if not isinstance(found, dict):
         raise ValueError("it must be a JSON object")
-    if found.get("format", FORMAT) != FORMAT:
-        raise ValueError(f"its format is {found['format']!r}, and this release reads {FORMAT}")
+    if found.get("format", _PLAIN_FORMAT) not in _FORMATS:
+        known = " and ".join(map(str, _FORMATS))
+        raise ValueError(f"its format is {found['format']!r}, and this release reads {known}")
     return ModelFile.model_validate(found)
 
 
 def model_text(model: Model, game: Game[Any], command: str) -> str:
-    facts: dict[str, object] = {"format": FORMAT, "game": game.title, "command": command}
+    facts: dict[str, object] = {"format": _PLAIN_FORMAT, "game": game.title, "command": command}
     if isinstance(model, Weights):
         facts["weights"] = dict(zip(game.weights, _rounded(model.values), strict=True))
     else:
         layers = [_StoredLayer(weights=_rounded(w), biases=_rounded(b)) for w, b in model.layers]
+        facts["format"] = _CALIBRATED_FORMAT if model.is_calibrated else _PLAIN_FORMAT
         facts |= {"features": list(game.weights), "planes": model.planes}
         facts["checksum"] = _checksum(layers)
         facts["layers"] = [layer.model_dump() for layer in layers]
     # Put each row of numbers on one line.
     text = json.dumps(facts, indent=2)
-    return re.sub(r"\[[-\d\s.,e+]+\]", lambda row: "".join(row[0].split()), text)
+    return re.sub(r"\[[-\d\s.,e+]+\]", _compact_row, text)
+
+
+def _compact_row(row: re.Match[str]) -> str:
+    return re.sub(r"\s|\.0\b", "", row[0])
 
 
 def _rounded(numbers: Any) -> Any:

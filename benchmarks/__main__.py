@@ -19,6 +19,7 @@ _BENCHMARKS = [
     "review",
     "strength",
     "learning",
+    "mistakes",
     "rollouts",
     "evolution",
     "tuning",

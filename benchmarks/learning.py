@@ -15,7 +15,7 @@ def measure() -> Iterator[Figure]:
     for game in ("connect4", "othello"):
         with scratch() as folder:
             yield claim(folder, game, "alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
-            yield claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=8", None, True)
+            yield claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=10", None, True)
             yield claim(folder, game, "engine:time=20ms,eval=learned", "engine:time=20ms", 50)
 
 

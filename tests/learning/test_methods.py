@@ -2,6 +2,8 @@
 
 import json
 import signal
+from types import SimpleNamespace
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,10 +17,10 @@ from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.fitting import Learner
 from plyground_agents.learning.genomes import next_generation
 from plyground_agents.learning.labelling import Batch, label_batch
-from plyground_agents.learning.rows import Splitter
+from plyground_agents.learning.rows import Splitter, row_type
 from plyground_agents.search.models import Layer, Network, bits_of, inputs
 from plyground_agents.search.models.files import load_model
-from plyground_games import load_game
+from plyground_games import SpecError, load_game
 from support.terminal import wait_until
 
 pytestmark = pytest.mark.slow
@@ -167,6 +169,37 @@ def test_the_starter_game_is_learned_and_a_users_agent_plays_by_the_model(termin
     terminal.write("mine/agent.py", USES_A_MODEL)
     terminal.run("run", "-g", "race.py:goal=20", "-a", "mine", "greedy", "--rounds", 2)
     assert {match["winner"] for match in terminal.json("matches")} == {"mine"}
+
+
+def test_generations_too_small_to_hold_a_match_out_are_still_measured(terminal):
+    words = f"train -g {SMALL} --positions 600 --generations 30 --epochs 1 --hidden 4 -o m.json"
+    assert np.isfinite([e["held_out"] for e in terminal.json(*words.split())["curve"]]).all()
+
+
+def test_a_row_has_room_for_a_position_with_a_tuple_in_it():
+    class Heaps(NamedTuple):
+        heaps: tuple
+        side: int
+
+        def planes(self):
+            return self.heaps
+
+    def game(heaps):
+        return SimpleNamespace(compiles=True, weights={}, start=lambda: Heaps(heaps, 1))
+
+    assert row_type(game((3, 4, 5)))["position"].shape == (4,)
+    with pytest.raises(SpecError, match="only numbers"):
+        row_type(game("text"))
+
+
+def test_an_evolution_is_not_resumed_after_its_game_gains_features(terminal):
+    words = "evolve -g tictactoe --generations 500 --population 4 --depth 1 -o m.json --cores 1"
+    started, state = terminal.start(*words.split()), terminal.folder / "m.json.work/state.json"
+    wait_until(state.exists)
+    started.stop(signal.SIGINT)
+    population, *rest = json.loads(state.read_text())
+    state.write_text(json.dumps([[genes[1:] for genes in population], *rest]))
+    assert "features have changed" in terminal.refused(*words.split())
 
 
 def test_a_generation_keeps_its_best_and_takes_after_the_fit():

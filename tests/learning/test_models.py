@@ -1,13 +1,13 @@
 """Model files, and the searches that take them."""
 
 import json
-from itertools import pairwise
+from itertools import pairwise, product
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from plyground_agents import play_match
+from plyground_agents import play_match, turn_after
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
@@ -120,6 +120,23 @@ def test_a_selective_search_proves_only_what_is_true():
             assert np.sign(found.value) == np.sign(exact) == np.sign(solver.solve(position))
             proven += 1
     assert proven > 100
+
+    # The first move that is searched loses here, so a search that is stopped early knows little.
+    for moves, limit in product(["4453576177136", "46351211761321541735"], range(20, 400, 5)):
+        position = turn_after(game, moves).position
+        engine.clear()
+        found = engine.choose(position, position.moves(), Budget(nodes=limit))
+        assert not (found and found.is_exact and found.value < 0)
+
+
+def test_a_search_in_python_sees_a_win_in_one_as_the_engine_does():
+    game, chances = load_game("connect4"), 0
+    evaluate = load_evaluation("learned", game)
+    for position in (p for seed in range(20) for p in random_match(game, seed)[:-1]):
+        if any(position.play(move).won for move in position.moves()):
+            assert evaluate(position) * (1 - 2 * position.mover()) > 40 * game.evaluation_scale
+            chances += 1
+    assert chances > 20
 
 
 def shipped(change):

@@ -42,8 +42,17 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
 }
 
 # An agent's revision is part of its version. Raise it when the agent would play any move
-# differently, even through a game's evaluation or a shipped model. A test checks recorded moves.
+# differently, even through a game's evaluation. A test checks recorded moves.
 REVISIONS = dict.fromkeys(BUILT_IN, 1)
+SHIPPED_MODEL_CHANGES = 1  # Raise it when a model that `eval=learned` names is replaced.
+
+
+def revision_of(text: str) -> int:
+    """The revision of `KIND[:key=value,…]`, as a version's text has it. 0 for an unknown kind."""
+    kind, _, options = text.partition(":")
+    if kind not in REVISIONS:
+        return 0
+    return REVISIONS[kind] + (SHIPPED_MODEL_CHANGES if "eval=learned" in options.split(",") else 0)
 
 
 def built_in(text: str) -> BuiltIn:

@@ -19,7 +19,7 @@ import numba
 import platformdirs
 
 from plyground_agents.engine.rules import compile_rules, modules_of
-from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS
+from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS, PLANE_BITS, squashed
 from plyground_games import Game, Mover, SpecError
 
 
@@ -79,7 +79,8 @@ def _fingerprint(game: Game[Any], source: Path) -> str:
     """
     start = game.start()
     facts: list[object] = [game.spec, start, game.weights, game.fixed_fields, numba.__version__]
-    facts += [game.evaluation_scale, MAX_UNITS, MAX_ESTIMATE]
+    facts += [game.evaluation_scale, MAX_UNITS, MAX_ESTIMATE, PLANE_BITS]
+    facts.append(_instructions(squashed.__code__))
     facts += [(mover.name, mover.value) for mover in Mover]  # The numbers are compiled in.
     for space in [*modules_of(game), type(start)]:
         facts.append(space.__name__)  # Numba's cache names the position's class.

@@ -108,7 +108,8 @@ class Worker:
                 if value > best.value:
                     best = MoveResult(move, value, depth)
                     if self.work[at.IS_SELECTIVE] and depth > 1:
-                        yield best._replace(depth=depth - 1)
+                        # A loss is not proven while there are moves left to search.
+                        yield MoveResult(move, max(value, -WIN), depth - 1)
         return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)
 
     def _search(self, position: Any, side: int, alpha: int, beta: int, depth: int) -> int:

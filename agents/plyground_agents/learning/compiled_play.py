@@ -26,7 +26,7 @@ _OVERRUN = 5  # An iteration is given up at this multiple of the nodes.
 
 @inlined
 def _is_settled(position: Any) -> bool:
-    """Whether the result is known without a search, so that no network is ever asked about it."""
+    """Whether the result is known without a search, so that no network need learn it."""
     if not side_of(position):
         return True
     low, high = score_bounds(position)

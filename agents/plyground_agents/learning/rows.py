@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground_agents.search.models import count_planes
-from plyground_games import Game
+from plyground_games import Game, SpecError
 
 Rows = NDArray[Any]  # An array of `row_type`.
 _Keys = NDArray[np.int64]
@@ -21,7 +21,7 @@ def row_type(game: Game[Any]) -> np.dtype[Any]:
             ("match", "<i8"),
             ("key", "<i8"),  # The same for symmetric positions.
             # The position, from which its planes are made when needed. They take far more room.
-            ("position", "<i8", (len(game.start()) if count_planes(game) else 0,)),
+            ("position", "<i8", (_count_numbers(game.start()) if count_planes(game) else 0,)),
             ("inputs", "<f4", (len(game.weights) + 1,)),
             ("own", "<f4"),
             ("label", "<f4"),
@@ -30,6 +30,14 @@ def row_type(game: Game[Any]) -> np.dtype[Any]:
         ],
         align=True,
     )
+
+
+def _count_numbers(value: object) -> int:
+    if isinstance(value, tuple):
+        return sum(map(_count_numbers, value))
+    if not isinstance(value, int | float | np.number):
+        raise SpecError(f"A position with planes must hold only numbers, and not {value!r}.")
+    return 1
 
 
 class Split(NamedTuple):

@@ -48,10 +48,10 @@ def loaded(words: Sequence[str], game: str) -> Iterator[Callable[[], Agent]]:
 
 
 def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
-    from plyground_agents.builtin import REVISIONS, built_in  # --unaided blocks this import.
+    from plyground_agents.builtin import built_in, revision_of  # --unaided blocks this import.
 
     kind = text.partition(":")[0]
-    if str(REVISIONS.get(kind)) != revision:
+    if str(revision_of(text)) != revision:
         raise OtherRevision(
             f"This Plyground's {kind} plays differently from the one that was entered. "
             "Use the release that entered it, or enter it again"

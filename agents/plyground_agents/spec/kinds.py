@@ -15,7 +15,7 @@ from typing import Any, Self
 from plyground_agents.adapters.gtp import PLAYS_GO, is_go
 from plyground_agents.adapters.uci_options import read_options
 from plyground_agents.agent import Agent
-from plyground_agents.builtin import REVISIONS
+from plyground_agents.builtin import revision_of
 from plyground_agents.builtin.base import BuiltIn
 from plyground_agents.bundles.adapter_files import STORED_PATH, Adapter
 from plyground_agents.bundles.snapshots import Snapshot, take_snapshot
@@ -64,7 +64,7 @@ class BuiltInSpec(_Spec):
 
     @property
     def revision(self) -> int:
-        return REVISIONS[self.kind]
+        return revision_of(self.text)
 
     def refusal(self, game: Game[Any]) -> str | None:
         return self.agent.refusal(game)
@@ -99,7 +99,10 @@ class PythonSpec(_Spec):
 
     def refusal(self, game: Game[Any]) -> str | None:
         if self.games and game.name not in self.games:
-            return f"its class lists only {', '.join(self.games)} in `games`"
+            games = ", ".join(self.games)
+            if self.adapter:
+                return f"its adapter plays only {games}"
+            return f"its class lists only {games} in `games`"
         remedy = IN_ITS_CLASS if self.declared_max_seats else _AS_A_NUMBER
         return seats_refusal(game, self.max_seats, remedy)
 

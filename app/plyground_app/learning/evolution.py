@@ -14,6 +14,7 @@ from plyground_app.drawing.chart import Panel, chart
 from plyground_app.events import progress
 from plyground_app.learning.runs import Learned, LearningRun, learning_run
 from plyground_app.learning.settings import EvolveSettings
+from plyground_games import SpecError
 
 # The size of a mutation, where genes are about 1. With smaller mutations, a generation's players
 # would differ by less than their luck.
@@ -66,6 +67,11 @@ class _Breeder:
         if checkpoint.exists():
             population, champions, scores = json.loads(checkpoint.read_bytes())
             population, champions = np.array(population), list(np.array(champions))
+        if population.shape != shape:
+            raise SpecError(
+                f"The game's features have changed since the work in {self._run.folder} began. "
+                "Delete that folder to start again."
+            )
         mutations = np.geomspace(_FIRST_MUTATION, _LAST_MUTATION, generations)
         with progress("Evolving", generations - len(scores), "generations") as advance:
             for generation in range(len(scores), generations):

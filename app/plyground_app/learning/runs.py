@@ -52,7 +52,7 @@ def learning_run(verb: str, settings: LearningSettings) -> Iterator[LearningRun]
         if path.exists():
             raise SpecError(f"{path} is there already. Name another --output.")
     with notify_if_slow(COMPILING, seconds=2):
-        searcher_for(game)  # Compile once here, and not in every worker.
+        searcher_for(game)  # Compile the engine here, where the wait can be explained.
     if settings.ray is None:
         pool = local_workers(settings.cores or count_cores())
     else:

@@ -83,12 +83,15 @@ class _Trainer:
 
     def train(self) -> tuple[Network, Split]:
         """Return the network, and the rows of the last generations."""
-        learner, recent = None, list[Split]()
+        learner, recent, data = None, list[Split](), None
         for generation in range(1, self._settings.generations + 1):
             rows = self._label(learner.network() if learner else None, generation)
             recent = [*recent, self.splitter.split(rows)][-_FITTED_GENERATIONS:]
             training, held_out = map(np.concatenate, zip(*recent, strict=True))
-            data = Split(training, distinct(held_out))
+            # Tiny generations may hold nothing out. The first always does.
+            data = Split(
+                training, data.held_out if data and not len(held_out) else distinct(held_out)
+            )
             if len(training) < _FEWEST_ROWS:
                 shutil.rmtree(self._run.folder)  # Resuming would fail in the same way.
                 raise SpecError(
@@ -98,6 +101,7 @@ class _Trainer:
             file = self._run.folder / f"learner-{generation}.npz"
             learner = self._resume(file) if file.exists() else self._fit(learner, data, generation)
         assert learner
+        assert data
         return learner.network(), data
 
     def _label(self, model: Network | None, generation: int) -> Rows:

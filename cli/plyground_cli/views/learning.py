@@ -19,8 +19,8 @@ def show_training(trained: "Trained", format: Format) -> None:
         named = "-" if result.winners_named is None else f"{result.winners_named:.1%}"
         cells.append([name, f"{result.error:.3f}", named])
     title = (
-        f"Fitted to {trained.positions:,} positions. On {trained.held_out:,} others, "
-        f"of which {trained.proven:,} have a proven winner:"
+        f"Fitted to {trained.positions:,} positions. "
+        f"On {trained.held_out:,} held out, {trained.proven:,} of them with a proven winner:"
     )
     table = Table(["Evaluation", ">Error (RMS)", ">Proven winners named"], cells)
     show_result(format, [title, table], trained, rows)

@@ -52,15 +52,23 @@ class Network:
         """An evaluation that `Search.utility_for` turns back into the network's estimate."""
 
         def evaluate(position: Any) -> float:
-            *features, side = inputs(game, position)
-            row = as_floats([*features, side])
-            if self.planes:
-                planes = np.array(position.planes()[: self.planes], np.int64)
-                row = np.concatenate([row, bits_of(planes)])
-            estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, float(self.predict(row))))
+            side = -1 if position.mover() is Mover.SECOND else 1
+            estimate = max(-MAX_ESTIMATE, min(MAX_ESTIMATE, self._estimate(game, position)))
             return side * game.evaluation_scale * estimate / (1 - abs(estimate))
 
         return evaluate
+
+    def _estimate(self, game: Game[Any], position: Any) -> float:
+        if self.is_calibrated and hasattr(position, "score_bounds"):
+            # The engine knows such a result without asking, so `train` never saw one.
+            low, high = position.score_bounds()
+            if low == high:
+                return float(np.sign(low))
+        row = as_floats(inputs(game, position))
+        if self.planes:
+            planes = np.array(position.planes()[: self.planes], np.int64)
+            row = np.concatenate([row, bits_of(planes)])
+        return float(self.predict(row))
 
 
 Model = Weights | Network

@@ -11,7 +11,8 @@ from plyground_agents import play_match, turn_after
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import EvaluatingAgent
 from plyground_agents.engine.engine import Engine
-from plyground_agents.engine.layout import SOLVED
+from plyground_agents.engine.layout import SOLVED, WIN
+from plyground_agents.engine.selective import NO_ESTIMATE, mixed_value, value_needed
 from plyground_agents.learning.duels import Duel, play_duel
 from plyground_agents.learning.labelling import Batch, label_batch
 from plyground_agents.search import Budget, load_evaluation
@@ -127,6 +128,14 @@ def test_a_selective_search_proves_only_what_is_true():
         engine.clear()
         found = engine.choose(position, position.moves(), Budget(nodes=limit))
         assert not (found and found.is_exact and found.value < 0)
+
+
+@pytest.mark.parametrize("estimate", [-WIN, -7, 0, 123, NO_ESTIMATE])
+def test_a_window_is_moved_exactly_as_mixing_moves_the_values(estimate):
+    edges = [sign * (WIN + step) for sign in (1, -1) for step in (-1, 0, 1, 2)]
+    for goal, value in product([*range(-300, 300, 37), *edges], [*range(-400, 400), *edges]):
+        is_reached = mixed_value(value, estimate, 20.0) >= goal
+        assert is_reached == (value >= value_needed(goal, estimate, 20.0))
 
 
 def test_a_search_in_python_sees_a_win_in_one_as_the_engine_does():

@@ -10,7 +10,7 @@ import numba
 from numba import int64
 
 from plyground_agents.engine import layout as at
-from plyground_agents.engine import table
+from plyground_agents.engine import selective, table
 from plyground_agents.engine.intrinsics import words_at
 from plyground_agents.engine.layout import INFINITE, MAX_MOVES, MAX_PLY, SOLVED, WIN
 from plyground_agents.engine.models import evaluate_by_model
@@ -22,7 +22,6 @@ from plyground_agents.engine.ordering import (
     place_at,
     record_cut,
 )
-from plyground_agents.engine.reductions import reduction
 from plyground_agents.engine.rules import inlined
 from plyground_games.bits import lowest_bit
 
@@ -138,14 +137,16 @@ def search(
     moves, count = list_moves(position, address, ply)
     is_selective = work[at.IS_SELECTIVE] != 0
     child_depth = depth if is_selective and count == 1 else depth - 1  # A forced move is free.
-    is_proven = low > WIN or high < -WIN
+    is_proven, estimate = low > WIN or high < -WIN, selective.NO_ESTIMATE
     if is_selective and count > 1 and not is_proven and is_quiet(position):
         estimate = _estimate(position, side, address)
-        child_depth -= reduction(estimate, alpha, beta, _SCALE)
+        child_depth -= selective.reduction(estimate, alpha, beta, _SCALE)
         if child_depth < 0:
             work[at.LEAVES] += 1
             work[at.ESTIMATES] += 1
             return estimate
+    alpha = selective.value_needed(alpha + 1, estimate, _SCALE) - 1
+    beta = selective.value_needed(beta, estimate, _SCALE)
 
     _order_moves(work, position, moves, count, side, ply, best_place)
     nodes, estimates, best = work[at.NODES], work[at.ESTIMATES], -INFINITE
@@ -163,10 +164,12 @@ def search(
             record_cut(work, move, side, depth, ply)
             break
 
-    low, high = best if best > alpha else -INFINITE, best if best < beta else INFINITE
+    value = selective.mixed_value(best, estimate, _SCALE)
+    work[at.ESTIMATES] += selective.is_mixed(best, estimate)
+    low, high = value if best > alpha else -INFINITE, value if best < beta else INFINITE
     depth = SOLVED if work[at.ESTIMATES] == estimates else depth
     _store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
-    return best
+    return value
 
 
 @inlined

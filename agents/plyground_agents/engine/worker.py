@@ -49,14 +49,18 @@ class Worker:
         """Yield the best move after each iteration. A tie goes to the earliest of `moves`."""
         order, left = list(moves), _plies_left(position)
         self.work[at.HISTORY : at.MOVES] //= 8  # Age the history of earlier searches.
-        for depth in range(1, min(max_depth, at.MAX_PLY // 2) + 1):
+        is_selective, bounds = self.work[at.IS_SELECTIVE], dict[Move, int]()
+        # A selective search grows slowly enough to deepen by two plies at a time.
+        for depth in [1, *range(2, min(max_depth, at.MAX_PLY // 2) + 1, 2 if is_selective else 1)]:
             if left <= min(max_depth, _SOLVER_DEPTH_RATIO * depth):
                 yield self.solve(position, order)
                 return
-            found = yield from self._iterate(position, order, depth)
+            found = yield from self._iterate(position, order, depth, bounds)
             yield found
             if found.depth == SOLVED or (found.value > WIN and left == UNBOUNDED):
                 return
+            if is_selective:
+                order.sort(key=lambda move: -bounds[move])
             order.insert(0, order.pop(order.index(found.move)))
 
     def solve(self, position: Any, moves: Sequence[Move]) -> MoveResult:
@@ -95,22 +99,27 @@ class Worker:
         return self._search(child, side, value - 1, value, _child_depth(depth)) >= value
 
     def _iterate(
-        self, position: Any, moves: Sequence[Move], depth: int
+        self, position: Any, moves: Sequence[Move], depth: int, bounds: dict[Move, int]
     ) -> Generator[MoveResult, None, MoveResult]:
-        """Return the best move. A selective search also yields each move that beats the first."""
-        estimates = self.work[at.ESTIMATES]
+        """Return the best move, and fill in `bounds`. Yield the best so far whenever it changes."""
+        estimates, side = self.work[at.ESTIMATES], side_of(position)
         best = self.search_move(position, moves[0], depth)
+        bounds[best.move] = best.value
         for move in moves[1:]:
-            if self.reaches(position, move, best.value + 1, depth):
-                value = self._search(
-                    self._after(position, move), side_of(position), best.value, INFINITE, depth - 1
-                )
-                if value > best.value:
-                    best = MoveResult(move, value, depth)
-                    if self.work[at.IS_SELECTIVE] and depth > 1:
-                        # A loss is not proven while there are moves left to search.
-                        yield MoveResult(move, max(value, -WIN), depth - 1)
+            child = self._after(position, move)
+            bounds[move] = self._search(child, side, best.value, best.value + 1, depth - 1)
+            if bounds[move] > best.value:
+                yield from self._unfinished(MoveResult(move, bounds[move], depth))
+                bounds[move] = self._search(child, side, best.value, INFINITE, depth - 1)
+                if bounds[move] > best.value:
+                    best = MoveResult(move, bounds[move], depth)
+                yield from self._unfinished(best._replace(depth=depth))
         return best._replace(depth=SOLVED if self.work[at.ESTIMATES] == estimates else depth)
+
+    def _unfinished(self, best: MoveResult) -> Iterator[MoveResult]:
+        """Only a selective search uses an unfinished iteration, which cannot prove a loss."""
+        if self.work[at.IS_SELECTIVE] and best.depth > 1:
+            yield MoveResult(best.move, max(best.value, -WIN), best.depth - 1)
 
     def _search(self, position: Any, side: int, alpha: int, beta: int, depth: int) -> int:
         depth = min(depth, at.MAX_PLY)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -12,11 +13,12 @@ NO_WEAKER = -50  # The interval's lower end must be above this.
 
 
 def measure() -> Iterator[Figure]:
-    for game in ("connect4", "othello"):
+    for game, rounds in {"connect4": 200, "othello": 100}.items():
         with scratch() as folder:
-            yield claim(folder, game, "alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
-            yield claim(folder, game, "engine:depth=6,eval=learned", "engine:depth=10", None, True)
-            yield claim(folder, game, "engine:time=20ms,eval=learned", "engine:time=20ms", 50)
+            check = partial(claim, folder, game, rounds=rounds)
+            yield check("alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
+            yield check("engine:depth=6,eval=learned", "engine:depth=10", None, saves_time=True)
+            yield check("engine:time=20ms,eval=learned", "engine:time=20ms", 50, rounds=100)
 
 
 def claim(

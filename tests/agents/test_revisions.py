@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from plyground_agents import play_match
-from plyground_agents.builtin import REVISIONS, built_in
+from plyground_agents.builtin import REVISIONS, built_in, revision_of
 from plyground_agents.spec.parsing import parse_agent
 from plyground_games import load_game
 from support.postgres import connect
@@ -23,7 +23,8 @@ RECORDED = {
     "maxn:nodes=300": {1: 3205992202},
     "mcts:nodes=300": {1: 1426206939},
     "engine:nodes=3000": {1: 909992939},
-    "alphabeta:depth=2,eval=learned": {1: 1521080557},
+    "alphabeta:depth=2,eval=learned": {1: 1521080557, 2: 2124877174},
+    "engine:nodes=300,eval=learned": {2: 681416665},
 }
 
 
@@ -34,8 +35,8 @@ def checksum(agent, games):
 
 
 def check_play(agent, games):
-    revision = REVISIONS[agent.partition(":")[0]]
-    advice = "Its play has changed: raise its entry in REVISIONS, and record the new checksum."
+    revision = revision_of(agent)
+    advice = "Its play has changed: raise its revision, and record the new checksum."
     assert checksum(agent, games) == RECORDED[agent].get(revision), advice
 
 
@@ -46,7 +47,7 @@ def test_each_plays_as_its_revision_did(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", ["engine:nodes=3000", "alphabeta:depth=2,eval=learned"])
+@pytest.mark.parametrize("agent", [a for a in RECORDED if "engine" in a or "learned" in a])
 def test_so_do_the_engine_and_the_shipped_models(agent):
     check_play(agent, ["connect4", "othello"])
 

@@ -21,7 +21,7 @@ from plyground_agents.learning.rows import Splitter, row_type
 from plyground_agents.search.models import Layer, Network, bits_of, inputs
 from plyground_agents.search.models.files import load_model
 from plyground_games import SpecError, load_game
-from support.terminal import wait_until
+from support.terminal import loser, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -123,11 +123,17 @@ def test_no_match_and_no_position_is_on_both_sides_of_the_split():
     assert not set(later.held_out["key"]) & set(training["key"])
 
 
+def position_from(game, numbers):
+    """A row holds only integers, and the engine takes only fields of the game's own types."""
+    start = game.start()
+    return start._make(type(field)(number) for field, number in zip(start, numbers, strict=True))
+
+
 @pytest.mark.parametrize("name", [SMALL, "othello"])
 def test_compiled_self_play_describes_positions_as_the_rules_do(name):
     game = load_game(name)
     rows = label_batch(Batch(game, None, 400, 200, "seed"))
-    positions = [type(game.start())(*fields) for fields in rows["position"].tolist()]
+    positions = [position_from(game, numbers) for numbers in rows["position"].tolist()]
     assert rows["inputs"].tolist() == [inputs(game, position) for position in positions]
     assert list(rows["own"] * rows["inputs"][:, -1]) == list(map(game.evaluate, positions))
     assert examples_of(game, rows).planes.tolist() == [list(p.planes()) for p in positions]
@@ -168,7 +174,7 @@ def test_the_starter_game_is_learned_and_a_users_agent_plays_by_the_model(termin
     terminal.run("train", "-g", "race.py", "--positions", 2000, "-o", "mine/network.json")
     terminal.write("mine/agent.py", USES_A_MODEL)
     terminal.run("run", "-g", "race.py:goal=20", "-a", "mine", "greedy", "--rounds", 2)
-    assert {match["winner"] for match in terminal.json("matches")} == {"mine"}
+    assert [loser(match) for match in terminal.read("matches")] == ["greedy"] * 4
 
 
 def test_generations_too_small_to_hold_a_match_out_are_still_measured(terminal):

@@ -15,9 +15,11 @@ NO_WEAKER = -50  # The interval's lower end must be above this.
 def measure() -> Iterator[Figure]:
     for game, rounds in {"connect4": 200, "othello": 100}.items():
         with scratch() as folder:
-            check = partial(claim, folder, game, rounds=rounds)
-            yield check("alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150)
-            yield check("engine:depth=6,eval=learned", "engine:depth=10", None, saves_time=True)
+            check = partial(claim, folder, game)
+            yield check("alphabeta:depth=3,eval=learned", "alphabeta:depth=3", 150, rounds)
+            yield check(
+                "engine:depth=6,eval=learned", "engine:depth=10", None, rounds, saves_time=True
+            )
             yield check("engine:time=20ms,eval=learned", "engine:time=20ms", 50, rounds=100)
 
 
@@ -27,8 +29,8 @@ def claim(
     ours: str,
     theirs: str,
     gain: int | None,
+    rounds: int,
     saves_time: bool = False,
-    rounds: int = 200,
 ) -> Figure:
     """Check that `ours` gains `gain` Elo on `theirs`, or with no gain that it is no weaker."""
     agents = [f"learned={ours}", f"own={theirs}"]

@@ -4,6 +4,7 @@ import importlib
 from benchmarks.figures import print_and_exit
 
 _BENCHMARKS = [
+    "waits",
     "throughput",
     "latency",
     "crowd",

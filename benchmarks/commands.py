@@ -38,11 +38,24 @@ def free_port() -> int:
 
 
 def start(folder: Path, *words: object, log: str = "log") -> psutil.Popen:
-    own = {"PLYGROUND_CONFIG": str(folder / "config"), "XDG_DATA_HOME": str(folder / "data")}
-    environment = os.environ | own
     with (folder / log).open("a") as output:
-        command = [*PLYGROUND, *map(str, words)]
+        command, environment = [*PLYGROUND, *map(str, words)], _environment(folder)
         return psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+
+
+def finish(folder: Path, *command: str) -> str:
+    """Run any command to its end, and return what it printed."""
+    environment = _environment(folder)
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return done.stdout
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    own = {"PLYGROUND_CONFIG": str(folder / "config"), "XDG_DATA_HOME": str(folder / "data")}
+    # An installed package has its bytecode. So a checkout must not be compiled at every start.
+    return os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 @contextlib.contextmanager
@@ -61,8 +74,7 @@ def serving(folder: Path, *words: object) -> Iterator[tuple[psutil.Popen, str]]:
 
 
 def ask(folder: Path, *words: object) -> Any:
-    command = [*PLYGROUND, *map(str, words), "--format", "json"]
-    return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+    return json.loads(finish(folder, *PLYGROUND, *map(str, words), "--format", "json"))
 
 
 def select(folder: Path, query: str) -> list[Any]:

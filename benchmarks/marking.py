@@ -58,12 +58,17 @@ def measure() -> list[Figure]:
     ]
 
 
+def quick_agent(number: int, before: str = "", fault: str = "") -> str:
+    """A student's file. `before` is a statement at its top, and `fault` one in each turn."""
+    return _AGENT.format(number=number, before=before, fault=fault)
+
+
 def _export(path: Path) -> dict[str, str]:
     expected = {}
     with zipfile.ZipFile(path, "w") as export:
         for number in range(STUDENTS):
             how, sign = _FAULTS[number // 10 % len(_FAULTS)] if number % 10 == 0 else ({}, "")
-            code = _AGENT.format(**{"before": "", "fault": "", "number": number} | how)
+            code = quick_agent(number, how.get("before", ""), how.get("fault", ""))
             name, content = how.get("file", "agent-1.py"), code.encode()
             if number % 10 == 5:
                 with zipfile.ZipFile(packed := io.BytesIO(), "w") as inner:

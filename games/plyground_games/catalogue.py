@@ -1,48 +1,57 @@
 """Loads a game by its name."""
 
+import pkgutil
 from pathlib import Path
 from typing import Any
 
 from plyground_common.errors import SpecError, require_extra, unknown
 from plyground_common.options import parse_options
-from plyground_games.adapters.chess import Chess
-from plyground_games.adapters.openspiel import OpenSpiel
-from plyground_games.centipede import Centipede
-from plyground_games.checkers import Checkers
-from plyground_games.coins import Coins
-from plyground_games.connect4 import ConnectFour
-from plyground_games.dilemma import Dilemma
 from plyground_games.game import Game
 from plyground_games.kept_rules import loaded_rulebooks
-from plyground_games.othello import Othello
-from plyground_games.pig import Pig
-from plyground_games.tictactoe import TicTacToe
-from plyground_games.trees.generated import RandomTree
-from plyground_games.trees.typed import TypedTree
-from plyground_games.tron import Tron
 
 MAX_SPEC_LENGTH = 1000
 
-_SMALL_GAMES: list[type[Game[Any]]] = [Centipede, Coins, Dilemma, Pig, RandomTree, TypedTree]
-_BOARD_GAMES: list[type[Game[Any]]] = [Checkers, Chess, ConnectFour, Othello, TicTacToe, Tron]
+# The class of each built-in game. Every agent's process loads one game, and imports no other.
 GAMES = {
-    game.name: game for game in sorted(_SMALL_GAMES + _BOARD_GAMES, key=lambda game: game.name)
+    "centipede": "plyground_games.centipede:Centipede",
+    "checkers": "plyground_games.checkers:Checkers",
+    "chess": "plyground_games.adapters.chess:Chess",
+    "coins": "plyground_games.coins:Coins",
+    "connect4": "plyground_games.connect4:ConnectFour",
+    "dilemma": "plyground_games.dilemma:Dilemma",
+    "othello": "plyground_games.othello:Othello",
+    "pig": "plyground_games.pig:Pig",
+    "random-tree": "plyground_games.trees.generated:RandomTree",
+    "tictactoe": "plyground_games.tictactoe:TicTacToe",
+    "tree": "plyground_games.trees.typed:TypedTree",
+    "tron": "plyground_games.tron:Tron",
 }
+
+
+def built_in_rules(name: str) -> type[Game[Any]]:
+    """Return the class of one of the `GAMES`."""
+    rules: type[Game[Any]] = pkgutil.resolve_name(GAMES[name])
+    return rules
 
 
 def load_game(spec: str) -> Game[Any]:
     """Load the game for `NAME[:key=value,…]`, such as `coins:n=9`. A spec never names a file."""
     name, _, options = spec.strip().partition(":")
-    if len(spec) > MAX_SPEC_LENGTH and name != TypedTree.name:
+    if len(spec) > MAX_SPEC_LENGTH and name != "tree":
         raise SpecError(f"A game's name and parameters may have {MAX_SPEC_LENGTH:,} characters.")
-    if name == TypedTree.name and options:
+    if name == "tree" and options:
+        from plyground_games.trees.typed import TypedTree
+
         return TypedTree(options)
-    if name == OpenSpiel.name:
+    if name == "openspiel":
+        from plyground_games.adapters.openspiel import OpenSpiel
+
         return OpenSpiel.named(options)
-    if name == Chess.name:
+    if name == "chess":
         require_extra("Chess", "chess", "chess>=2,<3")
     if name in GAMES:
-        return GAMES[name](**parse_options(name, GAMES[name], options))
+        rules = built_in_rules(name)
+        return rules(**parse_options(name, rules, options))
     from plyground_games.own_games import load_own_game  # It is slow to import.
 
     if (game := load_own_game(name, options)) is not None:
@@ -54,7 +63,7 @@ def load_game_file(path: Path, options: str = "") -> Game[Any]:
     """Run a user's file or folder, and return its game, which `load_game` then knows."""
     from plyground_games.own_games import keep_rules
 
-    rules = keep_rules(path, {*GAMES, OpenSpiel.name})
+    rules = keep_rules(path, {*GAMES, "openspiel"})
     return rules(**parse_options(rules.name, rules, options))
 
 
@@ -85,7 +94,7 @@ def is_reserved(name: str) -> bool:
     """Whether a name is that of a built-in or an installed game."""
     from plyground_games.rulebooks.installed import entry_points
 
-    return name in GAMES or name == OpenSpiel.name or name in entry_points()
+    return name in GAMES or name == "openspiel" or name in entry_points()
 
 
 def game_names() -> list[str]:

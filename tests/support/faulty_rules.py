@@ -30,5 +30,5 @@ class Secretive(Coins):
 
 
 if __name__ == "__main__":
-    GAMES.update(faulty=Faulty, secretive=Secretive)
+    GAMES.update(faulty="__main__:Faulty", secretive="__main__:Secretive")
     main()

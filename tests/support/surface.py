@@ -18,9 +18,9 @@ from plyground_agents.transport.tokens import config_folder, token_path
 from plyground_agents.transport.wire import Address
 from plyground_app.browsing.backend import Backend
 from plyground_app.hosting.pages_config import WebConfig
-from plyground_cli.app import app
+from plyground_cli.app import make_app as make_commands
 from plyground_games import SpecError, load_game
-from plyground_games.catalogue import GAMES
+from plyground_games.catalogue import GAMES, built_in_rules
 from plyground_web.app import make_app
 from support.outside import ROOT
 
@@ -34,11 +34,11 @@ PUBLIC = [
 
 
 def surface():
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(make_commands())
     return {
         *_commands(command, "plyground"),
         *_tournament_keys(command),
-        *_options("game", GAMES),
+        *_options("game", {name: built_in_rules(name) for name in GAMES}),
         *_options("agent", BUILT_IN),
         *(line for module in PUBLIC for line in _names(importlib.import_module(module))),
         *_positions(),

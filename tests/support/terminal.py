@@ -20,7 +20,7 @@ from typer.main import get_command
 from plyground.v1.results_pb2_grpc import ResultsServiceStub
 from plyground.v1.tournaments_pb2_grpc import TournamentServiceStub
 from plyground_agents.transport.wire import Address
-from plyground_cli.app import app
+from plyground_cli.app import make_app
 from support.forks import CAN_FORK, Forked, run_forked
 from support.raw_agent import RawAgent
 
@@ -29,7 +29,7 @@ PLYGROUND = (sys.executable, "-P", "-m", "plyground_cli")
 
 @functools.cache
 def _command():
-    return get_command(app)  # It takes a tenth of a second.
+    return get_command(make_app())  # It takes a tenth of a second.
 
 
 def wait_until(condition, seconds=60):

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
-from plyground_cli.app import app
+from plyground_cli.app import make_app
 from plyground_games.catalogue import GAMES
 from support.browser import AWKWARD, links_in
 from support.own_game import Numbers
@@ -69,7 +69,7 @@ def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypa
         db.execute("UPDATE matches SET moves = ?", [json.dumps([["3", 0, 0.1, None]])])
     words = ["export", "--site", str(results.folder / "site"), "--db", str(database)]
     with ThreadPoolExecutor() as threads:  # Playwright has this thread's event loop.
-        threads.submit(CliRunner().invoke, app, words, catch_exceptions=False).result()
+        threads.submit(CliRunner().invoke, make_app(), words, catch_exceptions=False).result()
     page.goto((results.folder / "site/matches-1.html").as_uri())
     expect(page.locator("#board pre")).to_contain_text("Row(left=11")
 

@@ -11,7 +11,7 @@ from plyground_app.browsing.human_matches import offers_by_game
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter, ResultsReader
 from plyground_common.errors import OverLimit, SpecError
-from plyground_games.catalogue import GAMES, game_names
+from plyground_games.catalogue import GAMES, built_in_rules, game_names
 from plyground_games.trees.typed import TypedTree
 from plyground_web.accounts.team_routes import logs_for_visitor
 from plyground_web.addresses import referee_address
@@ -33,7 +33,7 @@ _CROSS_TABLE_SIZE = 20
 _CROSS_TABLE_PREVIEW_SIZE = 10
 _TRENDS = 6
 _FEWEST_LATEST, _MOST_LATEST = 6, 12  # The list of matches is about as long as the standings.
-_SIMULTANEOUS_GAMES = [name for name, rules in GAMES.items() if rules().traits.simultaneous]
+_SIMULTANEOUS_GAMES = [name for name in GAMES if built_in_rules(name)().traits.simultaneous]
 
 
 @router.get("/")

@@ -1,4 +1,7 @@
-"""Opens a database or a referee, either of which is a `Source` of results."""
+"""Opens a database or a referee, either of which is a `Source` of results.
+
+The one needs SQLAlchemy and the other gRPC, so each function imports only what it uses.
+"""
 
 import contextlib
 import os
@@ -6,9 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from plyground_agents.transport.proving import ADMIN, ask_for_known_token
-from plyground_agents.transport.registering import kept_personal_tokens
-from plyground_agents.transport.tokens import admin_token_path, read_secret
 from plyground_agents.transport.wire import Address, RefereeError, bearer
 from plyground_app.reading.settings import SourceSettings, server_options, usual_db
 from plyground_common.errors import Refusal, SpecError, Unauthenticated
@@ -115,6 +115,8 @@ def _token_for_reading(address: Address) -> str:
 
 def kept_sign_ins(address: Address) -> list[SignIn]:
     """Find the people at this referee whose tokens this user keeps, the latest saved first."""
+    from plyground_agents.transport.registering import kept_personal_tokens
+
     found = (find_sign_in(address, token) for token in kept_personal_tokens(address))
     return [sign_in for sign_in in found if sign_in]
 
@@ -147,6 +149,9 @@ def admin_token(address: Address, file: Path | None) -> str:
     A token in a named file is always sent. Any other is sent only if the referee proves that it
     already knows the token.
     """
+    from plyground_agents.transport.proving import ADMIN, ask_for_known_token
+    from plyground_agents.transport.tokens import admin_token_path, read_secret
+
     if file:
         return read_secret(file)
     if token := os.environ.get("PLYGROUND_ADMIN_TOKEN", "").strip():

@@ -14,8 +14,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, TYPE_CHECKING
 
-from pydantic import TypeAdapter, ValidationError
-
 from plyground_app.events import progress, warn
 from plyground_app.submissions.archives import Member, members_of_zip, split_path, without_clutter
 from plyground_app.submissions.file_names import CLASS_INDEX
@@ -25,6 +23,8 @@ from plyground_common.wording import brief, count
 from plyground_server.results.teams import TeamSummary, Upload
 
 if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
     from plyground_server.rpc.team_client import TeamClient
 
 AGENTS, UPLOADS = "agents", "uploads"
@@ -53,7 +53,10 @@ class ClassIndex:
     without_team: list[ListedPerson]
 
 
-_INDEX = TypeAdapter(ClassIndex)
+def _index_format() -> "TypeAdapter[ClassIndex]":
+    from pydantic import TypeAdapter  # It is slow to import, and other exports do without it.
+
+    return TypeAdapter(ClassIndex)
 
 
 def write_class_zip(referee: "TeamClient", file: IO[bytes]) -> None:
@@ -66,7 +69,7 @@ def write_class_zip(referee: "TeamClient", file: IO[bytes]) -> None:
     teams = list(map(_listed, course.teams, folders))
     without_team = [ListedPerson(p.student, p.name) for p in course.without_team if p.student]
     with zipfile.ZipFile(file, "w") as archive, progress("Code", len(teams), "teams") as advance:
-        index = _INDEX.dump_json(ClassIndex(teams, without_team), indent=2)
+        index = _index_format().dump_json(ClassIndex(teams, without_team), indent=2)
         archive.writestr(_file_info(CLASS_INDEX, datetime.now().astimezone()), index)
         for team, folder in zip(course.teams, folders, strict=True):
             if team.current:
@@ -84,8 +87,8 @@ def read_index(members: list[Member]) -> ClassIndex | None:
         return None
     try:
         with member.open() as file:
-            return _INDEX.validate_json(file.read(_LARGEST_INDEX))
-    except (ValidationError, zipfile.BadZipFile, OSError, ValueError):
+            return _index_format().validate_json(file.read(_LARGEST_INDEX))
+    except (zipfile.BadZipFile, OSError, ValueError):  # A ValidationError is a ValueError.
         raise SpecError(f"{CLASS_INDEX} is damaged. Download the class's code again.") from None
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.kinds import AgentSpec, ImageSpec, RemoteSpec
 from plyground_app.events import notify, warn
 from plyground_app.hosting.confinement import check_confinable
@@ -21,7 +20,6 @@ from plyground_app.marking.search_points import weighted_names
 from plyground_app.marking.settings import MarkSettings, SearchCheckSettings
 from plyground_app.marking.targets import read_targets
 from plyground_app.marking.team_roster import read_class_roster
-from plyground_app.probing.asking import refuse_isolation
 from plyground_app.submissions.finding import entry_rules
 from plyground_app.submissions.intake import Intake, Student, unpack_submissions
 from plyground_app.submissions.named import read_agent
@@ -243,6 +241,9 @@ def _check_search(
     checking: SearchCheckSettings, isolation: IsolationSettings, game: Game[Any], names: list[str]
 ) -> None:
     """`names` are those of a class's references."""
+    from plyground_agents.analysis.diagnosis.standards import read_standard
+    from plyground_app.probing.asking import refuse_isolation
+
     if not names:
         raise Refusal(
             "In a run, --search gives points, so it needs --submissions and --reference. To check "

@@ -19,9 +19,7 @@ from plyground_app.hosting.confinement import (
 from plyground_app.hosting.entrants import prepare, store_versions
 from plyground_app.hosting.pages import config_for, pages_beside
 from plyground_app.hosting.settings import HostSettings, NetworkSettings
-from plyground_app.marking.appeals.record import note_totals
 from plyground_app.marking.grade_sheet import GradeSheet
-from plyground_app.marking.reporting import report
 from plyground_app.marking.settings import MarkSettings
 from plyground_app.reading.settings import db_option
 from plyground_app.reading.sources import open_database
@@ -30,7 +28,6 @@ from plyground_app.remarking.remarks import Remark
 from plyground_app.remarking.runs import remarks_after
 from plyground_app.submissions.intake import remarks_on
 from plyground_app.tournaments.comparisons import ComparisonResult, progress_line, result_of
-from plyground_app.tournaments.enrolling import enrol
 from plyground_app.tournaments.forecast import in_words
 from plyground_app.tournaments.incidents import Incident, Incidents
 from plyground_app.tournaments.names import entry_name
@@ -94,6 +91,8 @@ async def play(plan: Plan, hosting: HostSettings, continues: int | None = None) 
         versions = dict(zip(map(entry_name, [*plan.named, *plan.submitted]), agents, strict=True))
         agents = [versions[entry_name(agent)] for agent in plan.agents]
         if plan.submissions:
+            from plyground_app.tournaments.enrolling import enrol
+
             return await enrol(host, plan, agents, references, continues)
         seed = Seed.from_text(plan.seed)
         return await host.referee.create(plan.tournament, agents, seed, references)
@@ -219,8 +218,12 @@ class _Run:
             leaderboard = await store.read(read_leaderboard, id)
             submissions = await store.read(classes.submissions_of, id)
             if submissions:
+                from plyground_app.marking.appeals.record import note_totals
+
                 await store.write(note_totals, id)
             if self.writes_sheet and (submissions or self.marking.asks_for_marks):
+                from plyground_app.marking.reporting import report
+
                 sheet = await store.read(report, id, self.marking)
             elif shows_payoffs(leaderboard):
                 payoffs = await store.read(read_cross_table, leaderboard)

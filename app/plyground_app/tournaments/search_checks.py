@@ -5,6 +5,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
@@ -12,7 +13,6 @@ from plyground_agents.analysis.diagnosis.findings import SearchFinding
 from plyground_agents.analysis.diagnosis.standards import Standard, read_standard
 from plyground_app.events import progress, warn
 from plyground_app.marking.platforms.recipients import some
-from plyground_app.probing.workers import SearchWorker
 from plyground_common.errors import HostError
 from plyground_games import load_game
 from plyground_server.identity import Version
@@ -24,6 +24,9 @@ from plyground_server.store import agents, search_findings, tournaments
 from plyground_server.store.search_findings import SearchCheck
 from plyground_server.store.threads import Store
 
+if TYPE_CHECKING:
+    from plyground_app.probing.workers import SearchWorker
+
 _NOT_WATCHABLE = "Everything. Only an agent that Plyground runs from Python code can be watched."
 
 
@@ -33,6 +36,8 @@ async def check_searches(referee: Referee, tournament: Tournament, capacity: Cap
     missing = await store.read(_missing_checks, tournament.id)
     if not missing:
         return 0
+    from plyground_app.probing.workers import SearchWorker  # It is slow to import.
+
     game, waiting = load_game(settings.game), iter(missing.items())
     unchecked: defaultdict[str, list[str]] = defaultdict(list)  # Names, by the error's message.
 
@@ -63,7 +68,7 @@ def _missing_checks(session: Session, id: int) -> dict[Version, SearchCheck]:
 
 
 async def _finding(
-    store: Store, worker: SearchWorker, version: Version, standard: Standard
+    store: Store, worker: "SearchWorker", version: Version, standard: Standard
 ) -> SearchFinding:
     program = await store.read(agents.load_program, version) if version.is_local else None
     if program and program.kind in ("python", "built-in"):

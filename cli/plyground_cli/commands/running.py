@@ -77,7 +77,6 @@ def run(
 
     Example: plyground run --game connect4 --agent mine.py alphabeta random
     """
-    from plyground_app.tournaments.enrolling import describe_continuation
     from plyground_app.tournaments.forecast import forecast, forecast_document
     from plyground_app.tournaments.plan import planned
     from plyground_app.tournaments.playing import play
@@ -88,6 +87,8 @@ def run(
         raise SpecError(f"--tournament is for a class. To finish one: plyground resume {continues}")
     with planned(settings, hosting.db) as plan:
         if dry_run:
+            from plyground_app.tournaments.enrolling import describe_continuation
+
             expected = forecast(plan)
             totals = {key: value for key, value in vars(expected).items() if key != "students"}
             document = forecast_document(plan, expected)

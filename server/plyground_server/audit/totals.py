@@ -8,8 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from plyground_common.wording import listed
-from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
+from plyground_server.ratings.elo import fit_ratings
 from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.fitted import Rating, Ratings
 from plyground_server.ratings.totals import Totals, count_matches
 from plyground_server.store import totals
 from plyground_server.store.derived_models import PairingRow

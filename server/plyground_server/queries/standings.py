@@ -13,8 +13,7 @@ from plyground_games import load_game
 from plyground_server.identity import Version
 from plyground_server.limits import VERSIONS_PER_FIT, check_length
 from plyground_server.queries.stages import Stages, read_stages
-from plyground_server.ratings.elo import Ratings, fit_ratings
-from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.fitted import Ratings
 from plyground_server.ratings.scale import DEFAULT_PRIOR, Method
 from plyground_server.records import RankBy, ScheduleKind
 from plyground_server.results.leaderboards import Leaderboard
@@ -22,7 +21,7 @@ from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
 from plyground_server.store.derived_models import RatingRow
 from plyground_server.store.models import IS_LISTED, TournamentRow
-from plyground_server.store.ratings import field_of, method_for, stored_ratings
+from plyground_server.store.ratings import field_of, fit_totals, method_for, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals
 
 
@@ -130,7 +129,7 @@ class _Scope:
         field, repeats = field_of(self.session, self.ids), stored_repeats(self.session, self.ids)
         check_length("A leaderboard", field, VERSIONS_PER_FIT, "versions")
         totals = stored_totals(self.session, self.ids)
-        return fit_ratings(field, evidence_of(list(field), row.seats, totals, repeats), method)
+        return fit_totals(field, row.seats, totals, repeats, method)
 
     def ranked(self, ratings: Ratings) -> dict[int, Version]:
         """The versions to list: all except those that retired before they had played."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -10,46 +10,15 @@ import numpy as np
 from plyground_common.errors import Refusal
 from plyground_server.ratings.evidence import Array, Evidence, Indexes
 from plyground_server.ratings.field_prior import FieldLikelihood
+from plyground_server.ratings.fitted import Rating, Ratings
 from plyground_server.ratings.likelihood import Likelihood, NoBestAdvantage
 from plyground_server.ratings.places import likely_places
 from plyground_server.ratings.scale import AVERAGE_ELO, ELO_PER_LOGIT, Z_95, Method
 from plyground_server.ratings.structure import find_circle, groups_of, tiers_of
 from plyground_server.ratings.totals import Record
-from plyground_server.ratings.utilities import MeanUtility, mean_utilities
+from plyground_server.ratings.utilities import mean_utilities
 
 _NAMES_SHOWN = 8  # Of each tier, in an error.
-
-
-@dataclass(frozen=True)
-class Rating:
-    elo: float
-    low: float  # The ends of the 95% interval.
-    high: float
-    record: Record
-    by_seat: list[Record]
-    # Group and tier count from 1, in the order of the ranking, and are 0 with no rated match.
-    group: int
-    tier: int
-    superiority: float | None  # The probability of being stronger than the next in the group.
-    score: float | None  # The share of the points of its pairwise results.
-    utility: MeanUtility | None = None
-    best_place: int | None = None  # The ends of the 95% interval of its place.
-    worst_place: int | None = None
-
-    @property
-    def is_bound(self) -> bool:
-        """Whether it took all of the points or none, so that its rating is limited on one side."""
-        return self.score in (0, 1)
-
-
-@dataclass(frozen=True)
-class Ratings:
-    by_version: dict[int, Rating]  # Group by group, the strongest first.
-    seat_advantages: list[float]  # Each seat's over the last seat, in Elo.
-    matches: int
-    distinct_matches: int
-    circle: list[int]
-    spread: float | None = None  # Of a normal prior, in Elo, if one was used. It is not stored.
 
 
 def fit_ratings(field: dict[int, str], evidence: Evidence, method: Method | None = None) -> Ratings:

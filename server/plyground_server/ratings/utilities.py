@@ -9,7 +9,6 @@ it is worth what others earned against that opponent, but no more than the playe
 import math
 from collections.abc import Collection, Sequence
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +19,9 @@ from plyground_server.ratings.evidence import (
     add_up_matrix,
     add_up_squares,
 )
+from plyground_server.ratings.fitted import MeanUtility
 from plyground_server.ratings.places import likely_places
 from plyground_server.ratings.scale import Z_95, t_95
-
-
-class MeanUtility(NamedTuple):
-    mean: float
-    margin: float | None  # Half of the 95% interval. None after only one rotation.
-    superiority: float | None  # The probability that the true mean is above the next player's.
-    best_place: int | None = None  # The ends of the 95% interval of its place.
-    worst_place: int | None = None
 
 
 def mean_utilities(

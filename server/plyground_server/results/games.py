@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from plyground_games import Game, SpecError, load_game
-from plyground_games.catalogue import GAMES, game_names
+from plyground_games.catalogue import GAMES, built_in_rules, game_names
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class GameDescription:
 
 def describe_games() -> list[GameDescription]:
     """The games that load on this machine, by name."""
-    games = [cls() for cls in GAMES.values()]
+    games = [built_in_rules(name)() for name in GAMES]
     for name in set(game_names()) - set(GAMES):
         with contextlib.suppress(SpecError):
             games.append(load_game(name))

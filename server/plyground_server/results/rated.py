@@ -3,20 +3,18 @@
 import math
 from collections.abc import Callable, Mapping
 from itertools import pairwise, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyground_common.errors import NotFound, unknown
 from plyground_server.identity import Version, normalized_name
+from plyground_server.ratings.fitted import Rating, Ratings
 from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard, ranked_figures
 from plyground_server.results.standings import Standing, seat_records
 
-if TYPE_CHECKING:  # The module imports NumPy.
-    from plyground_server.ratings.elo import Rating, Ratings
-
 
 def leaderboard_of(
-    ratings: "Ratings",
+    ratings: Ratings,
     versions: Mapping[int, Version],
     anchor: int | None,
     more_fields: Callable[[int], Mapping[str, Any]] = lambda id: {},
@@ -81,14 +79,14 @@ def find_anchor(name: str, versions: Mapping[int, Version]) -> int:
     return fitting[0]
 
 
-def _by_utility(rating: "Rating", lowest: float) -> tuple[float, float]:
+def _by_utility(rating: Rating, lowest: float) -> tuple[float, float]:
     """A sort key. An agent whose opponents always left is just ahead of the lowest mean."""
     if rating.utility:
         return -round(rating.utility.mean, 9), 1
     return (math.inf, 0) if rating.score is None else (-round(lowest, 9), -rating.score)
 
 
-def _fields(version: Version, rating: "Rating", is_anchor: bool, rank_by: RankBy) -> dict[str, Any]:
+def _fields(version: Version, rating: Rating, is_anchor: bool, rank_by: RankBy) -> dict[str, Any]:
     bound = "at_least" if rating.score else "at_most"
     utilities = {}
     if utility := rating.utility:

@@ -7,6 +7,8 @@ from plyground_server.identity import Version
 from plyground_server.records import ChosenGroup, Fixture, Progress, StoredResult
 from plyground_server.schedule.base import Schedule, rotated
 
+FOCUS_SHARE = 0.5  # The matches that a ladder's `focus` adds, as a share of everyone's.
+
 
 class ChosenSchedule(Schedule):
     """Each group that is chosen is stored, so that a later referee goes on with the same ones."""

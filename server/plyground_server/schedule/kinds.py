@@ -7,11 +7,11 @@ from plyground_server.identity import Version
 from plyground_server.records import ScheduleKind
 from plyground_server.schedule.base import Schedule
 from plyground_server.schedule.bracket import count_ties
+from plyground_server.schedule.chosen import FOCUS_SHARE
 from plyground_server.schedule.designs import count_groups
 from plyground_server.schedule.fixed import ComparisonSchedule, Gauntlet, RoundRobin
 from plyground_server.schedule.groups import reference_lineups
 from plyground_server.schedule.knockout import Knockout
-from plyground_server.schedule.ladder import FOCUS_SHARE, Ladder
 from plyground_server.schedule.swiss import Swiss
 from plyground_server.schedule.swiss_table import most_rounds
 from plyground_server.settings import TournamentSettings
@@ -27,6 +27,8 @@ def new_schedule(
 ) -> Schedule:
     match settings.schedule:
         case ScheduleKind.LADDER:
+            from plyground_server.schedule.ladder import Ladder  # It imports NumPy.
+
             return Ladder(settings, traits.seats, seed, seconds_run)
         case ScheduleKind.SWISS:
             return Swiss(settings.rounds, traits.seats, seed)

@@ -11,10 +11,9 @@ from plyground_server.ratings.estimates import Estimates
 from plyground_server.ratings.evidence import Array, Indexes
 from plyground_server.ratings.totals import Played
 from plyground_server.records import ChosenGroup, Fixture, Progress, RankBy, StoredResult
-from plyground_server.schedule.chosen import ChosenSchedule
+from plyground_server.schedule.chosen import FOCUS_SHARE, ChosenSchedule
 from plyground_server.settings import TournamentSettings
 
-FOCUS_SHARE = 0.5  # The matches that `focus` adds, as a share of everyone's.
 _ROUNDS_BEFORE_FOCUS = 8  # Before that, too little is known of who is at the top.
 _OPTIMISM = 1.5  # Standard errors, added to an estimate to pick those that may be at the top.
 # An opponent's worth is multiplied by these: for each earlier meeting, for each rotation that it

@@ -104,7 +104,7 @@ class Database:
             self.backend.claim()
         if revision != migrations.HEAD:
             with self._explaining("prepare"), self.backend.migrating() as connection:
-                migrations.upgrade(connection)
+                (migrations.upgrade if revision else migrations.create)(connection)
         with self.writing() as session:
             adopt_kept_rules(session)
 

@@ -9,11 +9,9 @@ from typing import Any
 from sqlalchemy import Row, delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from plyground_server.ratings.elo import Rating, Ratings, fit_ratings
-from plyground_server.ratings.evidence import evidence_of
+from plyground_server.ratings.fitted import MeanUtility, Rating, Ratings
 from plyground_server.ratings.scale import Method
-from plyground_server.ratings.totals import Record
-from plyground_server.ratings.utilities import MeanUtility
+from plyground_server.ratings.totals import Record, Repeats, Totals
 from plyground_server.records import RankBy, ScheduleKind
 from plyground_server.store.derived_models import RatingRow
 from plyground_server.store.models import AgentRow, EntryRow, MatchRow, TournamentRow, VersionRow
@@ -75,6 +73,16 @@ def method_for(session: Session, tournament: TournamentRow) -> Method:
     )
 
 
+def fit_totals(
+    field: dict[int, str], seats: int, totals: Totals, repeats: Repeats, method: Method
+) -> Ratings:
+    # These import NumPy, which reading stored ratings does without.
+    from plyground_server.ratings.elo import fit_ratings
+    from plyground_server.ratings.evidence import evidence_of
+
+    return fit_ratings(field, evidence_of(list(field), seats, totals, repeats), method)
+
+
 def refit(session: Session, tournament_id: int) -> Refit:
     """Fit the current ratings, and the history back to the earliest round that has changed."""
     tournament = session.get_one(TournamentRow, tournament_id)
@@ -99,8 +107,8 @@ def refit(session: Session, tournament_id: int) -> Refit:
         totals -= count_rotations(session, in_tournament, later)
         if repeats:
             repeats -= count_repeats(session, in_tournament, later)
-        evidence = evidence_of(list(field), tournament.seats, totals, repeats)
-        by_round[min(checkpoint, rounds)] = fitted = fit_ratings(field, evidence, method)
+        fitted = fit_totals(field, tournament.seats, totals, repeats, method)
+        by_round[min(checkpoint, rounds)] = fitted
         method = Method(spread=fitted.spread, with_places=False)  # For the earlier rounds.
     return Refit(tournament_id, tournament.revision, by_round)
 

@@ -7,15 +7,17 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError, NotFound, Refusal
 from plyground_server.store.backend import Backend, Unavailable
-from plyground_server.store.file_claims import FileClaim
 from plyground_server.store.migrations import damaged
+
+if TYPE_CHECKING:
+    from plyground_server.store.file_claims import FileClaim
 
 OWNER_ONLY = 0o600  # A database holds code, logs and seeds.
 _LEAST_BYTES = 512  # One page. SQLite would take a file of one byte for an empty database.
@@ -47,6 +49,8 @@ class Sqlite(Backend):
             self._open_a_copy()
 
     def claim(self) -> None:
+        from plyground_server.store.file_claims import FileClaim  # A reader needs no lock.
+
         if not self._is_writable:
             raise HostError(
                 f"Cannot write to {self.path}: it or its folder is read-only. To play on, make a "

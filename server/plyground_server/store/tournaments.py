@@ -177,6 +177,8 @@ def retire(session: Session, tournament_id: int, version: Version) -> None:
 def set_state(session: Session, tournament_id: int, state: State, closed: bool) -> None:
     row = find(session, tournament_id)
     row.state, row.closed = state, closed
+    if row.rated_revision == row.revision:  # No rating depends on the state, so they stay current.
+        row.rated_revision += 1
     row.revision += 1
 
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError, Refusal
-from plyground_server.store import rules_models  # noqa: F401  # It adds a table to `Base`.
+from plyground_server.store import appeal_models, rules_models  # noqa: F401  # They add tables to `Base`.
 from plyground_server.store.team_models import Base
 from plyground_server.store.totals import rebuild_totals
 
@@ -45,6 +45,16 @@ def damaged(name: object, finding: str) -> HostError:
         f"{name} is damaged ({finding}). Name another file, or restore a backup: under a new name, "
         "since a -wal file left under the old one would spoil it."
     )
+
+
+def create(connection: sa.Connection) -> None:
+    """Make the latest tables in an empty database, which is much quicker than every revision."""
+    Base.metadata.create_all(connection, checkfirst=False)
+    number = sa.Column("version_num", sa.String(32), nullable=False)  # As Alembic would make it.
+    key = sa.PrimaryKeyConstraint(number, name=f"{VERSION_TABLE}_pkc")
+    versions = sa.Table(VERSION_TABLE, sa.MetaData(), number, key)
+    versions.create(connection)
+    connection.execute(versions.insert().values(version_num=HEAD))
 
 
 def upgrade(connection: sa.Connection) -> None:

@@ -9,11 +9,14 @@ from typing import NamedTuple
 from plyground_common.options import require_range
 from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits
+from plyground_games.connect4_lines import count_features
 from plyground_games.connect4_planes import planes_of
 from plyground_games.game import Game
 from plyground_games.grid import Layout, mirrored
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
+
+_FIRST, _SECOND, _NOBODY = Mover.FIRST, Mover.SECOND, Mover.NOBODY  # Looking a member up is slow.
 
 
 class Board(NamedTuple):
@@ -36,8 +39,8 @@ class Board(NamedTuple):
 
     def mover(self) -> Mover:
         if self.won or self.plies == self.width * self.height:
-            return Mover.NOBODY
-        return Mover.SECOND if self.plies % 2 else Mover.FIRST
+            return _NOBODY
+        return _SECOND if self.plies % 2 else _FIRST
 
     def moves(self) -> list[int]:
         empty = 0 if self.won else ~(self.first | self.second)
@@ -66,11 +69,11 @@ class Board(NamedTuple):
         return (1, self.height, self.height + 1, self.height + 2)
 
     def has_four(self, stones: int) -> bool:
-        fours = 0
-        for step in self.steps():
-            pairs = stones & stones >> step
-            fours |= pairs & pairs >> 2 * step
-        return fours != 0
+        height = self.height  # A loop over `steps` would cost a plain search a tenth of its time.
+        up, falling = stones & stones >> 1, stones & stones >> height
+        across, rising = stones & stones >> height + 1, stones & stones >> height + 2
+        straight = up & up >> 2 | across & across >> 2 * height + 2
+        return straight | falling & falling >> 2 * height | rising & rising >> 2 * height + 4 != 0
 
     def open_lines(self, stones: int, blockers: int) -> tuple[int, int]:
         """Count the unblocked lines of four cells that hold three stones, and two stones."""
@@ -236,7 +239,9 @@ class ConnectFour(Game[Board]):
         return {"threes": 5, "twos": 1, "middle": 2}
 
     def features(self, position: Board) -> tuple[int, int, int]:
-        return position.features()
+        if position.won:  # A line of four counts among the twos, which the tables leave out.
+            return position.features()
+        return count_features(position.first, position.second, self.width, self.height)
 
     def start(self) -> Board:
         return _empty_board(self.width, self.height)

@@ -41,6 +41,11 @@ class Kind(enum.Enum):
     LEAF = enum.auto()  # The game is over, or the search goes no deeper.
 
 
+# Looking up an enum's member is slow, and every node needs these.
+_MAX, _MIN, _LEAF = Kind.MAX, Kind.MIN, Kind.LEAF
+_CHANCE, _NOBODY = Mover.CHANCE, Mover.NOBODY
+
+
 class OutOfNodes(Exception):
     """The search has visited as many nodes as it may."""
 
@@ -166,12 +171,12 @@ class Node:
         self.depth = depth  # Plies left below it.
 
         self.mover = mover = position.mover()
-        if mover is Mover.CHANCE and (depth or not search.rolls_out):  # A rollout throws the dice.
+        if mover is _CHANCE and (depth or not search.rolls_out):  # A rollout throws the dice.
             self.kind = Kind.CHANCE
-        elif mover is Mover.NOBODY or depth == 0:
-            self.kind = Kind.LEAF
+        elif mover is _NOBODY or depth == 0:
+            self.kind = _LEAF
         else:
-            self.kind = Kind.MAX if mover is search.seat else Kind.MIN
+            self.kind = _MAX if mover is search.seat else _MIN
 
     @property
     def branching(self) -> int:
@@ -179,7 +184,7 @@ class Node:
 
     def leaf_value(self) -> float:
         """The searching seat's utility if the game is over, otherwise an estimate."""
-        if self.mover is Mover.NOBODY:
+        if self.mover is _NOBODY:
             return self.leaf_values()[self.search.seat]
         return self.search.estimate(self.position)
 
@@ -224,8 +229,9 @@ class Node:
         return self.search.order(self) if self.search.order else self.position.moves()
 
     def _after(self, moves: Iterable[Move]) -> Iterator["Node"]:
+        search, position, ply, depth = self.search, self.position, self.ply + 1, self.depth - 1
         for move in moves:
-            yield Node(self.search, self.position.play(move), move, self.ply + 1, self.depth - 1)
+            yield Node(search, position.play(move), move, ply, depth)
 
 
 def observed(algorithm: F) -> F:

@@ -8,6 +8,7 @@ _BENCHMARKS = [
     "throughput",
     "latency",
     "crowd",
+    "visitors",
     "queries",
     "soak",
     "uploads",

@@ -89,16 +89,25 @@ def peak_megabytes(process: psutil.Process) -> float:
 
 
 def random_against_random(rounds: int, at_once: int) -> Run:
-    words = ["run", "-g", "connect4", "-a", "random", "random", "--rounds", rounds]
     with scratch() as folder:
         began, peak = time.perf_counter(), 0.0
-        referee = start(folder, *words, "--concurrency", at_once, "--slots", at_once)
+        referee = random_matches(folder, rounds, at_once)
         while referee.poll() is None:
             peak = max(peak, peak_megabytes(referee))
             time.sleep(0.05)
         seconds = time.perf_counter() - began
-        count = "sum(json_array_length(moves) - opening_plies), sum(reason = 'rules')"
-        ((moves, matches),) = select(folder, f"SELECT {count} FROM matches")
-        if matches != 2 * rounds:
-            raise RuntimeError((folder / "log").read_text())
-    return Run(seconds, moves, peak)
+        return Run(seconds, count_moves(folder, rounds), peak)
+
+
+def random_matches(folder: Path, rounds: int, at_once: int, *options: object) -> psutil.Popen:
+    words = ["run", "-g", "connect4", "-a", "random", "random", "--rounds", rounds, *options]
+    return start(folder, *words, "--concurrency", at_once, "--slots", at_once)
+
+
+def count_moves(folder: Path, rounds: int) -> int:
+    """Count the agents' moves in `random_matches`, and check that each match was played out."""
+    count = "sum(json_array_length(moves) - opening_plies), sum(reason = 'rules')"
+    ((moves, matches),) = select(folder, f"SELECT {count} FROM matches")
+    if matches != 2 * rounds:
+        raise RuntimeError((folder / "log").read_text())
+    return int(moves)

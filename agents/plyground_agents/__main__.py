@@ -52,7 +52,9 @@ def main(*words: str) -> None:
 
         with code.loaded(words, game) as make_agent:
             # Forking is safe only on Linux. Elsewhere, this process exits after one match.
-            play(referee, token, make_agent, can_play_again=(lambda: False) if folder else None)
+            can_play_again = (lambda: False) if folder else None
+            built_in = words[1].partition(":")[0] if words[0] == "built-in" else ""
+            play(referee, token, make_agent, can_play_again, built_in)
 
 
 def _policy(game: str) -> Policy | None:

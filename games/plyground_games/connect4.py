@@ -219,7 +219,7 @@ class ConnectFour(Game[Board]):
         require_range("width", self.width, 4, 9)
         require_range("height", self.height, 4, 9)
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         return Traits(max_moves=self.width * self.height)
 
@@ -247,7 +247,9 @@ class ConnectFour(Game[Board]):
         return _empty_board(self.width, self.height)
 
     def moves_by_text(self, position: Board) -> Mapping[str, int]:
-        return _by_text(self.state(position)[: self.width]) if not position.won else {}
+        first, second, _, won, _, height, cells = position
+        open_tops = cells & ~(cells >> 1 | first | second)
+        return {} if won else _by_text(open_tops, height)
 
     def view(self, position: Board, seat: Mover) -> str:
         lines = f"{self.state(position)}/{'123456789'[: self.width]}"
@@ -275,14 +277,16 @@ def _layout(width: int, height: int) -> Layout:
     return Layout([[column * (height + 1) + row for column in range(width)] for row in rows])
 
 
-@lru_cache(maxsize=1)  # A referee asks for a turn's moves, state and view one after another.
+@lru_cache(maxsize=1)  # A referee asks for a turn's state and view one after another.
 def _state(board: Board) -> str:
     return _layout(board.width, board.height).draw(board.first, board.second)
 
 
 @cache
-def _by_text(top_row: str) -> Mapping[str, int]:
-    return MappingProxyType({str(n): n for n, mark in enumerate(top_row, 1) if mark == "."})
+def _by_text(open_tops: int, height: int) -> Mapping[str, int]:
+    """`open_tops` has the top cell of each column that is not full."""
+    columns = (n for n in range(1, 10) if open_tops >> n * (height + 1) - 2 & 1)
+    return MappingProxyType({str(column): column for column in columns})
 
 
 @cache

@@ -15,19 +15,21 @@ match is over) is ignored, so a match ends exactly once.
 """
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import Any, Generic
 
 from plyground_common.wording import brief
 from plyground_games.clock import Clock, Time
 from plyground_games.faults import RulesFault
 from plyground_games.game import Game
-from plyground_games.match_rules import MatchRules, Prompt, Refused, Request, Ruling
+from plyground_games.match_rules import MatchRules, Prompt, Refused, Request, Ruling, Wants
 from plyground_games.outcomes import Departure, Outcome, PlayedMove, Reason, SearchReport, Void
 from plyground_games.seats import Mover
+from plyground_games.untimed_match import empty_histories
 
 _MAX_LEGAL_MOVES_LENGTH = 10_000  # Characters of legal moves, in the account of a forfeit.
 _MAX_SHOWN_MOVE_LENGTH = 40
+_EVERYTHING = Wants()
 
 # None if the event changed nothing to act on.
 Decision = list[Prompt] | Request | Outcome | Void | None
@@ -54,6 +56,7 @@ class Match(Generic[Time]):
         self._must_start = must_start
         self._checks_lowest = checks_lowest
         self._answers: dict[Mover, PlayedMove] = {}  # This turn's, so far.
+        self._wants = [_EVERYTHING] * traits.seats
         self._is_asking_one = False
         self._awaits_ruling = False
         self._waiting_forfeits: dict[Mover, tuple[Reason, str]] = {}
@@ -69,13 +72,14 @@ class Match(Generic[Time]):
         self.departures: dict[Mover, Departure] = {}
         self.private_details: dict[Mover, str] = {}  # What only that seat may read of its forfeit.
         self.moves: list[PlayedMove] = []
-        self.visible_moves: Sequence[list[str]] = [[] for _ in traits.all_seats]
+        self.visible_moves = empty_histories(traits)
         self.opening_plies = 0
         self.ending: Outcome | Void | None = None
 
-    def ready(self, seat: Mover) -> Decision:
+    def ready(self, seat: Mover, wants: Wants = _EVERYTHING) -> Decision:
         if self.has_begun or seat not in self.deadlines:
             return None
+        self._wants[seat] = wants
         del self.deadlines[seat]
         return None if self.deadlines else self._go_on()
 
@@ -173,9 +177,9 @@ class Match(Generic[Time]):
 
     def _go_on(self) -> Decision:
         """Have the rules play what the seats have answered."""
-        if self._seats_left() < 2:
+        if self.departures and self._seats_left() < 2:
             return self._end(Outcome.by_default(self._traits, self.departures))
-        request, self._answers = Request(self._answers, self.departures), {}
+        request, self._answers = Request(self._answers, self.departures, self._wants), {}
         if self._rules:
             return self._follow(self._rules.rule(request))
         self._awaits_ruling = True
@@ -184,8 +188,12 @@ class Match(Generic[Time]):
     def _follow(self, ruling: Ruling) -> Decision:
         """Give the next turn, or end the match."""
         self.moves += ruling.new_moves
-        for visible, new in zip(self.visible_moves, ruling.newly_visible, strict=False):
-            visible += new
+        if ruling.newly_visible:
+            for visible, new in zip(self.visible_moves, ruling.newly_visible, strict=True):
+                visible += new
+        else:
+            for move in ruling.new_moves:
+                self.visible_moves[0].append(move.text)
         self.opening_plies = ruling.opening_plies or self.opening_plies
         result = ruling.result
         if isinstance(result, list):

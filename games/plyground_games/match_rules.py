@@ -15,7 +15,7 @@ from plyground_games.game import Game
 from plyground_games.judged import RefusedMove
 from plyground_games.outcomes import Departure, Outcome, PlayedMove, Void
 from plyground_games.position import Move
-from plyground_games.seats import Mover
+from plyground_games.seats import MAX_SEATS, Mover
 from plyground_games.untimed_match import Dice, UntimedMatch
 
 
@@ -36,12 +36,20 @@ class Prompt:
     extension: float = 0.0  # Of the seat's deadline.
 
 
+class Wants(NamedTuple):
+    """What a seat's prompts are to hold. Writing these takes longer than playing a move."""
+
+    view: bool = True
+    state: bool = True  # A game that lists no moves gives it anyway.
+
+
 @dataclass(slots=True)
 class Request:
     """What the seats have done since the last ruling. The first request starts the match."""
 
     answers: Mapping[Mover, PlayedMove]
     departures: Mapping[Mover, Departure]  # All of them so far.
+    wants: Sequence[Wants] = (Wants(),) * MAX_SEATS  # By seat.
 
 
 class Refused(NamedTuple):
@@ -55,7 +63,7 @@ class Refused(NamedTuple):
 class Ruling:
     result: list[Prompt] | Outcome | Void | Refused
     new_moves: Sequence[PlayedMove] = ()
-    newly_visible: Sequence[Sequence[str]] = ()  # For each seat.
+    newly_visible: Sequence[Sequence[str]] = ()  # For each seat, if the game hides information.
     opening_plies: int = 0
 
 
@@ -74,6 +82,8 @@ class MatchRules:
         self._untimed: UntimedMatch | None = None
         self._legal: dict[Mover, Mapping[str, Move]] = {}
         self._moves_reported = 0
+        traits = game.traits
+        self._hides_information, self._has_two_seats = traits.hidden_information, traits.seats == 2
 
     @property
     def position(self) -> Any:
@@ -92,8 +102,10 @@ class MatchRules:
             return Ruling(result)
         new_moves = untimed.moves[self._moves_reported :]
         self._moves_reported += len(new_moves)
-        newly_visible = untimed.visible_moves
-        untimed.visible_moves = [[] for _ in newly_visible]
+        newly_visible: Sequence[list[str]] = ()
+        if self._hides_information:
+            newly_visible = untimed.visible_moves
+            untimed.visible_moves = [[] for _ in newly_visible]
         return Ruling(result, new_moves, newly_visible, untimed.opening_plies)
 
     def _advance(self, request: Request) -> list[Prompt] | Outcome | Refused:
@@ -115,7 +127,7 @@ class MatchRules:
                 untimed.play(self._legal[answer.mover][answer.text], answer)
             elif refused := self._judge(untimed, answer):
                 return refused
-        return untimed.outcome or self._prompts(untimed)
+        return untimed.outcome or self._prompts(untimed, request.wants)
 
     def _judge(self, untimed: UntimedMatch, answer: PlayedMove) -> Refused | None:
         """Play an answer in a game that lists no moves, and record it in the game's spelling."""
@@ -126,16 +138,18 @@ class MatchRules:
         untimed.play(text, answer._replace(text=text))
         return None
 
-    def _prompts(self, untimed: UntimedMatch) -> list[Prompt]:
+    def _prompts(self, untimed: UntimedMatch, wants: Sequence[Wants]) -> list[Prompt]:
         if not untimed.movers:
             raise ValueError("chance is to move, but the game's traits say that it has none")
-        game, position, state, prompts = self._game, untimed.position, untimed.state(), []
-        is_two_in_turns = len(untimed.visible_moves) == 2 and not untimed.is_simultaneous
+        game, position, prompts = self._game, untimed.position, []
+        is_two_in_turns = self._has_two_seats and not untimed.is_simultaneous
         for seat in untimed.movers:
             legal = self._legal[seat] = untimed.moves_by_text(seat)
             if not legal and game.lists_moves:
                 raise ValueError("a seat is to move, but has no legal move")
-            view = game.view(position, seat)
+            wants_view, wants_state = wants[seat]
+            state = untimed.state() if wants_state or not legal else ""
+            view = game.view(position, seat) if wants_view else ""
             is_drawn = is_two_in_turns and bool(game.is_drawn_on_time(position, seat))
             prompts.append(Prompt(seat, untimed.turn_number, view, state, list(legal), is_drawn))
         return prompts

@@ -19,6 +19,7 @@ from plyground_games.game import Game, draw_chance
 from plyground_games.outcomes import Departure, Outcome, PlayedMove, Reason, SearchReport
 from plyground_games.position import FORFEIT, Move, moves_of
 from plyground_games.seats import Mover
+from plyground_games.traits import Traits
 
 # Gives the generator for the next roll, from how often the turn has passed between the seats.
 Dice = Callable[[int], random.Random]
@@ -26,6 +27,13 @@ Dice = Callable[[int], random.Random]
 # Looking up an enum's member is slow, and these are tested at every move.
 _CHANCE, _NOBODY, _SEVERAL = Mover.CHANCE, Mover.NOBODY, Mover.SEVERAL
 _usual_outcome = lru_cache(maxsize=256)(Outcome.of)  # Most matches end in one of a few ways.
+
+
+def empty_histories(traits: Traits) -> Sequence[list[str]]:
+    """Return a list for the moves that each seat sees. If nothing is hidden, all share one list."""
+    if traits.hidden_information:
+        return [[] for _ in range(traits.seats)]
+    return [[]] * traits.seats
 
 
 class UntimedMatch:
@@ -54,7 +62,7 @@ class UntimedMatch:
         self.turn_number = 1  # Counts all seats' turns, from the end of the opening.
         self.plies = 0  # Counts the opening's and chance's moves too. Moves at once count as one.
         self.moves: list[PlayedMove] = []
-        self.visible_moves: Sequence[list[str]] = [[] for _ in range(traits.seats)]
+        self.visible_moves = empty_histories(traits)
         self.departures = dict(absent or {})
         self.outcome: Outcome | None = None
 
@@ -64,7 +72,7 @@ class UntimedMatch:
         self._turn: Mover = self.position.mover()  # Unlike `mover`, this may be SEVERAL.
         self._held: dict[Mover, tuple[Move, PlayedMove | None]] = {}  # Moves that are made at once.
         self._last_turn: Mover | None = None
-        self._handovers = 0  # How often the turn has passed between the seats.
+        self._handovers = -1  # How often the turn has passed on. The first turn makes it 0.
         for move in opening:
             self._apply(move)
         self.opening_plies = len(self.moves)
@@ -134,10 +142,12 @@ class UntimedMatch:
                 if self._dice is None:
                     self.mover, self.movers = turn, ()
                     return None
-                self._apply(draw_chance(self.game, self.position, self._dice(self._handovers)))
+                rng = self._dice(max(0, self._handovers))
+                self._apply(draw_chance(self.game, self.position, rng))
                 continue
             if turn is not self._last_turn:
-                self._hand_over(turn)
+                self._handovers += 1
+                self._last_turn = turn
             if turn < traits.seats and turn not in departures:
                 self.mover, self.movers = turn, (turn,)
                 return None
@@ -151,11 +161,6 @@ class UntimedMatch:
         if departures:
             return self._end(Outcome.of(traits, utilities, departures=departures))
         return self._end(_usual_outcome(traits, utilities))
-
-    def _hand_over(self, turn: Mover) -> None:
-        if self._last_turn is not None:
-            self._handovers += 1
-        self._last_turn = turn
 
     def _seats_on_turn(self) -> Sequence[Mover]:
         seats = list(self.position.movers()) if self._turn is _SEVERAL else [self._turn]
@@ -204,13 +209,12 @@ class UntimedMatch:
             text = FORFEIT if is_removal else self.game.move_text(self.position, move)
             record = PlayedMove(text, mover)
         self.moves.append(record)
-        if is_removal or not traits.hidden_information:
-            for visible in self.visible_moves:
-                visible.append(record.text)
+        if not traits.hidden_information:
+            self.visible_moves[0].append(record.text)
             return
         for seat in traits.all_seats:
             is_own = self._turn is _SEVERAL and seat is mover
-            if is_own or self.game.shows_move(self.position, move, seat):
+            if is_removal or is_own or self.game.shows_move(self.position, move, seat):
                 self.visible_moves[seat].append(record.text)
 
     def _end(self, outcome: Outcome) -> None:

@@ -188,3 +188,16 @@ def test_starting_up_loads_nothing_heavy(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"sqlalchemy", "numpy", "numba", "scipy", "pydantic", "urllib.request"}
+
+
+def test_a_finished_tournaments_leaderboard_needs_no_fit_and_no_other_commands_code(
+    terminal,
+):
+    terminal.run("run", "-g", "coins", "-a", "greedy", "random", "--rounds", 1)
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import runpy; "
+    code += "runpy.run_module('plyground_cli', run_name='__main__')"
+    command = [sys.executable, "-c", code, "leaderboard"]
+    printed = subprocess.check_output(command, cwd=terminal.folder, text=True).split()
+    assert {"greedy", "sqlalchemy"} <= set(printed)
+    unneeded = {"numpy", "grpc", "alembic", "plyground_cli.commands.running", "plyground_games.pig"}
+    assert not unneeded & set(printed)

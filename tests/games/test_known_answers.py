@@ -9,7 +9,7 @@ from plyground_agents.search.minimax import minimax
 from plyground_agents.search.tree import Search
 from plyground_games import Mover, load_game
 from plyground_games.perft import perft
-from support.positions import after, reachable
+from support.positions import after, random_match, reachable
 
 TICTACTOE = load_game("tictactoe")
 
@@ -18,6 +18,15 @@ TICTACTOE = load_game("tictactoe")
 def test_connect_four_perft():
     counts = [perft(load_game("connect4").start(), depth) for depth in range(1, 9)]
     assert counts == [7, 49, 343, 2401, 16807, 117649, 823536, 5673234]
+
+
+@pytest.mark.parametrize(("width", "height"), [(7, 6), (4, 4), (8, 5), (9, 9)])
+def test_connect_fours_tables_count_the_features_that_its_bits_do(width, height):
+    game = load_game(f"connect4:width={width},height={height}")
+    for seed in range(60):
+        for position in random_match(game, seed):
+            assert game.features(position) == position.features()
+            assert list(game.moves_by_text(position).values()) == position.moves()
 
 
 def test_tictactoe_positions():

@@ -1,9 +1,12 @@
 """Matches played by hand, over real streams."""
 
+import shutil
+
 import pytest
 
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1 import match_pb2, results_pb2
+from support.outside import ROOT
 from support.raw_agent import begin_match
 
 
@@ -36,6 +39,22 @@ def test_a_turn_stands_alone_and_the_result_is_stored_when_it_is_announced(termi
     assert [move.text for move in stored.moves] == ["1", "3", "1"]
     assert stored.moves[0].report == report
     assert all(move.seconds > 0 for move in stored.moves)
+
+
+@pytest.mark.parametrize("game", ["coins:n=5", "kalah.py"])
+def test_a_hello_may_decline_the_view_or_the_state_for_its_own_turns_only(terminal, game):
+    shutil.copy(ROOT / "examples/kalah.py", terminal.folder)
+    server = terminal.serve("--game", game, "--open", "--opening-plies", 0)
+    server.wait_for("Started tournament")
+    a, b = server.join("a", declines_view=True), server.join("b", declines_state=True)
+    mover, other = begin_match(a, b)
+    holds = {}
+    while len(holds) < 2:
+        turn = mover.expect("turn")
+        holds[mover.name] = (bool(turn.view), bool(turn.state))
+        mover.answer(turn)
+        mover, other = other, mover
+    assert holds == {"a": (False, True), "b": (True, False)}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from plyground_games import load_game
 from plyground_server.fields import check_field
 from plyground_server.identity import Version
 from plyground_server.records import Progress
-from plyground_server.schedule.fixed import RoundRobin
+from plyground_server.schedule.fixed import Gauntlet, RoundRobin
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 
@@ -53,6 +53,22 @@ def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
         if fixture := schedule.take(free):
             played[fixture.seated] += 1
         assert max(played.values()) - min(played.values()) <= 2
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_a_gauntlet_keeps_to_an_agent_whose_process_is_idle_for_ten_rounds(seats):
+    reference, *agents = field = field_of(5)
+    schedule = Gauntlet(TournamentSettings.of(game=f"pig:seats={seats}", rounds=25), seats)
+    schedule.restore(Progress(field, references={reference}))
+    idle, starts, played = {reference}, 0, Counter(dict.fromkeys(agents, 0))
+    while fixture := schedule.take(set(field), idle):
+        (agent,) = set(fixture.seated) - {reference}
+        starts += agent not in idle
+        idle = {reference, agent}
+        played[agent] += 1
+        assert max(played.values()) - min(played.values()) <= 10 * seats
+    assert set(played.values()) == {25 * seats}
+    assert starts <= 3 * len(agents)
 
 
 @given(st.data())

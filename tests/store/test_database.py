@@ -7,7 +7,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import text
+from sqlalchemy import inspect, text
 
 from plyground_common.errors import HostError, NotFound, Refusal
 from plyground_server.store import migrations
@@ -16,12 +16,33 @@ from plyground_server.store.models import Base
 from support.postgres import connect
 
 
-def test_the_migrations_make_the_tables_that_the_models_describe(db):
+@pytest.mark.parametrize("make", [migrations.create, migrations.upgrade])
+def test_a_new_database_and_a_migrated_one_have_the_tables_that_the_models_describe(
+    db, make, monkeypatch
+):
+    monkeypatch.setattr(migrations, "create", make)
     database = Database(db, exclusive=True)
     with contextlib.closing(database), database.reading() as session:
         options = {"version_table": migrations.VERSION_TABLE}
         context = MigrationContext.configure(session.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
+        assert context.get_current_revision() == migrations.HEAD
+
+
+def test_a_new_database_has_the_same_keys_and_options_as_a_migrated_one(tmp_path, monkeypatch):
+    def described(name):
+        database = Database(str(tmp_path / name), exclusive=True)
+        with contextlib.closing(database), database.reading() as session:
+            schema = inspect(session.connection())
+            return [
+                schema.get_multi_pk_constraint(),
+                schema.get_multi_check_constraints(),
+                schema.get_multi_table_options(),
+            ]
+
+    new = described("new.db")
+    monkeypatch.setattr(migrations, "create", migrations.upgrade)
+    assert described("migrated.db") == new
 
 
 def test_the_list_of_revisions_is_alembics():
@@ -126,13 +147,13 @@ def test_tables_that_cannot_be_used_are_left_untouched(postgres, make, message):
     assert columns() == before
 
 
-def test_a_migration_that_fails_leaves_nothing_behind(db, monkeypatch):
-    def upgrade_and_fail(connection):
-        upgrade(connection)
+@pytest.mark.parametrize("make", [migrations.create, migrations.upgrade])
+def test_a_migration_that_fails_leaves_nothing_behind(db, make, monkeypatch):
+    def make_and_fail(connection):
+        make(connection)
         raise KeyboardInterrupt
 
-    upgrade = migrations.upgrade
-    monkeypatch.setattr(migrations, "upgrade", upgrade_and_fail)
+    monkeypatch.setattr(migrations, "create", make_and_fail)
     with pytest.raises(KeyboardInterrupt):
         Database(db, exclusive=True)
     with pytest.raises(NotFound, match="no results yet"):

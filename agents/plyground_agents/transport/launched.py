@@ -16,10 +16,12 @@ def play(
     token: str,
     make_agent: Callable[[], Agent],
     can_play_again: Callable[[], bool] | None,
+    built_in: str = "",
 ) -> None:
     """Play until the referee ends the stream.
 
     Give `can_play_again` if each match has its own process. The runner exits when it returns False.
+    `built_in` is the agent's kind, if it is one of ours, so that we know what it never reads.
     """
 
     def after_match(match_id: int) -> pb.AgentEvent | None:
@@ -30,4 +32,5 @@ def play(
         return pb.AgentEvent(done=pb.Done(match_id=match_id))
 
     player = Player(make_agent, seed_generators, after_match)
-    Link(referee, token, pb.Hello()).play(player)
+    hello = pb.Hello(declines_view=bool(built_in), declines_state=built_in == "random")
+    Link(referee, token, hello).play(player)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from plyground.v1 import match_pb2 as plyground_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19plyground/v1/agents.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"A\n\x0fRegisterRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tjoin_code\x18\x03 \x01(\t\" \n\x10RegisterResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\"R\n\x11ProveTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tchallenge\x18\x02 \x01(\t\x12\x0c\n\x04port\x18\x03 \x01(\r\x12\x0e\n\x06proofs\x18\x04 \x03(\x0c\"6\n\x12ProveTokenResponse\x12\r\n\x05proof\x18\x01 \x01(\x0c\x12\x11\n\tforwarded\x18\x02 \x01(\x08\"\"\n\x12RotateTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"$\n\x13RotateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"$\n\x14WithdrawAgentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"/\n\x15WithdrawAgentResponse\x12\x16\n\x0etournament_ids\x18\x01 \x03(\r\"7\n\x0bPlayRequest\x12(\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x18.plyground.v1.AgentEvent\":\n\x0cPlayResponse\x12*\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1a.plyground.v1.RefereeEvent\"\xa3\x02\n\nAgentEvent\x12$\n\x05hello\x18\x01 \x01(\x0b\x32\x13.plyground.v1.HelloH\x00\x12$\n\x05ready\x18\x02 \x01(\x0b\x32\x13.plyground.v1.ReadyH\x00\x12$\n\x05reply\x18\x03 \x01(\x0b\x32\x13.plyground.v1.ReplyH\x00\x12&\n\x06resign\x18\x04 \x01(\x0b\x32\x14.plyground.v1.ResignH\x00\x12$\n\x05\x63rash\x18\x05 \x01(\x0b\x32\x13.plyground.v1.CrashH\x00\x12(\n\x07inquiry\x18\x06 \x01(\x0b\x32\x15.plyground.v1.InquiryH\x00\x12\"\n\x04\x64one\x18\x07 \x01(\x0b\x32\x12.plyground.v1.DoneH\x00\x42\x07\n\x05\x65vent\"\xc3\x01\n\x0cRefereeEvent\x12(\n\x07welcome\x18\x01 \x01(\x0b\x32\x15.plyground.v1.WelcomeH\x00\x12/\n\x0bmatch_start\x18\x02 \x01(\x0b\x32\x18.plyground.v1.MatchStartH\x00\x12\"\n\x04turn\x18\x03 \x01(\x0b\x32\x12.plyground.v1.TurnH\x00\x12+\n\tmatch_end\x18\x04 \x01(\x0b\x32\x16.plyground.v1.MatchEndH\x00\x42\x07\n\x05\x65vent\"l\n\x05Hello\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\r\n\x05slots\x18\x03 \x01(\r\x12\x12\n\nprocess_id\x18\x04 \x01(\t\x12\r\n\x05rules\x18\x05 \x03(\t\x12\x11\n\tmax_seats\x18\x06 \x01(\r\"O\n\x07Welcome\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x16\n\x0etournament_ids\x18\x03 \x03(\r\x12\r\n\x05notes\x18\x04 \x03(\t\"\xe6\x01\n\nMatchStart\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12 \n\x04seat\x18\x03 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x10\n\x08opponent\x18\x04 \x01(\t\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12/\n\x0ctime_control\x18\x06 \x01(\x0b\x32\x19.plyground.v1.TimeControl\x12\x0f\n\x07resumed\x18\x07 \x01(\x08\x12$\n\x06limits\x18\x08 \x01(\x0b\x32\x14.plyground.v1.Limits\x12\x0e\n\x06\x61gents\x18\t \x03(\t\"/\n\x05Ready\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x14\n\x0cwants_movers\x18\x02 \x01(\x08\"\xa1\x02\n\x04Turn\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0e\n\x06number\x18\x02 \x01(\r\x12 \n\x04seat\x18\x03 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0c\n\x04view\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\x13\n\x0blegal_moves\x18\x06 \x03(\t\x12\x11\n\tnew_moves\x18\x07 \x03(\t\x12\x1a\n\x12\x65\x61rlier_move_count\x18\x08 \x01(\r\x12\x14\n\x0cseconds_left\x18\t \x01(\x01\x12\x1f\n\x12match_seconds_left\x18\n \x01(\x01H\x00\x88\x01\x01\x12&\n\nnew_movers\x18\x0b \x03(\x0e\x32\x12.plyground.v1.SeatB\x15\n\x13_match_seconds_left\"a\n\x05Reply\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12\x0c\n\x04move\x18\x03 \x01(\t\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x1a.plyground.v1.SearchReport\"\x1a\n\x06Resign\x12\x10\n\x08match_id\x18\x01 \x01(\r\",\n\x05\x43rash\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x11\n\ttraceback\x18\x02 \x01(\t\"\x1c\n\x07Inquiry\x12\x11\n\tmatch_ids\x18\x01 \x03(\r\"\x18\n\x04\x44one\x12\x10\n\x08match_id\x18\x01 \x01(\r\"\xb3\x01\n\x08MatchEnd\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12&\n\x07outcome\x18\x02 \x01(\x0b\x32\x15.plyground.v1.Outcome\x12\x11\n\tnew_moves\x18\x03 \x03(\t\x12\x1a\n\x12\x65\x61rlier_move_count\x18\x04 \x01(\r\x12\x16\n\x0eprivate_detail\x18\x05 \x01(\t\x12&\n\nnew_movers\x18\x06 \x03(\x0e\x32\x12.plyground.v1.Seat2\x9b\x03\n\x0c\x41gentService\x12I\n\x08Register\x12\x1d.plyground.v1.RegisterRequest\x1a\x1e.plyground.v1.RegisterResponse\x12O\n\nProveToken\x12\x1f.plyground.v1.ProveTokenRequest\x1a .plyground.v1.ProveTokenResponse\x12\x41\n\x04Play\x12\x19.plyground.v1.PlayRequest\x1a\x1a.plyground.v1.PlayResponse(\x01\x30\x01\x12R\n\x0bRotateToken\x12 .plyground.v1.RotateTokenRequest\x1a!.plyground.v1.RotateTokenResponse\x12X\n\rWithdrawAgent\x12\".plyground.v1.WithdrawAgentRequest\x1a#.plyground.v1.WithdrawAgentResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19plyground/v1/agents.proto\x12\x0cplyground.v1\x1a\x18plyground/v1/match.proto\"A\n\x0fRegisterRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tjoin_code\x18\x03 \x01(\t\" \n\x10RegisterResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\"R\n\x11ProveTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tchallenge\x18\x02 \x01(\t\x12\x0c\n\x04port\x18\x03 \x01(\r\x12\x0e\n\x06proofs\x18\x04 \x03(\x0c\"6\n\x12ProveTokenResponse\x12\r\n\x05proof\x18\x01 \x01(\x0c\x12\x11\n\tforwarded\x18\x02 \x01(\x08\"\"\n\x12RotateTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"$\n\x13RotateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"$\n\x14WithdrawAgentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"/\n\x15WithdrawAgentResponse\x12\x16\n\x0etournament_ids\x18\x01 \x03(\r\"7\n\x0bPlayRequest\x12(\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x18.plyground.v1.AgentEvent\":\n\x0cPlayResponse\x12*\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1a.plyground.v1.RefereeEvent\"\xa3\x02\n\nAgentEvent\x12$\n\x05hello\x18\x01 \x01(\x0b\x32\x13.plyground.v1.HelloH\x00\x12$\n\x05ready\x18\x02 \x01(\x0b\x32\x13.plyground.v1.ReadyH\x00\x12$\n\x05reply\x18\x03 \x01(\x0b\x32\x13.plyground.v1.ReplyH\x00\x12&\n\x06resign\x18\x04 \x01(\x0b\x32\x14.plyground.v1.ResignH\x00\x12$\n\x05\x63rash\x18\x05 \x01(\x0b\x32\x13.plyground.v1.CrashH\x00\x12(\n\x07inquiry\x18\x06 \x01(\x0b\x32\x15.plyground.v1.InquiryH\x00\x12\"\n\x04\x64one\x18\x07 \x01(\x0b\x32\x12.plyground.v1.DoneH\x00\x42\x07\n\x05\x65vent\"\xc3\x01\n\x0cRefereeEvent\x12(\n\x07welcome\x18\x01 \x01(\x0b\x32\x15.plyground.v1.WelcomeH\x00\x12/\n\x0bmatch_start\x18\x02 \x01(\x0b\x32\x18.plyground.v1.MatchStartH\x00\x12\"\n\x04turn\x18\x03 \x01(\x0b\x32\x12.plyground.v1.TurnH\x00\x12+\n\tmatch_end\x18\x04 \x01(\x0b\x32\x16.plyground.v1.MatchEndH\x00\x42\x07\n\x05\x65vent\"\x9b\x01\n\x05Hello\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\r\n\x05slots\x18\x03 \x01(\r\x12\x12\n\nprocess_id\x18\x04 \x01(\t\x12\r\n\x05rules\x18\x05 \x03(\t\x12\x11\n\tmax_seats\x18\x06 \x01(\r\x12\x15\n\rdeclines_view\x18\x07 \x01(\x08\x12\x16\n\x0e\x64\x65\x63lines_state\x18\x08 \x01(\x08\"O\n\x07Welcome\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x16\n\x0etournament_ids\x18\x03 \x03(\r\x12\r\n\x05notes\x18\x04 \x03(\t\"\xe6\x01\n\nMatchStart\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12 \n\x04seat\x18\x03 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x10\n\x08opponent\x18\x04 \x01(\t\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12/\n\x0ctime_control\x18\x06 \x01(\x0b\x32\x19.plyground.v1.TimeControl\x12\x0f\n\x07resumed\x18\x07 \x01(\x08\x12$\n\x06limits\x18\x08 \x01(\x0b\x32\x14.plyground.v1.Limits\x12\x0e\n\x06\x61gents\x18\t \x03(\t\"/\n\x05Ready\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x14\n\x0cwants_movers\x18\x02 \x01(\x08\"\xa1\x02\n\x04Turn\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0e\n\x06number\x18\x02 \x01(\r\x12 \n\x04seat\x18\x03 \x01(\x0e\x32\x12.plyground.v1.Seat\x12\x0c\n\x04view\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\x13\n\x0blegal_moves\x18\x06 \x03(\t\x12\x11\n\tnew_moves\x18\x07 \x03(\t\x12\x1a\n\x12\x65\x61rlier_move_count\x18\x08 \x01(\r\x12\x14\n\x0cseconds_left\x18\t \x01(\x01\x12\x1f\n\x12match_seconds_left\x18\n \x01(\x01H\x00\x88\x01\x01\x12&\n\nnew_movers\x18\x0b \x03(\x0e\x32\x12.plyground.v1.SeatB\x15\n\x13_match_seconds_left\"a\n\x05Reply\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04turn\x18\x02 \x01(\r\x12\x0c\n\x04move\x18\x03 \x01(\t\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x1a.plyground.v1.SearchReport\"\x1a\n\x06Resign\x12\x10\n\x08match_id\x18\x01 \x01(\r\",\n\x05\x43rash\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x11\n\ttraceback\x18\x02 \x01(\t\"\x1c\n\x07Inquiry\x12\x11\n\tmatch_ids\x18\x01 \x03(\r\"\x18\n\x04\x44one\x12\x10\n\x08match_id\x18\x01 \x01(\r\"\xb3\x01\n\x08MatchEnd\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12&\n\x07outcome\x18\x02 \x01(\x0b\x32\x15.plyground.v1.Outcome\x12\x11\n\tnew_moves\x18\x03 \x03(\t\x12\x1a\n\x12\x65\x61rlier_move_count\x18\x04 \x01(\r\x12\x16\n\x0eprivate_detail\x18\x05 \x01(\t\x12&\n\nnew_movers\x18\x06 \x03(\x0e\x32\x12.plyground.v1.Seat2\x9b\x03\n\x0c\x41gentService\x12I\n\x08Register\x12\x1d.plyground.v1.RegisterRequest\x1a\x1e.plyground.v1.RegisterResponse\x12O\n\nProveToken\x12\x1f.plyground.v1.ProveTokenRequest\x1a .plyground.v1.ProveTokenResponse\x12\x41\n\x04Play\x12\x19.plyground.v1.PlayRequest\x1a\x1a.plyground.v1.PlayResponse(\x01\x30\x01\x12R\n\x0bRotateToken\x12 .plyground.v1.RotateTokenRequest\x1a!.plyground.v1.RotateTokenResponse\x12X\n\rWithdrawAgent\x12\".plyground.v1.WithdrawAgentRequest\x1a#.plyground.v1.WithdrawAgentResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -56,28 +56,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AGENTEVENT']._serialized_end=880
   _globals['_REFEREEEVENT']._serialized_start=883
   _globals['_REFEREEEVENT']._serialized_end=1078
-  _globals['_HELLO']._serialized_start=1080
-  _globals['_HELLO']._serialized_end=1188
-  _globals['_WELCOME']._serialized_start=1190
-  _globals['_WELCOME']._serialized_end=1269
-  _globals['_MATCHSTART']._serialized_start=1272
-  _globals['_MATCHSTART']._serialized_end=1502
-  _globals['_READY']._serialized_start=1504
-  _globals['_READY']._serialized_end=1551
-  _globals['_TURN']._serialized_start=1554
-  _globals['_TURN']._serialized_end=1843
-  _globals['_REPLY']._serialized_start=1845
-  _globals['_REPLY']._serialized_end=1942
-  _globals['_RESIGN']._serialized_start=1944
-  _globals['_RESIGN']._serialized_end=1970
-  _globals['_CRASH']._serialized_start=1972
-  _globals['_CRASH']._serialized_end=2016
-  _globals['_INQUIRY']._serialized_start=2018
-  _globals['_INQUIRY']._serialized_end=2046
-  _globals['_DONE']._serialized_start=2048
-  _globals['_DONE']._serialized_end=2072
-  _globals['_MATCHEND']._serialized_start=2075
-  _globals['_MATCHEND']._serialized_end=2254
-  _globals['_AGENTSERVICE']._serialized_start=2257
-  _globals['_AGENTSERVICE']._serialized_end=2668
+  _globals['_HELLO']._serialized_start=1081
+  _globals['_HELLO']._serialized_end=1236
+  _globals['_WELCOME']._serialized_start=1238
+  _globals['_WELCOME']._serialized_end=1317
+  _globals['_MATCHSTART']._serialized_start=1320
+  _globals['_MATCHSTART']._serialized_end=1550
+  _globals['_READY']._serialized_start=1552
+  _globals['_READY']._serialized_end=1599
+  _globals['_TURN']._serialized_start=1602
+  _globals['_TURN']._serialized_end=1891
+  _globals['_REPLY']._serialized_start=1893
+  _globals['_REPLY']._serialized_end=1990
+  _globals['_RESIGN']._serialized_start=1992
+  _globals['_RESIGN']._serialized_end=2018
+  _globals['_CRASH']._serialized_start=2020
+  _globals['_CRASH']._serialized_end=2064
+  _globals['_INQUIRY']._serialized_start=2066
+  _globals['_INQUIRY']._serialized_end=2094
+  _globals['_DONE']._serialized_start=2096
+  _globals['_DONE']._serialized_end=2120
+  _globals['_MATCHEND']._serialized_start=2123
+  _globals['_MATCHEND']._serialized_end=2302
+  _globals['_AGENTSERVICE']._serialized_start=2305
+  _globals['_AGENTSERVICE']._serialized_end=2716
 # @@protoc_insertion_point(module_scope)

@@ -393,6 +393,8 @@ class Hello(_message.Message):
     PROCESS_ID_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
     MAX_SEATS_FIELD_NUMBER: _builtins.int
+    DECLINES_VIEW_FIELD_NUMBER: _builtins.int
+    DECLINES_STATE_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """A label for the agent's code and options, under the same rules as a name.
     Each version has a rating of its own. Default "1".
@@ -407,6 +409,12 @@ class Hello(_message.Message):
     """The most seats of a game that it understands, up to 8. It is never seated in a game of more.
     Default 2. Since 0.2.0.
     """
+    declines_view: _builtins.bool
+    """Whether its turns are to have no view, which spares the referee drawing one.
+    Default false. Since 0.2.0.
+    """
+    declines_state: _builtins.bool
+    """Likewise for the state, but for a game that lists no moves. Default false. Since 0.2.0."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the games that it plays, such as "connect4". Default: every game."""
@@ -426,10 +434,12 @@ class Hello(_message.Message):
         process_id: _builtins.str = ...,
         rules: _abc.Iterable[_builtins.str] | None = ...,
         max_seats: _builtins.int = ...,
+        declines_view: _builtins.bool = ...,
+        declines_state: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "max_seats", b"max_seats", "process_id", b"process_id", "rules", b"rules", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["declines_state", b"declines_state", "declines_view", b"declines_view", "games", b"games", "max_seats", b"max_seats", "process_id", b"process_id", "rules", b"rules", "slots", b"slots", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -589,9 +599,11 @@ class Turn(_message.Message):
     seat: _match_pb2.Seat.ValueType
     """This agent's seat. Always set."""
     view: _builtins.str
-    """The position as this seat may see it, drawn for reading. Always set."""
+    """The position as this seat may see it, drawn for reading. Default empty: the Hello declined it."""
     state: _builtins.str
-    """Text that restores the position exactly. Default empty: the game hides information."""
+    """Text that restores the position exactly. Default empty: the game hides information, or the
+    Hello declined it.
+    """
     earlier_move_count: _builtins.int
     """How many visible moves came before new_moves. Default 0: new_moves is all of them."""
     seconds_left: _builtins.float

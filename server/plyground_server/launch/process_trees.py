@@ -55,17 +55,17 @@ class ProcessTree:
         self._cpu_of: dict[psutil.Process, float] = {}
         self._cpu_of_exited = 0.0
         self._cpu = 0.0
-        self._shared_memory: int | None = None  # What the resident sizes count more than once.
+        # What the resident sizes count more than once, by the number of members. It is slow to
+        # read, and about the same for each match's fork. A limit is checked by a new reading.
+        self._shared_memory = {0: 0, 1: 0}
         self._threads: dict[str, _ThreadTimes] = {}  # By thread id, as last read.
         self._cpu_times = CpuTimes()
 
     def adopt(self, pid: int) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             self.members.setdefault(pid, psutil.Process(pid))
-        self._shared_memory = None
 
     def forget(self, pid: int) -> None:
-        self._shared_memory = None
         self._cpu_of_exited += self._cpu_of.pop(self.members.pop(pid), 0.0)
 
     def measure(self, memory_limit: float) -> Usage:
@@ -82,9 +82,10 @@ class ProcessTree:
             memory += resident
         # `with_reaped` misses orphans that have exited. The other sum misses short-lived children.
         self._cpu = max(self._cpu, with_reaped, self._cpu_of_exited + sum(self._cpu_of.values()))
-        if len(self.members) > 1 and (self._shared_memory is None or memory > memory_limit):
-            self._shared_memory = memory - sum(map(_unshared_memory, self.members.values()))
-        return Usage(self._cpu, max(0, memory - (self._shared_memory or 0)))
+        size = len(self.members)
+        if size not in self._shared_memory or (size > 1 and memory > memory_limit):
+            self._shared_memory[size] = memory - sum(map(_unshared_memory, self.members.values()))
+        return Usage(self._cpu, max(0, memory - self._shared_memory[size]))
 
     def cpu_times(self) -> CpuTimes:
         """Add the longest wait and run of any one thread since the last call, so call this often.

@@ -41,6 +41,8 @@ class Workspace:
         stamp = root / "stamp"
         stamp.touch()
         self._own_paths = [stamp, self.bundle, *(self.data / name for name in launch.rules)]
+        # Only our own code may say that a failure was not the agent's.
+        self._fault_file = (self.bundle if program.is_built_in else root) / FAULT_FILE
         self._bundle_bytes = folders.measure(self.bundle).size
         self.allowance = folders.allowance(root)
         if program.is_sandboxed and self.allowance < FOLDER_BYTES:
@@ -62,10 +64,8 @@ class Workspace:
             return ""
         if not all(path.exists() for path in self._own_paths):
             return f"An agent's files were removed from {self.root.parent.parent}"
-        # Only our own code may say that a failure was not the agent's.
-        trusted_folder = self.bundle if self._program.is_built_in else self.root
         with contextlib.suppress(OSError):
-            return (trusted_folder / FAULT_FILE).read_text(encoding="utf-8")
+            return self._fault_file.read_text(encoding="utf-8")
         with contextlib.suppress(OSError):
             if folders.is_disk_full(self.root) and not self._has_filled_its_share():
                 return f"The disk of {self.root.parent.parent} is full"

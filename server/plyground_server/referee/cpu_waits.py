@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 
 from plyground_games import Mover
@@ -18,6 +19,7 @@ _MAX_UNSEEN_WAIT_SECONDS = 0.25  # Added for waits that the readings miss.
 _MAX_WAIT_WITHOUT_CPU_SECONDS = 0.5  # Allowed in a turn that uses no CPU.
 _MAX_WAIT_PER_CPU_SECOND = 50  # Allowed for each second that the busiest thread runs.
 _READING_SHARE = 0.03
+_UNREAD_SHARE = 0.005  # Of the time for a move. A turn that ends within it costs no reading.
 
 
 def uncharged_seconds(times: CpuTimes, elapsed: float) -> float:
@@ -53,6 +55,8 @@ class CpuWaits:
     def poll(self) -> None:
         """Call this often, because a thread's waits cannot be read once it has ended."""
         for seat, prompt in self._match.prompts.items():
+            if self._is_too_early(seat):
+                continue
             is_new = prompt.number != self._first_readings[seat][0]
             if is_new or not self._throttles[seat].seconds_left:
                 self._read_locally(prompt)
@@ -73,6 +77,11 @@ class CpuWaits:
         else:
             self._read_locally(prompt)
             then()
+
+    def _is_too_early(self, seat: Mover) -> bool:
+        """Whether the turn has barely begun. On a match clock, even such waits would add up."""
+        clock, elapsed = self._match.clocks[seat], self._clock.now() - self._match.asked_at
+        return clock.remaining == math.inf and elapsed < _UNREAD_SHARE * clock.per_move
 
     def _process_for(self, prompt: Prompt) -> Process | None:
         session = self._sessions[prompt.seat]

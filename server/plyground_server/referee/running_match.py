@@ -92,7 +92,7 @@ class RunningMatch:
         self.tournament.note_ready(session.version)
         if seat in self._match.deadlines and not self._match.has_begun:
             self._meters[seat].note_ready()
-        self._act_on(self._match.ready(seat))
+        self._act_on(self._match.ready(seat, session.wants))
 
     def reply(
         self,

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol
 from plyground_common.errors import Dropped, Refusal
 from plyground_games import Game
 from plyground_games.clock import Instant
+from plyground_games.match_rules import Wants
 from plyground_games.outcomes import Reason, SearchReport, Void
 from plyground_server.identity import Program, Version
 from plyground_server.launch.machine import Process
@@ -73,6 +74,7 @@ class AgentSession:
         self.process_id = process_id
         self.state = SessionState.CONNECTING
         self.connection: Connection | None = None  # Set only while CONNECTED.
+        self.wants = Wants()  # As the Hello of its latest stream says.
         self.matches: dict[int, SessionMatch] = {}
         self.violation: Reason | None = None  # A broken limit. The session gets no new match.
         # The time left for a turn that was still unanswered when its match ended.

@@ -9,6 +9,7 @@ from plyground.proofs import ANYONE, Sender, hash_token, proof
 from plyground.v1 import agents_pb2 as pb
 from plyground.v1.agents_pb2_grpc import AgentServiceServicer
 from plyground_common.errors import Dropped, Refusal, Unauthenticated
+from plyground_games.match_rules import Wants
 from plyground_games.seats import MAX_SEATS
 from plyground_server import limits
 from plyground_server.identity import LOCAL_PREFIX, checked_name, normalized_name
@@ -90,6 +91,7 @@ class AgentService(AgentServiceServicer):
             async with self._streams.holding(owner):
                 hello, rest = await read_hello(frames)
                 session = launched or await self._admit(token, hello)
+                session.wants = Wants(view=not hello.declines_view, state=not hello.declines_state)
                 await Stream(self._referee, session).serve(rest, frames, context)
 
     def _check_running(self) -> None:

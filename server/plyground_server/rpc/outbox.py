@@ -85,7 +85,8 @@ class Outbox:
 def _fill_turn(message: pb.RefereeEvent, event: Turn) -> None:
     turn, prompt = message.turn, event.prompt
     turn.match_id, turn.number, turn.seat = event.match_id, prompt.number, _SEATS[prompt.seat]
-    turn.view, turn.state = prompt.view, prompt.state
+    if prompt.view or prompt.state:
+        turn.view, turn.state = prompt.view, prompt.state
     turn.legal_moves.extend(prompt.legal)
     turn.new_moves.extend(event.new_moves)
     if event.new_movers:

@@ -1,6 +1,7 @@
 """The schedules whose fixtures do not depend on results: round robin, gauntlet and comparison."""
 
 from collections.abc import Iterable, Set
+from typing import Any
 
 from plyground_games import Mover, Traits
 from plyground_server.identity import Version
@@ -16,12 +17,14 @@ class RoundRobin(Schedule):
     """In each round, every group of agents plays a rotation."""
 
     _plays_only_references = False
+    _lead = 1  # How many rounds a group may get ahead of the slowest.
 
     def __init__(self, settings: TournamentSettings, seats: int) -> None:
         super().__init__()
-        options = {
+        options: dict[str, Any] = {
             "is_gauntlet": self._plays_only_references,
             "in_step": not settings.open,  # An absent agent must not hold an open field back.
+            "lead": self._lead,
         }
         self._queue = (
             PairQueue(settings.rounds, **options)
@@ -64,10 +67,15 @@ class Gauntlet(RoundRobin):
     """In each round, every agent plays a rotation against each reference."""
 
     _plays_only_references = True
+    # No agent's results depend on another's. A class is too large to keep every process alive, and
+    # starting one costs as much as ten quick matches.
+    _lead = 9
 
 
 class ComparisonSchedule(Gauntlet):
     """A gauntlet of one against one, which ends as soon as its sequential test does."""
+
+    _lead = 1  # The test takes rotations in order, so later ones might be played in vain.
 
     def __init__(self, settings: TournamentSettings, traits: Traits) -> None:
         super().__init__(settings, traits.seats)

@@ -16,14 +16,15 @@ Group = tuple[Version, ...]
 class GroupQueue:
     """Rotates each group through the seats, the earliest round first.
 
-    A round's fixtures are listed only once the round before has begun. With `in_step`, no round
-    begins while the one before the last has fixtures waiting, so that a tournament that is stopped
-    early is still fair.
+    A round's fixtures are listed only once the round before has begun. `lead` and `in_step` are
+    as in `PairQueue`.
     """
 
-    def __init__(self, seats: int, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
+    def __init__(
+        self, seats: int, rounds: int, *, is_gauntlet: bool, in_step: bool, lead: int
+    ) -> None:
         self._seats, self._rounds = seats, rounds
-        self._is_gauntlet, self._in_step = is_gauntlet, in_step
+        self._is_gauntlet, self._in_step, self._lead = is_gauntlet, in_step, lead
         self._agents: list[Version] = []
         self._references: list[Version] = []
         self._started: defaultdict[int, set[Group]] = defaultdict(set)  # Seatings, by round.
@@ -65,12 +66,11 @@ class GroupQueue:
 
     def next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
         self._list_rounds()
-        for round, firsts in self._waiting.items():
-            for allowed in [free & idle, free] if idle else [free]:
-                for seated in chain.from_iterable(firsts[v] for v in firsts if v in allowed):
-                    if all(version in allowed for version in seated):
-                        return Fixture(round, seated)
-        return None
+        earliest = self._first_among(free, self._waiting)
+        if not earliest or not idle:
+            return earliest
+        near = [round for round in self._waiting if 0 <= round - earliest.round <= self._lead]
+        return self._first_among(free & idle, near) or earliest
 
     def start(self, fixture: Fixture) -> None:
         round, seated = fixture
@@ -83,10 +83,19 @@ class GroupQueue:
         elif not firsts:
             del self._waiting[round]
 
+    def _first_among(self, allowed: Set[Version], rounds: Iterable[int]) -> Fixture | None:
+        for round in rounds:
+            firsts = self._waiting[round]
+            for seated in chain.from_iterable(firsts[v] for v in firsts if v in allowed):
+                if all(version in allowed for version in seated):
+                    return Fixture(round, seated)
+        return None
+
     def _list_rounds(self) -> None:
         while self._listed < self._rounds and self._groups_per_round():
             is_last_unbegun = self._listed in self._waiting and not self._started.get(self._listed)
-            is_ahead = self._in_step and min(self._waiting, default=self._listed) < self._listed
+            slowest = min(self._waiting, default=self._listed)
+            is_ahead = self._in_step and self._listed >= slowest + self._lead
             if is_last_unbegun or is_ahead:
                 return
             self._listed += 1

@@ -10,18 +10,19 @@ from plyground_server.records import Fixture
 class PairQueue:
     """Hands out fixtures: the earliest round first, and within it the longest-waiting agents.
 
-    With `in_step`, no pairing gets more than a round ahead of the slowest, so that a tournament
-    that is stopped early is still fair.
+    Agents whose processes are idle go first, for up to `lead` rounds more. With `in_step`, no
+    pairing gets further than that ahead of the slowest, so that stopping early is still fair.
 
     A set of versions is an integer with a bit for each, so a million seatings take 125 KB.
     """
 
-    def __init__(self, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
+    def __init__(self, rounds: int, *, is_gauntlet: bool, in_step: bool, lead: int) -> None:
         self._is_gauntlet = is_gauntlet
         self._agents: list[Version] = []
         self._references: list[Version] = []
         self._rounds = rounds
         self._in_step = in_step
+        self._lead = lead
         self._bits: dict[Version, int] = {}
         self._last_start: dict[Version, int] = {}
         self._starts = 0
@@ -74,24 +75,29 @@ class PairQueue:
 
     def next(self, free: Set[Version], idle: Set[Version]) -> Fixture | None:
         queue = sorted(self._bits.keys() & free, key=self._last_start.__getitem__)
-        queues = [[v for v in queue if v in idle], queue] if idle else [queue]
-        groups = [(versions, self._bits_of(versions)) for versions in queues]
         rounds = sorted(self._waiting)
-        for round in rounds:
-            if self._in_step and round > rounds[0] + 1:
-                break
-            for group, everyone in groups:
-                for first in group:
-                    if seconds := self._waiting[round].get(first, 0) & everyone:
-                        second = next(v for v in group if self._bits[v] & seconds)
-                        return Fixture(round, (first, second))
-        return None
+        if self._in_step:
+            rounds = [round for round in rounds if round <= rounds[0] + self._lead]
+        earliest = self._first_among(queue, rounds)
+        if not earliest or not idle:
+            return earliest
+        near = [round for round in rounds if 0 <= round - earliest.round <= self._lead]
+        return self._first_among([v for v in queue if v in idle], near) or earliest
 
     def start(self, fixture: Fixture) -> None:
         self._advance(fixture)
         for version in reversed(fixture.seated):
             self._starts += 1
             self._last_start[version] = self._starts
+
+    def _first_among(self, queue: list[Version], rounds: list[int]) -> Fixture | None:
+        everyone = self._bits_of(queue)
+        for round in rounds:
+            for first in queue:
+                if seconds := self._waiting[round].get(first, 0) & everyone:
+                    second = next(v for v in queue if self._bits[v] & seconds)
+                    return Fixture(round, (first, second))
+        return None
 
     def _pair(self, ones: list[Version], others: list[Version]) -> None:
         """Schedule each of `ones` against each of `others`, from both seats."""

@@ -1,4 +1,8 @@
-"""Whole commands that users wait for, beside the same commands of release 0.1.0."""
+"""Whole commands that users wait for, beside the same commands of release 0.1.0.
+
+That release draws some openings and seeds differently. So only the short run has the same moves in
+both, the demo has the same order of agents, and marking the same number of finished matches.
+"""
 
 import csv
 import json
@@ -66,7 +70,7 @@ def _leaderboard(folder: Path, command: Command) -> Timed:
 
 def _demo(folder: Path, command: Command) -> Timed:
     seconds = _time(folder, command, "demo")
-    return Timed(seconds, (_standings(folder, command), _moves(folder)))
+    return Timed(seconds, [agent for agent, *_ in _standings(folder, command)])
 
 
 def _mark(folder: Path, command: Command) -> Timed:
@@ -75,8 +79,9 @@ def _mark(folder: Path, command: Command) -> Timed:
         (folder / f"class/student{number}.py").write_text(quick_agent(number))
     seconds = _time(folder, command, f"{_MARK} --output marks.csv")
     with (folder / "marks.csv").open(encoding="utf-8-sig") as file:
-        marks = [row["mark"] for row in csv.DictReader(file)]
-    return Timed(seconds, (marks, _moves(folder)))
+        statuses = [row["status"] for row in csv.DictReader(file)]
+    finished = select(folder, "SELECT count(*) FROM matches WHERE reason = 'rules'")
+    return Timed(seconds, (statuses, finished))
 
 
 def _time(folder: Path, command: Command, words: str) -> float:

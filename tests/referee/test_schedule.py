@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from plyground_common.errors import Refusal
 from plyground_games import load_game
 from plyground_server.fields import check_field
-from plyground_server.identity import Version
+from plyground_server.identity import LOCAL_PREFIX, Version
 from plyground_server.records import Progress
 from plyground_server.schedule.fixed import Gauntlet, RoundRobin
 from plyground_server.schedule.seeds import Seed
@@ -57,7 +57,7 @@ def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
 
 @pytest.mark.parametrize("seats", [2, 3])
 def test_a_gauntlet_keeps_to_an_agent_whose_process_is_idle_for_ten_rounds(seats):
-    reference, *agents = field = field_of(5)
+    reference, *agents = field = [Version(i, f"agent{i}", LOCAL_PREFIX) for i in range(5)]
     schedule = Gauntlet(TournamentSettings.of(game=f"pig:seats={seats}", rounds=25), seats)
     schedule.restore(Progress(field, references={reference}))
     idle, starts, played = {reference}, 0, Counter(dict.fromkeys(agents, 0))

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plyground_common.errors import PlygroundError
-from plyground_common.text_files import read_text
 from plyground_games import SpecError
 
 if TYPE_CHECKING:
@@ -160,6 +159,8 @@ def _hint(address: Address, details: str) -> str:
 
 
 def read_pem(path: Path, kind: str) -> bytes:
+    from plyground_common.text_files import read_text  # Every agent imports this module.
+
     text = read_text(path)
     if f"{kind}-----" not in text:
         raise SpecError(f"{path} holds no {kind.lower()} in PEM form.")

@@ -10,6 +10,7 @@ from plyground_common.options import require_range
 from plyground_games import board_pictures, board_text
 from plyground_games.bits import count_bits
 from plyground_games.connect4_planes import planes_of
+from plyground_games.connect4_solving import canonical_key_of, solver_bounds_of, solver_promise_of
 from plyground_games.game import Game
 from plyground_games.grid import Layout, mirrored
 from plyground_games.seats import Mover
@@ -185,6 +186,15 @@ class Board(NamedTuple):
         is_spoiling = wins & after.next_cells() & self.winning_cells(mine) != 0
         merit = 16 * count_bits(wins) + 24 * count_bits(wins & wins >> 1) - 40 * is_spoiling
         return merit - abs(2 * column - self.width - 1)
+
+    def canonical_key(self) -> int:
+        return canonical_key_of(self)
+
+    def solver_bounds(self) -> tuple[int, int]:
+        return solver_bounds_of(self)
+
+    def solver_promise(self, column: int) -> int:
+        return solver_promise_of(self, column)
 
     def cell(self, column: int, row: int) -> Mover | None:
         """Return the seat whose stone is in a cell. Column 1, row 1 is at the bottom left."""

@@ -24,7 +24,7 @@ def _prospects(board: Any, stones: int, blockers: int) -> tuple[int, int, int, i
     up, falling, level, rising = board.steps()
     useful = 0
     for step in (up, falling, level, rising):
-        useful |= _cells_of(_open_lines(free, step), step)
+        useful |= _cells_of(open_lines(free, step), step)
     return (
         _third_cells(stones, free, falling),
         _third_cells(stones, free, level),
@@ -36,11 +36,11 @@ def _prospects(board: Any, stones: int, blockers: int) -> tuple[int, int, int, i
 def _third_cells(stones: int, free: int, step: int) -> int:
     """Return the empty cells of the open lines that hold two stones or more."""
     a, b, c, d = stones, stones >> step, stones >> 2 * step, stones >> 3 * step
-    lines = _open_lines(free, step) & (a & b | c & d | (a | b) & (c | d))
+    lines = open_lines(free, step) & (a & b | c & d | (a | b) & (c | d))
     return _cells_of(lines, step) & ~stones
 
 
-def _open_lines(free: int, step: int) -> int:
+def open_lines(free: int, step: int) -> int:
     """Return the first cell of each line of four free cells."""
     pairs = free & free >> step
     return pairs & pairs >> 2 * step

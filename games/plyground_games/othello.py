@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from plyground_games import board_pictures, board_text
-from plyground_games.bits import count_bits, wrap
+from plyground_games.bits import count_bits, lowest_bit, wrap
 from plyground_games.game import Game, split_words
 from plyground_games.grid import images_of
 from plyground_games.seats import Mover
@@ -167,6 +167,18 @@ class Discs(NamedTuple):
         replies = count_bits(after.legal) + count_bits(after.legal & _CORNERS)
         room = count_bits(_beside(after.theirs) & ~(after.mine | after.theirs))
         return 2 * count_bits(_stable(after.theirs)) - 6 * replies - room
+
+    def solver_promise(self, square: int) -> int:
+        """Far from the end, also rank a move by the best that the opponent can do in reply."""
+        promise = self.promise(square)
+        if self.plies_left() < 14:
+            return promise
+        after = self.play(square)
+        replies, best = after.legal, -200
+        while replies:
+            best = max(best, after.promise(lowest_bit(replies)))
+            replies &= replies - 1
+        return 2 * promise - best
 
     def cell(self, column: int, row: int) -> Mover | None:
         """Return the seat whose disc is in a cell. Column 1, row 1 is a1, at the top left."""

@@ -2,8 +2,10 @@
 
 import sys
 
-from plyground_agents.engine.loading import kernel_for
+from plyground_agents.engine.loading import kernel_for, solver_for
 from plyground_games import load_game
 
 if __name__ == "__main__":
-    kernel_for(load_game(sys.argv[1]))
+    game = load_game(sys.argv[1])
+    kernel_for(game)
+    solver_for(game)

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from plyground_agents.engine import layout as at
-from plyground_agents.engine.loading import kernel_for
+from plyground_agents.engine import table
+from plyground_agents.engine.loading import kernel_for, solver_for
 from plyground_agents.engine.models import pack_model
 from plyground_agents.engine.worker import MoveResult, Stopped, Worker, side_of
 from plyground_agents.search import Budget
+from plyground_agents.search.deepening import MAX_DEPTH
 from plyground_agents.search.models import Model, Network
 from plyground_agents.search.tree import Search
 from plyground_common.wording import megabytes
@@ -22,6 +24,9 @@ T = TypeVar("T")
 
 _CACHE_LINE = 64
 _FIRST_TABLE_WORDS = 2**19
+# The table keeps the largest searches, so this many nodes fit in it with few of them repeated.
+_NODES_PER_WORD = 8
+_GROWTH = 4
 _SHORT_SEARCH_NODES = 500_000  # Such a search delays Ctrl-C by half a second at most.
 
 
@@ -44,9 +49,11 @@ class Engine:
             size = megabytes(8 * words)
             raise SpecError(f"This machine has no room for a table of {size}.") from None
         self._busy = np.zeros(at.BUSY_SIZE, np.int64) if threads > 1 else None
-        self._workers = [Worker(kernel_for(game), self._table, self._busy) for _ in range(threads)]
+        kernel, solver = kernel_for(game), solver_for(game)
+        self._workers = [Worker(kernel, solver, self._table, self._busy) for _ in range(threads)]
         self._threads = futures.ThreadPoolExecutor(threads, "engine")
         self.last_counts = Counts(0, 0, 0, False)
+        self._is_unlimited = False
         self._use_small_table()
 
     def use(self, model: Model | None, may_reduce: bool = False) -> None:
@@ -94,7 +101,8 @@ class Engine:
 
     def solve(self, position: Any) -> int:
         """The position's value with best play to the end."""
-        return self._run_once(lambda worker: worker.value(position, side_of(position), at.SOLVED))
+        side = side_of(position)
+        return self.run(lambda worker: [worker.value(position, side, at.SOLVED)], Budget())[0]
 
     def search_move(self, position: Any, move: Move, depth: int) -> MoveResult:
         return self._run_once(lambda worker: worker.search_move(position, move, depth))
@@ -103,10 +111,16 @@ class Engine:
         return self._run_once(lambda worker: worker.reaches(position, move, value, depth))
 
     def _run_once(self, job: Callable[[Worker], T]) -> T:
-        return self.run(lambda worker: [job(worker)], Budget())[0]
+        """Follow up the last search, with its hooks, so that its entries in the table are found."""
+        return self._run(lambda worker: [job(worker)], Budget())[0]
 
     def run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
         """Run the same job on every thread. The threads share their results through the table."""
+        # The solver's hooks change its counts of nodes, and so could change play under a limit.
+        self._is_unlimited = budget.nodes == math.inf and budget.depth == MAX_DEPTH
+        return self._run(job, budget)
+
+    def _run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
         results: list[T] = []
 
         def work(worker: Worker) -> bool:
@@ -117,27 +131,42 @@ class Engine:
 
         for worker in self._workers:
             worker.work[: at.TABLE] = 0
-        if self._nodes_so_far > _SHORT_SEARCH_NODES:
+            worker.work[at.USES_SOLVER_HOOKS] = self._is_unlimited
+        grows_table = self._is_unlimited and budget.seconds == math.inf
+        if self._nodes_so_far > _SHORT_SEARCH_NODES and not grows_table:
             self._use_table(len(self._table))
         is_done, in_time = False, True
         if len(self._workers) == 1 and budget.seconds == math.inf:
             # Waking a thread takes longer than many jobs do, so try on this thread first.
             self._set_node_limit(min(budget.nodes, _SHORT_SEARCH_NODES))
             is_done = work(self._workers[0]) or budget.nodes <= _SHORT_SEARCH_NODES
+        if not is_done and grows_table:
+            is_done = self._run_while_growing(work)
         if not is_done:
-            in_time = self._run_on_threads(work, budget)
+            self._use_table(len(self._table))
+            in_time = bool(self._run_on_threads(work, budget))
         counts = sum(worker.work[: at.TABLE] for worker in self._workers)
         nodes, _, leaves, cuts, _ = np.asarray(counts).tolist()
         self.last_counts = Counts(nodes, leaves, cuts, out_of_time=not in_time)
         self._nodes_so_far += nodes
         return results
 
-    def _run_on_threads(self, work: Callable[[Worker], object], budget: Budget) -> bool:
-        """Wait for the first thread to finish, and return whether one did before the deadline.
+    def _run_while_growing(self, work: Callable[[Worker], bool]) -> bool:
+        """Search in the least table that serves. Return False once the whole table is needed."""
+        while self._words_in_use < len(self._table):
+            nodes = _NODES_PER_WORD * self._words_in_use - self._nodes_so_far
+            if nodes > 0 and any(self._run_on_threads(work, Budget(nodes=nodes))):
+                return True
+            words = min(_GROWTH * self._words_in_use, len(self._table))
+            table.spread_entries(self._table[:words], self._words_in_use)
+            self._use_table(words)
+        return False
+
+    def _run_on_threads(self, work: Callable[[Worker], bool], budget: Budget) -> list[bool]:
+        """Wait for the first thread to return, and list the answers given before the deadline.
 
         Compiled code cannot handle Ctrl-C, so the calling thread only waits.
         """
-        self._use_table(len(self._table))
         self._set_node_limit(budget.nodes / len(self._workers))
         seconds, jobs = None if budget.seconds == math.inf else budget.seconds, []
         try:
@@ -147,7 +176,7 @@ class Engine:
             self._set_node_limit(0)
         for job in jobs:
             job.result()
-        return bool(finished)
+        return [job.result() for job in finished]
 
     def _set_node_limit(self, nodes: float) -> None:
         for worker in self._workers:

@@ -1,6 +1,6 @@
-"""The search itself. `loading` runs this file afresh for each game, with that game's `rules`.
+"""The search to a depth. `loading` runs this file afresh for each game, with that game's `rules`.
 
-Both searches are negamax: a value is for `side`, which is 1 for the first seat and -1 for the
+The search is negamax: a value is for `side`, which is 1 for the first seat and -1 for the
 second. Once a thread's nodes reach its limit, its values are invalid and are not stored.
 """
 
@@ -15,41 +15,28 @@ from plyground_agents.engine.intrinsics import words_at
 from plyground_agents.engine.layout import INFINITE, MAX_MOVES, MAX_PLY, SOLVED, WIN
 from plyground_agents.engine.models import evaluate_by_model
 from plyground_agents.engine.ordering import (
-    ORDER,
-    defer,
+    BEST_FIRST,
+    KILLER_NEXT,
     history_at,
     insert_in_order,
     place_at,
     record_cut,
 )
-from plyground_agents.engine.rules import inlined
+from plyground_agents.engine.rules import INTERNAL, inlined
 from plyground_games.bits import lowest_bit
 
 rules: Any = globals()["RULES"]
 _compiled = globals()["COMPILED"]
 
-with_constants, side_of, key_of, plies_left = (
-    rules.with_constants,
-    rules.side,
-    rules.key,
-    rules.plies_left,
-)
+with_constants, side_of, key_of = rules.with_constants, rules.side, rules.key
 score, score_bounds, evaluate = rules.score, rules.score_bounds, rules.evaluate
 candidates, promise, is_quiet = rules.candidates, rules.promise, rules.is_quiet
 features, planes, _SCALE = rules.features, rules.planes, rules.evaluation_scale
-_value_of, _margin_of = inlined(at.value_of), inlined(at.margin_of)
-
-# With fewer plies left than these, the table and the order of moves cost more than they save.
-_TABLE_PLIES = 8
-_ORDER_PLIES = 5
-_LOOK_AHEAD_PLIES = 14  # For looking up every move's position before searching any.
-_SHARING_PLIES = 12
-
-_BEST_FIRST, _KILLER_NEXT = 1 << 50, 1 << 40
+value_of = inlined(at.value_of)
 
 
 @inlined
-def _final_bounds(position: Any, side: int) -> tuple[int, int]:
+def final_bounds(position: Any, side: int) -> tuple[int, int]:
     return side * score(position), side * score(position)
 
 
@@ -64,20 +51,20 @@ def _estimate(position: Any, side: int, address: int) -> int:
 
 
 @inlined
-def _is_out_of_nodes(work: Any) -> bool:
+def is_out_of_nodes(work: Any) -> bool:
     return bool(work[at.NODES] >= work[at.NODE_LIMIT])
 
 
 @inlined
-def _store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes: int) -> None:
-    if not _is_out_of_nodes(work):
+def store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes: int) -> None:
+    if not is_out_of_nodes(work):
         table.store(work, key, low, high, depth, best, nodes)
 
 
 @inlined
 def list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
     """Write the moves worth trying into the work array. Return their address and their number."""
-    moves, count = words_at(address + 8 * (at.MOVES + 2 * ORDER * ply)), 0
+    moves, count = words_at(address + 8 * (at.MOVES + at.PLY_SIZE * ply)), 0
     bits = candidates(position)
     while bits:
         moves[count] = lowest_bit(bits)
@@ -87,7 +74,7 @@ def list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
     return moves, count
 
 
-@numba.njit(error_model="numpy")
+@numba.njit(**INTERNAL)
 def _list_all_moves(position: Any, moves: Any) -> int:
     count = 0
     for move in position.moves():
@@ -105,7 +92,7 @@ def _order_moves(
     for place in range(count):
         move = moves[place]
         priority = work[history_at(move, side)] + 16 * promise(position, move)
-        priority += _BEST_FIRST * (place == best) + _KILLER_NEXT * (move == work[at.KILLERS + ply])
+        priority += BEST_FIRST * (place == best) + KILLER_NEXT * (move == work[at.KILLERS + ply])
         insert_in_order(moves, place, priority)
 
 
@@ -119,11 +106,11 @@ def search(
     if mover == -side:  # A seat moves twice running.
         return -search(position, -side, -beta, -alpha, depth, ply, address)
     work[at.NODES] += 1
-    low, high = score_bounds(position) if mover else _final_bounds(position, side)
+    low, high = score_bounds(position) if mover else final_bounds(position, side)
     if low == high:
         work[at.LEAVES] += 1
-        return _value_of(low)
-    if (depth <= 0 and is_quiet(position)) or ply == MAX_PLY or _is_out_of_nodes(work):
+        return value_of(low)
+    if (depth <= 0 and is_quiet(position)) or ply == MAX_PLY or is_out_of_nodes(work):
         work[at.LEAVES] += 1
         work[at.ESTIMATES] += 1
         return _estimate(position, side, address)
@@ -168,96 +155,5 @@ def search(
     work[at.ESTIMATES] += selective.is_mixed(best, estimate)
     low, high = value if best > alpha else -INFINITE, value if best < beta else INFINITE
     depth = SOLVED if work[at.ESTIMATES] == estimates else depth
-    _store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
+    store(work, key, low, high, depth, best_place, work[at.NODES] - nodes)
     return value
-
-
-@inlined
-def _known_margins(work: Any, key: int) -> tuple[int, int, int]:
-    low, high, depth, best_place = table.look_up(work, key)
-    if depth != SOLVED:
-        low, high = -INFINITE, INFINITE
-    return _margin_of(low), _margin_of(high), best_place
-
-
-@inlined
-def _order_or_cut(
-    work: Any, position: Any, side: int, goal: int, moves: Any, count: int, best: int
-) -> int:
-    """Return the margin of a move that is known to reach the goal, or else order the moves."""
-    left = plies_left(position)
-    if count == 1 or left < _ORDER_PLIES:
-        for place in range(count):
-            insert_in_order(moves, place, 0)
-        return -INFINITE
-    for place in range(count):
-        child = position.play(moves[place])
-        if left > _TABLE_PLIES:
-            table.prefetch_bucket(work, key_of(child))
-        if side_of(child) == -side and -score_bounds(child)[1] >= goal:
-            return -score_bounds(child)[1]
-        insert_in_order(
-            moves, place, promise(position, moves[place]) + _BEST_FIRST * (place == best)
-        )
-    for place in range(count if left >= _LOOK_AHEAD_PLIES else 0):
-        child = position.play(moves[place])
-        _, high, _ = _known_margins(work, key_of(child))
-        if -high >= goal and side_of(child) == -side:
-            return -high
-    return -INFINITE
-
-
-@inlined
-def _mark_busy(work: Any, position: Any, is_shared: bool, is_entering: bool) -> None:
-    if is_shared:
-        table.set_busy(work, key_of(position), is_entering)
-
-
-@numba.njit(int64(rules.kind, int64, int64, int64, int64), **_compiled)
-def prove(position: Any, side: int, goal: int, ply: int, address: int) -> int:
-    """Search to the end. Return a lower bound at or above `goal`, or an upper bound below it."""
-    position, work = with_constants(position), words_at(address)
-    mover = side_of(position)
-    if mover == -side:
-        return -prove(position, -side, 1 - goal, ply, address)
-    work[at.NODES] += 1
-    low, high = score_bounds(position) if mover else _final_bounds(position, side)
-    key, best_place, uses_table = 0, table.NO_MOVE, plies_left(position) >= _TABLE_PLIES
-    if low < goal <= high and uses_table:
-        key = key_of(position)
-        known_low, known_high, best_place = _known_margins(work, key)
-        low, high = max(low, known_low), min(high, known_high)
-    if not low < goal <= high or _is_out_of_nodes(work):
-        work[at.LEAVES] += 1
-        return low if low >= goal else high
-
-    if ply == MAX_PLY:
-        raise ValueError("a game that has plies_left is longer than the engine's 200 plies")
-    moves, count = list_moves(position, address, ply)
-    best, nodes = (
-        _order_or_cut(work, position, side, goal, moves, count, best_place),
-        work[at.NODES],
-    )
-    is_shared = work[at.BUSY] != 0 and plies_left(position) >= _SHARING_PLIES
-    rank = deferred = 0
-    while rank < count and best < goal:
-        child = position.play(moves[place_at(moves, rank)])
-        # Threads all try the first move, which often makes a cut, and divide the rest.
-        if is_shared and 0 < rank < count - deferred - 1 and table.is_busy(work, key_of(child)):
-            defer(moves, rank, count)
-            deferred += 1
-            continue
-        _mark_busy(work, child, is_shared, True)
-        value = -prove(child, -side, 1 - goal, ply + 1, address)
-        _mark_busy(work, child, is_shared, False)
-        if value > best:
-            best, best_place = value, place_at(moves, rank)
-        rank += 1
-
-    work[at.CUTS] += rank < count
-    if uses_table:
-        low, high = (best, high) if best >= goal else (low, best)
-        _store(
-            work, key, _value_of(low), _value_of(high), SOLVED, best_place, work[at.NODES] - nodes
-        )
-    return best

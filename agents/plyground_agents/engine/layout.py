@@ -15,12 +15,18 @@ SOLVED = 255  # The depth of a result that holds no estimate.
 # Each thread has one array of 64-bit words to work in. These are indexes into that array.
 NODES, NODE_LIMIT, LEAVES, CUTS, ESTIMATES, TABLE, TABLE_MASK, BUSY, MODEL = range(9)
 IS_SELECTIVE = 9
+# Set in a search with no limit on nodes or depth, where the solver's speed cannot change a result.
+USES_SOLVER_HOOKS = 10
 UNITS = 16  # Scratch space for a network's hidden units.
 KILLERS = UNITS + MAX_UNITS[0] // 2
 HISTORY = KILLERS + MAX_PLY
 HISTORY_SIZE = 4096
-MOVES = HISTORY + HISTORY_SIZE  # For each ply: the moves, and then the order to try them in.
-WORK_SIZE = MOVES + MAX_PLY * 2 * (MAX_MOVES + 1)
+MOVES = HISTORY + HISTORY_SIZE
+# Each ply has its moves, then the order to try them in, then the solver's notes on each.
+ORDER = MAX_MOVES + 1
+NOTES, NOTE_SIZE = 2 * ORDER, 3
+PLY_SIZE = NOTES + NOTE_SIZE * ORDER
+WORK_SIZE = MOVES + MAX_PLY * PLY_SIZE
 
 BUSY_SIZE = 1 << 14  # The size of the table of positions that threads are searching now.
 

@@ -29,6 +29,14 @@ def kernel_for(game: Game[Any]) -> Any:
     return compiled_for(game, Path(__file__).with_name("kernel.py"), RULES=compile_rules(game))
 
 
+@functools.cache
+def solver_for(game: Game[Any]) -> Any:
+    """A copy of the `solver` module, or None for a game that has no `plies_left`."""
+    if not hasattr(game.start(), "plies_left"):
+        return None
+    return compiled_for(game, Path(__file__).with_name("solver.py"), KERNEL=kernel_for(game))
+
+
 def compiled_for(game: Game[Any], source: Path, **given: object) -> Any:
     """A copy of the module in `source`, which finds `given` and `COMPILED` among its globals."""
     fingerprint = _fingerprint(game, source)

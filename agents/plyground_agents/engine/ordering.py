@@ -3,9 +3,10 @@
 from typing import Any
 
 from plyground_agents.engine import layout as at
+from plyground_agents.engine.layout import ORDER
 from plyground_agents.engine.rules import inlined
 
-ORDER = at.MAX_MOVES + 1  # Where the order begins, after a ply's moves.
+BEST_FIRST, KILLER_NEXT = 1 << 50, 1 << 40  # Priorities above any other.
 
 
 @inlined

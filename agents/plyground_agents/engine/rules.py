@@ -15,7 +15,9 @@ from plyground_agents.engine.intrinsics import register_bit_operations
 from plyground_agents.engine.layout import UNBOUNDED, WEIGHT_SCALE
 from plyground_games import Game, Mover, bits
 
-INLINED = {"forceinline": True, "error_model": "numpy"}
+# Python never calls these functions, and wrappers for it would take long to compile.
+INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINED = {"forceinline": True, **INTERNAL}
 inlined = numba.njit(**INLINED)
 
 _HASH_MULTIPLIER = bits.wrap(0x9E3779B97F4A7C15)
@@ -42,6 +44,9 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
     def hook(name: str, own: Callable[..., Any], default: Callable[..., Any]) -> Any:
         return inlined(own if hasattr(start, name) else default)
 
+    key = hook("key", lambda p: mixed(p.key()), _key_of_fields)
+    promise = hook("promise", lambda p, move: p.promise(move), lambda p, move: 0)
+    bounds = hook("score_bounds", lambda p: p.score_bounds(), lambda p: (-UNBOUNDED, UNBOUNDED))
     return SimpleNamespace(
         kind=numba.typeof(start),
         with_constants=_constant_folder(start, game.fixed_fields),
@@ -52,14 +57,17 @@ def compile_rules(game: Game[Any]) -> SimpleNamespace:
         planes=hook("planes", lambda p: p.planes(), lambda p: (0,)),
         images=hook("images", lambda p: p.images(), lambda p: (p,)),
         score=hook("score", lambda p: p.score(), lambda p: int(p.utilities()[0])),
-        key=hook("key", lambda p: mixed(p.key()), _key_of_fields),
-        score_bounds=hook(
-            "score_bounds", lambda p: p.score_bounds(), lambda p: (-UNBOUNDED, UNBOUNDED)
-        ),
+        key=key,
+        score_bounds=bounds,
         candidates=hook("candidates", lambda p: p.candidates(), lambda p: 0),
-        promise=hook("promise", lambda p, move: p.promise(move), lambda p, move: 0),
+        promise=promise,
         plies_left=hook("plies_left", lambda p: p.plies_left(), lambda p: UNBOUNDED),
         is_quiet=hook("is_quiet", lambda p: p.is_quiet(), lambda p: True),
+        canonical_key=hook("canonical_key", _canonical_key, lambda p: key(p)),
+        solver_bounds=hook("solver_bounds", lambda p: p.solver_bounds(), lambda p: bounds(p)),
+        solver_promise=hook(
+            "solver_promise", lambda p, move: p.solver_promise(move), lambda p, m: promise(p, m)
+        ),
     )
 
 
@@ -133,6 +141,12 @@ def mixed(key: int) -> int:
     """Hash a key one-to-one, so that each of its bits affects the low bits of the result."""
     key = (key ^ ((key >> 32) & 0xFFFFFFFF)) * _HASH_MULTIPLIER
     return key ^ ((key >> 32) & 0xFFFFFFFF)
+
+
+def _canonical_key(position: Any) -> int:
+    """Hash twice, so that a canonical key is not mistaken for another position's `key()`."""
+    key: int = mixed(mixed(position.canonical_key()) + 1)
+    return key
 
 
 def _key_of_fields(position: Any) -> int:

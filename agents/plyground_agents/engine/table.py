@@ -46,6 +46,17 @@ def store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes
     bucket[place], bucket[place + 1] = data, data ^ key
 
 
+def spread_entries(words: Any, words_in_use: int) -> None:
+    """Move the entries at the start of an array to their buckets in the whole of it."""
+    buckets = words.reshape(-1, 2, 2)
+    old = buckets[: words_in_use // 4].copy()
+    words[:words_in_use] = 0
+    for place in range(2):
+        entries = old[:, place]
+        keys = entries[:, 0] ^ entries[:, 1]
+        buckets[keys & (len(buckets) - 1), place] = entries
+
+
 @inlined
 def is_busy(work: Any, key: int) -> bool:
     """Whether another thread is searching a position."""

@@ -1,4 +1,4 @@
-"""One thread's search from a root: iterative deepening, and bisection to an exact margin."""
+"""One thread's search from a root: iterative deepening, and null windows for an exact margin."""
 
 from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache
@@ -13,6 +13,7 @@ from plyground_games import Move, Mover
 # The solver takes over once the end is within this multiple of the depth. It goes about twice as
 # deep in the same time, and starting a little early leaves it most of the budget.
 _SOLVER_DEPTH_RATIO = 2.4
+_MAX_STEPS = 32  # A margin that is not found in this many steps out from 0 is found by bisection.
 
 
 class Stopped(Exception):
@@ -31,8 +32,8 @@ class MoveResult(NamedTuple):
 
 
 class Worker:
-    def __init__(self, kernel: Any, table: Any, busy: Any | None) -> None:
-        self._kernel = kernel
+    def __init__(self, kernel: Any, solver: Any, table: Any, busy: Any | None) -> None:
+        self._kernel, self._solver = kernel, solver
         self._shared = (table, busy)  # Compiled code has only their addresses.
         self.work = np.zeros(at.WORK_SIZE, np.int64)
         self.work[at.TABLE] = table.ctypes.data
@@ -84,10 +85,10 @@ class Worker:
         if hasattr(position, "score_bounds") and position.mover() is not Mover.NOBODY:
             least, most = position.score_bounds()
             low, high = (least, most) if side == side_of(position) else (-most, -least)
+        bound, steps_left = 0, _MAX_STEPS if self.work[at.USES_SOLVER_HOOKS] else 0
         while low < high:
-            # Large margins are the quickest to settle, so approach 0 from outside.
-            middle = (low + high) // 2
-            goal = 1 + (min(middle, -(-low // 2)) if middle <= 0 else max(middle, high // 2))
+            goal = _next_to(bound, low, high) if steps_left > 0 else _bisecting(low, high)
+            steps_left -= 1
             bound = self._prove(position, side, goal)
             low, high = (bound, high) if bound >= goal else (low, bound)
         return at.value_of(low)
@@ -128,7 +129,7 @@ class Worker:
         )
 
     def _prove(self, position: Any, side: int, goal: int) -> int:
-        return self._unless_stopped(self._kernel.prove(position, side, goal, 0, self.address))
+        return self._unless_stopped(self._solver.prove(position, side, goal, 0, self.address, 0))
 
     def _unless_stopped(self, value: int) -> int:
         if self.work[at.NODES] >= self.work[at.NODE_LIMIT]:
@@ -138,6 +139,17 @@ class Worker:
 
 def side_of(position: Any) -> int:
     return 1 if position.mover() is Mover.FIRST else -1
+
+
+def _next_to(bound: int, low: int, high: int) -> int:
+    """The goal that tests the last bound, as in MTD(f). Each search reuses much of the last."""
+    return min(max(bound, low + 1), high)
+
+
+def _bisecting(low: int, high: int) -> int:
+    """A goal that divides the range. Large margins are the quickest to settle, so they go first."""
+    middle = (low + high) // 2
+    return 1 + (min(middle, -(-low // 2)) if middle <= 0 else max(middle, high // 2))
 
 
 def _plies_left(position: Any) -> int:

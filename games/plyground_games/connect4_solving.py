@@ -41,7 +41,8 @@ def _most_against_follow_up(board: Any) -> int:
     played at once. If their number is even, it answers one of them with another.
     """
     mine, theirs = board.sides()
-    left, playable = board.plies_left(), board.next_cells()
+    left: int = board.plies_left()
+    playable = board.next_cells()
     empty = board.cells & ~(mine | theirs)
     threats = board.winning_cells(theirs) & ~playable
     upper = 0
@@ -69,7 +70,8 @@ def _most_against_follow_up(board: Any) -> int:
 def _below(board: Any, stops: int) -> int:
     """Return the cells of each column that lie below all of its `stops`."""
     stops |= board.bottom() << board.height
-    return (stops - board.bottom()) & ~stops
+    below: int = (stops - board.bottom()) & ~stops
+    return below
 
 
 def solver_promise_of(board: Any, column: int) -> int:

@@ -59,7 +59,6 @@ def solve(problem: SearchProblem) -> Solution:
     began = time.perf_counter()
     try:
         done = _deepest_search(problem)
-        seconds = time.perf_counter() - began
         best_moves = _best_moves(problem, problem.position, done.depth)
         line = _principal_line(problem, best_moves, done.depth)
     except RecursionError:
@@ -83,7 +82,7 @@ def solve(problem: SearchProblem) -> Solution:
         nodes=done.counts.nodes,
         leaves=done.counts.leaves,
         cuts=done.counts.cuts,
-        seconds=seconds,
+        seconds=time.perf_counter() - began,
         utilities=list(done.result) if problem.has_vectors and not problem.has_two_sides else None,
     )
 

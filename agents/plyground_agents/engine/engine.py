@@ -25,7 +25,7 @@ T = TypeVar("T")
 _CACHE_LINE = 64
 _FIRST_TABLE_WORDS = 2**19
 # The table keeps the largest searches, so this many nodes fit in it with few of them repeated.
-_NODES_PER_WORD = 8
+_NODES_PER_WORD = 16
 _GROWTH = 4
 _SHORT_SEARCH_NODES = 500_000  # Such a search delays Ctrl-C by half a second at most.
 
@@ -53,7 +53,7 @@ class Engine:
         self._workers = [Worker(kernel, solver, self._table, self._busy) for _ in range(threads)]
         self._threads = futures.ThreadPoolExecutor(threads, "engine")
         self.last_counts = Counts(0, 0, 0, False)
-        self._is_unlimited = False
+        self._uses_hooks = False
         self._use_small_table()
 
     def use(self, model: Model | None, may_reduce: bool = False) -> None:
@@ -105,19 +105,20 @@ class Engine:
         return self.run(lambda worker: [worker.value(position, side, at.SOLVED)], Budget())[0]
 
     def search_move(self, position: Any, move: Move, depth: int) -> MoveResult:
-        return self._run_once(lambda worker: worker.search_move(position, move, depth))
+        return self.follow_up(lambda worker: worker.search_move(position, move, depth))
 
     def reaches(self, position: Any, move: Move, value: int, depth: int) -> bool:
-        return self._run_once(lambda worker: worker.reaches(position, move, value, depth))
+        return self.follow_up(lambda worker: worker.reaches(position, move, value, depth))
 
-    def _run_once(self, job: Callable[[Worker], T]) -> T:
-        """Follow up the last search, with its hooks, so that its entries in the table are found."""
+    def follow_up(self, job: Callable[[Worker], T]) -> T:
+        """Run a job with no limit, by the hooks of the last search, whose entries it can reuse."""
         return self._run(lambda worker: [job(worker)], Budget())[0]
 
     def run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
         """Run the same job on every thread. The threads share their results through the table."""
         # The solver's hooks change its counts of nodes, and so could change play under a limit.
-        self._is_unlimited = budget.nodes == math.inf and budget.depth == MAX_DEPTH
+        is_unlimited = budget.nodes == math.inf and budget.depth == MAX_DEPTH
+        self._uses_hooks = is_unlimited and solver_for(self._game) is not None
         return self._run(job, budget)
 
     def _run(self, job: Callable[[Worker], Iterable[T]], budget: Budget) -> list[T]:
@@ -131,8 +132,8 @@ class Engine:
 
         for worker in self._workers:
             worker.work[: at.TABLE] = 0
-            worker.work[at.USES_SOLVER_HOOKS] = self._is_unlimited
-        grows_table = self._is_unlimited and budget.seconds == math.inf
+            worker.work[at.USES_SOLVER_HOOKS] = self._uses_hooks
+        grows_table = self._uses_hooks and budget.seconds == math.inf
         if self._nodes_so_far > _SHORT_SEARCH_NODES and not grows_table:
             self._use_table(len(self._table))
         is_done, in_time = False, True

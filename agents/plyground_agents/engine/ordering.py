@@ -19,6 +19,12 @@ def insert_in_order(moves: Any, place: int, priority: int) -> None:
 
 
 @inlined
+def keep_order(moves: Any, count: int) -> None:
+    for place in range(count):
+        insert_in_order(moves, place, 0)
+
+
+@inlined
 def place_at(moves: Any, rank: int) -> int:
     place: int = 255 - (moves[ORDER + rank] & 255)
     return place

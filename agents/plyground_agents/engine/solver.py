@@ -12,7 +12,13 @@ from plyground_agents.engine import layout as at
 from plyground_agents.engine import table
 from plyground_agents.engine.intrinsics import words_at
 from plyground_agents.engine.layout import INFINITE, MAX_PLY, SOLVED
-from plyground_agents.engine.ordering import BEST_FIRST, defer, insert_in_order, place_at
+from plyground_agents.engine.ordering import (
+    BEST_FIRST,
+    defer,
+    insert_in_order,
+    keep_order,
+    place_at,
+)
 from plyground_agents.engine.rules import inlined
 
 _kernel: Any = globals()["KERNEL"]
@@ -115,13 +121,12 @@ def prove(position: Any, side: int, goal: int, ply: int, address: int, notes: in
     if mover == -side:
         return -prove(position, -side, 1 - goal, ply, address, notes)
     work[at.NODES] += 1
-    uses_hooks, key = work[at.USES_SOLVER_HOOKS] != 0, 0
-    if not mover:
-        low, high = final_bounds(position, side)
-    elif notes:
+    uses_hooks = work[at.USES_SOLVER_HOOKS] != 0
+    if notes:
         low, high, key = words_at(notes)[_LOW], words_at(notes)[_HIGH], words_at(notes)[_KEY]
     else:
-        low, high = _bounds(position, uses_hooks)
+        low, high = _bounds(position, uses_hooks) if mover else final_bounds(position, side)
+        key = 0
     best_place, uses_table = table.NO_MOVE, plies_left(position) >= _TABLE_PLIES
     if low < goal <= high and uses_table:
         key = key or _key(position, uses_hooks)
@@ -139,8 +144,7 @@ def prove(position: Any, side: int, goal: int, ply: int, address: int, notes: in
     if is_ordered:
         best = _order_or_cut(position, side, goal, moves, count, best_place, ply, address)
     else:
-        for place in range(count):
-            insert_in_order(moves, place, 0)
+        keep_order(moves, count)
     is_shared = work[at.BUSY] != 0 and plies_left(position) >= _SHARING_PLIES
     rank = deferred = 0
     while rank < count and best < goal:
@@ -155,8 +159,8 @@ def prove(position: Any, side: int, goal: int, ply: int, address: int, notes: in
         child_notes = _notes_at(address, ply, place) if is_ordered else 0
         value = -prove(child, -side, 1 - goal, ply + 1, address, child_notes)
         _mark_busy(work, child, is_shared, False)
-        if value > best:
-            best, best_place = value, place
+        best_place = place if value > best else best_place
+        best = max(best, value)
         rank += 1
 
     work[at.CUTS] += rank < count

@@ -9,8 +9,6 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-COMPILING = "Loading the engine. If this game is new to it, that takes about 15 seconds."
-
 
 class Event:
     """A listener ignores the kinds of event that it does not know."""

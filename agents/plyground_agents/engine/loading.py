@@ -17,7 +17,10 @@ from typing import Any
 import filelock
 import numba
 import platformdirs
+from numba.core import event
+from numba.core.errors import UnsupportedBytecodeError
 
+from plyground_agents.engine import progress
 from plyground_agents.engine.rules import compile_rules, modules_of
 from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS, PLANE_BITS, squashed
 from plyground_games import Game, Mover, SpecError
@@ -35,6 +38,13 @@ def solver_for(game: Game[Any]) -> Any:
     if not hasattr(game.start(), "plies_left"):
         return None
     return compiled_for(game, Path(__file__).with_name("solver.py"), KERNEL=kernel_for(game))
+
+
+def compile_learning_hooks(game: Game[Any]) -> None:
+    """Raise `SpecError` if a hook that no search calls cannot be compiled."""
+    if hasattr(game.start(), "images"):
+        source = Path(__file__).with_name("learning_hooks.py")
+        compiled_for(game, source, RULES=compile_rules(game))
 
 
 def compiled_for(game: Game[Any], source: Path, **given: object) -> Any:
@@ -59,13 +69,21 @@ def _load(game: Game[Any], source: Path, fingerprint: str, given: dict[str, obje
     vars(module).update(given, COMPILED=options)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
-        with _compiler_lock(folder):
+        with _compiler_lock(folder), event.install_listener("numba:compile", _Reporter()):
             spec.loader.exec_module(module)
-    except numba.NumbaError as error:
+    except (numba.NumbaError, UnsupportedBytecodeError) as error:
         raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
     finally:
         numba.config.CACHE_DIR = usual
     return module
+
+
+class _Reporter(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        pass
+
+    def on_end(self, _: object) -> None:
+        progress.report(1)
 
 
 @contextlib.contextmanager
@@ -74,6 +92,7 @@ def _compiler_lock(folder: Path | None) -> Iterator[None]:
     if folder is None or (folder / "compiled").exists():
         yield
         return
+    progress.report(0)
     with filelock.FileLock(folder / "lock"):
         yield
         with contextlib.suppress(OSError):

@@ -25,7 +25,7 @@ def examples_of(game: Game[Any], rows: Rows, rng: np.random.Generator | None = N
     if planes.size:
         picks = rng.integers(2**31, size=len(rows)) if rng else np.zeros(len(rows), np.int64)
         positions = np.ascontiguousarray(rows["position"])
-        _compiled(game).write_planes(game.start(), positions, picks, planes)
+        compiled_planes(game).write_planes(game.start(), positions, picks, planes)
     return Examples(game, np.ascontiguousarray(rows["inputs"]), planes)
 
 
@@ -49,7 +49,7 @@ def gradients(layers: Sequence[Layer], examples: Examples, labels: Floats) -> li
     first, count = np.zeros_like(layers[0].weights), examples.inputs.shape[1]
     first[:count] = examples.inputs.T @ errors
     if examples.planes.size:
-        _compiled(examples.game).add_gradients(examples.planes, errors, first[count:])
+        compiled_planes(examples.game).add_gradients(examples.planes, errors, first[count:])
     return [Layer(first, errors.sum(axis=0)), *reversed(found)]
 
 
@@ -59,7 +59,7 @@ def _forward(layers: Sequence[Layer], examples: Examples) -> list[Floats]:
     units = [examples.inputs @ weights[:count]]
     units[0] += biases
     if examples.planes.size:
-        _compiled(examples.game).add_weights(examples.planes, weights[count:], units[0])
+        compiled_planes(examples.game).add_weights(examples.planes, weights[count:], units[0])
     for weights, biases in layers[1:]:
         np.maximum(units[-1], 0, out=units[-1])
         units.append(units[-1] @ weights + biases)
@@ -67,7 +67,7 @@ def _forward(layers: Sequence[Layer], examples: Examples) -> list[Floats]:
 
 
 @cache
-def _compiled(game: Game[Any]) -> Any:
+def compiled_planes(game: Game[Any]) -> Any:
     from plyground_agents.engine.loading import compiled_for, kernel_for  # Numba loads slowly.
 
     source = Path(__file__).with_name("compiled_planes.py")

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,14 +59,16 @@ class _EngineSearcher:
     def play(self, plan: Plan, rows: Rows) -> int:
         """Play a match, write its rows, and return their number."""
         start, address = self._game.start(), self._engine.address
-        return int(self._compiled.play(start, rows, plan.opening, plan.picks, plan.nodes, address))
+        play = compiled_self_play(self._game).play
+        return int(play(start, rows, plan.opening, plan.picks, plan.nodes, address))
 
-    @cached_property
-    def _compiled(self) -> Any:
-        from plyground_agents.engine.loading import compiled_for, kernel_for
 
-        game, source = self._game, Path(__file__).with_name("compiled_play.py")
-        return compiled_for(game, source, KERNEL=kernel_for(game), ROW=row_type(game))
+@cache
+def compiled_self_play(game: Game[Any]) -> Any:
+    from plyground_agents.engine.loading import compiled_for, kernel_for
+
+    source = Path(__file__).with_name("compiled_play.py")
+    return compiled_for(game, source, KERNEL=kernel_for(game), ROW=row_type(game))
 
 
 class _AlphaBetaSearcher:

@@ -7,7 +7,7 @@ from typing import Any
 
 from plyground_agents.analysis.reviewing import GradedMove, Reviewer
 from plyground_app.analysis.conclusions import costliest_move, describe_costliest, describe_finding
-from plyground_app.events import COMPILING, notify_if_slow
+from plyground_app.compiling import showing_compilation
 from plyground_games import Game
 from plyground_server.results.matches import Match
 
@@ -62,5 +62,5 @@ def grade_moves(
 
 @lru_cache(maxsize=1)
 def reviewer_for(game: Game[Any], search: str | None) -> Reviewer:
-    with notify_if_slow(COMPILING, seconds=2):
+    with showing_compilation(game):
         return Reviewer(game, search)

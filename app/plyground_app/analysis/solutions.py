@@ -17,7 +17,8 @@ from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.search.requirements import require_whole_tree
 from plyground_app.analysis.problems import Start, names_own_agent, problem_of, start_of
 from plyground_app.analysis.settings import PositionSettings
-from plyground_app.events import COMPILING, collect, notify, notify_if_slow
+from plyground_app.compiling import showing_compilation
+from plyground_app.events import collect, notify, notify_if_slow
 from plyground_common.text_files import entries_in, read_text
 from plyground_common.wording import tidy
 from plyground_games import Game, Position, SpecError
@@ -93,7 +94,7 @@ def _solver(game: Game[Any], settings: PositionSettings) -> Callable[[Position],
 
         if settings.symmetry or settings.order != Order.GIVEN:
             raise SpecError("The engine orders moves itself: leave out --order and --symmetry.")
-        with notify_if_slow(COMPILING, seconds=2):
+        with showing_compilation(game):
             return EngineSolver(game, agent).solve
     problem = problem_of(game, settings)
     return lambda position: solving.solve(replace(problem, position=position))

@@ -1,14 +1,16 @@
 """Checks a game's rules over random matches."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_app.events import COMPILING, notify_if_slow
+from plyground_app.compiling import showing_compilation
 from plyground_app.inputs.game_files import open_game
 from plyground_common.documents import Document, as_text
 from plyground_common.wording import brief, count
-from plyground_games import SpecError
+from plyground_games import Game, SpecError
 from plyground_games.checks import inspect_game
+from plyground_games.hook_checks import find_wrong_hook
 from plyground_games.move_lists import join_moves
 
 
@@ -51,9 +53,19 @@ def check_rules(name: str) -> RulesCheck:
     found = inspect_game(game)
     problems = [RulesProblem(kind, *flaw) for kind, flaw in found.flaws.items()]
     if not problems and game.compiles:
-        try:
-            with notify_if_slow(COMPILING, seconds=2):
-                EngineAgent().engine_for(game)
-        except SpecError as error:
-            problems.append(RulesProblem("compiles", str(error), []))
+        problems = _engine_problems(game)
     return RulesCheck(game.spec, found.matches, found.plies, problems)
+
+
+def _engine_problems(game: Game[Any]) -> list[RulesProblem]:
+    if wrong := find_wrong_hook(game):
+        return [RulesProblem("hooks", wrong.detail, list(wrong.moves))]
+    from plyground_agents.engine.loading import compile_learning_hooks  # Numba loads slowly.
+
+    try:
+        with showing_compilation(game):
+            compile_learning_hooks(game)
+            EngineAgent().engine_for(game)
+    except SpecError as error:
+        return [RulesProblem("compiles", str(error), [])]
+    return []

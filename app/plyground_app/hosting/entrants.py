@@ -25,7 +25,8 @@ from plyground_agents.spec.kinds import (
     RemoteSpec,
     StoredSpec,
 )
-from plyground_app.events import COMPILING, notify, notify_if_slow
+from plyground_app.compiling import showing_compilation
+from plyground_app.events import notify
 from plyground_app.hosting.confinement import UNCONFINED, Confinement
 from plyground_common.errors import Refusal
 from plyground_games import SpecError, load_game
@@ -91,9 +92,15 @@ async def prepare(host: Host, specs: Sequence[AgentSpec], game: str) -> None:
 async def _compile_engine(game: str) -> None:
     """Fill the engine's cache, so that compiling counts against no agent's start-up time."""
     command = (sys.executable, "-P", "-m", "plyground_agents.engine", game)
-    compiling = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.DEVNULL)
+    compiling = await asyncio.create_subprocess_exec(
+        *command, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.DEVNULL
+    )
+    assert compiling.stdout
     try:
-        with notify_if_slow(COMPILING, seconds=4):
+        with showing_compilation(load_game(game)) as advance:
+            async for line in compiling.stdout:
+                with contextlib.suppress(ValueError):  # A library of the rules' may print too.
+                    advance(int(line))
             await compiling.wait()
     finally:
         with contextlib.suppress(ProcessLookupError):

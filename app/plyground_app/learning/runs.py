@@ -11,7 +11,7 @@ from plyground_agents.learning.searchers import searcher_for
 from plyground_agents.learning.workers import ParallelMap, local_workers
 from plyground_agents.search.models import Model
 from plyground_agents.search.models.files import model_text
-from plyground_app.events import COMPILING, notify_if_slow
+from plyground_app.compiling import showing_compilation
 from plyground_app.inputs.game_files import open_game
 from plyground_app.learning.ray_workers import ray_workers
 from plyground_app.learning.settings import LearningSettings
@@ -51,7 +51,7 @@ def learning_run(verb: str, settings: LearningSettings) -> Iterator[LearningRun]
     for path in [output] if folder.exists() else [output, output.with_suffix(".svg")]:
         if path.exists():
             raise SpecError(f"{path} is there already. Name another --output.")
-    with notify_if_slow(COMPILING, seconds=2):
+    with showing_compilation(game):
         searcher_for(game)  # Compile the engine here, where the wait can be explained.
     if settings.ray is None:
         pool = local_workers(settings.cores or count_cores())

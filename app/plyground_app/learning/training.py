@@ -5,6 +5,7 @@ import random
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +16,20 @@ from plyground_agents.learning.accuracy import (
     has_proven_winner,
     predictions,
 )
+from plyground_agents.learning.backpropagation import compiled_planes
 from plyground_agents.learning.fitting import Learner
 from plyground_agents.learning.labelling import Batch, label_batch
 from plyground_agents.learning.rows import Rows, Split, Splitter, distinct
-from plyground_agents.search.models import Network
+from plyground_agents.learning.searchers import compiled_self_play
+from plyground_agents.search.models import Network, count_planes
 from plyground_agents.search.models.files import HIDDEN_LIMITS, fits_engine
+from plyground_app.compiling import showing_compilation
 from plyground_app.drawing.chart import Panel, chart
 from plyground_app.events import progress
 from plyground_app.inputs.game_files import open_game
 from plyground_app.learning.runs import Learned, LearningRun, learning_run
 from plyground_app.learning.settings import TrainSettings
-from plyground_games import SpecError
+from plyground_games import Game, SpecError
 
 _COMPILED_POSITIONS, _PLAIN_POSITIONS = 4_000_000, 40_000  # Either takes a few minutes.
 _SMALLEST_BATCH, _LARGEST_BATCH, _USUAL_BATCHES = 500, 20_000, 32  # In one generation.
@@ -60,6 +64,7 @@ def train(settings: TrainSettings) -> Trained:
     positions = settings.positions or usual
     settings = replace(settings, positions=positions, hidden=",".join(map(str, hidden)))
     with learning_run("train", settings) as run:
+        _compile(run.game)
         trainer = _Trainer(run, settings, positions // settings.generations, hidden)
         model, data = trainer.train()
         held_out, fitted = data.held_out, len(trainer.splitter.training_keys)
@@ -69,6 +74,15 @@ def train(settings: TrainSettings) -> Trained:
         files = run.save(model, plot)
     proven = int(has_proven_winner(held_out).sum())
     return Trained(*files, fitted, len(held_out), proven, network, own, trainer.curve)
+
+
+def _compile(game: Game[Any]) -> None:
+    """Compile ahead of the workers, which could not explain the wait."""
+    with showing_compilation(game):
+        if game.compiles:
+            compiled_self_play(game)
+        if count_planes(game):
+            compiled_planes(game)
 
 
 class _Trainer:

@@ -9,7 +9,8 @@ from plyground_agents.asking import ending_for, moves_since, tell_ending
 from plyground_agents.failures import describe_failure
 from plyground_agents.spec.kinds import BuiltInSpec, PythonSpec
 from plyground_agents.spec.parsing import parse_agent
-from plyground_app.events import COMPILING, notify_if_slow
+from plyground_app.compiling import showing_compilation
+from plyground_app.events import notify_if_slow
 from plyground_app.hosting.settings import SandboxSettings
 from plyground_app.inputs.game_files import open_game
 from plyground_app.inputs.game_inference import infer_game
@@ -94,10 +95,11 @@ def local_match(
     game: Game[Any], person: Mover, spec: BuiltInSpec | PythonSpec, sandbox: SandboxSettings
 ) -> Iterator[LocalMatch]:
     """Start the agent, yield the match to be played out, and then tell the agent the result."""
-    notice = COMPILING if isinstance(spec, BuiltInSpec) else f"{spec.name} is starting."
+    slow_start = notify_if_slow(f"{spec.name} is starting.", seconds=2)
+    notice = showing_compilation(game) if isinstance(spec, BuiltInSpec) else slow_start
     match = LocalMatch(game, person, spec.name)
     with agent_maker(spec, sandbox, game) as make_agent:
-        with _reporting_failures_of(spec.name), notify_if_slow(notice, seconds=2):
+        with _reporting_failures_of(spec.name), notice:
             match.start_agents(make_agent)
         yield match
         with _reporting_failures_of(spec.name):

@@ -1,15 +1,17 @@
 """The engine's speed, beside BitBully's and OpenSpiel's. Tables are cleared, untimed, in between.
 
-The positions are other people's. PLYGROUND_REFERENCE_DATA names a folder with Pascal Pons' sets
+Most positions are other people's. PLYGROUND_REFERENCE_DATA names a folder with Pascal Pons' sets
 as connect4/Test_*, and the FFO endgames as othello/ffo.csv.
 """
 
 import csv
 import functools
+import json
 import os
+import random
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,8 @@ from plyground_agents.search import Budget
 from plyground_games import load_game
 
 _SETS = {"L3_R1": 300, "L2_R1": 300, "L2_R2": 300, "L1_R1": 300, "L1_R2": 300, "L1_R3": 10}
-_RACED = ("L2_R2", "L1_R2")
+_RANDOM_SET, _RANDOM_POSITIONS, _RANDOM_PLIES = "12 random plies", 300, 12
+_TIMES_BITBULLY = {"L2_R2": 1.5, "L1_R2": 2.5, _RANDOM_SET: 2}  # The targets.
 _DEPTHS = {"connect4": ("connect_four", [7, 9]), "othello": ("othello", [7, 9, 11])}
 
 
@@ -40,38 +43,64 @@ def measure() -> Iterator[Figure]:
     yield Figure(
         "A whole command that starts the engine", f"{seconds:.2f} s", "under 2 s", seconds < 2
     )
+    yield from _connect_four(_RANDOM_SET, dict.fromkeys(_random_lines()))
     if not (folder := os.environ.get("PLYGROUND_REFERENCE_DATA")):
         yield Figure("The solvers", "not measured", "set PLYGROUND_REFERENCE_DATA", False)
         return
     yield from _othello(Path(folder, "othello/ffo.csv"))
+    yield _batch(Path(folder, "connect4/Test_L1_R2"))
     for name, count in _SETS.items():
         lines = Path(folder, f"connect4/Test_{name}").read_text().splitlines()[:count]
-        yield from _connect_four(name, [line.split() for line in lines])
+        yield from _connect_four(name, {moves: int(s) for moves, s in map(str.split, lines)})
 
 
-def _connect_four(name: str, cases: list[list[str]]) -> Iterator[Figure]:
+def _batch(path: Path) -> Figure:
+    command = [*PLYGROUND, "solve", "connect4", "--with", "engine", "--batch", str(path)]
+    began = time.perf_counter()
+    done = subprocess.run([*command, "--format", "json"], check=True, capture_output=True)
+    seconds = time.perf_counter() - began
+    reported = sum(solution["seconds"] for solution in json.loads(done.stdout))
+    measured = f"{seconds:.1f} s, of which it reports {reported:.1f} s"
+    return Figure("solve --batch on L1_R2", measured, "within a fifth", seconds < 1.2 * reported)
+
+
+def _random_lines() -> list[str]:
+    """Seeded lines of random moves, after which the game goes on."""
+    game, rng, lines = load_game("connect4"), random.Random(12), list[str]()
+    while len(lines) < _RANDOM_POSITIONS:
+        position, line = game.start(), ""
+        while len(line) < _RANDOM_PLIES and position.moves():
+            move = rng.choice(position.moves())
+            position, line = position.play(move), f"{line}{move}"
+        if position.moves() and line not in lines:
+            lines.append(line)
+    return lines
+
+
+def _connect_four(name: str, cases: Mapping[str, int | None]) -> Iterator[Figure]:
+    """`cases` has each line's published score. Where there is none, the solvers must agree."""
     solvers = [
         _our_solver(1),
-        *[_bitbully()] * (name in _RACED),
+        *[_bitbully()] * (name in _TIMES_BITBULLY),
         *[_our_solver(2)] * (name == "L1_R2"),
     ]
     # The solvers take turns at each position, so that load on the machine slows them alike.
-    results = [[solve(moves) for solve in solvers] for moves, _ in cases]
+    results = [[solve(moves) for solve in solvers] for moves in cases]
     right = sum(
-        all(s == int(score) for s, _ in row) for row, (_, score) in zip(results, cases, strict=True)
+        len({known, *(score for score, _ in row)} - {None}) == 1
+        for row, known in zip(results, cases.values(), strict=True)
     )
     ours, *others = (sum(seconds for _, seconds in column) for column in zip(*results, strict=True))
     yield Figure(
-        f"Pons' {name}",
+        f"Connect Four after {name}" if name == _RANDOM_SET else f"Pons' {name}",
         f"{right} of {len(cases)} right, in {ours:.2f} s",
         "all",
         right == len(cases),
     )
     if others:
-        ratio = others[0] / ours
-        yield Figure(
-            "beside BitBully", f"{others[0]:.2f} s: {ratio:.2f} times as fast", "1.5", ratio >= 1.5
-        )
+        ratio, target = others[0] / ours, _TIMES_BITBULLY[name]
+        measured = f"{others[0]:.2f} s: {ratio:.2f} times as fast"
+        yield Figure("beside BitBully", measured, f"{target:g}", ratio >= target)
     if others[1:]:
         ratio = ours / others[1]
         yield Figure(

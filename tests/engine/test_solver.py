@@ -2,13 +2,17 @@
 
 import functools
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from plyground_agents.analysis import engine_solving
+from plyground_agents.builtin.compiled import EngineAgent
 from plyground_agents.engine import engine as engines
 from plyground_agents.engine.engine import Engine
 from plyground_agents.engine.table import spread_entries
+from plyground_agents.engine.worker import Worker
 from plyground_agents.search import Budget
 from plyground_games import load_game
 from support.outside import ROOT
@@ -67,3 +71,13 @@ def test_the_kalah_example_compiles_with_progress_and_solves_as_alphabeta_does(
     assert "Compiling" not in second.stderr
     ours, plain = json.loads(second.stdout), terminal.here(*solve)
     assert (ours["score"], ours["best_moves"]) == (plain["score"], plain["best_moves"])
+    small = ["--positions", 500, "--generations", 1, "--nodes", 20, "--cores", 1]
+    assert "Compiling" in terminal.run("train", "-g", game, "-o", "m.json", *small).stderr
+
+
+def test_the_reported_time_includes_the_other_best_moves_and_the_line(monkeypatch):
+    solver, searches = engine_solving.EngineSolver(GAME, EngineAgent()), []
+    reaches = Worker.reaches
+    monkeypatch.setattr(Worker, "reaches", lambda *args: searches.append(1) or reaches(*args))
+    monkeypatch.setattr(engine_solving, "time", SimpleNamespace(perf_counter=searches.__len__))
+    assert solver.solve(after(LINE)).seconds == len(searches) > 0

@@ -22,7 +22,7 @@ from plyground_agents.engine.ordering import (
     place_at,
     record_cut,
 )
-from plyground_agents.engine.rules import INTERNAL, inlined
+from plyground_agents.engine.rules import inlined
 from plyground_games.bits import lowest_bit
 
 rules: Any = globals()["RULES"]
@@ -74,7 +74,7 @@ def list_moves(position: Any, address: int, ply: int) -> tuple[Any, int]:
     return moves, count
 
 
-@numba.njit(**INTERNAL)
+@numba.njit(error_model="numpy")
 def _list_all_moves(position: Any, moves: Any) -> int:
     count = 0
     for move in position.moves():

@@ -15,9 +15,7 @@ from plyground_agents.engine.intrinsics import register_bit_operations
 from plyground_agents.engine.layout import UNBOUNDED, WEIGHT_SCALE
 from plyground_games import Game, Mover, bits
 
-# Python never calls these functions, and wrappers for it would take long to compile.
-INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-INLINED = {"forceinline": True, **INTERNAL}
+INLINED = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 inlined = numba.njit(**INLINED)
 
 _HASH_MULTIPLIER = bits.wrap(0x9E3779B97F4A7C15)
@@ -105,7 +103,8 @@ def _register_method(name: str) -> None:
         return lambda self, *args: compiled(self, *args)
 
 
-_compiled_method = functools.cache(inlined)
+# Only compiled code can reach these, so they need no wrapper for Python, which is slow to compile.
+_compiled_method = functools.cache(numba.njit(**INLINED, no_cpython_wrapper=True))
 
 
 @functools.cache

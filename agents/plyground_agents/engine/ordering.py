@@ -3,9 +3,10 @@
 from typing import Any
 
 from plyground_agents.engine import layout as at
+from plyground_agents.engine.layout import ORDER
 from plyground_agents.engine.rules import inlined
 
-ORDER = at.MAX_MOVES + 1  # Where the order begins, after a ply's moves.
+BEST_FIRST, KILLER_NEXT = 1 << 50, 1 << 40  # Priorities above any other.
 
 
 @inlined
@@ -15,6 +16,12 @@ def insert_in_order(moves: Any, place: int, priority: int) -> None:
     while slot > ORDER and moves[slot - 1] < entry:
         moves[slot], slot = moves[slot - 1], slot - 1
     moves[slot] = entry
+
+
+@inlined
+def keep_order(moves: Any, count: int) -> None:
+    for place in range(count):
+        insert_in_order(moves, place, 0)
 
 
 @inlined

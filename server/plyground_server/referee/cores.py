@@ -68,4 +68,7 @@ class Cores:
             agents = {tournament.challenger}
         else:
             agents = {version.agent for version in fixture.seated}
-        self._by_agent += Counter(dict.fromkeys(agents, cores))
+        for agent in agents:
+            self._by_agent[agent] += cores
+            if not self._by_agent[agent]:
+                del self._by_agent[agent]

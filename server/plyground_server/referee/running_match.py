@@ -134,12 +134,14 @@ class RunningMatch:
     def enforce_limits(self, session: AgentSession, usage: Usage) -> None:
         meter, settings = self._meters[self._seats[session]], self.tournament.settings
         meter.charge(usage)
-        if self.tournament.is_exempt(session.version):
+        is_over_memory = usage.memory > settings.memory
+        is_over_cpu = settings.cpu_time and (meter.cpu_seconds or 0) > settings.cpu_time
+        if not (is_over_memory or is_over_cpu) or self.tournament.is_exempt(session.version):
             return
-        if usage.memory > settings.memory:
+        if is_over_memory:
             session.note_violation(Reason.MEMORY)
             self.forfeit_for_memory(session)
-        elif settings.cpu_time and (meter.cpu_seconds or 0) > settings.cpu_time:
+        else:
             session.note_violation(Reason.TIMEOUT)
             self.forfeit(session, Reason.TIMEOUT, f"used over {settings.cpu_time:g} s of CPU")
 

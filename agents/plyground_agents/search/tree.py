@@ -8,11 +8,11 @@ import enum
 import functools
 import math
 import random
-import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from time import monotonic
 from typing import Any, TypeVar, cast
 
 from plyground_agents.search.requirements import require_turns, require_two_in_turn
@@ -73,8 +73,8 @@ class Search:
     nodes: int = field(default=0, init=False)
     estimates: int = field(default=0, init=False)  # Leaves at which the game was not over.
     # The history heuristic: for each ply, how well each move has done there.
-    history: defaultdict[int, Counter[Move]] = field(
-        default_factory=lambda: defaultdict(Counter), init=False
+    history: defaultdict[int, defaultdict[Move, int]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(int)), init=False
     )
 
     def __post_init__(self) -> None:
@@ -107,13 +107,6 @@ class Search:
     def root(self, position: Position, depth: float = math.inf) -> "Node":
         """The tree of `depth` plies below a position. Chance's moves are not counted as plies."""
         return Node(self, position, None, 0, depth)
-
-    def count_node(self) -> None:
-        if self.nodes >= self.max_nodes:
-            raise OutOfNodes
-        if time.monotonic() >= self.deadline:
-            raise OutOfTime
-        self.nodes += 1
 
     def estimate(self, position: Position) -> float:
         """The searching seat's estimated utility in an unfinished position."""
@@ -163,7 +156,11 @@ class Node:
     def __init__(
         self, search: Search, position: Position, move: Move, ply: int, depth: float
     ) -> None:
-        search.count_node()
+        if search.nodes >= search.max_nodes:
+            raise OutOfNodes
+        if monotonic() >= search.deadline:
+            raise OutOfTime
+        search.nodes += 1
         self.search = search
         self.position = position
         self.move = move  # The move that led here.

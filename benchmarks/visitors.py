@@ -9,7 +9,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.commands import count_moves, random_matches, scratch
+from benchmarks.commands import count_moves, random_matches, scratch, select
 from benchmarks.figures import Figure
 
 VISITORS = 200
@@ -38,6 +38,7 @@ def _play(visitors: int) -> tuple[float, list[float]]:
         referee = random_matches(folder, ROUNDS, 256, "--web-port", 0)
         waits = asyncio.run(_visit_until_the_end(folder, referee, visitors))
         seconds = time.perf_counter() - began
+        referee.wait()
         return count_moves(folder, ROUNDS) / seconds, waits
 
 
@@ -47,10 +48,13 @@ async def _visit_until_the_end(folder: Path, referee: psutil.Popen, visitors: in
         await asyncio.sleep(0.05)
     (port,) = map(int, re.findall(r"http://localhost:(\d+)", log.read_text()))
     visits = [asyncio.create_task(_visit(port, waits)) for _ in range(visitors)]
-    await asyncio.to_thread(referee.wait)
+    while select(folder, "SELECT state FROM tournaments") != [("finished",)]:
+        if referee.poll() is not None or any(visit.done() for visit in visits):
+            raise RuntimeError(f"A visitor or the referee stopped early.\n{log.read_text()}")
+        await asyncio.sleep(0.2)
     for visit in visits:
         visit.cancel()
-    await asyncio.gather(*visits, return_exceptions=True)  # The server has gone.
+    await asyncio.gather(*visits, return_exceptions=True)
     return waits
 
 
@@ -72,8 +76,9 @@ async def _visit(port: int, waits: list[float]) -> None:
             has_changed.clear()
             began = time.perf_counter()
             reader, writer = await _request(port, "/tournaments/1")
-            if (await reader.read()).startswith(b"HTTP/1.1 200"):
-                waits.append(time.perf_counter() - began)
+            if not (page := await reader.read()).startswith(b"HTTP/1.1 200"):
+                raise RuntimeError(page[:200])
+            waits.append(time.perf_counter() - began)
             writer.close()
 
 

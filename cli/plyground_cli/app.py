@@ -1,5 +1,6 @@
 """Puts the commands together, and turns their errors into messages and exit codes."""
 
+import atexit
 import errno
 import gc
 import importlib
@@ -15,24 +16,57 @@ from plyground_app.display import say, showing_events
 from plyground_cli.parsing import Command, with_options
 from plyground_common.errors import PlygroundError, SpecError
 
-# The commands in each panel of the help, as MODULE.NAME in `commands`. A group is MODULE.app.
+# For each panel of the help, its commands and their modules in `commands`.
 _PANELS = {
-    "Play a tournament": "running.demo running.run running.compare running.resume",
-    "Write an agent": (
-        "authoring.init authoring.check running.tune authoring.train authoring.evolve"
-    ),
-    "Read results": (
-        "results.leaderboard results.matches judging.replay judging.review judging.report "
-        "appeals.appeal results.versions"
-    ),
-    "Share and check results": "sharing.export sharing.rate sharing.verify sharing.backup",
-    "Study a game": "games.games games.play games.solve games.tree games.perft study.app",
-    "Host or join a server": (
-        "hosting.serve hosting.agent entering.submit my.app tournament.app admin.app"
-    ),
+    "Play a tournament": {
+        "demo": "running",
+        "run": "running",
+        "compare": "running",
+        "resume": "running",
+    },
+    "Write an agent": {
+        "init": "authoring",
+        "check": "authoring",
+        "tune": "running",
+        "train": "authoring",
+        "evolve": "authoring",
+    },
+    "Read results": {
+        "leaderboard": "results",
+        "matches": "results",
+        "replay": "judging",
+        "review": "judging",
+        "report": "judging",
+        "appeal": "appeals",
+        "versions": "results",
+    },
+    "Share and check results": {
+        "export": "sharing",
+        "rate": "sharing",
+        "verify": "sharing",
+        "backup": "sharing",
+    },
+    "Study a game": {
+        "games": "games",
+        "play": "games",
+        "solve": "games",
+        "tree": "games",
+        "perft": "games",
+        "study": "study",
+    },
+    "Host or join a server": {
+        "serve": "hosting",
+        "agent": "hosting",
+        "submit": "entering",
+        "my": "my",
+        "tournament": "tournament",
+        "admin": "admin",
+    },
 }
-# Imports make many objects and no garbage, and a match makes many objects and few cycles.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_MODULES = {name: module for panel in _PANELS.values() for name, module in panel.items()}
+_GROUPS = {"study", "my", "tournament", "admin"}  # Each module's `app` holds the subcommands.
+# These run no agent's code in this process. An agent may rely on the collector to close its files.
+_MODULES_WITHOUT_AGENTS = {"running", "results"}
 
 
 def make_app(asked: str = "") -> typer.Typer:
@@ -45,17 +79,15 @@ def make_app(asked: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    places = {}
-    for panel, commands in _PANELS.items():
-        for module, attribute in (command.split(".") for command in commands.split()):
-            places[module if attribute == "app" else attribute] = (panel, module, attribute)
-    for name in [asked] if asked in places else places:
-        panel, module, attribute = places[name]
-        command = getattr(importlib.import_module(f"plyground_cli.commands.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
-        else:
-            app.command(cls=Command, rich_help_panel=panel)(with_options(command))
+    for panel, modules in _PANELS.items():
+        for name in modules:
+            if asked in _MODULES and name != asked:
+                continue
+            module = importlib.import_module(f"plyground_cli.commands.{modules[name]}")
+            if name in _GROUPS:
+                app.add_typer(module.app, name=name, rich_help_panel=panel)
+            else:
+                app.command(cls=Command, rich_help_panel=panel)(with_options(getattr(module, name)))
     return app
 
 
@@ -76,14 +108,17 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    asked = "".join(sys.argv[1:2])
+    if _MODULES.get(asked) in _MODULES_WITHOUT_AGENTS:
+        gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
+        atexit.register(gc.freeze)  # Otherwise Python would scan every object as it exits.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
     try:
         _refuse_stray_urls(sys.argv)
         with showing_events():
-            make_app(*sys.argv[1:2])(prog_name="plyground")
+            make_app(asked)(prog_name="plyground")
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!r} is not valid Unicode text.")
         sys.exit(2)
@@ -94,8 +129,6 @@ def main() -> None:
     except OSError as error:
         say(f"Error: {error}")
         sys.exit(2 if error.errno == errno.ENAMETOOLONG else 1)
-    finally:
-        gc.freeze()  # Otherwise Python would scan every object several times as it exits.
 
 
 def _refuse_stray_urls(words: list[str]) -> None:

@@ -24,7 +24,9 @@ class Terminated(KeyboardInterrupt):
 
 def run_async(work: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`, but SIGTERM and a closed terminal stop it in order, as Ctrl-C does."""
-    gc.freeze()  # The imports' objects will never be garbage.
+    # A match makes many objects and few cycles, and the imports' will never be garbage.
+    gc.freeze()
+    gc.set_threshold(50_000)
     stopper = _Stopper()
     try:
         return asyncio.run(stopper.run(work))

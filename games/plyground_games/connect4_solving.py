@@ -38,27 +38,27 @@ def _most_against_follow_up(board: Any) -> int:
 
     The opponent pairs each column's empty cells downwards, from the top or from a cell with which
     it wins, and answers a lower cell with the upper one. The cells that are left over can all be
-    played at once. If their number is even, it answers one of them with another.
+    played at once. If their number is even, it answers one of them with another. If it is odd,
+    one column is paired from a threat of the opponent's in another row, which makes it even.
     """
     mine, theirs = board.sides()
     left: int = board.plies_left()
     playable = board.next_cells()
     empty = board.cells & ~(mine | theirs)
     threats = board.winning_cells(theirs) & ~playable
-    upper = 0
+    upper = 0  # The upper cell of each pair, which the opponent gets.
     for row in range(board.height - 1, -1, -2):
         upper |= board.bottom() << row
     reachable = _below(board, threats & upper)
     if left % 2:
-        # One column must be paired from a threat in another row, to leave an even number over.
-        others = threats & reachable
+        others = threats & reachable  # These are not in an upper row, or they would stop play.
         if not others:
             return (left - 1) // 2
         threat = others & -others
         start = lowest_bit(threat) // (board.height + 1) * (board.height + 1)
-        column = (1 << board.height) - 1 << start
+        column = ((1 << board.height) - 1) << start
         upper ^= column
-        reachable &= ~column | threat - 1
+        reachable &= ~column | (threat - 1)  # That column is played only below the threat.
     if board.has_four(mine | empty & reachable & (playable | ~upper)):
         return (left - 1) // 2
     unreachable = count_bits(empty & ~reachable)

@@ -6,6 +6,7 @@ The engine trusts these hooks, so a wrong one would change its results without a
 import contextlib
 import random
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,7 +70,9 @@ class _CheckingSolver:
     def _margin(self, position: Any, line: Line) -> int:
         """Return the first seat's margin with best play, and check the hooks on the way."""
         if position.mover() is Mover.NOBODY:
-            return int(position.score() if hasattr(position, "score") else position.utilities()[0])
+            with _blaming_hooks(line):
+                has_score = hasattr(position, "score")
+                return int(position.score() if has_score else position.utilities()[0])
         if position in self._margins:
             return self._margins[position]
         self._positions_left -= 1
@@ -79,14 +82,10 @@ class _CheckingSolver:
         for move in position.moves():
             text = self._game.move_text(position, move)
             margins[move] = side * self._margin(position.play(move), (*line, text))
-        try:
+        with _blaming_hooks(line):
             self._check_keys(position, line, max(margins.values()))
             _check_bounds(position, line, max(margins.values()))
             _check_candidates(position, line, margins)
-        except (WrongHook, RecursionError):
-            raise
-        except Exception as error:
-            raise WrongHook(f"A hook raised an error.\n{own_traceback(error)}", line) from None
         self._margins[position] = side * max(margins.values())
         return self._margins[position]
 
@@ -101,6 +100,16 @@ class _CheckingSolver:
                     f"but the mover's margin is {margin} here and {other_margin} there."
                 )
                 raise WrongHook(detail, line)
+
+
+@contextlib.contextmanager
+def _blaming_hooks(line: Line) -> Iterator[None]:
+    try:
+        yield
+    except (WrongHook, RecursionError):
+        raise
+    except Exception as error:
+        raise WrongHook(f"A hook raised an error.\n{own_traceback(error)}", line) from None
 
 
 def _hooks_of(position: Any, names: tuple[str, ...]) -> list[str]:

@@ -17,6 +17,15 @@ def test_a_person_can_beat_their_own_agent_or_give_up(terminal):
     assert "You lost. The first seat resigned." in terminal.run(*play, input="b2\n").stdout
 
 
+def test_a_file_that_an_agent_leaves_open_is_written_out(terminal):
+    terminal.may_fork = False  # A fork of the tests' server skips Python's own exit.
+    terminal.write_agent("mine.py", "log.write('moved')\nreturn turn.moves[0]")
+    with (terminal.folder / "mine.py").open("a") as file:
+        file.write(f"\nlog = open({str(terminal.folder / 'log.txt')!r}, 'w')\n")
+    terminal.run("play", "mine.py", "-g", "tictactoe", input="b2\n")
+    assert (terminal.folder / "log.txt").read_text() == "moved"
+
+
 def test_an_agent_that_fails_or_cannot_play_is_named(terminal):
     terminal.write_agent("broken.py", "return 1 / 0")
     assert "ZeroDivisionError" in terminal.run("play", "broken.py", "--second", status=2).stderr

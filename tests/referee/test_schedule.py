@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 from itertools import permutations
 
@@ -56,8 +57,9 @@ def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
 
 
 @pytest.mark.parametrize("seats", [2, 3])
-def test_a_gauntlet_keeps_to_an_agent_whose_process_is_idle_for_ten_rounds(seats):
-    reference, *agents = field = [Version(i, f"agent{i}", LOCAL_PREFIX) for i in range(5)]
+@pytest.mark.parametrize(("size", "together"), [(10, 2), (11, 10)])
+def test_a_large_gauntlet_plays_more_of_an_idle_agents_rounds_together(seats, size, together):
+    reference, *agents = field = [Version(i, f"agent{i}", LOCAL_PREFIX) for i in range(size + 1)]
     schedule = Gauntlet(TournamentSettings.of(game=f"pig:seats={seats}", rounds=25), seats)
     schedule.restore(Progress(field, references={reference}))
     idle, starts, played = {reference}, 0, Counter(dict.fromkeys(agents, 0))
@@ -66,9 +68,9 @@ def test_a_gauntlet_keeps_to_an_agent_whose_process_is_idle_for_ten_rounds(seats
         starts += agent not in idle
         idle = {reference, agent}
         played[agent] += 1
-        assert max(played.values()) - min(played.values()) <= 10 * seats
+        assert max(played.values()) - min(played.values()) <= together * seats
     assert set(played.values()) == {25 * seats}
-    assert starts <= 3 * len(agents)
+    assert starts <= math.ceil(25 / together) * size
 
 
 @given(st.data())

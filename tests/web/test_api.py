@@ -24,7 +24,6 @@ from plyground_common.errors import HostError, OverLimit
 from plyground_games.catalogue import GAMES
 from plyground_web.limits import BODY_BYTES
 from support.browser import api, fetch, links_in, pages_of
-from support.faulty_rules import Secretive
 from support.outside import ROOT
 from support.processes import is_alive
 from support.raw_agent import begin_match
@@ -267,7 +266,7 @@ def test_hidden_moves_stay_hidden_from_a_spectator(terminal):
 
 
 def test_a_person_sees_only_their_own_view_of_a_hidden_game(monkeypatch):
-    monkeypatch.setitem(GAMES, "secretive", Secretive)
+    monkeypatch.setitem(GAMES, "secretive", "support.faulty_rules:Secretive")
     matches = HumanMatches(WorkerPool(1))
     started = matches.start("secretive", "random")
     assert started.match.frames == [Frame(mover="first", view="Coins left: 21")]

@@ -6,6 +6,7 @@ import re
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -63,7 +64,8 @@ def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypa
         def state(self, position):
             return json.dumps(position)
 
-    monkeypatch.setitem(GAMES, "numbers", Plain)
+    monkeypatch.setitem(sys.modules, "plain_rules", SimpleNamespace(Plain=Plain))
+    monkeypatch.setitem(GAMES, "numbers", "plain_rules:Plain")
     with contextlib.closing(sqlite3.connect(database := results.folder / "plyground.db")) as db, db:
         db.execute("UPDATE tournaments SET game = 'numbers'")
         db.execute("UPDATE matches SET moves = ?", [json.dumps([["3", 0, 0.1, None]])])

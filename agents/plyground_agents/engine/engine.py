@@ -145,7 +145,7 @@ class Engine:
             is_done = self._run_while_growing(work)
         if not is_done:
             self._use_table(len(self._table))
-            in_time = bool(self._run_on_threads(work, budget))
+            in_time = len(self._run_on_threads(work, budget)) > 0
         counts = sum(worker.work[: at.TABLE] for worker in self._workers)
         nodes, _, leaves, cuts, _ = np.asarray(counts).tolist()
         self.last_counts = Counts(nodes, leaves, cuts, out_of_time=not in_time)
@@ -164,8 +164,9 @@ class Engine:
         return False
 
     def _run_on_threads(self, work: Callable[[Worker], bool], budget: Budget) -> list[bool]:
-        """Wait for the first thread to return, and list the answers given before the deadline.
+        """Wait for the first thread to return, and list those that did so before the deadline.
 
+        Each item is True if that thread finished the work, and False if it ran out of nodes.
         Compiled code cannot handle Ctrl-C, so the calling thread only waits.
         """
         self._set_node_limit(budget.nodes / len(self._workers))

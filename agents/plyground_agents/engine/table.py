@@ -16,6 +16,7 @@ NO_MOVE = 255
 # The data's fields, from the top: log2 of the nodes, upper and lower bound, depth, and best move.
 _SIZE_AT, _HIGH_AT, _LOW_AT, _DEPTH_AT = 58, 37, 16, 8
 _VALUE = (1 << 21) - 1
+_BUCKETS_PER_CHUNK = 2**15
 
 
 @inlined
@@ -49,12 +50,16 @@ def store(work: Any, key: int, low: int, high: int, depth: int, best: int, nodes
 def spread_entries(words: Any, words_in_use: int) -> None:
     """Move the entries at the start of an array to their buckets in the whole of it."""
     buckets = words.reshape(-1, 2, 2)
-    old = buckets[: words_in_use // 4].copy()
-    words[:words_in_use] = 0
-    for place in range(2):
-        entries = old[:, place]
-        keys = entries[:, 0] ^ entries[:, 1]
-        buckets[keys & (len(buckets) - 1), place] = entries
+    in_use = words_in_use // 4
+    # An entry stays where it is or moves beyond the part in use, so a chunk disturbs no other.
+    for start in range(0, in_use, _BUCKETS_PER_CHUNK):
+        chunk = buckets[start : min(start + _BUCKETS_PER_CHUNK, in_use)]
+        old = chunk.copy()
+        chunk[:] = 0
+        for place in range(2):
+            entries = old[:, place]
+            keys = entries[:, 0] ^ entries[:, 1]
+            buckets[keys & (len(buckets) - 1), place] = entries
 
 
 @inlined

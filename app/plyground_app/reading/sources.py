@@ -1,6 +1,6 @@
 """Opens a database or a referee, either of which is a `Source` of results.
 
-The one needs SQLAlchemy and the other gRPC, so each function imports only what it uses.
+A database needs SQLAlchemy and a referee needs gRPC, so each function imports only what it uses.
 """
 
 import contextlib

@@ -414,7 +414,9 @@ class Hello(_message.Message):
     Default false. Since 0.2.0.
     """
     declines_state: _builtins.bool
-    """Likewise for the state, but for a game that lists no moves. Default false. Since 0.2.0."""
+    """Whether its turns are to have no state. A game that lists no moves sends it anyway.
+    Default false. Since 0.2.0.
+    """
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the games that it plays, such as "connect4". Default: every game."""

@@ -57,7 +57,7 @@ class ProcessTree:
         self._cpu = 0.0
         # What the resident sizes count more than once, by the number of members. It is slow to
         # read, and about the same for each match's fork. A limit is checked by a new reading.
-        self._shared_memory = {0: 0, 1: 0}
+        self._shared_memory: dict[int, int] = {}
         self._threads: dict[str, _ThreadTimes] = {}  # By thread id, as last read.
         self._cpu_times = CpuTimes()
 
@@ -82,10 +82,19 @@ class ProcessTree:
             memory += resident
         # `with_reaped` misses orphans that have exited. The other sum misses short-lived children.
         self._cpu = max(self._cpu, with_reaped, self._cpu_of_exited + sum(self._cpu_of.values()))
+        return Usage(self._cpu, max(0, memory - self._counted_twice(memory, memory_limit)))
+
+    def _counted_twice(self, resident: int, memory_limit: float) -> int:
+        """Return how much of the sum of the members' resident sizes is in pages that they share."""
         size = len(self.members)
-        if size not in self._shared_memory or (size > 1 and memory > memory_limit):
-            self._shared_memory[size] = memory - sum(map(_unshared_memory, self.members.values()))
-        return Usage(self._cpu, max(0, memory - self._shared_memory[size]))
+        if size < 2:
+            return 0
+        if size in self._shared_memory and resident <= memory_limit:
+            return self._shared_memory[size]
+        shared = max(0, resident - sum(map(_unshared_memory, self.members.values())))
+        if all(map(_is_alive, self.members.values())):  # An exit would have spoiled the reading.
+            self._shared_memory[size] = shared
+        return shared
 
     def cpu_times(self) -> CpuTimes:
         """Add the longest wait and run of any one thread since the last call, so call this often.

@@ -1,4 +1,4 @@
-"""What a fit gives. Stored ratings are read into these classes too, which needs no NumPy."""
+"""The results of a fit. Stored ratings are read into these classes too, without NumPy."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

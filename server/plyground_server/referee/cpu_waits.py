@@ -19,7 +19,7 @@ _MAX_UNSEEN_WAIT_SECONDS = 0.25  # Added for waits that the readings miss.
 _MAX_WAIT_WITHOUT_CPU_SECONDS = 0.5  # Allowed in a turn that uses no CPU.
 _MAX_WAIT_PER_CPU_SECOND = 50  # Allowed for each second that the busiest thread runs.
 _READING_SHARE = 0.03
-_UNREAD_SHARE = 0.005  # Of the time for a move. A turn that ends within it costs no reading.
+_UNREAD_SHARE = 0.005  # A turn costs no reading until it has used this share of its time.
 
 
 def uncharged_seconds(times: CpuTimes, elapsed: float) -> float:

@@ -1,7 +1,6 @@
 """The schedules whose fixtures do not depend on results: round robin, gauntlet and comparison."""
 
 from collections.abc import Iterable, Set
-from typing import Any
 
 from plyground_games import Mover, Traits
 from plyground_server.identity import Version
@@ -12,19 +11,23 @@ from plyground_server.schedule.groups import GroupQueue
 from plyground_server.schedule.pairs import PairQueue
 from plyground_server.settings import TournamentSettings
 
+# A large gauntlet cannot keep every agent's process alive, and a start costs as much as ten quick
+# matches. So there an agent plays several rounds together.
+_LARGE_GAUNTLET_AGENTS = 11
+_LARGE_GAUNTLET_LEAD = 9
+
 
 class RoundRobin(Schedule):
     """In each round, every group of agents plays a rotation."""
 
     _plays_only_references = False
-    _lead = 1  # How many rounds a group may get ahead of the slowest.
 
     def __init__(self, settings: TournamentSettings, seats: int) -> None:
         super().__init__()
-        options: dict[str, Any] = {
+        self._is_open = settings.open
+        options = {
             "is_gauntlet": self._plays_only_references,
             "in_step": not settings.open,  # An absent agent must not hold an open field back.
-            "lead": self._lead,
         }
         self._queue = (
             PairQueue(settings.rounds, **options)
@@ -36,6 +39,8 @@ class RoundRobin(Schedule):
         agents = [version for version in progress.field if version not in progress.references]
         references = [version for version in progress.field if version in progress.references]
         self._queue.enter(agents, references, progress.played)
+        if references and len(agents) >= _LARGE_GAUNTLET_AGENTS and not self._is_open:
+            self._queue.lead = _LARGE_GAUNTLET_LEAD
 
     def enter(self, version: Version, started: Iterable[Fixture], *, is_reference: bool) -> None:
         agents, references = ([], [version]) if is_reference else ([version], [])
@@ -67,15 +72,10 @@ class Gauntlet(RoundRobin):
     """In each round, every agent plays a rotation against each reference."""
 
     _plays_only_references = True
-    # No agent's results depend on another's. A class is too large to keep every process alive, and
-    # starting one costs as much as ten quick matches.
-    _lead = 9
 
 
 class ComparisonSchedule(Gauntlet):
     """A gauntlet of one against one, which ends as soon as its sequential test does."""
-
-    _lead = 1  # The test takes rotations in order, so later ones might be played in vain.
 
     def __init__(self, settings: TournamentSettings, traits: Traits) -> None:
         super().__init__(settings, traits.seats)

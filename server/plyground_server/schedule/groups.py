@@ -20,11 +20,10 @@ class GroupQueue:
     as in `PairQueue`.
     """
 
-    def __init__(
-        self, seats: int, rounds: int, *, is_gauntlet: bool, in_step: bool, lead: int
-    ) -> None:
+    def __init__(self, seats: int, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
+        self.lead = 1
         self._seats, self._rounds = seats, rounds
-        self._is_gauntlet, self._in_step, self._lead = is_gauntlet, in_step, lead
+        self._is_gauntlet, self._in_step = is_gauntlet, in_step
         self._agents: list[Version] = []
         self._references: list[Version] = []
         self._started: defaultdict[int, set[Group]] = defaultdict(set)  # Seatings, by round.
@@ -69,7 +68,7 @@ class GroupQueue:
         earliest = self._first_among(free, self._waiting)
         if not earliest or not idle:
             return earliest
-        near = [round for round in self._waiting if 0 <= round - earliest.round <= self._lead]
+        near = [round for round in self._waiting if 0 <= round - earliest.round <= self.lead]
         return self._first_among(free & idle, near) or earliest
 
     def start(self, fixture: Fixture) -> None:
@@ -95,7 +94,7 @@ class GroupQueue:
         while self._listed < self._rounds and self._groups_per_round():
             is_last_unbegun = self._listed in self._waiting and not self._started.get(self._listed)
             slowest = min(self._waiting, default=self._listed)
-            is_ahead = self._in_step and self._listed >= slowest + self._lead
+            is_ahead = self._in_step and self._listed >= slowest + self.lead
             if is_last_unbegun or is_ahead:
                 return
             self._listed += 1

@@ -16,13 +16,13 @@ class PairQueue:
     A set of versions is an integer with a bit for each, so a million seatings take 125 KB.
     """
 
-    def __init__(self, rounds: int, *, is_gauntlet: bool, in_step: bool, lead: int) -> None:
+    def __init__(self, rounds: int, *, is_gauntlet: bool, in_step: bool) -> None:
+        self.lead = 1
         self._is_gauntlet = is_gauntlet
         self._agents: list[Version] = []
         self._references: list[Version] = []
         self._rounds = rounds
         self._in_step = in_step
-        self._lead = lead
         self._bits: dict[Version, int] = {}
         self._last_start: dict[Version, int] = {}
         self._starts = 0
@@ -77,11 +77,11 @@ class PairQueue:
         queue = sorted(self._bits.keys() & free, key=self._last_start.__getitem__)
         rounds = sorted(self._waiting)
         if self._in_step:
-            rounds = [round for round in rounds if round <= rounds[0] + self._lead]
+            rounds = [round for round in rounds if round <= rounds[0] + self.lead]
         earliest = self._first_among(queue, rounds)
         if not earliest or not idle:
             return earliest
-        near = [round for round in rounds if 0 <= round - earliest.round <= self._lead]
+        near = [round for round in rounds if 0 <= round - earliest.round <= self.lead]
         return self._first_among([v for v in queue if v in idle], near) or earliest
 
     def start(self, fixture: Fixture) -> None:

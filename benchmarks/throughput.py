@@ -20,8 +20,8 @@ def measure() -> Iterator[Figure]:
     yield Figure(
         f"{20 * ROUNDS:,} matches, 256 at once, beside connectx",
         f"{ours:,.0f} moves a second against {theirs:,.0f}: {ours / theirs:.1f} times as many",
-        "at least 40 times",
-        ours >= 40 * theirs,
+        "at least 60 times",
+        ours >= 60 * theirs,
     )
     yield Figure(
         f"Ten times {2 * ROUNDS:,} matches",

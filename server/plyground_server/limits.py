@@ -82,6 +82,9 @@ class AtOnce:
         self._most, self._what = most, what
         self._counts: Counter[str] = Counter()
 
+    def count(self, key: str = "") -> int:
+        return self._counts[key]
+
     @contextlib.asynccontextmanager
     async def holding(self, key: str = "") -> AsyncIterator[None]:
         if self._counts[key] >= self._most:

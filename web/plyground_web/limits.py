@@ -3,6 +3,9 @@
 CONNECTIONS = 2000
 WATCHERS = 1000  # Open streams of events.
 WATCH_SECONDS = 30  # Then the stream ends, so a client that never reads cannot keep its place.
+# Each watcher fetches its page again after a change, so a crowd hears of changes less often.
+REFRESHES_PER_SECOND = 40
+LONGEST_SECONDS_BETWEEN_REFRESHES = 10
 BODY_BYTES = 16 * 2**10
 PAGE_SIZE = 1000
 

@@ -48,14 +48,15 @@ async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSen
 
 
 @router.get("/events", response_class=EventSourceResponse, dependencies=_COUNTED)
-async def events(backend: BackendParam) -> AsyncIterable[ServerSentEvent]:
-    """Send the results' fingerprint at once, and again whenever it changes."""
-    last_sent, deadline = None, time.monotonic() + limits.WATCH_SECONDS
-    while not backend.is_closed and time.monotonic() < deadline:
-        status = await backend.status()
-        if status.fingerprint != last_sent:
-            last_sent = status.fingerprint
-            yield ServerSentEvent(data=status.fingerprint)
+async def events(request: Request, backend: BackendParam) -> AsyncIterable[ServerSentEvent]:
+    """Send the results' fingerprint at once, and again when it has changed."""
+    last_sent, next_at, deadline = None, 0.0, time.monotonic() + limits.WATCH_SECONDS
+    while not backend.is_closed and (now := time.monotonic()) < deadline:
+        if now >= next_at and (fingerprint := (await backend.status()).fingerprint) != last_sent:
+            last_sent = fingerprint
+            yield ServerSentEvent(data=fingerprint)
+            pause = request.app.state.watchers.count() / limits.REFRESHES_PER_SECOND
+            next_at = now + min(pause, limits.LONGEST_SECONDS_BETWEEN_REFRESHES)
         await asyncio.sleep(SECONDS_BETWEEN_MATCH_UPDATES)
     if not backend.is_closed:
         yield _RENEW

@@ -39,7 +39,9 @@ class WebServer:
             *(sys.executable, "-P", "-m", "plyground_web"),
             stdin=PIPE,
             stdout=PIPE,
-            start_new_session=True,  # Ctrl-C reaches only the parent, which stops things in order.
+            # Ctrl-C reaches only the parent, which stops things in order. In a session of its own,
+            # Linux would give the process an equal share of the CPU, whatever its priority.
+            process_group=0,
         )
         assert process.stdin
         assert process.stdout

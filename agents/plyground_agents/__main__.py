@@ -19,6 +19,7 @@ from typing import NoReturn
 from plyground_agents.asking import rules_of
 from plyground_agents.runner import code
 from plyground_agents.transport.wire import Address
+from plyground_games.match_rules import Wants
 from plyground_sandbox.policy import (
     FAULT_FILE,
     GAME_VARIABLE,
@@ -53,8 +54,18 @@ def main(*words: str) -> None:
         with code.loaded(words, game) as make_agent:
             # Forking is safe only on Linux. Elsewhere, this process exits after one match.
             can_play_again = (lambda: False) if folder else None
-            built_in = words[1].partition(":")[0] if words[0] == "built-in" else ""
-            play(referee, token, make_agent, can_play_again, built_in)
+            play(referee, token, make_agent, can_play_again, _wants_of(words, game))
+
+
+def _wants_of(words: Sequence[str], game: str) -> Wants:
+    """No built-in agent reads the view, and `random` reads no state.
+
+    With a user's own rules they ask for both, so that a trial with them shows any fault in either.
+    """
+    rules = rules_of(game) if game and words[0] == "built-in" else None
+    if not rules or rules.rules_hash:
+        return Wants()
+    return Wants(view=False, state=words[1] != "random")
 
 
 def _policy(game: str) -> Policy | None:
@@ -84,7 +95,7 @@ def _play_in_forks(
     with contextlib.closing(template):
         template.wait_until_loaded()
         bridge = ForkingBridge(lambda: template)
-        launched.play(referee, token, bridge, can_play_again=lambda: not template.is_closed)
+        launched.play(referee, token, bridge, lambda: not template.is_closed, Wants())
 
 
 def _exit_as(status: int) -> NoReturn:

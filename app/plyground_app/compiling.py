@@ -17,8 +17,8 @@ def showing_compilation(game: Game[Any]) -> Iterator[Callable[[int], None]]:
     def advance(functions: int) -> None:
         nonlocal done, has_begun
         done, has_begun = done + functions, True
-        state = f"{done} functions so far" if done > 1 else "its first use takes about 15 seconds"
-        emit(Progress(f"Compiling the engine for {game.name}: {state}."))
+        count = f" ({done} functions done)" if done > 1 else ""
+        emit(Progress(f"Compiling the engine for {game}, once, in about 15 seconds{count}."))
 
     try:
         with watching(advance):

@@ -70,29 +70,38 @@ def progress(
 
     If the total is an estimate, `left` says how much remains, and the total grows to hold that.
     """
-    done = 0
+    done, has_ended = 0, False
 
     def advance(amount: int) -> None:
         nonlocal done, total
         done += amount
         if left:
             total = max(total, done + left())
-        emit(Progress(title, done, total, unit))
+        if not has_ended:  # An interrupted run still stores its void attempts.
+            emit(Progress(title, done, total, unit))
 
     advance(0)
     try:
         yield advance
     finally:
+        has_ended = True
         emit(ProgressEnded())
 
 
 @contextlib.contextmanager
 def status(describe: Callable[[], str]) -> Iterator[Callable[[], None]]:
     """Report a job that has no set end. Yield a function to call when its description changes."""
-    emit(Progress(describe()))
+    has_ended = False
+
+    def refresh() -> None:
+        if not has_ended:
+            emit(Progress(describe()))
+
+    refresh()
     try:
-        yield lambda: emit(Progress(describe()))
+        yield refresh
     finally:
+        has_ended = True
         emit(ProgressEnded())
 
 

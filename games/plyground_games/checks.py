@@ -267,3 +267,4 @@ def _check_end(game: Game[Any], position: Any, left: set[Mover]) -> None:
     _require(is_within and math.isfinite(sum(utilities)), "traits", detail)
     detail = f"Its traits say that it is zero-sum, but {got}."
     _require(left or not traits.zero_sum or abs(sum(utilities)) < _ROUNDING, "traits", detail)
+    _require(left or math.isfinite(game.score(position)), "traits", "Its score is not a number.")

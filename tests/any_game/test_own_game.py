@@ -133,6 +133,7 @@ def method(line):
         ),
         ({'"stored": 1, ': ""}, "features", "1 weights"),
         ({"= 2 * PITS - place": "= 1 // (place - 4)"}, "raises", "ZeroDivisionError"),
+        (method("score(self, position): return 1 // 0"), "raises", "ZeroDivisionError"),
     ],
 )
 def test_check_names_what_is_wrong_with_a_game(terminal, edits, kind, words):

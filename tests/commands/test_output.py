@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from plyground_app import events
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Table
 
@@ -53,3 +54,16 @@ def test_in_a_terminal_the_widest_column_is_wrapped(printed_in_a_terminal):
 def test_a_table_that_cannot_fit_keeps_every_cell(printed_in_a_terminal):
     lines = printed_in_a_terminal(80, [f">{n}" for n in range(300)], [["5-0-5"] * 300] * 300)
     assert [line.split() for line in lines[2:]] == [["5-0-5"] * 300] * 300
+
+
+def test_a_job_that_has_ended_reports_no_more_progress():
+    seen = []
+    with events.listening(seen.append):
+        with events.progress("job", 2) as advance:
+            advance(1)
+        advance(0)
+        with events.status(lambda: "other") as refresh:
+            refresh()
+        refresh()
+    kinds = [type(event) for event in seen]
+    assert kinds == [events.Progress, events.Progress, events.ProgressEnded] * 2

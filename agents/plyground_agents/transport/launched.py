@@ -9,6 +9,7 @@ from plyground_agents.seeding import seed_generators
 from plyground_agents.transport.link import Link
 from plyground_agents.transport.player import Player
 from plyground_agents.transport.wire import Address
+from plyground_games.match_rules import Wants
 
 
 def play(
@@ -16,12 +17,11 @@ def play(
     token: str,
     make_agent: Callable[[], Agent],
     can_play_again: Callable[[], bool] | None,
-    built_in: str = "",
+    wants: Wants,
 ) -> None:
     """Play until the referee ends the stream.
 
     Give `can_play_again` if each match has its own process. The runner exits when it returns False.
-    `built_in` is the agent's kind, if it is one of ours, so that we know what it never reads.
     """
 
     def after_match(match_id: int) -> pb.AgentEvent | None:
@@ -32,5 +32,5 @@ def play(
         return pb.AgentEvent(done=pb.Done(match_id=match_id))
 
     player = Player(make_agent, seed_generators, after_match)
-    hello = pb.Hello(declines_view=bool(built_in), declines_state=built_in == "random")
+    hello = pb.Hello(declines_view=not wants.view, declines_state=not wants.state)
     Link(referee, token, hello).play(player)

@@ -59,7 +59,7 @@ async def _visit_until_the_end(folder: Path, referee: psutil.Popen, visitors: in
 
 
 async def _visit(port: int, waits: list[float]) -> None:
-    """As the page's script does, follow the stream of changes and fetch the page after each."""
+    """Follow the stream of changes, and fetch the leaderboard after each, as a browser does."""
     has_changed = asyncio.Event()
 
     async def follow() -> None:

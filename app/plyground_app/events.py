@@ -63,6 +63,25 @@ def warn(text: str) -> None:
 
 
 @contextlib.contextmanager
+def job() -> Iterator[Callable[[Progress], None]]:
+    """Yield a function that reports a job's progress. After the block, it does nothing."""
+    has_begun = has_ended = False
+
+    def report(now: Progress) -> None:
+        nonlocal has_begun
+        if not has_ended:  # An interrupted run still stores its void attempts.
+            has_begun = True
+            emit(now)
+
+    try:
+        yield report
+    finally:
+        has_ended = True
+        if has_begun:
+            emit(ProgressEnded())
+
+
+@contextlib.contextmanager
 def progress(
     title: str, total: int, unit: str = "matches", left: Callable[[], int] | None = None
 ) -> Iterator[Callable[[int], None]]:
@@ -70,39 +89,26 @@ def progress(
 
     If the total is an estimate, `left` says how much remains, and the total grows to hold that.
     """
-    done, has_ended = 0, False
+    done = 0
 
     def advance(amount: int) -> None:
         nonlocal done, total
         done += amount
         if left:
             total = max(total, done + left())
-        if not has_ended:  # An interrupted run still stores its void attempts.
-            emit(Progress(title, done, total, unit))
+        report(Progress(title, done, total, unit))
 
-    advance(0)
-    try:
+    with job() as report:
+        advance(0)
         yield advance
-    finally:
-        has_ended = True
-        emit(ProgressEnded())
 
 
 @contextlib.contextmanager
 def status(describe: Callable[[], str]) -> Iterator[Callable[[], None]]:
     """Report a job that has no set end. Yield a function to call when its description changes."""
-    has_ended = False
-
-    def refresh() -> None:
-        if not has_ended:
-            emit(Progress(describe()))
-
-    refresh()
-    try:
-        yield refresh
-    finally:
-        has_ended = True
-        emit(ProgressEnded())
+    with job() as report:
+        report(Progress(describe()))
+        yield lambda: report(Progress(describe()))
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""One thread's search from a root: iterative deepening, and null windows for an exact margin."""
+"""Searches from a root on one thread, by iterative deepening or by null windows to the end."""
 
 from collections.abc import Generator, Iterator, Sequence
 from functools import lru_cache

@@ -23,7 +23,7 @@ _RECORDS = TypeAdapter(dict[str, _Record])
 
 
 def submitters_in(content: bytes, file: str) -> dict[str, dict[str, str]]:
-    """For each folder, the students' names by id."""
+    """Return the names of each folder's submitters, by their ids."""
     try:
         # This loader builds only texts, lists and dicts, so an id such as 0123 stays as it is.
         records = _RECORDS.validate_python(yaml.load(content, yaml.CBaseLoader))

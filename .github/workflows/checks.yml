@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   linux:
-    runs-on: ubuntu-latest # It has Chromium, Docker, g++, Go, npm and PostgreSQL.
+    runs-on: ubuntu-latest # It has Chromium, Docker, Firefox, g++, Go, npm and PostgreSQL.
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
@@ -18,7 +18,7 @@ jobs:
         with: { python-version: "3.11" }
       - run: sudo apt-get update && sudo apt-get install -y gnugo graphviz stockfish
       - run: go install github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3 && echo ~/go/bin >> "$GITHUB_PATH"
-      - run: npm install --prefix examples/node
+      - run: npm install --prefix examples/node && npm install --prefix tests/web
       - run: make lint test test-slow test-install test-compose
 
   elsewhere:

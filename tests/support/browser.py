@@ -1,11 +1,21 @@
-"""Chromium, and plain requests, for the pages."""
+"""Browsers, and plain requests, for the pages."""
 
 import json
 import re
 import urllib.error
 import urllib.request
+from pathlib import Path
+
+import pytest
+
+from support.outside import ROOT, lack
 
 AWKWARD = "</script><script>alert(1)</script>\"'&{{7*7}}../名"
+LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
+
+in_both_browsers = pytest.mark.parametrize(
+    "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
+)
 
 
 def pages_of(started):
@@ -38,6 +48,24 @@ def links_in(html):
 
 def is_wider_than_its_window(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def barriers_in(page):
+    """What axe-core finds serious or critical, as the rule and the elements that break it."""
+    script = ROOT / "tests/web/node_modules/axe-core/axe.min.js"
+    if not script.exists():
+        lack("axe-core is not installed: npm install --prefix tests/web")
+    page.evaluate(f"() => {{ {script.read_text(encoding='utf-8')} }}")
+    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    return {each["id"]: [node["html"][:200] for node in each["nodes"][:5]] for each in serious}
+
+
+def saved(page, button_name):
+    """Click a button that saves a picture. Return the file's name and its bytes."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button_name).click()
+    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
 
 class Session:

@@ -13,12 +13,19 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """For one module at a time, since Playwright keeps an event loop running in this thread."""
+def browser(request):
+    """Chromium, unless the test is marked `in_both_browsers`.
+
+    It lasts for one module, since Playwright keeps an event loop running in this thread.
+    """
     with sync_playwright() as playwright:
-        # The shell is the same browser without its windows, which take most of the time.
-        program = shutil.which("chromium-headless-shell") or need_program("chromium")
-        launched = playwright.chromium.launch(executable_path=program)
+        if getattr(request, "param", "chromium") == "firefox":
+            program = shutil.which("firefox-esr") or need_program("firefox")
+            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            # The shell is the same browser without its windows, which take most of the time.
+            program = shutil.which("chromium-headless-shell") or need_program("chromium")
+            launched = playwright.chromium.launch(executable_path=program)
         yield launched
         launched.close()
 
@@ -49,7 +56,7 @@ def open_page(browser, terminal):
         opened.on("console", note)
         opened.on("pageerror", lambda error: faults.append(str(error)))
         opened.on("dialog", answer)
-        ours = ("http://127.0.0.1:", "https://127.0.0.1:", "file:")
+        ours = ("http://127.0.0.1:", "https://127.0.0.1:", "file:", "data:", "blob:")
         opened.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
         return opened
 

@@ -12,7 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from plyground_app.hosting.pages_config import WebConfig
 
 CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data:; "  # A picture becomes a PNG by way of a data: URL.
     "form-action 'self'; base-uri 'none'"
 )
 _HEADERS = {

@@ -53,7 +53,9 @@ async def write_site(backend: Backend, folder: Path, embeds_reviews: bool) -> in
         while renderer.unwritten:
             name = renderer.unwritten.pop()
             if name.endswith(".js"):
-                files.write(name, _bundled(Path(name).name, set()).encode())
+                source = _bundled(Path(name).name, set())
+                # The block keeps apart the names of the scripts on one page.
+                files.write(name, f'"use strict";\n{{\n{source}}}\n'.encode())
             else:
                 files.write(name, await _get(app, renderer.url_by_file[name]))
             written += 1

@@ -34,9 +34,9 @@ function stepThrough(frame) {
     }
     setText(byId("status"), step ? exploration.steps[step] : `${exploration.steps[0]} Step with ← and →, or press Space.`);
     keepInView(frame, picture.querySelector("g:not([hidden]) > .focus") ?? picture.querySelector("g:not([hidden]) > polygon, g:not([hidden]) > circle"));
-  }, AUTOPLAY_MILLISECONDS);
+  }, AUTOPLAY_MILLISECONDS, "step");
   stepper.last = exploration.steps.length - 1;
-  stepper.go(0);
+  stepper.go(stepper.linkedStep);
 }
 
 function keepInView(frame, part) {

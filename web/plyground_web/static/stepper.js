@@ -1,6 +1,7 @@
 // The buttons, slider and keys that step through a match or a search.
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", " ": "play" };
+const ADDRESS_MILLISECONDS = 100; // Browsers refuse to change the address much more often.
 
 export class Stepper {
   step = 0;
@@ -8,10 +9,15 @@ export class Stepper {
   #root = document.querySelector(".stepper");
   #slider = this.#root.querySelector("input");
   #timer = null;
+  #addressTimer;
   #show;
+  #parameter;
 
-  constructor(show, milliseconds) {
+  /** The step is kept in the address, as the query's `parameter`. Without one there, a page opens at its `usualStep`. */
+  constructor(show, milliseconds, parameter, usualStep = () => 0) {
     this.#show = show;
+    this.#parameter = parameter;
+    this.usualStep = usualStep;
     const actions = {
       first: () => this.jump(0),
       back: () => this.jump(this.step - 1),
@@ -22,11 +28,17 @@ export class Stepper {
     this.#root.addEventListener("click", ({ target }) => actions[target.closest("button")?.dataset.go]?.());
     this.#slider.addEventListener("input", () => this.jump(this.#slider.valueAsNumber));
     document.addEventListener("keydown", (event) => {
-      const hasOwnKeys = event.target.closest(event.key === " " ? "button, input:not([type=range]), select, textarea" : "input, select, textarea");
+      const hasOwnKeys = event.target.closest(event.key === " " ? "button, summary, input:not([type=range]), select, textarea" : "input, select, textarea");
       if (!KEYS[event.key] || hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       actions[KEYS[event.key]]();
     });
+  }
+
+  /** The step that the page opens at. */
+  get linkedStep() {
+    const linked = parseInt(new URLSearchParams(location.search).get(this.#parameter));
+    return Number.isNaN(linked) ? this.usualStep() : linked;
   }
 
   jump(step) {
@@ -40,6 +52,15 @@ export class Stepper {
     this.#slider.value = this.step;
     this.#root.querySelector("output").value = `${this.step} / ${this.last}`;
     this.#show(this.step);
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_MILLISECONDS);
+  }
+
+  #writeAddress() {
+    const address = new URL(location.href);
+    if (this.step === this.usualStep()) address.searchParams.delete(this.#parameter);
+    else address.searchParams.set(this.#parameter, this.step);
+    history.replaceState(history.state, "", address);
   }
 
   #play(milliseconds) {

@@ -20,7 +20,7 @@ function turnsOf({ moves, frames }) {
 }
 
 export class Viewer {
-  #stepper = new Stepper((step) => this.#show(step), AUTOPLAY_MILLISECONDS);
+  #stepper = new Stepper((step) => this.#show(step), AUTOPLAY_MILLISECONDS, "move", () => this.#stepper.last);
   #grades = new Map();
   #match;
   #turns;

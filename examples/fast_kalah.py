@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plyground_games import Game, Mover, SpecError, Traits
+from plyground_games import SEATS, Game, Mover, Picture, SpecError, Traits
 
 PITS = 6
 BITS = 8  # A row is one integer: this many bits for each pit, and then for the store.
@@ -91,6 +91,11 @@ class Board(NamedTuple):
         return self.stored() - in_play, self.stored() + in_play
 
 
+def store_of(position, row):
+    """A seat's store, which at the end also has the seeds that are left on its side."""
+    return seeds_at(row, PITS) + (0 if position.moves() else in_pits(row))
+
+
 @dataclass(frozen=True)
 class FastKalah(Game):
     seeds: int = 4
@@ -118,8 +123,22 @@ class FastKalah(Game):
         first, second = rows if position.side > 0 else reversed(rows)
         top = " ".join(f"{seeds_at(second, place):2}" for place in reversed(range(PITS)))
         bottom = " ".join(f"{seeds_at(first, place):2}" for place in range(PITS))
-        stores = seeds_at(first, PITS), seeds_at(second, PITS)
+        stores = [store_of(position, row) for row in (first, second)]
         return f"[{stores[1]:2}] {top}       second\n     {bottom} [{stores[0]:2}]  first"
+
+    def picture(self, position):
+        picture = Picture("circle", top_seat=Mover.SECOND)
+        rows = (position.mine, position.theirs)[:: position.side]
+        for seat, side, row in zip(SEATS, (1, -1), rows, strict=True):
+            picture.cell(seat, side * 3.5, 0, text=store_of(position, row), colour=seat, height=2)
+            for pit in range(1, PITS + 1):
+                seeds = seeds_at(row, pit - 1) if position.moves() else 0
+                picture.cell((seat, pit), side * (pit - 3.5), side / 2, text=seeds)
+                picture.label(side * (pit - 3.5), side * 1.2, pit)
+        return picture
+
+    def cells_of(self, position, move, seat):
+        return [(seat, move)]
 
     def score(self, position):
         return position.score()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plyground_games import Game, Mover, Traits
+from plyground_games import SEATS, Game, Mover, Picture, Traits
 
 PITS = 6
 STORES = (PITS, 2 * PITS + 1)  # Each seat's pits lie just before its store.
@@ -42,9 +42,13 @@ class Board(NamedTuple):
             seeds[place] = seeds[opposite] = 0
         return Board(tuple(seeds), self.seat if place == store else self.seat.other)
 
+    def stored(self, seat):
+        """At the end, each seat also keeps what is left on its side."""
+        left = sum(self.row(seat)) if self.mover() is Mover.NOBODY else 0
+        return self.seeds[STORES[seat]] + left
+
     def utilities(self):
-        """At the end, each seat keeps what is left on its side."""
-        lead = sum(self.seeds[: PITS + 1]) - sum(self.seeds[PITS + 1 :])
+        lead = self.stored(Mover.FIRST) - self.stored(Mover.SECOND)
         result = (lead > 0) - (lead < 0)
         return result, -result
 
@@ -68,8 +72,25 @@ class Kalah(Game):
     def view(self, position, seat):
         second = " ".join(f"{seeds:2}" for seeds in reversed(position.row(Mover.SECOND)))
         first = " ".join(f"{seeds:2}" for seeds in position.row(Mover.FIRST))
-        stores = [position.seeds[store] for store in STORES]
+        stores = [position.stored(each) for each in SEATS]
         return f"[{stores[1]:2}] {second}       second\n     {first} [{stores[0]:2}]  first"
+
+    def picture(self, position):
+        picture = Picture("circle", top_seat=Mover.SECOND)
+        is_over = position.mover() is Mover.NOBODY
+        for seat, side in zip(SEATS, (1, -1), strict=True):
+            for pit, seeds in enumerate(position.row(seat), 1):
+                x = side * (pit - 3.5)
+                picture.cell((seat, pit), x, side / 2, text=0 if is_over else seeds)
+                picture.label(x, side * 1.2, pit)
+            picture.cell(seat, side * 3.5, 0, text=position.stored(seat), colour=seat, height=2)
+            picture.cell(seat.word, side * 3.5, side * 1.3, seat, shape="none")
+        if is_over:
+            picture.caption = "Each seat has stored the seeds that were left on its side."
+        return picture
+
+    def cells_of(self, position, move, seat):
+        return [(seat, move)]
 
     @property
     def weights(self):

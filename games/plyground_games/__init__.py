@@ -4,6 +4,8 @@ from plyground_common.errors import SpecError
 from plyground_games.catalogue import load_game, load_game_file
 from plyground_games.game import Game, IllegalMove
 from plyground_games.judged import JudgedGame
+from plyground_games.pictures.parts import Piece
+from plyground_games.pictures.picture import Picture
 from plyground_games.position import FORFEIT, Move, Position
 from plyground_games.seats import SEATS, Mover
 from plyground_games.traits import Bounds, Traits
@@ -17,6 +19,8 @@ __all__ = [
     "JudgedGame",
     "Move",
     "Mover",
+    "Picture",
+    "Piece",
     "Position",
     "SpecError",
     "Traits",

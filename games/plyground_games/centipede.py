@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import SEATS, Mover
 from plyground_games.traits import Bounds, Traits
 
@@ -59,6 +60,31 @@ class Centipede(Game[Pot]):
         first, second = position.utilities()
         when = "Shares" if position.mover() is Mover.NOBODY else "Shares if taken now"
         return f"{when}: first {first}, second {second}"
+
+    def picture(self, position: Pot) -> Picture:
+        """Draw six decisions, around the current one."""
+        picture, first = Picture("none"), max(0, min(position.passes - 2, self.length - 5))
+        for passes in range(first, min(first + 6, self.length + 1)):
+            x, node, leg = 1.6 * (passes - first), ("node", passes), ("leg", passes)
+            is_here = passes == position.passes
+            is_end = is_here and position.mover() is Mover.NOBODY
+            shares = ", ".join(map(str, position._replace(passes=passes).utilities()))
+            picture.cell(
+                node, x, 0, SEATS[passes % 2], shape="circle", colour="wash" if is_here else "paper"
+            )
+            picture.cell(leg, x, 1.6, text=shares, shape="square", width=1.4, height=0.7)
+            picture.line([node, leg], width=0.1 if is_end else 0.03)
+            if passes < self.length:
+                picture.label(x + 0.38, 0.85, "take", 0.24)
+            if passes > first:
+                picture.label(x - 0.8, -0.22, "pass", 0.24)
+                was_passed = passes <= position.passes
+                picture.line([("node", passes - 1), node], width=0.1 if was_passed else 0.03)
+        picture.caption = "Each leg has the first seat's share, and the second's."
+        return picture
+
+    def cells_of(self, position: Pot, move: str, seat: Mover) -> list[tuple[str, int]]:
+        return [("leg", position.passes) if move == "take" else ("node", position.passes + 1)]
 
     def state(self, position: Pot) -> str:
         return f"{position.passes}{' taken' if position.taken else ''}"

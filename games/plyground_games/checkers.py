@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from plyground_games import board_pictures, board_text
+from plyground_games import board_text
 from plyground_games.bits import count_bits, lowest_bit
 from plyground_games.game import Game
+from plyground_games.pictures import grids
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -179,7 +181,7 @@ class Pieces(NamedTuple):
         return board_text.describe(self, self.rows())
 
     def _repr_svg_(self) -> str:
-        return board_pictures.rows_svg("checkers", self.rows())
+        return grids.checkers(self.rows()).svg()
 
 
 @dataclass(frozen=True)
@@ -218,6 +220,16 @@ class Checkers(Game[Pieces]):
             numbers = "  ".join(f"{4 * above + index:2}" for index in range(1, 5))
             lines.append(f"{' '.join(row)}   {'  ' * (1 - above % 2)}{numbers}")
         return "\n".join(lines)
+
+    def picture(self, position: Pieces) -> Picture:
+        picture = grids.checkers(position.rows())
+        if position.moves() and position.jumpers():
+            colour = "Black" if position.side > 0 else "White"
+            picture.note = f"{colour} can capture, and so must."
+        return picture
+
+    def cells_of(self, position: Pieces, move: int, seat: Mover) -> list[str]:
+        return re.split("[-x]", self.move_text(position, move))
 
     def state(self, position: Pieces) -> str:
         def listed(pieces: int) -> str:

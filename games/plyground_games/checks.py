@@ -13,6 +13,8 @@ from typing import Any
 from plyground_games.game import Game
 from plyground_games.judged import JudgedGame
 from plyground_games.leaks import find_leak
+from plyground_games.match_pictures import MatchPicture
+from plyground_games.move_lists import plies_along
 from plyground_games.own_games import own_traceback
 from plyground_games.position import FORFEIT, Move, movers_of, moves_of
 from plyground_games.random_play import choosers, play_turn, sample
@@ -22,6 +24,7 @@ from plyground_games.traits import Traits
 _MAX_SECONDS = 10
 _MAX_JUDGED_MATCH_SECONDS = 30  # One random move can take thousands of tries.
 _FORFEIT_CHANCE = 0.2  # At each turn of a seat's, in a match with forfeits.
+_MATCHES_DRAWN = 10
 _ROUNDING = 1e-9
 
 
@@ -47,6 +50,8 @@ def inspect_game(game: Game[Any], matches: int = 200) -> Inspection:
         moves: list[str] = []
         with _noting_flaws(found, moves):
             play(game, random.Random(found.matches), moves, found)
+            if found.matches < _MATCHES_DRAWN:
+                _check_picture(game, moves)
         found.matches, found.plies = found.matches + 1, found.plies + len(moves)
     if not found.flaws and traits.chance and Mover.CHANCE not in found.movers:
         _note(found, "traits", "Its traits say that it has chance, but chance never moved.", [])
@@ -252,6 +257,16 @@ def _check_features(game: Game[Any], position: Any) -> None:
     detail = f"It has {len(weights)} weights, but features() gave {tuple(features)}."
     _require(len(features) == len(weights), "features", detail)
     _require(math.isfinite(game.evaluate(position)), "features", "Its evaluation is not a number.")
+
+
+def _check_picture(game: Game[Any], moves: list[str]) -> None:
+    """Draw a match. If that fails, keep only the moves that lead to the fault."""
+    picture, plies = MatchPicture(game), plies_along(game, list(moves))
+    while picture.latest and not picture.fault and (ply := next(plies, None)):
+        picture.add(ply)
+    if picture.fault:
+        del moves[picture.plies :]
+        raise _Flaw("picture", f"Its picture cannot be drawn.\n{own_traceback(picture.fault)}")
 
 
 def _check_end(game: Game[Any], position: Any, left: set[Mover]) -> None:

@@ -1,11 +1,14 @@
 """Coins: take one, two or three; whoever takes the last one loses."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
+from plyground_games.pictures.parts import Piece
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -58,6 +61,18 @@ class Coins(Game[Pile]):
 
     def view(self, position: Pile, seat: Mover) -> str:
         return f"Coins left: {position.coins}"
+
+    def picture(self, position: Pile) -> Picture:
+        picture, across = Picture("circle"), max(7, math.ceil(math.sqrt(1.6 * self.n)))
+        for index in range(self.n):
+            coin = Piece("disc", "#f3c23c") if index < position.coins else None
+            picture.cell(f"coin {index + 1}", index % across, index // across, coin)
+        picture.caption = f"{position.coins} left. Whoever takes the last coin loses."
+        return picture
+
+    def cells_of(self, position: Pile, move: int, seat: Mover) -> list[str]:
+        """A click takes a coin, and those after it."""
+        return [f"coin {position.coins - move + 1}"]
 
     def state(self, position: Pile) -> str:
         return f"{position.coins} {position.seat.name.lower()}"

@@ -10,6 +10,8 @@ from plyground_games.bits import count_bits
 from plyground_games.connect4_board import Board, layout_of
 from plyground_games.connect4_lines import count_features
 from plyground_games.game import Game
+from plyground_games.pictures import grids
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -64,6 +66,13 @@ class ConnectFour(Game[Board]):
     def view(self, position: Board, seat: Mover) -> str:
         lines = f"{self.state(position)}/{'123456789'[: self.width]}"
         return " ".join(lines).replace(" / ", "\n")
+
+    def picture(self, position: Board) -> Picture:
+        return grids.connect4(position.rows())
+
+    def cells_of(self, position: Board, move: int, seat: Mover) -> list[tuple[int, int]]:
+        stones = sum(row[move - 1] != "." for row in position.rows())
+        return [(move, stones + 1)]
 
     def state(self, position: Board) -> str:
         return _state(position)

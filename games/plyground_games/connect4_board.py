@@ -3,11 +3,12 @@
 from functools import cache
 from typing import NamedTuple
 
-from plyground_games import board_pictures, board_text
+from plyground_games import board_text
 from plyground_games.bits import count_bits
 from plyground_games.connect4_planes import planes_of
 from plyground_games.connect4_solving import canonical_key_of, solver_bounds_of, solver_promise_of
 from plyground_games.grid import Layout, mirrored
+from plyground_games.pictures import grids
 from plyground_games.seats import Mover
 
 _FIRST, _SECOND, _NOBODY = Mover.FIRST, Mover.SECOND, Mover.NOBODY  # Looking a member up is slow.
@@ -204,7 +205,7 @@ class Board(NamedTuple):
         return board_text.describe(self, self.rows())
 
     def _repr_svg_(self) -> str:
-        return board_pictures.rows_svg("connect4", self.rows())
+        return grids.connect4(self.rows()).svg()
 
 
 @cache

@@ -1,5 +1,6 @@
 """The iterated prisoner's dilemma."""
 
+import math
 import re
 from dataclasses import dataclass
 from itertools import product
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import SEATS, Mover
 from plyground_games.traits import Traits
 
@@ -63,6 +65,7 @@ class Dilemma(Game[Rounds]):
 
     name = "dilemma"
     summary = "Both choose C or D at once. CC pays 3 each, DD 1 each, and D against C 5 to 0."
+    picture_is_public = True
 
     def __post_init__(self) -> None:
         require_range("rounds", self.rounds, 1, 1000)
@@ -100,6 +103,36 @@ class Dilemma(Game[Rounds]):
         """A line for each seat: its name, its payoff and its moves."""
         lines = zip(SEATS, position.utilities(), position.played, strict=True)
         return "\n".join(f"{s.word:6} {payoff:4} {moves}".rstrip() for s, payoff, moves in lines)
+
+    def picture(self, position: Rounds) -> Picture:
+        """Draw each seat's payoff and choices, and the latest rounds, ten to a row."""
+        picture, done = Picture(), len(position.played[0])
+        for seat, payoff in zip(SEATS, position.utilities(), strict=True):
+            x = 5.5 * seat
+            picture.cell(seat.word, x, -1.6, seat, shape="none")
+            picture.label(x + 1.1, -1.6, payoff, 0.5)
+            for offset, move in enumerate(_MOVES):
+                picture.cell((seat, move), x + 2.4 + 1.1 * offset, -1.6, text=move, shape="circle")
+        first = 10 * max(0, math.ceil(done / 10) - 3)
+        for index in range(min(30, self.rounds - first)):
+            number, x, y = first + index, index % 10, 2.5 * (index // 10)
+            picture.label(x, y - 0.65, number + 1)
+            for seat in SEATS:
+                move = position.played[seat][number : number + 1]
+                colour = {"C": "wash", "D": "ink", "": "paper"}[move]
+                picture.cell(
+                    (seat, number), x, y + 0.8 * seat, text=move, colour=colour, height=0.8
+                )
+                if x == 0:
+                    picture.cell((seat, "row", y), -1, y + 0.8 * seat, seat, shape="none")
+        picture.caption = f"{done} of {self.rounds} rounds. C cooperates, and D defects."
+        return picture
+
+    def cells_of(self, position: Rounds, move: str, seat: Mover) -> list[tuple[Mover, str]]:
+        """After the noise, the marks stay on what the seats had meant to play."""
+        if seat.is_seat:
+            return [(seat, move)]
+        return list(zip(SEATS, position.chosen, strict=True))
 
     def state(self, position: Rounds) -> str:
         return "/".join([*position.played, position.chosen]).removesuffix("/")

@@ -6,7 +6,7 @@ import operator
 import random
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from itertools import islice
@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from plyground_common.errors import PlygroundError
 from plyground_common.options import changed_options
 from plyground_common.wording import brief
+from plyground_games.pictures.picture import Picture
 from plyground_games.position import Move, Position, movers_of, moves_of
 from plyground_games.seats import Mover
 from plyground_games.traits import Bounds, Traits
@@ -46,6 +47,8 @@ class Game(ABC, Generic[P]):
     # Whether `moves()` has every legal move. It has only some of them in a `JudgedGame`.
     lists_moves: ClassVar[bool] = True
     move_separator: ClassVar[str] = " "  # Between the moves of a line.
+    # With hidden information, whether `picture` shows only what every seat may see.
+    picture_is_public: ClassVar[bool] = False
 
     @property
     def compiles(self) -> bool:
@@ -88,6 +91,14 @@ class Game(ABC, Generic[P]):
     @abstractmethod
     def view(self, position: P, seat: Mover) -> str:
         """Draw what a seat sees, as text for a person."""
+
+    def picture(self, position: P) -> Picture | None:
+        """Describe how a position looks. Without a picture, a game is shown as its `view`."""
+        return None
+
+    def cells_of(self, position: P, move: Move, seat: Mover) -> Iterable[Hashable]:
+        """Name the cells of the picture that a move touches, in the order that they are clicked."""
+        return [self.move_text(position, move)]
 
     def state(self, position: P) -> str:
         """Write the position as one line, from which `restore` rebuilds it exactly.

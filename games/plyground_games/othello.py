@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from plyground_games import board_pictures, board_text
+from plyground_games import board_text
 from plyground_games.bits import count_bits, lowest_bit, wrap
 from plyground_games.game import Game, split_words
 from plyground_games.grid import images_of
+from plyground_games.pictures import grids
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -194,7 +196,7 @@ class Discs(NamedTuple):
         return board_text.describe(self, self.rows())
 
     def _repr_svg_(self) -> str:
-        return board_pictures.rows_svg("othello", self.rows())
+        return grids.othello(self.rows()).svg()
 
 
 @dataclass(frozen=True)
@@ -256,6 +258,13 @@ class Othello(Game[Discs]):
     def view(self, position: Discs, seat: Mover) -> str:
         lines = [f"{number} {' '.join(row)}" for number, row in enumerate(position.rows(), 1)]
         return "\n".join([f"  {' '.join(_FILES)}", *lines])
+
+    def picture(self, position: Discs) -> Picture:
+        picture = grids.othello(position.rows())
+        if position.moves() == [PASS]:
+            colour = "Black" if position.side > 0 else "White"
+            picture.note = f"{colour} can flip no disc, and so must pass."
+        return picture
 
     def state(self, position: Discs) -> str:
         return f"{''.join(position.rows()).replace('.', '-')} {'X' if position.side > 0 else 'O'}"

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import ALL_SEATS, MAX_SEATS, Mover
 from plyground_games.traits import Traits
 
@@ -106,6 +108,27 @@ class Pig(Game[Scores]):
         if position.mover() is Mover.NOBODY:
             return banked
         return f"{banked}\n{position.seat.name.lower()} has {position.at_stake} at stake"
+
+    def picture(self, position: Scores) -> Picture:
+        """Draw a bar for each seat, and under them the moves and the faces of the die."""
+        picture = Picture()
+        for seat, banked in zip(ALL_SEATS, position.banked, strict=False):
+            stake = position.at_stake if seat is position.seat else 0
+            picture.cell(seat.word, 0, seat, seat, shape="none")
+            picture.label(9.2, seat, f"{banked} + {stake}" if stake else banked, 0.4)
+            colours = (seat.word, "wash", "plain")
+            ends = [0, *(7.4 * min(1, part / self.goal) for part in (banked, banked + stake)), 7.4]
+            for (left, right), colour in zip(pairwise(ends), colours, strict=True):
+                if right > left:
+                    x, width = 0.7 + (left + right) / 2, right - left
+                    picture.cell((seat, colour), x, seat, colour=colour, width=width, height=0.5)
+        y = self.seats + 0.3
+        for x, move in ((0.4, "roll"), (2.1, "hold")):
+            picture.cell(move, x, y, text=move, width=1.5, height=0.8)
+        for face in range(1, 7):
+            picture.cell(face, 3 + face, y, text=face, colour="paper", width=0.8, height=0.8)
+        picture.caption = f"Banked + at stake. The goal is {self.goal}."
+        return picture
 
     def state(self, position: Scores) -> str:
         numbers = " ".join(map(str, [*position.banked, position.at_stake]))

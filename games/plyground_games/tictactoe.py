@@ -5,9 +5,11 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from plyground_common.options import require_range
-from plyground_games import board_pictures, board_text
+from plyground_games import board_text
 from plyground_games.game import Game
 from plyground_games.grid import Layout
+from plyground_games.pictures import grids
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
 
@@ -59,7 +61,7 @@ class Grid(NamedTuple):
         return board_text.describe(self, self.rows())
 
     def _repr_svg_(self) -> str:
-        return board_pictures.rows_svg("tictactoe", self.rows())
+        return grids.tictactoe(self.rows()).svg()
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,9 @@ class TicTacToe(Game[Grid]):
     def view(self, position: Grid, seat: Mover) -> str:
         lines = [f"{self.size - i} {' '.join(row)}" for i, row in enumerate(position.rows())]
         return "\n".join([*lines, f"  {' '.join(_FILES[: self.size])}"])
+
+    def picture(self, position: Grid) -> Picture:
+        return grids.tictactoe(position.rows())
 
     def state(self, position: Grid) -> str:
         return "/".join(position.rows())

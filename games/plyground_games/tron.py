@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from plyground_common.options import require_range
 from plyground_games.game import Game
+from plyground_games.pictures.parts import Piece
+from plyground_games.pictures.picture import Picture
 from plyground_games.seats import ALL_SEATS, Mover
 from plyground_games.traits import Traits
 
@@ -114,6 +116,23 @@ class Tron(Game[Cycles]):
             for letter, each, turn in zip(_LETTERS, ALL_SEATS, position.crashed_at, strict=False)
         ]
         return "\n".join([*map(" ".join, position.rows()), ", ".join(key)])
+
+    def picture(self, position: Cycles) -> Picture:
+        """A trail has its seat's symbol, and a cycle its colour. A crashed cycle has a cross."""
+        picture = Picture()
+        for number, mark in enumerate("".join(position.rows())):
+            y, x = divmod(number, self.size)
+            seat = ALL_SEATS[_LETTERS.index(mark.lower())] if mark != "." else None
+            if seat is None or mark.islower():
+                picture.cell(number, x, y, seat)
+            else:
+                shape = "cross" if position.crashed_at[seat] else picture.pieces[seat].shape
+                picture.cell(number, x, y, Piece(shape, "paper"), colour=seat)
+        return picture
+
+    def cells_of(self, position: Cycles, move: str, seat: Mover) -> list[int]:
+        head = position.heads[seat]
+        return [_neighbours(self.size)[head].get(move, head)]
 
     def state(self, position: Cycles) -> str:
         turns = " ".join(map(str, [position.turns, *position.crashed_at]))

@@ -9,9 +9,11 @@ from pydantic import with_config
 
 from plyground_app.analysis.grading import Review
 from plyground_app.browsing.agent_reports import AgentReport
+from plyground_app.browsing.backend import Backend
 from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Replay
 from plyground_app.browsing.results import CrossTable, Leaderboard, ResultsReader, Trend
+from plyground_app.browsing.reviews import DrawnReview
 from plyground_app.browsing.stages import NamedTie
 from plyground_common.errors import Refusal
 from plyground_server.results.matches import Match
@@ -121,7 +123,13 @@ async def review(request: Request, backend: BackendParam, id: Id, deeper: bool =
 
     `deeper` gives the solver longer, for a review that was `out_of_time`.
     """
-    reviewing = asyncio.ensure_future(backend.review(id, is_deeper=deeper))
+    return (await review_for_visitor(request, backend, id, deeper)).review
+
+
+async def review_for_visitor(
+    request: Request, backend: Backend, id: int, deeper: bool
+) -> DrawnReview:
+    reviewing = asyncio.ensure_future(backend.reviews.get(id, deeper))
     disconnecting = asyncio.ensure_future(_wait_for_disconnect(request))
     await asyncio.wait([reviewing, disconnecting], return_when=asyncio.FIRST_COMPLETED)
     disconnecting.cancel()

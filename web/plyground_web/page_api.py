@@ -10,9 +10,12 @@ from pydantic_core import to_json
 
 from plyground_app.browsing.human_matches import PlayState
 from plyground_app.browsing.limits import SECONDS_BETWEEN_MATCH_UPDATES
+from plyground_app.browsing.results import ResultsReader
+from plyground_app.browsing.reviews import DrawnReview
 from plyground_app.browsing.searches import Exploration
 from plyground_common.errors import NotFound
 from plyground_web import limits
+from plyground_web.api import review_for_visitor
 from plyground_web.parameters import BackendParam, Challenge, HumanMove, Id, SearchParam
 
 router = APIRouter(prefix="/api", include_in_schema=False)
@@ -29,13 +32,13 @@ _RENEW = ServerSentEvent(event="renew", data="")  # Ends a stream, and has the p
 
 @router.get("/matches/{id}/events", response_class=EventSourceResponse, dependencies=_COUNTED)
 async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSentEvent]:
-    """Send the match whenever it changes, until it is over. A void match sends `gone`."""
+    """Send the match whenever it changes, until it is over. A void or lost one sends `gone`."""
     last_sent, deadline = None, time.monotonic() + limits.WATCH_SECONDS
     while not backend.is_closed and time.monotonic() < deadline:
         try:
             match = await backend.match(id)
-        except NotFound as error:
-            yield ServerSentEvent(event="gone", data=str(error))
+        except NotFound:
+            yield ServerSentEvent(event="gone", data=await backend.read(ResultsReader.why_gone, id))
             return
         if (match.plies, match.result) != last_sent:
             last_sent = (match.plies, match.result)
@@ -45,6 +48,16 @@ async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSen
         await asyncio.sleep(SECONDS_BETWEEN_MATCH_UPDATES)
     if not backend.is_closed:
         yield _RENEW
+
+
+@router.get("/matches/{id}/drawn-review")
+async def review(request: Request, backend: BackendParam, id: Id, deeper: bool) -> DrawnReview:
+    return await review_for_visitor(request, backend, id, deeper)
+
+
+@router.get("/matches/{id}/drawn-review/ahead")
+async def reviews_ahead(backend: BackendParam, id: Id, deeper: bool) -> int:
+    return backend.reviews.ahead_of(id, deeper)
 
 
 @router.get("/events", response_class=EventSourceResponse, dependencies=_COUNTED)

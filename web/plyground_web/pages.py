@@ -124,7 +124,7 @@ async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumb
 async def match(request: Request, backend: BackendParam, id: Id) -> str:
     replay, renderer = await backend.match(id), renderer_of(request)
     has_review = renderer.embeds_reviews and replay.reviewable
-    review = await backend.review(id, is_deeper=False) if has_review else None
+    review = await backend.reviews.get(id, False) if has_review else None
     round_name = await backend.read(ResultsReader.round_name, replay)
     return renderer.render(
         "match",

@@ -11,12 +11,12 @@ from async_lru import alru_cache
 from sqlalchemy.orm import Session
 
 from plyground_agents.transport.wire import Address, RefereeError
-from plyground_app.analysis.grading import Review
 from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import HumanMatches
-from plyground_app.browsing.replays import Replay
+from plyground_app.browsing.replays import DrawnReplay
 from plyground_app.browsing.results import ResultsReader
-from plyground_app.browsing.searches import Exploration, Search, explore, review
+from plyground_app.browsing.reviews import Reviews
+from plyground_app.browsing.searches import Exploration, Search, explore
 from plyground_app.browsing.workers import WorkerPool
 from plyground_app.hosting.pages_config import RefereeInfo, WebConfig
 from plyground_app.reading.database_source import DatabaseSource
@@ -53,13 +53,12 @@ class Backend:
         self._queries = AtOnce(limits.WAITING_QUERIES, "queries")
         self._referee_lock = asyncio.Lock()
         self._search_pool = WorkerPool(limits.SEARCH_PROCESSES)
-        self._review_pool = WorkerPool(limits.REVIEW_PROCESSES)
         self._human_matches = HumanMatches(self._search_pool)
 
         # Callers share a call that is under way, which is cancelled once they have all left.
         self.status = alru_cache(1, ttl=limits.SECONDS_BETWEEN_UPDATES)(self._status)
         self.match = alru_cache(64, ttl=limits.SECONDS_BETWEEN_MATCH_UPDATES)(self._match)
-        self.review = alru_cache(256)(self._review)
+        self.reviews = Reviews(self.match)
         self.explore = alru_cache(32)(self._explore)
 
     @property
@@ -87,7 +86,7 @@ class Backend:
     def close(self) -> None:
         self.is_closed = True
         self._search_pool.close()
-        self._review_pool.close()
+        self.reviews.close()
 
     async def _ask_referee(self, request: Callable[[RefereeClient], T]) -> T | None:
         """Call the referee, at a limited rate. Return None if there is none, or the call fails."""
@@ -110,7 +109,7 @@ class Backend:
         facts = (await self.read(ResultsReader.revision), [each.match.id for each in live])
         return Status(f"{zlib.crc32(repr(facts).encode()):x}", live)
 
-    async def _match(self, id: int) -> Replay:
+    async def _match(self, id: int) -> DrawnReplay:
         """Find a match, whether it is stored or in play."""
         try:
             return await self.read(ResultsReader.replay, id)
@@ -118,12 +117,6 @@ class Backend:
             if live := await self._ask_referee(lambda referee: referee.live_match(id)):
                 return await self.read(ResultsReader.live_replay, live)
         return await self.read(ResultsReader.replay, id)  # It may have ended between the two.
-
-    async def _review(self, id: int, is_deeper: bool) -> Review:
-        match = await self.match(id)
-        if match.result is None:
-            raise WrongState(f"Match {id} is still in play. It can be reviewed once it is over.")
-        return await self._review_pool.run(limits.REVIEW_SECONDS, review, match, is_deeper)
 
     async def _explore(self, search: Search) -> Exploration:
         return await self._search_pool.run(limits.EXPLORE_SECONDS, explore, search)

@@ -6,20 +6,23 @@ Every seat but the person's has a copy of the same agent.
 import asyncio
 import contextlib
 import secrets
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_app.browsing import limits
-from plyground_app.browsing.replays import Clocks, Frame, Replay, replay_of
+from plyground_app.browsing.boards import board_of
+from plyground_app.browsing.replays import Clocks, DrawnReplay, Frame, replay_of
 from plyground_app.browsing.workers import WorkerPool
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_common.errors import NotFound, Refusal, SpecError, WrongState, unknown
-from plyground_games import Mover, load_game
+from plyground_common.wording import brief
+from plyground_games import Game, Mover, load_game
 from plyground_games.catalogue import game_names
+from plyground_games.match_pictures import MatchPicture
 from plyground_games.outcomes import SearchReport
 from plyground_server.identity import Version
 from plyground_server.results.matches import SEAT_NAMES, Match, Seat
@@ -37,12 +40,13 @@ class PlayState:
     legal: list[str]
     """Empty unless it is the person's turn. Where seats move at once, the agents answer first."""
     has_resigned: bool
-    match: Replay
+    match: DrawnReplay
 
 
 class Offer(NamedTuple):
     """How a person can play one game."""
 
+    label: str
     seats: int
     opponents: list[str]  # The built-in agents that can play it.
 
@@ -79,18 +83,21 @@ class HumanMatches:
         match = self._find(key).match
         seated = [Version(0, _name_in(match, seat), "") for seat in match.game.traits.all_seats]
         record = Match.from_play(match.game.spec, seated, match.public_moves, match.outcome)
-        replay = replay_of(record, match.plies, Clocks())
-        seat, prompt = SEAT_NAMES[match.person], match.prompt_for(match.person)
-        if prompt and not replay.frames:  # With hidden information, show only the person's view.
-            replay = replace(replay, frames=[Frame(seat, view=prompt.view)])
+        prompt, has_resigned = (
+            match.prompt_for(match.person),
+            match.person in match.match.departures,
+        )
         legal = list(prompt.legal) if prompt and not match.agents_to_move else []
-        return PlayState(key, seat, legal, match.person in match.match.departures, replay)
+        replay = replay_of(record, match.plies, Clocks(), match.person, can_move=bool(legal))
+        if prompt and not replay.frames:
+            replay = _with_own_view(replay, match, prompt.view, can_move=bool(legal))
+        return PlayState(key, SEAT_NAMES[match.person], legal, has_resigned, replay)
 
     def move(self, key: str, ply: int, text: str) -> PlayState:
         """Make the person's move. `ply` counts the moves before it, so it is never made twice."""
         match = self._find(key).match
         if ply != match.plies:
-            raise WrongState("The match has moved on. Reload the page to see where it stands.")
+            raise WrongState("That move was not made, since the match had moved on.")
         match.play(match.person, text)
         return self.state(key)
 
@@ -111,21 +118,38 @@ class HumanMatches:
 
     def _find(self, key: str) -> _Entry:
         if key not in self._entries:
-            raise NotFound("That match is no longer kept. Start another.")
+            raise NotFound(
+                "This match is no longer kept: the server may have restarted. Start another."
+            )
         self._entries.move_to_end(key)
         return self._entries[key]
 
 
 def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
     """The games that a person can play, with the preferred games first."""
-    offers = {}
+    games: dict[str, Game[Any]] = {}
     for spec in [*preferred_games, "connect4", *game_names(), *_GAMES_OF_MORE_SEATS]:
         with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
             game = load_game(spec)
-            opponents = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
-            if game.lists_moves:
-                offers[spec] = Offer(game.traits.seats, opponents)
+            games.setdefault(game.spec, game)  # An own game's name leads to one of its specs.
+    titles = Counter(game.title for game in games.values())
+    offers = {}
+    for spec, game in games.items():
+        version = f" (rules {game.rules_hash})" if titles[game.title] > 1 else ""
+        opponents = [kind for kind, cls in BUILT_IN.items() if not cls().refusal(game)]
+        if game.lists_moves:
+            offers[spec] = Offer(brief(game.title, 40) + version, game.traits.seats, opponents)
     return offers
+
+
+def _with_own_view(
+    replay: DrawnReplay, match: HumanMatch, view: str, can_move: bool
+) -> DrawnReplay:
+    """With hidden information, show only the present position, as the person may see it."""
+    game, person = match.game, match.person
+    picture = MatchPicture(game, person, match.position) if game.picture_is_public else None
+    board = board_of(picture, game.traits.seats, person if can_move else None)
+    return replace(replay, frames=[Frame(SEAT_NAMES[person], view=view)], board=board)
 
 
 def _name_in(match: HumanMatch, seat: Mover) -> str:

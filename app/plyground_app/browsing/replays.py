@@ -4,13 +4,15 @@ import contextlib
 import threading
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from plyground_app.browsing.boards import Board, board_of
 from plyground_games import Game, IllegalMove, Mover, Position, SpecError, Traits, load_game
 from plyground_games.catalogue import GAMES
-from plyground_games.move_lists import positions_along
-from plyground_games.pictures import spectator_view
+from plyground_games.match_pictures import MatchPicture, spectator_view
+from plyground_games.move_lists import Ply, plies_along
 from plyground_games.position import movers_of
 from plyground_server.results.matches import Match
 
@@ -66,15 +68,26 @@ class Replay(Match):
     clocks: Clocks
 
 
-def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
+@dataclass(frozen=True)
+class DrawnReplay(Replay):
+    """A replay with what only the pages are sent."""
+
+    board: Board
+    ended_at: datetime | None = None
+
+
+def replay_of(
+    match: Match, plies: int, clocks: Clocks, seat: Mover | None = None, can_move: bool = False
+) -> DrawnReplay:
+    """The board faces the `seat` of a person, who can click on it if they `can_move`."""
     traits, parameters, frames = Traits(max_moves=0), {}, list[Frame]()
-    lists_moves = True
+    lists_moves, board = True, board_of(None, len(match.seats))
     with contextlib.suppress(SpecError, IllegalMove):  # The rules may be missing, or have changed.
         game = load_game(match.game)
         traits, parameters, lists_moves = game.traits, asdict(game), game.lists_moves
         if match.result or not traits.hidden_information:
-            frames = _frames_of(game.spec, match.id).along(match.moves)
-    return Replay(
+            frames, board = _follower(game.spec, match.id, seat).follow(match.moves, can_move)
+    return DrawnReplay(
         **{field.name: getattr(match, field.name) for field in fields(Match)},
         plies=plies,
         frames=frames,
@@ -84,18 +97,20 @@ def replay_of(match: Match, plies: int, clocks: Clocks) -> Replay:
         has_margins=traits.has_margins,
         reviewable=len(match.seats) == 2 and not traits.simultaneous and lists_moves,
         clocks=clocks,
+        board=board,
     )
 
 
-class _Frames:
-    """The frames of one match. A live match is asked for at each move, and rules may be slow."""
+class _Follower:
+    """Draws one match. A live match is asked for at each move, and rules may be slow."""
 
-    def __init__(self, game: Game[Any]) -> None:
+    def __init__(self, game: Game[Any], seat: Mover | None) -> None:
         self._game = game
+        self._seat = seat
         self._lock = threading.Lock()
         self._start_again()
 
-    def along(self, moves: list[str]) -> list[Frame]:
+    def follow(self, moves: list[str], can_move: bool) -> tuple[list[Frame], Board]:
         """Run the rules only for the moves that an earlier call did not have."""
         with self._lock:
             if self._moves != moves[: len(self._moves)]:
@@ -103,21 +118,25 @@ class _Frames:
             self._moves += moves[len(self._moves) :]
             try:
                 while len(self._frames) <= len(moves):
-                    self._frames.append(frame_of(self._game, next(self._positions)))
+                    ply = next(self._plies)
+                    self._frames.append(frame_of(self._game, ply.position))
+                    self._picture.add(ply)
             except BaseException:
                 self._start_again()
                 raise
-            return list(self._frames)
+            to_move = self._seat if can_move else None
+            return list(self._frames), board_of(self._picture, self._game.traits.seats, to_move)
 
     def _start_again(self) -> None:
         self._moves: list[str] = []
-        self._frames: list[Frame] = []
-        self._positions: Iterator[Position] = positions_along(self._game, self._moves)
+        self._frames = [frame_of(self._game, self._game.start())]
+        self._picture = MatchPicture(self._game, self._seat)
+        self._plies: Iterator[Ply] = plies_along(self._game, self._moves)
 
 
 @lru_cache(maxsize=_MATCHES_KEPT)
-def _frames_of(game: str, match_id: int) -> _Frames:
-    return _Frames(load_game(game))
+def _follower(game: str, match_id: int, seat: Mover | None) -> _Follower:
+    return _Follower(load_game(game), seat)
 
 
 def frame_of(game: Game[Any], position: Position) -> Frame:
@@ -127,7 +146,7 @@ def frame_of(game: Game[Any], position: Position) -> Frame:
     if game.name in GAMES and hasattr(position, "rows"):
         return replace(frame, rows=position.rows())
     frame = replace(frame, view=spectator_view(game, position))
-    if game.name not in GAMES:  # Only built-in games are drawn, and another's state could be long.
+    if game.name not in GAMES:  # An own game's state could be long.
         return frame
     legal = None if is_joint else list(game.moves_by_text(position))
     return replace(frame, state=game.state(position), legal=legal)

@@ -9,11 +9,16 @@ from sqlalchemy.orm import Session
 from plyground_app.browsing import stages
 from plyground_app.browsing.agent_reports import AgentReport, read_time_use
 from plyground_app.browsing.paging import Page, Paging
-from plyground_app.browsing.replays import Clocks, Replay, replay_of
+from plyground_app.browsing.replays import Clocks, DrawnReplay, replay_of
 from plyground_common.errors import NotFound
 from plyground_server.identity import shown_names
 from plyground_server.queries.matches import MatchFilter as MatchFilter
-from plyground_server.queries.matches import read_latest_matches, read_match
+from plyground_server.queries.matches import (
+    explain_if_void,
+    find_match,
+    read_latest_matches,
+    read_match,
+)
 from plyground_server.queries.pairings import tallies_between
 from plyground_server.queries.standings import rating_history, read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
@@ -163,11 +168,17 @@ class ResultsReader:
         """The shown name of each version in a tournament, by the version's id."""
         return {version_id: row.name for version_id, row in self._entrants(id).items()}
 
-    def replay(self, match_id: int) -> Replay:
+    def replay(self, match_id: int) -> DrawnReplay:
         match = read_match(self._session, match_id)
-        return replay_of(match, len(match.moves), self._clocks(match.tournament))
+        replay = replay_of(match, len(match.moves), self._clocks(match.tournament))
+        return replace(replay, ended_at=find_match(self._session, match_id).ended_at)
 
-    def live_replay(self, live: LiveMatch) -> Replay:
+    def why_gone(self, match_id: int) -> str:
+        """Say why a match that was in play has no result."""
+        lost = "The referee no longer has this match, as after a restart. It does not count."
+        return explain_if_void(self._session, match_id) or lost
+
+    def live_replay(self, live: LiveMatch) -> DrawnReplay:
         match, names = live.match, self.names(live.match.tournament)
         match = match.with_seats(
             [replace(seat, name=names.get(seat.version_id, seat.agent)) for seat in match.seats]

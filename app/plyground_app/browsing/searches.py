@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from plyground_agents.analysis.orders import Order
-from plyground_app.analysis.grading import Review, grade_moves
-from plyground_app.analysis.settings import SOLVE_SECONDS
 from plyground_app.analysis.trees import SteppedTree, tree_in_steps
 from plyground_app.browsing import limits
+from plyground_app.browsing.boards import Board, board_of
 from plyground_app.browsing.replays import Frame, frame_of
 from plyground_games import load_game
+from plyground_games.match_pictures import MatchPicture
 from plyground_games.typed_positions import played, restored
-from plyground_server.results.matches import Match
 
 BoundedText = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
 _Depth = Annotated[int, Field(ge=1, le=20)]
@@ -40,6 +39,7 @@ class Exploration(SteppedTree):
     game: str
     parameters: dict[str, Any]
     frame: Frame
+    board: Board
     legal: list[str]
     moves: list[str]
 
@@ -57,11 +57,7 @@ def explore(search: Search) -> Exploration:
         game=game.name,
         parameters=asdict(game),
         frame=frame_of(game, position),
+        board=board_of(MatchPicture(game, start=position), game.traits.seats, position.mover()),
         legal=list(game.moves_by_text(position)),
         moves=moves,
     )
-
-
-def review(match: Match, is_deeper: bool) -> Review:
-    seconds = limits.DEEPER_SOLVE_SECONDS if is_deeper else SOLVE_SECONDS
-    return grade_moves(load_game(match.game), match, seconds)

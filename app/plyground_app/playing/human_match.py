@@ -57,6 +57,10 @@ class HumanMatch:
         return [move.text for move in self.match.moves]
 
     @property
+    def position(self) -> Any:
+        return self._rules.position
+
+    @property
     def plies(self) -> int:
         return len(self.match.moves)
 
@@ -93,7 +97,7 @@ class HumanMatch:
         if prompt.legal:
             raise Refusal(f"{text!r} cannot be played: legal moves are {' '.join(prompt.legal)}.")
         try:
-            self.game.parse_move(self._rules.position, text)
+            self.game.parse_move(self.position, text)
         except IllegalMove as error:
             raise Refusal(str(error)) from None
 

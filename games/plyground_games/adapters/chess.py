@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from plyground_common.wording import brief
 from plyground_games.game import Game, IllegalMove
+from plyground_games.pictures import grids
+from plyground_games.pictures.picture import Picture
 from plyground_games.position import Move
 from plyground_games.seats import Mover
 from plyground_games.traits import Traits
@@ -65,6 +67,17 @@ class Chess(Game["ChessPosition"]):
     def view(self, position: "ChessPosition", seat: Mover) -> str:
         lines = [f"{8 - above} {' '.join(row)}" for above, row in enumerate(position.rows())]
         return "\n".join([*lines, "  a b c d e f g h"])
+
+    def picture(self, position: "ChessPosition") -> Picture:
+        picture = grids.chess(position.rows())
+        if position.is_check():
+            is_mate = position.utilities()[Mover.FIRST] != 0
+            picture.note = "Checkmate." if is_mate else "The king is in check."
+        return picture
+
+    def cells_of(self, position: "ChessPosition", move: Move, seat: Mover) -> list[str]:
+        text = self.move_text(position, move)
+        return [] if text.startswith(SETUP) else [text[:2], text[2:4]]
 
     def state(self, position: "ChessPosition") -> str:
         return position.state()

@@ -7,8 +7,8 @@ from functools import cached_property
 import chess
 
 from plyground_common.wording import brief
-from plyground_games import board_pictures
 from plyground_games.game import IllegalMove
+from plyground_games.pictures import grids
 from plyground_games.seats import Mover
 
 _FIFTY_MOVES = 100  # Plies.
@@ -64,7 +64,7 @@ class ChessPosition:
         return f"ChessPosition({self.state()!r})"
 
     def _repr_svg_(self) -> str:
-        return board_pictures.rows_svg("chess", self.rows())
+        return grids.chess(self.rows()).svg()
 
     def mover(self) -> Mover:
         return self._mover
@@ -126,6 +126,9 @@ class ChessPosition:
         board, white = self._board, self._board.occupied_co[chess.WHITE]
         kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
         return tuple(2 * (pieces & white).bit_count() - pieces.bit_count() for pieces in kinds)
+
+    def is_check(self) -> bool:
+        return self._board.is_check()
 
     def has_insufficient_material(self, seat: Mover) -> bool:
         """Whether a seat has too little to give mate, however badly its opponent plays."""

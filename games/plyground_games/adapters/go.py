@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 BLACK, WHITE, EMPTY = "X", "O", "+"
-_COLUMNS = "ABCDEFGHJKLMNOPQRST"  # Go has no column I.
+COLUMNS = "ABCDEFGHJKLMNOPQRST"  # Go has no column I.
 _ROW = re.compile(r"(?m)^ *\d+ ([XO+]+) *$")
 
 
@@ -30,7 +30,7 @@ class GoBoard:
     def vertex(self, move: int) -> str:
         """Write a move as Go players do, such as D4 or PASS."""
         row, column = divmod(move, self.size)
-        return "PASS" if move == self.pass_move else f"{_COLUMNS[column]}{row + 1}"
+        return "PASS" if move == self.pass_move else f"{COLUMNS[column]}{row + 1}"
 
     def move_at(self, vertex: str) -> int | None:
         moves = range(self.pass_move + 1)

@@ -11,7 +11,9 @@ from typing import Any
 from plyground_common.errors import SpecError, require_extra, unknown
 from plyground_games.adapters.go import describe_score
 from plyground_games.adapters.openspiel_list import HIDDEN, OPEN, UNSOUND
+from plyground_games.adapters.openspiel_pictures import PICTURES
 from plyground_games.game import Game, IllegalMove
+from plyground_games.pictures.picture import Picture
 from plyground_games.position import movers_of
 from plyground_games.seats import ALL_SEATS, MAX_SEATS, Mover
 from plyground_games.traits import Traits
@@ -165,6 +167,13 @@ class OpenSpiel(Game[History]):
         known = str(position.native.information_state_string(int(seat)))
         # The tricks of hearts are headed by compass points, and OpenSpiel omits the seat's own.
         return f"You are {'NESW'[seat]}.\n{known}" if self.game == "hearts" else known
+
+    def picture(self, position: History) -> Picture | None:
+        return PICTURES[self.game](position.native) if self.game in PICTURES else None
+
+    def cells_of(self, position: History, move: int, seat: Mover) -> list[str]:
+        """OpenSpiel's label for a move of Go or Hex ends with the cell's name."""
+        return str(position.native.action_to_string(move)).split()[-1:]
 
     def state(self, position: History) -> str:
         return "/" + "/".join(map(str, position.actions))

@@ -61,10 +61,14 @@ def find_match(session: Session, match_id: int) -> MatchRow:
     """Find a match, even if an appeal has made it void."""
     row = session.get(MatchRow, match_id) or voided.find_match(session, match_id)
     if row is None:
-        void = session.get(VoidAttemptRow, match_id)
-        because = f" {_explain_void(session, void)}" if void else ""
-        raise NotFound(f"There is no match {match_id}.{because}")
+        why = explain_if_void(session, match_id)
+        raise NotFound(f"There is no match {match_id}. {why}".rstrip())
     return row
+
+
+def explain_if_void(session: Session, match_id: int) -> str:
+    void = session.get(VoidAttemptRow, match_id)
+    return _explain_void(session, void) if void else ""
 
 
 def read_match(session: Session, match_id: int) -> Match:

@@ -207,7 +207,7 @@ class Match:
         return f"<{self.title}, {brief(self.game)}, {self.ending}, {moves}>"
 
     def _repr_html_(self) -> str:
-        from plyground_games.pictures import match_html
+        from plyground_games.notebooks import match_html
 
         title = f"{self.title}, {self.ending}. {self.detail}".rstrip()
         try:

@@ -1,28 +1,70 @@
-// Draws any game's position: as a picture if the game has a renderer, or else as text.
-import { html, svg } from "./dom.js";
-import { checkers, chess, connect4, othello, tictactoe } from "./grids.js";
-import { centipede, coins, pig, tree } from "./pictures.js";
-import { symbol } from "./seats.js";
-import { dilemma, tron } from "./simultaneous.js";
+// Shows a board that the server has drawn, at any ply, and turns clicks on it into moves.
+import { html, refill } from "./dom.js";
 
-const RENDERERS = new Map(Object.entries({ centipede, checkers, chess, coins, connect4, dilemma, othello, pig, "random-tree": tree, tictactoe, tree, tron }));
+const MOST_HINTS = 40; // More dots than this would only clutter a board.
 
-const rendererOf = (game) => RENDERERS.get(game.split(":")[0]);
+export const parseSvg = (markup) => new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
 
-/** In `scene`, `frames` are the positions so far, one for each turn, and `played` the moves. A click calls `choose` with one of `legal`. */
-export function drawBoard(container, scene, picked = []) {
-  const renderer = rendererOf(scene.game);
-  const frame = scene.frames.at(-1);
-  const text = frame?.view ?? frame?.rows?.join("\n") ?? "This position cannot be shown.";
-  if (!renderer || !(frame?.rows || frame?.state || (frame && renderer.drawsView))) return container.replaceChildren(html("pre", {}, text));
-  const { area, parts } = renderer.draw({ ...scene, frame, picked, pick: (squares) => drawBoard(container, scene, squares) });
-  container.replaceChildren(svg("svg", { viewBox: area.join(" "), role: "img", "aria-label": text }, parts));
+export class Board {
+  #container;
+  #buttons;
+  #drawn;
+  #svg;
+
+  /** The board is drawn in `container`, and the legal moves are listed in `buttons`. */
+  constructor(container, buttons) {
+    this.#container = container;
+    this.#buttons = buttons;
+  }
+
+  /** `drawn` is a Board of the server's. */
+  load(drawn) {
+    this.#drawn = drawn;
+    this.#svg = drawn.markup ? parseSvg(drawn.markup) : null;
+    this.#container.replaceChildren(this.#svg ?? "");
+  }
+
+  /** `frame` has the position as text. `better` is the markup of a better move than the last one. */
+  show(ply, frame, better) {
+    const text = frame?.view ?? frame?.rows?.join("\n") ?? "This position cannot be shown.";
+    if (!this.#svg) return this.#container.replaceChildren(html("pre", { tabindex: 0 }, text));
+    this.#svg.role = "img";
+    this.#svg.ariaLabel = text;
+    for (const group of [...this.#svg.children].slice(1)) {
+      const { from, until } = group.dataset;
+      if (from === undefined) group.remove(); // An earlier better move, or targets.
+      else group.setAttribute("display", from <= ply && ply < until ? "inline" : "none");
+    }
+    if (better) this.#svg.append(parseSvg(better));
+  }
+
+  /** Offers the `legal` moves, as buttons and on the board. `picked` has the cells clicked so far. */
+  offer(legal, choose, picked = []) {
+    const pathOf = (move) => this.#drawn.clicks[move] ?? [];
+    const following = (cells) => legal.filter((move) => cells.every((cell, index) => pathOf(move)[index] === cell));
+    const next = new Set(following(picked).map((move) => pathOf(move)[picked.length]));
+    refill(this.#buttons, following(picked).map((move) => html("button", { type: "button", onclick: () => choose(move) }, move)));
+    this.#svg?.querySelector(".targets")?.remove();
+    if (!legal.length || !this.#drawn.targets) return;
+
+    const click = (cell) => {
+      if (cell === picked.at(-1)) return this.offer(legal, choose); // A second click lets go.
+      const cells = next.has(cell) ? [...picked, cell] : [cell];
+      const [move, ...others] = following(cells);
+      if (!move) return this.offer(legal, choose);
+      if (!others.length && cells.length >= Math.min(2, pathOf(move).length)) return choose(move);
+      this.offer(legal, choose, cells);
+      // Moves that differ in more than their cells, as promotions do, are told apart by their buttons.
+      if (following(cells).every((each) => pathOf(each).length === cells.length)) this.#buttons.firstChild.focus();
+    };
+    const targets = parseSvg(this.#drawn.targets);
+    targets.classList.add("targets");
+    for (const target of targets.children) {
+      const cell = target.dataset.target;
+      target.classList.toggle("picked", picked.includes(cell));
+      target.classList.toggle("next", next.has(cell) && next.size <= MOST_HINTS);
+      target.addEventListener("click", () => click(cell));
+    }
+    this.#svg.append(targets);
+  }
 }
-
-export function drawPiece(game, index) {
-  const piece = rendererOf(game)?.piece?.(index === 0, 0, 0) ?? symbol(index, 0, 0);
-  return svg("svg", { viewBox: "-46 -46 92 92", "aria-hidden": true }, piece);
-}
-
-/** The legal moves as buttons, for keyboard users. */
-export const moveButtons = (legal, choose) => legal.map((move) => html("button", { type: "button", onclick: () => choose(move) }, move));

@@ -15,6 +15,7 @@ function enableOptionsForGame() {
 }
 
 enableOptionsForGame();
+addEventListener("pageshow", enableOptionsForGame); // Back restores the game that was chosen.
 game.addEventListener("change", enableOptionsForGame);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();

@@ -1,5 +1,6 @@
 // The sentences under a match's board: who played what, and how the match ended.
-import { SEATS } from "./seats.js";
+
+export const SEATS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
 
 export const MARKS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
 
@@ -13,27 +14,42 @@ const nameOf = (seat) => `\u2068${seat.name}\u2069`; // Isolated, so that a righ
 
 const seatOf = (match, index) => match.seats[SEATS.indexOf(match.move_details[index].seat)];
 
+/** Whether values are shown from the first seat's side, whichever agent reported them. */
+export const isForFirstSeat = (match) => match.zero_sum && match.seats.length === 2;
+
 /** Whether the move at `index` was played for a seat that had left. A live match does not say who has left. */
 export const isPlayedForSeat = (match, index) => index >= (seatOf(match, index)?.left_at ?? Infinity);
 
 /** `turn` has the indexes of the moves that were made at once, or of one move. */
-export function describeTurn(match, turn, graded) {
+export function describeTurn(match, turn, graded, isBetterDrawn) {
   if (!turn) return match.moves.length > 0 && "The start. Step with ← and →, or press Space.";
   const texts = listed(turn.map((index) => match.moves[index]));
   if (turn[0] < match.opening_plies) return `The opening played ${texts}.`;
   if (!seatOf(match, turn[0])) return `Chance played ${texts}.`;
-  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move} ${graded.exact ? "was" : "looked"} best.`;
+  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move}${isBetterDrawn ? " (dashed)" : ""} ${graded.exact ? "was" : "looked"} best.`;
   return turn.map((index) => describeMove(match, index, turn.length === 1)).join(" ") + (grade || "");
 }
 
 function describeMove(match, index, withSearch) {
   const [text, move, name] = [match.moves[index], match.move_details[index], nameOf(seatOf(match, index))];
   if (isPlayedForSeat(match, index)) return text === "forfeit" ? `${name} has left.` : `${text} was played at random for ${name}, which has left.`;
-  const search = [duration(move.seconds), move.depth && `depth ${move.depth}`, move.value != null && `value ${move.value.toFixed(2)}`];
+  const search = [duration(move.seconds), move.depth && `depth ${move.depth}`, move.value != null && describeValue(match, move)];
   return withSearch ? `${name} played ${text} (${search.filter(Boolean).join(", ")}).` : `${name} played ${text}.`;
 }
 
-export function describeEnd({ seats, reason, detail, has_margins }) {
+function describeValue(match, { seat, value }) {
+  if (!isForFirstSeat(match)) return `value ${value.toFixed(2)}`;
+  return `value ${(seat === "first" ? value : 0 - value).toFixed(2)} for ${nameOf(match.seats[0])}`;
+}
+
+export function describeEnd(match) {
+  const { seats, detail, has_margins } = match;
+  const isUncounted = has_margins && seats.some((seat) => seat.place === 1) && seats.some((seat) => seat.left_at != null);
+  const caveat = isUncounted && "A mean utility counts this match only for a seat that left.";
+  return [describeResult(match), detail, caveat].filter(Boolean).join(" ");
+}
+
+export function describeResult({ seats, reason }) {
   const winners = seats.filter((seat) => seat.place === 1).map(nameOf);
   const isPair = seats.length === 2;
   let outcome = `${listed(winners)} ${winners.length === 1 ? "won" : "shared first place"}`;
@@ -41,7 +57,5 @@ export function describeEnd({ seats, reason, detail, has_margins }) {
   if (winners.length === 0) outcome = isPair ? "Both forfeited" : "All forfeited";
   // With more seats, the others play on after a forfeit, so that is not why the match ended.
   const cause = isPair ? reason : (seats.find((seat) => seat.place === 1)?.reason ?? "rules");
-  const isUncounted = has_margins && winners.length > 0 && seats.some((seat) => seat.left_at != null);
-  const caveat = isUncounted && "A mean utility counts this match only for a seat that left.";
-  return [`${outcome}${cause === "rules" ? "" : ` (${inWords(cause)})`}.`, detail, caveat].filter(Boolean).join(" ");
+  return `${outcome}${cause === "rules" ? "" : ` (${inWords(cause)})`}.`;
 }

@@ -1,6 +1,6 @@
 // The values that the agents reported, move by move.
 import { html, svg } from "./dom.js";
-import { SEATS } from "./seats.js";
+import { SEATS, isForFirstSeat } from "./commentary.js";
 
 const round = (value) => Number(value.toPrecision(3));
 
@@ -9,7 +9,7 @@ export function drawGraph(match, blunders, jump) {
   const [low, high] = match.utility_range;
   const x = (ply) => (100 * ply) / match.moves.length;
   const y = (value) => 100 * Math.max(0, Math.min(1, (high - value) / (high - low || 1)));
-  const isForFirst = match.zero_sum && match.seats.length === 2;
+  const isForFirst = isForFirstSeat(match);
   const lines = match.seats.map(({ name }, index) => {
     const sign = isForFirst && index === 1 ? -1 : 1;
     const points = match.move_details.flatMap((move, n) => (move.seat === SEATS[index] && move.value != null ? `${x(n + 1)},${y(sign * move.value)}` : []));
@@ -38,7 +38,7 @@ export function drawGraph(match, blunders, jump) {
     parts: [
       html("div", { class: "chart", onclick }, plot),
       html("ul", { class: "legend" }, lines.map(legendItem)),
-      html("p", { class: "note" }, isForFirst ? "Higher is better for the first seat." : "Each line is its own agent’s utility.", blunders.length > 0 && " ▲ marks a blunder."),
+      html("p", { class: "note" }, isForFirst ? ["Higher is better for ", html("bdi", {}, match.seats[0].name), ", in the first seat."] : "Each line is its own agent’s utility.", blunders.length > 0 && " ▲ marks a blunder."),
     ],
     moveCursor: (ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, `${x(ply)}%`)),
   };

@@ -1,45 +1,46 @@
 // A match's page: it follows the match while it is live, and then asks for its review.
-import { byId, readJson, setText } from "./dom.js";
+import { byId, readJson } from "./dom.js";
 import { fetchPage, morph } from "./refreshing.js";
-import { callApi, listen } from "./server.js";
+import { askForReview, showReview } from "./review.js";
+import { listen } from "./server.js";
 import { Viewer } from "./viewer.js";
 
 const viewer = new Viewer();
-const replay = readJson("replay");
+let match = readJson("replay");
 
-viewer.load(replay);
-if (readJson("review")) viewer.annotate(readJson("review"));
+viewer.load(match);
+if (readJson("review")) showReview(viewer, readJson("review"));
 if (byId("match").dataset.served) {
-  byId("look-deeper").addEventListener("click", () => askForReview(true));
-  if (replay.result) askForReview();
+  byId("look-deeper").addEventListener("click", () => askForReview(viewer, match, true));
+  if (match.result) askForReview(viewer, match);
   else follow();
 }
 
 function follow() {
-  const stop = listen(`matches/${replay.id}/events`, {
-    message(match) {
-      viewer.load(match);
-      if (!match.result) return;
-      stop();
-      askForReview();
-      if (byId("logs")) fetchPage().then((page) => page && morph(byId("logs"), page.getElementById("logs")));
+  const giveUp = (sentence) => {
+    stop();
+    viewer.interrupt(sentence);
+  };
+  const stop = listen(
+    `matches/${match.id}/events`,
+    {
+      message(latest) {
+        if (!continues(latest)) return giveUp("This match was lost when the referee stopped. Another now has its number: reload to see it.");
+        match = latest;
+        viewer.load(match);
+        if (!match.result) return;
+        stop();
+        askForReview(viewer, match);
+        if (byId("logs")) fetchPage().then((page) => page && morph(byId("logs"), page.getElementById("logs")));
+      },
+      gone: giveUp,
     },
-    gone(message) {
-      stop();
-      setText(byId("offline"), message);
-    },
-  });
+    () => viewer.interrupt("The server does not answer, so the match may have gone on or been lost."),
+  );
 }
 
-async function askForReview(deeper = false) {
-  if (!replay.reviewable || byId("moves").querySelector("button") === null) return;
-  byId("look-deeper").hidden = true;
-  setText(byId("review-summary"), deeper ? "Looking deeper, for about half a minute…" : "Reviewing the moves…");
-  try {
-    const review = await callApi(`matches/${replay.id}/review${deeper ? "?deeper=true" : ""}`);
-    viewer.annotate(review);
-    byId("look-deeper").hidden = deeper || !review.out_of_time;
-  } catch (error) {
-    setText(byId("review-summary"), `There is no review. ${error.message}`);
-  }
+/** A referee that was killed has no record of its matches in play, and gives their numbers to others. */
+function continues({ seats, moves }) {
+  const hasSameSeats = match.seats.every((seat, index) => seat.version_id === seats[index]?.version_id);
+  return hasSameSeats && match.moves.every((move, index) => move === moves[index]);
 }

@@ -5,14 +5,21 @@ import { Viewer } from "./viewer.js";
 
 const PAUSE_MILLISECONDS = 250; // Between moves, so that each can be seen.
 const RETRY_MILLISECONDS = 3000;
+const MOST_RETRIES = 10;
 
 const viewer = new Viewer();
 let state;
+let timer;
+let failures = 0; // Since a move was last made.
 let usesButtons = false;
 
 show(readJson("state"));
-byId("resign").addEventListener("click", () => send("resign"));
+byId("resign").addEventListener("click", () => confirm("Resign this match?") && send("resign"));
 document.addEventListener("focusin", ({ target }) => (usesButtons = byId("choices").contains(target)));
+// Back and Forward show the browser's copy of this page, from before the latest moves.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted || performance.getEntriesByType("navigation")[0].type === "back_forward") catchUp();
+});
 
 function show(latest) {
   if (state?.match.result) return; // The agent's move arrived after the person resigned.
@@ -21,7 +28,8 @@ function show(latest) {
   viewer.load(match, { seat, legal, choose });
   byId("resign").hidden = Boolean(match.result) || has_resigned;
   if (usesButtons) byId("choices").firstChild?.focus({ preventScroll: true });
-  if (!legal.length && !match.result) setTimeout(send, PAUSE_MILLISECONDS, "reply");
+  clearTimeout(timer);
+  if (!legal.length && !match.result) timer = setTimeout(send, failures ? RETRY_MILLISECONDS : PAUSE_MILLISECONDS, "reply");
 }
 
 function choose(move) {
@@ -31,10 +39,31 @@ function choose(move) {
 
 async function send(action, body = {}) {
   try {
-    show(await callApi(`play/${state.key}/${action}`, body));
+    const latest = await callApi(`play/${state.key}/${action}`, body);
+    failures = 0;
     setText(byId("problem"), "");
+    show(latest);
   } catch (error) {
     setText(byId("problem"), error.message);
-    setTimeout(send, RETRY_MILLISECONDS, "reply"); // The answer also brings the page up to date.
+    if (++failures > MOST_RETRIES) stopTrying(error);
+    else catchUp();
   }
+}
+
+/** Shows the match as the server has it. */
+async function catchUp() {
+  try {
+    show(await callApi(`play/${state.key}`));
+  } catch (error) {
+    setText(byId("problem"), "");
+    if (error.isRefusal || ++failures > MOST_RETRIES) return stopTrying(error);
+    viewer.interrupt(`${error.message} Trying again…`);
+    timer = setTimeout(catchUp, RETRY_MILLISECONDS);
+  }
+}
+
+function stopTrying(error) {
+  setText(byId("problem"), "");
+  viewer.interrupt(error.isRefusal ? error.message : `${error.message} Reload the page to try again.`);
+  byId("resign").hidden = true;
 }

@@ -13,12 +13,13 @@ export async function callApi(path, body) {
   });
   if (response.status === 204) return {};
   const answer = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  if (!response.ok) throw new Error(answer.detail);
+  const isRefusal = response.status < 500 && response.status !== 429; // Asking again would not help.
+  if (!response.ok) throw Object.assign(new Error(answer.detail), { isRefusal });
   return answer;
 }
 
 /** Listens to server-sent events, but only while the page is visible: a browser allows few connections to one server. */
-export function listen(path, handlers) {
+export function listen(path, handlers, onOffline) {
   let source, retry;
   const close = () => {
     source?.close();
@@ -31,6 +32,7 @@ export function listen(path, handlers) {
     source.onopen = () => (byId("offline").hidden = true);
     source.onerror = () => {
       byId("offline").hidden = false;
+      onOffline?.();
       close();
       if (document.querySelector('nav [href="/my-agent"]')) fetchPage(); // The sign-in may have ended.
       retry = setTimeout(open, 2000); // EventSource does not retry after an HTTP error.

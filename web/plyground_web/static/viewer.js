@@ -1,9 +1,8 @@
 // A match on its board, with its clocks, moves and graph: stored, live, or a person's own.
-import { drawBoard, drawPiece, moveButtons } from "./boards.js";
-import { MARKS, describeEnd, describeTurn, duration, inWords, isPlayedForSeat } from "./commentary.js";
+import { Board, parseSvg } from "./boards.js";
+import { MARKS, SEATS, describeEnd, describeResult, describeTurn, duration, inWords, isPlayedForSeat } from "./commentary.js";
 import { byId, html, range, refill, setText } from "./dom.js";
 import { drawGraph } from "./graph.js";
-import { SEATS } from "./seats.js";
 import { Stepper } from "./stepper.js";
 
 const AUTOPLAY_MILLISECONDS = 700;
@@ -21,7 +20,10 @@ function turnsOf({ moves, frames }) {
 
 export class Viewer {
   #stepper = new Stepper((step) => this.#show(step), AUTOPLAY_MILLISECONDS, "move", () => this.#stepper.last);
+  #board = new Board(byId("board"), byId("choices"));
   #grades = new Map();
+  #betterMoves = {};
+  #interruption = ""; // Why a match that has no result is not going on.
   #match;
   #turns;
   #plies; // How many moves have been made, at each step.
@@ -35,23 +37,34 @@ export class Viewer {
 
   /** For a match that a person plays, `person` has their `seat`, their `legal` moves, and `choose`. */
   load(match, person) {
+    const isFirst = !this.#match;
     const showsLatest = person || this.#stepper.step === this.#stepper.last;
-    [this.#match, this.#person] = [match, person];
+    [this.#match, this.#person, this.#interruption] = [match, person, ""];
+    this.#board.load(match.board);
     this.#thinkingSince = performance.now() - 1000 * match.clocks.thinking;
     this.#turns = turnsOf(match);
     this.#plies = [0, ...this.#turns.map((turn) => turn.at(-1) + 1)];
     this.#stepper.last = this.#turns.length;
-    this.#listMoves(showsLatest ? this.#turns.length : this.#stepper.step);
+    if (isFirst) this.#listMoves(this.#stepper.linkedStep);
+    else this.#listMoves(showsLatest ? this.#turns.length : this.#stepper.step);
   }
 
-  annotate(review) {
-    this.#grades = new Map(review.moves.map((graded) => [graded.ply, graded]));
-    setText(byId("review-summary"), `${review.conclusion} ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`);
+  /** Stops the clocks and says why, until the match is loaded again. */
+  interrupt(sentence) {
+    this.#interruption = sentence;
+    this.#stepper.go(this.#stepper.step);
+  }
+
+  annotate(gradedMoves, betterMoves) {
+    this.#grades = new Map(gradedMoves.map((graded) => [graded.ply, graded]));
+    this.#betterMoves = betterMoves;
     this.#listMoves(this.#stepper.step);
   }
 
   jump(ply) {
     this.#stepper.jump(this.#plies.findLastIndex((made) => made <= ply));
+    // In one column, as on a phone, the moves are far below the board.
+    if (byId("board").getBoundingClientRect().top < 0) byId("seats").scrollIntoView();
   }
 
   #listMoves(shown) {
@@ -74,22 +87,23 @@ export class Viewer {
     const blunders = [...this.#grades.values()].filter(({ grade }) => grade === "blunder").map(({ ply }) => ply);
     this.#graph = drawGraph(this.#match, blunders, (ply) => this.jump(ply));
     byId("values").hidden = !this.#graph;
-    byId("values").lastElementChild.replaceChildren(...(this.#graph?.parts ?? []));
+    byId("graph").replaceChildren(...(this.#graph?.parts ?? []));
     this.#stepper.go(shown);
   }
 
   #show(step) {
     const ply = this.#plies[step];
-    const { game, parameters, frames, moves } = this.#match;
-    const { seat, choose } = this.#person ?? {};
-    const legal = (ply === moves.length && this.#person?.legal) || [];
-    const played = moves.slice(0, ply);
-    const shown = this.#plies.slice(0, step + 1).flatMap((made) => frames[made] ?? []);
-    drawBoard(byId("board"), { game, parameters, frames: shown, played, legal, choose, seat });
-    refill(byId("choices"), moveButtons(legal, choose));
-    byId("choices").classList.toggle("kept", Boolean(seat) && !this.#match.result);
-    const lastTurn = describeTurn(this.#match, this.#turns[step - 1], this.#grades.get(ply));
-    setText(byId("status"), [lastTurn, ply === moves.length && this.#describeLatest()].filter(Boolean).join(" "));
+    const { board, frames, moves, result } = this.#match;
+    const isLatest = ply === moves.length;
+    const canMove = isLatest && !this.#interruption && this.#person;
+    this.#board.show(ply, frames[ply], this.#betterMoves[ply]);
+    this.#board.offer(canMove ? this.#person.legal : [], this.#person?.choose);
+    byId("choices").classList.toggle("kept", Boolean(this.#person) && !result);
+    const lastTurn = describeTurn(this.#match, this.#turns[step - 1], this.#grades.get(ply), ply in this.#betterMoves);
+    const wayOn = this.#person && !result && "Go to the end to play on.";
+    setText(byId("status"), [lastTurn, board.notes[ply], isLatest ? this.#describeLatest() : wayOn].filter(Boolean).join(" "));
+    setText(byId("result"), result ? describeResult(this.#match) : this.#interruption);
+    byId("result").className = result ? "verdict" : "problem";
     this.#showSeats();
     this.#graph?.moveCursor(ply);
 
@@ -103,17 +117,17 @@ export class Viewer {
   }
 
   #isWaiting() {
-    return this.#match && !this.#match.result && this.#stepper.step === this.#stepper.last;
+    return this.#match && !this.#match.result && !this.#interruption && this.#stepper.step === this.#stepper.last;
   }
 
   #showSeats() {
-    const { game, seats, clocks, frames, moves, move_details, opening_plies, result, has_margins } = this.#match;
+    const { board, seats, clocks, frames, moves, move_details, opening_plies, result, has_margins } = this.#match;
     const ply = this.#plies[this.#stepper.step];
     const isOver = result && ply === moves.length;
     const movers = frames[ply]?.movers ?? [frames[ply]?.mover];
     const cards = seats.map(({ name, place, utility, reason, left_at }, index) => {
       const hasLeft = left_at != null && (isOver || ply > left_at);
-      const isToMove = movers.includes(SEATS[index]) && !isOver && !hasLeft;
+      const isToMove = movers.includes(SEATS[index]) && !isOver && !hasLeft && !this.#interruption;
       const own = move_details.slice(opening_plies, Math.min(ply, left_at ?? ply)).filter((move) => move.seat === SEATS[index]);
       const thinking = isToMove && this.#isWaiting() ? (performance.now() - this.#thinkingSince) / 1000 : 0;
       const used = own.reduce((sum, move) => sum + move.seconds, thinking);
@@ -123,7 +137,7 @@ export class Viewer {
       return html(
         "div",
         { class: isToMove ? "seat to-move" : "seat" },
-        drawPiece(game, index),
+        html("span", { class: "piece-of-seat", "aria-hidden": true }, parseSvg(board.pieces[index])),
         html("bdi", {}, name),
         html("span", { class: "note clip" }, clock, isToMove && " · to move"),
         result && html("span", { class: "note ending" }, ending.filter(Boolean).join(" · "), left_at != null && html("span", { class: "forfeit" }, ` · ${inWords(reason)}`)),
@@ -136,6 +150,8 @@ export class Viewer {
   #describeLatest() {
     const { result, frames, plies, seats } = this.#match;
     if (result) return describeEnd(this.#match);
+    if (this.#interruption) return "";
+    if (this.#person?.legal.length === 1) return `Your move. Only ${this.#person.legal[0]} is legal.`;
     if (this.#person?.legal.length) return "Your move.";
     if (this.#person) return `${seats.length === 2 ? "The" : "An"} agent is thinking…`;
     return frames.length ? "This match is live." : `This match is live, with ${plies} moves that stay hidden until it ends.`;

@@ -1,9 +1,7 @@
 // Adds buttons and keys to each replay. Without this, a page shows each last board and the moves.
 "use strict";
 
-const SQUARE = 100;
 const HINT = "Step through a match with its buttons, its moves or the arrow keys. Your agent's moves are bold.";
-const drawing = document.getElementById("drawing")?.content;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -20,30 +18,20 @@ function boardsOf({ last, undoings }) {
   return boards;
 }
 
-/** Draws the pieces on an empty board, and outlines the squares that have changed. */
-function picture(rows, earlierRows) {
-  const svg = drawing.querySelector("#empty-board svg").cloneNode(true);
-  const place = (selector, row, column) => {
-    const group = document.createElementNS(svg.namespaceURI, "g");
-    group.setAttribute("transform", `translate(${SQUARE * column} ${SQUARE * row})`);
-    group.append(...drawing.querySelector(`${selector} svg`).cloneNode(true).children);
-    svg.append(group);
-  };
-  for (const [row, marks] of rows.entries()) {
-    for (const [column, mark] of [...marks].entries()) {
-      if (mark !== earlierRows[row][column]) place("#outline", row, column);
-      place(`[data-mark="${mark}"]`, row, column);
-    }
+/** Each group in the picture is shown for a range of plies. */
+function showPly(board, ply) {
+  for (const group of board.querySelectorAll("[data-from]")) {
+    group.setAttribute("display", group.dataset.from <= ply && ply < group.dataset.until ? "inline" : "none");
   }
-  return svg;
 }
 
 class Replay {
   constructor(root) {
     const data = JSON.parse(root.dataset.replay);
-    this.boards = boardsOf(data);
+    this.plies = data.plies; // Those of each step, if there is a picture.
+    this.boards = data.plies ? null : boardsOf(data);
     this.movers = data.moversOf.map((indexes) => indexes.map((index) => data.movers[index]));
-    this.last = this.boards.length - 1;
+    this.last = data.moversOf.length;
     this.board = root.querySelector(".board");
     this.list = root.querySelector("ol");
     this.items = [...this.list.children];
@@ -78,8 +66,8 @@ class Replay {
 
   show(step) {
     this.step = Math.max(0, Math.min(this.last, step));
-    const lines = this.boards[this.step];
-    this.board.replaceChildren(drawing ? picture(lines, this.boards[this.step - 1] ?? lines) : lines.join("\n"));
+    if (this.plies) showPly(this.board, this.plies[this.step]);
+    else this.board.replaceChildren(this.boards[this.step].join("\n"));
     this.slider.value = this.step;
     this.caption.value = this.describe();
 

@@ -5,7 +5,7 @@ import functools
 import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any, NamedTuple
 
 import jinja2
@@ -16,10 +16,11 @@ from plyground_app.marking.feedback_files.replays import Replay, Turn
 from plyground_app.marking.feedback_files.searches import SearchFeedback
 from plyground_app.marking.feedback_files.summary import Summary
 from plyground_common.wording import printable
-from plyground_games.board_pictures import empty_board_svg, pieces_svg, rows_svg
+from plyground_games.match_pictures import MatchPicture
 
 _MOST_TURNS = 500
-_MOST_CHARACTERS = 50_000  # Of the boards of one replay.
+_MOST_CHARACTERS = 50_000  # For the boards of one replay, besides the last.
+_MOST_PICTURE_CHARACTERS = 120_000
 
 
 class _Excerpt(NamedTuple):
@@ -27,24 +28,12 @@ class _Excerpt(NamedTuple):
 
     left_out: int
     turns: list[Turn]
-    picture: Markup  # The last board, if the game is drawn.
+    picture: Markup  # Of every turn, if the game has a picture.
     data: dict[str, Any]  # For the script. Empty if there are no boards to step through.
 
 
-class _Drawing(NamedTuple):
-    """The pictures from which the script draws any board. All but the first are of one square."""
-
-    empty_board: Markup
-    outline: Markup
-    pieces: dict[str, Markup]  # By the mark that stands for the piece in a row.
-
-
 def as_page(summary: Summary, losses: Losses, search: SearchFeedback | None = None) -> str:
-    replays = [loss.replay for loss in losses.shown if loss.replay]
-    drawn = [replay for replay in replays if replay.drawn_as]
-    return _template().render(
-        summary=summary, losses=losses, search=search, drawing=_drawing(drawn) if drawn else None
-    )
+    return _template().render(summary=summary, losses=losses, search=search)
 
 
 @functools.cache
@@ -75,32 +64,30 @@ def _hash_source(text: str) -> str:
     return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
-def _drawing(replays: list[Replay]) -> _Drawing:
-    game, rows = replays[0].drawn_as, replays[0].boards[0]
-    marks = set("".join(row for replay in replays for board in replay.boards for row in board))
-    return _Drawing(
-        empty_board=Markup(empty_board_svg(game, rows)),
-        outline=Markup(pieces_svg(game, [" "], ["?"])),
-        pieces={mark: Markup(pieces_svg(game, [mark], [mark])) for mark in sorted(marks)},
-    )
-
-
 def _excerpt(replay: Replay) -> _Excerpt:
     turns = replay.turns[-_MOST_TURNS:]
-    picture, data = "", {}
-    if replay.boards:
+    picture, data = "", dict[str, Any]()
+    if replay.picture:
+        plies = list(accumulate(map(len, replay.turns), initial=0))
+        picture, plies = _latest_plies(replay.picture, plies[-len(turns) - 1 :])
+        turns, data = turns[len(turns) - len(plies) + 1 :], {"plies": plies}
+    elif replay.boards:
         undoings = _undoings(replay.boards[-len(turns) - 1 :])
         turns = turns[len(turns) - len(undoings) :]
+        data = {"last": replay.boards[-1], "undoings": undoings}
+    if data:
         movers = sorted({move.mover for turn in turns for move in turn})
-        data = {
-            "last": replay.boards[-1],
-            "undoings": undoings,
-            "movers": list(map(printable, movers)),
-            "moversOf": [[movers.index(move.mover) for move in turn] for turn in turns],
-        }
-    if replay.drawn_as:
-        picture = rows_svg(replay.drawn_as, replay.boards[-1])
+        data["movers"] = list(map(printable, movers))
+        data["moversOf"] = [[movers.index(move.mover) for move in turn] for turn in turns]
     return _Excerpt(len(replay.turns) - len(turns), turns, Markup(picture), data)
+
+
+def _latest_plies(picture: MatchPicture, plies: list[int]) -> tuple[str, list[int]]:
+    """Draw as many of the last plies as the page has room for. Return the SVG, and those plies."""
+    room = len(picture.svg(plies[-1])) + _MOST_PICTURE_CHARACTERS
+    while len(svg := picture.svg(plies[0])) > room:
+        plies = plies[max(1, len(plies) // 5) :]
+    return svg, plies
 
 
 def _undoings(boards: Sequence[Sequence[str]]) -> list[dict[int, str | None]]:

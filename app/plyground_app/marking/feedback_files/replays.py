@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from plyground_common.wording import printable
 from plyground_games import Game, Mover
-from plyground_games.pictures import has_board
+from plyground_games.match_pictures import MatchPicture
 from plyground_server.results.match_steps import steps_along
 from plyground_server.results.matches import Match
 
@@ -27,7 +27,7 @@ class Replay:
     # The next three are empty if the rules did not follow the match.
     last_view: str = ""
     boards: list[Sequence[str]] = field(default_factory=list)  # At the start, and after each turn.
-    drawn_as: str = ""  # The game whose picture shows the boards' rows. If none, they are text.
+    picture: MatchPicture | None = None  # If there is one, it is shown in place of the boards.
 
 
 def moves_before_leaving(match: Match, seat: Mover) -> list[str]:
@@ -55,11 +55,7 @@ def replay_without_boards(
 
 
 def _follow(game: Game[Any], match: Match, seat: Mover, names: Sequence[str]) -> Replay:
-    is_drawn = has_board(game)
-
     def board_of(position: Any) -> Sequence[str]:
-        if is_drawn:
-            return list(position.rows())
         return printable(game.view(position, seat)).split("\n")
 
     moves = moves_before_leaving(match, seat)
@@ -76,8 +72,16 @@ def _follow(game: Game[Any], match: Match, seat: Mover, names: Sequence[str]) ->
         has_hidden_moves=sum(map(len, turns)) < len(moves),
         last_view=game.view(position, seat),
         boards=boards,
-        drawn_as=game.name if is_drawn else "",
+        picture=_picture(game, moves, seat),
     )
+
+
+def _picture(game: Game[Any], moves: list[str], seat: Mover) -> MatchPicture | None:
+    """A picture marks every move, so it could show a seat the secrets of the others."""
+    if game.traits.hidden_information or not MatchPicture(game).latest:
+        return None
+    picture = MatchPicture.of(game, moves, seat)
+    return picture if picture.latest else None
 
 
 def _seen_move(match: Match, index: int, seat: Mover, names: Sequence[str]) -> SeenMove:

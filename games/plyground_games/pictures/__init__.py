@@ -1,0 +1,1 @@
+"""Pictures of positions: how a game describes one, and how that becomes SVG."""

@@ -84,9 +84,9 @@ class Kalah(Game):
                 picture.cell((seat, pit), x, side / 2, text=0 if is_over else seeds)
                 picture.label(x, side * 1.2, pit)
             picture.cell(seat, side * 3.5, 0, text=position.stored(seat), colour=seat, height=2)
-            picture.cell(seat.word, side * 3.5, side * 1.3, seat, shape="none")
+            picture.cell(seat.word, side * 3.5, side * 1.3, seat, shape="point")
         if is_over:
-            picture.caption = "Each seat has stored the seeds that were left on its side."
+            picture.caption = "Leftover seeds go to the store on their side."
         return picture
 
     def cells_of(self, position, move, seat):

@@ -63,7 +63,7 @@ class Centipede(Game[Pot]):
 
     def picture(self, position: Pot) -> Picture:
         """Draw six decisions, around the current one."""
-        picture, first = Picture("none"), max(0, min(position.passes - 2, self.length - 5))
+        picture, first = Picture("point"), max(0, min(position.passes - 2, self.length - 5))
         for passes in range(first, min(first + 6, self.length + 1)):
             x, node, leg = 1.6 * (passes - first), ("node", passes), ("leg", passes)
             is_here = passes == position.passes

@@ -109,7 +109,7 @@ class Dilemma(Game[Rounds]):
         picture, done = Picture(), len(position.played[0])
         for seat, payoff in zip(SEATS, position.utilities(), strict=True):
             x = 5.5 * seat
-            picture.cell(seat.word, x, -1.6, seat, shape="none")
+            picture.cell(seat.word, x, -1.6, seat, shape="point")
             picture.label(x + 1.1, -1.6, payoff, 0.5)
             for offset, move in enumerate(_MOVES):
                 picture.cell((seat, move), x + 2.4 + 1.1 * offset, -1.6, text=move, shape="circle")
@@ -124,7 +124,7 @@ class Dilemma(Game[Rounds]):
                     (seat, number), x, y + 0.8 * seat, text=move, colour=colour, height=0.8
                 )
                 if x == 0:
-                    picture.cell((seat, "row", y), -1, y + 0.8 * seat, seat, shape="none")
+                    picture.cell((seat, "row", y), -1, y + 0.8 * seat, seat, shape="point")
         picture.caption = f"{done} of {self.rounds} rounds. C cooperates, and D defects."
         return picture
 

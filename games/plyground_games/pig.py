@@ -114,7 +114,7 @@ class Pig(Game[Scores]):
         picture = Picture()
         for seat, banked in zip(ALL_SEATS, position.banked, strict=False):
             stake = position.at_stake if seat is position.seat else 0
-            picture.cell(seat.word, 0, seat, seat, shape="none")
+            picture.cell(seat.word, 0, seat, seat, shape="point")
             picture.label(9.2, seat, f"{banked} + {stake}" if stake else banked, 0.4)
             colours = (seat.word, "wash", "plain")
             ends = [0, *(7.4 * min(1, part / self.goal) for part in (banked, banked + stake)), 7.4]

@@ -9,8 +9,9 @@ from support.release import RELEASES, json_keys
 from support.surface import surface
 from support.terminal import reasons
 
-# These sent secrets beyond loopback in the clear. The changelog has the step that upgrades a copy.
-CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js"}
+# The first two sent secrets beyond loopback in the clear, and Kalah had no picture and showed the
+# wrong score at its end. The changelog has the step that upgrades a copy of each.
+CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js", "examples/kalah.py"}
 # The JSON API took the commands' keys. Each pair is the start of a line as it was, and as it is.
 # The changelog has the same list.
 RENAMED_KEYS = {

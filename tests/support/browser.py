@@ -50,6 +50,17 @@ def is_wider_than_its_window(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
+def a_loss_to_alphabeta(site):
+    matches = api(f"{site}/api/tournaments/1/matches")["items"]
+    wanted = ("alphabeta", AWKWARD, "1-0")
+    return next(m for m in matches if (m["first_name"], m["second_name"], m["result"]) == wanted)
+
+
+def on_board(page, selector):
+    """The parts of the board that are shown at the current move."""
+    return page.locator(f'#board svg > g:not([display="none"]) {selector}')
+
+
 def barriers_in(page):
     """What axe-core finds serious or critical, as the rule and the elements that break it."""
     script = ROOT / "tests/web/node_modules/axe-core/axe.min.js"

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import re
 import shutil
 
 import pytest
@@ -21,7 +22,11 @@ def browser(request):
     with sync_playwright() as playwright:
         if getattr(request, "param", "chromium") == "firefox":
             program = shutil.which("firefox-esr") or need_program("firefox")
-            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+            # Playwright loses track of a page that Back takes from Firefox's memory.
+            preferences = {"browser.sessionhistory.max_total_viewers": 0}
+            launched = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
+            )
         else:
             # The shell is the same browser without its windows, which take most of the time.
             program = shutil.which("chromium-headless-shell") or need_program("chromium")
@@ -35,7 +40,8 @@ def open_page(browser, terminal):
     """Opens a page with cookies of its own, in a browser context with the given options.
 
     Any error in the console, any alert and any request to another host fails the test, except a
-    response whose status is `expected`. A question is answered with yes.
+    response whose status is `expected`, or a failed connection if the page `loses_server`.
+    A question is answered with yes.
     It asks for the terminal so as to close before that stops a server which it is watching.
     """
     faults = []
@@ -45,9 +51,10 @@ def open_page(browser, terminal):
             faults.append(dialog.message)
         dialog.accept()
 
-    def open_one(expected=(), **options):
+    def open_one(expected=(), loses_server=False, **options):
         def note(line):
             is_expected = any(f"a status of {status} " in line.text for status in expected)
+            is_expected |= loses_server and bool(re.search("net::ERR_|connection", line.text))
             if line.type == "error" and not is_expected:
                 faults.append(line.text)
 

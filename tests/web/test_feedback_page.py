@@ -12,8 +12,8 @@ from support.payoff_games import TRUCE
 
 # Each piece of a Connect Four board, by its colour and the row and column at which it is drawn.
 PIECES = """board => {
-    const {x, y, width} = board.querySelector("rect").getBoundingClientRect();
-    const discs = board.querySelectorAll('[fill="#dd3b32"] circle, [fill="#ffd23f"] circle');
+    const {x, y, width} = board.querySelector(".background rect").getBoundingClientRect();
+    const discs = board.querySelectorAll('svg > :not([display="none"]) .piece circle');
     return [...discs].map(disc => {
         const box = disc.getBoundingClientRect();
         const mark = disc.parentNode.getAttribute("fill") === "#dd3b32" ? "X" : "O";

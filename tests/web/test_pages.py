@@ -6,19 +6,15 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from plyground_games.catalogue import GAMES
-from support.browser import AWKWARD, api, is_wider_than_its_window, pages_of
+from support.browser import (
+    AWKWARD,
+    a_loss_to_alphabeta,
+    api,
+    is_wider_than_its_window,
+    on_board,
+    pages_of,
+)
 from support.raw_agent import begin_match
-
-
-def a_loss_to_alphabeta(site):
-    matches = api(f"{site}/api/tournaments/1/matches")["items"]
-    wanted = ("alphabeta", AWKWARD, "1-0")
-    return next(m for m in matches if (m["first_name"], m["second_name"], m["result"]) == wanted)
-
-
-def marks(page):
-    return page.locator("#board .stroke-first, #board .stroke-second")
 
 
 def test_the_leaderboard_leads_to_agents_and_matches_and_a_name_stays_text(page, site):
@@ -44,25 +40,6 @@ def test_the_leaderboard_leads_to_agents_and_matches_and_a_name_stays_text(page,
 
 
 @pytest.mark.slow
-def test_a_replay_steps_by_keyboard_plays_by_itself_and_marks_the_blunder(page, site):
-    match = a_loss_to_alphabeta(site)
-    page.goto(f"{site}/matches/{match['id']}")
-    expect(marks(page)).to_have_count(match["plies"])
-    expect(page.locator(".seat bdi")).to_have_text(["alphabeta", AWKWARD])
-    expect(page.locator("#values polyline")).to_have_count(1)
-    for key, plies in [("Home", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1)]:
-        page.keyboard.press(key)
-        expect(marks(page)).to_have_count(plies)
-    page.keyboard.press("Space")
-    expect(page.locator("#status")).to_contain_text("won.")
-    expect(page.get_by_label("Autoplay")).to_have_attribute("aria-pressed", "false")
-
-    expect(page.locator("#review-summary")).to_contain_text("result turned at move")
-    page.locator("#moves .blunder", has_text="??").last.click()
-    expect(page.locator("#status")).to_contain_text(re.compile(r"blunder; \w\d was best"))
-
-
-@pytest.mark.slow
 def test_the_leaderboard_and_a_match_update_live(page, terminal):
     server = terminal.serve("-g", "tictactoe", "--rounds", 1, "--move-time", "3m", web=True)
     page.goto(site := pages_of(server))
@@ -73,7 +50,7 @@ def test_the_leaderboard_and_a_match_update_live(page, terminal):
     for plies, move in enumerate(["a1", "b1", "a2", "b2"], 1):
         mover = first if plies % 2 else second
         mover.answer(mover.expect("turn"), move)
-        expect(marks(page)).to_have_count(plies)
+        expect(on_board(page, ".piece > *")).to_have_count(plies)
 
     watcher = page.context.new_page()
     watcher.goto(site)
@@ -87,53 +64,6 @@ def test_the_leaderboard_and_a_match_update_live(page, terminal):
     )
     expect(watcher.get_by_role("link", name="See all")).to_be_focused()
     expect(page.locator("#review-summary")).to_contain_text("as judged by")
-
-
-def challenge(page, site, game, opponent, seat="first"):
-    page.goto(f"{site}/play")
-    for name, value in {"game": game, "opponent": opponent, "seat": seat}.items():
-        page.select_option(f"[name={name}]", value)
-    page.get_by_role("button", name="Start").click()
-
-
-def wait_for_turn(page):
-    """Return whether the person is to move, or False if the match is over."""
-    expect(page.locator("#status")).to_contain_text(re.compile(r"Your move|won|A draw"))
-    return "Your move" in page.locator("#status").inner_text()
-
-
-def test_a_person_plays_a_whole_match_by_clicking_and_moves_no_rating(page, site):
-    before = api(f"{site}/api/tournaments")
-    challenge(page, site, "connect4", "alphabeta")
-    while wait_for_turn(page):
-        page.locator("#board [data-target]").first.click()
-    expect(page.locator("#status")).to_contain_text("alphabeta\u2069 won.")
-    moves = page.locator("#moves button").count()
-    page.reload()
-    expect(page.locator("#board .red, #board .yellow")).to_have_count(moves)
-    expect(page.locator("#resign")).to_be_hidden()
-    assert api(f"{site}/api/tournaments") == before
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_every_game_is_drawn_and_can_be_played_from_the_keyboard(page, site, game):
-    challenge(page, site, game, "random")
-    assert wait_for_turn(page)
-    start = page.locator("#board > svg").inner_html()
-    page.locator("#choices button").first.press("Enter")
-    expect(page.locator("#moves button").first).to_be_visible()
-    page.locator("#moves button").first.click()
-    if game != "pig":  # There, the roll is chance's move.
-        assert page.locator("#board > svg").inner_html() != start
-
-
-def test_a_checkers_move_is_clicked_square_by_square_and_a_person_can_resign(page, site):
-    challenge(page, site, "checkers", "random")
-    for square in ("11", "15"):
-        page.locator(f"[data-target='{square}']").click()
-    expect(page.locator("#moves button").first).to_have_text("1.11-15")
-    page.get_by_role("button", name="Resign").click()
-    expect(page.locator("#status")).to_contain_text("won (resigned)")
 
 
 def test_the_explorer_steps_through_a_typed_tree_to_its_cut(page, site):

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from plyground_games import load_game
-from plyground_games.pictures import match_html, position_svg
-from support.browser import api, is_wider_than_its_window, pages_of
+from plyground_games.notebooks import match_html
+from support.browser import api, is_wider_than_its_window, on_board, pages_of
 from support.onlooker import grpc_answers, web_answers
 from support.terminal import Terminal, wait_until
 
@@ -68,11 +68,11 @@ def test_a_match_shows_every_seat_and_steps_through_joint_moves(page, tron):
     assert not is_wider_than_its_window(page)
     page.keyboard.press("Home")
     expect(page.locator(".seat.to-move")).to_have_count(3)
-    expect(page.locator("#board .crash")).to_have_count(0)
+    expect(on_board(page, ".piece.stroke-paper > *")).to_have_count(0)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#status")).to_contain_text(re.compile("played up.*played down.*has left"))
     expect(page.locator(".seat.to-move")).to_have_count(2)
-    expect(page.locator("#board .crash")).to_have_count(1)
+    expect(on_board(page, ".piece.stroke-paper > *")).to_have_count(1)
 
 
 def test_lists_give_places_and_a_live_match_has_every_seat(page, tron):
@@ -116,7 +116,7 @@ def test_a_static_copy_ranks_by_utility_with_a_payoff_matrix(page, terminal):
     expect(page.get_by_label("Payoff matrix").locator("td a")).to_contain_text(["20.00", "0.00"])
     page.locator(".ticker a", has_text="20 : 0").click()
     expect(page.locator(".seat .ending")).to_have_text(["1st · utility 20", "2nd · utility 0"])
-    expect(page.locator("#board .defected")).to_have_count(4)
+    expect(on_board(page, ".cell.fill-ink > *")).to_have_count(4)
     expect(page.locator("#moves button")).to_have_count(4)
 
 
@@ -127,7 +127,7 @@ def test_a_person_plays_tron_from_the_fourth_seat_and_the_others_play_on(page, t
         page.select_option(f"[name={name}]", value)
     page.get_by_role("button", name="Start").click()
     expect(page.locator(".seat bdi")).to_have_text(["random 1", "random 2", "random 3", "You"])
-    page.locator("[data-target=left]").click()
+    page.locator("[data-target='89']").click()  # The cell to the left.
     expect(page.locator("#moves button")).to_have_text(re.compile(r"1\.(\w+ · ){3}left"))
     page.get_by_role("button", name="Resign").click()
     expect(page.locator("#resign")).to_be_hidden()
@@ -141,7 +141,7 @@ def test_a_seat_that_the_game_lacks_is_refused(tron):
 
 def test_a_notebook_draws_tron_and_steps_once_for_a_joint_move():
     game = load_game("tron:seats=3")
-    assert re.findall(r">(\d)</text>", position_svg(game, game.start())) == ["1", "3", "2"]
     html = match_html(game, ["up", "down", "forfeit", "left", "right"], "A match")
+    assert all(f"fill-{seat}" in html for seat in ("first", "second", "third"))
     captions = ["Ply 1 of 2: up, down, forfeit", "Ply 2 of 2: left, right"]
     assert re.findall(r"Ply [^<]*", html) == captions

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from plyground_cli.app import make_app
 from plyground_games.catalogue import GAMES
-from support.browser import AWKWARD, links_in
+from support.browser import AWKWARD, links_in, on_board
 from support.own_game import Numbers
 from support.terminal import PLYGROUND
 
@@ -35,7 +35,7 @@ def test_a_copy_has_every_page_that_it_links_and_works_from_disk(results, page):
     expect(page.locator("#board svg")).to_be_visible()
     page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#board .stroke-first")).to_have_count(1)
+    expect(on_board(page, ".piece > *")).to_have_count(1)
     expect(page.locator(".top nav a")).to_have_text(["Leaderboard", "Tournaments"])
 
 

@@ -27,6 +27,7 @@ async def _count_watcher(request: Request) -> AsyncIterator[None]:
 
 
 _COUNTED = [Depends(_count_watcher)]
+_LOST = "The referee no longer has this match, as after a restart. It does not count."
 _RENEW = ServerSentEvent(event="renew", data="")  # Ends a stream, and has the page open another.
 
 
@@ -38,7 +39,9 @@ async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSen
         try:
             match = await backend.match(id)
         except NotFound:
-            yield ServerSentEvent(event="gone", data=await backend.read(ResultsReader.why_gone, id))
+            why = await backend.read(ResultsReader.why_void, id)
+            if why or not await backend.is_referee_silent():  # If it is, the page will ask again.
+                yield ServerSentEvent(event="gone", data=why or _LOST)
             return
         if (match.plies, match.result) != last_sent:
             last_sent = (match.plies, match.result)

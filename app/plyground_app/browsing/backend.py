@@ -83,6 +83,12 @@ class Backend:
         async with self._queries.holding():
             return await asyncio.get_running_loop().run_in_executor(self._threads, run)
 
+    async def is_referee_silent(self) -> bool:
+        """Whether there is a referee that does not answer, so that its matches are unknown."""
+        if not self.config.referee:
+            return False
+        return await self._ask_referee(RefereeClient.live_matches) is None
+
     def close(self) -> None:
         self.is_closed = True
         self._search_pool.close()

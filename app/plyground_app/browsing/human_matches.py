@@ -131,7 +131,8 @@ def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
     for spec in [*preferred_games, "connect4", *game_names(), *_GAMES_OF_MORE_SEATS]:
         with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
             game = load_game(spec)
-            games.setdefault(game.spec, game)  # An own game's name leads to one of its specs.
+            if game not in games.values():  # An own game's name means one of its versions.
+                games[spec] = game
     titles = Counter(game.title for game in games.values())
     offers = {}
     for spec, game in games.items():

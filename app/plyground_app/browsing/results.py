@@ -173,10 +173,8 @@ class ResultsReader:
         replay = replay_of(match, len(match.moves), self._clocks(match.tournament))
         return replace(replay, ended_at=find_match(self._session, match_id).ended_at)
 
-    def why_gone(self, match_id: int) -> str:
-        """Say why a match that was in play has no result."""
-        lost = "The referee no longer has this match, as after a restart. It does not count."
-        return explain_if_void(self._session, match_id) or lost
+    def why_void(self, match_id: int) -> str:
+        return explain_if_void(self._session, match_id)
 
     def live_replay(self, live: LiveMatch) -> DrawnReplay:
         match, names = live.match, self.names(live.match.tournament)

@@ -9,7 +9,7 @@ from plyground_games.pictures import shapes
 from plyground_games.pictures.shapes import Box, Layer, Point, Shape, style
 from plyground_games.seats import ALL_SEATS, Mover
 
-CELL_SHAPES = ("square", "hexagon", "circle", "point", "none")
+CELL_SHAPES = ("square", "hexagon", "circle", "point")
 
 _HEXAGON = "m0-57.7l50 28.85v57.7l-50 28.85-50-28.85v-57.7z"
 _CROSS = "m-24-24l48 48m0-48l-48 48"

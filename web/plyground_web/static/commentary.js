@@ -26,7 +26,7 @@ export function describeTurn(match, turn, graded, isBetterDrawn) {
   const texts = listed(turn.map((index) => match.moves[index]));
   if (turn[0] < match.opening_plies) return `The opening played ${texts}.`;
   if (!seatOf(match, turn[0])) return `Chance played ${texts}.`;
-  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move}${isBetterDrawn ? " (dashed)" : ""} ${graded.exact ? "was" : "looked"} best.`;
+  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move}${isBetterDrawn ? " (dashed on the board)" : ""} ${graded.exact ? "was" : "looked"} best.`;
   return turn.map((index) => describeMove(match, index, turn.length === 1)).join(" ") + (grade || "");
 }
 

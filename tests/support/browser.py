@@ -1,5 +1,6 @@
 """Browsers, and plain requests, for the pages."""
 
+import base64
 import json
 import re
 import urllib.error
@@ -16,6 +17,15 @@ LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 in_both_browsers = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
 )
+
+_CATCH_NEXT_FILE = """() => {
+    const reader = new FileReader();
+    window.caughtFile = null;
+    URL.createObjectURL = (file) => reader.readAsDataURL(file);
+    HTMLAnchorElement.prototype.click = function () {
+        reader.onload = () => (window.caughtFile = [this.download, reader.result]);
+    };
+}"""
 
 
 def pages_of(started):
@@ -63,8 +73,15 @@ def barriers_in(page):
 
 def saved(page, button_name):
     """Click a button that saves a picture. Return the file's name and its bytes."""
+    button = page.get_by_role("button", name=button_name)
+    if page.context.browser.browser_type.name == "firefox":
+        # Firefox saves the file, but Playwright does not report that. So the link is read instead.
+        page.evaluate(_CATCH_NEXT_FILE)
+        button.click()
+        name, url = page.wait_for_function("() => window.caughtFile").json_value()
+        return name, base64.b64decode(url.partition(",")[2])
     with page.expect_download() as download:
-        page.get_by_role("button", name=button_name).click()
+        button.click()
     return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
 

@@ -13,6 +13,7 @@ from fractions import Fraction
 from plyground_common.errors import unknown
 from plyground_common.wording import count
 from plyground_games.seats import MAX_SEATS, Mover
+from plyground_games.trees.brackets import USE_SQUARE_BRACKETS, check_brackets
 from plyground_games.trees.forks import (
     Fork,
     Notation,
@@ -39,6 +40,7 @@ _NEEDS_CHANCE = "only the branches of `chance [ … ]` have probabilities. Write
 
 def read_notation(text: str) -> Notation:
     tokens = tokenize(text)
+    check_brackets(tokens, _ALL_KINDS)
     check_separators(tokens)
     return _Reader(tokens).read()
 
@@ -61,7 +63,10 @@ class _Reader:
         root = self._node(Mover.FIRST, 0)
         self._skip_separators()
         if len(self._tokens) > 1:
-            raise self._peek().unexpected("the end of the tree")
+            raise self._peek().error(
+                "expected the end of the tree. If this is another branch, the [ ] round the whole "
+                "tree are missing."
+            )
         if not root.branches:
             raise start.error("a tree needs a move. Put its leaves in brackets, like [3, 5].")
         return Notation(root, self._declared, bool(self._has_vectors), self._seats)
@@ -97,8 +102,6 @@ class _Reader:
         fork = Fork(next_seat if mover is None else mover)
         heads = []
         while self._peek().text != "]":
-            if len(self._tokens) == 1:
-                raise start.error("this node's [ is never closed.")
             heads.append(self._peek())
             label = self._label(fork)
             seat_below = seat_after(fork.mover, next_seat, self._seats)
@@ -106,9 +109,7 @@ class _Reader:
             self._skip_separators()
         self._take()
         if not fork.branches:
-            raise start.error(
-                "this node is empty. Give it a branch, or write a leaf in its number."
-            )
+            raise start.error("this node is empty. Give it a branch, or write a leaf in its place.")
         if fork.probabilities:
             _check_probabilities(fork, start)
         else:
@@ -173,16 +174,16 @@ class _Reader:
             first = self._utility("a number, a pair like (3, 1), or a node in [ ]")
             utilities = (first, 0 - first)  # Unlike -first, this never gives -0.0.
         if self._has_vectors not in (None, is_vector) and self._seats == 2:
-            raise start.error("leaves must be all numbers or all pairs.")
+            raise start.error(f"leaves must be all numbers or all pairs. {USE_SQUARE_BRACKETS}")
         self._has_vectors = is_vector
 
         declared, shown = self._declared, utilities if is_vector else utilities[:1]
         if len(utilities) > MAX_SEATS:
-            raise start.error(f"a leaf may have {MAX_SEATS} utilities, one for each seat.")
+            raise start.error(f"a leaf may have {MAX_SEATS} utilities. {USE_SQUARE_BRACKETS}")
         if len(utilities) != self._seats:
             raise start.error(
                 f"this leaf has {count(len(shown), 'utility', 'utilities')}, and another has "
-                f"{self._seats}. Give every leaf one for each seat."
+                f"{self._seats}. Give every leaf one for each seat. {USE_SQUARE_BRACKETS}"
             )
         for key, is_broken in [
             ("lowest", min(shown) < declared.get("lowest", -LARGEST_UTILITY)),

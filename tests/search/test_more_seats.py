@@ -138,8 +138,10 @@ def test_every_kind_of_drawing_shows_each_seat_and_its_utility():
     assert {"third", "3", "(4, 3, 2)"} <= set(ElementTree.fromstring(drawn["svg"]).itertext())
     root = trees.tree(game, TreeSettings.of()).root
     assert (root["value"], root["children"][0]["seat"]) == ([4, 3, 2], "second")
-    assert "third gets (6, 2, 1)." in " ".join(explore(Search(tree=THREE, algorithm="maxn")).steps)
-    assert "MIN (third) gets 4. β falls to 4." in explore(Search(tree=THREE)).steps
+    by_maxn = " ".join(explore(Search(tree=THREE, algorithm="maxn")).steps)
+    assert "gives (6, 2, 1), so the third seat keeps (4, 3, 2)." in by_maxn
+    paranoid = " ".join(explore(Search(tree=THREE)).steps)
+    assert "gives 4, so MIN (third) can get that or better. β falls to 4." in paranoid
 
 
 @pytest.mark.slow

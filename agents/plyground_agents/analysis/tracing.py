@@ -36,6 +36,13 @@ class TraceNode:
     def is_cut(self) -> bool:
         return not self.is_pruned and any(child.is_pruned for child in self.children)
 
+    @property
+    def tried(self) -> list["TraceNode"]:
+        return [child for child in self.children if not child.is_pruned]
+
+    def leaves(self) -> Iterator["TraceNode"]:
+        return (record for record in self.walk() if not record.children)
+
     def walk(self) -> Iterator["TraceNode"]:
         yield self
         for child in self.children:
@@ -47,7 +54,6 @@ class Trace:
     problem: SearchProblem
     search: Search
     root: TraceNode
-    has_estimates: bool
 
     def counts(self) -> dict[str, int]:
         nodes = list(self.root.walk())
@@ -71,7 +77,7 @@ def trace(problem: SearchProblem, depth: float = math.inf) -> Trace:
     search = problem.search(seat, recorder)
     problem.agent.search(search.root(problem.position, depth))
     (root,) = recorder.top
-    traced = Trace(problem, search, root, search.estimates > 0)
+    traced = Trace(problem, search, root)
     _complete(root, problem.has_vectors)
     if problem.has_vectors:
         _mark_vectors(root)
@@ -155,12 +161,14 @@ def _mark_vectors(record: TraceNode) -> None:
 def _mark_principal(traced: Trace, record: TraceNode) -> None:
     """Mark best play: the first best move where a seat chooses, and every branch of an average."""
     record.is_principal = True
-    node, tried = record.node, [child for child in record.children if not child.is_pruned]
+    node, tried = record.node, record.tried
     is_modelled = node.kind is Kind.MIN and traced.problem.models_opponent
     if tried and node.kind is not Kind.CHANCE and not is_modelled:
         sign = -1 if node.kind is Kind.MIN and not traced.problem.has_vectors else 1
         values = [sign * value_for(child.result, node.mover) for child in tried]
-        first_best = best_of(dict(enumerate(values)))[0]
+        first_best = values.index(max(values))
+        if traced.problem.averages or traced.problem.has_vectors:  # These allow for rounding.
+            first_best = best_of(dict(enumerate(values)))[0]
         tried = [tried[first_best]]
     for child in tried:
         _mark_principal(traced, child)

@@ -22,9 +22,11 @@ from plyground_app.drawing.tree.text import as_text
 from plyground_app.drawing.tree.traced import figure_of
 from plyground_app.drawing.tree.watched import figure_of_agent
 from plyground_games import Game, Position, SpecError
+from plyground_games.trees.typed import TypedTree
 
 _MOST_IN_TEXT = Size(nodes=5000, leaves=5000)
 _MOST_IN_SVG = Size(nodes=5000, leaves=150)  # A larger picture is too wide to read.
+_MOST_IN_STEPS = Size(nodes=5000, leaves=300)  # The page can zoom and pan.
 _EASY_TO_SEE = Size(nodes=150, leaves=50)
 _FORMATS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".json": "json", ".txt": "table"}
 
@@ -37,6 +39,7 @@ class SearchTree:
     search: str
     seat: str  # The seat that is MAX.
     value: float | list[float] | None  # None if a user's agent gave the root no finite value.
+    estimated: bool | None  # Whether the value is an estimate. None for a user's agent.
     nodes: int
     leaves: int
     cuts: int
@@ -91,19 +94,39 @@ def tree_in_steps(
     depth: int | None,
     symmetry: bool = False,
 ) -> SteppedTree:
-    """Draw a search step by step. With no depth, a large tree is cut to one that is easy to see."""
+    """Draw a search step by step.
+
+    With no depth, a typed tree is searched whole, and another large one as deep as is easy to see.
+    """
     problem = SearchProblem(game, position, search_agent(searcher, game), Ordering(order, symmetry))
-    if not _MOST_IN_SVG.holds(tree_size(problem, depth or math.inf)):
-        most = deepest_within(problem, _MOST_IN_SVG)
-        if depth or not most:
-            remedy = f"a depth of {most}, or a later position" if most else "a narrower tree"
-            raise SpecError(
-                f"That tree has over {_MOST_IN_SVG.leaves} leaves, too many to draw. Try {remedy}."
-            )
+    size, notes = tree_size(problem, depth or math.inf), []
+    if not (depth or isinstance(game, TypedTree) or _MOST_IN_SVG.holds(size)):
         depth = max(1, deepest_within(problem, _EASY_TO_SEE))
-    figure = figure_of(trace(problem, depth or math.inf))
-    svg, steps = in_steps(figure)
-    return SteppedTree(figure.title, figure.summary, figure.notes, steps, svg)
+        size = tree_size(problem, depth)
+        notes.append(f"The whole tree is too large to draw, so the search stops at depth {depth}.")
+    if not _MOST_IN_STEPS.holds(size):
+        raise _too_large_for_steps(problem, size)
+    traced = trace(problem, depth or math.inf)
+    figure = figure_of(traced)
+    svg, steps = in_steps(traced, figure)
+    return SteppedTree(figure.title, figure.summary, [*notes, *figure.notes], steps, svg)
+
+
+def _too_large_for_steps(problem: SearchProblem, size: Size | None) -> SpecError:
+    depth = deepest_within(problem, _MOST_IN_STEPS)
+    remedy = "a narrower tree"
+    if depth:
+        is_typed = isinstance(problem.game, TypedTree)
+        other = "a smaller tree" if is_typed else "a later position"
+        remedy = f"a depth of {depth}, which gives an estimate, or {other}"
+    return SpecError(
+        f"That tree is too large to draw: it has {_size_text(size)}, and the limit is "
+        f"{_size_text(_MOST_IN_STEPS)}. Try {remedy}."
+    )
+
+
+def _size_text(size: Size | None) -> str:
+    return f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
 
 
 def _figure(game: Game[Any], settings: TreeSettings, limit: Size) -> Figure:
@@ -153,7 +176,6 @@ def _could_merge(problem: SearchProblem) -> bool:
 
 def _too_large(size: Size | None, limit: Size, depth: int, could_merge: bool = False) -> SpecError:
     """`depth` is the deepest at which the tree would fit, or 0."""
-    found = f"{size.nodes:,} nodes and {size.leaves:,} leaves" if size else "over 100,000 nodes"
     allowed = f"{limit.nodes:,} nodes"
     if limit is _MOST_IN_SVG:
         allowed = f"{limit.leaves} leaves in SVG, and {allowed}"
@@ -164,6 +186,6 @@ def _too_large(size: Size | None, limit: Size, depth: int, could_merge: bool = F
         hints.append("--symmetry")
     hints.append("or starting later with --moves" if hints else "starting later with --moves")
     return SpecError(
-        f"This tree is too large to draw: it has {found}, and the limit is {allowed}. "
+        f"This tree is too large to draw: it has {_size_text(size)}, and the limit is {allowed}. "
         f"Try {', '.join(hints)}."
     )

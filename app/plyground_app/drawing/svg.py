@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape, quoteattr
 INK, FAINT, GRID = "#1f2933", "#7b8794", "#d9dee4"
 # These colours can be told apart with any kind of colour blindness.
 BLUE, ORANGE, GREEN, PINK, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b98000"
+FONTS = "Helvetica, Arial, 'DejaVu Sans', sans-serif"
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
@@ -41,7 +42,7 @@ def picture(width: float, height: float, title: str, parts: list[str]) -> str:
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         width=round(width),
         height=round(height),
-        font_family="Helvetica, Arial, 'DejaVu Sans', sans-serif",
+        font_family=FONTS,
         fill=INK,
         role="img",
     )

@@ -18,7 +18,8 @@ def as_dot(figure: Figure) -> str:
     ]
     for shape in figure.root.walk():
         mover = [] if shape.seat is None else [shape.seat.word]
-        name, label = names[id(shape)], _quoted("\n".join([*mover, shape.label, *shape.window]))
+        value = [shape.label, "(estimate)"] if shape.is_estimate else [shape.label]
+        name, label = names[id(shape)], _quoted("\n".join([*mover, *value, *shape.window]))
         lines.append(f"  {name} [shape={_SHAPES[shape.kind]}, label={label}{_style(shape)}];")
         for child in shape.children:
             label = _quoted(f" {child.edge}")

@@ -1,13 +1,12 @@
 """The content of a drawing of a search, which every format shares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyground_app.drawing.tree.numbers import probability_text
 from plyground_common.wording import brief
 from plyground_games import Game, Mover
-
-Window = tuple[float, float] | None  # Alpha and beta, in a search that has them.
 
 
 @dataclass(kw_only=True)
@@ -17,6 +16,8 @@ class DrawnNode:
     seat: Mover | None = None  # The mover, where there are too many seats for `kind` to tell which.
     edge: str  # The move that leads to the node, with any probability.
     label: str  # The value, marked if it is a bound.
+    detail: str = ""  # A small line under an inner node's value.
+    is_estimate: bool = False
     # α and β, each followed by its new value if it changed.
     window: list[str] = field(default_factory=list)
     is_pruned: bool
@@ -25,9 +26,6 @@ class DrawnNode:
     board: list[str] = field(default_factory=list)  # A leaf's rows, if the game has a board.
     facts: dict[str, Any] = field(default_factory=dict)  # The node as JSON.
     children: list["DrawnNode"]
-    # The numbers behind `label` and `window`, for a drawing that goes step by step.
-    result: Any = None
-    entry_window: Window = None
 
     def walk(self) -> Iterator["DrawnNode"]:
         yield self
@@ -43,7 +41,6 @@ class Figure:
     notes: list[str] = field(default_factory=list)
     principal: str = "best play"  # What the legend calls the branches that are marked.
     facts: dict[str, Any] = field(default_factory=dict)  # The search as JSON.
-    value_text: Callable[[float], str] = str
 
 
 def title_of(kind: str) -> str:
@@ -51,7 +48,7 @@ def title_of(kind: str) -> str:
 
 
 def edge_text(move: str, probability: float | None) -> str:
-    return move if probability is None else f"{move} ({probability:.3g})"
+    return move if probability is None else f"{move} ({probability_text(probability)})"
 
 
 def game_text(game: Game[Any]) -> str:

@@ -3,113 +3,121 @@
 from dataclasses import replace
 from itertools import zip_longest
 
-from plyground_app.drawing.svg import element
+from plyground_agents.analysis.tracing import Trace, TraceNode
+from plyground_app.drawing.svg import FONTS, INK, element, text, width_of
 from plyground_app.drawing.tree import symbols
-from plyground_app.drawing.tree.figure import DrawnNode, Figure, Window
-from plyground_app.drawing.tree.layout import Layout, lay_out
+from plyground_app.drawing.tree.conclusion import conclusion_of
+from plyground_app.drawing.tree.figure import DrawnNode, Figure
+from plyground_app.drawing.tree.layout import Extent, Layout, lay_out
+from plyground_app.drawing.tree.narration import Narrator, Step
 from plyground_app.drawing.tree.symbols import RADIUS, Ends, ends_below
-from plyground_common.wording import count
+from plyground_app.drawing.tree.values import ValueFormatter
 
-_MARGIN = 24.0
-_LAST = 10**6  # A placeholder for the last step's number, until that is known.
+_MARGIN = 16.0
+_RING, _RING_COLOUR = RADIUS + 12, "#ffe58a"
+_TALLEST, _LOWEST_LEVEL = 420.0, 88.0  # Levels are brought closer, so that a deep tree fits.
+_ESTIMATES, _CAPTION_SIZE = "Values in italics are estimates.", 15
 
 
-def in_steps(figure: Figure) -> tuple[str, list[str]]:
-    """Return the SVG and the steps. A part shows from step `data-from` until `data-until`."""
-    layout = lay_out(figure.root, symbols.extent, symbols.GAP)
+def in_steps(trace: Trace, figure: Figure) -> tuple[str, list[str]]:
+    """Return the SVG, which shows step 0, and the steps' sentences.
+
+    A part shows from the step in its `data-from`, until that in its `data-until`.
+    """
+    values = ValueFormatter(trace)
+    drawing = _Drawing(Narrator(trace, values), figure.root, trace.root)
+    layout = lay_out(figure.root, drawing.extent, symbols.GAP)
     left, right = layout.span
-    stepper = _Stepper(figure, symbols.level_height(right - left))
-    stepper.visit(layout, _MARGIN - left, _MARGIN + RADIUS, None)
-    stepper.add_step(f"{figure.summary} Best play is drawn bold.")
-    last = str(len(stepper.steps) - 1)
-    width = round(right - left + 2 * _MARGIN)
-    height = round(symbols.height_of(layout, stepper.level) + RADIUS + 2 * _MARGIN)
-    parts = "".join([*stepper.edges, *stepper.nodes]).replace(f'from="{_LAST}"', f'from="{last}"')
-    size = {"viewBox": f"0 0 {width} {height}", "width": width, "height": height}
-    return element("svg", parts, role="img", aria_label=figure.title, **size), stepper.steps
+    level = min(symbols.level_height(right - left), _TALLEST / (len(layout.outline) - 1))
+    drawing.level = max(level, _LOWEST_LEVEL)
+
+    caption = _ESTIMATES if values.has_estimates else ""
+    width = max(right - left, width_of(caption, _CAPTION_SIZE)) + 2 * _MARGIN
+    x, y = (width - left - right) / 2, _RING + (2 * _CAPTION_SIZE if caption else 4)
+    height = y + symbols.height_of(layout, drawing.level) + _MARGIN
+    drawing.visit(layout, x, y, None)
+    drawing.finish(f"{figure.summary} {conclusion_of(trace, values)}", (x, y))
+
+    heading = text(caption, x, _CAPTION_SIZE, _CAPTION_SIZE, font_style="italic")
+    svg = element(
+        "svg",
+        "".join([*drawing.edges, *drawing.nodes, heading]),
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {round(width)} {round(height)}",
+        width=round(width),
+        height=round(height),
+        font_family=FONTS,
+        fill=INK,
+        role="img",
+        aria_label=figure.title,
+    )
+    return svg, drawing.sentences
 
 
-class _Stepper:
-    def __init__(self, figure: Figure, level: float) -> None:
-        self._figure, self.level = figure, level
-        self.steps = ["Nothing has been searched yet."]
+class _Drawing:
+    def __init__(self, narrator: Narrator, root: DrawnNode, record: TraceNode) -> None:
+        self._narrator = narrator
+        self.level = _LOWEST_LEVEL
+        self.sentences = ["Nothing has been searched yet."]
         self.edges: list[str] = []
         self.nodes: list[str] = []
+        self._best_play: list[str] = []
+        self._steps: dict[int, list[Step]] = {}  # By the id of the drawn node.
+        self._narrate(root, record, None)
 
-    def add_step(self, sentence: str, at: tuple[float, float] | None = None) -> int:
-        """Add a step, with a ring round the node at `at`, and return the step's number."""
-        self.steps.append(sentence)
-        step = len(self.steps) - 1
-        if at:
-            ring = element("circle", cx=at[0], cy=at[1], r=RADIUS + 12, **{"class": "focus"})
-            self.edges.append(_shown(ring, step, step + 1))
-        return step
+    def extent(self, shape: DrawnNode) -> Extent:
+        """The room that a node needs for all that is ever written beside it."""
+        if not shape.children:
+            return symbols.extent(shape)
+        steps = self._steps.get(id(shape), [Step("")])
+        lefts, rights = zip(*(symbols.extent(self._at(shape, step)) for step in steps), strict=True)
+        return min(lefts), max(rights)
 
     def visit(self, layout: Layout, x: float, y: float, edge: Ends | None) -> None:
-        shape, window = layout.shape, layout.shape.entry_window
-        name = f"{shape.title} node" if shape.children else "leaf"
-        where = f"Move {shape.edge} leads to a {name}" if edge else f"The root is a {name}"
-        detail = self._window_phrase(window) if shape.children else f", worth {shape.label}"
-        entered = self.add_step(f"{where}{detail}.", (x, y))
-        self._draw(shape, x, y, edge, entered)
+        shape = layout.shape
+        steps = self._steps[id(shape)]
+        numbers = [self._add_step(steps[0].sentence, x, y)]
+        self._draw(shape, x, y, edge, numbers[0])
         if not shape.children:
             return
-
-        # Each note beside the node: the step at which it appears, its label, and its window.
-        notes, best = [(entered, "", window)], None
-        pruned = sum(child.is_pruned for child in shape.children)
-        for offset, below in layout.children[: len(shape.children) - pruned]:
-            self.visit(below, x + offset, y + self.level, ends_below(x, y, offset, self.level))
-            best, window, change = self._update(shape, below.shape, best, window)
-            is_last = below.shape is shape.children[-1]
-            sentence = f"{shape.title} gets {below.shape.label}.{change}"
-            if is_last:
-                sentence += f" That was its last move, so it is worth {shape.label}."
-            label = shape.label if is_last else _bound_so_far(shape, best)
-            notes.append((self.add_step(sentence, (x, y)), label, window))
+        for offset, below in layout.children:
+            if not below.shape.is_pruned:
+                self.visit(below, x + offset, y + self.level, ends_below(x, y, offset, self.level))
+                numbers.append(self._add_step(steps[len(numbers)].sentence, x, y))
+        pruned = [(offset, below) for offset, below in layout.children if below.shape.is_pruned]
         if pruned:
-            step = self.add_step(self._cut(shape, window, pruned), (x, y))
-            notes.append((step, shape.label, window))
-            for offset, below in layout.children[-pruned:]:
-                ends = ends_below(x, y, offset, self.level)
-                self._draw_pruned(below, x + offset, y + self.level, ends)
-                self.nodes.append(_shown(symbols.cut_mark(ends), step))
-        for (step, label, bounds), until in zip_longest(notes, [note[0] for note in notes[1:]]):
-            written = symbols.notes(label, self._lines(bounds), x, y)
-            self.nodes.append(_shown(written, step, until))
+            numbers.append(self._add_step(steps[-1].sentence, x, y))
+        for offset, below in pruned:
+            ends = ends_below(x, y, offset, self.level)
+            self._draw_pruned(below, x + offset, y + self.level, ends)
+            self.nodes.append(_shown(symbols.cut_mark(ends), numbers[-1]))
+        for step, since, until in zip_longest(steps, numbers, numbers[1:]):
+            self.nodes.append(_shown(symbols.notes(self._at(shape, step), x, y), since, until))
 
-    def _update(
-        self, shape: DrawnNode, child: DrawnNode, best: DrawnNode | None, window: Window
-    ) -> tuple[DrawnNode | None, Window, str]:
-        """After a child's search, return the best child, the window, and how the window changed."""
-        value, text = child.result, self._figure.value_text
-        if shape.kind == "chance" or not isinstance(value, int | float):
-            return None, window, ""
-        sign = 1 if shape.kind == "max" else -1
-        if best is None or sign * value > sign * best.result:
-            best = child
-        if window and shape.kind == "max" and value > window[0]:
-            return best, (value, window[1]), f" α rises to {text(value)}."
-        if window and shape.kind == "min" and value < window[1]:
-            return best, (window[0], value), f" β falls to {text(value)}."
-        return best, window, ""
+    def finish(self, sentence: str, root: tuple[float, float]) -> None:
+        """Add the last step, in which best play is drawn bold."""
+        last = self._add_step(sentence, *root)
+        self.edges.append(_shown("".join(self._best_play), last))
 
-    def _cut(self, shape: DrawnNode, window: Window, untried: int) -> str:
-        because = "by the known bounds, play would never come here"
-        if shape.kind == "chance":
-            because = "no outcomes that are left could bring the average between α and β"
-        elif window:
-            alpha, beta = map(self._figure.value_text, window)
-            rival = "MIN" if shape.kind == "max" else "MAX"
-            because = f"α ≥ β ({alpha} ≥ {beta}), so {rival} can do as well by not coming here"
-        return f"A cut: {because}. That prunes {count(untried, 'move')}."
+    def _narrate(self, shape: DrawnNode, record: TraceNode, parent: TraceNode | None) -> None:
+        self._steps[id(shape)] = self._narrator.steps_at(record, parent)
+        for child, tried in zip(shape.children, record.tried, strict=False):
+            self._narrate(child, tried, record)
 
-    def _lines(self, window: Window) -> list[str]:
-        text = self._figure.value_text
-        return [f"α {text(window[0])}", f"β {text(window[1])}"] if window else []
+    def _at(self, shape: DrawnNode, step: Step) -> DrawnNode:
+        """An inner node as it is at one of its steps."""
+        window = self._narrator.window_lines(step.window)
+        return replace(
+            shape, label=step.label, window=window, detail=step.detail, is_estimate=step.is_estimate
+        )
 
-    def _window_phrase(self, window: Window) -> str:
-        return f", with {' and '.join(self._lines(window))}" if window else ""
+    def _add_step(self, sentence: str, x: float, y: float) -> int:
+        """Add a step, with a ring round the node at `x` and `y`, and return the step's number."""
+        self.sentences.append(sentence.replace("….", "…"))
+        number = len(self.sentences) - 1
+        ring = element("circle", cx=x, cy=y, r=_RING, fill=_RING_COLOUR, **{"class": "focus"})
+        self.edges.insert(0, _shown(ring, number, number + 1))
+        return number
 
     def _draw(self, shape: DrawnNode, x: float, y: float, edge: Ends | None, entered: int) -> None:
         unseen = replace(shape, is_pruned=True, is_principal=False)
@@ -121,7 +129,7 @@ class _Stepper:
                 drawn += symbols.edge_label(look, edge)
             self.nodes.append(_shown(drawn, *steps))
         if edge and shape.is_principal:
-            self.edges.append(_shown(symbols.edge(shape, edge), _LAST))
+            self._best_play.append(symbols.edge(shape, edge))
 
     def _draw_pruned(self, layout: Layout, x: float, y: float, edge: Ends) -> None:
         self.edges.append(symbols.edge(layout.shape, edge))
@@ -131,13 +139,7 @@ class _Stepper:
             self._draw_pruned(below, x + offset, y + self.level, ends)
 
 
-def _bound_so_far(shape: DrawnNode, best: DrawnNode | None) -> str:
-    """The bound that the node's best child so far puts on its value, if any."""
-    sign, other_way = ("≥", "≤") if shape.kind == "max" else ("≤", "≥")
-    if best is None or best.label.startswith(other_way):
-        return ""
-    return sign + best.label.removeprefix(sign)
-
-
 def _shown(parts: str, since: int, until: int | None = None) -> str:
-    return element("g", parts, data_from=since, data_until=until) if parts else ""
+    """Group the parts of some steps. They have `display`, since SVG viewers ignore `hidden`."""
+    display = "none" if since else None
+    return element("g", parts, data_from=since, data_until=until, display=display) if parts else ""

@@ -65,7 +65,7 @@ def _draw(
         edges.append(symbols.node_highlight(shape, x, y))
     nodes.append(symbols.node(shape, x, y))
     if shape.kind != "leaf":
-        nodes.append(symbols.notes(shape.label, shape.window, x, y))
+        nodes.append(symbols.notes(shape, x, y))
 
 
 def _legend(figures: Sequence[Figure]) -> tuple[float, str]:
@@ -82,6 +82,9 @@ def _legend(figures: Sequence[Figure]) -> tuple[float, str]:
         entries.append((symbols.cross(10, 0), "pruned"))
     if has_bounds(shapes):
         entries.append((text("≤ ≥", 8, 0, _CAPTION, font_weight="bold"), "only a bound"))
+    if any(shape.is_estimate for shape in shapes):
+        sample = text("12", 10, 0, _CAPTION, font_weight="bold", font_style="italic")
+        entries.append((sample, "an estimate"))
     if any(shape.window for shape in shapes):
         entries.append((text("→", 10, 0, _CAPTION), "on entry, then on leaving"))
     x, parts = 0.0, []

@@ -1,6 +1,6 @@
 """How a tree's nodes and edges are drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from plyground_app.drawing.svg import (
@@ -48,17 +48,25 @@ def node(shape: DrawnNode, x: float, y: float) -> str:
     if shape.kind != "leaf":
         return symbol(shape, x, y, RADIUS)
     ink, weight = (FAINT, None) if shape.is_pruned else (INK, "bold")
-    value = text(shape.label, x, y, _VALUE - 2, fill=ink, font_weight=weight)
+    style = {"fill": ink, "font_weight": weight, "font_style": _slant(shape)}
+    value = text(shape.label, x, y, _VALUE - 2, "middle", **style)
     board = "".join(_board(shape.board, x, y + RADIUS + 8, ink))
     return symbol(shape, x, y, RADIUS) + value + board
 
 
-def notes(label: str, window: Sequence[str], x: float, y: float) -> str:
+def notes(shape: DrawnNode, x: float, y: float) -> str:
     """Draw the value and the window beside an inner node."""
-    lines = zip(window, (-10, 9), strict=False)
-    return text(label, x + RADIUS + 6, y, _VALUE, "start", font_weight="bold") + "".join(
-        text(line, x - RADIUS - 8, y + offset, _SMALL, "end") for line, offset in lines
-    )
+    left, right = x - RADIUS - 8, x + RADIUS + 6
+    style = {"font_weight": "bold", "font_style": _slant(shape)}
+    parts = [text(shape.label, right, y - 9 if shape.detail else y, _VALUE, "start", **style)]
+    parts.append(text(shape.detail, right, y + 12, _SMALL, "start"))
+    for line, offset in zip(shape.window, (-10, 9), strict=False):
+        parts.append(text(line, left, y + offset, _SMALL, "end"))
+    return "".join(parts)
+
+
+def _slant(shape: DrawnNode) -> str | None:
+    return "italic" if shape.is_estimate else None
 
 
 def edge(child: DrawnNode, ends: Ends) -> str:
@@ -109,7 +117,8 @@ def _own_extent(shape: DrawnNode) -> Extent:
         return -half, half
     window = max((width_of(line, _SMALL) for line in shape.window), default=0)
     margin = _HIGHLIGHT_MARGIN if shape.differs else 0
-    return -(RADIUS + 8 + window), RADIUS + 8 + width_of(shape.label, _VALUE) + margin
+    value = max(width_of(shape.label, _VALUE), width_of(shape.detail, _SMALL))
+    return -(RADIUS + 8 + window), RADIUS + 8 + value + margin
 
 
 def _leaf_width(shape: DrawnNode) -> float:

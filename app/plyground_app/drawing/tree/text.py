@@ -9,6 +9,7 @@ from plyground_app.drawing.tree.figure import DrawnNode, Figure, has_bounds
 from plyground_common.wording import count
 
 _DIFFERS = "  ← differs"
+_ESTIMATE = " (estimate)"
 _GUTTER = 6  # The columns between two trees.
 
 
@@ -64,8 +65,10 @@ def _description(shape: DrawnNode, is_folded: bool) -> str:
     if not shape.is_pruned:
         value = shape.label or "?"
         value = value if shape.kind == "leaf" else f"{shape.title} {shape.label}".rstrip()
+        value += _ESTIMATE if shape.is_estimate else ""
         return value + (f"   [{', '.join(shape.window)}]" if shape.window else "")
     what = shape.label if shape.kind == "leaf" else shape.title
+    what += _ESTIMATE if shape.is_estimate else ""
     if is_folded and shape.children:
         leaves = sum(not below.children for below in shape.walk())
         what += f", {count(leaves, 'leaf', 'leaves')}"

@@ -1,12 +1,14 @@
 """Turns the watched search of a user's agent into a figure."""
 
+import math
 from typing import Any, cast
 
 from plyground_agents.analysis.diagnosis.log import LoggedNode
 from plyground_agents.analysis.diagnosis.visits import Visit
 from plyground_agents.analysis.watched import WatchedSearch, finite, pruned_moves
 from plyground_app.drawing.tree.figure import DrawnNode, Figure, edge_text, game_text, title_of
-from plyground_common.wording import count, number, tidy
+from plyground_app.drawing.tree.numbers import NumberWriter
+from plyground_common.wording import count, tidy
 from plyground_games import Mover, Position
 
 
@@ -20,7 +22,8 @@ def figure_of_agent(name: str, search: WatchedSearch) -> Figure:
     work = f"Visited {visited}, with {count(counts['cuts'], 'cut')}."
     values = "Values are as its functions returned them, so in negamax they are the mover's."
     facts: dict[str, Any] = {"game": search.game.spec, "search": name, "seat": seat.word}
-    facts |= {"value": root.facts["value"], **counts, "pruned_nodes": len(pruned)}
+    facts |= {"value": root.facts["value"], "estimated": None}
+    facts |= {**counts, "pruned_nodes": len(pruned)}
     facts |= {"pruned_leaves": sum(shape.kind == "leaf" for shape in pruned), "root": root.facts}
     return Figure(
         title=f"{name} on {game_text(search.game)}",
@@ -61,6 +64,7 @@ def _drawn_node(
         "seat": mover.word if mover.is_seat else None,
         "value": None if shown is None else tidy(shown),
         "bound": None,
+        "estimated": None,
         "label": label,
         "alpha": None,
         "beta": None,
@@ -90,5 +94,8 @@ def _kind(search: WatchedSearch, position: Position) -> str:
 
 
 def _text(value: float) -> str:
-    text = number(value) if abs(value) < 10_000 else f"{value:,.0f}"
-    return text.replace("inf", "∞").replace("-", "−")
+    if math.isnan(value):
+        return "nan"
+    if abs(value) >= 10_000 and float(value).is_integer():
+        return f"{value:,.0f}".replace("-", "−")
+    return NumberWriter().text(value)

@@ -136,54 +136,6 @@ def test_a_checkers_move_is_clicked_square_by_square_and_a_person_can_resign(pag
     expect(page.locator("#status")).to_contain_text("won (resigned)")
 
 
-def test_the_explorer_steps_through_a_typed_tree_to_its_cut(page, site):
-    page.goto(f"{site}/explore")
-    page.fill("[name=tree]", "[[5,7],[4,9,1]]")
-    page.get_by_role("button", name="Search").click()
-    page.wait_for_url(re.compile("tree="))
-    expect(page.locator("#status")).to_contain_text("Nothing has been searched")
-    cuts, told = page.locator("#tree path[stroke-linecap]:visible"), []
-    while "A cut" not in (sentence := page.locator("#status").inner_text()):
-        assert cuts.count() == 0
-        told.append(sentence)
-        page.keyboard.press("ArrowRight")
-    assert "MAX gets 5. α rises to 5." in told
-    assert sentence.startswith("A cut: α ≥ β (5 ≥ 4)")
-    expect(cuts).to_have_count(2)
-    expect(page.locator("#tree text:visible", has_text="β 4")).to_have_count(1)
-    page.keyboard.press("End")
-    expect(page.locator("#status")).to_contain_text("Value 5. Visited 6 nodes and 3 of 5 leaves")
-
-    page.fill("[name=tree]", "[[<b>")
-    page.get_by_role("button", name="Search").click()
-    expect(page.get_by_role("alert")).to_contain_text("<")
-
-
-def test_the_explorer_takes_a_position_from_the_board_and_an_order(page, site):
-    page.goto(f"{site}/explore")
-    page.select_option("[name=game]", "tictactoe")
-    page.locator("[data-target=b2]").click()
-    expect(page.locator("[name=moves]")).to_have_value("b2")
-    expect(page.locator("#choices button").first).to_be_focused()
-    page.get_by_role("button", name="Undo").click()
-    page.wait_for_url(re.compile("moves=&"))
-    page.select_option("[name=order]", "best")
-    page.fill("[name=depth]", "2")
-    page.check("[name=symmetry]")
-    page.get_by_role("button", name="Search").click()
-    expect(page.locator("h2")).to_contain_text("best order, up to symmetry")
-    expect(page.locator("#status")).to_contain_text("Nothing has been searched")
-    page.get_by_label("To the end").click()
-    expect(page.locator("#status")).to_contain_text("4 of 12 leaves")
-
-
-def test_the_explorer_offers_a_way_back_from_a_finished_game(page, site):
-    page.goto(f"{site}/explore?game=coins:n=2")
-    page.get_by_role("button", name="2").click()
-    page.get_by_role("link", name="Take back the last move").click()
-    expect(page.locator("#choices button")).to_have_count(2)
-
-
 def test_the_connect_pages_lines_join_an_agent(page, terminal):
     server = terminal.serve("-g", "coins:n=9", "--join-code-file", "code", web=True)
     page.goto(f"{pages_of(server)}/connect")

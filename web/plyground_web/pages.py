@@ -6,13 +6,9 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from plyground_agents.builtin import BUILT_IN
-from plyground_app.browsing import limits
 from plyground_app.browsing.human_matches import offers_by_game
 from plyground_app.browsing.paging import Paging
 from plyground_app.browsing.results import MatchFilter, ResultsReader
-from plyground_common.errors import OverLimit, SpecError
-from plyground_games.catalogue import GAMES, built_in_rules, game_names
-from plyground_games.trees.typed import TypedTree
 from plyground_web.accounts.team_routes import logs_for_visitor
 from plyground_web.addresses import referee_address
 from plyground_web.parameters import (
@@ -20,7 +16,6 @@ from plyground_web.parameters import (
     FilterParam,
     Id,
     PageNumber,
-    SearchParam,
     WithRetired,
 )
 from plyground_web.rendering import Context, renderer_of
@@ -33,7 +28,6 @@ _CROSS_TABLE_SIZE = 20
 _CROSS_TABLE_PREVIEW_SIZE = 10
 _TRENDS = 6
 _FEWEST_LATEST, _MOST_LATEST = 6, 12  # The list of matches is about as long as the standings.
-_SIMULTANEOUS_GAMES = [name for name in GAMES if built_in_rules(name)().traits.simultaneous]
 
 
 @router.get("/")
@@ -147,22 +141,6 @@ async def challenge(request: Request, backend: BackendParam) -> str:
 @router.get("/play/{key}")
 async def play(request: Request, backend: BackendParam, key: str) -> str:
     return renderer_of(request).render("play", state=backend.human_matches.state(key))
-
-
-@router.get("/explore")
-async def explore(request: Request, backend: BackendParam, form: SearchParam) -> str:
-    name, _, notation = form.game.partition(":")
-    if name == "tree" and notation:
-        form = form.model_copy(update={"game": name, "tree": notation})
-    games = [name for name in game_names() if name not in _SIMULTANEOUS_GAMES]
-    context: Context = {"search": form, "games": games, "example": TypedTree().text}
-    try:
-        context["exploration"] = await backend.explore(form)
-    except (SpecError, OverLimit) as error:
-        earlier_moves = " ".join(form.moves.split()[:-1])
-        context["one_move_back"] = form.model_dump(mode="json") | {"moves": earlier_moves}
-        context["problem"] = str(error)
-    return renderer_of(request).render("explore", max_length=limits.TEXT_LENGTH, **context)
 
 
 @router.get("/connect")

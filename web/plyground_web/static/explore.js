@@ -1,59 +1,69 @@
 // The search explorer: the server draws every step, and this shows one at a time.
 import { drawBoard, moveButtons } from "./boards.js";
-import { byId, readJson, html, setText } from "./dom.js";
+import { byId, html, readJson, setText } from "./dom.js";
+import { searchAfter } from "./explore_form.js";
 import { Stepper } from "./stepper.js";
+import { Zoom } from "./zoom.js";
 
-const AUTOPLAY_MILLISECONDS = 1100;
-const SMALLEST_SCALE = 0.65; // Below this the labels cannot be read, so the tree scrolls instead.
-const LARGEST_SCALE = 1.7;
+const AUTOPLAY_MILLISECONDS = 1800;
+const AFTER_MOVE = "#after-move"; // A move loads a new page, whose address ends with this.
+const KEYS = "Step with ← and →, or press Space. Zoom with + and −, and drag to pan.";
 
-const form = document.querySelector("form");
 const exploration = readJson("exploration");
 
-form.elements.game.addEventListener("change", ({ target }) => {
-  const algorithm = target.value === "centipede" ? "maxn" : form.elements.algorithm.value;
-  location.assign(`?${new URLSearchParams({ game: target.value, algorithm })}#after-game`);
-});
-// Each change reloads the page, so the URL's fragment says where to restore the focus.
-addEventListener("load", () => {
-  if (location.hash === "#after-game") form.elements.game.focus();
-  if (location.hash === "#after-move") byId("choices")?.firstChild?.focus();
-});
-if (exploration) stepThrough(byId("tree"));
-if (byId("board")) offerMoves();
+if (exploration) {
+  stepThrough(byId("tree"));
+  offerFullScreen(byId("search"), byId("full-screen"));
+  if (byId("board")) offerMoves();
+  keepFocusOffControls();
+}
 
 function stepThrough(frame) {
-  const picture = frame.firstElementChild;
-  const width = picture.width.baseVal.value;
-  Object.assign(picture.style, { minWidth: `${SMALLEST_SCALE * width}px`, maxWidth: `${LARGEST_SCALE * width}px` });
-  const parts = picture.querySelectorAll("[data-from]");
-  const stepper = new Stepper((step) => {
+  const zoom = new Zoom(frame, byId("zoom"));
+  const parts = frame.querySelectorAll("[data-from]");
+  const hint = matchMedia("(hover: hover)").matches ? KEYS : "Step with the buttons above.";
+  const show = (step) => {
     for (const part of parts) {
       const { from, until = Infinity } = part.dataset;
-      part.toggleAttribute("hidden", step < Number(from) || step >= Number(until));
+      if (step >= Number(from) && step < Number(until)) part.removeAttribute("display");
+      else part.setAttribute("display", "none");
     }
-    setText(byId("status"), step ? exploration.steps[step] : `${exploration.steps[0]} Step with ← and →, or press Space.`);
-    keepInView(frame, picture.querySelector("g:not([hidden]) > .focus") ?? picture.querySelector("g:not([hidden]) > polygon, g:not([hidden]) > circle"));
-  }, AUTOPLAY_MILLISECONDS, "step");
+    setText(byId("status"), step ? exploration.steps[step] : `${exploration.steps[0]} ${hint}`);
+    zoom.follow(frame.querySelector(`[data-from="${step || 1}"] > .focus`)); // Step 1 is at the root.
+  };
+  const stepper = new Stepper(show, AUTOPLAY_MILLISECONDS, "step");
   stepper.last = exploration.steps.length - 1;
   stepper.go(stepper.linkedStep);
 }
 
-function keepInView(frame, part) {
-  if (!part) return;
-  const [outer, inner] = [frame, part].map((element) => element.getBoundingClientRect());
-  const offset = inner.x + inner.width / 2 - (outer.x + outer.width / 2);
-  if (Math.abs(offset) > 0.3 * outer.width) frame.scrollLeft += offset;
+function offerFullScreen(card, button) {
+  button.hidden = !document.fullscreenEnabled;
+  button.addEventListener("click", () => (document.fullscreenElement ? document.exitFullscreen() : card.requestFullscreen()));
+  card.addEventListener("fullscreenchange", () => setText(button, document.fullscreenElement ? "Leave full screen" : "Full screen"));
 }
 
 function offerMoves() {
   const { game, parameters, frame, legal, moves } = exploration;
-  const startAfter = (line) => {
-    form.elements.moves.value = line.join(" ");
-    location.assign(`?${new URLSearchParams(new FormData(form))}#after-move`);
-  };
-  const choose = (move) => startAfter([...moves, move]);
+  const choose = (move) => searchAfter([...moves, move], AFTER_MOVE);
+  const undo = () => searchAfter(moves.slice(0, -1), AFTER_MOVE);
   drawBoard(byId("board"), { game, parameters, frames: [frame], played: frame.rows ? moves : [], legal, choose });
   byId("choices").append(...moveButtons(legal, choose));
-  if (moves.length) byId("choices").append(html("button", { type: "button", onclick: () => startAfter(moves.slice(0, -1)) }, "Undo"));
+  if (moves.length) byId("choices").prepend(html("button", { type: "button", onclick: undo }, "Undo"));
+}
+
+/** A control that had the focus would take the keys that step through the search. */
+function keepFocusOffControls() {
+  const focusTree = () => byId("tree").focus({ preventScroll: true, focusVisible: false });
+  document.addEventListener("click", ({ target, detail }) => {
+    const isByPointer = detail > 0;
+    if (isByPointer && target.closest("#search button, .save button")) focusTree();
+  });
+  addEventListener("pageshow", () => {
+    if (location.hash === AFTER_MOVE && byId("choices")) {
+      byId("choices").focus({ preventScroll: true }); // From the group, Tab goes to the first move.
+      byId("start").scrollIntoView({ block: "nearest" });
+    } else if (location.search) {
+      focusTree();
+    }
+  });
 }

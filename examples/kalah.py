@@ -42,10 +42,12 @@ class Board(NamedTuple):
             seeds[place] = seeds[opposite] = 0
         return Board(tuple(seeds), self.seat if place == store else self.seat.other)
 
+    def pits(self, seat):
+        """At the end, what is left on a seat's side goes to its store."""
+        return (0,) * PITS if self.mover() is Mover.NOBODY else self.row(seat)
+
     def stored(self, seat):
-        """At the end, each seat also keeps what is left on its side."""
-        left = sum(self.row(seat)) if self.mover() is Mover.NOBODY else 0
-        return self.seeds[STORES[seat]] + left
+        return self.seeds[STORES[seat]] + sum(self.row(seat)) - sum(self.pits(seat))
 
     def utilities(self):
         lead = self.stored(Mover.FIRST) - self.stored(Mover.SECOND)
@@ -70,22 +72,21 @@ class Kalah(Game):
         return Board(((self.seeds,) * PITS + (0,)) * 2, Mover.FIRST)
 
     def view(self, position, seat):
-        second = " ".join(f"{seeds:2}" for seeds in reversed(position.row(Mover.SECOND)))
-        first = " ".join(f"{seeds:2}" for seeds in position.row(Mover.FIRST))
+        second = " ".join(f"{seeds:2}" for seeds in reversed(position.pits(Mover.SECOND)))
+        first = " ".join(f"{seeds:2}" for seeds in position.pits(Mover.FIRST))
         stores = [position.stored(each) for each in SEATS]
         return f"[{stores[1]:2}] {second}       second\n     {first} [{stores[0]:2}]  first"
 
     def picture(self, position):
         picture = Picture("circle", top_seat=Mover.SECOND)
-        is_over = position.mover() is Mover.NOBODY
         for seat, side in zip(SEATS, (1, -1), strict=True):
-            for pit, seeds in enumerate(position.row(seat), 1):
+            for pit, seeds in enumerate(position.pits(seat), 1):
                 x = side * (pit - 3.5)
-                picture.cell((seat, pit), x, side / 2, text=0 if is_over else seeds)
+                picture.cell((seat, pit), x, side / 2, text=seeds)
                 picture.label(x, side * 1.2, pit)
             picture.cell(seat, side * 3.5, 0, text=position.stored(seat), colour=seat, height=2)
             picture.cell(seat.word, side * 3.5, side * 1.3, seat, shape="point")
-        if is_over:
+        if position.mover() is Mover.NOBODY:
             picture.caption = "Leftover seeds go to the store on their side."
         return picture
 

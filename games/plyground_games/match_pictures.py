@@ -41,9 +41,11 @@ class MatchPicture:
         self._draw(self._position)
 
     @staticmethod
-    def of(game: Game[Any], moves: Iterable[str], seat: Mover | None = None) -> "MatchPicture":
-        picture = MatchPicture(game, seat)
-        for ply in plies_along(game, moves):
+    def of(
+        game: Game[Any], moves: Iterable[str], seat: Mover | None = None, start: Any = None
+    ) -> "MatchPicture":
+        picture = MatchPicture(game, seat, start)
+        for ply in plies_along(game, moves, start):
             picture.add(ply)
         return picture
 

@@ -24,9 +24,9 @@ def join_moves(texts: Sequence[str]) -> str:
     return "; ".join(texts) if has_spaces else " ".join(texts)
 
 
-def plies_along(game: Game[Any], texts: Iterable[str]) -> Iterator[Ply]:
-    """Play the texts from the game's start, or raise `IllegalMove`."""
-    position, traits = game.start(), game.traits
+def plies_along(game: Game[Any], texts: Iterable[str], start: Any = None) -> Iterator[Ply]:
+    """Play the texts from a position, by default the game's start, or raise `IllegalMove`."""
+    position, traits = game.start() if start is None else start, game.traits
     chosen: dict[Mover, Move] = {}
     for text in texts:
         mover = position.mover()

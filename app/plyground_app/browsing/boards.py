@@ -14,6 +14,7 @@ from plyground_games.pictures.parts import SEAT_PIECES
 class Board:
     pieces: list[str]  # Each seat's, as SVG.
     markup: str = ""  # The SVG of every ply. Empty if the game is shown as text.
+    has_failed: bool = False  # Whether the game's own code could not draw its picture.
     notes: dict[int, str] = field(default_factory=dict)  # By ply.
     # For a person who is to move: the cells to click for each move, and the SVG to click on.
     clicks: dict[str, list[str]] = field(default_factory=dict)
@@ -23,7 +24,9 @@ class Board:
 def board_of(picture: MatchPicture | None, seats: int, to_move: Mover | None = None) -> Board:
     """`to_move` is the seat whose moves can be clicked."""
     if not picture or not picture.latest:
-        return Board(list(map(piece_svg, SEAT_PIECES[:seats])))
+        return Board(
+            list(map(piece_svg, SEAT_PIECES[:seats])), has_failed=bool(picture and picture.fault)
+        )
     clicks = {} if to_move is None else picture.clicks(to_move)
     return Board(
         pieces=list(map(piece_svg, picture.latest.pieces[:seats])),

@@ -2,6 +2,7 @@
 import { html, refill } from "./dom.js";
 
 const MOST_HINTS = 40; // More dots than this would only clutter a board.
+const FAILED = "This game’s picture has a fault, which plyground check finds in its rules.";
 
 export const parseSvg = (markup) => new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
 
@@ -27,7 +28,10 @@ export class Board {
   /** `frame` has the position as text. `better` is the markup of a better move than the last one. */
   show(ply, frame, better) {
     const text = frame?.view ?? frame?.rows?.join("\n") ?? "This position cannot be shown.";
-    if (!this.#svg) return this.#container.replaceChildren(html("pre", { tabindex: 0 }, text));
+    if (!this.#svg) {
+      const excuse = this.#drawn.has_failed ? html("p", { class: "note" }, FAILED) : "";
+      return this.#container.replaceChildren(html("pre", { tabindex: 0 }, text), excuse);
+    }
     this.#svg.role = "img";
     this.#svg.ariaLabel = text;
     for (const group of [...this.#svg.children].slice(1)) {

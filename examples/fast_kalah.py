@@ -91,9 +91,12 @@ class Board(NamedTuple):
         return self.stored() - in_play, self.stored() + in_play
 
 
-def store_of(position, row):
-    """A seat's store, which at the end also has the seeds that are left on its side."""
-    return seeds_at(row, PITS) + (0 if position.moves() else in_pits(row))
+def rows_shown(position):
+    """Each seat's row. At the end, what is left on a seat's side has gone to its store."""
+    rows = (position.mine, position.theirs)[:: position.side]
+    if position.mover() is Mover.NOBODY:
+        return [seeds_at(row, PITS) + in_pits(row) << BITS * PITS for row in rows]
+    return rows
 
 
 @dataclass(frozen=True)
@@ -119,20 +122,18 @@ class FastKalah(Game):
         return Board(row, row, 1)
 
     def view(self, position, seat):
-        rows = (position.mine, position.theirs)
-        first, second = rows if position.side > 0 else reversed(rows)
+        first, second = rows_shown(position)
         top = " ".join(f"{seeds_at(second, place):2}" for place in reversed(range(PITS)))
         bottom = " ".join(f"{seeds_at(first, place):2}" for place in range(PITS))
-        stores = [store_of(position, row) for row in (first, second)]
+        stores = seeds_at(first, PITS), seeds_at(second, PITS)
         return f"[{stores[1]:2}] {top}       second\n     {bottom} [{stores[0]:2}]  first"
 
     def picture(self, position):
         picture = Picture("circle", top_seat=Mover.SECOND)
-        rows = (position.mine, position.theirs)[:: position.side]
-        for seat, side, row in zip(SEATS, (1, -1), rows, strict=True):
-            picture.cell(seat, side * 3.5, 0, text=store_of(position, row), colour=seat, height=2)
+        for seat, side, row in zip(SEATS, (1, -1), rows_shown(position), strict=True):
+            picture.cell(seat, side * 3.5, 0, text=seeds_at(row, PITS), colour=seat, height=2)
             for pit in range(1, PITS + 1):
-                seeds = seeds_at(row, pit - 1) if position.moves() else 0
+                seeds = seeds_at(row, pit - 1)
                 picture.cell((seat, pit), side * (pit - 3.5), side / 2, text=seeds)
                 picture.label(side * (pit - 3.5), side * 1.2, pit)
         return picture

@@ -24,7 +24,7 @@ P = TypeVar("P", bound=OnPath)
 class PathGame(Game[P]):
     def view(self, position: P, seat: Mover) -> str:
         if position.mover() is Mover.NOBODY:
-            *earlier, last = (f"{utility + 0:g}" for utility in position.utilities())
+            *earlier, last = (f"{utility + 0:.15g}" for utility in position.utilities())
             return f"At {self.state(position)}, worth {', '.join(earlier)} and {last}"
         return f"At {self.state(position)}"
 
@@ -50,7 +50,7 @@ class PathGame(Game[P]):
     def _add_node(self, picture: Picture, node: P, x: float, y: float) -> None:
         mover = node.mover()
         piece = {Mover.CHANCE: Piece("ring", "quiet"), Mover.NOBODY: None}.get(mover, mover)
-        text = f"{node.utilities()[0] + 0:g}" if mover is Mover.NOBODY else ""
+        text = f"{node.utilities()[0] + 0:.15g}" if mover is Mover.NOBODY else ""
         picture.cell(node.path, x, y, piece, text=text)
 
     def cells_of(self, position: P, move: Move, seat: Mover) -> list[tuple[object, ...]]:

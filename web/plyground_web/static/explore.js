@@ -1,6 +1,6 @@
 // The search explorer: the server draws every step, and this shows one at a time.
 import { Board } from "./boards.js";
-import { byId, html, readJson, setText } from "./dom.js";
+import { byId, readJson, setText } from "./dom.js";
 import { searchAfter } from "./explore_form.js";
 import { Stepper } from "./stepper.js";
 import { Zoom } from "./zoom.js";
@@ -50,7 +50,7 @@ function offerMoves() {
   board.load(drawn);
   board.show(moves.length, frame);
   board.offer(legal, choose);
-  if (moves.length) byId("choices").prepend(html("button", { type: "button", onclick: undo }, "Undo"));
+  byId("undo")?.addEventListener("click", undo);
 }
 
 /** A control that had the focus would take the keys that step through the search. */

@@ -50,7 +50,7 @@ class Board(NamedTuple):
         return self.seeds[STORES[seat]] + sum(self.row(seat)) - sum(self.pits(seat))
 
     def utilities(self):
-        lead = self.stored(Mover.FIRST) - self.stored(Mover.SECOND)
+        lead = sum(self.seeds[: PITS + 1]) - sum(self.seeds[PITS + 1 :])
         result = (lead > 0) - (lead < 0)
         return result, -result
 

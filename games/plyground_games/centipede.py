@@ -72,7 +72,7 @@ class Centipede(Game[Pot]):
             picture.cell(
                 node, x, 0, SEATS[passes % 2], shape="circle", colour="wash" if is_here else "paper"
             )
-            picture.cell(leg, x, 1.6, text=shares, shape="square", width=1.4, height=0.7)
+            picture.cell(leg, x, 1.6, text=shares, shape="circle", width=1.5, height=0.9)
             picture.line([node, leg], width=0.1 if is_end else 0.03)
             if passes < self.length:
                 picture.label(x + 0.38, 0.85, "take", 0.24)

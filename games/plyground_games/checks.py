@@ -24,7 +24,6 @@ from plyground_games.traits import Traits
 _MAX_SECONDS = 10
 _MAX_JUDGED_MATCH_SECONDS = 30  # One random move can take thousands of tries.
 _FORFEIT_CHANCE = 0.2  # At each turn of a seat's, in a match with forfeits.
-_MATCHES_DRAWN = 10
 _ROUNDING = 1e-9
 
 
@@ -50,8 +49,7 @@ def inspect_game(game: Game[Any], matches: int = 200) -> Inspection:
         moves: list[str] = []
         with _noting_flaws(found, moves):
             play(game, random.Random(found.matches), moves, found)
-            if found.matches < _MATCHES_DRAWN:
-                _check_picture(game, moves)
+            _check_picture(game, moves)
         found.matches, found.plies = found.matches + 1, found.plies + len(moves)
     if not found.flaws and traits.chance and Mover.CHANCE not in found.movers:
         _note(found, "traits", "Its traits say that it has chance, but chance never moved.", [])
@@ -267,6 +265,12 @@ def _check_picture(game: Game[Any], moves: list[str]) -> None:
     if picture.fault:
         del moves[picture.plies :]
         raise _Flaw("picture", f"Its picture cannot be drawn.\n{own_traceback(picture.fault)}")
+    rules = type(game)
+    if game.rules_hash and rules.picture is not Game.picture:
+        _require(picture.latest, "picture", "picture() gave None. It must return its Picture.")
+    if picture.latest and rules.cells_of is not Game.cells_of and len(set(moves)) > 2:
+        detail = "cells_of() named no cell of the picture, for any move. It gives a list of names."
+        _require(picture.has_marked_a_move, "picture", detail)
 
 
 def _check_end(game: Game[Any], position: Any, left: set[Mover]) -> None:

@@ -126,6 +126,8 @@ class Dilemma(Game[Rounds]):
                 if x == 0:
                     picture.cell((seat, "row", y), -1, y + 0.8 * seat, seat, shape="point")
         picture.caption = f"{done} of {self.rounds} rounds. C cooperates, and D defects."
+        if self.noise:
+            picture.caption += " Noise may have changed what a seat chose."
         return picture
 
     def cells_of(self, position: Rounds, move: str, seat: Mover) -> list[tuple[Mover, str]]:

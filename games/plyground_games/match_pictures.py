@@ -7,7 +7,7 @@ from typing import Any
 from plyground_games.game import Game
 from plyground_games.move_lists import Ply, plies_along
 from plyground_games.pictures import parts, shapes
-from plyground_games.pictures.picture import Picture
+from plyground_games.pictures.picture import Picture, cell_name
 from plyground_games.pictures.shapes import Shape
 from plyground_games.position import FORFEIT, Move, Position, movers_of
 from plyground_games.seats import Mover
@@ -32,8 +32,9 @@ class MatchPicture:
         self.latest: Picture | None = None
         self.notes: dict[int, str] = {}  # By ply.
         self.fault: Exception | None = None
-        self._game = game
-        self._seat = seat
+        self.has_marked_a_move = False
+        self.game = game
+        self.seat = seat
         self._position = game.start() if start is None else start
         self._turn: list[Ply] = []  # Moves made at once, while the others have yet to come.
         self._shown_since: dict[Shape, int] = {}
@@ -73,8 +74,12 @@ class MatchPicture:
 
     def clicks(self, seat: Mover) -> dict[str, list[str]]:
         """For each of a seat's moves in the latest position, the cells to click, in order."""
-        legal = self._game.moves_by_text_of(self._position, seat)
-        return {text: self._cells_of(move, seat) for text, move in legal.items()}
+        assert self.latest
+        legal, cells = self.game.moves_by_text_of(self._position, seat), self.latest.cells
+        return {
+            text: [name for name in self._cells_of(move, seat) if name in cells]
+            for text, move in legal.items()
+        }
 
     def targets(self, clicks: Mapping[str, list[str]]) -> str:
         """Draw a transparent shape over each cell that a click can use."""
@@ -94,14 +99,15 @@ class MatchPicture:
         """Add the move that was `played`, and draw on its picture where another would have been."""
         if not self.latest:
             return ""
-        names = self._cells_of(self._game.parse_move(self._position, text), played.mover)
+        names = self._cells_of(self.game.parse_move(self._position, text), played.mover)
         self.add(played)
         cells = self.latest.cells if self.latest else {}
         return _fragment(shapes.grouped(parts.better_move_shapes(_present(names, cells))))
 
     def _cells_of(self, move: Move, seat: Mover) -> list[str]:
         try:
-            return list(map(str, self._game.cells_of(self._position, move, seat)))
+            names = self.game.cells_of(self._position, move, seat)
+            return [names] if isinstance(names, str) else list(map(cell_name, names))
         except Exception as error:
             self.fault = error
             return []
@@ -111,17 +117,18 @@ class MatchPicture:
         touched = [name for ply in played for name in self._cells_of(ply.move, ply.mover)]
         self._position, self._turn = position, []
         try:
-            self.latest = self._game.picture(position)
+            self.latest = self.game.picture(position)
             if self.latest is None:
                 return
             if not isinstance(self.latest, Picture):
                 raise TypeError(f"picture() must give a Picture, not {self.latest!r}")
-            self.latest.turn_for(self._seat)
+            self.latest.turn_for(self.seat)
             last_move = parts.last_move_shapes(_present(touched, self.latest.cells))
             drawn = dict.fromkeys(self.latest.shapes() + last_move)
         except Exception as error:
             self.latest, self.fault = None, error
             return
+        self.has_marked_a_move |= bool(last_move)
         if self.latest.note:
             self.notes[self.plies] = str(self.latest.note)
         for shape in [shape for shape in self._shown_since if shape not in drawn]:

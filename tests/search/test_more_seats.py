@@ -141,7 +141,7 @@ def test_every_kind_of_drawing_shows_each_seat_and_its_utility():
     by_maxn = " ".join(explore(Search(tree=THREE, algorithm="maxn")).steps)
     assert "gives (6, 2, 1), so the third seat keeps (4, 3, 2)." in by_maxn
     paranoid = " ".join(explore(Search(tree=THREE)).steps)
-    assert "gives 4, so MIN (third) can get that or better. β falls to 4." in paranoid
+    assert "gives 4, so MIN (third) can do at least that well. β falls to 4." in paranoid
 
 
 @pytest.mark.slow

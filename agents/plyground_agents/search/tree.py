@@ -27,7 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Sums that differ by less than this share are equal but for rounding.
 _ROUNDING = 1e-12
 # Estimates stay within this share of a win, so that any win beats any estimate.
-_BEST_ESTIMATE = 0.99
+BEST_ESTIMATE = 0.99
 _ROLLOUTS_PER_ESTIMATE = 4
 PLIES_PER_NODE = 10  # This many plies of a rollout take about as long as one node of a search.
 
@@ -92,7 +92,7 @@ class Search:
         highest = min(traits.max_utility, self.bounds[self.seat].highest)
         self._draw_value = (lowest + highest) / 2
         sign = 1 if self.seat is Mover.FIRST else -1
-        self._estimate_range = sign * _BEST_ESTIMATE * (highest - self._draw_value)
+        self._estimate_range = sign * BEST_ESTIMATE * (highest - self._draw_value)
 
     @functools.cached_property
     def totals_with(self) -> list[dict[Mover, float]]:
@@ -125,8 +125,8 @@ class Search:
         if not self.is_zero_sum:
             return means
         if not self.is_strictly_competitive:
-            return tuple(_BEST_ESTIMATE * mean for mean in means)
-        own = self._draw_value + _BEST_ESTIMATE * (means[self.seat] - self._draw_value)
+            return tuple(BEST_ESTIMATE * mean for mean in means)
+        own = self._draw_value + BEST_ESTIMATE * (means[self.seat] - self._draw_value)
         return (own, -own) if self.seat is Mover.FIRST else (-own, own)
 
     def utility_for(self, evaluation: float) -> float:

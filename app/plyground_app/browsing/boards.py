@@ -15,6 +15,7 @@ class Board:
     pieces: list[str]  # Each seat's, as SVG.
     markup: str = ""  # The SVG of every ply. Empty if the game is shown as text.
     has_failed: bool = False  # Whether the game's own code could not draw its picture.
+    needs_view: bool = False  # Whether the text has secrets that the picture may lack.
     notes: dict[int, str] = field(default_factory=dict)  # By ply.
     # For a person who is to move: the cells to click for each move, and the SVG to click on.
     clicks: dict[str, list[str]] = field(default_factory=dict)
@@ -31,6 +32,7 @@ def board_of(picture: MatchPicture | None, seats: int, to_move: Mover | None = N
     return Board(
         pieces=list(map(piece_svg, picture.latest.pieces[:seats])),
         markup=picture.svg(),
+        needs_view=picture.game.traits.hidden_information,
         notes=dict(picture.notes),
         clicks=clicks,
         targets=picture.targets(clicks) if clicks else "",

@@ -15,7 +15,7 @@ from plyground_agents.builtin import BUILT_IN, built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_app.browsing import limits
 from plyground_app.browsing.boards import board_of
-from plyground_app.browsing.replays import Clocks, DrawnReplay, Frame, replay_of
+from plyground_app.browsing.replays import Clocks, DrawnReplay, Follower, Frame, replay_of
 from plyground_app.browsing.workers import WorkerPool
 from plyground_app.playing.human_match import HumanMatch, ask_agent, start_agent
 from plyground_common.errors import NotFound, Refusal, SpecError, WrongState, unknown
@@ -54,6 +54,7 @@ class Offer(NamedTuple):
 class _Entry(NamedTuple):
     match: HumanMatch
     agent_is_moving: asyncio.Lock
+    follower: Follower
 
 
 class HumanMatches:
@@ -74,21 +75,20 @@ class HumanMatches:
         if reason := built_in(agent).refusal(game):
             raise Refusal(f"{opponent} cannot play {game}: {reason}.")
         key = secrets.token_urlsafe(12)
-        self._entries[key] = _Entry(HumanMatch(game, Mover[seat.upper()], agent), asyncio.Lock())
+        match = HumanMatch(game, Mover[seat.upper()], agent)
+        self._entries[key] = _Entry(match, asyncio.Lock(), Follower(game, match.person))
         if len(self._entries) > limits.HUMAN_MATCHES:
             self._entries.popitem(last=False)
         return self.state(key)
 
     def state(self, key: str) -> PlayState:
-        match = self._find(key).match
+        match, _, follower = self._find(key)
         seated = [Version(0, _name_in(match, seat), "") for seat in match.game.traits.all_seats]
         record = Match.from_play(match.game.spec, seated, match.public_moves, match.outcome)
-        prompt, has_resigned = (
-            match.prompt_for(match.person),
-            match.person in match.match.departures,
-        )
+        prompt = match.prompt_for(match.person)
+        has_resigned = match.person in match.match.departures
         legal = list(prompt.legal) if prompt and not match.agents_to_move else []
-        replay = replay_of(record, match.plies, Clocks(), match.person, can_move=bool(legal))
+        replay = replay_of(record, match.plies, Clocks(), follower, can_move=bool(legal))
         if prompt and not replay.frames:
             replay = _with_own_view(replay, match, prompt.view, can_move=bool(legal))
         return PlayState(key, SEAT_NAMES[match.person], legal, has_resigned, replay)
@@ -102,7 +102,7 @@ class HumanMatches:
         return self.state(key)
 
     async def let_agent_move(self, key: str) -> PlayState:
-        match, agent_is_moving = self._find(key)
+        match, agent_is_moving, _ = self._find(key)
         async with agent_is_moving:
             for seat in match.agents_to_move:
                 arguments = (match.game.spec, seat, match.agent_name, match.moves, match.seed)

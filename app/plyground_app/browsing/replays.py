@@ -77,16 +77,21 @@ class DrawnReplay(Replay):
 
 
 def replay_of(
-    match: Match, plies: int, clocks: Clocks, seat: Mover | None = None, can_move: bool = False
+    match: Match,
+    plies: int,
+    clocks: Clocks,
+    follower: "Follower | None" = None,
+    can_move: bool = False,
 ) -> DrawnReplay:
-    """The board faces the `seat` of a person, who can click on it if they `can_move`."""
+    """A person's match has its own `follower`, whose board they can click on if they `can_move`."""
     traits, parameters, frames = Traits(max_moves=0), {}, list[Frame]()
     lists_moves, board = True, board_of(None, len(match.seats))
     with contextlib.suppress(SpecError, IllegalMove):  # The rules may be missing, or have changed.
         game = load_game(match.game)
         traits, parameters, lists_moves = game.traits, asdict(game), game.lists_moves
         if match.result or not traits.hidden_information:
-            frames, board = _follower(game.spec, match.id, seat).follow(match.moves, can_move)
+            follower = follower or _follower_of(game.spec, match.id)
+            frames, board = follower.follow(match.moves, can_move)
     return DrawnReplay(
         **{field.name: getattr(match, field.name) for field in fields(Match)},
         plies=plies,
@@ -101,10 +106,11 @@ def replay_of(
     )
 
 
-class _Follower:
+class Follower:
     """Draws one match. A live match is asked for at each move, and rules may be slow."""
 
-    def __init__(self, game: Game[Any], seat: Mover | None) -> None:
+    def __init__(self, game: Game[Any], seat: Mover | None = None) -> None:
+        """The board faces the `seat`."""
         self._game = game
         self._seat = seat
         self._lock = threading.Lock()
@@ -135,8 +141,8 @@ class _Follower:
 
 
 @lru_cache(maxsize=_MATCHES_KEPT)
-def _follower(game: str, match_id: int, seat: Mover | None) -> _Follower:
-    return _Follower(load_game(game), seat)
+def _follower_of(game: str, match_id: int) -> Follower:
+    return Follower(load_game(game))
 
 
 def frame_of(game: Game[Any], position: Position) -> Frame:

@@ -6,17 +6,17 @@ from plyground_games.pictures.parts import Piece
 from plyground_games.pictures.picture import Picture
 from plyground_games.seats import Mover
 
-STONES = BLACK, WHITE = Piece("disc", "#1c1f24"), Piece("disc", "#f7f5ee")
+STONES = BLACK, WHITE = Piece("disc", "black"), Piece("disc", "white")
 
 _SEATS = {"X": Mover.FIRST, "O": Mover.SECOND}
-_LIGHT, _DARK = "#efdfc0", "#96653d"
+_LIGHT, _DARK = "#efdfc0", "brown"
 _FIGURINES = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
 
 
 def connect4(rows: Sequence[str]) -> Picture:
     """A cell is named by its column and its row, from (1, 1) at the bottom left."""
-    stones = [Piece("disc", "#dd3b32", "cross"), Piece("disc", "#ffd23f", "ring")]
-    picture, height = Picture("circle", pieces=stones, background="#1c63b0"), len(rows)
+    stones = [Piece("disc", "red", "cross"), Piece("disc", "yellow", "ring")]
+    picture, height = Picture("circle", pieces=stones, background="blue"), len(rows)
     for x, marks in enumerate(zip(*rows, strict=True)):
         picture.label(x, height - 0.15, x + 1)
         lowest_empty = (x + 1, height - marks.count(".") + 1)
@@ -38,7 +38,7 @@ def tictactoe(rows: Sequence[str]) -> Picture:
 
 def othello(rows: Sequence[str]) -> Picture:
     picture = Picture(pieces=STONES, background="#0e4a32")
-    picture.grid(rows, _SEATS, ranks=range(1, 9), colours=["#23805a"])
+    picture.grid(rows, _SEATS, ranks=range(1, 9), colours=["green"])
     black, white = ("".join(rows).count(mark) for mark in "XO")
     picture.caption = f"black {black}, white {white}"
     return picture

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from plyground_games.pictures import shapes
+from plyground_games.pictures.colours import DARK, LIGHT, checked_colour, ink_on
 from plyground_games.pictures.shapes import Box, Layer, Point, Shape, style
 from plyground_games.seats import ALL_SEATS, Mover
 
@@ -25,8 +26,9 @@ _SYMBOLS = {
     "star": "m0-35l9 24h26l-20 16 8 27-23-16-23 16 8-27-20-16h26z",
     "hourglass": "m-29-29h58l-20 29 20 29h-58l20-29z",
 }
-PIECE_SHAPES = ("disc", "cross", "ring", "crown", *_SYMBOLS)
-_DARK_EDGE = "#1b1f24"
+_SOLID = ("disc", "crown", *_SYMBOLS)
+PIECE_SHAPES = ("cross", "ring", *_SOLID)
+_MARKS = ("cross", "ring", "crown")
 _LAST_MOVE, _BETTER_MOVE = "#ff9d1f", "#35e07c"
 
 
@@ -34,7 +36,7 @@ class Piece(NamedTuple):
     """A piece. Its `shape` is one of `PIECE_SHAPES`, or else a character to draw, such as ♞."""
 
     shape: str = "disc"
-    colour: str = "ink"
+    colour: str | Mover = "ink"
     mark: str = ""  # A cross, a ring or a crown, which is drawn on the piece.
 
 
@@ -52,8 +54,17 @@ class Cell(NamedTuple):
     corner: str
 
 
-def colour_of(colour: str | Mover) -> str:
-    return colour.word if isinstance(colour, Mover) else colour
+@lru_cache(maxsize=256)
+def checked_piece(piece: Piece) -> Piece:
+    if not isinstance(piece, Piece):
+        raise TypeError(f"A piece is written like Piece('disc', 'red'), not {piece!r}")
+    shape = str(piece.shape).rstrip("\ufe0e\ufe0f")
+    if shape not in PIECE_SHAPES and len(shape) != 1:
+        shapes_in_words = f"one character, or one of {', '.join(PIECE_SHAPES)}"
+        raise ValueError(f"A piece's shape is {shapes_in_words}, not {piece.shape!r}")
+    if piece.mark and piece.mark not in _MARKS:
+        raise ValueError(f"A piece's mark is one of {', '.join(_MARKS)}, not {piece.mark!r}")
+    return Piece(shape, checked_colour(piece.colour), piece.mark)
 
 
 def outline(cell: Cell, inset: float = 0) -> str:
@@ -70,39 +81,30 @@ def cell_shapes(cell: Cell, edge: str) -> tuple[Shape, ...]:
     drawn = []
     if cell.shape in ("square", "hexagon"):
         box = Box.around([cell.box], 8 if cell.shape == "hexagon" else 0)
-        drawn.append(Shape(Layer.CELLS, style("cell", cell.colour, edge), outline(cell), box))
+        drawn.append(Shape(Layer.TILES, style("cell", cell.colour, edge), outline(cell), box))
     elif cell.shape == "circle":
-        drawn.append(Shape(Layer.CELLS, style("cell", cell.colour), outline(cell, 8), cell.box))
+        drawn.append(Shape(Layer.CIRCLES, style("cell", cell.colour), outline(cell, 8), cell.box))
     if cell.piece:
         drawn += piece_shapes(cell.piece, x, y)
-    ink = _ink_on(cell.piece.colour if cell.piece else cell.colour)
+    under_text = cell.piece.colour if cell.piece and cell.piece.shape in _SOLID else cell.colour
+    ink = ink_on(checked_colour(under_text))
     if cell.text:
         size = min(42, round(0.75 * cell.box.width / shapes.width_of(cell.text, 1)))
         drawn.append(
             shapes.text(cell.text, x, y, size, style("text", ink, more='font-weight="700"'))
         )
     if cell.corner:
-        attributes = style("corner", _ink_on(cell.colour))
+        attributes = style("corner", ink_on(cell.colour))
         drawn.append(
             shapes.text(cell.corner, cell.box.left + 15, cell.box.top + 13, 19, attributes)
         )
     return tuple(drawn)
 
 
-def _ink_on(colour: str) -> str:
-    """The colour of text that can be read on a background."""
-    if colour in shapes.THEME:
-        return "ink" if colour in ("paper", "plain", "wash", "rule") else "paper"
-    if colour.startswith("#") and len(colour) >= 7:
-        red, green, blue = bytes.fromhex(colour[1:7])
-        return "#fff" if 0.3 * red + 0.59 * green + 0.11 * blue < 140 else _DARK_EDGE
-    return "#fff" if colour in ("black", "blue", "brown", "green", "purple", "red") else _DARK_EDGE
-
-
 def piece_shapes(piece: Piece, x: float, y: float) -> list[Shape]:
-    box, colour = Box.at(x, y, 84, 84), colour_of(piece.colour)
+    box, colour = Box.at(x, y, 84, 84), checked_colour(piece.colour)
     if piece.shape not in PIECE_SHAPES:
-        edge = "#fff8" if _ink_on(colour) == "#fff" else _DARK_EDGE
+        edge = "#fff8" if ink_on(colour) == LIGHT else DARK
         attributes = style("piece", colour, edge, 4, 'paint-order="stroke"')
         # The variation selector keeps a character such as ♟ from being drawn as an emoji.
         return [shapes.text(f"{piece.shape}\ufe0e", x, y, 82, attributes)]
@@ -170,6 +172,6 @@ def _arrowhead(start: Point, tip: Point) -> list[Point]:
 def _mark(kind: str, element: str, box: Box, colour: str, more: str = "") -> list[Shape]:
     """A bright line with a dark edge, which shows on a board of any colour."""
     return [
-        Shape(Layer.EDGES_OF_MARKS, style("edge", "none", _DARK_EDGE, 12, more), element, box),
+        Shape(Layer.EDGES_OF_MARKS, style("edge", "none", DARK, 12, more), element, box),
         Shape(Layer.MARKS, style(kind, "none", colour, 6, more), element, box),
     ]

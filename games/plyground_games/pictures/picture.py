@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from string import ascii_lowercase
 
 from plyground_games.pictures import parts, shapes
-from plyground_games.pictures.parts import CELL_SHAPES, SEAT_PIECES, Cell, Piece, colour_of
+from plyground_games.pictures.colours import checked_colour
+from plyground_games.pictures.parts import CELL_SHAPES, SEAT_PIECES, Cell, Piece, checked_piece
 from plyground_games.pictures.shapes import Box, Layer, Point, Shape, style
 from plyground_games.seats import Mover
 
@@ -31,12 +32,12 @@ class Picture:
         """`pieces` has each seat's piece. The picture is turned for a person in the `top_seat`."""
         self.caption = ""  # Drawn under the board: a score, or a key.
         self.note = ""  # A sentence that the pages say of this position.
-        self.pieces = (*pieces, *SEAT_PIECES[len(pieces) :])
+        self.pieces = (*map(checked_piece, pieces), *SEAT_PIECES[len(pieces) :])
         self.top_seat = top_seat
         self.cells: dict[str, Cell] = {}
         self.stands_for: dict[str, str] = {}
         self._shape = _checked(shape)
-        self._background = background
+        self._background = background and checked_colour(background)
         self._labels: list[tuple[Point, str, float]] = []
         self._lines: list[tuple[list[str], str, float]] = []
         self._winning_lines: list[list[str]] = []
@@ -58,15 +59,15 @@ class Picture:
     ) -> None:
         """Add a cell, centred on x and y. A click on it goes to the cell that it `stands_for`."""
         self._require_room()
-        if isinstance(piece, int):
-            piece = self.pieces[piece]
-        elif piece is not None and not isinstance(piece, Piece):
-            raise TypeError(f"A cell's piece is a seat, a Piece or None, not {piece!r}")
+        if piece is not None:
+            piece = self.pieces[piece] if isinstance(piece, int) else checked_piece(piece)
         box = Box.at(*self._point(x, y), _UNIT * width, _UNIT * height)
         shape = _checked(shape or self._shape)
-        self.cells[str(name)] = Cell(box, shape, colour_of(colour), piece, str(text), str(corner))
+        self.cells[cell_name(name)] = Cell(
+            box, shape, checked_colour(colour), piece, str(text), str(corner)
+        )
         if stands_for is not None:
-            self.stands_for[str(name)] = str(stands_for)
+            self.stands_for[cell_name(name)] = cell_name(stands_for)
 
     def grid(
         self,
@@ -103,10 +104,10 @@ class Picture:
     ) -> None:
         """Join the centres of cells, behind the pieces."""
         self._require_room()
-        self._lines.append((list(map(str, cells)), colour_of(colour), _UNIT * width))
+        self._lines.append((list(map(cell_name, cells)), checked_colour(colour), _UNIT * width))
 
     def winning_line(self, cells: Iterable[Hashable]) -> None:
-        self._winning_lines.append(list(map(str, cells)))
+        self._winning_lines.append(list(map(cell_name, cells)))
 
     def svg(self) -> str:
         drawn = self.shapes()
@@ -154,6 +155,11 @@ class Picture:
     def _require_room(self) -> None:
         if len(self.cells) + len(self._labels) + len(self._lines) >= MOST_PARTS:
             raise ValueError(f"A picture may have {MOST_PARTS:,} cells, labels and lines")
+
+
+def cell_name(name: object) -> str:
+    """Write a name as text, so that 3 is "3", and a named tuple is the same as a plain one."""
+    return f"({', '.join(map(cell_name, name))})" if isinstance(name, tuple | list) else str(name)
 
 
 def _checked(shape: str) -> str:

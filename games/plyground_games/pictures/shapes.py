@@ -1,32 +1,14 @@
 """The SVG that a picture is made of. A cell is 100 units wide."""
 
 import enum
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
 from plyground_common.wording import printable
+from plyground_games.pictures.colours import THEME
 
-# These colours suit a white page. On the pages, their classes give them the theme's colours.
-THEME = {
-    "paper": "#ffffff",
-    "plain": "#eceff3",
-    "wash": "#d3e6f8",
-    "rule": "#c9ced6",
-    "quiet": "#566372",
-    "ink": "#1b2530",
-    "first": "#1163ae",
-    "second": "#b84a00",
-    "third": "#06714f",
-    "fourth": "#a4478a",
-    "fifth": "#1b2530",
-    "sixth": "#8f6d00",
-    "seventh": "#b71f2a",
-    "eighth": "#566372",
-}
-_COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]+")
 _PADDING = 8
 _MOST_PIXELS = 640
 
@@ -37,8 +19,9 @@ class Layer(enum.IntEnum):
     """Later layers cover earlier ones. Shapes in one layer are drawn in no fixed order."""
 
     BOARD = enum.auto()
+    TILES = enum.auto()  # Square and hexagonal cells.
     LINES = enum.auto()
-    CELLS = enum.auto()
+    CIRCLES = enum.auto()
     PIECES = enum.auto()
     TEXT = enum.auto()
     EDGES_OF_MARKS = enum.auto()
@@ -83,12 +66,13 @@ class Shape(NamedTuple):
 
 
 def style(kind: str, fill: str = "none", stroke: str = "", width: float = 3, more: str = "") -> str:
-    """Write a shape's attributes. Its `kind`, such as `piece`, becomes a class."""
+    """Write a shape's attributes. Its `kind`, such as `piece`, becomes a class.
+
+    The colours must have been checked.
+    """
     paints = {"fill": fill, "stroke": stroke} if stroke else {"fill": fill}
     classes, attributes = [kind], []
     for name, colour in paints.items():
-        if not _COLOUR.fullmatch(colour):
-            raise ValueError(f"{colour!r} is no colour. Write one like red or #c62828, or a seat")
         attributes.append(f'{name}="{THEME.get(colour, colour)}"')
         if colour in THEME:
             classes.append(f"{name}-{colour}")

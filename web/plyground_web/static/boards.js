@@ -1,8 +1,9 @@
 // Shows a board that the server has drawn, at any ply, and turns clicks on it into moves.
+import { shortMoves } from "./commentary.js";
 import { html, refill } from "./dom.js";
 
 const MOST_HINTS = 40; // More dots than this would only clutter a board.
-const FAILED = "This game’s picture has a fault, which plyground check finds in its rules.";
+const FAILED = "This game’s picture has a fault. Run plyground check on its rules to look for it.";
 
 export const parseSvg = (markup) => new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
 
@@ -11,6 +12,7 @@ export class Board {
   #buttons;
   #drawn;
   #svg;
+  #text;
 
   /** The board is drawn in `container`, and the legal moves are listed in `buttons`. */
   constructor(container, buttons) {
@@ -22,16 +24,15 @@ export class Board {
   load(drawn) {
     this.#drawn = drawn;
     this.#svg = drawn.markup ? parseSvg(drawn.markup) : null;
-    this.#container.replaceChildren(this.#svg ?? "");
+    this.#text = html("pre", { tabindex: 0, hidden: Boolean(this.#svg) && !drawn.needs_view });
+    this.#container.replaceChildren(this.#svg ?? "", this.#text, drawn.has_failed ? html("p", { class: "note" }, FAILED) : "");
   }
 
   /** `frame` has the position as text. `better` is the markup of a better move than the last one. */
   show(ply, frame, better) {
     const text = frame?.view ?? frame?.rows?.join("\n") ?? "This position cannot be shown.";
-    if (!this.#svg) {
-      const excuse = this.#drawn.has_failed ? html("p", { class: "note" }, FAILED) : "";
-      return this.#container.replaceChildren(html("pre", { tabindex: 0 }, text), excuse);
-    }
+    this.#text.textContent = text;
+    if (!this.#svg) return;
     this.#svg.role = "img";
     this.#svg.ariaLabel = text;
     for (const group of [...this.#svg.children].slice(1)) {
@@ -47,12 +48,16 @@ export class Board {
     const pathOf = (move) => this.#drawn.clicks[move] ?? [];
     const following = (cells) => legal.filter((move) => cells.every((cell, index) => pathOf(move)[index] === cell));
     const next = new Set(following(picked).map((move) => pathOf(move)[picked.length]));
-    refill(this.#buttons, following(picked).map((move) => html("button", { type: "button", onclick: () => choose(move) }, move)));
+    // A move such as a pass has only its button, so that comes first.
+    const listed = following(picked).toSorted((one, other) => Math.sign(pathOf(one).length) - Math.sign(pathOf(other).length));
+    refill(this.#buttons, listed.map((move) => html("button", { type: "button", onclick: () => choose(move) }, shortMoves(move))));
     this.#svg?.querySelector(".targets")?.remove();
     if (!legal.length || !this.#drawn.targets) return;
 
     const click = (cell) => {
       if (cell === picked.at(-1)) return this.offer(legal, choose); // A second click lets go.
+      const endingHere = following(picked).filter((move) => pathOf(move).at(-1) === cell);
+      if (picked.length && !next.has(cell) && endingHere.length === 1) return choose(endingHere[0]);
       const cells = next.has(cell) ? [...picked, cell] : [cell];
       const [move, ...others] = following(cells);
       if (!move) return this.offer(legal, choose);

@@ -8,6 +8,9 @@ export const duration = (seconds) => (seconds < 1 ? `${Number((1000 * seconds).t
 
 export const inWords = (reason) => reason.replace("_", " ");
 
+/** Writes the moves in a text without OpenSpiel's numbers for Go and Hex, and a set-up of chess as one word. */
+export const shortMoves = (text) => text.replace(/^fen:.*/, "set-up").replace(/\b\d+:(?:[BW]_)?([a-z]\d+|PASS|swap)\b/g, (_, move) => move.toLowerCase());
+
 const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 const nameOf = (seat) => `\u2068${seat.name}\u2069`; // Isolated, so that a right-to-left name cannot reorder the sentence.
@@ -23,15 +26,15 @@ export const isPlayedForSeat = (match, index) => index >= (seatOf(match, index)?
 /** `turn` has the indexes of the moves that were made at once, or of one move. */
 export function describeTurn(match, turn, graded, isBetterDrawn) {
   if (!turn) return match.moves.length > 0 && "The start. Step with ← and →, or press Space.";
-  const texts = listed(turn.map((index) => match.moves[index]));
+  const texts = listed(turn.map((index) => shortMoves(match.moves[index])));
   if (turn[0] < match.opening_plies) return `The opening played ${texts}.`;
   if (!seatOf(match, turn[0])) return `Chance played ${texts}.`;
-  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${graded.best_move}${isBetterDrawn ? " (dashed on the board)" : ""} ${graded.exact ? "was" : "looked"} best.`;
+  const grade = MARKS[graded?.grade] && ` ${graded.exact ? "Grade" : "Estimated grade"}: ${graded.grade}; ${shortMoves(graded.best_move)}${isBetterDrawn ? " (dashed on the board)" : ""} ${graded.exact ? "was" : "looked"} best.`;
   return turn.map((index) => describeMove(match, index, turn.length === 1)).join(" ") + (grade || "");
 }
 
 function describeMove(match, index, withSearch) {
-  const [text, move, name] = [match.moves[index], match.move_details[index], nameOf(seatOf(match, index))];
+  const [text, move, name] = [shortMoves(match.moves[index]), match.move_details[index], nameOf(seatOf(match, index))];
   if (isPlayedForSeat(match, index)) return text === "forfeit" ? `${name} has left.` : `${text} was played at random for ${name}, which has left.`;
   const search = [duration(move.seconds), move.depth && `depth ${move.depth}`, move.value != null && describeValue(match, move)];
   return withSearch ? `${name} played ${text} (${search.filter(Boolean).join(", ")}).` : `${name} played ${text}.`;

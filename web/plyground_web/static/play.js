@@ -11,11 +11,11 @@ const viewer = new Viewer();
 let state;
 let timer;
 let failures = 0; // Since a move was last made.
-let usesButtons = false;
+let usesKeys = false; // Whether the last move was made by keyboard, so that the focus should stay on the moves.
 
 show(readJson("state"));
 byId("resign").addEventListener("click", () => confirm("Resign this match?") && send("resign"));
-document.addEventListener("focusin", ({ target }) => (usesButtons = byId("choices").contains(target)));
+document.addEventListener("click", ({ target, detail }) => (usesKeys = detail === 0 && byId("choices").contains(target)), true);
 // Back and Forward show the browser's copy of this page, from before the latest moves.
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted || performance.getEntriesByType("navigation")[0].type === "back_forward") catchUp();
@@ -27,7 +27,7 @@ function show(latest) {
   const { match, seat, legal, has_resigned } = state;
   viewer.load(match, { seat, legal, choose });
   byId("resign").hidden = Boolean(match.result) || has_resigned;
-  if (usesButtons) byId("choices").firstChild?.focus({ preventScroll: true });
+  if (usesKeys) byId("choices").firstChild?.focus({ preventScroll: true });
   clearTimeout(timer);
   if (!legal.length && !match.result) timer = setTimeout(send, failures ? RETRY_MILLISECONDS : PAUSE_MILLISECONDS, "reply");
 }

@@ -1,4 +1,5 @@
 // Asks for a match's review, and shows its findings.
+import { shortMoves } from "./commentary.js";
 import { byId, html, setText } from "./dom.js";
 import { callApi } from "./server.js";
 
@@ -40,7 +41,7 @@ export function showReview(viewer, { review, better_moves }) {
     return named.includes(ply) ? html("a", { href: `?move=${ply}`, onclick }, words) : words;
   };
   const key = ` ?? is a blunder, ? a mistake and ?! an inaccuracy, as judged by ${review.search}.`;
-  byId("review-summary").replaceChildren(...review.conclusion.split(/(move \d+)/).map(withLink), key);
+  byId("review-summary").replaceChildren(...shortMoves(review.conclusion).split(/(move \d+)/).map(withLink), key);
   byId("review-summary").hidden = false;
   viewer.annotate(review.moves, better_moves);
 }

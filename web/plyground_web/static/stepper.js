@@ -26,6 +26,8 @@ export class Stepper {
       play: () => (this.#timer ? this.#pause() : this.#play(milliseconds)),
     };
     this.#root.addEventListener("click", ({ target }) => actions[target.closest("button")?.dataset.go]?.());
+    // A button that kept the focus after a click would take Space. This runs before the button's own listener.
+    document.addEventListener("click", ({ target, detail }) => detail > 0 && target.closest("button")?.blur(), true);
     this.#slider.addEventListener("input", () => this.jump(this.#slider.valueAsNumber));
     document.addEventListener("keydown", (event) => {
       const hasOwnKeys = event.target.closest(event.key === " " ? "button, summary, input:not([type=range]), select, textarea" : "input, select, textarea");

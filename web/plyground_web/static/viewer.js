@@ -1,6 +1,6 @@
 // A match on its board, with its clocks, moves and graph: stored, live, or a person's own.
 import { Board, parseSvg } from "./boards.js";
-import { MARKS, SEATS, describeEnd, describeResult, describeTurn, duration, inWords, isPlayedForSeat } from "./commentary.js";
+import { MARKS, SEATS, describeEnd, describeResult, describeTurn, duration, inWords, isPlayedForSeat, shortMoves } from "./commentary.js";
 import { byId, html, range, refill, setText } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { Stepper } from "./stepper.js";
@@ -69,7 +69,7 @@ export class Viewer {
 
   #listMoves(shown) {
     const { moves, move_details, opening_plies } = this.#match;
-    const shortText = (index) => (moves[index].startsWith("fen:") ? "set-up" : moves[index]);
+    const shortText = (index) => shortMoves(moves[index]);
     const textOf = (index) => {
       const text = shortText(index);
       return isPlayedForSeat(this.#match, index) ? html("span", { class: "automatic", title: "Played for a seat that had left" }, `(${text})`) : text;
@@ -139,7 +139,7 @@ export class Viewer {
         { class: isToMove ? "seat to-move" : "seat" },
         html("span", { class: "piece-of-seat", "aria-hidden": true }, parseSvg(board.pieces[index])),
         html("bdi", {}, name),
-        html("span", { class: "note clip" }, clock, isToMove && " · to move"),
+        html("span", { class: "note clip" }, clock, isToMove && html("span", { class: "wide" }, " · to move")),
         result && html("span", { class: "note ending" }, ending.filter(Boolean).join(" · "), left_at != null && html("span", { class: "forfeit" }, ` · ${inWords(reason)}`)),
       );
     });
@@ -151,7 +151,7 @@ export class Viewer {
     const { result, frames, plies, seats } = this.#match;
     if (result) return describeEnd(this.#match);
     if (this.#interruption) return "";
-    if (this.#person?.legal.length === 1) return `Your move. Only ${this.#person.legal[0]} is legal.`;
+    if (this.#person?.legal.length === 1) return `Your move. Only ${shortMoves(this.#person.legal[0])} is legal.`;
     if (this.#person?.legal.length) return "Your move.";
     if (this.#person) return `${seats.length === 2 ? "The" : "An"} agent is thinking…`;
     return frames.length ? "This match is live." : `This match is live, with ${plies} moves that stay hidden until it ends.`;

@@ -95,7 +95,7 @@ class Narrator:
                 sentence += f", which {mover} prefers to {self._beside(kept, child)}."
                 kept = child
             else:
-                sentence += f", so {mover} can get that or better."
+                sentence += f", so {mover} can do at least that well."
                 kept = child
             window, change = self._narrowed(record, child, window)
             detail = "so far" if kept and self._has_vectors else ""

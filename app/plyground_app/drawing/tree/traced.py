@@ -7,7 +7,7 @@ from typing import Any, cast
 from plyground_agents.analysis.tracing import Trace, TraceNode
 from plyground_agents.builtin import BUILT_IN
 from plyground_agents.builtin.searches import ExpectimaxAgent
-from plyground_agents.search.tree import NO_EVALUATION, Kind
+from plyground_agents.search.tree import BEST_ESTIMATE, NO_EVALUATION, Kind
 from plyground_app.drawing.tree.figure import DrawnNode, Figure, edge_text, game_text, title_of
 from plyground_app.drawing.tree.values import ValueFormatter
 from plyground_common.wording import count
@@ -54,6 +54,9 @@ def _notes(trace: Trace, formatter: ValueFormatter) -> Iterator[str]:
         yield f"MAX is the {seat.name.lower()} seat, and values are its {unit}."
     if formatter.has_estimates and trace.search.rolls_out:
         yield NO_EVALUATION
+        if trace.search.is_zero_sum:
+            share = f"{1 - BEST_ESTIMATE:.0%}"
+            yield f"Their mean is moved {share} towards a draw, so that a proven result beats it."
     elif formatter.has_estimates and not formatter.shows_evaluations:
         yield "Unfinished games are estimated on the same scale."
     if isinstance(agent, ExpectimaxAgent):

@@ -12,10 +12,11 @@ from plyground_app.browsing.paging import Page, Paging
 from plyground_app.browsing.replays import Clocks, Replay, replay_of
 from plyground_common.errors import NotFound
 from plyground_server.identity import shown_names
+from plyground_server.queries.history import rating_history
 from plyground_server.queries.matches import MatchFilter as MatchFilter
 from plyground_server.queries.matches import read_latest_matches, read_match
 from plyground_server.queries.pairings import tallies_between
-from plyground_server.queries.standings import rating_history, read_leaderboard
+from plyground_server.queries.standings import read_leaderboard
 from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
 from plyground_server.queries.versions import forfeits, latest_entries
 from plyground_server.records import ScheduleKind

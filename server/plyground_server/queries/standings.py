@@ -1,6 +1,5 @@
 """Leaderboards and ratings, of one tournament or of a game's whole history."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -19,7 +18,6 @@ from plyground_server.records import RankBy, ScheduleKind
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.rated import find_anchor, leaderboard_of
 from plyground_server.store import tournaments
-from plyground_server.store.derived_models import RatingRow
 from plyground_server.store.models import IS_LISTED, TournamentRow
 from plyground_server.store.ratings import field_of, fit_totals, method_for, stored_ratings
 from plyground_server.store.totals import stored_repeats, stored_totals
@@ -83,18 +81,6 @@ def read_leaderboard(
         stages=stages.ties,
     )
     return replace(board, tournament=None if game else scope.latest.id, game=scope.latest.game)
-
-
-def rating_history(
-    session: Session, tournament_id: int, version_ids: Collection[int]
-) -> dict[int, dict[int, float]]:
-    """Each version's Elo by round, except in rounds after which it was only a bound."""
-    query = select(RatingRow).filter_by(tournament_id=tournament_id).order_by(RatingRow.round)
-    history: dict[int, dict[int, float]] = {}
-    for row in session.scalars(query.where(RatingRow.version_id.in_(version_ids))):
-        if row.score not in (None, 0, 1):
-            history.setdefault(row.version_id, {})[row.round] = round(row.elo, 2)
-    return history
 
 
 def tournaments_in_scope(session: Session, tournament_id: int, game: str) -> list[int]:

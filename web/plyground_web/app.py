@@ -10,7 +10,7 @@ from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddle
 from plyground_app.browsing.backend import Backend
 from plyground_app.hosting.pages_config import RefereeInfo
 from plyground_server.limits import AtOnce
-from plyground_web import api, limits, page_api, pages
+from plyground_web import api, guides, limits, page_api, pages
 from plyground_web.accounts import admin_routes, sign_in_routes, team_routes
 from plyground_web.accounts.privacy import PrivacyMiddleware
 from plyground_web.accounts.visitors import Accounts
@@ -36,6 +36,7 @@ def make_app(backend: Backend, renderer: Renderer | None = None) -> FastAPI:
     app.include_router(api.router)
     app.include_router(page_api.router)
     app.include_router(pages.router)
+    app.include_router(guides.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in EXPECTED_ERRORS:
         app.add_exception_handler(kind, error_response)

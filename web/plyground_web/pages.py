@@ -14,7 +14,6 @@ from plyground_common.errors import OverLimit, SpecError
 from plyground_games.catalogue import GAMES, built_in_rules, game_names
 from plyground_games.trees.typed import TypedTree
 from plyground_web.accounts.team_routes import logs_for_visitor
-from plyground_web.addresses import referee_address
 from plyground_web.parameters import (
     BackendParam,
     FilterParam,
@@ -32,7 +31,7 @@ _ROWS_PER_PAGE = 50  # Of matches or tournaments.
 _CROSS_TABLE_SIZE = 20
 _CROSS_TABLE_PREVIEW_SIZE = 10
 _TRENDS = 6
-_FEWEST_LATEST, _MOST_LATEST = 6, 12  # The list of matches is about as long as the standings.
+_FEWEST_LATEST, _MOST_LATEST = 6, 11  # The list of matches is about as long as the standings.
 _SIMULTANEOUS_GAMES = [name for name in GAMES if built_in_rules(name)().traits.simultaneous]
 
 
@@ -46,9 +45,9 @@ async def home(request: Request, backend: BackendParam) -> str:
 @router.get("/tournaments")
 async def tournaments(request: Request, page: PageNumber = 1) -> str:
     def read(reader: ResultsReader) -> Context:
-        return {"tournaments": reader.tournaments(Paging(page, _ROWS_PER_PAGE))}
+        return {"tournaments": reader.shown_tournaments(Paging(page, _ROWS_PER_PAGE))}
 
-    return await renderer_of(request).results_page(request.url, "tournaments", read)
+    return await renderer_of(request).results_page(request, "tournaments", read)
 
 
 @router.get("/tournaments/{id}")
@@ -62,6 +61,7 @@ async def leaderboard(
         preview = Paging(1, _CROSS_TABLE_PREVIEW_SIZE)
         return {
             "board": board,
+            "names_by_page": reader.names_by_page(id, _STANDINGS_PER_PAGE, with_retired),
             "view": reader.stages_view(id) if board.schedule.has_stages else None,
             "has_retired": reader.hides_retired(id),
             "with_retired": int(with_retired),
@@ -70,7 +70,7 @@ async def leaderboard(
             "latest": reader.matches(id, MatchFilter(), latest),
         }
 
-    return await renderer_of(request).results_page(request.url, "leaderboard", read, id)
+    return await renderer_of(request).results_page(request, "leaderboard", read, id)
 
 
 @router.get("/tournaments/{id}/stages")
@@ -80,7 +80,7 @@ async def stages(
     def read(reader: ResultsReader) -> Context:
         return {"view": reader.stages_view(id, stage, page)}
 
-    return await renderer_of(request).results_page(request.url, "stages", read, id)
+    return await renderer_of(request).results_page(request, "stages", read, id)
 
 
 @router.get("/tournaments/{id}/cross-table")
@@ -95,29 +95,40 @@ async def cross_table(
         down, across = Paging(row, _CROSS_TABLE_SIZE), Paging(column, _CROSS_TABLE_SIZE)
         return {
             "cross": reader.cross_table(id, down, across, with_retired),
+            "names_by_page": reader.names_by_page(id, _CROSS_TABLE_SIZE, with_retired),
             "has_retired": reader.hides_retired(id),
             "with_retired": int(with_retired),
         }
 
-    return await renderer_of(request).results_page(request.url, "cross_table", read, id)
+    return await renderer_of(request).results_page(request, "cross_table", read, id)
 
 
 @router.get("/tournaments/{id}/versions/{version_id}")
 async def version(request: Request, id: Id, version_id: Id) -> str:
     def read(reader: ResultsReader) -> Context:
         report = reader.agent_report(id, version_id)
-        return {"report": report, "trends": reader.history(id, [version_id])}
+        forfeited = MatchFilter(version_id, forfeit=next(iter(report.forfeits), None))
+        return {
+            "report": report,
+            "trends": reader.history(id, [version_id]),
+            "example_matches": reader.matches(id, forfeited, Paging(1, 1)).items,
+        }
 
-    return await renderer_of(request).results_page(request.url, "agent", read, id)
+    return await renderer_of(request).results_page(request, "agent", read, id)
 
 
 @router.get("/tournaments/{id}/matches")
 async def matches(request: Request, id: Id, filters: FilterParam, page: PageNumber = 1) -> str:
     def read(reader: ResultsReader) -> Context:
         found = reader.matches(id, filters, Paging(page, _ROWS_PER_PAGE))
-        return {"matches": found, "filters": filters, "names": reader.names(id)}
+        return {
+            "matches": found,
+            "end_times": reader.end_times(found.items),
+            "filters": filters,
+            "names": reader.names(id),
+        }
 
-    return await renderer_of(request).results_page(request.url, "matches", read, id)
+    return await renderer_of(request).results_page(request, "matches", read, id)
 
 
 @router.get("/matches/{id}")
@@ -163,21 +174,3 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
         context["one_move_back"] = form.model_dump(mode="json") | {"moves": earlier_moves}
         context["problem"] = str(error)
     return renderer_of(request).render("explore", max_length=limits.TEXT_LENGTH, **context)
-
-
-@router.get("/connect")
-async def connect(request: Request, backend: BackendParam) -> str:
-    referee = backend.config.referee
-    if not referee or referee.port is None:
-        return renderer_of(request).render("connect", server=None)
-    latest = await backend.read(ResultsReader.tournaments, Paging(1, _ROWS_PER_PAGE))
-    return renderer_of(request).render(
-        "connect",
-        server=referee_address(request),
-        open_tournaments=[tournament for tournament in latest.items if tournament.open],
-    )
-
-
-@router.get("/api")
-async def api(request: Request) -> str:
-    return renderer_of(request).render("api", paths=request.app.openapi()["paths"])

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -10,7 +11,6 @@ from urllib.parse import urlencode
 import jinja2
 from async_lru import alru_cache
 from pydantic_core import to_jsonable_python
-from starlette.datastructures import URL
 from starlette.requests import Request
 
 from plyground_app.browsing.backend import Backend
@@ -26,6 +26,7 @@ from plyground_server.results.matches import SEAT_NAMES
 from plyground_server.schedule.bracket import TIE_BREAKS
 from plyground_server.schedule.swiss_table import bye_points
 from plyground_web import scales
+from plyground_web.addresses import referee_address
 from plyground_web.security import CONTENT_SECURITY_POLICY
 
 STATIC = Path(__file__).with_name("static")
@@ -38,6 +39,7 @@ _QUERY_DEFAULTS = {"page": 1, "row": 1, "column": 1}
 
 class Renderer:
     is_static = False  # Whether the pages are files, with no server behind them.
+    copied_at: datetime | None = None  # When those files were made.
     embeds_reviews = False  # Whether a match's page comes with its review.
 
     def __init__(self, backend: Backend) -> None:
@@ -78,7 +80,9 @@ class Renderer:
             seat_names=list(SEAT_NAMES.values()),
             policy=CONTENT_SECURITY_POLICY,
             is_static=self.is_static,
+            copied_at=self.copied_at,
             has_referee=bool(referee),
+            takes_agents=bool(referee and referee.port),
             has_sign_in=backend.config.has_sign_in,
             has_roster=bool(referee and referee.has_roster),
             is_private=bool(referee and referee.is_private),
@@ -90,13 +94,19 @@ class Renderer:
         return self._templates.get_template(f"{template}.html").render(context)
 
     async def results_page(
-        self, url: URL, template: str, read: Callable[[ResultsReader], Context], tournament: int = 0
+        self,
+        request: Request,
+        template: str,
+        read: Callable[[ResultsReader], Context],
+        tournament: int = 0,
     ) -> str:
         """Render a page once for each change to the results, however many visitors ask for it."""
         status = await self._backend.status()
+        server = referee_address(request)  # It depends on the host name that the visitor used.
 
         def render(reader: ResultsReader) -> str:
-            shown = reader.tournament(tournament) if tournament else None
+            absent_ids = status.absent_ids(tournament)
+            shown = reader.shown_tournament(tournament, absent_ids) if tournament else None
             # A challenge is unrated, so its only page is the list of its matches.
             is_challenge = shown and reader.is_challenge(tournament)
             return self.render(
@@ -104,11 +114,14 @@ class Renderer:
                 tournament=shown,
                 stage_names=reader.stage_names(shown) if shown else [],
                 live=[live.match for live in status.live if live.match.tournament == tournament],
+                status=status,
+                server=server,
                 fingerprint=status.fingerprint,
                 **(_challenge_matches(reader, tournament) if is_challenge else read(reader)),
             )
 
-        key = (template, tournament, url.path, url.query, status.fingerprint)
+        url = request.url
+        key = (template, tournament, url.path, url.query, server, status.fingerprint)
         return await self._cached_page(key, render)
 
     async def _read_and_render(self, key: object, render: Callable[[ResultsReader], str]) -> str:

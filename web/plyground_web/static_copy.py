@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -24,6 +25,7 @@ class _FileRenderer(Renderer):
     is_static = True
 
     def __init__(self, backend: Backend, embeds_reviews: bool) -> None:
+        self.copied_at = datetime.now(UTC)
         super().__init__(backend)
         self.embeds_reviews = embeds_reviews
         self.url_by_file = {"index.html": "/"}

@@ -24,6 +24,7 @@ from plyground_app.reading.sources import open_referee
 from plyground_common.errors import NotFound, WrongState
 from plyground_server.limits import AtOnce
 from plyground_server.results.matches import LiveMatch
+from plyground_server.results.tournaments import Activity
 from plyground_server.rpc.client import RefereeClient
 from plyground_server.store.database import Database
 from plyground_server.store.pseudonyms import pseudonyms_of, use_pseudonyms
@@ -34,7 +35,25 @@ T = TypeVar("T")
 
 class Status(NamedTuple):
     fingerprint: str  # Changes whenever a page of results would.
-    live: list[LiveMatch]
+    has_referee: bool
+    activity: Activity | None  # None if there is no referee, or it did not answer.
+
+    @property
+    def live(self) -> list[LiveMatch]:
+        return self.activity.matches if self.activity else []
+
+    @property
+    def awaited_agents(self) -> list[str]:
+        return self.activity.awaited_agents if self.activity else []
+
+    def absent_ids(self, tournament_id: int) -> list[int]:
+        return self.activity.absent_by_tournament.get(tournament_id, []) if self.activity else []
+
+    def is_playing(self, tournament_id: int) -> bool:
+        """Whether this server's referee has a tournament. One that was interrupted is nobody's."""
+        if self.activity is None:
+            return self.has_referee
+        return tournament_id in self.activity.absent_by_tournament
 
 
 class Backend:
@@ -106,9 +125,13 @@ class Backend:
             return await asyncio.to_thread(send, self.config.referee)
 
     async def _status(self) -> Status:
-        live = await self._ask_referee(RefereeClient.live_matches) or []
-        facts = (await self.read(ResultsReader.revision), [each.match.id for each in live])
-        return Status(f"{zlib.crc32(repr(facts).encode()):x}", live)
+        activity = await self._ask_referee(RefereeClient.activity)
+        facts: list[object] = [await self.read(ResultsReader.revision)]
+        if activity:
+            facts.append([live.match.id for live in activity.matches])
+            facts.append(sorted(activity.absent_by_tournament.items()))
+            facts.append(activity.awaited_agents)
+        return Status(f"{zlib.crc32(repr(facts).encode()):x}", bool(self.config.referee), activity)
 
     async def _match(self, id: int) -> Replay:
         """Find a match, whether it is stored or in play."""

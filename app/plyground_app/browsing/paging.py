@@ -39,3 +39,7 @@ class Paging(NamedTuple):
         if self.page > pages:
             raise NotFound(f"There is no page {self.page:,}. The last is {pages:,}.")
         return Page(list(items), self.page, pages, total)
+
+
+def pages_of(everything: Sequence[T], size: int) -> list[list[T]]:
+    return [list(everything[start : start + size]) for start in range(0, len(everything), size)]

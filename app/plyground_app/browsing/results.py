@@ -1,23 +1,30 @@
 """Reads stored results a page at a time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import datetime
+from typing import Any, TypeVar
 
 from sqlalchemy.orm import Session
 
 from plyground_app.browsing import stages
 from plyground_app.browsing.agent_reports import AgentReport, read_time_use
-from plyground_app.browsing.paging import Page, Paging
+from plyground_app.browsing.paging import Page, Paging, pages_of
 from plyground_app.browsing.replays import Clocks, Replay, replay_of
+from plyground_app.browsing.shown_tournaments import ShownTournament, read_shown_tournament
 from plyground_common.errors import NotFound
 from plyground_server.identity import shown_names
 from plyground_server.queries.history import rating_history
 from plyground_server.queries.matches import MatchFilter as MatchFilter
-from plyground_server.queries.matches import read_latest_matches, read_match
+from plyground_server.queries.matches import end_times, read_latest_matches, read_match
 from plyground_server.queries.pairings import tallies_between
 from plyground_server.queries.standings import read_leaderboard
-from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
+from plyground_server.queries.tournaments import (
+    read_tournament,
+    revisions,
+    tournament_ids,
+    unfinished_ids,
+)
 from plyground_server.queries.versions import forfeits, latest_entries
 from plyground_server.records import ScheduleKind
 from plyground_server.results import leaderboards
@@ -26,6 +33,8 @@ from plyground_server.results.matches import LiveMatch, Match
 from plyground_server.results.standings import Standing
 from plyground_server.results.tournaments import Tournament
 from plyground_server.store import tournaments
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -85,13 +94,21 @@ class ResultsReader:
     def tournament(self, id: int) -> Tournament:
         return read_tournament(self._session, id)
 
+    def shown_tournament(self, id: int, absent_ids: Collection[int] = ()) -> ShownTournament:
+        return read_shown_tournament(self._session, id, absent_ids)
+
     def is_challenge(self, id: int) -> bool:
         return bool(tournaments.find(self._session, id).challenger_id)
 
     def tournaments(self, paging: Paging) -> Page[Tournament]:
         """List tournaments, the latest first."""
-        ids = paging.select(sorted(self._tournament_ids(), reverse=True))
-        return paging.page_of([self.tournament(id) for id in ids.items], ids.total)
+        return self._latest_first(paging, self.tournament)
+
+    def shown_tournaments(self, paging: Paging) -> Page[ShownTournament]:
+        return self._latest_first(paging, self.shown_tournament)
+
+    def unfinished_tournaments(self) -> list[Tournament]:
+        return [self.tournament(id) for id in unfinished_ids(self._session)]
 
     def leaderboard(self, id: int, paging: Paging, with_retired: bool = False) -> Leaderboard:
         board = self._board(id, with_retired)
@@ -99,6 +116,10 @@ class ResultsReader:
         ties = stages.ties_by_first_entrant(board, paging)
         fields: dict[str, Any] = vars(board) | {"standings": page.items, "stages": ties}
         return Leaderboard(**fields, page=page.page, pages=page.pages, total=page.total)
+
+    def names_by_page(self, id: int, size: int, with_retired: bool = False) -> list[list[str]]:
+        """The names on each page of the standings, if a page has `size` rows."""
+        return pages_of([row.name for row in self._board(id, with_retired).standings], size)
 
     def hides_retired(self, id: int) -> bool:
         """Whether a tournament has versions that its standings list only on request."""
@@ -160,6 +181,10 @@ class ResultsReader:
         matches, total = read_latest_matches(self._session, id, filters, paging.start, paging.size)
         return paging.page_of(matches, total)
 
+    def end_times(self, matches: Sequence[Match]) -> dict[int, datetime]:
+        """When each of these matches ended, by its id."""
+        return end_times(self._session, [match.id for match in matches])
+
     def names(self, id: int) -> dict[int, str]:
         """The shown name of each version in a tournament, by the version's id."""
         return {version_id: row.name for version_id, row in self._entrants(id).items()}
@@ -182,6 +207,10 @@ class ResultsReader:
             board = read_leaderboard(self._session, id, with_retired=with_retired, may_lag=True)
             self._boards[id, with_retired] = board
         return self._boards[id, with_retired]
+
+    def _latest_first(self, paging: Paging, read: Callable[[int], T]) -> Page[T]:
+        ids = paging.select(sorted(self._tournament_ids(), reverse=True))
+        return paging.page_of([read(id) for id in ids.items], ids.total)
 
     def _tournament_ids(self) -> Collection[int]:
         return tournament_ids(self._session) if self._listed_ids is None else self._listed_ids

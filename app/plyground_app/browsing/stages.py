@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from plyground_app.browsing.paging import Page, Paging
+from plyground_app.browsing.paging import Page, Paging, pages_of
 from plyground_common.errors import NotFound
 from plyground_server.records import ScheduleKind
 from plyground_server.results.brackets import stage_name
@@ -37,6 +37,7 @@ class StagesView(NamedTuple):
     page: Page[NamedTie]
     columns: dict[int, list[NamedTie]]  # By stage.
     onward: tuple[int, int] | None  # The stage and the page on which the bracket goes on.
+    names_by_page: list[list[str]]  # The entrants on each page of this stage.
 
 
 def names_of_stages(tournament: Tournament, entrants: int) -> list[str]:
@@ -95,7 +96,8 @@ def view_of(board: Leaderboard, stage: int, page: int) -> StagesView | None:
     if board.schedule is not ScheduleKind.KNOCKOUT:
         stage = stage or stages
         ties = ties_of(board, stage, Paging(page, _SWISS_TIES))
-        return StagesView(stage, stages, ties, {stage: ties.items}, None)
+        names = _names_by_page(board, stage, _SWISS_TIES)
+        return StagesView(stage, stages, ties, {stage: ties.items}, None, names)
 
     depth = 1  # A page has seats ** depth ties, which lead to one tie `depth` stages later.
     while seats ** (depth + 1) <= _BRACKET_TIES:
@@ -109,7 +111,15 @@ def view_of(board: Leaderboard, stage: int, page: int) -> StagesView | None:
         for later in range(stage, last + 1)
     }
     onward = (last, (page - 1) // size + 1) if last < stages else None
-    return StagesView(stage, stages, ties, columns, onward)
+    return StagesView(stage, stages, ties, columns, onward, _names_by_page(board, stage, size))
+
+
+def _names_by_page(board: Leaderboard, stage: int, size: int) -> list[list[str]]:
+    names = {row.version_id: row.name for row in board.standings}
+    return [
+        [names[id] for tie in ties for id in tie.version_ids if id]
+        for ties in pages_of(board.stages[stage - 1], size)
+    ]
 
 
 def _first_stage_to_show(board: Leaderboard, size: int) -> int:

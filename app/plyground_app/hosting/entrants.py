@@ -69,6 +69,7 @@ async def _wait_for_remote(host: Host, names: Sequence[str]) -> dict[str, Versio
         versions = host.referee.sessions.remote_versions()
         connected = {version.agent: version for version in reversed(versions)}
         missing = [name for name in names if name not in connected]
+        host.referee.awaited_agents = missing
         if not missing:
             return connected
         if missing != announced:

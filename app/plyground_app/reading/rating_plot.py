@@ -9,7 +9,7 @@ from plyground_app.drawing.chart import round_ticks
 from plyground_app.drawing.svg import element, text
 from plyground_app.saving import save
 from plyground_common.errors import Refusal, SpecError
-from plyground_common.wording import brief, number, printable
+from plyground_common.wording import number, printable
 from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.standings import Bound, Standing
@@ -106,7 +106,7 @@ def _captions(rows: list[_Row], rank_by: RankBy) -> Iterator[str]:
 
 
 def _name(row: Standing) -> str:
-    return brief(printable(row.name), 48)
+    return printable(row.name)  # It is never cut, since names often differ only at their ends.
 
 
 def _elo_row(row: Standing) -> _Row | None:

@@ -878,22 +878,64 @@ class ListLiveMatchesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCHES_FIELD_NUMBER: _builtins.int
+    TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    AWAITED_AGENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___LiveMatch]:
         """By rising id. Default: none is in play."""
+
+    @_builtins.property
+    def tournaments(self) -> _containers.RepeatedCompositeFieldContainer[Global___LiveTournament]:
+        """The tournaments that this referee is playing, or has paused. Default: none. Since 0.2.0."""
+
+    @_builtins.property
+    def awaited_agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The agents that must connect before the referee's first tournament can start. An agent whose
+        name may not be shown, and which has no pseudonym yet, is empty. Default: none. Since 0.2.0.
+        """
 
     def __init__(
         self,
         *,
         matches: _abc.Iterable[Global___LiveMatch] | None = ...,
+        tournaments: _abc.Iterable[Global___LiveTournament] | None = ...,
+        awaited_agents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_agents", b"awaited_agents", "matches", b"matches", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListLiveMatchesResponse: _TypeAlias = ListLiveMatchesResponse  # noqa: Y015
+
+@_typing.final
+class LiveTournament(_message.Message):
+    """A tournament that a referee is playing, or has paused. Since 0.2.0."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ABSENT_VERSION_IDS_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Always set."""
+    @_builtins.property
+    def absent_version_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The version_id of each Standing that has matches to play, and is not connected. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        absent_version_ids: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent_version_ids", b"absent_version_ids", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LiveTournament: _TypeAlias = LiveTournament  # noqa: Y015
 
 @_typing.final
 class GetLiveMatchRequest(_message.Message):

@@ -126,7 +126,7 @@ class ResultsServiceServicer:
 
     def ListLiveMatches(self, request, context):
         """Lists the 100 matches that have been in play longest, without their moves, and with only the
-        names of their games.
+        names of their games. It also says which agents the referee is waiting for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -49,7 +49,7 @@ class ResultsServiceStub:
     """Gives one finished match."""
     ListLiveMatches: _grpc.UnaryUnaryMultiCallable[_results_pb2.ListLiveMatchesRequest, _results_pb2.ListLiveMatchesResponse]
     """Lists the 100 matches that have been in play longest, without their moves, and with only the
-    names of their games.
+    names of their games. It also says which agents the referee is waiting for.
     """
     GetLiveMatch: _grpc.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]
     """Gives one match that is in play."""
@@ -81,7 +81,7 @@ class ResultsServiceAsyncStub(ResultsServiceStub):
     """Gives one finished match."""
     ListLiveMatches: _aio.UnaryUnaryMultiCallable[_results_pb2.ListLiveMatchesRequest, _results_pb2.ListLiveMatchesResponse]  # type: ignore[assignment]
     """Lists the 100 matches that have been in play longest, without their moves, and with only the
-    names of their games.
+    names of their games. It also says which agents the referee is waiting for.
     """
     GetLiveMatch: _aio.UnaryUnaryMultiCallable[_results_pb2.GetLiveMatchRequest, _results_pb2.GetLiveMatchResponse]  # type: ignore[assignment]
     """Gives one match that is in play."""
@@ -146,7 +146,7 @@ class ResultsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_results_pb2.ListLiveMatchesResponse, _abc.Awaitable[_results_pb2.ListLiveMatchesResponse]]:
         """Lists the 100 matches that have been in play longest, without their moves, and with only the
-        names of their games.
+        names of their games. It also says which agents the referee is waiting for.
         """
 
     @_abc_1.abstractmethod

@@ -1,15 +1,15 @@
-"""Matches in play, with their agents under the names that the session may show."""
+"""Matches in play and agents that are awaited, under the names that the session may show."""
 
 from collections.abc import Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from plyground_server.identity import Version
+from plyground_server.identity import Pseudonyms, Version
 from plyground_server.records import MatchSnapshot
 from plyground_server.results.matches import LiveMatch, Match
 from plyground_server.store.models import AgentRow, VersionRow
-from plyground_server.store.pseudonyms import shown_label, shown_name
+from plyground_server.store.pseudonyms import pseudonyms_of, shown_label, shown_name
 
 
 def read_live_matches(session: Session, snapshots: Sequence[MatchSnapshot]) -> list[LiveMatch]:
@@ -18,6 +18,14 @@ def read_live_matches(session: Session, snapshots: Sequence[MatchSnapshot]) -> l
     query = query.join_from(AgentRow, VersionRow).where(VersionRow.id.in_(ids))
     shown = {id: Version(id, name, label) for id, name, label in session.execute(query)}
     return [_live_match(snapshot, shown) for snapshot in snapshots]
+
+
+def names_to_show(session: Session, agents: Sequence[str]) -> list[str]:
+    """An agent that has never registered has no pseudonym. If it needs one, its name is empty."""
+    query = select(AgentRow.name, shown_name(session)).where(AgentRow.name.in_(agents))
+    shown = dict(session.execute(query).all())
+    hides_everyone = pseudonyms_of(session) is Pseudonyms.ALL_BUT_REFERENCES
+    return [shown.get(name, "" if hides_everyone else name) for name in agents]
 
 
 def _live_match(snapshot: MatchSnapshot, shown: dict[int, Version]) -> LiveMatch:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
@@ -65,6 +66,11 @@ def find_match(session: Session, match_id: int) -> MatchRow:
         because = f" {_explain_void(session, void)}" if void else ""
         raise NotFound(f"There is no match {match_id}.{because}")
     return row
+
+
+def end_times(session: Session, match_ids: Collection[int]) -> dict[int, datetime]:
+    query = select(MatchRow.id, MatchRow.ended_at).where(MatchRow.id.in_(match_ids))
+    return dict(session.execute(query).all())
 
 
 def read_match(session: Session, match_id: int) -> Match:

@@ -1,5 +1,7 @@
 """Tournaments and their progress."""
 
+from datetime import datetime
+
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -21,6 +23,13 @@ _PUBLIC_SETTINGS = [
 def tournament_ids(session: Session, *, with_challenges: bool = False) -> list[int]:
     query = select(TournamentRow.id).order_by(TournamentRow.id)
     return list(session.scalars(query if with_challenges else query.where(IS_LISTED)))
+
+
+def unfinished_ids(session: Session) -> list[int]:
+    """The listed tournaments that are running or paused, the latest first."""
+    is_unfinished = TournamentRow.state.in_([state for state in State if not state.is_over])
+    query = select(TournamentRow.id).where(IS_LISTED, is_unfinished)
+    return list(session.scalars(query.order_by(TournamentRow.id.desc())))
 
 
 def revisions(session: Session) -> int:
@@ -49,6 +58,11 @@ def read_tournament(session: Session, tournament_id: int = 0) -> Tournament:
         seats=row.seats,
         **{name: getattr(settings, name) for name in _PUBLIC_SETTINGS},
     )
+
+
+def latest_match_time(session: Session, tournament_id: int) -> datetime | None:
+    ended = select(MatchRow.ended_at).filter_by(tournament_id=tournament_id)
+    return session.scalar(ended.order_by(MatchRow.revision.desc()).limit(1))
 
 
 def _count_scheduled(

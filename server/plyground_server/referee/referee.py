@@ -58,6 +58,7 @@ class Referee:
         self.sessions = SessionRegistry(self.programs, tasks, clock, machine, capacity)
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
+        self.awaited_agents: list[str] = []  # Those of the agents that have yet to connect.
         self.is_stopping = False
         self._tasks = tasks
         self._capacity = capacity

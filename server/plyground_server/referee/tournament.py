@@ -202,6 +202,11 @@ class Tournament:
         """True if no match is in play, and none can start among the agents that are present."""
         return not self.in_play and not self._schedule.can_play(set(filter(is_present, self.field)))
 
+    def absent_versions(self, is_present: Callable[[Version], bool]) -> set[Version]:
+        """The versions that have matches to play, and are not connected."""
+        absent = {version for version in self.field if not is_present(version)}
+        return absent & self._schedule.versions_due() if absent else absent
+
     def is_complete(self, last_seen: Callable[[Version], Instant | None]) -> bool:
         if self.state is not State.RUNNING or self.in_play:
             return False

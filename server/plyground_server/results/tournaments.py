@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from plyground_common.documents import Document, Table
 from plyground_common.wording import brief
 from plyground_server.records import RankBy, ScheduleKind, State
+from plyground_server.results.matches import LiveMatch
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,17 @@ class Tournament:
 
     def __repr__(self) -> str:
         return f"<Tournament {self.id}: {brief(self.game)}, {self.state}, {self.progress} matches>"
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What a referee is playing now, and whom it is waiting for."""
+
+    matches: list[LiveMatch]
+    absent_by_tournament: dict[int, list[int]]
+    """For each tournament that it has, the ids of the versions with matches due that are away."""
+    awaited_agents: list[str]
+    """Those that must connect before a tournament can start. A hidden name is empty."""
 
 
 def tournaments_document(tournaments: Iterable[Tournament]) -> Document:

@@ -16,7 +16,7 @@ from plyground_server.results.cross_tables import CrossTable, Pairing
 from plyground_server.results.games import GameDescription
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.matches import LiveMatch, Match, SeatLog
-from plyground_server.results.tournaments import Tournament
+from plyground_server.results.tournaments import Activity, Tournament
 from plyground_server.rpc.match_messages import live_match_from, log_from, match_from
 from plyground_server.rpc.result_messages import (
     game_from,
@@ -80,7 +80,15 @@ class RefereeClient:
         return list(map(log_from, self.ask(results_pb2.GetMatchLogsRequest(id=match_id)).logs))
 
     def live_matches(self) -> list[LiveMatch]:
-        return list(map(live_match_from, self.ask(results_pb2.ListLiveMatchesRequest()).matches))
+        return self.activity().matches
+
+    def activity(self) -> Activity:
+        answer = self.ask(results_pb2.ListLiveMatchesRequest())
+        return Activity(
+            list(map(live_match_from, answer.matches)),
+            {each.id: list(each.absent_version_ids) for each in answer.tournaments},
+            list(answer.awaited_agents),
+        )
 
     def live_match(self, id: int) -> LiveMatch:
         return live_match_from(self.ask(results_pb2.GetLiveMatchRequest(id=id)).match)

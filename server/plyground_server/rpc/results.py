@@ -3,6 +3,8 @@
 from plyground.v1 import results_pb2 as pb
 from plyground.v1.results_pb2_grpc import ResultsServiceServicer
 from plyground_common.errors import NotFound
+from plyground_server.queries.live import names_to_show
+from plyground_server.referee.tournament import Tournament
 from plyground_server.results.games import describe_games
 from plyground_server.rpc import answers
 from plyground_server.rpc.access import Context, refusals
@@ -24,7 +26,18 @@ class ResultsService(ReadingService, ResultsServiceServicer):
     ) -> pb.ListLiveMatchesResponse:
         snapshots = self._referee.dispatcher.live_matches(_LIVE_MATCHES)
         live = await self.answer(context, answers.live_matches, snapshots)
-        return pb.ListLiveMatchesResponse(matches=live)
+        awaited = self._referee.awaited_agents
+        awaited_names = await self.answer(context, names_to_show, awaited) if awaited else []
+        return pb.ListLiveMatchesResponse(
+            matches=live,
+            tournaments=map(self._live_tournament, self._referee.tournaments.values()),
+            awaited_agents=awaited_names,
+        )
+
+    def _live_tournament(self, tournament: Tournament) -> pb.LiveTournament:
+        absent = tournament.absent_versions(self._referee.sessions.is_present)
+        ids = sorted(version.id for version in absent)
+        return pb.LiveTournament(id=tournament.id, absent_version_ids=ids)
 
     async def GetLiveMatch(
         self, request: pb.GetLiveMatchRequest, context: Context

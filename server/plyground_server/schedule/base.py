@@ -38,6 +38,10 @@ class Schedule(ABC):
         """Count the fixtures that have yet to start. Where results decide, this is an estimate."""
         return len(self._replays)
 
+    def versions_due(self) -> set[Version]:
+        """The versions that have a fixture which has yet to start."""
+        return {version for fixture in self._replays for version in fixture.seated}
+
     def can_play(self, present: Set[Version]) -> bool:
         """Whether a match could start if all of these versions were free."""
         return bool(self._replay_among(present) or self._next(present, frozenset()))

@@ -42,6 +42,10 @@ class ChosenSchedule(Schedule):
     def count(self) -> int:
         return super().count() + len(self._waiting)
 
+    def versions_due(self) -> set[Version]:
+        chosen = {version for fixture in self._waiting for version in fixture.seated}
+        return super().versions_due() | chosen
+
     def take_chosen(self) -> list[ChosenGroup]:
         chosen, self._unsaved = self._unsaved, []
         return chosen

@@ -53,6 +53,9 @@ class RoundRobin(Schedule):
     def count(self) -> int:
         return super().count() + self._queue.count()
 
+    def versions_due(self) -> set[Version]:
+        return super().versions_due() | self._queue.versions_due()
+
     def clear(self) -> None:
         """Drop every fixture that has yet to start."""
         self._replays.clear()

@@ -59,6 +59,13 @@ class GroupQueue:
         unbegun = self._seats * self._groups_per_round() * (len(later) - len(begun))
         return waiting + unbegun + sum(len(self._left_in(r)) for r in begun)
 
+    def versions_due(self) -> set[Version]:
+        self._list_rounds()
+        if self._listed < self._rounds and self._groups_per_round():
+            return {*self._agents, *self._references}
+        seatings = (each for firsts in self._waiting.values() for each in firsts.values())
+        return {version for seated in chain.from_iterable(seatings) for version in seated}
+
     def __bool__(self) -> bool:
         self._list_rounds()
         return bool(self._waiting)

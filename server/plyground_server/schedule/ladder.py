@@ -67,6 +67,14 @@ class Ladder(ChosenSchedule):
             owed = max(owed, (1 + FOCUS_SHARE) * rounds * len(had))
         return super().count() + int(owed - had.sum())
 
+    def versions_due(self) -> set[Version]:
+        """Those that lack their share count too, though their opponents are not yet chosen."""
+        if len(self._active) < self._seats or not self._has_time():
+            return super().versions_due()
+        rounds = self._settings.rounds
+        lacking = {each for each in self._active if self._had[self._numbers[each]] < rounds}
+        return super().versions_due() | lacking
+
     def can_play(self, present: Set[Version]) -> bool:
         numbers = self._numbers_of(present & self._active)
         if len(numbers) >= self._seats and self._has_time():

@@ -70,6 +70,13 @@ class PairQueue:
         )
         return waiting - sum(map(len, self._played.values()))
 
+    def versions_due(self) -> set[Version]:
+        due = 0
+        for firsts in self._waiting.values():
+            for first, seconds in firsts.items():
+                due |= self._bits[first] | seconds
+        return {version for version, bit in self._bits.items() if bit & due}
+
     def __bool__(self) -> bool:
         return bool(self._waiting)
 

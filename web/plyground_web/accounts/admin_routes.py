@@ -10,7 +10,7 @@ from plyground_common.errors import Denied
 from plyground_web.accounts.team_routes import team_page
 from plyground_web.accounts.transfers import TransferFile, attachment
 from plyground_web.accounts.visitors import AccountsParam, VisitorParam, personal_page
-from plyground_web.addresses import secret_link
+from plyground_web.addresses import referee_address, secret_link
 from plyground_web.parameters import Id, QueryText, TeamChange
 
 
@@ -34,7 +34,8 @@ async def overview(
 async def people(request: Request, accounts: AccountsParam, visitor: VisitorParam) -> HTMLResponse:
     course = await accounts.calls.call(visitor.token, TeamClient.course)
     link_of = partial(secret_link, request, "sign-in")
-    return personal_page(request, visitor, "people", course=course, link_of=link_of)
+    addresses = {"server": referee_address(request), "site": request.base_url}
+    return personal_page(request, visitor, "people", course=course, link_of=link_of, **addresses)
 
 
 @router.get("/admin/team")

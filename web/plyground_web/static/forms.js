@@ -1,6 +1,6 @@
 // Sends each form that has `data-post` to that route of the API, as JSON, and copies text on request.
 import { byId, setText } from "./dom.js";
-import { fetchPage, morph } from "./refreshing.js";
+import { fetchPage, show } from "./refreshing.js";
 import { callApi } from "./server.js";
 
 let latestRefresh = 0;
@@ -11,7 +11,7 @@ export async function refresh() {
   if (own !== latestRefresh) return; // A later one has a newer page.
   byId("offline").hidden = Boolean(page);
   if (!page) return;
-  morph(byId("main"), page.getElementById("main"));
+  show(page);
   // Another tab may have signed in as someone else, whose page this now is.
   const token = 'meta[name="csrf-token"]';
   if (page.querySelector(token)) document.querySelector(token)?.replaceWith(page.querySelector(token));

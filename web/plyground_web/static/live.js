@@ -1,6 +1,6 @@
 // Keeps a page of results current, by fetching it again whenever the server announces a change.
 import { byId } from "./dom.js";
-import { fetchPage, morph } from "./refreshing.js";
+import { fetchPage, show } from "./refreshing.js";
 import { listen } from "./server.js";
 
 let isFetching = false;
@@ -21,7 +21,7 @@ async function refresh() {
   if (!page) return void setTimeout(refresh, 3000);
   document.title = page.title;
   const link = document.activeElement.getAttribute("href");
-  morph(byId("main"), page.getElementById("main"));
+  show(page);
   if (link && document.activeElement.getAttribute("href") !== link) {
     // The focused link's row has moved, so move the focus with it.
     byId("main").querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });

@@ -8,6 +8,12 @@ export async function fetchPage() {
   return text ? new DOMParser().parseFromString(text, "text/html") : null;
 }
 
+/** Shows a fetched page. Scripts that mark the page's elements do so again on the event "refreshed". */
+export function show(page) {
+  morph(document.getElementById("main"), page.getElementById("main"));
+  document.dispatchEvent(new Event("refreshed"));
+}
+
 /** Changes only what differs, so that focus, scrolling and selection are kept. So is an element with `data-keep`. */
 export function morph(old, fresh) {
   if (old.isEqualNode(fresh)) return;
@@ -18,7 +24,27 @@ export function morph(old, fresh) {
   if (old.ariaBusy) fresh.ariaBusy = old.ariaBusy;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
-  const [oldChildren, freshChildren] = [[...old.childNodes], [...fresh.childNodes]];
-  freshChildren.forEach((child, index) => (oldChildren[index] ? morph(oldChildren[index], child) : old.append(child)));
-  oldChildren.slice(freshChildren.length).forEach((child) => child.remove());
+  morphChildren(old, [...fresh.childNodes]);
+}
+
+/** Pairs children in order. One with an id keeps its partner, though a notice has come or gone before it. */
+function morphChildren(parent, freshChildren) {
+  const oldById = new Map([...parent.children].filter(({ id }) => id).map((child) => [child.id, child]));
+  const freshIds = new Set(freshChildren.map(({ id }) => id).filter(Boolean));
+  let next = parent.firstChild;
+  const takeNext = () => {
+    const taken = next;
+    next = next.nextSibling;
+    return taken;
+  };
+  for (const fresh of freshChildren) {
+    const partner = oldById.get(fresh.id);
+    if (partner?.isConnected) {
+      while (next !== partner) takeNext().remove();
+    }
+    const isNextForALaterChild = next !== partner && freshIds.has(next?.id);
+    if (next && !isNextForALaterChild) morph(takeNext(), fresh);
+    else parent.insertBefore(fresh, next);
+  }
+  while (next) takeNext().remove();
 }

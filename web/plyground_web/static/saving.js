@@ -44,10 +44,32 @@ function partsOf(node) {
   const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
   if (style.display === "none") return [];
   if (node.matches(SHAPES)) return [{ copy: copyOfShape(node, style), box }];
+  const own = [backgroundOf(style, box), ...bordersOf(style, box)].filter(Boolean).map((copy) => ({ copy, box }));
+  return [...own, ...[...node.childNodes].flatMap(partsOf)];
+}
+
+function backgroundOf(style, box) {
   const fill = paint("fill", style.backgroundColor);
-  const { x, y, width, height } = box;
-  const background = fill.fill === "none" ? [] : [{ copy: svg("rect", { x, y, width, height, ...fill }), box }];
-  return [...background, ...[...node.childNodes].flatMap(partsOf)];
+  return fill.fill !== "none" && svg("rect", { ...outlineOf(style, box), ...fill });
+}
+
+/** A frame, or else a line for each side that has a border. */
+function bordersOf(style, box) {
+  const { left, top, right, bottom } = box;
+  const ends = { Top: [left, top, right, top], Right: [right, top, right, bottom], Bottom: [left, bottom, right, bottom], Left: [left, top, left, bottom] };
+  const sides = Object.keys(ends).filter((side) => parseFloat(style[`border${side}Width`]));
+  const strokeOf = (side) => ({
+    ...paint("stroke", style[`border${side}Color`]),
+    "stroke-width": parseFloat(style[`border${side}Width`]),
+    "stroke-dasharray": style[`border${side}Style`] === "dashed" && "3 2",
+  });
+  if (sides.length === 4) return [svg("rect", { ...outlineOf(style, box), fill: "none", ...strokeOf("Top") })];
+  return sides.map((side) => svg("polyline", { points: ends[side].map(rounded).join(" "), ...strokeOf(side) }));
+}
+
+function outlineOf(style, { x, y, width, height }) {
+  const rx = Math.min(parseFloat(style.borderTopLeftRadius), height / 2);
+  return Object.fromEntries(Object.entries({ x, y, width, height, rx }).map(([name, length]) => [name, rounded(length)]));
 }
 
 function copyOfShape(shape, style) {
@@ -71,18 +93,22 @@ function copyOfShape(shape, style) {
 /** One text for each line on which the browser has laid out a text node. */
 function linesOf(node) {
   const style = getComputedStyle(node.parentElement);
-  const lines = new Map(); // The range of each line, by its top.
+  const isVertical = style.writingMode === "vertical-rl";
+  const lines = new Map(); // The range of each line, by its top, or by its left if it is vertical.
   for (const { index, 0: character } of node.data.matchAll(/\S/gu)) {
     const range = new Range();
     range.setStart(node, index);
     range.setEnd(node, index + character.length);
-    const { top } = [...range.getClientRects()].at(-1) ?? {};
-    if (lines.has(top)) lines.get(top).setEnd(node, index + character.length);
-    else if (top !== undefined) lines.set(top, range);
+    const edge = [...range.getClientRects()].at(-1)?.[isVertical ? "left" : "top"];
+    if (lines.has(edge)) lines.get(edge).setEnd(node, index + character.length);
+    else if (edge !== undefined) lines.set(edge, range);
   }
   return [...lines.values()].map((range) => {
-    const box = [...range.getClientRects()].at(-1);
-    const place = { x: rounded(box.left), y: rounded(box.top + box.height / 2 + 0.35 * parseFloat(style.fontSize)) };
+    const box = range.getBoundingClientRect();
+    const toBaseline = 0.35 * parseFloat(style.fontSize); // From the middle of a line.
+    const place = isVertical
+      ? { transform: `translate(${rounded(box.left + box.width / 2 - toBaseline)} ${rounded(box.top)}) rotate(90)` }
+      : { x: rounded(box.left), y: rounded(box.top + box.height / 2 + toBaseline) };
     const copy = svg("text", { ...place, ...paint("fill", style.color), ...stylesOf(style, TEXT_STYLES) }, range.toString());
     if (style.whiteSpace.startsWith("pre")) copy.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:space", "preserve");
     return { copy, box };

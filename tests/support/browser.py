@@ -1,5 +1,6 @@
 """Browsers, and plain requests, for the pages."""
 
+import base64
 import json
 import re
 import urllib.error
@@ -16,6 +17,17 @@ LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 in_both_browsers = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
 )
+
+# Playwright hears of no download in Firefox, so there the file is read from its link.
+_NOTE_NEXT_DOWNLOAD = """() => {
+    const reader = new FileReader();
+    URL.createObjectURL = (file) => reader.readAsDataURL(file);
+    window.nextDownload = new Promise((resolve) => {
+        HTMLAnchorElement.prototype.click = function () {
+            reader.onload = () => resolve([this.download, reader.result]);
+        };
+    });
+}"""
 
 
 def pages_of(started):
@@ -61,8 +73,26 @@ def barriers_in(page):
     return {each["id"]: [node["html"][:200] for node in each["nodes"][:5]] for each in serious}
 
 
+def barriers_at(page, url):
+    """What is wrong with a page on a laptop and on a phone, in the light theme and the dark."""
+    found = {}
+    page.goto(url)
+    for screen, theme in [(LAPTOP, "light"), (PHONE, "dark")]:
+        page.set_viewport_size(screen)
+        page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+        found |= barriers_in(page)
+        if is_wider_than_its_window(page):
+            found["too wide"] = screen
+    return found
+
+
 def saved(page, button_name):
     """Click a button that saves a picture. Return the file's name and its bytes."""
+    if page.context.browser.browser_type.name == "firefox":
+        page.evaluate(_NOTE_NEXT_DOWNLOAD)
+        page.get_by_role("button", name=button_name).click()
+        name, url = page.evaluate("nextDownload")
+        return name, base64.b64decode(url.partition(",")[2])
     with page.expect_download() as download:
         page.get_by_role("button", name=button_name).click()
     return download.value.suggested_filename, Path(download.value.path()).read_bytes()

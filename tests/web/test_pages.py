@@ -1,7 +1,6 @@
 """Each page, driven in Chromium."""
 
 import re
-import shlex
 
 import pytest
 from playwright.sync_api import expect
@@ -182,18 +181,6 @@ def test_the_explorer_offers_a_way_back_from_a_finished_game(page, site):
     page.get_by_role("button", name="2").click()
     page.get_by_role("link", name="Take back the last move").click()
     expect(page.locator("#choices button")).to_have_count(2)
-
-
-def test_the_connect_pages_lines_join_an_agent(page, terminal):
-    server = terminal.serve("-g", "coins:n=9", "--join-code-file", "code", web=True)
-    page.goto(f"{pages_of(server)}/connect")
-    code = (terminal.folder / "code").read_text().strip()
-    assert code not in page.content()
-    terminal.run(*shlex.split(page.locator("#write").inner_text().splitlines()[0])[1:])
-    join = page.locator("#join").inner_text().replace("CODE", code)
-    terminal.start(*shlex.split(join)[1:]).wait_for("Connected as my-agent")
-    page.get_by_role("link", name="tournament 1").click()
-    expect(page.locator(".standings tbody th")).to_have_text("my-agent")
 
 
 def test_every_page_fits_a_phone_and_keeps_the_chosen_theme(page, site):

@@ -7,15 +7,8 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from plyground_games import load_game
-from plyground_games.outcomes import Outcome
-from plyground_server.records import Attempt, StoredResult
-from plyground_server.schedule.kinds import new_schedule
-from plyground_server.schedule.seeds import Seed
-from plyground_server.settings import TournamentSettings
-from plyground_server.store import agents, attempts, chosen, ratings, tournaments
-from plyground_server.store.database import Database
 from support.browser import AWKWARD, api, fetch, is_wider_than_its_window, links_in, pages_of
+from support.stored import create, play, writing
 from support.terminal import Terminal
 
 SWISS, KNOCKOUT, LARGE, THREE_SEATS, DUEL, LADDER = range(1, 7)
@@ -24,43 +17,6 @@ PHONE = {"width": 360, "height": 700}
 
 def pupils(count):
     return [f"pupil-{number:02}" for number in range(1, count + 1)]
-
-
-def play(session, id, matches=1000, level=(), retiring=None):
-    """Go on with a tournament. The better seed wins, unless all the agents are in `level`."""
-    saved = tournaments.load(session, id)
-    traits, field = load_game(saved.settings.game).traits, list(saved.progress.entrants)
-    schedule = new_schedule(saved.settings, traits)
-    schedule.restore(saved.progress)
-    for version in field:
-        if version.agent == retiring:
-            tournaments.retire(session, id, version)
-            schedule.retire(version)
-    for _ in range(matches):
-        if not (fixture := schedule.take(set(field))):
-            break
-        is_level = all(version.agent in level for version in fixture.seated)
-        best = min(fixture.seated, key=field.index)
-        utilities = [0 if is_level else 1 if each == best else -1 for each in fixture.seated]
-        outcome, number = Outcome.of(traits, utilities), attempts.last_attempt_id(session) + 1
-        attempts.record(session, [Attempt(number, id, fixture, outcome, [], 0)])
-        schedule.note_result(StoredResult(fixture, outcome))
-    if groups := schedule.take_chosen():
-        chosen.add_groups(session, id, groups)
-    session.expire_all()
-    ratings.save(session, ratings.refit(session, id))
-
-
-def create(session, schedule, names, game="tictactoe", **values):
-    settings = TournamentSettings.of(game=game, schedule=schedule, **values)
-    field = [agents.use_version(session, name, "1") for name in names]
-    return tournaments.create(session, settings, Seed(b"seed"), field).id
-
-
-@contextlib.contextmanager
-def writing(terminal):
-    with contextlib.closing(Database(terminal.db, exclusive=True)) as db, db.writing() as session:
-        yield session
 
 
 @pytest.fixture(scope="module")

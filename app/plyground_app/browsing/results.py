@@ -19,12 +19,7 @@ from plyground_server.queries.matches import MatchFilter as MatchFilter
 from plyground_server.queries.matches import end_times, read_latest_matches, read_match
 from plyground_server.queries.pairings import tallies_between
 from plyground_server.queries.standings import read_leaderboard
-from plyground_server.queries.tournaments import (
-    read_tournament,
-    revisions,
-    tournament_ids,
-    unfinished_ids,
-)
+from plyground_server.queries.tournaments import read_tournament, revisions, tournament_ids
 from plyground_server.queries.versions import forfeits, latest_entries
 from plyground_server.records import ScheduleKind
 from plyground_server.results import leaderboards
@@ -108,7 +103,8 @@ class ResultsReader:
         return self._latest_first(paging, self.shown_tournament)
 
     def unfinished_tournaments(self) -> list[Tournament]:
-        return [self.tournament(id) for id in unfinished_ids(self._session)]
+        """The latest first, challenges included."""
+        return [self.tournament(id) for id in reversed(tournaments.unfinished_ids(self._session))]
 
     def leaderboard(self, id: int, paging: Paging, with_retired: bool = False) -> Leaderboard:
         board = self._board(id, with_retired)

@@ -25,13 +25,6 @@ def tournament_ids(session: Session, *, with_challenges: bool = False) -> list[i
     return list(session.scalars(query if with_challenges else query.where(IS_LISTED)))
 
 
-def unfinished_ids(session: Session) -> list[int]:
-    """The listed tournaments that are running or paused, the latest first."""
-    is_unfinished = TournamentRow.state.in_([state for state in State if not state.is_over])
-    query = select(TournamentRow.id).where(IS_LISTED, is_unfinished)
-    return list(session.scalars(query.order_by(TournamentRow.id.desc())))
-
-
 def revisions(session: Session) -> int:
     """A number that rises with every change to any tournament or to its ratings."""
     both = TournamentRow.revision + TournamentRow.rated_revision

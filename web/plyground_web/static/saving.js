@@ -15,6 +15,7 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.matches(".save button")) return;
   const { picture, name } = target.closest(".save").dataset;
   const drawing = drawingOf(byId(picture));
+  if (!drawing) return;
   const file = target.value === "png" ? await asPng(drawing) : new Blob([markupOf(drawing)], { type: "image/svg+xml" });
   const stem = name.replace("STEP", document.querySelector(".stepper input")?.value);
   html("a", { href: URL.createObjectURL(file), download: `${stem}.${target.value}` }).click();
@@ -27,6 +28,7 @@ function drawingOf(container) {
   scroller.scrollTo(0, 0); // A table's sticky headings go back to their places.
   const parts = partsOf(container);
   scroller.scrollTo(scrollLeft, scrollTop);
+  if (!parts.length) return null; // A search may have hidden everything.
 
   const least = (side) => parts.reduce((at, { box }) => Math.min(at, box[side]), Infinity);
   const most = (side) => parts.reduce((at, { box }) => Math.max(at, box[side]), -Infinity);

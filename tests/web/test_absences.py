@@ -52,7 +52,9 @@ def test_a_server_with_no_referee_marks_the_retired_and_claims_no_play(terminal)
         play(session, 1, 0, retiring="ann")
     site = pages_of(terminal.start("serve", "--read-only", "--web-port", 0))
     assert api(f"{site}/api/tournaments/1")["state"] == "running"
-    for path in ["", "/matches", "/cross-table", "/stages?stage=1", "/versions/3"]:
+    (opponent,) = api(f"{site}/api/tournaments/1/versions/1")["opponents"]
+    opponents_page = f"/versions/{opponent['opponent_id']}"
+    for path in ["", "/matches", "/cross-table", "/stages?stage=1", opponents_page]:
         text = fetch(f"{site}/tournaments/1{path}")[1]
         assert re.search(r'<bdi>ann</bdi></a>\s+<span class="badge">retired', text), path
         assert "running" not in text

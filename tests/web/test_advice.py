@@ -8,6 +8,7 @@ import sys
 import zipfile
 from html import unescape
 
+import pytest
 from playwright.sync_api import expect
 
 from plyground_agents.transport.tokens import admin_token_path

@@ -21,10 +21,11 @@ async function refresh() {
   if (!page) return void setTimeout(refresh, 3000);
   document.title = page.title;
   const link = document.activeElement.getAttribute("href");
+  const listId = document.activeElement.parentElement?.closest("[id]")?.id;
   show(page);
   if (link && document.activeElement.getAttribute("href") !== link) {
     // The focused link's row has moved, so move the focus with it.
-    byId("main").querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+    byId(listId)?.querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
   }
   if (announced !== fetched) refresh();
 }

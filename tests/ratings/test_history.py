@@ -43,7 +43,7 @@ def test_others_do_not_jump_when_a_weak_agent_first_counts_in_the_average(termin
     assert {name: elo[7] for name, elo in history.items()} == pytest.approx(latest, abs=0.01)
 
 
-def test_groups_do_not_jump_when_they_first_meet(terminal):
+def test_groups_do_not_jump_when_they_first_meet(terminal, db):
     apart = [("ann", "bob", 0), ("bob", "ann", 0), ("cat", "dan", 0), ("dan", "cat", 0)]
     together = [("ann", "cat", 1), ("cat", "ann", -1), ("bob", "dan", 1), ("dan", "bob", -1)]
     history, latest = history_of(terminal, ["ann", "bob", "cat", "dan"], [apart, together])

@@ -2,6 +2,8 @@
 
 import contextlib
 
+import pytest
+
 from plyground_games import load_game
 from plyground_games.outcomes import Outcome
 from plyground_server.records import Attempt, Fixture, StoredResult
@@ -10,6 +12,7 @@ from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
 from plyground_server.store import agents, attempts, chosen, ratings, tournaments
 from plyground_server.store.database import Database
+from support.terminal import Terminal
 
 
 def play(session, id, matches=1000, level=(), retiring=None):
@@ -42,6 +45,14 @@ def create(session, schedule, names, game="tictactoe", **values):
     settings = TournamentSettings.of(game=game, schedule=schedule, **values)
     field = [agents.use_version(session, name, "1") for name in names]
     return tournaments.create(session, settings, Seed(b"seed"), field).id
+
+
+@contextlib.contextmanager
+def terminal_in(folder):
+    """A terminal for a fixture that outlasts one test."""
+    with pytest.MonkeyPatch.context() as patch, contextlib.closing(Terminal(folder)) as terminal:
+        patch.setenv("PLYGROUND_CONFIG", str(folder / "config"))
+        yield terminal
 
 
 @contextlib.contextmanager

@@ -22,9 +22,12 @@ def test_a_page_names_who_is_awaited_and_who_has_retired_as_that_changes(page, t
     pseudonym = page.locator("#standings bdi").inner_text()
     wait_until(lambda: " left." in server.output)
 
+    button = page.get_by_role("button", name="Save the standings as SVG")
+    button.focus()
     bob = server.join("bob")
     expect(page.locator("#absent")).to_contain_text(f"Waiting for {pseudonym}, which is not")
     expect(page.locator("#standings th:has(.away)")).to_contain_text(pseudonym)
+    expect(button).to_be_focused()  # Though the notice has come before it.
     assert ">ann<" not in page.content()
     page.locator("#absent a").click()
     expect(page.locator("h1 .badge")).to_have_text("away")

@@ -99,7 +99,7 @@ def test_no_page_shows_a_log_or_a_seed_and_each_has_the_policy(site):
 
 
 def test_the_list_of_matches_counts_their_plies(site):
-    shown = re.findall(r'(\d*)</td>\s*<td[^>]*><time', fetch(f"{site}/tournaments/1/matches")[1])
+    shown = re.findall(r"(\d*)</td>\s*<td[^>]*><time", fetch(f"{site}/tournaments/1/matches")[1])
     listed = api(f"{site}/api/tournaments/1/matches")["items"]
     assert shown == [str(match["plies"]) for match in listed]
 

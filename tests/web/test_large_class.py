@@ -1,6 +1,5 @@
 """The pages of results, for a class of 150 whose names differ only at their ends."""
 
-import contextlib
 import re
 from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
@@ -10,8 +9,7 @@ from playwright.sync_api import expect
 
 from plyground_common.times import parse_time
 from support.browser import LAPTOP, PHONE, api, barriers_at, in_both_browsers, pages_of, saved
-from support.stored import create, play, record_rounds, writing
-from support.terminal import Terminal
+from support.stored import create, play, record_rounds, terminal_in, writing
 
 pytestmark = pytest.mark.xdist_group("large class")  # So that the database is made only once.
 
@@ -42,11 +40,7 @@ def round_of_five(has_upset):
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        contextlib.closing(Terminal(tmp_path_factory.mktemp("class"))) as terminal,
-    ):
-        patch.setenv("PLYGROUND_CONFIG", str(terminal.folder / "config"))
+    with terminal_in(tmp_path_factory.mktemp("class")) as terminal:
         with writing(terminal) as session:
             create(session, "round-robin", TEAMS[:5], rounds=6)
             record_rounds(session, FIVE, [round_of_five(number == 5) for number in range(1, 7)])

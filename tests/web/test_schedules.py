@@ -1,6 +1,5 @@
 """The pages of a ladder, a Swiss tournament and a knockout."""
 
-import contextlib
 import re
 from itertools import pairwise
 
@@ -8,8 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import AWKWARD, api, fetch, is_wider_than_its_window, links_in, pages_of
-from support.stored import create, play, writing
-from support.terminal import Terminal
+from support.stored import create, play, terminal_in, writing
 
 SWISS, KNOCKOUT, LARGE, THREE_SEATS, DUEL, LADDER = range(1, 7)
 PHONE = {"width": 360, "height": 700}
@@ -22,11 +20,7 @@ def pupils(count):
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     """A terminal whose database has a tournament for each of the ids above."""
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        contextlib.closing(Terminal(tmp_path_factory.mktemp("schedules"))) as terminal,
-    ):
-        patch.setenv("PLYGROUND_CONFIG", str(terminal.folder / "config"))
+    with terminal_in(tmp_path_factory.mktemp("schedules")) as terminal:
         with writing(terminal) as session:
             play(session, create(session, "swiss", [AWKWARD, *pupils(6)], rounds=3), 6)
             play(session, SWISS, 6, retiring="pupil-01")

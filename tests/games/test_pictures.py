@@ -1,6 +1,7 @@
 """A game's picture, and the one SVG that shows a whole match."""
 
 import random
+from collections import namedtuple
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -142,9 +143,46 @@ def test_a_games_text_stays_text():
     picture.label(0, 1, AWKWARD)
     picture.caption = "<b>"
     assert {AWKWARD, "&", "<b>"} <= {text for _, _, text in shown(picture.svg())}
-    picture.cell("a", 0, 0, colour='red" onclick="x')
-    with pytest.raises(ValueError, match="is no colour"):
-        picture.svg()
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda: Picture().cell("a", 0, 0, colour='red" onclick="x'), "is no colour"),
+        (lambda: Picture(background="#12345"), "is no colour"),
+        (lambda: Picture(pieces=[Piece("disc", "light blue")]), "is no colour"),
+        (lambda: Picture(pieces=["X", "O"]), "A piece is written like"),
+        (lambda: Picture().cell("a", 0, 0, Piece("black", "disc")), "shape is one character"),
+        (lambda: Picture().cell("a", 0, 0, Piece(mark="star")), "mark is one of"),
+        (lambda: Picture("hex"), "square, hexagon"),
+    ],
+)
+def test_a_mistake_is_refused_where_it_is_made(make, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        make()
+
+
+def test_equal_names_are_one_cell_and_a_line_shows_on_tiles():
+    picture = Picture()
+    picture.cell((0, 1), 0, 0, text="dark", colour="#008")
+    picture.cell(7, 1, 0)
+    picture.line([namedtuple("Place", "seat pit")(Mover.FIRST, 1), "7"])
+    svg = picture.svg()
+    assert svg.index('class="cell') < svg.index('class="line')
+    assert 'class="text" fill="#ffffff"' in svg
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("        return picture\n", "", "must return its Picture"),
+        ("[(seat, move)]", "(seat.word * 2, -move)", "named no cell"),
+    ],
+)
+def test_check_finds_a_picture_that_would_be_left_unused(terminal, old, new, words):
+    rules = (ROOT / "examples/kalah.py").read_text().replace(old, new)
+    flaws = inspect_game(load_game_file(terminal.write("k.py", rules)), matches=1).flaws
+    assert words in flaws["picture"][0]
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,19 @@ def barriers_in(page):
     return {each["id"]: [node["html"][:200] for node in each["nodes"][:5]] for each in serious}
 
 
+def barriers_at(page, url):
+    """What is wrong with a page on a laptop and on a phone, in the light theme and the dark."""
+    found = {}
+    page.goto(url)
+    for screen, theme in [(LAPTOP, "light"), (PHONE, "dark")]:
+        page.set_viewport_size(screen)
+        page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+        found |= barriers_in(page)
+        if is_wider_than_its_window(page):
+            found["too wide"] = screen
+    return found
+
+
 def saved(page, button_name):
     """Click a button that saves a picture. Return the file's name and its bytes."""
     button = page.get_by_role("button", name=button_name)

@@ -117,3 +117,35 @@ def test_an_own_game_is_offered_once_for_each_version(terminal):
     assert labels(old.spec) == ["kalah"]
     new = load_game_file(terminal.write("k.py", kalah + "# Edited.\n"))
     assert labels(old.spec) == [f"kalah (rules {game.rules_hash})" for game in (old, new)]
+
+
+@in_both_browsers
+def test_space_after_a_click_plays_the_replay_and_makes_no_move(page, site):
+    challenge(page, site, "connect4", "random")
+    page.locator("#choices button").last.click()
+    expect(page.locator("#moves button")).to_have_count(2)
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Autoplay")).to_have_attribute("aria-pressed", "false")
+    assert api(page.url.partition("?")[0].replace("/play", "/api/play"))["match"]["plies"] == 2
+    page.get_by_label("To the start").click()
+    page.keyboard.press("Space")
+    expect(page.locator(".stepper output")).to_have_text("2 / 2")
+
+
+def test_go_has_plain_moves_and_a_hidden_game_its_view_under_the_picture(page, site):
+    def start(game):
+        state = api(f"{site}/api/play", {"game": game, "opponent": "random"}, status=201)
+        page.goto(f"{site}/play/{state['key']}")
+        assert wait_for_turn(page)
+
+    start("openspiel:go(board_size=3)")
+    expect(page.locator("#choices button")).to_contain_text([re.compile("^pass$"), "a1"])
+    expect(page.locator("#board pre")).to_be_hidden()
+    page.locator("[data-target=b2]").click()
+    expect(page.locator("#moves button").first).to_have_text("1.b2")
+
+    start("dilemma:noise=0.1")
+    page.locator("[data-target='(0, C)']").click()
+    expect(on_board(page, ".caption").first).to_contain_text("1 of 50 rounds")
+    expect(page.locator("#board pre")).to_be_visible()
+    expect(on_board(page, ".last")).to_have_count(0)

@@ -7,16 +7,14 @@ from fastapi.responses import HTMLResponse
 
 from plyground_app.browsing import limits
 from plyground_app.browsing.classic_searches import CLASSIC_SEARCHES
-from plyground_app.browsing.searches import Search
+from plyground_app.browsing.searches import Search, searchable_games
 from plyground_common.errors import OverLimit, SpecError
-from plyground_games.catalogue import GAMES, built_in_rules, game_names
 from plyground_games.trees.typed import TypedTree
 from plyground_web.parameters import BackendParam, SearchParam
 from plyground_web.rendering import Context, renderer_of
 
 router = APIRouter(default_response_class=HTMLResponse, include_in_schema=False)
 
-_SIMULTANEOUS_GAMES = [name for name in GAMES if built_in_rules(name)().traits.simultaneous]
 _PLACE = re.compile(r"Line (\d+), column (\d+): ")
 _TOKEN = re.compile(r"[^\s\[\](),;:=]+|.?")
 
@@ -35,7 +33,7 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
     return renderer_of(request).render(
         "explore",
         search=form,
-        games=[name for name in game_names() if name not in _SIMULTANEOUS_GAMES],
+        games=searchable_games(),
         usual_tree=TypedTree().text,
         examples=CLASSIC_SEARCHES,
         example=next((name for name, each in CLASSIC_SEARCHES.items() if _is(form, each)), None),

@@ -1,5 +1,6 @@
 """The jobs that run in worker processes: exploring a search, and reviewing a match."""
 
+import contextlib
 import re
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
@@ -12,8 +13,10 @@ from plyground_app.analysis.trees import SteppedTree, tree_in_steps
 from plyground_app.browsing import limits
 from plyground_app.browsing.boards import Board, board_of
 from plyground_app.browsing.replays import Frame, frame_of
+from plyground_common.errors import SpecError
 from plyground_common.options import join_items, split_items
 from plyground_games import Game, load_game
+from plyground_games.catalogue import game_names
 from plyground_games.match_pictures import MatchPicture
 from plyground_games.trees.brackets import USE_SQUARE_BRACKETS
 from plyground_games.trees.typed import TypedTree
@@ -63,6 +66,18 @@ class Exploration(SteppedTree):
     board: Board
     legal: list[str]
     moves: list[str]
+
+
+def searchable_games() -> list[str]:
+    names = []
+    for name in game_names():
+        with contextlib.suppress(SpecError):  # The game's rules or its package may be missing.
+            game = load_game(name)
+            if game.lists_moves and not (
+                game.traits.simultaneous or game.traits.hidden_information
+            ):
+                names.append(name)
+    return names
 
 
 def explore(search: Search) -> Exploration:

@@ -44,7 +44,7 @@ class PathGame(Game[P]):
                 picture.label(x, 1.8 * level + 0.6, brief(str(move), 8), 0.25)
                 is_taken = child.path == position.path[: len(child.path)]
                 picture.line([node.path, child.path], width=0.09 if is_taken else 0.02)
-        picture.caption = brief(self.view(position, Mover.FIRST), 100)
+        picture.caption = brief(self.view(position, Mover.FIRST), 100) if position.path else ""
         return picture
 
     def _add_node(self, picture: Picture, node: P, x: float, y: float) -> None:

@@ -1,5 +1,7 @@
 """Tournaments and their progress."""
 
+from datetime import datetime
+
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -49,6 +51,11 @@ def read_tournament(session: Session, tournament_id: int = 0) -> Tournament:
         seats=row.seats,
         **{name: getattr(settings, name) for name in _PUBLIC_SETTINGS},
     )
+
+
+def latest_match_time(session: Session, tournament_id: int) -> datetime | None:
+    ended = select(MatchRow.ended_at).filter_by(tournament_id=tournament_id)
+    return session.scalar(ended.order_by(MatchRow.revision.desc()).limit(1))
 
 
 def _count_scheduled(

@@ -33,7 +33,7 @@ export function drawGraph(match, blunders, jump) {
     const { left, width } = plot.getBoundingClientRect();
     jump(Math.round((match.moves.length * (clientX - left)) / width));
   };
-  const legendItem = (line) => html("li", {}, svg("svg", {}, svg("line", { class: line.kind, x2: "100%", y1: "50%", y2: "50%" })), html("bdi", { class: "clip" }, line.name));
+  const legendItem = (line) => html("li", {}, svg("svg", {}, svg("line", { class: line.kind, x2: "100%", y1: "50%", y2: "50%" })), html("bdi", { class: "whole" }, line.name));
   return {
     parts: [
       html("div", { class: "chart", onclick }, plot),

@@ -16,7 +16,7 @@ from plyground_app.marking.feedback_files.replays import Replay, Turn
 from plyground_app.marking.feedback_files.searches import SearchFeedback
 from plyground_app.marking.feedback_files.summary import Summary
 from plyground_common.wording import printable
-from plyground_games.match_pictures import MatchPicture
+from plyground_games.match_pictures import MatchPicture, piece_svg
 
 _MOST_TURNS = 500
 _MOST_CHARACTERS = 50_000  # For the boards of one replay, besides the last.
@@ -29,6 +29,7 @@ class _Excerpt(NamedTuple):
     left_out: int
     turns: list[Turn]
     picture: Markup  # Of every turn, if the game has a picture.
+    own_piece: Markup
     data: dict[str, Any]  # For the script. Empty if there are no boards to step through.
 
 
@@ -66,11 +67,13 @@ def _hash_source(text: str) -> str:
 
 def _excerpt(replay: Replay) -> _Excerpt:
     turns = replay.turns[-_MOST_TURNS:]
-    picture, data = "", dict[str, Any]()
+    picture, own_piece, data = "", "", dict[str, Any]()
     if replay.picture:
         plies = list(accumulate(map(len, replay.turns), initial=0))
         picture, plies = _latest_plies(replay.picture, plies[-len(turns) - 1 :])
         turns, data = turns[len(turns) - len(plies) + 1 :], {"plies": plies}
+        assert replay.picture.latest and replay.picture.seat is not None
+        own_piece = piece_svg(replay.picture.latest.pieces[replay.picture.seat])
     elif replay.boards:
         undoings = _undoings(replay.boards[-len(turns) - 1 :])
         turns = turns[len(turns) - len(undoings) :]
@@ -79,7 +82,7 @@ def _excerpt(replay: Replay) -> _Excerpt:
         movers = sorted({move.mover for turn in turns for move in turn})
         data["movers"] = list(map(printable, movers))
         data["moversOf"] = [[movers.index(move.mover) for move in turn] for turn in turns]
-    return _Excerpt(len(replay.turns) - len(turns), turns, Markup(picture), data)
+    return _Excerpt(len(replay.turns) - len(turns), turns, Markup(picture), Markup(own_piece), data)
 
 
 def _latest_plies(picture: MatchPicture, plies: list[int]) -> tuple[str, list[int]]:

@@ -72,6 +72,12 @@ class MatchPicture:
         boxes = (shape.box for drawn in by_range.values() for shape in drawn)
         return shapes.document("".join(groups), boxes)
 
+    def own_piece_svg(self) -> str:
+        """Draw the piece of the seat that the board faces."""
+        assert self.latest
+        assert self.seat is not None
+        return piece_svg(self.latest.pieces[self.seat])
+
     def clicks(self, seat: Mover) -> dict[str, list[str]]:
         """For each of a seat's moves in the latest position, the cells to click, in order."""
         assert self.latest

@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from plyground_agents.transport.wire import bearer
-from plyground_web import api, page_api, pages
+from plyground_web import api, explore_page, guides, page_api, pages
 from support.browser import fetch
 
 
@@ -47,7 +47,8 @@ def _call(channel, path, method, metadata):
 def web_answers(site, query=""):
     """The answer of each route that takes a GET, by its path. Every id in a path is 1."""
     answers = {}
-    for route in [*api.router.routes, *page_api.router.routes, *pages.router.routes]:
+    modules = (api, explore_page, guides, page_api, pages)
+    for route in (route for module in modules for route in module.router.routes):
         if "GET" in route.methods:
             url = site + route.path.format(id=1, version_id=1, key=1)
             url += f"?version_id=1&{query}" if route.path.endswith("/history") else f"?{query}"

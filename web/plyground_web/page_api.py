@@ -54,12 +54,14 @@ async def match_events(backend: BackendParam, id: Id) -> AsyncIterable[ServerSen
 
 
 @router.get("/matches/{id}/drawn-review")
-async def review(request: Request, backend: BackendParam, id: Id, deeper: bool) -> DrawnReview:
+async def review(
+    request: Request, backend: BackendParam, id: Id, deeper: bool = False
+) -> DrawnReview:
     return await review_for_visitor(request, backend, id, deeper)
 
 
 @router.get("/matches/{id}/drawn-review/ahead")
-async def reviews_ahead(backend: BackendParam, id: Id, deeper: bool) -> int:
+async def reviews_ahead(backend: BackendParam, id: Id, deeper: bool = False) -> int:
     return backend.reviews.ahead_of(id, deeper)
 
 

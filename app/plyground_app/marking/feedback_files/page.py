@@ -16,7 +16,7 @@ from plyground_app.marking.feedback_files.replays import Replay, Turn
 from plyground_app.marking.feedback_files.searches import SearchFeedback
 from plyground_app.marking.feedback_files.summary import Summary
 from plyground_common.wording import printable
-from plyground_games.match_pictures import MatchPicture, piece_svg
+from plyground_games.match_pictures import MatchPicture
 
 _MOST_TURNS = 500
 _MOST_CHARACTERS = 50_000  # For the boards of one replay, besides the last.
@@ -72,8 +72,7 @@ def _excerpt(replay: Replay) -> _Excerpt:
         plies = list(accumulate(map(len, replay.turns), initial=0))
         picture, plies = _latest_plies(replay.picture, plies[-len(turns) - 1 :])
         turns, data = turns[len(turns) - len(plies) + 1 :], {"plies": plies}
-        assert replay.picture.latest and replay.picture.seat is not None
-        own_piece = piece_svg(replay.picture.latest.pieces[replay.picture.seat])
+        own_piece = replay.picture.own_piece_svg()
     elif replay.boards:
         undoings = _undoings(replay.boards[-len(turns) - 1 :])
         turns = turns[len(turns) - len(undoings) :]

@@ -143,10 +143,12 @@ def last_move_shapes(cells: Sequence[Cell]) -> list[Shape]:
 
 
 def better_move_shapes(cells: Sequence[Cell]) -> list[Shape]:
-    """Draw a dashed outline on each cell, and an arrow along a move of several."""
+    """Tint and outline each cell, and draw an arrow along a move of several."""
     dashes = 'stroke-dasharray="14 13"'
+    tint = style("tint", _BETTER_MOVE, more='fill-opacity="0.35"')
     drawn = []
     for cell in cells:
+        drawn.append(Shape(Layer.TEXT, tint, outline(cell, 4), cell.box))
         drawn += _mark("better", outline(cell, 4), cell.box, _BETTER_MOVE, dashes)
     if len(cells) > 1:
         points = [cell.box.centre for cell in cells]

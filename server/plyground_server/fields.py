@@ -75,11 +75,14 @@ def for_one_round(settings: TournamentSettings) -> TournamentSettings:
 def check_games(settings: TournamentSettings, field: Sequence[Version]) -> None:
     game = load_game(settings.game)
     for version in field:
-        if not version.plays(game.name):
-            plays = ", ".join(version.games)
-            raise Refusal(f"{version.agent} plays {plays}, and not {settings.game}.")
-        if refusal := version.seats_refusal(game.title, game.traits.seats):
-            raise Refusal(refusal)
+        check_plays(game, version)
+
+
+def check_plays(game: Game[Any], version: Version) -> None:
+    if not version.plays(game.name):
+        raise Refusal(f"{version.agent} plays {', '.join(version.games)}, and not {game.spec}.")
+    if refusal := version.seats_refusal(game.title, game.traits.seats):
+        raise Refusal(refusal)
 
 
 def check_references(settings: TournamentSettings, references: Sequence[Version]) -> None:

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from plyground_agents.transport.tokens import admin_token_path
 from plyground_app import wheel
 from plyground_app.browsing.connecting import invitation_to
+from plyground_games import load_game_file
 from plyground_server.queries.tournaments import read_tournament
 from support.browser import api, fetch, in_both_browsers, pages_of
 from support.outside import ROOT, need_program
@@ -61,6 +62,33 @@ def test_a_starter_is_promised_no_game_of_more_seats(terminal):
     assert invitation_to(two.id, tournaments).entered == [two]
     assert invitation_to(three.id, tournaments).entered == [two, three]
     assert invitation_to(chess.id, tournaments).extra == "chess"
+
+
+def test_connect_names_every_version_of_the_rules_that_an_agent_needs(terminal):
+    kalah = (ROOT / "examples/kalah.py").read_text()
+    games = [load_game_file(terminal.write("k.py", kalah + end)) for end in ("", "# Edited.\n")]
+    with writing(terminal) as session:
+        ids = [create(session, "round-robin", [], game.spec, open=True) for game in games]
+        tournaments = [read_tournament(session, id) for id in ids]
+    invitation = invitation_to(ids[0], tournaments)
+    assert invitation.entered == tournaments
+    assert invitation.rules_hashes == sorted(game.rules_hash for game in games)
+
+
+@pytest.mark.slow
+def test_an_awaited_agent_is_given_its_game_and_a_wrong_one_stops_nothing(page, terminal):
+    field = ["-g", "tictactoe", "-a", "remote:ann", "random", "--fixed", "--rounds", 1]
+    server = terminal.serve(*field, web=True)
+    wait_until(lambda: 'id="awaited"' in fetch(f"{pages_of(server)}/connect")[1])
+    terminal.run("init", "wrong.py", "--game", "connect4")
+    assert "and not tictactoe" in terminal.refused(
+        "agent", "ann=wrong.py", "--server", server.address
+    )
+
+    page.goto(f"{pages_of(server)}/connect")
+    terminal.run(*words_of(page, "#write"))
+    terminal.start(*words_of(page, "#join", **{"my-agent=mine.py": "ann=mine.py"}))
+    server.wait_for("Finished tournament 1")
 
 
 @in_both_browsers

@@ -14,7 +14,7 @@ from support.stored import create, play, record_rounds, terminal_in, writing
 pytestmark = pytest.mark.xdist_group("large class")  # So that the database is made only once.
 
 TEAMS = [f"cs440-fall-team-{number:02}" for number in range(1, 151)]
-FIVE, DOZEN, SWISS, KNOCKOUT, LADDER = range(1, 6)
+FIVE, DOZEN, SWISS, KNOCKOUT, LADDER, CLOSED_DOZEN = range(1, 7)
 SVG = "{http://www.w3.org/2000/svg}"
 
 # The names of which a part is outside an element that hides what overflows it.
@@ -47,8 +47,9 @@ def stored(tmp_path_factory):
             play(session, create(session, "round-robin", TEAMS[:12], open=True), 6)
             play(session, create(session, "swiss", TEAMS, rounds=3), 6)
             play(session, create(session, "knockout", TEAMS, rounds=1), 6)
-            play(session, create(session, "ladder", TEAMS, open=True), 20)
+            play(session, create(session, "ladder", TEAMS, open=True), 160)
             play(session, LADDER, 0, retiring=TEAMS[1])
+            play(session, create(session, "round-robin", TEAMS[:12]), 12)
         yield terminal
 
 
@@ -104,7 +105,7 @@ def test_a_search_is_typed_survives_updates_and_is_in_the_address(page, server, 
 
 
 @in_both_browsers
-@pytest.mark.parametrize("path", [f"{SWISS}/stages", f"{KNOCKOUT}/stages", f"{SWISS}/cross-table"])
+@pytest.mark.parametrize("path", [f"{SWISS}/stages", KNOCKOUT, f"{SWISS}/cross-table"])
 def test_a_search_leads_to_the_part_that_has_the_name(page, site, path):
     page.goto(f"{site}/tournaments/{path}#find=team-70")
     expect(page.locator("#finder output")).to_have_text("None here")
@@ -112,6 +113,26 @@ def test_a_search_leads_to_the_part_that_has_the_name(page, site, path):
     page.keyboard.press("Enter")
     expect(page.locator("#finder output")).to_have_text("1 found")
     expect(page.locator("[data-found=yes]:visible").first).to_contain_text(TEAMS[69])
+
+
+def test_a_search_leads_to_a_retired_version_and_to_an_early_loser(page, site):
+    page.goto(f"{site}/tournaments/{LADDER}#find=team-02")
+    page.locator(".elsewhere").get_by_role("link", name="retired versions").click()
+    expect(shown_names(page, "#standings")).to_have_text([TEAMS[1]])
+
+    page.goto(f"{site}/tournaments/{KNOCKOUT}/stages?stage=3#find=team-150")
+    page.locator(".elsewhere").get_by_role("link", name="Stage 1").click()
+    expect(page.locator("#ties [data-found=yes]")).to_contain_text(TEAMS[149])
+
+
+def test_a_dozen_rows_all_show_and_the_bars_have_a_scale(open_page, site):
+    page = open_page(viewport=LAPTOP)
+    page.goto(f"{site}/tournaments/{CLOSED_DOZEN}")
+    region = page.get_by_role("region", name="Standings")
+    assert region.evaluate("region => region.scrollHeight - region.clientHeight") == 0
+    for size in (LAPTOP, PHONE):
+        page.set_viewport_size(size)
+        assert page.locator(".axis text:visible").count() >= 2
 
 
 @in_both_browsers
@@ -142,7 +163,7 @@ def test_charts_are_saved_as_they_are_shown_and_the_history_has_no_jump(open_pag
     page = open_page(viewport=LAPTOP)
     page.goto(f"{site}/tournaments/{FIVE}")
     history = drawing_of("rating history")
-    assert set(texts_in(history)) > {*TEAMS[:5], "round"}
+    assert set(texts_in(history)) > {*TEAMS[:5], "Elo by round"}
     line = next(history.iter(f"{SVG}polyline")).get("points").split()
     heights = [float(point.partition(",")[2]) for point in line]
     assert len(heights) == 6

@@ -25,12 +25,15 @@ async def connect(
     status = await backend.status()
     unfinished = await backend.read(ResultsReader.unfinished_tournaments)
     open_tournaments = [each for each in unfinished if each.open and status.is_playing(each.id)]
+    awaited_game = status.activity.awaited_game if status.activity else ""
     return renderer_of(request).render(
         "connect",
         server=referee_address(request),
         site=request.base_url,
         wheel=wheel_name(),
-        invitation=invitation_to(tournament, open_tournaments),
+        status=status,
+        awaited_game=awaited_game,
+        invitation=invitation_to(tournament, open_tournaments, awaited_game),
     )
 
 

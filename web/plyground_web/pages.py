@@ -58,6 +58,7 @@ async def leaderboard(
             "names_by_page": reader.names_by_page(id, _STANDINGS_PER_PAGE, with_retired),
             "view": reader.stages_view(id) if board.schedule.has_stages else None,
             "has_retired": reader.hides_retired(id),
+            "retired_names": reader.hidden_names(id),
             "with_retired": int(with_retired),
             "trends": reader.history(id, rated[:_TRENDS]),
             "cross": reader.cross_table(id, preview, preview, with_retired),
@@ -136,6 +137,7 @@ async def match(request: Request, backend: BackendParam, id: Id) -> str:
         match=replay,
         review=review,
         round_name=round_name,
+        tournament_name=await backend.read(ResultsReader.tournament_name, replay.tournament),
         is_challenge=await backend.read(ResultsReader.is_challenge, replay.tournament),
         **await logs_for_visitor(request, replay),
     )

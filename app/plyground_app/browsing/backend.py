@@ -47,13 +47,15 @@ class Status(NamedTuple):
         return self.activity.awaited_agents if self.activity else []
 
     def absent_ids(self, tournament_id: int) -> list[int]:
-        return self.activity.absent_by_tournament.get(tournament_id, []) if self.activity else []
+        return (
+            self.activity.absent_in_each_tournament.get(tournament_id, []) if self.activity else []
+        )
 
     def is_playing(self, tournament_id: int) -> bool:
-        """Whether this server's referee has a tournament. One that was interrupted is nobody's."""
+        """Whether this server's referee has a tournament. False for one that was interrupted."""
         if self.activity is None:
             return self.has_referee
-        return tournament_id in self.activity.absent_by_tournament
+        return tournament_id in self.activity.absent_in_each_tournament
 
 
 class Backend:
@@ -134,7 +136,7 @@ class Backend:
         facts: list[object] = [await self.read(ResultsReader.revision)]
         if activity:
             facts.append([live.match.id for live in activity.matches])
-            facts.append(sorted(activity.absent_by_tournament.items()))
+            facts.append(sorted(activity.absent_in_each_tournament.items()))
             facts.append(activity.awaited_agents)
         return Status(f"{zlib.crc32(repr(facts).encode()):x}", bool(self.config.referee), activity)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from plyground_games import load_game
 from plyground_server.results.tournaments import Tournament
 
 _DEFAULT_GAME = "connect4"
@@ -16,34 +17,29 @@ class Invitation(NamedTuple):
     seats: int
     entered: list[Tournament]
     others: list[Tournament]  # Those that are open too, but need another agent.
+    rules_hashes: list[str]  # Of the versions of an own game that an agent must have loaded.
 
     @property
     def extra(self) -> str:
         name = _name_of(self.game)
         return name if name in _EXTRAS else ""
 
-    @property
-    def has_own_rules(self) -> bool:
-        return bool(_rules_of(self.game))
 
-
-def invitation_to(chosen_id: int, open_tournaments: Sequence[Tournament]) -> Invitation:
-    """The invitation is to the first tournament, unless the chosen one is open."""
-    if not open_tournaments:
-        return Invitation(_DEFAULT_GAME, 2, [], [])
-    chosen = next((each for each in open_tournaments if each.id == chosen_id), open_tournaments[0])
-    entered = [each for each in open_tournaments if _is_played_by_starter(each, chosen)]
+def invitation_to(
+    chosen_id: int, open_tournaments: Sequence[Tournament], awaited_game: str = ""
+) -> Invitation:
+    """The invitation is to the chosen tournament, or else to the awaited game or the first one."""
+    chosen = next((each for each in open_tournaments if each.id == chosen_id), None)
+    if not chosen and not awaited_game and open_tournaments:
+        chosen = open_tournaments[0]
+    game = chosen.game if chosen else awaited_game or _DEFAULT_GAME
+    seats = chosen.seats if chosen else load_game(game).traits.seats
+    # A starter plays its game with any parameters and any version of the rules, but no more seats.
+    of_this_game = [each for each in open_tournaments if _name_of(each.game) == _name_of(game)]
+    entered = [each for each in of_this_game if each.seats <= seats]
     others = [each for each in open_tournaments if each not in entered]
-    return Invitation(chosen.game, chosen.seats, entered, others)
-
-
-def _is_played_by_starter(tournament: Tournament, written_for: Tournament) -> bool:
-    """A starter plays its game with any parameters, but with no more seats and no other rules."""
-    return (
-        _name_of(tournament.game) == _name_of(written_for.game)
-        and _rules_of(tournament.game) == _rules_of(written_for.game)
-        and tournament.seats <= written_for.seats
-    )
+    hashes = {_rules_of(game), *(_rules_of(each.game) for each in of_this_game)} - {""}
+    return Invitation(game, seats, entered, others, sorted(hashes))
 
 
 def _name_of(game: str) -> str:

@@ -41,5 +41,5 @@ class Paging(NamedTuple):
         return Page(list(items), self.page, pages, total)
 
 
-def pages_of(everything: Sequence[T], size: int) -> list[list[T]]:
+def split_into_pages(everything: Sequence[T], size: int) -> list[list[T]]:
     return [list(everything[start : start + size]) for start in range(0, len(everything), size)]

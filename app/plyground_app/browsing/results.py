@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from plyground_app.browsing import stages
 from plyground_app.browsing.agent_reports import AgentReport, read_time_use
-from plyground_app.browsing.paging import Page, Paging, pages_of
+from plyground_app.browsing.paging import Page, Paging, split_into_pages
 from plyground_app.browsing.replays import Clocks, DrawnReplay, replay_of
 from plyground_app.browsing.shown_tournaments import ShownTournament, read_shown_tournament
 from plyground_common.errors import NotFound
@@ -98,6 +98,9 @@ class ResultsReader:
     def shown_tournament(self, id: int, absent_ids: Collection[int] = ()) -> ShownTournament:
         return read_shown_tournament(self._session, id, absent_ids)
 
+    def tournament_name(self, id: int) -> str:
+        return str(tournaments.find(self._session, id).settings["name"])
+
     def is_challenge(self, id: int) -> bool:
         return bool(tournaments.find(self._session, id).challenger_id)
 
@@ -121,7 +124,12 @@ class ResultsReader:
 
     def names_by_page(self, id: int, size: int, with_retired: bool = False) -> list[list[str]]:
         """The names on each page of the standings, if a page has `size` rows."""
-        return pages_of([row.name for row in self._board(id, with_retired).standings], size)
+        return split_into_pages([row.name for row in self._board(id, with_retired).standings], size)
+
+    def hidden_names(self, id: int) -> list[str]:
+        """The names that a tournament's standings list only on request."""
+        standings = self._board(id, with_retired=True).standings if self.hides_retired(id) else []
+        return [row.name for row in standings if row.retired]
 
     def hides_retired(self, id: int) -> bool:
         """Whether a tournament has versions that its standings list only on request."""

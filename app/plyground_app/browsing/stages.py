@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from plyground_app.browsing.paging import Page, Paging, pages_of
+from plyground_app.browsing.paging import Page, Paging, split_into_pages
 from plyground_common.errors import NotFound
 from plyground_server.records import ScheduleKind
 from plyground_server.results.brackets import stage_name
@@ -37,7 +37,9 @@ class StagesView(NamedTuple):
     page: Page[NamedTie]
     columns: dict[int, list[NamedTie]]  # By stage.
     onward: tuple[int, int] | None  # The stage and the page on which the bracket goes on.
-    names_by_page: list[list[str]]  # The entrants on each page of this stage.
+    names_by_page: list[list[str]]  # The entrants on each page of a Swiss round.
+    # The entrants of a knockout that are not shown, by the stage and the page of their last tie.
+    elsewhere: dict[tuple[int, int], list[str]]
 
 
 def names_of_stages(tournament: Tournament, entrants: int) -> list[str]:
@@ -97,7 +99,7 @@ def view_of(board: Leaderboard, stage: int, page: int) -> StagesView | None:
         stage = stage or stages
         ties = ties_of(board, stage, Paging(page, _SWISS_TIES))
         names = _names_by_page(board, stage, _SWISS_TIES)
-        return StagesView(stage, stages, ties, {stage: ties.items}, None, names)
+        return StagesView(stage, stages, ties, {stage: ties.items}, None, names, {})
 
     depth = 1  # A page has seats ** depth ties, which lead to one tie `depth` stages later.
     while seats ** (depth + 1) <= _BRACKET_TIES:
@@ -111,15 +113,30 @@ def view_of(board: Leaderboard, stage: int, page: int) -> StagesView | None:
         for later in range(stage, last + 1)
     }
     onward = (last, (page - 1) // size + 1) if last < stages else None
-    return StagesView(stage, stages, ties, columns, onward, _names_by_page(board, stage, size))
+    return StagesView(stage, stages, ties, columns, onward, [], _last_ties(board, size, columns))
 
 
 def _names_by_page(board: Leaderboard, stage: int, size: int) -> list[list[str]]:
     names = {row.version_id: row.name for row in board.standings}
     return [
         [names[id] for tie in ties for id in tie.version_ids if id]
-        for ties in pages_of(board.stages[stage - 1], size)
+        for ties in split_into_pages(board.stages[stage - 1], size)
     ]
+
+
+def _last_ties(
+    board: Leaderboard, size: int, shown: dict[int, list[NamedTie]]
+) -> dict[tuple[int, int], list[str]]:
+    shown_names = {name for ties in shown.values() for tie in ties for name in tie.names}
+    last_places: dict[str, tuple[int, int]] = {}
+    for stage in range(1, len(board.stages) + 1):
+        for page, names in enumerate(_names_by_page(board, stage, size), 1):
+            last_places |= dict.fromkeys(names, (stage, page))
+    by_place: dict[tuple[int, int], list[str]] = {}
+    for name, place in last_places.items():
+        if name not in shown_names:
+            by_place.setdefault(place, []).append(name)
+    return dict(sorted(by_place.items()))
 
 
 def _first_stage_to_show(board: Leaderboard, size: int) -> int:

@@ -880,6 +880,9 @@ class ListLiveMatchesResponse(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     TOURNAMENTS_FIELD_NUMBER: _builtins.int
     AWAITED_AGENTS_FIELD_NUMBER: _builtins.int
+    AWAITED_GAME_FIELD_NUMBER: _builtins.int
+    awaited_game: _builtins.str
+    """The game that the awaited agents will play. Default: no agent is awaited. Since 0.2.0."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___LiveMatch]:
         """By rising id. Default: none is in play."""
@@ -900,10 +903,11 @@ class ListLiveMatchesResponse(_message.Message):
         matches: _abc.Iterable[Global___LiveMatch] | None = ...,
         tournaments: _abc.Iterable[Global___LiveTournament] | None = ...,
         awaited_agents: _abc.Iterable[_builtins.str] | None = ...,
+        awaited_game: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_agents", b"awaited_agents", "matches", b"matches", "tournaments", b"tournaments"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_agents", b"awaited_agents", "awaited_game", b"awaited_game", "matches", b"matches", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

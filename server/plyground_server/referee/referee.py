@@ -14,6 +14,7 @@ from plyground_server.fields import (
     check_copies,
     check_field,
     check_games,
+    check_plays,
     check_references,
     fitted_to,
 )
@@ -58,7 +59,7 @@ class Referee:
         self.sessions = SessionRegistry(self.programs, tasks, clock, machine, capacity)
 
         self.awaited_games: list[Game[Any]] = []  # Of tournaments that wait for their agents.
-        self.awaited_agents: list[str] = []  # Those of the agents that have yet to connect.
+        self.awaited_agents: list[str] = []  # The names that must connect before those start.
         self.is_stopping = False
         self._tasks = tasks
         self._capacity = capacity
@@ -142,6 +143,9 @@ class Referee:
 
     async def admit(self, name: str, label: str, games: Sequence[str], max_seats: int) -> Version:
         """Make a remote agent's version current, and enter it in every open tournament."""
+        if name in self.awaited_agents:  # Once admitted, it would stop the whole tournament.
+            for game in self.awaited_games:
+                check_plays(game, Version(0, name, label, games=tuple(games), max_seats=max_seats))
         known = self._admitted.get(name)
         said = (label, tuple(games), max_seats)
         is_same = known and (known.label, known.games, known.max_seats) == said

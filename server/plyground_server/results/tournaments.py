@@ -68,10 +68,11 @@ class Activity:
     """What a referee is playing now, and whom it is waiting for."""
 
     matches: list[LiveMatch]
-    absent_by_tournament: dict[int, list[int]]
+    absent_in_each_tournament: dict[int, list[int]]
     """For each tournament that it has, the ids of the versions with matches due that are away."""
     awaited_agents: list[str]
-    """Those that must connect before a tournament can start. A hidden name is empty."""
+    """The agents that must connect before a tournament can start. A hidden name is empty."""
+    awaited_game: str
 
 
 def tournaments_document(tournaments: Iterable[Tournament]) -> Document:

@@ -88,6 +88,7 @@ class RefereeClient:
             list(map(live_match_from, answer.matches)),
             {each.id: list(each.absent_version_ids) for each in answer.tournaments},
             list(answer.awaited_agents),
+            answer.awaited_game,
         )
 
     def live_match(self, id: int) -> LiveMatch:

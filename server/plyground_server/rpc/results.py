@@ -32,6 +32,7 @@ class ResultsService(ReadingService, ResultsServiceServicer):
             matches=live,
             tournaments=map(self._live_tournament, self._referee.tournaments.values()),
             awaited_agents=awaited_names,
+            awaited_game=next((game.spec for game in self._referee.awaited_games if awaited), ""),
         )
 
     def _live_tournament(self, tournament: Tournament) -> pb.LiveTournament:

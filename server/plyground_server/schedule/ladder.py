@@ -68,7 +68,7 @@ class Ladder(ChosenSchedule):
         return super().count() + int(owed - had.sum())
 
     def versions_due(self) -> set[Version]:
-        """Those that lack their share count too, though their opponents are not yet chosen."""
+        """Include the versions that are owed rotations, even with no opponents chosen yet."""
         if len(self._active) < self._seats or not self._has_time():
             return super().versions_due()
         rounds = self._settings.rounds

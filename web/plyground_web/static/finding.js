@@ -70,7 +70,7 @@ document.addEventListener("keydown", (event) => {
 
 // The search goes on in the other pages and rounds of the same list.
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".pager a")) target.hash = fragment();
+  if (target.matches(".pager a, .keeps-search")) target.hash = fragment();
 });
 
 document.addEventListener("refreshed", markEntries);

@@ -96,19 +96,21 @@ class MatchPicture:
             if target in used:
                 is_empty = name == target and not cell.piece and not cell.text
                 dot = shapes.circle(*cell.box.centre, 10) if is_empty else ""
-                kind = "target" if name == target else "target standing-in"
-                attributes = f'class="{kind}" data-target="{escape(target)}"'
+                attributes = f'class="target" data-target="{escape(target)}"'
                 groups.append(f"<g {attributes}>{parts.outline(cell, 2)}{dot}</g>")
         return _fragment("".join(groups))
 
     def better_move(self, text: str, played: Ply) -> str:
-        """Add the move that was `played`, and draw on its picture where another would have been."""
+        """Add the move that was `played`, and draw on its picture where another would have been.
+
+        Return "" if that move touches no cell.
+        """
         if not self.latest:
             return ""
         names = self._cells_of(self.game.parse_move(self._position, text), played.mover)
         self.add(played)
-        cells = self.latest.cells if self.latest else {}
-        return _fragment(shapes.grouped(parts.better_move_shapes(_present(names, cells))))
+        cells = _present(names, self.latest.cells) if self.latest else []
+        return _fragment(shapes.grouped(parts.better_move_shapes(cells))) if cells else ""
 
     def _cells_of(self, move: Move, seat: Mover) -> list[str]:
         try:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from plyground_app.browsing.boards import better_moves
 from plyground_games import Mover, Picture, Piece, load_game, load_game_file
 from plyground_games.catalogue import GAMES
 from plyground_games.checks import inspect_game
@@ -128,6 +129,11 @@ def test_go_ends_with_its_score():
     game = load_game("openspiel:go(board_size=3)")
     *_, end = positions_along(game, ["4", "9", "9"])
     assert game.picture(end).caption == "B+1.5: Black 9, White 0 + 7.5 komi."
+
+
+def test_a_better_move_is_drawn_only_if_it_touches_a_cell():
+    game = load_game("openspiel:go(board_size=3)")
+    assert list(better_moves(game, ["4", "0"], {1: "9", 2: "1"})) == [2]  # 9 is the pass.
 
 
 def test_a_board_is_turned_for_the_seat_at_its_top():

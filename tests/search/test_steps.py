@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import fields
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -147,14 +148,13 @@ def test_the_servers_tree_shows_only_its_first_step():
 
 
 def test_every_example_can_be_searched_and_round_brackets_are_explained():
-    for fields in CLASSIC_SEARCHES.values():
-        assert "square brackets" not in " ".join(explore(Search(**fields)).notes)
+    for example in CLASSIC_SEARCHES.values():
+        assert "square brackets" not in " ".join(explore(Search(**example)).notes)
     assert "square brackets" in explore(Search(tree="[(3, 12, 8), (2, 4, 6)]")).notes[-1]
 
 
 @pytest.mark.parametrize("game", ["random-tree", "connect4", "pig:goal=5", "centipede"])
 def test_the_parameters_that_the_form_shows_give_the_same_game(game):
-    first = explore(Search(game=game, depth=1))
-    again = explore(Search(game=first.game, parameters=first.parameters_text, depth=1))
-    assert again.parameters == first.parameters
-    assert first.parameters_text.count("=") == len(first.parameters)
+    shown = explore(Search(game=game, depth=1)).parameters_text
+    assert load_game(f"{game.partition(':')[0]}:{shown}") == load_game(game)
+    assert shown.count("=") == len(fields(load_game(game)))

@@ -1,14 +1,17 @@
 """The README's three steps and the hosted ladder, as they are written, against real containers."""
 
+import io
 import json
 import os
 import re
 import signal
 import sys
+import zipfile
 
 import pytest
 
-from support.browser import api, fetch
+from plyground_app.wheel import build_wheel, wheel_name
+from support.browser import api, download, fetch
 from support.checkout import copy_checkout
 from support.documents import block_with, shell
 from support.outside import need_docker, need_program
@@ -65,6 +68,10 @@ def play_own_agent(project, join_line, until):
         assert agent.stop(signal.SIGINT) == 130
 
 
+def files_in(wheel):
+    return sorted(zipfile.ZipFile(io.BytesIO(wheel)).namelist())
+
+
 def test_launch_join_query_and_come_back(project):
     launch = block_with("README.md", "sh", "docker compose up")
     project.shell(launch)
@@ -80,6 +87,7 @@ def test_launch_join_query_and_come_back(project):
     site = f"http://127.0.0.1:{os.environ['PLYGROUND_WEB_PORT']}"
     assert "<bdi>mine</bdi>" in fetch(site)[1]
     assert f"--server {project.address} --join-code CODE" in fetch(f"{site}/connect")[1]
+    assert files_in(download(f"{site}/install/{wheel_name()}")) == files_in(build_wheel())
     assert api(f"{site}/api/explore?game=openspiel:nim")["steps"]
 
     in_the_clear = "docker compose exec -T random plyground agent x=random --server server:50051"

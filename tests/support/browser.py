@@ -46,6 +46,13 @@ def fetch(url, body=None, **headers):
         return response.status, response.read().decode(errors="replace"), response.headers
 
 
+def download(url):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+        url, timeout=120
+    ) as file:
+        return file.read()
+
+
 def api(url, body=None, status=200):
     got, text, _ = fetch(url, body)
     assert got == status, text

@@ -89,10 +89,9 @@ def test_the_form_follows_the_address_and_keeps_a_typed_tree(page, site):
 
     page.select_option("[name=game]", "tree")
     expect(page.locator("textarea[name=tree]")).to_have_value("[7, 8]")
-    page.evaluate("history.back()")
-    # Firefox restores the page from its cache, after which Playwright's locators wait for ever.
-    shown = "[document.querySelector('h2').textContent, document.forms[0].elements.game.value]"
-    page.wait_for_function(f"() => {shown}.join() === 'alphabeta on coins:n=2,coins'")
+    page.go_back()
+    expect_title(page, "alphabeta on coins:n=2")
+    expect(page.locator("[name=game]")).to_have_value("coins")
 
 
 def test_keys_choose_a_game_and_a_position_and_then_step(page, site):

@@ -75,7 +75,7 @@ def test_back_shows_the_board_as_it_now_is(page, site):
     expect(on_board(page, ".piece > *")).to_have_count(2)
     page.get_by_role("link", name="Tournaments").click()
     expect(page.locator("h1")).to_have_text("Tournaments")
-    page.evaluate("history.back()")
+    page.go_back()
     expect(on_board(page, ".piece > *")).to_have_count(2)
     page.locator("#choices button").first.click()
     expect(on_board(page, ".piece > *")).to_have_count(4)

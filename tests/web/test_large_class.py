@@ -74,7 +74,7 @@ def test_a_phone_cuts_no_name_and_says_what_scrolls(open_page, site):
         page.goto(f"{site}/tournaments/{path}")
         assert page.locator("main bdi").count() > 10
         assert page.evaluate(CUT_NAMES) == [], path
-    page.goto(f"{site}/tournaments/{DOZEN}/cross-table")
+    page.goto(f"{site}/tournaments/{CLOSED_DOZEN}/cross-table")
     expect(page.locator("thead bdi:visible")).to_have_count(12)
     expect(page.get_by_text("Scroll sideways")).to_be_visible()
     page.set_viewport_size(LAPTOP)
@@ -83,23 +83,24 @@ def test_a_phone_cuts_no_name_and_says_what_scrolls(open_page, site):
 
 @in_both_browsers
 def test_a_search_is_typed_survives_updates_and_is_in_the_address(page, server, site, request):
+    number = {"chromium": 77, "firefox": 78}[request.node.callspec.params["browser"]]
     page.goto(f"{site}/tournaments/{LADDER}")
     box = page.get_by_role("searchbox", name="Find an agent")
     box.focus()
-    page.keyboard.type("TEAM-77")
-    expect(shown_names(page, "#standings")).to_have_text([TEAMS[76]])
+    page.keyboard.type(f"TEAM-{number}")
+    expect(shown_names(page, "#standings")).to_have_text([TEAMS[number - 1]])
 
-    latecomer = f"team-77-in-{request.node.callspec.params['browser']}"
+    latecomer = f"team-{number}-in-late"  # The browsers share the ladder.
     server.join(latecomer).drop()
     expect(shown_names(page, "#standings").filter(has_text=latecomer)).to_be_visible()
-    expect(shown_names(page, "#standings").filter(has_not_text="team-77")).to_have_count(0)
+    expect(shown_names(page, "#standings").filter(has_not_text=f"team-{number}")).to_have_count(0)
     page.keyboard.type("-in")  # The box still has its text and the focus.
-    expect(box).to_have_value("TEAM-77-in")
-    expect(page).to_have_url(f"{site}/tournaments/{LADDER}#find=TEAM-77-in")
+    expect(box).to_have_value(f"TEAM-{number}-in")
+    expect(page).to_have_url(f"{site}/tournaments/{LADDER}#find=TEAM-{number}-in")
     page.reload()
-    expect(shown_names(page, "#standings").filter(has_not_text="77-in")).to_have_count(0)
+    expect(shown_names(page, "#standings").filter(has_not_text=f"{number}-in")).to_have_count(0)
     box.press("Enter")
-    expect(page.locator("#standings a:focus")).to_contain_text("team-77-in")
+    expect(page.locator("#standings a:focus")).to_contain_text(f"team-{number}-in")
     box.press("Escape")
     expect(shown_names(page, "#standings").filter(has_text=TEAMS[0])).to_be_visible()
 

@@ -79,7 +79,7 @@ class MatchPicture:
         return piece_svg(self.latest.pieces[self.seat])
 
     def clicks(self, seat: Mover) -> dict[str, list[str]]:
-        """For each of a seat's moves in the latest position, the cells to click, in order."""
+        """Map each move that a seat can make now to the cells to click, in order."""
         assert self.latest
         legal, cells = self.game.moves_by_text_of(self._position, seat), self.latest.cells
         return {

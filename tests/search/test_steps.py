@@ -30,7 +30,7 @@ def minimax(tree, choose=max, other=min):
 
 
 def beside_the_ring(exploration):
-    """For each step, the texts that appear with it."""
+    """List the texts that appear in the picture at each step."""
     texts = [[] for _ in exploration.steps]
     for group in ElementTree.fromstring(exploration.svg).findall("{*}g"):
         texts[int(group.get("data-from"))] += [text.text for text in group.findall("{*}text")]

@@ -32,14 +32,18 @@ def pages_of(started):
     return started.wait_for(r" at (https?://\S+)")[1].replace("localhost", "127.0.0.1")
 
 
+def open_url(request):
+    """Open a URL or a request directly, whatever proxy the environment names."""
+    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120)
+
+
 def fetch(url, body=None, **headers):
     """The status, the text and the headers. With a body, it is a POST, of JSON or of bytes."""
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     request = urllib.request.Request(url, data, {"content-type": "application/json"} | headers)
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        response = opener.open(request, timeout=120)
+        response = open_url(request)
     except urllib.error.HTTPError as error:
         response = error
     with response:
@@ -47,9 +51,7 @@ def fetch(url, body=None, **headers):
 
 
 def download(url):
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-        url, timeout=120
-    ) as file:
+    with open_url(url) as file:
         return file.read()
 
 

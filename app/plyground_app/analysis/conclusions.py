@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from plyground_agents.analysis.reviewing import Grade, GradedMove
 from plyground_agents.analysis.turning_points import WIN, Finding, result_of
 
+MISTAKES = [Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER]
+
 
 def costliest_move(
     moves: Sequence[GradedMove], finding: Finding, utilities: Sequence[float]
@@ -17,7 +19,7 @@ def costliest_move(
     if finding.turning_point:
         return None
     is_draw = utilities[0] == utilities[1]
-    grades = [Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER]
+    grades = MISTAKES
     if is_draw:
         grades = [Grade.BLUNDER]  # A proven draw often looks a little worse than an unsolved move.
     mistakes = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from plyground_games import load_game
+from plyground_games.kept_rules import RULES_OPTION
 from plyground_server.results.tournaments import Tournament
 
 _DEFAULT_GAME = "connect4"
@@ -48,4 +49,4 @@ def _name_of(game: str) -> str:
 
 def _rules_of(game: str) -> str:
     """The hash of an own game's rules. Empty for a built-in game."""
-    return game.partition("rules=")[2]
+    return "".join(RULES_OPTION.findall(game.partition(":")[2]))

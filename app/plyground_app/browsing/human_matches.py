@@ -146,7 +146,7 @@ def offers_by_game(preferred_games: Iterable[str]) -> dict[str, Offer]:
 def _with_own_view(
     replay: DrawnReplay, match: HumanMatch, view: str, can_move: bool
 ) -> DrawnReplay:
-    """With hidden information, show only the present position, as the person may see it."""
+    """Show a match with hidden information as the person may see it: its present position only."""
     game, person = match.game, match.person
     picture = MatchPicture(game, person, match.position) if game.picture_is_public else None
     board = board_of(picture, game.traits.seats, person if can_move else None)

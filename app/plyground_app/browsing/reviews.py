@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from async_lru import alru_cache
 
-from plyground_agents.analysis.reviewing import Grade
+from plyground_app.analysis.conclusions import MISTAKES
 from plyground_app.analysis.grading import Review, grade_moves
 from plyground_app.analysis.settings import SOLVE_SECONDS
 from plyground_app.browsing import limits
@@ -14,8 +14,6 @@ from plyground_app.browsing.workers import WorkerPool
 from plyground_common.errors import WrongState
 from plyground_games import load_game
 from plyground_server.results.matches import Match
-
-_MISTAKES = (Grade.INACCURACY, Grade.MISTAKE, Grade.BLUNDER)
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,6 @@ def _review(match: Match, is_deeper: bool) -> DrawnReview:
     best = {
         move.ply: move.best_move
         for move in review.moves
-        if move.grade in _MISTAKES or move.ply == review.turning_point
+        if move.grade in MISTAKES or move.ply == review.turning_point
     }
     return DrawnReview(review, better_moves(game, match.moves, best))

@@ -1,4 +1,4 @@
-"""The jobs that run in worker processes: exploring a search, and reviewing a match."""
+"""The explorer's form, and the search that a worker process draws for it."""
 
 import contextlib
 import re

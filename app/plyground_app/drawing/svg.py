@@ -5,7 +5,6 @@ from xml.sax.saxutils import escape, quoteattr
 INK, FAINT, GRID = "#1f2933", "#7b8794", "#d9dee4"
 # These colours can be told apart with any kind of colour blindness.
 BLUE, ORANGE, GREEN, PINK, GOLD = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b98000"
-FONTS = "Helvetica, Arial, 'DejaVu Sans', sans-serif"
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
@@ -35,16 +34,23 @@ def width_of(words: str, size: float) -> float:
 
 def picture(width: float, height: float, title: str, parts: list[str]) -> str:
     background = element("rect", width=width, height=height, fill="white")
+    content = "\n".join(["", element("title", escape(title)), background, *filter(None, parts), ""])
+    return root(width, height, content)
+
+
+def root(width: float, height: float, content: str, **more: object) -> str:
+    """Write the outermost element, with the font and the ink that its content inherits."""
     return element(
         "svg",
-        "\n".join(["", element("title", escape(title)), background, *filter(None, parts), ""]),
+        content,
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         width=round(width),
         height=round(height),
-        font_family=FONTS,
+        font_family="Helvetica, Arial, 'DejaVu Sans', sans-serif",
         fill=INK,
         role="img",
+        **more,
     )
 
 

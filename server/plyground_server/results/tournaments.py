@@ -69,7 +69,7 @@ class Activity:
 
     matches: list[LiveMatch]
     absent_in_each_tournament: dict[int, list[int]]
-    """For each tournament that it has, the ids of the versions with matches due that are away."""
+    """Maps the id of each of the referee's tournaments to its absent versions with matches due."""
     awaited_agents: list[str]
     """The agents that must connect before a tournament can start. A hidden name is empty."""
     awaited_game: str

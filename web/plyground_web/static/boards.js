@@ -1,6 +1,6 @@
 // Shows a board that the server has drawn, at any ply, and turns clicks on it into moves.
 import { shortMoves } from "./commentary.js";
-import { html, refill } from "./dom.js";
+import { html, refill, showStep } from "./dom.js";
 
 const MOST_HINTS = 40; // More dots than this would only clutter a board.
 const FAILED = "This game’s picture has a fault. Run plyground check on its rules to look for it.";
@@ -13,6 +13,7 @@ export class Board {
   #drawn;
   #svg;
   #text;
+  #betterMove;
 
   /** The board is drawn in `container`, and the legal moves are listed in `buttons`. */
   constructor(container, buttons) {
@@ -35,12 +36,9 @@ export class Board {
     if (!this.#svg) return;
     this.#svg.role = "img";
     this.#svg.ariaLabel = text;
-    for (const group of [...this.#svg.children].slice(1)) {
-      const { from, until } = group.dataset;
-      if (from === undefined) group.remove(); // An earlier better move, or targets.
-      else group.setAttribute("display", from <= ply && ply < until ? "inline" : "none");
-    }
-    if (better) this.#svg.append(parseSvg(better));
+    showStep(this.#svg, ply);
+    this.#betterMove?.remove();
+    this.#betterMove = better ? this.#svg.appendChild(parseSvg(better)) : null;
   }
 
   /** Offers the `legal` moves, as buttons and on the board. `picked` has the cells clicked so far. */

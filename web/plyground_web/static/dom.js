@@ -15,6 +15,15 @@ export function setText(element, text) {
   element.hidden = !text;
 }
 
+/** Shows the groups of a board or a tree whose range, from `data-from` until just before `data-until`, holds a step. */
+export function showStep(picture, step) {
+  for (const group of picture.querySelectorAll("[data-from]")) {
+    const { from, until = Infinity } = group.dataset;
+    if (step >= Number(from) && step < Number(until)) group.removeAttribute("display");
+    else group.setAttribute("display", "none");
+  }
+}
+
 /** Replaces an element's children. If a button had the focus, the new button at the same index gets it. */
 export function refill(element, children) {
   const focused = [...element.querySelectorAll("button")].indexOf(document.activeElement);

@@ -1,6 +1,6 @@
 // The search explorer: the server draws every step, and this shows one at a time.
 import { Board } from "./boards.js";
-import { byId, readJson, setText } from "./dom.js";
+import { byId, readJson, setText, showStep } from "./dom.js";
 import { searchAfter } from "./explore_form.js";
 import { Stepper } from "./stepper.js";
 import { Zoom } from "./zoom.js";
@@ -20,14 +20,9 @@ if (exploration) {
 
 function stepThrough(frame) {
   const zoom = new Zoom(frame, byId("zoom"));
-  const parts = frame.querySelectorAll("[data-from]");
   const hint = matchMedia("(hover: hover)").matches ? KEYS : "Step with the buttons above.";
   const show = (step) => {
-    for (const part of parts) {
-      const { from, until = Infinity } = part.dataset;
-      if (step >= Number(from) && step < Number(until)) part.removeAttribute("display");
-      else part.setAttribute("display", "none");
-    }
+    showStep(frame, step);
     setText(byId("status"), step ? exploration.steps[step] : `${exploration.steps[0]} ${hint}`);
     zoom.follow(frame.querySelector(`[data-from="${step || 1}"] > .focus`)); // Step 1 is at the root.
   };

@@ -1,11 +1,9 @@
 // Narrows a page's lists to the names that hold what was typed. The text is kept in the address, as #find=TEXT.
 // A fragment never reaches the server, so visitors who look for different names still share one rendered page.
+import { updateAddress } from "./address.js";
 import { byId } from "./dom.js";
 
-const ADDRESS_MILLISECONDS = 100; // Browsers refuse to change the address much more often.
-
 let wanted = "";
-let addressTimer;
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -36,12 +34,7 @@ function markEntries() {
 function find(text) {
   wanted = text;
   markEntries();
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => {
-    const address = new URL(location.href);
-    address.hash = fragment();
-    history.replaceState(history.state, "", address);
-  }, ADDRESS_MILLISECONDS);
+  updateAddress((address) => (address.hash = fragment()));
 }
 
 function readAddress() {

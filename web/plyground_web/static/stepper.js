@@ -1,7 +1,7 @@
 // The buttons, slider and keys that step through a match or a search.
+import { updateAddress } from "./address.js";
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", " ": "play" };
-const ADDRESS_MILLISECONDS = 100; // Browsers refuse to change the address much more often.
 
 export class Stepper {
   step = 0;
@@ -9,15 +9,15 @@ export class Stepper {
   #root = document.querySelector(".stepper");
   #slider = this.#root.querySelector("input");
   #timer = null;
-  #addressTimer;
   #show;
   #parameter;
+  #usualStep;
 
   /** The step is kept in the address, as the query's `parameter`. Without one there, a page opens at its `usualStep`. */
   constructor(show, milliseconds, parameter, usualStep = () => 0) {
     this.#show = show;
     this.#parameter = parameter;
-    this.usualStep = usualStep;
+    this.#usualStep = usualStep;
     const actions = {
       first: () => this.jump(0),
       back: () => this.jump(this.step - 1),
@@ -40,7 +40,7 @@ export class Stepper {
   /** The step that the page opens at. */
   get linkedStep() {
     const linked = parseInt(new URLSearchParams(location.search).get(this.#parameter));
-    return Number.isNaN(linked) ? this.usualStep() : linked;
+    return Number.isNaN(linked) ? this.#usualStep() : linked;
   }
 
   jump(step) {
@@ -54,15 +54,10 @@ export class Stepper {
     this.#slider.value = this.step;
     this.#root.querySelector("output").value = `${this.step} / ${this.last}`;
     this.#show(this.step);
-    clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_MILLISECONDS);
-  }
-
-  #writeAddress() {
-    const address = new URL(location.href);
-    if (this.step === this.usualStep()) address.searchParams.delete(this.#parameter);
-    else address.searchParams.set(this.#parameter, this.step);
-    history.replaceState(history.state, "", address);
+    updateAddress(({ searchParams }) => {
+      if (this.step === this.#usualStep()) searchParams.delete(this.#parameter);
+      else searchParams.set(this.#parameter, this.step);
+    });
   }
 
   #play(milliseconds) {

@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from plyground_agents.analysis.tracing import Trace, TraceNode
-from plyground_app.drawing.svg import FONTS, INK, element, text, width_of
+from plyground_app.drawing import svg
+from plyground_app.drawing.svg import element, text, width_of
 from plyground_app.drawing.tree import symbols
 from plyground_app.drawing.tree.conclusion import conclusion_of
 from plyground_app.drawing.tree.figure import DrawnNode, Figure
@@ -39,19 +40,8 @@ def in_steps(trace: Trace, figure: Figure) -> tuple[str, list[str]]:
     drawing.finish(f"{figure.summary} {conclusion_of(trace, values)}", (x, y))
 
     heading = text(caption, x, _CAPTION_SIZE, _CAPTION_SIZE, font_style="italic")
-    svg = element(
-        "svg",
-        "".join([*drawing.edges, *drawing.nodes, heading]),
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {round(width)} {round(height)}",
-        width=round(width),
-        height=round(height),
-        font_family=FONTS,
-        fill=INK,
-        role="img",
-        aria_label=figure.title,
-    )
-    return svg, drawing.sentences
+    content = "".join([*drawing.edges, *drawing.nodes, heading])
+    return svg.root(width, height, content, aria_label=figure.title), drawing.sentences
 
 
 class _Drawing:

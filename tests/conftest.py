@@ -23,10 +23,19 @@ if sys.platform == "win32":  # These send POSIX signals.
     collect_ignore = ["cluster", "recovery", "agents/test_faults.py", "learning/test_methods.py"]
     collect_ignore += ["marking/test_containers.py"]
 if sys.platform != "linux":
-    collect_ignore_glob = ["sandbox/*", "agents/test_afresh.py"]
+    collect_ignore_glob = ["sandbox/*", "systems/*", "agents/test_afresh.py"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix_signals: relies on a signal that Windows lacks")
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix_signals"):
+        pytest.skip("On Windows, a signal can only end a process outright.")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,6 +5,7 @@ import errno
 import gc
 import importlib
 import io
+import os
 import re
 import sys
 from itertools import pairwise
@@ -112,9 +113,7 @@ def main() -> None:
     if _MODULES.get(asked) in _MODULES_WITHOUT_AGENTS:
         gc.set_threshold(200_000)  # Imports make many objects, and no garbage.
         atexit.register(gc.freeze)  # Otherwise Python would scan every object as it exits.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # A narrow encoding must not crash us.
+    _set_output_encoding()
     try:
         _refuse_stray_urls(sys.argv)
         with showing_events():
@@ -129,6 +128,16 @@ def main() -> None:
     except OSError as error:
         say(f"Error: {error}")
         sys.exit(2 if error.errno == errno.ENAMETOOLONG else 1)
+
+
+def _set_output_encoding() -> None:
+    """Write UTF-8 to a pipe or a file, where Python on Windows would use the ANSI code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            encoding = stream.encoding if is_chosen else "utf-8"
+            # A narrow encoding must not crash us.
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _refuse_stray_urls(words: list[str]) -> None:

@@ -46,6 +46,7 @@ def test_both_join_a_server(terminal, node_agent):
     assert reasons(terminal.read("matches")) == ["rules"] * 4
 
 
+@pytest.mark.posix_signals
 def test_the_node_example_registers_by_itself_and_comes_back_after_a_restart(terminal, node_agent):
     terminal.write("code", "sesame")
     words, port = ["-g", "coins", "-a", "random", "--join-code-file", "code"], free_port()

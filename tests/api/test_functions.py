@@ -256,6 +256,7 @@ ENDLESS_RULES = """
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "sign"), [("coins", "of 20,000"), ("endless.py", "stuck")])
+@pytest.mark.posix_signals
 def test_a_script_can_be_interrupted_and_then_run_again(terminal, game, sign):
     terminal.write("helper.py", "def first_move(turn):\n    return turn.moves[0]\n")
     terminal.write("endless.py", ENDLESS_RULES)

@@ -61,6 +61,7 @@ def test_rules_that_raise_void_the_attempt_and_move_no_rating(terminal):
 
 
 @pytest.mark.slow
+@pytest.mark.posix_signals
 def test_stopped_halfway_every_pairing_has_had_the_same_openings_about_as_often(terminal):
     terminal.write_agent("slow.py", "time.sleep(0.004)\nreturn turn.moves[0]")
     agents = ["-a", "slow.py", "random", "random", "random"]

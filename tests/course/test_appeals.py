@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import io
-import signal
 
 import pytest
 
@@ -224,7 +223,7 @@ def test_an_appeal_that_was_killed_is_finished_by_resume(terminal):
     terminal.write("stall", "")
     appealing = terminal.start("appeal", "a", "--re-mark", "--reason", "Agreed")
     wait_until((terminal.folder / "stalled").exists)
-    appealing.stop(signal.SIGKILL)
+    appealing.kill()
     (terminal.folder / "stall").unlink()
 
     assert changes(terminal.read("appeal")) == [("", None, None)]

@@ -185,6 +185,7 @@ def test_it_beats_alphabeta_within_a_quick_clock(terminal):
     assert terminal.read("leaderboard")["standings"][0]["agent"].startswith("engine")
 
 
+@pytest.mark.posix_signals
 def test_ctrl_c_stops_a_solve_that_would_take_for_ever(terminal):
     engine_of(load_game("othello"))
     solving = terminal.start("solve", "othello", "--with", "engine")

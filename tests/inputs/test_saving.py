@@ -25,6 +25,7 @@ def test_a_link_is_followed_and_a_private_file_is_its_owners_alone(tmp_path):
     assert (link.read_text(), stat.S_IMODE(link.stat().st_mode)) == ("marks", 0o600)
 
 
+@pytest.mark.skipif("sys.platform == 'win32'", reason="Windows has no pipes in folders.")
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:

@@ -131,6 +131,7 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     assert "differs in name, rounds (it has 2), so" in terminal.run(*RUN, "--rounds", 1).stderr
 
 
+@pytest.mark.posix_signals
 def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
     gate = terminal.write("gate", "")
     wait = f"while turn.seat and os.path.exists({str(gate)!r}): time.sleep(0.01)"
@@ -156,6 +157,7 @@ def test_a_reference_with_a_fixed_budget_has_no_clock(terminal):
 
 
 @pytest.mark.slow
+@pytest.mark.posix_signals
 def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
     terminal.write("class/a.py", AGENT)
     words = ["-g", "connect4", "--submissions", "class", "--reference", "minimax:nodes=20000"]

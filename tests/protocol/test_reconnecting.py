@@ -2,6 +2,8 @@ import contextlib
 import signal
 import time
 
+import pytest
+
 from plyground.v1 import agents_pb2 as pb
 from support.proxy import Proxy
 from support.raw_agent import begin_match
@@ -53,6 +55,7 @@ def test_the_sdk_reconnects_during_a_think_and_does_not_think_twice(terminal):
     assert agent.output.count("thinking on turn 1") == 1
 
 
+@pytest.mark.posix_signals
 def test_an_agent_that_was_cut_off_as_it_lost_is_told_that_it_lost(terminal):
     think = "print('thinking', flush=True)\nwhile not os.path.exists('go'): time.sleep(0.01)"
     terminal.write_agent("mine.py", f"{think}\nreturn 1")

@@ -125,6 +125,7 @@ def test_watching_and_paging_each_give_every_match_once(terminal):
         server.results.ListMatches(results_pb2.ListMatchesRequest(page_size=1001))
 
 
+@pytest.mark.posix_signals
 def test_a_restarted_server_goes_on_and_its_stop_cost_nobody_anything(terminal):
     port, options = free_port(), ["-g", "coins", "-a", "random", "--rounds", 2]
     server = terminal.serve(*options, port=port)

@@ -43,6 +43,7 @@ def test_a_commit_whose_answer_is_lost_counts_once(postgres, monkeypatch, goes_t
 
 
 @pytest.mark.slow
+@pytest.mark.posix_signals
 def test_no_output_holds_the_password(terminal, postgres):
     db = postgres.new_database()
     in_query = db.replace(f":{PASSWORD}", "") + f"?password={PASSWORD}"

@@ -83,6 +83,10 @@ class Background:
         self.process.send_signal(signal_number)
         return self.wait()
 
+    def kill(self):
+        self.process.kill()
+        return self.wait()
+
 
 class Server(Background):
     def connect(self):

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import signal
 
 import pytest
 
@@ -45,7 +44,7 @@ def test_a_gain_is_found_and_proven_and_a_killed_run_resumes_to_the_same_result(
 
     killed = terminal.start(*words)
     wait_until((terminal.folder / "tuning-2.svg.work/steps.json").exists)
-    killed.stop(signal.SIGKILL)
+    killed.kill()
     assert "holds an unfinished run" in terminal.refused(*words, "--seed", 2)
     terminal.write("my bot.py", CAREFUL + "    # An edit.\n")
     assert "have changed" in terminal.refused(*words)

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import re
-import signal
 import socket
 import sys
 import time
@@ -174,7 +173,7 @@ def test_the_pool_outlives_a_worker_and_a_cancelled_or_closed_job_ends(tmp_path)
         with contextlib.closing(WorkerPool(1)) as workers:
             with pytest.raises(HostError):
                 await workers.run(60, os._exit, 1)
-            os.kill(await workers.run(60, os.getpid), signal.SIGKILL)  # While it is idle.
+            psutil.Process(await workers.run(60, os.getpid)).kill()  # While it is idle.
             wait_until(lambda: not workers._pool.active)
 
             pid, job = await start_endless_job(workers)
@@ -290,10 +289,11 @@ def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
     wait_until(answers)
     family = psutil.Process(server.process.pid).children(recursive=True)
     assert len(family) == 2 + limits.SEARCH_PROCESSES  # The server and multiprocessing's tracker.
-    server.stop(signal.SIGKILL)
+    server.kill()
     wait_until(lambda: not any(is_alive(process.pid) for process in family))
 
 
+@pytest.mark.posix_signals
 def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):
     before = (results.folder / "plyground.db").read_bytes()
     shown = results.start("serve", "--read-only", "--web-port", 0, "--web-name", "course.example")

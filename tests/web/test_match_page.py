@@ -2,7 +2,6 @@
 
 import base64
 import re
-import signal
 import struct
 from xml.etree import ElementTree
 
@@ -147,7 +146,7 @@ def test_matches_that_a_restart_loses_say_so(open_page, terminal):
     key = api(f"{pages_of(server)}/api/play", {"game": "tictactoe"}, status=201)["key"]
     player.goto(f"{pages_of(server)}/play/{key}")
 
-    server.stop(signal.SIGKILL)
+    server.kill()
     expect_no_play(watcher, "does not answer")
     player.locator("[data-target=b2]").click()
     expect_no_play(player, "Trying again")

@@ -20,11 +20,12 @@ def main() -> None:
     try:
         listener = _listen(config.host.strip("[]"), config.port)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        print(
+        cause = str(error.strerror).partition(" (while attempting to bind")[0]
+        message = (
             f"Cannot serve the pages on port {config.port or DEFAULT_PORT} of {config.host}: "
             f"{cause}. Choose another with --web-port."
         )
+        sys.stdout.buffer.write(message.encode())  # The parent reads UTF-8, whatever the locale.
         return
     print(listener.getsockname()[1], flush=True)
     if hasattr(os, "nice"):

@@ -1,5 +1,6 @@
 """Builds the FastAPI application."""
 
+import mimetypes
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -19,6 +20,7 @@ from plyground_web.rendering import STATIC, Renderer
 from plyground_web.security import SecurityMiddleware
 
 _NOT_COMPRESSED = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")  # Downloads.
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def make_app(backend: Backend, renderer: Renderer | None = None) -> FastAPI:
@@ -38,6 +40,9 @@ def make_app(backend: Backend, renderer: Renderer | None = None) -> FastAPI:
     app.include_router(pages.router)
     app.include_router(explore_page.router)
     app.include_router(guides.router)
+    # Windows' registry may give a wrong type, for which a browser would refuse the file.
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in EXPECTED_ERRORS:
         app.add_exception_handler(kind, error_response)

@@ -3,13 +3,13 @@
 import asyncio
 import os
 import socket
-import sys
 import threading
 
 import uvicorn
 
 from plyground_app.browsing.backend import Backend, open_backend
 from plyground_app.hosting.pages_config import WebConfig
+from plyground_common.processes import take_stdin
 from plyground_server.http_connections import http_config
 from plyground_server.limits import allow_many_files
 from plyground_web import limits
@@ -34,13 +34,14 @@ async def _serve(backend: Backend, listener: socket.socket) -> None:
     settings.http = TransferConnection
     server = uvicorn.Server(settings)
     loop = asyncio.get_running_loop()
+    stdin = take_stdin()
 
     def stop() -> None:
         backend.close()
         server.should_exit = True
 
     def stop_when_stdin_closes() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(stdin.fileno(), 1)
         loop.call_soon_threadsafe(stop)
 
     threading.Thread(target=stop_when_stdin_closes, daemon=True).start()

@@ -27,10 +27,16 @@ def files_used(words: Sequence[str], folder: Path, copied: Path | None) -> set[P
         unread += new
 
     # A command that names no file is itself the program. Otherwise it may be an interpreter.
-    program = shutil.which(folder / words[0] if os.sep in words[0] else words[0])
-    if program and not (found and str(program).startswith(_SYSTEM_FOLDERS)):
+    program = find_program(words[0], folder)
+    if program and not (found and program.startswith(_SYSTEM_FOLDERS)):
         found.add(Path(program).absolute())
     return {path for path in found if path.resolve() != copied}
+
+
+def find_program(word: str, folder: Path) -> str | None:
+    """Find the program that a command's first word names: by a path from `folder`, or on PATH."""
+    is_path = os.sep in word or "/" in word
+    return shutil.which(str(folder.absolute() / word) if is_path else word)
 
 
 def _named_by_command(words: Sequence[str], folder: Path) -> Iterator[Path]:

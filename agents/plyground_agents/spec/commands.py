@@ -2,14 +2,14 @@
 
 import os
 import re
-import shlex
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.bundles import folders
-from plyground_agents.bundles.mentions import files_used
+from plyground_agents.bundles.mentions import files_used, find_program
 from plyground_agents.seating import checked_max_seats
 from plyground_agents.spec.kinds import (
     CommandSpec,
@@ -17,6 +17,7 @@ from plyground_agents.spec.kinds import (
 )
 from plyground_agents.spec.names import as_name, existing_path, name_with_options
 from plyground_agents.spec.placeholders import filled, split_program_options
+from plyground_common import shell
 from plyground_common.errors import require_extra
 from plyground_common.options import split_items
 from plyground_common.user_files import MAX_BYTES, within_limits
@@ -25,6 +26,7 @@ from plyground_games import SpecError
 from plyground_sandbox.pins import pin
 
 _CODE_SUFFIXES = (".py", ".js", ".jar", ".sh")
+_WINDOWS_PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 _GAMES_FOLDER = "/usr/games"  # Debian puts engines there, often off the path.
 
 
@@ -75,8 +77,7 @@ def _split_command(text: str, folder: Path) -> CommandSpec:
     else:
         command, options = split_program_options(rest)
     try:
-        # On Windows a backslash is part of a path.
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        words = shell.split(command)
     except ValueError as error:
         raise SpecError(f"Cannot read the command {command!r}: {error}.") from None
     if not words:
@@ -114,12 +115,13 @@ def _resolve_program(spec: CommandSpec, build: str = "") -> CommandSpec:
     is_intended = "=" in before_comma or existing_path(folder, words[-1])
     if (ends_with_code or spec.kind == "gtp") and not is_intended:
         _refuse_stray_option(words[-1])
-    if spec.kind == "gtp" and Path(words[0]).name == "gnugo" and "gtp" not in " ".join(words[1:]):
+    if spec.kind == "gtp" and Path(words[0]).stem == "gnugo" and "gtp" not in " ".join(words[1:]):
         raise SpecError("GNU Go speaks GTP only with --mode gtp, as in `gtp:gnugo --mode gtp`.")
+    words[0] = _with_program_suffix(words[0], folder)
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
     is_path = _is_path(words[0])
-    if not shutil.which(str(folder.absolute() / words[0]) if is_path else words[0]):
+    if not find_program(words[0], folder):
         hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
         if not existing_path(folder, words[0]):
             hint = (
@@ -127,6 +129,14 @@ def _resolve_program(spec: CommandSpec, build: str = "") -> CommandSpec:
             )
         raise SpecError(f"There is no program {words[0]} to run.{hint}")
     return replace(spec, words=tuple(words))
+
+
+def _with_program_suffix(word: str, folder: Path) -> str:
+    """On Windows, `./bot` names bot.exe, as it does in a shell."""
+    if sys.platform != "win32":
+        return word
+    names = (word + suffix for suffix in _WINDOWS_PROGRAM_SUFFIXES)
+    return next((name for name in names if find_program(name, folder)), word)
 
 
 def _parse_command(text: str, folder: Path) -> CommandSpec:

@@ -1,9 +1,9 @@
 """Gives a program its options, which fill the placeholders in `./bot --depth {depth},depth=4`."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 
+from plyground_common import shell
 from plyground_common.errors import SpecError, unknown
 from plyground_common.options import split_items
 
@@ -29,7 +29,7 @@ def split_program_options(text: str) -> tuple[str, str]:
 
 def _closes_its_quotes(command: str) -> bool:
     try:
-        shlex.split(command)
+        shell.split(command)
     except ValueError:
         return False
     return True

@@ -1,7 +1,6 @@
 """Registers an agent's name, without ever sending a referee another referee's token."""
 
 import secrets
-import shlex
 from collections.abc import Iterator
 
 from plyground.proofs import ANYONE
@@ -10,6 +9,7 @@ from plyground.v1.agents_pb2_grpc import AgentServiceStub
 from plyground_agents.transport import tokens
 from plyground_agents.transport.proving import KnownToken, ask_for_known_token
 from plyground_agents.transport.wire import Address, RefereeError
+from plyground_common import shell
 from plyground_games import SpecError
 
 _REGISTER_SECONDS = 10
@@ -47,7 +47,7 @@ def kept_token(address: Address, name: str) -> str:
         raise SpecError(
             f"{address.server} forwards to a referee that knows {name} from another port, and "
             "whatever forwards it could read the token. If you trust it, give the token once: "
-            f'--token "$(cat {shlex.quote(str(path))})"'
+            f'--token "$(cat {shell.quote(str(path))})"'
         )
     return known.token
 

@@ -13,7 +13,7 @@ import platformdirs
 
 from plyground.proofs import hash_token
 from plyground_agents.transport.wire import Address
-from plyground_common.files import draft_beside, flush_to_disk, replacing
+from plyground_common.files import replacing
 from plyground_common.text_files import read_text
 from plyground_games import SpecError
 
@@ -79,13 +79,13 @@ def save_personal_token(address: Address, token: str) -> Path:
 def keep_secret(path: Path) -> str:
     """Return the secret in a file, and create the file first if it is missing."""
     if not path.exists():
+        import filelock  # It is slow to import, and seldom needed.
+
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with draft_beside(path, is_private=True) as draft:
-            draft.write_text(f"{secrets.token_hex(16)}\n")
-            flush_to_disk(draft)
-            # A link never replaces a file, so processes that start together agree on one secret.
-            with contextlib.suppress(FileExistsError):
-                os.link(draft, path)
+        # Processes that start together must agree on one secret.
+        with filelock.FileLock(path.with_name(f".{path.name}.lock")):
+            if not path.exists():
+                _write_token(path, secrets.token_hex(16))
     return read_secret(path)
 
 

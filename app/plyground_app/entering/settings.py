@@ -1,8 +1,7 @@
 """The settings with which an entrant reaches their team."""
 
-import shlex
-
 from plyground_app.reading.settings import JoinCodeSettings, TokenSettings, server_options
+from plyground_common import shell
 from plyground_common.settings import same_as, setting
 
 
@@ -11,7 +10,7 @@ class EntrantSettings(TokenSettings):
 
     def options(self) -> str:
         """The options to add to a suggested command, so that the command acts for this team."""
-        name = f"--name {shlex.quote(self.name)} " if self.name else ""
+        name = f"--name {shell.quote(self.name)} " if self.name else ""
         return f"{name}{server_options(self.address)}"
 
 

@@ -1,7 +1,6 @@
 """Decides which person a command acts as, and gives them a team."""
 
 import secrets
-import shlex
 
 from plyground_agents.transport.registering import kept_token, register
 from plyground_agents.transport.tokens import save_personal_token
@@ -11,6 +10,7 @@ from plyground_app.entering.settings import EntrantSettings, SubmitSettings
 from plyground_app.events import notify
 from plyground_app.reading.settings import server_options
 from plyground_app.reading.sources import SignIn, find_sign_in, kept_sign_ins, open_teams
+from plyground_common import shell
 from plyground_common.errors import Refusal, Unauthenticated
 from plyground_common.wording import listed
 from plyground_server.identity import checked_name, normalized_name
@@ -160,7 +160,8 @@ def _teams(held: list[SignIn]) -> str:
 def _how_to_play_as(team: str) -> str:
     if ":" in team or "=" in team:  # A default name with options, which NAME= cannot hold.
         return "To keep one name as options change, put it first: plyground agent NAME=mine.py:…"
-    return f"To play as it, put its name first: plyground agent {shlex.quote(team)}=mine.py"
+    spec = shell.quote(f"{team}=mine.py")
+    return f"To play as it, put its name first: plyground agent {spec}"
 
 
 def _not_signed_in(address: Address) -> Unauthenticated:

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 
 from plyground_app.hosting.pages_config import WebConfig
 from plyground_common.errors import HostError
+from plyground_common.processes import own_group
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +40,8 @@ class WebServer:
             *(sys.executable, "-P", "-m", "plyground_web"),
             stdin=PIPE,
             stdout=PIPE,
-            # Ctrl-C reaches only the parent, which stops things in order. In a session of its own,
-            # Linux would give the process an equal share of the CPU, whatever its priority.
-            process_group=0,
+            # Linux would give a new session an equal share of the CPU, whatever its priority.
+            **own_group(is_new_session=False),
         )
         assert process.stdin
         assert process.stdout

@@ -68,4 +68,4 @@ def _command(verb: str, game: Game[Any], settings: LearningSettings) -> str:
     own = {name: value for name, value in settings.values().items() if name not in shared}
     options = {"game": game.spec, **own, "seed": settings.seed, "output": settings.output.name}
     words = (word for name, value in options.items() for word in (f"--{name}", str(value)))
-    return shlex.join(["plyground", verb, *words])
+    return shlex.join(["plyground", verb, *words])  # A model's text is the same on every system.

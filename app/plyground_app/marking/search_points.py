@@ -1,7 +1,6 @@
 """Turns what the check of a student's search found into points: all of them, or none."""
 
 import functools
-import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from plyground_agents.analysis.diagnosis.findings import SearchFinding
 from plyground_app.events import warn
 from plyground_app.marking.grade_sheet import SEARCH, GradeSheet, SearchResult
+from plyground_common import shell
 from plyground_server.queries.marks import StudentResults
 
 
@@ -57,7 +57,7 @@ def warn_of_searches(sheet: GradeSheet) -> None:
         warn(
             f"{id} has no total, since their search could not be watched. Read the code, and set "
             f"{round(if_right, 2):g} if it is correct, or {round(if_wrong, 2):g} if not{caution}: "
-            f"plyground appeal {shlex.quote(id)} --tournament {sheet.tournament} --mark POINTS "
+            f"plyground appeal {shell.quote(id)} --tournament {sheet.tournament} --mark POINTS "
             "--reason TEXT"
         )
 

@@ -2,10 +2,10 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plyground_common import shell
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, same_as, setting
 from plyground_common.wording import without_passwords
@@ -23,7 +23,7 @@ def usual_db() -> str:
 
 def db_option(db: str) -> str:
     """The option to add to a suggested command, so that the command reads this database."""
-    return "" if db == usual_db() else f" --db {shlex.quote(without_passwords(db))}"
+    return "" if db == usual_db() else f" --db {shell.quote(without_passwords(db))}"
 
 
 def server_options(address: "Address") -> str:
@@ -35,7 +35,7 @@ def server_options(address: "Address") -> str:
         words.append("--tls")
     elif address.plaintext:
         words.append("--plaintext")
-    return shlex.join(words)
+    return shell.join(words)
 
 
 class DatabaseSettings(Settings):

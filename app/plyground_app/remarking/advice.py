@@ -1,13 +1,13 @@
 """Suggests the check of an agent's search that could explain a remark."""
 
 import os
-import shlex
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground_agents.analysis.diagnosis.standards import read_standard
 from plyground_agents.spec.kinds import AgentSpec, PythonSpec
+from plyground_common import shell
 from plyground_common.options import join_items
 from plyground_games import Game, SpecError
 
@@ -61,7 +61,7 @@ def search_for(game: Game[Any], depth: int) -> str | None:
 
 
 def command_for(subject: Subject, game: Game[Any], search: str) -> str:
-    return shlex.join(["plyground", "check", subject.path, "--game", game.spec, "--search", search])
+    return shell.join(["plyground", "check", subject.path, "--game", game.spec, "--search", search])
 
 
 def _can_be_checked(game: Game[Any], search: str) -> bool:

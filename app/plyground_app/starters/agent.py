@@ -1,10 +1,10 @@
 """The commented agent, or the weights, that `plyground init` writes."""
 
 import json
-import shlex
 import textwrap
 from typing import Any
 
+from plyground_common import shell
 from plyground_games import Game, SpecError
 
 _TEMPLATE = '''\
@@ -166,12 +166,12 @@ def starter(game: Game[Any], file: str) -> str:
         position_help=textwrap.indent(position_help, " " * 8),
         randoms=', "random"' * (seats - 1),
         game=game.name,
-        spec=shlex.quote(game.title),
+        spec=shell.quote(game.title),
         literal=json.dumps(game.title, ensure_ascii=False),
         heading=f"An agent for {game.name}. {game.summary}".rstrip(),
         choice="one of turn.moves" if game.lists_moves else "one of the board's moves, or its text",
-        file=file.replace("\\", "/").replace('"', '\\"'),
-        check_game="" if game.title == game.name else f" --game {shlex.quote(game.title)}",
+        file=file.replace("\\", "/").replace('"""', r"\"\"\""),
+        check_game="" if game.title == game.name else f" --game {shell.quote(game.title)}",
         body=textwrap.indent(body.rstrip(), "    "),
     )
 

@@ -1,12 +1,12 @@
 """Writes a starter file: an agent, a game's rules, or an evaluation's weights."""
 
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from plyground_app.inputs.game_files import open_game
 from plyground_app.starters.agent import rivals_for, starter, weights_starter
 from plyground_app.starters.rules import rules_starter
+from plyground_common import shell
 from plyground_common.errors import SpecError
 from plyground_common.settings import Settings, setting
 
@@ -29,7 +29,7 @@ def write_starter(path: Path, settings: StarterSettings) -> Starter:
     if file.exists():
         raise SpecError(f"{file} is there already. Name another, as in `plyground init new.py`.")
 
-    name, game_name = shlex.quote(str(path)), shlex.quote(settings.game)
+    name, game_name = shell.quote(str(path)), shell.quote(settings.game)
     rivals = rivals_for(game)
     if settings.rules:
         text = rules_starter(path)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import shlex
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -35,6 +34,7 @@ from plyground_app.tournaments.new_databases import removed_if_unused
 from plyground_app.tournaments.plan import Plan
 from plyground_app.tournaments.search_checks import check_searches
 from plyground_app.tournaments.settings import ResumeSettings
+from plyground_common import shell
 from plyground_common.errors import HostError, Refusal, StoppedWaiting
 from plyground_common.wording import brief, count
 from plyground_games import load_game
@@ -259,7 +259,7 @@ def as_option(name: str, value: object) -> str:
     flag = name.replace("_", "-")
     if isinstance(value, bool):
         return f"--{flag}" if value else f"--no-{flag}"
-    return f"--{flag} {shlex.quote(str(value))}"
+    return f"--{flag} {shell.quote(str(value))}"
 
 
 @contextlib.contextmanager

@@ -1,7 +1,6 @@
 """Runs `tune`: checks the request, searches, compares the result, and draws the plot."""
 
 import itertools
-import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +22,7 @@ from plyground_app.tuning.results import Tuned, result_of
 from plyground_app.tuning.search import CHECKPOINT, Search
 from plyground_app.tuning.settings import MatchSettings, TuningSettings
 from plyground_app.tuning.subject import Subject
+from plyground_common import shell
 from plyground_common.errors import HostError, PlygroundError, Refusal
 from plyground_common.options import join_items
 from plyground_common.wording import brief
@@ -113,4 +113,4 @@ def _command(agent: str, settings: TuningSettings, compared: MatchSettings) -> s
     left_out = {"agents", "references", "env", *Capacity.declarations()}
     words = [as_option(k, v) for k, v in options.items() if v is not None and k not in left_out]
     words += [as_option("env", each) for each in compared.env]
-    return " ".join([shlex.join(["plyground", "tune", agent, "--vary", *settings.vary]), *words])
+    return " ".join([shell.join(["plyground", "tune", agent, "--vary", *settings.vary]), *words])

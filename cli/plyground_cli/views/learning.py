@@ -1,10 +1,10 @@
 """Prints the results of `train` and `evolve`."""
 
-import shlex
 from typing import TYPE_CHECKING
 
 from plyground_app.display import say
 from plyground_cli.output import Format, show_result
+from plyground_common import shell
 from plyground_common.documents import Table
 
 if TYPE_CHECKING:  # They load NumPy, which is slow.
@@ -40,4 +40,4 @@ def show_evolution(evolved: "Evolved", format: Format) -> None:
 
 def _suggest_comparison(model: str, game: str) -> None:
     words = ["plyground", "compare", f"alphabeta:eval={model}", "alphabeta", "--game", game]
-    say(f"Next: {shlex.join(words)}")
+    say(f"Next: {shell.join(words)}")

@@ -1,10 +1,10 @@
 """Prints the result of `tune`."""
 
-import shlex
 from collections.abc import Iterator
 
 from plyground_app.tuning.results import Tuned
 from plyground_cli.output import PlainFormat, show_result
+from plyground_common import shell
 from plyground_common.documents import Table
 from plyground_common.wording import count, listed
 
@@ -32,6 +32,6 @@ def _advice(tuned: Tuned) -> Iterator[str]:
     if not tuned.comparison:
         yield "There is no gain: the search ended at the values that the agent already has."
     elif not tuned.is_gain_proven:
-        yield f"There is no proven gain from {shlex.quote(tuned.tuned)}."
+        yield f"There is no proven gain from {shell.quote(tuned.tuned)}."
         yield "To test it further without repeating the search, use `plyground compare`."
-    yield f"{'Use' if tuned.is_gain_proven else 'Keep'}: {shlex.quote(tuned.agent)}"
+    yield f"{'Use' if tuned.is_gain_proven else 'Keep'}: {shell.quote(tuned.agent)}"

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from plyground_common.errors import HostError, Refusal
+from plyground_common.processes import own_group
 from plyground_server.launch.machine import MachineFault
 
 OUR_IMAGE = "plyground:local"
@@ -25,7 +26,7 @@ async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
             capture_output=True,
             text=True,
             env=environment,
-            start_new_session=True,  # Ctrl-C must reach only the referee.
+            **own_group(),
         )
     except FileNotFoundError:
         raise MachineFault("Docker is not installed") from None

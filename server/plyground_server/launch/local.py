@@ -14,6 +14,7 @@ from typing import cast
 
 import psutil
 
+from plyground_common.processes import own_group
 from plyground_games.kept_rules import RULES_VARIABLE
 from plyground_sandbox import environment, folders
 from plyground_sandbox.policy import POLICY_VARIABLE, Policy
@@ -60,6 +61,9 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
         """Start the command, and return its process id."""
         if sys.platform != "win32":  # There, output comes through `pipe_data_received`.
             self._pipe = OutputPipe(self.output, self._drained)
+        elif os.path.dirname(command[0]):  # noqa: PTH120  # Path would drop "./".
+            # Windows looks for a relative program in the parent's folder, and not in `cwd`.
+            command = [str(folder / command[0]), *command[1:]]
         try:
             await asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
@@ -69,7 +73,7 @@ class LocalProcess(Process, asyncio.SubprocessProtocol):
                 stdin=subprocess.DEVNULL,
                 stdout=self._pipe.writer if self._pipe else subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                start_new_session=True,  # Ctrl-C must reach only the referee, and crash no agent.
+                **own_group(),
             )
         finally:
             if self._pipe:

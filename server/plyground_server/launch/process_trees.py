@@ -12,6 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from plyground_sandbox import users
+from plyground_server.launch import macos
 
 # Descendants inherit this variable, so that even one that daemonizes can be found.
 MARK_VARIABLE = "PLYGROUND_PROCESS"
@@ -79,6 +80,8 @@ class ProcessTree:
                 raise Unmeasurable from error
             self._cpu_of[process] = times.user + times.system
             with_reaped += sum(times[:4])
+            if sys.platform == "darwin":
+                with_reaped += macos.reaped_cpu_seconds(process.pid)
             memory += resident
         # `with_reaped` misses orphans that have exited. The other sum misses short-lived children.
         self._cpu = max(self._cpu, with_reaped, self._cpu_of_exited + sum(self._cpu_of.values()))
@@ -149,7 +152,8 @@ class ProcessScanner:
             for pid in tree.members.keys() - pids:
                 tree.forget(pid)
         for pid in sorted(new):  # So that a parent usually comes before its children.
-            with contextlib.suppress(psutil.Error):
+            # On macOS, psutil can raise the last two for the environment of any process.
+            with contextlib.suppress(psutil.Error, OSError, SystemError):
                 if owner := self._owner_of(psutil.Process(pid)):
                     owner.adopt(pid)
 
@@ -164,9 +168,15 @@ class ProcessScanner:
     def _owner_of(self, process: psutil.Process) -> ProcessTree | None:
         parent, session = process.ppid(), _session(process.pid)
         for tree in self.trees.values():
-            if parent in tree.members or (tree.root and tree.root in (session, process.pid)):
+            is_child = parent in tree.members and _may_be_parent(tree.members[parent], process)
+            if is_child or (tree.root and tree.root in (session, process.pid)):
                 return tree
         return self.trees.get(process.environ().get(MARK_VARIABLE, ""))
+
+
+def _may_be_parent(parent: psutil.Process, child: psutil.Process) -> bool:
+    """On Windows an orphan keeps its parent's id, which a later process may be given."""
+    return sys.platform != "win32" or parent.create_time() <= child.create_time()
 
 
 def _cpu_seconds(pid: int) -> float:

@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from plyground_common.processes import own_group
 from plyground_sandbox import folders
 from plyground_server.launch.process_trees import ProcessScanner, ProcessTree
 
@@ -26,8 +27,8 @@ class Reaper:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env=environment,
-            start_new_session=True,
             bufsize=0,
+            **own_group(),
         )
 
     def watch(self, tree: ProcessTree) -> None:
@@ -45,7 +46,7 @@ class Reaper:
 
     def _send(self, line: str) -> None:
         assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # On Windows, a broken pipe gives EINVAL.
             self._process.stdin.write(f"{line}\n".encode())
 
 

@@ -3,10 +3,11 @@
 import contextlib
 import io
 import logging
+import shutil
 import stat
 import sys
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -91,6 +92,7 @@ def _unpack(program: Program, folder: Path) -> Path:
     """Unpack the program, and return the folder that holds the snapshot's files."""
     if program.origin:
         folder = _mirror(Path(program.origin), folder)
+        _copy_unlinked(program.pinned, Path(program.origin), folder)
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(io.BytesIO(program.snapshot)) as archive:
         for member in archive.infolist():
@@ -113,6 +115,16 @@ def _mirror(origin: Path, scratch: Path) -> Path:
         if step:
             real, copy = real / step, copy / step
     return copy
+
+
+def _copy_unlinked(paths: Iterable[str], origin: Path, mirror: Path) -> None:
+    """Copy the files below `origin` that have no link. Most users of Windows may make none."""
+    for path in map(Path, paths):
+        if path.is_relative_to(origin):
+            copy = mirror / path.relative_to(origin)
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, copy)
 
 
 @cache

@@ -7,6 +7,7 @@ Real time is read only as durations, from a `Stopwatch` or a `Countdown`.
 import asyncio
 import contextlib
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -16,6 +17,8 @@ log = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = 0.01
 _NORMAL_LAG_SECONDS = 0.002  # A timer is this late even on an idle machine.
+# On Windows a timer waits for the next tick, of 1/64 s. Before Python 3.13, so does the clock.
+_NORMAL_LAG_SECONDS_ON_WINDOWS = 2 / 64
 _LOGGED_LAG_SECONDS = 1.0
 
 
@@ -30,19 +33,21 @@ class RefereeClock:
         self.lost_seconds = 0.0  # The total of all stalls.
         self.listeners: list[Callable[[float], None]] = []  # Called with each heartbeat's lag.
         self._heartbeat_due = loop.time()
+        is_windows = sys.platform == "win32"
+        self._normal_lag = _NORMAL_LAG_SECONDS_ON_WINDOWS if is_windows else _NORMAL_LAG_SECONDS
 
     def now(self) -> Instant:
         """Return the referee time. While a heartbeat is overdue, it does not advance."""
         real_time = self.loop.time()
-        if real_time > self._heartbeat_due + _NORMAL_LAG_SECONDS:
-            real_time = self._heartbeat_due + _NORMAL_LAG_SECONDS
+        if real_time > self._heartbeat_due + self._normal_lag:
+            real_time = self._heartbeat_due + self._normal_lag
         return real_time - self.lost_seconds  # type: ignore[return-value]
 
     async def run(self) -> None:
         while True:
             real_time = self.loop.time()
             lag = max(0.0, real_time - self._heartbeat_due)
-            self.lost_seconds += max(0.0, lag - _NORMAL_LAG_SECONDS)
+            self.lost_seconds += max(0.0, lag - self._normal_lag)
             self._heartbeat_due = real_time + _HEARTBEAT_SECONDS
             if lag > _LOGGED_LAG_SECONDS:
                 log.warning("The referee stalled for %.1f s. No agent is charged for it.", lag)

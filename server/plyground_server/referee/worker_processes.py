@@ -18,6 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
+from plyground_common.processes import own_group, take_stdin
 from plyground_games import Game
 from plyground_games.kept_rules import Rulebook, loaded_rulebooks
 from plyground_games.own_games import run_as_loaded
@@ -49,10 +50,9 @@ def framed(message: object) -> bytes:
 
 
 async def start_worker(serve: Callable[[], None]) -> Process:
-    """In a session of its own, the worker does not get the terminal's Ctrl-C."""
     program = f"from {serve.__module__} import {serve.__name__}; {serve.__name__}()"
     return await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-c", program, stdin=PIPE, stdout=PIPE, start_new_session=True
+        sys.executable, "-P", "-c", program, stdin=PIPE, stdout=PIPE, **own_group()
     )
 
 
@@ -82,8 +82,7 @@ class Parent:
 
     def __init__(self) -> None:
         # The rules must not read the parent's messages, or print among ours.
-        requests, self._answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        requests, self._answers = take_stdin(), os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         self.setup: Setup = _read(requests)

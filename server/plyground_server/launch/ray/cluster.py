@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any
 
 from plyground_common.errors import HostError
+from plyground_common.processes import own_group
 from plyground_server.launch.machine import Exit, Launch, Machine, MachineFault, Process
 from plyground_server.launch.probe import code_digest
 from plyground_server.launch.process_trees import CpuTimes, Usage
@@ -44,7 +45,7 @@ class Cluster(Machine):
             stdin=PIPE,
             stdout=PIPE,
             stderr=DEVNULL,
-            start_new_session=True,  # Ctrl-C must reach only the referee.
+            **own_group(),
         )
         self._tasks.append(asyncio.create_task(self._read_answers()))
         try:

@@ -7,12 +7,12 @@ import asyncio
 import contextlib
 import os
 import pickle
-import sys
 from typing import Any, BinaryIO
 
 import ray
 
 from plyground_common.errors import HostError
+from plyground_common.processes import take_stdin
 from plyground_server.launch.machine import CannotRun, MachineFault
 from plyground_server.launch.ray.actor import AgentActor
 from plyground_server.launch.ray.connection import connect
@@ -83,8 +83,9 @@ async def serve(answers: BinaryIO) -> None:
             answers.write(len(data).to_bytes(4) + data)
             answers.flush()
 
+    requests = take_stdin()
     with contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while request := await asyncio.to_thread(pickle.load, sys.stdin.buffer):
+        while request := await asyncio.to_thread(pickle.load, requests):
             task = asyncio.create_task(answer(*request))
             running.add(task)
             task.add_done_callback(running.remove)

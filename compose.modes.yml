@@ -4,7 +4,6 @@ services:
   server-with-uploads-0:
     image: plyground:local
     build: .
-    restart: on-failure
     command:
       - serve
       - --host=0.0.0.0
@@ -29,7 +28,6 @@ services:
       args:
         APT_PACKAGES: g++ make ${PLYGROUND_APT_PACKAGES:-}
         PIP_PACKAGES: ${PLYGROUND_PIP_PACKAGES:-}
-    restart: unless-stopped # It comes back with the machine.
     command: >-
       serve --host=0.0.0.0 --join-code-file=/join/code --web-port=8080
       --plaintext --advertise=localhost:${PLYGROUND_PORT:-50051}

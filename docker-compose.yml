@@ -3,6 +3,7 @@
 name: plyground
 
 x-container: &container
+  restart: unless-stopped # Unlike on-failure, this comes back after a reboot.
   init: true
   read_only: true
   tmpfs: ["/tmp:exec"] # Agents' programs are unpacked and run there.
@@ -12,7 +13,6 @@ x-container: &container
 x-agent: &agent
   <<: *container
   extends: { file: compose.modes.yml, service: "agent-with-uploads-${PLYGROUND_UPLOADS:-0}" }
-  restart: on-failure
   pull_policy: never # The server's build makes the image.
   entrypoint: [plyground, agent, --server, "server:50051", --plaintext, --join-code-file, /join/code]
   depends_on:

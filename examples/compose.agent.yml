@@ -16,7 +16,7 @@ services:
     depends_on:
       server: { condition: service_healthy }
     init: true
-    restart: on-failure
+    restart: unless-stopped
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]

@@ -10,7 +10,7 @@ services:
 
   postgres:
     image: postgres:15
-    restart: on-failure
+    restart: unless-stopped
     environment:
       POSTGRES_USER: plyground
       POSTGRES_PASSWORD: ${PLYGROUND_DB_PASSWORD:?Set it to a password for the database}

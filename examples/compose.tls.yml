@@ -16,6 +16,7 @@ services:
     environment:
       PLYGROUND_UPLOADS: ${PLYGROUND_UPLOADS:?Set it to 1, as this file is for a hosted ladder}
       PLYGROUND_SERVER: ${PLYGROUND_HOST:-}:50051
+      no_grpc_proxy: ${PLYGROUND_HOST:-} # Docker gives containers the proxies in its config.json.
       PLYGROUND_TLS: 1
       PLYGROUND_TLS_CA: # Set it to course/referee.crt if you made the certificate.
     healthcheck:

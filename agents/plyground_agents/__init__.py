@@ -2,8 +2,9 @@
 
 import os
 
-# gRPC reads this once, as it is imported. It keeps its chatter off standard error.
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+# gRPC reads these once, as it is imported.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Keeps its chatter off standard error.
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")  # Its own misses a VPN's names on macOS.
 
 from plyground_agents.agent import Agent, Ending, MatchInfo, Report, Resign, Turn
 from plyground_agents.loading import import_submission

@@ -47,15 +47,17 @@ const credentials = env.PLYGROUND_TLS
   ? grpc.credentials.createSsl(env.PLYGROUND_TLS_CA ? fs.readFileSync(env.PLYGROUND_TLS_CA) : null)
   : grpc.credentials.createInsecure();
 const server = env.PLYGROUND_SERVER || "localhost:50051";
+const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(server);
+// A proxy could read a token that has no TLS, so then only grpc_proxy turns it on.
+const mayUseProxy = !isLoopback && (env.PLYGROUND_TLS || env.grpc_proxy);
 const client = new AgentService(server, credentials, {
-  "grpc.enable_http_proxy": 0,
+  "grpc.enable_http_proxy": mayUseProxy ? 1 : 0,
   "grpc.max_reconnect_backoff_ms": 2000,
 });
 // A referee that starts this program ignores maxSeats: end its command with ",max_seats=8" there.
 const hello = { version: env.PLYGROUND_VERSION, processId: crypto.randomUUID(), maxSeats: 8 };
 const wasStartedByReferee = env.PLYGROUND_TOKEN && !env.PLYGROUND_VERSION;
 const PASSING = ["UNAVAILABLE", "ABORTED", "RESOURCE_EXHAUSTED", "INTERNAL"];
-const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(server);
 const allowsPlaintext = /^(1|true|t|yes|y|on)$/i.test(env.PLYGROUND_PLAINTEXT);
 const call = (method, request) => promisify(client[method]).call(client, request);
 

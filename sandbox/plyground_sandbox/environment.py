@@ -38,6 +38,24 @@ def inherited() -> dict[str, str]:
     return DEFAULTS | kept
 
 
+def bypassing_proxies(server: str, variables: dict[str, str]) -> dict[str, str]:
+    """Return the variables, with the host of HOST:PORT exempt from any proxy that they name.
+
+    gRPC's libraries differ in which list of exemptions they read, so the host is added to each.
+    """
+    if not any(name.lower().endswith("_proxy") for name in variables):
+        return variables
+    host = server.rpartition(":")[0].strip("[]")
+    general = variables.get("no_proxy") or variables.get("NO_PROXY", "")
+    lists = {}
+    for name in ("no_grpc_proxy", "no_proxy", "NO_PROXY"):
+        listed = variables.get(name) or general
+        # A * means all hosts only if it stands alone. The readers of no_grpc_proxy do not know it.
+        is_complete = listed == "*" and name != "no_grpc_proxy"
+        lists[name] = listed if is_complete else f"{listed},{host}".lstrip(",")
+    return variables | lists
+
+
 def inside(policy: Policy) -> dict[str, str]:
     """Return the whole environment of a sandboxed command."""
     kept = {name: value for name, value in inherited().items() if not name.startswith("XDG_")}

@@ -8,7 +8,7 @@ import signal
 import psutil
 import pytest
 
-from support.cluster import ENVIRONMENT, Cluster
+from support.cluster import Cluster
 from support.crowd import THREADED, busy_loops
 from support.ladder import Ladder, agent_source, needs_sandbox
 from support.outside import ROOT, need_program
@@ -25,7 +25,7 @@ def head():
 
 @pytest.fixture
 def cluster(head, monkeypatch):
-    for name, value in ENVIRONMENT.items():
+    for name, value in head.environment.items():
         monkeypatch.setenv(name, value)
     if len(head.nodes) < 2:
         head.add_node()

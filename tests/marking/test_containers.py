@@ -1,6 +1,8 @@
 """Submissions in real containers."""
 
 import json
+import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -166,6 +168,45 @@ def test_faults_get_the_reasons_that_they_would_locally(terminal):
     assert "start new thread" in matches["swarms"]["logs"][0]["traceback"]
     assert "status 3" in matches["exits"]["detail"]
     assert "SIGSEGV" in matches["segfaults"]["detail"]
+
+
+def change_engine(terminal, monkeypatch, replacement):
+    """Put a script before Docker's client. It edits the JSON that the real engine reports."""
+    real = shutil.which("docker")
+    script = f"""\
+        #!/bin/sh
+        case "$*" in
+        *json*) {real} "$@" | sed -E '{replacement}' ;;
+        *--cpus=*) echo "NanoCPUs can not be set" >&2; exit 1 ;;
+        *) exec {real} "$@" ;;
+        esac
+    """
+    terminal.write("bin/docker", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(terminal.folder / "bin"), prepend=os.pathsep)
+
+
+def test_a_rootless_engine_that_misses_a_kill_for_memory_changes_no_reason(terminal, monkeypatch):
+    change_engine(terminal, monkeypatch, r's/("(CpuCfsQuota|OOMKilled)":)true/\1false/')
+    # A file in memory is in no process's resident size, so only the kernel's limit stops this.
+    hoard = "file = os.memfd_create(''); [os.write(file, b'x' * 10**6) for _ in range(999)]"
+    terminal.write("class/hoards.py", agent_that(hoard, before="import os"))
+    done = terminal.run(*RUN, "-g", "coins", "--isolate", "--memory", "100MB", "--move-time", "30s")
+    assert done.stderr.count("cannot keep a container to one CPU") == 1
+    assert reasons(terminal.read("matches")) == ["memory"] * 2
+
+    terminal.write("class/hoards.py", agent_that("os.kill(os.getpid(), 9)", before="import os"))
+    terminal.run(*RUN, "-g", "coins", "--isolate", "--db", "killed.db")
+    assert reasons(terminal.json("matches", "--db", "killed.db")) == ["crash"] * 2
+
+
+def test_no_agent_runs_on_an_engine_that_cannot_limit_memory(terminal, monkeypatch):
+    change_engine(terminal, monkeypatch, r's/("MemoryLimit":)true/\1false/')
+    terminal.write("class/a.py", AGENT)
+    image = ["-a", "docker:plyground:local", "random"]
+    for words in ([*RUN, "--isolate"], ["run", *image], ["check", image[1]]):
+        message = terminal.refused(*words, "-g", "coins", status=1)
+        assert "cannot limit a container's memory" in message
+    assert terminal.read("matches") == []
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "SIGKILL"])

@@ -1,36 +1,23 @@
 """Beyond loopback, a secret needs TLS or --plaintext. Each test has a network of its own."""
 
 import os
-import subprocess
 import sys
 
 import pytest
 
-from support.outside import ROOT, lack, need_node_example, need_program
-from support.terminal import PLYGROUND, Background, reasons
+from support.network import HOST, private_network
+from support.outside import ROOT, need_node_example
+from support.terminal import reasons
 
-HOST = "192.0.2.1"  # Kept for documentation, and here an address of the private namespace.
 WHERE = ["--server", f"{HOST}:50051"]
 SERVE = ["serve", "--host", HOST, "--no-web", "--join-code-file", "code", "-g", "coins"]
 
 
 @pytest.fixture
 def inside(terminal):
-    """Moves the terminal into a new network namespace, and gives the words that enter it."""
-    unshare = [need_program("unshare"), "--net", "--map-root-user"]
-    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
-        lack("network namespaces are not allowed")
-    ip = need_program("ip")
-    script = f"{ip} link set lo up; {ip} address add {HOST} dev lo; echo ready; exec cat"
-    holder = Background([*unshare, "sh", "-ec", script], terminal.folder, stdin=subprocess.PIPE)
-    holder.wait_for("ready")
-    target = f"--target={holder.process.pid}"
-    enter = (need_program("nsenter"), target, "--net", "--user", "--preserve-credentials")
-    terminal.command = (*enter, *PLYGROUND)
     terminal.write("code", "sesame")
-    yield enter
-    holder.process.stdin.close()
-    holder.wait()
+    with private_network(terminal) as enter:
+        yield enter
 
 
 @pytest.mark.usefixtures("inside")

@@ -1,7 +1,8 @@
-"""A Ray cluster of two nodes on this host, bound to loopback."""
+"""A Ray cluster of two nodes on this host, bound to loopback, which asks for a token."""
 
 import contextlib
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,9 @@ import psutil
 
 from support.terminal import Background
 
-ENVIRONMENT = {
+_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # It selects loopback, on Linux too.
-    "RAY_AUTH_MODE": "disabled",
 }
 
 
@@ -23,16 +23,23 @@ class Cluster:
     def __init__(self):
         self._folder = tempfile.mkdtemp(prefix="ray-")  # Its sockets need a short path.
         self.nodes, self.address = [], ""
+        self.token = secrets.token_hex(32)
+        # It lies among the nodes' libraries, where a sandbox could read any other file.
+        self.token_file = Path(self._folder, "libraries/token")
+        self.token_file.parent.mkdir()
+        self.token_file.write_text(self.token)
+        self.environment = _ENVIRONMENT | {"RAY_AUTH_TOKEN_PATH": str(self.token_file)}
         self.add_node()
 
     def add_node(self):
         command = [sys.executable, "-P", Path(__file__).with_name("ray_node.py"), self._folder]
         own = {"XDG_DATA_HOME": f"{self._folder}/data"}  # A node has none of the user's files.
+        own |= {"RAY_AUTH_TOKEN": self.token, "LD_LIBRARY_PATH": str(self.token_file.parent)}
         node = Background(
             [*command, *filter(None, [self.address])],
             self._folder,
             stdin=subprocess.PIPE,
-            env=os.environ | ENVIRONMENT | own,
+            env=os.environ | self.environment | own,
         )
         self.address = node.wait_for(r"The head is at (\S+)\.")[1]
         self.nodes.append(node)

@@ -1,4 +1,4 @@
-"""A TCP relay on loopback, whose connections a test can cut."""
+"""A TCP relay on loopback, whose connections a test can cut, and an HTTP proxy."""
 
 import contextlib
 import socket
@@ -31,10 +31,33 @@ class Proxy:
     def _accept(self):
         with contextlib.suppress(OSError):
             while True:
-                near, far = self._listener.accept()[0], socket.create_connection(self._target)
+                near = self._listener.accept()[0]
+                if not self._admits(near):
+                    near.close()
+                    continue
+                far = socket.create_connection(self._target)
                 self._sockets += [near, far]
                 for ends in ((near, far), (far, near)):
                     threading.Thread(target=_relay, args=ends, daemon=True).start()
+
+    def _admits(self, client):
+        return True
+
+
+class HttpProxy(Proxy):
+    """Answers each CONNECT with `status`. Whatever host is asked for, it leads to the target."""
+
+    def __init__(self, target, status=200):
+        self.requests, self._status = [], status
+        super().__init__(target)
+
+    def _admits(self, client):
+        request = b""
+        while not request.endswith(b"\r\n\r\n") and (byte := client.recv(1)):
+            request += byte
+        self.requests.append(request.decode())
+        client.sendall(f"HTTP/1.1 {self._status} Answer\r\n\r\n".encode())
+        return self._status == 200
 
 
 def _relay(source, sink):

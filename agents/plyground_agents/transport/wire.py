@@ -15,12 +15,13 @@ from plyground_games import SpecError
 if TYPE_CHECKING:
     import grpc
 
+    from plyground_agents.transport.proxies import Proxy
+
 DEFAULT_PORT = 50051
 PLAINTEXT_VARIABLE = "PLYGROUND_PLAINTEXT"
 _YES = ("1", "true", "t", "yes", "y", "on")  # The values that the command line takes as true.
 
 _CHANNEL_OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # `http_proxy` would capture even localhost.
     ("grpc.max_reconnect_backoff_ms", 2000),
     # Notice a referee that has vanished. The last option is the one that enforces the timeout.
     ("grpc.keepalive_time_ms", 20_000),
@@ -41,11 +42,17 @@ _REFUSALS = {
     "UNIMPLEMENTED",
 }
 
-
-_TLS_FAULTS = {
+# What gRPC's account of a failure may hold, and the cause that it shows. The first match counts.
+_CAUSES = {
     "CERTIFICATE_VERIFY_FAILED": "Its certificate is not trusted. Name its issuer with --tls-ca.",
     "Hostname Verification": "Its certificate is for another host name.",
     "WRONG_VERSION_NUMBER": "It does not use TLS.",
+    r"lookup failed for (\S+):\d+ os_error: (.+?) syscall": r"The name \1 was not found: \2.",
+    "proxy returned response code 407": "The proxy needs a valid USER:PASSWORD@ in its URL.",
+    r"proxy returned response code (\d+)": r"The proxy answered with HTTP status \1.",
+    "Connection refused": "The connection was refused.",
+    "Expected SETTINGS frame": "What listens there does not speak gRPC. Check the port.",
+    "Deadline Exceeded|timed out": "The wait for an answer timed out.",
 }
 
 
@@ -85,6 +92,14 @@ class Address:
         return self.server.startswith("unix:")
 
     @property
+    def proxy(self) -> "Proxy | None":
+        if self.is_socket or self.is_local:
+            return None
+        from plyground_agents.transport.proxies import proxy_for  # It is slow to import.
+
+        return proxy_for(self.host_and_port[0], uses_tls=self.uses_tls)
+
+    @property
     def allows_plaintext(self) -> bool:
         return self.plaintext or os.environ.get(PLAINTEXT_VARIABLE, "").strip().lower() in _YES
 
@@ -116,10 +131,13 @@ class Address:
         import grpc  # `import plyground_agents` must not load gRPC.
 
         target = self.server if self.is_socket else "{}:{}".format(*self.host_and_port)
+        proxy = self.proxy
+        route = proxy.channel_options() if proxy else [("grpc.enable_http_proxy", 0)]
+        options = [*_CHANNEL_OPTIONS, *route]
         if not self.uses_tls:
-            return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
+            return grpc.insecure_channel(target, options)
         roots = read_pem(Path(self.tls_ca), "CERTIFICATE") if self.tls_ca else None
-        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), _CHANNEL_OPTIONS)
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), options)
 
 
 class RefereeError(PlygroundError):
@@ -130,7 +148,8 @@ class RefereeError(PlygroundError):
         self.refused = self.status in _REFUSALS
         message = error.details() or error.code().name
         if error.code().name in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
-            message = f"No referee answers at {address.server}. {_hint(address, message)}".strip()
+            cause, route = _cause(address, message), _route(address)
+            message = f"No referee answers at {address.server}. {cause} {route}".strip()
         if error.code().name == "UNIMPLEMENTED":
             message = (
                 f"The server at {address.server} does not support this request. If it is an older "
@@ -151,11 +170,24 @@ class UnknownToken(RefereeError):
         )
 
 
-def _hint(address: Address, details: str) -> str:
-    if address.uses_tls:
-        return next((hint for sign, hint in _TLS_FAULTS.items() if sign in details), "")
-    was_disconnected = re.search("failed to connect.*(Socket closed|reset by peer)", details)
-    return "If it uses TLS, add --tls or --tls-ca." if was_disconnected else ""
+def _cause(address: Address, details: str) -> str:
+    for pattern, cause in _CAUSES.items():
+        if found := re.search(pattern, details):
+            return found.expand(cause)
+    if not address.uses_tls and re.search("failed to connect.*(Socket closed|reset by)", details):
+        return "It closed the connection. If it uses TLS, add --tls or --tls-ca."
+    return f"gRPC says: {details.rpartition('error: ')[2].rstrip('.')}."
+
+
+def _route(address: Address) -> str:
+    """Say whether a proxy was used, if the user may have expected otherwise."""
+    if proxy := address.proxy:
+        host = address.host_and_port[0].strip("[]")
+        return f"It was tried through the proxy {proxy.server}. To avoid that, set no_proxy={host}."
+    has_proxy = any(name.lower() in ("https_proxy", "http_proxy") for name in os.environ)
+    if has_proxy and not (address.is_socket or address.is_local):
+        return "It was tried without a proxy."
+    return ""
 
 
 def read_pem(path: Path, kind: str) -> bytes:

@@ -22,6 +22,7 @@ from plyground_server.identity import ENTRY_POINT, Program
 from plyground_server.launch.docker import OUR_IMAGE, image_id
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.probe import code_digest
+from plyground_server.launch.ray.connection import token_files
 from plyground_server.launch.trust import Trust, require_sandbox, temporary_key
 from plyground_server.settings import Capacity
 
@@ -119,7 +120,7 @@ async def confinement_for_agents(
 
 def trust_for(settings: SandboxSettings) -> Trust:
     """How a referee treats stored code, and which folders it hides from the sandbox."""
-    private = [Path.cwd(), config_folder(), tempfile.gettempdir()]
+    private = [Path.cwd(), config_folder(), tempfile.gettempdir(), *token_files()]
     return Trust(_signing_key, settings.sandbox, settings.passed_names, list(map(str, private)))
 
 

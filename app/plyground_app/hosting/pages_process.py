@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
@@ -11,6 +12,7 @@ from collections.abc import AsyncIterator
 from plyground_app.hosting.pages_config import WebConfig
 from plyground_common.errors import HostError
 from plyground_common.processes import own_group
+from plyground_sandbox.environment import bypassing_proxies
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,10 @@ class WebServer:
 
     async def start(self) -> None:
         """Start the process, and return once it has bound its port."""
+        referee = self._config.referee
         self._process = process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "plyground_web"),
+            env=bypassing_proxies(referee.address, dict(os.environ)) if referee else None,
             stdin=PIPE,
             stdout=PIPE,
             # Linux would give a new session an equal share of the CPU, whatever its priority.

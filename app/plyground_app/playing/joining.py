@@ -17,6 +17,7 @@ from plyground_app.playing.agent_makers import agent_maker
 from plyground_app.playing.join_settings import JoinSettings
 from plyground_app.submissions.named import read_agent
 from plyground_common.errors import SpecError
+from plyground_sandbox.environment import bypassing_proxies
 
 
 class GrpcProgram(NamedTuple):
@@ -71,8 +72,15 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
 
 
 def _environment(address: Address, token: str, version: str) -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")} | {
-        "PLYGROUND_SERVER": "{}:{}".format(*address.host_and_port),
+    """The program is to take the route by which it was registered: through a proxy, or direct."""
+    server = "{}:{}".format(*address.host_and_port)
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("PLYGROUND_")}
+    if proxy := address.proxy:
+        inherited["grpc_proxy"] = proxy.url
+    else:
+        inherited = bypassing_proxies(server, inherited)
+    return inherited | {
+        "PLYGROUND_SERVER": server,
         "PLYGROUND_TOKEN": token,
         "PLYGROUND_VERSION": version,
         "PLYGROUND_TLS": "1" if address.uses_tls else "",

@@ -8,9 +8,9 @@ import contextlib
 import csv
 import io
 import json
-import math
 import os
 import secrets
+import signal
 import time
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 
 from plyground_sandbox import environment
+from plyground_server.launch.container_limits import ContainerLimits, out_of_memory_kills
 from plyground_server.launch.docker import NO_PROXIES, docker
 from plyground_server.launch.local import LocalProcess
 from plyground_server.launch.machine import CannotRun, Exit, Launch, Machine, MachineFault, Process
@@ -31,12 +32,10 @@ LABEL = "plyground.run"
 _SOCKET, _AGENT, _DATA = "/run/plyground/referee.sock", "/agent", "/run/plyground/data"
 _CONFINEMENT = (
     *("--user=65534:65534", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges"),
-    *("--network=none", "--cpus=1", "--pids-limit=128", "--tmpfs=/tmp:exec,size=64m"),
+    *("--network=none", "--tmpfs=/tmp:exec,size=64m"),
     *("--init", "--log-driver=none", "--no-healthcheck", "--ulimit=core=0"),
 )
 _FOLDERS = {"HOME": "/tmp", "XDG_CACHE_HOME": "/tmp/cache", "XDG_DATA_HOME": _DATA}
-# The kernel's limit lies this far above the tournament's, which counts memory as it does locally.
-_MEMORY_HEADROOM = 128 * 2**20
 _OUTPUT_LAG_SECONDS = 0.03
 _POLL_SECONDS = 0.03
 _SIGNAL_STATUS_OFFSET = 128  # Added to a signal's number, in a container's status.
@@ -51,6 +50,7 @@ class Container(LocalProcess):
         super().__init__(ProcessTree(name), scanner)
         self.name = name
         self.removal: asyncio.Future[Any] | None = None
+        self._earlier_kills = out_of_memory_kills()
 
     async def start(self) -> None:
         await self.spawn(["docker", "start", "--attach", self.name], Path(), dict(os.environ))
@@ -78,11 +78,11 @@ class Container(LocalProcess):
             raise CannotRun(state["Error"])
         if state["Running"] or state["Error"] or state["Status"] == "created":
             raise MachineFault(f"Docker lost hold of a container: {self.take_output().strip()}")
-        status = state["ExitCode"]
-        return Exit(
-            _SIGNAL_STATUS_OFFSET - status if status > _SIGNAL_STATUS_OFFSET else status,
-            state["OOMKilled"],
-        )
+        code = state["ExitCode"]
+        status = _SIGNAL_STATUS_OFFSET - code if code > _SIGNAL_STATUS_OFFSET else code
+        # Docker can miss the kernel's event. The kernel counts a kill before it sends the signal.
+        was_counted = status == -signal.SIGKILL and out_of_memory_kills() > self._earlier_kills
+        return Exit(status, state["OOMKilled"] or was_counted)
 
     async def refresh(self) -> None:
         await asyncio.sleep(_OUTPUT_LAG_SECONDS)
@@ -92,7 +92,8 @@ class Container(LocalProcess):
 
 
 class Containers(Machine):
-    def __init__(self) -> None:
+    def __init__(self, limits: ContainerLimits) -> None:
+        self._limits = limits
         self._scanner = ProcessScanner(known=set(psutil.pids()))
         self._reaper, self._label = Reaper(), f"{LABEL}={secrets.token_hex(8)}"
         self._reaper.watch_containers(self._label)
@@ -128,6 +129,7 @@ class Containers(Machine):
         hidden = {key: variables.pop(key) for key in ["PLYGROUND_TOKEN", *passed]}
         await docker(
             *("create", f"--name={name}", f"--label={self._label}", *_CONFINEMENT),
+            *self._limits.options(launch.memory),
             *(f"--env={key}={value}" for key, value in variables.items()),
             *(f"--env={key}" for key in hidden),
             _mount(self.socket, _SOCKET),
@@ -147,9 +149,6 @@ def _make_world_readable(scratch: Path) -> None:
 
 def _program_options(launch: Launch, files: Workspace) -> Iterator[str]:
     program = launch.program
-    if launch.memory < math.inf:
-        most = int(launch.memory) + _MEMORY_HEADROOM
-        yield from (f"--memory={most}", f"--memory-swap={most}")
     yield from (f"--tmpfs={folder}:ro,size=4k" for folder in program.masked)
     if launch.rules:
         yield _mount(files.data, _DATA)

@@ -30,8 +30,11 @@ async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
         )
     except FileNotFoundError:
         raise MachineFault("Docker is not installed") from None
+    complaint = done.stderr.strip().removesuffix(".")
     if done.returncode:
-        raise MachineFault(f"Docker says: {done.stderr.strip().removesuffix('.')}")
+        raise MachineFault(f"Docker says: {complaint}")
+    if words[0] == "create" and re.search("limit|discarded", complaint, re.IGNORECASE):
+        raise HostError(f"Docker would run an agent without one of its limits: {complaint}.")
     return done.stdout.strip()
 
 

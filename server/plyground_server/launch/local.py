@@ -179,7 +179,8 @@ class LocalMachine(Machine):
         common = {MARK_VARIABLE: mark, RULES_VARIABLE: str(workspace.data)}
         agent_variables = launch.agent_variables() | common
         if not program.is_sandboxed:
-            return command, Path(program.folder or bundle), runner_variables | agent_variables
+            direct = environment.bypassing_proxies(self._referee, agent_variables)
+            return command, Path(program.folder or bundle), runner_variables | direct
 
         # The runner is outside the sandbox, so the agent chooses neither its folder nor a variable.
         if program.kind == "cmd":

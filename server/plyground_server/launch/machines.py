@@ -47,11 +47,12 @@ class Machines(Machine):
         return self._default
 
     async def _for_containers(self) -> Machine:
+        from plyground_server.launch.container_limits import ContainerLimits
         from plyground_server.launch.containers import Containers
 
         async with self._starting:
             if not self._containers:
-                self._containers = containers = Containers()
+                self._containers = containers = Containers(await ContainerLimits.of_engine())
                 await self._listen(f"unix://{containers.socket}")
                 containers.socket.chmod(0o666)
             return self._containers

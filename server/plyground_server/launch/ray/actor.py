@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from plyground_common.errors import HostError
@@ -12,7 +13,7 @@ from plyground_server.launch.local import LocalMachine
 from plyground_server.launch.machine import Exit, Launch
 from plyground_server.launch.probe import code_digest
 from plyground_server.launch.process_trees import CpuTimes, Usage
-from plyground_server.launch.ray.connection import OTHER_VERSION
+from plyground_server.launch.ray.connection import OTHER_VERSION, token_files
 
 _SAMPLE_SECONDS = 0.05
 _CPU_TIMES_SECONDS = 0.02
@@ -43,6 +44,7 @@ class AgentActor:
                 f"A node of the cluster has no sandbox: {reason}. Add --no-sandbox to accept that "
                 "agents can read and change all of its user's files."
             )
+        launch = replace(launch, private=[*launch.private, *token_files()])
         self._stack, self._launch = contextlib.AsyncExitStack(), launch
         self._machine = LocalMachine(referee, hosts_referee=False)
         self._stack.push_async_callback(self._machine.close)

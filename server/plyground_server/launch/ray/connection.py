@@ -28,6 +28,12 @@ def check_address(address: str) -> None:
         ) from None
 
 
+def token_files() -> list[str]:
+    """List the files in which Ray looks for this machine's token, for a sandbox to hide."""
+    named = os.environ.get("RAY_AUTH_TOKEN_PATH")
+    return [os.path.expanduser("~/.ray"), *([named] if named else [])]
+
+
 def connect(address: str) -> None:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray

@@ -1,5 +1,5 @@
 # A referee and the five built-in agents, in an open round robin. See docs/server.md.
-# With PLYGROUND_UPLOADS=1, a hosted ladder. See docs/deploy.md.
+# With PLYGROUND_UPLOADS=1, a hosted ladder. See docs/ladder.md.
 name: plyground
 
 x-container: &container

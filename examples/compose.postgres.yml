@@ -1,4 +1,4 @@
-# Keeps the results in PostgreSQL. See docs/deploy.md.
+# Keeps the results in PostgreSQL. See docs/operating.md.
 services:
   server:
     environment:

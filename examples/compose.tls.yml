@@ -1,4 +1,4 @@
-# Opens a hosted ladder (PLYGROUND_UPLOADS=1) to the network, with TLS. See docs/deploy.md.
+# Opens a hosted ladder (PLYGROUND_UPLOADS=1) to the network, with TLS. See docs/ladder.md.
 services:
   server:
     command: >-

@@ -132,7 +132,7 @@ def test_the_override_adds_ones_own_agent_as_a_container(project):
 
 
 def test_the_override_for_postgresql_keeps_the_database_from_the_agents(project):
-    script = block_with("docs/deploy.md", "sh", "compose.postgres.yml")
+    script = block_with("docs/operating.md", "sh", "compose.postgres.yml")
     config = project.shell(script.replace("up -d --wait", "config --format json"))
     services = json.loads(config)["services"]
     on_its_network = {name for name, its in services.items() if "database" in its["networks"]}
@@ -163,7 +163,7 @@ def test_uploads_meet_after_their_clients_have_gone_and_after_a_restart(project,
     monkeypatch.setenv("PLYGROUND_GAME", "coins")
     monkeypatch.setenv("PLYGROUND_ROUNDS", "1000")  # So that it always has matches to play.
     monkeypatch.setenv("PLYGROUND_AGENTS", "random")
-    launch, *submit = block_with("docs/deploy.md", "sh", "PLYGROUND_UPLOADS=1").splitlines()
+    launch, *submit = block_with("docs/ladder.md", "sh", "PLYGROUND_UPLOADS=1").splitlines()
     steer = "docker compose exec -T server plyground tournament {} 1".format
 
     def meetings():
@@ -195,7 +195,7 @@ def test_uploads_meet_after_their_clients_have_gone_and_after_a_restart(project,
 
 
 def check_the_ladder_with_tls_and_a_roster(project):
-    settings = block_with("docs/deploy.md", "ini", "compose.tls.yml")
+    settings = block_with("docs/ladder.md", "ini", "compose.tls.yml")
     settings = settings.replace("play.example.org", "localhost")
     settings = settings.replace("tls.yml", "tls.yml:loopback.yml")
     (project.folder / ".env").write_text(f"{settings}PLYGROUND_TLS_CA=course/referee.crt\n")
@@ -205,10 +205,10 @@ def check_the_ladder_with_tls_and_a_roster(project):
     make_certificate = block_with("docs/server.md", "sh", "openssl").partition("plyground serve")[0]
     project.shell(f"cd course\n{make_certificate}chmod 644 referee.key")
     project.shell("cp examples/class/roster.csv course")
-    start = block_with("docs/deploy.md", "sh", "course/referee.key")
+    start = block_with("docs/ladder.md", "sh", "course/referee.key")
     assert "cpp" in project.shell(re.sub("sudo .*", "", start))
 
     ask = "plyground leaderboard --server localhost:50051 --tls-ca course/referee.crt"
     assert "sign" in project.shell(f"! PLYGROUND_CONFIG=visitor {ask} 2>&1").lower()
-    project.shell(block_with("docs/deploy.md", "sh", "docker compose cp"))
+    project.shell(block_with("docs/ladder.md", "sh", "docker compose cp"))
     assert " cpp " in project.shell("plyground leaderboard --db monday.db")

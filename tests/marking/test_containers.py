@@ -223,7 +223,7 @@ def test_no_container_outlives_its_run(terminal, stop):
 
 def test_an_image_is_an_agent_and_a_wrong_one_blames_nobody(terminal):
     terminal.write("mine.py", AGENT)
-    terminal.write("Dockerfile", block_with("docs/containers.md", "dockerfile", "ENTRYPOINT"))
+    terminal.write("Dockerfile", block_with("docs/sandbox.md", "dockerfile", "ENTRYPOINT"))
     docker("build", "--quiet", "--tag", "plyground-test-agent", terminal.folder)
     try:
         assert reasons(terminal.duel("docker:plyground-test-agent")) == ["rules"] * 2

@@ -1,4 +1,4 @@
-"""Lets a Go engine play by the Go Text Protocol, version 2. The rules are in docs/go.md."""
+"""Lets a Go engine play by the Go Text Protocol, version 2. docs/openspiel.md has the rules."""
 
 import contextlib
 import sys

@@ -1,36 +1,32 @@
 """Runs the command in a new process that has made its imports already, which spares a second."""
 
-import gc
-import multiprocessing
+import functools
+import multiprocessing.forkserver
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 CAN_FORK = sys.platform == "linux"
-if CAN_FORK:
-    _CONTEXT = multiprocessing.get_context("forkserver")
-    _CONTEXT.set_forkserver_preload(
-        [
-            "plyground_cli.app",
-            "plyground_cli.playing",
-            "plyground_app.serving.server",
-            "plyground_app.checking.agents",
-            "alembic.command",
-            "alembic.config",
-            "sqlalchemy.dialects.sqlite",
-            "rich.table",
-            __name__,
-        ]
-    )
+
+
+@functools.cache
+def _context():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["support.preloaded"])
+    # The fork server of Python 3.11 does not take this process's search path.
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent.parent)):
+        multiprocessing.forkserver.ensure_running()
+    return context
 
 
 def run_forked(words, folder):
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, "stdout"), Path(scratch, "stderr")]
-        process = _CONTEXT.Process(target=_main, args=(words, folder, dict(os.environ), outputs))
+        process = _context().Process(target=_main, args=(words, folder, dict(os.environ), outputs))
         process.start()
         try:
             process.join()
@@ -44,8 +40,8 @@ class Forked:
     """As much of a `Popen` as the tests use, with both outputs in one pipe."""
 
     def __init__(self, words, folder):
-        reader, writer = _CONTEXT.Pipe(duplex=False)
-        self._process = _CONTEXT.Process(
+        reader, writer = _context().Pipe(duplex=False)
+        self._process = _context().Process(
             target=_main, args=(words, folder, dict(os.environ), [writer] * 2)
         )
         self._process.start()
@@ -75,7 +71,6 @@ class Forked:
 def _main(words, folder, environment, outputs):
     from plyground_cli.app import main
 
-    gc.freeze()  # A collection would copy every page that is shared with the parent.
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

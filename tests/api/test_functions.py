@@ -57,6 +57,7 @@ def in_its_folder(terminal, monkeypatch):
     monkeypatch.chdir(terminal.folder)
 
 
+@pytest.mark.posix_signals
 def test_importing_it_loads_and_changes_nothing():
     code = """if True:
         import gc, resource, signal, sys

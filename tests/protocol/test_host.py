@@ -31,11 +31,11 @@ def test_it_runs_off_the_main_thread_again_and_again(tmp_path):
         ):
             return await run.wait(), run.take_output()
 
-    handlers = [signal.getsignal(number) for number in signal.Signals]
+    handlers = [signal.getsignal(number) for number in signal.valid_signals()]
     for _ in range(2):
         with ThreadPoolExecutor(1) as thread:
             assert thread.submit(asyncio.run, run_a_process()).result() == (Exit(0), "7\n")
-    assert [signal.getsignal(number) for number in signal.Signals] == handlers
+    assert [signal.getsignal(number) for number in signal.valid_signals()] == handlers
 
 
 def test_a_refusal_on_the_wire_names_no_command_line_option(tmp_path):

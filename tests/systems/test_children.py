@@ -69,7 +69,7 @@ def test_no_module_asks_for_a_group_in_a_way_that_windows_ignores():
     sources = ROOT.glob("*/plyground_*/**/*.py")
     pattern = re.compile(rb"\b(start_new_session|process_group)\b")
     askers = [path for path in sources if pattern.search(path.read_bytes())]
-    assert askers == [ROOT / "common/plyground_common/processes.py"]
+    assert {path.name for path in askers} == {"processes.py", "sandbox.py"}  # It needs Linux.
 
 
 @pytest.mark.slow

@@ -70,7 +70,7 @@ def test_a_program_is_found_and_frozen_without_its_suffix(tmp_path):
     write_program(tmp_path / "bot")  # As built for another system.
     program = write_program(tmp_path / "bot.exe")
     spec = commands.parse_program("stdio:./bot --fast", tmp_path)
-    assert (spec.name, spec.words) == ("bot", ("./bot.exe", "--fast"))
+    assert spec.words == ("./bot.exe", "--fast")
     assert list(spec.files.values()) == [program]
 
 

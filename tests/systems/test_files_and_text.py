@@ -78,7 +78,7 @@ def test_static_files_have_their_types_whatever_the_registry_says(monkeypatch):
     for suffix in examples:
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
     app = make_app(Backend(None, WebConfig("")))
-    (files,) = [route.app for route in app.routes if getattr(route, "name", "") == "static"]
+    (files,) = [route.app for route in app.routes if getattr(route, "path", "") == "/static"]
 
     def type_of(path):
         request = {"type": "http", "method": "GET", "headers": []}

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Coroutine
 from types import FrameType
 from typing import Any, TypeVar
@@ -41,7 +42,8 @@ class _Stopper:
 
     def __init__(self) -> None:
         self.signal: int | None = None  # The first signal that asked to stop.
-        self._stuck_seconds = self._stopping_seconds = 0.0
+        self._signalled_at = 0.0
+        self._stuck_seconds = self._stopping_seconds = 0.0  # Windows has no ticks to count them.
         numbers = [number for number in signal.Signals if number.name in _STOPPING_SIGNALS]
         self._earlier_handlers = {number: signal.getsignal(number) for number in numbers}
 
@@ -63,10 +65,10 @@ class _Stopper:
             signal.signal(number, signal.SIG_IGN if self.signal else handler)
 
     def _stop(self, number: int, _: FrameType | None) -> None:
-        if self._stopping_seconds >= _FORCED_STOP_SECONDS:
+        if self.signal and time.monotonic() - self._signalled_at >= _FORCED_STOP_SECONDS:
             _exit_at_once()
         if not self.signal and self._task and not self._loop.is_closed():
-            self.signal = number
+            self.signal, self._signalled_at = number, time.monotonic()
             self._loop.call_soon_threadsafe(self._task.cancel)
 
     def _tick(self, *_: object) -> None:

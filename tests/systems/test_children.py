@@ -9,6 +9,7 @@ import os
 import re
 import struct
 import subprocess
+import sys
 import types
 import urllib.request
 import zipfile
@@ -147,3 +148,22 @@ def test_on_macos_the_cpu_time_of_children_that_no_scan_saw_counts(pretend, monk
     with waiting_process() as agent:
         _, tree = scanner_of(agent)
         assert tree.measure(math.inf).cpu_seconds == pytest.approx(3, abs=0.1)
+
+
+def test_on_windows_a_later_ctrl_c_ends_a_referee_that_is_stuck():
+    script = """if True:
+        import signal, sys, time
+        from plyground_cli import signals
+
+        async def work():
+            for now in (0, 1, 4):
+                time.monotonic = lambda: now
+                signal.raise_signal(signal.SIGINT)
+                print(now, flush=True)
+
+        sys.platform = "win32"
+        signals.run_async(work())
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (130, ["0", "1"])
+    assert "Stopped at once" in done.stderr

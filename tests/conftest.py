@@ -19,11 +19,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start thousands of processes.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on cores that others need.
 
-if sys.platform == "win32":  # These send POSIX signals.
-    collect_ignore = ["cluster", "recovery", "agents/test_faults.py", "learning/test_methods.py"]
-    collect_ignore += ["marking/test_containers.py"]
-if sys.platform != "linux":
-    collect_ignore_glob = ["sandbox/*", "systems/*", "agents/test_afresh.py"]
+NEEDING_POSIX_SIGNALS = ["cluster/*", "recovery/*", "agents/test_faults.py"]
+NEEDING_POSIX_SIGNALS += ["delivery/test_manual.py", "learning/test_methods.py"]
+NEEDING_POSIX_SIGNALS += ["marking/test_containers.py"]
+NEEDING_LINUX = ["sandbox/*", "systems/*", "agents/test_afresh.py"]
+collect_ignore_glob = [] if sys.platform == "linux" else [*NEEDING_LINUX]
+if sys.platform == "win32":
+    collect_ignore_glob += NEEDING_POSIX_SIGNALS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from plyground_app.display import say, showing_events
-from plyground_cli.parsing import Command, with_options
+from plyground_cli.parsing import Command, Root, with_options
 from plyground_common.errors import PlygroundError, SpecError
 
 # For each panel of the help, its commands and their modules in `commands`.
@@ -73,6 +73,7 @@ _MODULES_WITHOUT_AGENTS = {"running", "results"}
 def make_app(asked: str = "") -> typer.Typer:
     """If `asked` names a command, no other is loaded. Loading them all takes 0.2 s."""
     app = typer.Typer(
+        cls=Root,
         help="A tournament server for game-playing programs. Start with: plyground demo",
         no_args_is_help=True,
         add_completion=False,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from plyground_common.settings import REQUIRED, Settings, types_of
 from plyground_common.text_files import using_encoding
@@ -62,6 +62,23 @@ class Command(TyperCommand):
             hint = " Agents go after --agent." if takes_agents else ""
             ctx.fail(f"Got unexpected extra argument(s) ({' '.join(extra)}).{hint}")
         return []
+
+
+class Root(TyperGroup):
+    """Keeps the help from showing `<bool>` after a flag, as if the flag took a value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_types_of_flags(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_types_of_flags(command: Any, ctx: Any) -> None:
+    for parameter in command.get_params(ctx):
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    if isinstance(command, TyperGroup):
+        for subcommand in command.commands.values():
+            _hide_types_of_flags(subcommand, ctx)
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from plyground_app import events
+from plyground_cli.app import make_app
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Table
 
@@ -67,3 +68,11 @@ def test_a_job_that_has_ended_reports_no_more_progress():
         refresh()
     kinds = [type(event) for event in seen]
     assert kinds == [events.Progress, events.Progress, events.ProgressEnded] * 2
+
+
+@pytest.mark.parametrize("words", [[], ["run"], ["tournament"], ["tournament", "freeze"]])
+def test_the_help_shows_no_value_after_a_flag(capsys, words):
+    make_app("".join(words[:1]))([*words, "--help"], standalone_mode=False)
+    printed = capsys.readouterr().out
+    assert "Show this message" in printed
+    assert "<bool" not in printed

@@ -43,6 +43,17 @@ def test_the_leaderboard_is_of_the_latest_tournament_or_a_named_one_or_a_game(pl
     assert all(r["elo_low"] < r["elo"] < r["elo_high"] for b in boards for r in b["standings"])
 
 
+@pytest.mark.slow
+def test_the_leaderboard_says_when_its_tournament_is_unfinished(played, terminal):
+    assert not played.run("leaderboard").stderr
+    terminal.write_agent("stuck.py", "time.sleep(999)")
+    words = ["-g", "coins", "-a", "stuck.py", "random", "--rounds", 3, "--move-time", "3m"]
+    running = terminal.start("run", *words)
+    running.wait_for("0 of")
+    running.kill()
+    assert "is unfinished: 0 of 6 matches" in terminal.run("leaderboard", "--format", "csv").stderr
+
+
 def test_the_cross_table_adds_up_to_the_standings(played):
     board = played.json("leaderboard", "--game", "tictactoe", "--cross-table")
     for row in board["standings"]:

@@ -37,7 +37,7 @@ def leaderboard(
 ) -> None:
     """Rank agents by Elo, or by mean utility."""
     from plyground_app.reading.sources import open_source
-    from plyground_cli.views.standings import show_leaderboard
+    from plyground_cli.views.standings import say_if_unfinished, show_leaderboard
 
     spec = open_game(game).spec if game else ""
     anchor, elo = rating.anchor_and_elo()
@@ -52,11 +52,14 @@ def leaderboard(
             with_retired=retired,
         )
         cross = results.cross_table(board) if cross_table else None
+        shown = results.tournament(board.tournament) if board.tournament else None
     if plot:
         from plyground_app.reading.rating_plot import save_rating_plot
 
         save_rating_plot(board, plot)
     show_leaderboard(board, format, cross)
+    if shown:
+        say_if_unfinished(shown)
 
 
 def matches(

@@ -5,14 +5,16 @@ from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any
 
+from plyground_app.display import say
 from plyground_app.remarking.remarks import Remark
 from plyground_cli.output import Format, show_result
 from plyground_common.documents import Document, Table
 from plyground_games.seats import ALL_SEATS
-from plyground_server.records import ScheduleKind
+from plyground_server.records import ScheduleKind, State
 from plyground_server.results.cross_tables import CrossTable
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.standings import Standing, has_mean_utilities
+from plyground_server.results.tournaments import Tournament
 
 _COLUMNS = [
     *("agent", "version", "elo", "elo_low", "elo_high", "wins", "draws", "losses"),
@@ -52,6 +54,15 @@ def show_leaderboard(
         [*_CROSS_COLUMNS, "mean_utility"] if has_mean_utilities(board.standings) else _CROSS_COLUMNS
     )
     show_result(format, document, data | {"cross_table": cells}, cells, columns)
+
+
+def say_if_unfinished(tournament: Tournament) -> None:
+    if tournament.state is State.FINISHED and not tournament.lacks_matches:
+        return
+    state = "cancelled" if tournament.state is State.CANCELLED else "unfinished"
+    if tournament.open:
+        state = "still open"
+    say(f"Tournament {tournament.id} is {state}: {tournament.progress} matches have been played.")
 
 
 def _csv_row(standing: Standing) -> dict[str, object]:

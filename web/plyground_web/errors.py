@@ -1,5 +1,8 @@
 """Turns an error into a response: JSON for the API, and otherwise a page."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
@@ -44,12 +47,15 @@ async def error_response(request: Request, error: Exception) -> Response:
     return HTMLResponse(page, status, headers)
 
 
+def describe_invalid_field(problem: Mapping[str, Any]) -> str:
+    field = next(part for part in reversed(problem["loc"]) if isinstance(part, str))
+    cause = problem["msg"].removeprefix("Value error, ").removesuffix(".")
+    return f"{field}: {cause}."
+
+
 def _describe(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
-        problem = error.errors()[0]
-        field = next(part for part in reversed(problem["loc"]) if isinstance(part, str))
-        cause = problem["msg"].removeprefix("Value error, ").removesuffix(".")
-        return 422, f"{field}: {cause}."
+        return 422, describe_invalid_field(error.errors()[0])
     if isinstance(error, HTTPException):
         is_missing = error.status_code == 404
         return error.status_code, "There is no such page." if is_missing else error.detail

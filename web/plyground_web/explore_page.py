@@ -2,15 +2,17 @@
 
 import re
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
+from pydantic import ValidationError
 
 from plyground_app.browsing import limits
 from plyground_app.browsing.classic_searches import CLASSIC_SEARCHES
 from plyground_app.browsing.searches import Search, searchable_games
 from plyground_common.errors import OverLimit, SpecError
 from plyground_games.trees.typed import TypedTree
-from plyground_web.parameters import BackendParam, SearchParam
+from plyground_web.errors import describe_invalid_field
+from plyground_web.parameters import BackendParam
 from plyground_web.rendering import Context, renderer_of
 
 router = APIRouter(default_response_class=HTMLResponse, include_in_schema=False)
@@ -20,8 +22,17 @@ _TOKEN = re.compile(r"[^\s\[\](),;:=]+|.?")
 
 
 @router.get("/explore")
-async def explore(request: Request, backend: BackendParam, form: SearchParam) -> str:
-    form = form.with_game_split()
+async def explore(request: Request, response: Response, backend: BackendParam) -> str:
+    fields = dict(request.query_params)
+    try:
+        form = Search.model_validate(fields).with_game_split()
+    except ValidationError as error:  # The form keeps the other fields.
+        invalid = {problem["loc"][0] for problem in error.errors()}
+        valid = {name: text for name, text in fields.items() if name not in invalid}
+        response.status_code = 422
+        form = Search.model_validate(valid).with_game_split()
+        return _render(request, form, {"problem": describe_invalid_field(error.errors()[0])})
+
     context: Context = {}
     try:
         context["exploration"] = await backend.explore(form)
@@ -30,6 +41,10 @@ async def explore(request: Request, backend: BackendParam, form: SearchParam) ->
         context["one_move_back"] = form.model_dump(mode="json") | {"moves": earlier_moves}
         context["problem"] = str(error)
         context["mistake"] = _split_at_mistake(form, str(error))
+    return _render(request, form, context)
+
+
+def _render(request: Request, form: Search, context: Context) -> str:
     return renderer_of(request).render(
         "explore",
         search=form,

@@ -20,7 +20,6 @@ services:
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
-    cpus: 1
     mem_limit: 1g
     memswap_limit: 1g
     pids_limit: 256

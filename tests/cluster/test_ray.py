@@ -3,11 +3,14 @@
 import contextlib
 import ipaddress
 import os
+import re
 import signal
 
 import psutil
 import pytest
 
+from plyground_app.hosting.confinement import trust_for
+from plyground_app.hosting.settings import SandboxSettings
 from support.cluster import Cluster
 from support.crowd import THREADED, busy_loops
 from support.ladder import Ladder, agent_source, needs_sandbox
@@ -59,18 +62,8 @@ def test_a_seeded_tournament_gives_the_same_matches_locally_and_on_ray(terminal,
         "bot/agent.py", "print(open('book').read())\nreturn turn.rng.choice(turn.moves)"
     )
     terminal.write("bot/book", "shipped")
-    words = [
-        "run",
-        "-g",
-        ROOT / "examples/kalah.py",
-        "-a",
-        "bot",
-        "greedy",
-        "--rounds",
-        3,
-        "--seed",
-        1,
-    ]
+    game = ROOT / "examples/kalah.py"
+    words = ["run", "-g", game, "-a", "bot", "greedy", "--rounds", 3, "--seed", 1]
     terminal.run(*words, "--ray", cluster.address)
     there = terminal.read("matches")
     terminal.run(*words, "--db", "local.db")
@@ -100,20 +93,8 @@ def test_losing_a_node_in_mid_run_changes_no_result(terminal, cluster, falls_sil
     """
     for name in "ab":
         terminal.write_agent(f"{name}.py", dawdle)
-    words = [
-        "run",
-        "-g",
-        "connect4",
-        "-a",
-        "a.py",
-        "b.py",
-        "--rounds",
-        8,
-        "--seed",
-        1,
-        "--move-time",
-        "3s",
-    ]
+    words = ["run", "-g", "connect4", "-a", "a.py", "b.py", "--rounds", 8, "--seed", 1]
+    words += ["--move-time", "3s"]
     running = terminal.start(*words, "--ray", cluster.address)
     running.wait_for("0 of")
     doomed = cluster.nodes[1]
@@ -215,12 +196,48 @@ def test_a_node_that_stalls_and_comes_back_costs_its_agent_nothing(terminal, clu
     assert "A node of the cluster stalled" in terminal.last.stderr
 
 
-def test_a_submission_is_sandboxed_on_a_node(terminal, cluster):
-    secret = terminal.write("secret", "")
-    terminal.write_agent("class/a.py", f"open({str(secret)!r})\nreturn 1")
+def test_a_submission_is_sandboxed_on_a_node_and_cannot_read_the_token(
+    terminal, cluster, monkeypatch
+):
+    # The referee finds the token where the manual's command left it. The nodes have their own file.
+    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH")
+    monkeypatch.setenv("HOME", cluster.home)
+    choose = f"""
+        print(os.environ)
+        try:
+            print(open({str(cluster.token_file)!r}).read())
+        except PermissionError:
+            open({str(terminal.write("secret", ""))!r})
+    """
+    terminal.write_agent("class/a.py", choose)
     words = ["-g", "coins", "--submissions", "class", "--reference", "random", "--rounds", 1]
     terminal.run("run", *words, "--ray", cluster.address)
-    assert "PermissionError" in (terminal.folder / "feedback/a.txt").read_text()
+    feedback = (terminal.folder / "feedback/a.txt").read_text()
+    assert "PYTHONHASHSEED" in feedback
+    assert cluster.token not in feedback
+    assert re.search("PermissionError.*secret", feedback)
+
+
+def test_the_referee_hides_its_own_token_file_from_builds_and_agents(monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_TOKEN_PATH", "/usr/share/ray/token")
+    assert "/usr/share/ray/token" in trust_for(SandboxSettings()).private
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [("", "run -g coins -a random greedy"), ("wrong", "evolve -g coins -o m.json")],
+    ids=["missing", "wrong"],
+)
+def test_a_token_that_is_missing_or_wrong_is_named_with_its_remedy(
+    terminal, cluster, monkeypatch, token, words
+):
+    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH")
+    monkeypatch.setenv("HOME", str(terminal.folder))
+    if token:
+        terminal.write(".ray/auth_token", token)
+    message = terminal.refused(*words.split(), "--ray", cluster.address, status=1)
+    assert f"Cannot join the Ray cluster at {cluster.address}" in message
+    assert "ray get-auth-token" in message
 
 
 @pytest.mark.parametrize("clock", [["--move-time", "600ms"], ["--match-time", "1s"]])

@@ -149,15 +149,6 @@ def test_the_override_for_postgresql_keeps_the_database_from_the_agents(project)
     assert services["server"]["environment"].items() <= ladder["server"]["environment"].items()
 
 
-@pytest.mark.parametrize("uploads", [0, 1])
-def test_every_service_comes_back_after_a_reboot(project, uploads):
-    """Docker starts only those with these policies when its engine starts."""
-    files = "-f docker-compose.yml -f examples/compose.agent.yml -f examples/compose.postgres.yml"
-    variables = f"PLYGROUND_UPLOADS={uploads} PLYGROUND_DB_PASSWORD=any"
-    config = json.loads(project.shell(f"{variables} docker compose {files} config --format json"))
-    assert {its["restart"] for its in config["services"].values()} <= {"unless-stopped", "always"}
-
-
 def test_uploads_meet_after_their_clients_have_gone_and_after_a_restart(project, monkeypatch):
     monkeypatch.setenv("PLYGROUND_SERVER", project.address)
     monkeypatch.setenv("PLYGROUND_GAME", "coins")

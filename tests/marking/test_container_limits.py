@@ -1,6 +1,7 @@
-"""Engines that cannot apply every limit. A script stands in for Docker's client."""
+"""Engines that cannot apply every limit, or miss a kill for memory. A script stands in for them."""
 
 import asyncio
+import contextlib
 import json
 import os
 import sys
@@ -8,9 +9,12 @@ import sys
 import pytest
 
 from plyground_common.errors import HostError
+from plyground_server.launch import container_limits
 from plyground_server.launch.container_limits import ContainerLimits
+from plyground_server.launch.containers import Container
 from plyground_server.launch.docker import docker
 from plyground_server.launch.machine import MachineFault
+from plyground_server.launch.process_trees import ProcessScanner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="containers need Linux")
 
@@ -62,3 +66,29 @@ def test_only_a_warning_about_a_limit_stops_a_container(client):
     client("echo 'WARNING: PIDs limit discarded.' >&2; echo 1234")
     with pytest.raises(HostError, match="without one of its limits: WARNING: PIDs limit"):
         asyncio.run(docker("create"))
+
+
+@pytest.mark.parametrize(
+    ("code", "is_flagged", "kills", "expected"),
+    [(137, False, 8, True), (137, True, 7, True), (137, False, 7, False), (3, False, 8, False)],
+    ids=["missed by Docker", "seen by Docker", "another kill", "a kill elsewhere"],
+)
+def test_a_kill_for_memory_is_known_from_docker_or_from_the_kernel(
+    client, terminal, monkeypatch, code, is_flagged, kills, expected
+):
+    counters = terminal.write("vmstat", "pgfault 99\noom_kill 7\n")
+    monkeypatch.setattr(container_limits, "_KERNEL_COUNTERS", counters)
+    state = {"Status": "exited", "Running": False, "Pid": 0, "Error": ""}
+    state |= {"ExitCode": code, "OOMKilled": is_flagged}
+    client(f"""case $1 in
+        start) echo 'oom_kill {kills}' > '{counters}' ;;
+        inspect) echo '{json.dumps(state)}' ;;
+    esac""")
+
+    async def run():
+        container = Container("any", ProcessScanner(known=set()))
+        await container.start()
+        with contextlib.closing(container.transport):
+            return await container.wait()
+
+    assert asyncio.run(run()).is_out_of_memory == expected

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 import subprocess
 import sys
@@ -23,13 +22,21 @@ class Cluster:
     def __init__(self):
         self._folder = tempfile.mkdtemp(prefix="ray-")  # Its sockets need a short path.
         self.nodes, self.address = [], ""
-        self.token = secrets.token_hex(32)
+        self.token = self._generate_token()
         # It lies among the nodes' libraries, where a sandbox could read any other file.
         self.token_file = Path(self._folder, "libraries/token")
         self.token_file.parent.mkdir()
         self.token_file.write_text(self.token)
         self.environment = _ENVIRONMENT | {"RAY_AUTH_TOKEN_PATH": str(self.token_file)}
         self.add_node()
+
+    def _generate_token(self):
+        """Run the manual's command, which also writes the token into the home folder."""
+        self.home = f"{self._folder}/home"
+        command = [Path(sys.executable).with_name("ray"), "get-auth-token", "--generate"]
+        variables = _ENVIRONMENT | {"HOME": self.home}
+        Path(self.home).mkdir()
+        return subprocess.check_output(command, env=variables, text=True, stderr=subprocess.DEVNULL)
 
     def add_node(self):
         command = [sys.executable, "-P", Path(__file__).with_name("ray_node.py"), self._folder]

@@ -19,10 +19,13 @@ log = logging.getLogger(__name__)
 _MEMORY_HEADROOM = 128 * 2**20
 # By their keys in `docker info`. Without either limit, one agent could bring the machine down.
 _ESSENTIAL = {"MemoryLimit": "memory", "PidsLimit": "processes"}
+_KERNEL_COUNTERS = Path("/proc/vmstat")
 
 
 @dataclass(frozen=True)
 class ContainerLimits:
+    """The limits that an engine may lack and still confine an agent."""
+
     can_limit_cpus: bool
     can_limit_swap: bool
 
@@ -62,7 +65,7 @@ class ContainerLimits:
 def out_of_memory_kills() -> int:
     """Count the processes that the kernel has killed for memory, in any container or in none."""
     try:
-        found = re.search(rb"^oom_kill (\d+)", Path("/proc/vmstat").read_bytes(), re.MULTILINE)
+        found = re.search(rb"^oom_kill (\d+)", _KERNEL_COUNTERS.read_bytes(), re.MULTILINE)
     except OSError:
         return 0
     return int(found[1]) if found else 0

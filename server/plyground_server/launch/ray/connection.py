@@ -29,9 +29,9 @@ def check_address(address: str) -> None:
 
 
 def token_files() -> list[str]:
-    """List the files in which Ray looks for this machine's token, for a sandbox to hide."""
+    """List the token files for a sandbox to hide. Ray's default one is in the hidden home."""
     named = os.environ.get("RAY_AUTH_TOKEN_PATH")
-    return [os.path.expanduser("~/.ray"), *([named] if named else [])]
+    return [named] if named else []
 
 
 def connect(address: str) -> None:

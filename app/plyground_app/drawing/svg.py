@@ -25,13 +25,6 @@ def text(
     return element("text", escape(words), **attributes, **more) if words else ""
 
 
-def width_of(words: str, size: float) -> float:
-    """Estimate a text's width generously, since the viewer chooses the font."""
-    return size * sum(
-        1.0 if ord(c) > 0x2E80 or c in "→∞" else 0.35 if c in " ,.()" else 0.66 for c in words
-    )
-
-
 def picture(width: float, height: float, title: str, parts: list[str]) -> str:
     background = element("rect", width=width, height=height, fill="white")
     content = "\n".join(["", element("title", escape(title)), background, *filter(None, parts), ""])

@@ -10,6 +10,7 @@ from plyground_app.drawing.svg import element, text
 from plyground_app.saving import save
 from plyground_common.errors import Refusal, SpecError
 from plyground_common.wording import number, printable
+from plyground_games.pictures.shapes import width_of
 from plyground_server.records import RankBy
 from plyground_server.results.leaderboards import Leaderboard
 from plyground_server.results.standings import Bound, Standing
@@ -40,12 +41,12 @@ def rating_plot(board: Leaderboard) -> str:
     rows = [row for row in map(row_of, board.standings) if row]
     if not rows:
         raise Refusal("No agent has a rated match yet, so there is nothing to plot.")
-    axis = _Axis(rows, board.rank_by, 2 * _GAP + max(svg.width_of(r.name, _FONT) for r in rows))
+    axis = _Axis(rows, board.rank_by, 2 * _GAP + max(width_of(r.name, _FONT) for r in rows))
     bottom = _TOP + _ROW_HEIGHT * len(rows)
     title, captions = printable(board.title), list(_captions(rows, board.rank_by))
     width = max(
-        axis.right + 2 * _GAP + max(svg.width_of(row.figures, _FONT) for row in rows),
-        2 * _GAP + svg.width_of(title, 18),
+        axis.right + 2 * _GAP + max(width_of(row.figures, _FONT) for row in rows),
+        2 * _GAP + width_of(title, 18),
     )
 
     parts = [text(title, width / 2, 28, 18, font_weight="bold"), *axis.grid(bottom)]

@@ -112,7 +112,14 @@ def text(words: str, x: float, y: float, size: float, attributes: str) -> Shape:
 
 
 def width_of(words: str, size: float) -> float:
-    return size * sum(1 if ord(each) > 0x2E80 else 0.62 for each in words.replace("\ufe0e", ""))
+    """Estimate a text's width generously, since the viewer chooses the font."""
+    return size * sum(map(_width_in_ems, words.replace("\ufe0e", "")))
+
+
+def _width_in_ems(character: str) -> float:
+    if ord(character) > 0x2E80 or character in "→∞":
+        return 1.0
+    return 0.35 if character in " ,.()" else 0.66
 
 
 def grouped(shapes: Iterable[Shape]) -> str:

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from plyground_agents.analysis.tracing import Trace, TraceNode
 from plyground_app.drawing import svg
-from plyground_app.drawing.svg import element, text, width_of
+from plyground_app.drawing.svg import element, text
 from plyground_app.drawing.tree import symbols
 from plyground_app.drawing.tree.conclusion import conclusion_of
 from plyground_app.drawing.tree.figure import DrawnNode, Figure
@@ -13,6 +13,7 @@ from plyground_app.drawing.tree.layout import Extent, Layout, lay_out
 from plyground_app.drawing.tree.narration import Narrator, Step
 from plyground_app.drawing.tree.symbols import RADIUS, Ends, ends_below
 from plyground_app.drawing.tree.values import ValueFormatter
+from plyground_games.pictures.shapes import width_of
 
 _MARGIN = 16.0
 _RING, _RING_COLOUR = RADIUS + 12, "#ffe58a"

@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 
-from plyground_app.drawing.svg import element, picture, text, width_of
+from plyground_app.drawing.svg import element, picture, text
 from plyground_app.drawing.tree import symbols
 from plyground_app.drawing.tree.figure import Figure, has_bounds
 from plyground_app.drawing.tree.layout import Layout, lay_out
+from plyground_games.pictures.shapes import width_of
 
 _TITLE, _CAPTION = 22, 16  # Font sizes.
 _MARGIN, _TOP, _LINE = 28.0, 100.0, 24.0

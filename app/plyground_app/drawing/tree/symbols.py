@@ -13,10 +13,10 @@ from plyground_app.drawing.svg import (
     ORANGE,
     element,
     text,
-    width_of,
 )
 from plyground_app.drawing.tree.figure import DrawnNode
 from plyground_app.drawing.tree.layout import Extent, Layout
+from plyground_games.pictures.shapes import width_of
 
 Ends = tuple[float, float, float, float]  # An edge's x and y at the parent, and at the child.
 

@@ -145,14 +145,20 @@ class Board(NamedTuple):
             return 0
         return (forced if forced else playable) & ~(threats >> 1)
 
-    def score_bounds(self) -> tuple[int, int]:
-        mine, theirs = self.sides()
+    def two_ply_bounds(self) -> tuple[int, int]:
+        """Bound the mover's margin by whether either seat wins with its next move."""
         left = self.plies_left()
-        if self.winning_cells(mine) & self.next_cells():
+        if self.winning_cells(self.sides()[0]) & self.next_cells():
             return (left + 1) // 2, (left + 1) // 2
         if not self.safe_cells():
             return -(left // 2), -(left // 2)
-        low, high = min(0, 1 - left // 2), (left - 1) // 2
+        return min(0, 1 - left // 2), (left - 1) // 2
+
+    def score_bounds(self) -> tuple[int, int]:
+        low, high = self.two_ply_bounds()
+        if low == high:
+            return low, high
+        mine, theirs = self.sides()
         empty = self.cells & ~(mine | theirs)
         # If every column has an even number of cells left, the opponent can always answer in
         # the same column, and so take every second cell from the top down.

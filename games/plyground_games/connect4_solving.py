@@ -23,13 +23,9 @@ def canonical_key_of(board: Any) -> int:
 
 def solver_bounds_of(board: Any) -> tuple[int, int]:
     """Return the least and the most that the mover's margin can be."""
-    mine, _ = board.sides()
-    left = board.plies_left()
-    if board.winning_cells(mine) & board.next_cells():
-        return (left + 1) // 2, (left + 1) // 2
-    if not board.safe_cells():
-        return -(left // 2), -(left // 2)
-    low = min(0, 1 - left // 2)
+    low, high = board.two_ply_bounds()
+    if low == high:
+        return low, high
     return low, max(low, _most_against_follow_up(board))
 
 

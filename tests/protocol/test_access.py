@@ -27,7 +27,7 @@ def test_a_name_belongs_to_its_token_which_is_stored_hashed(terminal, server):
     assert "ALREADY_EXISTS" in refusal(RawAgent(server.channel, "Zo\xeb").register)
     assert "another name" in refusal(RawAgent(server.channel, "other", owner.token).register)
     server.stop()
-    stored = (terminal.folder / "plyground.db").read_bytes()
+    stored = b"".join(path.read_bytes() for path in terminal.folder.glob("plyground.db*"))
     assert "Zo\xeb".encode() in stored
     assert owner.token.encode() not in stored
 

@@ -25,7 +25,7 @@ from plyground_server.launch import local, macos, process_trees
 from plyground_server.launch.machine import Launch
 from plyground_server.launch.process_trees import ProcessScanner, ProcessTree
 from plyground_server.referee import rules_worker
-from plyground_server.referee.worker_processes import start_worker, stop_worker
+from plyground_server.referee.worker_processes import start_worker
 from plyground_server.store.database import Database
 from support.outside import ROOT
 
@@ -57,7 +57,9 @@ def test_on_windows_no_child_shares_the_group_that_gets_ctrl_c(pretend, popen_of
             await stack.enter_async_context(
                 machine.run(Launch(Program(("./bot",), snapshot.getvalue())))
             )
-            stack.push_async_callback(stop_worker, await start_worker(rules_worker.serve))
+            worker = await start_worker(rules_worker.serve)
+            stack.push_async_callback(worker.wait)
+            stack.callback(worker.kill)
             children = set(psutil.Process().children()) - set(earlier)
             return {child.pid: os.getpgid(child.pid) for child in children}
 

@@ -106,13 +106,13 @@ def test_losing_a_node_in_mid_run_changes_no_result(terminal, cluster, falls_sil
                 for listener in (c for c in process.net_connections() if c.status == "LISTEN"):
                     address = ipaddress.ip_address(listener.laddr.ip.removeprefix("::ffff:"))
                     assert address.is_loopback, process.cmdline()
+    # A node that is lost between two matches spoils neither.
+    wait_until(lambda: holds_a_turn(terminal, agents_on(cluster, doomed)))
     if falls_silent:  # Its agents run out of time well before Ray gives up on it.
         for process in cluster.processes(doomed):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.suspend()
         running.wait_for("was void")
-    else:  # A node that is lost between two matches spoils neither.
-        wait_until(lambda: holds_a_turn(terminal, agents_on(cluster, doomed)))
     cluster.kill(doomed)
     running.wait_for("was void. A node of the cluster was lost")
     slow.unlink()

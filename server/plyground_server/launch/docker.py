@@ -18,9 +18,9 @@ NO_PROXIES = {spelling: "" for name in _PROXIES for spelling in (name, name.lowe
 
 async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
     """Run a `docker` command, and return what it prints."""
-    try:
-        done = await asyncio.to_thread(
-            subprocess.run,
+
+    def run() -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
             ["docker", *words],
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -28,6 +28,9 @@ async def docker(*words: str, environment: dict[str, str] | None = None) -> str:
             env=environment,
             **own_group(),
         )
+
+    try:
+        done = await asyncio.to_thread(run)
     except FileNotFoundError:
         raise MachineFault("Docker is not installed") from None
     complaint = done.stderr.strip().removesuffix(".")

@@ -89,3 +89,12 @@ def test_static_files_have_their_types_whatever_the_registry_says(monkeypatch):
         ".js": "text/javascript",
         ".svg": "image/svg+xml",
     }
+
+
+def test_a_used_file_is_never_copied_to_outside_the_workspace(terminal, no_links):
+    book = terminal.write("book.txt", "")
+    by_the_root = terminal.folder.joinpath(*[".."] * len(book.parts), *book.parts[1:])
+    zipfile.ZipFile(snapshot := io.BytesIO(), "w").close()
+    program = Program((), snapshot.getvalue(), origin=str(book.parent), pinned=pin([by_the_root]))
+    folder = Workspace(Launch(program), terminal.folder / "workspace").bundle
+    assert set(terminal.folder.rglob("book.txt")) == {book, folder / "book.txt"}

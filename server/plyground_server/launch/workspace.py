@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+import os
 import shutil
 import stat
 import sys
@@ -119,7 +120,7 @@ def _mirror(origin: Path, scratch: Path) -> Path:
 
 def _copy_unlinked(paths: Iterable[str], origin: Path, mirror: Path) -> None:
     """Copy the files below `origin` that have no link. Most users of Windows may make none."""
-    for path in map(Path, paths):
+    for path in map(Path, map(os.path.normpath, paths)):  # A `..` could lead out of the mirror.
         if path.is_relative_to(origin):
             copy = mirror / path.relative_to(origin)
             if not copy.exists():

@@ -2,13 +2,17 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 
+from support import release_course
+from support.ladder import Caller, needs_sandbox
 from support.release import RELEASES, json_keys
 from support.surface import surface
 from support.terminal import reasons
 
+# These three tables hold what has changed since 0.1.0.
 # The first two sent secrets beyond loopback in the clear, and Kalah had no picture and showed the
 # wrong score at its end. The changelog has the step that upgrades a copy of each.
 CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js", "examples/kalah.py"}
@@ -39,12 +43,25 @@ REWORDED = {
 }
 
 
-@pytest.fixture(params=[path.parent.name for path in RELEASES.glob("*/surface.txt")])
-def release(request, terminal):
-    """Its files, copied into the terminal's folder, whose `data` is XDG_DATA_HOME."""
-    shutil.copytree(RELEASES / request.param, terminal.folder, dirs_exist_ok=True)
-    shutil.move(terminal.folder / "results.sqlite", terminal.db)
+def releases_with(file):
+    return sorted(path.parent.name for path in RELEASES.glob(f"*/{file}"))
+
+
+def unpack(version, database, terminal):
+    """Copy a release's files into the terminal's folder, whose `data` is XDG_DATA_HOME."""
+    shutil.copytree(RELEASES / version, terminal.folder, dirs_exist_ok=True)
+    shutil.move(terminal.folder / database, terminal.db)
     return terminal.folder
+
+
+@pytest.fixture(params=releases_with("results.sqlite"))
+def release(request, terminal):
+    return unpack(request.param, "results.sqlite", terminal)
+
+
+@pytest.fixture(params=releases_with("course.sqlite"))
+def course(request, terminal):
+    return unpack(request.param, "course.sqlite", terminal)
 
 
 def as_then(now, then):
@@ -58,6 +75,11 @@ def as_then(now, then):
     return then if isinstance(then, float) and now == pytest.approx(then, abs=1e-6) else now
 
 
+def files_in(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def renamed(line):
     for old, new in RENAMED_KEYS.items():
         if line.startswith(f"JSON {old}"):
@@ -65,9 +87,12 @@ def renamed(line):
     return line
 
 
-def test_every_command_name_route_and_example_is_still_there(release):
-    missing = set(map(renamed, (release / "surface.txt").read_text().splitlines())) - surface()
-    assert not {line for line in missing if line.split()[0] not in CHANGED_EXAMPLES}
+@pytest.mark.parametrize("version", releases_with("surface.txt"))
+def test_every_command_name_route_and_example_is_still_there(version):
+    lines = (RELEASES / version / "surface.txt").read_text().splitlines()
+    if version == "0.1.0":
+        lines = [renamed(line) for line in lines if line.split()[0] not in CHANGED_EXAMPLES]
+    assert not set(lines) - surface()
 
 
 def test_its_database_and_models_give_the_answers_that_they_did(terminal, release, monkeypatch):
@@ -102,3 +127,22 @@ def test_its_unfinished_tournament_goes_on_and_its_agent_keeps_its_name(terminal
         far.play_a_match()
     server.wait_for("Finished tournament 5")
     assert reasons(terminal.read("matches")) == ["rules"] * 4
+
+
+def test_its_course_gives_the_marks_and_standings_that_it_did(terminal, course, monkeypatch):
+    monkeypatch.chdir(course)
+    for words, then in json.loads((course / "course-answers.json").read_text()).items():
+        assert as_then(terminal.read(*words.split()), then) == then, words
+    assert terminal.read("verify")["ok"]
+
+
+@needs_sandbox
+@pytest.mark.slow
+def test_its_teams_keep_their_tokens_and_their_code(terminal, course):
+    server = terminal.serve()
+    partner = Caller(server.channel, release_course.TOKENS["partner"])
+    assert [upload.state for upload in partner.uploads()] == ["entered"]
+    terminal.run("admin", "download", "again.zip", "--server", server.address)
+    assert files_in(course / "again.zip") == files_in(course / "class.zip")
+    match = terminal.read("matches", "--tournament", 3)[0]
+    assert "as the stored match did" in terminal.run("replay", match["id"], "--rerun").stderr

@@ -1,6 +1,5 @@
 """A server that takes uploads, and its people, who call it over gRPC."""
 
-import contextlib
 import io
 import secrets
 import zipfile
@@ -88,8 +87,11 @@ class Ladder:
 
     def team(self, name, token=None):
         """Register a name, and return its owner."""
-        owner, code = self.caller(token or secrets.token_hex(16)), ""
-        with contextlib.suppress(FileNotFoundError):
-            code = "" if token else (config_folder() / "join-code").read_text()
-        owner.register(name, owner.token, code)
+        owner = self.caller(token or secrets.token_hex(16))
+        owner.register(name, owner.token, "" if token else self.join_code)
         return owner
+
+    @property
+    def join_code(self):
+        file = config_folder() / "join-code"
+        return file.read_text() if file.exists() else ""

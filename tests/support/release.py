@@ -10,6 +10,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from support import release_course
 from support.outside import ROOT
 from support.surface import keys_in, surface
 from support.terminal import Terminal, wait_until
@@ -23,7 +24,7 @@ FILES = {
     "network.json": "train -g tictactoe --positions 3000 --hidden 4 -o network.json",
     "weights.json": "evolve -g tictactoe --generations 2 --depth 1 -o weights.json",
 }
-# Between them, these read every table. Each is followed by --db.
+# What is read from the first database. Each is followed by --db.
 READINGS = [
     "tournament list",
     "versions",
@@ -111,15 +112,26 @@ def _record(terminal, folder):
     _write_json(folder / "keys.json", {words: json_keys(terminal, words) for words in OTHERS})
 
 
+def _record_course(terminal, folder):
+    release_course.play(terminal)
+    terminal.run("backup", folder / "course.sqlite")
+    shutil.copy(terminal.folder / "class.zip", folder)
+    answers = {words: terminal.read(*words.split()) for words in release_course.READINGS}
+    _write_json(folder / "course-answers.json", answers)
+
+
 def main():
     (folder := RELEASES / version("plyground")).mkdir()
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        contextlib.closing(Terminal(Path(scratch))) as terminal,
-    ):
-        os.environ |= {"PLYGROUND_CONFIG": f"{scratch}/config", "XDG_DATA_HOME": f"{folder}/data"}
-        terminal.may_fork = False
-        _record(terminal, folder)
+    os.environ["XDG_DATA_HOME"] = f"{folder}/data"
+    for record in (_record, _record_course):
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            contextlib.closing(Terminal(Path(scratch))) as terminal,
+            contextlib.chdir(scratch),  # `report` writes its feedback there.
+        ):
+            os.environ["PLYGROUND_CONFIG"] = f"{scratch}/config"
+            terminal.may_fork = False
+            record(terminal, folder)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,10 @@ _ADD_TO_COUNTS = (
         matches_played=TournamentRow.matches_played + bindparam("matches"),
         void_attempts=TournamentRow.void_attempts + bindparam("voids"),
     )
-    .returning(TournamentRow.game, TournamentRow.revision)
+)
+# SQLite has RETURNING only from 3.35.
+_GAME_AND_REVISION = select(TournamentRow.game, TournamentRow.revision).where(
+    TournamentRow.id == bindparam("tournament")
 )
 
 
@@ -53,7 +56,8 @@ def add_output(session: Session, match_id: int, outputs: Sequence[str]) -> None:
 def _record_in_tournament(session: Session, tournament_id: int, attempts: list[Attempt]) -> None:
     voids = sum(isinstance(attempt.ending, Void) for attempt in attempts)
     counts = {"tournament": tournament_id, "matches": len(attempts) - voids, "voids": voids}
-    game, last_revision = session.connection().execute(_ADD_TO_COUNTS, counts).one()
+    session.connection().execute(_ADD_TO_COUNTS, counts)
+    game, last_revision = session.connection().execute(_GAME_AND_REVISION, counts).one()
     before = last_revision - len(attempts)
     matches: list[dict[str, Any]] = []
     seats: list[dict[str, Any]] = []

@@ -73,7 +73,7 @@ def _former_students() -> Select[int]:
         .join(tournament, tournament.id == entry.tournament_id)
         .where(tournament.enrolled_at.is_not(None), ~entry.is_reference)
         .group_by(entry.tournament_id, version.agent_id)
-        .having(func.count().filter(~entry.retired) == 0)
+        .having(func.count(case((~entry.retired, 1))) == 0)
     )
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import Denied, OverLimit, WrongState
@@ -20,7 +20,8 @@ from plyground_server.team_settings import TeamSettings
 def quota_of(session: Session, agent: AgentRow, settings: TeamSettings) -> Quota:
     own = session.get(TeamRow, agent.id) or TeamRow()
     is_recent = UploadRow.created_at > now() - timedelta(days=1)
-    used = select(func.count().filter(is_recent), func.sum(UploadRow.size + UploadRow.built_size))
+    recent = func.count(case((is_recent, 1)))
+    used = select(recent, func.sum(UploadRow.size + UploadRow.built_size))
     uploads_today, disk_used = session.execute(used.where(UploadRow.agent_id == agent.id)).one()
     challenges = select(func.count()).where(
         TournamentRow.challenger_id == agent.id,

@@ -245,7 +245,8 @@ def load(session: Session, tournament_id: int) -> SavedTournament:
 def ids_by_seed(session: Session, tournament_id: int) -> list[int]:
     """The ids of a tournament's versions: the first field in its order, and then latecomers."""
     query = select(EntryRow.version_id).filter_by(tournament_id=tournament_id)
-    return list(session.scalars(query.order_by(EntryRow.seed.nulls_last(), EntryRow.version_id)))
+    order = (EntryRow.seed.is_(None), EntryRow.seed, EntryRow.version_id)
+    return list(session.scalars(query.order_by(*order)))
 
 
 def has_seated(version_ids: Collection[int]) -> ColumnElement[bool]:

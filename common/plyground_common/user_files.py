@@ -24,7 +24,7 @@ class TooLarge(SpecError):
 def is_clutter(path: Path) -> bool:
     """Whether a path was left by an editor, a tool or a referee, and is never stored."""
     is_virtual_environment = (path / "pyvenv.cfg").exists()
-    database = path.with_name(re.sub(r"(?<=.)(-wal|-shm|\.lock)$", "", path.name))
+    database = path.with_name(re.sub(r"(?<=.)(-wal|-shm|-journal|\.lock)$", "", path.name))
     is_results = database.name == "plyground.db" or _is_referee_database(database)
     return bool(CLUTTER.fullmatch(path.name)) or is_virtual_environment or is_results
 
@@ -73,7 +73,7 @@ def require_small(paths: Collection[Path], whole: Path) -> None:
 def _is_referee_database(path: Path) -> bool:
     if not path.with_name(f"{path.name}.lock").exists() or not path.is_file():
         return False
-    if path.with_name(f"{path.name}-wal").exists():
+    if any(path.with_name(path.name + suffix).exists() for suffix in ("-wal", "-journal")):
         return True  # Do not open it: closing it would drop any locks that this process holds.
     with path.open("rb") as file:
         return file.read(6) == b"SQLite"

@@ -53,8 +53,14 @@ def test_the_list_of_revisions_is_alembics():
 def test_a_commit_is_durable_and_checked(tmp_path):
     database = Database(f"sqlite:///{tmp_path}/a.db", exclusive=True)
     with contextlib.closing(database), database.writing() as session:
-        pragmas = ["journal_mode", "synchronous", "foreign_keys"]
-        assert [session.scalar(text(f"PRAGMA {name}")) for name in pragmas] == ["wal", 2, 1]
+        pragmas = [
+            "journal_mode",
+            "synchronous",
+            "foreign_keys",
+            "fullfsync",
+            "checkpoint_fullfsync",
+        ]
+        assert [session.scalar(text(f"PRAGMA {name}")) for name in pragmas] == ["wal", 2, 1, 1, 1]
 
 
 def test_reading_does_not_make_a_database(tmp_path):

@@ -2,7 +2,10 @@
 
 import asyncio
 import contextlib
+import os
+import re
 import signal
+import socket
 
 import grpc
 import psycopg
@@ -10,14 +13,15 @@ import pytest
 import sqlalchemy as sa
 
 from plyground.v1 import results_pb2
+from plyground_common.errors import HostError, Refusal
 from plyground_server.schedule.seeds import Seed
 from plyground_server.settings import TournamentSettings
-from plyground_server.store import tournaments
+from plyground_server.store import migrations, tournaments
 from plyground_server.store.database import Database
 from plyground_server.store.threads import Store
 from support.browser import fetch
 from support.postgres import PASSWORD, connect
-from support.terminal import free_port, wait_until
+from support.terminal import free_port, log_of, wait_until
 
 
 @pytest.mark.parametrize("goes_through", [True, False])
@@ -102,3 +106,57 @@ def test_an_idle_referee_claims_its_database_again_after_a_restart(terminal, pos
         connection.execute("INSERT INTO receipts VALUES (1, 'another')")
     assert server.wait() == 1
     assert "another referee wrote" in server.output
+
+
+def test_the_server_drops_a_vanished_client_within_a_minute(postgres):
+    names = ["keepalives_idle", "keepalives_interval", "keepalives_count", "user_timeout"]
+    query = sa.text("SELECT setting::int FROM pg_settings WHERE name = 'tcp_' || :name")
+    with contextlib.closing(Database(postgres.new_database(), exclusive=True)) as database:
+        for begin in (database.writing, database.reading):
+            with begin() as session:
+                idle, interval, count, unanswered = (
+                    session.scalar(query, {"name": name}) for name in names
+                )
+            assert 0 < idle + interval * count < 60
+            assert 0 < unanswered < 60_000
+
+
+def test_a_second_referee_is_told_who_the_first_is(postgres):
+    elsewhere, db = postgres.new_database(), postgres.new_database()
+    with (
+        contextlib.closing(Database(f"{elsewhere}?application_name=other", exclusive=True)),
+        connect(db) as bystander,
+    ):
+        bystander.execute("SELECT pg_advisory_lock(1)")
+        with contextlib.closing(Database(db, exclusive=True)) as first, first.writing() as session:
+            pid = session.scalar(sa.text("SELECT pg_backend_pid()"))
+            with pytest.raises(HostError) as refused:
+                Database(db, exclusive=True)
+    assert re.search(r"\((.*)\)", str(refused.value))[1].split("; ") == [
+        f"plyground, process {os.getpid()} on {socket.gethostname()}"[:63],
+        "connected as tester from 127.0.0.1",
+        f"PostgreSQL's process {pid}",
+    ]
+
+
+def test_a_database_that_lacks_characters_is_refused_before_play_but_can_be_read(
+    postgres, tmp_path
+):
+    db = postgres.new_database("LATIN1")
+    with pytest.raises(Refusal, match=r"encoding LATIN1.*--encoding=UTF8"):
+        Database(db, exclusive=True)
+
+    engine = sa.create_engine(db.replace("://", "+psycopg://"), poolclass=sa.NullPool)
+    with engine.begin() as connection:
+        migrations.create(connection)
+    with contextlib.closing(Database(db)) as database:
+        database.back_up(tmp_path / "copy.db")
+
+
+@pytest.mark.slow
+def test_a_database_with_no_encoding_keeps_every_character(terminal, postgres, monkeypatch):
+    terminal.db = postgres.new_database("SQL_ASCII")
+    monkeypatch.setenv("PLYGROUND_DB", terminal.db)
+    terminal.write_agent("mine.py", "print('a → é'); return turn.moves[0]")
+    for match in terminal.duel("mine.py"):
+        assert "a → é" in log_of(match, "mine")["output"]

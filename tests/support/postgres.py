@@ -44,9 +44,10 @@ class Postgres:
         self._server.send_signal(signal.SIGQUIT)  # It writes no checkpoint, and must recover.
         self._server.wait()
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
+        name = f"test{next(self._numbers)}"
         with connect(self._url("postgres")) as connection:
-            connection.execute(f"CREATE DATABASE {(name := f'test{next(self._numbers)}')}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
         return self._url(name)
 
     def close(self):

@@ -61,7 +61,10 @@ def open_database(
     from plyground_server.store.database import Database
     from plyground_server.store.pseudonyms import use_pseudonyms
 
-    with contextlib.closing(Database(location)) as database, database.reading() as session:
+    with (
+        contextlib.closing(Database(location)) as database,
+        database.reading_at_length() as session,
+    ):
         use_pseudonyms(session, pseudonyms)
         source = DatabaseSource(database, session)
         if trust_rules:

@@ -31,5 +31,5 @@ def _remove_if_unused(file: Path) -> None:
         with database.reading() as session, contextlib.suppress(NotFound):
             tournaments.last_id(session)
             return
-        for suffix in ("", "-wal", "-shm", ".lock"):
+        for suffix in ("", "-wal", "-shm", "-journal", ".lock"):
             Path(f"{file}{suffix}").unlink(missing_ok=True)

@@ -24,6 +24,7 @@ class Backend(ABC):
     writer: sa.Engine  # One connection.
     driver_error: type[Exception]
     is_remote = False  # Whether a connection can break, losing the claim or a commit's result.
+    needs_upgrade = False  # Whether its storage is unsafe to use until `claim` has converted it.
 
     @abstractmethod
     def claim(self) -> None:
@@ -38,6 +39,9 @@ class Backend(ABC):
 
     def allow_upgrade(self) -> None:  # noqa: B027
         """Prepare for a reader to upgrade a database that it may have no right to write."""
+
+    def allow_long_read(self) -> None:  # noqa: B027
+        """Prepare for one long reading session, so that it cannot hold up a referee."""
 
     def check_integrity(self, session: Session) -> None:  # noqa: B027
         """Raise an error if the database's storage is corrupt."""

@@ -18,6 +18,7 @@ from plyground_server.store.backend import Backend
 from plyground_server.store.models import TournamentRow
 from plyground_server.store.rules import adopt_kept_rules
 from plyground_server.store.sqlite import OWNER_ONLY, Sqlite
+from plyground_server.store.sqlite_connections import copy_database, vacuum
 
 _FORMS = "--db takes a file's path, or a URL like postgresql://user@host/name"
 
@@ -37,6 +38,14 @@ class Database:
     def reading(self) -> Iterator[Session]:
         """A session that sees a consistent snapshot of the database."""
         with self._explaining("read"), Session(self.backend.readers) as session:
+            yield session
+
+    @contextlib.contextmanager
+    def reading_at_length(self) -> Iterator[Session]:
+        """A reading session that may stay open for long. Later sessions may see no newer data."""
+        with self._explaining("read"):
+            self.backend.allow_long_read()
+        with self.reading() as session:
             yield session
 
     @contextlib.contextmanager
@@ -74,8 +83,9 @@ class Database:
 
     def _copy_to(self, path: Path) -> None:
         if isinstance(self.backend, Sqlite):
-            with self._explaining("copy"), self.backend.readers.connect() as connection:
-                connection.connection.cursor().execute("VACUUM INTO ?", [str(path)])
+            with self._explaining("copy"):
+                copy_database(self.backend.readers, path)
+                vacuum(path)
             return
         with (
             contextlib.closing(Database(str(path), exclusive=True)) as copy,
@@ -95,10 +105,11 @@ class Database:
             revision = migrations.stored_revision(session.connection(), self.backend.name)
         if revision is None and not exclusive:
             raise NotFound(f"{self.backend.name} holds no results yet.")
-        if not exclusive and revision == migrations.HEAD:
+        if not exclusive and revision == migrations.HEAD and not self.backend.needs_upgrade:
             return
         if not exclusive:
-            self.backend.allow_upgrade()
+            with self._explaining("copy"):
+                self.backend.allow_upgrade()
         self.check_integrity()
         with self._explaining("prepare"):
             self.backend.claim()
@@ -143,6 +154,6 @@ def _backend(location: str, may_be_new: bool) -> Backend:
     from plyground_server.store.postgres import Postgres
 
     try:
-        return Postgres(url)
+        return Postgres(url, may_be_new)
     except sa.exc.ArgumentError:
         raise Refusal("An option in the database's URL cannot be read.") from None

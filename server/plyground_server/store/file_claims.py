@@ -10,7 +10,7 @@ import filelock
 
 from plyground_common.errors import HostError
 
-_LOCKED_BYTE = 2**31  # SQLite locks only the 512 bytes from 2**30.
+_LOCKED_BYTE = 2**62  # Beyond any data, since on SMB a locked byte cannot be read.
 
 
 class FileClaim:
@@ -23,7 +23,13 @@ class FileClaim:
         self._paths = [Path(f"{path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")]
         self._inodes: dict[Path, int | None] = {}
         with contextlib.ExitStack() as resources:
-            lock = filelock.FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
+            # The lock file must stay, on Windows too: it keeps the database out of snapshots.
+            lock = filelock.FileLock(
+                f"{path.resolve()}.lock",
+                blocking=False,
+                thread_local=False,
+                preserve_lock_file=True,
+            )
             try:
                 resources.enter_context(lock)
                 _lock_the_file_itself(path, resources)

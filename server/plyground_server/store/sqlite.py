@@ -1,27 +1,42 @@
-"""A database in a file."""
+"""A database in a file.
+
+On a local disk it is in WAL mode, where readers and the writer never wait for each other. That
+mode needs shared memory, so a file that other machines may open has a rollback journal instead.
+"""
 
 import contextlib
 import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from plyground_common.errors import HostError, NotFound, Refusal
 from plyground_server.store.backend import Backend, Unavailable
+from plyground_server.store.disks import is_local
 from plyground_server.store.migrations import damaged
+from plyground_server.store.sqlite_connections import (
+    copy_database,
+    leave_wal_mode,
+    make_engine,
+    pragma,
+)
 
 if TYPE_CHECKING:
     from plyground_server.store.file_claims import FileClaim
 
 OWNER_ONLY = 0o600  # A database holds code, logs and seeds.
 _LEAST_BYTES = 512  # One page. SQLite would take a file of one byte for an empty database.
-_BUSY_SECONDS = 1.0  # For one try at the write lock.
+# How long a reader, and the writer, try for a lock. With a rollback journal, a writer that is
+# waiting keeps new readers out, so they must outlast it.
+_BUSY_SECONDS = (1.0, 1.0)
+_SHARED_BUSY_SECONDS = (30.0, 5.0)
 
 
 class Sqlite(Backend):
@@ -35,31 +50,44 @@ class Sqlite(Backend):
         self._check_path(may_be_new)
         if not self.path.exists():
             try:
-                self.path.touch(OWNER_ONLY)  # Its -wal and -shm files get the same mode.
+                self.path.touch(OWNER_ONLY)  # The files that SQLite adds get the same mode.
             except OSError as error:
                 raise HostError(f"Cannot write {self.path}: {error.strerror}.") from error
         self._resources = contextlib.ExitStack()
         self._claim: FileClaim | None = None
         self._rescued = ""  # Says where the results are, once the file has been lost.
-        self._open(self.path.resolve())
-        # SQLite cannot read a log without its index, and could not write an index here.
-        if self._has_file("-wal") and not (
-            self._has_file("-shm") or self._is_writable or may_be_new
-        ):
-            self._open_a_copy()
+        file = self.path.resolve()
+        # A journal shows that another machine reaches this folder, even if the disk is ours.
+        self._open(file, is_shared=Path(f"{file}-journal").exists() or not is_local(file.parent))
+        self.needs_upgrade = self._is_shared and self._is_writable and self._is_in_wal_mode()
+        if self.needs_upgrade:
+            self._refuse_if_in_use()
+            self._open_a_copy()  # The checks read the copy, so a file that fails them is untouched.
+        elif self._lacks_an_index() and not (self._is_writable or may_be_new):
+            self._open_a_copy()  # SQLite cannot read a log without an index, nor write one here.
 
     def claim(self) -> None:
         from plyground_server.store.file_claims import FileClaim  # A reader needs no lock.
 
+        if self.needs_upgrade:
+            super().close()
+            self._open(self.path.resolve(), is_shared=True)
         if not self._is_writable:
             raise HostError(
                 f"Cannot write to {self.path}: it or its folder is read-only. To play on, make a "
                 "copy with `plyground backup`."
             )
         self._claim = self._resources.enter_context(contextlib.closing(FileClaim(self._file)))
+        if self.needs_upgrade:
+            leave_wal_mode(self._file)
+            self.needs_upgrade = False
         with self.writer.connect() as connection:
-            _pragma(connection, "journal_mode = WAL")
-            _pragma(connection, "schema_version")  # The first read makes the log.
+            if self._is_shared:
+                pragma(connection, "journal_mode = TRUNCATE")
+                pragma(connection, "user_version = 0")  # The first write makes the journal.
+            else:
+                pragma(connection, "journal_mode = WAL")
+                pragma(connection, "schema_version")  # The first read makes the log.
         self._claim.note_files()
 
     def check_presence(self) -> None:
@@ -70,6 +98,10 @@ class Sqlite(Backend):
 
     def allow_upgrade(self) -> None:
         if not self._is_writable:
+            self._open_a_copy()
+
+    def allow_long_read(self) -> None:
+        if self._is_shared:
             self._open_a_copy()
 
     def explain(self, error: Exception, verb: str) -> Exception:
@@ -83,6 +115,11 @@ class Sqlite(Backend):
             return damaged(self.path, str(error))
         if code.startswith("SQLITE_BUSY"):
             return Unavailable(message, f"another process to unlock {self.path}")
+        if code == "SQLITE_READONLY_ROLLBACK":
+            return HostError(
+                f"Cannot read {self.path}: a referee was stopped while writing to it. Any command "
+                "repairs it, if run by someone who may write to it and its folder."
+            )
         hint = " The disk may be full or failing." if code.startswith("SQLITE_IOERR") else ""
         return HostError(message + hint)
 
@@ -94,12 +131,12 @@ class Sqlite(Backend):
     def migrating(self) -> Iterator[sa.Connection]:
         with self.writer.connect() as connection:
             # With foreign keys on, rebuilding a table would delete the rows that refer to it.
-            _pragma(connection, "foreign_keys = OFF")
+            pragma(connection, "foreign_keys = OFF")
             with connection.begin():
                 yield connection
                 if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                     raise HostError("The database was not upgraded: it refers to rows it lacks.")
-            _pragma(connection, "foreign_keys = ON")
+            pragma(connection, "foreign_keys = ON")
 
     def close(self) -> None:
         super().close()
@@ -125,31 +162,59 @@ class Sqlite(Backend):
     def _has_file(self, suffix: str) -> bool:
         return Path(f"{self._file}{suffix}").exists()
 
-    def _open(self, file: Path) -> None:
-        self._file = file
+    def _lacks_an_index(self) -> bool:
+        """Whether the file has a log, but no index of it that this machine can rely on."""
+        return self._has_file("-wal") and (self._is_shared or not self._has_file("-shm"))
+
+    def _is_in_wal_mode(self) -> bool:
+        if self._has_file("-wal"):
+            return True
+        if self._has_file("-journal"):
+            return False  # Do not open it: closing it would drop any locks that this process holds.
+        with contextlib.suppress(OSError), self._file.open("rb") as file:
+            return file.read(19)[18:] == b"\2"  # The header's write version.
+        return False
+
+    def _open(self, file: Path, *, is_shared: bool = False) -> None:
+        self._file, self._is_shared = file, is_shared
+        read_seconds, write_seconds = _SHARED_BUSY_SECONDS if is_shared else _BUSY_SECONDS
+        reader = partial(make_engine, file, begin="BEGIN", busy_seconds=read_seconds)
         if self._is_writable:
             # Closing a writable file merges its log into it, and it may be another program's.
             mode = "mode=ro" if self._has_file("-wal") else "mode=rw"
-            self.readers = self._engine("BEGIN", lambda: mode, pool_size=6, max_overflow=-1)
+            self.readers = reader(lambda: mode, pool_size=6, max_overflow=-1)
         else:
-            self.readers = self._engine("BEGIN", self._read_only_mode, poolclass=sa.NullPool)
+            self.readers = reader(self._read_only_mode, poolclass=sa.NullPool)
         # Only one connection writes, since older SQLite has a race between several. It takes the
         # lock as it begins, since a transaction that has already read cannot wait for the lock.
-        self.writer = self._engine(
-            "BEGIN IMMEDIATE", lambda: "mode=rw", pool_size=1, max_overflow=0
+        self.writer = make_engine(
+            file, lambda: "mode=rw", "BEGIN IMMEDIATE", write_seconds, pool_size=1, max_overflow=0
         )
 
     def _read_only_mode(self) -> str:
-        """A file with no log is not in use, so it is read as immutable, which needs no log."""
-        return "mode=ro" if self._has_file("-wal") else "immutable=1"
+        """A file with no log or journal is not in use. Read as immutable, it needs neither."""
+        return "mode=ro" if self._has_file("-wal") or self._has_file("-journal") else "immutable=1"
 
     def _open_a_copy(self) -> None:
         """Switch to a temporary copy, which is deleted when the backend is closed."""
-        super().close()
         folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="plyground-"))
-        for suffix in filter(self._has_file, ("", "-wal")):
-            shutil.copyfile(f"{self._file}{suffix}", Path(folder, f"copy.db{suffix}"))
-        self._open(Path(folder, "copy.db"))
+        copy = Path(folder, "copy.db")
+        try:
+            if self.needs_upgrade or self._lacks_an_index():
+                for suffix in filter(self._has_file, ("", "-wal")):
+                    shutil.copyfile(f"{self._file}{suffix}", f"{copy}{suffix}")
+            else:
+                copy_database(self.readers, copy)
+        except OSError as error:
+            raise HostError(f"Cannot copy {self.path} to {folder}: {error.strerror}.") from error
+        super().close()
+        self._open(copy)
+
+    def _refuse_if_in_use(self) -> None:
+        from plyground_server.store.file_claims import FileClaim
+
+        if self._has_file(".lock"):
+            FileClaim(self._file).close()
 
     def _loss_error(self) -> HostError | None:
         lost = self._claim.lost_file() if self._claim else None
@@ -164,31 +229,7 @@ class Sqlite(Backend):
             prefix = f"{self._file.stem}-rescued-"
             descriptor, copy = tempfile.mkstemp(self._file.suffix, prefix, self._file.parent)
             os.close(descriptor)
-            with self.writer.connect() as connection:
-                connection.connection.cursor().execute("VACUUM INTO ?", [copy])
+            copy_database(self.writer, Path(copy))
         except (OSError, sqlite3.Error):
             return " Its results could not be saved."
         return f" The results so far are saved in {copy}. Give that to --db."
-
-    def _engine(self, begin: str, mode: Callable[[], str], **pool: Any) -> sa.Engine:
-        def connect() -> sqlite3.Connection:
-            uri = f"{self._file.as_uri()}?{mode()}"
-            return sqlite3.connect(uri, _BUSY_SECONDS, check_same_thread=False, uri=True)
-
-        engine = sa.create_engine(
-            "sqlite://", creator=connect, **{"poolclass": sa.QueuePool} | pool
-        )
-
-        @sa.event.listens_for(engine, "connect")
-        def configure(connection: Any, _: object) -> None:
-            connection.isolation_level = None  # The driver would leave DDL outside transactions.
-            connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA synchronous = FULL")
-
-        sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-        return engine
-
-
-def _pragma(connection: sa.Connection, setting: str) -> None:
-    """Pragmas are ignored inside a transaction, so this goes to the driver directly."""
-    connection.connection.cursor().execute(f"PRAGMA {setting}")

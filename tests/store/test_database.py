@@ -118,7 +118,7 @@ def damaged(damage):
         (damaged(lambda data: data[: len(data) // 2]), "is damaged"),
         (damaged(lambda data: data[:40_960] + b"?" * 4096 + data[45_056:]), "is damaged"),
         (damaged("DROP TABLE matches"), "is damaged"),
-        (damaged("ALTER TABLE matches DROP COLUMN detail"), "is damaged"),
+        (damaged("ALTER TABLE matches RENAME COLUMN detail TO other"), "is damaged"),
         (lambda path: path.write_text("x"), "not a Plyground database"),
         (lambda path: run_sql(path, "CREATE VIEW a AS SELECT 1"), "not a Plyground database"),
         (damaged(f"DELETE FROM {migrations.VERSION_TABLE}"), "is damaged"),

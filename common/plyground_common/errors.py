@@ -4,6 +4,7 @@ import difflib
 import importlib.util
 from collections.abc import Iterable
 
+from plyground_common.shell import quote
 from plyground_common.wording import brief
 
 
@@ -85,4 +86,5 @@ def unknown(what: str, typed: str, valid: Iterable[str]) -> SpecError:
 def require_extra(what: str, module: str, requirement: str) -> None:
     """Raise `SpecError` unless `module` is installed. `what` names the feature that needs it."""
     if not importlib.util.find_spec(module):
-        raise SpecError(f"{what} needs a package that is missing. Run: pip install '{requirement}'")
+        command = f"pip install {quote(requirement)}"
+        raise SpecError(f"{what} needs a package that is missing. Run: {command}")

@@ -18,6 +18,7 @@ from plyground_agents.analysis.turning_points import Finding, Solver, TurningPoi
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.base import LimitedAgent
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.engine.availability import why_unavailable
 from plyground_agents.search.requirements import require_two_in_turn
 from plyground_games import SEATS, Game, Mover, Position, SpecError
 
@@ -60,7 +61,9 @@ class Reviewer:
         require_two_in_turn(game, "A review")
         self._game = game
         self._range = (game.traits.max_utility - game.traits.min_utility) or 1
-        default = "engine" if game.compiles else default_search(game)
+        # Why the default search is not the engine, in a game that is written for the engine.
+        self.engine_problem = why_unavailable() if game.compiles and not agent else None
+        default = "engine" if game.compiles and not self.engine_problem else default_search(game)
         self.agent = _with_default_limit(agent or default)
         chosen = built_in(self.agent)
         self._evaluator: EngineEvaluator | SearchEvaluator

@@ -5,7 +5,9 @@ Value iteration lists each position once, and repeats the search's backup until 
 
 import time
 from array import array
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 
 from plyground_agents.analysis.problem import GIVE_A_LIMIT, SearchProblem
 from plyground_agents.analysis.solution import Solution
+from plyground_agents.engine.availability import why_unavailable
 from plyground_agents.search.tree import Utilities, best_of
 from plyground_games import Move, Mover, Position, SpecError
 
@@ -111,19 +114,25 @@ def _explore(problem: SearchProblem) -> _Graph:
 
 def _iterate(problem: SearchProblem, graph: _Graph) -> NDArray[np.float64]:
     """Each position's value to each seat. They start at 0, since play that never ends is a draw."""
-    import numba
-
     values = np.zeros((len(graph.movers), problem.game.traits.seats))
     for number, utilities in graph.utilities.items():
         values[number] = utilities
     parts = (graph.movers, graph.first_edges, graph.successors, graph.chances)
-    sweep, arrays = numba.njit(_sweep), [np.asarray(part) for part in parts]
-    sweeps = 0
-    while sweep(values, *arrays) > _TOLERANCE:
+    sweep, sweeps = _prepare_sweep(values, parts), 0
+    while sweep() > _TOLERANCE:
         sweeps += 1
         if sweeps > _MAX_SWEEPS and not problem.has_two_sides:
             raise SpecError(f"Max-n's values do not converge in {problem.game}. {GIVE_A_LIMIT}")
     return values
+
+
+def _prepare_sweep(values: Any, parts: Sequence[Any]) -> Callable[[], float]:
+    """Compile the sweep. Without Numba it gives the same values, much more slowly."""
+    if why_unavailable():
+        return partial(_sweep, memoryview(values), *parts)  # It indexes faster than NumPy does.
+    import numba
+
+    return partial(numba.njit(_sweep), values, *map(np.asarray, parts))
 
 
 def _sweep(values: Any, movers: Any, first_edges: Any, successors: Any, chances: Any) -> float:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from plyground_agents.agent import MatchInfo, Report, Turn
 from plyground_agents.builtin.base import NO_RULES, DeepeningAgent
+from plyground_agents.engine import availability
 from plyground_agents.pacing import thinking_time
 from plyground_agents.search.deepening import MAX_DEPTH, remaining_budget
 from plyground_agents.search.requirements import seats_refusal
@@ -36,13 +37,16 @@ class EngineAgent(DeepeningAgent):
             return "it needs a zero-sum game with no chance and nothing hidden"
         if not game.compiles:
             return "its rules are not written to be compiled (try alphabeta)"
+        if not availability.is_numba_installed():
+            return availability.MISSING
         return super().refusal(game)
 
     def engine_for(self, game: Game[Any]) -> "Engine":
-        from plyground_agents.engine.engine import Engine
-
         if reason := self.refusal(game):
             raise SpecError(f"engine cannot play {game.spec}: {reason}.")
+        availability.require_numba()
+        from plyground_agents.engine.engine import Engine
+
         engine = Engine(game, self.table, self.threads)
         engine.use(self.model(game), may_reduce=self.depth is None)
         return engine
@@ -50,9 +54,9 @@ class EngineAgent(DeepeningAgent):
     def start(self, match: MatchInfo) -> None:
         if match.game is None:
             raise LookupError(NO_RULES)
+        self._engine = self.engine_for(match.game)
         from plyground_agents.engine.traps import TrapFinder
 
-        self._engine = self.engine_for(match.game)
         self._trap_finder = TrapFinder(match.game, self._engine)
 
     def choose(self, turn: Turn) -> Move:

@@ -1,1 +1,1 @@
-"""One search, compiled by Numba from a game's own rules. Importing its modules loads Numba."""
+"""One search, compiled by Numba from a game's own rules. Most of its modules load Numba."""

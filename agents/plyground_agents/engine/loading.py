@@ -1,26 +1,21 @@
 """Compiles a module, such as the kernel, for a game, or loads it from the user's cache."""
 
-import contextlib
 import functools
 import hashlib
 import importlib.util
 import inspect
-import os
 import pickle
-import shutil
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-import filelock
 import numba
-import platformdirs
 from numba.core import event
 from numba.core.errors import UnsupportedBytecodeError
 
 from plyground_agents.engine import progress
+from plyground_agents.engine.cache import ModuleCache
 from plyground_agents.engine.rules import compile_rules, modules_of
 from plyground_agents.search.models import MAX_ESTIMATE, MAX_UNITS, PLANE_BITS, squashed
 from plyground_games import Game, Mover, SpecError
@@ -53,8 +48,7 @@ def compiled_for(game: Game[Any], source: Path, **given: object) -> Any:
     try:
         return _load(game, source, fingerprint, given)
     except (pickle.UnpicklingError, EOFError):  # The cache is damaged, as by a power cut.
-        if folder := _cache_folder(fingerprint):
-            shutil.rmtree(folder, ignore_errors=True)
+        ModuleCache(fingerprint).clear()
         return _load(game, source, fingerprint, given)
 
 
@@ -64,17 +58,17 @@ def _load(game: Game[Any], source: Path, fingerprint: str, given: dict[str, obje
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    folder = _cache_folder(fingerprint)
-    options = {"cache": folder is not None, "nogil": True, "error_model": "numpy"}
+    options = {"cache": True, "nogil": True, "error_model": "numpy"}
     vars(module).update(given, COMPILED=options)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    cache = ModuleCache(fingerprint)
     try:
-        with _compiler_lock(folder), event.install_listener("numba:compile", _Reporter()):
+        with (
+            ModuleCache(fingerprint).in_use(),
+            event.install_listener("numba:compile", _Reporter()),
+        ):
             spec.loader.exec_module(module)
     except (numba.NumbaError, UnsupportedBytecodeError) as error:
         raise SpecError(f"The engine cannot compile the rules of {game.name}.\n{error}") from None
-    finally:
-        numba.config.CACHE_DIR = usual
     return module
 
 
@@ -84,19 +78,6 @@ class _Reporter(event.Listener):  # type: ignore[misc]
 
     def on_end(self, _: object) -> None:
         progress.report(1)
-
-
-@contextlib.contextmanager
-def _compiler_lock(folder: Path | None) -> Iterator[None]:
-    """Let one process compile while others wait, so that they can load its result."""
-    if folder is None or (folder / "compiled").exists():
-        yield
-        return
-    progress.report(0)
-    with filelock.FileLock(folder / "lock"):
-        yield
-        with contextlib.suppress(OSError):
-            (folder / "compiled").touch()
 
 
 def _fingerprint(game: Game[Any], source: Path) -> str:
@@ -125,11 +106,3 @@ def _fingerprint(game: Game[Any], source: Path) -> str:
 def _instructions(code: CodeType) -> object:
     constants = [_instructions(c) if isinstance(c, CodeType) else c for c in code.co_consts]
     return code.co_code, code.co_names, constants
-
-
-def _cache_folder(fingerprint: str) -> Path | None:
-    """The cache's folder, or None if it cannot be written, as in a read-only container."""
-    folder = platformdirs.user_cache_path("plyground") / "engine" / fingerprint
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None

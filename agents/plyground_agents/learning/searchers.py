@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plyground_agents.engine.availability import require_numba
 from plyground_agents.learning.rows import Rows, row_type
 from plyground_agents.search import Analysis, Budget, alphabeta_moves, deepen
 from plyground_agents.search.models import Model, inputs
@@ -42,6 +43,7 @@ def shuffled_moves(position: Position, rng: random.Random) -> list[Move]:
 
 class _EngineSearcher:
     def __init__(self, game: Game[Any]) -> None:
+        require_numba()  # Alpha-beta would give other labels, and so another model.
         from plyground_agents.engine.engine import Engine  # It loads Numba, which is slow.
 
         self._game, self._engine = game, Engine(game, _TABLE_BYTES)

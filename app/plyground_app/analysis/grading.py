@@ -8,6 +8,7 @@ from typing import Any
 from plyground_agents.analysis.reviewing import GradedMove, Reviewer
 from plyground_app.analysis.conclusions import costliest_move, describe_costliest, describe_finding
 from plyground_app.compiling import showing_compilation
+from plyground_app.events import warn
 from plyground_games import Game
 from plyground_server.results.matches import Match
 
@@ -63,4 +64,7 @@ def grade_moves(
 @lru_cache(maxsize=1)
 def reviewer_for(game: Game[Any], search: str | None) -> Reviewer:
     with showing_compilation(game):
-        return Reviewer(game, search)
+        reviewer = Reviewer(game, search)
+    if reviewer.engine_problem:
+        warn(f"Grading by {reviewer.agent}, which sees less far. {reviewer.engine_problem}")
+    return reviewer

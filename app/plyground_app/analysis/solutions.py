@@ -14,6 +14,7 @@ from plyground_agents.analysis.solution import AgentSolution, Solution
 from plyground_agents.analysis.watched import finite
 from plyground_agents.builtin import built_in
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.engine.availability import require_numba
 from plyground_agents.search.requirements import require_whole_tree
 from plyground_app.analysis.problems import Start, names_own_agent, problem_of, start_of
 from plyground_app.analysis.settings import PositionSettings
@@ -44,7 +45,7 @@ def solve(game: Game[Any], settings: PositionSettings) -> Solution | AgentSoluti
         (solution,) = _agent_solutions(game, settings, [start])
         return solution
     solver = _solver(game, settings)
-    quicker = "engine:time=10s" if game.compiles else "alphabeta:depth=8"
+    quicker = "alphabeta:depth=8" if EngineAgent().refusal(game) else "engine:time=10s"
     with notify_if_slow(f"Still searching. To stop short of the end, try --with {quicker}."):
         return solver(start.position)
 
@@ -90,6 +91,7 @@ def _agent_solutions(
 def _solver(game: Game[Any], settings: PositionSettings) -> Callable[[Position], Solution]:
     agent = built_in(settings.searcher) if settings.searcher else None
     if isinstance(agent, EngineAgent):
+        require_numba()
         from plyground_agents.analysis.engine_solving import EngineSolver  # Loads NumPy.
 
         if settings.symmetry or settings.order != Order.GIVEN:

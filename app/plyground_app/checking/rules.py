@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.engine.availability import why_unavailable
 from plyground_app.compiling import showing_compilation
+from plyground_app.events import warn
 from plyground_app.inputs.game_files import open_game
 from plyground_common.documents import Document, as_text
 from plyground_common.wording import brief, count
@@ -60,6 +62,9 @@ def check_rules(name: str) -> RulesCheck:
 def _engine_problems(game: Game[Any]) -> list[RulesProblem]:
     if wrong := find_wrong_hook(game):
         return [RulesProblem("hooks", wrong.detail, list(wrong.moves))]
+    if reason := why_unavailable():
+        warn(f"Whether the engine can compile these rules was not checked. {reason}")
+        return []
     from plyground_agents.engine.loading import compile_learning_hooks  # Numba loads slowly.
 
     try:

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from plyground_agents.adapters.uci_options import read_options, setoption_commands
 from plyground_agents.builtin.compiled import EngineAgent
+from plyground_agents.engine.availability import require_numba
 from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
 from plyground_agents.search.tree import NO_EVALUATION, has_evaluation
 from plyground_agents.seating import KNOWS_SEATS
@@ -106,6 +107,8 @@ async def _compile_engine(game: str) -> None:
     finally:
         with contextlib.suppress(ProcessLookupError):
             compiling.kill()
+    if compiling.returncode:  # Otherwise a broken Numba would have the engine forfeit each match.
+        await asyncio.to_thread(require_numba)
 
 
 async def install(

@@ -16,6 +16,8 @@ from plyground_games.adapters.go import GoBoard
 from support.outside import need_gnu_go
 from support.terminal import loser, reasons
 
+pytest.importorskip("pyspiel")
+
 GO = "openspiel:go(board_size=5,komi=0.5)"
 BOARD = GoBoard.of(load_game(GO).start().native)
 CLEAN_UP = "kgs-genmove_cleanup"

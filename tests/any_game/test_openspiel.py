@@ -5,7 +5,6 @@ import itertools
 import random
 import threading
 
-import pyspiel
 import pytest
 
 from plyground.v1 import agents_pb2, tournaments_pb2
@@ -19,6 +18,8 @@ from plyground_server.identity import Version
 from plyground_server.records import Fixture
 from plyground_server.schedule.seeds import Seed, TournamentSeeds
 from plyground_server.settings import TournamentSettings
+
+pyspiel = pytest.importorskip("pyspiel")
 
 ACCEPTED = OPEN | HIDDEN
 NAMES = ["ann", "bob", "cy", "di"]

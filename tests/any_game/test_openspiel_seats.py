@@ -7,6 +7,8 @@ from plyground_games.adapters.openspiel_list import HIDDEN
 from plyground_games.typed_positions import played
 from plyground_games.untimed_match import UntimedMatch
 
+pytest.importorskip("pyspiel")
+
 
 def deal_of_hearts(*swapped, passes):
     """Pass to the left. Seat s is dealt cards s, s + 4, …, unless two are swapped."""

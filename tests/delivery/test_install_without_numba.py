@@ -69,9 +69,8 @@ def test_an_agent_is_checked_plays_and_is_reviewed_in_the_terminal_and_the_pages
 
     site = pages_of(terminal.serve(web=True))
     assert api(f"{site}/api/matches/1/review")["search"].startswith("alphabeta")
-    page = fetch(f"{site}/play")[1]
-    assert "alphabeta" in page
-    assert "engine" not in page
+    assert api(f"{site}/api/play", {"game": SMALL, "opponent": "alphabeta"}, 201)
+    assert REMEDY in fetch(f"{site}/api/play", {"game": SMALL, "opponent": "engine"})[1]
 
 
 @pytest.mark.slow

@@ -2,7 +2,6 @@
 
 import random
 
-import pyspiel
 import pytest
 
 from plyground_games import Mover, load_game
@@ -50,6 +49,7 @@ def checkers_moves(state, path=None):
     ids=["othello", "checkers"],
 )
 def test_random_matches_go_as_in_openspiel(game, their_moves):
+    pyspiel = pytest.importorskip("pyspiel")
     rng, decided = random.Random(1), 0
     for _ in range(100):
         position, state = game.start(), pyspiel.load_game(game.name).new_initial_state()

@@ -6,8 +6,9 @@ from plyground_games import Mover, SpecError, load_game
 from plyground_games.adapters.openspiel_list import HIDDEN
 from plyground_games.typed_positions import played
 from plyground_games.untimed_match import UntimedMatch
+from support.outside import needs_openspiel
 
-pytest.importorskip("pyspiel")
+pytestmark = needs_openspiel
 
 
 def deal_of_hearts(*swapped, passes):

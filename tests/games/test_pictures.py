@@ -17,10 +17,14 @@ from plyground_games.move_lists import plies_along, positions_along
 from plyground_games.notebooks import match_html
 from plyground_games.position import movers_of, moves_of
 from support.browser import AWKWARD
-from support.outside import ROOT
+from support.outside import ROOT, needs_openspiel
 
+HEX = "openspiel:hex(board_size=3)"
 SPECS = [*GAMES, "pig:seats=8", "tron:seats=4", "dilemma:noise=0.3", "random-tree:chance=0.5"]
-SPECS += ["openspiel:go(board_size=5)", "openspiel:hex(board_size=4)"]
+SPECS += [
+    pytest.param(f"openspiel:{name}", marks=needs_openspiel)
+    for name in ("go(board_size=5)", "hex(board_size=4)")
+]
 
 
 def random_match(game, most_plies=60, seed=1):
@@ -92,8 +96,8 @@ def test_every_move_but_a_pass_can_be_clicked(spec):
         ("connect4", "1 1 2 2 3 3", []),
         ("connect4", "1 1 2 2 3 3 4", ["0,500 100,500 200,500 300,500"]),
         ("tictactoe", "a2 a1 b1 b2 c1 c3", ["0,200 100,100 200,0"]),
-        ("openspiel:hex(board_size=3)", "2 0 4 1 7", ["200,0 150,86.6 200,173.2"]),
-        ("openspiel:hex(board_size=3)", "0 3 1 4 8 2", ["50,86.6 150,86.6 200,0"]),
+        pytest.param(HEX, "2 0 4 1 7", ["200,0 150,86.6 200,173.2"], marks=needs_openspiel),
+        pytest.param(HEX, "0 3 1 4 8 2", ["50,86.6 150,86.6 200,0"], marks=needs_openspiel),
     ],
 )
 def test_the_winning_line_is_marked(spec, moves, lines):
@@ -125,12 +129,14 @@ def test_kalah_ends_with_every_seed_in_a_store(file):
         assert f"[{first:2}]" in game.view(end, Mover.FIRST)
 
 
+@needs_openspiel
 def test_go_ends_with_its_score():
     game = load_game("openspiel:go(board_size=3)")
     *_, end = positions_along(game, ["4", "9", "9"])
     assert game.picture(end).caption == "B+1.5: Black 9, White 0 + 7.5 komi."
 
 
+@needs_openspiel
 def test_a_better_move_is_drawn_only_if_it_touches_a_cell():
     game = load_game("openspiel:go(board_size=3)")
     assert list(better_moves(game, ["4", "0"], {1: "9", 2: "1"})) == [2]  # 9 is the pass.

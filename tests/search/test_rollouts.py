@@ -9,6 +9,7 @@ from plyground_agents.builtin import built_in
 from plyground_agents.search import Budget, alphabeta_moves, deepen, minimax_moves
 from plyground_agents.search.mcts import mcts
 from plyground_games import SEATS, load_game
+from support.outside import needs_openspiel
 from support.positions import after
 
 
@@ -41,14 +42,17 @@ def test_mcts_finds_the_best_move(spec, moves, best):
 
 
 @pytest.mark.slow
+@needs_openspiel
 def test_mcts_beats_random_at_go():
     assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
 
 
+@needs_openspiel
 def test_expectimax_beats_random_at_a_game_of_dice_with_no_evaluation():
     assert share("openspiel:pig(winscore=30)", "expectimax:depth=2", 20) > 0.6
 
 
+@needs_openspiel
 def test_rollouts_are_seeded_and_pruning_changes_no_best_move():
     game = load_game("openspiel:connect_four")
     position = after(game, "3 0 3 1")

@@ -1,5 +1,6 @@
 """Things outside the project that a test may need."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -8,6 +9,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+
+# It has no wheels for some platforms, where the dev extra leaves it out.
+needs_openspiel = pytest.mark.skipif(not importlib.util.find_spec("pyspiel"), reason="no OpenSpiel")
 
 
 def lack(reason):

@@ -9,7 +9,7 @@ from plyground_app.browsing.human_matches import offers_by_game
 from plyground_games import load_game_file
 from plyground_games.catalogue import GAMES
 from support.browser import api, barriers_in, in_both_browsers, on_board
-from support.outside import ROOT
+from support.outside import ROOT, needs_openspiel
 
 
 def challenge(page, site, game, opponent, seat="first"):
@@ -132,6 +132,7 @@ def test_space_after_a_click_plays_the_replay_and_makes_no_move(page, site):
     expect(page.locator(".stepper output")).to_have_text("2 / 2")
 
 
+@needs_openspiel
 def test_go_has_plain_moves_and_a_hidden_game_its_view_under_the_picture(page, site):
     def start(game):
         state = api(f"{site}/api/play", {"game": game, "opponent": "random"}, status=201)

@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 
 from plyground_agents.adapters.uci_options import read_options, setoption_commands
 from plyground_agents.builtin.compiled import EngineAgent
-from plyground_agents.engine.availability import require_numba
 from plyground_agents.builtin.searches import GreedyAgent, SearchAgent
+from plyground_agents.engine.availability import require_numba
 from plyground_agents.search.tree import NO_EVALUATION, has_evaluation
 from plyground_agents.seating import KNOWS_SEATS
 from plyground_agents.spec.kinds import (

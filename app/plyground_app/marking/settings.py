@@ -1,5 +1,7 @@
 """The settings for marking a class."""
 
+import contextlib
+import stat
 from pathlib import Path
 from typing import Any, Literal
 
@@ -66,8 +68,10 @@ class MarkSettings(Settings):
     def check_paths(self) -> None:
         """Refuse paths that cannot be written, so that a run can fail before it plays."""
         feedback, output = self.path("feedback") or DEFAULT_FEEDBACK, self.path("output")
-        if feedback.exists() and not feedback.is_dir():
-            raise SpecError(f"{feedback} is a file. Name a folder for --feedback.")
+        # Since Python 3.14, `exists` hides every error, such as that of a name that is too long.
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISDIR(feedback.stat().st_mode):
+                raise SpecError(f"{feedback} is a file. Name a folder for --feedback.")
         if not output:
             return
         if output.suffix.lower() != ".csv":

@@ -60,7 +60,6 @@ def _load(game: Game[Any], source: Path, fingerprint: str, given: dict[str, obje
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     options = {"cache": True, "nogil": True, "error_model": "numpy"}
     vars(module).update(given, COMPILED=options)
-    cache = ModuleCache(fingerprint)
     try:
         with (
             ModuleCache(fingerprint).in_use(),

@@ -22,6 +22,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]  # One cluster s
 
 @pytest.fixture(scope="module")
 def head():
+    pytest.importorskip("ray")  # It has no wheels for some platforms.
     with contextlib.closing(Cluster()) as started:
         yield started
 

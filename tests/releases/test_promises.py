@@ -14,8 +14,14 @@ from support.terminal import reasons
 
 # These three tables hold what has changed since 0.1.0.
 # The first two sent secrets beyond loopback in the clear, and Kalah had no picture and showed the
-# wrong score at its end. The changelog has the step that upgrades a copy of each.
-CHANGED_EXAMPLES = {"examples/compose.agent.yml", "examples/node/agent.js", "examples/kalah.py"}
+# wrong score at its end. The last did not come back after a reboot. The changelog has the step
+# that upgrades a copy of each.
+CHANGED_EXAMPLES = {
+    "examples/compose.agent.yml",
+    "examples/node/agent.js",
+    "examples/kalah.py",
+    "examples/compose.postgres.yml",
+}
 # The JSON API took the commands' keys. Each pair is the start of a line as it was, and as it is.
 # The changelog has the same list.
 RENAMED_KEYS = {

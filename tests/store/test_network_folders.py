@@ -183,7 +183,7 @@ def test_a_write_that_was_cut_short_is_undone(path, monkeypatch):
 
 
 def test_listing_an_agents_files_keeps_the_referees_locks(path):
-    code = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+    code = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
     with opened(path, exclusive=True) as referee, referee.writing() as session:
         session.connection()
         list(files_under(path.parent))

@@ -73,7 +73,7 @@ def connect(db):
     """To either kind, outside any transaction."""
     if "://" in str(db):
         return psycopg.connect(db, autocommit=True)
-    return contextlib.closing(sqlite3.connect(db, 30, isolation_level=None))
+    return contextlib.closing(sqlite3.connect(db, timeout=30, isolation_level=None))
 
 
 @contextlib.contextmanager

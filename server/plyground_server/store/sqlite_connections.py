@@ -23,7 +23,7 @@ def make_engine(
 
     def connect() -> sqlite3.Connection:
         uri = file_uri(file, mode())
-        return sqlite3.connect(uri, busy_seconds, check_same_thread=False, uri=True)
+        return sqlite3.connect(uri, timeout=busy_seconds, check_same_thread=False, uri=True)
 
     engine = sa.create_engine("sqlite://", creator=connect, **{"poolclass": sa.QueuePool} | pool)
 

@@ -81,6 +81,7 @@ def test_a_submitted_program_is_started_for_each_match_whatever_the_slots(termin
         assert log_of(terminal.read("replay", id)[0], "a")["output"] == "played x\n"
 
 
+@pytest.mark.slow
 def test_cpu_spent_in_start_is_recorded_and_counts_but_not_that_of_imports(terminal):
     burn = "def burn(seconds):\n  end = time.process_time() + seconds\n"
     burn += "  while time.process_time() < end: pass"
@@ -93,6 +94,7 @@ def test_cpu_spent_in_start_is_recorded_and_counts_but_not_that_of_imports(termi
     assert "modest computed" not in terminal.last.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("before", ["", "import numpy.random"], ids=["in a turn", "on import"])
 def test_numpy_is_seeded_for_each_match(terminal, before):
     terminal.write_agent("mine.py", "import numpy\nprint(numpy.random.rand())\nreturn 1", before)
@@ -132,6 +134,7 @@ def test_a_lone_programs_version_follows_the_files_that_it_uses(
     assert label() != before
 
 
+@pytest.mark.slow
 def test_a_lone_program_whose_file_changes_plays_no_more_under_its_label(terminal):
     script = """
         while read -r word rest; do

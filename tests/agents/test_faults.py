@@ -122,6 +122,7 @@ def test_cpu_burnt_on_the_opponents_turn_is_charged_and_reported(terminal):
     assert "used over 0.3 s of CPU" in matches[0]["detail"]
 
 
+@pytest.mark.slow
 def test_a_built_in_search_keeps_inside_its_cpu_time(terminal):
     matches = terminal.duel("alphabeta:depth=40", "--cpu-time", "1s", game="connect4")
     assert reasons(matches) == ["rules"] * 2
@@ -133,6 +134,7 @@ HOARD = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "choose",
     [f"exec({HOARD!r})", f"import subprocess\nsubprocess.run([sys.executable, '-c', {HOARD!r}])"],
@@ -146,6 +148,7 @@ def test_an_agent_that_allocates_without_end_loses_by_memory(terminal, choose):
         assert 10 < peaks[0] < 200 < peaks[1]
 
 
+@pytest.mark.slow
 def test_a_system_that_will_not_measure_says_so(terminal):
     script = """
         import psutil
@@ -162,6 +165,7 @@ def test_a_system_that_will_not_measure_says_so(terminal):
     assert terminal.last.stderr.count("will not measure minimax") == 1
 
 
+@pytest.mark.slow
 def test_a_flood_of_output_is_capped_marked_and_safe_to_show(terminal):
     flood = r"""
         if turn.number <= 2:
@@ -191,6 +195,7 @@ def test_output_is_cut_only_beyond_its_cap(size):
     assert kept.take() == ""
 
 
+@pytest.mark.slow
 def test_one_command_shows_a_failure_and_how_to_rerun_it(terminal):
     terminal.write_agent(
         "mine.py", "print('turn', turn.number)\nreturn 1 if turn.number < 7 else {}['key']"

@@ -46,6 +46,7 @@ def test_both_join_a_server(terminal, node_agent):
     assert reasons(terminal.read("matches")) == ["rules"] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.posix_signals
 def test_the_node_example_registers_by_itself_and_comes_back_after_a_restart(terminal, node_agent):
     terminal.write("code", "sesame")
@@ -113,6 +114,7 @@ def test_a_line_program_loses_for_its_own_faults(terminal, on_choose, reason, wo
     assert words in terminal.run("replay", 1).stdout
 
 
+@pytest.mark.slow
 def test_a_program_that_cannot_be_run_loses(terminal):
     terminal.write("junk", "\x7fELF, but not really").chmod(0o755)
     for agent in ("junk=cmd:./junk", "junk=stdio:./junk"):

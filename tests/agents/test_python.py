@@ -158,6 +158,7 @@ def test_an_agent_may_change_its_list_of_moves():
     assert turn.text_of(turn.moves.pop()) == "c3"
 
 
+@pytest.mark.slow
 def test_one_students_agent_py_does_not_hide_the_class(terminal):
     terminal.write_agent("class/agent.py")
     terminal.write_agent("class/other/agent.py", "return 0")
@@ -170,6 +171,7 @@ def test_one_students_agent_py_does_not_hide_the_class(terminal):
     ]
 
 
+@pytest.mark.slow
 def test_check_explains_slips_that_a_traceback_would_not(terminal):
     terminal.write_agent("class/data.py", "open('weights.txt')")
     terminal.write_agent("class/report.py", "turn.report = (1, 2, 3)")

@@ -62,6 +62,7 @@ def test_a_version_goes_by_the_options_and_the_revision(monkeypatch):
     assert labels()[1:] == before[1:]
 
 
+@pytest.mark.slow
 def test_an_earlier_revision_is_not_played_by_todays_code(terminal):
     terminal.duel("greedy")
     with connect(terminal.db) as database:

@@ -4,6 +4,8 @@ import json
 import runpy
 import sys
 
+import pytest
+
 from plyground_agents import turn_after
 from support.outside import ROOT
 
@@ -58,6 +60,7 @@ def test_check_names_an_illegal_move_in_a_hidden_game(terminal):
     assert "It played 'maybe'; the legal moves were C D." in shown
 
 
+@pytest.mark.slow
 def test_check_blames_a_fault_of_the_rules_on_the_rules(terminal):
     terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
     terminal.write_agent("mine.py", "return 2")

@@ -155,6 +155,7 @@ def test_a_rerun_has_the_same_code_seats_opening_dice_and_seeds(terminal):
     assert terminal.read("leaderboard", "--game", "pig:goal=40") == board
 
 
+@pytest.mark.slow
 def test_one_agent_entered_twice_is_two_and_odd_names_stay_text(terminal):
     terminal.write_agent("=1+1.py")
     odd = ["../up", "a'b\"c,d", "Zoë 名前", "<b>[red]"]
@@ -180,6 +181,7 @@ def test_a_commands_version_follows_its_file_through_a_link_and_its_place(termin
     assert len({*labels, parse_agent("stdio:./link", terminal.folder).snapshot().label}) == 4
 
 
+@pytest.mark.slow
 def test_a_command_whose_folder_is_gone_is_not_blamed(terminal):
     terminal.write("here/bot.sh", "exit 3")
     terminal.write(

@@ -130,6 +130,7 @@ def test_a_move_is_parsed_only_as_the_referee_lists_it():
             CHESS.parse_move(position, text)
 
 
+@pytest.mark.slow
 def test_each_round_of_any_game_takes_the_next_opening_and_none_is_shown_ahead(terminal):
     terminal.write("book.txt", "4453\n1 2\n")
     server = terminal.serve(

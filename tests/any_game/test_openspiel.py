@@ -281,6 +281,7 @@ def test_another_game_is_refused_with_the_reason(spec, reason):
         load_game(f"openspiel:{spec}")
 
 
+@pytest.mark.slow
 def test_agents_that_need_the_whole_position_refuse_poker_and_a_starter_plays_it(terminal):
     poker = "openspiel:kuhn_poker"
     for agent in ("alphabeta", "mcts", "greedy"):

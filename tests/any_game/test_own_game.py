@@ -27,6 +27,7 @@ def test_the_starter_passes_its_check_and_plays_every_agent_that_needs_no_compil
     assert terminal.json("solve", "race:goal=9")["best_moves"] == ["1"]
 
 
+@pytest.mark.slow
 def test_a_game_with_no_features_says_that_it_is_estimated_by_rollouts(terminal):
     terminal.write("kalah.py", KALAH.replace("def weights(", "def unused("))
     ran = terminal.run("run", "-g", "kalah.py:seeds=1", "-a", "greedy", "random", "--rounds", 1)

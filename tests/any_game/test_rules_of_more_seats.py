@@ -61,6 +61,7 @@ def test_check_finds_a_game_that_is_not_simultaneous_after_all(terminal):
     assert "never SEVERAL" in inspect_game(load_game_file(path), matches=2).flaws["traits"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause", "place"),
     [
@@ -70,12 +71,11 @@ def test_check_finds_a_game_that_is_not_simultaneous_after_all(terminal):
             "KeyError: 7",
             f"in play, at line {line_of(SCORING)}",
         ),
-        pytest.param(
+        (
             "return self.points",
             "return self.points[self.points[0] > 0 :]",
             "the utilities of its 3 seats",
             f"in utilities, at line {line_of('def utilities')}",
-            marks=pytest.mark.slow,
         ),
     ],
     ids=["raises", "utilities"],

@@ -98,6 +98,7 @@ def test_classes_files_and_built_ins_play_as_on_the_command_line(terminal):
     assert ours == by_fixture(terminal.read("matches"))
 
 
+@pytest.mark.slow
 def test_it_works_inside_a_running_event_loop_and_keeps_results_in_a_db(terminal):
     async def cell():
         agents = {"one": Takes(1), "Takes: most=3": Takes(3)}
@@ -133,6 +134,7 @@ def test_a_crash_is_reported_and_its_logs_last_as_long_as_the_result(capsys, mon
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.slow
 def test_compare_and_check_infer_the_game():
     comparison = plyground.compare(Perfect, "random", rounds=2, seed=1)
     assert (comparison.agent, comparison.game, comparison.matches) == ("Perfect", "coins", 4)
@@ -213,6 +215,7 @@ CACHING_SCRIPT = """
 """
 
 
+@pytest.mark.slow
 def test_a_class_takes_its_cached_functions_and_own_modules_into_the_sandbox(terminal):
     terminal.write(
         "lib/far.py",

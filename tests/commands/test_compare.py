@@ -7,6 +7,7 @@ import pytest
 from plyground.v1.results_pb2 import GetCrossTableRequest
 
 
+@pytest.mark.slow
 def test_with_no_flags_the_verdict_is_a_sentence_with_its_bounds(terminal):
     done = terminal.run("compare", "greedy", "random", "--game", "connect4")
     assert re.fullmatch(
@@ -27,6 +28,7 @@ def test_concurrency_changes_neither_the_verdict_nor_the_matches_behind_it(termi
     assert one["elo_low"] < one["elo"] < one["elo_high"] < 0
 
 
+@pytest.mark.slow
 def test_at_its_cap_it_is_inconclusive_and_says_so(terminal):
     result = terminal.json("compare", "random", "random", "-g", "connect4", "--rounds", 3)
     assert (result["verdict"], result["matches"]) == ("inconclusive", 6)
@@ -93,6 +95,7 @@ def test_students_whose_files_share_a_name_must_be_named(terminal):
     assert terminal.json(*words, "a", "b")["agents"] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_latecomers_to_an_open_gauntlet_play_only_its_references(terminal):
     server = terminal.serve("-g", "coins:n=5", "--reference", "random", "--rounds", 1)
     for name, matches in [("one", 2), ("two", 4)]:
@@ -127,6 +130,7 @@ def test_a_dry_run_counts_matches_and_time_and_plays_nothing(terminal):
     assert not list(terminal.folder.glob("*.db"))
 
 
+@pytest.mark.slow
 def test_it_gives_no_verdict_on_an_agent_that_cannot_start(terminal):
     terminal.write_agent("broken.py", before="import no_such_module")
     said = terminal.refused("compare", "random", "broken.py", "-g", "coins", status=1)

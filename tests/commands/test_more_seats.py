@@ -50,6 +50,7 @@ def test_a_class_is_marked_against_each_seat_and_its_matches_can_be_read(termina
     assert not (terminal.folder / "matches.pgn").exists()
 
 
+@pytest.mark.slow
 def test_a_comparison_seats_copies_of_the_baseline(terminal):
     write_crowd_agent(terminal, "broken.py", "raise ValueError('no idea')")
     found = terminal.json("compare", "broken.py", "random", *PIG, "--seed", 1, "--elo1", 200)

@@ -15,6 +15,7 @@ from support.terminal import wait_until
 CLASS = ("run", "-g", "truce.py", "--submissions", "class", "--reference", "grim.py", "--rounds", 1)
 
 
+@pytest.mark.slow
 def test_an_agent_that_always_defects_wins_its_matches_and_ranks_below_two_grim_agents(terminal):
     write_truce(terminal)
     agents = ("breaker.py", "grim.py", "stern=grim.py")
@@ -51,6 +52,7 @@ def test_a_stored_ranking_differs_only_from_one_that_is_asked_for():
     assert differing_settings(stored, asked) == ["rank_by"]
 
 
+@pytest.mark.slow
 def test_a_comparison_goes_by_utility_where_the_game_is_not_zero_sum(terminal):
     terminal.write_agent("hawk.py", 'return "D"')
     words = ("compare", "hawk.py", "random", "-g", "dilemma:rounds=8", "--seed", 1)

@@ -201,6 +201,7 @@ def test_starting_up_loads_nothing_heavy(module):
     assert not loaded & {"sqlalchemy", "numpy", "numba", "scipy", "pydantic", "urllib.request"}
 
 
+@pytest.mark.slow
 def test_a_finished_tournaments_leaderboard_needs_no_fit_and_no_other_commands_code(
     terminal,
 ):

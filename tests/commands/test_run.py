@@ -86,6 +86,7 @@ def test_stopped_halfway_every_pairing_has_had_the_same_openings_about_as_often(
     assert len(set.union(*openings.values())) > len(openings) / 2
 
 
+@pytest.mark.slow
 def test_forfeits_and_hurried_searches_are_reported(terminal):
     terminal.write_agent("wrong.py", "return 99")
     agents = ["-a", "wrong.py", "deep=minimax:depth=30"]
@@ -94,6 +95,7 @@ def test_forfeits_and_hurried_searches_are_reported(terminal):
     assert "the clock cut deep's search short on 1 move" in done.stderr
 
 
+@pytest.mark.slow
 def test_searches_keep_inside_a_match_clock(terminal):
     agents = ["-a", "alphabeta:depth=30", "expectimax:depth=30"]
     clock = ["--match-time", "2s", "--increment", "20ms"]

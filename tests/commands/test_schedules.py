@@ -51,6 +51,7 @@ def test_a_final_is_seeded_by_run_serve_and_create(terminal):
     terminal.serve(*FINAL, "--name", "served").wait_for("Tournament 3 has played that already")
 
 
+@pytest.mark.slow
 def test_a_served_swiss_tournament_is_known_again_and_shows_its_rounds(terminal):
     assert "at least two" in terminal.refused("serve", "-g", "coins", "--schedule", "swiss")
     server = terminal.serve(*FIELD, "--schedule", "swiss")
@@ -77,6 +78,7 @@ def test_a_dry_run_counts_each_schedules_matches_and_time(terminal, words, match
     assert (found["matches"], found["longest_seconds"]) == (matches, 100 * in_a_row)
 
 
+@pytest.mark.slow
 def test_a_time_budget_ends_a_ladder_from_a_file_that_check_reads_too(terminal):
     settings = 'game = "coins"\nagents = ["random", "greedy"]\nschedule = "ladder"\n'
     terminal.write("cup.toml", f'{settings}time_budget = "0.3s"\n')
@@ -91,6 +93,7 @@ def test_python_refuses_what_cannot_apply():
         plyground.run(seeding=1)
 
 
+@pytest.mark.slow
 def test_a_knockout_that_lacks_a_match_is_not_final_and_seeds_nothing(terminal):
     terminal.run("run", *FIELD, "--schedule", "knockout", "--rounds", 1)
     board = terminal.read("leaderboard")

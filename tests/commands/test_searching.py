@@ -127,6 +127,7 @@ def test_what_cannot_be_done_is_refused_with_the_reason(terminal, words, message
     assert message in " ".join(terminal.refused(*words.split()).split())
 
 
+@pytest.mark.slow
 def test_centipede_standings_show_that_winning_is_not_earning(terminal):
     terminal.write_agent("patient.py", "return 'pass'")
     words = ["-g", "centipede", "-a", "maxn", "one=patient.py", "two=patient.py", "--rounds", 1]

@@ -41,6 +41,7 @@ def changes(record):
     return [(row["student"], row["before"], row["after"]) for row in record]
 
 
+@pytest.mark.slow
 def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(terminal):
     terminal.write("class/a.py", PERFECT)
     terminal.write("class/c.py", f"# My own.\n{PERFECT}")
@@ -102,6 +103,7 @@ def test_marks_and_penalties_reach_teams_and_are_superseded_but_never_erased(ter
     assert (absent["id"], absent["appeals"]) == ("d", [])  # So the platform gets no grade.
 
 
+@pytest.mark.slow
 def test_a_void_match_is_played_again_and_still_counts_in_earlier_sheets(terminal, db):
     flaky = agent_that(f"assert os.path.exists({str(terminal.folder / 'well')!r}), 'ill'")
     flaky = flaky.replace("turn.rng.choice(turn.moves)", "(turn.position.coins - 1) % 4 or 1")

@@ -95,6 +95,7 @@ def test_a_zero_says_whether_it_is_the_students_mark(terminal):
     assert "is not your mark" in results["output"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("sys.platform != 'linux'")
 def test_a_student_sees_no_seed_and_no_name_that_only_the_container_has(terminal):
     source, submission = terminal.folder / "source", terminal.folder / "submission"

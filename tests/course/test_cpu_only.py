@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from plyground_agents import Agent, turn_after
 from plyground_agents.asking import ask_for_move
 from plyground_server.settings import TournamentSettings
@@ -27,6 +29,7 @@ def test_the_time_left_is_no_more_than_the_cpu_time_left():
     ask_for_move(Looking(), turn, time.process_time())
 
 
+@pytest.mark.slow
 def test_a_move_that_timed_out_is_the_slowest(terminal):
     terminal.write("class/5001.py", agent_that("time.sleep(60)", before="import time"))
     run = ["run", "-g", "coins:n=5", "--submissions", "class", "--reference", "random"]

@@ -4,6 +4,8 @@ import html
 import json
 import re
 
+import pytest
+
 from plyground_app.marking.feedback_files.losses import Loss, Losses
 from plyground_app.marking.feedback_files.page import as_page
 from plyground_app.marking.feedback_files.replays import Replay, SeenMove
@@ -16,6 +18,7 @@ from plyground_games.coins import Coins
 CLASS = ("run", "-g", "coins:n=9", "--submissions", "class", "--reference", "alphabeta")
 
 
+@pytest.mark.slow
 def test_feedback_is_written_without_boards_if_the_rules_cannot_give_them(terminal, monkeypatch):
     terminal.write_agent("class/a.py", "return turn.moves[0]")
     terminal.run(*CLASS, "--rounds", 1)

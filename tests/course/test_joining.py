@@ -220,6 +220,7 @@ def test_a_student_who_dropped_the_course_is_left_out_and_their_partner_is_not(j
     assert list(join(CANVAS, roster="ID,Name\n1001,A")) == ["1001", "1003"]
 
 
+@pytest.mark.slow
 def test_partners_share_a_mark_and_feedback_and_the_teams_are_stored(terminal):
     (terminal.folder / "export.zip").write_bytes(zipped(MOODLE))
     terminal.write("worksheet.csv", worksheet(11))

@@ -59,6 +59,7 @@ def played(game, *texts):
     return match
 
 
+@pytest.mark.slow
 def test_a_judged_game_is_refereed_stored_and_verified_in_its_own_spelling(terminal):
     write_rules(terminal)
     terminal.write("told.py", TOLD.replace("CHOICE", LAST_TWO))
@@ -197,6 +198,7 @@ def test_positions_restore_and_lines_of_moves_are_split_at_semicolons(terminal):
         turn_after(game, "take 1,0; take 0,2")
 
 
+@pytest.mark.slow
 def test_without_proposals_agents_still_play_and_built_in_ones_are_refused(terminal):
     write_rules(terminal, "def propose", "def unused")
     terminal.write("told.py", TOLD.replace("CHOICE", LAST_TWO))

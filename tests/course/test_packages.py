@@ -32,6 +32,7 @@ def taken(folder, files, entry=""):
         return {student.submission.student: student.submission for student in intake.students}
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_package_plays_from_a_zip_alone_or_in_an_export(terminal):
     export = {"a_1001_1_s.zip": zipped(ABSOLUTE)}

@@ -236,6 +236,7 @@ def test_a_changed_copy_is_not_run(tmp_path, monkeypatch):
         load_game(game.spec)
 
 
+@pytest.mark.slow
 def test_agents_import_the_tournaments_rules_and_a_database_holds_them_whole(terminal):
     write(terminal.folder / "rules", RULES)
     write(terminal.folder / "student", SUBMISSION)

@@ -100,6 +100,7 @@ def test_a_forfeit_waits_for_the_ruling_on_a_move_that_came_first(terminal):
         assert [move.seconds for move in match.moves] == [0.5] * len(moves)
 
 
+@pytest.mark.slow
 def test_other_matches_go_on_while_the_rules_of_one_are_stuck(terminal):
     """The first call to the rules waits until a whole other match has been stored."""
     claim, release = terminal.folder / "claim", terminal.folder / "release"
@@ -122,6 +123,7 @@ def test_other_matches_go_on_while_the_rules_of_one_are_stuck(terminal):
     assert reasons(terminal.read("matches")) == ["rules"] * 12
 
 
+@pytest.mark.slow
 def test_rules_that_kill_their_process_void_their_matches(terminal):
     write_rules(terminal, APPLY, "    def draw(self, board):\n        os._exit(7)\n\n" + APPLY)
     words = ["run", "-g", "pairs.py", "-a", "random", "random", "--rounds", 1]

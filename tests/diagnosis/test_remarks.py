@@ -195,6 +195,7 @@ def test_a_class_takes_a_few_lines():
     assert lines[-1].endswith("s11, s12 and 287 more.")
 
 
+@pytest.mark.slow
 def test_run_remarks_on_the_users_agents_and_not_on_built_in_ones(terminal, db):
     terminal.write_agent("agents/side.py", WRONG_SIDE)
     done = terminal.run(

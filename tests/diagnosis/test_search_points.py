@@ -140,6 +140,7 @@ def test_a_search_that_the_whole_class_fails_is_questioned(terminal):
     assert "nobody's search is a correct alphabeta:depth=2" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_autograder_gives_the_points_or_leaves_them_to_the_instructor(terminal):
     source, submission = terminal.folder / "source", terminal.folder / "submission"
     settings = AutograderSettings.of(autograder=terminal.write("course/class.toml", COURSE))

@@ -41,6 +41,7 @@ def finding_for(entry):
     return checked(entry.make_agent, game, entry.search)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", cases(CORRECT))
 def test_a_correct_search_is_not_accused(entry):
     finding = finding_for(entry)
@@ -49,6 +50,7 @@ def test_a_correct_search_is_not_accused(entry):
     assert finding.positions > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", cases(BUGS))
 def test_a_bug_is_caught_and_its_cause_is_named(entry):
     fault = finding_for(entry).fault

@@ -47,6 +47,7 @@ def call(channel, method, request, token):
         answers.cancel()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_private", [False, True])
 def test_no_call_gives_another_team_or_a_visitor_code_or_logs(terminal, is_private):
     ladder = Ladder(terminal, "--rounds", 1, *["--private"] * is_private, agents=["house=random"])
@@ -88,6 +89,7 @@ def test_no_call_gives_another_team_or_a_visitor_code_or_logs(terminal, is_priva
     assert (len(team.members), team.is_withdrawn, team.quota.uploads_today) == (1, False, 2)
 
 
+@pytest.mark.slow
 def test_a_team_sees_its_opponents_by_their_pseudonyms(terminal):
     ladder = Ladder(terminal, "--rounds", 1, "--pseudonyms", agents=[])
     ada, bob = ladder.team("ada"), ladder.team("bob")

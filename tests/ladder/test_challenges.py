@@ -1,5 +1,7 @@
 """Unrated matches on demand."""
 
+import pytest
+
 from support.ladder import Ladder, agent_source, built, needs_sandbox
 from support.terminal import refusal, wait_until
 
@@ -11,6 +13,7 @@ def played(caller, *opponents):
     return wait_until(lambda: (challenge := caller.challenge(id)).is_over and challenge)
 
 
+@pytest.mark.slow
 def test_a_challenge_moves_no_rating_and_is_listed_nowhere(terminal, db):
     ladder = Ladder(terminal, "--rounds", 1, "--challenges-per-hour", 2, "--opening-plies", 0)
     ada = ladder.team("ada")
@@ -34,6 +37,7 @@ def test_a_challenge_moves_no_rating_and_is_listed_nowhere(terminal, db):
     assert "in 3 tournaments" in terminal.run("verify").stdout
 
 
+@pytest.mark.slow
 def test_a_challenge_goes_before_the_ladder_and_fills_every_seat(terminal):
     agents = ["random", "b=random", "c=random"]
     options = ["--rounds", 10_000, "--concurrency", 1]
@@ -45,6 +49,7 @@ def test_a_challenge_goes_before_the_ladder_and_fills_every_seat(terminal):
     assert ids == list(range(ids[0], ids[0] + 3))
 
 
+@pytest.mark.slow
 def test_a_team_that_never_ends_a_match_or_a_build_delays_nobody(terminal):
     ladder = Ladder(terminal, "--rounds", 100, "--concurrency", 2, "--move-time", "10m")
     eve, ada = ladder.team("eve"), ladder.team("ada")
@@ -62,6 +67,7 @@ def test_a_team_that_never_ends_a_match_or_a_build_delays_nobody(terminal):
     assert not list(ladder.admin.matches(1, "eve"))
 
 
+@pytest.mark.slow
 def test_teams_that_each_use_their_whole_share_still_meet(terminal):
     ladder = Ladder(terminal, "--rounds", 1000, "--concurrency", 2, agents=["random"])
     ladder.admin.steer_tournament("pause", 1)

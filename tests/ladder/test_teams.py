@@ -1,5 +1,7 @@
 """People and their teams: invitations, tokens, withdrawal, and connecting in place of uploading."""
 
+import pytest
+
 from support.ladder import Caller, Ladder, needs_sandbox
 from support.raw_agent import RawAgent
 from support.terminal import refusal
@@ -7,6 +9,7 @@ from support.terminal import refusal
 pytestmark = needs_sandbox
 
 
+@pytest.mark.slow
 def test_partners_have_their_own_tokens(terminal, db):
     ladder = Ladder(terminal, "--rounds", 1)
     owner, partner, third = ladder.team("ada"), ladder.caller("p" * 32), ladder.caller("t" * 32)
@@ -37,6 +40,7 @@ def test_partners_have_their_own_tokens(terminal, db):
     assert "only the admin can remove" in refusal(owner.remove_member, owner.caller().id)
 
 
+@pytest.mark.slow
 def test_with_a_roster_only_its_students_sign_in(terminal):
     terminal.write("roster.csv", "id,name\n0101,Ann Lee\n102,Bo Ek\n")
     ladder = Ladder(terminal, "--rounds", 1, "--roster", "roster.csv")
@@ -69,6 +73,7 @@ def test_with_a_roster_only_its_students_sign_in(terminal):
     assert "Ann Li has the id 102" in swapped.stderr
 
 
+@pytest.mark.slow
 def test_a_withdrawn_team_is_out_until_it_is_let_back(terminal):
     ladder = Ladder(terminal, "--rounds", 1)
     ada = ladder.team("ada")
@@ -84,6 +89,7 @@ def test_a_withdrawn_team_is_out_until_it_is_let_back(terminal):
     assert "A team is called 'ada'" in terminal.run(*clash, status=2).stderr
 
 
+@pytest.mark.slow
 def test_an_upload_takes_the_place_of_a_connected_agent(terminal):
     ladder = Ladder(terminal, "--rounds", 1, agents=[])
     agent = ladder.server.join("ada", version="laptop")

@@ -78,6 +78,7 @@ def test_a_build_reaches_neither_the_network_nor_the_hosts_files(terminal):
     assert "copy is a link out of the agent's folder" in linked.report
 
 
+@pytest.mark.slow
 def test_files_from_another_system_are_built_and_run_all_the_same(terminal):
     files = built("if [ bot.in -nt bot ]; then " + MAKE + "; fi") | {"bot": b"\xcf\xfa\xed\xfe\0"}
     ada = Ladder(terminal, "--rounds", 1).team("ada")
@@ -131,6 +132,7 @@ def test_a_team_goes_back_to_a_version_and_only_a_new_name_replaces_the_ladder(t
     assert "The ladder is closed" in refusal(ladder.caller(ada.token).send)
 
 
+@pytest.mark.slow
 def test_each_limit_is_refused_by_name(terminal):
     limits = ["--upload-size", "20KB", "--uploads-per-day", 2, "--team-disk", "30KB"]
     limits += ["--build-time", "1s"]
@@ -162,6 +164,7 @@ def test_each_limit_is_refused_by_name(terminal):
     assert [upload.id for upload in ada.uploads()] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_a_deadline_stops_every_change_until_an_extension(terminal):
     ladder = Ladder(terminal, "--rounds", 1, "--deadline", "2020-06-01 17:00 Europe/London")
     ada, bob = ladder.team("ada"), ladder.team("bob")

@@ -64,6 +64,7 @@ def test_every_searching_agent_plays_by_hand_set_weights(tmp_path):
         assert first_moves[0] == "4" != first_moves[1], kind
 
 
+@pytest.mark.slow
 def test_a_model_is_frozen_with_its_agents_version(terminal):
     terminal.run("init", "set/w.json", "--game", "tictactoe")
     solve = ["solve", "tictactoe", "--with"]

@@ -173,6 +173,7 @@ def tarred(*members):
     return packed.getvalue()
 
 
+@pytest.mark.slow
 def test_an_archive_cannot_leave_its_folder_or_its_limits(take, tmp_path, monkeypatch):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))

@@ -46,6 +46,7 @@ def test_the_guide_marks_the_example_class(terminal):
     assert "student" not in pages.lower()
 
 
+@pytest.mark.slow
 def test_the_sheet_adds_up_the_matches_and_feedback_is_each_students_own(terminal, db):
     terminal.write("class/plain.py", agent_that("print('plain speaks')"))
     terminal.write("class/=1+1.py", agent_that("assert turn.seat, '\x1b[2J'"))
@@ -131,6 +132,7 @@ def test_when_one_submission_changes_only_its_matches_are_played_again(terminal)
     assert "differs in name, rounds (it has 2), so" in terminal.run(*RUN, "--rounds", 1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.posix_signals
 def test_an_interrupted_class_has_no_totals_until_it_is_finished(terminal):
     gate = terminal.write("gate", "")
@@ -170,6 +172,7 @@ def test_a_reference_that_is_killed_hands_nobody_a_win(terminal):
     assert reasons(terminal.read("matches")) == ["rules"] * 2
 
 
+@pytest.mark.slow
 def test_nor_does_an_instructors_own_that_fails(terminal):
     terminal.write("class/a.py", AGENT)
     terminal.write("ours.py", agent_that("{}['oops']"))
@@ -201,6 +204,7 @@ def test_a_second_run_that_forgets_something_changes_no_mark(terminal):
     assert "--no-pseudonyms shows ids" in published
 
 
+@pytest.mark.slow
 def test_check_takes_the_game_and_the_class_from_its_file(terminal):
     terminal.write("hw/class/a.py", agent_that("turn.position.coins"))
     terminal.write("mine.py", agent_that("time.sleep(9)", before="import time"))
@@ -217,6 +221,7 @@ def test_check_takes_the_game_and_the_class_from_its_file(terminal):
     assert "has no agents or submissions" in terminal.refused("check", "bare.toml")
 
 
+@pytest.mark.slow
 def test_python_is_decoded_as_python_does_it(terminal):
     (folder := terminal.folder / "class").mkdir()
     main = agent_that("assert helper.NAME == 'Jos\\xe9'", before='"""Zoë"""\nimport helper')

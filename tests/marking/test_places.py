@@ -20,6 +20,7 @@ def by_id(sheet):
     return {mark["id"]: mark for mark in sheet["marks"]}
 
 
+@pytest.mark.slow
 def test_a_ladder_and_then_a_final_of_its_best_give_sheets_and_feedback(terminal):
     write_class(terminal)
     terminal.write("class/stu-d/notes.txt", "no agent")
@@ -66,6 +67,7 @@ def test_replaced_code_takes_no_place_and_a_ladder_lists_it_only_when_asked(term
     assert "stu-a@" in terminal.run("export", "--format", "pgn").stdout
 
 
+@pytest.mark.slow
 def test_a_swiss_tournament_is_continued_only_with_the_same_code(terminal):
     write_class(terminal)
     words = [*CLASS, "--schedule", "swiss"]

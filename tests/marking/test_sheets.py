@@ -26,6 +26,7 @@ def totals(sheet):
     return [mark["total"] for mark in sheet["marks"]]
 
 
+@pytest.mark.slow
 def test_the_same_code_gets_the_same_dice_and_mark_and_its_rerun_does_too(terminal):
     write_class(terminal, AGENT)
     words = ["-g", "pig:goal=20", "--submissions", "class", "--reference", "random"]
@@ -91,6 +92,7 @@ def test_a_second_assignment_never_replaces_the_first(terminal):
     assert "differs in name" in terminal.refused(*RUN, "--tournament", 2)
 
 
+@pytest.mark.slow
 def test_feedback_shows_some_losses_whole_and_lists_the_rest(terminal):
     terminal.write("class/a.py", agent_that("return 9"))
     terminal.run(*CLASS, "--rounds", 6)

@@ -86,6 +86,7 @@ def test_streams_that_never_say_hello_are_few_and_brief(server):
     server.join("a")
 
 
+@pytest.mark.slow
 def test_guessing_the_join_code_runs_into_the_limit_on_registrations(terminal):
     server = terminal.serve("--join-code-file", terminal.write("code", "the-real-join-code"))
     (known := RawAgent(server.channel, "known")).register(join_code="the-real-join-code")

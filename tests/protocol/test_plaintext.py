@@ -20,6 +20,7 @@ def inside(terminal):
         yield enter
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("inside")
 def test_a_referee_refuses_to_listen_in_the_clear(terminal):
     run = ["run", "-g", "coins", "-a", "random", "remote:far", "--port", 0, "--host", "0.0.0.0"]

@@ -129,6 +129,7 @@ def make_certificate(terminal, name):
     subprocess.run(["sh", "-ec", command], cwd=terminal.folder, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_tls(terminal):
     for name in ("ours", "other"):
         make_certificate(terminal, name)
@@ -155,6 +156,7 @@ def test_tls(terminal):
     assert "not use TLS" in terminal.refused("games", "--server", plain.address, "--tls", status=1)
 
 
+@pytest.mark.slow
 def test_a_server_restarts_without_a_launched_agent_that_was_withdrawn(terminal):
     options = ["-g", "coins", "-a", "random", "minimax", "--open", "--db", "class.db"]
     server = terminal.serve(*options)
@@ -166,6 +168,7 @@ def test_a_server_restarts_without_a_launched_agent_that_was_withdrawn(terminal)
     assert server.join("late").expect("match_start").opponent == "random"
 
 
+@pytest.mark.slow
 def test_standings_that_a_server_has_printed_are_what_a_query_gets(terminal):
     words = ["-g", "coins:n=5", "--reference", "random", "--rounds", 1]
     first = terminal.serve(*words)

@@ -24,6 +24,7 @@ def resign(one, other):
     return first.expect("match_end"), second.expect("match_end")
 
 
+@pytest.mark.slow
 def test_a_latecomer_plays_everyone_and_joins_the_leaderboard(terminal):
     server = terminal.serve("-g", "coins", "-a", "random", "alphabeta", "--open", "--rounds", 2)
     server.wait_for("coins, 4 matches")
@@ -59,6 +60,7 @@ def test_a_new_version_is_scheduled_afresh_and_an_old_one_goes_on_where_it_was(t
     assert all(name in table for name in ["mine@old", "mine@new", "rival "])
 
 
+@pytest.mark.slow
 def test_pause_lets_a_match_finish_and_cancel_voids_one(terminal, server):
     a, b = server.join("a"), server.join("b")
     steer(terminal, server, "create", "-g", "coins", "-a", "a", "b", "--move-time", "1m")
@@ -101,6 +103,7 @@ def test_a_fixed_field_does_not_wait_for_ever(terminal, server):
     server.wait_for("Finished")
 
 
+@pytest.mark.slow
 def test_watching_and_paging_each_give_every_match_once(terminal):
     server = terminal.serve(
         "-g", "coins:n=5", "-a", "random", "random", "--rounds", 120, "--slots", 8
@@ -203,6 +206,7 @@ def test_remote_matches_do_not_take_the_cores_of_launched_agents(terminal):
     assert server.join("c").expect("match_start").opponent == "random"
 
 
+@pytest.mark.slow
 def test_a_process_is_not_kept_for_a_tournament_with_other_limits(terminal):
     terminal.write_agent("mine.py", "print(os.getpid()); return 1")
     server = terminal.serve("-g", "coins:n=4", "-a", "mine.py", "random", "--rounds", 1)

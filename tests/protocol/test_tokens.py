@@ -68,6 +68,7 @@ def test_a_stranger_on_loopback_hears_no_stored_token(terminal, server, stranger
     assert register(Address(server.address), "mine", "") == secrets[0]
 
 
+@pytest.mark.slow
 def test_each_database_keeps_its_own_token_on_any_port(terminal):
     port, tokens = free_port(), []
     for db, its_port in [("a.db", port), ("b.db", port), ("a.db", 0), ("b.db", port)]:

@@ -68,6 +68,7 @@ def test_an_agent_with_no_points_moves_nobody_and_widens_no_interval():
     assert (beside.elo, beside.high) == pytest.approx((alone.elo, alone.high), abs=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("draw_share", "decided_openings", "copies", "anchor"),
     [(0, 0, 1, None), (0.6, 0, 1, None), (0.3, 0, 1, 2), (0.3, 0, 5, None), (0.3, 0.5, 1, None)],
@@ -96,6 +97,7 @@ def test_intervals_cover_known_strengths_about_95_times_in_100(
     assert 0.93 <= sum(covered) / len(covered) <= 0.97
 
 
+@pytest.mark.slow
 def test_the_likelihood_of_superiority_errs_as_often_as_it_says_between_equals():
     rng = random.Random(2)
     leaders = [

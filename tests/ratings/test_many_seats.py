@@ -76,6 +76,7 @@ def means(totals, seats=2):
     return {id: rating.utility for id, rating in ratings.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "rounds"), [(2, 3), (2, 20), (3, 3), (4, 5)])
 def test_intervals_cover_known_mean_utilities_about_95_times_in_100(seats, rounds):
     """What an agent earns depends far more on whom it meets than on luck."""

@@ -64,6 +64,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/proc/self/schedstat"), reason="only Linux tells")  # noqa: PTH110
 @pytest.mark.parametrize(
     ("agent", "code", "seconds"),

@@ -31,6 +31,7 @@ def write_waiter(terminal, name, then):
     terminal.write_agent(name, wait)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vanishing", ["data", "scratch"], ids=["kept rules", "temporary folder"])
 def test_a_folder_that_vanishes_costs_nobody_a_match(terminal, monkeypatch, vanishing):
     (terminal.folder / "scratch").mkdir()
@@ -47,6 +48,7 @@ def test_a_folder_that_vanishes_costs_nobody_a_match(terminal, monkeypatch, vani
     assert ("files were removed" in running.output) == (vanishing == "scratch")
 
 
+@pytest.mark.slow
 def test_a_turn_too_large_for_a_frame_is_void(terminal):
     write_rules(terminal, 'return f"The total is', 'return "x" * 5_000_000 + f"')
     words = ["run", "-g", "race.py", "-a", "random", "random", "--rounds", 1]

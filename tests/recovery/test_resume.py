@@ -178,6 +178,7 @@ def test_an_agent_reconnects_to_its_match_while_the_database_is_locked(terminal,
         assert second.expect("turn").number == 2
 
 
+@pytest.mark.slow
 def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, slow, db):
     running = started(terminal, *RUN, "--rounds", 1000)
     wait_until(lambda: stored(terminal))
@@ -189,6 +190,7 @@ def test_a_shutdown_that_reaches_the_agents_first_is_not_their_crash(terminal, s
     assert set(reasons(terminal.read("matches"))) == {"rules"}
 
 
+@pytest.mark.slow
 def test_a_restarted_server_does_not_play_a_finished_tournament_again(terminal, db):
     words = ["-g", "coins", "-a", "random", "greedy", "--rounds", 1]
     (server := terminal.serve(*words)).wait_for("Finished")
@@ -196,6 +198,7 @@ def test_a_restarted_server_does_not_play_a_finished_tournament_again(terminal, 
     terminal.serve(*words).wait_for("Tournament 1 has played that already")
 
 
+@pytest.mark.slow
 def test_damaged_settings_get_a_message_and_the_file_is_left_as_it_is(terminal):
     terminal.duel("greedy")
     (path := terminal.folder / "plyground.db").write_bytes(

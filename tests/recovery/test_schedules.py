@@ -64,6 +64,7 @@ def test_a_real_ladder_finds_the_order_of_24_ever_more_careless_agents(terminal)
     assert order[0] < 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("schedule", "change", "findings"),
     [

@@ -43,6 +43,7 @@ def test_fewer_than_two_agents_is_an_error(names):
         check_field(TournamentSettings.of(game="coins"), names)
 
 
+@pytest.mark.slow
 @given(st.integers(3, 7), st.randoms(use_true_random=False))
 def test_no_pairing_runs_ahead_however_seldom_an_agent_is_free(size, rng):
     field = field_of(size)

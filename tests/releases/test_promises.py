@@ -120,6 +120,7 @@ def test_its_starters_still_work_and_the_other_commands_keep_their_keys(terminal
         assert not set(then) - set(json_keys(terminal, words)), words
 
 
+@pytest.mark.slow
 def test_its_stored_code_still_plays(terminal, release):
     for match in (terminal.read("matches", "--tournament", id)[0] for id in (1, 2, 4)):
         assert "as the stored match did" in terminal.run("replay", match["id"], "--rerun").stderr

@@ -51,6 +51,7 @@ HONEST = """
 """
 
 
+@pytest.mark.slow
 def test_processes_threads_numpy_files_and_own_rules_all_work(terminal):
     terminal.write("mine/agent.py", HONEST)
     terminal.write("mine/book.txt", "opening")
@@ -85,6 +86,7 @@ def test_a_chess_engine_works(terminal):
     assert reasons(matches) == ["resigned"] * 2
 
 
+@pytest.mark.slow
 def test_a_refusal_is_an_ordinary_error_with_a_hint(terminal):
     secret = terminal.write("secret", "")
     cases = {
@@ -122,6 +124,7 @@ def test_a_refusal_is_an_ordinary_error_with_a_hint(terminal):
     assert not cases
 
 
+@pytest.mark.slow
 def test_it_gets_one_core_and_none_on_its_opponents_turn(terminal):
     spin = """
         if turn.number <= 2:
@@ -142,6 +145,7 @@ def test_it_gets_one_core_and_none_on_its_opponents_turn(terminal):
     assert "computed on" not in terminal.last.stderr
 
 
+@pytest.mark.slow
 def test_a_system_with_no_sandbox_refuses_submissions(terminal, monkeypatch):
     monkeypatch.setenv("PLYGROUND_LANDLOCK_ABI", "0")
     terminal.write_agent("class/a.py")
@@ -188,6 +192,7 @@ def test_results_are_readable_by_their_owner_alone(terminal):
         assert (terminal.folder / name).stat().st_mode & 0o077 == 0, name
 
 
+@pytest.mark.slow
 def test_the_signal_that_ended_a_match_is_always_named(terminal):
     terminal.write_agent("mine.py", "os.kill(os.getpid(), 9)")
     terminal.run("run", "-g", "coins", "-a", "mine.py", "random", "--sandbox", "--rounds", 4)

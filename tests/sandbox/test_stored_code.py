@@ -36,6 +36,7 @@ def change(terminal, *statements):
             database.execute(statement)
 
 
+@pytest.mark.slow
 def test_a_submission_stays_in_the_sandbox(terminal):
     write_peeker(terminal, "class/a.py")
     terminal.run(*MARKING, "--rounds", 1)
@@ -69,6 +70,7 @@ def test_code_that_this_user_did_not_store_is_sandboxed_unless_they_say_otherwis
     assert "no sandbox here" in terminal.refused("replay", 1, "--rerun")
 
 
+@pytest.mark.slow
 def test_an_edited_database_gains_no_rights(terminal, monkeypatch):
     """Its variables must not reach the runner, which is outside the sandbox."""
     monkeypatch.setenv("MY_SECRET", "sesame")
@@ -88,6 +90,7 @@ def test_an_edited_database_gains_no_rights(terminal, monkeypatch):
     assert not escaped.exists()
 
 
+@pytest.mark.slow
 def test_a_class_of_the_first_release_resumes_in_the_sandbox(terminal):
     shutil.copy(RELEASES / "0.1.0/results.sqlite", terminal.db)
     write_peeker(terminal, "agent.py")
@@ -105,6 +108,7 @@ def test_a_class_of_the_first_release_resumes_in_the_sandbox(terminal):
     assert [log["output"].splitlines()[0] for log in logs] == ["read False"] * 2
 
 
+@pytest.mark.slow
 def test_another_users_lone_program_is_refused(terminal, monkeypatch):
     terminal.write("bot.sh", "exit 3")
     terminal.duel("stdio:sh bot.sh")
@@ -112,6 +116,7 @@ def test_another_users_lone_program_is_refused(terminal, monkeypatch):
     assert "--no-sandbox if you trust" in terminal.refused("replay", 1, "--rerun")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["--sandbox", "--no-sandbox"])
 def test_only_listed_variables_get_through(terminal, monkeypatch, sandbox):
     secrets = ["SSH_PRIVATE_KEY", "OPENAI_KEY", "MYSQL_PWD", "PLYGROUND_ADMIN_TOKEN", "ANYTHING"]
@@ -131,6 +136,7 @@ def test_only_listed_variables_get_through(terminal, monkeypatch, sandbox):
     assert "--env API_KEY, which is not set" in terminal.refused("replay", 1, "--rerun")
 
 
+@pytest.mark.slow
 def test_a_missing_variable_is_explained_and_a_forgotten_one_changes_no_mark(terminal):
     terminal.write_agent("class/a.py", "return os.environ['MOVE']")
     assert "Pass this: --env MOVE" in terminal.run("check", "class/a.py", status=1).stdout
@@ -141,6 +147,7 @@ def test_a_missing_variable_is_explained_and_a_forgotten_one_changes_no_mark(ter
         assert words in terminal.refused(*MARKING, "--env", wrong)
 
 
+@pytest.mark.slow
 def test_passing_a_variable_plays_the_class_again(terminal, monkeypatch):
     terminal.write_agent("class/a.py", "return 1", "os.environ['MOVE']")
     terminal.run(*MARKING, "--rounds", 1)

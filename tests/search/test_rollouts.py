@@ -47,6 +47,7 @@ def test_mcts_beats_random_at_go():
     assert share("openspiel:go(board_size=7)", "mcts", 5) >= 0.9
 
 
+@pytest.mark.slow
 @needs_openspiel
 def test_expectimax_beats_random_at_a_game_of_dice_with_no_evaluation():
     assert share("openspiel:pig(winscore=30)", "expectimax:depth=2", 20) > 0.6

@@ -102,6 +102,7 @@ def test_so_does_one_that_is_idle(terminal):
     assert server.wait() == 1
 
 
+@pytest.mark.slow
 def test_a_backup_holds_an_own_games_rules_which_run_only_once_they_are_trusted(terminal):
     ran = terminal.folder / "ran"
     source = (ROOT / "examples/kalah.py").read_text() + f"\nopen({str(ran)!r}, 'w').close()\n"

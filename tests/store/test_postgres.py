@@ -90,6 +90,7 @@ def test_a_query_that_the_server_cannot_hold_is_the_callers_fault(terminal, post
     assert "Unknown agent" in terminal.refused(*words, "-a", "a", "b")
 
 
+@pytest.mark.slow
 def test_an_idle_referee_claims_its_database_again_after_a_restart(terminal, postgres):
     def is_claimed():
         with connect(db) as connection:

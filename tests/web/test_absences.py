@@ -63,6 +63,7 @@ def test_a_server_with_no_referee_marks_the_retired_and_claims_no_play(terminal)
         assert "running" not in text
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_phone_shows_who_forfeited_and_why(open_page, site):
     page = open_page(viewport=PHONE)

@@ -91,6 +91,7 @@ def test_an_awaited_agent_is_given_its_game_and_a_wrong_one_stops_nothing(page, 
     server.wait_for("Finished tournament 1")
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_an_agents_page_replays_its_forfeit_from_this_server(page, site, terminal):
     page.goto(site)
@@ -124,6 +125,7 @@ def test_the_admin_of_a_forwarded_port_is_told_to_give_the_token(terminal):
     terminal.run(*shlex.split(command.replace("FILE", str(admin_token_path())))[1:])
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_the_api_pages_examples_run_and_its_links_answer(page, site):
     def output_of(*command):

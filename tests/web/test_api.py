@@ -72,6 +72,7 @@ def test_a_mistake_is_named_on_a_page_and_in_json(site, path, status, words):
     assert (got, words in page, "<h1>" in page) == (status, True, True)
 
 
+@pytest.mark.slow
 def test_no_page_shows_a_log_or_a_seed_and_each_has_the_policy(site):
     seen, unseen = set(), {"/"}
     while unseen:
@@ -154,6 +155,7 @@ def test_a_persons_slip_or_repeated_click_loses_nothing(site):
     assert "moved on" in api(f"{match}/move", {"ply": 0, "move": "3"}, 409)["detail"]
 
 
+@pytest.mark.slow
 def test_a_spectator_sees_no_report_until_the_match_is_over(terminal):
     server = terminal.serve("-g", "coins:n=3", "--move-time", "3m", web=True)
     first, second = begin_match(server.join("ann"), server.join("bob"))
@@ -172,6 +174,7 @@ def test_a_spectator_sees_no_report_until_the_match_is_over(terminal):
     assert api(url)["move_details"][0]["value"] == 0.75
 
 
+@pytest.mark.slow
 def test_hidden_moves_stay_hidden_from_a_spectator(terminal):
     terminal.command = (sys.executable, ROOT / "tests/support/faulty_rules.py")
     server = terminal.serve("-g", "secretive", "--move-time", "3m", web=True)

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
 from support.browser import (
@@ -39,6 +40,7 @@ def is_inside(inner, outer):
     )
 
 
+@pytest.mark.slow
 def test_a_typed_tree_is_stepped_through_linked_to_and_saved(page, site):
     page.goto(f"{site}/explore")
     page.fill("[name=tree]", "[[5,1500.5],[4,9,1]]")
@@ -70,6 +72,7 @@ def test_a_typed_tree_is_stepped_through_linked_to_and_saved(page, site):
     expect(page.locator("#status")).to_contain_text("Best move: 1. Pruned leaves: 9 and 1")
 
 
+@pytest.mark.slow
 def test_the_form_follows_the_address_and_keeps_a_typed_tree(page, site):
     page.goto(f"{site}/explore")
     page.fill("[name=tree]", "[7, 8]")
@@ -94,6 +97,7 @@ def test_the_form_follows_the_address_and_keeps_a_typed_tree(page, site):
     expect(page.locator("[name=game]")).to_have_value("coins")
 
 
+@pytest.mark.slow
 def test_keys_choose_a_game_and_a_position_and_then_step(page, site):
     page.goto(address(site, game="coins:n=4", order="best"))
     expect(page.get_by_label("Parameters")).to_have_value("n=4")
@@ -120,6 +124,7 @@ def test_keys_choose_a_game_and_a_position_and_then_step(page, site):
     expect(page.locator("#status")).to_contain_text(re.compile("Estimated.* 4 of 12 leaves"))
 
 
+@pytest.mark.slow
 def test_a_mistake_is_marked_in_a_box_that_grows(page, site):
     page.goto(f"{site}/explore")
     box = page.get_by_role("textbox", name="Tree")

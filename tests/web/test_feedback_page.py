@@ -3,6 +3,7 @@
 import re
 import stat
 
+import pytest
 from playwright.sync_api import expect
 
 from plyground_games import load_game
@@ -27,6 +28,7 @@ def pieces_of(position):
     return sorted(list(square) for square in squares if square[0] in "XO")
 
 
+@pytest.mark.slow
 def test_a_loss_is_stepped_through_on_its_board_and_is_readable_without_scripts(
     terminal, open_page
 ):
@@ -74,6 +76,7 @@ def test_a_loss_is_stepped_through_on_its_board_and_is_readable_without_scripts(
     assert "download this file" in page.locator("#hint").inner_text()
 
 
+@pytest.mark.slow
 def test_a_page_holds_only_what_its_seat_saw_and_runs_no_script_but_its_own(
     terminal, open_page, browser
 ):

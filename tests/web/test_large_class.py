@@ -67,6 +67,7 @@ def shown_names(page, table):
     return page.locator(f"{table} tbody th:visible bdi")
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_phone_cuts_no_name_and_says_what_scrolls(open_page, site):
     page = open_page(viewport=PHONE)
@@ -81,6 +82,7 @@ def test_a_phone_cuts_no_name_and_says_what_scrolls(open_page, site):
     expect(page.get_by_text("Scroll sideways")).to_be_hidden()
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_search_is_typed_survives_updates_and_is_in_the_address(page, server, site, request):
     number = {"chromium": 77, "firefox": 78}[request.node.callspec.params["browser"]]
@@ -105,6 +107,7 @@ def test_a_search_is_typed_survives_updates_and_is_in_the_address(page, server, 
     expect(shown_names(page, "#standings").filter(has_text=TEAMS[0])).to_be_visible()
 
 
+@pytest.mark.slow
 @in_both_browsers
 @pytest.mark.parametrize("path", [f"{SWISS}/stages", KNOCKOUT, f"{SWISS}/cross-table"])
 def test_a_search_leads_to_the_part_that_has_the_name(page, site, path):
@@ -136,6 +139,7 @@ def test_a_dozen_rows_all_show_and_the_bars_have_a_scale(open_page, site):
         assert page.locator(".axis text:visible").count() >= 2
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_copy_is_dated_claims_no_play_and_can_be_searched(page, stored, site, tmp_path):
     page.goto(f"{site}/tournaments/{DOZEN}")
@@ -153,6 +157,7 @@ def test_a_copy_is_dated_claims_no_play_and_can_be_searched(page, stored, site, 
     expect(page).to_have_url(re.compile(r"index\.html#find=team-11$"))
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_charts_are_saved_as_they_are_shown_and_the_history_has_no_jump(open_page, site):
     def drawing_of(what):

@@ -66,6 +66,7 @@ def test_a_replay_steps_by_keyboard_plays_by_itself_and_leads_to_the_better_move
     assert not barriers_in(page)
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_the_address_holds_the_move_and_a_tap_on_a_phone_shows_the_board(open_page, site):
     page = open_page(viewport=PHONE | {"height": 500})
@@ -80,6 +81,7 @@ def test_the_address_holds_the_move_and_a_tap_on_a_phone_shows_the_board(open_pa
     page.wait_for_url(re.compile(r"matches/\d+$"))
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_board_is_saved_at_its_move_and_in_its_theme(page, site):
     match = a_loss_to_alphabeta(site)
@@ -101,6 +103,7 @@ def test_a_board_is_saved_at_its_move_and_in_its_theme(page, site):
     assert "alphabeta" in graph.itertext()
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_the_second_seats_value_has_the_graphs_sign(page, site):
     matches = api(f"{site}/api/tournaments/1/matches")["items"]

@@ -65,6 +65,7 @@ def test_the_leaderboard_and_a_match_update_live(page, terminal):
     expect(page.locator("#review-summary")).to_contain_text("as judged by")
 
 
+@pytest.mark.slow
 def test_every_page_fits_a_phone_and_keeps_the_chosen_theme(page, site):
     def paper():
         return page.evaluate("getComputedStyle(document.documentElement).backgroundColor")

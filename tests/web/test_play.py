@@ -25,6 +25,7 @@ def wait_for_turn(page):
     return "Your move" in page.locator("#status").inner_text()
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_person_plays_a_whole_match_by_clicking_and_moves_no_rating(page, site):
     before = api(f"{site}/api/tournaments")
@@ -39,6 +40,7 @@ def test_a_person_plays_a_whole_match_by_clicking_and_moves_no_rating(page, site
     assert api(f"{site}/api/tournaments") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_every_game_is_drawn_and_can_be_played_from_the_keyboard(page, site, game):
     challenge(page, site, game, "random")
@@ -50,6 +52,7 @@ def test_every_game_is_drawn_and_can_be_played_from_the_keyboard(page, site, gam
     expect(on_board(page, ".last").first).to_be_attached()
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_checkers_move_is_clicked_square_by_square_and_resigning_is_confirmed(page, site):
     challenge(page, site, "checkers", "random")
@@ -66,6 +69,7 @@ def test_a_checkers_move_is_clicked_square_by_square_and_resigning_is_confirmed(
     expect(page.locator("#status")).to_contain_text("won (resigned)")
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_back_shows_the_board_as_it_now_is(page, site):
     challenge(page, site, "connect4", "random")
@@ -82,6 +86,7 @@ def test_back_shows_the_board_as_it_now_is(page, site):
     expect(page.locator("#problem")).to_be_hidden()
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_move_from_a_stale_page_brings_it_up_to_date(open_page, site):
     page = open_page(expected=[409])
@@ -119,6 +124,7 @@ def test_an_own_game_is_offered_once_for_each_version(terminal):
     assert labels(old.spec) == [f"kalah (rules {game.rules_hash})" for game in (old, new)]
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_space_after_a_click_plays_the_replay_and_makes_no_move(page, site):
     challenge(page, site, "connect4", "random")

@@ -100,6 +100,7 @@ def test_shared_work_is_done_once_and_dropped_when_nobody_waits_for_it(monkeypat
     assert asyncio.run(ask()) == (True, [False, True], True)
 
 
+@pytest.mark.slow
 def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
     server = terminal.serve(web=True)
     site = pages_of(server)
@@ -119,6 +120,7 @@ def test_the_pages_come_back_if_killed_and_never_outlive_the_referee(terminal):
     wait_until(lambda: not any(is_alive(process.pid) for process in family))
 
 
+@pytest.mark.slow
 @pytest.mark.posix_signals
 def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):
     before = (results.folder / "plyground.db").read_bytes()
@@ -132,6 +134,7 @@ def test_read_only_shows_results_beside_a_run_and_changes_nothing(results):
     assert shown.stop() == 0
 
 
+@pytest.mark.slow
 def test_run_shows_its_tournament_as_it_goes(terminal):
     terminal.write_agent(
         "gated.py",

@@ -83,6 +83,7 @@ def check_records(results, tournament):
         assert sum(record.losses for record in row.by_seat) == row.losses
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tournament", [EIGHT_SEATS, TWO_SEATS])
 def test_records_by_seat_are_the_same_in_every_form(stored, server, tournament):
     local, remote = plyground.open(stored.db), plyground.open(server=server.address)
@@ -140,6 +141,7 @@ def test_the_command_says_how_each_match_went_for_the_agent(stored):
         plyground.open(stored.db).matches(lost=True)
 
 
+@pytest.mark.slow
 def test_the_pages_lead_from_a_record_by_seat_to_the_losses(stored, server, page):
     site, results = pages_of(server), plyground.open(stored.db)
     page.set_viewport_size({"width": 360, "height": 700})

@@ -40,6 +40,7 @@ def site(stored):
     return pages_of(stored.start("serve", "--read-only", "--web-port", 0))
 
 
+@pytest.mark.slow
 def test_swiss_rounds_have_points_byes_and_walkovers_and_lead_to_matches(page, site):
     page.set_viewport_size(PHONE)
     page.goto(f"{site}/tournaments/{SWISS}")
@@ -60,6 +61,7 @@ def test_swiss_rounds_have_points_byes_and_walkovers_and_lead_to_matches(page, s
     assert set(page.locator(".pairings bdi").all_inner_texts()) == set(names)
 
 
+@pytest.mark.slow
 def test_a_bracket_needs_no_script_and_names_its_stages(browser, site):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
@@ -96,6 +98,7 @@ def test_each_tie_is_level_with_those_that_lead_to_it(page, site, id, seats, col
     assert not is_wider_than_its_window(page)
 
 
+@pytest.mark.slow
 def test_a_large_bracket_is_drawn_in_parts(page, site):
     page.goto(f"{site}/tournaments/{LARGE}")
     expect(page.locator(".stage h3").first).to_have_text("Stage 2")  # The one in play.
@@ -107,6 +110,7 @@ def test_a_large_bracket_is_drawn_in_parts(page, site):
     expect(page.locator(".tie").last).to_contain_text("Winner of semi-final 2")
 
 
+@pytest.mark.slow
 def test_the_api_gives_each_tie_once_and_refuses_what_is_not_there(site):
     url = f"{site}/api/tournaments/{LARGE}"
     pages = [api(f"{url}/leaderboard?size=30&page={number}") for number in (1, 2, 3)]
@@ -121,6 +125,7 @@ def test_the_api_gives_each_tie_once_and_refuses_what_is_not_there(site):
         assert fetch(f"{site}/tournaments/{path}")[0] == 404
 
 
+@pytest.mark.slow
 def test_a_ladder_hides_retired_versions_but_keeps_their_figures(page, site):
     url = f"{site}/api/tournaments/{LADDER}"
     page.goto(f"{site}/tournaments/{LADDER}")

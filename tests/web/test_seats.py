@@ -53,6 +53,7 @@ def tron(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_a_match_shows_every_seat_and_steps_through_joint_moves(page, tron):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(f"{pages_of(tron)}/matches/1")
@@ -75,6 +76,7 @@ def test_a_match_shows_every_seat_and_steps_through_joint_moves(page, tron):
     expect(on_board(page, ".piece.stroke-paper > *")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_lists_give_places_and_a_live_match_has_every_seat(page, tron):
     site = pages_of(tron)
     page.goto(f"{site}/tournaments/1/matches")
@@ -89,6 +91,7 @@ def test_lists_give_places_and_a_live_match_has_every_seat(page, tron):
     )
 
 
+@pytest.mark.slow
 def test_moves_played_for_a_seat_are_not_in_its_time_use(tron):
     site = pages_of(tron)
     seats = api(f"{site}/api/matches/1")["seats"]
@@ -96,6 +99,7 @@ def test_moves_played_for_a_seat_are_not_in_its_time_use(tron):
     assert [report["time"]["moves"] for report in reports] == [5, 5, 0]
 
 
+@pytest.mark.slow
 def test_no_seat_undoes_a_pseudonym(tron):
     site = pages_of(tron)
     shown = web_answers(site) | grpc_answers(tron.channel)

@@ -19,6 +19,7 @@ from support.own_game import Numbers
 from support.terminal import PLYGROUND
 
 
+@pytest.mark.slow
 def test_a_copy_has_every_page_that_it_links_and_works_from_disk(results, page):
     results.run("export", "--site", "site")
     files = [path for path in (results.folder / "site").rglob("*.*") if path.name[0] != "."]
@@ -59,6 +60,7 @@ def test_a_copy_replaces_an_earlier_one_and_nothing_else(results, page):
     expect(page.locator("#review-summary")).to_contain_text("as judged by alphabeta")
 
 
+@pytest.mark.slow
 def test_a_game_with_no_picture_is_shown_as_its_own_text(results, page, monkeypatch):
     class Plain(Numbers):
         def state(self, position):

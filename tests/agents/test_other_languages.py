@@ -137,6 +137,7 @@ def test_a_line_program_may_exit_after_each_match_and_a_second_answer_is_only_lo
     assert reasons(matches) == ["rules"] * 6
 
 
+@pytest.mark.slow
 def test_a_remote_line_program_that_hangs_starts_its_next_match_afresh(terminal):
     server = terminal.serve("-g", "coins:n=2", "-a", "minimax", "--rounds", 1, "--move-time", "1s")
     agent = line_agent(terminal, "import time; time.sleep(999)")

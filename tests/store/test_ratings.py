@@ -78,7 +78,7 @@ def repeats(session, last_round):
     ("game", "rounds", "checkpoints"),
     [
         ("coins", 7, [*range(1, 8)]),
-        ("coins", 203, [*range(3, 203, 3), 203]),
+        pytest.param("coins", 203, [*range(3, 203, 3), 203], marks=pytest.mark.slow),
         ("pig:seats=3", 7, [*range(1, 8)]),
         ("dilemma", 7, [*range(1, 8)]),
     ],

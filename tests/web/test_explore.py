@@ -144,6 +144,7 @@ def test_a_mistake_is_marked_in_a_box_that_grows(page, site):
     assert not barriers_in(page)
 
 
+@pytest.mark.slow
 def test_a_tree_fits_the_window_and_a_deep_one_is_zoomed_and_panned(open_page, site):
     page = open_page(viewport=LAPTOP)
     frame, picture = page.locator("#tree"), page.locator("#tree svg")

@@ -119,6 +119,7 @@ def test_a_search_leads_to_the_part_that_has_the_name(page, site, path):
     expect(page.locator("[data-found=yes]:visible").first).to_contain_text(TEAMS[69])
 
 
+@pytest.mark.slow
 def test_a_search_leads_to_a_retired_version_and_to_an_early_loser(page, site):
     page.goto(f"{site}/tournaments/{LADDER}#find=team-02")
     page.locator(".elsewhere").get_by_role("link", name="retired versions").click()
@@ -129,6 +130,7 @@ def test_a_search_leads_to_a_retired_version_and_to_an_early_loser(page, site):
     expect(page.locator("#ties [data-found=yes]")).to_contain_text(TEAMS[149])
 
 
+@pytest.mark.slow
 def test_a_dozen_rows_all_show_and_the_bars_have_a_scale(open_page, site):
     page = open_page(viewport=LAPTOP)
     page.goto(f"{site}/tournaments/{CLOSED_DOZEN}")

@@ -188,6 +188,7 @@ def test_a_review_says_when_it_is_queued(open_page, terminal):
     expect(offered).to_have_text(["kalah:seeds=1", "kalah"])
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_matches_in_a_notebook_are_stepped_through_separately(page):
     def stones(match):

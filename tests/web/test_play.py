@@ -98,6 +98,7 @@ def test_a_move_from_a_stale_page_brings_it_up_to_date(open_page, site):
     expect(page.locator("#moves button")).to_have_text(["1.1", re.compile(r"2\.\d")])
 
 
+@pytest.mark.slow
 @in_both_browsers
 def test_a_forced_capture_is_explained(page, site):
     key = api(f"{site}/api/play", {"game": "checkers", "opponent": "random"}, status=201)["key"]
@@ -138,6 +139,7 @@ def test_space_after_a_click_plays_the_replay_and_makes_no_move(page, site):
     expect(page.locator(".stepper output")).to_have_text("2 / 2")
 
 
+@pytest.mark.slow
 @needs_openspiel
 def test_go_has_plain_moves_and_a_hidden_game_its_view_under_the_picture(page, site):
     def start(game):

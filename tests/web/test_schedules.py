@@ -80,6 +80,7 @@ def test_a_bracket_needs_no_script_and_names_its_stages(browser, site):
         expect(page.locator(".breadcrumb")).to_contain_text("quarter-final, tie-break")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("id", "seats", "columns"), [(LARGE, 2, [8, 4, 2, 1]), (THREE_SEATS, 3, [3, 1]), (DUEL, 2, [1])]
 )
@@ -148,6 +149,7 @@ def test_a_ladder_hides_retired_versions_but_keeps_their_figures(page, site):
     assert "Round" not in fetch(f"{site}/tournaments/{LADDER}/matches")[1]
 
 
+@pytest.mark.slow
 def test_a_bracket_updates_live(page, site, stored):
     page.goto(f"{site}/tournaments/{DUEL}/stages")
     expect(page.locator(".tie li")).to_have_count(2)

@@ -124,6 +124,7 @@ def test_a_static_copy_ranks_by_utility_with_a_payoff_matrix(page, terminal):
     expect(page.locator("#moves button")).to_have_count(4)
 
 
+@pytest.mark.slow
 def test_a_person_plays_tron_from_the_fourth_seat_and_the_others_play_on(page, tron):
     page.goto(f"{pages_of(tron)}/play")
     expect(page.locator("[name=seat] option:not([disabled])")).to_have_count(3)

@@ -75,7 +75,7 @@ def test_the_example_course_goes_from_a_zip_to_each_platform_with_the_same_marks
 
 
 def test_the_guide_shows_the_examples_own_files_and_their_glue_is_under_25_lines():
-    guide = (ROOT / "docs/marking.md").read_text()
+    guide = (ROOT / "docs/marking.md").read_text() + (ROOT / "docs/course.md").read_text()
     names = ("course.toml", "rules/game.py", "adapter.py")
     settings, *glue = ((ROOT / "examples/course" / name).read_text() for name in names)
     assert all(text in guide for text in (settings, *glue))

@@ -1,7 +1,9 @@
 """The docs' examples, run as they are written."""
 
+import csv
 import json
 import re
+import sys
 
 import pytest
 
@@ -9,11 +11,28 @@ from support.documents import PAGES, block_with, code_blocks, shell
 from support.outside import ROOT, need_program
 
 
+def enter_a_class_ladder(terminal, script):
+    """Runs a student's commands against a ladder that has a roster, on loopback and without TLS."""
+    if sys.platform != "linux":
+        pytest.skip("Uploads need the sandbox.")
+    terminal.write("roster.csv", "id,name\n1001,Student 1\n")
+    ladder = ["--uploads", "--roster", "roster.csv", "--rounds", 1, "--db", "ladder.db"]
+    server = terminal.serve("-g", "othello", "-a", "random", *ladder)
+    server.wait_for("Uploads enter")
+    terminal.run(
+        "admin", "links", "http://localhost", "--server", server.address, "-o", "links.csv"
+    )
+    (student,) = csv.DictReader((terminal.folder / "links.csv").read_text().splitlines())
+    script = script.replace("play.example.org:50051 --tls", server.address)
+    return shell(script.replace("LINK", student["link"]), terminal.folder)
+
+
 @pytest.mark.slow
 def test_the_tutorial(terminal):
     """A Python block is saved under the name in its first line, and a diff is made in mine.py.
 
-    Each line of a text block must have been printed by the commands before it.
+    Each line of a text block must have been printed by the commands before it. A `py` block is a
+    notebook's cell.
     """
     page = (ROOT / "docs/tutorial.md").read_text()
     printed = ""
@@ -21,6 +40,11 @@ def test_the_tutorial(terminal):
         lines = block.splitlines()
         if language == "python":
             terminal.write(lines[0].removeprefix("# "), block)
+        elif language == "py":
+            terminal.write("cell.py", block)
+            shell("python cell.py", terminal.folder)
+        elif "plyground submit" in block:
+            assert "owls" in enter_a_class_ladder(terminal, block)
         elif language == "diff":
             removed, added = (line[1:] for line in lines)
             source = (terminal.folder / "mine.py").read_text()
@@ -35,6 +59,12 @@ def test_the_tutorial(terminal):
     assert (new["agent"], old["agent"]) == ("mine", "old")
     assert new["version"] == terminal.json("versions", "mine")[0]["version"]
     assert new["wins"] > 2 * old["wins"]
+
+
+def test_the_readme_gives_a_student_the_tutorials_commands():
+    tutorial = "".join(code_blocks("docs/tutorial.md", "sh"))
+    assert block_with("README.md", "text", "plyground submit") in tutorial
+    assert block_with("README.md", "text", "plyground check").strip() in tutorial
 
 
 def test_the_protocols_grpcurl_lines(terminal):
@@ -87,6 +117,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_readme_lists_every_page():
+    manual = (ROOT / "README.md").read_text().partition("## The manual")[2]
+    listed = {ROOT / path for path in re.findall(r"\]\((.*?)\)", manual)}
+    assert listed == set(PAGES) - {ROOT / "README.md"}
 
 
 def test_the_architectures_diagram_names_every_package_and_no_other():

@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from support.classes import zipped
-from support.documents import PAGES, code_blocks, shell
+from support.documents import PAGES, block_with, code_blocks, shell
 from support.outside import ROOT, need_gnu_go, need_node_example, need_program, need_stockfish
 from support.terminal import reasons, wait_until
 
@@ -17,9 +16,12 @@ RUN_ELSEWHERE = {
     "compare.md": "test_docs",
     "protocol.md": "test_docs",
     "marking.md": "test_marks, test_containers",
+    "platforms.md": "test_marks",
     "ladder.md": "test_course",
+    "install.md": "test_install",
     "lowest.py": "test_rules_of_more_seats",
     "adapter=pettingzoo": "test_shipped_adapters",
+    "weighted.cpp": "test_a_bot_author_tunes_a_program_and_enters_it",
     "make demo": "test_install",
     "docker compose": "test_compose",
     "grpcurl": "test_compose",
@@ -84,12 +86,6 @@ def has_files_of_results(reader):
     reader.terminal.write("season2.pgn", draw("random", "greedy") + draw("greedy", "random"))
 
 
-def has_an_export_and_no_agent(reader):
-    (reader.terminal.folder / "mine.py").unlink()
-    files = {"a.py": (ROOT / "examples/mine.py").read_text()}
-    (reader.terminal.folder / "export.zip").write_bytes(zipped(files))
-
-
 def has_a_server_and_programs(reader):
     need_node_example(), need_program("g++")
     reader.terminal.write("code", "CODE")
@@ -103,17 +99,10 @@ def has_a_hosted_ladder(reader):
     reader.type("plyground serve -g coins -a random --uploads")  # Uploads wait until it is ready.
 
 
-def has_a_certificate(reader):
-    need_program("openssl")
-    reader.type(next(c for c in commands_of(ROOT / "docs/server.md") if c.startswith("openssl")))
-
-
 TAKEN_FOR_GRANTED = {
-    "README.md": has_an_export_and_no_agent,
     "agents.md": has_a_server_and_programs,
     "chess.md": lambda _: need_stockfish(),
-    "deploy.md": has_a_certificate,
-    "go.md": lambda _: need_gnu_go(),
+    "openspiel.md": lambda _: need_gnu_go(),
     "operating.md": has_results,
     "ratings.md": has_files_of_results,
     "server.md": lambda _: need_program("openssl"),
@@ -130,3 +119,20 @@ def test_a_pages_commands_succeed(terminal, monkeypatch, page):
         TAKEN_FOR_GRANTED[page.name](reader)
     for line in commands_of(page):
         reader.type(line)
+
+
+@pytest.mark.slow
+def test_a_bot_author_tunes_a_program_and_enters_it(terminal, monkeypatch):
+    """These are the README's last two steps, with `serve` in place of docker compose."""
+    need_program("g++")
+    reader = Reader(terminal, monkeypatch)
+    tuned = shell(block_with("README.md", "sh", "plyground tune"), terminal.folder)
+    verdict, agent = shlex.split(tuned.splitlines()[-1])
+    assert verdict == "Use:"
+
+    join = block_with("README.md", "sh", "cpp=")
+    assert f'"cpp={agent}"' in join
+    terminal.write("code", "CODE")
+    reader.type("plyground serve -g connect4 -a random --open --rounds 1 --join-code-file code")
+    reader.type(join.replace("$(docker compose exec -T server cat /join/code)", "CODE"))
+    wait_until(lambda: "cpp" in [row["agent"] for row in terminal.read("leaderboard")["standings"]])

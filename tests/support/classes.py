@@ -25,4 +25,5 @@ def zipped(files):
 
 
 def guides_commands():
-    return [line for block in code_blocks("docs/marking.md", "sh") for line in block.splitlines()]
+    blocks = code_blocks("docs/marking.md", "sh") + code_blocks("docs/platforms.md", "sh")
+    return "".join(blocks).splitlines()

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from support.checkout import copy_checkout
 from support.documents import PAGES, block_with, code_blocks, shell
 from support.outside import ROOT, need_program
 
@@ -117,6 +118,26 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_pages_that_code_and_examples_name_exist():
+    folders = [path.parent for path in ROOT.glob("*/plyground*/__init__.py")]
+    files = [file for folder in folders for file in folder.rglob("*.py")]
+    for file in [*files, *ROOT.glob("*.yml"), *ROOT.glob("examples/*.*")]:
+        for page in re.findall(r"docs/[\w-]+\.md", file.read_text(encoding="utf-8")):
+            assert (ROOT / page).exists(), file
+
+
+@pytest.mark.install
+@pytest.mark.timeout(600)
+def test_the_lines_that_install_from_a_clone_and_build_a_wheel(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_COMPILE", "no")
+    page = (ROOT / "docs/install.md").read_text()
+    install, build = (re.search(rf"`(pip {verb} .*?)`", page)[1] for verb in ("install", "wheel"))
+    clone = copy_checkout(tmp_path / "clone")
+    script = block_with("docs/install.md", "sh", "venv") + f"{install}\n{build}\n"
+    assert "connect4" in shell(f"{script}.venv/bin/plyground games", clone)
+    assert list(clone.glob("plyground-*-py3-none-any.whl"))
 
 
 def test_the_readme_lists_every_page():

@@ -18,7 +18,7 @@ RUN_ELSEWHERE = {
     "marking.md": "test_marks, test_containers",
     "platforms.md": "test_marks",
     "ladder.md": "test_course",
-    "install.md": "test_install",
+    "install.md": "test_docs",
     "lowest.py": "test_rules_of_more_seats",
     "adapter=pettingzoo": "test_shipped_adapters",
     "weighted.cpp": "test_a_bot_author_tunes_a_program_and_enters_it",

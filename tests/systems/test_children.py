@@ -154,7 +154,7 @@ def test_on_macos_the_cpu_time_of_children_that_no_scan_saw_counts(pretend, monk
 
 def test_on_windows_a_later_ctrl_c_ends_a_referee_that_is_stuck():
     script = """if True:
-        import signal, sys, time
+        import asyncio, signal, sys, time
         from plyground_cli import signals
 
         async def work():
@@ -163,6 +163,7 @@ def test_on_windows_a_later_ctrl_c_ends_a_referee_that_is_stuck():
                 signal.raise_signal(signal.SIGINT)
                 print(now, flush=True)
 
+        asyncio.new_event_loop().close()  # Makes asyncio choose this system's kind of loop.
         sys.platform = "win32"
         signals.run_async(work())
     """

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from plyground_agents.analysis.problem import SearchProblem, value_for
 from plyground_agents.builtin.searches import AlphaBetaAgent
 from plyground_agents.search.maxn import NO_GUARANTEE, rivals_claim
-from plyground_agents.search.tree import Kind, Node, Search, Utilities, best_of
+from plyground_agents.search.tree import Kind, Node, Search, Utilities, best_of, expected_value
 from plyground_games import Mover
 
 
@@ -131,8 +131,8 @@ def _mark_values(record: TraceNode) -> tuple[float, float]:
     least, most = zip(*map(_mark_values, record.children), strict=True)
     if record.node.kind is Kind.CHANCE:
         chances = [child.probability or 0 for child in record.children]
-        low = sum(p * value for p, value in zip(chances, least, strict=True))
-        high = sum(p * value for p, value in zip(chances, most, strict=True))
+        low = expected_value(zip(chances, least, strict=True))
+        high = expected_value(zip(chances, most, strict=True))
     else:
         choose = max if record.node.kind is Kind.MAX else min
         low, high = choose(least), choose(most)

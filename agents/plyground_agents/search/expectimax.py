@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from plyground_agents.search.tree import Kind, Node, is_tie, observed
+from plyground_agents.search.tree import Kind, Node, expected_value, is_tie, observed
 from plyground_games import Move
 
 
@@ -39,8 +39,8 @@ def expectimax(node: Node, epsilon: float = 1.0, /) -> ExpectimaxValue:
         case Kind.CHANCE:
             rolls = [(p, expectimax(child, epsilon)) for p, child in node.chance_children()]
             return ExpectimaxValue(
-                expected=sum(p * roll.expected for p, roll in rolls),
-                guaranteed=sum(p * roll.guaranteed for p, roll in rolls),
+                expected=expected_value((p, roll.expected) for p, roll in rolls),
+                guaranteed=expected_value((p, roll.guaranteed) for p, roll in rolls),
             )
 
 

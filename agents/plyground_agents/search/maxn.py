@@ -2,7 +2,15 @@
 
 import math
 
-from plyground_agents.search.tree import Kind, Node, Utilities, is_tie, just_under, observed
+from plyground_agents.search.tree import (
+    Kind,
+    Node,
+    Utilities,
+    expected_value,
+    is_tie,
+    just_under,
+    observed,
+)
 from plyground_games import Move, Mover
 from plyground_games.seats import MAX_SEATS
 
@@ -21,7 +29,7 @@ def maxn(node: Node, guaranteed: Utilities = NO_GUARANTEE, /) -> Utilities:
     search = node.search
     if node.kind is Kind.CHANCE:
         rolls = [(p, maxn(child, NO_GUARANTEE)) for p, child in node.chance_children()]
-        return tuple(sum(p * roll[seat] for p, roll in rolls) for seat in search.seats)
+        return tuple(expected_value((p, roll[seat]) for p, roll in rolls) for seat in search.seats)
 
     me, highest = node.mover, search.bounds[node.mover].highest
     theirs, shared = rivals_claim(node, guaranteed)

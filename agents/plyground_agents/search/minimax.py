@@ -1,6 +1,6 @@
 """Minimax: assume that the opponent always makes the move that is worst for MAX."""
 
-from plyground_agents.search.tree import Kind, Node, observed
+from plyground_agents.search.tree import Kind, Node, expected_value, observed
 from plyground_games import Move
 
 
@@ -15,7 +15,8 @@ def minimax(node: Node) -> float:
         case Kind.MIN:
             return min(minimax(child) for child in node.children())
         case Kind.CHANCE:
-            return sum(chance * minimax(child) for chance, child in node.chance_children())
+            rolls = [(p, minimax(child)) for p, child in node.chance_children()]
+            return expected_value(rolls)
 
 
 def minimax_moves(root: Node) -> dict[Move, float]:

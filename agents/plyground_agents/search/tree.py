@@ -262,3 +262,14 @@ def is_tie(one: float, other: float) -> bool:
 def just_under(value: float) -> float:
     """A number just low enough not to tie with `value`."""
     return value - 1000 * _ROUNDING * max(1, abs(value))
+
+
+def expected_value(outcomes: Iterable[tuple[float, float]]) -> float:
+    """Add up each outcome's probability times its value, in order, as alpha-beta does.
+
+    From Python 3.12 `sum` rounds differently, so with it the searches would disagree.
+    """
+    total = 0.0
+    for probability, value in outcomes:
+        total += probability * value
+    return total

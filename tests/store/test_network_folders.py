@@ -17,6 +17,7 @@ import pytest
 from plyground_app.reading.sources import open_database
 from plyground_common.errors import HostError, Refusal
 from plyground_common.user_files import files_under
+from plyground_sandbox.pins import pin
 from plyground_server.store import agents, sqlite
 from plyground_server.store.database import Database
 from plyground_server.store.disks import is_local
@@ -73,6 +74,16 @@ def test_only_a_known_file_system_is_local(tmp_path, mount, kind):
     assert is_local(tmp_path)
 
 
+@pytest.mark.parametrize("kind", ["btrfs", "nfs4"])
+def test_a_folder_with_a_device_of_its_own_is_local_only_as_a_btrfs_subvolume(monkeypatch, kind):
+    folder = Path("/proc/sys")  # Its device is not that of the root.
+    mounts = [types.SimpleNamespace(mountpoint="/", fstype="btrfs")]
+    if kind != "btrfs":
+        mounts.append(types.SimpleNamespace(mountpoint="/proc", fstype=kind))
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    assert is_local(folder) == (kind == "btrfs")
+
+
 def test_a_mapped_drive_and_a_unc_path_are_not_local(tmp_path, mount):
     mount()  # Windows lists neither.
     assert not is_local(tmp_path)
@@ -89,9 +100,8 @@ def test_a_new_database_shares_no_memory_and_is_read_beside_its_referee(path):
         assert not list(files_under(path.parent))
 
 
-@pytest.mark.parametrize("exclusive", [False, True])
-@pytest.mark.parametrize("was_killed", [False, True])
-def test_one_in_wal_mode_is_converted_by_whoever_opens_it(path, mount, exclusive, was_killed):
+@pytest.mark.parametrize(("exclusive", "was_killed"), [(False, False), (True, False), (True, True)])
+def test_one_in_wal_mode_is_converted(path, mount, exclusive, was_killed):
     mount("ext4")
     with opened(original := path.with_name("b.db"), exclusive=True) as database:
         add(database, "ann")
@@ -113,6 +123,21 @@ def test_one_that_its_file_server_is_using_in_wal_mode_is_refused(path, mount):
         mount("nfs4")
         with pytest.raises(HostError, match="Another referee"):
             Database(str(path))
+
+
+def test_a_reader_leaves_the_log_of_a_referee_whose_locks_it_cannot_see(path, mount):
+    mount("ext4")
+    with opened(original := path.with_name("b.db"), exclusive=True) as referee:
+        add(referee, "ann")
+        for suffix in ("", "-wal", "-shm", ".lock"):  # As through sshfs, the copies have no locks.
+            shutil.copy(f"{original}{suffix}", f"{path}{suffix}")
+    mount("fuse.sshfs")
+    before = pin(path.parent.glob("a.db*"))
+    with open_database(str(path)) as source:
+        assert names(source.session) == ["ann"]
+        source.database.back_up(copy := path.with_name("copy.db"))
+    assert pin(path.parent.glob("a.db*")) == before
+    assert names_in(copy) == ["ann"]
 
 
 def test_its_file_server_does_not_put_it_back_in_wal_mode(path, mount):

@@ -59,9 +59,10 @@ class Sqlite(Backend):
         file = self.path.resolve()
         # A journal shows that another machine reaches this folder, even if the disk is ours.
         self._open(file, is_shared=Path(f"{file}-journal").exists() or not is_local(file.parent))
-        self.needs_upgrade = self._is_shared and self._is_writable and self._is_in_wal_mode()
-        if self.needs_upgrade:
+        if self._is_shared and self._is_writable and self._is_in_wal_mode():
             self._refuse_if_in_use()
+            # A reader leaves a log alone. Its referee may be running, with locks unseen from here.
+            self.needs_upgrade = may_be_new or not self._has_file("-wal")
             self._open_a_copy()  # The checks read the copy, so a file that fails them is untouched.
         elif self._lacks_an_index() and not (self._is_writable or may_be_new):
             self._open_a_copy()  # SQLite cannot read a log without an index, nor write one here.

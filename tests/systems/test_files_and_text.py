@@ -16,6 +16,7 @@ from plyground_agents.transport.tokens import keep_secret
 from plyground_app.browsing.backend import Backend
 from plyground_app.hosting.pages_config import WebConfig
 from plyground_cli.app import main
+from plyground_common.errors import SpecError
 from plyground_sandbox.pins import pin
 from plyground_server.identity import Program
 from plyground_server.launch.machine import Launch
@@ -43,6 +44,14 @@ def test_those_who_start_together_agree_on_a_secret_without_hard_links(tmp_path,
     with ThreadPoolExecutor(together.parties) as threads:
         assert set(threads.map(keep, range(together.parties))) == {path.read_text().strip()}
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a symbolic link.")
+def test_a_link_to_a_secret_that_is_out_of_reach_is_not_replaced(tmp_path):
+    (link := tmp_path / "admin-token").symlink_to(tmp_path / "unmounted/admin-token")
+    with pytest.raises(SpecError, match="admin-token"):
+        keep_secret(link)
+    assert link.is_symlink()
 
 
 def test_a_script_finds_the_files_that_it_uses_without_symbolic_links(terminal, no_links):

@@ -78,7 +78,7 @@ def save_personal_token(address: Address, token: str) -> Path:
 
 def keep_secret(path: Path) -> str:
     """Return the secret in a file, and create the file first if it is missing."""
-    if not path.exists():
+    if not os.path.lexists(path):  # A broken link is kept, since its secret may come back.
         import filelock  # It is slow to import, and seldom needed.
 
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

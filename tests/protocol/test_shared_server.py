@@ -137,7 +137,7 @@ def test_tls(terminal):
         "serve", "--tls-cert", "ours.crt", "--tls-key", "other.key"
     )
     tls = ["--tls-cert", "ours.crt", "--tls-key", "ours.key"]
-    server = terminal.serve(*tls, "-g", "coins", "-a", "random", "--rounds", 1)
+    server = terminal.serve(*tls, "-g", "coins", "-a", "random", "--rounds", 1, web=True)
     where = ["--server", server.address.replace("127.0.0.1", "localhost")]
 
     terminal.start("agent", "minimax", *where, "--tls-ca", "ours.crt")
@@ -152,6 +152,9 @@ def test_tls(terminal):
         assert "not trusted" in terminal.refused("agent", "random", *where, *trust, status=1)
     by_number = ["--server", server.address, "--tls-ca", "ours.crt"]
     assert "another host name" in terminal.refused("leaderboard", *by_number, status=1)
+    pages_port = server.wait_for(r"pages are at \S+:(\d+)")[1]
+    pages = ["--server", f"localhost:{pages_port}", "--tls-ca", "ours.crt"]
+    assert "not that of its web pages" in terminal.refused("leaderboard", *pages, status=1)
     plain = terminal.serve("--db", "plain.db")
     assert "not use TLS" in terminal.refused("games", "--server", plain.address, "--tls", status=1)
 

@@ -51,7 +51,10 @@ _CAUSES = {
     "proxy returned response code 407": "The proxy needs a valid USER:PASSWORD@ in its URL.",
     r"proxy returned response code (\d+)": r"The proxy answered with HTTP status \1.",
     "Connection refused": "The connection was refused.",
-    "Expected SETTINGS frame": "What listens there does not speak gRPC. Check the port.",
+    "Expected SETTINGS frame|missing selected ALPN": (
+        "What listens there does not speak gRPC. Check the port: the referee's is not that of its "
+        f"web pages, and is {DEFAULT_PORT} by default."
+    ),
     "Deadline Exceeded|timed out": "The wait for an answer timed out.",
 }
 

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
+import textwrap
 
 import pytest
 
 import plyground
-import plyground_agents
 from plyground_agents import Agent
 from plyground_agents.analysis.diagnosis.findings import Problem, SearchFault, SearchFinding
 from plyground_app.checking.findings import AgentCheck, check_records
@@ -21,12 +21,24 @@ SEARCH = ["--game", "coins:n=7", "--search", "alphabeta:depth=3"]
 FAULTY_PLAY = "def play(self, pit):\n        1 / (pit - 6)"
 
 
+def pasted_turn(shown):
+    """Run a finding's code where nothing has been imported."""
+    names = {}
+    exec(textwrap.dedent(re.search(r"this turn[^:]*:\n((?:    .*\n)+)", shown + "\n")[1]), names)
+    return names["turn"]
+
+
+def test_a_notebook_is_refused_with_the_way_to_make_a_file(terminal):
+    terminal.write("work.ipynb", "{}")
+    assert "%%writefile mine.py" in terminal.refused("check", "work.ipynb", *SEARCH)
+
+
 def test_a_fault_is_shown_with_its_turn_and_its_trees(terminal):
     terminal.write("mine.py", SOURCES["always_maximises"])
     shown = terminal.run("check", "mine.py", *SEARCH, "-o", "trees.svg", status=1).stdout
     for words in ("in the second seat", "first node that differs", "Your search", "Likely cause"):
         assert words in shown
-    turn = eval(re.search(r"turn = (.*)", shown)[1], {"plyground_agents": plyground_agents})
+    turn = pasted_turn(shown)
     assert all(line in shown for line in turn.view.splitlines())
     assert "The right search" in (terminal.folder / "trees.svg").read_text(encoding="utf-8")
 
@@ -127,5 +139,5 @@ def test_an_agents_text_stays_text_and_a_turn_with_dice_is_reproduced():
     shown = repr(found)
     assert "\x1b" not in shown
     assert "| mine: ok" in shown
-    turn = eval(re.search(r"turn = (.*)", shown)[1], {"plyground_agents": plyground_agents})
+    turn = pasted_turn(shown)
     assert list(turn.history) == moves

@@ -64,6 +64,7 @@ def test_from_a_broken_upload_to_a_loss_and_its_log(terminal, computers):
     assert "with --join-code" in ann.refused("submit", "mine.py", "--name", "owls")
     failed = ann.run("submit", "broken.py", "--name", "owls", "--join-code", "sesame", status=1)
     assert "ZeroDivisionError" in failed.stdout
+    assert "you can leave out --token and --join-code" in failed.stderr
     assert "ZeroDivisionError" in ann.run("my", "agent").stdout
     typo = ["submit", "mine.py", "--name", "owsl", "--join-code", "sesame"]
     assert "You are in the team 'owls'" in ann.refused(*typo)
@@ -206,6 +207,7 @@ def test_a_saved_token_goes_only_to_its_own_referee(terminal, server):
     [
         ("mine.py", {}, "There is no file or folder mine.py"),
         ("mine.py", {"mine.py": ""}, "mine.py is empty"),
+        ("work.ipynb", {"work.ipynb": "{}"}, "%%writefile mine.py"),
         ("bot.cpp", {"bot.cpp": "int main;"}, "needs a folder with an agent.toml"),
         ("bot", {"bot/bot.cpp": ""}, "holds no agent"),
         ("bot", {"bot/agent.toml": 'build = "make"'}, "needs a line like run ="),

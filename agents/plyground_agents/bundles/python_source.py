@@ -8,11 +8,21 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from plyground_common.errors import SpecError
 from plyground_common.text_files import read_source
 from plyground_common.user_files import MAX_BYTES, files_under
 
 _PARSED_BYTES = 2**19  # Parsing a table of numbers takes hundreds of times its size in memory.
 _CHOOSE = rb"def\s+choose\s*\("
+
+
+def refuse_notebook(path: Path) -> None:
+    """Tell someone who named a notebook how to make an agent's file from it."""
+    if path.suffix.lower() == ".ipynb":
+        raise SpecError(
+            f"{path} is a notebook. Put your agent and its imports in one cell whose first line "
+            "is `%%writefile mine.py`, run that cell, and name mine.py instead."
+        )
 
 
 def has_choose(path: Path) -> bool:

@@ -12,7 +12,7 @@ from plyground_agents.bundles import folders
 from plyground_agents.bundles.adapter_files import Adapter
 from plyground_agents.bundles.declared_seats import declared_max_seats
 from plyground_agents.bundles.packages import Layout, layout_of
-from plyground_agents.bundles.python_source import declared_games, with_its_modules
+from plyground_agents.bundles.python_source import declared_games, refuse_notebook, with_its_modules
 from plyground_agents.spec.commands import parse_manifest, parse_program
 from plyground_agents.spec.kinds import (
     AgentSpec,
@@ -109,6 +109,7 @@ def _parse_unnamed(text: str, folder: Path) -> AgentSpec:
     if path := existing_path(folder, text):
         if path.is_dir() or path.suffix == ".py":
             return parse_path(path)
+        refuse_notebook(path)
         raise SpecError(f"{path} is not a Python file. Enter a program as stdio:… or cmd:….")
     _refuse_mistyped_path(text, folder)
     if "@" in text:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from plyground_agents.bundles import folders
 from plyground_agents.bundles.folders import ENTRY, MANIFEST
-from plyground_agents.bundles.python_source import has_choose, with_its_modules
+from plyground_agents.bundles.python_source import has_choose, refuse_notebook, with_its_modules
 from plyground_agents.bundles.snapshots import take_snapshot
 from plyground_app.submissions.archives import archive_stem
 from plyground_common.errors import OverLimit, SpecError
@@ -71,6 +71,7 @@ def package_of(path: Path) -> Package:
         raise SpecError(f"{path} is empty.")
     if archive_stem(path.name):
         return Package(path, {})
+    refuse_notebook(path)
     if path.suffix.lower() != ".py":
         raise SpecError(
             f"Submit a .py file, a folder, or a .zip or .tar.gz of a folder, not {path}. A program "

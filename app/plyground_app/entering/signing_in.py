@@ -50,7 +50,10 @@ def sign_in_or_register(settings: SubmitSettings) -> SignIn:
     token = register(
         address, name, settings.read_join_code(), without_team.token if without_team else ""
     )
-    notify(f"Registered the team {name}. From now on, this computer needs only --server.")
+    notify(
+        f"Registered the team {name}. On this computer, you can leave out --token and "
+        "--join-code from now on."
+    )
     return _sign_in_with(address, token)
 
 

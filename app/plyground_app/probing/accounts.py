@@ -100,8 +100,8 @@ def _fault_parts(fault: SearchFault, game_spec: str) -> Iterator[Part]:
 
 
 def _reproduction(game_spec: str, moves: Sequence[str]) -> str:
-    """Write a call in Python. JSON's strings and lists are Python's too."""
+    """Write Python that runs as it is pasted. JSON's strings and lists are Python's too."""
     has_spaces = any(" " in move for move in moves)
     arguments = [game_spec, list(moves) if has_spaces else " ".join(moves)]
     written = ", ".join(json.dumps(argument, ensure_ascii=False) for argument in arguments)
-    return f"turn = plyground_agents.turn_after({written})"
+    return f"from plyground_agents import turn_after\nturn = turn_after({written})"

@@ -1,13 +1,19 @@
 """`plyground tune`, through real matches."""
 
+import asyncio
 import json
 import shlex
+import threading
 
 import pytest
 
 from plyground_app.tournaments.plan import plan_of
 from plyground_app.tournaments.settings import ComparisonSettings
+from plyground_app.tuning.contests import Contests
 from plyground_app.tuning.openings import split_plan, with_varied_openings
+from plyground_app.tuning.runs import tune
+from plyground_app.tuning.settings import TuningSettings
+from plyground_app.tuning.subject import Subject
 from support.terminal import wait_until
 
 # In `coins`, it plays perfectly if `care` is above 0.1, and otherwise at random.
@@ -106,6 +112,32 @@ def test_mistakes_are_refused_before_play(terminal):
 def plan_for(game, **settings):
     agents = {"agents": ["random"], "references": ["random"]}
     return plan_of(ComparisonSettings.of(game=game, **agents, **settings))
+
+
+@pytest.mark.slow
+def test_a_step_reads_the_agents_files_outside_the_referees_thread(tmp_path, monkeypatch):
+    calls = []
+
+    def record(owner, name):
+        method = getattr(owner, name)
+
+        def recorded(*arguments):
+            calls.append((name, threading.current_thread() is threading.main_thread()))
+            return method(*arguments)
+
+        monkeypatch.setattr(owner, name, recorded)
+
+    record(Subject, "candidate")
+    record(Subject, "check_unchanged")
+    record(Contests, "play")
+    settings = TuningSettings.of(vary=["exploration=1..2"], matches=32, plot=tmp_path / "a.svg")
+    asyncio.run(tune("mcts:nodes=2", settings, {"game": "coins:n=9", "rounds": 1, "slots": 2}))
+    plays = [index for index, (name, _) in enumerate(calls) if name == "play"]
+    assert set(calls[plays[0] : plays[-1]]) == {
+        ("play", True),
+        ("candidate", False),
+        ("check_unchanged", False),
+    }
 
 
 def test_a_game_that_would_repeat_itself_gets_openings_unless_the_user_says_otherwise():

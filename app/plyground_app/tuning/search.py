@@ -1,5 +1,6 @@
 """Takes the optimiser's steps until the budget is spent, and keeps each step for resuming."""
 
+import asyncio
 import json
 import math
 import time
@@ -83,9 +84,13 @@ class Search:
 
     async def _take_step(self, contests: Contests) -> Contest:
         began = time.monotonic()
-        candidates = [(join_items(v), self._subject.candidate(v)) for v in self.optimiser.ask()]
+        # Reading a large program takes long enough to stall the referee, so a thread does it.
+        candidates = [
+            (join_items(values), await asyncio.to_thread(self._subject.candidate, values))
+            for values in self.optimiser.ask()
+        ]
         contest = await contests.play(candidates, self._next_rounds())
-        self._subject.check_unchanged()
+        await asyncio.to_thread(self._subject.check_unchanged)
         self.optimiser.tell(contest.lead)
         counts = contest.matches, contest.distinct_matches, contest.forfeits
         self.steps.append(Step(contest.lead, *counts, time.monotonic() - began))

@@ -158,6 +158,17 @@ def test_a_class_signs_in_with_personal_links(terminal, computers):
     assert ann.run("my", "token").stdout == f"{replaced}\n"
 
 
+@pytest.mark.parametrize(("agent", "is_warned"), [("second=random", False), ("random", True)])
+def test_an_owner_is_warned_of_a_second_name_unless_they_chose_it(
+    terminal, server, agent, is_warned
+):
+    register(Address(server.address), "mine", "")
+    connected = terminal.start("agent", agent, "--server", server.address)
+    connected.wait_for("Connected as")
+    connected.stop()
+    assert ("not your team" in connected.output) == is_warned
+
+
 def test_partners_without_a_roster(terminal, computers):
     ladder = Ladder(terminal, agents=())
     ann, bo = computers(ladder, "ann", "bo")

@@ -77,7 +77,7 @@ def join_team(settings: EntrantSettings, invitation: str, person_name: str) -> P
         raise
 
 
-def token_to_play_with(address: Address, name: str, given: str) -> str:
+def token_to_play_with(address: Address, name: str, given: str, *, was_named: bool) -> str:
     """Find the token with which an agent connects. Empty if the name's own is saved, or is new."""
     address.check_private()
     name, given = normalized_name(name), personal_code_in(given)
@@ -91,7 +91,8 @@ def token_to_play_with(address: Address, name: str, given: str) -> str:
     held = kept_sign_ins(address)
     if member := _member_of(held, name) or _member_of(held, ""):
         return member.token
-    if len(held) == 1:
+    # An owner who chooses another name is entering a second agent.
+    if len(held) == 1 and not (was_named and held[0].person.is_owner):
         team = held[0].person.team
         notify(f"{name!r} is not your team here, which is {team!r}. {_how_to_play_as(team)}")
     return ""

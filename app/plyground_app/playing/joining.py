@@ -49,7 +49,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
             raise SpecError("Leave out --game and --slots: a cmd: program sets them in its Hello.")
         if spec.max_seats > 2:
             notify("A cmd: program that connects by itself must give max_seats in its Hello too.")
-        held = token_to_play_with(address, spec.name, settings.token)
+        held = token_to_play_with(address, spec.name, settings.token, was_named=spec.was_named)
         token = register(address, spec.name, code, held)
         notify(f"Registered {spec.name}. Starting its program, which must connect over gRPC.")
         return GrpcProgram(spec.words, spec.folder, _environment(address, token, version))
@@ -60,7 +60,7 @@ def join(spec: LocalSpec, settings: JoinSettings, sandbox: SandboxSettings) -> G
             server=address.server,
             version=version,
             join_code=code,
-            token=token_to_play_with(address, spec.name, settings.token),
+            token=token_to_play_with(address, spec.name, settings.token, was_named=spec.was_named),
             games=games or getattr(make_agent, "games", ()) or getattr(spec, "games", ()),
             max_seats=getattr(make_agent, "max_seats", spec.max_seats),
             slots=settings.slots,

@@ -169,3 +169,8 @@ def test_a_ladders_team_is_joined_by_the_column_that_the_ladder_took(tmp_path):
     path.write_text(f"{heading}Participant 72,Ada Ng,\nParticipant 71,Bo Li,\n")
     with pytest.raises(SpecError, match="Bo Li has the id 71, and 72 is Ada Ng"):
         read_class_roster(path, ["72"], [team])
+    path.write_text('Student,ID\n"Ng, Ada",72\n"LI, Bo",71\n')
+    with pytest.raises(SpecError, match="Bo Li has the id 71, and 72 is Ng, Ada"):
+        read_class_roster(path, ["72"], [team])
+    path.write_text('Student,ID\n"Bo Li",71\n"Li, Bo",72\n')
+    assert read_class_roster(path, ["72"], [team]) == {"71": "Bo Li", "72": "Li, Bo"}

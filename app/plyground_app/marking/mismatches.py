@@ -79,12 +79,18 @@ def check_same_ids(path: Path, roster: Mapping[str, str], known: Mapping[str, st
     """Refuse a roster in which a `known` student has another id. Both give names by id."""
     new_ids = defaultdict(list)
     for id, name in roster.items():
-        if name != known.get(id):
-            new_ids[name].append(id)
+        if _name_key(name) != _name_key(known.get(id, "")):
+            new_ids[_name_key(name)].append(id)
     for id, name in known.items():
-        if name and id in roster and roster[id] != name and new_ids[name]:
+        key = _name_key(name)
+        if name and id in roster and _name_key(roster[id]) != key and new_ids[key]:
             raise SpecError(
-                f"In {path}, {name} has the id {new_ids[name][0]}, and {id} is {roster[id]}. In "
+                f"In {path}, {name} has the id {new_ids[key][0]}, and {id} is {roster[id]}. In "
                 f"the teams, {id} is {name}. Use the roster that the teams were made from: Moodle "
                 "numbers its participants anew in each assignment."
             )
+
+
+def _name_key(name: str) -> str:
+    """Return the same key for "Li, Bo" and "Bo Li", since platforms differ in the order."""
+    return " ".join(sorted(name_words(name))) or name

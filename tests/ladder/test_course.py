@@ -11,6 +11,7 @@ import pytest
 
 from plyground_app.submissions.class_zip import write_class_zip
 from plyground_app.submissions.ids import safe_file_names
+from support import importers
 from support.documents import code_blocks, shell
 from support.ladder import GAME, MAKE, Ladder, agent_source, built, needs_sandbox
 from support.outside import ROOT, need_program
@@ -131,7 +132,7 @@ def test_a_ladders_code_is_marked_by_student_and_by_team(terminal, hosted):
     terminal.run(*mark)
     teams = rows_of(terminal.folder / "marks.csv")
     assert set(teams) == {"../Red", "6 (team)", "broken", "gone"}
-    assert teams["../Red"]["name"] == "Pupil 1, Pupil 2"
+    assert teams["../Red"]["name"] == "Pupil 1; Pupil 2"
     assert teams["../Red"]["code_hash"] in current.version
 
     terminal.run(*mark, "--roster", "roster.csv", "--feedback", "students")
@@ -211,6 +212,7 @@ def test_the_manuals_page(terminal, monkeypatch):
     page = "docs/ladder.md"
     terminal.write("roster.csv", *code_blocks(page, "csv"))
     shutil.copy(ROOT / "examples/mine.py", terminal.folder)
+    shutil.copy(ROOT / "examples/course/gradebook.csv", terminal.folder)
     blocks = [block for block in code_blocks(page, "sh") if not re.search("venv|docker", block)]
     script = "".join(blocks).replace("\\\n", "").replace("2027-", "2999-")
     script = script.replace("play.example.org", "localhost").replace("0.0.0.0", "127.0.0.1")
@@ -229,9 +231,12 @@ def test_the_manuals_page(terminal, monkeypatch):
         elif words[0] == "submit":
             form_teams(terminal, words)
         else:
-            terminal.run(*words)
+            assert "--teams" not in terminal.run(*words).stderr  # A ladder's zip refuses it.
     marks = rows_of(terminal.folder / "marks.csv")
     assert [row["team"] for row in marks.values()] == ["Red", "", "Blue", ""]
+    (grades,) = importers.canvas_grades(terminal.folder / "for-canvas/grades.csv").values()
+    assert grades[1001] == float(marks["1001"]["total"])
+    assert "with --db" in terminal.refused("appeal", 1001, "--re-mark", "--reason", "A test")
     assert terminal.json("tournament", "list")[-1]["agents"] == ["Blue", "Red"]
 
 

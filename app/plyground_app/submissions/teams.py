@@ -27,7 +27,7 @@ def files_by_team(index: ClassIndex, members: list[Member]) -> Iterator[TeamFile
         if member.parts[0] == AGENTS and len(member.parts) > 2:
             in_folder[member.parts[1]].append(member)
     for team, id in zip(index.teams, _ids_of_teams(index), strict=True):
-        names = ", ".join(filter(None, (person.name or person.student for person in team.members)))
+        names = "; ".join(filter(None, (person.name or person.student for person in team.members)))
         students = {as_id(p.student): p.name for p in team.members if p.student}
         submission = Submission(
             id, names, problem=team.problem, members=students, platform="ladder"

@@ -85,7 +85,10 @@ def _check_tournament(marked: MarkedTournament, settings: AppealSettings) -> Non
     if marked.tournament.state == State.CANCELLED:
         raise Refusal(f"Tournament {id} was cancelled.")
     if not marked.enrolment.submissions:
-        raise Refusal(f"Tournament {id} is not a class: it was run without --submissions.")
+        raise Refusal(
+            f"Tournament {id} is not a class: it was run without --submissions. If the marks are "
+            "in another database, name it with --db."
+        )
     if marked.references:
         return
     if marked.tournament.settings["schedule"] != ScheduleKind.ROUND_ROBIN:

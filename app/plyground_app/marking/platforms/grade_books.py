@@ -133,10 +133,11 @@ def _warn_of_absentees(book: GradeBook, sheet: GradeSheet, graded: Collection[st
     listed = book.table.names
     closed = {student.id for student in book.table.students if student.row.line in book.closed}
     if absent := [mark.id for mark in sheet.marks if _is_absent(mark) and mark.id not in closed]:
+        has_teams = any(mark.team for mark in sheet.marks)
+        hint = "" if has_teams else " If they worked in teams, run the class with --teams."
         warn(
-            f"no submission was found for {some(absent)}, so they get no grade. If they worked in "
-            "teams, run the class with --teams. To give them 0, use `plyground appeal ID… --mark 0 "
-            "--reason TEXT`, and report again."
+            f"no submission was found for {some(absent)}, so they get no grade.{hint} To give them "
+            "0, use `plyground appeal ID… --mark 0 --reason TEXT`, and report again."
         )
     refused = (mark for mark in sheet.marks if mark.status == "not entered" and not mark.total)
     if zeros := [mark.id for mark in refused if mark.id in graded]:

@@ -33,6 +33,17 @@ def test_a_search_that_overruns_is_killed_and_too_many_are_refused(monkeypatch):
     assert "stopped after 1 s" in str(stopped)
 
 
+def test_an_answer_that_comes_as_the_pool_closes_is_delivered():
+    async def ask():
+        with contextlib.closing(WorkerPool(1)) as workers:
+            job = asyncio.ensure_future(workers.run(60, abs, -1))
+            await asyncio.sleep(0)
+            wait_until(lambda: all(future.done() for future in workers._running))
+        return await job
+
+    assert asyncio.run(ask()) == 1
+
+
 @pytest.mark.slow
 def test_the_pool_outlives_a_worker_and_a_cancelled_or_closed_job_ends(tmp_path):
     async def start_endless_job(workers):

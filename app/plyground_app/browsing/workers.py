@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
@@ -29,16 +30,16 @@ class WorkerPool:
         self._jobs = AtOnce(limits.WAITING_JOBS, "searches")
         # Jobs wait here, because Pebble would start a cancelled one only to kill its worker.
         self._free_workers = asyncio.Semaphore(size)
-        self._running: set[asyncio.Future[Any]] = set()
+        self._running: set[Future[Any]] = set()
         self._pool: ProcessPool | None = None
         self._is_closed = False
 
     async def run(self, seconds: float, job: Callable[..., T], *args: object) -> T:
         async with self._jobs.holding(), self._free_workers:
-            future = asyncio.wrap_future(self._active_pool().schedule(job, args, timeout=seconds))
+            future = self._active_pool().schedule(job, args, timeout=seconds)
             self._running.add(future)
             try:
-                return await future
+                return await asyncio.wrap_future(future)
             except TimeoutError:
                 raise OverLimit(f"The search was stopped after {seconds:g} s.") from None
             except (ProcessExpired, BrokenProcessPool):

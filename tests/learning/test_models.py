@@ -197,3 +197,13 @@ def test_a_shipped_model_is_small_and_beats_the_hand_written_evaluation(game):
     rules = load_game(game)
     duel = Duel(rules, 3, load_model("learned", rules), None, [f"test {n}" for n in range(30)])
     assert play_duel(duel) > 0.7
+
+
+def test_a_new_agent_reads_a_changed_model_and_one_that_is_playing_keeps_its_own(tmp_path):
+    game, file = load_game("tictactoe"), tmp_path / "m.json"
+    file.write_text(model_text(Weights([1, 2]), game, "by a test"))
+    playing = built_in(f"minimax:eval={file}")
+    assert list(playing.for_new_match().model(game).values) == [1, 2]
+    file.write_text(model_text(Weights([3, 4]), game, "by a test"))
+    assert list(built_in(f"minimax:eval={file}").model(game).values) == [3, 4]
+    assert list(playing.for_new_match().model(game).values) == [1, 2]

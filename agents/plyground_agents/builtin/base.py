@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from plyground_agents.agent import Agent, MatchInfo
 from plyground_agents.search.deepening import MAX_DEPTH, Budget
@@ -30,13 +30,26 @@ class BuiltIn(Agent):
         """The reason why this agent cannot play the game, or None if it can."""
         return None if game.can_offer_moves else "the game lists no moves, and has no `propose`"
 
+    def for_new_match(self) -> Self:
+        """Return a copy with the same options, and with nothing left from a match."""
+        return replace(self)
+
 
 @dataclass
 class EvaluatingAgent(BuiltIn):
     eval: str | None = field(default=None, kw_only=True)  # A model's file, or "learned".
 
     def model(self, game: Game[Any]) -> "Model | None":
-        return None if self.eval is None else _model(self.eval, game)
+        if self.eval is not None and game not in self._models:
+            from plyground_agents.search.models.files import load_model  # It loads NumPy.
+
+            self._models[game] = load_model(self.eval, game)
+        return self._models.get(game)
+
+    def for_new_match(self) -> Self:
+        copy = super().for_new_match()
+        copy._models = self._models  # So one version has one model, even if its file changes.
+        return copy
 
     def evaluation(self, game: Game[Any]) -> Evaluation | None:
         model = self.model(game)
@@ -55,12 +68,9 @@ class EvaluatingAgent(BuiltIn):
             return str(error).removesuffix(".")
         return super().refusal(game)
 
-
-@lru_cache(maxsize=16)
-def _model(name: str, game: Game[Any]) -> "Model":
-    from plyground_agents.search.models.files import load_model  # It imports NumPy, which is slow.
-
-    return load_model(name, game)
+    @cached_property
+    def _models(self) -> "dict[Game[Any], Model]":
+        return {}
 
 
 @dataclass

@@ -5,7 +5,6 @@ import gc
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -56,7 +55,7 @@ def _built_in(spec: str, text: str, revision: str = "1") -> Callable[[], Agent]:
             f"This Plyground's {kind} plays differently from the one that was entered. "
             "Use the release that entered it, or enter it again"
         )
-    make_agent = partial(replace, built_in(text))
+    make_agent = built_in(text).for_new_match
     if spec:
         # A first `start` loads the engine or a model. If it fails, it will fail again in a match.
         game = rules_of(spec)

@@ -82,7 +82,7 @@ class BuiltInSpec(_Spec):
         return take_snapshot(files, f"{self.text} {self.revision}".encode())
 
     def load(self) -> Callable[[], Agent]:
-        return lambda: replace(self.agent)
+        return self.agent.for_new_match
 
 
 @dataclass(frozen=True)

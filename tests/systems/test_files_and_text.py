@@ -44,6 +44,7 @@ def test_those_who_start_together_agree_on_a_secret_without_hard_links(tmp_path,
     with ThreadPoolExecutor(together.parties) as threads:
         assert set(threads.map(keep, range(together.parties))) == {path.read_text().strip()}
     assert path.stat().st_mode & 0o777 == 0o600
+    assert list(path.parent.iterdir()) == [path]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a symbolic link.")

@@ -83,9 +83,12 @@ def keep_secret(path: Path) -> str:
 
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Processes that start together must agree on one secret.
-        with filelock.FileLock(path.with_name(f".{path.name}.lock")):
+        lock = path.with_name(f".{path.name}.lock")
+        with filelock.FileLock(lock):
             if not path.exists():
                 _write_token(path, secrets.token_hex(16))
+        with contextlib.suppress(OSError):  # Once the secret exists, no process needs the lock.
+            lock.unlink()
     return read_secret(path)
 
 

@@ -35,8 +35,11 @@ def files_used(words: Sequence[str], folder: Path, copied: Path | None) -> set[P
 
 def find_program(word: str, folder: Path) -> str | None:
     """Find the program that a command's first word names: by a path from `folder`, or on PATH."""
-    is_path = os.sep in word or "/" in word
-    return shutil.which(str(folder.absolute() / word) if is_path else word)
+    return shutil.which(str(folder.absolute() / word) if names_a_path(word) else word)
+
+
+def names_a_path(word: str) -> bool:
+    return os.sep in word or "/" in word
 
 
 def _named_by_command(words: Sequence[str], folder: Path) -> Iterator[Path]:

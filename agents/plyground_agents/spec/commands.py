@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plyground_agents.adapters.uci_options import read_options, split_options
 from plyground_agents.bundles import folders
-from plyground_agents.bundles.mentions import files_used, find_program
+from plyground_agents.bundles.mentions import files_used, find_program, names_a_path
 from plyground_agents.seating import checked_max_seats
 from plyground_agents.spec.kinds import (
     CommandSpec,
@@ -120,7 +120,7 @@ def _resolve_program(spec: CommandSpec, build: str = "") -> CommandSpec:
     words[0] = _with_program_suffix(words[0], folder)
     if not shutil.which(words[0]):
         words[0] = shutil.which(words[0], path=_GAMES_FOLDER) or words[0]
-    is_path = _is_path(words[0])
+    is_path = names_a_path(words[0])
     if not find_program(words[0], folder):
         hint = " Is it executable?" if is_path else f" To run the file here, write ./{words[0]}."
         if not existing_path(folder, words[0]):
@@ -150,7 +150,7 @@ def _parse_command(text: str, folder: Path) -> CommandSpec:
 def _with_its_files(spec: CommandSpec, text: str) -> CommandSpec:
     """Find the one file that is copied, and the others, whose hashes are recorded."""
     words = list(spec.words)
-    is_path = _is_path(words[0])
+    is_path = names_a_path(words[0])
     for index, word in enumerate(words):
         path = existing_path(spec.folder, word)
         if path and path.is_file() and (index > 0 or (is_path and not _is_installed(path))):
@@ -165,10 +165,6 @@ def _with_its_files(spec: CommandSpec, text: str) -> CommandSpec:
             break
     copied = next(iter(spec.files.values()), None)
     return replace(spec, pinned=pin(files_used(words, spec.folder, copied)))
-
-
-def _is_path(word: str) -> bool:
-    return os.sep in word or "/" in word
 
 
 def _is_installed(program: Path) -> bool:

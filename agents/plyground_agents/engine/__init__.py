@@ -1,1 +1,1 @@
-"""One search, compiled by Numba from a game's own rules. Most of its modules load Numba."""
+"""The engine is a search that Numba compiles from a game's rules. Most modules here load Numba."""

@@ -42,7 +42,7 @@ class Database:
 
     @contextlib.contextmanager
     def reading_at_length(self) -> Iterator[Session]:
-        """A reading session that may stay open for long. Later sessions may see no newer data."""
+        """Open a session that may read for long. Later sessions may then see no newer data."""
         with self._explaining("read"):
             self.backend.allow_long_read()
         with self.reading() as session:
